@@ -1,0 +1,1 @@
+"""BAM Studio: a desktop lab for associative memories."""

@@ -1,0 +1,1 @@
+"""Kernel associative memories: kernels, learning, inference, traces, classifiers and basins."""

@@ -1,0 +1,1 @@
+"""What every package needs: errors, limits, declared settings, threads and safe writes."""

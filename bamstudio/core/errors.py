@@ -1,0 +1,14 @@
+"""The errors and warnings that users see."""
+
+
+class InputError(ValueError):
+    """Input that cannot be used. The message is one line that names the cause."""
+
+
+class PatternWarning(UserWarning):
+    """Input that can be used, but probably does not mean what its author thinks."""
+
+
+def shape_text(shape: tuple[int, ...]) -> str:
+    """A shape as messages print it, rows first: 5×3."""
+    return "×".join(str(size) for size in shape) or "a single number"

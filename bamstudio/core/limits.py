@@ -1,0 +1,19 @@
+"""The stated limits. Callers check sizes before they allocate."""
+
+from bamstudio.core.errors import InputError
+
+MAX_UNITS = 16_384
+MAX_PATTERNS = 100_000
+MAX_CELLS = 2**28  # 1 GiB as float32, and five times all of MNIST
+
+
+def check_size(count: int, units: int, what: str) -> None:
+    """Refuse `count` patterns of `units` units each if they pass a limit."""
+    if units > MAX_UNITS:
+        raise InputError(f"{what}: {units:,} units a pattern is past the limit of {MAX_UNITS:,}")
+    if count > MAX_PATTERNS:
+        raise InputError(f"{what}: {count:,} patterns is past the limit of {MAX_PATTERNS:,}")
+    if count * units > MAX_CELLS:
+        raise InputError(
+            f"{what}: {count * units:,} cells in all is past the limit of {MAX_CELLS:,}"
+        )

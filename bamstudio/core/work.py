@@ -1,0 +1,62 @@
+"""Long work: progress, cancelling, and spreading it over the cores."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from typing import Any, Protocol, TypeVar
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+_thread = threading.local()
+
+
+class Cancelled(Exception):
+    """Raised by a progress callback to stop the work that called it."""
+
+
+class Progress(Protocol):
+    """Long work calls this every tenth of a second or so, and lets `Cancelled` pass through."""
+
+    def __call__(self, done: float, partial: Any = None, /) -> None:
+        """`done` runs from 0 to 1; `partial`, if given, is an immutable result so far."""
+
+
+def silent(done: float, partial: Any = None, /) -> None:
+    """The progress callback of a caller who is not watching."""
+
+
+def portion(progress: Progress, index: int, count: int) -> Progress:
+    """Progress for part `index` of `count` equal parts. The part's partial results stay its own."""
+    return lambda done, partial=None: progress((index + done) / count)
+
+
+def thread_count() -> int:
+    """The number of cores, unless BAMSTUDIO_THREADS says otherwise."""
+    return max(1, int(os.environ.get("BAMSTUDIO_THREADS") or os.cpu_count() or 1))
+
+
+def _mark_pooled() -> None:
+    _thread.pooled = True
+
+
+def parallel_map(
+    function: Callable[[_Item], _Result], items: Sequence[_Item], executor: Executor | None = None
+) -> Iterator[_Result]:
+    """Yield `function(item)` in order, computed on all cores or on the given executor.
+
+    Leaving the loop early drops the items that have not started. A call from inside another one
+    runs serially, since the cores are already busy.
+    """
+    if executor is not None:
+        yield from executor.map(function, items)
+    elif len(items) < 2 or thread_count() == 1 or getattr(_thread, "pooled", False):
+        yield from map(function, items)
+    else:
+        with ThreadPoolExecutor(thread_count(), "bamstudio", _mark_pooled) as pool:
+            yield from pool.map(function, items)
+
+
+def chunks(count: int, size: int) -> list[slice]:
+    """Slices of at most `size` that cover `count` items."""
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]

@@ -1,0 +1,1 @@
+"""The studies. Each turns settings into a plain result."""

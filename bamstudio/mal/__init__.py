@@ -1,0 +1,1 @@
+"""The Moving Around Landscape network: landscapes, presets, runs and relevance."""

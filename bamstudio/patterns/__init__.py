@@ -1,0 +1,1 @@
+"""Pattern sets, noise and masks, letter variations, and one reader for each file format."""

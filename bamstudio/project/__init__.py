@@ -1,0 +1,1 @@
+"""The document that the workspaces share, and its file."""
