@@ -1,0 +1,66 @@
+"""Line drawings on a square grid: from strokes to cells, and back."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.core.errors import InputError
+
+MIN_GRID, DEFAULT_GRID, MAX_GRID = 8, 32, 64
+
+
+def check_grid(size: int) -> None:
+    if not MIN_GRID <= size <= MAX_GRID:
+        raise InputError(f"The grid must be {MIN_GRID} to {MAX_GRID} cells a side, not {size}")
+
+
+@dataclass(frozen=True, eq=False)
+class Strokes:
+    """`points` holds (x, y) rows; `lines` holds pairs of indices into it."""
+
+    points: Array
+    lines: Array
+
+    def draw(self, size: int) -> Array:
+        """A bool grid with the lines one cell wide. The points must lie on the grid."""
+        cells = np.floor(self.points + 0.5)
+        start, span = cells[self.lines[:, 0]], np.diff(cells[self.lines], axis=1)[:, 0]
+        lengths = np.abs(span).max(axis=1, initial=1)
+        shares = np.minimum(np.arange(lengths.max(initial=1) + 1)[:, None] / lengths, 1)
+        along = np.floor(start + shares[..., None] * span + 0.5 + 1e-9).reshape(-1, 2)
+        x, y = np.concatenate([cells, along]).astype(int).T
+        image = np.zeros((size, size), bool)
+        image[y, x] = True
+        return image
+
+    def divided(self, pieces: int) -> "Strokes":
+        """The same drawing with each line cut into equal pieces, so that it can bend."""
+        start, end = self.points[self.lines.T]
+        shares = np.arange(1, pieces)[:, None] / pieces
+        cuts = (start[:, None] + shares * (end - start)[:, None]).reshape(-1, 2)
+        inner = len(self.points) + np.arange(len(cuts)).reshape(len(self.lines), -1)
+        paths = np.column_stack([self.lines[:, 0], inner, self.lines[:, 1]])
+        lines = np.stack([paths[:, :-1], paths[:, 1:]], axis=2).reshape(-1, 2)
+        return Strokes(np.concatenate([self.points, cuts]), lines)
+
+
+def neighbour_pairs(image: Array, radius: int = 1) -> Array:
+    """Each pair of ink cells at most `radius` king's moves apart, by their raster order."""
+    rows, columns = np.nonzero(image)
+    index = np.full(np.add(image.shape, 2 * radius), -1, np.int32)
+    index[rows + radius, columns + radius] = np.arange(len(rows))
+    side = 2 * radius + 1
+    down, across = np.divmod(np.arange(side * side // 2 + 1, side * side), side)
+    later = index[rows[:, None] + down, columns[:, None] + across]
+    return np.column_stack([np.nonzero(later >= 0)[0], later[later >= 0]]).astype(np.int32)
+
+
+def ink_cells(image: Array) -> Array:
+    """The (x, y) of each ink cell, in raster order."""
+    return np.ascontiguousarray(np.argwhere(image)[:, ::-1], np.int32)
+
+
+def trace(image: Array) -> Strokes:
+    """The strokes that join each ink cell to those it touches. Drawn again, they give the image."""
+    return Strokes(ink_cells(image).astype(float), neighbour_pairs(image))

@@ -1,0 +1,74 @@
+"""Turning any picture into a letter with strokes one cell wide."""
+
+import numpy as np
+
+from bamstudio.core.arrays import Array, compiled
+from bamstudio.core.errors import InputError, shape_text
+from bamstudio.patterns.strokes import DEFAULT_GRID, Strokes, check_grid, trace
+
+_LETTER_BOX = np.array([25, 19]) / (DEFAULT_GRID - 1)  # the templates' height, and room for a W
+_WORKING_SIZE = 256
+
+
+def thin(image: Array) -> Array:
+    """The centre lines of the ink (above 0). Pieces and holes are kept (Guo and Hall, 1989)."""
+    ink = _as_ink(image)
+    padded = np.zeros((ink.shape[0] + 2, ink.shape[1] + 2), np.uint8)
+    padded[1:-1, 1:-1] = ink
+    _peel(padded, np.empty_like(padded))
+    return padded[1:-1, 1:-1].astype(bool)
+
+
+def fit_to_grid(image: Array, size: int = DEFAULT_GRID) -> Array:
+    """The picture's centre lines, centred on a size×size grid at the height of the templates."""
+    check_grid(size)
+    ink = _as_ink(image)
+    if not ink.any():
+        return np.zeros((size, size), bool)
+    strokes = trace(thin(_reduced(ink)))
+    low, extent = strokes.points.min(axis=0), np.ptp(strokes.points, axis=0)
+    scale = (_LETTER_BOX * (size - 1) / np.maximum(extent, 1)).min()
+    corner = np.floor((size - extent * scale) / 2 + 1e-6)
+    return thin(Strokes((strokes.points - low) * scale + corner, strokes.lines).draw(size))
+
+
+def _as_ink(image: Array) -> Array:
+    ink = np.asarray(image) > 0
+    if ink.ndim != 2:
+        raise InputError(f"A picture must have rows and columns, not {shape_text(ink.shape)}")
+    return ink
+
+
+def _reduced(ink: Array) -> Array:
+    """Crop to the ink, and merge cells if it is large, since thinning costs the cube of size."""
+    rows, columns = np.flatnonzero(ink.any(axis=1)), np.flatnonzero(ink.any(axis=0))
+    ink = ink[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+    step = -(-max(ink.shape) // _WORKING_SIZE)
+    for axis in (0, 1):
+        ink = np.logical_or.reduceat(ink, np.arange(0, ink.shape[axis], step), axis)
+    return ink
+
+
+@compiled
+def _peel(ink: Array, old: Array) -> None:
+    """Take off edge cells that join nothing, from opposite sides in turn, until none is left."""
+    idle, side = 0, 1
+    while idle < 2:
+        idle, side = idle + 1, -side
+        for y in range(ink.shape[0]):
+            for x in range(ink.shape[1]):
+                old[y, x] = ink[y, x]
+        for y in range(1, ink.shape[0] - 1):
+            for x in range(1, ink.shape[1] - 1):
+                if not old[y, x]:
+                    continue
+                up, down, left, right = y + side, y - side, x + side, x - side
+                n, ne, e, se = old[up, x], old[up, right], old[y, right], old[down, right]
+                s, sw, w, nw = old[down, x], old[down, left], old[y, left], old[up, left]
+                pieces = (n < ne | e) + (e < se | s) + (s < sw | w) + (w < nw | n)
+                arcs = min(
+                    (nw | n) + (ne | e) + (se | s) + (sw | w),
+                    (n | ne) + (e | se) + (s | sw) + (w | nw),
+                )
+                if pieces == 1 and 2 <= arcs <= 3 and not (e and (n or ne or not se)):
+                    ink[y, x], idle = 0, 0

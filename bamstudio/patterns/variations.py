@@ -1,0 +1,141 @@
+"""Seeded physical variations of a letter, whether a template or a user's drawing."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.core.errors import InputError, shape_text
+from bamstudio.core.limits import check_size
+from bamstudio.core.settings import Settings, setting
+from bamstudio.patterns.letters import template_strokes
+from bamstudio.patterns.strokes import DEFAULT_GRID, Strokes, check_grid, trace
+
+_TRIES = 50
+_WAVELENGTHS = (20, 36)
+_JITTER_KNOTS = 5
+_WARP_PIECES = 3
+
+
+def _amount(title: str, tip: str, useful: float, high: float) -> float:
+    return setting(0.0, title, tip, low=0, high=high, slider=(0, useful))
+
+
+class Variation(Settings):
+    """Each amount bounds a uniform draw, ±. Lengths are cells at 32×32, and scale with the grid."""
+
+    shift: float = _amount("Shift", "The most that the letter slides, in cells of 32.", 6, 16)
+    scale: float = _amount("Scale", "The most that each axis stretches or shrinks.", 0.4, 0.8)
+    shear: float = _amount("Shear", "The most that the letter leans.", 0.5, 1)
+    turn: float = _amount("Turn", "The most that the letter turns, in degrees.", 30, 180)
+    jitter: float = _amount("Jitter", "The most that each corner strays, in cells of 32.", 3, 6)
+    warp: float = _amount("Warp", "The height of waves that bend strokes, in cells of 32.", 3, 6)
+    zoom: float = _amount("Zoom", "The most that the whole letter grows or shrinks.", 0.5, 0.8)
+    strays: int = setting(0, "Stray pixels", "Ink dropped at random.", low=0, high=50)
+    thickness: int = setting(1, "Pen width", "The width of the strokes, in cells.", low=1, high=4)
+
+
+def named_variations() -> dict[str, Variation]:
+    """The standard sets, by name."""
+    mild = Variation(1, 0.08, 0.08, 4, 0.5)
+    moderate = Variation(2.5, 0.18, 0.18, 8, 1)
+    return {
+        "mild": mild,
+        "moderate": moderate,
+        "strong": Variation(4, 0.28, 0.3, 15, 1.5),
+        "warp": Variation(shift=2.5, warp=1.5),
+        "anysize": mild.replace(shift=12, zoom=0.5),
+        "strays": moderate.replace(strays=3),
+        "thick": moderate.replace(thickness=2),
+    }
+
+
+def vary(image: Array, variation: Variation, seed: int | Sequence[int] = 0) -> Array:
+    """One variation of a square image whose ink is above 0, as a bool image.
+
+    For one seed, a small change of the amounts is a small change of the result, as long as the
+    letter fits the grid.
+    """
+    image = np.asarray(image) > 0
+    if image.ndim != 2 or image.shape[0] != image.shape[1]:
+        raise InputError(f"A letter must be a square grid, not {shape_text(image.shape)}")
+    size = len(image)
+    check_grid(size)
+    if not image.any():
+        return image
+    rng = np.random.default_rng(seed)
+    known = template_strokes(image)
+    strokes = known or trace(image)
+    for _ in range(_TRIES):
+        bent = _distort(strokes, variation, size, rng, corners=known is not None)
+        if np.ptp(bent.points, axis=0).max() <= size - 1:
+            break
+    points = _place(bent.points, variation.shift * size / DEFAULT_GRID, size, rng)
+    varied = _thicken(Strokes(points, bent.lines).draw(size), variation.thickness)
+    varied.flat[rng.permutation(np.flatnonzero(~varied))[: variation.strays]] = True
+    return varied
+
+
+def variation_set(
+    images: Array, variation: Variation, each: int, seed: int = 0
+) -> tuple[Array, Array]:
+    """`each` variations of every image, letter by letter, and the index of each one's source.
+
+    Asking for more letters or more of each only adds to the set.
+    """
+    check_size(len(images) * each, int(np.prod(np.shape(images)[1:])), "Variations")
+    varied = [
+        vary(image, variation, (seed, letter, number))
+        for letter, image in enumerate(images)
+        for number in range(each)
+    ]
+    sources = np.repeat(np.arange(len(images)), each)
+    return np.array(varied, bool).reshape(len(varied), *np.shape(images)[1:]), sources
+
+
+def _distort(
+    strokes: Strokes, variation: Variation, size: int, rng: np.random.Generator, *, corners: bool
+) -> Strokes:
+    points, unit, centre = strokes.points, size / DEFAULT_GRID, (size - 1) / 2
+    wide, tall, lean, turn, zoom = rng.uniform(-1, 1, 5)
+    noise = rng.uniform(-1, 1, points.shape) if corners else _smooth_noise(points / size, rng)
+    strokes = Strokes(points + unit * variation.jitter * noise, strokes.lines)
+    if corners and variation.warp:
+        strokes = strokes.divided(_WARP_PIECES)
+    bent = strokes.points + unit * variation.warp * _waves(strokes.points / unit, rng)
+    angle = np.radians(variation.turn * turn)
+    matrix = (
+        np.diag(1 + variation.scale * np.array([wide, tall]))
+        @ np.array([[1, 0], [variation.shear * lean, 1]])
+        @ np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+    )
+    return Strokes(centre + (bent - centre) @ matrix * (1 + variation.zoom * zoom), strokes.lines)
+
+
+def _smooth_noise(points: Array, rng: np.random.Generator) -> Array:
+    """Jitter for a drawing, which has no corners to move: noise blended between coarse knots."""
+    knots = rng.uniform(-1, 1, (_JITTER_KNOTS, _JITTER_KNOTS, 2))
+    tents = np.maximum(1 - np.abs(points[..., None] * (_JITTER_KNOTS - 1) - range(len(knots))), 0)
+    return np.einsum("pi,pj,ijd->pd", tents[:, 0], tents[:, 1], knots)
+
+
+def _waves(points: Array, rng: np.random.Generator) -> Array:
+    """For each axis, the sum of a sine wave along x and one along y."""
+    lengths, phases = rng.uniform(*_WAVELENGTHS, (2, 2)), rng.random((2, 2))
+    return np.sin(2 * np.pi * (points[:, None] / lengths + phases)).sum(axis=2)
+
+
+def _place(points: Array, shift: float, size: int, rng: np.random.Generator) -> Array:
+    """Slide the points as far as the grid allows, shrinking them first if they cannot fit."""
+    points = points * min(1, (size - 1) / max(np.ptp(points, axis=0).max(), 1))
+    room = -points.min(axis=0), size - 1 - points.max(axis=0)
+    low, high = np.clip(-shift, *room), np.clip(shift, *room)
+    return points + low + (high - low) * rng.random(2)
+
+
+def _thicken(image: Array, width: int) -> Array:
+    size, margin = len(image), (width - 1) // 2
+    wide = np.zeros((size + width, size + width), bool)
+    for down, across in np.ndindex(width, width):
+        wide[down : down + size, across : across + size] |= image
+    return wide[margin : margin + size, margin : margin + size].copy()
