@@ -1,0 +1,148 @@
+"""Telling a table's names and labels from its units. Where that is unclear, the user is asked."""
+
+import math
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.patterns.formats.cells import TEXT, Row
+from bamstudio.patterns.formats.source import Source, quoted
+
+NAME_TITLES = {"name", "names", "pattern", "file", "filename"}
+INDEX_TITLES = {"", "#", "id", "index", "no", "no.", "nr", "row", "unnamed: 0"}
+LABEL_TITLES = {"label", "labels", "class", "digit", "letter", "target", "category"}
+KNOWN_TITLES = NAME_TITLES | INDEX_TITLES | LABEL_TITLES
+_ADVICE = "add a header row that calls it “name” or “label”, or that numbers all the units"
+
+
+@dataclass
+class Columns:
+    """The units lie from `start` up to `stop`; the columns around them describe each pattern."""
+
+    start: int
+    stop: int
+    name: int | None = None
+    label: int | None = None
+
+
+def counts_up(numbers: Array) -> bool:
+    """Whether these are 0, 1, 2… or 1, 2, 3…"""
+    return numbers[0] in (0, 1) and bool((numbers == np.arange(len(numbers)) + numbers[0]).all())
+
+
+def find_columns(
+    numbers: Array, rows: list[Row], titles: list[str] | None, source: Source
+) -> Columns:
+    columns = Columns(0, numbers.shape[1])
+    index_column = None
+    for side in (0, -1):
+        while columns.stop - columns.start > 1:
+            column = columns.start if side == 0 else columns.stop - 1
+            role = _role(numbers, rows, titles, columns, column, source)
+            if role is None:
+                break
+            if role == "index":
+                index_column = column
+            elif (role == "name" and columns.name is None and side == 0) or (role == "name" and titles and titles[column] in NAME_TITLES):
+                columns.name = column
+            elif role != "blank":
+                if columns.label is not None:
+                    cause = "there are more columns of text than a name and a label; remove one"
+                    raise source.error(cause, rows[0].place(column))
+                columns.label = column
+            columns.start, columns.stop = (
+                (column + 1, columns.stop) if side == 0 else (columns.start, column)
+            )
+    if titles is None and columns.name is None and columns.label is None and index_column is None:
+        _find_bare_labels(numbers, rows, columns, source)
+    if columns.name is None:
+        columns.name = index_column
+    return columns
+
+
+def _role(
+    numbers: Array,
+    rows: list[Row],
+    titles: list[str] | None,
+    columns: Columns,
+    column: int,
+    source: Source,
+) -> str | None:
+    """What the column at one end of the units is, or None if it is a unit too."""
+    own, is_first = numbers[:, column], column == columns.start
+    is_text = own == TEXT
+    if is_text.all() and not any(row.cell(column).strip() for row in rows):
+        if not titles or not titles[column]:
+            return "blank"
+        if titles[column] not in KNOWN_TITLES:
+            return None
+    if titles:
+        title = titles[column]
+        if title in LABEL_TITLES:
+            return "label"
+        if title in NAME_TITLES:
+            return "name"
+        if title in INDEX_TITLES and is_first:
+            return "index"
+        # A word beside numbered titles, as in “Muster, U1, U2”, is no unit either.
+        is_numbered = [bool(re.search(r"\d", other)) for other in titles]
+        if is_numbered[column] and is_numbered[column + 1 if is_first else column - 1]:
+            return None
+        if not is_numbered[column] and sum(is_numbered) >= max(2, len(titles) - 2):
+            return "name"
+    rest = numbers[:, columns.start + is_first : columns.stop - (not is_first)]
+    if is_text.any():
+        return "name" if _holds_names(own, rest, is_first) else None
+    if is_first and columns.name is None and len(own) > 1 and counts_up(own):
+        # 0 and 1 alone could be units, unless the others are all ±1.
+        if own[-1] > 1:
+            return "index"
+        if (np.abs(rest) == 1).all() and (rest < 0).any():
+            return "index"
+    return None
+
+
+def _holds_names(own: Array, rest: Array, is_first: bool) -> bool:
+    """Whether a column with some text is names, and not units with a slip among them."""
+    is_text = own == TEXT
+    if is_text.all():
+        return is_first or len(own) > 1
+    top = np.max(rest, where=np.isfinite(rest), initial=1)
+    return bool(is_first and (is_text.mean() > 0.5 or (own[~is_text] > top).any()))
+
+
+def _find_bare_labels(numbers: Array, rows: list[Row], columns: Columns, source: Source) -> None:
+    """Find the class beside each square picture, as in the CSV copies of MNIST."""
+    width, options = columns.stop - columns.start, source.options
+    side = math.isqrt(width - 1)
+    is_one_over = width - 1 == options.rows * options.columns or (
+        side >= 8 and side**2 == width - 1
+    )
+    if width < 2 or not is_one_over or width == max(options.rows, 1) * options.columns:
+        return
+    top = np.fmax.reduce(numbers[:, columns.start + 1 : columns.stop - 1], None, initial=0)
+    ends = {end: numbers[:, end] for end in (columns.start, columns.stop - 1)}
+    classes = [
+        end
+        for end, own in ends.items()
+        if (own == own.round()).all() and own.min() >= 0 and 1 < own.max() < 100
+    ]
+    if len(classes) == 1:
+        columns.label = classes[0]
+        columns.start += columns.label == columns.start
+        columns.stop -= columns.label == columns.stop - 1
+    elif top != TEXT and (top > 1 or side >= 16):
+        first = quoted(rows[0].cell(columns.start))
+        cause = f"rows have one value more than a grid needs; if {first} is no unit, {_ADVICE}"
+        raise source.error(cause, rows[0].place(columns.start))
+
+
+def check_first_column(numbers: Array, rows: list[Row], start: int, source: Source) -> None:
+    """Refuse a first column that could be numeric names as well as a slip or greys."""
+    own, rest = numbers[:, 0], numbers[:, 1:]
+    if rest.size and (own > 1).any() and not (rest > 1).any() and (rest != 0).any():
+        row = rows[int((own > 1).argmax())]
+        cause = f"{quoted(row.cell(start))} does not fit the other values"
+        raise source.error(f"{cause}; if this column holds no units, {_ADVICE}", row.place(start))

@@ -1,0 +1,39 @@
+"""The choices that a user makes when importing."""
+
+from typing import Literal
+
+from bamstudio.core.limits import MAX_UNITS
+from bamstudio.core.settings import Settings, setting
+
+_SIZE_TIP = (
+    "Pictures are resampled and flat rows are folded to fit. "
+    "0 keeps the size, or the proportions if the other side is set."
+)
+
+
+class ReadOptions(Settings):
+    """How to turn a file into patterns."""
+
+    rows: int = setting(0, "Rows", _SIZE_TIP, low=0, high=MAX_UNITS)
+    columns: int = setting(0, "Columns", _SIZE_TIP, low=0, high=MAX_UNITS)
+    binarise: bool = setting(False, "Black and white", "Make every cell on or off, with no greys.")
+    threshold: float = setting(
+        0.0,
+        "Threshold",
+        "In black and white, a cell is on above this level. At −1, any ink is on.",
+        low=-1,
+        high=1,
+        slider=(-1, 1),
+    )
+    ink: Literal["auto", "dark", "light", "alpha"] = setting(
+        "auto",
+        "Ink",
+        "Which part of a picture is the pattern. For numbers and bitmaps, Light swaps on and off.",
+        labels={"auto": "Automatic", "dark": "Dark", "light": "Light", "alpha": "Opaque (alpha)"},
+    )
+    layout: Literal["auto", "rows", "grid"] = setting(
+        "auto",
+        "Layout",
+        "Whether each row of a table is a pattern, or a block of rows draws one.",
+        labels={"auto": "Automatic", "rows": "One pattern a row", "grid": "Rows form a grid"},
+    )

@@ -1,0 +1,119 @@
+"""Labelled data sets for classifying: MNIST, USPS, or the user's own."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from bamstudio.core.arrays import Array, frozen
+from bamstudio.core.errors import InputError, shape_text
+from bamstudio.core.files import PathLike
+from bamstudio.core.work import Progress, portion, silent
+from bamstudio.patterns.reading import ReadOptions, list_folder, read_many
+from bamstudio.patterns.sets import PatternSet
+
+TEST_SHARE = 0.2
+_TRAIN = re.compile(r"(?<![a-z])train(ing)?(?![a-z])", re.IGNORECASE)
+_TEST = re.compile(r"(?<![a-z])(test(ing)?|t10k)(?![a-z])", re.IGNORECASE)
+_KNOWN_NAMES = {"mnist": "MNIST", "usps": "USPS"}
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledData:
+    """Two sets of one shape, both with labels."""
+
+    name: str
+    train: PatternSet
+    test: PatternSet
+
+
+def load_labelled(
+    folder: PathLike,
+    options: ReadOptions | None = None,
+    *,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> LabelledData:
+    """Read a folder's training and test parts, or split its class sub-folders by `seed`."""
+    folder = Path(folder)
+    if parts := _parts(folder):
+        train, test = (
+            _read_labelled(path, options, portion(progress, index, 2))
+            for index, path in enumerate(parts)
+        )
+        if train.values.shape[1:] != test.values.shape[1:]:
+            raise InputError(
+                f"{folder}: the training patterns are {shape_text(train.values.shape[1:])}, "
+                f"but the test patterns are {shape_text(test.values.shape[1:])}"
+            )
+    elif _has_classes(folder):
+        train, test = _split(_read_labelled(folder, options, progress), seed, folder)
+    else:
+        raise InputError(
+            f"{folder}: expected MNIST's four files, zip.train and zip.test, files or folders "
+            "called train and test, or a sub-folder of patterns for each class"
+        )
+    name = folder.resolve().name
+    return LabelledData(_KNOWN_NAMES.get(name.lower(), name), train, test)
+
+
+def find_labelled(folder: PathLike) -> list[Path]:
+    """The folder itself if it is a labelled set, or else those of its sub-folders that are."""
+    folder = Path(folder)
+    if _parts(folder):
+        return [folder]
+    found = []
+    for inner in list_folder(folder)[1]:
+        try:
+            if _parts(inner) or _has_classes(inner):
+                found.append(inner)
+        except InputError:  # a neighbour that cannot be opened should not hide the others
+            continue
+    return found or ([folder] if _has_classes(folder) else [])
+
+
+def _parts(folder: Path) -> tuple[Path, Path] | None:
+    """The one training and one test file or sub-folder, if the folder has them."""
+    for entries in list_folder(folder):
+        # A file may lie beside the gzip that it came from.
+        unzipped = {entry.name for entry in entries}
+        entries = [it for it in entries if not (it.suffix == ".gz" and it.stem in unzipped)]
+        train, test = ([it for it in entries if word.search(it.name)] for word in (_TRAIN, _TEST))
+        if len(train) == len(test) == 1 and train != test:
+            return train[0], test[0]
+    return None
+
+
+def _has_classes(folder: Path) -> bool:
+    files, folders = list_folder(folder)
+    classes = [inner for inner in folders if list_folder(inner)[0]]
+    return not files and len(classes) > 1 and not any(map(_parts, classes))
+
+
+def _read_labelled(path: Path, options: ReadOptions | None, progress: Progress) -> PatternSet:
+    patterns = read_many([path], options, progress=progress)
+    if patterns.labels is None:
+        raise InputError(
+            f"{path}: there are no labels; give it a “label” column, a sub-folder for each "
+            "class, or an IDX labels file beside it"
+        )
+    return patterns
+
+
+def _split(patterns: PatternSet, seed: int, folder: Path) -> tuple[PatternSet, PatternSet]:
+    """Hold back a share of each class: at least one, unless the class has no more."""
+    rng, labels = np.random.default_rng(seed), np.array(patterns.labels)
+    held = np.zeros(len(patterns), bool)
+    for label in np.unique(labels):
+        members = np.flatnonzero(labels == label)
+        if len(members) > 1:
+            held[rng.choice(members, max(1, round(len(members) * TEST_SHARE)), False)] = True
+    if not held.any():
+        raise InputError(f"{folder}: each class has one pattern, which leaves none for testing")
+
+    def subset(chosen: Array) -> PatternSet:
+        names = tuple(patterns.names[index] for index in np.flatnonzero(chosen))
+        return PatternSet(frozen(patterns.values[chosen]), names, tuple(labels[chosen].tolist()))
+
+    return subset(~held), subset(held)
