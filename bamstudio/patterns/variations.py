@@ -1,6 +1,7 @@
 """Seeded physical variations of a letter, whether a template or a user's drawing."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 
@@ -8,9 +9,11 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError, shape_text
 from bamstudio.core.limits import check_size
 from bamstudio.core.settings import Settings, setting
+from bamstudio.core.work import Progress, silent
 from bamstudio.patterns.letters import template_strokes
 from bamstudio.patterns.strokes import DEFAULT_GRID, Strokes, check_grid, trace
 
+SetName = Literal["mild", "moderate", "strong", "warp", "anysize", "strays", "thick"]
 _TRIES = 50
 _WAVELENGTHS = (20, 36)
 _JITTER_KNOTS = 5
@@ -35,7 +38,7 @@ class Variation(Settings):
     thickness: int = setting(1, "Pen width", "The width of the strokes, in cells.", low=1, high=4)
 
 
-def named_variations() -> dict[str, Variation]:
+def named_variations() -> dict[SetName, Variation]:
     """The standard sets, by name."""
     mild = Variation(1, 0.08, 0.08, 4, 0.5)
     moderate = Variation(2.5, 0.18, 0.18, 8, 1)
@@ -77,20 +80,19 @@ def vary(image: Array, variation: Variation, seed: int | Sequence[int] = 0) -> A
 
 
 def variation_set(
-    images: Array, variation: Variation, each: int, seed: int = 0
+    images: Array, variation: Variation, each: int, seed: int = 0, progress: Progress = silent
 ) -> tuple[Array, Array]:
     """`each` variations of every image, letter by letter, and the index of each one's source.
 
     Asking for more letters or more of each only adds to the set.
     """
     check_size(len(images) * each, int(np.prod(np.shape(images)[1:])), "Variations")
-    varied = [
-        vary(image, variation, (seed, letter, number))
-        for letter, image in enumerate(images)
-        for number in range(each)
-    ]
     sources = np.repeat(np.arange(len(images)), each)
-    return np.array(varied, bool).reshape(len(varied), *np.shape(images)[1:]), sources
+    varied = np.empty((len(sources), *np.shape(images)[1:]), bool)
+    for index, letter in enumerate(sources):
+        varied[index] = vary(images[letter], variation, (seed, letter, index % each))
+        progress((index + 1) / len(sources))
+    return varied, sources
 
 
 def _distort(

@@ -1,0 +1,44 @@
+"""Two classifiers without particles, to judge the network by."""
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+
+BLUR = 1.5
+_CANVAS = 32
+_SPREAD = 6.0  # the standard deviation of the ink's height, once scaled
+
+
+def hamming(images: Array, others: Array) -> Array:
+    """The number of cells that differ, for each bool image and each of the others."""
+    first, second = (
+        np.reshape(group, (-1, others[0].size)).astype(np.float32) for group in (images, others)
+    )
+    return (first.sum(1)[:, None] + second.sum(1) - 2 * first @ second.T).astype(np.int32)
+
+
+def nearest_raw(images: Array, letters: Array) -> Array:
+    """The index of the letter nearest to each image in Hamming distance."""
+    return hamming(images, letters).argmin(axis=1)
+
+
+def nearest_blurred(images: Array, letters: Array) -> Array:
+    """The index of the nearest letter once all are deslanted, centred, scaled and blurred."""
+    stored = np.array([_normalised(letter) for letter in letters])
+    return np.array([(stored @ _normalised(image)).argmax() for image in images], int)
+
+
+def _normalised(image: Array) -> Array:
+    y, x = (axis - axis.sum() / max(len(axis), 1) for axis in np.nonzero(image))
+    if not len(y):
+        return np.zeros(_CANVAS**2)
+    x = x - y * (x @ y) / max(y @ y, 1e-9)
+    tall = max(y.std(), 0.5)
+    wide = max(x.std(), tall / 2)  # or an I would be stretched into a blot
+    cells = np.arange(_CANVAS) - (_CANVAS - 1) / 2
+    rows, columns = (
+        np.exp(-((cells - axis[:, None] * _SPREAD) ** 2) / (2 * BLUR**2))
+        for axis in (y / tall, 0.8 * x / wide)
+    )
+    blurred = (rows.T @ columns).ravel()
+    return blurred / np.linalg.norm(blurred)

@@ -1,0 +1,74 @@
+"""The ground that particles move over. Grids are indexed [y, x]; vectors are (x, y), y down."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bamstudio.core.arrays import Array, frozen
+
+STEPS = frozen(np.array([(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)]))
+UNITS = frozen(STEPS / np.hypot(*STEPS.T)[:, None])
+_COMPASS = (
+    "east",
+    "south-east",
+    "south",
+    "south-west",
+    "west",
+    "north-west",
+    "north",
+    "north-east",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Landscape:
+    """`slopes[y, x, d]` is k from a cell to its neighbour at `STEPS[d]`; `grouping` is G.
+
+    `heights` gave the first slopes. Learning changes the slopes and leaves the heights.
+    """
+
+    heights: Array
+    slopes: Array
+    grouping: Array
+
+    def __post_init__(self) -> None:
+        for array in (self.heights, self.slopes, self.grouping):
+            frozen(array)
+
+    @cached_property
+    def downhill(self) -> Array:
+        """Σ k G I at each cell, (size, size, 2): one arrow that sums up its eight slopes."""
+        return frozen((self.slopes * neighbours(self.grouping)) @ UNITS)
+
+
+def valley(ink: Array, grouping: float = 0.5) -> Landscape:
+    """A landscape of height d²/2, where d is the distance to the ink."""
+    heights = np.square(to_nearest(ink)).sum(axis=2) / 2
+    drops = (heights[..., None] - neighbours(heights)) * neighbours(np.ones(ink.shape))
+    return Landscape(heights, drops / np.hypot(*STEPS.T), np.full(ink.shape, grouping))
+
+
+def to_nearest(ink: Array) -> Array:
+    """The vector from each cell to the nearest ink cell."""
+    from scipy.ndimage import distance_transform_edt
+
+    nearest = distance_transform_edt(~ink, return_distances=False, return_indices=True)
+    return np.stack((nearest - np.indices(ink.shape))[::-1], axis=2)
+
+
+def neighbours(values: Array) -> Array:
+    """The values of each cell's eight neighbours, with 0 off the grid."""
+    padded, size = np.pad(values, 1), len(values)
+    return np.stack([padded[y : y + size, x : x + size] for x, y in STEPS + 1], axis=2)
+
+
+def masses(positions: Array, size: int) -> Array:
+    """The number of particles on each cell."""
+    cells = positions[:, 1] * size + positions[:, 0]
+    return np.bincount(cells, minlength=size * size).reshape(size, size).astype(np.int32)
+
+
+def compass(step: Array) -> str:
+    """The name of one of `STEPS`."""
+    return _COMPASS[STEPS.tolist().index(step.tolist())]

@@ -1,0 +1,138 @@
+"""Learning the slopes that make the stored letters stable."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from bamstudio.core.arrays import Array, frozen
+from bamstudio.core.work import Progress, silent
+from bamstudio.mal.landscape import Landscape, valley
+from bamstudio.mal.paper_loops import all_binding, error_gradient, partner_lists
+from bamstudio.mal.presets import Paper
+from bamstudio.patterns.strokes import ink_cells, neighbour_pairs
+
+_SNAPSHOTS = 48
+_STEPS_PER_REPORT = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Learning:
+    """`errors[t]` is E after t steps. The rest has an entry for each snapshot, taken at `steps`.
+
+    `stable[s, l]` is whether no particle of letter l feels more than φ, with β or without.
+    """
+
+    errors: Array
+    steps: Array
+    landscapes: tuple[Landscape, ...]
+    stable: Array
+
+    @property
+    def stable_counts(self) -> Array:
+        return self.stable.sum(axis=1)
+
+
+class Lesson(NamedTuple):
+    """The only constants that the slopes depend on."""
+
+    weight: float
+    friction: float
+    grouping: float
+    beta: float
+    delta: int
+    steps: int
+    rate: float
+
+    @classmethod
+    def of(cls, paper: Paper) -> "Lesson":
+        # Bonds of radius 1 are slack on a stored letter, so β plays no part.
+        beta = paper.beta if paper.delta > 1 and paper.beta >= paper.beta_floor else 0.0
+        return cls(
+            paper.alpha * paper.grouping,
+            paper.gamma * paper.kappa * paper.grouping,
+            paper.grouping,
+            beta,
+            paper.delta if beta else 0,
+            paper.learning_steps,
+            paper.learning_rate,
+        )
+
+
+class _Snapshot(NamedTuple):
+    errors: Array
+    landscape: Landscape
+    strongest: Array  # the largest force in each letter
+
+
+def learn(letters: Array, paper: Paper, progress: Progress = silent) -> Learning:
+    """Descend E, or recall a recent descent. `progress` gets the `Learning` so far."""
+    lesson = Lesson.of(paper)
+    kept = _shelf(letters.tobytes(), letters.shape, lesson)
+    if not kept:
+        snapshots = []
+        for done, snapshot in _descend(letters, lesson):
+            if snapshot is None:
+                progress(done)
+            else:
+                snapshots.append(snapshot)
+                progress(done, _summarise(snapshots, paper.phi))
+        kept[:] = snapshots
+    return _summarise(kept, paper.phi)
+
+
+def stored_particles(letters: Array, lesson: Lesson) -> tuple[Array, Array]:
+    """The cells of all the letters' particles, and βBF on each."""
+    cells, binding = [ink_cells(letter) for letter in letters], []
+    for letter, at in zip(letters, cells, strict=True):
+        binding.append(np.empty(at.shape))
+        all_binding(*partner_lists(neighbour_pairs(letter, lesson.delta), len(at)), at, binding[-1])
+    return np.concatenate(cells), lesson.beta * np.concatenate(binding)
+
+
+@lru_cache(maxsize=12)
+def _shelf(letters: bytes, shape: tuple[int, ...], lesson: Lesson) -> list[_Snapshot]:
+    """The place for one descent's snapshots. It stays empty if the descent is cancelled."""
+    return []
+
+
+def _descend(letters: Array, lesson: Lesson) -> Iterator[tuple[float, _Snapshot | None]]:
+    ground = valley(letters.any(axis=0), lesson.grouping)
+    cells, binding = stored_particles(letters, lesson)
+    starts = np.cumsum([0, *letters.sum(axis=(1, 2))[:-1]])
+    slopes, errors = ground.slopes.copy(), np.empty(lesson.steps + 1)
+    # E curves by at most 4 (αG)² a letter, so this rate is safe for any α and G.
+    rate = lesson.rate / max(4 * lesson.weight**2 * len(letters), 1e-12)
+    shown = {0, *np.geomspace(1, max(lesson.steps, 1), _SNAPSHOTS).round()}
+    for step in range(lesson.steps + 1):
+        gradient = np.zeros_like(slopes)
+        errors[step] = error_gradient(
+            slopes, lesson.weight, lesson.friction, cells, binding, gradient
+        )
+        done = (step + 1) / len(errors)
+        if step in shown:
+            landscape = Landscape(ground.heights, slopes.copy(), ground.grouping)
+            strongest = np.maximum.reduceat(_strengths(landscape, lesson, cells, binding), starts)
+            yield done, _Snapshot(frozen(errors[: step + 1]), landscape, strongest)
+        elif step % _STEPS_PER_REPORT == 0:
+            yield done, None
+        slopes -= rate * gradient
+
+
+def _strengths(landscape: Landscape, lesson: Lesson, cells: Array, binding: Array) -> Array:
+    """The larger of each particle's |F| at the first sweep and once β has gone."""
+    pull = landscape.downhill[cells[:, 1], cells[:, 0]] * lesson.weight / lesson.grouping
+    gravity = np.hypot(*pull.T)
+    left = np.maximum(gravity - lesson.friction, 0)
+    bound = pull * (left / np.maximum(gravity, 1e-300))[:, None] + binding
+    return np.maximum(left, np.hypot(*bound.T))
+
+
+def _summarise(snapshots: list[_Snapshot], phi: float) -> Learning:
+    errors, landscapes, strongest = zip(*snapshots, strict=True)
+    steps = np.array([len(curve) - 1 for curve in errors])
+    return Learning(
+        errors[-1], frozen(steps), landscapes, frozen(np.array(strongest) <= phi + 1e-9)
+    )

@@ -1,0 +1,149 @@
+"""The paper's measures of whether settling gives a relevant representation."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bamstudio.core.arrays import Array, frozen
+from bamstudio.core.errors import InputError
+from bamstudio.core.settings import Settings, seed_setting, setting
+from bamstudio.core.work import Progress, portion, silent
+from bamstudio.mal.baselines import hamming, nearest_raw
+from bamstudio.mal.network import MAL
+from bamstudio.patterns.variations import SetName, named_variations, variation_set
+
+MAX_IMAGES = 2000
+
+
+class RelevanceSettings(Settings):
+    variation: SetName = setting("moderate", "Variation", "How much the inputs are distorted.")
+    each: int = setting(6, "Images of each letter", "Variations to settle.", low=2, high=50)
+    block: int = setting(4, "Feature size", "A feature is a square this wide.", low=1, high=32)
+    seed: int = seed_setting()
+
+
+@dataclass(frozen=True)
+class Inequality:
+    """The mean of (d − ρ)² over pairs of images, before and after settling."""
+
+    before: float
+    after: float
+
+    @property
+    def holds(self) -> bool:
+        return self.after < self.before
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """Images, the distances between them, and how relevant each block of cells is.
+
+    A distance is the number of cells that differ, over the number inked in either image.
+    `features` gives for each block the share of images whose decision changes if it is inverted;
+    blocks at the right and bottom are cut short where the grid ends.
+    """
+
+    images: Array
+    distances: Array
+    decisions: Array  # the index of each image's nearest stored letter
+    accuracy: float
+    features: Array
+
+    @property
+    def relevance(self) -> float:
+        """The space relevance of Definition 2.2."""
+        return float(self.features.mean())
+
+
+@dataclass(frozen=True, eq=False)
+class RelevanceResult:
+    """`before` holds the inputs and `after` their internal representations, letter by letter.
+
+    `printed` is inequality (2) as published. `balanced` is our form of it, in which pairs of the
+    same letter weigh as much in all as pairs of different letters.
+    """
+
+    settings: RelevanceSettings
+    labels: tuple[Any, ...]
+    sources: Array  # the index of the stored letter that each input varies
+    before: Space
+    after: Space
+    printed: Inequality
+    balanced: Inequality
+
+    @property
+    def relevant(self) -> bool:
+        """Definition 2.3."""
+        return self.after.relevance > self.before.relevance
+
+    @property
+    def verdict(self) -> str:
+        return (
+            f"Space relevance is {self.before.relevance:.3f} for the inputs and "
+            f"{self.after.relevance:.3f} once they settle, so by Definition 2.3 the representation "
+            f"is {'relevant' if self.relevant else 'not relevant'}."
+        )
+
+
+def measure_relevance(
+    network: MAL, settings: RelevanceSettings | None = None, progress: Progress = silent
+) -> RelevanceResult:
+    """Vary the network's stored letters, settle them, and compare the two spaces."""
+    settings = settings or RelevanceSettings()
+    letters, labels = network.letters, network.labels
+    if len(letters) * settings.each > MAX_IMAGES:
+        raise InputError(
+            f"Relevance: {len(letters) * settings.each:,} images is past the limit of {MAX_IMAGES:,}"
+        )
+    variation = named_variations()[settings.variation]
+    inputs, sources = variation_set(
+        letters, variation, settings.each, settings.seed, portion(progress, 0, 4)
+    )
+    states = network.transform(inputs, lambda done, partial=None: progress(0.25 + done / 2))
+    classes = np.array([labels.index(label) for label in labels])
+    spaces = []
+    for part, images in enumerate((inputs, states)):
+        ink = images > 0
+        decisions = nearest_raw(ink, letters)
+        accuracy = float((classes[decisions] == classes[sources]).mean())
+        report = portion(progress, 6 + part, 8)
+        features = feature_relevance(ink, letters, classes, settings.block, report)
+        distances = frozen(pair_distances(ink))
+        spaces.append(Space(frozen(images), distances, frozen(decisions), accuracy, features))
+    before, after = spaces
+    printed, balanced = map(
+        Inequality, *(clustering_errors(space.distances, classes[sources]) for space in spaces)
+    )
+    return RelevanceResult(settings, labels, frozen(sources), before, after, printed, balanced)
+
+
+def pair_distances(images: Array) -> Array:
+    differ, ink = hamming(images, images), images.sum(axis=(1, 2))
+    return 2 * differ / np.maximum(ink[:, None] + ink + differ, 1)
+
+
+def clustering_errors(distances: Array, classes: Array) -> tuple[float, float]:
+    """One side of inequality (2): over all pairs, and with same and different ones balanced."""
+    first, second = np.triu_indices(len(classes), 1)
+    different = classes[first] != classes[second]
+    errors = (distances[first, second] - different) ** 2
+    kinds = [errors[kind].mean() for kind in (different, ~different) if kind.any()]
+    return float(errors.mean()), float(np.mean(kinds))
+
+
+def feature_relevance(
+    images: Array, letters: Array, classes: Array, block: int, progress: Progress = silent
+) -> Array:
+    """For each block, the share of images whose nearest letter changes class if it is inverted."""
+    edges = np.arange(0, letters.shape[1], block)
+    changed = np.zeros((len(edges), len(edges)))
+    for done, image in enumerate(images, 1):
+        differ = image != letters
+        # Inverting a cell mends a difference or makes one.
+        gains = np.add.reduceat(np.add.reduceat(1 - 2 * differ, edges, axis=1), edges, axis=2)
+        distances = differ.sum(axis=(1, 2))
+        decisions = (distances[:, None, None] + gains).argmin(axis=0)
+        changed += classes[decisions] != classes[distances.argmin()]
+        progress(done / len(images))
+    return frozen(changed / len(images))
