@@ -6,9 +6,11 @@ import numpy as np
 
 from bamstudio.bam.layers import gram_logs, store
 from bamstudio.bam.loops import Form, Stored
+from bamstudio.bam.losses import LossName
+from bamstudio.bam.training import train
 from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.errors import InputError
-from bamstudio.core.settings import Settings, setting
+from bamstudio.core.settings import Settings, seed_setting, setting
 from bamstudio.core.work import Progress
 
 MAX_PSEUDOINVERSE_PAIRS = 5_000
@@ -71,4 +73,42 @@ class Pseudoinverse(Learning):
         return stored._replace(mixing=frozen(np.ascontiguousarray(inverse)), log_mixing=-top)
 
 
-AnyLearning = Hebbian | Pseudoinverse
+class Learned(Learning):
+    """Train a few vectors V and U in place of the pairs, so that each x prefers its own y."""
+
+    label: ClassVar[str] = "Learned"
+    vectors: int = setting(
+        100,
+        "Vectors l",
+        "How many pairs of vectors to train. A memory never has more than it has pairs.",
+        low=1,
+        high=2_000,
+    )
+    loss: LossName = setting(
+        "likelihood",
+        "Loss",
+        "Likelihood weighs every wrong answer; hinge only the best one, until it is well beaten.",
+        labels={"likelihood": "Negative log-likelihood", "hinge": "Hinge"},
+    )
+    epochs: int = setting(30, "Epochs", "Passes through the pairs.", low=1, high=10_000)
+    rate: float = setting(
+        0.02,
+        "Learning rate",
+        "How far a unit moves in one of the first steps. It eases to 0 by the last.",
+        low=1e-6,
+        high=1,
+        slider=(1e-3, 0.3),
+        log=True,
+    )
+    seed: int = seed_setting("Chooses the starting pairs and the order of training.")
+    kind: Literal["learned"] = "learned"
+
+    def learn(
+        self, x: Array, y: Array, form_x: Form, form_y: Form, progress: Progress
+    ) -> tuple[Stored, Stored]:
+        options = self.model_dump(exclude={"kind"})
+        trained = train(x, y, (form_x, form_y), progress=progress, **options)
+        return store(trained.v, form_x), store(trained.u, form_y)
+
+
+AnyLearning = Hebbian | Pseudoinverse | Learned
