@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,29 +37,24 @@ def find_columns(
     numbers: Array, rows: list[Row], titles: list[str] | None, source: Source
 ) -> Columns:
     columns = Columns(0, numbers.shape[1])
-    index_column = None
-    for side in (0, -1):
+    found: dict[str, list[int]] = defaultdict(list)
+    for at_start in (True, False):
         while columns.stop - columns.start > 1:
-            column = columns.start if side == 0 else columns.stop - 1
+            column = columns.start if at_start else columns.stop - 1
             role = _role(numbers, rows, titles, columns, column, source)
             if role is None:
                 break
-            if role == "index":
-                index_column = column
-            elif (role == "name" and columns.name is None and side == 0) or (role == "name" and titles and titles[column] in NAME_TITLES):
-                columns.name = column
-            elif role != "blank":
-                if columns.label is not None:
-                    cause = "there are more columns of text than a name and a label; remove one"
-                    raise source.error(cause, rows[0].place(column))
-                columns.label = column
-            columns.start, columns.stop = (
-                (column + 1, columns.stop) if side == 0 else (columns.start, column)
-            )
-    if titles is None and columns.name is None and columns.label is None and index_column is None:
-        _find_bare_labels(numbers, rows, columns, source)
-    if columns.name is None:
-        columns.name = index_column
+            found[role].append(column)
+            columns.start += at_start
+            columns.stop -= not at_start
+    # Untitled text in front is the name, and the next such column is the label. The rest are notes.
+    texts = found["text"]
+    if not found["name"] and texts and texts[0] < columns.start:
+        found["name"].append(texts.pop(0))
+    columns.name = next(iter(found["name"] + found["index"]), None)
+    columns.label = next(iter(found["label"] + texts), None)
+    if columns.label is None:
+        _find_bare_labels(numbers, rows, columns, titles is not None, source)
     return columns
 
 
@@ -91,11 +87,16 @@ def _role(
         if is_numbered[column] and is_numbered[column + 1 if is_first else column - 1]:
             return None
         if not is_numbered[column] and sum(is_numbered) >= max(2, len(titles) - 2):
-            return "name"
+            is_their_stem = all(other.startswith(title) for other in titles[1:-1])
+            return None if is_their_stem and not is_text.any() else "text"
     rest = numbers[:, columns.start + is_first : columns.stop - (not is_first)]
     if is_text.any():
-        return "name" if _holds_names(own, rest, is_first) else None
-    if is_first and columns.name is None and len(own) > 1 and counts_up(own):
+        return "text" if _holds_names(own, rest, is_first) else None
+    if is_first and not any(rows[0].cells[:column]) and len(own) > 1 and counts_up(own):
+        is_grey = ((rest > 1) & (rest != TEXT)).any()
+        if is_grey and own[-1] > 1 and math.isqrt(rest.shape[1]) ** 2 != rest.shape[1]:
+            cause = f"this column could count the rows or hold greys; {_ADVICE}"
+            raise source.error(cause, rows[0].place(column))
         # 0 and 1 alone could be units, unless the others are all ±1.
         if own[-1] > 1:
             return "index"
@@ -113,7 +114,9 @@ def _holds_names(own: Array, rest: Array, is_first: bool) -> bool:
     return bool(is_first and (is_text.mean() > 0.5 or (own[~is_text] > top).any()))
 
 
-def _find_bare_labels(numbers: Array, rows: list[Row], columns: Columns, source: Source) -> None:
+def _find_bare_labels(
+    numbers: Array, rows: list[Row], columns: Columns, has_header: bool, source: Source
+) -> None:
     """Find the class beside each square picture, as in the CSV copies of MNIST."""
     width, options = columns.stop - columns.start, source.options
     side = math.isqrt(width - 1)
@@ -133,7 +136,7 @@ def _find_bare_labels(numbers: Array, rows: list[Row], columns: Columns, source:
         columns.label = classes[0]
         columns.start += columns.label == columns.start
         columns.stop -= columns.label == columns.stop - 1
-    elif top != TEXT and (top > 1 or side >= 16):
+    elif not has_header and top != TEXT and (top > 1 or side >= 16):
         first = quoted(rows[0].cell(columns.start))
         cause = f"rows have one value more than a grid needs; if {first} is no unit, {_ADVICE}"
         raise source.error(cause, rows[0].place(columns.start))

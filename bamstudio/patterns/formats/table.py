@@ -10,13 +10,13 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.files import as_cell, from_cell
 from bamstudio.patterns.formats import drawn
-from bamstudio.patterns.formats.cells import TEXT, Row, split_rows, spread_bits, to_number
+from bamstudio.patterns.formats.cells import TEXT, Row, split_rows, spread_bits
 from bamstudio.patterns.formats.columns import (
-    KNOWN_TITLES,
     check_first_column,
     counts_up,
     find_columns,
 )
+from bamstudio.patterns.formats.header import find_header, is_data
 from bamstudio.patterns.formats.levels import to_ink
 from bamstudio.patterns.formats.sizing import final_shape
 from bamstudio.patterns.formats.source import Found, Source, quoted
@@ -24,16 +24,18 @@ from bamstudio.patterns.sets import PatternSet
 
 _AS_WRITTEN = "# BAM Studio: names and values (-1 to 1) are as written"
 _CELL_TITLE = re.compile(r"r([0-9]{1,5})c([0-9]{1,5})")
+_UNIT_TITLE = re.compile(r"([^0-9]+)([0-9]{1,5})")
 
 
 def read(source: Source) -> Found:
     lines = source.read_lines()
-    if drawn.is_drawn(lines):
+    is_ours = bool(lines) and lines[0].startswith((_AS_WRITTEN, "name,"))
+    if not is_ours and drawn.is_drawn(lines):
         return drawn.read(lines, source)
     rows = split_rows(lines, source)
     as_written = bool(rows) and rows[0].cell(0) == _AS_WRITTEN
     rows = spread_bits(rows[as_written:])
-    header, first = _find_header(rows, source)
+    header, first = find_header(rows, source)
     body = rows[first:]
     if not body:
         raise source.error("there are no rows of numbers, nor letters drawn in # and .")
@@ -49,75 +51,13 @@ def read(source: Source) -> Found:
     return _read_rows(body, header, as_written, source)
 
 
-def _has_numbers(row: Row) -> bool:
-    return bool((row.numbers != TEXT).any())
-
-
-def _is_data(row: Row, width: int) -> bool:
-    """Whether a row near the top is a pattern, even a damaged one, and not a title."""
-    if row.joined.startswith(("# ", "#\0")) and len(row) != width:
-        return False
-    if _has_numbers(row) and (len(row) == width or (np.abs(row.numbers[1:]) <= 1).any()):
-        return True
-    words = [word for word in re.split(r"[\0\s,;|]+", row.joined) if word]
-    numbers = sum(to_number(word) != TEXT for word in words)
-    return numbers * 2 > len(words) and (numbers > 1 or abs(to_number(words[0])) <= 1)
-
-
-def _find_header(rows: list[Row], source: Source) -> tuple[Row | None, int]:
-    """The header if there is one, and the index of the first row of data. Titles come before."""
-    widths = Counter(len(row) for row in rows[:1000] if _has_numbers(row))
-    if not widths:
-        return None, len(rows)
-    width = max(widths, key=lambda each: (widths[each] * each, each))
-    header = None
-    for index, row in enumerate(rows):
-        if header is None and _numbers_the_units(row, rows[index + 1 :], width, source):
-            return row, index + 1
-        if _is_data(row, width):
-            # The first row may be a digit's name above its grid.
-            is_caption = len(row) == 1 < width and any(
-                len(other) == 1 for other in rows[index + 1 :]
-            )
-            return header, index + is_caption
-        is_known = row.cell(0).strip().lower() in KNOWN_TITLES - {"", "#"}
-        if is_known and len(row) > 1 and _are_titles(row, width):
-            return row, index + 1
-        if len(row) == width or len(row) == width - 1 > 1:
-            header = row
-    return None, len(rows)
-
-
-def _are_titles(row: Row, width: int) -> bool:
-    return len(row) == width or bool(re.search(r"\d\s*$", row.cells[-1]) and len(row) > 2)
-
-
-def _numbers_the_units(row: Row, below: list[Row], width: int, source: Source) -> bool:
-    """Whether this is a header such as “name, 1, 2, 3”."""
-    numbers = row.numbers[row.numbers != TEXT]
-    if len(row) < width - 1 or not len(numbers) or not counts_up(numbers):
-        return False
-    words = [cell.strip().lower() for cell in row.cells if to_number(cell) == TEXT]
-    if words and set(words) <= KNOWN_TITLES:
-        # An empty corner may be only a margin, which the rows below then share.
-        has_corner = any(words) or (below and below[0].cell(len(words) - 1).strip())
-        if has_corner and (numbers[-1] > 1 or not any(words) or words[0] in ("name", "label")):
-            return bool(below)
-    if numbers[-1] < 2 or not below:
-        return False
-    if any(((other.numbers[1:] > 1) & (other.numbers[1:] != TEXT)).any() for other in below[:99]):
-        cause = "this row could be a header or greys; delete it, or give it titles such as u1, u2"
-        raise source.error(cause, row.place())
-    return True
-
-
 def _blocks(body: list[Row], caption: Row | None) -> list[tuple[Row | None, list[Row]]]:
     """The runs of rows between gaps, each with the name or comment that stands above it."""
     is_wide = any(len(row) > 1 for row in body)
     width = max(map(len, body))
     blocks: list[tuple[Row | None, list[Row]]] = [(caption, [])]
     for row in body:
-        is_comment = row.joined.startswith("#") and not _is_data(row, width)
+        is_comment = row.joined.startswith("#") and not is_data(row, width)
         if is_comment or (is_wide and len(row) == 1):
             blocks.append((row, []))
         elif row.follows_gap and blocks[-1][1]:
@@ -133,12 +73,17 @@ def _check_widths(body: list[Row], header: Row | None, source: Source) -> None:
     width = Counter(map(len, body)).most_common(1)[0][0]
     model = next(row for row in body if len(row) == width)
     # R leaves out the title of its column of names.
-    if header and not (len(header) == width - 1 and header.cell(0).lower() not in KNOWN_TITLES):
+    if header and not (len(header) == width - 1 and _starts_with_names(body)):
         model = header
     for row in body:
         if len(row) != len(model):
             cause = f"{len(row):,} cells, but line {model.line} has {len(model):,}"
             raise source.error(cause, row.place())
+
+
+def _starts_with_names(body: list[Row]) -> bool:
+    firsts = np.array([row.numbers[0] for row in body])
+    return TEXT in firsts or (len(body) > 1 and firsts[-1] > 1 and counts_up(firsts))
 
 
 def _is_grid(
@@ -206,7 +151,7 @@ def _read_rows(rows: list[Row], header: Row | None, as_written: bool, source: So
     titles = _titles(header, numbers.shape[1])
     columns = find_columns(numbers, rows, titles, source)
     units = slice(columns.start, columns.stop)
-    shape = _titled_shape(titles[units]) if titles else (columns.stop - columns.start,)
+    shape, order = _titled_grid(titles[units] if titles else [], columns.stop - columns.start)
     final_shape(len(rows), shape, source)
     values = _units(numbers[:, units], rows, columns.start, as_written, source)
 
@@ -219,20 +164,25 @@ def _read_rows(rows: list[Row], header: Row | None, as_written: bool, source: So
     names = texts(columns.name)
     if names and not as_written:
         names = tuple(name or str(index) for index, name in enumerate(names, 1))
-    return Found(values.reshape(-1, *shape), names, texts(columns.label))
+    return Found(values[:, order].reshape(-1, *shape), names, texts(columns.label))
 
 
 def _cell_titles(rows: int, columns: int) -> list[str]:
     return [f"r{row + 1}c{column + 1}" for row in range(rows) for column in range(columns)]
 
 
-def _titled_shape(titles: list[str]) -> tuple[int, ...]:
-    """The shape that titles from r1c1 onwards spell out; flat for any others."""
-    if last := _CELL_TITLE.fullmatch(titles[-1]):
-        rows, columns = int(last[1]), int(last[2])
-        if rows * columns == len(titles) and titles == _cell_titles(rows, columns):
-            return rows, columns
-    return (len(titles),)
+def _titled_grid(titles: list[str], units: int) -> tuple[tuple[int, ...], Array | slice]:
+    """The shape and the order of columns that titles such as r1c1 or u1 spell out."""
+    matches = [match for match in map(_CELL_TITLE.fullmatch, titles) if match]
+    cells = np.array([match.groups() for match in matches], int)
+    if len(set(titles)) == len(cells) == units and cells.min() == 1:
+        rows, columns = cells.max(axis=0).tolist()
+        if rows * columns == units:
+            return (rows, columns), np.argsort(cells @ (columns, 1))
+    numbered = [match for match in map(_UNIT_TITLE.fullmatch, titles) if match]
+    if len(set(titles)) == len(numbered) == units and len({match[1] for match in numbered}) == 1:
+        return (units,), np.argsort([int(match[2]) for match in numbered], kind="stable")
+    return (units,), slice(None)
 
 
 def write_csv(patterns: PatternSet, path: Path) -> None:
