@@ -90,7 +90,7 @@ def test_a_single_row(text):
     [
         ("", "empty"),
         ("name,u1,u2\n", "no rows of numbers"),
-        (";0;;1\n\n?", "no rows of numbers"),
+        (";0;;1\n\n?", "line 3: .* but line 1 has 4"),
         ("1,0,1\n0,1\n1,1,1\n", "line 2: 2 cells, but line 1 has 3"),
         ("1,0\n0,1,1\n1,1,1\n", "line 1: 2 cells"),
         ("a,1\nb,0,1,1\nc,1,1,1\n", "line 1: 2 cells"),
