@@ -11,7 +11,7 @@ from bamstudio.bam import loops
 from bamstudio.bam.loops import Form, Stored
 from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.errors import InputError, shape_text
-from bamstudio.patterns.coding import as_bipolar, is_bipolar
+from bamstudio.patterns.coding import as_bipolar, binarise, is_bipolar
 
 _NO_MIXING = frozen(np.empty((0, 0)))
 
@@ -98,6 +98,11 @@ class Layer:
     def weights(self, state: Any) -> tuple[Array, Array]:
         """The sign and log of the weight that this layer, held at `state`, gives each pair."""
         return self.kernel_row(state)
+
+    @cached_property
+    def signs(self) -> Array:
+        """The stored patterns as the bipolar methods can reach them."""
+        return self.states if is_bipolar(self.states) else binarise(self.states)
 
     @cached_property
     def keys(self) -> list[Any]:

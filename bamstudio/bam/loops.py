@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bamstudio.core.arrays import Array, compiled
+from bamstudio.core.arrays import Array, compiled, inlined, nested
 
 # Kernel families: (r·t + b)ᵃ, and exp(a r·t − b (‖r‖² + ‖t‖²)).
 POWER, EXPONENT = range(2)
@@ -77,7 +77,7 @@ class Journal(NamedTuple):
 # ---- Bits and random numbers
 
 
-@compiled
+@nested
 def _popcount(word: np.uint64) -> np.int64:
     word -= (word >> np.uint64(1)) & np.uint64(0x5555555555555555)
     pairs = np.uint64(0x3333333333333333)
@@ -86,7 +86,7 @@ def _popcount(word: np.uint64) -> np.int64:
     return np.int64((word * np.uint64(0x0101010101010101)) >> np.uint64(56))
 
 
-@compiled
+@nested
 def _pack(state: Array, index: int) -> np.uint64:
     part = state[64 * index : 64 * index + 64]
     word = np.uint64(0)
@@ -95,7 +95,7 @@ def _pack(state: Array, index: int) -> np.uint64:
     return word
 
 
-@compiled
+@nested
 def _is_bipolar(state: Array) -> bool:
     greys = 0
     for unit in range(len(state)):
@@ -103,7 +103,15 @@ def _is_bipolar(state: Array) -> bool:
     return greys == 0
 
 
-@compiled
+@inlined
+def _differs(state: Array, other: Array) -> bool:
+    changes = 0
+    for unit in range(len(state)):
+        changes += abs(state[unit] - other[unit]) > SETTLED
+    return changes > 0
+
+
+@nested
 def _scramble(word: np.uint64) -> np.uint64:
     """SplitMix64's output function."""
     word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -111,7 +119,7 @@ def _scramble(word: np.uint64) -> np.uint64:
     return word ^ (word >> np.uint64(31))
 
 
-@compiled
+@nested
 def _hash(state: Array) -> np.uint64:
     word = np.uint64(1)
     for index in range((len(state) + 63) // 64):
@@ -153,7 +161,7 @@ def begin(cue: Array, seed: int, work: Work) -> None:
 # ---- Kernels
 
 
-@compiled
+@nested
 def _kernel(form: Form, dot: float, norms: float) -> tuple[float, float]:
     """The sign and log of k(r, t), from r·t and ‖r‖² + ‖t‖²."""
     if form.family == EXPONENT:
@@ -170,7 +178,7 @@ def kernel_logs(form: Form, dots: Array, norms: Array, signs: Array, logs: Array
         signs[index], logs[index] = _kernel(form, dots[index], norms[index])
 
 
-@compiled
+@nested
 def _norm(state: Array) -> float:
     total = 0.0
     for unit in range(len(state)):
@@ -178,16 +186,30 @@ def _norm(state: Array) -> float:
     return total
 
 
-@compiled
+@inlined
 def _find_dots(values: Array, state: Array, dots: Array) -> None:
-    for pair in range(len(dots)):
+    """Four rows at a time, since short loops are mostly overhead."""
+    whole = len(dots) // 4
+    for block in range(whole):
+        pair = 4 * block
+        first, second = values[pair], values[pair + 1]
+        third, fourth = values[pair + 2], values[pair + 3]
+        a = b = c = d = 0.0
+        for unit in range(len(state)):
+            value = np.float64(state[unit])
+            a += value * first[unit]
+            b += value * second[unit]
+            c += value * third[unit]
+            d += value * fourth[unit]
+        dots[pair], dots[pair + 1], dots[pair + 2], dots[pair + 3] = a, b, c, d
+    for pair in range(4 * whole, len(dots)):
         total = 0.0
         for unit in range(len(state)):
             total += np.float64(values[pair, unit]) * np.float64(state[unit])
         dots[pair] = total
 
 
-@compiled
+@inlined
 def _compare(stored: Stored, state: Array, work: Work) -> bool:
     """Find Hamming distances and return True if all is bipolar; else find dot products."""
     words, distances = stored.words, work.distances
@@ -203,7 +225,7 @@ def _compare(stored: Stored, state: Array, work: Work) -> bool:
     return True
 
 
-@compiled
+@nested
 def _relative(signs: Array, logs: Array, out: Array) -> float:
     """Write sign × exp(log) in units of the largest one, and return that one's log."""
     top = -math.inf
@@ -255,8 +277,8 @@ def weigh(source: Stored, state: Array, work: Work) -> None:
             logs[pair] = work.scale[0] + np.log(abs(dots[pair]))
 
 
-@compiled
-def weigh_equally(work: Work) -> None:
+@nested
+def _weigh_equally(work: Work) -> None:
     """With one layer there is no other side, and every pattern weighs 1."""
     for pair in range(work.pairs.shape[1]):
         work.pairs[WEIGHT, pair] = work.pairs[WEIGHT_SIGN, pair] = 1.0
@@ -267,7 +289,7 @@ def weigh_equally(work: Work) -> None:
 # ---- The score
 
 
-@compiled
+@inlined
 def _packed_terms(target: Stored, work: Work) -> float:
     """Write wᵢ × REACH(hᵢ) to TERM, and return the log of the unit that they are in."""
     table, distances, terms = target.table, work.distances, work.pairs[TERM]
@@ -283,7 +305,7 @@ def _packed_terms(target: Stored, work: Work) -> float:
     return _relative(work.pairs[WEIGHT_SIGN], logs, terms)
 
 
-@compiled
+@nested
 def _grey_terms(target: Stored, norm: float, work: Work) -> float:
     """Write wᵢ k(state, storedᵢ) to TERM, and return the log of the unit that they are in."""
     signs, logs = work.pairs[TERM_SIGN], work.pairs[TERM_LOG]
@@ -294,7 +316,7 @@ def _grey_terms(target: Stored, norm: float, work: Work) -> float:
     return _relative(signs, logs, work.pairs[TERM])
 
 
-@compiled
+@inlined
 def _sum_terms(target: Stored, packed: bool, work: Work) -> tuple[float, float]:
     """The score, and the sum of its terms' sizes, in the unit of TERM."""
     total, size = 0.0, 0.0
@@ -307,15 +329,15 @@ def _sum_terms(target: Stored, packed: bool, work: Work) -> tuple[float, float]:
     return total, size
 
 
-@compiled
+@inlined
 def _as_score(total: float, size: float, scale: float) -> tuple[float, float]:
     if abs(total) <= ROUNDING * size:
         return 0.0, -math.inf
     return np.sign(total), scale + math.log(abs(total))
 
 
-@compiled
-def score(target: Stored, state: Array, work: Work) -> tuple[float, float]:
+@nested
+def _score(target: Stored, state: Array, work: Work) -> tuple[float, float]:
     """The sign and log of Σ wᵢ k(state, storedᵢ), under the weights in `work`."""
     packed = _compare(target, state, work)
     scale = _packed_terms(target, work) if packed else _grey_terms(target, _norm(state), work)
@@ -326,9 +348,9 @@ def score(target: Stored, state: Array, work: Work) -> tuple[float, float]:
 # ---- The gradient methods
 
 
-@compiled
+@inlined
 def _combine(values: Array, shares: Array, field: Array) -> None:
-    """field = Σ sharesᵢ valuesᵢ. Four rows at a time, since short loops are mostly overhead."""
+    """field = Σ sharesᵢ valuesᵢ, four rows at a time."""
     units = values.shape[1]
     for unit in range(units):
         field[unit] = 0.0
@@ -349,8 +371,8 @@ def _combine(values: Array, shares: Array, field: Array) -> None:
             field[unit] += share * row[unit]
 
 
-@compiled
-def find_pulls(target: Stored, work: Work) -> None:
+@nested
+def _find_pulls(target: Stored, work: Work) -> None:
     """Write to PULL how hard each stored vector pulls a point whose dot products are in DOT."""
     form, dots, pulls = target.form, work.pairs[DOT], work.pairs[PULL]
     if form.family == POWER:
@@ -369,7 +391,7 @@ def find_pulls(target: Stored, work: Work) -> None:
         _relative(work.pairs[WEIGHT_SIGN], logs, pulls)
 
 
-@compiled
+@inlined
 def _take_signs(
     target: Stored, pulls: Array, point: Array, drag: float, work: Work, out: Array
 ) -> None:
@@ -386,7 +408,7 @@ def _take_signs(
         out[unit] = -1 if is_off else 1
 
 
-@compiled
+@inlined
 def _start_at_origin(target: Stored, work: Work, out: Array) -> None:
     """out = g(0)."""
     form = target.form
@@ -395,33 +417,35 @@ def _start_at_origin(target: Stored, work: Work, out: Array) -> None:
     if (form.b == 0 and form.a > 1) if form.family == POWER else len(target.words) == 0:
         for pair in range(len(pulls)):
             work.pairs[DOT, pair] = 0.0
-        find_pulls(target, work)
+        _find_pulls(target, work)
         pulls = work.pairs[PULL]
     _take_signs(target, pulls, work.units[LAST], 0.0, work, out)
 
 
-@compiled
+@nested
 def _note_start(target: Stored, state: Array, row: int, work: Work, journal: Journal) -> None:
-    if len(journal.starts):
-        for unit in range(len(state)):
-            journal.starts[row, unit] = state[unit]
-        journal.start_scores[row, 0], journal.start_scores[row, 1] = score(target, state, work)
+    for unit in range(len(state)):
+        journal.starts[row, unit] = state[unit]
+    journal.start_scores[row, 0], journal.start_scores[row, 1] = _score(target, state, work)
 
 
-@compiled
+@nested
 def _try_random_starts(target: Stored, state: Array, work: Work, journal: Journal) -> None:
     """Replace `state` by the best g(z) that beats it."""
     point, candidate = work.units[POINT][: len(state)], work.units[CANDIDATE][: len(state)]
     form = target.form
     drag = 2 * form.b / form.a if form.family == EXPONENT else 0.0
-    best_sign, best_log = score(target, state, work)
+    best_sign, best_log = _score(target, state, work)
     for row in range(1, RANDOM_STARTS + 1):
         fill_uniform(work.random, point)
         _find_dots(target.values, point, work.pairs[DOT])
-        find_pulls(target, work)
+        _find_pulls(target, work)
         _take_signs(target, work.pairs[PULL], point, drag, work, candidate)
-        _note_start(target, candidate, row, work, journal)
-        sign, log = score(target, candidate, work)
+        if len(journal.starts):
+            _note_start(target, candidate, row, work, journal)
+        if not _differs(candidate, state):
+            continue
+        sign, log = _score(target, candidate, work)
         if sign > best_sign or (sign == best_sign != 0 and sign * (log - best_log) > 1e-10):
             best_sign, best_log = sign, log
             journal.counts[1] = row
@@ -429,11 +453,11 @@ def _try_random_starts(target: Stored, state: Array, work: Work, journal: Journa
                 state[unit] = candidate[unit]
 
 
-@compiled
+@nested
 def _shift_to_mean(target: Stored, state: Array, work: Work) -> None:
     """The mean-shift step: move to the mean of the stored vectors, weighted by their terms."""
     _find_dots(target.values, state, work.pairs[DOT])
-    find_pulls(target, work)
+    _find_pulls(target, work)
     total = 0.0
     for pair in range(len(work.distances)):
         total += work.pairs[PULL, pair]
@@ -445,7 +469,7 @@ def _shift_to_mean(target: Stored, state: Array, work: Work) -> None:
 # ---- The methods that flip one unit at a time
 
 
-@compiled
+@inlined
 def _survey(target: Stored, state: Array, work: Work) -> tuple[float, float, float, float]:
     """Prepare to price flips. Returns the score, its size, the unit's log, and a base gain.
 
@@ -453,7 +477,7 @@ def _survey(target: Stored, state: Array, work: Work) -> tuple[float, float, flo
     """
     if len(target.words) == 0:
         scale = _grey_terms(target, float(len(state)), work)
-        total, size = _sum_terms(target, False, work)
+        total, size = _sum_terms(target, len(target.words) > 0, work)
         return total, size, scale, -total
     scale = _packed_terms(target, work)
     table, total, size, base = target.table, 0.0, 0.0, 0.0
@@ -466,7 +490,7 @@ def _survey(target: Stored, state: Array, work: Work) -> tuple[float, float, flo
     return total, size, scale, base
 
 
-@compiled
+@inlined
 def _packed_gain(words: Array, pulls: Array, unit: int) -> float:
     row, bit = words[unit >> 6], np.uint64(1) << np.uint64(unit & 63)
     total = 0.0
@@ -475,7 +499,7 @@ def _packed_gain(words: Array, pulls: Array, unit: int) -> float:
     return total
 
 
-@compiled
+@nested
 def _grey_gain(target: Stored, state: Array, unit: int, scale: float, work: Work) -> float:
     """The score after a flip, in the unit `scale`."""
     form, total = target.form, 0.0
@@ -489,7 +513,7 @@ def _grey_gain(target: Stored, state: Array, unit: int, scale: float, work: Work
     return total
 
 
-@compiled
+@inlined
 def _flip(target: Stored, state: Array, unit: int, work: Work) -> None:
     state[unit] = -state[unit]
     if len(target.words):
@@ -502,7 +526,7 @@ def _flip(target: Stored, state: Array, unit: int, work: Work) -> None:
             work.pairs[DOT, pair] += 2.0 * state[unit] * target.values[pair, unit]
 
 
-@compiled
+@nested
 def _descend(
     target: Stored, state: Array, steepest: bool, once: bool, work: Work, journal: Journal
 ) -> None:
@@ -556,44 +580,16 @@ def _descend(
 # ---- Runs
 
 
-@compiled
-def _half_step(
-    source: Stored,
-    target: Stored,
-    given: Array,
-    state: Array,
-    method: int,
-    work: Work,
-    journal: Journal,
-) -> None:
-    weigh(source, given, work)
-    if method == CONTINUOUS:
-        _shift_to_mean(target, state, work)
-    else:
-        _start_at_origin(target, work, state)
-    _note_start(target, state, 0, work, journal)
-    if method == STOCHASTIC:
-        _try_random_starts(target, state, work, journal)
-    elif method in (HILL_CLIMB, STEEPEST):
-        _descend(target, state, method == STEEPEST, False, work, journal)
-
-
-@compiled
-def _one_layer_step(
-    stored: Stored, state: Array, method: int, work: Work, journal: Journal
-) -> None:
-    """One sweep from the probe, whose grey and unknown units first take the sign of their field."""
-    weigh_equally(work)
-    if not _is_bipolar(state):
-        filled = work.units[CANDIDATE][: len(state)]
-        _find_dots(stored.values, state, work.pairs[DOT])
-        find_pulls(stored, work)
-        _take_signs(stored, work.pairs[PULL], state, 0.0, work, filled)
-        for unit in range(len(state)):
-            if abs(state[unit]) != 1:
-                state[unit] = filled[unit]
-    _note_start(stored, state, 0, work, journal)
-    _descend(stored, state, method == STEEPEST, True, work, journal)
+@nested
+def _fill_probe(stored: Stored, state: Array, work: Work) -> None:
+    """Give each grey or unknown unit of a probe the sign of its field, so that it can flip."""
+    filled = work.units[CANDIDATE][: len(state)]
+    _find_dots(stored.values, state, work.pairs[DOT])
+    _find_pulls(stored, work)
+    _take_signs(stored, work.pairs[PULL], state, 0.0, work, filled)
+    for unit in range(len(state)):
+        if abs(state[unit]) != 1:
+            state[unit] = filled[unit]
 
 
 @compiled
@@ -608,20 +604,32 @@ def advance(
     work: Work,
     journal: Journal,
 ) -> int:
-    """Take half-step number `step`, from `given` to `state`, and say whether the run has ended."""
+    """Take half-step number `step`, from `given` to `state`, and say whether the run has ended.
+
+    With one layer, a step is a sweep that goes on from `state`.
+    """
     last = work.units[LAST]
     for unit in range(len(state)):
         last[unit] = state[unit]
     journal.counts[0] = journal.counts[1] = 0
     if one_layer:
-        _one_layer_step(target, state, method, work, journal)
+        _weigh_equally(work)
+        if not _is_bipolar(state):
+            _fill_probe(target, state, work)
     else:
-        _half_step(source, target, given, state, method, work, journal)
+        weigh(source, given, work)
+        if method == CONTINUOUS:
+            _shift_to_mean(target, state, work)
+        else:
+            _start_at_origin(target, work, state)
+    if len(journal.starts):
+        _note_start(target, state, journal.counts[1], work, journal)
+    if method == STOCHASTIC:
+        _try_random_starts(target, state, work, journal)
+    elif method in (HILL_CLIMB, STEEPEST):
+        _descend(target, state, method == STEEPEST, one_layer, work, journal)
 
-    changes = 0
-    for unit in range(len(state)):
-        changes += abs(state[unit] - last[unit]) > SETTLED
-    work.quiet[0] = 0 if changes else work.quiet[0] + 1
+    work.quiet[0] = 0 if _differs(state, last) else work.quiet[0] + 1
     if work.quiet[0] == (1 if one_layer else 2):
         return CONVERGED
     if not one_layer and method in (GRADIENT, STEEPEST):
@@ -671,5 +679,5 @@ def score_all(
         if givens.shape[1]:
             weigh(source, givens[index], work)
         else:
-            weigh_equally(work)
-        scores[index, 0], scores[index, 1] = score(target, states[index], work)
+            _weigh_equally(work)
+        scores[index, 0], scores[index, 1] = _score(target, states[index], work)

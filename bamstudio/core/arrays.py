@@ -8,6 +8,14 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "cache": True,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz"},
+    "no_cfunc_wrapper": True,
+    "_nrt": False,
+}
 
 
 def compiled(function: _Function) -> _Function:
@@ -17,8 +25,18 @@ def compiled(function: _Function) -> _Function:
     Sums may be reordered, so that they vectorise; infinities and NaN keep their meaning.
     Functions that call each other must share a module, or numba's cache goes stale.
     """
-    options = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}, "_nrt": False}
-    return cast(_Function, numba.njit(nogil=True, cache=True, **options)(function))
+    return cast(_Function, numba.njit(**_OPTIONS)(function))
+
+
+def nested(function: _Function) -> _Function:
+    """`compiled` for a loop that only other loops call. With no Python entry it compiles sooner."""
+    return cast(_Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def inlined(function: _Function) -> _Function:
+    """`nested` for a loop so small that the call would cost as much as the work."""
+    options = {"no_cpython_wrapper": True, "forceinline": True, **_OPTIONS}
+    return cast(_Function, numba.njit(**options)(function))
 
 
 def frozen(array: Array) -> Array:
