@@ -3,6 +3,9 @@
 Each x is scored against a list of answers by S = Σ k_x(x, vᵢ) k_y(answer, uᵢ), which is −2E. The
 losses compare merits, which rise with S but ignore its scale: ln S where both kernels are
 positive, and otherwise S over the length of that x's row of scores.
+
+That alone would let the energy be lowest at bits that are no answer at all. So the same loss also
+judges each unit of the slope at y = 0, Σ k_x(x, vᵢ) uᵢ / Σ |k_x(x, vᵢ)|, where recall starts.
 """
 
 from dataclasses import dataclass
@@ -15,6 +18,8 @@ from bamstudio.core.arrays import Array
 
 LossName = Literal["likelihood", "hinge"]
 MARGIN = 3.0
+UNIT_GAIN = 5.0  # turns a unit's slope, in [−1, 1], into the merit of +1 over −1
+UNITS_WEIGHT = 8.0  # of the mean loss of the units, beside the loss over answers
 _FLOOR = -300.0  # keeps the product of two kernel values inside a float
 
 
@@ -35,14 +40,17 @@ class _Comparison:
 
     def gradient(self, by_values: Array) -> Array:
         """Carry a gradient back from the kernel values to the vectors."""
-        by_dots = by_values * self._slopes
-        by_dots[np.abs(by_dots) < 1e-25] = 0  # denormal numbers would slow the product
-        by_dots = by_dots.astype(self._vectors.dtype)
+        by_dots = _narrowed(by_values * self._slopes, self._vectors)
         gradient = by_dots.T @ self._patterns
         if self._form.family == EXPONENT and self._form.b:
             drag = 2 * self._form.b / self._form.a
             gradient -= (drag * by_dots.sum(axis=0))[:, None] * self._vectors
         return gradient
+
+
+def _narrowed(values: Array, like: Array) -> Array:
+    """`values` in the precision of `like`, less the denormal numbers that slow a product."""
+    return np.where(np.abs(values) < 1e-20, 0, values).astype(like.dtype)
 
 
 def log_kernel(form: Form, patterns: Array, vectors: Array) -> Array:
@@ -84,13 +92,24 @@ class Objective:
     ) -> tuple[float, Array, Array]:
         """The mean loss when x[i] should give answers[right[i]], and its gradients in V and U."""
         near, far, merits, divisors = self._forward(v, u, x, answers)
-        losses, slopes = _LOSSES[self.loss](self.gain * merits, right)
+        over_answers, over_units = _LOSSES[self.loss]
+        losses, slopes = over_answers(self.gain * merits, right)
         slopes *= self.gain / len(x)
         if not self._is_positive:
             slopes -= merits * (slopes * merits).sum(axis=1, keepdims=True)
         slopes /= divisors
-        by_v, by_u = near.gradient(slopes @ far.values), far.gradient(slopes.T @ near.values)
-        return float(losses.mean()), by_v, by_u
+        by_weights, by_u = slopes @ far.values, far.gradient(slopes.T @ near.values)
+
+        totals = np.abs(near.values).sum(axis=1, keepdims=True)
+        totals[totals == 0] = 1
+        shares = _narrowed(near.values / totals, u)
+        unit_losses, by_units = over_units(UNIT_GAIN * (shares @ u), answers[right])
+        by_units *= UNIT_GAIN * UNITS_WEIGHT / by_units.size
+        by_shares = by_units @ u.T
+        overlap = (by_shares * shares).sum(axis=1, keepdims=True)
+        by_weights += (by_shares - overlap * np.sign(near.values)) / totals
+        total = float(losses.mean() + UNITS_WEIGHT * unit_losses.mean())
+        return total, near.gradient(by_weights), by_u + shares.T @ by_units
 
 
 def _likelihood(merits: Array, right: Array) -> tuple[Array, Array]:
@@ -114,4 +133,16 @@ def _hinge(merits: Array, right: Array) -> tuple[Array, Array]:
     return excess[rows, worst], slopes
 
 
-_LOSSES = {"likelihood": _likelihood, "hinge": _hinge}
+def _unit_likelihood(merits: Array, wanted: Array) -> tuple[Array, Array]:
+    halves = merits / 2
+    sizes = np.abs(halves)
+    losses = sizes + np.log1p(np.exp(-2 * sizes)) - wanted * halves
+    return losses, (np.tanh(halves) - wanted) / 2
+
+
+def _unit_hinge(merits: Array, wanted: Array) -> tuple[Array, Array]:
+    excess = np.maximum(MARGIN * np.abs(wanted) - wanted * merits, 0)
+    return excess, -wanted * (excess > 0)
+
+
+_LOSSES = {"likelihood": (_likelihood, _unit_likelihood), "hinge": (_hinge, _unit_hinge)}

@@ -1,0 +1,187 @@
+"""The compiled loops that find a query's neighbours, and add up their kernel values by group.
+
+A kernel that fades as exp(−γ d²) lets them skip every pattern beyond a reach from the nearest one.
+Sums are kept in units of the nearest pattern so far, and shrink when a nearer one turns up.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from bamstudio.core.arrays import Array, compiled
+
+BLOCK = 256  # patterns whose bits stay in the fastest cache while all queries pass over them
+FAINT = 30.0  # a kernel value below exp(−FAINT) of the largest is under recall's rounding error
+
+
+class Tally(NamedTuple):
+    """What the stored patterns say of each query. Each row has a unit of its own."""
+
+    sums: Array  # (queries, groups): Σ k
+    squares: Array  # (queries, groups): Σ k²
+    nearest: Array  # the nearest pattern, and the first of equals
+    least: Array  # its distance
+
+
+@compiled
+def _popcount(word: np.uint64) -> np.int64:
+    # Numba's cache would miss an edit to a callee in another module, so this one has its own.
+    word -= (word >> np.uint64(1)) & np.uint64(0x5555555555555555)
+    twos = np.uint64(0x3333333333333333)
+    word = (word & twos) + ((word >> np.uint64(2)) & twos)
+    word = (word + (word >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
+    return np.int64((word * np.uint64(0x0101010101010101)) >> np.uint64(56))
+
+
+@compiled
+def pack_bits(values: Array, words: Array) -> bool:
+    """Pack each row into a row of words. Returns False at the first row that is not bipolar."""
+    for row in range(len(values)):
+        greys = 0
+        for index in range(words.shape[1]):
+            part = values[row, 64 * index : 64 * index + 64]
+            word = np.uint64(0)
+            for bit in range(len(part)):
+                word |= np.uint64(part[bit] > 0) << np.uint64(bit)
+                greys += abs(part[bit]) != 1
+            words[row, index] = word
+        if greys:
+            return False
+    return True
+
+
+@compiled
+def _move_nearer(tally: Tally, query: int, pattern: int, distance: float, fade: float) -> None:
+    shrink = math.exp(fade * (distance - tally.least[query]))
+    for group in range(tally.sums.shape[1]):
+        tally.sums[query, group] *= shrink
+        tally.squares[query, group] *= shrink * shrink
+    tally.nearest[query], tally.least[query] = pattern, distance
+
+
+@compiled
+def _add(tally: Tally, query: int, group: int, value: float) -> None:
+    tally.sums[query, group] += value
+    tally.squares[query, group] += value * value
+
+
+@compiled
+def _count_differences(block: Array, query: Array, distances: Array) -> None:
+    """Four words at a time, so that the running counts are seldom loaded and stored."""
+    for place in range(BLOCK):
+        distances[place] = 0
+    whole = len(query) // 4 * 4
+    for index in range(0, whole, 4):
+        a, b, c, d = query[index], query[index + 1], query[index + 2], query[index + 3]
+        first, second = block[index], block[index + 1]
+        third, fourth = block[index + 2], block[index + 3]
+        for place in range(BLOCK):
+            distances[place] += (
+                _popcount(a ^ first[place])
+                + _popcount(b ^ second[place])
+                + _popcount(c ^ third[place])
+                + _popcount(d ^ fourth[place])
+            )
+    for index in range(whole, len(query)):
+        word, row = query[index], block[index]
+        for place in range(BLOCK):
+            distances[place] += _popcount(word ^ row[place])
+
+
+@compiled
+def _within(distances: Array, limit: int) -> np.uint64:
+    """A bit for each of 64 distances that is at most `limit`."""
+    marks = np.uint64(0)
+    for place in range(len(distances)):
+        marks |= np.uint64(distances[place] <= limit) << np.uint64(place)
+    return marks
+
+
+@compiled
+def tally_bits(
+    blocks: Array,
+    groups: Array,
+    queries: Array,
+    table: Array,
+    fade: float,
+    distances: Array,
+    tally: Tally,
+) -> None:
+    """Tally packed queries against (blocks, words, BLOCK) patterns.
+
+    The kernel is exp(−fade × h) at Hamming distance h, or `table[h]` if `fade` is 0.
+    """
+    reach = min(FAINT / fade, len(table)) if fade else len(table)
+    for index in range(len(blocks)):
+        first = index * BLOCK
+        count = min(BLOCK, len(groups) - first)
+        for query in range(len(queries)):
+            _count_differences(blocks[index], queries[query], distances)
+            for start in range(0, count, 64):
+                limit = int(min(tally.least[query] + reach, len(table)))
+                marks = _within(distances[start : min(start + 64, count)], limit)
+                while marks:
+                    place = start + _popcount(~marks & (marks - np.uint64(1)))
+                    marks &= marks - np.uint64(1)
+                    distance = distances[place]
+                    if distance < tally.least[query]:
+                        if fade:
+                            _move_nearer(tally, query, first + place, distance, fade)
+                        tally.nearest[query], tally.least[query] = first + place, distance
+                    gap = distance - int(tally.least[query]) if fade else distance
+                    _add(tally, query, groups[first + place], table[gap])
+
+
+@compiled
+def _squared_distance(first: Array, second: Array) -> float:
+    total = 0.0
+    for unit in range(len(first)):
+        total += (np.float64(first[unit]) - np.float64(second[unit])) ** 2
+    return total
+
+
+@compiled
+def _below(bounds: Array, limit: np.float32) -> np.uint64:
+    marks = np.uint64(0)
+    for place in range(len(bounds)):
+        marks |= np.uint64(bounds[place] <= limit) << np.uint64(place)
+    return marks
+
+
+@compiled
+def tally_bounded(
+    values: Array,
+    groups: Array,
+    first: int,
+    queries: Array,
+    bounds: Array,
+    gamma: float,
+    tally: Tally,
+) -> None:
+    """Tally the patterns from `first` on, given lower bounds on their squared distances."""
+    reach = FAINT / gamma
+    # Each stretch of patterns stays in cache while every query visits it.
+    for start in range(0, bounds.shape[1], 64):
+        for query in range(len(queries)):
+            marks = _below(
+                bounds[query, start : start + 64], np.float32(tally.least[query] + reach)
+            )
+            while marks:
+                pattern = first + start + _popcount(~marks & (marks - np.uint64(1)))
+                marks &= marks - np.uint64(1)
+                distance = _squared_distance(queries[query], values[pattern])
+                if distance < tally.least[query]:
+                    _move_nearer(tally, query, pattern, distance, gamma)
+                gap = distance - tally.least[query]
+                if gap <= reach:
+                    _add(tally, query, groups[pattern], math.exp(-gamma * gap))
+
+
+@compiled
+def tally_values(weights: Array, values: Array, groups: Array, tally: Tally) -> None:
+    """Add up (queries, patterns) weights, and the squares of the kernel values behind them."""
+    for query in range(len(weights)):
+        for pattern in range(len(groups)):
+            tally.sums[query, groups[pattern]] += weights[query, pattern]
+            tally.squares[query, groups[pattern]] += values[query, pattern] ** 2
