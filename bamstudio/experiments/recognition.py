@@ -3,7 +3,6 @@
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from itertools import product
 from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
@@ -60,8 +59,9 @@ class RecognitionStudy(Settings):
         shape = (len(self.variations), len(self.letter_counts))
         answers = np.full((len(METHODS), *shape, self.trials), -1, np.int8)
         tasks = [
-            _Task(*place)
-            for place in product(*map(range, shape), chunks(self.trials, _TRIALS_PER_TASK))
+            _Task(variation, count, trials)
+            for variation, count in np.ndindex(shape)
+            for trials in chunks(self.trials, _TRIALS_PER_TASK)
         ]
         results = parallel_map(partial(_answer, self), tasks, executor)
         for done, (task, result) in enumerate(zip(tasks, results, strict=True), 1):

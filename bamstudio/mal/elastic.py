@@ -80,17 +80,20 @@ class ElasticModel:
         )
 
     def _shape(self, image: Array) -> Array:
-        return ink_cells(leading_cells(image, self.preset)).astype(float)
+        return np.ascontiguousarray(ink_cells(leading_cells(image, self.preset)).T, float)
 
     def _try_all(self, image: Array) -> tuple[Array, Array, Array]:
         """The ranking of the letters, their scores and their maps."""
-        shape, area = self._shape(image), (len(image) / DEFAULT_GRID) ** 2
+        shape = self._shape(image)
+        # Gaps grow with the grid, but on a small one they cannot shrink below a cell's rounding.
+        area = max(len(image) / DEFAULT_GRID, 1) ** 2
         scores = np.full(len(self.letters), np.inf)
         maps = np.zeros((len(self.letters), self.preset.rounds + 1, 3, 2))
-        pairs, gaps = np.empty((2 * image.size, 2), np.int64), np.empty(image.size)
-        for index, letter in enumerate(self._shapes if len(shape) else ()):
+        pairs = np.zeros((2, image.size), np.int64)
+        work = loops.Scratch(np.empty_like(shape), np.empty(image.size), *pairs)
+        for index, letter in enumerate(self._shapes if shape.size else ()):
             ridge = self.preset.ridge * area
-            gap, distortion = loops.fit_maps(shape, letter, ridge, maps[index], pairs, gaps)
+            gap, distortion = loops.fit_maps(shape, letter, ridge, maps[index], work)
             scores[index] = gap / area + self.preset.stiffness * distortion
         scores = np.abs(scores.round(9))  # so that equal shapes tie
         return rank_scores(scores, hamming(image, self.letters)[0]), scores, maps

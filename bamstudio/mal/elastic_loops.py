@@ -1,5 +1,6 @@
 """The inner loops of the `elastic` preset.
 
+A shape or letter to fit is a row of x above a row of y.
 A map is a 3×2 array that takes the row (x, y, 1) of a particle's start to its aim.
 """
 
@@ -23,15 +24,24 @@ class Ground(NamedTuple):
     friction: float
 
 
+class Scratch(NamedTuple):
+    """Working room for fitting one shape to any letter."""
+
+    aims: Array
+    gaps: Array
+    cell_of: Array
+    particle_of: Array
+
+
 @compiled
 def _moments(points: Array) -> tuple:
     """The centre, and the mean squared distance from it."""
-    x = y = squares = 0.0
-    for a in range(len(points)):
-        x, y = x + points[a, 0], y + points[a, 1]
-        squares += points[a, 0] ** 2 + points[a, 1] ** 2
-    x, y = x / len(points), y / len(points)
-    return x, y, squares / len(points) - x * x - y * y
+    count, x, y, squares = points.shape[1], 0.0, 0.0, 0.0
+    for a in range(count):
+        x, y = x + points[0, a], y + points[1, a]
+        squares += points[0, a] ** 2 + points[1, a] ** 2
+    x, y = x / count, y / count
+    return x, y, squares / count - x * x - y * y
 
 
 @compiled
@@ -40,63 +50,61 @@ def _aim(affine: Array, x: float, y: float, axis: int) -> float:
 
 
 @compiled
-def _match(shape: Array, letter: Array, affine: Array, pairs: Array, gaps: Array) -> float:
-    """Pair each aim with its nearest letter cell, then each letter cell with its nearest aim.
-
-    Fills `pairs` with (particle, cell), and returns the two mean squared gaps, added.
-    """
-    count, outward, inward = len(shape), 0.0, 0.0
-    for cell in range(len(letter)):
-        gaps[cell], pairs[count + cell, 1] = np.inf, cell
+def _nearest(points: Array, others: Array, gaps: Array, found: Array) -> float:
+    """Find the nearest of the others to each point, and return the mean squared gap."""
+    count, xs, ys = points.shape[1], points[0], points[1]
     for a in range(count):
-        x, y = _aim(affine, shape[a, 0], shape[a, 1], 0), _aim(affine, shape[a, 0], shape[a, 1], 1)
-        least, nearest = np.inf, 0
-        for cell in range(len(letter)):
-            gap = (letter[cell, 0] - x) ** 2 + (letter[cell, 1] - y) ** 2
-            if gap < least:
-                least, nearest = gap - _TINY, cell
-            if gap < gaps[cell]:
-                gaps[cell], pairs[count + cell, 0] = gap - _TINY, a
-        pairs[a, 0], pairs[a, 1] = a, nearest
-        outward += least + _TINY
-    for cell in range(len(letter)):
-        inward += gaps[cell] + _TINY
-    return outward / count + inward / len(letter)
+        gaps[a] = np.inf
+    for other in range(others.shape[1]):
+        x, y = others[0, other], others[1, other]
+        for a in range(count):  # innermost and free of branches, so that it vectorises
+            gap = (xs[a] - x) ** 2 + (ys[a] - y) ** 2
+            nearer = gap < gaps[a] - _TINY
+            gaps[a] = gap if nearer else gaps[a]
+            found[a] = other if nearer else found[a]
+    total = 0.0
+    for a in range(count):
+        total += gaps[a]
+    return total / count
+
+
+@compiled
+def _match(shape: Array, letter: Array, affine: Array, work: Scratch) -> float:
+    """Pair aims and letter cells by nearness, both ways, and add the two mean squared gaps."""
+    for axis in range(2):
+        for a in range(shape.shape[1]):
+            work.aims[axis, a] = _aim(affine, shape[0, a], shape[1, a], axis)
+    outward = _nearest(work.aims, letter, work.gaps, work.cell_of)
+    return outward + _nearest(letter, work.aims, work.gaps, work.particle_of)
 
 
 @compiled
 def _regress(
-    shape: Array, letter: Array, pairs: Array, ridge: float, zoom: float, affine: Array
+    shape: Array, letter: Array, work: Scratch, ridge: float, zoom: float, affine: Array
 ) -> None:
     """The least-squares map for the pairs, held towards a plain zoom by the ridge."""
-    count = len(shape) + len(letter)
-    for axis in range(2):
-        x = y = goal = xx = xy = yy = xg = yg = 0.0
-        for pair in range(count):
-            px, py = shape[pairs[pair, 0], 0], shape[pairs[pair, 0], 1]
-            pg = letter[pairs[pair, 1], axis]
-            x, y, goal = x + px, y + py, goal + pg
-            xx, xy, yy, xg, yg = (
-                xx + px * px,
-                xy + px * py,
-                yy + py * py,
-                xg + px * pg,
-                yg + py * pg,
-            )
-        x, y, goal = x / count, y / count, goal / count
-        xx, xy, yy = xx / count - x * x + ridge, xy / count - x * y, yy / count - y * y + ridge
-        xg = xg / count - x * goal + ridge * zoom * (axis == 0)
-        yg = yg / count - y * goal + ridge * zoom * (axis == 1)
-        determinant = xx * yy - xy * xy
-        affine[0, axis] = (yy * xg - xy * yg) / determinant
-        affine[1, axis] = (xx * yg - xy * xg) / determinant
+    particles, count = shape.shape[1], shape.shape[1] + letter.shape[1]
+    x = y = u = v = xx = xy = yy = xu = yu = xv = yv = 0.0
+    for pair in range(count):
+        a = pair if pair < particles else work.particle_of[pair - particles]
+        cell = work.cell_of[pair] if pair < particles else pair - particles
+        px, py, pu, pv = shape[0, a], shape[1, a], letter[0, cell], letter[1, cell]
+        x, y, u, v = x + px, y + py, u + pu, v + pv
+        xx, xy, yy = xx + px * px, xy + px * py, yy + py * py
+        xu, yu, xv, yv = xu + px * pu, yu + py * pu, xv + px * pv, yv + py * pv
+    x, y, u, v = x / count, y / count, u / count, v / count
+    xx, xy, yy = xx / count - x * x + ridge, xy / count - x * y, yy / count - y * y + ridge
+    xu, yu = xu / count - x * u + ridge * zoom, yu / count - y * u
+    xv, yv = xv / count - x * v, yv / count - y * v + ridge * zoom
+    determinant = xx * yy - xy * xy
+    for axis, (goal, with_x, with_y) in enumerate(((u, xu, yu), (v, xv, yv))):
+        affine[0, axis] = (yy * with_x - xy * with_y) / determinant
+        affine[1, axis] = (xx * with_y - xy * with_x) / determinant
         affine[2, axis] = goal - x * affine[0, axis] - y * affine[1, axis]
 
 
 @compiled
-def fit_maps(
-    shape: Array, letter: Array, ridge: float, maps: Array, pairs: Array, gaps: Array
-) -> tuple:
+def fit_maps(shape: Array, letter: Array, ridge: float, maps: Array, work: Scratch) -> tuple:
     """Fill `maps`: the first matches centre and size, and each other refits the one before.
 
     Returns the last map's mean squared gaps, and its distortion ‖M/s − I‖².
@@ -107,13 +115,13 @@ def fit_maps(
     maps[0, 0, 0], maps[0, 0, 1], maps[0, 1, 0], maps[0, 1, 1] = zoom, 0, 0, zoom
     maps[0, 2, 0], maps[0, 2, 1] = letter_x - zoom * x, letter_y - zoom * y
     for done in range(len(maps) - 1):
-        _match(shape, letter, maps[done], pairs, gaps)
-        _regress(shape, letter, pairs, ridge, zoom, maps[done + 1])
+        _match(shape, letter, maps[done], work)
+        _regress(shape, letter, work, ridge, zoom, maps[done + 1])
     last = maps[len(maps) - 1]
     scale = max((last[0, 0] + last[1, 1]) / 2, 0.1)
     squash = (last[0, 0] - scale) ** 2 + (last[1, 1] - scale) ** 2
     distortion = (squash + last[0, 1] ** 2 + last[1, 0] ** 2) / scale**2
-    return _match(shape, letter, last, pairs, gaps), distortion
+    return _match(shape, letter, last, work), distortion
 
 
 @compiled

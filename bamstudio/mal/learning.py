@@ -99,7 +99,7 @@ def _shelf(letters: bytes, shape: tuple[int, ...], lesson: Lesson) -> list[_Snap
 
 
 def _descend(letters: Array, lesson: Lesson) -> Iterator[tuple[float, _Snapshot | None]]:
-    ground = valley(letters.any(axis=0), lesson.grouping)
+    ground = valley(letters.max(axis=0), lesson.grouping)
     cells, binding = stored_particles(letters, lesson)
     starts = np.cumsum([0, *letters.sum(axis=(1, 2))[:-1]])
     slopes, errors = ground.slopes.copy(), np.empty(lesson.steps + 1)

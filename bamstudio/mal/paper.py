@@ -33,7 +33,7 @@ class PaperModel:
         """With letters claimed, G is 1 on their cells and falls off as a Gaussian around them."""
         if claimed is None:
             return self._plain
-        heights = valley(self.letters[claimed].any(axis=0)).heights
+        heights = valley(self.letters[claimed].max(axis=0)).heights
         return replace(self._plain, grouping=np.exp(-heights / self.preset.claim_width**2))
 
     def state(self, image: Array) -> Array:

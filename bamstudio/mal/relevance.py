@@ -92,10 +92,8 @@ def measure_relevance(
     """Vary the network's stored letters, settle them, and compare the two spaces."""
     settings = settings or RelevanceSettings()
     letters, labels = network.letters, network.labels
-    if len(letters) * settings.each > MAX_IMAGES:
-        raise InputError(
-            f"Relevance: {len(letters) * settings.each:,} images is past the limit of {MAX_IMAGES:,}"
-        )
+    if (count := len(letters) * settings.each) > MAX_IMAGES:
+        raise InputError(f"Relevance: {count:,} images is past the limit of {MAX_IMAGES:,}")
     variation = named_variations()[settings.variation]
     inputs, sources = variation_set(
         letters, variation, settings.each, settings.seed, portion(progress, 0, 4)

@@ -40,12 +40,12 @@ class Variation(Settings):
 
 def named_variations() -> dict[SetName, Variation]:
     """The standard sets, by name."""
-    mild = Variation(1, 0.08, 0.08, 4, 0.5)
-    moderate = Variation(2.5, 0.18, 0.18, 8, 1)
+    mild = Variation(shift=1, scale=0.08, shear=0.08, turn=4, jitter=0.5)
+    moderate = Variation(shift=2.5, scale=0.18, shear=0.18, turn=8, jitter=1)
     return {
         "mild": mild,
         "moderate": moderate,
-        "strong": Variation(4, 0.28, 0.3, 15, 1.5),
+        "strong": Variation(shift=4, scale=0.28, shear=0.3, turn=15, jitter=1.5),
         "warp": Variation(shift=2.5, warp=1.5),
         "anysize": mild.replace(shift=12, zoom=0.5),
         "strays": moderate.replace(strays=3),
@@ -89,7 +89,7 @@ def variation_set(
     check_size(len(images) * each, int(np.prod(np.shape(images)[1:])), "Variations")
     sources = np.repeat(np.arange(len(images)), each)
     varied = np.empty((len(sources), *np.shape(images)[1:]), bool)
-    for index, letter in enumerate(sources):
+    for index, letter in enumerate(sources.tolist()):
         varied[index] = vary(images[letter], variation, (seed, letter, index % each))
         progress((index + 1) / len(sources))
     return varied, sources

@@ -1,0 +1,58 @@
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from multiprocessing import get_context
+
+import numpy as np
+import pytest
+
+from bamstudio.core.errors import InputError
+from bamstudio.experiments.recognition import RecognitionStudy
+from bamstudio.mal.network import MAL
+from bamstudio.mal.presets import Paper
+
+STUDY = RecognitionStudy((2, 10), ("mild", "strong"), trials=20, paper=Paper(beta=2))
+
+
+@pytest.fixture(scope="module")
+def result():
+    return STUDY.run()
+
+
+def test_variation_hurts_raw_hamming_but_not_elastic(result):
+    hamming, _, paper, elastic = result.accuracy
+    assert hamming[0, 1] > hamming[1, 1]
+    assert hamming.mean() < paper.mean() < elastic.mean()
+
+
+def test_results_fill_in_from_nan(result):
+    seen = []
+    STUDY.run(lambda done, partial: seen.append(partial))
+    assert np.isnan(seen[0].accuracy).sum() == 4 * 3
+    np.testing.assert_array_equal(seen[-1].accuracy, result.accuracy)
+    with pytest.raises(InputError, match="has not been run"):
+        seen[0].case("paper", "strong", 10)
+
+
+@pytest.mark.parametrize(
+    "pool", [lambda: ThreadPoolExecutor(3), lambda: ProcessPoolExecutor(1, get_context("spawn"))]
+)
+def test_the_executor_changes_nothing(result, pool):
+    with pool() as executor:
+        np.testing.assert_array_equal(STUDY.run(executor=executor).answers, result.answers)
+
+
+@pytest.mark.parametrize(("method", "mistaken"), [("paper", True), ("elastic", False)])
+def test_a_points_case_replays_and_is_a_mistake_if_there_is_one(result, method, mistaken):
+    case = result.case(method, "strong", 10)
+    assert case.preset == getattr(STUDY, method)
+    assert MAL(case.preset).fit(case.letters, case.labels).settle(case.image).answer == case.answer
+    assert (case.answer != case.truth) == mistaken
+
+
+def test_the_settings_survive_json():
+    assert RecognitionStudy.model_validate_json(STUDY.model_dump_json()) == STUDY
+
+
+@pytest.mark.parametrize("counts", [(), (2, 2), (27,)])
+def test_bad_letter_counts_are_refused(counts):
+    with pytest.raises(InputError, match="letter_counts"):
+        RecognitionStudy(counts)
