@@ -73,10 +73,9 @@ class Classifier:
 
     def fit(self, images: Any, labels: Any) -> Self:
         """Store each image with its label. Labels may be any hashable values."""
-        if isinstance(self.kernel, VectorKernel) and isinstance(images, np.ndarray):
-            if images.ndim > 1 and images.size:  # `store` keeps a copy of its own, often as bits
-                check_size(len(images), images[0].size, "images")
-                return self.store(as_bipolar(images, "images"), labels)
+        if isinstance(self.kernel, VectorKernel) and getattr(images, "ndim", 0) > 1 and images.size:
+            check_size(len(images), images.size // len(images), "images")
+            return self.store(as_bipolar(images, "images"), labels)  # it takes its own copy
         return self.store(_patterns(images, "images", self.kernel), labels)
 
     def store(self, x: Any, labels: Any, progress: Progress = silent) -> Self:

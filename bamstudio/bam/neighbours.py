@@ -169,7 +169,7 @@ class _Sketch:
     @staticmethod
     def pays(values: Array, form: Form) -> bool:
         """Whether the patterns are many and long, under an RBF kernel that leaves most unseen."""
-        if not form.family == EXPONENT or not form.b or len(values) < _STRETCH:
+        if form.family != EXPONENT or not form.b or len(values) < _STRETCH:
             return False
         mean_distance = 2 * float(_sample(values).var(axis=0).sum())
         return values.shape[1] >= 2 * COMPONENTS and FAINT / form.b < mean_distance / 3

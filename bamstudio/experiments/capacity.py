@@ -1,0 +1,241 @@
+"""Capacity and noise: how often a memory recalls the exact y (the paper's Figs. 3 to 6)."""
+
+import math
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, Literal, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from bamstudio.bam.kernels import RBF, AnyVectorKernel, Linear, Polynomial
+from bamstudio.bam.methods import PAPER_METHODS
+from bamstudio.core.arrays import Array, frozen
+from bamstudio.core.errors import InputError
+from bamstudio.core.limits import check_size
+from bamstudio.core.settings import seed_setting, setting
+from bamstudio.core.work import Progress, parallel_map, silent
+from bamstudio.experiments.study import MAX_STEPS, METHOD_LABELS, Case, PaperMethod, Reporter, Study
+from bamstudio.experiments.trials import Series, Source, Trials, plan, run_task
+from bamstudio.patterns.coding import as_bipolar, binarise
+from bamstudio.patterns.noise import share_of
+
+MAX_POINTS = 2_500
+_LOAD_TIP = "Pairs stored for each unit of x; with your own patterns, the share of them stored."
+_NOISE_TIP = "The share of the cue's units that are flipped."
+
+
+class CapacityStudy(Study):
+    label: ClassVar[str] = "Capacity and noise"
+    along: Literal["load", "noise", "grid"] = setting(
+        "load",
+        "Vary",
+        "What changes from point to point.",
+        labels={"load": "Load", "noise": "Noise", "grid": "Both, as a heat map"},
+    )
+    kernels: tuple[AnyVectorKernel, ...] = setting(
+        (Polynomial(2), Polynomial(3), RBF()), "Kernels", "Each is used on both sides."
+    )
+    methods: tuple[PaperMethod, ...] = setting(
+        PAPER_METHODS, "Methods", "All see the same cues.", labels=METHOD_LABELS
+    )
+    kosko: bool = setting(True, "Kosko's BAM", "Also run linear kernels by the gradient method.")
+    one_shot: bool = setting(False, "One-shot", "Stop after one half-step.")
+    patterns: Literal["random", "correlated", "given"] = setting(
+        "random",
+        "Patterns",
+        "What is stored. Your own patterns are binarised, since only an exact y counts.",
+        labels={"random": "Random", "correlated": "Correlated", "given": "The project's own"},
+    )
+    correlation: float = setting(
+        0.3, "Correlation ρ", "The mean overlap of two correlated patterns.", low=0, high=0.99
+    )
+    units_x: int = setting(32, "Units of x, m", "The length of a made-up x.", low=1, high=1024)
+    units_y: int = setting(32, "Units of y, n", "The length of a made-up y.", low=1, high=1024)
+    load: float = setting(1.5, "Load ψ", _LOAD_TIP, low=0.001, high=50)
+    load_from: float = setting(0.05, "Load from", _LOAD_TIP, low=0.001, high=50)
+    load_to: float = setting(1.95, "Load to", _LOAD_TIP, low=0.001, high=50)
+    load_step: float = setting(0.1, "Load step", "The gap between loads.", low=0.001, high=50)
+    noise: float = setting(0.3, "Noise η", _NOISE_TIP, low=0, high=1)
+    noise_from: float = setting(0.0, "Noise from", _NOISE_TIP, low=0, high=1)
+    noise_to: float = setting(0.5, "Noise to", _NOISE_TIP, low=0, high=1)
+    noise_step: float = setting(0.05, "Noise step", "The gap between levels.", low=0.001, high=1)
+    data_sets: int = setting(5, "Data sets", "Memories made for each load.", low=1, high=200)
+    probes: int = setting(10, "Probes", "Noisy cues made from each pair.", low=1, high=1000)
+    seed: int = seed_setting()
+    kind: Literal["capacity"] = "capacity"
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not self.series:
+            raise ValueError("Choose at least one kernel and one method, or Kosko's BAM")
+        if not self.loads or not self.noises:
+            raise ValueError(f"The {'noise' if self.loads else 'load'} range ends before it starts")
+        if (points := len(self.loads) * len(self.noises)) > MAX_POINTS:
+            raise ValueError(f"{points:,} points is past the limit of {MAX_POINTS:,}")
+        return self
+
+    @property
+    def loads(self) -> list[float]:
+        varied = self.along != "noise"
+        return _steps(self.load_from, self.load_to, self.load_step) if varied else [self.load]
+
+    @property
+    def noises(self) -> list[float]:
+        varied = self.along != "load"
+        return _steps(self.noise_from, self.noise_to, self.noise_step) if varied else [self.noise]
+
+    @property
+    def series(self) -> tuple[Series, ...]:
+        """Each kernel with each method, and then Kosko's BAM."""
+        chosen = [Series(kernel, method) for kernel in self.kernels for method in self.methods]
+        return tuple(dict.fromkeys(chosen + [Series(Linear(), "gradient", True)] * self.kosko))
+
+    def run(
+        self,
+        progress: Progress = silent,
+        executor: Executor | None = None,
+        given: tuple[Array, Array] | None = None,
+    ) -> "CapacityResult":
+        """`given` holds the x and y patterns to use when `patterns` is "given"."""
+        source, pairs, loads = self._source(given)
+        flips = [share_of(noise, source.units_x) for noise in self.noises]
+        trials = Trials(source, self.probes, 1 if self.one_shot else MAX_STEPS, self.seed)
+        tasks = plan(trials, self.series, pairs, flips, self.data_sets)
+        shape = len(self.series) + 1, len(pairs), len(flips), self.data_sets  # the ceiling is last
+        right, tried, first_wrong = np.zeros(shape), np.zeros(shape), np.full(shape, np.inf)
+        cues = self.probes * np.array(pairs)[:, None, None]
+
+        def snapshot() -> CapacityResult:
+            shares = frozen(np.where(tried == cues, right / cues, np.nan))
+            axes = (frozen(np.array(axis)) for axis in (loads, pairs, self.noises, flips))
+            wrong = frozen(first_wrong[:-1].copy())
+            return CapacityResult(self, trials, self.series, *axes, shares[:-1], shares[-1], wrong)  # type: ignore[call-arg, arg-type]
+
+        report = Reporter(progress, snapshot)
+        report(0.0)
+        done, total = 0.0, sum(task.cost for task in tasks)
+        for task, (counts, firsts) in zip(
+            tasks, parallel_map(run_task, tasks, executor), strict=True
+        ):
+            cell = task.rows, *task.place
+            right[cell] += counts
+            tried[cell] += task.cues.stop - task.cues.start
+            first_wrong[cell] = np.minimum(first_wrong[cell], firsts)
+            done += task.cost
+            report(min(done / total, 1.0))
+        return report.finish()
+
+    def _source(self, given: tuple[Array, Array] | None) -> tuple[Source, list[int], list[float]]:
+        """Where patterns come from, with the pair count and the load ψ of each point."""
+        if self.patterns != "given":
+            pairs = [max(1, share_of(load, self.units_x)) for load in self.loads]
+            check_size(pairs[-1], max(self.units_x, self.units_y), "The largest load")
+            units = min(self.units_x, self.units_y)
+            if self.patterns == "random" and pairs[-1] > 2**units:
+                raise InputError(
+                    f"{units} units allow only {2**units} distinct patterns, not {pairs[-1]}"
+                )
+            correlation = self.correlation if self.patterns == "correlated" else None
+            return Source(self.units_x, self.units_y, correlation), pairs, self.loads
+        if given is None or not len(given[0]):
+            raise InputError("There are no patterns of your own to study: store some pairs first")
+        x, y = (
+            binarise(as_bipolar(part, f"The given {n}"))
+            for part, n in zip(given, "xy", strict=True)
+        )
+        if len(x) != len(y) or min(x.ndim, y.ndim) < 2 or not x.size or not y.size:
+            raise InputError("The given x and y must be two stacks of equally many patterns")
+        pairs = sorted({max(1, share_of(min(load, 1), len(x))) for load in self.loads})
+        source = Source(x[0].size, y[0].size, given=(frozen(x), frozen(y)))
+        return source, pairs, [count / source.units_x for count in pairs]
+
+
+def _steps(first: float, last: float, step: float) -> list[float]:
+    return [round(first + i * step, 9) for i in range(math.floor((last - first) / step + 1e-9) + 1)]
+
+
+@dataclass(frozen=True, eq=False)
+class CapacityResult:
+    """Accuracies run from 0 to 1. An axis that is not varied has length 1."""
+
+    study: CapacityStudy
+    trials: Trials
+    series: tuple[Series, ...]
+    loads: Array  # ψ
+    pairs: Array  # stored at each load
+    noises: Array  # η
+    flips: Array  # made at each noise level
+    by_data_set: Array  # accuracy, (series, loads, noises, data sets)
+    ceiling_by_data_set: Array  # (loads, noises, data sets)
+    first_mistakes: Array  # like `by_data_set`: the first cue that went wrong, or infinity
+
+    @property
+    def accuracy(self) -> Array:
+        """(series, loads, noises)"""
+        return self.by_data_set.mean(axis=-1)
+
+    @property
+    def ceiling(self) -> Array:
+        """(loads, noises): the accuracy of answering with the nearest stored x, ties shared."""
+        return self.ceiling_by_data_set.mean(axis=-1)
+
+    @cached_property
+    def band(self) -> tuple[Array, Array]:
+        """The low and high ends of a 95% confidence band for `accuracy`.
+
+        It joins Wilson's interval over the cues with Student's over the data sets, since cues that
+        share a memory are not independent, and data sets that all score 100% show no spread.
+        """
+        from scipy.special import stdtrit
+
+        mean, sets = self.accuracy, self.study.data_sets
+        pull = 1.96**2 / (self.pairs[:, None] * self.study.probes * sets)
+        middle = (mean + pull / 2) / (1 + pull)
+        half = np.sqrt(pull * mean * (1 - mean) + pull**2 / 4) / (1 + pull)
+        spread = 0.0
+        if sets > 1:
+            spread = stdtrit(sets - 1, 0.975) * self.by_data_set.std(-1, ddof=1) / math.sqrt(sets)
+        low, high = (
+            np.minimum(middle - half, mean - spread),
+            np.maximum(middle + half, mean + spread),
+        )
+        return frozen(low.clip(0, 1)), frozen(high.clip(0, 1))
+
+    def case(self, series: int, load: int = 0, noise: int = 0) -> Case:
+        """The first mistake behind a point, by its indices, or its first cue if it has none."""
+        if np.isnan(self.by_data_set[series, load, noise]).any():
+            raise InputError("This point has not been measured yet")
+        firsts = self.first_mistakes[series, load, noise]
+        data_set = int(np.isfinite(firsts).argmax())
+        correct = bool(np.isinf(firsts[data_set]))
+        index = 0 if correct else int(firsts[data_set])
+        pairs, flips, line = int(self.pairs[load]), int(self.flips[noise]), self.series[series]
+        x, y, numbers = self.trials.pairs(pairs, data_set)
+        return Case(
+            title=f"{line.label}: {pairs:,} pairs, {flips:,} flips",
+            x=x,
+            y=y,
+            names=tuple(f"pair {number + 1}" for number in numbers),
+            kernel_x=line.kernel,
+            kernel_y=line.kernel,
+            method=line.method,
+            max_steps=self.trials.max_steps,
+            seed=self.trials.seed,
+            cue=self.trials.cues(x, data_set, flips, slice(index, index + 1))[0],
+            side="x",
+            pair=index % pairs,
+            correct=correct,
+        )
+
+
+def paper_figure(number: Literal[3, 4, 5, 6]) -> CapacityStudy:
+    """The settings of one of the paper's figures."""
+    along, one_shot = {
+        3: ("load", False),
+        4: ("noise", False),
+        5: ("load", True),
+        6: ("noise", True),
+    }[number]
+    return CapacityStudy(along=along, one_shot=one_shot, load_step=0.05)

@@ -1,0 +1,201 @@
+"""Classification by five rules, on binarised and grey images (the paper's Table 1)."""
+
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import ClassVar, Literal, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from bamstudio.bam.classifier import Classifier
+from bamstudio.bam.kernels import RBF
+from bamstudio.bam.loops import NEGLIGIBLE
+from bamstudio.bam.methods import MethodName
+from bamstudio.bam.rules import RULES, Rule, class_codes
+from bamstudio.core.arrays import Array, frozen
+from bamstudio.core.errors import InputError
+from bamstudio.core.settings import seed_setting, setting
+from bamstudio.core.work import Progress, chunks, silent
+from bamstudio.experiments import study as base
+from bamstudio.experiments.study import Case, Reporter, Study
+from bamstudio.patterns.labelled import LabelledData
+
+Coding = Literal["binarised", "grey"]
+CODINGS: dict[Coding, str] = {"binarised": "Binarised", "grey": "Grey"}
+NO_CLASS, PENDING = -1, -2
+_MOST_CASE_PAIRS = 2_000
+_SHARPEST = RBF(25)
+
+
+class ClassificationStudy(Study):
+    label: ClassVar[str] = "Classification"
+    folder: str = base.folder_setting()
+    codings: tuple[Coding, ...] = setting(
+        tuple(CODINGS), "Images", "Binarising turns any ink fully on.", labels=CODINGS
+    )
+    rules: tuple[Rule, ...] = setting(
+        tuple(RULES), "Rules", "One pass serves them all.", labels=RULES
+    )
+    gamma: float = base.gamma_setting()
+    seed: int = seed_setting("For the stochastic rule, and to split a folder of classes.")
+    kind: Literal["classification"] = "classification"
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not self.codings or not self.rules:
+            raise ValueError("Choose at least one kind of image and one rule")
+        return self
+
+    def run(
+        self,
+        progress: Progress = silent,
+        executor: Executor | None = None,
+        data: LabelledData | None = None,
+    ) -> "ClassificationResult":
+        """`data`, if given, stands in for the folder's."""
+        from natsort import natsorted
+
+        data = data or base.labelled_data(self.folder, self.seed, progress)
+        train, test = data.train, data.test
+        assert train.labels is not None and test.labels is not None
+        classes = tuple(natsorted({*train.labels, *test.labels}))
+        places = {name: place for place, name in enumerate(classes)}
+        truth = frozen(np.array([places[name] for name in test.labels]))
+        answers = np.full((len(self.codings), len(self.rules), len(test)), PENDING)
+        nearest = np.full((len(self.codings), len(test)), PENDING)
+
+        def snapshot() -> ClassificationResult:
+            found = frozen(answers.copy()), frozen(nearest.copy())
+            return ClassificationResult(self, data, classes, truth, *found)
+
+        report, done = Reporter(progress, snapshot), 0.0
+        costs = np.array([4.0 if coding == "grey" else 1.0 for coding in self.codings])
+        for row, (coding, share) in enumerate(zip(self.codings, costs / costs.sum(), strict=True)):
+            report(done)
+            classifier = Classifier(kernel=RBF(self.gamma), seed=self.seed)
+            classifier.store(
+                _coded(train.values, coding), train.labels, lambda *_, now=done: report(now)
+            )
+            own = np.array([places[name] for name in classifier.classes.tolist()])
+            queries = _coded(test.values, coding).reshape(len(test), -1)
+            for batch in classifier.decide(queries, self.rules, executor):
+                answers[row, :, batch.part] = np.where(batch.exact, own[batch.classes], NO_CLASS)
+                nearest[row, batch.part] = batch.nearest
+                report(float(min(done + share * batch.part.stop / len(test), 1)))
+            done += float(share)
+        return report.finish()
+
+
+def _coded(images: Array, coding: Coding) -> Array:
+    return base.any_ink(images) if coding == "binarised" else images
+
+
+@dataclass(frozen=True, eq=False)
+class ClassificationResult:
+    """`coding` and `rule` are indices into the study's own, and `image` one into the test set."""
+
+    study: ClassificationStudy
+    data: LabelledData
+    classes: tuple[str, ...]
+    truth: Array  # each test image's class
+    answers: Array  # (codings, rules, images): a class, NO_CLASS for bits of none, or PENDING
+    nearest: Array  # (codings, images): the nearest training image, or PENDING
+
+    @property
+    def accuracy(self) -> Array:
+        """(codings, rules), from 0 to 1. It is NaN until every test image has been tried."""
+        is_done = (self.answers != PENDING).all(axis=2)
+        return np.where(is_done, (self.answers == self.truth).mean(axis=2), np.nan)
+
+    @property
+    def accuracy_so_far(self) -> Array:
+        """Like `accuracy`, over the images tried."""
+        tried = (self.answers != PENDING).sum(axis=2)
+        return (self.answers == self.truth).sum(axis=2) / np.where(tried, tried, np.nan)
+
+    def confusion(self, coding: int, rule: int) -> Array:
+        """Counts so far: a row for each true class, a column for each answer, and one for none."""
+        answers = self.answers[coding, rule]
+        counts = np.zeros((len(self.classes), len(self.classes) + 1), int)
+        np.add.at(counts, (self.truth[answers != PENDING], answers[answers != PENDING]), 1)
+        return counts
+
+    def mistakes(self, coding: int, rule: int) -> Array:
+        """The test images that went wrong so far."""
+        answers = self.answers[coding, rule]
+        return np.flatnonzero((answers != self.truth) & (answers != PENDING))
+
+    def image(self, coding: int, image: int) -> Array:
+        """A test image, as the rules saw it."""
+        return _coded(self.data.test.values[image], self.study.codings[coding])
+
+    def nearest_image(self, coding: int, image: int) -> Array:
+        stored = self.data.train.values[self.nearest[coding, image]]
+        return _coded(stored, self.study.codings[coding])
+
+    def case(self, coding: int, rule: int, image: int | None = None) -> Case:
+        """One test image as a recall: by default the rule's first mistake, if it made any.
+
+        Caputo's rule is the lowest energy with γ doubled and labels that do not overlap. For the
+        nearest neighbour, each class keeps only its nearest image. A large training set also
+        loses the images that weigh too little to count.
+        """
+        if image is None:
+            image = int(next(iter(self.mistakes(coding, rule)), 0))
+        answer, name = self.answers[coding, rule, image], self.study.rules[rule]
+        if answer == PENDING:
+            raise InputError("This image has not been classified yet")
+        cue, images, how = self.image(coding, image), self.data.train.values, self.study.codings
+        distances = np.concatenate(
+            [
+                _squared_distances(_coded(images[part], how[coding]), cue)
+                for part in chunks(len(images), 256)
+            ]
+        )
+        members = base.class_members(self.data.train)
+        closest = {label: found[distances[found].argmin()] for label, found in members.items()}
+        is_kept = self.study.gamma * (distances.min() - distances) > NEGLIGIBLE
+        is_kept = (is_kept | (len(images) <= _MOST_CASE_PAIRS)) & (name != "nearest")
+        is_kept[list(closest.values())] = True
+        kept = np.flatnonzero(is_kept)
+
+        labels = self.data.train.labels
+        assert labels is not None
+        order = list(dict.fromkeys(labels))  # the classifier's own
+        codes = dict(zip(order, class_codes(order), strict=True))
+        wanted = self.classes[self.truth[image]]
+        given = "no class" if answer == NO_CLASS else f"“{self.classes[answer]}”"
+        kernel_x, kernel_y, method = _as_recall(name, self.study.gamma)
+        return Case(
+            title=f"{RULES[name]}: test image {image + 1:,}, a “{wanted}” taken for {given}",
+            x=frozen(_coded(images[kept], how[coding])),
+            y=frozen(np.array([codes[labels[index]] for index in kept])),
+            names=tuple(labels[index] for index in kept),
+            kernel_x=kernel_x,
+            kernel_y=kernel_y,
+            method=method,
+            max_steps=1,
+            seed=self.study.seed,
+            cue=cue,
+            side="x",
+            pair=int(kept.searchsorted(closest[wanted])) if wanted in closest else None,
+            correct=bool(answer == self.truth[image]),
+        )
+
+
+def _squared_distances(images: Array, cue: Array) -> Array:
+    gaps = (images - cue.astype(np.float64)).reshape(len(images), -1)
+    return np.einsum("ij,ij->i", gaps, gaps)
+
+
+def _as_recall(rule: Rule, gamma: float) -> tuple[RBF, RBF, MethodName]:
+    """The kernels and the method with which one half-step is this rule."""
+    kernel = RBF(gamma)
+    recalls: dict[Rule, tuple[RBF, RBF, MethodName]] = {
+        "nearest": (kernel, _SHARPEST, "lowest"),
+        "bam": (kernel, kernel, "gradient"),
+        "stochastic": (kernel, kernel, "stochastic"),
+        "lebam": (kernel, kernel, "lowest"),
+        "caputo": (RBF(min(2 * gamma, _SHARPEST.gamma)), _SHARPEST, "lowest"),
+    }
+    return recalls[rule]
