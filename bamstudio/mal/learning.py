@@ -15,7 +15,7 @@ from bamstudio.mal.presets import Paper
 from bamstudio.patterns.strokes import ink_cells, neighbour_pairs
 
 _SNAPSHOTS = 48
-_STEPS_PER_REPORT = 20
+_STEPS_PER_REPORT = 5
 
 
 @dataclass(frozen=True, eq=False)
