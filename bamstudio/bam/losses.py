@@ -18,7 +18,7 @@ from bamstudio.core.arrays import Array
 
 LossName = Literal["likelihood", "hinge"]
 MARGIN = 3.0
-UNIT_GAIN = 5.0  # turns a unit's slope, in [−1, 1], into the merit of +1 over −1
+UNIT_GAIN = 10.0  # turns a unit's slope, in [−1, 1], into the merit of +1 over −1
 UNITS_WEIGHT = 8.0  # of the mean loss of the units, beside the loss over answers
 _FLOOR = -300.0  # keeps the product of two kernel values inside a float
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bamstudio.core.arrays import Array, compiled
+from bamstudio.core.arrays import Array, compiled, nested
 
 BLOCK = 256  # patterns whose bits stay in the fastest cache while all queries pass over them
 FAINT = 30.0  # a kernel value below exp(−FAINT) of the largest is under recall's rounding error
@@ -24,7 +24,7 @@ class Tally(NamedTuple):
     least: Array  # its distance
 
 
-@compiled
+@nested
 def _popcount(word: np.uint64) -> np.int64:
     # Numba's cache would miss an edit to a callee in another module, so this one has its own.
     word -= (word >> np.uint64(1)) & np.uint64(0x5555555555555555)
@@ -51,7 +51,7 @@ def pack_bits(values: Array, words: Array) -> bool:
     return True
 
 
-@compiled
+@nested
 def _move_nearer(tally: Tally, query: int, pattern: int, distance: float, fade: float) -> None:
     shrink = math.exp(fade * (distance - tally.least[query]))
     for group in range(tally.sums.shape[1]):
@@ -60,13 +60,13 @@ def _move_nearer(tally: Tally, query: int, pattern: int, distance: float, fade: 
     tally.nearest[query], tally.least[query] = pattern, distance
 
 
-@compiled
+@nested
 def _add(tally: Tally, query: int, group: int, value: float) -> None:
     tally.sums[query, group] += value
     tally.squares[query, group] += value * value
 
 
-@compiled
+@nested
 def _count_differences(block: Array, query: Array, distances: Array) -> None:
     """Four words at a time, so that the running counts are seldom loaded and stored."""
     for place in range(BLOCK):
@@ -89,7 +89,7 @@ def _count_differences(block: Array, query: Array, distances: Array) -> None:
             distances[place] += _popcount(word ^ row[place])
 
 
-@compiled
+@nested
 def _within(distances: Array, limit: int) -> np.uint64:
     """A bit for each of 64 distances that is at most `limit`."""
     marks = np.uint64(0)
@@ -133,7 +133,7 @@ def tally_bits(
                     _add(tally, query, groups[first + place], table[gap])
 
 
-@compiled
+@nested
 def _squared_distance(first: Array, second: Array) -> float:
     total = 0.0
     for unit in range(len(first)):
@@ -141,7 +141,7 @@ def _squared_distance(first: Array, second: Array) -> float:
     return total
 
 
-@compiled
+@nested
 def _below(bounds: Array, limit: np.float32) -> np.uint64:
     marks = np.uint64(0)
     for place in range(len(bounds)):

@@ -11,7 +11,6 @@ from bamstudio.bam.loops import EXPONENT, Form
 from bamstudio.bam.losses import LossName, Objective, log_kernel
 from bamstudio.core.arrays import Array, compiled, frozen
 from bamstudio.core.work import Progress, chunks
-from bamstudio.patterns.coding import is_bipolar
 
 MAX_BATCH = 128
 MAX_RIVALS = 256  # with more distinct answers than this, a batch competes among its own
@@ -23,7 +22,7 @@ REPORT_SECONDS = 0.2
 
 @dataclass(frozen=True, eq=False)
 class Training:
-    """A learned memory so far. The vectors are flat, and may reach a little outside [−1, 1]."""
+    """A learned memory so far. The vectors are flat, and may reach outside [−1, 1]."""
 
     losses: Array  # the mean loss of each epoch; the last may still be under way
     epochs: int  # how many there will be
@@ -39,11 +38,11 @@ def adam_step(
     power: Array,
     step: int,
     rate: float,
-    on_sphere: bool,
+    length: float,
 ) -> None:
     """Adam with one step size a vector, which leaves alone the units that the loss ignores.
 
-    Each vector then returns to the length of a bipolar pattern, or else into [−1, 1].
+    Each vector then returns to `length`, or into [−1, 1] if that is 0.
     """
     units = vectors.shape[1]
     for row in range(len(vectors)):
@@ -59,11 +58,11 @@ def adam_step(
         for unit in range(units):
             vector[unit] -= stride * speed[unit]
             square += vector[unit] * vector[unit]
-        if not on_sphere:
+        if length == 0:
             for unit in range(units):
                 vector[unit] = min(max(vector[unit], np.float32(-1)), np.float32(1))
         elif square > 0:
-            stretch = np.float32(math.sqrt(units / square))
+            stretch = np.float32(length / math.sqrt(square))
             for unit in range(units):
                 vector[unit] *= stretch
 
@@ -75,11 +74,13 @@ class _Side:
         self.vectors = patterns[first]
         self._velocity = np.zeros_like(self.vectors)
         self._power = np.zeros(len(first))
-        # Recall starts from the slope at 0, where a shorter vector would drown the others.
-        self._on_sphere = all(is_bipolar(patterns[part]) for part in chunks(len(patterns), 1024))
+        # Recall starts from the slope at 0, where a shorter vector would drown the others. So all
+        # keep one length, unless the patterns' own lengths differ enough to tell them apart.
+        lengths = np.sqrt(np.einsum("ij,ij->i", patterns, patterns))
+        self._length = float(lengths.mean()) if lengths.std() < 0.1 * lengths.mean() else 0.0
 
     def descend(self, gradient: Array, step: int, rate: float) -> None:
-        adam_step(self.vectors, gradient, self._velocity, self._power, step, rate, self._on_sphere)
+        adam_step(self.vectors, gradient, self._velocity, self._power, step, rate, self._length)
 
 
 def _widened(form: Form, patterns: Array, vectors: Array) -> Form:

@@ -90,7 +90,7 @@ def _draw(study: AssociationStudy, number: int, images: Array) -> Draw:
     rows = share_of(study.hidden, x.shape[1])
     cues[1, :, :rows], cues[2, :, :rows] = -1, np.nan
     states = np.nan_to_num(cues).reshape(-1, x[0].size)
-    memory = BAM(RBF(study.gamma)).store(x, y)
+    memory = BAM(RBF(gamma=study.gamma)).store(x, y)
     answers = memory.run_many("x", states, study.method, MAX_STEPS, study.seed).y
     answers = answers.reshape(cues.shape)
     correct = np.array([base.same(row, y) for row in answers])
@@ -152,7 +152,7 @@ class AssociationResult:
             draw, pair = map(int, next(iter(self.mistakes(damage)), (0, pair)))
         if np.isnan(self.correct[damage, draw, pair]):
             raise InputError("This draw has not been run yet")
-        shown, kernel = self.draw(draw), RBF(self.study.gamma)
+        shown, kernel = self.draw(draw), RBF(gamma=self.study.gamma)
         return Case(
             title=f"{self.names[pair]}, {self.damage_labels[damage].lower()}, draw {draw + 1}",
             x=shown.x,

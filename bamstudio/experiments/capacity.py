@@ -35,7 +35,9 @@ class CapacityStudy(Study):
         labels={"load": "Load", "noise": "Noise", "grid": "Both, as a heat map"},
     )
     kernels: tuple[AnyVectorKernel, ...] = setting(
-        (Polynomial(2), Polynomial(3), RBF()), "Kernels", "Each is used on both sides."
+        (Polynomial(degree=2), Polynomial(degree=3), RBF()),
+        "Kernels",
+        "Each is used on both sides.",
     )
     methods: tuple[PaperMethod, ...] = setting(
         PAPER_METHODS, "Methods", "All see the same cues.", labels=METHOD_LABELS
@@ -109,9 +111,18 @@ class CapacityStudy(Study):
 
         def snapshot() -> CapacityResult:
             shares = frozen(np.where(tried == cues, right / cues, np.nan))
-            axes = (frozen(np.array(axis)) for axis in (loads, pairs, self.noises, flips))
-            wrong = frozen(first_wrong[:-1].copy())
-            return CapacityResult(self, trials, self.series, *axes, shares[:-1], shares[-1], wrong)  # type: ignore[call-arg, arg-type]
+            return CapacityResult(
+                study=self,
+                trials=trials,
+                series=self.series,
+                loads=frozen(np.array(loads)),
+                pairs=frozen(np.array(pairs)),
+                noises=frozen(np.array(self.noises)),
+                flips=frozen(np.array(flips)),
+                by_data_set=shares[:-1],
+                ceiling_by_data_set=shares[-1],
+                first_mistakes=frozen(first_wrong[:-1].copy()),
+            )
 
         report = Reporter(progress, snapshot)
         report(0.0)
@@ -232,10 +243,6 @@ class CapacityResult:
 
 def paper_figure(number: Literal[3, 4, 5, 6]) -> CapacityStudy:
     """The settings of one of the paper's figures."""
-    along, one_shot = {
-        3: ("load", False),
-        4: ("noise", False),
-        5: ("load", True),
-        6: ("noise", True),
-    }[number]
-    return CapacityStudy(along=along, one_shot=one_shot, load_step=0.05)
+    return CapacityStudy(
+        along="load" if number in {3, 5} else "noise", one_shot=number in {5, 6}, load_step=0.05
+    )

@@ -9,8 +9,8 @@ from pydantic import model_validator
 
 from bamstudio.bam.classifier import Classifier
 from bamstudio.bam.kernels import RBF
-from bamstudio.bam.loops import NEGLIGIBLE
 from bamstudio.bam.methods import MethodName
+from bamstudio.bam.neighbour_loops import FAINT
 from bamstudio.bam.rules import RULES, Rule, class_codes
 from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.errors import InputError
@@ -19,12 +19,13 @@ from bamstudio.core.work import Progress, chunks, silent
 from bamstudio.experiments import study as base
 from bamstudio.experiments.study import Case, Reporter, Study
 from bamstudio.patterns.labelled import LabelledData
+from bamstudio.patterns.sets import PatternSet
 
 Coding = Literal["binarised", "grey"]
 CODINGS: dict[Coding, str] = {"binarised": "Binarised", "grey": "Grey"}
 NO_CLASS, PENDING = -1, -2
 _MOST_CASE_PAIRS = 2_000
-_SHARPEST = RBF(25)
+_SHARPEST = RBF(gamma=25)
 
 
 class ClassificationStudy(Study):
@@ -72,7 +73,7 @@ class ClassificationStudy(Study):
         costs = np.array([4.0 if coding == "grey" else 1.0 for coding in self.codings])
         for row, (coding, share) in enumerate(zip(self.codings, costs / costs.sum(), strict=True)):
             report(done)
-            classifier = Classifier(kernel=RBF(self.gamma), seed=self.seed)
+            classifier = Classifier(kernel=RBF(gamma=self.gamma), seed=self.seed)
             classifier.store(
                 _coded(train.values, coding), train.labels, lambda *_, now=done: report(now)
             )
@@ -145,30 +146,23 @@ class ClassificationResult:
         answer, name = self.answers[coding, rule, image], self.study.rules[rule]
         if answer == PENDING:
             raise InputError("This image has not been classified yet")
-        cue, images, how = self.image(coding, image), self.data.train.values, self.study.codings
-        distances = np.concatenate(
-            [
-                _squared_distances(_coded(images[part], how[coding]), cue)
-                for part in chunks(len(images), 256)
-            ]
-        )
-        members = base.class_members(self.data.train)
-        closest = {label: found[distances[found].argmin()] for label, found in members.items()}
-        is_kept = self.study.gamma * (distances.min() - distances) > NEGLIGIBLE
-        is_kept = (is_kept | (len(images) <= _MOST_CASE_PAIRS)) & (name != "nearest")
-        is_kept[list(closest.values())] = True
-        kept = np.flatnonzero(is_kept)
-
-        labels = self.data.train.labels
-        assert labels is not None
-        order = list(dict.fromkeys(labels))  # the classifier's own
+        train, how, cue = self.data.train, self.study.codings[coding], self.image(coding, image)
+        assert train.labels is not None
+        labels, order = train.labels, list(dict.fromkeys(train.labels))  # the classifier's order
         codes = dict(zip(order, class_codes(order), strict=True))
+        counted, closest = _pairs_that_count(train, how, cue, self.study.gamma)
+        # Ties go to whatever is stored first: the first image, or the classifier's first class.
+        kept = (
+            sorted(closest.values())
+            if name == "nearest"
+            else [i for c in order for i in counted[c]]
+        )
         wanted = self.classes[self.truth[image]]
         given = "no class" if answer == NO_CLASS else f"“{self.classes[answer]}”"
         kernel_x, kernel_y, method = _as_recall(name, self.study.gamma)
         return Case(
             title=f"{RULES[name]}: test image {image + 1:,}, a “{wanted}” taken for {given}",
-            x=frozen(_coded(images[kept], how[coding])),
+            x=frozen(_coded(train.values[kept], how)),
             y=frozen(np.array([codes[labels[index]] for index in kept])),
             names=tuple(labels[index] for index in kept),
             kernel_x=kernel_x,
@@ -178,24 +172,34 @@ class ClassificationResult:
             seed=self.study.seed,
             cue=cue,
             side="x",
-            pair=int(kept.searchsorted(closest[wanted])) if wanted in closest else None,
+            pair=kept.index(closest[wanted]) if wanted in closest else None,
             correct=bool(answer == self.truth[image]),
         )
 
 
-def _squared_distances(images: Array, cue: Array) -> Array:
-    gaps = (images - cue.astype(np.float64)).reshape(len(images), -1)
-    return np.einsum("ij,ij->i", gaps, gaps)
+def _pairs_that_count(
+    train: PatternSet, coding: Coding, cue: Array, gamma: float
+) -> tuple[dict[str, list[int]], dict[str, int]]:
+    """For each class, the training images that a case keeps, and the one nearest to the cue."""
+    distances = np.empty(len(train))
+    for part in chunks(len(train), 64):
+        gaps = _coded(train.values[part], coding) - cue.astype(np.float64)
+        distances[part] = np.einsum("ijk,ijk->i", gaps, gaps)
+    members = base.class_members(train)
+    closest = {label: int(found[distances[found].argmin()]) for label, found in members.items()}
+    counts = (gamma * (distances - distances.min()) <= FAINT) | (len(train) <= _MOST_CASE_PAIRS)
+    counts[list(closest.values())] = True
+    return {label: found[counts[found]].tolist() for label, found in members.items()}, closest
 
 
 def _as_recall(rule: Rule, gamma: float) -> tuple[RBF, RBF, MethodName]:
     """The kernels and the method with which one half-step is this rule."""
-    kernel = RBF(gamma)
+    kernel = RBF(gamma=gamma)
     recalls: dict[Rule, tuple[RBF, RBF, MethodName]] = {
         "nearest": (kernel, _SHARPEST, "lowest"),
         "bam": (kernel, kernel, "gradient"),
         "stochastic": (kernel, kernel, "stochastic"),
         "lebam": (kernel, kernel, "lowest"),
-        "caputo": (RBF(min(2 * gamma, _SHARPEST.gamma)), _SHARPEST, "lowest"),
+        "caputo": (RBF(gamma=min(2 * gamma, _SHARPEST.gamma)), _SHARPEST, "lowest"),
     }
     return recalls[rule]

@@ -65,7 +65,7 @@ class GenerationStudy(Study):
 
         report = Reporter(progress, snapshot)
         report(0.0)
-        memory = BAM(RBF(self.gamma)).store(x, codes[labels])
+        memory = BAM(RBF(gamma=self.gamma)).store(x, codes[labels])
         cells = list(product(range(len(self.methods)), range(len(classes))))
         tasks = [(self.methods[row], label) for row, label in cells]
         draw = partial(_draw, memory, codes, labels, self.seed)
@@ -172,7 +172,7 @@ class GenerationResult:
 
     def case(self, row: int, label: int) -> Case:
         """The right pair is the stored image of the class asked for that is nearest the drawing."""
-        it, kernel = self._drawing(row, label), RBF(self.study.gamma)
+        it, kernel = self._drawing(row, label), RBF(gamma=self.study.gamma)
         members = np.flatnonzero(self.labels == label)
         distances = (self.stored[members] != it.image).reshape(len(members), -1).sum(axis=1)
         method = self.study.methods[row]

@@ -109,10 +109,11 @@ def plan(
     trials: Trials, series: tuple[Series, ...], pairs: list[int], flips: list[int], data_sets: int
 ) -> list[Task]:
     """Tasks that are short enough to cancel, point by point."""
-    lines, tasks = (*series, None), []
+    lines = (*series, None)
+    tasks: list[Task] = []
     for load, count in enumerate(pairs):
         costs, cues = [trials.cost(line, count) for line in lines], count * trials.probes
-        pieces = []
+        pieces: list[tuple[slice, slice, float]] = []
         # Series share a task, and so its patterns and cues, unless a few cues would fill it.
         for rows in chunks(len(lines), len(lines) if 16 * sum(costs) < _TASK_COST else 1):
             cost = sum(costs[rows])
