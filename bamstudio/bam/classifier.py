@@ -23,6 +23,7 @@ from bamstudio.core.work import Progress, chunks, parallel_map, silent
 from bamstudio.patterns.coding import as_bipolar
 
 MAX_CLASSES = 2_000
+_NO_MIXING = frozen(np.empty((0, 0)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +87,7 @@ class Classifier:
         neighbours: Neighbours
         with serial_blas():
             if isinstance(self.kernel, VectorKernel):
-                values, mixing = np.ascontiguousarray(x, np.float32).reshape(len(x), -1), _NONE
+                values, mixing = np.ascontiguousarray(x, np.float32).reshape(len(x), -1), _NO_MIXING
                 form = self.kernel.form()
                 if not isinstance(self.learning, Hebbian):
                     y = codes[members].reshape(len(x), -1)
@@ -94,7 +95,7 @@ class Classifier:
                     values, mixing = near.values, near.mixing
                     if not np.array_equal(far.values, y):
                         vectors, groups = far.values, np.arange(len(values))
-                neighbours = VectorNeighbours(values, form, groups, len(vectors), mixing)
+                neighbours = VectorNeighbours(values, form, groups, len(vectors), mixing, progress)
             else:
                 assert callable(self.kernel)
                 neighbours = FunctionNeighbours(x, self.kernel, groups, len(vectors))
@@ -138,9 +139,6 @@ class Classifier:
             answers = [self._judge.decide(rule, tally, groups, cues, self.seed) for rule in rules]
         classes, exact = map(np.array, zip(*answers, strict=True))
         return Decisions(part, classes, exact, tally.nearest)
-
-
-_NONE = frozen(np.empty((0, 0)))
 
 
 def _classes(labels: Any, count: int) -> tuple[Array, Array]:

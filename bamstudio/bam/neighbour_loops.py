@@ -34,6 +34,11 @@ def _popcount(word: np.uint64) -> np.int64:
     return np.int64((word * np.uint64(0x0101010101010101)) >> np.uint64(56))
 
 
+@nested
+def _lowest_mark(marks: np.uint64) -> int:
+    return int(_popcount(~marks & (marks - np.uint64(1))))
+
+
 @compiled
 def pack_bits(values: Array, words: Array) -> bool:
     """Pack each row into a row of words. Returns False at the first row that is not bipolar."""
@@ -122,7 +127,7 @@ def tally_bits(
                 limit = int(min(tally.least[query] + reach, len(table)))
                 marks = _within(distances[start : min(start + 64, count)], limit)
                 while marks:
-                    place = start + _popcount(~marks & (marks - np.uint64(1)))
+                    place = start + _lowest_mark(marks)
                     marks &= marks - np.uint64(1)
                     distance = distances[place]
                     if distance < tally.least[query]:
@@ -168,7 +173,7 @@ def tally_bounded(
                 bounds[query, start : start + 64], np.float32(tally.least[query] + reach)
             )
             while marks:
-                pattern = first + start + _popcount(~marks & (marks - np.uint64(1)))
+                pattern = first + start + _lowest_mark(marks)
                 marks &= marks - np.uint64(1)
                 distance = _squared_distance(queries[query], values[pattern])
                 if distance < tally.least[query]:

@@ -12,7 +12,7 @@ from bamstudio.bam.layers import FunctionLayer, kernel_logs, relative
 from bamstudio.bam.loops import EXPONENT, Form
 from bamstudio.bam.neighbour_loops import BLOCK, FAINT, Tally
 from bamstudio.core.arrays import Array
-from bamstudio.core.work import chunks
+from bamstudio.core.work import Progress, chunks, silent
 
 COMPONENTS = 126  # with the rest's length and the two norms, a sketch has 129 numbers
 _STRETCH = 1024  # patterns in one matrix product
@@ -73,7 +73,13 @@ class VectorNeighbours(Neighbours):
     """(patterns, units) vectors. `mixing`, if it has rows, turns kernel values into weights."""
 
     def __init__(
-        self, values: Array, form: Form, groups: Array, group_count: int, mixing: Array
+        self,
+        values: Array,
+        form: Form,
+        groups: Array,
+        group_count: int,
+        mixing: Array,
+        progress: Progress = silent,
     ) -> None:
         super().__init__(groups, group_count)
         self._form, self._mixing, self._units = form, mixing, values.shape[1]
@@ -85,7 +91,7 @@ class VectorNeighbours(Neighbours):
             return
         self._values = values.copy()
         if not len(mixing) and _Sketch.pays(values, form):
-            self._sketch = _Sketch(values)
+            self._sketch = _Sketch(values, form, progress)
 
     def _stretch(self, part: slice) -> Array:
         """Some of the stored vectors, in full precision."""
@@ -100,7 +106,7 @@ class VectorNeighbours(Neighbours):
     def batch_size(self, queries: Array) -> int:
         count, units = len(self.groups), self._units
         if self._sketch is not None:
-            cost = 2 * COMPONENTS + units // 16
+            cost = self._sketch.cost
         elif self._as_bits(queries) is not None:
             is_sharp = self._form.family == EXPONENT and self._form.a >= 0.5
             cost = units // 8 + (0 if is_sharp else 400)
@@ -156,23 +162,28 @@ class _Sketch:
     what those leave out. That holds for any orthonormal axes; good ones only make it tight.
     """
 
-    def __init__(self, values: Array) -> None:
+    def __init__(self, values: Array, form: Form, progress: Progress) -> None:
+        # About how many multiplications a query spends on each pattern.
+        self.cost = 2 * COMPONENTS + int(values.shape[1] * (3 * _reach(values, form)) ** 3)
         sample = _sample(values)
         self._mean = sample.mean(axis=0)
         sample = sample - self._mean
         axes = np.random.default_rng(0).standard_normal((values.shape[1], COMPONENTS))
         for _ in range(3):
+            progress(0.0)
             axes = np.linalg.qr((sample.T @ (sample @ axes.astype(np.float32))).astype(float))[0]
         self._axes = axes.astype(np.float32)
-        self.stored = np.concatenate([self._of(values[p]) for p in chunks(len(values), _STRETCH)])
+        self.stored = np.empty((len(values), COMPONENTS + 3), np.float32)
+        for part in chunks(len(values), _STRETCH):
+            progress(part.start / len(values))
+            self.stored[part] = self._of(values[part])
 
     @staticmethod
     def pays(values: Array, form: Form) -> bool:
         """Whether the patterns are many and long, under an RBF kernel that leaves most unseen."""
         if form.family != EXPONENT or not form.b or len(values) < _STRETCH:
             return False
-        mean_distance = 2 * float(_sample(values).var(axis=0).sum())
-        return values.shape[1] >= 2 * COMPONENTS and FAINT / form.b < mean_distance / 3
+        return values.shape[1] >= 2 * COMPONENTS and _reach(values, form) < 1 / 3
 
     def _of(self, values: Array) -> Array:
         """Rows of the components, the length of the rest, the squared length, and 1."""
@@ -186,6 +197,11 @@ class _Sketch:
     def of_queries(self, queries: Array) -> Array:
         rows = self._of(queries)
         return np.column_stack([-2 * rows[:, :-2], rows[:, -1], rows[:, -2]])
+
+
+def _reach(values: Array, form: Form) -> float:
+    """How far past the nearest pattern an RBF kernel sees, over the mean squared distance."""
+    return FAINT / form.b / max(2 * float(_sample(values).var(axis=0).sum()), 1e-9)
 
 
 def _sample(values: Array) -> Array:

@@ -13,15 +13,16 @@ from bamstudio.bam.kernels import RBF, AnyVectorKernel, Linear, Polynomial
 from bamstudio.bam.methods import PAPER_METHODS
 from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.errors import InputError
-from bamstudio.core.limits import check_size
 from bamstudio.core.settings import seed_setting, setting
-from bamstudio.core.work import Progress, parallel_map, silent
+from bamstudio.core.work import Progress, silent
 from bamstudio.experiments.study import MAX_STEPS, METHOD_LABELS, Case, PaperMethod, Reporter, Study
-from bamstudio.experiments.trials import Series, Source, Trials, plan, run_task
+from bamstudio.experiments.trials import Series, Source, Trials, carry_out, plan
 from bamstudio.patterns.coding import as_bipolar, binarise
 from bamstudio.patterns.noise import share_of
 
 MAX_POINTS = 2_500
+MAX_SCORES = 2_000_000  # series × points × data sets
+MAX_STORED_CELLS = 2**21  # on one side of one memory; past this, one cue is too slow to cancel
 _LOAD_TIP = "Pairs stored for each unit of x; with your own patterns, the share of them stored."
 _NOISE_TIP = "The share of the cue's units that are flipped."
 
@@ -76,6 +77,10 @@ class CapacityStudy(Study):
             raise ValueError(f"The {'noise' if self.loads else 'load'} range ends before it starts")
         if (points := len(self.loads) * len(self.noises)) > MAX_POINTS:
             raise ValueError(f"{points:,} points is past the limit of {MAX_POINTS:,}")
+        if (scores := len(self.series) * points * self.data_sets) > MAX_SCORES:
+            raise ValueError(
+                f"Series × points × data sets is {scores:,}, past the limit of {MAX_SCORES:,}"
+            )
         return self
 
     @property
@@ -104,6 +109,11 @@ class CapacityStudy(Study):
         source, pairs, loads = self._source(given)
         flips = [share_of(noise, source.units_x) for noise in self.noises]
         trials = Trials(source, self.probes, 1 if self.one_shot else MAX_STEPS, self.seed)
+        if pairs[-1] * trials.units > MAX_STORED_CELLS:
+            raise InputError(
+                f"At {trials.units:,} units this study stores at most "
+                f"{MAX_STORED_CELLS // trials.units:,} pairs, not {pairs[-1]:,}: lower the load"
+            )
         tasks = plan(trials, self.series, pairs, flips, self.data_sets)
         shape = len(self.series) + 1, len(pairs), len(flips), self.data_sets  # the ceiling is last
         right, tried, first_wrong = np.zeros(shape), np.zeros(shape), np.full(shape, np.inf)
@@ -126,23 +136,25 @@ class CapacityStudy(Study):
 
         report = Reporter(progress, snapshot)
         report(0.0)
-        done, total = 0.0, sum(task.cost for task in tasks)
-        for task, (counts, firsts) in zip(
-            tasks, parallel_map(run_task, tasks, executor), strict=True
-        ):
-            cell = task.rows, *task.place
-            right[cell] += counts
-            tried[cell] += task.cues.stop - task.cues.start
-            first_wrong[cell] = np.minimum(first_wrong[cell], firsts)
-            done += task.cost
-            report(min(done / total, 1.0))
+        costs = np.array(
+            [[trials.cost(line, count) for count in pairs] for line in (*self.series, None)]
+        )
+        costs /= (costs * cues.ravel()).sum() * len(flips) * self.data_sets
+        done = 0.0
+        for task, counts in carry_out(tasks, executor):
+            for count in counts:
+                cell = count.row, *task.place
+                right[cell] += count.right
+                tried[cell] += count.tried
+                first_wrong[cell] = min(first_wrong[cell], count.first_wrong)
+                done += count.tried * float(costs[cell[:2]])
+            report(min(done, 1.0))
         return report.finish()
 
     def _source(self, given: tuple[Array, Array] | None) -> tuple[Source, list[int], list[float]]:
         """Where patterns come from, with the pair count and the load ψ of each point."""
         if self.patterns != "given":
             pairs = [max(1, share_of(load, self.units_x)) for load in self.loads]
-            check_size(pairs[-1], max(self.units_x, self.units_y), "The largest load")
             units = min(self.units_x, self.units_y)
             if self.patterns == "random" and pairs[-1] > 2**units:
                 raise InputError(
@@ -234,7 +246,7 @@ class CapacityResult:
             method=line.method,
             max_steps=self.trials.max_steps,
             seed=self.trials.seed,
-            cue=self.trials.cues(x, data_set, flips, slice(index, index + 1))[0],
+            cue=self.trials.cues(x, data_set, flips, range(index, index + 1))[0],
             side="x",
             pair=index % pairs,
             correct=correct,

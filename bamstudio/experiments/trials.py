@@ -5,8 +5,13 @@ set. So results do not change with how the work is cut, or with what else is mea
 """
 
 import math
-from dataclasses import dataclass
-from itertools import groupby, product
+import time
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import islice, product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,13 +19,13 @@ from bamstudio.bam.blas import serial_blas
 from bamstudio.bam.kernels import VectorKernel
 from bamstudio.bam.memory import BAM
 from bamstudio.core.arrays import Array
-from bamstudio.core.errors import InputError
-from bamstudio.core.work import chunks
+from bamstudio.core.work import chunks, parallel_map, thread_count
 from bamstudio.experiments.study import METHOD_LABELS, PaperMethod, same
 from bamstudio.patterns.noise import flip_bits, random_patterns
 
-MAX_TASKS = 200_000
-_TASK_COST = 4e8  # in visits to a stored unit: about a tenth of a second
+_TASK_SECONDS = 0.1
+_TASK_CELLS = 2**17  # in a task's cues
+_WAVE = 48  # tasks for each thread
 _TIE_SHARES = 2.0**30  # shares are rounded to these parts, so that their sum ignores its order
 
 
@@ -77,7 +82,7 @@ class Trials:
     def pairs(self, count: int, data_set: int) -> tuple[Array, Array, Array]:
         return self.source.draw(count, np.random.default_rng([self.seed, count, data_set, 0]))
 
-    def cues(self, x: Array, data_set: int, flips: int, part: slice) -> Array:
+    def cues(self, x: Array, data_set: int, flips: int, part: range) -> Array:
         """Some of a data set's cues. Cue i comes from pair i modulo the number of pairs."""
         bits = np.random.PCG64([self.seed, len(x), data_set, 1])
         bits.advance(part.start * self.source.units_x)  # flipping draws once for each unit
@@ -85,71 +90,95 @@ class Trials:
         return flip_bits(x[sources], flips, np.random.Generator(bits))
 
     def cost(self, line: Series | None, pairs: int) -> float:
-        """Roughly the work for one cue. With no series, it is the ceiling's."""
-        units = max(self.source.units_x, self.source.units_y)
-        if line is None:
-            return pairs * (units / 8 + 30)
-        passes = {"gradient": 1, "stochastic": 25, "hill_climb": 12, "steepest": 2 + units / 4}
-        return passes[line.method] * (pairs + 8) * (units + 16) * min(self.max_steps, 8)
+        """Roughly the seconds that one half-step takes. With no series, it is the ceiling's."""
+        passes = {"gradient": 1, "stochastic": 25, "hill_climb": 12, "steepest": 2 + self.units / 4}
+        return (passes[line.method] if line else 0.1) * (pairs + 8) * (self.units + 16) * 2e-10
+
+    @property
+    def units(self) -> int:
+        return max(self.source.units_x, self.source.units_y)
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
+    """Some cues of one data set, for some of the series."""
+
     trials: Trials
-    series: tuple[Series | None, ...]  # None stands for the ceiling
-    rows: slice  # where they stand among all the series
+    series: tuple[Series | None, ...]  # all of them; the last is None, for the ceiling
     place: tuple[int, int, int]  # the indices of the load, the noise level and the data set
     pairs: int
     flips: int
-    cues: slice
-    cost: float
+    rows: range  # of `series`
+    cues: range
+
+
+class Count(NamedTuple):
+    """What one series made of a task's first `tried` cues."""
+
+    row: int
+    tried: int
+    right: float
+    first_wrong: float  # the cue's number, or infinity
 
 
 def plan(
     trials: Trials, series: tuple[Series, ...], pairs: list[int], flips: list[int], data_sets: int
-) -> list[Task]:
-    """Tasks that are short enough to cancel, point by point."""
+) -> Iterator[Task]:
+    """All the work, point by point."""
     lines = (*series, None)
-    tasks: list[Task] = []
-    for load, count in enumerate(pairs):
-        costs, cues = [trials.cost(line, count) for line in lines], count * trials.probes
-        pieces: list[tuple[slice, slice, float]] = []
-        # Series share a task, and so its patterns and cues, unless a few cues would fill it.
-        for rows in chunks(len(lines), len(lines) if 16 * sum(costs) < _TASK_COST else 1):
-            cost = sum(costs[rows])
-            parts = min(cues, math.ceil(cues * cost / _TASK_COST))
-            if len(tasks) + (len(pieces) + parts) * len(flips) * data_sets > MAX_TASKS:
-                raise InputError(
-                    "This study would take hours: choose fewer points, data sets, probes or units"
-                )
-            pieces += [(rows, part, cost) for part in chunks(cues, math.ceil(cues / parts))]
-        for noise, data_set, (rows, part, cost) in product(
-            range(len(flips)), range(data_sets), pieces
-        ):
-            place, work = (load, noise, data_set), cost * (part.stop - part.start)
-            tasks.append(Task(trials, lines[rows], rows, place, count, flips[noise], part, work))
-    return tasks
+    for place in product(range(len(pairs)), range(len(flips)), range(data_sets)):
+        count = pairs[place[0]]
+        cues = range(count * trials.probes)
+        for part in chunks(len(cues), max(1, _TASK_CELLS // max(trials.units, count // 4))):
+            yield Task(trials, lines, place, count, flips[place[1]], range(len(lines)), cues[part])
 
 
-def run_task(task: Task) -> tuple[list[float], list[float]]:
-    """For each series, how many cues it got right, and the first that it did not."""
+def carry_out(
+    tasks: Iterator[Task], executor: Executor | None
+) -> Iterator[tuple[Task, list[Count]]]:
+    """Run the tasks in waves. What one leaves undone when its time is up joins the next wave."""
+    waiting: list[Task] = []
+    size = _WAVE * thread_count()
+    while wave := waiting[:size] + list(islice(tasks, max(0, size - len(waiting)))):
+        later, waiting = waiting[size:], []
+        for task, counts in zip(wave, parallel_map(_run, wave, executor), strict=True):
+            yield task, counts
+            row, left = counts[-1].row, task.cues[counts[-1].tried :]
+            halves = left[: len(left) // 2], left[len(left) // 2 :]
+            waiting += [replace(task, rows=range(row, row + 1), cues=it) for it in halves if it]
+            if rows := range(row + 1, task.rows.stop):
+                waiting.append(replace(task, rows=rows))
+        waiting += later
+
+
+def _run(task: Task) -> list[Count]:
+    """Count series by series until the time is up, so that cancelling never waits long."""
     trials, data_set = task.trials, task.place[2]
     x, y, _ = trials.pairs(task.pairs, data_set)
     cues = trials.cues(x, data_set, task.flips, task.cues).reshape(-1, trials.source.units_x)
     sources = np.arange(task.cues.start, task.cues.stop) % task.pairs
-    wanted, counts, firsts = y[sources], [], []
-    for kernel, group in groupby(filter(None, task.series), lambda line: line.kernel):
-        memory = BAM(kernel).store(x, y)
-        for line in group:
-            right = same(
-                memory.run_many("x", cues, line.method, trials.max_steps, trials.seed).y, wanted
-            )
-            counts.append(float(right.sum()))
-            firsts.append(math.inf if right.all() else task.cues.start + int(right.argmin()))
-    if task.series[-1] is None:
-        counts.append(_ceiling(x, y, cues, sources))
-        firsts.append(math.inf)
-    return counts, firsts
+    memory = cache(lambda kernel: BAM(kernel).store(x, y))
+    counts, deadline = [], time.monotonic() + _TASK_SECONDS
+    for row in task.rows:
+        if (line := task.series[row]) is None:
+            counts.append(Count(row, len(cues), _ceiling(x, y, cues, sources), math.inf))
+            break
+        # At first allow for runs that never settle; then go by the clock.
+        size = _TASK_SECONDS / (trials.cost(line, task.pairs) * trials.max_steps)
+        marks, tried = [], 0
+        while tried < len(cues) and (not tried or time.monotonic() < deadline):
+            part, start = slice(tried, tried + math.ceil(size)), time.monotonic()
+            run = memory(line.kernel).run_many
+            found = run("x", cues[part], line.method, trials.max_steps, trials.seed).y
+            marks.append(same(found, y[sources[part]]))
+            tried, now = tried + len(found), time.monotonic()
+            size = len(found) * min(16, max(deadline - now, 1e-6) / max(now - start, 1e-6))
+        right = np.concatenate(marks)
+        first_wrong = math.inf if right.all() else task.cues[right.argmin()]
+        counts.append(Count(row, tried, float(right.sum()), first_wrong))
+        if time.monotonic() >= deadline:
+            break
+    return counts
 
 
 def _ceiling(x: Array, y: Array, cues: Array, sources: Array) -> float:

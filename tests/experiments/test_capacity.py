@@ -59,7 +59,7 @@ def test_every_point_replays(changes):
 def test_counts_and_ceiling_are_those_of_plain_recall():
     result = SMALL.run()
     x, y, _ = result.trials.pairs(32, 1)
-    cues, sources = result.trials.cues(x, 1, 8, slice(0, 96)), np.arange(96) % 32
+    cues, sources = result.trials.cues(x, 1, 8, range(96)), np.arange(96) % 32
     for line, shares in zip(result.series, result.by_data_set, strict=True):
         found = bs.BAM(line.kernel).fit(x, y).recall_many(x=cues, method=line.method).y
         assert shares[1, 1, 1] == (found == y[sources]).all(axis=(1, 2)).mean()
@@ -73,7 +73,8 @@ def test_a_point_ignores_what_else_is_measured_and_how_work_is_cut(monkeypatch):
     whole = SMALL.run()
     alone = SMALL.replace(along="noise", load=1, kernels=(bs.RBF(),), methods=("stochastic",)).run()
     np.testing.assert_array_equal(alone.by_data_set[0, 0], whole.by_data_set[9, 1])
-    monkeypatch.setattr(trials, "_TASK_COST", 1e7)
+    for name, value in (("_TASK_SECONDS", 2e-4), ("_TASK_CELLS", 1600), ("_WAVE", 3)):
+        monkeypatch.setattr(trials, name, value)
     cut = SMALL.run()
     for name in ("by_data_set", "ceiling_by_data_set", "first_mistakes"):
         np.testing.assert_array_equal(getattr(cut, name), getattr(whole, name))
@@ -119,7 +120,8 @@ def test_given_patterns():
         ({"along": "grid", "load_step": 0.001}, "points is past the limit"),
         ({"units_y": 3}, "only 8 distinct"),
         ({"patterns": "given"}, "no patterns of your own"),
-        ({"units_x": 1024, "load_to": 50, "probes": 1000}, "would take hours"),
+        ({"units_x": 1024, "load_to": 50}, "at most 2,048 pairs"),
+        ({"along": "grid", "load_step": 0.01, "data_sets": 200}, "data sets is"),
     ],
 )
 def test_bad_settings_are_named(changes, message):
