@@ -73,10 +73,7 @@ class ClassificationStudy(Study):
         costs = np.array([4.0 if coding == "grey" else 1.0 for coding in self.codings])
         for row, (coding, share) in enumerate(zip(self.codings, costs / costs.sum(), strict=True)):
             report(done)
-            classifier = Classifier(kernel=RBF(gamma=self.gamma), seed=self.seed)
-            classifier.store(
-                _coded(train.values, coding), train.labels, lambda *_, now=done: report(now)
-            )
+            classifier = self._trained(train, coding, lambda *_, now=done: report(now))
             own = np.array([places[name] for name in classifier.classes.tolist()])
             queries = _coded(test.values, coding).reshape(len(test), -1)
             for batch in classifier.decide(queries, self.rules, executor):
@@ -85,6 +82,16 @@ class ClassificationStudy(Study):
                 report(float(min(done + share * batch.part.stop / len(test), 1)))
             done += float(share)
         return report.finish()
+
+    def _trained(self, train: PatternSet, coding: Coding, progress: Progress) -> Classifier:
+        images = train.values
+        if coding == "binarised":
+            images = np.empty_like(images)
+            for part in chunks(len(images), max(1, 2**22 // images[0].size)):
+                images[part] = base.any_ink(train.values[part])
+                progress(0.0)
+        classifier = Classifier(kernel=RBF(gamma=self.gamma), seed=self.seed)
+        return classifier.store(images, train.labels, progress)
 
 
 def _coded(images: Array, coding: Coding) -> Array:
