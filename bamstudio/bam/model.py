@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -13,7 +13,6 @@ from bamstudio.bam.kernels import (
     Kernel,
     Linear,
     Polynomial,
-    VectorKernel,
 )
 from bamstudio.bam.learning import AnyLearning, Hebbian, Learned, Pseudoinverse
 from bamstudio.bam.memory import BAM, Hopfield, Memory
@@ -114,7 +113,7 @@ class Preset:
         return outline(model) == outline(self.model)
 
 
-def _classic(kernel: VectorKernel, **choices: object) -> Model:
+def _classic(kernel: AnyKernel, **choices: Any) -> Model:
     return Model(kernel=kernel, method="gradient", **choices)
 
 

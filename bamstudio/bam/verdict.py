@@ -6,7 +6,6 @@ from enum import IntEnum
 import numpy as np
 
 from bamstudio.bam.kernels import RBF, Exponential
-from bamstudio.bam.learning import Learned
 from bamstudio.bam.memory import Memory
 from bamstudio.bam.model import Model
 from bamstudio.bam.trace import Outcome, Recalls, Side, Trace, other
@@ -43,7 +42,7 @@ def judged_sides(memory: Memory, model: Model, cue_side: Side) -> list[Side]:
 
     One shot leaves the cue as it was, and learned vectors turn it into a prototype.
     """
-    if not memory.one_layer and (model.one_shot or isinstance(memory.learning, Learned)):
+    if not memory.one_layer and (model.one_shot or model.trains):
         return [other(cue_side)]
     return list(memory.layers)
 
@@ -106,11 +105,18 @@ def stable(memory: Memory, model: Model, pairs: Array, progress: Progress = sile
     return reached(memory, model, "x", ends, pairs)
 
 
+def _as_batch(trace: Trace) -> Recalls:
+    y = None if trace.y is None else trace.y[None]
+    return Recalls(trace.x[None], y, np.array([trace.outcome.value]))
+
+
+def reached_by(memory: Memory, model: Model, trace: Trace, pair: int) -> bool:
+    return bool(reached(memory, model, trace.cue_side, _as_batch(trace), np.array([pair]))[0])
+
+
 def verdict(memory: Memory, model: Model, trace: Trace) -> Verdict:
     """The end of a run in words."""
-    y = None if memory.one_layer else trace.y[None]
-    ends = Recalls(trace.x[None], y, np.array([trace.outcome.value]))
-    endings, pairs, gaps = judge(memory, model, trace.cue_side, ends)
+    endings, pairs, gaps = judge(memory, model, trace.cue_side, _as_batch(trace))
     ending, pair = Ending(endings[0]), int(pairs[0])
     name = f"“{memory.names[pair]}”"
     hint = ""

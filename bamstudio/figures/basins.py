@@ -1,0 +1,310 @@
+"""The charts of the Basins workspace."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from bamstudio.bam.basins.census import Attractor, Census
+from bamstudio.bam.basins.crosstalk import Crosstalk, mean_overlap
+from bamstudio.bam.basins.line import Line, line_energy
+from bamstudio.bam.basins.plane import CORNERS, EXTENT, BasinMap, cell_centres
+from bamstudio.bam.basins.radius import Reach
+from bamstudio.bam.trace import Side, Trace, energy_text
+from bamstudio.bam.verdict import Ending
+from bamstudio.core.arrays import Array
+from bamstudio.figures.charts import (
+    HUES,
+    Backdrop,
+    Bars,
+    Label,
+    Plate,
+    Plot,
+    Series,
+    Sheet,
+    Span,
+    Tile,
+    heat_map,
+    named_ticks,
+    shortened,
+    whole_ticks,
+)
+from bamstudio.figures.contours import contour_lines
+from bamstudio.figures.energy import EnergyAxis
+
+MOST_ATTRACTORS = 60
+_KIND_COLOURS = {"stored": "blue", "inverse": "orange", "mixture": "purple", "other": "muted"}
+
+
+def line_plot(line: Line, frame: int = -1, title: str = "") -> Plot:
+    memories = np.array(line.settings.memories)
+    depth = -line.energies.min()
+    edges = np.r_[0, line.ridges, 1]
+    spans = (
+        Span(start, end, f"{HUES[index % 3]}/14")
+        for index, (start, end) in enumerate(pairwise(edges))
+    )
+    # Neighbouring radii take turns on two levels, so that their labels never touch.
+    levels = depth * (0.07 + 0.13 * (np.argsort(np.argsort(memories)) % 2))
+    reach = np.c_[memories - line.radii, memories + line.radii, np.full(len(memories), np.nan)]
+    labels = (
+        Label(float(np.clip(place, 0.07, 0.93)), level + 0.06 * depth, f"r = {r:.3f}" if r else "merged")
+        for place, level, r in zip(memories, levels, line.radii, strict=True)
+    )
+    floor = line_energy(line.settings, memories)
+    ball = line.path[[frame]], line.path_energies[[frame]] + 0.035 * depth
+    radii = {"x": memories, "Energy": floor, "radius": line.radii}
+    return Plot(
+        title,
+        "x",
+        "Energy",
+        (
+            Series("", line.places, line.energies, "text"),
+            Series("Radius of attraction", reach.ravel(), np.repeat(levels, 3), "green", data={}),
+            Series("Memory", memories, floor - 0.05 * depth, "blue", "none", "triangle", size=15, data=radii),
+            Series("Ball", *ball, "red", "none", "circle", size=16, data={}),
+        ),
+        spans=tuple(spans),
+        labels=tuple(labels),
+        x_range=(0, 1),
+        y_range=(-1.15 * depth, 0.36 * depth),
+    )
+
+
+def line_plate(line: Line, frame: int = -1) -> Plate:
+    note = f"The memory's radius of attraction is that of its weakest pattern: {line.radii.min():.3f}."
+    if not line.radii.all():
+        note = "Some memories share one well, so a ball cannot tell them apart. Raise γ to part them."
+    return Plate(((line_plot(line, frame),),), note)
+
+
+def outcome_name(ending: int, pair: int, names: Sequence[str]) -> str:
+    name = shortened(names[pair], 18)
+    return (name, f"Inverse of {name}", "Spurious", "Cycle", "Unsettled")[ending]
+
+
+def _map_classes(terrain: BasinMap, names: Sequence[str]) -> Backdrop:
+    """The corners keep their colours; other pairs take those that are left, largest basin first."""
+    stored = terrain.endings == Ending.STORED
+    reached, sizes = np.unique(terrain.pairs[stored], return_counts=True)
+    others = [p for p in reached[np.argsort(-sizes)].tolist() if p not in terrain.corners]
+    hues = ("blue/55", "orange/60", "green/50", "sky/35", "yellow/45", "green/22", "orange/25")
+    regions = [
+        (stored, "Another pair", "blue/15"),
+        (terrain.endings == Ending.INVERSE, "An inverse", "purple/65"),
+        (terrain.endings == Ending.SPURIOUS, "Spurious", "muted/30"),
+        (terrain.endings == Ending.CYCLE, "Cycle", "red/65"),
+        (terrain.endings == Ending.UNSETTLED, "Unsettled", "red/30"),
+    ]
+    regions[1:1] = [
+        (stored & (terrain.pairs == pair), outcome_name(Ending.STORED, pair, names), hue)
+        for pair, hue in zip([*terrain.corners, *others], hues, strict=False)
+    ]
+    painted = np.zeros(stored.shape, int)
+    for index, (cells, _, _) in enumerate(regions):
+        painted[cells] = index
+    present, values = np.unique(painted, return_inverse=True)
+    classes = tuple(regions[index][1:] for index in present)
+    return Backdrop(values.reshape(stored.shape), EXTENT, classes=classes)
+
+
+def _region_labels(backdrop: Backdrop, taken: Array) -> list[Label]:
+    """Each sizeable region's name, at its point furthest from its edges and from other labels."""
+    from scipy.ndimage import distance_transform_edt
+
+    size = len(backdrop.values)
+    points, labels = cell_centres(size), []
+    for index, (name, _) in enumerate(backdrop.classes):
+        inside = distance_transform_edt(np.pad(backdrop.values == index, 1))[1:-1, 1:-1].ravel()
+        clear = np.linalg.norm((points[:, None] - taken) * (0.5, 1), axis=2).min(axis=1)
+        room = np.where(np.abs(points[:, 0] - 0.5) < 0.55, inside * 1.5 / size, 0) * (clear > 0.1)
+        if room.max() > 0.04:
+            x, y = points[room.argmax()]
+            labels.append(Label(x, y, name))
+            taken = np.r_[taken, [[x, y]]]
+    return labels
+
+
+def map_plate(terrain: BasinMap, names: Sequence[str], trace: Trace | None) -> Plate:
+    backdrop = _map_classes(terrain, names)
+    size = len(terrain.endings)
+    axis = EnergyAxis.suiting(terrain.signs, terrain.logs)
+    centres = cell_centres(size)
+    heights = axis.heights(terrain.signs, terrain.logs)
+    contours = contour_lines(heights, 9, centres[:size, 0], centres[::size, 1])
+    series = [
+        Series("Equal energy", *contours, "text/45", width=0.8, data={}),
+        Series("Stored", *CORNERS.T, "text", "none", "diamond", size=12, data={}),
+    ]
+    if trace is not None:
+        frames, side = trace.frames, trace.cue_side
+        sampled = np.unique(np.linspace(0, len(frames) - 1, 60).round().astype(int))
+        states = np.array([frames.state(frame)[side].ravel() for frame in sampled])
+        path = np.clip(terrain.plane.project(states), np.add(EXTENT[::2], 0.02), np.add(EXTENT[1::2], -0.02))
+        series += [
+            Series("Current run", *path.T, "text", "dashed", width=1.8),
+            Series("Its cue", *path[:1].T, "red", "none", "circle", size=11, data={}),
+        ]
+    places = CORNERS + np.array([[0, -0.08], [0, -0.08], [0, 0.08]])
+    corner_labels = [
+        Label(x, y, shortened(names[pair], 14), boxed=True)
+        for (x, y), pair in zip(places, terrain.corners, strict=True)
+    ]
+    # A corner's own label already names the region that it stands in.
+    named = {
+        outcome_name(Ending.STORED, pair, names)
+        for pair, corner in zip(terrain.corners, CORNERS, strict=True)
+        if terrain.pairs[cell := terrain.cell_at(*corner)] == pair and not terrain.endings[cell]
+    }
+    regions = [label for label in _region_labels(backdrop, places) if label.text not in named]
+    labels = (*corner_labels, *regions)
+    plot = Plot(series=tuple(series), backdrop=backdrop, labels=labels, axes=False, square=True)
+    note = (
+        "Each point is a real cue, coloured by where recall takes it. Where one of the three "
+        "patterns differs from the other two, a cue takes more of its cells the nearer it lies."
+    )
+    return Plate(((plot,),), note)
+
+
+def reach_plate(reach: Reach, names: Sequence[str], success: float, stored: int) -> Plate:
+    measured = ~np.isnan(reach.rates).any(axis=1)
+    rates, radii = 100 * reach.rates[measured], reach.radii(success)[measured]
+    weakest = replace(reach, rates=reach.rates[measured]).weakest(success)
+    places, is_weakest = np.arange(len(radii)), np.arange(len(radii)) == weakest
+    curves = [
+        Series(
+            "",
+            reach.flips,
+            rate,
+            "blue/45",
+            width=1.2,
+            data={"Pair": [name] * len(rate), "Flipped bits": reach.flips, "Success, %": rate},
+        )
+        for name, rate in zip(names, rates, strict=False)
+    ]
+    name, flips = shortened(names[weakest], 24), reach.flips
+    curves += [
+        Series("Each pair", flips[:0], flips[:0], "blue/45", data={}),
+        Series(f"Weakest: {name}", flips, rates[weakest], "red", marker="circle", size=5, data={}),
+        Series(f"{success:.0%}", flips[[0, -1]], np.full(2, 100 * success), "muted", "dashed", width=1.2, data={}),
+    ]
+    success_plot = Plot(
+        "Success against noise",
+        "Flipped bits",
+        "Success, %",
+        tuple(curves),
+        x_ticks=whole_ticks(int(flips[-1])),
+        y_range=(-3, 103),
+    )
+    heights = np.maximum(radii, 0)
+    radius_plot = Plot(
+        f"Radius at {success:.0%} success",
+        "Pair",
+        "Radius, bits",
+        (Series("Not stable", places[radii < 0], heights[radii < 0], "red", "none", "cross", size=11, data={}),) * bool((radii < 0).any()),
+        bars=(
+            Bars("", places[~is_weakest], heights[~is_weakest], "blue/70"),
+            Bars("", places[is_weakest], heights[is_weakest], "red"),
+        ),
+        x_ticks=named_ticks(names[: len(reach.rates)], 10),
+        x_range=(-0.6, len(reach.rates) - 0.4),
+        y_range=(-0.04 * flips[-1], flips[-1]),
+    )
+    radius = int(radii[weakest])
+    note = f"The weakest pair is “{names[weakest]}”, which "
+    note += f"survives {radius} flipped bit{'s' * (radius != 1)}." if radius >= 0 else "is not stable."
+    if stored > 1:
+        rival, distance = names[reach.rivals[weakest]], reach.rival_distances[weakest]
+        note += f" Its nearest rival is “{rival}”, {distance} bits away."
+    if stored > len(reach.rates):
+        note += f" These are the first {len(reach.rates)} of {stored:,} pairs."
+    return Plate(((success_plot,), (radius_plot,)), note)
+
+
+def _attractor_caption(census: Census, attractor: Attractor, names: Sequence[str]) -> str:
+    what = attractor.kind.capitalize()
+    if attractor.kind == "mixture":
+        what = f"Mixture of {len(attractor.members)}"
+    elif attractor.members:
+        name = shortened(names[attractor.members[0]], 12)
+        what = name if attractor.kind == "stored" else f"Inverse {name}"
+    low, high = census.interval(attractor.count)
+    share = f"{100 * attractor.count / census.cues:.2g}".replace("1e+02", "100")
+    error = "" if census.exact else f" ± {50 * (high - low):.1f}"
+    return f"{what}\n{share}{error}%\nE = {energy_text(attractor.sign, attractor.log)}"
+
+
+def census_plate(census: Census, names: Sequence[str], side: Side) -> Plate:
+    shown = census.attractors[:MOST_ATTRACTORS]
+    tiles = (
+        Tile(
+            found.states[side] if side in found.states else next(iter(found.states.values())),
+            _attractor_caption(census, found, names),
+            "right" if found.kind == "stored" else "",
+        )
+        for found in shown
+    )
+    total = len(census.attractors)
+    title = f"The {len(shown)} largest of {total:,} end states" if total > len(shown) else "End states"
+    groups = [
+        (kind, colour, [found.count for found in census.attractors if found.kind == kind])
+        for kind, colour in _KIND_COLOURS.items()
+    ]
+    counts = [sum(sizes) for _, _, sizes in groups] + [census.restless]
+    bars = (
+        Bars(
+            "",
+            np.array([place]),
+            np.array([100 * count / census.cues]),
+            colour,
+            errors=None if census.exact else (np.array([100 * low]), np.array([100 * high])),
+        )
+        for place, (count, colour) in enumerate(zip(counts, [*_KIND_COLOURS.values(), "red"], strict=True))
+        for low, high in [census.interval(count)]
+    )
+    kinds = [f"{kind.capitalize()} ({len(sizes):,})" for kind, _, sizes in groups] + ["No rest"]
+    shares = Plot(
+        "Where cues end",
+        "Kind of end state",
+        "Share of cues, %",
+        bars=tuple(bars),
+        x_ticks=named_ticks(kinds, 20),
+        y_range=(0, 105),
+    )
+    note = f"Exact: all {census.cues:,} possible cues were tried."
+    if not census.exact:
+        note = f"From {census.cues:,} random cues, with 95% intervals. Small basins may be missed."
+    return Plate(((Sheet(title, (("", tuple(tiles)),)),), (shares,)), note, heights=(2, 1))
+
+
+def crosstalk_plate(crosstalk: Crosstalk, names: Sequence[str], kernel: str, pairs: int) -> Plate:
+    """`pairs` is how many have been added into W so far."""
+    count = len(crosstalk.plain)
+    short = [name.partition(" → ")[0] for name in names[:count]]
+    ticks = {"x_ticks": named_ticks(short, 5), "y_ticks": named_ticks(short, 8), "square": True}
+
+    def gram(values: Array, title: str) -> Plot:
+        labels = {"x_label": "Pair", "y_label": "With pair"}
+        return heat_map(values, "Overlap", (-1, 1), "diverging", title=title, **labels, **ticks)
+
+    plain, overlap = gram(crosstalk.plain, "Overlap of the patterns"), mean_overlap(crosstalk.plain)
+    if not crosstalk.is_linear:
+        note = (
+            f"Different patterns overlap by {overlap:.2f} on average, and through the kernel by "
+            f"{mean_overlap(crosstalk.featured):.2g}. At 0 they are orthogonal, and no pair "
+            "disturbs another. With linear kernels this view also builds W."
+        )
+        return Plate(((plain, gram(crosstalk.featured, f"Through the kernel: {kernel}")),), note)
+    weights = heat_map(
+        crosstalk.weights(pairs),
+        "Weight",
+        (-count, count),
+        "diverging",
+        title=f"W = Σ y xᵀ, after {pairs} of {count}",
+        x_label="Unit of x",
+        y_label="Unit of x, receiving" if crosstalk.one_layer else "Unit of y",
+        square=True,
+    )
+    note = f"Different patterns overlap by {overlap:.2f} on average, and each overlap leaks into recall."
+    return Plate(((weights, plain),), note)

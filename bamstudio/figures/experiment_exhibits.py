@@ -1,0 +1,5 @@
+"""The figures that the Experiments workspace exports."""
+
+from bamstudio.figures.exhibit import Exhibit
+
+EXHIBITS: dict[str, Exhibit] = {}

@@ -1,0 +1,106 @@
+"""Writes plates and films to files, the same bytes each time."""
+
+import io
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+from PIL import Image
+
+from bamstudio.core.errors import InputError
+from bamstudio.core.work import Progress
+from bamstudio.figures.charts import Film, Plate
+from bamstudio.figures.draw import WIDTHS, draw
+from bamstudio.project.export import ExportSettings
+
+FRAMES_A_SECOND = 12.5  # 80 ms, which a GIF's hundredths of a second can hold
+_LAST_FRAME_SECONDS = 1.2
+_FILM_PIXELS = {"column": 640, "page": 960, "slide": 1280}
+_VECTOR_DPI = 400  # for the pictures inside a PDF or an SVG
+_RC: Any = {"pdf.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "bamstudio"}
+_drawing = threading.RLock()  # matplotlib's settings and caches belong to the whole process
+
+
+def still_bytes(plate: Plate, style: ExportSettings, settings: str = "") -> bytes:
+    """A PDF, SVG or PNG that carries `settings` in its metadata."""
+    metadata: dict[str, Any] = {
+        "pdf": {"Subject": settings, "Creator": "BAM Studio", "CreationDate": None},
+        "svg": {"Description": settings, "Creator": "BAM Studio", "Date": None},
+        "png": {"Description": settings, "Software": "BAM Studio"},
+    }[style.format]
+    buffer = io.BytesIO()
+    with _drawing, matplotlib.rc_context(_RC):
+        dpi = style.dpi if style.format == "png" else _VECTOR_DPI
+        draw(plate, style).savefig(buffer, format=style.format, dpi=dpi, metadata=metadata)
+    return buffer.getvalue()
+
+
+def kept_frames(count: int, seconds: float) -> list[int]:
+    """Frames spread evenly from the first to the last, no more than the length has room for."""
+    kept = min(count, max(2, round(seconds * FRAMES_A_SECOND)))
+    return np.linspace(0, count - 1, kept).round().astype(int).tolist()
+
+
+def _pictures(film: Film, style: ExportSettings, progress: Progress) -> Iterator[Image.Image]:
+    frames = kept_frames(film.frames, style.seconds)
+    dpi = _FILM_PIXELS[style.size] / WIDTHS[style.size]
+    with _drawing:
+        tallest = max(draw(film.plate(f), style).get_figheight() for f in (frames[0], frames[-1]))
+    size = _FILM_PIXELS[style.size], 2 * round(tallest * dpi / 2)  # MP4 needs even sizes
+    for index, frame in enumerate(frames):
+        progress(index / len(frames))
+        with _drawing:
+            figure = draw(film.plate(frame), style, (size[1] + 0.01) / dpi)
+            picture = _picture(figure, dpi)
+        yield picture.resize(size)
+
+
+def _picture(figure: Figure, dpi: float) -> Image.Image:
+    figure.set_dpi(dpi)
+    canvas: Any = figure.canvas
+    canvas.draw()
+    return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+
+
+def write_gif(
+    film: Film, style: ExportSettings, settings: str, path: Path, progress: Progress
+) -> None:
+    pictures = [p.quantize(128, dither=Image.Dither.NONE) for p in _pictures(film, style, progress)]
+    delays = [10 * round(100 * style.seconds / len(pictures))] * len(pictures)
+    delays[-1] += round(1000 * _LAST_FRAME_SECONDS)
+    options: Any = {"duration": delays, "loop": 0, "comment": settings}
+    pictures[0].save(path, "GIF", save_all=True, append_images=pictures[1:], **options)
+
+
+def write_mp4(
+    film: Film, style: ExportSettings, settings: str, path: Path, progress: Progress
+) -> None:
+    try:
+        import imageio_ffmpeg
+    except ImportError:
+        raise InputError(
+            'MP4 needs the video extra: run pip install ".[video]" in the checkout, or choose GIF'
+        ) from None
+    count = len(kept_frames(film.frames, style.seconds))
+    options = ["-metadata", f"comment={settings}", "-fflags", "+bitexact", "-threads", "1"]
+    writer = None
+    try:
+        for picture in _pictures(film, style, progress):
+            if writer is None:
+                writer = imageio_ffmpeg.write_frames(
+                    path,
+                    picture.size,
+                    fps=count / style.seconds,
+                    quality=8,
+                    macro_block_size=2,
+                    output_params=[*options, "-r", "25"],
+                )
+                writer.send(None)
+            writer.send(picture.tobytes())
+    finally:
+        if writer is not None:
+            writer.close()

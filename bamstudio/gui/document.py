@@ -1,0 +1,83 @@
+"""The open project, with its undo history. Every edit passes through here."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from bamstudio.core.errors import InputError
+from bamstudio.gui.widgets.gesture import gesture
+from bamstudio.project.document import Project
+from bamstudio.project.records import same
+
+
+class _Edit(QUndoCommand):
+    """Swaps some fields of the project, and shows the workspace in which that happened."""
+
+    def __init__(self, document: "Document", text: str, before: Project, after: Project) -> None:
+        super().__init__(text)
+        self._document = document
+        self.gesture = gesture.current
+        changed = [name for name, value in after if not same(value, getattr(before, name))]
+        self.before = {name: getattr(before, name) for name in (*changed, "workspace")}
+        self.after = {name: getattr(after, name) for name in (*changed, "workspace")}
+
+    def id(self) -> int:
+        return -1 if self.gesture is None else self.gesture
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        assert isinstance(other, _Edit)
+        self.before, self.after = other.before | self.before, self.after | other.after
+        return True
+
+    def redo(self) -> None:
+        self._document.amend(**self.after)
+
+    def undo(self) -> None:
+        self._document.amend(**self.before)
+
+
+class Document(QObject):
+    changed = Signal()
+    opened = Signal()  # another project took this one's place; `changed` follows
+    refused = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.project = Project()
+        self.path: Path | None = None
+        self.history = QUndoStack(self)
+
+    @property
+    def modified(self) -> bool:
+        return not self.history.isClean()
+
+    def open(self, project: Project, path: Path | None = None) -> None:
+        self.project, self.path = project, path
+        self.history.clear()
+        self.opened.emit()
+        self.changed.emit()
+
+    def edit(self, text: str, **fields: Any) -> None:
+        """Change fields of the project as one undo step. A whole drag or stroke is one step."""
+        with self.refusals():
+            after = self.project.replace(**fields)
+            if after != self.project:
+                self.history.push(_Edit(self, text, self.project, after))
+
+    def amend(self, **fields: Any) -> None:
+        """Change what is saved but is no edit, such as the workspace on show."""
+        self.project = self.project.replace(**fields)
+        self.changed.emit()
+
+    @contextmanager
+    def refusals(self) -> Iterator[None]:
+        """Show bad input as a message, and put the controls back as the project has them."""
+        try:
+            yield
+        except InputError as error:
+            self.refused.emit(str(error))
+            self.changed.emit()

@@ -1,0 +1,6 @@
+from bamstudio.gui.workspace import Workspace
+
+
+class ExperimentsWorkspace(Workspace):
+    def refresh(self, project: object) -> None:
+        pass

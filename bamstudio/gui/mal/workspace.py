@@ -1,0 +1,6 @@
+from bamstudio.gui.workspace import Workspace
+
+
+class MalWorkspace(Workspace):
+    def refresh(self, project: object) -> None:
+        pass

@@ -1,0 +1,86 @@
+"""The window's colours, text size and icons."""
+
+from functools import cache
+from string import Template
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+from bamstudio.core.files import asset
+from bamstudio.figures.palette import DARK, LIGHT, Palette
+
+TEXT_PIXELS = 12
+LARGE_TEXT_PIXELS = 18
+_ICON_COLOUR = "#748093"  # legible on both themes
+_Role = QPalette.ColorRole
+_ROLES = {
+    _Role.Window: "window",
+    _Role.Base: "panel",
+    _Role.AlternateBase: "field",
+    _Role.Button: "field",
+    _Role.WindowText: "text",
+    _Role.Text: "text",
+    _Role.ButtonText: "text",
+    _Role.HighlightedText: "text",
+    _Role.PlaceholderText: "muted",
+    _Role.Highlight: "blue/30",
+    _Role.Link: "blue",
+}
+
+
+class Theme(QObject):
+    """Widgets that paint themselves read `palette`, and redraw on `changed`."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.palette: Palette = LIGHT
+        self._applied: tuple[bool, bool] | None = None
+
+    def apply(self, dark: bool, large: bool = False) -> None:
+        app = QApplication.instance()
+        if self._applied == (dark, large) or not isinstance(app, QApplication):
+            return
+        if self._applied is None:
+            app.setStyle("Fusion")
+        self._applied = dark, large
+        self.palette = palette = DARK if dark else LIGHT
+        roles = QPalette(self.colour("field"), self.colour("window"))
+        for role, name in _ROLES.items():
+            roles.setColor(role, self.colour(name))
+        roles.setColor(QPalette.ColorGroup.Disabled, _Role.Text, self.colour("muted/55"))
+        app.setPalette(roles)
+        font = app.font()
+        font.setPixelSize(LARGE_TEXT_PIXELS if large else TEXT_PIXELS)
+        app.setFont(font)
+        shades = {
+            "selected": palette["blue/22"],
+            "tint": palette["blue/12"],
+            "alarm": palette["red/22"],
+            "faint": palette["muted/55"],
+            "strong": LIGHT["blue"],
+            # The light theme's own green and red are too pale for text.
+            "good": palette["green"] if dark else "#007a59",
+            "bad": palette["red"] if dark else "#b34a00",
+            "large": f"{round(1.3 * font.pixelSize())}px",
+            "assets": asset("").as_posix(),
+        }
+        sheet = Template(asset("style.qss").read_text("utf-8"))
+        app.setStyleSheet(sheet.substitute({**palette.colours, **shades}))
+        self.changed.emit()
+
+    def colour(self, name: str) -> QColor:
+        return QColor(self.palette[name])
+
+
+theme = Theme()
+
+
+@cache
+def icon(name: str, colour: str = _ICON_COLOUR) -> QIcon:
+    """A Material Design icon."""
+    import qtawesome
+
+    return qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled=QColor(116, 128, 147, 90))

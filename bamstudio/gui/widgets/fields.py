@@ -1,0 +1,245 @@
+"""An editor for each kind of value. Each has `show_value`, and emits `edited` only for the user."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from PySide6.QtCore import QEvent, QLocale, QObject, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QStandardItemModel, QValidator
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDoubleSpinBox,
+    QGridLayout,
+    QLineEdit,
+    QSizePolicy,
+    QSlider,
+    QStyle,
+    QWidget,
+)
+
+from bamstudio.gui.widgets.basics import tooltip
+from bamstudio.gui.widgets.gesture import gesture
+
+
+class _WheelGuard(QObject):
+    """Scrolling a panel must not change the field that passes under the pointer."""
+
+    def __init__(self, field: QWidget) -> None:
+        super().__init__(field)
+        field.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        field.installEventFilter(self)
+
+    def eventFilter(self, watched: Any, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Wheel and not watched.hasFocus():
+            event.ignore()
+            return True
+        return False
+
+
+class Number(QDoubleSpinBox):
+    edited = Signal(object)
+
+    def __init__(self, low: float, high: float, whole: bool = False) -> None:
+        self._whole = whole
+        super().__init__(keyboardTracking=False, decimals=0 if whole else 9)
+        self.setLocale(QLocale.c())
+        self.setRange(low, high)
+        if not whole:
+            self.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
+        self.valueChanged.connect(self._emit)
+        _WheelGuard(self)
+
+    def _emit(self, value: float) -> None:
+        self.edited.emit(round(value) if self._whole else value)
+
+    def show_value(self, value: float) -> None:
+        if value != self.value():  # leaves a half-typed number alone
+            with QSignalBlocker(self):
+                self.setValue(value)
+
+    def stepBy(self, steps: int) -> None:
+        if not self._whole and self.value() == 0:  # an adaptive step from 0 would be 1e-9
+            self.setValue(steps * min(0.1, (self.maximum() - self.minimum()) / 100))
+        else:
+            super().stepBy(steps)
+
+    def textFromValue(self, value: float) -> str:
+        return f"{value:.0f}" if self._whole else f"{value:.9f}".rstrip("0").rstrip(".")
+
+    def _with_point(self, text: str) -> str:
+        return text.replace(",", "" if self._whole else ".")
+
+    def valueFromText(self, text: str) -> float:
+        return super().valueFromText(self._with_point(text))
+
+    def validate(self, text: str, position: int) -> Any:
+        checked: Any = super().validate(self._with_point(text), position)
+        state: QValidator.State = checked[0]
+        return state, text, position
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.fontMetrics().horizontalAdvance("0.0000") + 28, super().sizeHint().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(self.fontMetrics().horizontalAdvance("000") + 26, self.sizeHint().height())
+
+
+class JumpSlider(QSlider):
+    """Goes straight to where it is pressed. A drag is one gesture."""
+
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        _WheelGuard(self)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        gesture.begin()
+        self._follow(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons():
+            self._follow(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        gesture.end()
+
+    def _follow(self, event: QMouseEvent) -> None:
+        handle = 14
+        place, room = round(event.position().x()) - handle // 2, self.width() - handle
+        self.setValue(QStyle.sliderValueFromPosition(self.minimum(), self.maximum(), place, room))
+
+
+class Slider(JumpSlider):
+    edited = Signal(object)
+    _STEPS = 100
+
+    def __init__(self, low: float, high: float, log: bool = False, whole: bool = False) -> None:
+        super().__init__()
+        self._log, self._whole = log, whole
+        self._low, self._high = (math.log(low), math.log(high)) if log else (low, high)
+        self.setRange(0, round(high - low) if whole and not log else self._STEPS)
+        self.valueChanged.connect(self._emit)
+
+    def show_span(self, high: float) -> None:
+        """Change the top of a linear slider."""
+        self._high = high
+
+    def _emit(self, place: int) -> None:
+        value = self._low + (self._high - self._low) * place / self.maximum()
+        value = math.exp(value) if self._log else value
+        # A log scale that starts just above 1 needs more digits to move at all.
+        digits = 2 if self._log and self._high - self._low > 4 else 4
+        self.edited.emit(round(value) if self._whole else float(f"{value:.{digits}g}"))
+
+    def show_value(self, value: float) -> None:
+        level = math.log(max(value, 1e-300)) if self._log else value
+        share = min(max((level - self._low) / (self._high - self._low), 0), 1)
+        with QSignalBlocker(self):
+            self.setValue(round(share * self.maximum()))
+
+
+class Choice(QComboBox):
+    edited = Signal(object)
+
+    def __init__(self, options: Iterable[tuple[Any, str]] = ()) -> None:
+        super().__init__(minimumContentsLength=7, maxVisibleItems=20)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self._options: list[tuple[Any, str]] = []
+        self.offer(options)
+        self.activated.connect(self._emit)
+        _WheelGuard(self)
+
+    def _emit(self, index: int) -> None:
+        self.edited.emit(self._options[index][0])
+
+    @property
+    def values(self) -> list[Any]:
+        return [value for value, _ in self._options]
+
+    @property
+    def value(self) -> Any:
+        return self.values[self.currentIndex()]
+
+    def offer(self, options: Iterable[tuple[Any, str]]) -> None:
+        if (listed := list(options)) != self._options:
+            self._options = listed
+            self.clear()
+            self.addItems([label for _, label in listed])
+
+    def show_value(self, value: Any) -> None:
+        self.setCurrentIndex(self.values.index(value) if value in self.values else -1)
+
+    def describe(self, value: Any, tip: str, enabled: bool = True) -> None:
+        """Give one option a tooltip, and grey it out if it cannot be chosen."""
+        model = self.model()
+        assert isinstance(model, QStandardItemModel)
+        item = model.item(self.values.index(value))
+        item.setToolTip(tooltip(tip))
+        item.setEnabled(enabled)
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        super().showPopup()
+
+
+class Switch(QCheckBox):
+    edited = Signal(object)
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text.replace("&", "&&"))
+        self.clicked.connect(self._emit)
+
+    def _emit(self) -> None:
+        self.edited.emit(self.isChecked())
+
+    def show_value(self, value: bool) -> None:
+        self.setChecked(value)
+
+
+class Switches(QWidget):
+    """Any number of a few options, as a tuple in their own order."""
+
+    edited = Signal(object)
+
+    def __init__(self, options: Iterable[tuple[Any, str]], across: int = 2) -> None:
+        super().__init__()
+        self.boxes = {value: Switch(label) for value, label in options}
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(4)
+        for index, box in enumerate(self.boxes.values()):
+            grid.addWidget(box, *divmod(index, across))
+            box.edited.connect(self._emit)
+
+    def _emit(self) -> None:
+        self.edited.emit(tuple(value for value, box in self.boxes.items() if box.isChecked()))
+
+    def show_value(self, values: tuple[Any, ...]) -> None:
+        for value, box in self.boxes.items():
+            box.show_value(value in values)
+
+
+class Words(QLineEdit):
+    """A line of text that is sent at every key. One visit to the field is one undo step."""
+
+    edited = Signal(object)
+
+    def __init__(self, longest: int = 1000) -> None:
+        super().__init__(maxLength=longest)
+        self._gesture: int | None = None
+        self.textEdited.connect(self._emit)
+        self.editingFinished.connect(self._finish)
+
+    def _emit(self, text: str) -> None:
+        gesture.begin(self._gesture)
+        self._gesture = gesture.current
+        self.edited.emit(text)
+        gesture.end()
+
+    def _finish(self) -> None:
+        self._gesture = None
+
+    def show_value(self, text: str) -> None:
+        if text != self.text() and text != self.text().rstrip(" "):
+            self.setText(text)

@@ -1,0 +1,179 @@
+"""A form built from what a `Settings` class declares."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+from pydantic.fields import FieldInfo
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from bamstudio.core.errors import InputError
+from bamstudio.core.settings import Settings
+from bamstudio.gui.widgets.basics import GAP, Text, tooltip
+from bamstudio.gui.widgets.fields import Choice, Number, Slider, Switch, Switches, Words
+
+Editor = Any  # a widget with `show_value` and an `edited` signal
+
+
+def alternatives(annotation: Any) -> list[Any]:
+    """The members of a union, however it is nested or annotated."""
+    if get_origin(annotation) is Annotated:
+        return alternatives(get_args(annotation)[0])
+    if get_origin(annotation) in {Literal, tuple} or not get_args(annotation):
+        return [annotation]
+    return [member for part in get_args(annotation) for member in alternatives(part)]
+
+
+def _bound(field: FieldInfo, name: str, default: float) -> float:
+    return next((getattr(rule, name) for rule in field.metadata if hasattr(rule, name)), default)
+
+
+class Form(QWidget):
+    """Shows each field that has a title, or `only` those named.
+
+    `edited` carries the new settings and the title of the field. A union of settings classes is a
+    list to choose from, with the chosen one's own fields beneath. `editors` gives a field a widget
+    of the caller's own.
+    """
+
+    edited = Signal(object, str)
+
+    def __init__(
+        self,
+        kind: type[Settings],
+        only: Iterable[str] | None = None,
+        editors: Mapping[str, Editor] | None = None,
+    ) -> None:
+        super().__init__()
+        self.editors: dict[str, Editor] = {}
+        self.inner: dict[str, dict[type, Form]] = {}  # for each union, its members' forms
+        self._fields = kind.model_fields
+        self._settings: Any = None
+        self._showers: dict[str, list[Callable[[Any], None]]] = {}
+        self._widgets: dict[str, list[QWidget]] = {}
+        self._hidden: set[str] = set()
+        self._last_of: dict[tuple[str, type], Settings] = {}
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setHorizontalSpacing(GAP)
+        self._grid.setVerticalSpacing(4)
+        self._grid.setColumnStretch(0, 4)
+        self._grid.setColumnStretch(1, 5)
+        self._problem = Text(wrap=True)
+        for name in only or [name for name, field in self._fields.items() if field.title]:
+            self._showers[name], self._widgets[name] = [], []
+            self._add_field(name, (editors or {}).get(name))
+        self._grid.addWidget(self._problem, self._grid.rowCount(), 0, 1, 2)
+        self._problem.hide()
+
+    def show_settings(self, settings: Settings) -> None:
+        if settings != self._settings:
+            self._problem.hide()
+        self._settings = settings
+        for name, showers in self._showers.items():
+            for show in showers:
+                show(getattr(settings, name))
+
+    def show_field(self, name: str, visible: bool) -> None:
+        if visible == (name in self._hidden):
+            self._hidden ^= {name}
+            for widget in self._widgets[name]:
+                widget.setVisible(visible)
+
+    def _add_field(self, name: str, own_editor: Editor | None) -> None:
+        field = self._fields[name]
+        hints: Any = field.json_schema_extra or {}
+        labels, kinds = hints.get("labels") or {}, alternatives(field.annotation)
+
+        def options(literal: Any) -> list[tuple[Any, str]]:
+            return [(v, labels.get(v, str(v).capitalize())) for v in get_args(literal)]
+
+        if own_editor is not None:
+            self._add_row(name, own_editor, beneath=not isinstance(own_editor, Choice))
+        elif field.annotation is bool:
+            self._add_row(name, Switch(field.title or name), labelled=False)
+        elif field.annotation in {int, float}:
+            whole = field.annotation is int
+            self._add_row(name, Number(_bound(field, "ge", -1e9), _bound(field, "le", 1e9), whole))
+            if hints.get("slider"):
+                self._add_row(name, Slider(*hints["slider"], hints["log"], whole), labelled=False)  # type: ignore[call-arg]
+        elif field.annotation is str:
+            self._add_row(name, Words())
+        elif get_origin(field.annotation) is Literal:
+            self._add_row(name, Choice(options(field.annotation)))
+        elif get_origin(field.annotation) is tuple:
+            self._add_row(name, Switches(options(get_args(field.annotation)[0])), beneath=True)
+        else:
+            self._add_union(name, kinds, labels.get(None, "None"))
+
+    def _place(self, name: str, widget: QWidget, row: int, start: int, span: int) -> None:
+        field = self._fields[name]
+        widget.setToolTip(tooltip(field.description or ""))
+        widget.setAccessibleName(field.title or name)
+        self._grid.addWidget(widget, row, start, 1, span)
+        self._widgets[name].append(widget)
+
+    def _lay_row(self, name: str, editor: Editor, labelled: bool, beneath: bool) -> None:
+        row = self._grid.rowCount()
+        if labelled:
+            self._place(name, Text(self._fields[name].title or name), row, 0, 1 + beneath)
+        beside = labelled and not beneath
+        self._place(name, editor, row + beneath, int(beside), 2 - beside)
+        self.editors.setdefault(name, editor)
+
+    def _add_row(
+        self, name: str, editor: Editor, labelled: bool = True, beneath: bool = False
+    ) -> None:
+        self._lay_row(name, editor, labelled, beneath)
+        self._showers[name].append(editor.show_value)
+        editor.edited.connect(partial(self._change, name))
+
+    def _add_union(self, name: str, kinds: list[Any], nothing: str) -> None:
+        kinds = sorted(kinds, key=lambda kind: kind is not type(None))
+        choice = Choice((k, nothing if k is type(None) else k.label) for k in kinds)
+        self._lay_row(name, choice, True, False)
+        choice.edited.connect(partial(self._choose, name))
+        self.inner[name] = {}
+        room = QWidget()
+        QGridLayout(room).setContentsMargins(0, 0, 0, 0)
+        self._grid.addWidget(room, self._grid.rowCount(), 0, 1, 2)
+        self._widgets[name].append(room)
+        self._showers[name].append(partial(self._show_member, name, room))
+
+    def _show_member(self, name: str, room: QWidget, value: Settings | None) -> None:
+        forms, kind = self.inner[name], type(value)
+        self.editors[name].show_value(kind)
+        if value is not None:
+            self._last_of[name, kind] = value
+            if kind not in forms:
+                forms[kind] = form = Form(type(value))
+                form.edited.connect(partial(self._change, name))
+                room.layout().addWidget(form)  # type: ignore[union-attr]
+                form._follow_in_tab_order(self.editors[name])
+            forms[kind].show_settings(value)
+        for other, form in forms.items():
+            form.setVisible(other is kind)
+        room.setVisible(kind in forms and bool(forms[kind].editors) and name not in self._hidden)
+
+    def _follow_in_tab_order(self, previous: QWidget) -> None:
+        for widgets in self._widgets.values():
+            for widget in widgets:
+                if not isinstance(widget, Text):
+                    QWidget.setTabOrder(previous, widget)
+                    previous = widget
+
+    def _choose(self, name: str, kind: Any) -> None:
+        """Going back to a member brings back the values that it last had."""
+        self._change(name, self._last_of.get((name, kind)) or kind())
+
+    def _change(self, name: str, value: Any, title: str = "") -> None:
+        try:
+            settings = self._settings.replace(**{name: value})
+        except InputError as error:
+            self.show_settings(self._settings)
+            self._problem.say(str(error), "bad")
+            self._problem.show()
+            return
+        self.show_settings(settings)
+        self.edited.emit(settings, title or self._fields[name].title or name)

@@ -1,0 +1,18 @@
+"""The drag or brush stroke under way. Edits made during one merge into one undo step."""
+
+from itertools import count
+
+
+class Gesture:
+    def __init__(self) -> None:
+        self.current: int | None = None
+        self._numbers = count(1)
+
+    def begin(self, resume: int | None = None) -> None:
+        self.current = resume or next(self._numbers)
+
+    def end(self) -> None:
+        self.current = None
+
+
+gesture = Gesture()

@@ -1,0 +1,150 @@
+"""One pattern, large, to look at, click or paint."""
+
+from typing import Literal
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from bamstudio.core.arrays import Array
+from bamstudio.figures.charts import Tile
+from bamstudio.gui.theme import theme
+from bamstudio.gui.widgets.gesture import gesture
+from bamstudio.gui.widgets.painting import fitted, paint_tile
+
+Cell = tuple[int, int]
+Tool = Literal["none", "pick", "brush", "box"]
+_ARROWS = {
+    Qt.Key.Key_Up: (-1, 0),
+    Qt.Key.Key_Down: (1, 0),
+    Qt.Key.Key_Left: (0, -1),
+    Qt.Key.Key_Right: (0, 1),
+}
+
+
+class GridView(QWidget):
+    """It shows what it is given, and tells what the user wants.
+
+    The brush emits `stroked` with the cells just touched, and whether to ink them. It erases if
+    it starts on ink, or with the right button. The box emits once, on release. From the keyboard,
+    the arrows move a cursor and Enter acts on its cell.
+    """
+
+    stroked = Signal(object, bool)
+    picked = Signal(int, int)
+
+    def __init__(self, name: str, tool: Tool = "none") -> None:
+        super().__init__(accessibleName=name)
+        self.tool = tool
+        self.brush = 1
+        self.tile: Tile | None = None
+        self.marked: Cell | None = None
+        self._cursor: Cell = (0, 0)
+        self._drag: tuple[Cell, Cell] | None = None
+        self._inking = True
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setMinimumSize(48, 40)
+        if tool != "none":
+            self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            shapes = Qt.CursorShape
+            self.setCursor(shapes.PointingHandCursor if tool == "pick" else shapes.CrossCursor)
+
+    def sizeHint(self) -> QSize:
+        return QSize(120, 120)
+
+    def show_tile(self, tile: Tile | None) -> None:
+        if tile is None or (self.tile and self.tile.values.shape != tile.values.shape):
+            self._cursor, self._drag = (0, 0), None
+        self.tile = tile
+        self.update()
+
+    def _box(self) -> QRectF:
+        assert self.tile is not None
+        room = QRectF(self.rect()).adjusted(1, 1, -1, -1)
+        return fitted(self.tile.values.shape, room, self.devicePixelRatio(), largest=72)
+
+    def cell_box(self, cell: Cell) -> QRectF:
+        assert self.tile is not None
+        box = self._box()
+        side = box.width() / self.tile.values.shape[1]
+        return QRectF(box.left() + cell[1] * side, box.top() + cell[0] * side, side, side)
+
+    def _cell_at(self, point: QPointF) -> Cell:
+        first = self.cell_box((0, 0))
+        offset = (point - first.topLeft()) / first.width()
+        return self._within(np.floor([offset.y(), offset.x()]))
+
+    def _within(self, cell: Array) -> Cell:
+        assert self.tile is not None
+        row, column = np.clip(cell, 0, np.subtract(self.tile.values.shape, 1))
+        return int(row), int(column)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.tile is None:
+            return
+        with QPainter(self) as painter:
+            paint_tile(painter, self.tile, self._box())
+            outlines = [(self.marked, self.marked)] if self.marked else []
+            outlines += [(self._cursor, self._cursor)] * self.hasFocus()
+            outlines += [self._drag] if self._drag and self.tool == "box" else []
+            painter.setPen(QPen(theme.colour("blue"), 2))
+            for first, last in outlines:
+                painter.drawRect(self.cell_box(first).united(self.cell_box(last)).adjusted(-1, -1, 1, 1))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.tile and self._box().adjusted(-4, -4, 4, 4).contains(event.position()):
+            self._press(self._cell_at(event.position()), event.button() == Qt.MouseButton.LeftButton)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._drag:
+            first, last = self._drag
+            self._drag = first, self._cell_at(event.position())
+            if self.tool == "brush" and self._drag[1] != last:
+                self._stroke(last, self._drag[1])
+            self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._release()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key(event.key())
+        if self.tile and key in _ARROWS:
+            self._cursor = self._within(np.add(self._cursor, _ARROWS[key]))
+            self.update()
+        elif self.tile and key in {Qt.Key.Key_Return, Qt.Key.Key_Enter}:
+            self._press(self._cursor, True)
+            self._release()
+        else:
+            event.ignore()
+
+    def _press(self, cell: Cell, primary: bool) -> None:
+        assert self.tile is not None
+        if self.tool == "pick":
+            self.picked.emit(*cell)
+        elif self.tool != "none":
+            gesture.begin()
+            self._drag = cell, cell
+            self._inking = primary and (self.tool == "box" or bool(self.tile.values[cell] <= 0))
+            if self.tool == "brush":
+                self._stroke(cell, cell)
+
+    def _release(self) -> None:
+        if self.tile and self._drag and self.tool == "box":
+            (top, bottom), (left, right) = np.sort(self._drag, axis=0).T
+            cells = np.zeros(self.tile.values.shape, bool)
+            cells[top : bottom + 1, left : right + 1] = True
+            self.stroked.emit(cells, self._inking)
+        self._drag = None
+        gesture.end()
+        self.update()
+
+    def _stroke(self, start: Cell, end: Cell) -> None:
+        """Touch every cell between two mouse events, so that a quick stroke leaves no gaps."""
+        assert self.tile is not None
+        cells = np.zeros(self.tile.values.shape, bool)
+        steps = int(np.abs(np.subtract(end, start)).max()) + 1
+        before, after = (self.brush - 1) // 2, self.brush // 2 + 1
+        for row, column in np.linspace(start, end, steps).round().astype(int):
+            cells[max(row - before, 0) : row + after, max(column - before, 0) : column + after] = True
+        self.stroked.emit(cells, self._inking)

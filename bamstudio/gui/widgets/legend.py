@@ -1,0 +1,122 @@
+"""A chart's title, with its legend or colour key, above the chart and never over the data."""
+
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
+
+from bamstudio.figures.charts import Backdrop, Dash, Key, Marker
+from bamstudio.figures.layout import SWATCH, elided, legend_places
+from bamstudio.gui.theme import theme
+from bamstudio.gui.widgets.painting import as_image
+
+PEN_STYLES: dict[Dash, Qt.PenStyle] = {
+    "solid": Qt.PenStyle.SolidLine,
+    "dashed": Qt.PenStyle.DashLine,
+    "dotted": Qt.PenStyle.DotLine,
+    "dashdot": Qt.PenStyle.DashDotLine,
+    "none": Qt.PenStyle.NoPen,
+}
+SYMBOLS: dict[Marker, str] = {
+    "circle": "o",
+    "square": "s",
+    "triangle": "t1",
+    "diamond": "d",
+    "cross": "x",
+    "plus": "+",
+}
+_MIDDLE = Qt.AlignmentFlag.AlignVCenter
+
+
+class Legend(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._title = ""
+        self._keys: tuple[Key, ...] = ()
+        self._ramp: tuple[str, str, str] | None = None  # the scale, and the text on either side
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        theme.changed.connect(self._fit)
+        self._fit()
+
+    def sizeHint(self) -> QSize:
+        return QSize(40, self.height())
+
+    def show_keys(
+        self, title: str, keys: tuple[Key, ...] = (), backdrop: Backdrop | None = None
+    ) -> None:
+        ramp = None
+        if backdrop and backdrop.label:
+            low, high = (f"{limit:,.4g}".replace("-", "−") for limit in backdrop.limits)
+            ramp = backdrop.scale, f"{backdrop.label}  {low}", high
+        if (title, keys, ramp) != (self._title, self._keys, self._ramp):
+            self._title, self._keys, self._ramp = title, keys, ramp
+            self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _bold(self) -> QFont:
+        font = self.font()
+        font.setWeight(QFont.Weight.DemiBold)
+        return font
+
+    def _places(self) -> tuple[float, list[tuple[float, int]]]:
+        """The line height, and where each key goes: beside the title if all fit, else below it."""
+        metrics = QFontMetricsF(self.font())
+        line, measure = metrics.height() + 2, metrics.horizontalAdvance
+        keys = list(self._keys)
+        if self._ramp:  # placed as one more key, as wide as it is
+            keys.append(Key(self._ramp[1] + self._ramp[2] + "00000", ""))
+        start = QFontMetricsF(self._bold()).horizontalAdvance(self._title) + line
+        places = legend_places(keys, self.width(), line, measure)
+        if not keys or not self._title:
+            return line, places
+        end = places[-1][0] + measure(keys[-1].name) + (SWATCH + 0.4) * line
+        if places[-1][1] == 0 and start + end <= self.width():
+            return line, [(left + self.width() - end, 0) for left, _ in places]
+        return line, [(left, row + 1) for left, row in places]
+
+    def _fit(self) -> None:
+        line, places = self._places()
+        self.setFixedHeight(round(line * (places[-1][1] + 1 if places else bool(self._title))))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        line, places = self._places()
+        measure = QFontMetricsF(self.font()).horizontalAdvance
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+            def write(left: float, row: int, text: str, colour: str = "muted") -> None:
+                painter.setPen(theme.colour(colour))
+                painter.drawText(QRectF(left, row * line, self.width(), line), _MIDDLE, text)
+
+            for key, (left, row) in zip(self._keys, places, strict=False):
+                _paint_sample(painter, key, QRectF(left, row * line, SWATCH * line, line))
+                write(left + (SWATCH + 0.3) * line, row, key.name)
+            if self._ramp:
+                (scale, before, after), (left, row) = self._ramp, places[-1]
+                bar = QRectF(left + measure(before) + 4, (row + 0.25) * line, 3.2 * line, line / 2)
+                write(left, row, before)
+                painter.drawImage(bar, as_image(theme.palette.ramp(scale)[None]))
+                write(bar.right() + 4, row, after)
+            painter.setFont(self._bold())
+            bold = QFontMetricsF(self._bold()).horizontalAdvance
+            write(0, 0, elided(self._title, self.width(), bold), "text")
+
+
+def _paint_sample(painter: QPainter, key: Key, box: QRectF) -> None:
+    colour, middle = theme.colour(key.colour), box.center()
+    if key.dash == "none" and not key.marker:
+        side = 0.62 * box.height()
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour)
+        painter.drawRoundedRect(QRectF(box.right() - side, middle.y() - side / 2, side, side), 2, 2)
+        return
+    painter.setPen(QPen(colour, 2, PEN_STYLES[key.dash]))
+    painter.drawLine(QPointF(box.left() + 1, middle.y()), QPointF(box.right() - 1, middle.y()))
+    if key.marker:
+        painter.save()
+        painter.translate(middle + QPointF(0.2 * box.width() * (key.dash == "none"), 0))
+        drawSymbol(painter, SYMBOLS[key.marker], 0.55 * box.height(), QPen(Qt.PenStyle.NoPen), colour)
+        painter.restore()

@@ -1,0 +1,176 @@
+"""Draws a `Plot` live."""
+
+import html
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
+from PySide6.QtGui import QFontMetricsF, QMouseEvent, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from bamstudio.figures.charts import Plot, Ticks
+from bamstudio.figures.layout import elided, round_ticks, thinned
+from bamstudio.gui.theme import theme
+from bamstudio.gui.widgets.basics import column
+from bamstudio.gui.widgets.gesture import gesture
+from bamstudio.gui.widgets.legend import Legend
+from bamstudio.gui.widgets.plot_items import PlotItems
+
+
+class _Canvas(pg.GraphicsView):
+    """Hands the mouse to its `PlotView`; the scene itself neither pans nor zooms."""
+
+    def __init__(self, owner: "PlotView") -> None:
+        self._owner = owner
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setMinimumSize(80, 60)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        gesture.begin()
+        self._owner.report(self._owner.pressed, event.position())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons():
+            self._owner.dragged.emit(*self._owner.data_at(event.position()))
+        elif not self._owner.report(self._owner.hovered, event.position()):
+            self._owner.left.emit()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        gesture.end()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._owner.left.emit()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        self._owner.fit_axes()
+
+
+class PlotView(QWidget):
+    """Its signals carry the place of the mouse in the plot's own x and y."""
+
+    pressed = Signal(float, float)
+    dragged = Signal(float, float)
+    hovered = Signal(float, float)
+    left = Signal()
+
+    def __init__(self, name: str = "Plot") -> None:
+        super().__init__(accessibleName=name)
+        self.plot: Plot | None = None
+        self._frame: Any = None  # what the axes were last fitted to
+        self.legend = Legend()
+        self._item = pg.PlotItem(enableMenu=False)
+        self._item.hideButtons()
+        self._box = self._item.getViewBox()
+        self._box.disableAutoRange()
+        self.items = PlotItems(self._box, self.font)
+        self.canvas = _Canvas(self)
+        self.canvas.setCentralItem(self._item)
+        self._item.hide()
+        layout = column(self.legend, self.canvas, spacing=2)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        theme.changed.connect(self._restyle)
+        self._restyle()
+
+    def show_plot(self, plot: Plot | None, afresh: bool = False) -> None:
+        """Parts that are the same objects as last time are not drawn up again."""
+        self.plot = plot
+        self._item.setVisible(plot is not None)
+        if plot is None:
+            self.legend.show_keys("")
+            return
+        self.legend.show_keys(plot.title, plot.legend(), plot.backdrop)
+        self.items.show(plot, afresh)
+        self.fit_axes()
+
+    def pixel_at(self, x: float, y: float) -> QPoint:
+        """Where a data point lies on `canvas`."""
+        return self.canvas.mapFromScene(self._box.mapViewToScene(QPointF(x, y)))
+
+    def data_at(self, pixel: QPointF) -> tuple[float, float]:
+        point = self._box.mapSceneToView(self.canvas.mapToScene(pixel.toPoint()))
+        return point.x(), point.y()
+
+    def nearest_point(self, x: float, y: float, within: float = 14) -> tuple[int, int] | None:
+        """The series and the index of the marked point nearest to a place, if it is near."""
+        scale, best = self._box.viewPixelSize(), None
+        for number, series in enumerate(self.plot.series if self.plot else ()):
+            gaps = np.hypot((series.x - x) / scale[0], (series.y - y) / scale[1])
+            if series.marker and (gaps <= within).any():
+                best, within = (number, int(np.nanargmin(gaps))), float(np.nanmin(gaps))
+        return best
+
+    def report(self, signal: Any, pixel: QPointF) -> bool:
+        inside = self._box.sceneBoundingRect().adjusted(-6, -6, 6, 6).contains(pixel)
+        if inside and self.plot:
+            signal.emit(*self.data_at(pixel))
+        return bool(inside and self.plot)
+
+    def _restyle(self) -> None:
+        self.canvas.setBackground(theme.colour("panel"))
+        for side in ("left", "bottom"):
+            axis = self._item.getAxis(side)
+            axis.setPen(theme.colour("muted/60"))
+            axis.setTextPen(theme.colour("muted"))
+            axis.enableAutoSIPrefix(False)
+            axis.setStyle(tickLength=3, tickTextOffset=3, hideOverlappingLabels=False, autoExpandTextSpace=False)
+        self._frame = None
+        self.show_plot(self.plot, afresh=True)
+
+    def fit_axes(self) -> None:
+        plot = self.plot
+        if plot is None:
+            return
+        ranges = plot.ranges()
+        looks = plot.axes, plot.square, plot.y_down, plot.x_label, plot.y_label
+        frame = ranges, looks, plot.x_ticks, plot.y_ticks, self.canvas.size(), self.font()
+        if frame == self._frame:
+            return
+        self._frame = frame
+        metrics = QFontMetricsF(self.font())
+        line, measure = metrics.height(), metrics.horizontalAdvance
+        x_span, y_span = (high - low for low, high in ranges)
+        above, after = (line / 2, line) if plot.axes else (0, 0)
+        below = (6 + line * (1 + bool(plot.x_label))) * plot.axes
+        height = max(self.canvas.height() - above - below, 10)
+        y_ticks = plot.y_ticks
+        if y_ticks is None:
+            y_ticks = round_ticks(ranges[1], min(6, int(height / (2 * line))))
+        widest = max((measure(text) for _, text in y_ticks), default=0)
+        before = (widest + 8 + (line + 3) * bool(plot.y_label)) * plot.axes
+        width = max(self.canvas.width() - before - after, 10)
+        spare_x = spare_y = 0.0
+        if plot.square:
+            scale = min(width / x_span, height / y_span)
+            spare_x, spare_y = (width - scale * x_span) / 2, (height - scale * y_span) / 2
+            width, height = scale * x_span, scale * y_span
+        x_ticks = plot.x_ticks
+        if x_ticks is None:
+            x_ticks = round_ticks(ranges[0], min(10, int(width / (4 * line))))
+
+        self._item.layout.setContentsMargins(spare_x, above + spare_y, after + spare_x, spare_y)
+        x_ticks = thinned(x_ticks, x_span, width, lambda text: measure(text) + 4)
+        y_ticks = thinned(y_ticks, y_span, height, lambda _: 0.9 * line)
+        self._set_axis("bottom", plot, x_ticks, elided(plot.x_label, width + line, measure)).setHeight(below)
+        self._set_axis("left", plot, y_ticks, elided(plot.y_label, height + 2 * line, measure)).setWidth(before)
+        self._box.invertY(plot.y_down)
+        self._box.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
+
+    def _set_axis(self, side: str, plot: Plot, ticks: Ticks, label: str) -> pg.AxisItem:
+        axis = self._item.getAxis(side)
+        axis.setVisible(plot.axes)
+        axis.setTickFont(self.font())
+        axis.setTicks([list(ticks)])
+        axis.label.setFont(self.font())
+        axis.setLabel(html.escape(label), color=theme.palette["muted"])
+        return axis

@@ -1,0 +1,36 @@
+"""Draws a `Table` live."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+
+from bamstudio.figures.charts import Table
+from bamstudio.gui.widgets.basics import column
+from bamstudio.gui.widgets.legend import Legend
+
+
+class TableView(QWidget):
+    def __init__(self, name: str = "Table") -> None:
+        super().__init__()
+        self.legend = Legend()
+        self.cells = QTableWidget(accessibleName=name, showGrid=False, tabKeyNavigation=False)
+        self.cells.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.cells.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+        self.cells.verticalHeader().hide()
+        self.cells.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.setLayout(column(self.legend, self.cells, spacing=2))
+
+    def show_table(self, table: Table) -> None:
+        self.legend.show_keys(table.title)
+        self.cells.setColumnCount(len(table.header))
+        self.cells.setRowCount(len(table.rows))
+        header = self.cells.horizontalHeader()
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
+        for index, texts in enumerate(zip(table.header, *table.rows, strict=True)):
+            side = Qt.AlignmentFlag.AlignRight if index else Qt.AlignmentFlag.AlignLeft
+            title, *cells = items = [QTableWidgetItem(text) for text in texts]
+            for item in items:
+                item.setTextAlignment(side | Qt.AlignmentFlag.AlignVCenter)
+            self.cells.setHorizontalHeaderItem(index, title)
+            for row, cell in enumerate(cells):
+                self.cells.setItem(row, index, cell)

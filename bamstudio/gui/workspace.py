@@ -1,0 +1,101 @@
+"""What the window asks of each workspace."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QAction, QHideEvent, QShowEvent
+from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
+
+from bamstudio.gui.document import Document
+from bamstudio.gui.jobs import Lane
+from bamstudio.gui.widgets.basics import GAP, splitter
+from bamstudio.gui.widgets.transport import Transport
+from bamstudio.project.document import Project
+
+
+class Workspace(QWidget):
+    """Widgets send edits to the document; `refresh` then brings them in line with it.
+
+    Many changes cause one refresh, and a hidden workspace none until it shows.
+    """
+
+    activity_changed = Signal()
+    import_requested = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        self.transport: Transport | None = None
+        self.commands: list[QAction | None] = []  # its menu; None is a separator
+        self.side_panels: list[QWidget] = []  # hidden for a lecture
+        self.lanes: list[Lane] = []
+        self.just_opened = True  # the project is new to this workspace, which may then play it
+        self._stale = True
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon.timeout.connect(self._refresh_if_shown)
+        document.changed.connect(self._mark_stale)
+        document.opened.connect(self._mark_opened)
+
+    def refresh(self, project: Project) -> None:
+        raise NotImplementedError
+
+    def export_choice(self) -> dict[str, Any]:
+        """The export settings that match what is on show. No figure means the first in view."""
+        return {"figure": "", "moment": self.transport.moment if self.transport else 1.0}
+
+    def lane(self, activity: str) -> Lane:
+        lane = Lane(self, activity)
+        lane.changed.connect(self.activity_changed)
+        self.lanes.append(lane)
+        return lane
+
+    @property
+    def settled(self) -> bool:
+        """Whether what is on show is the project as it stands."""
+        return not self._stale and not any(lane.busy for lane in self.lanes)
+
+    def arrange(
+        self, left: QWidget | None, centre: QWidget, right: QWidget | None, widths: Sequence[int]
+    ) -> None:
+        """Side panels around a stage that takes the spare room, over the transport bar."""
+        columns = [column for column in (left, centre, right) if column is not None]
+        self.side_panels = [column for column in columns if column is not centre]
+        across = splitter("columns", Qt.Orientation.Horizontal, columns, widths)
+        for index, column in enumerate(columns):
+            across.setStretchFactor(index, int(column is centre))
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(GAP)
+        layout.addWidget(across, 1)
+        if self.transport:
+            layout.addWidget(self.transport)
+
+    def splitters(self) -> dict[str, QSplitter]:
+        return {found.objectName(): found for found in self.findChildren(QSplitter)}
+
+    def shut_down(self) -> None:
+        self._soon.stop()
+        for lane in self.lanes:
+            lane.cancel()
+        for lane in self.lanes:
+            lane.close()
+
+    def _mark_stale(self) -> None:
+        self._stale = True
+        self._soon.start()
+
+    def _mark_opened(self) -> None:
+        self.just_opened = True
+
+    def _refresh_if_shown(self) -> None:
+        if self._stale and self.isVisible():
+            self._stale = False
+            self.refresh(self.document.project)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._soon.start()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.transport:
+            self.transport.pause()

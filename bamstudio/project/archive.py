@@ -1,0 +1,108 @@
+"""The .bam file: a zip of one JSON manifest and the .npy arrays that it names."""
+
+import io
+import json
+import math
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bamstudio.core.arrays import Array, frozen
+from bamstudio.core.errors import InputError
+from bamstudio.core.files import PathLike, replacing
+from bamstudio.core.limits import MAX_CELLS
+from bamstudio.core.settings import Settings
+from bamstudio.project.records import Patterns
+
+FORMAT = "bamstudio-project"
+VERSION = 1
+MANIFEST = "project.json"
+MAX_BYTES = 10 * MAX_CELLS  # both layers at their limit as float32, with room to spare
+MAX_MANIFEST_BYTES = 2**26
+
+
+def as_plain(value: Any, arrays: dict[str, Array], place: str = "") -> Any:
+    """`value` as JSON data. Its arrays move to `arrays`, and leave their names behind."""
+    if isinstance(value, Settings):
+        return {name: as_plain(field, arrays, f"{place}{name}.") for name, field in value}
+    if isinstance(value, tuple):
+        return [as_plain(item, arrays, f"{place}{index}.") for index, item in enumerate(value)]
+    if isinstance(value, Patterns | np.ndarray):
+        arrays[f"{place}npy"] = value.stack() if isinstance(value, Patterns) else value
+        return {"array": f"{place}npy"}
+    return value
+
+
+def write_archive(project: Settings, path: PathLike) -> None:
+    arrays: dict[str, Array] = {}
+    manifest = {"format": FORMAT, "version": VERSION, "project": as_plain(project, arrays)}
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+
+        def add(name: str, data: bytes | memoryview) -> None:
+            # A bare ZipInfo has a fixed date, so the same project gives the same bytes.
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, compresslevel=1)
+
+        add(MANIFEST, json.dumps(manifest, indent=1).encode())
+        for name, array in arrays.items():
+            whole = array.astype(np.int8)
+            buffer = io.BytesIO()
+            np.save(buffer, whole if np.array_equal(whole, array) else array, allow_pickle=False)
+            add(name, buffer.getbuffer())
+
+
+def read_archive(path: PathLike) -> dict[str, Any]:
+    """The project's fields, with arrays in place of their names."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _fields(archive)
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror or error}") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError) as error:
+        kind = "is damaged, or" if Path(path).stat().st_size else "is empty, and"
+        cause = error.args[0] if error.args else "it ends early"
+        raise InputError(f"{kind} is not a BAM Studio project ({cause})") from None
+
+
+def _fields(archive: zipfile.ZipFile) -> dict[str, Any]:
+    size = sum(entry.file_size for entry in archive.infolist())
+    if size > MAX_BYTES or archive.getinfo(MANIFEST).file_size > MAX_MANIFEST_BYTES:
+        raise InputError(
+            f"unpacks to {size:,} bytes; the limit is {MAX_BYTES:,}, "
+            f"of which {MAX_MANIFEST_BYTES:,} for {MANIFEST}"
+        )
+    text = archive.read(MANIFEST)
+    head = json.loads(text)
+    if not isinstance(head, dict) or head.get("format") != FORMAT:
+        raise InputError("is not a BAM Studio project")
+    version = head.get("version")
+    if not isinstance(version, int) or version < 1 or not isinstance(head.get("project"), dict):
+        raise InputError(f"{MANIFEST} lacks a valid version or project")
+    if version > VERSION:
+        raise InputError(
+            f"has format version {version}, from a newer BAM Studio; "
+            f"this one reads up to version {VERSION}"
+        )
+    unread = set(archive.namelist())
+
+    def with_arrays(entry: dict[str, Any]) -> Any:
+        if set(entry) != {"array"}:
+            return entry
+        unread.remove(str(entry["array"]))  # naming one array twice would slip past the limit
+        return _array(archive.read(entry["array"]), entry["array"])
+
+    return json.loads(text, object_hook=with_arrays)["project"]
+
+
+def _array(data: bytes, name: str) -> Array:
+    stream = io.BytesIO(data)
+    np.lib.format.read_magic(stream)
+    shape, by_column, dtype = np.lib.format.read_array_header_1_0(stream)
+    if dtype.kind not in "if" or math.prod(shape) * dtype.itemsize != len(data) - stream.tell():
+        raise InputError(f"{name} does not hold the numbers that its header declares")
+    flat = np.frombuffer(data, dtype, offset=stream.tell())
+    return frozen(flat.reshape(shape, order="F" if by_column else "C"))

@@ -1,0 +1,83 @@
+"""The cue: a stored or drawn pattern, then noise, then a mask."""
+
+from collections.abc import Sequence
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import Field
+
+from bamstudio.bam.trace import Side
+from bamstudio.core.arrays import Array
+from bamstudio.core.settings import seed_setting, setting
+from bamstudio.patterns.noise import add_gaussian, flip_bits, share_of
+from bamstudio.project.pairs import Pairs
+from bamstudio.project.records import Grid, Record
+
+BLACKED_OUT, UNMASKED, UNKNOWN = -1, 0, 1
+
+
+class Cue(Record):
+    side: Side = "x"
+    pair: int | None = Field(default=None, ge=0)  # the row that it comes from, and should recall
+    drawn: Grid | None = None  # stands in for that row's pattern
+    mask: Grid | None = None
+    noise: float = setting(
+        0.0, "Noise", "The share of units flipped, or Gaussian σ.", low=0, high=1, slider=(0, 1)
+    )
+    noise_kind: Literal["flip", "gaussian"] = setting(
+        "flip",
+        "Kind of noise",
+        "Flip whole units, or add Gaussian noise to every one.",
+        labels={"flip": "Flips", "gaussian": "Gaussian"},
+    )
+    seed: int = seed_setting("Chooses where the noise falls.")
+
+    def unmasked(self, pairs: Pairs) -> Array:
+        if self.drawn is not None:
+            clean = self.drawn
+        else:
+            clean = (
+                pairs.blank(self.side) if self.pair is None else pairs.side(self.side)[self.pair]
+            )
+        rng = np.random.default_rng(self.seed)
+        if self.noise_kind == "gaussian":
+            return add_gaussian(clean, self.noise, rng)
+        return flip_bits(clean[None], share_of(self.noise, clean.size), rng)[0]
+
+    def values(self, pairs: Pairs) -> Array:
+        """What the memory is given. An unknown unit is 0."""
+        values = self.unmasked(pairs)
+        if self.mask is not None:
+            values[self.mask == BLACKED_OUT] = -1
+            values[self.mask == UNKNOWN] = 0
+        return values
+
+    def painted(self, pairs: Pairs, cells: Array, value: float) -> Self:
+        """Draw on the cue as it looks now, so that its noise becomes part of the drawing."""
+        drawn = np.where(cells, np.float32(value), self.unmasked(pairs))
+        return self.masked(cells, UNMASKED).replace(drawn=drawn, noise=0.0)
+
+    def masked(self, cells: Array, how: int) -> Self:
+        mask = np.where(cells, how, UNMASKED if self.mask is None else self.mask)
+        return self.replace(mask=mask if mask.any() else None)
+
+    def showing(self, side: Side, values: Array, pair: int | None = None) -> Self:
+        """Exactly these values, with NaN for an unknown unit."""
+        fresh = self.replace(
+            side=side, pair=pair, drawn=np.nan_to_num(values, nan=-1), mask=None, noise=0.0
+        )
+        return fresh.masked(np.isnan(values), UNKNOWN)
+
+    def fitted(self, pairs: Pairs, rows: Sequence[int] | None = None) -> Self:
+        """Without what no longer fits the pairs. `rows` says which old row each new one was."""
+        pair = self.pair
+        if rows is not None and pair is not None:
+            pair = rows.index(pair) if pair in rows else min(pair, len(rows) - 1)
+        if pair is not None and not 0 <= pair < len(pairs):
+            pair = None
+        shape = pairs.side(self.side).shape
+        drawn, mask = (
+            grid if grid is not None and grid.shape == shape else None
+            for grid in (self.drawn, self.mask)
+        )
+        return self.replace(pair=pair, drawn=drawn, mask=mask)

@@ -1,0 +1,95 @@
+"""The project: every workspace's patterns, settings, cues and seeds, as one immutable value."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from bamstudio.bam.basins.census import CensusSettings
+from bamstudio.bam.basins.line import LineSettings
+from bamstudio.bam.basins.plane import PlaneSettings
+from bamstudio.bam.basins.radius import RadiusSettings
+from bamstudio.bam.model import Model
+from bamstudio.core.errors import InputError
+from bamstudio.core.files import PathLike, dataset
+from bamstudio.core.settings import Settings
+from bamstudio.project.archive import read_archive, write_archive
+from bamstudio.project.cue import Cue
+from bamstudio.project.experiments import ExperimentState
+from bamstudio.project.export import ExportSettings
+from bamstudio.project.mal import MalState
+from bamstudio.project.pairs import Pairs
+from bamstudio.project.records import Record, Vectors
+
+SUFFIX = ".bam"
+WorkspaceName = Literal["recall", "basins", "mal", "experiments"]
+BasinView = Literal["map", "line", "radius", "census", "crosstalk"]
+
+
+class BasinState(Settings):
+    view: BasinView = "map"
+    line: LineSettings = Field(default_factory=LineSettings)
+    plane: PlaneSettings = Field(default_factory=PlaneSettings)
+    radius: RadiusSettings = Field(default_factory=RadiusSettings)
+    census: CensusSettings = Field(default_factory=CensusSettings)
+
+
+class LearnedVectors(Record):
+    """Trained V and U. They serve while `digest` matches the pairs and the model."""
+
+    digest: str
+    v: Vectors
+    u: Vectors
+    losses: tuple[float, ...]
+
+
+class Project(Record):
+    """What a .bam file holds. An edit makes a new project, with `replace`."""
+
+    title: str = ""
+    note: str = ""  # what to notice
+    workspace: WorkspaceName = "recall"
+    pairs: Pairs = Field(default_factory=Pairs)
+    model: Model = Field(default_factory=Model)
+    cue: Cue = Field(default_factory=Cue)
+    learned: LearnedVectors | None = None
+    basins: BasinState = Field(default_factory=BasinState)
+    mal: MalState = Field(default_factory=MalState)
+    experiments: ExperimentState = Field(default_factory=ExperimentState)
+    export: ExportSettings = Field(default_factory=ExportSettings)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fit_cue(cls, fields: dict[str, object]) -> dict[str, object]:
+        """Whatever an edit changes, the cue stays usable."""
+        pairs, model, cue = (
+            value if isinstance(value := fields.get(name, {}), kind) else kind.model_validate(value)
+            for name, kind in (("pairs", Pairs), ("model", Model), ("cue", Cue))
+        )
+        assert isinstance(pairs, Pairs) and isinstance(model, Model) and isinstance(cue, Cue)
+        if model.wiring != "pairs" and cue.side == "y":
+            cue = cue.replace(side="x", drawn=None, mask=None)
+        fitted = cue.fitted(pairs)
+        return {**fields, "pairs": pairs, "model": model, "cue": cue if fitted == cue else fitted}
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        try:
+            return cls(**read_archive(path))
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+
+    def save(self, path: PathLike) -> None:
+        """Write the file in one step: if anything goes wrong, the old one stays whole."""
+        if is_example(path):
+            raise InputError(f"{Path(path).name} is a bundled example: save it somewhere else")
+        write_archive(self, path)
+
+
+def examples() -> list[Path]:
+    """The bundled projects, in the order of the menu. The first opens at launch."""
+    return sorted(dataset("examples").glob(f"*{SUFFIX}"))
+
+
+def is_example(path: PathLike) -> bool:
+    return Path(path).resolve().parent == dataset("examples").resolve()

@@ -1,0 +1,42 @@
+"""Remembers the last few results, so that views and figures share the very same traces."""
+
+import functools
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from bamstudio.project.records import same
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_memos: list[list[Any]] = []
+
+
+def memo(size: int = 2) -> Callable[[_Function], _Function]:
+    """Cache by positional arguments, which may hold arrays. Keywords, such as `progress`, pass."""
+
+    def decorate(function: _Function) -> _Function:
+        entries: list[tuple[tuple[Any, ...], Any]] = []
+        lock = threading.Lock()
+        _memos.append(entries)
+
+        @functools.wraps(function)
+        def remembering(*key: Any, **passed: Any) -> Any:
+            with lock:
+                for index, (known, result) in enumerate(entries):
+                    if len(key) == len(known) and all(map(same, key, known)):
+                        del entries[index]
+                        entries.insert(0, (key, result))
+                        return result
+            result = function(*key, **passed)
+            with lock:
+                entries[:] = [(key, result), *entries[: size - 1]]
+            return result
+
+        return cast(_Function, remembering)
+
+    return decorate
+
+
+def forget_all() -> None:
+    for entries in _memos:
+        entries.clear()

@@ -1,0 +1,126 @@
+"""The stored pairs, and the edits that they allow."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from pydantic import model_validator
+
+from bamstudio.bam.trace import Side
+from bamstudio.core.arrays import Array
+from bamstudio.core.errors import InputError
+from bamstudio.core.limits import check_size
+from bamstudio.patterns.noise import resample
+from bamstudio.patterns.text import BITS, decode_text, encode_text
+from bamstudio.project.records import Patterns, PatternsField, Record
+
+_NONE = Patterns((), (8, 8))
+
+
+class Pairs(Record):
+    """A side listed in `text` holds a row of eight bits for each character."""
+
+    names: tuple[str, ...] = ()
+    enabled: tuple[bool, ...] = ()
+    x: PatternsField = _NONE
+    y: PatternsField = _NONE
+    text: tuple[Side, ...] = ()
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if not len(self.names) == len(self.enabled) == len(self.x) == len(self.y):
+            raise InputError("names, switches, x and y differ in count")
+        if any(self.side(side).shape[1] != BITS for side in self.text):
+            raise InputError(f"text needs {BITS} columns")
+        return self
+
+    @classmethod
+    def of(cls, x: Array, y: Array, names: Sequence[str], text: tuple[Side, ...] = ()) -> Self:
+        xs, ys = Patterns.of(x), Patterns.of(y)
+        return cls(names=tuple(names), enabled=(True,) * len(names), x=xs, y=ys, text=text)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def side(self, side: Side) -> Patterns:
+        return self.x if side == "x" else self.y
+
+    def active(self) -> list[int]:
+        """The rows that are switched on, which are the memory's pairs."""
+        return [row for row, on in enumerate(self.enabled) if on]
+
+    def reading(self, side: Side, state: Array) -> str | None:
+        """A state as text, if its side holds text."""
+        return decode_text(state) if side in self.text else None
+
+    def take(self, rows: Sequence[int]) -> Self:
+        """These rows in this order, which is how pairs are moved, copied and deleted."""
+        return self.replace(
+            names=tuple(self.names[row] for row in rows),
+            enabled=tuple(self.enabled[row] for row in rows),
+            x=self.x.take(rows),
+            y=self.y.take(rows),
+        )
+
+    def extended(self, more: "Pairs") -> "Pairs":
+        """With more pairs at the end. Text grows to fit; other shapes must agree."""
+        if not self:
+            return more
+        mine = self
+        for side in set(self.text) & set(more.text):
+            length = max(self.side(side).shape[0], more.side(side).shape[0])
+            mine, more = mine.resized(side, (length, BITS)), more.resized(side, (length, BITS))
+        return mine.replace(
+            names=mine.names + more.names,
+            enabled=mine.enabled + more.enabled,
+            x=mine.x + more.x,
+            y=mine.y + more.y,
+        )
+
+    def with_blank(self, name: str) -> "Pairs":
+        x, y = (self.blank(side)[None] for side in ("x", "y"))
+        return self.extended(Pairs.of(x, y, [name], self.text))
+
+    def blank(self, side: Side) -> Array:
+        shape = self.side(side).shape
+        return encode_text("", shape[0]) if side in self.text else np.full(shape, -1, np.float32)
+
+    def renamed(self, row: int, name: str) -> Self:
+        return self.replace(names=(*self.names[:row], name, *self.names[row + 1 :]))
+
+    def switched(self, rows: Sequence[int], on: bool) -> Self:
+        chosen = set(rows)
+        return self.replace(
+            enabled=tuple(on if row in chosen else was for row, was in enumerate(self.enabled))
+        )
+
+    def painted(self, row: int, side: Side, grid: Array) -> Self:
+        return self.replace(**{side: self.side(side).with_grid(row, grid)})
+
+    def typed(self, row: int, side: Side, text: str) -> Self:
+        """With one pattern set to text. The side grows if the text needs it."""
+        length = max(len(text), self.side(side).shape[0])
+        return self.resized(side, (length, BITS)).painted(row, side, encode_text(text, length))
+
+    def resized(self, side: Side, shape: tuple[int, int]) -> Self:
+        """Pictures stretch to the new shape; text is padded or cut."""
+        patterns = self.side(side)
+        if shape == patterns.shape:
+            return self
+        check_size(len(self), shape[0] * shape[1], f"The {side} patterns")
+        if side in self.text:
+            spaces = encode_text("", shape[0])
+            grids = [np.r_[grid, spaces][: shape[0]] for grid in patterns]
+        else:
+            grids = [resample(grid, shape) for grid in patterns]
+        return self.replace(**{side: np.reshape(grids, (len(self), *shape))})
+
+    def as_text(self, side: Side, on: bool) -> Self:
+        """Read a side as text or not. A picture that is not eight wide gives way to its name."""
+        if not on:
+            return self.replace(text=tuple(other for other in self.text if other != side))
+        patterns: Patterns | Array = self.side(side)
+        if self.side(side).shape[1] != BITS:
+            texts = [name.encode("latin-1", "ignore").decode("latin-1")[:12] for name in self.names]
+            patterns = np.reshape([encode_text(text, 12) for text in texts], (len(self), 12, BITS))
+        return self.replace(**{side: patterns}, text=tuple(sorted({*self.text, side})))

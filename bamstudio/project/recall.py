@@ -1,0 +1,170 @@
+"""From a project to its memory and its recall. The window, figures and commands all come here."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bamstudio.bam.explain import shares, weight_frames
+from bamstudio.bam.kernels import VectorKernel
+from bamstudio.bam.layers import store
+from bamstudio.bam.learning import Learning
+from bamstudio.bam.loops import Form, Stored
+from bamstudio.bam.memory import BAM, Memory
+from bamstudio.bam.methods import METHODS, PAPER_METHODS
+from bamstudio.bam.model import Model
+from bamstudio.bam.trace import Side, Trace
+from bamstudio.bam.training import Training
+from bamstudio.bam.verdict import Ending, Verdict, reachable, reached_by, verdict
+from bamstudio.core.arrays import Array
+from bamstudio.core.errors import InputError
+from bamstudio.core.work import Progress, portion, silent
+from bamstudio.project.cue import Cue
+from bamstudio.project.document import LearnedVectors, Project
+from bamstudio.project.memo import memo
+from bamstudio.project.pairs import Pairs
+from bamstudio.project.records import Vectors
+
+
+@dataclass(frozen=True, eq=False)
+class Stock:
+    """A memory, with the rows of the pair list that it holds, and any vectors that it learned."""
+
+    memory: Memory
+    rows: list[int]
+    learned: LearnedVectors | None
+
+
+@dataclass(frozen=True, eq=False)
+class RecallRun:
+    pairs: Pairs
+    model: Model
+    stock: Stock
+    trace: Trace
+    verdict: Verdict
+    target: int  # the memory's pair that the cue came from, or else the one nearest to the end
+    targets: dict[Side, Array]
+    success: bool
+    weight_frames: Array
+    weights: Array  # each pair's share, from each of those frames on
+
+    @property
+    def memory(self) -> Memory:
+        return self.stock.memory
+
+    def weights_at(self, frame: int) -> Array:
+        return self.weights[np.searchsorted(self.weight_frames, frame, "right") - 1]
+
+    def wrong(self, side: Side, state: Array) -> Array:
+        """The cells of a state that have a value, and the wrong one."""
+        return (state != 0) & (np.abs(state - self.targets[side]) > 0.5)
+
+    def reading(self, side: Side, state: Array) -> str | None:
+        shown_side = side if self.model.wiring == "pairs" else "x"
+        return self.pairs.reading(shown_side, state) if state.any() else None
+
+
+class _AlreadyLearned(Learning):
+    v: Vectors
+    u: Vectors
+
+    def learn(
+        self, x: Array, y: Array, form_x: Form, form_y: Form, progress: Progress
+    ) -> tuple[Stored, Stored]:
+        if (self.v.shape[1], self.u.shape[1], len(self.v)) != (x.shape[1], y.shape[1], len(self.u)):
+            raise InputError("The project's learned vectors do not fit its pairs")
+        return store(self.v, form_x), store(self.u, form_y)
+
+
+def stock_of(project: Project, progress: Progress = silent) -> Stock:
+    """The project's memory. While it trains, `progress` gets each `Training` so far."""
+    # How a memory is run does not change what it stores.
+    storing = project.model.replace(method="hill_climb", one_shot=False, seed=0)
+    return _stock(project.pairs, storing, saved=project.learned, progress=progress)
+
+
+@memo()
+def _stock(
+    pairs: Pairs, model: Model, *, saved: LearnedVectors | None, progress: Progress
+) -> Stock:
+    rows = pairs.active()
+    if not rows:
+        what = "Switch on a pair" if pairs else "Add a pair, or import some"
+        raise InputError(f"The memory is empty. {what}")
+    names = [pairs.names[row] for row in rows]
+    x, y = pairs.x.take(rows).stack(), pairs.y.take(rows).stack()
+    if not (model.trains and all(isinstance(kernel, VectorKernel) for kernel in model.kernels)):
+        return Stock(model.build(x, y, names, progress), rows, None)
+
+    y = x if model.wiring == "itself" else y
+    digest = hashlib.sha256(repr((model.kernels, model.learning, x.shape, y.shape)).encode())
+    digest.update(x.data)
+    digest.update(y.data)
+    if saved and saved.digest == digest.hexdigest():
+        memory = BAM(model.kernel, model.kernel_y, _AlreadyLearned(v=saved.v, u=saved.u))
+        return Stock(memory.store(x, y, names), rows, saved)
+    latest: list[Training] = []
+
+    def watch(done: float, partial: Any = None) -> None:
+        latest[:] = [partial] if partial else latest
+        progress(done, partial)
+
+    trained = model.build(x, y, names, watch)
+    v, u, losses = latest[0].v, latest[0].u, tuple(latest[0].losses.tolist())
+    return Stock(trained, rows, LearnedVectors(digest=digest.hexdigest(), v=v, u=u, losses=losses))
+
+
+def recall_of(project: Project, progress: Progress = silent) -> RecallRun:
+    stock = stock_of(project, progress)
+    return _recall(project.cue, project.model, project.pairs, stock=stock, progress=progress)
+
+
+def comparison_of(project: Project, progress: Progress = silent) -> dict[str, RecallRun]:
+    """The same cue under each of the paper's methods that applies, and the project's own."""
+    stock = stock_of(project, progress)
+    methods = [
+        name
+        for name in METHODS
+        if name in {*PAPER_METHODS, project.model.method} and not project.model.refusal(name)
+    ]
+    return {
+        name: _recall(
+            project.cue,
+            project.model.replace(method=name),
+            project.pairs,
+            stock=stock,
+            progress=portion(progress, index, len(methods)),
+        )
+        for index, name in enumerate(methods)
+    }
+
+
+@memo(size=5)
+def _trace(cue: Cue, model: Model, pairs: Pairs, *, memory: Memory, progress: Progress) -> Trace:
+    values = cue.values(pairs).ravel()
+    return memory.run(cue.side, values, model.method, model.max_steps, model.seed, progress)
+
+
+def _recall(cue: Cue, model: Model, pairs: Pairs, *, stock: Stock, progress: Progress) -> RecallRun:
+    memory = stock.memory
+    trace = _trace(cue, model, pairs, memory=memory, progress=progress)
+    said = verdict(memory, model, trace)
+    has_source = cue.pair is not None and pairs.enabled[cue.pair]
+    target = stock.rows.index(cue.pair) if cue.pair is not None and has_source else said.pair
+    success = reached_by(memory, model, trace, target)
+    if said.ending == Ending.STORED and not success:
+        hint = f"The cue came from “{memory.names[target]}”, but this pair pulled harder."
+        said = Verdict(said.ending, said.pair, said.text, hint)
+    targets = {
+        side: reachable(memory, model, side)[target].reshape(layer.shape)
+        for side, layer in memory.layers.items()
+    }
+    frames, sides = weight_frames(memory, trace)
+    weights = [
+        shares(*memory.layers[side].weights(trace.frames.state(frame)[side].ravel()))
+        for frame, side in zip(frames, sides, strict=True)
+    ]
+    return RecallRun(
+        pairs, model, stock, trace, said, target, targets, success, frames, np.array(weights)
+    )
