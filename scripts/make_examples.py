@@ -22,6 +22,7 @@ from bamstudio.project.document import BasinState, Project
 from bamstudio.project.pairs import Pairs
 
 FOLDER = Path(__file__).resolve().parents[1] / "datasets" / "examples"
+LETTERS = "AETOX"
 # Shops and services, with numbers from the range that is set aside for fiction.
 PHONE_BOOK = {
     "Bakery": "555-0142",
@@ -44,7 +45,9 @@ def bits(*rows: str) -> Array:
 def digits(each: int) -> tuple[Array, list[str]]:
     sample = digit_sample()
     labels = np.array(sample.labels)
-    chosen = np.array([np.flatnonzero(labels == str(digit))[:each] for digit in range(10)]).T.ravel()
+    chosen = np.array(
+        [np.flatnonzero(labels == str(digit))[:each] for digit in range(10)]
+    ).T.ravel()
     return sample.values[chosen], labels[chosen].tolist()
 
 
@@ -61,45 +64,59 @@ def recall_examples() -> Iterator[tuple[str, Project]]:
         "snaps clean.",
         pairs=next_digit(binarise(grey, -1)),
         model=Model(kernel=RBF(gamma=0.007)),
-        cue=Cue(pair=3, noise=0.3, seed=CUE_SEED),
+        cue=Cue(pair=5, noise=0.3),
     )
     yield "next-digit", first
     top = np.indices((28, 28))[0] < 14
-    yield "top-half-hidden", first.replace(
-        title="Top half hidden",
-        note="Half a digit is enough: it calls up its partner, which then restores the hidden half.",
-        model=Model(method="gradient"),
-        cue=Cue(pair=5).masked(top, BLACKED_OUT),
-    )
-    yield "kosko", Project(
-        title="Kosko's example",
-        note="Two pairs share one weight matrix. A cue with one wrong bit is mended, and the "
-        "energy falls to −12.",
-        pairs=Pairs.of(bits("101010", "111000"), bits("1100", "1010"), ["First", "Second"]),
-        model=PRESETS["Kosko's BAM"].model,
-        cue=Cue(pair=0, drawn=bits("101011")[0]),
-    )
-    yield "unstable-pair", Project(
-        title="An unstable pair",
-        note="Under linear kernels “Second” is lost even from its own clean x. Choose the RBF "
-        "kernel, and it holds.",
-        pairs=Pairs.of(
-            bits("000 111 001", "111 001 110", "110 110 101"),
-            bits("010 000 111", "100 000 001", "101 001 010"),
-            ["First", "Second", "Third"],
+    yield (
+        "top-half-hidden",
+        first.replace(
+            title="Top half hidden",
+            note="Half a digit is enough: it calls up its partner, which then restores the hidden half.",
+            model=Model(method="gradient"),
+            cue=Cue(pair=5).masked(top, BLACKED_OUT),
         ),
-        model=PRESETS["Kosko's BAM"].model,
-        cue=Cue(pair=1),
     )
-    thick = [binary_dilation(image, np.ones((3, 3)))[5:27, 7:26] for image in templates(32, LETTERS)]
+    yield (
+        "kosko",
+        Project(
+            title="Kosko's example",
+            note="Two pairs share one weight matrix. A cue with one wrong bit is mended, and the "
+            "energy falls to −12.",
+            pairs=Pairs.of(bits("101010", "111000"), bits("1100", "1010"), ["First", "Second"]),
+            model=PRESETS["Kosko's BAM"].model,
+            cue=Cue(pair=0, drawn=bits("101011")[0]),
+        ),
+    )
+    yield (
+        "unstable-pair",
+        Project(
+            title="An unstable pair",
+            note="Under linear kernels “Second” is lost even from its own clean x. Choose the RBF "
+            "kernel, and it holds.",
+            pairs=Pairs.of(
+                bits("000 111 001", "111 001 110", "110 110 101"),
+                bits("010 000 111", "100 000 001", "101 001 010"),
+                ["First", "Second", "Third"],
+            ),
+            model=PRESETS["Kosko's BAM"].model,
+            cue=Cue(pair=1),
+        ),
+    )
+    thick = [
+        binary_dilation(image, np.ones((3, 3)))[5:27, 7:26] for image in templates(32, LETTERS)
+    ]
     letters = binarise(np.array(thick))
-    yield "hopfield-letters", Project(
-        title="Hopfield letters",
-        note="One unit flips at a time and the energy only falls. The letters are thick, since "
-        "thin ones overlap too much to be stable.",
-        pairs=Pairs.of(letters, letters, list(LETTERS)),
-        model=PRESETS["Hopfield"].model,
-        cue=Cue(pair=0, noise=0.2),
+    yield (
+        "hopfield-letters",
+        Project(
+            title="Hopfield letters",
+            note="One unit flips at a time and the energy only falls. The letters are thick, since "
+            "thin ones overlap too much to be stable.",
+            pairs=Pairs.of(letters, letters, list(LETTERS)),
+            model=PRESETS["Hopfield"].model,
+            cue=Cue(pair=0, noise=0.2),
+        ),
     )
     names, numbers = (
         np.array([encode_text(text, 10 if column is PHONE_BOOK else 8) for text in column])
@@ -114,58 +131,81 @@ def recall_examples() -> Iterator[tuple[str, Project]]:
         cue=Cue(pair=5, noise=0.12),
     )
     yield "phone-book", book
-    yield "typos", book.replace(
-        title="Phone book with typos",
-        note="A missing letter shifts every later bit, which defeats RBF. The string kernel "
-        "compares letters, and finds the number.",
-        model=Model(kernel=String(), method="lowest"),
-        cue=Cue(pair=7, drawn=encode_text("harmacy", 10)),
+    yield (
+        "typos",
+        book.replace(
+            title="Phone book with typos",
+            note="A missing letter shifts every later bit, which defeats RBF. The string kernel "
+            "compares letters, and finds the number.",
+            model=Model(kernel=String(), method="lowest"),
+            cue=Cue(pair=7, drawn=encode_text("harmacy", 10)),
+        ),
     )
-    yield "grey-digits", first.replace(
-        title="Grey digits",
-        note="Greys come back without thresholding. Slide γ down to 0.002, and the memories blend "
-        "into a prototype.",
-        pairs=next_digit(grey),
-        model=Model(kernel=RBF(gamma=0.015), method="continuous"),
-        cue=Cue(pair=3, noise=0.5, noise_kind="gaussian"),
+    yield (
+        "grey-digits",
+        first.replace(
+            title="Grey digits",
+            note="Greys come back without thresholding. Slide γ down to 0.002, and the memories blend "
+            "into a prototype.",
+            pairs=next_digit(grey),
+            model=Model(kernel=RBF(gamma=0.015), method="continuous"),
+            cue=Cue(pair=3, noise=0.5, noise_kind="gaussian"),
+        ),
     )
     images, labels = digits(41)
     codes = np.array([encode_text(label, 1) for label in labels])
-    yield "learned", Project(
-        title="Learned prototypes",
-        note="Thirty trained vectors stand in for 400 digits, and name a 3 that they never saw. "
-        "The Learning tab shows them.",
-        pairs=Pairs.of(binarise(images[10:], -1), codes[10:], labels[10:], ("y",)),
-        model=Model(
-            kernel=RBF(gamma=0.01), kernel_y=RBF(), learning=Learned(vectors=30), method="hill_climb"
+    yield (
+        "learned",
+        Project(
+            title="Learned prototypes",
+            note="Thirty trained vectors stand in for 400 digits, and name a 3 that they never saw. "
+            "The Learning tab shows them.",
+            pairs=Pairs.of(binarise(images[10:], -1), codes[10:], labels[10:], ("y",)),
+            model=Model(
+                kernel=RBF(gamma=0.01),
+                kernel_y=RBF(),
+                learning=Learned(vectors=30),
+                method="hill_climb",
+            ),
+            cue=Cue(drawn=binarise(images[3], -1)),
         ),
-        cue=Cue(drawn=binarise(images[3], -1)),
     )
 
 
 def basin_examples(first: Project) -> Iterator[tuple[str, Project]]:
-    rng = np.random.default_rng(CENSUS_SEED)
+    rng = np.random.default_rng(5)
     x, y = (random_patterns(6, (4, 4), rng) for _ in "xy")
-    yield "spurious-states", Project(
-        title="Spurious states",
-        note="Change the kernel: the linear one's mixtures vanish at polynomial degree 2, inverses "
-        "return at degree 3, and RBF removes both.",
-        workspace="basins",
-        pairs=Pairs.of(x, y, list("ABCDEF")),
-        model=Model(kernel=Linear(), method="steepest"),
-        cue=Cue(pair=0, noise=0.2),
-        basins=BasinState(view="census"),
+    yield (
+        "spurious-states",
+        Project(
+            title="Spurious states",
+            note="Change the kernel: the linear one's mixtures vanish at polynomial degree 2, inverses "
+            "return at degree 3, and RBF removes both.",
+            workspace="basins",
+            pairs=Pairs.of(x, y, list("ABCDEF")),
+            model=Model(kernel=Linear(), method="steepest"),
+            cue=Cue(pair=0, noise=0.2),
+            basins=BasinState(view="census"),
+        ),
     )
     for name, title, memories, note in (
-        ("even-wells", "Evenly spaced wells", EVEN, "Every memory has the same radius of attraction."),
-        ("uneven-wells", "Unevenly spaced wells", UNEVEN, "The two close memories limit the radius of the whole."),
+        (
+            "even-wells",
+            "Evenly spaced wells",
+            EVEN,
+            "Every memory has the same radius of attraction.",
+        ),
+        (
+            "uneven-wells",
+            "Unevenly spaced wells",
+            UNEVEN,
+            "The two close memories limit the radius of the whole.",
+        ),
     ):
         line = BasinState(view="line", line=LineSettings(memories=memories))
         note += " Drag a memory, or click to drop the ball."
         yield name, first.replace(title=title, note=note, workspace="basins", basins=line)
 
-
-CUE_SEED, CENSUS_SEED, LETTERS = 0, 0, "ACTX"
 
 if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)

@@ -49,7 +49,11 @@ def line_plot(line: Line, frame: int = -1, title: str = "") -> Plot:
     levels = depth * (0.07 + 0.13 * (np.argsort(np.argsort(memories)) % 2))
     reach = np.c_[memories - line.radii, memories + line.radii, np.full(len(memories), np.nan)]
     labels = (
-        Label(float(np.clip(place, 0.07, 0.93)), level + 0.06 * depth, f"r = {r:.3f}" if r else "merged")
+        Label(
+            float(np.clip(place, 0.07, 0.93)),
+            level + 0.06 * depth,
+            f"r = {r:.3f}" if r else "merged",
+        )
         for place, level, r in zip(memories, levels, line.radii, strict=True)
     )
     floor = line_energy(line.settings, memories)
@@ -62,7 +66,16 @@ def line_plot(line: Line, frame: int = -1, title: str = "") -> Plot:
         (
             Series("", line.places, line.energies, "text"),
             Series("Radius of attraction", reach.ravel(), np.repeat(levels, 3), "green", data={}),
-            Series("Memory", memories, floor - 0.05 * depth, "blue", "none", "triangle", size=15, data=radii),
+            Series(
+                "Memory",
+                memories,
+                floor - 0.05 * depth,
+                "blue",
+                "none",
+                "triangle",
+                size=15,
+                data=radii,
+            ),
             Series("Ball", *ball, "red", "none", "circle", size=16, data={}),
         ),
         spans=tuple(spans),
@@ -73,9 +86,13 @@ def line_plot(line: Line, frame: int = -1, title: str = "") -> Plot:
 
 
 def line_plate(line: Line, frame: int = -1) -> Plate:
-    note = f"The memory's radius of attraction is that of its weakest pattern: {line.radii.min():.3f}."
+    note = (
+        f"The memory's radius of attraction is that of its weakest pattern: {line.radii.min():.3f}."
+    )
     if not line.radii.all():
-        note = "Some memories share one well, so a ball cannot tell them apart. Raise γ to part them."
+        note = (
+            "Some memories share one well, so a ball cannot tell them apart. Raise γ to part them."
+        )
     return Plate(((line_plot(line, frame),),), note)
 
 
@@ -141,7 +158,9 @@ def map_plate(terrain: BasinMap, names: Sequence[str], trace: Trace | None) -> P
         frames, side = trace.frames, trace.cue_side
         sampled = np.unique(np.linspace(0, len(frames) - 1, 60).round().astype(int))
         states = np.array([frames.state(frame)[side].ravel() for frame in sampled])
-        path = np.clip(terrain.plane.project(states), np.add(EXTENT[::2], 0.02), np.add(EXTENT[1::2], -0.02))
+        path = np.clip(
+            terrain.plane.project(states), np.add(EXTENT[::2], 0.02), np.add(EXTENT[1::2], -0.02)
+        )
         series += [
             Series("Current run", *path.T, "text", "dashed", width=1.8),
             Series("Its cue", *path[:1].T, "red", "none", "circle", size=11, data={}),
@@ -187,7 +206,15 @@ def reach_plate(reach: Reach, names: Sequence[str], success: float, stored: int)
     curves += [
         Series("Each pair", flips[:0], flips[:0], "blue/45", data={}),
         Series(f"Weakest: {name}", flips, rates[weakest], "red", marker="circle", size=5, data={}),
-        Series(f"{success:.0%}", flips[[0, -1]], np.full(2, 100 * success), "muted", "dashed", width=1.2, data={}),
+        Series(
+            f"{success:.0%}",
+            flips[[0, -1]],
+            np.full(2, 100 * success),
+            "muted",
+            "dashed",
+            width=1.2,
+            data={},
+        ),
     ]
     success_plot = Plot(
         "Success against noise",
@@ -202,7 +229,19 @@ def reach_plate(reach: Reach, names: Sequence[str], success: float, stored: int)
         f"Radius at {success:.0%} success",
         "Pair",
         "Radius, bits",
-        (Series("Not stable", places[radii < 0], heights[radii < 0], "red", "none", "cross", size=11, data={}),) * bool((radii < 0).any()),
+        (
+            Series(
+                "Not stable",
+                places[radii < 0],
+                heights[radii < 0],
+                "red",
+                "none",
+                "cross",
+                size=11,
+                data={},
+            ),
+        )
+        * bool((radii < 0).any()),
         bars=(
             Bars("", places[~is_weakest], heights[~is_weakest], "blue/70"),
             Bars("", places[is_weakest], heights[is_weakest], "red"),
@@ -213,7 +252,9 @@ def reach_plate(reach: Reach, names: Sequence[str], success: float, stored: int)
     )
     radius = int(radii[weakest])
     note = f"The weakest pair is “{names[weakest]}”, which "
-    note += f"survives {radius} flipped bit{'s' * (radius != 1)}." if radius >= 0 else "is not stable."
+    note += (
+        f"survives {radius} flipped bit{'s' * (radius != 1)}." if radius >= 0 else "is not stable."
+    )
     if stored > 1:
         rival, distance = names[reach.rivals[weakest]], reach.rival_distances[weakest]
         note += f" Its nearest rival is “{rival}”, {distance} bits away."
@@ -246,7 +287,9 @@ def census_plate(census: Census, names: Sequence[str], side: Side) -> Plate:
         for found in shown
     )
     total = len(census.attractors)
-    title = f"The {len(shown)} largest of {total:,} end states" if total > len(shown) else "End states"
+    title = (
+        f"The {len(shown)} largest of {total:,} end states" if total > len(shown) else "End states"
+    )
     groups = [
         (kind, colour, [found.count for found in census.attractors if found.kind == kind])
         for kind, colour in _KIND_COLOURS.items()
@@ -260,7 +303,9 @@ def census_plate(census: Census, names: Sequence[str], side: Side) -> Plate:
             colour,
             errors=None if census.exact else (np.array([100 * low]), np.array([100 * high])),
         )
-        for place, (count, colour) in enumerate(zip(counts, [*_KIND_COLOURS.values(), "red"], strict=True))
+        for place, (count, colour) in enumerate(
+            zip(counts, [*_KIND_COLOURS.values(), "red"], strict=True)
+        )
         for low, high in [census.interval(count)]
     )
     kinds = [f"{kind.capitalize()} ({len(sizes):,})" for kind, _, sizes in groups] + ["No rest"]

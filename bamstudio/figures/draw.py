@@ -142,7 +142,10 @@ class _Typesetter:
         return list(needed * width / needed.sum())
 
     def header_lines(self, table: Table, width: float) -> int:
-        return max(len(self.lines(*cell)) for cell in zip(table.header, self.column_widths(table, width), strict=True))
+        return max(
+            len(self.lines(*cell))
+            for cell in zip(table.header, self.column_widths(table, width), strict=True)
+        )
 
     def draw_table(self, page: Page, table: Table, box: Box) -> None:
         left, top, width, _ = box
@@ -188,7 +191,9 @@ def draw(plate: Plate, style: ExportSettings, height: float | None = None) -> Fi
     setter = _Typesetter(style)
     rows = plate.rows
     if style.greyscale:
-        rows = tuple(tuple(without_colour(c) if isinstance(c, Plot) else c for c in r) for r in rows)
+        rows = tuple(
+            tuple(without_colour(c) if isinstance(c, Plot) else c for c in r) for r in rows
+        )
     legends = [c.legend() for row in rows for c in row if isinstance(c, Plot) and c.legend()]
     share = len(legends) > 1 and all(set(keys) <= set(max(legends, key=len)) for keys in legends)
     bands = setter.paragraph(style.title, 1.2, bold=True)

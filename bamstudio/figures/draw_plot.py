@@ -109,7 +109,9 @@ def _set_ticks(page: Page, axis: Any, ticks: Ticks, label: list[str]) -> None:
     axis.set_tick_params(
         color=page.palette["muted"], length=4 * page.pixel, width=0.8 * page.pixel, pad=2
     )
-    axis.set_ticks([place for place, _ in ticks], [text for _, text in ticks], c=colour, **page.font)
+    axis.set_ticks(
+        [place for place, _ in ticks], [text for _, text in ticks], c=colour, **page.font
+    )
     axis.set_label_text("\n".join(label), color=colour, **page.font)
     axis.labelpad = 2
 

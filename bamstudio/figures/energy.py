@@ -81,7 +81,9 @@ def energy_plot(trace: Trace, two_energies: bool = False) -> Plot:
     if two_energies:  # only within a half-step are the two ends of a rise the same energy
         rose &= frames.events > Event.START
     if rose.any():
-        marks = Series("Energy rose", places[rose], heights[rose], "red", "none", "cross", size=11, data={})
+        marks = Series(
+            "Energy rose", places[rose], heights[rose], "red", "none", "cross", size=11, data={}
+        )
         series.append(marks)
     spans = tuple(
         Span(ends[step - 1], ends[step], "field") for step in range(1, min(len(ends), 40), 2)

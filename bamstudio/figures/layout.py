@@ -101,7 +101,10 @@ def lay_out_sheet(
         for _, tiles in rows
     ]
     lines = [max((len(t.text.splitlines()) for t in tiles), default=0) for _, tiles in rows]
-    spacing = [max(count * line + gap, 0 if aspect else line) for count, aspect in zip(lines, aspects, strict=True)]
+    spacing = [
+        max(count * line + gap, 0 if aspect else line)
+        for count, aspect in zip(lines, aspects, strict=True)
+    ]
     room, columns = width - names_width + gap, max(1, sheet.columns)
 
     def block_gap(blocks: int) -> float:
@@ -135,7 +138,12 @@ def lay_out_sheet(
                 down, along = tile.values.shape
                 cell = min(size / along, high / down)
                 middle = start + place * pitch + (pitch - gap) / 2
-                box = (middle - cell * along / 2, top + high - cell * down, cell * along, cell * down)
+                box = (
+                    middle - cell * along / 2,
+                    top + high - cell * down,
+                    cell * along,
+                    cell * down,
+                )
                 text = tuple(elided(t, pitch - gap / 2, measure) for t in tile.text.splitlines())
                 tiles.append(PlacedTile(row, first + place, tile, box, text))
             top += high + spacing[row]

@@ -33,7 +33,7 @@ def _plot_blocks(plot: Plot) -> Iterator[_Block]:
         yield bars.name, {x: places, y: bars.heights, **errors}
     if backdrop := plot.backdrop:
         left, right, low, high = backdrop.extent
-        rows, columns = (np.indices(backdrop.values.shape).reshape(2, -1) + 0.5)
+        rows, columns = np.indices(backdrop.values.shape).reshape(2, -1) + 0.5
         down, across = backdrop.values.shape
         values: Any = backdrop.values.ravel()
         if backdrop.classes:

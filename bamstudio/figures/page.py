@@ -53,7 +53,9 @@ class Page:
     def measure(self, text: str) -> float:
         return text_width(text, self.points)
 
-    def text(self, left: float, middle: float, text: str, colour: str = "text", **style: Any) -> None:
+    def text(
+        self, left: float, middle: float, text: str, colour: str = "text", **style: Any
+    ) -> None:
         x, y = self.inches.transform((left, middle))
         options = {**self.font, "va": "center_baseline", **style}
         self.figure.text(x, y, text, color=self.palette[colour], **options)

@@ -50,7 +50,9 @@ def layer_tile(run: RecallRun, frame: int, side: Side, state: Array) -> Tile:
             lit[units] = 1 - (frame - earlier) / _AFTERGLOW
     if frame == len(frames) - 1:
         lit[:] = 0
-    return Tile(state, run.reading(side, state) or "", "", lit.reshape(state.shape), run.wrong(side, state))
+    return Tile(
+        state, run.reading(side, state) or "", "", lit.reshape(state.shape), run.wrong(side, state)
+    )
 
 
 def frame_text(run: RecallRun, frame: int) -> str:
@@ -182,7 +184,9 @@ def filmstrip(trace: Trace, energy: Plot, note: str = "", run: RecallRun | None 
 
 
 def recall_plate(run: RecallRun) -> Plate:
-    note = f"{run.verdict.text}. Numbers are frames; crosses mark cells that differ from the target."
+    note = (
+        f"{run.verdict.text}. Numbers are frames; crosses mark cells that differ from the target."
+    )
     return filmstrip(run.trace, run_energy_plot(run), note, run)
 
 
@@ -234,5 +238,7 @@ def training_plate(
     )
     title = f"The first {count} of {len(v)} vectors" if count < len(v) else "Learned vectors"
     curve = Series("", np.arange(1, len(losses) + 1), np.asarray(losses))
-    loss = Plot("Loss", "Epoch", "Mean loss", (curve,), x_range=(0, epochs), x_ticks=whole_ticks(epochs))
+    loss = Plot(
+        "Loss", "Epoch", "Mean loss", (curve,), x_range=(0, epochs), x_ticks=whole_ticks(epochs)
+    )
     return Plate(((Sheet(title, rows),), (loss,)), heights=(3, 2))

@@ -22,7 +22,9 @@ def _film(project: Project, progress: Progress) -> Film:
 
 
 def _pairs(project: Project, progress: Progress) -> Plate:
-    return recall.pairs_plate(project.pairs, ("x", "y") if project.model.wiring == "pairs" else ("x",))
+    return recall.pairs_plate(
+        project.pairs, ("x", "y") if project.model.wiring == "pairs" else ("x",)
+    )
 
 
 def _energy(project: Project, progress: Progress) -> Plate:

@@ -188,7 +188,9 @@ def button(action: QAction, label: str = "") -> QToolButton:
         action.setIconText(label)
         has_icon = not action.icon().isNull()
         styles = Qt.ToolButtonStyle
-        made.setToolButtonStyle(styles.ToolButtonTextBesideIcon if has_icon else styles.ToolButtonTextOnly)
+        made.setToolButtonStyle(
+            styles.ToolButtonTextBesideIcon if has_icon else styles.ToolButtonTextOnly
+        )
         made.setProperty("framed", True)
     made.setDefaultAction(action)
     made.setIconSize(QSize(*[15 if label else 17] * 2))

@@ -79,7 +79,9 @@ class Number(QDoubleSpinBox):
         return state, text, position
 
     def sizeHint(self) -> QSize:
-        return QSize(self.fontMetrics().horizontalAdvance("0.0000") + 28, super().sizeHint().height())
+        return QSize(
+            self.fontMetrics().horizontalAdvance("0.0000") + 28, super().sizeHint().height()
+        )
 
     def minimumSizeHint(self) -> QSize:
         return QSize(self.fontMetrics().horizontalAdvance("000") + 26, self.sizeHint().height())

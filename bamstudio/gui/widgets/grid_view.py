@@ -90,11 +90,15 @@ class GridView(QWidget):
             outlines += [self._drag] if self._drag and self.tool == "box" else []
             painter.setPen(QPen(theme.colour("blue"), 2))
             for first, last in outlines:
-                painter.drawRect(self.cell_box(first).united(self.cell_box(last)).adjusted(-1, -1, 1, 1))
+                painter.drawRect(
+                    self.cell_box(first).united(self.cell_box(last)).adjusted(-1, -1, 1, 1)
+                )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.tile and self._box().adjusted(-4, -4, 4, 4).contains(event.position()):
-            self._press(self._cell_at(event.position()), event.button() == Qt.MouseButton.LeftButton)
+            self._press(
+                self._cell_at(event.position()), event.button() == Qt.MouseButton.LeftButton
+            )
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._drag:
@@ -146,5 +150,7 @@ class GridView(QWidget):
         steps = int(np.abs(np.subtract(end, start)).max()) + 1
         before, after = (self.brush - 1) // 2, self.brush // 2 + 1
         for row, column in np.linspace(start, end, steps).round().astype(int):
-            cells[max(row - before, 0) : row + after, max(column - before, 0) : column + after] = True
+            cells[max(row - before, 0) : row + after, max(column - before, 0) : column + after] = (
+                True
+            )
         self.stroked.emit(cells, self._inking)

@@ -1,9 +1,9 @@
 """A chart's title, with its legend or colour key, above the chart and never over the data."""
 
+from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
-from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 
 from bamstudio.figures.charts import Backdrop, Dash, Key, Marker
 from bamstudio.figures.layout import SWATCH, elided, legend_places
@@ -118,5 +118,7 @@ def _paint_sample(painter: QPainter, key: Key, box: QRectF) -> None:
     if key.marker:
         painter.save()
         painter.translate(middle + QPointF(0.2 * box.width() * (key.dash == "none"), 0))
-        drawSymbol(painter, SYMBOLS[key.marker], 0.55 * box.height(), QPen(Qt.PenStyle.NoPen), colour)
+        drawSymbol(
+            painter, SYMBOLS[key.marker], 0.55 * box.height(), QPen(Qt.PenStyle.NoPen), colour
+        )
         painter.restore()

@@ -22,7 +22,9 @@ def fitted(shape: tuple[int, ...], room: QRectF, ratio: float, largest: float = 
     if cell * ratio >= 3:
         cell = int(cell * ratio) / ratio
     left, top = room.center().x() - cell * columns / 2, room.center().y() - cell * rows / 2
-    return QRectF(round(left * ratio) / ratio, round(top * ratio) / ratio, cell * columns, cell * rows)
+    return QRectF(
+        round(left * ratio) / ratio, round(top * ratio) / ratio, cell * columns, cell * rows
+    )
 
 
 def paint_tile(painter: QPainter, tile: Tile, box: QRectF) -> None:

@@ -41,7 +41,9 @@ class _Pool:
 
 def _pen(colour: str, width: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
     pen = pg.mkPen(theme.colour(colour), width=width, style=style)
-    pen.setCapStyle(Qt.PenCapStyle.RoundCap if style == Qt.PenStyle.SolidLine else Qt.PenCapStyle.FlatCap)
+    pen.setCapStyle(
+        Qt.PenCapStyle.RoundCap if style == Qt.PenStyle.SolidLine else Qt.PenCapStyle.FlatCap
+    )
     return pen
 
 
@@ -59,7 +61,14 @@ def _show_points(item: pg.ScatterPlotItem, series: Series) -> None:
     known = np.isfinite(series.x) & np.isfinite(series.y)
     size = series.size[known] if isinstance(series.size, np.ndarray) else series.size
     brush = pg.mkBrush(theme.colour(series.colour))
-    item.setData(series.x[known], series.y[known], symbol=SYMBOLS[series.marker], size=size, brush=brush, pen=None)
+    item.setData(
+        series.x[known],
+        series.y[known],
+        symbol=SYMBOLS[series.marker],
+        size=size,
+        brush=brush,
+        pen=None,
+    )
 
 
 def _show_band(item: QGraphicsPathItem, series: Series) -> None:
@@ -110,7 +119,9 @@ class PlotItems:
         self.backdrops = _Pool(box, lambda: pg.ImageItem(axisOrder="row-major"), _show_backdrop)
         self.spans = _Pool(box, lambda: pg.LinearRegionItem(movable=False, pen=no_pen), _show_span)
         self.bands = _Pool(box, QGraphicsPathItem, _show_band)
-        self.bars = _Pool(box, lambda: pg.BarGraphItem(x=[0], height=[0], width=1, pen=no_pen), _show_bars)
+        self.bars = _Pool(
+            box, lambda: pg.BarGraphItem(x=[0], height=[0], width=1, pen=no_pen), _show_bars
+        )
         self.lines = _Pool(box, pg.PlotCurveItem, _show_line)
         self.points = _Pool(box, lambda: pg.ScatterPlotItem(antialias=True), _show_points)
         self.labels = _Pool(box, lambda: pg.TextItem(anchor=(0.5, 0.5)), self._show_label)

@@ -123,7 +123,12 @@ class PlotView(QWidget):
             axis.setPen(theme.colour("muted/60"))
             axis.setTextPen(theme.colour("muted"))
             axis.enableAutoSIPrefix(False)
-            axis.setStyle(tickLength=3, tickTextOffset=3, hideOverlappingLabels=False, autoExpandTextSpace=False)
+            axis.setStyle(
+                tickLength=3,
+                tickTextOffset=3,
+                hideOverlappingLabels=False,
+                autoExpandTextSpace=False,
+            )
         self._frame = None
         self.show_plot(self.plot, afresh=True)
 
@@ -161,8 +166,12 @@ class PlotView(QWidget):
         self._item.layout.setContentsMargins(spare_x, above + spare_y, after + spare_x, spare_y)
         x_ticks = thinned(x_ticks, x_span, width, lambda text: measure(text) + 4)
         y_ticks = thinned(y_ticks, y_span, height, lambda _: 0.9 * line)
-        self._set_axis("bottom", plot, x_ticks, elided(plot.x_label, width + line, measure)).setHeight(below)
-        self._set_axis("left", plot, y_ticks, elided(plot.y_label, height + 2 * line, measure)).setWidth(before)
+        self._set_axis(
+            "bottom", plot, x_ticks, elided(plot.x_label, width + line, measure)
+        ).setHeight(below)
+        self._set_axis(
+            "left", plot, y_ticks, elided(plot.y_label, height + 2 * line, measure)
+        ).setWidth(before)
         self._box.invertY(plot.y_down)
         self._box.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
 

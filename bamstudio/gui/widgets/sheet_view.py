@@ -71,7 +71,9 @@ class TileArea(QAbstractScrollArea):
                 paint_tile(painter, placed.tile, box)
                 for index, text in enumerate(placed.caption):
                     painter.setPen(theme.colour("muted" if index else "text"))
-                    under = QRectF(room.center().x() - 500, box.bottom() + 2 + index * line, 1000, line)
+                    under = QRectF(
+                        room.center().x() - 500, box.bottom() + 2 + index * line, 1000, line
+                    )
                     painter.drawText(under, _Align.AlignHCenter, text)
 
     def _tile_at(self, event: QMouseEvent) -> PlacedTile | None:

@@ -63,13 +63,22 @@ class Transport(Card):
             choice.setMinimumContentsLength(letters)
         self.unit.currentIndexChanged.connect(self._change_unit)
         self.buttons = [button(action) for action in moves]
-        parts = row(row(*self.buttons, spacing=0), self.slider, self.count, self.unit, self.speed, spacing=10)
+        parts = row(
+            row(*self.buttons, spacing=0),
+            self.slider,
+            self.count,
+            self.unit,
+            self.speed,
+            spacing=10,
+        )
         parts.setStretch(1, 1)
         self.body.addLayout(parts)
         self.body.setContentsMargins(9, 4, 9, 4)
         self.unit.setVisible(bool(units))
         if units:
-            self.commands.append(command(self, "Change the size of a step", self._next_unit, keys="B"))
+            self.commands.append(
+                command(self, "Change the size of a step", self._next_unit, keys="B")
+            )
         self.load(np.zeros(0))
 
     @property
