@@ -1,0 +1,108 @@
+"""The MAL workspace's list of letters, and the edits that it allows."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Self
+
+import numpy as np
+from pydantic import model_validator
+
+from bamstudio.core.arrays import Array
+from bamstudio.core.errors import InputError, shape_text
+from bamstudio.mal.network import MAX_LETTERS
+from bamstudio.patterns.letters import ALPHABET, template_strokes, templates
+from bamstudio.patterns.strokes import DEFAULT_GRID, Strokes, check_grid, trace
+from bamstudio.project.records import Patterns, PatternsField, Record
+
+
+def as_grid(ink: Array) -> Array:
+    """Ink (above 0) as 1 and the rest as −1, which is how a project and a tile hold it."""
+    return np.where(np.asarray(ink) > 0, np.float32(1), np.float32(-1))
+
+
+def redrawn(grid: Array, size: int) -> Array:
+    """The same strokes on a grid of another size."""
+    ink = grid > 0
+    if template_strokes(ink):
+        return as_grid(templates(size)[(templates(len(ink)) == ink).all(axis=(1, 2)).argmax()])
+    strokes = trace(ink)
+    return as_grid(Strokes(strokes.points * (size - 1) / (len(ink) - 1), strokes.lines).draw(size))
+
+
+class Letters(Record):
+    """Several letters may share a name, and then count as one answer."""
+
+    names: tuple[str, ...]
+    enabled: tuple[bool, ...]
+    images: PatternsField
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if not len(self.names) == len(self.enabled) == len(self.images):
+            raise InputError("names, switches and images differ in count")
+        if not 1 <= len(self) <= MAX_LETTERS:
+            raise InputError(f"The list must hold 1 to {MAX_LETTERS} letters, not {len(self):,}")
+        if self.images.shape != (self.size, self.size):
+            raise InputError(f"Letters must be square, not {shape_text(self.images.shape)}")
+        check_grid(self.size)
+        return self
+
+    @classmethod
+    def of(cls, images: Array, names: Sequence[str]) -> Self:
+        return cls(names=tuple(names), enabled=(True,) * len(names), images=as_grid(images))
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @property
+    def size(self) -> int:
+        return self.images.shape[0]
+
+    def active(self) -> list[int]:
+        """The rows that the network stores: those switched on, once they have ink."""
+        return [row for row, on in enumerate(self.enabled) if on and self.images[row].max() > 0]
+
+    def take(self, rows: Sequence[int]) -> Self:
+        return self.replace(
+            names=tuple(self.names[row] for row in rows),
+            enabled=tuple(self.enabled[row] for row in rows),
+            images=self.images.take(rows),
+        )
+
+    def extended(self, more: "Letters") -> Self:
+        return self.replace(
+            names=self.names + more.names,
+            enabled=self.enabled + more.enabled,
+            images=self.images + more.images,
+        )
+
+    def only(self, rows: Sequence[int]) -> Self:
+        """With these rows switched on, and the rest off."""
+        return self.replace(enabled=tuple(row in rows for row in range(len(self))))
+
+    def toggled(self, row: int) -> Self:
+        return self.replace(enabled=tuple(on != (at == row) for at, on in enumerate(self.enabled)))
+
+    def renamed(self, row: int, name: str) -> Self:
+        return self.replace(names=(*self.names[:row], name, *self.names[row + 1 :]))
+
+    def painted(self, row: int, ink: Array) -> Self:
+        return self.replace(images=self.images.with_grid(row, as_grid(ink)))
+
+    def resized(self, size: int) -> Self:
+        check_grid(size)
+        return self.replace(images=Patterns.of([redrawn(grid, size) for grid in self.images]))
+
+    def storing(self, capitals: str) -> Self:
+        """With just these capitals on. Any that the list lacks comes back from its template."""
+        missing = "".join(name for name in capitals if name not in self.names)
+        full = (
+            self.extended(Letters.of(templates(self.size, missing), missing)) if missing else self
+        )
+        return full.only([row for row, name in enumerate(full.names) if name in set(capitals)])
+
+
+@cache
+def alphabet(size: int = DEFAULT_GRID) -> Letters:
+    """A to Z, with A and B stored, as in the paper's figures."""
+    return Letters.of(templates(size), ALPHABET).only([0, 1])
