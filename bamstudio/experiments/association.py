@@ -18,12 +18,16 @@ from bamstudio.experiments.study import MAX_STEPS, Case, PaperMethod, Reporter, 
 from bamstudio.patterns.labelled import LabelledData
 from bamstudio.patterns.noise import flip_bits, share_of
 
-MAX_CLASSES = 100
 DAMAGES = ("flipped", "blacked_out", "unknown")
 
 
 class AssociationStudy(Study):
+    """Pairs an image of each class with one of the next, and recalls from damaged cues."""
+
     label: ClassVar[str] = "Association"
+    question: ClassVar[str] = (
+        "Does each digit still recall the next when it is noisy or half hidden?"
+    )
     folder: str = base.folder_setting()
     gamma: float = base.gamma_setting()
     method: PaperMethod = setting(
@@ -43,20 +47,18 @@ class AssociationStudy(Study):
         self,
         progress: Progress = silent,
         executor: Executor | None = None,
+        *,
+        so_far: "AssociationResult | None" = None,
         data: LabelledData | None = None,
     ) -> "AssociationResult":
         """`data`, if given, stands in for the folder's."""
         data = data or base.labelled_data(self.folder, self.seed, progress)
-        members = base.class_members(data.train)
-        if len(members) > MAX_CLASSES:
-            raise InputError(
-                f"{len(members):,} classes is past this study's limit of {MAX_CLASSES}"
-            )
+        members = base.few_classes(data.train)
         rng, images = np.random.default_rng(self.seed), data.train.values
         sizes = [len(indices) for indices in members.values()]
         picks = rng.integers(sizes, size=(self.draws, len(sizes)))
         chosen = frozen(np.array([m[p] for m, p in zip(members.values(), picks.T, strict=True)]).T)
-        correct = np.full((len(DAMAGES), *chosen.shape), np.nan)
+        correct = np.full((len(DAMAGES), *chosen.shape), so_far.correct if so_far else np.nan)
 
         def snapshot() -> AssociationResult:
             marks = frozen(correct.copy())
@@ -64,10 +66,11 @@ class AssociationStudy(Study):
 
         report = Reporter(progress, snapshot)
         report(0.0)
-        tasks = [(number, [images[i] for i in row]) for number, row in enumerate(chosen)]
-        for number, marks in enumerate(parallel_map(partial(_mark, self), tasks, executor)):
-            correct[:, number] = marks
-            report((number + 1) / self.draws)
+        left = np.flatnonzero(np.isnan(correct[0, :, 0])).tolist()
+        tasks = [(number, [images[i] for i in chosen[number]]) for number in left]
+        for index, marks in enumerate(parallel_map(partial(_mark, self), tasks, executor)):
+            correct[:, left[index]] = marks
+            report((index + 1) / len(left))
         return report.finish()
 
 

@@ -20,15 +20,20 @@ from bamstudio.experiments.trials import Series, Source, Trials, carry_out, plan
 from bamstudio.patterns.coding import as_bipolar, binarise
 from bamstudio.patterns.noise import share_of
 
+MAX_KERNELS = 6
 MAX_POINTS = 2_500
 MAX_SCORES = 2_000_000  # series × points × data sets
 MAX_STORED_CELLS = 2**21  # on one side of one memory; past this, one cue is too slow to cancel
-_LOAD_TIP = "Pairs stored for each unit of x; with your own patterns, the share of them stored."
+_GIVEN_LOADS = 20  # points along the load, where the patterns are given
+_LOAD_TIP = "Pairs stored for each unit of x."
 _NOISE_TIP = "The share of the cue's units that are flipped."
 
 
 class CapacityStudy(Study):
+    """Stores pairs, flips bits of each x, and counts the cues that bring back its exact y."""
+
     label: ClassVar[str] = "Capacity and noise"
+    question: ClassVar[str] = "How many pairs, and how much noise, can each kernel and method take?"
     along: Literal["load", "noise", "grid"] = setting(
         "load",
         "Vary",
@@ -54,6 +59,13 @@ class CapacityStudy(Study):
     correlation: float = setting(
         0.3, "Correlation ρ", "The mean overlap of two correlated patterns.", low=0, high=0.99
     )
+    share: float = setting(
+        1.0,
+        "Share stored",
+        "How many of your pairs each memory draws. Where the load varies, it rises to this.",
+        low=0.001,
+        high=1,
+    )
     units_x: int = setting(32, "Units of x, m", "The length of a made-up x.", low=1, high=1024)
     units_y: int = setting(32, "Units of y, n", "The length of a made-up y.", low=1, high=1024)
     load: float = setting(1.5, "Load ψ", _LOAD_TIP, low=0.001, high=50)
@@ -71,11 +83,12 @@ class CapacityStudy(Study):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if not self.series:
-            raise ValueError("Choose at least one kernel and one method, or Kosko's BAM")
+        if not 1 <= len(self.kernels) <= MAX_KERNELS:
+            raise ValueError(f"Choose from 1 to {MAX_KERNELS} kernels")
         if not self.loads or not self.noises:
             raise ValueError(f"The {'noise' if self.loads else 'load'} range ends before it starts")
-        if (points := len(self.loads) * len(self.noises)) > MAX_POINTS:
+        loads = _GIVEN_LOADS if self.patterns == "given" else len(self.loads)
+        if (points := loads ** (self.along != "noise") * len(self.noises)) > MAX_POINTS:
             raise ValueError(f"{points:,} points is past the limit of {MAX_POINTS:,}")
         if (scores := len(self.series) * points * self.data_sets) > MAX_SCORES:
             raise ValueError(
@@ -94,6 +107,16 @@ class CapacityStudy(Study):
         return _steps(self.noise_from, self.noise_to, self.noise_step) if varied else [self.noise]
 
     @property
+    def unused(self) -> set[str]:
+        """The settings that the other choices leave with no effect."""
+        names = set() if self.patterns == "correlated" else {"correlation"}
+        for axis, varied in (("load", self.along != "noise"), ("noise", self.along != "load")):
+            names |= {axis} if varied else {f"{axis}_from", f"{axis}_to", f"{axis}_step"}
+        if self.patterns == "given":
+            return names | {"units_x", "units_y", "load", "load_from", "load_to", "load_step"}
+        return names | {"share"}
+
+    @property
     def series(self) -> tuple[Series, ...]:
         """Each kernel with each method, and then Kosko's BAM."""
         chosen = [Series(kernel, method) for kernel in self.kernels for method in self.methods]
@@ -103,6 +126,8 @@ class CapacityStudy(Study):
         self,
         progress: Progress = silent,
         executor: Executor | None = None,
+        *,
+        so_far: "CapacityResult | None" = None,
         given: tuple[Array, Array] | None = None,
     ) -> "CapacityResult":
         """`given` holds the x and y patterns to use when `patterns` is "given"."""
@@ -114,13 +139,17 @@ class CapacityStudy(Study):
                 f"At {trials.units:,} units this study stores at most "
                 f"{MAX_STORED_CELLS // trials.units:,} pairs, not {pairs[-1]:,}: lower the load"
             )
-        tasks = plan(trials, self.series, pairs, flips, self.data_sets)
         shape = len(self.series) + 1, len(pairs), len(flips), self.data_sets  # the ceiling is last
         right, tried, first_wrong = np.zeros(shape), np.zeros(shape), np.full(shape, np.inf)
-        cues = self.probes * np.array(pairs)[:, None, None]
+        cues, known = self.probes * np.array(pairs)[:, None, None], np.full(shape, np.nan)
+        if so_far:
+            known[:-1], known[-1] = so_far.by_data_set, so_far.ceiling_by_data_set
+            first_wrong[:-1] = so_far.first_mistakes
+        left = np.isnan(known).any(axis=0)
+        tasks = plan(trials, self.series, pairs, flips, np.argwhere(left).tolist())
 
         def snapshot() -> CapacityResult:
-            shares = frozen(np.where(tried == cues, right / cues, np.nan))
+            shares = frozen(np.where(tried == cues, right / cues, known))
             return CapacityResult(
                 study=self,
                 trials=trials,
@@ -139,7 +168,7 @@ class CapacityStudy(Study):
         costs = np.array(
             [[trials.cost(line, count) for count in pairs] for line in (*self.series, None)]
         )
-        costs /= (costs * cues.ravel()).sum() * len(flips) * self.data_sets
+        costs /= (costs * (cues * left).sum(axis=(1, 2))).sum() or 1
         done = 0.0
         for task, counts in carry_out(tasks, executor):
             for count in counts:
@@ -170,7 +199,8 @@ class CapacityStudy(Study):
         )
         if len(x) != len(y) or min(x.ndim, y.ndim) < 2 or not x.size or not y.size:
             raise InputError("The given x and y must be two stacks of equally many patterns")
-        pairs = sorted({max(1, share_of(min(load, 1), len(x))) for load in self.loads})
+        most, steps = max(1, share_of(self.share, len(x))), _GIVEN_LOADS ** (self.along != "noise")
+        pairs = sorted({math.ceil(most * (step + 1) / steps) for step in range(steps)})
         source = Source(x[0].size, y[0].size, given=(frozen(x), frozen(y)))
         return source, pairs, [count / source.units_x for count in pairs]
 
@@ -250,6 +280,7 @@ class CapacityResult:
             side="x",
             pair=index % pairs,
             correct=correct,
+            rows=tuple(numbers.tolist()) if self.trials.source.given else (),
         )
 
 

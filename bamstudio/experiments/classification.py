@@ -2,10 +2,9 @@
 
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import ClassVar, Literal, Self
+from typing import ClassVar, Literal
 
 import numpy as np
-from pydantic import model_validator
 
 from bamstudio.bam.classifier import Classifier
 from bamstudio.bam.kernels import RBF
@@ -29,7 +28,10 @@ _SHARPEST = RBF(gamma=25)
 
 
 class ClassificationStudy(Study):
+    """Stores the training images with their labels, and answers each test image in one shot."""
+
     label: ClassVar[str] = "Classification"
+    question: ClassVar[str] = "How well does a memory of labelled images classify new ones?"
     folder: str = base.folder_setting()
     codings: tuple[Coding, ...] = setting(
         tuple(CODINGS), "Images", "Binarising turns any ink fully on.", labels=CODINGS
@@ -41,16 +43,12 @@ class ClassificationStudy(Study):
     seed: int = seed_setting("For the stochastic rule, and to split a folder of classes.")
     kind: Literal["classification"] = "classification"
 
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if not self.codings or not self.rules:
-            raise ValueError("Choose at least one kind of image and one rule")
-        return self
-
     def run(
         self,
         progress: Progress = silent,
         executor: Executor | None = None,
+        *,
+        so_far: "ClassificationResult | None" = None,
         data: LabelledData | None = None,
     ) -> "ClassificationResult":
         """`data`, if given, stands in for the folder's."""
@@ -64,6 +62,8 @@ class ClassificationStudy(Study):
         truth = frozen(np.array([places[name] for name in test.labels]))
         answers = np.full((len(self.codings), len(self.rules), len(test)), PENDING)
         nearest = np.full((len(self.codings), len(test)), PENDING)
+        if so_far:
+            answers[:], nearest[:] = so_far.answers, so_far.nearest
 
         def snapshot() -> ClassificationResult:
             found = frozen(answers.copy()), frozen(nearest.copy())
@@ -71,15 +71,19 @@ class ClassificationStudy(Study):
 
         report, done = Reporter(progress, snapshot), 0.0
         costs = np.array([4.0 if coding == "grey" else 1.0 for coding in self.codings])
-        for row, (coding, share) in enumerate(zip(self.codings, costs / costs.sum(), strict=True)):
+        costs *= (nearest == PENDING).sum(axis=1)
+        for row in np.flatnonzero(costs):
+            coding, share = self.codings[row], costs[row] / costs.sum()
+            left = np.flatnonzero(nearest[row] == PENDING)
             report(done)
             classifier = self._trained(train, coding, lambda *_, now=done: report(now))
             own = np.array([places[name] for name in classifier.classes.tolist()])
-            queries = _coded(test.values, coding).reshape(len(test), -1)
+            queries = _coded(test.values[left[0] :], coding).reshape(len(left), -1)
             for batch in classifier.decide(queries, self.rules, executor):
-                answers[row, :, batch.part] = np.where(batch.exact, own[batch.classes], NO_CLASS)
-                nearest[row, batch.part] = batch.nearest
-                report(float(min(done + share * batch.part.stop / len(test), 1)))
+                images = left[batch.part]
+                answers[row][:, images] = np.where(batch.exact, own[batch.classes], NO_CLASS)
+                nearest[row, images] = batch.nearest
+                report(float(min(done + share * batch.part.stop / len(left), 1)))
             done += float(share)
         return report.finish()
 
@@ -181,6 +185,7 @@ class ClassificationResult:
             side="x",
             pair=kept.index(closest[wanted]) if wanted in closest else None,
             correct=bool(answer == self.truth[image]),
+            spelled=True,
         )
 
 

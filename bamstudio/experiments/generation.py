@@ -4,10 +4,9 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
-from typing import ClassVar, Literal, Self
+from typing import ClassVar, Literal
 
 import numpy as np
-from pydantic import model_validator
 
 from bamstudio.bam.kernels import RBF
 from bamstudio.bam.memory import BAM
@@ -23,7 +22,10 @@ from bamstudio.patterns.labelled import LabelledData
 
 
 class GenerationStudy(Study):
+    """Pairs many images with their labels, and runs the memory backwards."""
+
     label: ClassVar[str] = "Generation"
+    question: ClassVar[str] = "Given only a class's label, what image does the memory draw?"
     folder: str = base.folder_setting()
     gamma: float = base.gamma_setting()
     methods: tuple[PaperMethod, ...] = setting(
@@ -38,26 +40,23 @@ class GenerationStudy(Study):
     seed: int = seed_setting()
     kind: Literal["generation"] = "generation"
 
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if not self.methods:
-            raise ValueError("Choose at least one method")
-        return self
-
     def run(
         self,
         progress: Progress = silent,
         executor: Executor | None = None,
+        *,
+        so_far: "GenerationResult | None" = None,
         data: LabelledData | None = None,
     ) -> "GenerationResult":
         """`data`, if given, stands in for the folder's."""
         data = data or base.labelled_data(self.folder, self.seed, progress)
-        members, rng = base.class_members(data.train), np.random.default_rng(self.seed)
+        members, rng = base.few_classes(data.train), np.random.default_rng(self.seed)
         chosen = [np.sort(rng.permutation(m)[: self.per_class]) for m in members.values()]
         classes, codes = tuple(members), frozen(class_codes(list(members)))
         labels = frozen(np.repeat(np.arange(len(classes)), [len(part) for part in chosen]))
         x = frozen(base.any_ink(data.train.values[np.concatenate(chosen)]))
         rows: list[list[Drawing | None]] = [[None] * len(classes) for _ in self.methods]
+        rows = list(map(list, so_far.drawings)) if so_far else rows
 
         def snapshot() -> GenerationResult:
             drawings = tuple(map(tuple, rows))
@@ -66,7 +65,8 @@ class GenerationStudy(Study):
         report = Reporter(progress, snapshot)
         report(0.0)
         memory = BAM(RBF(gamma=self.gamma)).store(x, codes[labels])
-        cells = list(product(range(len(self.methods)), range(len(classes))))
+        every = product(range(len(self.methods)), range(len(classes)))
+        cells = [(row, label) for row, label in every if rows[row][label] is None]
         tasks = [(self.methods[row], label) for row, label in cells]
         draw = partial(_draw, memory, codes, labels, self.seed)
         for index, drawing in enumerate(parallel_map(draw, tasks, executor)):
@@ -190,6 +190,7 @@ class GenerationResult:
             side="y",
             pair=int(members[distances.argmin()]),
             correct=it.correct,
+            spelled=True,
         )
 
 

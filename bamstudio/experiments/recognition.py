@@ -3,15 +3,16 @@
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, ClassVar, Literal, NamedTuple, get_args
 
 import numpy as np
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.errors import InputError
-from bamstudio.core.settings import Settings, seed_setting, setting
+from bamstudio.core.settings import seed_setting, setting
 from bamstudio.core.work import Progress, chunks, parallel_map, silent
+from bamstudio.experiments.study import Reporter, Study
 from bamstudio.mal.baselines import nearest_blurred, nearest_raw
 from bamstudio.mal.network import MAL
 from bamstudio.mal.presets import Elastic, Paper, Preset
@@ -25,18 +26,24 @@ METHODS = {
     "paper": "MAL, paper",
     "elastic": "MAL, elastic (ours)",
 }
+VARIATIONS = {name: name.capitalize() for name in get_args(SetName)} | {"anysize": "Any size"}
 _TRIALS_PER_TASK = 13
 _LetterCount = Annotated[int, Field(ge=1, le=len(ALPHABET))]
 
 
-class RecognitionStudy(Settings):
+class RecognitionStudy(Study):
     """Every method sees the same inputs, and those take the stored letters in turn."""
 
+    label: ClassVar[str] = "MAL recognition"
+    question: ClassVar[str] = "Does settling on a landscape help to recognise distorted letters?"
     letter_counts: tuple[_LetterCount, ...] = setting(
         (2, 5, 10, 18, 26), "Letters stored", "Each number stores that many letters, from A on."
     )
     variations: tuple[SetName, ...] = setting(
-        ("mild", "moderate", "strong", "warp", "anysize"), "Variations", "The distortions to try."
+        ("mild", "moderate", "strong", "warp", "anysize"),
+        "Variations",
+        "The distortions to try.",
+        labels=VARIATIONS,
     )
     trials: int = setting(130, "Trials", "Inputs behind each point.", low=1, high=10_000)
     size: int = setting(DEFAULT_GRID, "Grid size", "Cells a side.", low=MIN_GRID, high=MAX_GRID)
@@ -45,29 +52,30 @@ class RecognitionStudy(Settings):
     elastic: Elastic = Field(default_factory=Elastic, title="Constants of elastic")
     kind: Literal["recognition"] = "recognition"
 
-    @field_validator("letter_counts", "variations")
-    @classmethod
-    def _distinct(cls, values: tuple) -> tuple:
-        if not values or len(set(values)) < len(values):
-            raise ValueError("give one or more, each of them once")
-        return values
-
     def run(
-        self, progress: Progress = silent, executor: Executor | None = None
+        self,
+        progress: Progress = silent,
+        executor: Executor | None = None,
+        *,
+        so_far: "RecognitionResult | None" = None,
     ) -> "RecognitionResult":
-        """`progress` gets the result so far, with NaN at the points not yet begun."""
         shape = (len(self.variations), len(self.letter_counts))
-        answers = np.full((len(METHODS), *shape, self.trials), -1, np.int8)
+        answers = np.full(
+            (len(METHODS), *shape, self.trials), so_far.answers if so_far else -1, np.int8
+        )
         tasks = [
             _Task(variation, count, trials)
             for variation, count in np.ndindex(shape)
             for trials in chunks(self.trials, _TRIALS_PER_TASK)
+            if answers[0, variation, count, trials.start] < 0
         ]
+        report = Reporter(progress, lambda: RecognitionResult(self, frozen(answers.copy())))
+        report(0.0)
         results = parallel_map(partial(_answer, self), tasks, executor)
         for done, (task, result) in enumerate(zip(tasks, results, strict=True), 1):
             answers[:, *task] = result
-            progress(done / len(tasks), RecognitionResult(self, frozen(answers.copy())))
-        return RecognitionResult(self, frozen(answers))
+            report(done / len(tasks))
+        return report.finish()
 
     def input(self, variation: SetName, letters: int, trial: int) -> Array:
         """The image of one trial with this many letters stored."""
@@ -123,7 +131,7 @@ class RecognitionResult:
         if trial is None:
             trial = int(next(iter(self.mistakes(method, variation, letters)), 0))
         if not 0 <= trial < len(answers) or answers[trial] < 0:
-            raise InputError(f"Trial {trial} of that point has not been run")
+            raise InputError(f"Trial {trial} of that point has not been run yet")
         return RecognitionCase(
             templates(study.size)[:letters],
             tuple(ALPHABET[:letters]),

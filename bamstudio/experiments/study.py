@@ -1,5 +1,6 @@
-"""What the kernel BAM studies share: their form, their data, and the case behind a result."""
+"""What the studies share: their form, their data, and the case behind a result."""
 
+import os
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor
@@ -7,12 +8,14 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 import numpy as np
+from pydantic import field_validator
 
 from bamstudio.bam.kernels import RBF, VectorKernel
 from bamstudio.bam.memory import BAM
 from bamstudio.bam.methods import METHODS, PAPER_METHODS, MethodName
 from bamstudio.bam.trace import Side, Trace, other
 from bamstudio.core.arrays import Array
+from bamstudio.core.errors import InputError
 from bamstudio.core.settings import Settings, setting
 from bamstudio.core.work import Progress, silent
 from bamstudio.patterns.coding import binarise
@@ -24,14 +27,39 @@ PaperMethod = Literal["gradient", "stochastic", "hill_climb", "steepest"]
 METHOD_LABELS = {name: METHODS[name].label for name in PAPER_METHODS}
 SAMPLE_NAME = "MNIST sample"
 MAX_STEPS = 100
+MAX_CLASSES = 100  # in a study that shows an image of each
 _REPORT_SECONDS = 0.1
+_LONGEST_PATH = 4096
 
 
 class Study(Settings):
     label: ClassVar[str]
+    question: ClassVar[str]  # what it finds out
 
-    def run(self, progress: Progress = silent, executor: Executor | None = None) -> Any:
-        """The result. `progress` gets it as it fills in, with NaN for what is still to come."""
+    @field_validator(
+        "methods", "codings", "rules", "letter_counts", "variations", check_fields=False
+    )
+    @classmethod
+    def _distinct(cls, values: tuple[Any, ...]) -> tuple[Any, ...]:
+        if not values or len(set(values)) < len(values):
+            raise ValueError("choose one or more, each of them once")
+        return values
+
+    @field_validator("folder", mode="before", check_fields=False)
+    @classmethod
+    def _as_path(cls, folder: Any) -> Any:
+        if isinstance(folder, str) and ("\0" in folder or len(folder) > _LONGEST_PATH):
+            raise ValueError("this cannot be the name of a folder")
+        return os.fspath(folder) if isinstance(folder, os.PathLike) else folder
+
+    def run(
+        self, progress: Progress = silent, executor: Executor | None = None, *, so_far: Any = None
+    ) -> Any:
+        """The result, which is the same on any `executor`.
+
+        `progress` gets it as it fills in, with NaN for what is still to come. Given one of those
+        as `so_far`, the study does only the rest, and its progress is through that rest.
+        """
         raise NotImplementedError
 
 
@@ -52,6 +80,8 @@ class Case:
     side: Side  # the cue's
     pair: int | None  # the pair that holds the right answer, if any does
     correct: bool  # what the study made of it
+    rows: tuple[int, ...] = ()  # where each pair stands among the given ones, if any were given
+    spelled: bool = False  # each y holds the bits of a label's text
 
     def replay(self) -> Trace:
         memory = BAM(self.kernel_x, self.kernel_y).store(self.x, self.y, self.names)
@@ -115,6 +145,14 @@ def class_members(patterns: PatternSet) -> dict[str, Array]:
 
     labels = np.array(patterns.labels)
     return {name: np.flatnonzero(labels == name) for name in natsorted(np.unique(labels).tolist())}
+
+
+def few_classes(patterns: PatternSet) -> dict[str, Array]:
+    """`class_members`, for a study that shows them all."""
+    members = class_members(patterns)
+    if len(members) > MAX_CLASSES:
+        raise InputError(f"{len(members):,} classes is past this study's limit of {MAX_CLASSES}")
+    return members
 
 
 def same(first: Array, second: Array) -> Array:

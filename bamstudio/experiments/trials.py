@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import islice, product
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -122,15 +122,19 @@ class Count(NamedTuple):
 
 
 def plan(
-    trials: Trials, series: tuple[Series, ...], pairs: list[int], flips: list[int], data_sets: int
+    trials: Trials,
+    series: tuple[Series, ...],
+    pairs: list[int],
+    flips: list[int],
+    places: list[list[int]],
 ) -> Iterator[Task]:
-    """All the work, point by point."""
+    """The work at some places, each the indices of a load, a noise level and a data set."""
     lines = (*series, None)
-    for place in product(range(len(pairs)), range(len(flips)), range(data_sets)):
-        count = pairs[place[0]]
+    for load, noise, data_set in places:
+        place, count = (load, noise, data_set), pairs[load]
         cues = range(count * trials.probes)
         for part in chunks(len(cues), max(1, _TASK_CELLS // max(trials.units, count // 4))):
-            yield Task(trials, lines, place, count, flips[place[1]], range(len(lines)), cues[part])
+            yield Task(trials, lines, place, count, flips[noise], range(len(lines)), cues[part])
 
 
 def carry_out(

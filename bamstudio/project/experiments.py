@@ -1,7 +1,72 @@
 """What the Experiments workspace keeps in the project."""
 
-from bamstudio.core.settings import Settings
+from typing import Literal, Self
+
+from pydantic import Field
+
+from bamstudio.bam.model import Model
+from bamstudio.bam.rules import RULES, Rule
+from bamstudio.core.settings import Settings, setting
+from bamstudio.experiments.association import AssociationStudy
+from bamstudio.experiments.capacity import CapacityStudy
+from bamstudio.experiments.classification import CODINGS, ClassificationStudy, Coding
+from bamstudio.experiments.generation import GenerationStudy
+from bamstudio.experiments.recognition import RecognitionStudy
+from bamstudio.experiments.study import METHOD_LABELS, PaperMethod, Study
+from bamstudio.project.cue import Cue
+from bamstudio.project.pairs import Pairs
+from bamstudio.project.records import Record
+
+StudyName = Literal["capacity", "association", "generation", "classification", "recognition"]
+STUDIES: dict[StudyName, type[Study]] = {
+    "capacity": CapacityStudy,
+    "association": AssociationStudy,
+    "generation": GenerationStudy,
+    "classification": ClassificationStudy,
+    "recognition": RecognitionStudy,
+}
+
+
+class Focus(Settings):
+    """Which part of a result is on show. A part that a study lacks gives way to its first."""
+
+    panels: Literal["kernel", "method"] = setting(
+        "kernel",
+        "A panel for each",
+        "Compare the methods under each kernel, or the kernels under each method.",
+    )
+    method: PaperMethod = setting(
+        "hill_climb", "Method", "Whose heat maps to show.", labels=METHOD_LABELS
+    )
+    draw: int = setting(1, "Draw", "Which choice of images to show.", low=1, high=10_000)
+    rule: Rule = setting("lebam", "Rule", "Whose mistakes to show.", labels=RULES)
+    coding: Coding = setting("grey", "Images", "Whose mistakes to show.", labels=CODINGS)
 
 
 class ExperimentState(Settings):
-    pass
+    study: StudyName = "capacity"
+    capacity: CapacityStudy = Field(default_factory=CapacityStudy)
+    association: AssociationStudy = Field(default_factory=AssociationStudy)
+    generation: GenerationStudy = Field(default_factory=GenerationStudy)
+    classification: ClassificationStudy = Field(default_factory=ClassificationStudy)
+    recognition: RecognitionStudy = Field(default_factory=RecognitionStudy)
+    focus: Focus = Field(default_factory=Focus)
+
+    @property
+    def chosen(self) -> Study:
+        return getattr(self, self.study)
+
+    def choosing(self, study: Study) -> Self:
+        """With this study on show, in place of the one of its kind."""
+        name = next(name for name, kind in STUDIES.items() if isinstance(study, kind))
+        return self.replace(study=name, **{name: study})
+
+
+class Aside(Record):
+    """The user's own memory, kept whole while Recall shows a case out of a study."""
+
+    pairs: Pairs
+    model: Model
+    cue: Cue
+    note: str
+    case_names: tuple[str, ...]  # once the pairs in Recall have other names, they are the user's

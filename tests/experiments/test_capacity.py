@@ -100,13 +100,14 @@ def test_correlated_patterns_have_the_overlap_asked_for():
 
 def test_given_patterns():
     x, y, _ = pair_up(digit_sample("test"), "label")
-    study = SMALL.replace(patterns="given", kernels=(bs.RBF(),), load_to=2, probes=1)
+    study = SMALL.replace(patterns="given", kernels=(bs.RBF(),), share=0.2, probes=1)
     result = study.run(given=(x[::25], y[::25]))
-    assert result.pairs.tolist() == [5, 20]
-    assert result.loads.tolist() == [5 / 784, 20 / 784]
+    assert result.pairs.tolist() == [1, 2, 3, 4]
+    assert result.loads.tolist() == [pairs / 784 for pairs in (1, 2, 3, 4)]
+    result = study.replace(along="noise", share=1).run(given=(x[::25], y[::25]))
     assert (result.accuracy[0, :, :2] == 1).all()
     assert (result.ceiling[:, :2] == 1).all()
-    case = result.case(0, 1, 2)
+    case = result.case(0, 0, 2)
     assert case.x.shape == (20, 28, 28)
     assert not case.correct
     assert (case.replay().y != case.wanted).any()
@@ -115,7 +116,9 @@ def test_given_patterns():
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"methods": (), "kosko": False}, "at least one kernel"),
+        ({"methods": ()}, "methods: choose one or more"),
+        ({"methods": ("gradient",) * 2}, "each of them once"),
+        ({"kernels": (bs.RBF(),) * 7}, "from 1 to 6 kernels"),
         ({"load_from": 2, "load_to": 1}, "load range ends before"),
         ({"along": "grid", "load_step": 0.001}, "points is past the limit"),
         ({"units_y": 3}, "only 8 distinct"),

@@ -1,7 +1,3 @@
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from multiprocessing import get_context
-
-import numpy as np
 import pytest
 
 from bamstudio.core.errors import InputError
@@ -23,33 +19,12 @@ def test_variation_hurts_raw_hamming_but_not_elastic(result):
     assert hamming.mean() < paper.mean() < elastic.mean()
 
 
-def test_results_fill_in_from_nan(result):
-    seen = []
-    STUDY.run(lambda done, partial: seen.append(partial))
-    assert np.isnan(seen[0].accuracy).sum() == 4 * 3
-    np.testing.assert_array_equal(seen[-1].accuracy, result.accuracy)
-    with pytest.raises(InputError, match="has not been run"):
-        seen[0].case("paper", "strong", 10)
-
-
-@pytest.mark.parametrize(
-    "pool", [lambda: ThreadPoolExecutor(3), lambda: ProcessPoolExecutor(1, get_context("spawn"))]
-)
-def test_the_executor_changes_nothing(result, pool):
-    with pool() as executor:
-        np.testing.assert_array_equal(STUDY.run(executor=executor).answers, result.answers)
-
-
 @pytest.mark.parametrize(("method", "mistaken"), [("paper", True), ("elastic", False)])
 def test_a_points_case_replays_and_is_a_mistake_if_there_is_one(result, method, mistaken):
     case = result.case(method, "strong", 10)
     assert case.preset == getattr(STUDY, method)
     assert MAL(case.preset).fit(case.letters, case.labels).settle(case.image).answer == case.answer
     assert (case.answer != case.truth) == mistaken
-
-
-def test_the_settings_survive_json():
-    assert RecognitionStudy.model_validate_json(STUDY.model_dump_json()) == STUDY
 
 
 @pytest.mark.parametrize("counts", [(), (2, 2), (27,)])

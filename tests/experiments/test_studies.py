@@ -1,4 +1,4 @@
-"""What every kernel BAM study promises."""
+"""What every study promises."""
 
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -7,12 +7,14 @@ import numpy as np
 import pytest
 
 import bamstudio as bs
+from bamstudio.bam import neighbours
 from bamstudio.core.work import Cancelled
 from bamstudio.experiments import study as base
 from bamstudio.experiments.association import AssociationStudy
 from bamstudio.experiments.capacity import CapacityStudy
 from bamstudio.experiments.classification import ClassificationStudy
 from bamstudio.experiments.generation import GenerationStudy
+from bamstudio.experiments.recognition import RecognitionStudy
 
 # Each study, with the array that it fills in and the arguments of one case.
 STUDIES = [
@@ -20,6 +22,7 @@ STUDIES = [
     (AssociationStudy(draws=6, method="stochastic"), "correct", (0, 0)),
     (GenerationStudy(per_class=20), "images", (0, 0)),
     (ClassificationStudy(), "accuracy", (0, 0)),
+    (RecognitionStudy((2, 5), ("mild", "warp"), 13), "accuracy", ("paper", "mild", 2)),
 ]
 pytestmark = pytest.mark.parametrize(
     ("study", "filled", "place"), STUDIES, ids=[row[0].kind for row in STUDIES]
@@ -64,6 +67,19 @@ def test_cancelling_stops_the_work(study, filled, place):
 
     with pytest.raises(Cancelled):
         study.run(cancel)
+
+
+def test_a_study_goes_on_from_where_it_stopped(study, filled, place, monkeypatch):
+    monkeypatch.setattr(base, "_REPORT_SECONDS", 0)
+    monkeypatch.setattr(neighbours, "_MOST_QUERIES", 100)
+    whole, rest = [], []
+    result = study.run(lambda done, partial: whole.append((done, partial)))
+    so_far = next(partial for done, partial in whole if done > 0.5)
+    resumed = study.run(lambda done, partial: rest.append((done, partial)), so_far=so_far)
+    np.testing.assert_array_equal(getattr(rest[0][1], filled), getattr(so_far, filled))
+    np.testing.assert_array_equal(getattr(resumed, filled), getattr(result, filled))
+    assert len(rest) < len(whole)
+    assert rest[-2][0] == pytest.approx(1)
 
 
 def test_settings_survive_a_file(study, filled, place):
