@@ -1,5 +1,122 @@
 """The figures that the MAL workspace exports."""
 
-from bamstudio.figures.exhibit import Exhibit
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
-EXHIBITS: dict[str, Exhibit] = {}
+import numpy as np
+
+from bamstudio.core.work import Progress
+from bamstudio.figures import mal_relevance, mal_settling
+from bamstudio.figures.charts import Film, Plate, Surface
+from bamstudio.figures.exhibit import Exhibit
+from bamstudio.figures.mal_ground import depths
+from bamstudio.figures.mal_learning import error_plot, learning_plate, learning_text, stable_sheet
+from bamstudio.figures.mal_scene import Scene
+from bamstudio.mal.relevance import RelevanceResult
+from bamstudio.project.document import Project
+from bamstudio.project.mal import MalView
+from bamstudio.project.mal_runs import learning_of, relevance_of, settling_of, stored_patterns
+
+_FILM_FRAMES = 750  # enough for the longest film; a shorter one keeps fewer
+
+
+def _cell(project: Project) -> float:
+    """A cell's side in a chart's pixels. These grow with the type, while the map does not."""
+    return 2900 / (project.mal.size * project.export.font)
+
+
+def _landscape_at(project: Project, progress: Progress) -> tuple[Scene, Callable[[float], Plate]]:
+    settling = settling_of(project, progress)
+    run, scene = settling.run, Scene(settling.run, project.mal.by)
+    forces = replace(mal_settling.force_plot(run), weight=0.85)
+
+    def plate(position: float) -> Plate:
+        if position < scene.last:
+            note = mal_settling.frame_text(run, scene.frame(int(position)))
+        else:
+            note = mal_settling.summary(settling)
+        charts = (
+            scene.plot(position, project.mal.layers, _cell(project)),
+            mal_settling.at_sweep(forces, scene.sweeps_at(position)),
+        )
+        return Plate((charts,), note + mal_settling.whose(run))
+
+    return scene, plate
+
+
+def _landscape(project: Project, progress: Progress) -> Plate:
+    scene, plate = _landscape_at(project, progress)
+    return plate(project.export.frame(scene.last + 1))
+
+
+def _settling_film(project: Project, progress: Progress) -> Film:
+    """It keeps the pace of the window, and its particles glide."""
+    scene, plate = _landscape_at(project, progress)
+    times = np.r_[0, np.cumsum(scene.seconds())]
+    count = _FILM_FRAMES if scene.run.last_frame() else 1
+    positions = np.interp(np.linspace(times[-1], 0, count)[::-1], times, np.arange(len(times)))
+    return Film(count, lambda frame: plate(float(positions[frame])))
+
+
+def _surface(project: Project, progress: Progress) -> Plate:
+    run, by = settling_of(project, progress).run, project.mal.by
+    frame = run.frame(project.export.frame(run.last_frame(by) + 1), by)
+    depth, (x, y) = depths(frame.landscape.heights), frame.positions.T
+    note = "The ground is drawn at d, the distance to stored ink; its height in the model is d²/2."
+    surface = Surface("", depth, "Distance d", np.c_[x, y, depth[y, x]])
+    return Plate(((surface,),), note + mal_settling.whose(run))
+
+
+def _forces(project: Project, progress: Progress) -> Plate:
+    run = settling_of(project, progress).run
+    return Plate(((replace(mal_settling.force_plot(run), title=""),),))
+
+
+def _answer(project: Project, progress: Progress) -> Plate:
+    return mal_settling.answer_plate(settling_of(project, progress))
+
+
+def _slopes(project: Project, progress: Progress) -> Film:
+    learning, stored = learning_of(project, progress), stored_patterns(project)
+    return Film(len(learning.steps), partial(learning_plate, learning, stored, cell=_cell(project)))
+
+
+def _learning(project: Project, progress: Progress) -> Plate:
+    learning = learning_of(project, progress)
+    rows = (error_plot(learning),), (stable_sheet(learning, stored_patterns(project), -1),)
+    return Plate(rows, learning_text(learning, -1))
+
+
+def _viewing(view: MalView | None) -> Callable[[Project], bool]:
+    return lambda project: project.mal.view == view
+
+
+def _of_relevance(
+    label: str, plate: Callable[[RelevanceResult], Plate], view: MalView | None = None
+) -> Exhibit:
+    def measured(project: Project, progress: Progress) -> Plate:
+        return plate(relevance_of(project, progress))
+
+    return Exhibit(label, "mal", measured, in_view=_viewing(view))
+
+
+_never = _viewing(None)
+EXHIBITS = {
+    "landscape": Exhibit(
+        "Landscape and particles", "mal", _landscape, _settling_film, True, _viewing("settling")
+    ),
+    "surface": Exhibit("Landscape in 3-D", "mal", _surface, has_moment=True, in_view=_never),
+    "forces": Exhibit("Force, β and moves", "mal", _forces, in_view=_never),
+    "answer": Exhibit("The answer", "mal", _answer, in_view=_never),
+    "slopes": Exhibit.of_film("Slopes as they are learned", "mal", _slopes, _viewing("learning")),
+    "learning": Exhibit("Learning curve", "mal", _learning, in_view=_never),
+    "representations": _of_relevance(
+        "Inputs and internal representations",
+        mal_relevance.representations_plate,
+        "representations",
+    ),
+    "distances": _of_relevance("Distance matrices", mal_relevance.distances_plate, "distances"),
+    "inequality": _of_relevance("Inequality (2)", mal_relevance.inequality_plate),
+    "features": _of_relevance("Feature relevance", mal_relevance.features_plate, "features"),
+}

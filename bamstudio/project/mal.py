@@ -12,6 +12,7 @@ from bamstudio.core.settings import MAX_SEED, setting
 from bamstudio.experiments.recognition import RecognitionCase
 from bamstudio.mal.presets import Elastic, Paper, Preset
 from bamstudio.mal.relevance import RelevanceSettings
+from bamstudio.mal.run import By
 from bamstudio.patterns.variations import Variation, named_variations, vary
 from bamstudio.project.mal_letters import Letters, alphabet, as_grid, redrawn
 from bamstudio.project.records import Grid, Record
@@ -40,6 +41,7 @@ class MalState(Record):
     meant: str | None = None  # the right answer for `drawn`, if that is known
     claim: str | None = None  # counts only while a stored letter has this name
     view: MalView = "settling"
+    by: By = "sweep"  # what one step of playback holds
     layers: tuple[Layer, ...] = Field(default=("particles", "bonds", "trails", "sum"), max_length=9)
     relevance: RelevanceSettings = Field(default_factory=RelevanceSettings)
 

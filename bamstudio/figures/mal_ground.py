@@ -1,0 +1,102 @@
+"""A MAL landscape as a shaded map, and the strokes and arrows that are drawn on it."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.figures.charts import Backdrop, Plot, Series
+from bamstudio.figures.contours import contour_lines
+from bamstudio.mal.landscape import Landscape
+from bamstudio.project.memo import memo
+
+# Each force's name and colour, by its layer. The first three are in the engine's order.
+FORCES = {
+    "gf": ("Gravity GF", "blue"),
+    "rf": ("Resistance RF", "green"),
+    "bf": ("Binding BF", "orange"),
+    "sum": ("Sum F", "red"),
+}
+_FINE = 128  # about this many samples a side make the contours smooth
+_CONTOURS = np.array([0.6, 1.5, 2.5, 4, 6, 8, 11, 14, 18, 24, 32, 48])
+
+
+def strokes(name: str, paths: Array, colour: str, width: float, **more: Any) -> Series:
+    """One series from (count, points, 2) separate paths."""
+    x, y = np.concatenate([paths, np.full((len(paths), 1, 2), np.nan)], 1).reshape(-1, 2).T
+    return Series(name, x, y, colour, width=width, **{"data": {}, **more})
+
+
+def arrow_paths(tails: Array, vectors: Array, head: float) -> Array:
+    """A shaft and a head, of three points each, for each vector that is long enough to see."""
+    lengths = np.hypot(*vectors.T)
+    seen = lengths > 0.1 * head
+    tails, vectors, lengths = tails[seen], vectors[seen], lengths[seen, None]
+    tips, back = tails + vectors, vectors * np.minimum(head / lengths, 0.6)
+    side, gap = 0.55 * back[:, ::-1] * (1, -1), np.full(tips.shape, np.nan)
+    return np.stack([tails, tips, gap, tips - back + side, tips, tips - back - side], axis=1)
+
+
+def softened(vectors: Array, scale: float, longest: float) -> Array:
+    """Lengths as their square roots, so that weak and strong forces show together."""
+    sizes = np.hypot(*vectors.T)[:, None]
+    return vectors / np.maximum(sizes, 1e-12) * np.minimum(scale * np.sqrt(sizes), longest)
+
+
+def depths(heights: Array) -> Array:
+    """The distance d to stored ink. A map of the height d²/2 itself would hide the valleys."""
+    return np.sqrt(2 * heights)
+
+
+@dataclass(frozen=True, eq=False)
+class Terrain:
+    """The parts of the map that stay as they are while particles move or slopes are learned."""
+
+    backdrop: Backdrop
+    contours: Series
+
+    def plot(self, title: str, series: list[Series], **more: Any) -> Plot:
+        plain = Plot(title, "Column", "Row", axes=False, square=True, y_down=True)
+        return replace(plain, series=(self.contours, *series), backdrop=self.backdrop, **more)
+
+
+@memo(size=4)
+def terrain(heights: Array) -> Terrain:
+    from scipy.ndimage import gaussian_filter, zoom
+
+    depth, size = depths(heights), len(heights)
+    down, across = np.gradient(gaussian_filter(depth, 0.6, mode="nearest"))
+    shade = 1 + 0.07 * (across + down)  # lit from the top left
+    edges = -0.5, size - 0.5
+    limits = 0, size / 6
+    backdrop = Backdrop(depth, (*edges, *edges), "", "terrain", limits, smooth=True, shade=shade)
+    factor = -(-_FINE // size)
+    fine = zoom(depth, factor, order=3, mode="nearest", grid_mode=True)
+    places = (np.arange(len(fine)) + 0.5) / factor - 0.5
+    x, y = contour_lines(gaussian_filter(fine, 0.35 * factor), _CONTOURS, places, places)
+    return Terrain(backdrop, Series("", x, y, "muted/60", width=0.7, data={}))
+
+
+def _cells(landscape: Landscape) -> Array:
+    return np.indices(landscape.heights.shape)[::-1].reshape(2, -1).T.astype(float)
+
+
+def slope_arrows(landscape: Landscape) -> Series:
+    """One arrow a cell, the way that its eight slopes lead."""
+    cells, downhill = _cells(landscape), landscape.downhill.reshape(-1, 2)
+    vectors = softened(downhill, 0.45, 0.7)
+    data = dict(zip(("Column", "Row", "x part", "y part"), (*cells.T, *downhill.T), strict=True))
+    paths = arrow_paths(cells - vectors / 2, vectors, 0.24)
+    return strokes("Slopes", paths, "muted", 0.8, data=data)
+
+
+def grouping_squares(landscape: Landscape, cell: float) -> Series:
+    """A square on each cell, whose side is G."""
+    (x, y), grouping = _cells(landscape).T, landscape.grouping.ravel()
+    sides = np.round(0.9 * cell * grouping)  # whole pixels, since each size is drawn up anew
+    data = {"Column": x, "Row": y, "G": grouping}
+    seen = sides > 0
+    return Series(
+        "Grouping G", x[seen], y[seen], "yellow/50", "none", "square", size=sides[seen], data=data
+    )
