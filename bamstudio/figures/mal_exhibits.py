@@ -10,7 +10,6 @@ from bamstudio.core.work import Progress
 from bamstudio.figures import mal_relevance, mal_settling
 from bamstudio.figures.charts import Film, Plate, Surface
 from bamstudio.figures.exhibit import Exhibit
-from bamstudio.figures.mal_ground import depths
 from bamstudio.figures.mal_learning import error_plot, learning_plate, learning_text, stable_sheet
 from bamstudio.figures.mal_scene import Scene
 from bamstudio.mal.relevance import RelevanceResult
@@ -62,7 +61,7 @@ def _settling_film(project: Project, progress: Progress) -> Film:
 def _surface(project: Project, progress: Progress) -> Plate:
     run, by = settling_of(project, progress).run, project.mal.by
     frame = run.frame(project.export.frame(run.last_frame(by) + 1), by)
-    depth, (x, y) = depths(frame.landscape.heights), frame.positions.T
+    depth, (x, y) = np.sqrt(2 * frame.landscape.heights), frame.positions.T
     note = "The ground is drawn at d, the distance to stored ink; its height in the model is d²/2."
     surface = Surface("", depth, "Distance d", np.c_[x, y, depth[y, x]])
     return Plate(((surface,),), note + mal_settling.whose(run))

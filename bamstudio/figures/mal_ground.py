@@ -1,6 +1,6 @@
 """A MAL landscape as a shaded map, and the strokes and arrows that are drawn on it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,9 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.figures.charts import Backdrop, Plot, Series
 from bamstudio.figures.contours import contour_lines
+from bamstudio.figures.palette import Palette
 from bamstudio.mal.landscape import Landscape
+from bamstudio.patterns.strokes import Strokes, trace
 from bamstudio.project.memo import memo
 
 # Each force's name and colour, by its layer. The first three are in the engine's order.
@@ -18,8 +20,8 @@ FORCES = {
     "bf": ("Binding BF", "orange"),
     "sum": ("Sum F", "red"),
 }
-_FINE = 128  # about this many samples a side make the contours smooth
-_CONTOURS = np.array([0.6, 1.5, 2.5, 4, 6, 8, 11, 14, 18, 24, 32, 48])
+_FINE = 160  # about this many samples a side make the contours smooth
+_CONTOURS = np.array([1, 2, 3, 4, 6, 8, 10, 13, 16, 20, 26, 32, 48])
 
 
 def strokes(name: str, paths: Array, colour: str, width: float, **more: Any) -> Series:
@@ -44,11 +46,6 @@ def softened(vectors: Array, scale: float, longest: float) -> Array:
     return vectors / np.maximum(sizes, 1e-12) * np.minimum(scale * np.sqrt(sizes), longest)
 
 
-def depths(heights: Array) -> Array:
-    """The distance d to stored ink. A map of the height d²/2 itself would hide the valleys."""
-    return np.sqrt(2 * heights)
-
-
 @dataclass(frozen=True, eq=False)
 class Terrain:
     """The parts of the map that stay as they are while particles move or slopes are learned."""
@@ -61,21 +58,37 @@ class Terrain:
         return replace(plain, series=(self.contours, *series), backdrop=self.backdrop, **more)
 
 
+@dataclass(frozen=True, eq=False)
+class _Relief(Backdrop):
+    """Its values are the model's heights, and its picture is a finer, shaded one."""
+
+    picture: Backdrop = field(kw_only=True)
+
+    def rgb(self, palette: Palette) -> Array:
+        return self.picture.rgb(palette)
+
+
 @memo(size=4)
 def terrain(heights: Array) -> Terrain:
-    from scipy.ndimage import gaussian_filter, zoom
+    """Between the cells, the ground follows the distance to the strokes that join stored ink."""
+    from scipy.ndimage import distance_transform_edt, gaussian_filter
 
-    depth, size = depths(heights), len(heights)
-    down, across = np.gradient(gaussian_filter(depth, 0.6, mode="nearest"))
-    shade = 1 + 0.07 * (across + down)  # lit from the top left
-    edges = -0.5, size - 0.5
-    limits = 0, size / 6
-    backdrop = Backdrop(depth, (*edges, *edges), "", "terrain", limits, smooth=True, shade=shade)
-    factor = -(-_FINE // size)
-    fine = zoom(depth, factor, order=3, mode="nearest", grid_mode=True)
-    places = (np.arange(len(fine)) + 0.5) / factor - 0.5
-    x, y = contour_lines(gaussian_filter(fine, 0.35 * factor), _CONTOURS, places, places)
-    return Terrain(backdrop, Series("", x, y, "muted/60", width=0.7, data={}))
+    size = len(heights)
+    factor = _FINE // size | 1  # odd, so that a sample lies on each cell's centre
+    ink = trace(heights == 0)
+    floors = Strokes(ink.points * factor + factor // 2, ink.lines).draw(size * factor)
+    depth = gaussian_filter(distance_transform_edt(~floors) / factor, 0.22 * factor, mode="nearest")
+    level = 1 - 1 / (1 + np.maximum(depth - 0.25, 0) * 12 / size)
+    down, across = np.gradient(level * factor)
+    shade = 1 + np.clip(0.35 * (across + down), -0.12, 0.12)  # lit from the top left
+    extent = (-0.5, size - 0.5) * 2
+    picture = Backdrop(level, extent, scale="terrain", limits=(0, 0.9), shade=shade)
+    places = (np.arange(len(depth)) + 0.5) / factor - 0.5
+    x, y = contour_lines(depth, _CONTOURS, places, places)
+    return Terrain(
+        _Relief(heights, extent, smooth=True, picture=picture),
+        Series("", x, y, "muted/70", width=0.6, data={}),
+    )
 
 
 def _cells(landscape: Landscape) -> Array:

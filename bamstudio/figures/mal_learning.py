@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bamstudio.core.arrays import Array
 from bamstudio.figures.charts import Plate, Plot, Series, Sheet, Tile, shortened
 from bamstudio.figures.mal_ground import FORCES, arrow_paths, slope_arrows, strokes, terrain
 from bamstudio.figures.mal_settling import MOST_LETTERS_SHOWN
@@ -40,10 +41,15 @@ def slopes_plot(learning: Learning, stored: PatternSet, frame: int, cell: float)
     return terrain(landscape.heights).plot("", series)
 
 
+def step_places(steps: Array) -> Array:
+    """Steps on a log scale, with step 0 a little before step 1."""
+    return np.log10(np.maximum(steps, 0.5))
+
+
 def error_plot(learning: Learning, frame: int | None = None) -> Plot:
-    """E against the step, both on log scales. Step 0 stands a little before step 1."""
+    """E against the step, both on log scales."""
     steps = np.arange(len(learning.errors))
-    places = np.log10(np.maximum(steps, 0.5))
+    places = step_places(steps)
     top = int(np.ceil(np.log10(max(learning.errors.max(), 1e-3))))
     levels = np.log10(np.maximum(learning.errors, 10.0 ** (top - _DECADES)))
     bottom = min(int(np.floor(levels.min())), top - 1)

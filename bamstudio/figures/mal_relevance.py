@@ -107,7 +107,7 @@ def features_plate(result: RelevanceResult) -> Plate:
             space.features[np.ix_(blocks, blocks)],
             "Feature relevance",
             limits,
-            title=name,
+            title=name + ": no block matters" * (not space.relevance),
             x_label="Column",
             y_label="Row",
             square=True,

@@ -220,7 +220,7 @@ class Run:
         sentence = f"In sweep {sweep + 1} it {self.physics.reason(particle, positions, sweep)}."
         return Turn(particle, sweep, positions[particle], forces, forces.sum(0), step, sentence)
 
-    def particles_near(self, x: float, y: float, index: int, by: By = "particle") -> Array:
+    def particles_near(self, x: float, y: float, index: float, by: By = "particle") -> Array:
         """The particles on the occupied cell nearest to a point, if one is within a cell of it."""
         gaps = np.hypot(*(self.positions(index, by) - (x, y)).T)
         return np.flatnonzero(gaps <= gaps.min(initial=1))

@@ -1,6 +1,215 @@
+"""The MAL workspace: particles on a landscape, how it is learned, and what settling is good for."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from bamstudio.core.work import Progress
+from bamstudio.figures import mal_relevance
+from bamstudio.figures.charts import Plate
+from bamstudio.figures.mal_ground import terrain
+from bamstudio.figures.mal_scene import Scene
+from bamstudio.gui.document import Document
+from bamstudio.gui.mal.controls import LayersCard, NetworkCard, RelevanceCard
+from bamstudio.gui.mal.editing import Editing
+from bamstudio.gui.mal.input_card import InputCard
+from bamstudio.gui.mal.learning_view import LearningView
+from bamstudio.gui.mal.letters_card import LettersCard
+from bamstudio.gui.mal.settling_view import SettlingView
+from bamstudio.gui.widgets.basics import Card, Text, button, column, command, holder, row, tab_bar
+from bamstudio.gui.widgets.plate_view import PlateView
+from bamstudio.gui.widgets.transport import Transport
 from bamstudio.gui.workspace import Workspace
+from bamstudio.mal.learning import Learning
+from bamstudio.mal.relevance import RelevanceResult
+from bamstudio.mal.run import By
+from bamstudio.patterns.sets import PatternSet
+from bamstudio.project.document import Project
+from bamstudio.project.mal import MalView
+from bamstudio.project.mal_runs import (
+    Settling,
+    learning_of,
+    relevance_of,
+    settling_of,
+    stored_patterns,
+)
+
+# Each view's name, its key, and what the window says while it is worked out.
+VIEWS: dict[MalView, tuple[str, str, str]] = {
+    "settling": ("Settling", "S", "Settling"),
+    "learning": ("Learning", "L", "Learning the slopes"),
+    "representations": ("Representations", "R", "Measuring relevance"),
+    "distances": ("Distances", "D", "Measuring relevance"),
+    "features": ("Features", "F", "Measuring relevance"),
+}
+_UNITS: tuple[By, ...] = ("sweep", "particle")
+_MOST_IMAGES_SHOWN = 312
+_PLATES: dict[MalView, Callable[[RelevanceResult], Plate]] = {
+    "representations": partial(mal_relevance.representations_plate, most=_MOST_IMAGES_SHOWN),
+    "distances": mal_relevance.distances_plate,
+    "features": mal_relevance.features_plate,
+}
 
 
 class MalWorkspace(Workspace):
-    def refresh(self, project: object) -> None:
-        pass
+    transport: Transport
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._editing = editing = Editing(document)
+        self._shown: MalView | None = None  # the view whose result is on the stage
+        self._measured: RelevanceResult | None = None
+        self.letters = LettersCard(editing, self.import_requested.emit)
+        self.input = InputCard(editing)
+        self.letters.added.connect(self.input.edit_letter)
+        stage = self._build_stage()
+        self.network = NetworkCard(editing)
+        self.layers, self.relevance = LayersCard(editing), RelevanceCard(editing)
+        left = column(self.letters, self.input)
+        right = column(self.network, self.layers, self.relevance)
+        left.setStretch(1, 1)
+        right.setStretch(0, 1)
+
+        self.transport = Transport([f"By {unit}" for unit in _UNITS])
+        self.transport.glided.connect(self._show_position)
+        self.transport.unit_changed.connect(lambda index: editing.look(by=_UNITS[index]))
+        for view in (self.settling, self.learning):
+            view.sought.connect(self.transport.go_to)
+        self.arrange(holder(left), stage, holder(right), (236, 790, 230))
+
+        self.work = self.lane("Settling")
+        self.work.finished.connect(lambda show: show())
+        self.work.failed.connect(self._say)
+        self.work.stopped.connect(lambda: self._say("Stopped.", stopped=True))
+        self.commands = [
+            *(
+                command(self, name, partial(editing.look, view=view), keys=key)
+                for view, (name, key, _) in VIEWS.items()
+            ),
+            self.resume,
+            None,
+            *self.letters.commands,
+            *self.input.commands,
+            *self.network.commands,
+            None,
+            *self.settling.commands,
+            None,
+            *self.layers.toggles.values(),
+        ]
+
+    def _build_stage(self) -> Card:
+        self.tabs = tab_bar("View", [name for name, _, _ in VIEWS.values()])
+        self.tabs.currentChanged.connect(lambda index: self._editing.look(view=list(VIEWS)[index]))
+        self.settling, self.learning = SettlingView(self._editing), LearningView()
+        self.plate = PlateView("Relevance")
+        self.plate.picked.connect(self._open_image)
+        self.message = Text(role="muted", wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.resume = command(self, "Start again", self.refresh_soon, "refresh", "G")
+        self._resume_button = button(self.resume, "Start again")
+        self._notice = holder(
+            column(None, self.message, row(None, self._resume_button, None), None)
+        )
+        self.pages = QStackedWidget()
+        for page in (self._notice, self.settling, self.learning, self.plate):
+            self.pages.addWidget(page)
+        return Card("", row(self.tabs, None), self.pages)
+
+    def refresh(self, project: Project) -> None:
+        state = project.mal
+        for card in (self.letters, self.input, self.network, self.layers, self.relevance):
+            card.show_state(state)
+        self.settling.show_state(state)
+        self.layers.setVisible(state.view == "settling")
+        self.relevance.setVisible(state.view in _PLATES)
+        self.transport.unit.setVisible(state.view == "settling")
+        with QSignalBlocker(self.tabs), QSignalBlocker(self.transport.unit):
+            self.tabs.setCurrentIndex(list(VIEWS).index(state.view))
+            self.transport.unit.setCurrentIndex(_UNITS.index(state.by))
+        for action in self.settling.commands[:-1]:
+            action.setEnabled(state.view == "settling")
+        self.work.activity = VIEWS[state.view][2]
+        if state.view != self._shown or self.just_opened:
+            self._say(f"{self.work.activity}…")
+        self.work.submit(partial(self._work_out, project))
+
+    def _work_out(self, project: Project, progress: Progress) -> Callable[[], None]:
+        """Runs on the worker, and returns what the GUI thread is to do with the result."""
+        state = project.mal
+        if state.view == "settling":
+            settling = settling_of(project, progress)
+            return partial(self._show_settling, settling, Scene(settling.run, state.by))
+        if state.view == "learning":
+            learning = learning_of(project, progress)
+            terrain(learning.landscapes[0].heights)  # remembered, so that no frame waits for it
+            return partial(self._show_learning, learning, stored_patterns(project))
+        result = relevance_of(project, progress)
+        return partial(self._show_relevance, state.view, result, _PLATES[state.view](result))
+
+    def _say(self, text: str, stopped: bool = False) -> None:
+        """A message in place of the view."""
+        self._shown = None
+        self.message.setText(text)
+        self.resume.setEnabled(stopped)
+        self._resume_button.setVisible(stopped)
+        self.pages.setCurrentWidget(self._notice)
+        self.transport.load(np.zeros(0))
+
+    def _turn_to(self, view: MalView, page: QWidget) -> bool:
+        """Show a page, and tell whether its run should play from the start."""
+        replay = self._editing.wants_replay or view != self._shown
+        self._shown, self._editing.wants_replay, self.just_opened = view, False, False
+        self.pages.setCurrentWidget(page)
+        return replay
+
+    def _show_settling(self, settling: Settling, scene: Scene) -> None:
+        old, transport = self.settling.scene, self.transport
+        replay = self._turn_to("settling", self.settling)
+        same_run = not replay and old is not None and old.run is scene.run
+        if same_run and old and old.by == scene.by:
+            self.settling.redraw()
+            return
+        playing = transport.playing
+        position = (
+            scene.position_at(old.sweeps_at(transport.position)) if same_run and old else None
+        )
+        self.settling.load(settling, scene)
+        transport.noun = "Sweep" if scene.by == "sweep" else "Move"
+        transport.load(scene.seconds(), replay=replay)
+        if position is not None:  # only the size of a step has changed, so keep the moment
+            transport.go_to(int(position))
+            if playing:
+                transport.toggle()
+
+    def _show_learning(self, learning: Learning, stored: PatternSet) -> None:
+        replay = self._turn_to("learning", self.learning)
+        if replay or learning is not self.learning.learning:
+            self.learning.load(learning, stored)
+            self.transport.noun = "Snapshot"
+            self.transport.load(self.learning.seconds(), replay=replay)
+
+    def _show_relevance(self, view: MalView, result: RelevanceResult, plate: Plate) -> None:
+        self._turn_to(view, self.plate)
+        self._measured = result
+        self.plate.show_plate(plate)
+
+    def _show_position(self, position: float) -> None:
+        if self._shown == "settling":
+            self.settling.show_position(position)
+        elif self._shown == "learning":
+            self.learning.show_position(position)
+
+    def _open_image(self, chart: int, line: int, place: int) -> None:
+        """Watch one image of the sheet settle."""
+        result = self._measured
+        if result is None or self._shown != "representations" or not self.settled:
+            return
+        index = mal_relevance.shown_images(result, _MOST_IMAGES_SHOWN)[place]
+        image, meant = result.before.images[index], result.labels[result.sources[index]]
+        self._editing.apply(
+            "Open an image",
+            lambda state: state.with_input(image).replace(meant=meant, claim=None, view="settling"),
+        )
