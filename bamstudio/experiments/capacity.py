@@ -15,11 +15,20 @@ from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.errors import InputError
 from bamstudio.core.settings import seed_setting, setting
 from bamstudio.core.work import Progress, silent
-from bamstudio.experiments.study import MAX_STEPS, METHOD_LABELS, Case, PaperMethod, Reporter, Study
+from bamstudio.experiments.study import (
+    MAX_STEPS,
+    METHOD_LABELS,
+    Case,
+    PaperMethod,
+    Reporter,
+    Study,
+    wilson,
+)
 from bamstudio.experiments.trials import Series, Source, Trials, carry_out, plan
 from bamstudio.patterns.coding import as_bipolar, binarise
 from bamstudio.patterns.noise import share_of
 
+PAPER_FIGURES = {3: "load", 4: "noise", 5: "load, one-shot", 6: "noise, one-shot"}
 MAX_KERNELS = 6
 MAX_POINTS = 2_500
 MAX_SCORES = 2_000_000  # series × points × data sets
@@ -224,7 +233,7 @@ class CapacityResult:
     ceiling_by_data_set: Array  # (loads, noises, data sets)
     first_mistakes: Array  # like `by_data_set`: the first cue that went wrong, or infinity
 
-    @property
+    @cached_property
     def accuracy(self) -> Array:
         """(series, loads, noises)"""
         return self.by_data_set.mean(axis=-1)
@@ -244,16 +253,11 @@ class CapacityResult:
         from scipy.special import stdtrit
 
         mean, sets = self.accuracy, self.study.data_sets
-        pull = 1.96**2 / (self.pairs[:, None] * self.study.probes * sets)
-        middle = (mean + pull / 2) / (1 + pull)
-        half = np.sqrt(pull * mean * (1 - mean) + pull**2 / 4) / (1 + pull)
+        low, high = wilson(mean, self.pairs[:, None] * self.study.probes * sets)
         spread = 0.0
         if sets > 1:
             spread = stdtrit(sets - 1, 0.975) * self.by_data_set.std(-1, ddof=1) / math.sqrt(sets)
-        low, high = (
-            np.minimum(middle - half, mean - spread),
-            np.maximum(middle + half, mean + spread),
-        )
+        low, high = np.minimum(low, mean - spread), np.maximum(high, mean + spread)
         return frozen(low.clip(0, 1)), frozen(high.clip(0, 1))
 
     def case(self, series: int, load: int = 0, noise: int = 0) -> Case:
@@ -284,8 +288,8 @@ class CapacityResult:
         )
 
 
-def paper_figure(number: Literal[3, 4, 5, 6]) -> CapacityStudy:
-    """The settings of one of the paper's figures."""
+def paper_figure(number: int) -> CapacityStudy:
+    """The settings of one of `PAPER_FIGURES`."""
     return CapacityStudy(
         along="load" if number in {3, 5} else "noise", one_shot=number in {5, 6}, load_step=0.05
     )

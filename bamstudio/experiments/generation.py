@@ -17,7 +17,7 @@ from bamstudio.core.errors import InputError
 from bamstudio.core.settings import seed_setting, setting
 from bamstudio.core.work import Progress, parallel_map, silent
 from bamstudio.experiments import study as base
-from bamstudio.experiments.study import Case, PaperMethod, Reporter, Study
+from bamstudio.experiments.study import Case, PaperMethod, Reporter, Study, counted
 from bamstudio.patterns.labelled import LabelledData
 
 
@@ -141,6 +141,11 @@ class GenerationResult:
         )
 
     @property
+    def accuracy(self) -> Array:
+        """For each method, the share of classes that it drew rightly."""
+        return self.correct.mean(axis=1)
+
+    @property
     def images(self) -> Array:
         """(methods, classes, rows, columns), NaN until they are drawn."""
         blank = np.full_like(self.stored[0], np.nan)
@@ -155,7 +160,7 @@ class GenerationResult:
         """Why this image was drawn, in a few sentences."""
         it = self._drawing(row, label)
         asked, found = self.classes[label], self.classes[it.nearest_label]
-        where = f"{_counted(it.distance, 'pixel')} from" if it.distance else "exactly"
+        where = f"{counted(it.distance, 'pixel')} from" if it.distance else "exactly"
         text = f"Asked for “{asked}”, it drew an image that is {where} a stored “{found}”. "
         energy, first = energy_text(-1, it.log_energy), energy_text(-1, it.start_log_energy)
         if np.array_equal(it.image, it.start):
@@ -165,7 +170,7 @@ class GenerationResult:
         if not it.correct:
             cost = 4 * self.study.gamma * it.label_distance
             text += (
-                f" The label is {_counted(it.label_distance, 'bit')} off, which costs {cost:.3g} "
+                f" The label is {counted(it.label_distance, 'bit')} off, which costs {cost:.3g} "
                 f"in ln|E|; even so it beats g(0) by {it.log_energy - it.start_log_energy:.3g}."
             )
         return text
@@ -192,7 +197,3 @@ class GenerationResult:
             correct=it.correct,
             spelled=True,
         )
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" + "s" * (count != 1)

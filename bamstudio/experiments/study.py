@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from pydantic import field_validator
 
-from bamstudio.bam.kernels import RBF, VectorKernel
+from bamstudio.bam.kernels import RBF, AnyVectorKernel
 from bamstudio.bam.memory import BAM
 from bamstudio.bam.methods import METHODS, PAPER_METHODS, MethodName
 from bamstudio.bam.trace import Side, Trace, other
@@ -71,8 +71,8 @@ class Case:
     x: Array  # (pairs, rows, columns)
     y: Array
     names: tuple[str, ...]
-    kernel_x: VectorKernel
-    kernel_y: VectorKernel
+    kernel_x: AnyVectorKernel
+    kernel_y: AnyVectorKernel
     method: MethodName
     max_steps: int
     seed: int
@@ -158,3 +158,14 @@ def few_classes(patterns: PatternSet) -> dict[str, Array]:
 def same(first: Array, second: Array) -> Array:
     """Which patterns of two stacks agree in every unit."""
     return (first == second).reshape(len(first), -1).all(axis=1)
+
+
+def wilson(share: Array, count: Array) -> tuple[Array, Array]:
+    """Wilson's 95% confidence interval for a share of `count` independent trials."""
+    pull = 1.96**2 / count
+    half = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return (share + pull / 2 - half) / (1 + pull), (share + pull / 2 + half) / (1 + pull)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * int(count != 1)

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bamstudio.bam.blas import serial_blas
-from bamstudio.bam.kernels import VectorKernel
+from bamstudio.bam.kernels import AnyVectorKernel
 from bamstudio.bam.memory import BAM
 from bamstudio.core.arrays import Array
 from bamstudio.core.work import chunks, parallel_map, thread_count
@@ -33,7 +33,7 @@ _TIE_SHARES = 2.0**30  # shares are rounded to these parts, so that their sum ig
 class Series:
     """One curve: a kernel with a method."""
 
-    kernel: VectorKernel
+    kernel: AnyVectorKernel
     method: PaperMethod
     is_kosko: bool = False
 

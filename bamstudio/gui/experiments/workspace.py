@@ -1,6 +1,186 @@
+"""The Experiments workspace."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtGui import QActionGroup, QShowEvent
+
+from bamstudio.experiments.capacity import PAPER_FIGURES
+from bamstudio.experiments.recognition import RecognitionCase
+from bamstudio.experiments.study import Case
+from bamstudio.figures.experiment_exhibits import BOARDS
+from bamstudio.figures.studies.board import Spot
+from bamstudio.gui.document import Document
+from bamstudio.gui.experiments.focus_bar import FocusBar
+from bamstudio.gui.experiments.panel import StudyPanel
+from bamstudio.gui.experiments.stage import Stage
+from bamstudio.gui.widgets.basics import Banner, Card, button, command, row, tab_bar, tooltip
+from bamstudio.gui.widgets.gesture import gesture
 from bamstudio.gui.workspace import Workspace
+from bamstudio.project.document import Project
+from bamstudio.project.experiment_cases import brought_back, opening, own_work
+from bamstudio.project.experiment_results import inputs_of, result_of
+from bamstudio.project.experiments import STUDIES, Focus, StudyName
+from bamstudio.project.memo import forget_all
 
 
 class ExperimentsWorkspace(Workspace):
-    def refresh(self, project: object) -> None:
-        pass
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.result: Any = None  # perhaps only part of one
+        self._inputs: Any = None  # those of `result`, or of the run that has none yet
+        self._drawn: tuple[Any, Focus] | None = None
+        self.study_lane, self._case_lane = self.lane("Running the study"), self.lane("")
+        self.panel, self.stage, self.focus_bar = StudyPanel(document), Stage(), FocusBar()
+        self.tabs = tab_bar("Study", [kind.label for kind in STUDIES.values()])
+        for index, kind in enumerate(STUDIES.values()):
+            self.tabs.setTabToolTip(index, tooltip(kind.question))
+        self._make_commands()
+        self.stopped, self.kept = Banner(), Banner()
+        self.go_on_button = button(self.go_on, "Go on")
+        self.stopped.parts.insertWidget(1, self.go_on_button)
+        self.kept.parts.insertWidget(1, button(self.bring_back, "Bring them back"))
+        for banner in (self.stopped, self.kept):
+            banner.close_button.hide()
+        centre = Card("", row(self.tabs, None, self.focus_bar), self.stopped, self.kept, self.stage)
+        centre.body.setStretchFactor(self.stage, 1)
+        self.arrange(self.panel, centre, None, (290, 980))
+
+        self.tabs.currentChanged.connect(lambda index: self.show_study(list(STUDIES)[index]))
+        self.focus_bar.edited.connect(self._focus_on)
+        self.stage.chosen.connect(self._choose)
+        self.study_lane.partial.connect(self._show_result)
+        self.study_lane.finished.connect(self._show_result)
+        self.study_lane.failed.connect(self.stage.show_message)
+        self.study_lane.stopped.connect(self._offer_to_go_on)
+        self._case_lane.finished.connect(self._open)
+        self._case_lane.failed.connect(document.refused)
+        document.opened.connect(self._drop_study)
+
+    def _make_commands(self) -> None:
+        group = QActionGroup(self)
+        self.study_commands = {
+            name: group.addAction(
+                command(self, kind.label, partial(self.show_study, name), checkable=True)
+            )
+            for name, kind in STUDIES.items()
+        }
+        figures = [
+            command(
+                self, f"Set up Fig. {number}: {title}", partial(self.panel.set_up_figure, number)
+            )
+            for number, title in PAPER_FIGURES.items()
+        ]
+        tip = "Finish the study from where it stopped"
+        self.go_on = command(self, "Go on with the study", self._run, "play", "Ctrl+Return", tip)
+        self.again = command(self, "Read the data and run again", self._run_again, keys="F5")
+        self.open_mistake = command(self, "Open a mistake", self._open_mistake, keys="Ctrl+M")
+        self.bring_back = command(
+            self,
+            "Bring back my pairs",
+            lambda: self.document.edit(
+                "Bring back my pairs", **brought_back(self.document.project)
+            ),
+            tip="Put your own pairs, model and cue back in Recall, in place of the study's case",
+        )
+        self.commands = [
+            *self.study_commands.values(),
+            None,
+            *figures,
+            self.panel.take,
+            self.panel.reset,
+            None,
+            self.go_on,
+            self.again,
+            None,
+            self.open_mistake,
+            self.bring_back,
+        ]
+
+    def refresh(self, project: Project) -> None:
+        state = project.experiments
+        self.tabs.setCurrentIndex(list(STUDIES).index(state.study))
+        self.study_commands[state.study].setChecked(True)
+        self.panel.show_project(project)
+        self.focus_bar.show_state(state)
+        self.bring_back.setEnabled(project.aside is not None)
+        is_aside = own_work(project) is not project
+        self.kept.say("Recall holds a study's case, so your own pairs are kept aside." * is_aside)
+        if inputs_of(project) != self._inputs:
+            self._run()
+        self._draw()
+
+    def show_study(self, name: StudyName) -> None:
+        state = self.document.project.experiments
+        if name != state.study:
+            self.document.amend(experiments=state.replace(study=name))
+
+    def _drop_study(self) -> None:
+        self.study_lane.cancel()
+        self._case_lane.cancel()
+        self._inputs = self.result = None
+        self.stage.show_message("")
+
+    def _run(self) -> None:
+        project = self.document.project
+        if (inputs := inputs_of(project)) != self._inputs:
+            self._case_lane.cancel()
+            self._inputs, self.result = inputs, None
+            self.open_mistake.setEnabled(False)
+            # The last picture may stay for the instant before the first new one, but not for long.
+            if getattr(inputs[0], "folder", ""):
+                self.stage.show_message("Reading the images…")
+            self.stage.board = None
+        self.stopped.say("")
+        self.go_on.setEnabled(False)
+        self.study_lane.submit(partial(result_of, project))
+
+    def _run_again(self) -> None:
+        forget_all()
+        self._inputs = None
+        self._run()
+
+    def _offer_to_go_on(self) -> None:
+        if self.result is None:
+            self.stage.show_message("The study was cancelled before it had any results.")
+        self.stopped.say("The study is unfinished. What it has measured so far is kept.")
+        self.go_on.setEnabled(True)
+
+    def _show_result(self, result: Any) -> None:
+        self.result = result
+        self._draw()
+
+    def _draw(self) -> None:
+        wanted = self.result, self.document.project.experiments.focus
+        is_drawn = wanted == self._drawn and self.stage.board is not None
+        if self.result is None or is_drawn or not self.isVisible():
+            return
+        self._drawn = wanted
+        board = BOARDS[self.result.study.kind](*wanted)
+        self.stage.show_board(board)
+        self.open_mistake.setEnabled(board.mistake is not None)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._draw()
+
+    def _focus_on(self, changes: dict[str, Any]) -> None:
+        state = self.document.project.experiments
+        self.document.amend(experiments=state.replace(focus=state.focus.replace(**changes)))
+
+    def _choose(self, spot: Spot) -> None:
+        if case := spot.case:
+            self._case_lane.submit(lambda progress: case())
+        else:
+            self._focus_on(spot.focus)
+
+    def _open_mistake(self) -> None:
+        if self.stage.board and self.stage.board.mistake:
+            self._choose(self.stage.board.mistake)
+
+    def _open(self, case: Case | RecognitionCase) -> None:
+        project = self.document.project
+        if self.isVisible() and inputs_of(project) == self._inputs:
+            gesture.end()  # the plot that was pressed is about to hide, and will see no release
+            with self.document.refusals():
+                self.document.edit("Open a study's case", **opening(project, case))

@@ -1,0 +1,1 @@
+"""Each study's result as charts, and the case behind every point of them."""

@@ -1,0 +1,102 @@
+"""One memory's pairs and recalls, with the accuracy over all draws and a gallery of mistakes."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from bamstudio.experiments.association import DAMAGES, AssociationResult, Draw
+from bamstudio.experiments.study import METHOD_LABELS, counted
+from bamstudio.figures.charts import Plate, Sheet, Table, Tile
+from bamstudio.figures.studies.board import ACCURACY, Board, Part, Spot, percent, plate_of
+from bamstudio.project.experiments import Focus
+
+_GALLERY = 40
+
+
+def _spot(result: AssociationResult, damage: int, draw: int, pair: int) -> Spot | None:
+    if np.isnan(mark := result.correct[damage, draw, pair]):
+        return None
+    return Spot(
+        f"{result.names[pair]}, {result.damage_labels[damage].lower()}, draw {draw + 1}: "
+        f"{'right' if mark else 'wrong'}. Click to open it in Recall.",
+        partial(result.case, damage, draw, pair),
+    )
+
+
+def _recalls(result: AssociationResult, shown: Draw, number: int, damage: int) -> Part:
+    cues = tuple(Tile(np.nan_to_num(cue)) for cue in shown.cues[damage])
+    answers = tuple(
+        Tile(answer, mark="right" if is_right else "wrong")
+        for answer, is_right in zip(shown.answers[damage], shown.correct[damage], strict=True)
+    )
+    sheet = Sheet(result.damage_labels[damage], (("Cue", cues), ("Out", answers)))
+    return Part(sheet, lambda row, pair: _spot(result, damage, number, pair))
+
+
+def _sheets(result: AssociationResult, focus: Focus) -> list[Part]:
+    number = min(focus.draw, result.study.draws) - 1
+    shown = result.draw(number)
+    stored = (("x", tuple(map(Tile, shown.x))), ("y", tuple(map(Tile, shown.y))))
+    return [
+        Part(Sheet(f"The stored pairs of draw {number + 1}", stored)),
+        *(_recalls(result, shown, number, damage) for damage in range(len(DAMAGES))),
+    ]
+
+
+def accuracy_table(result: AssociationResult) -> Part:
+    columns = result.damage_labels, map(percent, result.accuracy), map(str, result.perfect_draws)
+    header = "Cue", ACCURACY, "Perfect draws"
+    table = Table(
+        f"Over {counted(result.draws_done, 'draw')}", header, tuple(zip(*columns, strict=True))
+    )
+
+    def spot(damage: int, column: int) -> Spot | None:
+        return _spot(result, damage, *next(iter(result.mistakes(damage).tolist()), (0, 0)))
+
+    return Part(table, spot)
+
+
+def _gallery(result: AssociationResult) -> Part:
+    mistakes = np.argwhere(result.correct == 0).tolist()
+    tiles = []
+    for damage, number, pair in mistakes[:_GALLERY]:
+        shown = result.draw(number)
+        cue, answer = np.nan_to_num(shown.cues[damage, pair]), shown.answers[damage, pair]
+        tiles.append((Tile(cue), Tile(answer, mark="wrong")))
+    title = counted(len(mistakes), "mistake") + f": the first {_GALLERY}" * (
+        len(mistakes) > _GALLERY
+    )
+    rows = tuple(zip(("Cue", "Out"), zip(*tiles, strict=True), strict=False))
+    return Part(Sheet(title, rows), lambda row, index: _spot(result, *mistakes[index]))
+
+
+def protocol(result: AssociationResult) -> str:
+    study = result.study
+    return (
+        f"Each draw takes an image of each class from {result.data_name}, binarises it and pairs "
+        f"it with the next. RBF kernels, γ = {study.gamma:g}; "
+        f"{METHOD_LABELS[study.method].lower()} method, run to the end. Only the exact y counts."
+    )
+
+
+def association_plate(result: AssociationResult, focus: Focus) -> Plate:
+    stored, *recalls = _sheets(result, focus)
+    rows = [[stored]]
+    for part, share in zip(recalls, result.accuracy, strict=True):
+        title = f"{part.chart.title}: {share:.1%} right over {counted(result.draws_done, 'draw')}"
+        rows.append([Part(replace(part.chart, title=title))])
+    return plate_of(rows, protocol(result))
+
+
+def table_plate(result: AssociationResult, focus: Focus) -> Plate:
+    return plate_of([[accuracy_table(result)]], protocol(result))
+
+
+def association_board(result: AssociationResult, focus: Focus) -> Board:
+    stored, flipped, blacked_out, unknown = _sheets(result, focus)
+    gallery = _gallery(result)
+    rows = (stored, flipped), (blacked_out, unknown), (accuracy_table(result), gallery)
+    return Board(
+        rows, protocol(result), gallery.spot(0, 0) if (result.correct == 0).any() else None
+    )

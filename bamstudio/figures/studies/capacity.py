@@ -1,0 +1,190 @@
+"""Accuracy against load or noise, as curves or as heat maps."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.experiments.capacity import CapacityResult
+from bamstudio.experiments.study import METHOD_LABELS, counted
+from bamstudio.figures.charts import (
+    MARKERS,
+    METHOD_STYLES,
+    Marker,
+    Plate,
+    Plot,
+    Series,
+    Table,
+    heat_map,
+    named_ticks,
+    padded,
+    whole_ticks,
+)
+from bamstudio.figures.palette import HUES
+from bamstudio.figures.studies.board import (
+    ACCURACY,
+    PERCENT_RANGE,
+    Board,
+    Part,
+    Spot,
+    in_rows,
+    lowest,
+    percent,
+    percents,
+    plate_of,
+)
+from bamstudio.project.experiments import Focus
+
+CEILING = "Nearest-neighbour ceiling"
+_Curve = tuple[int, str, str, Marker]  # an index into the result's series, a name and a style
+
+
+def _spot(result: CapacityResult, line: int | None, load: int, noise: int) -> Spot | None:
+    """With no line, it is the ceiling's."""
+    share = (result.ceiling if line is None else result.accuracy[line])[load, noise]
+    if np.isnan(share):
+        return None
+    where = f"{counted(result.pairs[load], 'pair')} and {counted(result.flips[noise], 'flip')}"
+    if line is None:
+        return Spot(f"With {where}, the nearest stored x is right for {share:.1%} of the cues.")
+    cues = result.pairs[load] * result.study.probes * result.study.data_sets
+    return Spot(
+        f"{result.series[line].label}, with {where}: {share:.1%} of {cues:,} cues. "
+        f"Click to open {'its first mistake' if share < 1 else 'one'} in Recall.",
+        partial(result.case, line, load, noise),
+    )
+
+
+def _load_axis(result: CapacityResult) -> tuple[str, Array]:
+    is_given = result.study.patterns == "given"
+    return ("Pairs stored", result.pairs) if is_given else ("Load ψ", result.loads)
+
+
+def _curves(result: CapacityResult, title: str, curves: list[_Curve]) -> Part:
+    by_load = result.study.along == "load"
+    label, x = _load_axis(result) if by_load else ("Noise η", result.noises)
+    where = {"load": result.loads, "pairs": result.pairs, "noise": result.noises}
+    place = {k: np.broadcast_to(v, x.shape) for k, v in {**where, "flips": result.flips}.items()}
+    if result.study.kosko:
+        curves = [*curves, (len(result.series) - 1, result.series[-1].label, "muted", "cross")]
+    ceiling = percents(result.ceiling.ravel())
+    series = []
+    for line, name, colour, marker in curves:
+        y, low, high = (percents(part[line].ravel()) for part in (result.accuracy, *result.band))
+        data = {**place, ACCURACY: y, "low": low, "high": high}
+        size = 7.0 if len(x) <= 21 else 5.0
+        series.append(Series(name, x, y, colour, "solid", marker, 1.4, size, (low, high), data))
+    data = {**place, ACCURACY: ceiling}
+    series.append(Series(CEILING, x, ceiling, "text", "dashed", width=1.2, data=data))
+    is_counted = by_load and result.study.patterns == "given"
+    plot = Plot(
+        title,
+        label,
+        ACCURACY,
+        tuple(series),
+        x_range=padded([x], 0.035),
+        y_range=PERCENT_RANGE,
+        x_ticks=whole_ticks(int(x[-1]), int(x[0])) if is_counted else None,
+    )
+    return Part(
+        plot, lambda curve, at: _spot(result, curves[curve][0], *((at, 0) if by_load else (0, at)))
+    )
+
+
+def _curve_panels(result: CapacityResult, focus: Focus) -> list[Part]:
+    panels: dict[str, list[_Curve]] = {}
+    by_method = focus.panels == "method" or len(result.study.methods) == 1
+    for index, line in enumerate(result.series[: -1 if result.study.kosko else None]):
+        kernel, method = line.kernel.title(), METHOD_LABELS[line.method]
+        curves = panels.setdefault(method if by_method else kernel, [])
+        if by_method:
+            curves.append((index, kernel, HUES[len(curves)], MARKERS[len(curves)]))
+        else:
+            curves.append((index, method, *METHOD_STYLES[line.method]))
+    return [_curves(result, title, curves) for title, curves in panels.items()]
+
+
+def _heat_maps(result: CapacityResult, focus: Focus) -> list[Part]:
+    label, loads = _load_axis(result)
+    methods = result.study.methods
+    method = focus.method if focus.method in methods else methods[0]
+
+    def part(line: int | None, title: str, shares: Array) -> Part:
+        plot = heat_map(percents(shares.T), ACCURACY, (0, 100), title=title, y_down=False)
+        x_ticks, y_ticks = (named_ticks([f"{v:g}" for v in it]) for it in (loads, result.noises))
+        plot = replace(plot, x_label=label, y_label="Noise η", x_ticks=x_ticks, y_ticks=y_ticks)
+        return Part(plot, lambda noise, load: _spot(result, line, load, noise))
+
+    return [
+        part(index, line.label, result.accuracy[index])
+        for index, line in enumerate(result.series)
+        if line.is_kosko or line.method == method
+    ] + [part(None, "Ceiling", result.ceiling)]
+
+
+def _panels(result: CapacityResult, focus: Focus) -> tuple[tuple[Part, ...], ...]:
+    return in_rows((_heat_maps if result.study.along == "grid" else _curve_panels)(result, focus))
+
+
+def _worst(result: CapacityResult, line: int) -> Spot | None:
+    """Where a series falls furthest below the ceiling, or else its lowest point."""
+    shortfall = np.where(result.accuracy[line] < 1, result.accuracy[line] - result.ceiling, 1)
+    return _spot(result, line, *(lowest(shortfall) or (0, 0)))
+
+
+def means_table(result: CapacityResult) -> Part:
+    methods, means = result.study.methods, result.accuracy.mean(axis=(1, 2))
+    firsts = range(0, len(result.series) - result.study.kosko, len(methods))
+    rows = tuple(
+        (result.series[first].kernel.title(), *map(percent, means[first : first + len(methods)]))
+        for first in firsts
+    )
+    title = "Mean accuracy over all points, %"
+    if np.isfinite(means).all():
+        kosko = f"Kosko's BAM {percent(means[-1])}, " * result.study.kosko
+        title += f" ({kosko}ceiling {percent(result.ceiling.mean())})"
+    table = Table(title, ("Kernel", *(METHOD_LABELS[name] for name in methods)), rows)
+    return Part(table, lambda row, at: _worst(result, firsts[row] + at - 1) if at else None)
+
+
+def protocol(result: CapacityResult) -> str:
+    study, source = result.study, result.trials.source
+    kind = {
+        "random": "random pairs",
+        "correlated": f"pairs with overlap ρ = {study.correlation:g}",
+        "given": "the given pairs, binarised",
+    }[study.patterns]
+    fixed = {
+        "load": f", with {result.flips[0]:,} bits flipped (η = {study.noise:g})",
+        "noise": f", with {counted(result.pairs[0], 'pair')} stored (ψ = {result.loads[0]:.3g})",
+        "grid": "",
+    }[study.along]
+    return (
+        f"Cues that recall the exact y {'in one shot' if study.one_shot else 'when run to the end'}"
+        f"{fixed}. {counted(study.data_sets, 'data set')} of {kind}, {source.units_x:,} → "
+        f"{source.units_y:,} units; {counted(study.probes, 'cue')} a pair."
+        + " Bands are 95% confidence."
+        * (study.along != "grid")
+    )
+
+
+def capacity_plate(result: CapacityResult, focus: Focus) -> Plate:
+    return plate_of(_panels(result, focus), protocol(result))
+
+
+def means_plate(result: CapacityResult, focus: Focus) -> Plate:
+    return plate_of([[means_table(result)]], protocol(result))
+
+
+def capacity_board(result: CapacityResult, focus: Focus) -> Board:
+    rows = _panels(result, focus)
+    kernels = result.accuracy[: len(result.series) - result.study.kosko]
+    worst = lowest(kernels)
+    mistake = _worst(result, worst[0]) if worst else None
+    if len(rows) > 1:
+        return Board(rows, protocol(result), mistake)
+    table = means_table(result)
+    return Board(
+        (*rows, (table,)), protocol(result), mistake, (9, 1 + 0.7 * len(result.study.kernels))
+    )

@@ -1,0 +1,107 @@
+"""Accuracy against the number of letters under each variation, and across the variations."""
+
+from functools import partial
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.experiments.recognition import METHODS, VARIATIONS, RecognitionResult
+from bamstudio.experiments.study import counted, wilson
+from bamstudio.figures.charts import Dash, Marker, Plate, Plot, Series, named_ticks, padded
+from bamstudio.figures.studies.board import (
+    ACCURACY,
+    PERCENT_RANGE,
+    Board,
+    Part,
+    Spot,
+    in_rows,
+    lowest,
+    percents,
+)
+from bamstudio.project.experiments import Focus
+
+_STYLES: dict[str, tuple[str, Dash, Marker]] = {
+    "hamming": ("muted", "dotted", "cross"),
+    "blur": ("orange", "dashed", "square"),
+    "paper": ("blue", "solid", "circle"),
+    "elastic": ("green", "solid", "triangle"),
+}
+
+
+def _spot(result: RecognitionResult, method: int, variation: int, count: int) -> Spot | None:
+    share, done = (it[method, variation, count] for it in (result.accuracy, result.trials_done))
+    if not done:
+        return None
+    name, kind = list(METHODS)[method], result.study.variations[variation]
+    letters = result.study.letter_counts[count]
+    return Spot(
+        f"{METHODS[name]}, with {counted(letters, 'letter')} and variation “{VARIATIONS[kind]}”: "
+        f"{share:.1%} of {done:,} inputs. Click to open "
+        f"{'its first mistake' if share < 1 else 'one'} in MAL.",
+        partial(result.case, name, kind, letters),
+    )
+
+
+def _series(shares: Array, trials: Array, x: Array, has_data: bool) -> tuple[Series, ...]:
+    low, high = map(percents, wilson(shares, np.maximum(trials, 1)))
+    return tuple(
+        Series(
+            METHODS[name],
+            x,
+            percents(shares[row]),
+            *style,
+            width=1.4,
+            band=(low[row], high[row]),
+            data=None if has_data else {},
+        )
+        for row, (name, style) in enumerate(_STYLES.items())
+    )
+
+
+def _by_letters(result: RecognitionResult, variation: int) -> Part:
+    order = np.argsort(result.study.letter_counts)
+    x = np.array(result.study.letter_counts)[order]
+    shares, trials = (it[:, variation, order] for it in (result.accuracy, result.trials_done))
+    plot = Plot(
+        VARIATIONS[result.study.variations[variation]],
+        "Letters stored",
+        ACCURACY,
+        _series(shares, trials, x, True),
+        x_range=padded([x], 0.05),
+        y_range=PERCENT_RANGE,
+    )
+    return Part(plot, lambda method, at: _spot(result, method, variation, int(order[at])))
+
+
+def _by_variation(result: RecognitionResult) -> Part:
+    """The same points as the other panels' last, so the CSV leaves them out."""
+    study = result.study
+    most, x = int(np.argmax(study.letter_counts)), np.arange(len(study.variations))
+    plot = Plot(
+        f"With {counted(study.letter_counts[most], 'letter')}",
+        "Variation",
+        ACCURACY,
+        _series(result.accuracy[..., most], result.trials_done[..., most], x, False),
+        x_range=(-0.4, len(x) - 0.6),
+        y_range=PERCENT_RANGE,
+        x_ticks=named_ticks([VARIATIONS[name] for name in study.variations]),
+    )
+    return Part(plot, lambda method, variation: _spot(result, method, variation, most))
+
+
+def recognition_board(result: RecognitionResult, focus: Focus) -> Board:
+    study = result.study
+    rows = in_rows([_by_letters(result, index) for index in range(len(study.variations))])
+    note = (
+        f"One template a letter on a {study.size}×{study.size} grid, and {study.trials:,} inputs "
+        "a point; bands are 95% confidence. The elastic preset is our extension, not the paper's. "
+        "The baseline deslants, centres, scales and blurs."
+    )
+    paper = list(METHODS).index("paper")
+    worst = lowest(result.accuracy[paper])
+    mistake = _spot(result, paper, *worst) if worst else None
+    return Board((*rows, (_by_variation(result),)), note, mistake)
+
+
+def recognition_plate(result: RecognitionResult, focus: Focus) -> Plate:
+    return recognition_board(result, focus).plate

@@ -1,0 +1,56 @@
+"""Opening one case out of a study in Recall or MAL, with the user's own work kept aside."""
+
+from typing import Any
+
+from bamstudio.bam.model import Model
+from bamstudio.experiments.recognition import RecognitionCase
+from bamstudio.experiments.study import Case
+from bamstudio.project.document import Project
+from bamstudio.project.experiments import Aside
+from bamstudio.project.pairs import Pairs
+
+
+def own_work(project: Project) -> Aside | Project:
+    """Whichever holds the user's own pairs, model, cue and note."""
+    aside = project.aside
+    return aside if aside and aside.case_names == project.pairs.names else project
+
+
+def opening(project: Project, case: Case | RecognitionCase) -> dict[str, Any]:
+    """The fields of the project that change to show this case."""
+    if isinstance(case, RecognitionCase):
+        return {"workspace": "mal", "mal": project.mal.showing(case)}
+    own = own_work(project)
+    pairs = Pairs.of(case.x, case.y, case.names, ("y",) if case.spelled else ())
+    if case.rows:
+        active = own.pairs.active()
+        chosen = own.pairs.take([active[row] for row in case.rows])
+        is_paired = own.model.wiring == "pairs"
+        text = tuple(side for side in chosen.text if is_paired or side == "x")
+        pairs = pairs.replace(names=chosen.names, text=text)
+    model = Model(
+        kernel=case.kernel_x,
+        kernel_y=None if case.kernel_y == case.kernel_x else case.kernel_y,
+        method=case.method,
+        one_shot=case.max_steps == 1,
+        seed=case.seed,
+    )
+    aside = Aside(**_kept(own), case_names=pairs.names)
+    note = f"From Experiments. {case.title}."
+    return {
+        "workspace": "recall",
+        "pairs": pairs,
+        "model": model,
+        "cue": own.cue.showing(case.side, case.cue, case.pair),
+        "note": f"{note} Your own pairs are kept aside in the project.",
+        "aside": aside,
+    }
+
+
+def brought_back(project: Project) -> dict[str, Any]:
+    """The fields that put back what was kept aside."""
+    return {**_kept(project.aside or project), "aside": None}
+
+
+def _kept(work: Aside | Project) -> dict[str, Any]:
+    return {name: getattr(work, name) for name in ("pairs", "model", "cue", "note")}
