@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
@@ -24,6 +24,10 @@ class Kernel(Settings):
     def title(self) -> str:
         """A name for legends."""
         return self.label
+
+    def sharpened(self, way: int) -> Self:
+        """A step sharper for +1, or softer for −1."""
+        return self
 
 
 class VectorKernel(Kernel):
@@ -68,6 +72,9 @@ class Polynomial(VectorKernel):
     def title(self) -> str:
         return f"Degree {self.degree}" + ("" if self.offset == 1 else f", c = {self.offset:g}")
 
+    def sharpened(self, way: int) -> Self:
+        return self.replace(degree=self.degree + way)
+
 
 class RBF(VectorKernel):
     """k(r, t) = exp(−gamma ‖r − t‖²)"""
@@ -92,10 +99,13 @@ class RBF(VectorKernel):
         return Form(EXPONENT, 2 * self.gamma, self.gamma)
 
     def formula(self) -> str:
-        return f"exp(−{self.gamma:.3g} ‖r − t‖²), σ = {self.sigma:.3g}"
+        return f"exp(−{self.gamma:.3g} ‖r − t‖²)\nσ = {self.sigma:.3g}"
 
     def title(self) -> str:
         return f"RBF, γ = {self.gamma:.3g}"
+
+    def sharpened(self, way: int) -> Self:
+        return self.replace(gamma=float(f"{self.gamma * 1.5**way:.2g}"))
 
 
 class Exponential(VectorKernel):
@@ -121,6 +131,9 @@ class Exponential(VectorKernel):
 
     def title(self) -> str:
         return f"Exponential, α = {self.base:.4g}"
+
+    def sharpened(self, way: int) -> Self:
+        return self.replace(base=self.base ** (1.5**way))
 
 
 class String(Kernel):

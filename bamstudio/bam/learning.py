@@ -88,7 +88,7 @@ class Learned(Learning):
         "likelihood",
         "Loss",
         "Likelihood weighs every wrong answer; hinge only the best one, until it is well beaten.",
-        labels={"likelihood": "Negative log-likelihood", "hinge": "Hinge"},
+        labels={"likelihood": "Log-likelihood", "hinge": "Hinge"},
     )
     epochs: int = setting(30, "Epochs", "Passes through the pairs.", low=1, high=10_000)
     rate: float = setting(

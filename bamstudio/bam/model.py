@@ -17,6 +17,7 @@ from bamstudio.bam.kernels import (
 from bamstudio.bam.learning import AnyLearning, Hebbian, Learned, Pseudoinverse
 from bamstudio.bam.memory import BAM, Hopfield, Memory
 from bamstudio.bam.methods import METHODS, MethodName, refusal
+from bamstudio.bam.trace import Side
 from bamstudio.core.arrays import Array
 from bamstudio.core.settings import Settings, seed_setting, setting
 from bamstudio.core.work import Progress, silent
@@ -57,6 +58,11 @@ class Model(Settings):
         return (self.kernel,) if self.one_layer else (self.kernel, self.kernel_y or self.kernel)
 
     @property
+    def sides(self) -> tuple[Side, ...]:
+        """The sides of the pairs that it stores."""
+        return ("x", "y") if self.wiring == "pairs" else ("x",)
+
+    @property
     def max_steps(self) -> int:
         return 1 if self.one_shot else STEP_LIMIT
 
@@ -79,6 +85,10 @@ class Model(Settings):
             return Hopfield(self.kernel).store(x, names)  # type: ignore[arg-type]
         memory = BAM(self.kernel, self.kernel_y, self.learning)
         return memory.store(x, x if self.wiring == "itself" else y, names, progress)
+
+    def summary(self) -> str:
+        kernels = " and ".join(dict.fromkeys(kernel.title() for kernel in self.kernels))
+        return f"{kernels} · {METHODS[self.method].label}"
 
     def formula(self) -> list[str]:
         """The energy in force, and its kernels, a line each."""
@@ -103,6 +113,13 @@ class Preset:
     tip: str
     model: Model
     fixed: bool = True
+
+    def applied_to(self, model: Model) -> Model:
+        """This system, with the seed of `model` and, if it is of the right kind, its kernel."""
+        keeps = self.matches(self.model.replace(kernel=model.kernel))
+        tuned = keeps and not isinstance(model.kernel, Polynomial)
+        kernel = model.kernel if tuned else self.model.kernel
+        return self.model.replace(kernel=kernel, seed=model.seed)
 
     def matches(self, model: Model) -> bool:
         def outline(model: Model) -> tuple[object, ...]:

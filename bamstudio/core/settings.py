@@ -1,6 +1,6 @@
 """Declared settings. One declaration drives the form, the flags and the project file."""
 
-from typing import Any, Self
+from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -31,6 +31,15 @@ def setting(
 
 def seed_setting(tip: str = "The same seed gives the same result.") -> Any:
     return setting(0, "Seed", tip, low=0, high=MAX_SEED)
+
+
+def alternatives(annotation: Any) -> list[Any]:
+    """The members of a union, however it is nested or annotated."""
+    if get_origin(annotation) is Annotated:
+        return alternatives(get_args(annotation)[0])
+    if get_origin(annotation) in {Literal, tuple} or not get_args(annotation):
+        return [annotation]
+    return [member for part in get_args(annotation) for member in alternatives(part)]
 
 
 def describe(error: ValidationError) -> str:

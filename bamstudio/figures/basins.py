@@ -15,7 +15,6 @@ from bamstudio.bam.trace import Side, Trace, energy_text
 from bamstudio.bam.verdict import Ending
 from bamstudio.core.arrays import Array
 from bamstudio.figures.charts import (
-    HUES,
     Backdrop,
     Bars,
     Label,
@@ -32,6 +31,7 @@ from bamstudio.figures.charts import (
 )
 from bamstudio.figures.contours import contour_lines
 from bamstudio.figures.energy import EnergyAxis
+from bamstudio.figures.palette import HUES
 
 MOST_ATTRACTORS = 60
 _KIND_COLOURS = {"stored": "blue", "inverse": "orange", "mixture": "purple", "other": "muted"}
@@ -186,7 +186,8 @@ def map_plate(terrain: BasinMap, names: Sequence[str], trace: Trace | None) -> P
     return Plate(((plot,),), note)
 
 
-def reach_plate(reach: Reach, names: Sequence[str], success: float, stored: int) -> Plate:
+def reach_plate(reach: Reach, names: Sequence[str], success: float) -> Plate:
+    stored = len(names)
     measured = ~np.isnan(reach.rates).any(axis=1)
     rates, radii = 100 * reach.rates[measured], reach.radii(success)[measured]
     weakest = replace(reach, rates=reach.rates[measured]).weakest(success)
@@ -246,7 +247,7 @@ def reach_plate(reach: Reach, names: Sequence[str], success: float, stored: int)
             Bars("", places[~is_weakest], heights[~is_weakest], "blue/70"),
             Bars("", places[is_weakest], heights[is_weakest], "red"),
         ),
-        x_ticks=named_ticks(names[: len(reach.rates)], 10),
+        x_ticks=named_ticks(names[: len(reach.rates)], 10, weakest),
         x_range=(-0.6, len(reach.rates) - 0.4),
         y_range=(-0.04 * flips[-1], flips[-1]),
     )
@@ -351,5 +352,5 @@ def crosstalk_plate(crosstalk: Crosstalk, names: Sequence[str], kernel: str, pai
         y_label="Unit of x, receiving" if crosstalk.one_layer else "Unit of y",
         square=True,
     )
-    note = f"Different patterns overlap by {overlap:.2f} on average, and each overlap leaks into recall."
+    note = f"Different patterns overlap by {overlap:.2f} on average, which leaks into recall."
     return Plate(((weights, plain),), note)

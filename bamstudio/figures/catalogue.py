@@ -8,7 +8,7 @@ from bamstudio.bam.trace import Trace
 from bamstudio.core.errors import InputError
 from bamstudio.core.files import PathLike, replacing
 from bamstudio.core.work import Progress, portion, silent
-from bamstudio.figures import basin_exhibits, experiment_exhibits, mal_exhibits, recall_exhibits
+from bamstudio.figures import basin_views, experiment_exhibits, mal_exhibits, recall_exhibits
 from bamstudio.figures.charts import Plate
 from bamstudio.figures.energy import energy_plot
 from bamstudio.figures.exhibit import Exhibit
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 CATALOGUE: dict[str, Exhibit] = {
     **recall_exhibits.EXHIBITS,
-    **basin_exhibits.EXHIBITS,
+    **basin_views.EXHIBITS,
     **mal_exhibits.EXHIBITS,
     **experiment_exhibits.EXHIBITS,
 }
@@ -74,6 +74,19 @@ def figure(subject: Project | Trace, name: str | None = None, **style: Any) -> "
     energy = energy_plot(subject)
     plate = Plate(((energy,),)) if name == "energy" else filmstrip(subject, energy)
     return draw(plate, ExportSettings(**style))
+
+
+def preview(project: Project, dpi: int, progress: Progress = silent) -> bytes:
+    """The chosen figure as a PNG; of an animation, the last frame."""
+    from bamstudio.figures.saving import still_bytes
+
+    exhibit = chosen_exhibit(project)
+    if exhibit.film and project.export.format in ANIMATED:
+        film = exhibit.film(project, progress)
+        plate = film.plate(film.frames - 1)
+    else:
+        plate = exhibit.plate(project, progress)
+    return still_bytes(plate, project.export.replace(format="png", dpi=dpi))
 
 
 def export(project: Project, path: PathLike, progress: Progress = silent) -> None:

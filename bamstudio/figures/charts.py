@@ -165,15 +165,16 @@ def padded(arrays: Sequence[Array], margin: float) -> Range:
     return low - spare, high + spare
 
 
-def named_ticks(names: Sequence[str], longest: int = 14) -> Ticks:
-    """A tick for each name, at 0, 1, 2…"""
-    return tuple((index, shortened(name, longest)) for index, name in enumerate(names))
+def named_ticks(names: Sequence[str], longest: int = 14, key: int = 0) -> Ticks:
+    """A tick for each name, at 0, 1, 2… The one at `key` survives any thinning."""
+    ticks = tuple((index, shortened(name, longest)) for index, name in enumerate(names))
+    return ticks[key:] + ticks[:key]
 
 
-def whole_ticks(last: int, first: int = 0) -> Ticks:
+def whole_ticks(last: int, first: int = 0, most: int = 8) -> Ticks:
     """Round whole numbers, for an axis that counts."""
     steps = (step * 10**power for power in range(12) for step in (1, 2, 5))
-    step = next(step for step in steps if (last - first) / step <= 8)
+    step = next(step for step in steps if (last - first) / step <= most)
     return tuple((n, f"{n:,}") for n in range(-(-first // step) * step, last + 1, step))
 
 
@@ -273,6 +274,13 @@ class Plate:
     @property
     def charts(self) -> list[Chart]:
         return [chart for row in self.rows for chart in row]
+
+    def shared_legend(self) -> tuple[Key, ...]:
+        """The one legend that serves several plots, if there is one."""
+        legends = [keys for c in self.charts if isinstance(c, Plot) and (keys := c.legend())]
+        fullest = max(legends, key=len, default=())
+        serves = len(legends) > 1 and all(set(keys) <= set(fullest) for keys in legends)
+        return fullest if serves else ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -194,13 +194,12 @@ def draw(plate: Plate, style: ExportSettings, height: float | None = None) -> Fi
         rows = tuple(
             tuple(without_colour(c) if isinstance(c, Plot) else c for c in r) for r in rows
         )
-    legends = [c.legend() for row in rows for c in row if isinstance(c, Plot) and c.legend()]
-    share = len(legends) > 1 and all(set(keys) <= set(max(legends, key=len)) for keys in legends)
+    shared = Plate(rows).shared_legend()
     bands = setter.paragraph(style.title, 1.2, bold=True)
-    if share:
-        bands.append(setter.shared_legend(max(legends, key=len)))
+    if shared:
+        bands.append(setter.shared_legend(shared))
     for row in rows:
-        bands += setter.rows(row, legends=not share)
+        bands += setter.rows(row, legends=not shared)
     # A caption of the user's own takes the place of ours.
     bands += setter.paragraph(style.caption or plate.note)
 

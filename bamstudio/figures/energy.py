@@ -52,7 +52,7 @@ class EnergyAxis:
         if not self.is_log:
             return None
         low, high = padded([heights], 0.07)
-        places = [int(place) for place, _ in whole_ticks(math.floor(high), math.ceil(low))]
+        places = [int(place) for place, _ in whole_ticks(math.floor(high), math.ceil(low), 5)]
         return tuple((n, f"−{power_of_ten(-n)}" if n else "−1") for n in places)
 
 

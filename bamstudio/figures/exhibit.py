@@ -16,6 +16,7 @@ class Exhibit:
     film: Callable[[Project, Progress], Film] | None = None
     has_moment: bool = False  # the plate shows the frame at `project.export.moment`
     in_view: Callable[[Project], bool] = lambda project: True  # the first in view is the default
+    offered: Callable[[Project], bool] = lambda project: True  # in the export dialog
 
     @classmethod
     def of_film(

@@ -75,11 +75,13 @@ def round_ticks(limits: Range, most: int) -> Ticks:
 
 
 def thinned(ticks: Ticks, span: float, room: float, size: Measure) -> Ticks:
-    """Every nth tick, so that the labels do not touch on an axis `room` long."""
+    """Every nth tick, so that labels do not touch on an axis `room` long. The first one stays."""
     if len(ticks) < 2:
         return ticks
-    gap = min(abs(b[0] - a[0]) for a, b in pairwise(ticks)) / span * room
-    return ticks[:: max(1, math.ceil(max(size(text) for _, text in ticks) / max(gap, 1e-9)))]
+    ordered = tuple(sorted(ticks))
+    gap = min(b[0] - a[0] for a, b in pairwise(ordered)) / span * room
+    step = max(1, math.ceil(max(size(text) for _, text in ticks) / max(gap, 1e-9)))
+    return ordered[ordered.index(ticks[0]) % step :: step]
 
 
 def lay_out_sheet(

@@ -16,6 +16,7 @@ from bamstudio.figures.charts import (
     Plot,
     Series,
     Sheet,
+    Ticks,
     Tile,
     named_ticks,
     shortened,
@@ -83,10 +84,12 @@ def run_energy_plot(run: RecallRun) -> Plot:
     return energy_plot(run.trace, two_energies=two)
 
 
-def vector_names(run: RecallRun, indices: Array) -> list[str]:
-    if run.stock.learned:
-        return [f"v{index + 1}" for index in indices]
-    return [run.memory.names[index] for index in indices]
+def _bar_ticks(run: RecallRun, shown: Array, heights: Array, longest: int) -> Ticks:
+    names = [
+        f"v{index + 1}" if run.stock.learned else run.memory.names[index].partition(" → ")[0]
+        for index in shown
+    ]
+    return named_ticks(names, longest, int(np.abs(heights).argmax()))
 
 
 def _largest(values: Array, count: int) -> Array:
@@ -110,7 +113,7 @@ def weight_plot(run: RecallRun, frame: int) -> Plot:
             Bars("Target" * bool(is_target.any()), places[is_target], heights[is_target], "blue"),
             Bars("", places[~is_target], heights[~is_target], "muted/55"),
         ),
-        x_ticks=named_ticks([n.partition(" → ")[0] for n in vector_names(run, shown)], 7),
+        x_ticks=_bar_ticks(run, shown, heights, 8),
         x_range=(-0.6, len(shown) - 0.4),
         y_range=(1.05 * low, 1.05 * high),
     )
@@ -127,7 +130,7 @@ def push_plot(run: RecallRun, pushes: Array) -> Plot:
             Bars("On", places[on], heights[on], "orange"),
             Bars("Off", places[~on], heights[~on], "sky"),
         ),
-        x_ticks=named_ticks([n.partition(" → ")[0] for n in vector_names(run, shown)], 4),
+        x_ticks=_bar_ticks(run, shown, heights, 6),
     )
 
 

@@ -22,9 +22,7 @@ def _film(project: Project, progress: Progress) -> Film:
 
 
 def _pairs(project: Project, progress: Progress) -> Plate:
-    return recall.pairs_plate(
-        project.pairs, ("x", "y") if project.model.wiring == "pairs" else ("x",)
-    )
+    return recall.pairs_plate(project.pairs, project.model.sides)
 
 
 def _energy(project: Project, progress: Progress) -> Plate:
@@ -60,5 +58,10 @@ EXHIBITS = {
     "energy": Exhibit("Energy trace", "recall", _energy),
     "weights": Exhibit("Pull of each pair", "recall", _weights, has_moment=True),
     "compare": Exhibit("Comparison of methods", "recall", _comparison),
-    "vectors": Exhibit("Learned vectors and loss", "recall", _learning),
+    "vectors": Exhibit(
+        "Learned vectors and loss",
+        "recall",
+        _learning,
+        offered=lambda project: project.model.trains,
+    ),
 }

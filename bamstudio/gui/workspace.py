@@ -34,7 +34,7 @@ class Workspace(QWidget):
         self._stale = True
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._refresh_if_shown)
-        document.changed.connect(self._mark_stale)
+        document.changed.connect(self.refresh_soon)
         document.opened.connect(self._mark_opened)
 
     def refresh(self, project: Project) -> None:
@@ -81,7 +81,7 @@ class Workspace(QWidget):
         for lane in self.lanes:
             lane.close()
 
-    def _mark_stale(self) -> None:
+    def refresh_soon(self) -> None:
         self._stale = True
         self._soon.start()
 

@@ -10,6 +10,7 @@ from bamstudio.bam.trace import Side
 from bamstudio.core.arrays import Array
 from bamstudio.core.settings import seed_setting, setting
 from bamstudio.patterns.noise import add_gaussian, flip_bits, share_of
+from bamstudio.patterns.text import encode_text
 from bamstudio.project.pairs import Pairs
 from bamstudio.project.records import Grid, Record
 
@@ -56,6 +57,10 @@ class Cue(Record):
         """Draw on the cue as it looks now, so that its noise becomes part of the drawing."""
         drawn = np.where(cells, np.float32(value), self.unmasked(pairs))
         return self.masked(cells, UNMASKED).replace(drawn=drawn, noise=0.0)
+
+    def typed(self, pairs: Pairs, text: str) -> Self:
+        """Text of the user's own, which no longer comes from any pair."""
+        return self.showing(self.side, encode_text(text, pairs.side(self.side).shape[0]))
 
     def masked(self, cells: Array, how: int) -> Self:
         mask = np.where(cells, how, UNMASKED if self.mask is None else self.mask)

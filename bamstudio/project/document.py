@@ -15,7 +15,7 @@ from bamstudio.core.files import PathLike, dataset
 from bamstudio.core.settings import Settings
 from bamstudio.project.archive import read_archive, write_archive
 from bamstudio.project.cue import Cue
-from bamstudio.project.experiments import ExperimentState
+from bamstudio.project.experiments import Aside, ExperimentState
 from bamstudio.project.export import ExportSettings
 from bamstudio.project.mal import MalState
 from bamstudio.project.pairs import Pairs
@@ -23,6 +23,12 @@ from bamstudio.project.records import Record, Vectors
 
 SUFFIX = ".bam"
 WorkspaceName = Literal["recall", "basins", "mal", "experiments"]
+WORKSPACES: dict[WorkspaceName, str] = {
+    "recall": "Recall",
+    "basins": "Basins",
+    "mal": "MAL",
+    "experiments": "Experiments",
+}
 BasinView = Literal["map", "line", "radius", "census", "crosstalk"]
 
 
@@ -56,6 +62,7 @@ class Project(Record):
     basins: BasinState = Field(default_factory=BasinState)
     mal: MalState = Field(default_factory=MalState)
     experiments: ExperimentState = Field(default_factory=ExperimentState)
+    aside: Aside | None = None
     export: ExportSettings = Field(default_factory=ExportSettings)
 
     @model_validator(mode="before")

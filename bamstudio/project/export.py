@@ -9,7 +9,8 @@ ANIMATED = ("gif", "mp4")
 
 
 class ExportSettings(Settings):
-    figure: str = ""  # a name in the catalogue; if empty, what the workspace shows
+    # A name in the catalogue. If it is empty, the figure is what the workspace shows.
+    figure: str = setting("", "Figure", "What to draw.")
     format: Format = setting(
         "pdf",
         "Format",

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 from bamstudio.project.records import same
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_memos: list[list[Any]] = []
+_memos: dict[object, list[Any]] = {}
 
 
 def memo(size: int = 2) -> Callable[[_Function], _Function]:
@@ -17,7 +17,6 @@ def memo(size: int = 2) -> Callable[[_Function], _Function]:
     def decorate(function: _Function) -> _Function:
         entries: list[tuple[tuple[Any, ...], Any]] = []
         lock = threading.Lock()
-        _memos.append(entries)
 
         @functools.wraps(function)
         def remembering(*key: Any, **passed: Any) -> Any:
@@ -32,11 +31,16 @@ def memo(size: int = 2) -> Callable[[_Function], _Function]:
                 entries[:] = [(key, result), *entries[: size - 1]]
             return result
 
+        _memos[remembering] = entries
         return cast(_Function, remembering)
 
     return decorate
 
 
+def forget(function: object) -> None:
+    _memos[function].clear()
+
+
 def forget_all() -> None:
-    for entries in _memos:
+    for entries in _memos.values():
         entries.clear()

@@ -9,8 +9,9 @@ from pydantic import model_validator
 from bamstudio.bam.trace import Side
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
-from bamstudio.core.limits import check_size
-from bamstudio.patterns.noise import resample
+from bamstudio.core.limits import MAX_PATTERNS, MAX_UNITS, check_size
+from bamstudio.core.settings import Settings, seed_setting, setting
+from bamstudio.patterns.noise import random_patterns, resample
 from bamstudio.patterns.text import BITS, decode_text, encode_text
 from bamstudio.project.records import Patterns, PatternsField, Record
 
@@ -107,6 +108,8 @@ class Pairs(Record):
         patterns = self.side(side)
         if shape == patterns.shape:
             return self
+        if side in self.text and shape[1] != BITS:
+            raise InputError(f"Text needs {BITS} columns, one for each bit of a character")
         check_size(len(self), shape[0] * shape[1], f"The {side} patterns")
         if side in self.text:
             spaces = encode_text("", shape[0])
@@ -124,3 +127,22 @@ class Pairs(Record):
             texts = [name.encode("latin-1", "ignore").decode("latin-1")[:12] for name in self.names]
             patterns = np.reshape([encode_text(text, 12) for text in texts], (len(self), 12, BITS))
         return self.replace(**{side: patterns}, text=tuple(sorted({*self.text, side})))
+
+
+class Shape(Settings):
+    rows: int = setting(8, "Rows", "For text, the characters.", low=1, high=MAX_UNITS)
+    columns: int = setting(8, "Columns", "Pictures stretch to fit.", low=1, high=MAX_UNITS)
+
+
+class RandomPairs(Settings):
+    count: int = setting(5, "Pairs", "How many to add.", low=1, high=MAX_PATTERNS)
+    seed: int = seed_setting()
+
+    def added_to(self, pairs: Pairs) -> Pairs:
+        total, rng = len(pairs) + self.count, np.random.default_rng(self.seed)
+        shapes = pairs.x.shape, pairs.y.shape
+        for rows, columns in shapes:
+            check_size(total, rows * columns, "The pairs")
+        x, y = (random_patterns(self.count, shape, rng) for shape in shapes)
+        names = [f"Random {number + 1}" for number in range(len(pairs), total)]
+        return pairs.extended(Pairs.of(x, y, names, pairs.text))

@@ -14,9 +14,9 @@ from bamstudio.bam.loops import Form, Stored
 from bamstudio.bam.memory import BAM, Memory
 from bamstudio.bam.methods import METHODS, PAPER_METHODS
 from bamstudio.bam.model import Model
-from bamstudio.bam.trace import Side, Trace
+from bamstudio.bam.trace import Event, Side, Trace, energy_text
 from bamstudio.bam.training import Training
-from bamstudio.bam.verdict import Ending, Verdict, reachable, reached_by, verdict
+from bamstudio.bam.verdict import Ending, Verdict, reachable, reached_by, stable, verdict
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress, portion, silent
@@ -40,6 +40,7 @@ class Stock:
 class RecallRun:
     pairs: Pairs
     model: Model
+    cue: Cue
     stock: Stock
     trace: Trace
     verdict: Verdict
@@ -53,12 +54,29 @@ class RecallRun:
     def memory(self) -> Memory:
         return self.stock.memory
 
+    @property
+    def occasion(self) -> tuple[object, ...]:
+        """What makes this a new run to watch, rather than the last one adjusted."""
+        return self.cue.pair, self.cue.side, self.cue.seed, self.model.method, self.model.seed
+
+    def weights_index(self, frame: int) -> int:
+        return int(np.searchsorted(self.weight_frames, frame, "right") - 1)
+
     def weights_at(self, frame: int) -> Array:
-        return self.weights[np.searchsorted(self.weight_frames, frame, "right") - 1]
+        return self.weights[self.weights_index(frame)]
+
+    def summary(self) -> str:
+        frames = self.trace.frames
+        counts = {"sweep" if self.memory.one_layer else "half-step": int(frames.steps[-1])}
+        if flips := int((frames.events == Event.FLIP).sum()):
+            counts["flip"] = flips
+        took = " and ".join(f"{n:,} {noun}{'s' * (n != 1)}" for noun, n in counts.items())
+        return f"After {took}, E = {energy_text(frames.signs[-1], frames.logs[-1])}"
 
     def wrong(self, side: Side, state: Array) -> Array:
         """The cells of a state that have a value, and the wrong one."""
-        return (state != 0) & (np.abs(state - self.targets[side]) > 0.5)
+        has_target = side != self.cue.side or not self.model.trains  # or it seeks a prototype
+        return has_target & (state != 0) & (np.abs(state - self.targets[side]) > 0.5)
 
     def reading(self, side: Side, state: Array) -> str | None:
         shown_side = side if self.model.wiring == "pairs" else "x"
@@ -140,6 +158,14 @@ def comparison_of(project: Project, progress: Progress = silent) -> dict[str, Re
     }
 
 
+def stability_of(run: RecallRun, rows: list[int], progress: Progress = silent) -> dict[int, bool]:
+    """Whether each of these rows is stable. One that is switched off has nothing against it."""
+    held = [row for row in rows if run.pairs.enabled[row]]
+    places = np.searchsorted(run.stock.rows, held)
+    verdicts = stable(run.memory, run.model, places, progress).tolist() if held else []
+    return dict.fromkeys(rows, True) | dict(zip(held, verdicts, strict=True))
+
+
 @memo(size=5)
 def _trace(cue: Cue, model: Model, pairs: Pairs, *, memory: Memory, progress: Progress) -> Trace:
     values = cue.values(pairs).ravel()
@@ -166,5 +192,5 @@ def _recall(cue: Cue, model: Model, pairs: Pairs, *, stock: Stock, progress: Pro
         for frame, side in zip(frames, sides, strict=True)
     ]
     return RecallRun(
-        pairs, model, stock, trace, said, target, targets, success, frames, np.array(weights)
+        pairs, model, cue, stock, trace, said, target, targets, success, frames, np.array(weights)
     )

@@ -98,7 +98,7 @@ def map_basins(
     """Recall from every point. Coarser maps go to `progress` on the way."""
     if len(memory.names) < 3:
         raise InputError("A plane needs three stored patterns. Add more pairs in Recall")
-    corners = _three_different(settings, len(memory.names))
+    corners = three_different(settings, len(memory.names))
     plane = Plane(memory.layers[side].signs[list(corners)])
     size = _COARSEST
     while True:
@@ -123,7 +123,7 @@ def map_basins(
         size *= 2
 
 
-def _three_different(settings: PlaneSettings, count: int) -> tuple[int, ...]:
+def three_different(settings: PlaneSettings, count: int) -> tuple[int, ...]:
     """The chosen corners, with the first unused patterns in place of missing or repeated ones."""
     wanted = [settings.first, settings.second, settings.third]
     spare = (index for index in range(count) if index not in wanted)

@@ -1,6 +1,144 @@
+"""The Basins workspace: the terrain of the project's memory."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Qt
+
+from bamstudio.core.arrays import Array
+from bamstudio.figures.basin_views import VIEWS, Scene, scene_of
+from bamstudio.figures.basins import outcome_name
+from bamstudio.figures.charts import Tile
+from bamstudio.gui.basins.options import BasinOptions
+from bamstudio.gui.document import Document
+from bamstudio.gui.model_panel import ModelPanel
+from bamstudio.gui.widgets.basics import Card, Line, command, row, tab_bar
+from bamstudio.gui.widgets.plate_view import PlateView
+from bamstudio.gui.widgets.transport import Transport
 from bamstudio.gui.workspace import Workspace
+from bamstudio.project.document import Project
+
+_GRAB = 0.025  # how near to a memory on the line a press must be to drag it
 
 
 class BasinsWorkspace(Workspace):
-    def refresh(self, project: object) -> None:
-        pass
+    transport: Transport
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.scene: Scene | None = None
+        self._asked: tuple[Any, ...] = ()
+        self._dragging: int | None = None  # a memory on the line
+        self._lane = self.lane("Recalling from every cue")
+        self.tabs = tab_bar("View", list(VIEWS.values()))
+        self.summary = Line("muted", alignment=Qt.AlignmentFlag.AlignRight)
+        self.plate = PlateView("Basins")
+        self.options, self.model = BasinOptions(document), ModelPanel(document)
+        self.transport = Transport(noun="Step")
+        stage = Card("", row(self.tabs, self.summary), self.plate)
+        stage.body.setStretch(1, 1)
+        self.arrange(self.options, stage, self.model, [240, 752, 262])
+        self.commands = [
+            command(self, "Next view", self._next_view, keys="V"),
+            None,
+            *self.model.commands,
+            None,
+            *self.options.commands,
+        ]
+
+        self.tabs.currentChanged.connect(self._choose_view)
+        self._lane.finished.connect(self._show_scene)
+        self._lane.partial.connect(self._show_scene)
+        self._lane.failed.connect(self._show_nothing)
+        self._lane.stopped.connect(self._show_stopped)
+        self.transport.moved.connect(self._show_frame)
+        self.plate.pressed.connect(self._press)
+        self.plate.dragged.connect(self._drag)
+        self.plate.hovered.connect(self._hover)
+        self.plate.picked.connect(self._pick_attractor)
+
+    def refresh(self, project: Project) -> None:
+        view = project.basins.view
+        self.tabs.setCurrentIndex(list(VIEWS).index(view))
+        self.options.show_options(project)
+        self.model.show_model(project.model)
+        self.model.setEnabled(view != "line")
+        self.summary.say(project.model.summary() * (view != "line"))
+        asked = project.basins, project.pairs, project.model, project.cue
+        if asked != self._asked or self.just_opened:
+            if self.just_opened or self.scene is None or self.scene.view != view:
+                self._show_nothing("Working")
+            self._asked, self.just_opened = asked, False
+            self._lane.submit(partial(scene_of, project))
+
+    def _choose_view(self, index: int) -> None:
+        basins, view = self.document.project.basins, list(VIEWS)[index]
+        if view != basins.view:
+            self.document.amend(basins=basins.replace(view=view))
+
+    def _next_view(self) -> None:
+        self.tabs.setCurrentIndex((self.tabs.currentIndex() + 1) % len(VIEWS))
+
+    def _show_scene(self, scene: object) -> None:
+        if isinstance(scene, Scene):
+            self.scene = scene
+            steps = scene.film.frames - 1
+            seconds = 0.03 if scene.view == "line" else min(0.6, 8 / (steps + 1))
+            self.transport.load(np.full(steps, seconds), replay=scene.view == "line")
+
+    def _show_frame(self, frame: int) -> None:
+        if self.scene:
+            self.plate.show_plate(self.scene.film.plate(frame))
+
+    def _show_stopped(self) -> None:
+        self._asked = ()
+        self._show_nothing("Cancelled. Change anything to start again")
+
+    def _show_nothing(self, message: str) -> None:
+        self.scene = None
+        self.transport.load(np.zeros(0))
+        self.plate.show_message(f"{message}…" if message == "Working" else f"{message}.")
+        self.options.show_cue(None, "")
+
+    def _hover(self, chart: int, x: float, y: float) -> None:
+        if self.scene and self.scene.view == "map":
+            terrain = self.scene.result
+            cell = terrain.cell_at(x, y)
+            ending = outcome_name(terrain.endings[cell], terrain.pairs[cell], self.scene.names)
+            self.options.show_cue(Tile(self._as_grid(terrain.cue(*cell))), f"Ends: {ending}")
+
+    def _as_grid(self, cue: Array) -> Array:
+        assert self.scene is not None
+        return cue.reshape(self.scene.shape)
+
+    def _press(self, chart: int, x: float, y: float) -> None:
+        scene, project = self.scene, self.document.project
+        if scene and scene.view == "map":
+            self._recall_from(scene.result.cue(*scene.result.cell_at(x, y)))
+        elif scene and scene.view == "line":
+            gaps = np.abs(np.subtract(project.basins.line.memories, x))
+            self._dragging = int(gaps.argmin()) if gaps.min() < _GRAB else None
+            if self._dragging is None:
+                self._drag(chart, x, y)
+
+    def _drag(self, chart: int, x: float, y: float) -> None:
+        basins, place = self.document.project.basins, round(min(max(x, 0), 1), 3)
+        if basins.view != "line":
+            return
+        if self._dragging is None:
+            self.options.change("line", basins.line.replace(ball=place), "Drop the ball")
+        else:
+            memories = [
+                place if i == self._dragging else m for i, m in enumerate(basins.line.memories)
+            ]
+            self.options.change("line", basins.line.replace(memories=memories), "Move a memory")
+
+    def _pick_attractor(self, chart: int, row: int, column: int) -> None:
+        if self.scene and self.scene.view == "census":
+            self._recall_from(self.scene.result.attractors[column].cue)
+
+    def _recall_from(self, values: Array) -> None:
+        cue = self.document.project.cue
+        shown = cue.showing(cue.side, self._as_grid(values))
+        self.document.edit("Recall from this cue", cue=shown, workspace="recall")

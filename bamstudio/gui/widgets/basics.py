@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -25,6 +25,7 @@ from bamstudio.gui.theme import icon
 
 GAP = 6
 Part = QWidget | QLayout | None
+_Align = Qt.AlignmentFlag
 
 
 def tooltip(text: str) -> str:
@@ -56,6 +57,38 @@ class Text(QLabel):
         """The tones are good, bad and pending."""
         self.setText(text)
         restyle(self, "tone", tone)
+
+
+class Line(Text):
+    """Text that changes often. It keeps its size, and shortens what does not fit."""
+
+    def __init__(
+        self, role: str = "", lines: int = 1, alignment: Qt.AlignmentFlag = _Align.AlignHCenter
+    ) -> None:
+        super().__init__(role=role, wrap=lines > 1)
+        self.whole, self._lines = "", lines
+        self.setAlignment(alignment | (_Align.AlignTop if lines > 1 else _Align.AlignVCenter))
+        self.setSizePolicy(QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed))
+
+    def sizeHint(self) -> QSize:
+        self.ensurePolished()
+        return QSize(40, self._lines * self.fontMetrics().lineSpacing() + 3)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def heightForWidth(self, width: int) -> int:
+        return self.sizeHint().height()
+
+    def say(self, text: str, tone: str = "") -> None:
+        self.whole = " ".join(text.splitlines())
+        room = self.width() * self._lines - 50 * (self._lines - 1)
+        shown = self.fontMetrics().elidedText(self.whole, Qt.TextElideMode.ElideRight, room)
+        self.setToolTip(tooltip(text) if shown != self.whole else "")
+        super().say(shown, tone)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.say(self.whole, self.property("tone") or "")
 
 
 def _fill(layout: QBoxLayout, parts: Sequence[Part], spacing: int) -> None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QLocale, QObject, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QStandardItemModel, QValidator
@@ -20,6 +20,15 @@ from PySide6.QtWidgets import (
 
 from bamstudio.gui.widgets.basics import tooltip
 from bamstudio.gui.widgets.gesture import gesture
+
+_Field = TypeVar("_Field", bound=QWidget)
+
+
+def described(field: _Field, name: str, tip: str | None = None) -> _Field:
+    """Name a control that has no label of its own."""
+    field.setAccessibleName(name)
+    field.setToolTip(tooltip(tip or name))
+    return field
 
 
 class _WheelGuard(QObject):
@@ -121,10 +130,6 @@ class Slider(JumpSlider):
         self._low, self._high = (math.log(low), math.log(high)) if log else (low, high)
         self.setRange(0, round(high - low) if whole and not log else self._STEPS)
         self.valueChanged.connect(self._emit)
-
-    def show_span(self, high: float) -> None:
-        """Change the top of a linear slider."""
-        self._high = high
 
     def _emit(self, place: int) -> None:
         value = self._low + (self._high - self._low) * place / self.maximum()

@@ -2,27 +2,18 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Annotated, Any, Literal, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from bamstudio.core.errors import InputError
-from bamstudio.core.settings import Settings
+from bamstudio.core.settings import Settings, alternatives
 from bamstudio.gui.widgets.basics import GAP, Text, tooltip
 from bamstudio.gui.widgets.fields import Choice, Number, Slider, Switch, Switches, Words
 
 Editor = Any  # a widget with `show_value` and an `edited` signal
-
-
-def alternatives(annotation: Any) -> list[Any]:
-    """The members of a union, however it is nested or annotated."""
-    if get_origin(annotation) is Annotated:
-        return alternatives(get_args(annotation)[0])
-    if get_origin(annotation) in {Literal, tuple} or not get_args(annotation):
-        return [annotation]
-    return [member for part in get_args(annotation) for member in alternatives(part)]
 
 
 def _bound(field: FieldInfo, name: str, default: float) -> float:
@@ -49,7 +40,7 @@ class Form(QWidget):
         self.editors: dict[str, Editor] = {}
         self.inner: dict[str, dict[type, Form]] = {}  # for each union, its members' forms
         self._fields = kind.model_fields
-        self._settings: Any = None
+        self.settings: Any = None
         self._showers: dict[str, list[Callable[[Any], None]]] = {}
         self._widgets: dict[str, list[QWidget]] = {}
         self._hidden: set[str] = set()
@@ -68,9 +59,9 @@ class Form(QWidget):
         self._problem.hide()
 
     def show_settings(self, settings: Settings) -> None:
-        if settings != self._settings:
+        if settings != self.settings:
             self._problem.hide()
-        self._settings = settings
+        self.settings = settings
         for name, showers in self._showers.items():
             for show in showers:
                 show(getattr(settings, name))
@@ -169,9 +160,9 @@ class Form(QWidget):
 
     def _change(self, name: str, value: Any, title: str = "") -> None:
         try:
-            settings = self._settings.replace(**{name: value})
+            settings = self.settings.replace(**{name: value})
         except InputError as error:
-            self.show_settings(self._settings)
+            self.show_settings(self.settings)
             self._problem.say(str(error), "bad")
             self._problem.show()
             return

@@ -23,11 +23,16 @@ _ARROWS = {
 }
 
 
+def brush_for(shape: tuple[int, ...]) -> int:
+    """A brush whose strokes suit a grid of this size."""
+    return min(3, 1 + min(shape) // 16)
+
+
 class GridView(QWidget):
     """It shows what it is given, and tells what the user wants.
 
-    The brush emits `stroked` with the cells just touched, and whether to ink them. It erases if
-    it starts on ink, or with the right button. The box emits once, on release. From the keyboard,
+    The brush emits `stroked` with the cells just touched, and whether to ink them. The right
+    button erases, as does a plain click on ink. The box emits once, on release. From the keyboard,
     the arrows move a cursor and Enter acts on its cell.
     """
 
@@ -38,11 +43,13 @@ class GridView(QWidget):
         super().__init__(accessibleName=name)
         self.tool = tool
         self.brush = 1
+        self.click_erases = True
         self.tile: Tile | None = None
         self.marked: Cell | None = None
         self._cursor: Cell = (0, 0)
         self._drag: tuple[Cell, Cell] | None = None
         self._inking = True
+        self._clicked_on_ink = False
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(48, 40)
         if tool != "none":
@@ -105,6 +112,7 @@ class GridView(QWidget):
             first, last = self._drag
             self._drag = first, self._cell_at(event.position())
             if self.tool == "brush" and self._drag[1] != last:
+                self._clicked_on_ink = False
                 self._stroke(last, self._drag[1])
             self.update()
 
@@ -129,8 +137,9 @@ class GridView(QWidget):
         elif self.tool != "none":
             gesture.begin()
             self._drag = cell, cell
-            self._inking = primary and (self.tool == "box" or bool(self.tile.values[cell] <= 0))
-            if self.tool == "brush":
+            self._inking = primary
+            self._clicked_on_ink = primary and self.click_erases and self.tile.values[cell] > 0
+            if self.tool == "brush" and not self._clicked_on_ink:
                 self._stroke(cell, cell)
 
     def _release(self) -> None:
@@ -139,6 +148,9 @@ class GridView(QWidget):
             cells = np.zeros(self.tile.values.shape, bool)
             cells[top : bottom + 1, left : right + 1] = True
             self.stroked.emit(cells, self._inking)
+        elif self.tile and self._drag and self._clicked_on_ink:
+            self._inking = False
+            self._stroke(*self._drag)
         self._drag = None
         gesture.end()
         self.update()

@@ -29,8 +29,9 @@ _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 
 
 class Legend(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, centred: bool = False) -> None:
         super().__init__()
+        self._centred = centred
         self._title = ""
         self._keys: tuple[Key, ...] = ()
         self._ramp: tuple[str, str, str] | None = None  # the scale, and the text on either side
@@ -69,9 +70,12 @@ class Legend(QWidget):
             keys.append(Key(self._ramp[1] + self._ramp[2] + "00000", ""))
         start = QFontMetricsF(self._bold()).horizontalAdvance(self._title) + line
         places = legend_places(keys, self.width(), line, measure)
-        if not keys or not self._title:
+        if not keys:
             return line, places
         end = places[-1][0] + measure(keys[-1].name) + (SWATCH + 0.4) * line
+        if not self._title:
+            spare = (self.width() - end) / 2 * (self._centred and places[-1][1] == 0)
+            return line, [(left + spare, row) for left, row in places]
         if places[-1][1] == 0 and start + end <= self.width():
             return line, [(left + self.width() - end, 0) for left, _ in places]
         return line, [(left, row + 1) for left, row in places]

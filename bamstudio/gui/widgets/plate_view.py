@@ -5,8 +5,9 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from bamstudio.figures.charts import Chart, Plate, Plot, Sheet, Table
+from bamstudio.figures.charts import Chart, Key, Plate, Plot, Sheet, Table
 from bamstudio.gui.widgets.basics import Text, column, row
+from bamstudio.gui.widgets.legend import Legend
 from bamstudio.gui.widgets.plot_view import PlotView
 from bamstudio.gui.widgets.sheet_view import SheetView
 from bamstudio.gui.widgets.table_view import TableView
@@ -15,17 +16,20 @@ ChartView = PlotView | SheetView | TableView
 
 
 class PlateView(QWidget):
-    """Each signal starts with the index of its chart in `Plate.charts`, which is that in `views`."""
+    """Each signal starts with its chart's index, in `Plate.charts` and in `views`."""
 
     pressed = Signal(int, float, float)  # a plot, at x and y
     dragged = Signal(int, float, float)
     hovered = Signal(int, float, float)
     picked = Signal(int, int, int)  # a sheet's tile or a table's cell, by row and column
+    touched = Signal(int, int, int)  # a sheet's tile, by the pointer
+    left = Signal()
 
     def __init__(self, name: str) -> None:
         super().__init__(accessibleName=name)
         self.plate: Plate | None = None
         self.views: list[ChartView] = []
+        self._shared: tuple[Key, ...] = ()
         self._rows: list[QHBoxLayout] = []
         # Views are kept for reuse, by their place and kind: a plot is slow to make.
         self._made: dict[tuple[int, int, type], ChartView] = {}
@@ -33,7 +37,8 @@ class PlateView(QWidget):
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.note = Text(role="muted", wrap=True)
         self._charts = column(spacing=10)
-        layout = column(self.message, self._charts, self.note)
+        self.legend = Legend()
+        layout = column(self.message, self.legend, self._charts, self.note)
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self._layout = layout
@@ -45,6 +50,9 @@ class PlateView(QWidget):
 
     def show_plate(self, plate: Plate) -> None:
         self.plate = plate
+        self._shared = plate.shared_legend()
+        self.legend.show_keys("", self._shared)
+        self.legend.setVisible(bool(self._shared))
         self.views = [
             self._show_chart(down, across, chart)
             for down, charts in enumerate(plate.rows)
@@ -55,7 +63,7 @@ class PlateView(QWidget):
         heights = plate.heights or (1,) * len(plate.rows)
         for down in range(len(self._rows)):
             self._charts.setStretch(down, round(10 * heights[down]) if down < len(heights) else 0)
-        self._layout.setStretch(1, bool(plate.rows))
+        self._layout.setStretch(2, bool(plate.rows))
         self.message.setVisible(not plate.rows)
         self.note.setText(plate.note)
         self.note.setVisible(bool(plate.note))
@@ -72,6 +80,7 @@ class PlateView(QWidget):
         view = self._made[key]
         self._rows[down].setStretchFactor(view, round(10 * chart.weight))
         if isinstance(view, PlotView) and isinstance(chart, Plot):
+            view.keyed = not self._shared
             view.show_plot(chart)
         elif isinstance(view, SheetView) and isinstance(chart, Sheet):
             view.show_sheet(chart)
@@ -85,10 +94,12 @@ class PlateView(QWidget):
             plot = PlotView(name)
             for signal in ("pressed", "dragged", "hovered"):
                 getattr(plot, signal).connect(partial(self._pass_on, signal, plot))
+            plot.left.connect(self.left)
             return plot
         if isinstance(chart, Sheet):
             sheet = SheetView(name)
             sheet.area.picked.connect(partial(self._pass_on, "picked", sheet))
+            sheet.area.touched.connect(partial(self._pass_on, "touched", sheet))
             return sheet
         table = TableView(name)
         table.cells.cellClicked.connect(partial(self._pass_on, "picked", table))

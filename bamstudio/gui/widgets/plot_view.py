@@ -66,6 +66,7 @@ class PlotView(QWidget):
     def __init__(self, name: str = "Plot") -> None:
         super().__init__(accessibleName=name)
         self.plot: Plot | None = None
+        self.keyed = True  # it shows its own legend
         self._frame: Any = None  # what the axes were last fitted to
         self.legend = Legend()
         self._item = pg.PlotItem(enableMenu=False)
@@ -89,7 +90,7 @@ class PlotView(QWidget):
         if plot is None:
             self.legend.show_keys("")
             return
-        self.legend.show_keys(plot.title, plot.legend(), plot.backdrop)
+        self.legend.show_keys(plot.title, plot.legend() * self.keyed, plot.backdrop)
         self.items.show(plot, afresh)
         self.fit_axes()
 

@@ -19,6 +19,7 @@ class TileArea(QAbstractScrollArea):
     """Tiles grow to fill the room, and scroll once they can shrink no further."""
 
     picked = Signal(int, int)  # the row and the column
+    touched = Signal(int, int)
 
     def __init__(self, name: str) -> None:
         super().__init__(accessibleName=name, frameShape=QFrame.Shape.NoFrame)
@@ -87,6 +88,8 @@ class TileArea(QAbstractScrollArea):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         placed = self._tile_at(event)
         self.setToolTip(tooltip(", ".join(placed.tile.text.splitlines())) if placed else "")
+        if placed:
+            self.touched.emit(placed.row, placed.column)
 
 
 class SheetView(QWidget):

@@ -1,0 +1,3 @@
+from bamstudio.cli import main
+
+main()

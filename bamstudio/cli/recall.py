@@ -1,0 +1,95 @@
+"""bamstudio recall"""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import typer
+from rich.console import Console
+from rich.table import Table
+
+from bamstudio.bam.memory import Memory
+from bamstudio.bam.model import Model
+from bamstudio.bam.trace import Side, Trace, energy_text
+from bamstudio.bam.verdict import verdict
+from bamstudio.cli.flags import with_flags
+from bamstudio.core.errors import InputError, shape_text
+from bamstudio.patterns.pairing import pair_up
+from bamstudio.patterns.reading import ReadOptions, read_many
+from bamstudio.patterns.sets import PatternSet
+
+_MOST_UNITS_PRINTED = 32
+
+
+def _traces(memory: Memory, model: Model, side: Side, cues: PatternSet) -> Iterator[Trace]:
+    for values in np.nan_to_num(cues.values):
+        yield memory.run(side, values.ravel(), model.method, model.max_steps, model.seed)
+
+
+def _record(memory: Memory, model: Model, name: str, trace: Trace) -> dict[str, Any]:
+    said, energy, log = verdict(memory, model, trace), trace.energies[-1], trace.log_energies[-1]
+    return {
+        "cue": name,
+        "verdict": said.text,
+        "ending": said.ending.name.lower(),
+        "pair": memory.names[said.pair],
+        "outcome": trace.outcome.value,
+        "half_steps": len(trace.energies),
+        "energy": energy if np.isfinite(energy) else None,
+        "energy_sign": int(trace.energy_signs[-1]),
+        "log_energy": log if np.isfinite(log) else None,
+        **{side: getattr(trace, side).tolist() for side in memory.layers},
+    }
+
+
+def _print_table(memory: Memory, records: list[dict[str, Any]]) -> None:
+    sides = [side for side, layer in memory.layers.items() if layer.units <= _MOST_UNITS_PRINTED]
+    table = Table("Cue", "Result", "Half-steps", "Energy", *sides, box=None, pad_edge=False)
+    for record in records:
+        energy = energy_text(record["energy_sign"], record["log_energy"] or 0)
+        bits = ["".join(np.where(np.ravel(record[side]) > 0, "1", "0")) for side in sides]
+        table.add_row(record["cue"], record["verdict"], str(record["half_steps"]), energy, *bits)
+    Console(markup=False, emoji=False, highlight=False, width=1000).print(table)
+
+
+@with_flags("choices", Model)
+@with_flags("reading", ReadOptions)
+def recall(
+    x: Annotated[Path, typer.Argument(help="The x patterns: a file or a folder.")],
+    y: Annotated[Path, typer.Argument(help="The y patterns, in the same order.")],
+    cues: Annotated[Path, typer.Argument(help="The cues. ? or NaN is an unknown unit.")],
+    from_y: Annotated[bool, typer.Option("--from-y", help="The cues are y patterns.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with states.")] = False,
+    *,
+    choices: dict[str, Any],
+    reading: dict[str, Any],
+) -> None:
+    """Store the pairs of X and Y, and print what each cue recalls."""
+    model, options = Model(**choices), ReadOptions(**reading)
+    model = model if "method" in choices else model.runnable()
+    side: Side = "y" if from_y else "x"
+    if side not in model.sides:
+        raise InputError("--from-y needs a memory with x and y")
+    xs, ys = read_many([x], options), read_many([y], options)
+    if len(xs) != len(ys):
+        raise InputError(f"{x} holds {len(xs):,} patterns, but {y} holds {len(ys):,}")
+    given = read_many([cues], options, allow_unknown=True)
+    stored, cued = (ys if from_y else xs).values[0], given.values[0]
+    if cued.shape != stored.shape and not (
+        cued.size == stored.size and 1 in {len(cued), len(stored)}
+    ):
+        raise InputError(
+            f"{cues}: its patterns are {shape_text(cued.shape)}, "
+            f"but those of {y if from_y else x} are {shape_text(stored.shape)}"
+        )
+    memory = model.build(*pair_up(xs, "two_sets", ys))
+    for note in memory.notes:
+        typer.echo(f"bamstudio: warning: {note}", err=True)
+    traces = zip(given.names, _traces(memory, model, side, given), strict=True)
+    records = [_record(memory, model, name, trace) for name, trace in traces]
+    if as_json:
+        typer.echo(json.dumps(records))
+    else:
+        _print_table(memory, records)

@@ -1,0 +1,101 @@
+"""The corner of the menu bar that says what is being worked out, and for how much longer."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from numba.core import event
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
+
+from bamstudio.gui.jobs import Lane
+from bamstudio.gui.widgets.basics import Text, button, command, row
+
+_PATIENCE_SECONDS = 0.25  # quicker work would only flicker
+_NEWS_SECONDS = 5
+
+
+class _Compiles(event.Listener):
+    def __init__(self) -> None:
+        self.depth = 0
+
+    def on_start(self, _: Any) -> None:
+        self.depth += 1
+
+    def on_end(self, _: Any) -> None:
+        self.depth = max(self.depth - 1, 0)
+
+
+def time_left(done: float, elapsed: float) -> str:
+    if done < 0.02 or elapsed < 1:
+        return ""
+    seconds = elapsed * (1 - done) / done
+    return f", {seconds / 60:.0f} min left" if seconds > 90 else f", {seconds + 0.5:.0f} s left"
+
+
+class Activity(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._lanes: Sequence[Lane] = ()
+        self._news, self._news_ends = "", 0.0
+        self._compiles = _Compiles()
+        event.register("numba:compile", self._compiles)
+        self.text = Text(role="muted")
+        self.text.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.bar = QProgressBar(textVisible=False, accessibleName="Progress")
+        self.bar.setFixedWidth(110)
+        self.cancel = command(self, "Cancel the work in hand", self._stop, keys="Esc")
+        self.cancel_button = button(self.cancel, "Cancel")
+        self.cancel_button.setStyleSheet("padding: 0 6px")
+        layout = row(self.text, self.bar, self.cancel_button)
+        layout.setStretch(0, 1)
+        layout.setContentsMargins(0, 1, 8, 1)
+        self.setLayout(layout)
+        self._timer = QTimer(self, interval=100)
+        self._timer.timeout.connect(self._show)
+        self._show()
+
+    def sizeHint(self) -> QSize:
+        return QSize(38 * self.fontMetrics().height(), self.fontMetrics().height() + 8)
+
+    def watch(self, lanes: Sequence[Lane]) -> None:
+        self._lanes = lanes
+        self.refresh()
+
+    def say(self, news: str) -> None:
+        self._news, self._news_ends = news, time.monotonic() + _NEWS_SECONDS
+        self._show()
+        self.refresh()
+
+    def refresh(self) -> None:
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def shut_down(self) -> None:
+        self._timer.stop()
+        self._timer.timeout.disconnect()
+        event.unregister("numba:compile", self._compiles)
+
+    def _stop(self) -> None:
+        for lane in self._lanes:
+            if lane.activity:
+                lane.stop()
+
+    def _show(self) -> None:
+        now = time.monotonic()
+        busy = [lane for lane in self._lanes if lane.busy and lane.activity]
+        slow = next((lane for lane in busy if now - lane.started > _PATIENCE_SECONDS), None)
+        text = self._news if now < self._news_ends else ""
+        if slow and self._compiles.depth:
+            text = "Compiling the engine, this once…"
+            self.bar.setMaximum(0)
+        elif slow:
+            text = slow.activity + time_left(slow.done, now - slow.started)
+            self.bar.setMaximum(100 if slow.done else 0)
+            self.bar.setValue(round(100 * slow.done))
+        self.text.setText(text)
+        self.bar.setVisible(slow is not None)
+        self.cancel_button.setVisible(slow is not None)
+        if not busy and not text:
+            self._timer.stop()

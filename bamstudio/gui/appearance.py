@@ -1,0 +1,74 @@
+"""The theme, the text size and the layout: the View menu's choices, and remembering them."""
+
+from PySide6.QtCore import QByteArray, QObject, Qt
+from PySide6.QtWidgets import QApplication, QMainWindow
+
+from bamstudio.gui.preferences import Preferences
+from bamstudio.gui.theme import theme
+from bamstudio.gui.widgets.basics import command
+from bamstudio.gui.workspace import Workspace
+
+
+class Appearance(QObject):
+    def __init__(self, window: QMainWindow, preferences: Preferences) -> None:
+        super().__init__(window)
+        self._window, self._preferences = window, preferences
+        self._workspaces: dict[str, Workspace] = {}
+        self.dark = command(window, "&Dark theme", self._apply, keys="Ctrl+T", checkable=True)
+        self.large = command(window, "&Large text", self._apply, keys="F6", checkable=True)
+        self.panels = command(window, "&Side panels", self._apply, keys="F7", checkable=True)
+        self.present = command(window, "&Present", self._present, keys="F5", checkable=True)
+        self.full = command(window, "&Full screen", self._fill_screen, keys="F11")
+        self.reset = command(window, "&Reset the layout", self._reset)
+        system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        self.dark.setChecked(preferences.get("dark", system_is_dark))
+        self.panels.setChecked(True)
+        self._apply()
+
+    def restore_window(self) -> None:
+        if not self._window.restoreGeometry(self._preferences.get("layout/window", QByteArray())):
+            self._size_window()
+
+    def adopt(self, name: str, workspace: Workspace) -> None:
+        self._workspaces[name] = workspace
+        for key, splitter in workspace.splitters().items():
+            splitter.restoreState(self._preferences.get(f"layout/{name}/{key}", QByteArray()))
+        self._apply()
+
+    def remember(self) -> None:
+        self._preferences.setValue("dark", self.dark.isChecked())
+        self._preferences.setValue("layout/window", self._window.saveGeometry())
+        for name, workspace in self._workspaces.items():
+            for key, splitter in workspace.splitters().items():
+                if all(splitter.sizes()):  # a hidden panel has no width to remember
+                    self._preferences.setValue(f"layout/{name}/{key}", splitter.saveState())
+        self._preferences.sync()
+
+    def _apply(self) -> None:
+        large, panels = self.large.isChecked(), self.panels.isChecked()
+        self.present.setChecked(large and not panels)
+        for workspace in self._workspaces.values():
+            for panel in workspace.side_panels:
+                panel.setVisible(panels)
+        theme.apply(self.dark.isChecked(), large)
+
+    def _present(self) -> None:
+        self.large.setChecked(self.present.isChecked())
+        self.panels.setChecked(not self.present.isChecked())
+        self._window.setFocus()
+        self._apply()
+
+    def _fill_screen(self) -> None:
+        self._window.setWindowState(self._window.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+    def _size_window(self) -> None:
+        room = self._window.screen().availableSize()
+        self._window.resize(min(room.width(), 1500), min(room.height(), 880))
+
+    def _reset(self) -> None:
+        self._preferences.remove("layout")
+        self.present.setChecked(False)
+        self._present()
+        for workspace in self._workspaces.values():
+            for splitter in workspace.splitters().values():
+                splitter.setSizes(splitter.property("first_sizes"))

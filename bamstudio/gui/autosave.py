@@ -1,0 +1,130 @@
+"""Keeps a copy of unsaved work. Each window locks its own, so an unlocked one is a crash's."""
+
+import json
+import secrets
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QTimer
+
+from bamstudio.core.errors import InputError
+from bamstudio.core.files import replacing
+from bamstudio.gui.document import Document
+from bamstudio.gui.jobs import Lane
+from bamstudio.project.document import SUFFIX
+
+Stamp = list[int] | None
+DELAY_SECONDS = 3
+
+
+def stamp_of(path: Path | None) -> Stamp:
+    """What changes whenever anyone saves over a file."""
+    if path is None or not path.is_file():
+        return None
+    status = path.stat()
+    return [status.st_ino, status.st_mtime_ns, status.st_size]
+
+
+@dataclass(frozen=True)
+class Copy:
+    """An autosaved project, beside a note of the file that it came from."""
+
+    file: Path
+    name: str = ""
+    path: Path | None = None
+    stamp: Stamp = None
+
+    @property
+    def note(self) -> Path:
+        return self.file.with_suffix(".json")
+
+    def lock(self) -> QLockFile:
+        lock = QLockFile(str(self.file.with_suffix(".lock")))
+        lock.setStaleLockTime(0)  # stale only when its process has gone
+        return lock
+
+    def remove(self) -> None:
+        self.file.unlink(missing_ok=True)
+        self.note.unlink(missing_ok=True)
+
+
+class Autosave(QObject):
+    def __init__(self, document: Document, folder: Path, stamp: Callable[[], Stamp]) -> None:
+        super().__init__(document)
+        self._document, self._folder, self._stamp = document, folder, stamp
+        self._copy = Copy(folder / f"{secrets.token_hex(8)}{SUFFIX}")
+        self._lock = self._copy.lock()
+        self.lane = Lane(self, "")
+        self.lane.failed.connect(self._report)
+        self._has_reported = False
+        self.timer = QTimer(self, singleShot=True, interval=1000 * DELAY_SECONDS)
+        self.timer.timeout.connect(self.write)
+        document.changed.connect(self._write_soon)
+        document.history.cleanChanged.connect(self._follow_saving)
+
+    def _write_soon(self) -> None:
+        if not self.timer.isActive():
+            self.timer.start()
+
+    def _follow_saving(self, clean: bool) -> None:
+        if clean:
+            self.write()
+
+    def write(self) -> None:
+        project, path, copy = self._document.project, self._document.path, self._copy
+        name = path.name if path else project.title or "Untitled"
+        note = json.dumps({"name": name, "path": path and str(path), "stamp": self._stamp()})
+        modified = self._document.modified
+
+        def job(progress: object) -> None:
+            if not modified:
+                copy.remove()
+                return
+            self._claim_folder()
+            with replacing(copy.note) as draft:
+                draft.write_text(note, "utf-8")
+            project.save(copy.file)
+
+        self.lane.submit(job)
+
+    def _claim_folder(self) -> None:
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot make {self._folder}: {error.strerror}") from None
+        if not self._lock.isLocked():
+            self._lock.tryLock(0)
+
+    def _report(self, message: str) -> None:
+        if not self._has_reported:
+            self._has_reported = True
+            self._document.refused.emit(f"Autosave failed, so save often. {message}")
+
+    def abandoned(self) -> Iterator[Copy]:
+        """The copies that no running window owns, newest first. Each is locked while on offer."""
+        files = sorted(self._folder.glob(f"[!.]*{SUFFIX}"), key=lambda file: -file.stat().st_mtime)
+        for file in files:
+            lock = Copy(file).lock()
+            if lock.tryLock(0) and Copy(file).note.exists():
+                note = json.loads(Copy(file).note.read_text("utf-8"))
+                try:
+                    yield Copy(
+                        file, note["name"], note["path"] and Path(note["path"]), note["stamp"]
+                    )
+                finally:
+                    lock.unlock()
+
+    def adopt(self, found: Copy) -> None:
+        """Make a recovered copy this window's own, so that the work is never without one."""
+        self._claim_folder()
+        found.note.replace(self._copy.note)
+        found.file.replace(self._copy.file)
+        self.write()
+
+    def shut_down(self) -> None:
+        self.timer.stop()
+        self.lane.close()
+        if self._lock.isLocked():
+            self._copy.remove()
+            self._lock.unlock()

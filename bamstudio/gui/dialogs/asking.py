@@ -1,0 +1,72 @@
+"""Short questions, and choosing files."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QPushButton, QWidget
+
+from bamstudio.core.settings import Settings
+from bamstudio.gui.widgets.basics import Text, column, row
+from bamstudio.gui.widgets.form import Form
+
+_Role = QMessageBox.ButtonRole
+_Settings = TypeVar("_Settings", bound=Settings)
+
+
+def ask(parent: QWidget, question: str, safe: str, risky: str = "", cancel: str = "Cancel") -> str:
+    """The label of the user's answer, or "" if they backed out."""
+    box = QMessageBox(parent, windowTitle="BAM Studio", textFormat=Qt.TextFormat.PlainText)
+    box.setText(question)
+    box.setDefaultButton(first := box.addButton(safe, _Role.AcceptRole))
+    answers = {first: safe} | (
+        {box.addButton(risky, _Role.DestructiveRole): risky} if risky else {}
+    )
+    box.addButton(cancel, _Role.RejectRole)
+    box.exec()
+    box.deleteLater()
+    return next((text for button, text in answers.items() if button is box.clickedButton()), "")
+
+
+def ask_settings(parent: QWidget, title: str, settings: _Settings) -> _Settings | None:
+    """The settings as the user leaves them, or None if they back out."""
+    dialog, form = QDialog(parent, windowTitle=title), Form(type(settings))
+    form.show_settings(settings)
+    accept, cancel = QPushButton("OK", default=True), QPushButton("Cancel")
+    accept.clicked.connect(dialog.accept)
+    cancel.clicked.connect(dialog.reject)
+    layout = column(Text(title, "heading"), form, row(None, cancel, accept), spacing=10)
+    layout.setContentsMargins(14, 12, 14, 12)
+    dialog.setLayout(layout)
+    dialog.setMinimumWidth(260)
+    accepted = dialog.exec()
+    dialog.deleteLater()
+    return form.settings if accepted else None
+
+
+def file_to_open(parent: QWidget, title: str, folder: Path, kinds: str) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(folder), f"{kinds};;All files (*)")
+    return Path(name) if name else None
+
+
+def files_to_open(parent: QWidget, title: str, folder: Path, kinds: str) -> list[Path]:
+    names, _ = QFileDialog.getOpenFileNames(parent, title, str(folder), f"{kinds};;All files (*)")
+    return [Path(name) for name in names]
+
+
+def folder_to_open(parent: QWidget, title: str, folder: Path) -> list[Path]:
+    name = QFileDialog.getExistingDirectory(parent, title, str(folder))
+    return [Path(name)] if name else []
+
+
+def file_to_save(parent: QWidget, title: str, start: Path, kinds: Mapping[str, str]) -> Path | None:
+    """`kinds` gives a filter for each ending. A name without one of them gets the filter's."""
+    name, kind = QFileDialog.getSaveFileName(parent, title, str(start), ";;".join(kinds.values()))
+    if not name or Path(name).suffix.lower() in kinds:
+        return Path(name) if name else None
+    path = Path(name + next((end for end in kinds if kinds[end] == kind), next(iter(kinds))))
+    # The file dialog asked about the name as typed, not about this one.
+    if path.exists() and not ask(parent, f"“{path.name}” already exists.", "Replace"):
+        return None
+    return path

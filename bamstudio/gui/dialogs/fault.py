@@ -1,0 +1,44 @@
+"""What the user sees of an unexpected exception."""
+
+import traceback
+from importlib.metadata import version
+from types import TracebackType
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QPushButton, QWidget
+
+from bamstudio.gui.widgets.basics import Text, column, row
+
+
+class FaultReporter(QObject):
+    """Shows the details in one dialog, however many faults follow."""
+
+    _raised = Signal(str)
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self.dialog = QDialog(window, windowTitle="Something went wrong")
+        self.details = QPlainTextEdit(readOnly=True, accessibleName="Details")
+        self.copy_button, close = QPushButton("Copy details"), QPushButton("Close", default=True)
+        self.copy_button.clicked.connect(self._copy)
+        close.clicked.connect(self.dialog.accept)
+        words = "That did not work. Your project is unharmed, and you can still save it."
+        layout = column(Text(words), self.details, row(None, self.copy_button, close))
+        layout.setContentsMargins(12, 12, 12, 12)
+        self.dialog.setLayout(layout)
+        self.dialog.resize(640, 340)
+        self._raised.connect(self._show, Qt.ConnectionType.QueuedConnection)
+
+    def report(
+        self, kind: type[BaseException], error: BaseException, trace: TracebackType | None
+    ) -> None:
+        traceback.print_exception(error)
+        self._raised.emit("".join(traceback.format_exception(error)))
+
+    def _show(self, details: str) -> None:
+        if not self.dialog.isVisible():
+            self.details.setPlainText(f"BAM Studio {version('bamstudio')}\n{details}")
+            self.dialog.show()
+
+    def _copy(self) -> None:
+        QApplication.clipboard().setText(self.details.toPlainText())

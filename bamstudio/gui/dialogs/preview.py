@@ -1,0 +1,52 @@
+"""What the import and export dialogs share: choices beside a live preview, over a status line."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QDialog, QProgressBar, QPushButton, QWidget
+
+from bamstudio.gui.document import Document
+from bamstudio.gui.jobs import Lane
+from bamstudio.gui.preferences import Preferences
+from bamstudio.gui.widgets.basics import Card, Part, Text, column, holder, row, scrolling
+
+
+class PreviewDialog(QDialog):
+    succeeded = Signal(str)
+
+    def __init__(self, parent: QWidget, document: Document, preferences: Preferences) -> None:
+        super().__init__(parent)
+        self.document, self.preferences = document, preferences
+        self.lane = Lane(self)
+        self.status = Text(wrap=True)
+        self.status.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.bar = QProgressBar(textVisible=False, accessibleName="Progress")
+        self.bar.setFixedWidth(140)
+        self.cancel_button, self.go_button = QPushButton("Cancel", autoDefault=False), QPushButton()
+        self.go_button.setDefault(True)
+        self.cancel_button.clicked.connect(self.reject)
+        self.lane.changed.connect(self._show_progress)
+        self.finished.connect(self.lane.cancel)
+
+    def arrange(self, choices: list[Part], preview: QWidget, *buttons: QPushButton) -> None:
+        self.choices = Card("", scrolling(holder(column(*choices, None))))
+        top = row(self.choices, Card("", preview))
+        top.setStretch(1, 1)
+        bottom = row(self.status, self.bar, *buttons, self.cancel_button, self.go_button)
+        bottom.setStretch(0, 1)
+        layout = column(top, bottom, spacing=10)
+        layout.setStretch(0, 1)
+        layout.setContentsMargins(10, 10, 10, 10)
+        self.setLayout(layout)
+
+    def appear(self) -> None:
+        line, room = self.fontMetrics().height(), self.parentWidget().size()  # type: ignore[union-attr]
+        self.choices.setFixedWidth(21 * line)
+        self.resize(min(76 * line, room.width() - 40), min(42 * line, room.height() - 40))
+        self.open()
+
+    def shut_down(self) -> None:
+        self.lane.close()
+
+    def _show_progress(self) -> None:
+        self.bar.setVisible(self.lane.busy)
+        self.bar.setMaximum(100 if self.lane.done else 0)
+        self.bar.setValue(round(100 * self.lane.done))

@@ -1,0 +1,108 @@
+"""New, Open and Save, and the questions that keep them from losing work."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from bamstudio.gui.autosave import Autosave, Stamp, stamp_of
+from bamstudio.gui.dialogs import asking
+from bamstudio.gui.document import Document
+from bamstudio.gui.preferences import Preferences
+from bamstudio.project.document import SUFFIX, Project, examples, is_example
+
+_FILTER = f"BAM Studio projects (*{SUFFIX})"
+
+
+class ProjectFiles(QObject):
+    saved = Signal()
+
+    def __init__(
+        self, window: QWidget, document: Document, preferences: Preferences, autosaves: Path
+    ) -> None:
+        super().__init__(window)
+        self._window, self._document, self._preferences = window, document, preferences
+        self._stamp: Stamp = None  # of the file, when this window last read or wrote it
+        self._example = 0
+        self.autosave = Autosave(document, autosaves, lambda: self._stamp)
+
+    @property
+    def name(self) -> str:
+        path = self._document.path
+        return path.name if path else self._document.project.title or "Untitled"
+
+    def take(self, project: Project, path: Path | None = None) -> None:
+        """Show a project. An example has no path, so saving it asks for one."""
+        path = path and path.resolve()
+        if path and is_example(path):
+            self._example = [example.name for example in examples()].index(path.name)
+            path = None
+        elif path:
+            self._preferences.add_recent(path)
+        self._stamp = stamp_of(path)
+        self._document.open(project, path)
+
+    def new(self) -> None:
+        if self.may_discard():
+            self.take(Project())
+
+    def open(self, path: Path | None = None) -> None:
+        if path is None:
+            path = asking.file_to_open(self._window, "Open", self._preferences.folder, _FILTER)
+        with self._document.refusals():
+            # Read before the question, to refuse it early, and after, in case Save changed it.
+            if path and Project.load(path) and self.may_discard():
+                self.take(Project.load(path), path)
+
+    def step_example(self, way: int) -> None:
+        self.open(examples()[(self._example + way) % len(examples())])
+
+    def save(self) -> bool:
+        path = self._document.path
+        if path is None:
+            return self.save_as()
+        if stamp_of(path) in (self._stamp, None):
+            return self._write(path)
+        answer = asking.ask(
+            self._window,
+            f"“{path.name}” has changed since you opened it, perhaps in another window.",
+            "Save as…",
+            "Overwrite",
+        )
+        return self.save_as() if answer == "Save as…" else bool(answer) and self._write(path)
+
+    def save_as(self) -> bool:
+        start = self._document.path or self._preferences.folder / f"{self.name}{SUFFIX}"
+        path = asking.file_to_save(self._window, "Save as", start, {SUFFIX: _FILTER})
+        return path is not None and self._write(path.resolve())
+
+    def _write(self, path: Path) -> bool:
+        with self._document.refusals():
+            self._document.project.save(path)
+            self._document.path, self._stamp = path, stamp_of(path)
+            self._document.history.setClean()
+            self._preferences.add_recent(path)
+            self.saved.emit()
+            return True
+        return False
+
+    def may_discard(self) -> bool:
+        """Whether the project may go, once the user has had the chance to save it."""
+        if not self._document.modified:
+            return True
+        answer = asking.ask(self._window, f"Save the changes to “{self.name}”?", "Save", "Discard")
+        return self.save() if answer == "Save" else bool(answer)
+
+    def offer_recovery(self) -> None:
+        for found in self.autosave.abandoned():
+            question = f"BAM Studio stopped with unsaved changes to “{found.name}”."
+            answer = asking.ask(self._window, question, "Recover", "Discard", cancel="Later")
+            with self._document.refusals():
+                if answer == "Recover" and self.may_discard():
+                    self.take(Project.load(found.file), found.path)
+                    self._stamp = found.stamp
+                    self._document.history.resetClean()
+                    self.autosave.adopt(found)
+                    return
+            if answer == "Discard":
+                found.remove()

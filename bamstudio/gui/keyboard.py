@@ -1,0 +1,55 @@
+"""Shares Space and the arrows between the transport bar and the control that has the focus."""
+
+from typing import Any
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QSlider,
+    QTabBar,
+    QWidget,
+)
+
+from bamstudio.gui.widgets.grid_view import GridView
+
+_Key = Qt.Key
+_SPACE_USERS = QAbstractButton, QComboBox, QAbstractItemView
+_ARROW_USERS = QSlider, QTabBar, GridView, QAbstractItemView
+
+
+class KeyboardFocus(QObject):
+    """A control reached with Tab keeps the keys that it needs. After a click, Space still plays."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self._window = window
+        self._by_keyboard = False
+        app: Any = QApplication.instance()
+        app.focusChanged.connect(self._follow)
+
+    def _follow(self, old: QWidget | None, new: QWidget | None) -> None:
+        if new and new.window() is self._window:
+            new.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: Any) -> bool:
+        if event.type() == QEvent.Type.FocusIn:
+            reasons = Qt.FocusReason
+            if event.reason() not in {reasons.PopupFocusReason, reasons.ActiveWindowFocusReason}:
+                self._by_keyboard = event.reason() != reasons.MouseFocusReason
+        elif event.type() == QEvent.Type.MouseButtonPress:
+            self._by_keyboard = False
+        elif event.type() == QEvent.Type.ShortcutOverride and not event.modifiers():
+            is_space = event.key() == _Key.Key_Space
+            if is_space and isinstance(watched, QAbstractSpinBox):
+                return True  # unaccepted, so the shortcut fires
+            is_arrow = event.key() in {_Key.Key_Left, _Key.Key_Right, _Key.Key_Home, _Key.Key_End}
+            is_arrow |= event.key() in {_Key.Key_Up, _Key.Key_Down}
+            users = _SPACE_USERS if is_space else _ARROW_USERS if is_arrow else ()
+            if self._by_keyboard and isinstance(watched, users):
+                event.accept()
+                return True
+        return False

@@ -1,0 +1,134 @@
+"""The menu bar. Every command is here."""
+
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from bamstudio.gui.dialogs.help import show_about, show_shortcuts
+from bamstudio.gui.widgets.basics import command, tooltip
+from bamstudio.gui.workspace import Workspace
+from bamstudio.project.document import WORKSPACES, Project, examples
+
+if TYPE_CHECKING:
+    from bamstudio.gui.window import Window
+
+_WITH_MNEMONIC = {"Experiments": "Experime&nts"}  # Edit has the E
+
+
+def _fill(menu: QMenu, entries: Iterable[QAction | QMenu | None]) -> QMenu:
+    for entry in entries:
+        if entry is None:
+            menu.addSeparator()
+        elif isinstance(entry, QMenu):
+            menu.addMenu(entry)
+        else:
+            menu.addAction(entry)
+    return menu
+
+
+def _plain(text: str) -> str:
+    return text.replace("&", "&&").replace("\t", " ")
+
+
+class Menus(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window = window
+        self.workspace: Workspace | None = None
+        files, transfers, looks = window.files, window.transfers, window.appearance
+        do, bar = partial(command, window), window.menuBar()
+        self.export = do("&Export figure…", transfers.export_figure, keys="Ctrl+E")
+        self.recent = QMenu("Open &recent", window)
+        self.recent.aboutToShow.connect(self._list_recent)
+        self.undo = window.document.history.createUndoAction(window, "&Undo")
+        self.redo = window.document.history.createRedoAction(window, "&Redo")
+        self.undo.setShortcut("Ctrl+Z")
+        self.redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+
+        file = [
+            do("&New", files.new, keys="Ctrl+N"),
+            do("&Open…", files.open, keys="Ctrl+O"),
+            self.recent,
+            do("&Save", files.save, keys="Ctrl+S"),
+            do("Save &as…", files.save_as, keys="Ctrl+Shift+S"),
+            None,
+            do("&Import patterns…", transfers.import_files, keys="Ctrl+I"),
+            do("Import a &folder…", transfers.import_folder, keys="Ctrl+Shift+I"),
+            do("Export &patterns…", transfers.export_patterns),
+            None,
+            self.export,
+            None,
+            do("&Quit", window.close, keys="Ctrl+Q"),
+        ]
+        edit = [
+            self.undo,
+            self.redo,
+            None,
+            do("&Paste patterns…", window.paste, keys="Ctrl+V"),
+            do("&Copy as Python", transfers.copy_script, keys="Ctrl+Shift+C"),
+            window.bring_back,
+            None,
+            window.activity.cancel,
+        ]
+        spaces = [
+            do(label, partial(window.show_workspace, name), keys=f"Ctrl+{number}")
+            for number, (name, label) in enumerate(WORKSPACES.items(), 1)
+        ]
+        view = [looks.present, looks.large, looks.panels, looks.full, None, looks.dark, looks.reset]
+        _fill(bar.addMenu("&File"), file)
+        _fill(bar.addMenu("&Edit"), edit)
+        _fill(bar.addMenu("&View"), [*spaces, None, *view])
+        self._own, self._play = bar.addMenu("Workspace"), bar.addMenu("&Play")
+        self.examples = QMenu("E&xamples", window, toolTipsVisible=True)
+        self.examples.aboutToShow.connect(self._list_examples)
+        _fill(
+            self.examples,
+            [
+                do("Next example", partial(files.step_example, 1), keys="Ctrl+PgDown"),
+                do("Previous example", partial(files.step_example, -1), keys="Ctrl+PgUp"),
+            ],
+        )
+        bar.addMenu(self.examples)
+        assistance = [
+            do("Take the &tour", window.tour.start),
+            do("&Shortcuts", partial(show_shortcuts, window), keys="F1"),
+            do("&About BAM Studio", partial(show_about, window)),
+        ]
+        _fill(bar.addMenu("&Help"), assistance)
+
+    def follow(self, label: str, workspace: Workspace) -> None:
+        """Two menus belong to the workspace on show, so that only its shortcuts are live."""
+        self.workspace = workspace
+        playing = workspace.transport.commands if workspace.transport else []
+        own = [entry for entry in workspace.commands if entry is None or entry not in playing]
+        self._own.setTitle(_WITH_MNEMONIC.get(label, f"&{label}"))
+        for menu, entries in ((self._own, own), (self._play, playing)):
+            menu.clear()
+            _fill(menu, entries).menuAction().setVisible(any(entries))
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for path in self._window.preferences.recent:
+            self._add_opener(self.recent, str(path), path)
+        if self.recent.isEmpty():
+            self.recent.addAction("Nothing yet").setEnabled(False)
+
+    def _list_examples(self) -> None:
+        """Read on first use, which keeps start-up quick."""
+        self.examples.aboutToShow.disconnect(self._list_examples)
+        workspace = None
+        for path in examples():
+            project = Project.load(path)
+            if workspace != (workspace := project.workspace):
+                self.examples.addSeparator()
+            self._add_opener(self.examples, project.title, path).setToolTip(tooltip(project.note))
+
+    def _add_opener(self, menu: QMenu, text: str, path: Path) -> QAction:
+        action = command(menu, _plain(text), partial(self._window.files.open, path))
+        menu.addAction(action)
+        return action

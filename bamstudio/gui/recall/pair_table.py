@@ -1,0 +1,147 @@
+"""The list of pairs. Only the rows on show cost anything, so it takes any number."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QDropEvent, QPainter, QPixmap, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from bamstudio.bam.trace import Side
+from bamstudio.figures.charts import Tile
+from bamstudio.gui.theme import icon, theme
+from bamstudio.gui.widgets.basics import tooltip
+from bamstudio.gui.widgets.painting import fitted, paint_tile
+from bamstudio.project.pairs import Pairs
+
+_Role, _Flag = Qt.ItemDataRole, Qt.ItemFlag
+_ROOT = QModelIndex()
+_THUMB = 30
+_SLOT = _THUMB + 6
+_UNSTABLE = "Not stable: recall from this pair's own x does not give it back."
+_MARK_FLAGS = _Flag.ItemIsEnabled | _Flag.ItemIsSelectable | _Flag.ItemIsDragEnabled
+_NAME_FLAGS = _MARK_FLAGS | _Flag.ItemIsEditable | _Flag.ItemIsUserCheckable
+
+
+class PairModel(QAbstractTableModel):
+    """A column of switches, thumbnails and names, and a column of warnings."""
+
+    renamed = Signal(int, str)
+    switched = Signal(int, bool)
+
+    def __init__(self, view: QTableView) -> None:
+        super().__init__(view)
+        self._view = view
+        self.pairs = Pairs()
+        self.sides: tuple[Side, ...] = ("x", "y")
+        self.stable: dict[int, bool] = {}
+        self._thumbnails: dict[int, QPixmap] = {}
+        theme.changed.connect(self._thumbnails.clear)
+
+    def show_pairs(self, pairs: Pairs, sides: tuple[Side, ...]) -> None:
+        resized = len(pairs) != len(self.pairs)
+        if resized:
+            self.beginResetModel()
+            self.stable = {}
+        self.pairs, self.sides = pairs, sides
+        self._thumbnails.clear()
+        if resized:
+            self.endResetModel()
+        self._view.viewport().update()
+
+    def rowCount(self, parent: Any = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.pairs)
+
+    def columnCount(self, parent: Any = _ROOT) -> int:
+        return 2
+
+    def flags(self, index: Any) -> Qt.ItemFlag:
+        if not index.isValid():
+            return _Flag.ItemIsDropEnabled
+        return _MARK_FLAGS if index.column() else _NAME_FLAGS
+
+    def supportedDropActions(self) -> Qt.DropAction:
+        return Qt.DropAction.MoveAction
+
+    def data(self, index: Any, role: int = _Role.DisplayRole) -> Any:
+        row = index.row()
+        if index.column():
+            if self.stable.get(row, True):
+                return None
+            if role == _Role.DecorationRole:
+                return icon("alert", theme.palette["red"]).pixmap(16)
+            return _UNSTABLE if role in {_Role.ToolTipRole, _Role.AccessibleTextRole} else None
+        if role in {_Role.DisplayRole, _Role.EditRole}:
+            return self.pairs.names[row]
+        if role == _Role.DecorationRole:
+            return self._thumbnail(row)
+        if role == _Role.CheckStateRole:
+            return Qt.CheckState.Checked if self.pairs.enabled[row] else Qt.CheckState.Unchecked
+        return tooltip(self.pairs.names[row]) if role == _Role.ToolTipRole else None
+
+    def setData(self, index: Any, value: Any, role: int = _Role.EditRole) -> bool:
+        if role == _Role.CheckStateRole:
+            self.switched.emit(index.row(), Qt.CheckState(value) == Qt.CheckState.Checked)
+        elif value.strip():
+            self.renamed.emit(index.row(), value.strip())
+        return True
+
+    def _thumbnail(self, row: int) -> QPixmap:
+        if row not in self._thumbnails:
+            if len(self._thumbnails) > 200:
+                self._thumbnails.clear()
+            ratio = self._view.devicePixelRatio()
+            picture = QPixmap(QSize(_SLOT * len(self.sides), _THUMB + 4) * ratio)
+            picture.setDevicePixelRatio(ratio)
+            picture.fill(Qt.GlobalColor.transparent)
+            with QPainter(picture) as painter:
+                painter.setOpacity(1 if self.pairs.enabled[row] else 0.35)
+                for place, side in enumerate(self.sides):
+                    grid = self.pairs.side(side)[row]
+                    room = QRectF(place * _SLOT + 2, 2, _THUMB, _THUMB)
+                    paint_tile(painter, Tile(grid), fitted(grid.shape, room, ratio))
+            self._thumbnails[row] = picture
+        return self._thumbnails[row]
+
+
+class PairTable(QTableView):
+    dropped = Signal(int)  # the selected rows were dragged to just before this one
+    scrolled = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(accessibleName="Pairs", showGrid=False, tabKeyNavigation=False)
+        self.rows = PairModel(self)
+        self.setModel(self.rows)
+        self.setWordWrap(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setEditTriggers(QTableView.EditTrigger.DoubleClicked)
+        self.setDragDropMode(QTableView.DragDropMode.InternalMove)
+        self.setDragDropOverwriteMode(False)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        down, across = self.verticalHeader(), self.horizontalHeader()
+        down.hide()
+        down.setDefaultSectionSize(_SLOT)
+        across.hide()
+        across.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        across.resizeSection(1, 24)
+        self.verticalScrollBar().valueChanged.connect(self.scrolled)
+
+    def selected(self) -> list[int]:
+        spans = self.selectionModel().selection()
+        rows = [np.arange(span.top(), span.bottom() + 1) for span in spans]  # type: ignore[attr-defined]
+        return np.unique(np.concatenate([np.zeros(0, int), *rows])).tolist()
+
+    def in_sight(self) -> range:
+        first = max(self.rowAt(0), 0)
+        return range(first, min(first + self.height() // _SLOT + 2, len(self.rows.pairs)))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        below = self.rowAt(round(event.position().y()) + _SLOT // 2)
+        self.dropped.emit(len(self.rows.pairs) if below < 0 else below)
+        event.ignore()  # the document moves the rows, not Qt
+        self.setState(QTableView.State.NoState)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.scrolled.emit()

@@ -1,0 +1,179 @@
+"""The Recall workspace: pairs and a cue go in, and a run plays."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from bamstudio.bam.trace import Event, Frames
+from bamstudio.bam.training import Training
+from bamstudio.core.arrays import Array
+from bamstudio.core.work import Progress
+from bamstudio.figures.recall import comparison_plate, training_plate
+from bamstudio.figures.recall_exhibits import learned_plate
+from bamstudio.gui.document import Document
+from bamstudio.gui.model_panel import ModelPanel
+from bamstudio.gui.recall.cue_panel import CuePanel
+from bamstudio.gui.recall.editor import PairEditor
+from bamstudio.gui.recall.pair_panel import PairPanel
+from bamstudio.gui.recall.plots import RunPlots
+from bamstudio.gui.recall.stage import COMPARE, LEARNING, STAGE, Stage
+from bamstudio.gui.recall.unit_panel import UnitPanel
+from bamstudio.gui.widgets.basics import holder, row, stacked
+from bamstudio.gui.widgets.gesture import gesture
+from bamstudio.gui.widgets.transport import Transport
+from bamstudio.gui.workspace import Workspace
+from bamstudio.project.document import Project
+from bamstudio.project.recall import RecallRun, comparison_of, recall_of
+
+
+def pace(frames: Frames) -> Array:
+    """Seconds from each frame to the next. Whole layers linger, and long runs hurry."""
+    is_flip = frames.events == Event.FLIP
+    quick = is_flip[:-1] & is_flip[1:]
+    return np.where(quick, min(0.12, 6 / (quick.sum() + 1)), min(0.7, 7 / ((~quick).sum() + 1)))
+
+
+def _work(project: Project, compare: bool, progress: Progress) -> tuple[RecallRun, Any]:
+    return recall_of(project, progress), comparison_of(project, progress) if compare else None
+
+
+class RecallWorkspace(Workspace):
+    transport: Transport
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.run: RecallRun | None = None
+        self._asked: tuple[Any, ...] = ()
+        self._replay = False
+        self._lane = self.lane("Recalling")
+        self.pairs = PairPanel(document, self.lane(""))
+        self.editor = PairEditor(document)
+        self.cue = CuePanel(document)
+        self.stage, self.plots = Stage(), RunPlots()
+        self.model = ModelPanel(document)
+        self.unit = UnitPanel(self.lane(""))
+        self.transport = Transport(["By flip", "By half-step"])
+
+        top = row(self.cue, self.stage)
+        top.setStretch(0, 5)
+        top.setStretch(1, 11)
+        self.arrange(
+            stacked("left", [self.pairs, self.editor], [345, 275]),
+            stacked("centre", [holder(top), self.plots], [410, 210]),
+            stacked("right", [self.model, self.unit], [410, 210]),
+            [262, 730, 262],
+        )
+        self.commands = [
+            *self.pairs.commands,
+            None,
+            *self.editor.commands,
+            None,
+            *self.cue.commands,
+            None,
+            *self.model.commands,
+            self.stage.next_view,
+        ]
+
+        self._lane.finished.connect(self._show_run)
+        self._lane.partial.connect(self._show_training)
+        self._lane.failed.connect(self._show_nothing)
+        self._lane.stopped.connect(self._show_stopped)
+        self.transport.moved.connect(self._show_frame)
+        self.plots.sought.connect(self.transport.go_to)
+        self.pairs.import_requested.connect(self.import_requested)
+        self.pairs.chosen.connect(self._choose_pair)
+        self.cue.pair_wanted.connect(lambda: self.cue.take_pair(self.pairs.current))
+        self.stage.tabs.currentChanged.connect(self.refresh_soon)
+        self.stage.unit_picked.connect(self.unit.watch)
+
+    def refresh(self, project: Project) -> None:
+        if self.just_opened:
+            self.just_opened, self._replay, self._asked = False, True, ()
+            self.stage.reset()
+            self.unit.forget()
+            self.pairs.show_pairs(project.pairs, project.model)
+            self.pairs.select([project.cue.pair or 0])
+        self.pairs.show_pairs(project.pairs, project.model)
+        if project.cue.pair is not None and project.cue.drawn is None:
+            self.pairs.follow(project.cue.pair)
+        self.editor.show_pair(project, self.pairs.current)
+        self.cue.show_cue(project)
+        self.model.show_model(project.model)
+        self.stage.show_model(project.model)
+        asked = project.pairs, project.model, project.cue, self.stage.view
+        if asked != self._asked:
+            self._asked = asked
+            self._lane.submit(partial(_work, project, self.stage.view == COMPARE))
+
+    def export_choice(self) -> dict[str, Any]:
+        figure = {STAGE: "recall", COMPARE: "compare", LEARNING: "vectors"}[self.stage.view]
+        return {**super().export_choice(), "figure": figure}
+
+    def _choose_pair(self, row: int) -> None:
+        """A pair that the user picks becomes the cue, unless that would wipe out a drawing."""
+        cue = self.document.project.cue
+        if cue.drawn is None:
+            self.document.edit("Choose the cue", cue=cue.replace(pair=row))
+        self.refresh_soon()
+
+    def _show_run(self, result: tuple[RecallRun, Any]) -> None:
+        before, (run, comparison) = self.run, result
+        self.run = run
+        if run.stock.learned and run.stock.learned is not self.document.project.learned:
+            self.document.amend(learned=run.stock.learned)
+        self.pairs.show_stability(run)
+        self.model.show_notes(run.memory.notes)
+        self.stage.show_run(run)
+        self.unit.show_run(run)
+        if self.stage.view == STAGE:
+            self.plots.show_run(run)
+        else:
+            self._show_plate(
+                comparison_plate(comparison) if comparison else learned_plate(run.stock)
+            )
+        frames = run.trace.frames
+        on_stage = self.stage.view == STAGE
+        is_new = before is not None and gesture.current is None and before.occasion != run.occasion
+        self.transport.load(
+            pace(frames) if on_stage else np.zeros(0),
+            frames.step_ends,
+            replay=on_stage and (self._replay or is_new),
+        )
+        self._replay = False
+
+    def _show_plate(self, plate: Any) -> None:
+        (sheet,), (plot,) = plate.rows
+        self.stage.show_sheet(sheet)
+        self.plots.show_alone(plot)
+
+    def _show_training(self, training: object) -> None:
+        if isinstance(training, Training):
+            pairs, model = self._asked[:2]
+            shapes = [pairs.x.shape, pairs.x.shape if model.wiring == "itself" else pairs.y.shape]
+            epochs = model.learning.epochs
+            self._show_plate(
+                training_plate(training.losses, epochs, training.v, training.u, shapes)
+            )
+
+    def _show_frame(self, frame: int) -> None:
+        if self.run and self.stage.view == STAGE:
+            self.stage.show_frame(frame)
+            self.plots.show_frame(frame)
+        if self.run:
+            self.unit.show_frame(
+                frame if self.stage.view == STAGE else len(self.run.trace.frames) - 1
+            )
+
+    def _show_stopped(self) -> None:
+        self._asked = ()
+        self._show_nothing("Cancelled. Change anything to recall again")
+
+    def _show_nothing(self, message: str) -> None:
+        self.run = None
+        self.transport.load(np.zeros(0))
+        self.stage.show_message(f"{message}.")
+        self.plots.show_run(None)
+        self.unit.show_run(None)
+        self.pairs.show_stability(None)
+        self.model.show_notes([])

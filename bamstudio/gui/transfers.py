@@ -1,0 +1,108 @@
+"""Patterns coming in, and patterns, figures and scripts going out."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QBuffer, QMimeData, QObject, Signal
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QWidget
+
+from bamstudio.gui.dialogs import asking
+from bamstudio.gui.document import Document
+from bamstudio.gui.preferences import Preferences
+from bamstudio.gui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from bamstudio.gui.dialogs.preview import PreviewDialog
+    from bamstudio.project.importing import Origin
+
+
+class Transfers(QObject):
+    """The dialogs and readers load on first use, which keeps start-up quick."""
+
+    done = Signal(str)
+
+    def __init__(
+        self,
+        window: QWidget,
+        document: Document,
+        preferences: Preferences,
+        workspace: Callable[[], Workspace],
+    ) -> None:
+        super().__init__(window)
+        self._window, self._document = window, document
+        self._preferences, self._workspace = preferences, workspace
+        self._dialogs: dict[type, PreviewDialog] = {}
+        self.dialog: Any = None  # the latest
+
+    def _dialog(self, kind: Any) -> Any:
+        if kind not in self._dialogs:
+            self._dialogs[kind] = kind(self._window, self._document, self._preferences)
+            self._dialogs[kind].succeeded.connect(self.done)
+        self.dialog = self._dialogs[kind]
+        return self.dialog
+
+    def import_files(self) -> None:
+        from bamstudio.gui.dialogs.importing import choose_files
+
+        self._import(tuple(choose_files(self._window, self._preferences)))
+
+    def import_folder(self) -> None:
+        folder = self._preferences.folder
+        self._import(tuple(asking.folder_to_open(self._window, "Import a folder", folder)))
+
+    def import_data(self, paths: list[Path], data: QMimeData | None) -> None:
+        # A spreadsheet offers its cells both as text and as a picture of them.
+        text = data.text() if data and not data.hasUrls() else ""
+        if paths or text.strip():
+            self._import(tuple(paths) or text)
+        elif data and data.hasImage():
+            buffer = QBuffer()
+            QImage(data.imageData()).save(buffer, "PNG")  # type: ignore[call-overload]
+            self._import(bytes(buffer.data().data()))
+        else:
+            self._document.refused.emit("That holds no file, picture or table to import")
+
+    def _import(self, origin: "Origin") -> None:
+        from bamstudio.gui.dialogs.importing import ImportDialog
+
+        if origin:
+            self._dialog(ImportDialog).start(origin)
+
+    def export_figure(self) -> None:
+        from bamstudio.gui.dialogs.exporting import ExportDialog
+
+        workspace = self._workspace()
+        if workspace.transport:
+            workspace.transport.pause()
+        self._dialog(ExportDialog).start(workspace.export_choice())
+
+    def export_patterns(self) -> None:
+        from bamstudio.patterns.writing import SUFFIXES, write_patterns
+        from bamstudio.project.outputs import pattern_sets
+
+        with self._document.refusals():
+            sets = pattern_sets(self._document.project)
+            name = next(iter(sets))
+            if len(sets) > 1:
+                name = asking.ask(self._window, "Export which side of the pairs?", *sets)
+            start = self._preferences.folder / name.removeprefix("The ")
+            kinds = {end: f"{end[1:].upper()} (*{end})" for end in SUFFIXES}
+            if name and (
+                path := asking.file_to_save(self._window, "Export patterns", start, kinds)
+            ):
+                write_patterns(sets[name], path)
+                self._preferences.visit(path)
+                self.done.emit(f"Wrote {path.name}")
+
+    def copy_script(self) -> None:
+        from bamstudio.project.outputs import as_python
+
+        with self._document.refusals():
+            QApplication.clipboard().setText(as_python(self._document.project))
+            self.done.emit("Copied a script that repeats this run")
+
+    def shut_down(self) -> None:
+        for dialog in self._dialogs.values():
+            dialog.shut_down()

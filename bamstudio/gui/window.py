@@ -1,0 +1,163 @@
+"""The main window: a header over one workspace at a time."""
+
+from importlib import import_module
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, QSignalBlocker, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
+
+from bamstudio.gui.activity import Activity
+from bamstudio.gui.appearance import Appearance
+from bamstudio.gui.document import Document
+from bamstudio.gui.files import ProjectFiles
+from bamstudio.gui.keyboard import KeyboardFocus
+from bamstudio.gui.menus import Menus
+from bamstudio.gui.preferences import Preferences
+from bamstudio.gui.theme import icon
+from bamstudio.gui.tour import Tour
+from bamstudio.gui.transfers import Transfers
+from bamstudio.gui.widgets.basics import GAP, Banner, button, column, command, holder, row, tab_bar
+from bamstudio.gui.workspace import Workspace
+from bamstudio.project.document import SUFFIX, WORKSPACES, WorkspaceName
+from bamstudio.project.experiment_cases import brought_back
+
+
+class Window(QMainWindow):
+    """`home` is the folder for preferences and autosaves."""
+
+    def __init__(self, home: Path) -> None:
+        super().__init__(acceptDrops=True, focusPolicy=Qt.FocusPolicy.ClickFocus)
+        self.document = Document(self)
+        self.preferences = Preferences(home)
+        self.appearance = Appearance(self, self.preferences)
+        self.files = ProjectFiles(self, self.document, self.preferences, home / "autosave")
+        self.workspaces: dict[WorkspaceName, Workspace] = {}
+        self.transfers = Transfers(self, self.document, self.preferences, lambda: self.workspace)
+        self.tour = Tour(self.document, self.files)
+        self.activity = Activity()
+        self.tabs = tab_bar("Workspace", list(WORKSPACES.values()))
+        self.note, self.problem = Banner(), Banner("bad")
+        self.bring_back = command(self, "&Bring back my pairs", self._bring_back)
+        self._bring_back_button = button(self.bring_back, "Bring back my pairs")
+        self._note_is_for = ""  # the workspace that the project's note speaks of
+        self._noted = ""
+        self._stack = QStackedWidget()
+        self._keyboard = KeyboardFocus(self)
+        self.menus = Menus(self)
+
+        self.menus.export.setIcon(icon("export-variant", "white"))
+        self.export_button = button(self.menus.export, "Export figure")
+        self.export_button.setProperty("primary", True)
+        header = row(
+            self.tabs, row(self.note), self._bring_back_button, self.export_button, spacing=12
+        )
+        header.insertStretch(2, 0)
+        header.setStretch(1, 1)
+        layout = column(header, self.tour, self.problem, self._stack)
+        layout.setStretch(3, 1)
+        layout.setContentsMargins(GAP + 2, 2, GAP + 2, GAP + 2)
+        self.setCentralWidget(holder(layout))
+        self.menuBar().setCornerWidget(self.activity)
+
+        self.tabs.currentChanged.connect(self._choose_tab)
+        self.document.changed.connect(self._follow_project)
+        self.document.opened.connect(self._introduce)
+        self.note.closed.connect(self._dismiss_note)
+        self.document.refused.connect(self.problem.say)
+        self.document.history.cleanChanged.connect(self._show_title)
+        self.document.history.indexChanged.connect(self.problem.hide)
+        self.files.saved.connect(self._show_title)
+        self.files.saved.connect(self.problem.hide)
+        self.transfers.done.connect(self.activity.say)
+        self.appearance.restore_window()
+
+    @property
+    def workspace(self) -> Workspace:
+        """The one on show. Each is built when first wanted, which keeps start-up quick."""
+        name = self.document.project.workspace
+        if name not in self.workspaces:
+            module = import_module(f"bamstudio.gui.{name}.workspace")
+            made = getattr(module, f"{name.capitalize()}Workspace")(self.document)
+            self.workspaces[name] = made
+            made.import_requested.connect(self.transfers.import_files)
+            made.activity_changed.connect(self.activity.refresh)
+            self._stack.addWidget(made)
+            self.appearance.adopt(name, made)
+        return self.workspaces[name]
+
+    def show_workspace(self, name: WorkspaceName) -> None:
+        self.document.amend(workspace=name)
+
+    def _choose_tab(self, index: int) -> None:
+        self.show_workspace(list(WORKSPACES)[index])
+
+    def _follow_project(self) -> None:
+        name, workspace = self.document.project.workspace, self.workspace
+        if self.menus.workspace is not workspace:
+            if not self.tabs.hasFocus():
+                self.setFocus()
+            self._stack.setCurrentWidget(workspace)
+            self.menus.follow(WORKSPACES[name], workspace)
+            self.activity.watch(workspace.lanes)
+            with QSignalBlocker(self.tabs):
+                self.tabs.setCurrentIndex(list(WORKSPACES).index(name))
+        has_aside = self.document.project.aside is not None
+        self.bring_back.setEnabled(has_aside)
+        self._bring_back_button.setVisible(has_aside and name in {"recall", "basins"})
+        self._show_note()
+
+    def _bring_back(self) -> None:
+        self.document.edit("Bring back my pairs", **brought_back(self.document.project))
+
+    def _introduce(self) -> None:
+        self._note_is_for = self.document.project.workspace
+        self.problem.hide()
+        self._show_note()
+        self._show_title()
+
+    def _dismiss_note(self) -> None:
+        self._note_is_for = ""
+
+    def _show_note(self) -> None:
+        project = self.document.project
+        if project.note != self._noted:
+            self._noted, self._note_is_for = project.note, project.workspace
+        self.note.say(project.note if project.workspace == self._note_is_for else "")
+
+    def _show_title(self) -> None:
+        name = self.files.name.replace("[*]", "[*][*]")  # Qt's place for the modified mark
+        self.setWindowTitle(f"{name}[*] – BAM Studio")
+        self.setWindowModified(self.document.modified)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        data = event.mimeData()
+        event.setAccepted(event.source() is None and (data.hasText() or data.hasImage()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.acceptProposedAction()
+        self.receive(event.mimeData())
+
+    def paste(self) -> None:
+        self.receive(QApplication.clipboard().mimeData())
+
+    def receive(self, data: QMimeData | None) -> None:
+        """Open a dropped or pasted project, or import anything else."""
+        paths = (
+            [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()] if data else []
+        )
+        if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX:
+            self.files.open(paths[0])
+        else:
+            self.transfers.import_data(paths, data)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.files.may_discard():
+            event.ignore()
+            return
+        self.appearance.remember()
+        self.transfers.shut_down()
+        for workspace in self.workspaces.values():
+            workspace.shut_down()
+        self.files.autosave.shut_down()
+        self.activity.shut_down()

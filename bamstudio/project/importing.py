@@ -1,0 +1,145 @@
+"""From files or pasted data to a change in the project."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from bamstudio.core.errors import InputError, shape_text
+from bamstudio.core.limits import MAX_PATTERNS
+from bamstudio.core.settings import Settings, setting
+from bamstudio.core.work import Progress, portion, silent
+from bamstudio.patterns.pairing import PAIRINGS, Pairing, pair_up
+from bamstudio.patterns.reading import ReadOptions, read_image_bytes, read_many, read_text
+from bamstudio.patterns.sets import PatternSet
+from bamstudio.patterns.thinning import fit_to_grid
+from bamstudio.project.document import Project
+from bamstudio.project.mal_letters import MAX_LETTERS
+from bamstudio.project.memo import forget, memo
+from bamstudio.project.pairs import Pairs
+
+Origin = tuple[Path, ...] | str | bytes  # files and folders, pasted text, or a pasted picture
+
+
+class ImportPlan(Settings):
+    target: Literal["pairs", "cue", "letters", "input"] = setting(
+        "pairs",
+        "Import as",
+        "Where the patterns go.",
+        labels={"cue": "The cue", "letters": "MAL letters", "input": "MAL input"},
+    )
+    pairing: Pairing = setting(
+        "itself", "Pair x with y", "Where each y comes from.", labels=PAIRINGS
+    )
+    keep: bool = setting(False, "Keep the pairs already stored", "Their shapes must agree.")
+    most: int = setting(0, "Only the first", "0 takes them all.", low=0, high=MAX_PATTERNS)
+    which: int = setting(1, "Pattern", "Which one to take.", low=1, high=MAX_PATTERNS)
+    thin: bool = setting(True, "Thin and fit to the grid", "Keep only the strokes' centre lines.")
+
+    @property
+    def takes_one(self) -> bool:
+        return self.target in {"cue", "input"}
+
+
+@dataclass(frozen=True, eq=False)
+class Imported:
+    rows: dict[str, PatternSet]  # what to preview
+    found: int
+    changes: dict[str, Any]  # fields of the project
+
+
+@memo()
+def _read(origin: Origin, options: ReadOptions, unknown: bool, *, progress: Progress) -> PatternSet:
+    if isinstance(origin, bytes):
+        return read_image_bytes(origin, options)
+    if isinstance(origin, str):
+        return read_text(origin, options, allow_unknown=unknown)
+    return read_many(origin, options, allow_unknown=unknown, progress=progress)
+
+
+def forget_files() -> None:
+    """Files may change between one import and the next."""
+    forget(_read)
+
+
+def _part(patterns: PatternSet, part: slice) -> PatternSet:
+    labels = patterns.labels and patterns.labels[part]
+    return PatternSet(patterns.values[part], patterns.names[part], labels)
+
+
+def prepare_import(
+    project: Project,
+    plan: ImportPlan,
+    options: ReadOptions,
+    origin: Origin,
+    second: Origin = (),
+    progress: Progress = silent,
+) -> Imported:
+    """What the import would do. `second` holds y, for two sets in order."""
+    found = _read(origin, options, plan.target == "cue", progress=progress)
+    if plan.takes_one and plan.which > len(found):
+        raise InputError(f"There is no pattern {plan.which:,}: the last is {len(found):,}")
+    part = slice(plan.which - 1, plan.which) if plan.takes_one else slice(plan.most or None)
+    xs = _part(found, part)
+    if plan.target == "pairs":
+        ys = None
+        if plan.pairing == "two_sets":
+            if not second:
+                raise InputError("Choose the files that hold y")
+            ys = _part(_read(second, options, False, progress=portion(progress, 1, 2)), part)
+        ys, changes = _as_pairs(project, plan, xs, ys)
+        return Imported({"x": xs, "y": ys}, len(found), changes)
+    if plan.target == "cue":
+        return Imported({"": xs}, len(found), _as_cue(project, xs))
+    xs = _on_mal_grid(xs, project.mal.size, plan.thin, progress)
+    if plan.target == "input":
+        mal = project.mal.with_input(xs.values[0])
+    else:
+        mal = project.mal.with_letters(xs.values, xs.names)
+    return Imported({"": xs}, len(found), {"mal": mal, "workspace": "mal"})
+
+
+def _as_pairs(
+    project: Project, plan: ImportPlan, xs: PatternSet, ys: PatternSet | None
+) -> tuple[PatternSet, dict[str, Any]]:
+    x, y, names = pair_up(xs, plan.pairing, ys)
+    pairs = Pairs.of(x, y, names, ("y",) if plan.pairing == "label" else ())
+    changes: dict[str, Any] = {"pairs": pairs, "workspace": project.workspace}
+    if plan.keep:
+        changes["pairs"] = project.pairs.extended(pairs)
+    else:
+        changes |= {"title": "", "note": ""}
+    first = len(changes["pairs"]) - len(pairs)
+    changes["cue"] = project.cue.replace(pair=first, drawn=None, mask=None)
+    if project.workspace == "mal":
+        changes["workspace"] = "recall"
+    return PatternSet(y, names), changes
+
+
+def _as_cue(project: Project, patterns: PatternSet) -> dict[str, Any]:
+    values, cue = patterns.values[0], project.cue
+    for side in sorted(project.model.sides, key=lambda side: side != cue.side):
+        shape = project.pairs.side(side).shape
+        if values.shape == shape or values.shape == (1, shape[0] * shape[1]):
+            return {"cue": cue.showing(side, values.reshape(shape)), "workspace": "recall"}
+    wanted = shape_text(project.pairs.side(cue.side).shape)
+    raise InputError(
+        f"This pattern is {shape_text(values.shape)}, but the stored {cue.side} patterns are "
+        f"{wanted}. Set the rows and columns to match"
+    )
+
+
+def _on_mal_grid(patterns: PatternSet, size: int, thin: bool, progress: Progress) -> PatternSet:
+    if len(patterns) > MAX_LETTERS:
+        raise InputError(f"MAL stores up to {MAX_LETTERS} letters, not {len(patterns):,}")
+    if not thin and patterns.values.shape[1:] != (size, size):
+        raise InputError(
+            f"These patterns are {shape_text(patterns.values.shape[1:])}, but the grid is "
+            f"{size}×{size}. Thin and fit them, or set the rows and columns"
+        )
+    grids = []
+    for values in patterns.values:
+        progress(len(grids) / len(patterns))
+        grids.append(fit_to_grid(values, size) if thin else values)
+    return replace(patterns, values=np.where(np.array(grids) > 0, np.float32(1), np.float32(-1)))
