@@ -1,12 +1,15 @@
 """A published claim, what was computed, and the test that compares them."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from bamstudio.core.settings import Settings
+from bamstudio.core.work import Progress
 from bamstudio.figures.charts import Plate
 
+Stage = Callable[[str], Progress]  # starts a named stretch of the work, and gives its progress
 Verdict = Literal["agrees", "partly", "differs", "untested"]
 VERDICTS: dict[Verdict, str] = {
     "agrees": "✓ Agrees",
@@ -44,6 +47,34 @@ class Chapter:
     title: str
     authors: str
     sections: tuple[Section, ...]
+
+
+@dataclass(frozen=True)
+class Report:
+    chapters: tuple[Chapter, ...]
+    missing: tuple[str, ...]  # the paper's data sets that were not given
+
+    @property
+    def sections(self) -> list[Section]:
+        return [section for chapter in self.chapters for section in chapter.sections]
+
+    @property
+    def claims(self) -> list[Claim]:
+        return [claim for section in self.sections for claim in section.claims]
+
+    @property
+    def tally(self) -> dict[Verdict, int]:
+        counts = Counter(claim.verdict for claim in self.claims)
+        return {verdict: counts[verdict] for verdict in VERDICTS if counts[verdict]}
+
+    @property
+    def data_notice(self) -> str:
+        if not self.missing:
+            return "The digits are the whole of MNIST and USPS."
+        return (
+            "The digits are the bundled sample of MNIST. " * ("MNIST" in self.missing)
+            + f"To test Table 1, give --data a folder with the whole of {' and '.join(self.missing)}."
+        )
 
 
 def listed(names: Iterable[Any], values: Iterable[Any], form: str = "{:.1%}") -> str:

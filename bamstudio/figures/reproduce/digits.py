@@ -68,7 +68,9 @@ def generation(data: LabelledData, progress: Progress) -> Section:
     claims = (
         Claim(
             "The gradient and hill-climbing methods draw every digit rightly.",
-            listed(("Gradient", "hill-climbing"), (gradient, hill_climb), "{} of 10"),
+            listed(("Gradient", "hill-climbing"), (gradient, hill_climb), "{} of 10")
+            + ". This test can misread a blurred mean, so look at the figure too"
+            * bool(gradient < 10),
             "The nearest stored image has the label asked for, all ten times",
             [gradient == 10, hill_climb == 10],
         ),
@@ -96,9 +98,9 @@ def table_1(results: Sequence[ClassificationResult]) -> Section:
         name = known_as(result.data)
         for index, coding in enumerate(CODINGS):
             ours, title = 100 * result.accuracy[index], f"{name or result.data.name}, {coding}"
-            rows.append((title, *(f"{value:.2f}" for value in ours)))
+            rows.append((title + ": ours" * bool(name), *(f"{value:.2f}" for value in ours)))
             if name:
-                rows.append((f"{title}, published", *(f"{v:.2f}" for v in PUBLISHED[name][index])))
+                rows.append((f"{title}: the paper", *(f"{v:.2f}" for v in PUBLISHED[name][index])))
         if name:
             gaps[name] = np.abs(100 * result.accuracy - PUBLISHED[name]).ravel()
     claims = [

@@ -1,21 +1,13 @@
 """The page that sets each published claim beside the computed value."""
 
-from collections import Counter
-from collections.abc import Sequence
 from html import escape
 from importlib.metadata import version
 
 from bamstudio.core.files import asset
-from bamstudio.figures.reproduce.claims import VERDICTS, Chapter, Claim, Section, Verdict
+from bamstudio.figures.reproduce.claims import VERDICTS, Chapter, Claim, Report, Section
 
 PAGE = "index.html"
 PICTURE_DPI = 250
-
-
-def tally(chapters: Sequence[Chapter]) -> dict[Verdict, int]:
-    """How many claims got each verdict."""
-    counts = Counter(claim.verdict for c in chapters for s in c.sections for claim in s.claims)
-    return {verdict: counts[verdict] for verdict in VERDICTS if counts[verdict]}
 
 
 def _claim(claim: Claim) -> str:
@@ -58,23 +50,12 @@ def _chapter(chapter: Chapter) -> str:
     return "\n".join([heading, *map(_section, chapter.sections)])
 
 
-def data_notice(missing: Sequence[str]) -> str:
-    """What it means that these of the paper's data sets were not given."""
-    if not missing:
-        return "The digits are the whole of MNIST and USPS."
-    sample = " The bundled sample of MNIST stands in." * ("MNIST" in missing)
-    return (
-        f"Without the whole of {' and '.join(missing)}, Table 1 cannot be tested in full.{sample} "
-        "To test it, give --data a folder that holds both sets."
-    )
-
-
-def page(chapters: Sequence[Chapter], missing: Sequence[str]) -> str:
+def page(report: Report) -> str:
     counts = "".join(
         f'<div class="{verdict}"><b>{count}</b>{VERDICTS[verdict]}</div>'
-        for verdict, count in tally(chapters).items()
+        for verdict, count in report.tally.items()
     )
-    body = "\n".join(map(_chapter, chapters))
+    body = "\n".join(map(_chapter, report.chapters))
     return f"""<!doctype html>
 <html lang="en">
 <head>
@@ -89,9 +70,9 @@ def page(chapters: Sequence[Chapter], missing: Sequence[str]) -> str:
 <p class="lead">Every figure and value here was computed by <code>bamstudio reproduce</code>.
 The claims are in our words, and the tests are ours, since the papers give few numbers. A claim
 that passes in some of its cases and fails in others holds <i>in part</i>.</p>
-<p class="{"notice" if missing else "lead"}">{escape(data_notice(missing))}</p>
+<p class="{"notice" if report.missing else "lead"}">{escape(report.data_notice)}</p>
 <div class="tally">{counts}</div>
-<nav>{"".join(map(_contents, chapters))}</nav>
+<nav>{"".join(map(_contents, report.chapters))}</nav>
 {body}
 <footer>BAM Studio {version("bamstudio")}. Each PDF and PNG carries its settings and seed.</footer>
 </body>

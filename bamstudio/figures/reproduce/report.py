@@ -1,7 +1,6 @@
 """Runs every study of both papers, and writes the figures, their numbers and one page."""
 
 import json
-from collections.abc import Callable
 from pathlib import Path
 
 from bamstudio.core.errors import InputError
@@ -12,13 +11,11 @@ from bamstudio.experiments.classification import ClassificationStudy
 from bamstudio.experiments.study import labelled_data
 from bamstudio.figures.numbers import write_numbers
 from bamstudio.figures.reproduce import digits, letters, sweeps
-from bamstudio.figures.reproduce.claims import Chapter, Section
+from bamstudio.figures.reproduce.claims import Chapter, Report, Section, Stage
 from bamstudio.figures.reproduce.page import PAGE, PICTURE_DPI, page
 from bamstudio.figures.saving import still_bytes
 from bamstudio.patterns.labelled import LabelledData, find_labelled, load_labelled
 from bamstudio.project.export import ExportSettings
-
-Stage = Callable[[str], Progress]  # starts a named stretch of the work, and gives its progress
 
 
 def _data_sets(folder: PathLike | None, progress: Progress) -> list[LabelledData]:
@@ -59,9 +56,7 @@ def _write(section: Section, out: Path) -> None:
         write_numbers(section.plate, draft)
 
 
-def reproduce(
-    out: PathLike, data: PathLike | None = None, stage: Stage = lambda name: silent
-) -> tuple[Chapter, ...]:
+def write_report(out: PathLike, data: PathLike | None, stage: Stage) -> Report:
     """Write everything into the folder `out`. With no `data`, digits come from the sample."""
     out = Path(out)
     data_sets = _data_sets(data, stage("Reading the digits"))
@@ -79,12 +74,11 @@ def reproduce(
         _kernel_bam(data_sets, mnist, stage),
         Chapter("Moving Around Landscapes", "Wang and Bell", mal),
     )
-    sections = [section for chapter in chapters for section in chapter.sections]
+    report = Report(chapters, tuple(name for name in digits.PUBLISHED if name not in known))
     progress = stage("Drawing")
-    for done, section in enumerate(sections, 1):
+    for done, section in enumerate(report.sections, 1):
         _write(section, out)
-        progress(done / len(sections))
-    missing = [name for name in digits.PUBLISHED if name not in known]
+        progress(done / len(report.sections))
     with replacing(out / PAGE) as draft:
-        draft.write_text(page(chapters, missing), encoding="utf-8")
-    return chapters
+        draft.write_text(page(report), encoding="utf-8")
+    return report

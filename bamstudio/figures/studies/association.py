@@ -63,7 +63,7 @@ def _gallery(result: AssociationResult) -> Part:
     for damage, number, pair in mistakes[:_GALLERY]:
         shown = result.draw(number)
         cue, answer = np.nan_to_num(shown.cues[damage, pair]), shown.answers[damage, pair]
-        tiles.append((Tile(cue), Tile(answer, mark="wrong")))
+        tiles.append((Tile(cue), Tile(answer)))
     title = counted(len(mistakes), "mistake") + f": the first {_GALLERY}" * (
         len(mistakes) > _GALLERY
     )

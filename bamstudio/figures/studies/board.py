@@ -14,6 +14,7 @@ from bamstudio.figures.charts import Chart, Plate, Plot
 
 ACCURACY = "Accuracy, %"
 PERCENT_RANGE = (-3.0, 103.0)
+PERCENT_TICKS = tuple((level, str(level)) for level in range(0, 101, 25))
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ def _drawings(result: GenerationResult) -> Part:
         name = shortened(result.classes[label], 10)
         if it.correct:
             return Tile(it.image, name, "right")
-        return Tile(it.image, f"{name}: {shortened(result.classes[it.nearest_label], 10)}", "wrong")
+        return Tile(it.image, f"{name}→{shortened(result.classes[it.nearest_label], 10)}", "wrong")
 
     rows = tuple(
         (METHOD_LABELS[method], tuple(tile(row, label) for label in range(len(result.classes))))

@@ -4,13 +4,13 @@ from functools import partial
 
 import numpy as np
 
-from bamstudio.core.arrays import Array
 from bamstudio.experiments.recognition import METHODS, VARIATIONS, RecognitionResult
 from bamstudio.experiments.study import counted, wilson
 from bamstudio.figures.charts import Dash, Marker, Plate, Plot, Series, named_ticks, padded
 from bamstudio.figures.studies.board import (
     ACCURACY,
     PERCENT_RANGE,
+    PERCENT_TICKS,
     Board,
     Part,
     Spot,
@@ -42,56 +42,52 @@ def _spot(result: RecognitionResult, method: int, variation: int, count: int) ->
     )
 
 
-def _series(shares: Array, trials: Array, x: Array, has_data: bool) -> tuple[Series, ...]:
-    low, high = map(percents, wilson(shares, np.maximum(trials, 1)))
-    return tuple(
-        Series(
-            METHODS[name],
-            x,
-            percents(shares[row]),
-            *style,
-            width=1.4,
-            band=(low[row], high[row]),
-            data=None if has_data else {},
-        )
-        for row, (name, style) in enumerate(_STYLES.items())
-    )
-
-
 def _by_letters(result: RecognitionResult, variation: int) -> Part:
     order = np.argsort(result.study.letter_counts)
     x = np.array(result.study.letter_counts)[order]
     shares, trials = (it[:, variation, order] for it in (result.accuracy, result.trials_done))
+    y, low, high = map(percents, (shares, *wilson(shares, np.maximum(trials, 1))))
+    series = tuple(
+        Series(METHODS[name], x, y[row], *style, width=1.4, band=(low[row], high[row]))
+        for row, (name, style) in enumerate(_STYLES.items())
+    )
+    title = VARIATIONS[result.study.variations[variation]]
     plot = Plot(
-        VARIATIONS[result.study.variations[variation]],
+        title,
         "Letters stored",
         ACCURACY,
-        _series(shares, trials, x, True),
+        series,
         x_range=padded([x], 0.05),
         y_range=PERCENT_RANGE,
+        y_ticks=PERCENT_TICKS,
     )
     return Part(plot, lambda method, at: _spot(result, method, variation, int(order[at])))
 
 
 def _by_variation(result: RecognitionResult) -> Part:
-    """The same points as the other panels' last, so the CSV leaves them out."""
+    """The other panels' last points side by side. The CSV has them once already."""
     study = result.study
-    most, x = int(np.argmax(study.letter_counts)), np.arange(len(study.variations))
+    most, rows = int(np.argmax(study.letter_counts)), np.arange(len(study.variations))
+    x = percents(result.accuracy[..., most])
+    series = tuple(
+        Series("", x[method], rows + 0.16 * (method - 1.5), colour, "none", marker, size=8, data={})
+        for method, (colour, _, marker) in enumerate(_STYLES.values())
+    )
     plot = Plot(
         f"With {counted(study.letter_counts[most], 'letter')}",
-        "Variation",
         ACCURACY,
-        _series(result.accuracy[..., most], result.trials_done[..., most], x, False),
-        x_range=(-0.4, len(x) - 0.6),
-        y_range=PERCENT_RANGE,
-        x_ticks=named_ticks([VARIATIONS[name] for name in study.variations]),
+        series=series,
+        x_range=PERCENT_RANGE,
+        y_range=(-0.5, len(rows) - 0.5),
+        y_ticks=named_ticks([VARIATIONS[name] for name in study.variations]),
+        y_down=True,
     )
     return Part(plot, lambda method, variation: _spot(result, method, variation, most))
 
 
 def recognition_board(result: RecognitionResult, focus: Focus) -> Board:
     study = result.study
-    rows = in_rows([_by_letters(result, index) for index in range(len(study.variations))])
+    panels = [_by_letters(result, index) for index in range(len(study.variations))]
     note = (
         f"One template a letter on a {study.size}×{study.size} grid, and {study.trials:,} inputs "
         "a point; bands are 95% confidence. The elastic preset is our extension, not the paper's. "
@@ -100,7 +96,7 @@ def recognition_board(result: RecognitionResult, focus: Focus) -> Board:
     paper = list(METHODS).index("paper")
     worst = lowest(result.accuracy[paper])
     mistake = _spot(result, paper, *worst) if worst else None
-    return Board((*rows, (_by_variation(result),)), note, mistake)
+    return Board(in_rows([*panels, _by_variation(result)]), note, mistake)
 
 
 def recognition_plate(result: RecognitionResult, focus: Focus) -> Plate:

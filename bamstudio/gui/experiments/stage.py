@@ -25,6 +25,8 @@ class Stage(QWidget):
         self.setLayout(layout)
         self.plates.hovered.connect(lambda *place: self._read(self._spot_at(*place)))
         self.plates.pressed.connect(lambda *place: self._choose(self._spot_at(*place)))
+        self.plates.touched.connect(lambda *cell: self._read(self._spot(*cell)))
+        self.plates.left.connect(lambda: self._read(None))
         self.plates.picked.connect(lambda *cell: self._choose(self._spot(*cell)))
 
     def show_board(self, board: Board) -> None:

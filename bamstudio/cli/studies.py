@@ -1,0 +1,171 @@
+"""bamstudio sweep, classify and reproduce"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+from rich import progress as bars
+from rich import table as grids
+from rich.console import Console
+
+from bamstudio.cli.flags import with_flags
+from bamstudio.core.errors import InputError
+from bamstudio.core.work import Progress
+from bamstudio.experiments.capacity import CapacityStudy
+from bamstudio.experiments.classification import ClassificationStudy
+from bamstudio.experiments.study import Study
+from bamstudio.figures import catalogue
+from bamstudio.figures.charts import Plate, Table
+from bamstudio.figures.reproduce.claims import VERDICTS, Stage
+from bamstudio.figures.studies.capacity import points_plate
+from bamstudio.figures.studies.classification import table_plate
+from bamstudio.patterns.pairing import pair_up
+from bamstudio.patterns.reading import ReadOptions, read_many
+from bamstudio.project.document import Project
+from bamstudio.project.experiment_results import result_of
+from bamstudio.project.experiments import ExperimentState, Focus
+from bamstudio.project.export import ExportSettings
+from bamstudio.project.pairs import Pairs
+
+_ENDINGS = (".pdf", ".svg", ".png", ".csv")
+_Out = Annotated[
+    list[Path] | None,
+    typer.Option(help=f"A file to write, ending in {', '.join(_ENDINGS)}. Repeat it for more."),
+]
+_styled = with_flags("style", ExportSettings, ("size", "font", "greyscale", "title", "caption"))
+
+
+@contextmanager
+def _stages() -> Iterator[Stage]:
+    """A bar with the time left, which only a terminal sees."""
+    columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn()
+    console = Console(stderr=True)
+    with bars.Progress(
+        *columns,
+        bars.TimeRemainingColumn(),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+    ) as display:
+        task = display.add_task("", total=1)
+
+        def stage(name: str) -> Progress:
+            display.reset(task, description=name)
+            return lambda done, partial=None: display.update(task, completed=done)
+
+        yield stage
+
+
+def _print(plate: Plate) -> None:
+    console = Console(markup=False, emoji=False, highlight=False, width=1000)
+    for chart in plate.charts:
+        assert isinstance(chart, Table)
+        numbers = (grids.Column(name, justify="right") for name in chart.header[1:])
+        table = grids.Table(chart.header[0], *numbers, box=None, pad_edge=False)
+        for cells in chart.rows:
+            table.add_row(*cells)
+        console.print(chart.title, table, "", sep="\n")
+    console.print(plate.note)
+
+
+def _project(study: Study, focus: dict[str, Any], style: dict[str, Any], **fields: Any) -> Project:
+    """The commands go through a project, so that their figures are the window's."""
+    state = ExperimentState(focus=Focus(**focus)).choosing(study)
+    return Project(
+        workspace="experiments", experiments=state, export=ExportSettings(**style), **fields
+    )
+
+
+def _result(project: Project, out: list[Path]) -> Any:
+    for path in out:
+        if path.suffix.lower() not in _ENDINGS:
+            raise InputError(f"{path}: the name must end in one of {', '.join(_ENDINGS)}")
+        if not path.parent.is_dir():
+            raise InputError(f"Cannot write {path}: there is no folder {path.parent}")
+    with _stages() as stage:
+        return result_of(project, stage(project.experiments.chosen.label))
+
+
+@_styled
+@with_flags("focus", Focus, ("panels", "method"))
+@with_flags("reading", ReadOptions)
+@with_flags("choices", CapacityStudy)
+def sweep(
+    x: Annotated[Path | None, typer.Option(help="Your own x patterns: a file or a folder.")] = None,
+    y: Annotated[Path | None, typer.Option(help="Their y patterns.", show_default="x")] = None,
+    out: _Out = None,
+    *,
+    choices: dict[str, Any],
+    reading: dict[str, Any],
+    focus: dict[str, Any],
+    style: dict[str, Any],
+) -> None:
+    """Measure exact recall against load, noise or both, and print each point."""
+    study = CapacityStudy(**{"patterns": "given" if x else "random", **choices})
+    if (study.patterns == "given") != bool(x) or (y and not x):
+        raise InputError("Your own patterns need --x, and go with no other --patterns")
+    if idle := sorted(study.unused & set(choices)):
+        raise InputError(
+            f"--{idle[0].replace('_', '-')} has no effect with --along {study.along} and "
+            f"{'your own' if x else study.patterns} patterns"
+        )
+    pairs, options = Pairs(), ReadOptions(**reading)
+    if x:
+        xs = read_many([x], options)
+        pairs = Pairs.of(*pair_up(xs, "two_sets", read_many([y], options) if y else xs))
+    project = _project(study, focus, style, pairs=pairs)
+    _print(points_plate(_result(project, out or [])))
+    for path in out or []:
+        catalogue.export(project, path)
+
+
+@_styled
+@with_flags("focus", Focus, ("rule", "coding"))
+@with_flags("choices", ClassificationStudy, ("codings", "rules", "gamma", "seed"))
+def classify(
+    data: Annotated[
+        Path | None,
+        typer.Option(
+            help="A folder of MNIST's four files, USPS's two, or a sub-folder for each class.",
+            show_default="the bundled sample of MNIST",
+        ),
+    ] = None,
+    out: _Out = None,
+    figure: Annotated[
+        Literal["classification", "confusion", "mistakes"], typer.Option(help="What --out holds.")
+    ] = "classification",
+    *,
+    choices: dict[str, Any],
+    focus: dict[str, Any],
+    style: dict[str, Any],
+) -> None:
+    """Classify a labelled set by each rule, and print the accuracies."""
+    study = ClassificationStudy(folder=str(data or ""), **choices)
+    project = _project(study, focus, {**style, "figure": figure})
+    _print(table_plate(_result(project, out or []), project.experiments.focus))
+    for path in out or []:
+        catalogue.export(project, path)
+
+
+def reproduce(
+    out: Annotated[Path, typer.Option(help="The folder to write. It is made if need be.")],
+    data: Annotated[
+        Path | None,
+        typer.Option(
+            help="A folder with MNIST in one sub-folder and USPS in another.",
+            show_default="the bundled sample of MNIST",
+        ),
+    ] = None,
+) -> None:
+    """Compute both papers' figures and tables, and a page that tests their claims."""
+    from bamstudio.figures.reproduce.page import PAGE
+    from bamstudio.figures.reproduce.report import write_report
+
+    with _stages() as stage:
+        report = write_report(out, data, stage)
+    for claim in report.claims:
+        typer.echo(f"{VERDICTS[claim.verdict]:<13}{claim.published}")
+    counts = ", ".join(f"{VERDICTS[name][2:].lower()}: {n}" for name, n in report.tally.items())
+    typer.echo(f"\n{counts.capitalize()}. {report.data_notice}\nSee {out / PAGE}")
