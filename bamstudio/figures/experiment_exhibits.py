@@ -7,6 +7,7 @@ from bamstudio.figures.charts import Plate
 from bamstudio.figures.exhibit import Exhibit
 from bamstudio.figures.studies import association, capacity, classification, generation, recognition
 from bamstudio.figures.studies.board import Board
+from bamstudio.project.document import Project
 from bamstudio.project.experiment_results import result_of
 from bamstudio.project.experiments import Focus, StudyName
 
@@ -20,13 +21,17 @@ BOARDS: dict[StudyName, Callable[[Any, Focus], Board]] = {
 
 
 def _exhibit(label: str, study: StudyName, plate: Callable[[Any, Focus], Plate]) -> Exhibit:
+    def is_on_show(project: Project) -> bool:
+        return project.experiments.study == study
+
     return Exhibit(
         label,
         "experiments",
         lambda project, progress: plate(
             result_of(project, progress, study), project.experiments.focus
         ),
-        in_view=lambda project: project.experiments.study == study,
+        in_view=is_on_show,
+        offered=is_on_show,
     )
 
 
@@ -34,7 +39,6 @@ EXHIBITS = {
     "capacity": _exhibit("Capacity and noise", "capacity", capacity.capacity_plate),
     "capacity-means": _exhibit("Capacity: mean accuracies", "capacity", capacity.means_plate),
     "association": _exhibit("Association", "association", association.association_plate),
-    "association-table": _exhibit("Association: accuracy", "association", association.table_plate),
     "generation": _exhibit("Generation", "generation", generation.generation_plate),
     "classification": _exhibit("Classification", "classification", classification.table_plate),
     "confusion": _exhibit("Confusion matrix", "classification", classification.confusion_plate),

@@ -71,9 +71,10 @@ class Report:
     def data_notice(self) -> str:
         if not self.missing:
             return "The digits are the whole of MNIST and USPS."
+        missing = " and ".join(self.missing)
         return (
             "The digits are the bundled sample of MNIST. " * ("MNIST" in self.missing)
-            + f"To test Table 1, give --data a folder with the whole of {' and '.join(self.missing)}."
+            + f"To test Table 1, give --data a folder with the whole of {missing}."
         )
 
 

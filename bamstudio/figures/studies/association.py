@@ -1,6 +1,5 @@
 """One memory's pairs and recalls, with the accuracy over all draws and a gallery of mistakes."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -30,7 +29,7 @@ def _recalls(result: AssociationResult, shown: Draw, number: int, damage: int) -
         Tile(answer, mark="right" if is_right else "wrong")
         for answer, is_right in zip(shown.answers[damage], shown.correct[damage], strict=True)
     )
-    sheet = Sheet(result.damage_labels[damage], (("Cue", cues), ("Out", answers)))
+    sheet = Sheet(result.damage_labels[damage], (("x", cues), ("y", answers)))
     return Part(sheet, lambda row, pair: _spot(result, damage, number, pair))
 
 
@@ -44,7 +43,7 @@ def _sheets(result: AssociationResult, focus: Focus) -> list[Part]:
     ]
 
 
-def accuracy_table(result: AssociationResult) -> Part:
+def _accuracy_table(result: AssociationResult) -> Part:
     columns = result.damage_labels, map(percent, result.accuracy), map(str, result.perfect_draws)
     header = "Cue", ACCURACY, "Perfect draws"
     table = Table(
@@ -67,7 +66,7 @@ def _gallery(result: AssociationResult) -> Part:
     title = counted(len(mistakes), "mistake") + f": the first {_GALLERY}" * (
         len(mistakes) > _GALLERY
     )
-    rows = tuple(zip(("Cue", "Out"), zip(*tiles, strict=True), strict=False))
+    rows = tuple(zip("xy", zip(*tiles, strict=True), strict=False))
     return Part(Sheet(title, rows), lambda row, index: _spot(result, *mistakes[index]))
 
 
@@ -76,27 +75,19 @@ def protocol(result: AssociationResult) -> str:
     return (
         f"Each draw takes an image of each class from {result.data_name}, binarises it and pairs "
         f"it with the next. RBF kernels, γ = {study.gamma:g}; "
-        f"{METHOD_LABELS[study.method].lower()} method, run to the end. Only the exact y counts."
+        f"{METHOD_LABELS[study.method].lower()} method, run to the end. Each cue x stands over the y it recalled, and only an exact y counts."
     )
 
 
 def association_plate(result: AssociationResult, focus: Focus) -> Plate:
-    stored, *recalls = _sheets(result, focus)
-    rows = [[stored]]
-    for part, share in zip(recalls, result.accuracy, strict=True):
-        title = f"{part.chart.title}: {share:.1%} right over {counted(result.draws_done, 'draw')}"
-        rows.append([Part(replace(part.chart, title=title))])
-    return plate_of(rows, protocol(result))
-
-
-def table_plate(result: AssociationResult, focus: Focus) -> Plate:
-    return plate_of([[accuracy_table(result)]], protocol(result))
+    parts = [*_sheets(result, focus), _accuracy_table(result)]
+    return plate_of([[part] for part in parts], protocol(result))
 
 
 def association_board(result: AssociationResult, focus: Focus) -> Board:
     stored, flipped, blacked_out, unknown = _sheets(result, focus)
     gallery = _gallery(result)
-    rows = (stored, flipped), (blacked_out, unknown), (accuracy_table(result), gallery)
+    rows = (stored, flipped), (blacked_out, unknown), (_accuracy_table(result), gallery)
     return Board(
         rows, protocol(result), gallery.spot(0, 0) if (result.correct == 0).any() else None
     )

@@ -25,6 +25,7 @@ from bamstudio.figures.palette import HUES
 from bamstudio.figures.studies.board import (
     ACCURACY,
     PERCENT_RANGE,
+    PERCENT_TICKS,
     Board,
     Part,
     Spot,
@@ -37,6 +38,7 @@ from bamstudio.figures.studies.board import (
 from bamstudio.project.experiments import Focus
 
 CEILING = "Nearest-neighbour ceiling"
+_SIZES = {"square": 7.5, "triangle": 8.0, "diamond": 4.5}  # so that equal curves all show
 _Curve = tuple[int, str, str, Marker]  # an index into the result's series, a name and a style
 
 
@@ -73,7 +75,7 @@ def _curves(result: CapacityResult, title: str, curves: list[_Curve]) -> Part:
     for line, name, colour, marker in curves:
         y, low, high = (percents(part[line].ravel()) for part in (result.accuracy, *result.band))
         data = {**place, ACCURACY: y, "low": low, "high": high}
-        size = 7.0 if len(x) <= 21 else 5.0
+        size = _SIZES.get(marker, 7.0) * (1 if len(x) <= 21 else 0.7)
         series.append(Series(name, x, y, colour, "solid", marker, 1.4, size, (low, high), data))
     data = {**place, ACCURACY: ceiling}
     series.append(Series(CEILING, x, ceiling, "text", "dashed", width=1.2, data=data))
@@ -85,6 +87,7 @@ def _curves(result: CapacityResult, title: str, curves: list[_Curve]) -> Part:
         tuple(series),
         x_range=padded([x], 0.035),
         y_range=PERCENT_RANGE,
+        y_ticks=PERCENT_TICKS,
         x_ticks=whole_ticks(int(x[-1]), int(x[0])) if is_counted else None,
     )
     return Part(
@@ -133,9 +136,14 @@ def _worst(result: CapacityResult, line: int) -> Spot | None:
     return _spot(result, line, *(lowest(shortfall) or (0, 0)))
 
 
+def _firsts(result: CapacityResult) -> range:
+    """Where each kernel's series start."""
+    return range(0, len(result.series) - result.study.kosko, len(result.study.methods))
+
+
 def means_table(result: CapacityResult) -> Part:
     methods, means = result.study.methods, result.accuracy.mean(axis=(1, 2))
-    firsts = range(0, len(result.series) - result.study.kosko, len(methods))
+    firsts = _firsts(result)
     rows = tuple(
         (result.series[first].kernel.title(), *map(percent, means[first : first + len(methods)]))
         for first in firsts
@@ -164,13 +172,37 @@ def protocol(result: CapacityResult) -> str:
         f"Cues that recall the exact y {'in one shot' if study.one_shot else 'when run to the end'}"
         f"{fixed}. {counted(study.data_sets, 'data set')} of {kind}, {source.units_x:,} → "
         f"{source.units_y:,} units; {counted(study.probes, 'cue')} a pair."
-        + " Bands are 95% confidence."
-        * (study.along != "grid")
     )
 
 
+def _caption(result: CapacityResult) -> str:
+    return protocol(result) + " Bands are 95% confidence." * (result.study.along != "grid")
+
+
 def capacity_plate(result: CapacityResult, focus: Focus) -> Plate:
-    return plate_of(_panels(result, focus), protocol(result))
+    return plate_of(_panels(result, focus), _caption(result))
+
+
+def points_plate(result: CapacityResult) -> Plate:
+    """Every point as text, in a table for each kernel."""
+    study, tables = result.study, []
+    others = [len(result.series) - 1] * study.kosko
+    names = [*(METHOD_LABELS[m] for m in study.methods), *(result.series[i].label for i in others)]
+    for first in _firsts(result):
+        lines = [*range(first, first + len(study.methods)), *others]
+        rows = tuple(
+            (
+                f"{result.loads[load]:.3g}",
+                f"{result.pairs[load]:,}",
+                f"{result.noises[noise]:g}",
+                f"{result.flips[noise]:,}",
+                *map(percent, (*result.accuracy[lines, load, noise], ceiling)),
+            )
+            for (load, noise), ceiling in np.ndenumerate(result.ceiling)
+        )
+        title = f"{result.series[first].kernel.title()}: accuracy, %"
+        tables.append((Table(title, ("Load", "Pairs", "Noise", "Flips", *names, "Ceiling"), rows),))
+    return Plate(tuple(tables), protocol(result))
 
 
 def means_plate(result: CapacityResult, focus: Focus) -> Plate:
@@ -183,8 +215,8 @@ def capacity_board(result: CapacityResult, focus: Focus) -> Board:
     worst = lowest(kernels)
     mistake = _worst(result, worst[0]) if worst else None
     if len(rows) > 1:
-        return Board(rows, protocol(result), mistake)
+        return Board(rows, _caption(result), mistake)
     table = means_table(result)
     return Board(
-        (*rows, (table,)), protocol(result), mistake, (9, 1 + 0.7 * len(result.study.kernels))
+        (*rows, (table,)), _caption(result), mistake, (9, 1 + 0.7 * len(result.study.kernels))
     )

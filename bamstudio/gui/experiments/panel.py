@@ -1,10 +1,12 @@
 """The settings of the study on show."""
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from bamstudio.core.errors import shape_text
 from bamstudio.experiments.capacity import PAPER_FIGURES, CapacityStudy, paper_figure
 from bamstudio.experiments.recognition import RecognitionStudy
-from bamstudio.experiments.study import Study
+from bamstudio.experiments.study import Study, counted
 from bamstudio.gui.document import Document
 from bamstudio.gui.experiments.editors import FolderPicker, KernelList, Numbers
 from bamstudio.gui.widgets.basics import (
@@ -20,12 +22,16 @@ from bamstudio.gui.widgets.basics import (
 from bamstudio.gui.widgets.fields import Choice, described
 from bamstudio.gui.widgets.form import Form
 from bamstudio.project.document import Project
+from bamstudio.project.experiment_cases import own_work
+from bamstudio.project.experiment_results import inputs_of
 
 # What is stored and what varies come first, since they decide which other fields there are.
-_FIRST = ("patterns", "correlation", "along", "load", "noise", "one_shot", "kernels")
+_FIRST = ("patterns", "correlation", "along", "share", "load", "noise", "one_shot", "kernels")
 
 
 class StudyPanel(Card):
+    import_requested = Signal()
+
     def __init__(self, document: Document) -> None:
         content = QWidget()
         self.reset = command(content, "Reset this study", self._reset, "restore")
@@ -41,8 +47,13 @@ class StudyPanel(Card):
         tip = "Study the networks with the constants that the MAL workspace has now"
         self.take = command(self, "Take the constants from MAL", self._take_constants, tip=tip)
         self._mal = holder(column(self.constants, row(button(self.take, "Take MAL's"), None)))
+        self.own = Text(role="muted", wrap=True)
+        more = button(command(self, "Import patterns…", self.import_requested.emit), "Import…")
+        self._own = holder(row(self.own, more))
         self._forms = column()
-        content.setLayout(column(self.question, self.figures, self._forms, self._mal, None))
+        content.setLayout(
+            column(self.question, self.figures, self._own, self._forms, self._mal, None)
+        )
         content.setContentsMargins(0, 0, 4, 0)
 
     def show_project(self, project: Project) -> None:
@@ -53,6 +64,12 @@ class StudyPanel(Card):
         form.show_settings(study)
         self.question.setText(study.question)
         self.figures.setVisible(isinstance(study, CapacityStudy))
+        given = inputs_of(project)[1]
+        self._own.setVisible(given is not None)
+        if given:
+            x, y = (shape_text(side.shape) for side in given)
+            where = "in Recall" if own_work(project) is project else "kept aside"
+            self.own.setText(f"{counted(len(given[0]), 'pair')} {where}, {x} → {y}")
         self._mal.setVisible(isinstance(study, RecognitionStudy))
         self.take.setEnabled(isinstance(study, RecognitionStudy))
         if isinstance(study, CapacityStudy):

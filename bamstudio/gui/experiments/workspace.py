@@ -18,7 +18,7 @@ from bamstudio.gui.widgets.basics import Banner, Card, button, command, row, tab
 from bamstudio.gui.widgets.gesture import gesture
 from bamstudio.gui.workspace import Workspace
 from bamstudio.project.document import Project
-from bamstudio.project.experiment_cases import brought_back, opening, own_work
+from bamstudio.project.experiment_cases import opening
 from bamstudio.project.experiment_results import inputs_of, result_of
 from bamstudio.project.experiments import STUDIES, Focus, StudyName
 from bamstudio.project.memo import forget_all
@@ -36,17 +36,16 @@ class ExperimentsWorkspace(Workspace):
         for index, kind in enumerate(STUDIES.values()):
             self.tabs.setTabToolTip(index, tooltip(kind.question))
         self._make_commands()
-        self.stopped, self.kept = Banner(), Banner()
+        self.stopped = Banner()
         self.go_on_button = button(self.go_on, "Go on")
         self.stopped.parts.insertWidget(1, self.go_on_button)
-        self.kept.parts.insertWidget(1, button(self.bring_back, "Bring them back"))
-        for banner in (self.stopped, self.kept):
-            banner.close_button.hide()
-        centre = Card("", row(self.tabs, None, self.focus_bar), self.stopped, self.kept, self.stage)
+        self.stopped.close_button.hide()
+        centre = Card("", row(self.tabs, None, self.focus_bar), self.stopped, self.stage)
         centre.body.setStretchFactor(self.stage, 1)
         self.arrange(self.panel, centre, None, (290, 980))
 
         self.tabs.currentChanged.connect(lambda index: self.show_study(list(STUDIES)[index]))
+        self.panel.import_requested.connect(self.import_requested)
         self.focus_bar.edited.connect(self._focus_on)
         self.stage.chosen.connect(self._choose)
         self.study_lane.partial.connect(self._show_result)
@@ -75,14 +74,6 @@ class ExperimentsWorkspace(Workspace):
         self.go_on = command(self, "Go on with the study", self._run, "play", "Ctrl+Return", tip)
         self.again = command(self, "Read the data and run again", self._run_again, keys="F5")
         self.open_mistake = command(self, "Open a mistake", self._open_mistake, keys="Ctrl+M")
-        self.bring_back = command(
-            self,
-            "Bring back my pairs",
-            lambda: self.document.edit(
-                "Bring back my pairs", **brought_back(self.document.project)
-            ),
-            tip="Put your own pairs, model and cue back in Recall, in place of the study's case",
-        )
         self.commands = [
             *self.study_commands.values(),
             None,
@@ -94,7 +85,6 @@ class ExperimentsWorkspace(Workspace):
             self.again,
             None,
             self.open_mistake,
-            self.bring_back,
         ]
 
     def refresh(self, project: Project) -> None:
@@ -103,9 +93,6 @@ class ExperimentsWorkspace(Workspace):
         self.study_commands[state.study].setChecked(True)
         self.panel.show_project(project)
         self.focus_bar.show_state(state)
-        self.bring_back.setEnabled(project.aside is not None)
-        is_aside = own_work(project) is not project
-        self.kept.say("Recall holds a study's case, so your own pairs are kept aside." * is_aside)
         if inputs_of(project) != self._inputs:
             self._run()
         self._draw()
