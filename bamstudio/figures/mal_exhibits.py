@@ -39,7 +39,7 @@ def _landscape_at(project: Project, progress: Progress) -> tuple[Scene, Callable
             scene.plot(position, project.mal.layers, _cell(project)),
             mal_settling.at_sweep(forces, scene.sweeps_at(position)),
         )
-        return Plate((charts,), note + mal_settling.whose(run))
+        return Plate((charts,), note + mal_settling.whose(run.preset))
 
     return scene, plate
 
@@ -64,7 +64,7 @@ def _surface(project: Project, progress: Progress) -> Plate:
     depth, (x, y) = np.sqrt(2 * frame.landscape.heights), frame.positions.T
     note = "The ground is drawn at d, the distance to stored ink; its height in the model is d²/2."
     surface = Surface("", depth, "Distance d", np.c_[x, y, depth[y, x]])
-    return Plate(((surface,),), note + mal_settling.whose(run))
+    return Plate(((surface,),), note + mal_settling.whose(run.preset))
 
 
 def _forces(project: Project, progress: Progress) -> Plate:
@@ -95,7 +95,8 @@ def _of_relevance(
     label: str, plate: Callable[[RelevanceResult], Plate], view: MalView | None = None
 ) -> Exhibit:
     def measured(project: Project, progress: Progress) -> Plate:
-        return plate(relevance_of(project, progress))
+        made = plate(relevance_of(project, progress))
+        return replace(made, note=made.note + mal_settling.whose(project.mal.constants))
 
     return Exhibit(label, "mal", measured, in_view=_viewing(view))
 

@@ -10,7 +10,7 @@ from bamstudio.figures.charts import Backdrop, Plot, Series
 from bamstudio.figures.contours import contour_lines
 from bamstudio.figures.palette import Palette
 from bamstudio.mal.landscape import Landscape
-from bamstudio.patterns.strokes import Strokes, trace
+from bamstudio.patterns.strokes import DEFAULT_GRID, Strokes, trace
 from bamstudio.project.memo import memo
 
 # Each force's name and colour, by its layer. The first three are in the engine's order.
@@ -21,7 +21,7 @@ FORCES = {
     "sum": ("Sum F", "red"),
 }
 _FINE = 160  # about this many samples a side make the contours smooth
-_CONTOURS = np.array([1, 2, 3, 4, 6, 8, 10, 13, 16, 20, 26, 32, 48])
+_CONTOURS = np.array([1.1, 2.1, 3.1, 4.1, 6, 8, 10, 13, 16, 20, 26, 32, 48])
 
 
 def strokes(name: str, paths: Array, colour: str, width: float, **more: Any) -> Series:
@@ -78,16 +78,18 @@ def terrain(heights: Array) -> Terrain:
     ink = trace(heights == 0)
     floors = Strokes(ink.points * factor + factor // 2, ink.lines).draw(size * factor)
     depth = gaussian_filter(distance_transform_edt(~floors) / factor, 0.22 * factor, mode="nearest")
-    level = 1 - 1 / (1 + np.maximum(depth - 0.25, 0) * 12 / size)
+    # The colour climbs fast at first, so that the floor of each valley stands out.
+    beyond = np.maximum(depth - 0.3, 0) * DEFAULT_GRID / size
+    level = 0.3 * (1 - np.exp(-2.5 * beyond)) + 0.7 * (1 - np.exp(-beyond / 5))
     down, across = np.gradient(level * factor)
-    shade = 1 + np.clip(0.35 * (across + down), -0.12, 0.12)  # lit from the top left
+    shade = 1 + np.clip(0.3 * (across + down), -0.07, 0.035)  # lit from the top left
     extent = (-0.5, size - 0.5) * 2
-    picture = Backdrop(level, extent, scale="terrain", limits=(0, 0.9), shade=shade)
+    picture = Backdrop(level, extent, scale="terrain", shade=shade)
     places = (np.arange(len(depth)) + 0.5) / factor - 0.5
-    x, y = contour_lines(depth, _CONTOURS, places, places)
+    x, y = contour_lines(depth[::2, ::2], _CONTOURS, places[::2], places[::2])
     return Terrain(
         _Relief(heights, extent, smooth=True, picture=picture),
-        Series("", x, y, "muted/70", width=0.6, data={}),
+        Series("", x, y, "muted/70", width=0.9, data={}),
     )
 
 

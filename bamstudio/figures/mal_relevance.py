@@ -1,5 +1,7 @@
 """The charts of the paper's measures of relevance."""
 
+from typing import Any
+
 import numpy as np
 
 from bamstudio.core.arrays import Array
@@ -53,7 +55,8 @@ def _matrices(result: RelevanceResult) -> tuple[Plot, ...]:
     each = result.settings.each
     names = named_ticks([str(label) for label in result.labels], 5)
     ticks = tuple((letter * each + (each - 1) / 2, name) for letter, name in names)
-    axes = {"x_label": "First image", "y_label": "Second image", "x_ticks": ticks, "y_ticks": ticks}
+    axes: dict[str, Any] = {"x_label": "First image", "y_label": "Second image"}
+    axes |= {"x_ticks": ticks, "y_ticks": ticks}
     return tuple(
         heat_map(space.distances, "Distance d", (0, 1), title=name, square=True, **axes)
         for name, space in zip(_SPACES, (result.before, result.after), strict=True)
@@ -105,9 +108,9 @@ def features_plate(result: RelevanceResult) -> Plate:
     maps = tuple(
         heat_map(
             space.features[np.ix_(blocks, blocks)],
-            "Feature relevance",
+            "Relevance",
             limits,
-            title=name + ": no block matters" * (not space.relevance),
+            title=name + ": 0 everywhere" * (not space.relevance),
             x_label="Column",
             y_label="Row",
             square=True,

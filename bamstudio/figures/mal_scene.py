@@ -19,9 +19,9 @@ from bamstudio.figures.mal_ground import (
 from bamstudio.mal.run import By, Frame, Run
 
 _BONDS = (
-    ("Slack bond", "muted", 1.0),
-    ("Stretched by 1", "purple/80", 1.7),
-    ("By more", "purple", 3.0),
+    ("Bonds", "muted", 1.0),
+    ("+1 cell", "purple/80", 1.7),
+    ("+2 or more", "purple", 3.0),
 )
 _LEAST_NUMBERED = 0.75  # a pile's mass is written on it if a cell is this many times the text
 
@@ -77,11 +77,16 @@ class Scene:
         places = now.positions + share * (then.positions - now.positions)
         forces = now.forces + share * (then.forces - now.forces)
         pen = float(np.clip(cell / 13, 0.6, 2))
-        series, labels = [], ()
+        series: list[Series] = []
+        labels: tuple[Label, ...] = ()
         if "grouping" in layers and self.run.scores is None:
             series.append(self._grouping(now.landscape, cell))
         if "slopes" in layers:
             series.append(self._slopes(now.landscape))
+        if chosen is not None:
+            rings = ("text", 1.7), ("yellow", 1.45)
+            x, y = places[[chosen]].T
+            series += [Series("", x, y, c, "none", "circle", size=s * cell) for c, s in rings]
         if "trails" in layers:
             trodden = self._trails[: np.searchsorted(self._first_trodden, now.move)]
             under_way = np.stack([now.positions, places], 1)[(places != now.positions).any(1)]
@@ -94,11 +99,8 @@ class Scene:
         parts = [*forces.swapaxes(0, 1), forces.sum(axis=1)]
         for (layer, (name, colour)), vectors in zip(FORCES.items(), parts, strict=True):
             if layer in layers:
-                series.append(_force_arrows(name, places, vectors, colour, 1.5 * pen))
-        if chosen is not None:
-            rings = ("text", 1.7), ("yellow", 1.45)
-            x, y = places[[chosen]].T
-            series += [Series("", x, y, c, "none", "circle", size=s * cell) for c, s in rings]
+                width = pen * (1.7 if layer == "sum" else 1.2)
+                series.append(_force_arrows(name, places, vectors, colour, width))
         if "particles" in layers:
             particles, labels = _particles(now, then, places, cell, cell >= _LEAST_NUMBERED * text)
             series.append(particles)
@@ -107,7 +109,8 @@ class Scene:
     def _title(self) -> str:
         if self.run.trial is None:
             return ""
-        return f"Trial on {shortened(str(self.run.labels[self.run.trial]), 14)}"
+        name = shortened(str(self.run.labels[self.run.trial]), 14)
+        return f"Trial on {name}, under our elastic extension"
 
 
 def _force_arrows(name: str, places: Array, forces: Array, colour: str, width: float) -> Series:
@@ -123,7 +126,7 @@ def _particles(
 ) -> tuple[Series, tuple[Label, ...]]:
     """A dot for each, and for a pile a larger one with its mass. One under way is in no pile."""
     resting = (now.positions == then.positions).all(axis=1)
-    cells = now.positions @ (1, len(now.state))
+    cells = now.positions[:, 0] + len(now.state) * now.positions[:, 1]
     counts = np.bincount(cells[resting], minlength=now.state.size)
     mass = np.where(resting, counts[cells], 1)
     sizes = np.round(cell * np.minimum(np.where(mass > 1, 0.78 + 0.12 * mass, 0.6), 1.5))

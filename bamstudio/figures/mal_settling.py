@@ -17,9 +17,9 @@ from bamstudio.figures.charts import (
     shortened,
     whole_ticks,
 )
-from bamstudio.figures.mal_ground import FORCES, arrow_paths, strokes
-from bamstudio.mal.presets import Elastic
-from bamstudio.mal.run import Frame, Run, Turn
+from bamstudio.figures.mal_ground import FORCES
+from bamstudio.mal.presets import Elastic, Preset
+from bamstudio.mal.run import Frame, Run
 from bamstudio.project.mal_letters import as_grid
 from bamstudio.project.mal_runs import Settling
 
@@ -68,7 +68,7 @@ def reading(settling: Settling) -> str:
         f"Settling takes the Hamming distance to {_name(run, winner)} from {before} to {after}."
     ]
     if run.labels[raw] != run.answer:
-        sentences.append(f"Before it, the nearest letter was {_name(run, raw)}.")
+        sentences.append(f"Unsettled, the input is nearest to {_name(run, raw)}.")
     if run.scores is None and len(run.letters) > 2 and (inked := _inked(run.letters)) > _CROWDED:
         sentences.append(f"The letters ink {inked:.0%} of their box, so the ground is nearly flat.")
     return " ".join([*sentences, run.warning]).strip()
@@ -148,7 +148,7 @@ def _letter_plot(run: Run, letters: Array, title: str, y_label: str, top: float)
 def _star(
     run: Run, letters: Array, heights: Array, top: float, shift: float = 0
 ) -> tuple[Label, ...]:
-    places = np.flatnonzero(letters == run.winner) if run.answer is not None else []
+    places = np.flatnonzero((letters == run.winner) & (run.answer is not None))
     return tuple(Label(at + shift, min(heights[at] + 0.14 * top, 0.9 * top), "★") for at in places)
 
 
@@ -198,7 +198,7 @@ def answer_plate(settling: Settling) -> Plate:
     sheet = Sheet("", (("", tiles[: 2 if run.answer is None else 3]),))
     plots = [distance_plot(run, letters)]
     plots += [score_plot(run, letters)] if run.scores is not None else []
-    return Plate(((sheet,), *((plot,) for plot in plots)), summary(settling) + whose(run))
+    return Plate(((sheet,), *((plot,) for plot in plots)), summary(settling) + whose(run.preset))
 
 
 def summary(settling: Settling) -> str:
@@ -208,25 +208,6 @@ def summary(settling: Settling) -> str:
     return f"{headline(settling)[0].lstrip('✓✗⚠ ')}. {reading(settling)}"
 
 
-def whose(run: Run) -> str:
+def whose(preset: Preset) -> str:
     """A sentence to end a note with, so that `elastic` never passes for the published network."""
-    return " The elastic preset extends the published network." * (run.scores is not None)
-
-
-def force_diagram(turn: Turn) -> Plot:
-    """GF, RF and BF head to tail, and their sum from the particle. Lengths are to scale."""
-    corners = np.r_[np.zeros((1, 2)), np.cumsum(turn.forces, axis=0)]
-    tails, vectors = np.r_[corners[:3], corners[:1]], np.r_[turn.forces, turn.total[None]]
-    span = max(float(np.ptp(corners, axis=0).max()), 0.1)
-    # Forces often lie along one line, so each is drawn a little to its own side of it.
-    across = vectors[:, ::-1] * (1, -1) / np.maximum(np.hypot(*vectors.T), 1e-12)[:, None]
-    tails = tails + across * span * np.array([0.05, 0.05, 0.05, 0])[:, None]
-    series = [Series("", np.zeros(1), np.zeros(1), "ink", "none", "circle", size=11)]
-    for (name, colour), tail, vector in zip(FORCES.values(), tails, vectors, strict=True):
-        paths = arrow_paths(tail[None], vector[None], 0.09 * span)
-        series.append(strokes(f"{name.split()[1]} {np.hypot(*vector):.2f}", paths, colour, 2.2))
-    middle = (corners.min(axis=0) + corners.max(axis=0)) / 2
-    x_range, y_range = ((place - 0.62 * span, place + 0.62 * span) for place in middle)
-    return Plot(
-        series=tuple(series), x_range=x_range, y_range=y_range, axes=False, square=True, y_down=True
-    )
+    return " The elastic preset is our extension, not the paper's." * isinstance(preset, Elastic)

@@ -26,12 +26,7 @@ class MalState(Record):
     """The default is the paper's own case: A and B stored, and a distorted B to settle."""
 
     letters: Letters = Field(default_factory=alphabet)
-    preset: Literal["paper", "elastic"] = setting(
-        "paper",
-        "Preset",
-        "The network as published, or our extension for whole alphabets.",
-        labels={"paper": "paper: as published", "elastic": "elastic: our extension"},
-    )
+    preset: Literal["paper", "elastic"] = "paper"
     paper: Paper = Field(default_factory=Paper)
     elastic: Elastic = Field(default_factory=Elastic)
     source: int = Field(default=1, ge=0)  # the row of `letters` that the input varies

@@ -49,7 +49,8 @@ class Letters(Record):
 
     @classmethod
     def of(cls, images: Array, names: Sequence[str]) -> Self:
-        return cls(names=tuple(names), enabled=(True,) * len(names), images=as_grid(images))
+        grids = Patterns.of(as_grid(images))
+        return cls(names=tuple(names), enabled=(True,) * len(names), images=grids)
 
     def __len__(self) -> int:
         return len(self.names)

@@ -28,8 +28,9 @@ _MAIN = {
     "paper": ("alpha", "beta", "beta_decay", "gamma", "kappa", "phi", "delta"),
     "elastic": ("stiffness", "rounds", "friction", "reach", "poor_score"),
 }
+_PRESETS = {"paper": "paper: as published", "elastic": "elastic: our extension"}
 _ABOUT = {
-    "paper": "One learned landscape holds every letter.",
+    "paper": "All letters share one landscape.",
     "elastic": "Not the paper's: the input is tried on each letter's own landscape, "
     "and the lowest score wins.",
 }
@@ -48,20 +49,20 @@ LAYERS: dict[Layer, tuple[str, str]] = {
 
 class NetworkCard(Card):
     def __init__(self, editing: Editing) -> None:
-        super().__init__("Network")
+        super().__init__("")
         self._editing = editing
         self.reset = command(self, "Reset the constants", self._reset, "restore")
         self.commands = [command(self, "Switch the preset", self._switch, keys="W"), self.reset]
-        self.body.itemAt(0).layout().addWidget(button(self.reset))  # type: ignore[union-attr]
+        self.body.addLayout(row(Text("Network", "heading"), None, button(self.reset)))
         self.preset = described(
-            Choice(MalState.model_fields["preset"].json_schema_extra["labels"].items()),
-            "Preset",
-            MalState.model_fields["preset"].description or "",
+            Choice(_PRESETS.items()), "Preset", "The network as published, or our extension. (W)"
         )
         self.preset.edited.connect(self._choose)
         self._about = Text(role="muted", wrap=True)
         self.main = {name: Form(kind, _MAIN[name]) for name, kind in PRESETS.items()}
-        self.more = QCheckBox("More constants", toolTip="The grid's size, and the rarer constants")
+        self.more = described(
+            QCheckBox("More constants"), "More constants", "The grid's size, and rarer constants."
+        )
         self.more.toggled.connect(lambda: self.show_state(editing.state))
         self.grid_size = described(
             Number(MIN_GRID, MAX_GRID, whole=True),
@@ -143,7 +144,7 @@ class LayersCard(Card):
 class RelevanceCard(Card):
     def __init__(self, editing: Editing) -> None:
         self.form = Form(RelevanceSettings)
-        super().__init__("Images to measure", self.form)
+        super().__init__("Relevance", self.form)
         self.form.edited.connect(lambda new, _: editing.set("Change the images", relevance=new))
 
     def show_state(self, state: MalState) -> None:

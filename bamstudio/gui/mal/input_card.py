@@ -138,6 +138,7 @@ class InputCard(Card):
         self._naming.setVisible(not on_input)
         self.seed.show_value(state.seed)
         self.sliders.show_variation(state.variation)
+        self.sliders.setEnabled(state.drawn is None)  # a stray touch must not wipe a drawing
         self.name.show_value(name)
         if state.source in state.letters.active():
             self._hint.setText("This letter is stored, so each stroke reshapes the landscape.")

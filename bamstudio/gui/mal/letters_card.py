@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy
 
 from bamstudio.gui.mal.editing import Editing
-from bamstudio.gui.widgets.basics import Card, button, command, row, tooltip
+from bamstudio.gui.widgets.basics import Card, Text, button, command, row, tooltip
 from bamstudio.patterns.letters import ALPHABET
 from bamstudio.project.mal import MalState
 from bamstudio.project.mal_letters import Letters
@@ -22,7 +22,9 @@ class LetterList(QListWidget):
     toggled = Signal(int)
 
     def __init__(self) -> None:
-        super().__init__(accessibleName="Letters", isWrapping=True, uniformItemSizes=True)
+        super().__init__()
+        self.setAccessibleName("Letters")
+        self.setWrapping(True)
         self.setFlow(QListWidget.Flow.LeftToRight)
         self.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -71,7 +73,7 @@ class LetterList(QListWidget):
         """A hand that slips while ticking must not choose the letter."""
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in {Qt.Key.Key_Return, Qt.Key.Key_Enter}:
+        if event.key() in {Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space}:
             self.toggled.emit(self.currentRow())
         else:
             super().keyPressEvent(event)
@@ -81,7 +83,7 @@ class LettersCard(Card):
     added = Signal()
 
     def __init__(self, editing: Editing, request_import: Callable[[], None]) -> None:
-        super().__init__("Letters")
+        super().__init__("")
         self._editing = editing
         self.list = LetterList()
         self.list.toggled.connect(self._toggle)
@@ -118,8 +120,9 @@ class LettersCard(Card):
             self.delete,
             self.bring_in,
         ]
-        for action in (self.add, self.delete, self.bring_in):
-            self.body.itemAt(0).layout().addWidget(button(action))  # type: ignore[union-attr]
+        self.heading = Text(role="heading")
+        tools = (button(action) for action in (self.add, self.delete, self.bring_in))
+        self.body.addLayout(row(self.heading, None, *tools, spacing=1))
         cases = (
             button(self.paper_case, "A, B: paper"),
             button(self.alphabet_case, "All 26: elastic"),

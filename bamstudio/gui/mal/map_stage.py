@@ -2,27 +2,33 @@
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from bamstudio.gui.widgets.basics import Line, column, holder, row
 from bamstudio.gui.widgets.plot_view import PlotView
 
 _MOST_WIDTH = 0.62  # the map's share
+_ROOMY_LINES = 28  # charts this many lines of text wide have room for the words too
 
 
 class MapStage(QWidget):
+    """Subclasses fill `head` and `beside`."""
+
     def __init__(self, name: str) -> None:
         super().__init__()
-        self.map, self.caption = PlotView(name), Line(lines=2, alignment=Qt.AlignmentFlag.AlignLeft)
+        self.head, self.beside = row(), column(spacing=8)
+        self._top, self.map, side = holder(self.head), PlotView(name), holder(self.beside)
+        self.caption = Line(lines=2, alignment=Qt.AlignmentFlag.AlignLeft)
         self.map.canvas.installEventFilter(self)
-        self.beside: QVBoxLayout = column(spacing=8)
-        side = holder(self.beside)
         for part in (self.map, side):
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self._across = row(self.map, side, spacing=12)
-        self.body = column(self._across, self.caption)
-        self.body.setStretch(0, 1)
-        self.setLayout(self.body)
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setHorizontalSpacing(12)
+        self._grid.setVerticalSpacing(4)
+        self._grid.setRowStretch(1, 1)
+        self._place(roomy=False)
+        self._grid.addWidget(side, 1, 1)
 
     def redraw(self) -> None:
         """Draw the same moment again, for a new size."""
@@ -31,12 +37,29 @@ class MapStage(QWidget):
     def cell_pixels(self, size: int) -> float:
         return min(self.map.canvas.width(), self.map.canvas.height()) / size
 
+    def _place(self, roomy: bool) -> None:
+        """On a wide stage the words stand with the charts, and the map takes the whole height."""
+        self._roomy, first = roomy, int(roomy)
+        for part, place in (
+            (self._top, (0, first, 1, 2 - first)),
+            (self.map, (1 - first, 0, 1 + 2 * first, 1)),
+            (self.caption, (2, first, 1, 2 - first)),
+        ):
+            self._grid.removeWidget(part)
+            self._grid.addWidget(part, *place)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         """The map is as wide as it can be tall, and the charts get the rest."""
-        tall = self._across.geometry().height() - 2 * self.fontMetrics().height()
+        line = self.fontMetrics().height()
+        tall = self.height() - 2 * line  # less the legend
+        roomy = self.width() - tall > _ROOMY_LINES * line
+        if roomy != self._roomy:
+            self._place(roomy)
+        if not roomy:
+            tall -= self._top.sizeHint().height() + self.caption.sizeHint().height()
         wide = max(1, min(tall, round(_MOST_WIDTH * self.width())))
-        self._across.setStretch(0, wide)
-        self._across.setStretch(1, max(1, self.width() - wide - self._across.spacing()))
+        self._grid.setColumnStretch(0, wide)
+        self._grid.setColumnStretch(1, max(1, self.width() - wide - 12))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:

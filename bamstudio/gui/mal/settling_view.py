@@ -9,6 +9,7 @@ from bamstudio.core.arrays import Array
 from bamstudio.figures import mal_settling as charts
 from bamstudio.figures.charts import Plot, shortened
 from bamstudio.figures.mal_scene import Scene
+from bamstudio.figures.mal_turn import force_diagram
 from bamstudio.gui.mal.editing import Editing
 from bamstudio.gui.mal.map_stage import MapStage
 from bamstudio.gui.widgets.basics import Line, Text, button, column, command, holder, row, tooltip
@@ -38,9 +39,8 @@ class SettlingView(MapStage):
             Choice(), "Claimed letter", "Claim a letter, and see how well the input fits it. (C)"
         )
         self.claim.edited.connect(self._claim)
-        head = row(self.verdict, Text("Verify a claim", "muted"), self.claim)
-        head.setStretch(0, 1)
-        self.body.insertLayout(0, head)
+        self.head.addWidget(self.verdict, 1)
+        self.head.addLayout(row(Text("Verify a claim", "muted"), self.claim))
 
         self.map.setToolTip(tooltip("Click a particle to see why it moves or stays."))
         self.map.pressed.connect(self._pick)
@@ -64,13 +64,14 @@ class SettlingView(MapStage):
             (self.forces, *self.answers, self.inspector), (5, 5, 3, 6), strict=True
         ):
             self.beside.addWidget(part, share)
-        self.commands = [
+        self.claim_commands = [
             command(self, "Claim the next letter", self._claim_next, keys="C"),
             command(self, "Drop the claim", lambda: self._claim(None), keys="Shift+C"),
+        ]
+        self.pick_commands = [
             command(self, "Inspect the next particle to move", self._pick_mover, keys="M"),
             command(self, "Inspect the next particle", lambda: self._pick_next(1), keys="I"),
             command(self, "Inspect the one before", lambda: self._pick_next(-1), keys="Shift+I"),
-            self.let_go,
         ]
 
     def show_state(self, state: MalState) -> None:
@@ -114,17 +115,17 @@ class SettlingView(MapStage):
                 plot = charts.distance_plot(run, letters, frame)
             else:
                 plot = charts.score_plot(run, letters)
-            plot = replace(plot, x_label="")
+            plot = replace(plot, x_label="", y_label="")
             self.answers[line].show_plot(_continued(plot) if line else plot)
         self.beside.setStretch(1, 4 if len(self._answer_rows) > 1 else 5)
         if self.chosen is not None:
             turn = run.explain(self.chosen, index, scene.by)
             x, y = turn.position
             self._whose_turn.setText(f"Particle {self.chosen + 1}, at column {x}, row {y}")
-            self.diagram.show_plot(charts.force_diagram(turn))
+            self.diagram.show_plot(force_diagram(turn))
             self.caption.say(f"Particle {self.chosen + 1}: i{turn.sentence[1:]}")
         elif index < scene.last:
-            self.caption.say(f"{charts.frame_text(run, frame)} Click one to see why.")
+            self.caption.say(f"{charts.frame_text(run, frame)} Click a particle to see why.")
         else:
             self.caption.say(charts.reading(settling))
 

@@ -5,11 +5,10 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from bamstudio.core.work import Progress
-from bamstudio.figures import mal_relevance
-from bamstudio.figures.charts import Plate
 from bamstudio.figures.mal_ground import terrain
 from bamstudio.figures.mal_scene import Scene
 from bamstudio.gui.document import Document
@@ -18,9 +17,9 @@ from bamstudio.gui.mal.editing import Editing
 from bamstudio.gui.mal.input_card import InputCard
 from bamstudio.gui.mal.learning_view import LearningView
 from bamstudio.gui.mal.letters_card import LettersCard
+from bamstudio.gui.mal.relevance_view import PLATES, RelevanceView
 from bamstudio.gui.mal.settling_view import SettlingView
 from bamstudio.gui.widgets.basics import Card, Text, button, column, command, holder, row, tab_bar
-from bamstudio.gui.widgets.plate_view import PlateView
 from bamstudio.gui.widgets.transport import Transport
 from bamstudio.gui.workspace import Workspace
 from bamstudio.mal.learning import Learning
@@ -28,7 +27,7 @@ from bamstudio.mal.relevance import RelevanceResult
 from bamstudio.mal.run import By
 from bamstudio.patterns.sets import PatternSet
 from bamstudio.project.document import Project
-from bamstudio.project.mal import MalView
+from bamstudio.project.mal import MalState, MalView
 from bamstudio.project.mal_runs import (
     Settling,
     learning_of,
@@ -43,15 +42,9 @@ VIEWS: dict[MalView, tuple[str, str, str]] = {
     "learning": ("Learning", "L", "Learning the slopes"),
     "representations": ("Representations", "R", "Measuring relevance"),
     "distances": ("Distances", "D", "Measuring relevance"),
-    "features": ("Features", "F", "Measuring relevance"),
+    "features": ("Feature relevance", "F", "Measuring relevance"),
 }
 _UNITS: tuple[By, ...] = ("sweep", "particle")
-_MOST_IMAGES_SHOWN = 312
-_PLATES: dict[MalView, Callable[[RelevanceResult], Plate]] = {
-    "representations": partial(mal_relevance.representations_plate, most=_MOST_IMAGES_SHOWN),
-    "distances": mal_relevance.distances_plate,
-    "features": mal_relevance.features_plate,
-}
 
 
 class MalWorkspace(Workspace):
@@ -61,7 +54,6 @@ class MalWorkspace(Workspace):
         super().__init__(document)
         self._editing = editing = Editing(document)
         self._shown: MalView | None = None  # the view whose result is on the stage
-        self._measured: RelevanceResult | None = None
         self.letters = LettersCard(editing, self.import_requested.emit)
         self.input = InputCard(editing)
         self.letters.added.connect(self.input.edit_letter)
@@ -95,17 +87,22 @@ class MalWorkspace(Workspace):
             *self.input.commands,
             *self.network.commands,
             None,
-            *self.settling.commands,
-            None,
-            *self.layers.toggles.values(),
+            self._submenu("Verify", self.settling.claim_commands),
+            self._submenu("Inspect", [*self.settling.pick_commands, self.settling.let_go]),
+            self._submenu("Sheet", self.relevance_view.commands),
+            self._submenu("Layers", list(self.layers.toggles.values())),
         ]
+
+    def _submenu(self, title: str, actions: list[QAction]) -> QAction:
+        menu = QMenu(title, self)
+        menu.addActions(actions)
+        return menu.menuAction()
 
     def _build_stage(self) -> Card:
         self.tabs = tab_bar("View", [name for name, _, _ in VIEWS.values()])
         self.tabs.currentChanged.connect(lambda index: self._editing.look(view=list(VIEWS)[index]))
         self.settling, self.learning = SettlingView(self._editing), LearningView()
-        self.plate = PlateView("Relevance")
-        self.plate.picked.connect(self._open_image)
+        self.relevance_view = RelevanceView(self._editing)
         self.message = Text(role="muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.resume = command(self, "Start again", self.refresh_soon, "refresh", "G")
@@ -114,7 +111,7 @@ class MalWorkspace(Workspace):
             column(None, self.message, row(None, self._resume_button, None), None)
         )
         self.pages = QStackedWidget()
-        for page in (self._notice, self.settling, self.learning, self.plate):
+        for page in (self._notice, self.settling, self.learning, self.relevance_view):
             self.pages.addWidget(page)
         return Card("", row(self.tabs, None), self.pages)
 
@@ -124,13 +121,15 @@ class MalWorkspace(Workspace):
             card.show_state(state)
         self.settling.show_state(state)
         self.layers.setVisible(state.view == "settling")
-        self.relevance.setVisible(state.view in _PLATES)
+        self.relevance.setVisible(state.view in PLATES)
         self.transport.unit.setVisible(state.view == "settling")
         with QSignalBlocker(self.tabs), QSignalBlocker(self.transport.unit):
             self.tabs.setCurrentIndex(list(VIEWS).index(state.view))
             self.transport.unit.setCurrentIndex(_UNITS.index(state.by))
-        for action in self.settling.commands[:-1]:
+        for action in (*self.settling.claim_commands, *self.settling.pick_commands):
             action.setEnabled(state.view == "settling")
+        for action in self.relevance_view.commands:
+            action.setEnabled(state.view == "representations")
         self.work.activity = VIEWS[state.view][2]
         if state.view != self._shown or self.just_opened:
             self._say(f"{self.work.activity}…")
@@ -147,7 +146,7 @@ class MalWorkspace(Workspace):
             terrain(learning.landscapes[0].heights)  # remembered, so that no frame waits for it
             return partial(self._show_learning, learning, stored_patterns(project))
         result = relevance_of(project, progress)
-        return partial(self._show_relevance, state.view, result, _PLATES[state.view](result))
+        return partial(self._show_relevance, state, result)
 
     def _say(self, text: str, stopped: bool = False) -> None:
         """A message in place of the view."""
@@ -177,7 +176,7 @@ class MalWorkspace(Workspace):
             scene.position_at(old.sweeps_at(transport.position)) if same_run and old else None
         )
         self.settling.load(settling, scene)
-        transport.noun = "Sweep" if scene.by == "sweep" else "Move"
+        transport.noun = "After sweep" if scene.by == "sweep" else "After move"
         transport.load(scene.seconds(), replay=replay)
         if position is not None:  # only the size of a step has changed, so keep the moment
             transport.go_to(int(position))
@@ -191,25 +190,12 @@ class MalWorkspace(Workspace):
             self.transport.noun = "Snapshot"
             self.transport.load(self.learning.seconds(), replay=replay)
 
-    def _show_relevance(self, view: MalView, result: RelevanceResult, plate: Plate) -> None:
-        self._turn_to(view, self.plate)
-        self._measured = result
-        self.plate.show_plate(plate)
+    def _show_relevance(self, state: MalState, result: RelevanceResult) -> None:
+        self._turn_to(state.view, self.relevance_view)
+        self.relevance_view.show_result(state, result)
 
     def _show_position(self, position: float) -> None:
         if self._shown == "settling":
             self.settling.show_position(position)
         elif self._shown == "learning":
             self.learning.show_position(position)
-
-    def _open_image(self, chart: int, line: int, place: int) -> None:
-        """Watch one image of the sheet settle."""
-        result = self._measured
-        if result is None or self._shown != "representations" or not self.settled:
-            return
-        index = mal_relevance.shown_images(result, _MOST_IMAGES_SHOWN)[place]
-        image, meant = result.before.images[index], result.labels[result.sources[index]]
-        self._editing.apply(
-            "Open an image",
-            lambda state: state.with_input(image).replace(meant=meant, claim=None, view="settling"),
-        )

@@ -1,0 +1,54 @@
+"""The three views of relevance: the sheet of images, their distances, and the features."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from bamstudio.figures import mal_relevance as charts
+from bamstudio.figures.charts import Plate
+from bamstudio.figures.mal_settling import whose
+from bamstudio.gui.mal.editing import Editing
+from bamstudio.gui.widgets.basics import command
+from bamstudio.gui.widgets.plate_view import PlateView
+from bamstudio.gui.widgets.sheet_view import SheetView
+from bamstudio.mal.relevance import RelevanceResult
+from bamstudio.project.mal import MalState, MalView
+
+_MOST_IMAGES = 312
+PLATES: dict[MalView, Callable[[RelevanceResult], Plate]] = {
+    "representations": partial(charts.representations_plate, most=_MOST_IMAGES),
+    "distances": charts.distances_plate,
+    "features": charts.features_plate,
+}
+
+
+class RelevanceView(PlateView):
+    def __init__(self, editing: Editing) -> None:
+        super().__init__("Relevance")
+        self._editing = editing
+        self.result: RelevanceResult | None = None
+        self.picked.connect(self._open_image)
+        self.commands = [
+            command(self, "Scroll up", lambda: self._scroll(-1), keys="PgUp"),
+            command(self, "Scroll down", lambda: self._scroll(1), keys="PgDown"),
+        ]
+
+    def show_result(self, state: MalState, result: RelevanceResult) -> None:
+        self.result, plate = result, PLATES[state.view](result)
+        hint = " Click an image to watch it settle." * (state.view == "representations")
+        self.show_plate(replace(plate, note=plate.note + whose(state.constants) + hint))
+
+    def _scroll(self, way: int) -> None:
+        for view in self.views:
+            if isinstance(view, SheetView):
+                bar = view.area.verticalScrollBar()
+                bar.setValue(bar.value() + way * bar.pageStep() * 3 // 4)
+
+    def _open_image(self, chart: int, line: int, place: int) -> None:
+        if result := self.result:
+            index = charts.shown_images(result, _MOST_IMAGES)[place]
+            image = result.before.images[index]
+            fields = {"meant": result.labels[result.sources[index]], "view": "settling"}
+            self._editing.apply(
+                "Open an image", lambda state: state.with_input(image).replace(claim=None, **fields)
+            )
