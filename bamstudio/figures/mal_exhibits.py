@@ -87,8 +87,18 @@ def _learning(project: Project, progress: Progress) -> Plate:
     return Plate(rows, learning_text(learning, -1))
 
 
+def _learns(project: Project) -> bool:
+    return project.mal.preset == "paper"
+
+
 def _viewing(view: MalView | None) -> Callable[[Project], bool]:
-    return lambda project: project.mal.view == view
+    """With no slopes to learn, the learning view gives way to the landscape."""
+
+    def in_view(project: Project) -> bool:
+        empty = project.mal.view == "learning" and not _learns(project)
+        return view == ("settling" if empty else project.mal.view)
+
+    return in_view
 
 
 def _of_relevance(
@@ -109,8 +119,11 @@ EXHIBITS = {
     "surface": Exhibit("Landscape in 3-D", "mal", _surface, has_moment=True, in_view=_never),
     "forces": Exhibit("Force, β and moves", "mal", _forces, in_view=_never),
     "answer": Exhibit("The answer", "mal", _answer, in_view=_never),
-    "slopes": Exhibit.of_film("Slopes as they are learned", "mal", _slopes, _viewing("learning")),
-    "learning": Exhibit("Learning curve", "mal", _learning, in_view=_never),
+    "slopes": replace(
+        Exhibit.of_film("Slopes as they are learned", "mal", _slopes, _viewing("learning")),
+        offered=_learns,
+    ),
+    "learning": Exhibit("Learning curve", "mal", _learning, in_view=_never, offered=_learns),
     "representations": _of_relevance(
         "Inputs and internal representations",
         mal_relevance.representations_plate,

@@ -94,7 +94,7 @@ def force_plot(run: Run) -> Plot:
 
     def steps(name: str, values: Array, colour: str, filled: bool = False) -> Series:
         peak = values.max()
-        shares = np.repeat(100 * values / (peak or 1), 2)
+        shares = np.repeat(100 * values / max(peak, 0.01), 2)
         return Series(
             f"{name}, peak {peak:,.{0 if peak >= 10 or peak % 1 == 0 else 2}f}",
             edges,
@@ -109,7 +109,7 @@ def force_plot(run: Run) -> Plot:
     series = (
         steps("Moves", run.moves_per_sweep, "sky", filled=True),
         steps("β", run.betas, FORCES["bf"][1]),
-        steps("Total force", run.total_forces, FORCES["sum"][1]),
+        steps("Total F", run.total_forces, FORCES["sum"][1]),
     )
     return Plot(
         "Force, β and moves",

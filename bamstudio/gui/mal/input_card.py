@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -85,6 +85,7 @@ class InputCard(Card):
         super().__init__("")
         self._editing = editing
         self.tabs = tab_bar("What to draw on", ["Input", "Letter"])
+        self.tabs.setElideMode(Qt.TextElideMode.ElideRight)
         self.tabs.currentChanged.connect(lambda: self.show_state(editing.state))
         self.clear = command(
             self, "Clear the pad", self._clear, "eraser", tip="Clear, to draw afresh"

@@ -124,6 +124,8 @@ class SettlingView(MapStage):
             self._whose_turn.setText(f"Particle {self.chosen + 1}, at column {x}, row {y}")
             self.diagram.show_plot(force_diagram(turn))
             self.caption.say(f"Particle {self.chosen + 1}: i{turn.sentence[1:]}")
+        elif run.answer is None:
+            self.caption.say(f"{run.warning} Draw on the pad, or press N for a variation.")
         elif index < scene.last:
             self.caption.say(f"{charts.frame_text(run, frame)} Click a particle to see why.")
         else:

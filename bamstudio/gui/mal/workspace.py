@@ -42,7 +42,7 @@ VIEWS: dict[MalView, tuple[str, str, str]] = {
     "learning": ("Learning", "L", "Learning the slopes"),
     "representations": ("Representations", "R", "Measuring relevance"),
     "distances": ("Distances", "D", "Measuring relevance"),
-    "features": ("Feature relevance", "F", "Measuring relevance"),
+    "features": ("Features", "F", "Measuring relevance"),
 }
 _UNITS: tuple[By, ...] = ("sweep", "particle")
 
@@ -100,6 +100,7 @@ class MalWorkspace(Workspace):
 
     def _build_stage(self) -> Card:
         self.tabs = tab_bar("View", [name for name, _, _ in VIEWS.values()])
+        self.tabs.setStyleSheet("QTabBar::tab { padding: 2px 6px }")  # so that large text fits
         self.tabs.currentChanged.connect(lambda index: self._editing.look(view=list(VIEWS)[index]))
         self.settling, self.learning = SettlingView(self._editing), LearningView()
         self.relevance_view = RelevanceView(self._editing)

@@ -1,0 +1,296 @@
+import threading
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from bamstudio.gui.mal import workspace as module
+from bamstudio.patterns.letters import ALPHABET, templates
+from bamstudio.project.document import Project
+from bamstudio.project.mal import MalState
+from bamstudio.project.mal_runs import settling_of
+from tests.gui.driving import (
+    choose,
+    click,
+    click_tab,
+    drag,
+    named,
+    press,
+    settle,
+    slide,
+    stroke,
+    type_into,
+    wait_until,
+)
+
+
+@pytest.fixture
+def mal(window):
+    click_tab(window.tabs, "MAL")
+    return settle(window)
+
+
+def state(window):
+    return window.document.project.mal
+
+
+def keys(window, *sequences):
+    for sequence in sequences:
+        press(window, sequence)
+        settle(window)
+
+
+def dots(mal):
+    series = next(s for s in mal.settling.map.plot.series if s.name == "Particles")
+    return np.c_[series.x, series.y]
+
+
+def click_plot(view, x, y):
+    click(view.canvas.viewport(), view.pixel_at(x, y))
+
+
+def click_letter(mal, row, tick=False):
+    box = mal.letters.list.visualItemRect(mal.letters.list.item(row))
+    click(mal.letters.list.viewport(), QPoint(box.left() + (9 if tick else 28), box.center().y()))
+
+
+def test_it_opens_on_a_distorted_b_settling(window):
+    click_tab(window.tabs, "MAL")
+    mal = settle(window, to_end=False)
+    assert mal.transport.playing
+    wait_until(lambda: (dots(mal) % 1).any())  # between cells
+    keys(window, "End")
+    run = mal.settling.scene.run
+    assert (run.labels, mal.settling.verdict.whole) == (("A", "B"), "✓ Answer: B")
+    assert np.array_equal(dots(mal), run.positions(run.last_frame()))
+    assert not window.document.modified
+
+
+def test_the_map_is_upright(mal):
+    view = mal.settling.map
+    top_left, bottom_right = view.pixel_at(0, 0), view.pixel_at(31, 31)
+    across, down = (bottom_right - top_left).toTuple()
+    assert across > 400 and abs(across - down) <= 2
+
+
+def test_one_click_stores_the_alphabet_and_a_bar_shows_its_trial(window, mal):
+    click(named(mal, "All 26 under elastic"))
+    settle(window)
+    assert mal.settling.scene.run.labels == tuple(ALPHABET)
+    assert "our elastic extension" in mal.settling.map.plot.title
+    click_plot(mal.settling.answers[1], 4, 1)  # the second row starts at N
+    settle(window)
+    assert mal.settling.scene.run.trial == ALPHABET.index("R")
+    assert "fits R poorly" in mal.settling.caption.whole
+    click_plot(mal.settling.answers[1], 4, 1)
+    settle(window)
+    assert mal.settling.verdict.whole == "✓ Answer: B"
+    keys(window, "Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
+    assert state(window) == MalState()
+
+
+def test_a_claim_raises_grouping_around_its_letter(window, mal):
+    click(mal.layers.switches.boxes["grouping"])
+    choose(mal.settling.claim, "A")
+    settle(window)
+    assert mal.settling.verdict.whole.startswith("Claim A: fits by")
+    squares = next(s for s in mal.settling.map.plot.series if s.name == "Grouping G")
+    assert np.array_equal(squares.data["G"].reshape(32, 32) == 1, templates()[0])
+
+
+def test_stepping_by_sweep_or_by_particle_keeps_the_moment(window, mal):
+    keys(window, "Home", "Right", "Right")
+    run, before = mal.settling.scene.run, dots(mal)
+    assert np.array_equal(before, run.positions(2, "sweep"))
+    keys(window, "B")
+    assert np.array_equal(dots(mal), before)
+    keys(window, "Right")
+    assert (dots(mal) != before).any(axis=1).sum() == 1
+    keys(window, "B")
+    click_plot(mal.settling.forces, 20.5, 50)
+    assert mal.transport.frame == 20
+    assert mal.export_choice()["moment"] == 20 / run.sweeps
+
+
+def test_a_click_on_a_particle_explains_its_turn(window, mal):
+    keys(window, "Home")
+    view, run = mal.settling, mal.settling.scene.run
+    click_plot(view.map, *run.start[30])
+    assert view.chosen == 30 and view.diagram.isVisible()
+    assert view.caption.whole.endswith(run.explain(30, 0, "sweep").sentence[1:])
+    keys(window, "End")
+    assert " stays" in view.caption.whole
+    pile = np.argwhere(run.state > 1)[0][::-1]
+    picked = set()
+    for _ in range(2):
+        click_plot(view.map, *pile)
+        picked.add(view.chosen)
+    assert len(picked) == 2
+    click_plot(view.map, 0, 0)
+    assert view.chosen is None and view.answers[0].isVisible()
+
+
+def test_a_layer_changes_the_map_and_leaves_the_playhead(window, mal):
+    keys(window, "Home", "Right", "6", "4")
+    names = {key.name for key in mal.settling.map.plot.legend()}
+    assert "Gravity GF" in names and "Bonds" not in names
+    assert mal.transport.frame == 1 and mal.layers.switches.boxes["gf"].isChecked()
+
+
+def test_a_drag_of_a_constant_is_live_and_one_undo_step(window, mal):
+    before = mal.settling.scene.run
+    form = mal.network.main["paper"]
+    slider = named(form, "Binding strength β", type(mal.input.sliders.sliders["shift"]))
+    drag(slider, [QPoint(x, 8) for x in (60, 40, 0)])
+    settle(window)
+    assert mal.settling.scene.run.preset.beta == 0 != before.preset.beta
+    assert window.document.history.count() == 1
+    click(named(mal, "Reset the constants"))
+    settle(window)
+    assert np.array_equal(mal.settling.scene.run.state, before.state)
+
+
+def test_ticking_stores_a_letter_and_its_name_chooses_it(window, mal):
+    click_letter(mal, 2, tick=True)
+    settle(window)
+    assert (mal.settling.scene.run.labels, state(window).truth) == (("A", "B", "C"), "B")
+    click_letter(mal, 2)
+    settle(window)
+    assert (state(window).letters.active(), state(window).truth) == ([0, 1, 2], "C")
+    for row in range(3):
+        click_letter(mal, row, tick=True)
+    settle(window)
+    assert mal.message.isVisible() and "Tick one" in mal.message.text()
+
+
+def test_a_new_letter_can_be_drawn_named_recognised_and_undone(window, mal):
+    click(named(mal, "Add a letter"))
+    settle(window)
+    stroke(mal.input.pad, (2, 3), (2, 28), (28, 28))
+    type_into(mal.input.name, "<b>hook")
+    click_tab(mal.input.tabs, "Input")
+    click(named(mal, "Clear the pad"))
+    settle(window)
+    assert mal.settling.verdict.whole == "No input"
+    stroke(mal.input.pad, (3, 4), (3, 27), (27, 27))
+    settle(window)
+    assert mal.settling.verdict.whole == "Answer: <b>hook"
+    assert window.document.history.count() == 5
+    keys(window, *["Ctrl+Z"] * 5)
+    assert state(window) == MalState() and mal.letters.list.count() == 26
+
+
+def test_sliders_vary_the_input_but_cannot_wipe_a_drawing(window, mal):
+    for name in ("shift", "scale", "shear", "turn", "jitter"):
+        slide(mal.input.sliders.sliders[name], 0)
+    settle(window)
+    assert np.array_equal(mal.settling.scene.run.image, templates()[1])
+    stroke(mal.input.pad, (0, 0), (0, 5))
+    settle(window)
+    slide(mal.input.sliders.sliders["shift"], 1)
+    assert state(window).image()[0, :6].all()
+    click(named(mal, "New variation"))
+    assert state(window).drawn is None
+
+
+def test_the_grid_can_be_resized_while_a_particle_is_inspected(window, mal):
+    keys(window, "I", "Shift+I")
+    click(mal.network.more)
+    type_into(mal.network.grid_size, 8)
+    settle(window)
+    assert mal.settling.scene.run.image.shape == mal.input.pad.tile.values.shape == (8, 8)
+    assert mal.settling.chosen is None
+
+
+def test_learning_plays_until_the_letters_are_stable(window, mal):
+    click_tab(mal.tabs, "Learning")
+    settle(window, to_end=False)
+    assert mal.transport.playing
+    keys(window, "Home")
+    assert mal.learning.letters.area.sheet.title == "Stable letters: 0 of 2"
+    click_plot(mal.learning.errors, 2, -2)  # step 100
+    assert mal.learning.letters.area.sheet.title == "Stable letters: 2 of 2"
+    keys(window, "W")
+    assert mal.message.isVisible() and "learns no slopes" in mal.message.text()
+
+
+def test_an_image_of_the_sheet_opens_and_settles_as_shown(window, mal):
+    click_tab(mal.tabs, "Representations")
+    settle(window)
+    type_into(mal.relevance.form.editors["each"], 3)
+    settle(window)
+    area, result = mal.relevance_view.views[0].area, mal.relevance_view.result
+    assert area.sheet.columns == 6
+    placed = next(tile for tile in area.placing.tiles if (tile.row, tile.column) == (1, 4))
+    click(area.viewport(), area.tile_box(placed).center().toPoint())
+    settle(window)
+    assert mal.settling.isVisible() and state(window).truth == "B"
+    assert np.array_equal(mal.settling.scene.run.state, result.after.images[4])
+
+
+def test_long_work_runs_off_the_gui_thread_and_can_be_stopped(window, mal, monkeypatch):
+    threads = []
+
+    def endless(project, progress):
+        threads.append(threading.current_thread())
+        while not threading.Event().wait(0.005):
+            progress(0.5)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(module, "relevance_of", endless)
+        press(window, "D")
+        wait_until(window.activity.bar.isVisible)
+        keys(window, "Esc")
+    assert threads and threading.main_thread() not in threads
+    click(named(mal, "Start again"))
+    settle(window)
+    assert mal.relevance_view.isVisible() and len(mal.relevance_view.views) == 4
+
+
+def test_the_import_button_asks_the_window(window, mal, qtbot):
+    mal.import_requested.disconnect()
+    with qtbot.waitSignal(mal.import_requested):
+        click(named(mal, "Import letters or an input"))
+
+
+def test_a_lecture_needs_only_the_keyboard_and_fits_the_screen(window, mal):
+    keys(window, "F5", "E", ".", "N")
+    assert not mal.letters.isVisible() and mal.settling.verdict.whole == "✓ Answer: C"
+    keys(window, "T", "C")
+    assert len(mal.settling.scene.run.labels) == 25 and state(window).claim == "A"
+    keys(window, "Shift+C", "Home", "M")
+    assert " moves " in mal.settling.caption.whole
+    keys(window, "X", "R", "PgDown")
+    assert mal.relevance_view.views[0].area.verticalScrollBar().value() > 0
+    keys(window, "P", "F", "L", "D", "S")
+    assert mal.settling.isVisible() and window.size().toTuple() == (1280, 720)
+
+
+def test_large_text_fits_beside_the_panels_too(window, mal):
+    keys(window, "F6")
+    assert mal.letters.isVisible() and mal.minimumSizeHint().width() < 1264
+
+
+def test_tab_reaches_the_letters_and_the_pad_and_every_stop_has_a_name(window, mal):
+    stops = []
+    mal.letters.list.setFocus(Qt.FocusReason.TabFocusReason)
+    QTest.keyClick(mal.letters.list, Qt.Key.Key_Space)
+    assert state(window).letters.active() == [0]
+    while (widget := QApplication.focusWidget()) not in stops:
+        stops.append(widget)
+        QTest.keyClick(widget, Qt.Key.Key_Tab)
+    assert all(w.accessibleName() or w.text() for w in stops if mal.isAncestorOf(w))
+    cards = [mal.letters.list, mal.input.pad, mal.tabs, mal.network.preset, mal.transport.speed]
+    assert [widget for widget in stops if widget in cards] == cards
+
+
+def test_opening_a_project_during_playback_shows_that_project(window, mal):
+    press(window, "N")
+    settle(window, to_end=False)
+    project = Project(workspace="mal", mal=MalState().resized(16).storing("XYZ", "elastic"))
+    window.document.open(project)
+    settle(window)
+    run = settling_of(project).run
+    assert np.array_equal(dots(mal), run.positions(run.last_frame()))

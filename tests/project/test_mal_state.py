@@ -1,0 +1,133 @@
+import numpy as np
+import pytest
+
+import bamstudio as bs
+from bamstudio.experiments.recognition import RecognitionStudy
+from bamstudio.mal.presets import Elastic, Paper
+from bamstudio.patterns.letters import ALPHABET, templates
+from bamstudio.project.document import Project
+from bamstudio.project.mal import MalState
+from bamstudio.project.mal_runs import as_python, learning_of, settling_of, stored_patterns
+
+
+def bar(size=32):
+    image = np.zeros((size, size), bool)
+    image[3, 2 : size - 2] = True
+    return image
+
+
+def test_the_default_is_a_b_that_only_settling_recognises():
+    settling = settling_of(Project())
+    run = settling.run
+    assert (run.preset, run.labels, settling.truth) == (Paper(), ("A", "B"), "B")
+    assert (run.distances_before.argmin(), run.answer) == (0, "B")
+
+
+def test_an_edited_state_survives_its_file(tmp_path):
+    state = MalState().resized(20).with_letters(bar(20)[None], ["$5 <b>"]).with_input(bar(20).T)
+    state = state.replace(paper=Paper(beta=1.5), claim="A", layers=("gf",), by="particle")
+    Project(mal=state).save(tmp_path / "a.bam")
+    assert Project.load(tmp_path / "a.bam").mal == state != MalState()
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"source": 26}, "no letter 26"),
+        ({"drawn": np.ones((8, 8))}, "input is 8×8"),
+        ({"layers": ("fog",)}, "layers"),
+        ({"letters": {"names": ["A"], "enabled": [], "images": np.ones((1, 8, 8))}}, "count"),
+        ({"letters": {"names": ["A"], "enabled": [True], "images": np.ones((1, 8, 9))}}, "square"),
+        ({"letters": {"names": ["A"], "enabled": [True], "images": np.ones((1, 4, 4))}}, "8 to 64"),
+        ({"letters": {"names": [], "enabled": [], "images": np.ones((0, 8, 8))}}, "1 to 200"),
+    ],
+)
+def test_an_inconsistent_state_is_refused(fields, cause):
+    with pytest.raises(bs.InputError, match=cause):
+        MalState(**fields)
+
+
+def test_imported_letters_are_stored_and_oust_their_namesakes():
+    state = MalState().with_letters(np.array([bar(), bar().T]), ["B", "bar"])
+    stored = stored_patterns(Project(mal=state))
+    assert stored.names == ("A", "B", "bar")
+    assert np.array_equal(stored.values > 0, [templates()[0], bar(), bar().T])
+    assert state.truth == "B"
+
+
+def test_letters_of_the_wrong_size_or_too_many_are_refused():
+    with pytest.raises(bs.InputError, match="16 cells a side, not 32"):
+        MalState().with_letters(bar(16)[None], ["bar"])
+    with pytest.raises(bs.InputError, match="1 to 200"):
+        MalState().with_letters(np.ones((175, 32, 32)), ["blot"] * 175)
+
+
+def test_a_blank_letter_is_stored_once_it_has_ink():
+    state = MalState().with_blank_letter()
+    assert state.letters.active() == [0, 1]
+    assert state.letters.painted(26, bar()).active() == [0, 1, 26]
+
+
+def test_deleting_a_letter_keeps_the_input_on_its_own():
+    assert MalState().without_letter(0).truth == "B"
+    assert MalState(source=25).without_letter(25).truth == "Y"
+
+
+def test_all_26_brings_back_a_deleted_letter():
+    state = MalState().without_letter(2).storing(ALPHABET, "elastic")
+    assert sorted(stored_patterns(Project(mal=state)).names) == list(ALPHABET)
+
+
+def test_resizing_redraws_templates_exactly_and_drawings_without_gaps():
+    state = MalState().with_input(bar()).resized(9).resized(64)
+    assert np.array_equal(state.letters.images.stack() > 0, templates(64))
+    rows, columns = np.nonzero(state.image())
+    assert np.ptp(rows) == 0 and len(columns) == np.ptp(columns) + 1 > 40
+
+
+def test_a_claim_lapses_while_its_letter_is_not_stored():
+    state = MalState(claim="A")
+    assert settling_of(Project(mal=state)).verification.claim == "A"
+    without = state.replace(letters=state.letters.toggled(0))
+    assert settling_of(Project(mal=without)).verification is None
+
+
+@pytest.mark.parametrize("method", ["paper", "elastic"])
+def test_a_case_of_the_study_opens_with_the_studys_answer(method):
+    study = RecognitionStudy((7,), ("strong",), trials=14, size=24, paper=Paper(beta=1.0))
+    case = study.run().case(method, "strong", 7)
+    mine = MalState(claim="A").with_letters(bar()[None], ["bar"])
+    state = mine.showing(case)
+    settling = settling_of(Project(mal=state))
+    assert (settling.run.answer, settling.truth) == (case.answer, case.truth)
+    assert (settling.run.preset, settling.run.labels) == (case.preset, case.labels)
+    assert state.letters.names[26:] == ("bar",)
+
+
+def test_slopes_are_relearned_only_when_they_must_be():
+    def slopes(**constants):
+        return learning_of(Project(mal=MalState(paper=Paper(**constants)))).landscapes[-1]
+
+    plain = slopes()
+    assert slopes(beta=1.0, beta_decay=0.7, phi=0.2) is plain
+    assert not np.array_equal(slopes(kappa=0.5).slopes, plain.slopes)
+
+
+@pytest.mark.parametrize(
+    "state",
+    [
+        MalState(),
+        MalState(paper=Paper(alpha=2.0, delta=2), claim="A").resized(13),
+        MalState(elastic=Elastic(rounds=3))
+        .storing(ALPHABET, "elastic")
+        .with_letters(bar()[None], ['"\n\\ #'])
+        .replace(claim='"\n\\ #'),
+    ],
+)
+def test_the_script_repeats_the_run(state, capsys):
+    project, names = Project(mal=state), {}
+    exec(as_python(project), names)
+    run = settling_of(project).run
+    assert len(run.moves.step)
+    assert all(map(np.array_equal, names["run"].moves, run.moves))
+    assert capsys.readouterr().out.startswith(run.answer)
