@@ -89,7 +89,7 @@ def _result(project: Project, out: list[Path]) -> Any:
 
 
 @_styled
-@with_flags("focus", Focus, ("panels", "method"))
+@with_flags("focus", Focus, ("panels",))
 @with_flags("reading", ReadOptions)
 @with_flags("choices", CapacityStudy)
 def sweep(
@@ -122,7 +122,6 @@ def sweep(
 
 
 @_styled
-@with_flags("focus", Focus, ("rule", "coding"))
 @with_flags("choices", ClassificationStudy, ("codings", "rules", "gamma", "seed"))
 def classify(
     data: Annotated[
@@ -134,16 +133,16 @@ def classify(
     ] = None,
     out: _Out = None,
     figure: Annotated[
-        Literal["classification", "confusion", "mistakes"], typer.Option(help="What --out holds.")
+        Literal["classification", "confusion", "mistakes"],
+        typer.Option(help="What --out holds. For one rule's mistakes, name it alone in --rules."),
     ] = "classification",
     *,
     choices: dict[str, Any],
-    focus: dict[str, Any],
     style: dict[str, Any],
 ) -> None:
     """Classify a labelled set by each rule, and print the accuracies."""
     study = ClassificationStudy(folder=str(data or ""), **choices)
-    project = _project(study, focus, {**style, "figure": figure})
+    project = _project(study, {}, {**style, "figure": figure})
     _print(table_plate(_result(project, out or []), project.experiments.focus))
     for path in out or []:
         catalogue.export(project, path)

@@ -18,6 +18,7 @@ from bamstudio.experiments.study import MAX_STEPS, Case, PaperMethod, Reporter, 
 from bamstudio.patterns.labelled import LabelledData
 from bamstudio.patterns.noise import flip_bits, share_of
 
+_MOST_KEPT = 64  # draws
 DAMAGES = ("flipped", "blacked_out", "unknown")
 
 
@@ -60,9 +61,11 @@ class AssociationStudy(Study):
         chosen = frozen(np.array([m[p] for m, p in zip(members.values(), picks.T, strict=True)]).T)
         correct = np.full((len(DAMAGES), *chosen.shape), so_far.correct if so_far else np.nan)
 
+        made: dict[int, Draw] = {}
+
         def snapshot() -> AssociationResult:
             marks = frozen(correct.copy())
-            return AssociationResult(self, data.name, tuple(members), images, chosen, marks)
+            return AssociationResult(self, data.name, tuple(members), images, chosen, marks, made)
 
         report = Reporter(progress, snapshot)
         report(0.0)
@@ -114,6 +117,7 @@ class AssociationResult:
     images: Array  # all that there were to choose from
     chosen: Array  # (draws, classes): indices into `images`
     correct: Array  # (damages, draws, classes): 1, 0, or NaN until it is run
+    _made: dict[int, Draw]  # lately, by this or any partial result of the same run
 
     @property
     def damage_labels(self) -> tuple[str, ...]:
@@ -146,8 +150,12 @@ class AssociationResult:
         return np.argwhere(self.correct[damage] == 0)
 
     def draw(self, number: int = 0) -> Draw:
-        """The images of one draw. It takes about a millisecond to make them again."""
-        return _draw(self.study, number, self.images[self.chosen[number]])
+        """The images of one draw, which are made again rather than all kept."""
+        if (shown := self._made.get(number)) is None:
+            if len(self._made) >= _MOST_KEPT:
+                self._made.clear()
+            shown = self._made[number] = _draw(self.study, number, self.images[self.chosen[number]])
+        return shown
 
     def case(self, damage: int, draw: int | None = None, pair: int = 0) -> Case:
         """One recall. With no draw named it is the damage's first mistake, if it has any."""

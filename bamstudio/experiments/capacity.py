@@ -47,7 +47,7 @@ class CapacityStudy(Study):
         "load",
         "Vary",
         "What changes from point to point.",
-        labels={"load": "Load", "noise": "Noise", "grid": "Both, as a heat map"},
+        labels={"load": "Load", "noise": "Noise", "grid": "Both (heat map)"},
     )
     kernels: tuple[AnyVectorKernel, ...] = setting(
         (Polynomial(degree=2), Polynomial(degree=3), RBF()),
@@ -253,7 +253,10 @@ class CapacityResult:
         from scipy.special import stdtrit
 
         mean, sets = self.accuracy, self.study.data_sets
-        low, high = wilson(mean, self.pairs[:, None] * self.study.probes * sets)
+        # With no noise a pair's cues are all one cue, and so are those of given data sets.
+        clean = 1 if self.trials.source.given else sets
+        cues = self.pairs[:, None] * np.where(self.flips, self.study.probes * sets, clean)
+        low, high = wilson(mean, cues)
         spread = 0.0
         if sets > 1:
             spread = stdtrit(sets - 1, 0.975) * self.by_data_set.std(-1, ddof=1) / math.sqrt(sets)

@@ -1,6 +1,7 @@
 """From a project to the result of a study. The window, figures and commands all come here."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -19,12 +20,14 @@ from bamstudio.project.memo import memo
 from bamstudio.project.records import Patterns
 
 Given = tuple[Patterns, Patterns]
+_MOST_BITS_IN_A_SCRIPT = 10**7
 
 
 @dataclass
 class _Work:
     """How far a study has got, so that one that was cancelled goes on from there."""
 
+    inputs: dict[str, Any] = field(default_factory=dict)  # kept, in case the files change
     so_far: Any = None
     result: Any = None
 
@@ -61,10 +64,11 @@ def result_of(project: Project, progress: Progress = silent, name: StudyName | N
         progress(done, partial)
 
     if work.result is None:
-        inputs: dict[str, Any] = {"given": _stacks(given)} if given else {}
-        if folder := getattr(study, "folder", ""):
-            inputs["data"] = _data(folder, dict(study)["seed"], progress=progress)
-        work.result = study.run(watch, so_far=work.so_far, **inputs)
+        if given:
+            work.inputs = {"given": _stacks(given)}
+        elif (folder := getattr(study, "folder", "")) and not work.inputs:
+            work.inputs = {"data": _data(folder, dict(study)["seed"], progress=progress)}
+        work.result = study.run(watch, so_far=work.so_far, **work.inputs)
     return work.result
 
 
@@ -86,6 +90,11 @@ def as_python(project: Project) -> str:
     changed = [(k, v) for k, v in study if v != getattr(usual, k) or k == "seed"]
     lines = ["import bamstudio as bs", ""]
     if given:
+        if sum(len(side) * math.prod(side.shape) for side in given) > _MOST_BITS_IN_A_SCRIPT:
+            raise InputError(
+                f"A script holds up to {_MOST_BITS_IN_A_SCRIPT:,} cells. Export the patterns "
+                "instead, and read them with bs.read_patterns"
+            )
         lines = ["import numpy as np", *lines, "def patterns(shape, code):  # one bit a cell"]
         lines += [
             "    bits = np.unpackbits(np.frombuffer(bytes.fromhex(code), np.uint8))",

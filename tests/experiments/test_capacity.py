@@ -92,6 +92,13 @@ def test_bands_cover_the_long_run_accuracy():
     assert np.mean(covered) > 0.93
 
 
+def test_repeating_a_clean_cue_does_not_narrow_the_band():
+    study = CapacityStudy("noise", (bs.RBF(),), ("gradient",), False, load=0.25, noise_to=0.05)
+    few, many = (study.replace(probes=probes).run().band[0][0, 0] for probes in (1, 10))
+    assert few[0] == many[0]
+    assert few[1] < many[1]
+
+
 def test_correlated_patterns_have_the_overlap_asked_for():
     x, _, _ = trials.Source(400, 4, 0.3).draw(100, np.random.default_rng(0))
     flat = x.reshape(100, -1)

@@ -57,7 +57,9 @@ def _accuracy_table(result: AssociationResult) -> Part:
 
 
 def _gallery(result: AssociationResult) -> Part:
-    mistakes = np.argwhere(result.correct == 0).tolist()
+    mistakes = np.argwhere(result.correct.swapaxes(0, 1) == 0)[
+        :, [1, 0, 2]
+    ].tolist()  # draw by draw
     tiles = []
     for damage, number, pair in mistakes[:_GALLERY]:
         shown = result.draw(number)
@@ -75,7 +77,8 @@ def protocol(result: AssociationResult) -> str:
     return (
         f"Each draw takes an image of each class from {result.data_name}, binarises it and pairs "
         f"it with the next. RBF kernels, γ = {study.gamma:g}; "
-        f"{METHOD_LABELS[study.method].lower()} method, run to the end. Each cue x stands over the y it recalled, and only an exact y counts."
+        f"{METHOD_LABELS[study.method].lower()} method, run to the end. Each cue x stands over the "
+        "y it recalled, and only an exact y counts."
     )
 
 

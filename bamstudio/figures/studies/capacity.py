@@ -38,7 +38,7 @@ from bamstudio.figures.studies.board import (
 from bamstudio.project.experiments import Focus
 
 CEILING = "Nearest-neighbour ceiling"
-_SIZES = {"square": 7.5, "triangle": 8.0, "diamond": 4.5}  # so that equal curves all show
+_SIZES = {"square": 7.5, "triangle": 8.0, "diamond": 5.5}  # so that equal curves all show
 _Curve = tuple[int, str, str, Marker]  # an index into the result's series, a name and a style
 
 

@@ -114,7 +114,7 @@ def _gallery(result: ClassificationResult, coding: int, rule: int, most: int) ->
     def tile(image: int) -> Tile:
         truth, answer = result.truth[image], result.answers[coding, rule, image]
         names = (shortened(name, 8) for name in (result.classes[truth], _answer(result, answer)))
-        return Tile(result.image(coding, image), " → ".join(names))
+        return Tile(result.image(coding, image), "→".join(names))
 
     nearest = tuple(
         Tile(

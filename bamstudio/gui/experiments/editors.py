@@ -4,12 +4,13 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from bamstudio.bam.kernels import RBF, AnyVectorKernel, Exponential, Linear, Polynomial
 from bamstudio.core.settings import Settings, setting
 from bamstudio.experiments.capacity import MAX_KERNELS
 from bamstudio.experiments.study import SAMPLE_NAME
+from bamstudio.gui.dialogs import asking
 from bamstudio.gui.widgets.basics import Text, button, column, command, holder, row, tooltip
 from bamstudio.gui.widgets.form import Form
 
@@ -83,8 +84,8 @@ class FolderPicker(QWidget):
         self.reset.setEnabled(bool(folder))
 
     def _choose(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, "Labelled images", self._folder):
-            self.edited.emit(folder)
+        for folder in asking.folder_to_open(self, "Labelled images", Path(self._folder).parent):
+            self.edited.emit(str(folder))
 
 
 class Numbers(QLineEdit):

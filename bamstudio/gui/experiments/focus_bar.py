@@ -46,6 +46,8 @@ class FocusBar(QWidget):
         for choice in self.choices.values():
             choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.setLayout(row(*self._groups.values(), spacing=10))
+        for group in self._groups.values():
+            group.hide()
 
     def _emit(self, name: str, value: Any) -> None:
         self.edited.emit({name: value})

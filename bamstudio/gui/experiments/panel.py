@@ -69,7 +69,7 @@ class StudyPanel(Card):
         if given:
             x, y = (shape_text(side.shape) for side in given)
             where = "in Recall" if own_work(project) is project else "kept aside"
-            self.own.setText(f"{counted(len(given[0]), 'pair')} {where}, {x} → {y}")
+            self.own.setText(f"{counted(len(given[0]), 'pair')} {where}\n{x} → {y}")
         self._mal.setVisible(isinstance(study, RecognitionStudy))
         self.take.setEnabled(isinstance(study, RecognitionStudy))
         if isinstance(study, CapacityStudy):

@@ -3,13 +3,14 @@
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QActionGroup, QShowEvent
 
 from bamstudio.experiments.capacity import PAPER_FIGURES
 from bamstudio.experiments.recognition import RecognitionCase
 from bamstudio.experiments.study import Case
 from bamstudio.figures.experiment_exhibits import BOARDS
-from bamstudio.figures.studies.board import Spot
+from bamstudio.figures.studies.board import Board, Spot
 from bamstudio.gui.document import Document
 from bamstudio.gui.experiments.focus_bar import FocusBar
 from bamstudio.gui.experiments.panel import StudyPanel
@@ -30,11 +31,13 @@ class ExperimentsWorkspace(Workspace):
         self.result: Any = None  # perhaps only part of one
         self._inputs: Any = None  # those of `result`, or of the run that has none yet
         self._drawn: tuple[Any, Focus] | None = None
-        self.study_lane, self._case_lane = self.lane("Running the study"), self.lane("")
+        self.study_lane = self.lane("Running the study")
+        self._board_lane, self._case_lane = self.lane(""), self.lane("")
         self.panel, self.stage, self.focus_bar = StudyPanel(document), Stage(), FocusBar()
         self.tabs = tab_bar("Study", [kind.label for kind in STUDIES.values()])
         for index, kind in enumerate(STUDIES.values()):
             self.tabs.setTabToolTip(index, tooltip(kind.question))
+        self.tabs.setElideMode(Qt.TextElideMode.ElideRight)  # or large text widens the window
         self._make_commands()
         self.stopped = Banner()
         self.go_on_button = button(self.go_on, "Go on")
@@ -50,7 +53,8 @@ class ExperimentsWorkspace(Workspace):
         self.stage.chosen.connect(self._choose)
         self.study_lane.partial.connect(self._show_result)
         self.study_lane.finished.connect(self._show_result)
-        self.study_lane.failed.connect(self.stage.show_message)
+        self.study_lane.failed.connect(self._show_problem)
+        self._board_lane.finished.connect(self._show_board)
         self.study_lane.stopped.connect(self._offer_to_go_on)
         self._case_lane.finished.connect(self._open)
         self._case_lane.failed.connect(document.refused)
@@ -103,28 +107,31 @@ class ExperimentsWorkspace(Workspace):
             self.document.amend(experiments=state.replace(study=name))
 
     def _drop_study(self) -> None:
-        self.study_lane.cancel()
-        self._case_lane.cancel()
-        self._inputs = self.result = None
-        self.stage.show_message("")
+        for lane in self.lanes:
+            lane.cancel()
+        self._inputs = self.result = self._drawn = self.stage.board = None
+        self.open_mistake.setEnabled(False)
+
+    def _show_problem(self, message: str) -> None:
+        self._board_lane.cancel()
+        self.result = None
+        self.stage.show_message(f"{message}.")
 
     def _run(self) -> None:
         project = self.document.project
         if (inputs := inputs_of(project)) != self._inputs:
-            self._case_lane.cancel()
-            self._inputs, self.result = inputs, None
-            self.open_mistake.setEnabled(False)
-            # The last picture may stay for the instant before the first new one, but not for long.
+            self._drop_study()
+            self._inputs = inputs
+            # Otherwise the first result comes at once, and clearing the last would only flicker.
             if getattr(inputs[0], "folder", ""):
                 self.stage.show_message("Reading the images…")
-            self.stage.board = None
         self.stopped.say("")
         self.go_on.setEnabled(False)
         self.study_lane.submit(partial(result_of, project))
 
     def _run_again(self) -> None:
         forget_all()
-        self._inputs = None
+        self._drop_study()
         self._run()
 
     def _offer_to_go_on(self) -> None:
@@ -138,14 +145,16 @@ class ExperimentsWorkspace(Workspace):
         self._draw()
 
     def _draw(self) -> None:
-        wanted = self.result, self.document.project.experiments.focus
-        is_drawn = wanted == self._drawn and self.stage.board is not None
-        if self.result is None or is_drawn or not self.isVisible():
-            return
-        self._drawn = wanted
-        board = BOARDS[self.result.study.kind](*wanted)
+        """Boards are made one at a time, so a slow one skips results and never holds the window."""
+        result, focus = wanted = self.result, self.document.project.experiments.focus
+        if result and wanted != self._drawn and self.isVisible() and not self._board_lane.busy:
+            self._drawn = wanted
+            self._board_lane.submit(lambda progress: BOARDS[result.study.kind](result, focus))
+
+    def _show_board(self, board: Board) -> None:
         self.stage.show_board(board)
         self.open_mistake.setEnabled(board.mistake is not None)
+        self._draw()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

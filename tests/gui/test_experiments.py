@@ -1,0 +1,193 @@
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QApplication
+
+import bamstudio as bs
+from bamstudio.cli import main
+from bamstudio.gui.dialogs import asking
+from bamstudio.patterns.digits import digit_sample
+from bamstudio.project.memo import forget_all
+from tests.gui.driving import (
+    choose,
+    click,
+    click_tab,
+    menu_command,
+    named,
+    press,
+    settle,
+    type_into,
+    wait_until,
+)
+
+SMALL = bs.CapacityStudy(load_step=0.9, data_sets=2, probes=3)
+
+
+def show(window, study):
+    state = window.document.project.experiments.choosing(study)
+    window.document.amend(experiments=state, workspace="experiments")
+    return window.workspace
+
+
+def form_of(workspace):
+    return workspace.panel.forms[type(workspace.document.project.experiments.chosen)]
+
+
+def click_point(workspace, chart, series, index):
+    view = workspace.stage.plates.views[chart]
+    line = view.plot.series[series]
+    click(view.canvas.viewport(), view.pixel_at(line.x[index], line.y[index]))
+
+
+def click_tile(workspace, chart, row, column):
+    area = workspace.stage.plates.views[chart].area
+    placed = next(it for it in area.placing.tiles if (it.row, it.column) == (row, column))
+    click(area.viewport(), area.tile_box(placed).center().toPoint())
+
+
+def opened(window, name):
+    wait_until(lambda: window.document.project.workspace == name, 20)
+    settle(window)
+    return window.document.project
+
+
+def test_a_point_opens_its_case_as_one_undo_step(window):
+    show(window, SMALL)
+    workspace, before = settle(window), window.document.project
+    result = workspace.result
+    click_point(workspace, 0, 0, 2)
+    project, case = opened(window, "recall"), result.case(0, 2)
+    np.testing.assert_array_equal(project.cue.values(project.pairs), case.cue)
+    assert (project.model.kernel, project.model.method) == (bs.Polynomial(2), "gradient")
+    assert case.title in window.note.text.text()
+    assert window.document.history.count() == 1
+    press(window, "Ctrl+Z")
+    assert settle(window).result is result
+    assert window.document.project == before
+
+
+def test_pointing_reads_a_point(window):
+    show(window, SMALL)
+    workspace = settle(window)
+    view = workspace.stage.plates.views[0]
+    line, none = view.plot.series[0], Qt.MouseButton.NoButton
+    place = QPointF(view.pixel_at(line.x[2], line.y[2]))
+    move = QMouseEvent(QEvent.Type.MouseMove, place, place, none, none, Qt.KeyboardModifier(0))
+    QApplication.sendEvent(view.canvas.viewport(), move)
+    assert f"59 pairs and 9 flips: {line.y[2]:.1f}%" in workspace.stage.readout.whole
+
+
+def test_a_heat_map_cell_opens_its_case(window):
+    show(window, SMALL.replace(along="grid", noise_step=0.25))
+    workspace = settle(window)
+    choose(workspace.focus_bar.choices["method"], "Stochastic")
+    view = settle(window).stage.plates.views[1]
+    click(view.canvas.viewport(), view.pixel_at(1, 2))
+    project = opened(window, "recall")
+    assert (project.model.kernel, project.model.method) == (bs.Polynomial(3), "stochastic")
+    assert len(project.pairs) == 30
+    assert (project.cue.drawn != project.pairs.x[project.cue.pair]).sum() == 16
+
+
+def test_cancelling_keeps_the_points_and_offers_to_go_on(window):
+    study = bs.CapacityStudy(seed=11)
+    workspace = show(window, study)
+    wait_until(lambda: workspace.result and np.isfinite(workspace.result.accuracy).any())
+    press(window, "Esc")
+    assert not workspace.study_lane.busy
+    part = workspace.result.accuracy
+    assert np.isnan(part).any()
+    choose(workspace.focus_bar.choices["panels"], "Method")
+    assert settle(window).result.accuracy is part
+    click(named(workspace, "Go on"))
+    whole = settle(window).result.accuracy
+    assert np.isfinite(whole).all()
+    assert (np.isnan(part) | (part == whole)).all()
+    assert not workspace.stopped.isVisible()
+
+
+def test_the_last_change_wins_and_another_project_stops_the_study(window):
+    workspace = show(window, bs.CapacityStudy(data_sets=200))
+    wait_until(lambda: workspace.result)
+    type_into(form_of(workspace).editors["data_sets"], 1)
+    assert settle(window).result.study.data_sets == 1
+    type_into(form_of(workspace).editors["data_sets"], 150)
+    wait_until(lambda: workspace.study_lane.busy)
+    window.document.open(bs.Project())
+    assert not workspace.study_lane.busy
+
+
+def test_a_wrong_digit_and_a_wrong_letter_open(window):
+    workspace = show(window, bs.ClassificationStudy())
+    settle(window)
+    table = workspace.stage.plates.views[0].cells
+    click(table.viewport(), table.visualItemRect(table.item(0, 2)).center())
+    assert "BAM, binarised" in settle(window).stage.board.parts[2].chart.title
+    click_tile(workspace, 2, 0, 1)
+    project, result = opened(window, "recall"), workspace.result
+    np.testing.assert_array_equal(project.cue.drawn, result.image(0, result.mistakes(0, 1)[1]))
+
+    show(window, bs.RecognitionStudy((2,), ("strong",), 26))
+    settle(window)
+    type_into(form_of(workspace).editors["letter_counts"], "2, ten")
+    assert settle(window).result.study.letter_counts == (2,)
+    type_into(form_of(workspace).editors["letter_counts"], "3 10")
+    case = settle(window).result.case("paper", "strong", 10)
+    press(window, "Ctrl+M")
+    np.testing.assert_array_equal(opened(window, "mal").mal.image(), case.image)
+
+
+def test_a_folder_that_holds_no_data_says_so(window, tmp_path, monkeypatch):
+    monkeypatch.setattr(asking, "folder_to_open", lambda *_: [tmp_path])
+    workspace = show(window, SMALL)
+    settle(window)
+    click_tab(workspace.tabs, "Generation")
+    click(named(settle(window), "Choose…"))
+    assert "expected MNIST's four files" in settle(window).stage.plates.message.text()
+    click(named(workspace, "Use the sample"))
+    assert "random start" in settle(window).stage.plates.note.text()
+
+
+def test_two_kernels_on_imported_images_export_as_on_the_command_line(
+    window, tmp_path, monkeypatch
+):
+    (folder := tmp_path / "digits").mkdir()
+    for index, image in enumerate(digit_sample("test").values[::80, ::2, ::2]):
+        Image.fromarray((127.5 - 127.5 * image).astype(np.uint8)).save(folder / f"{index}.png")
+    monkeypatch.setattr(asking, "folder_to_open", lambda *_: [folder])
+    menu_command(window, "Import a folder…")
+    wait_until(window.transfers.dialog.go_button.isEnabled)
+    click(window.transfers.dialog.go_button)
+
+    click_tab(window.tabs, "Experiments")
+    workspace = window.workspace
+    wait_until(lambda: workspace.panel.forms)
+    editors = form_of(workspace).editors
+    choose(editors["patterns"], "The project's own")
+    choose(editors["along"], "Noise")
+    settle(window)
+    click(editors["kernels"].removers[0])
+    result = settle(window).result
+    assert result.study.kernels == (bs.Polynomial(3), bs.RBF())
+    assert workspace.panel.own.text() == "7 pairs in Recall\n14×14 → 14×14"
+    assert not editors["units_x"].isVisible()
+    assert window.width() == 1280
+
+    for ending, label in (("pdf", "PDF"), ("csv", "CSV, the numbers")):
+        monkeypatch.setattr(asking, "file_to_save", lambda *_, end=ending: tmp_path / f"gui.{end}")
+        click(window.export_button)
+        dialog = window.transfers.dialog
+        choose(dialog.form.editors["size"], "One column, 86 mm")
+        choose(dialog.form.editors["format"], label)
+        click(dialog.go_button)
+        wait_until(lambda: not window.transfers.dialog.isVisible())
+    window.document.project.save(tmp_path / "paper.bam")
+    forget_all()
+    for ending in ("pdf", "csv"):
+        with pytest.raises(SystemExit):
+            main(["export", str(tmp_path / "paper.bam"), "--out", str(tmp_path / f"cli.{ending}")])
+        assert (tmp_path / f"cli.{ending}").read_bytes() == (
+            tmp_path / f"gui.{ending}"
+        ).read_bytes()
