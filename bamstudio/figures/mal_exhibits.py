@@ -27,7 +27,7 @@ def _cell(project: Project) -> float:
 
 def _landscape_at(project: Project, progress: Progress) -> tuple[Scene, Callable[[float], Plate]]:
     settling = settling_of(project, progress)
-    run, scene = settling.run, Scene(settling.run, project.mal.by)
+    run, scene = settling.run, Scene(settling.run, project.mal.by, project.export.greyscale)
     forces = replace(mal_settling.force_plot(run), weight=0.85)
 
     def plate(position: float) -> Plate:

@@ -69,8 +69,11 @@ class _Relief(Backdrop):
 
 
 @memo(size=4)
-def terrain(heights: Array) -> Terrain:
-    """Between the cells, the ground follows the distance to the strokes that join stored ink."""
+def terrain(heights: Array, pale: bool) -> Terrain:
+    """Between the cells, the ground follows the distance to the strokes that join stored ink.
+
+    Without colour, marks need a `pale` ground.
+    """
     from scipy.ndimage import distance_transform_edt, gaussian_filter
 
     size = len(heights)
@@ -84,7 +87,7 @@ def terrain(heights: Array) -> Terrain:
     down, across = np.gradient(level * factor)
     shade = 1 + np.clip(0.3 * (across + down), -0.07, 0.035)  # lit from the top left
     extent = (-0.5, size - 0.5) * 2
-    picture = Backdrop(level, extent, scale="terrain", shade=shade)
+    picture = Backdrop(level, extent, scale="terrain", limits=(0, 3 if pale else 1), shade=shade)
     places = (np.arange(len(depth)) + 0.5) / factor - 0.5
     x, y = contour_lines(depth[::2, ::2], _CONTOURS, places[::2], places[::2])
     return Terrain(

@@ -38,7 +38,7 @@ def slopes_plot(learning: Learning, stored: PatternSet, frame: int, cell: float)
         ),
         Series("Stored ink", x, y, "ink", "none", "circle", size=max(0.36 * cell, 2), data={}),
     ]
-    return terrain(landscape.heights).plot("", series)
+    return terrain(landscape.heights, False).plot("", series)
 
 
 def step_places(steps: Array) -> Array:

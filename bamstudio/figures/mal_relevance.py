@@ -97,8 +97,8 @@ def inequality_plate(result: RelevanceResult) -> Plate:
 
 
 def distances_plate(result: RelevanceResult) -> Plate:
-    inequality = inequality_plate(result)
-    return Plate((_matrices(result), *inequality.rows), inequality.note, (2, 1))
+    note = "The distance between two images is the cells that differ, over those inked in either."
+    return Plate((_matrices(result),), note)
 
 
 def features_plate(result: RelevanceResult) -> Plate:
@@ -110,17 +110,20 @@ def features_plate(result: RelevanceResult) -> Plate:
             space.features[np.ix_(blocks, blocks)],
             "Relevance",
             limits,
-            title=name + ": 0 everywhere" * (not space.relevance),
+            title=f"{name}: mean {space.relevance:.3f}",
             x_label="Column",
             y_label="Row",
             square=True,
         )
         for name, space in zip(_SPACES, spaces, strict=True)
     )
-    title = f"Definition 2.3: {'✓ relevant' if result.relevant else '✗ not relevant'}"
-    bars = _pair_plot(title, "Space relevance", *(space.relevance for space in spaces))
     note = (
         f"A feature is a {block}×{block} block, and its relevance is the share of images whose "
         f"nearest letter changes when it is inverted. {result.verdict}"
     )
-    return Plate((maps, (bars,)), note, (2, 1))
+    return Plate((maps,), note)
+
+
+def space_plot(result: RelevanceResult) -> Plot:
+    title = f"Definition 2.3: {'✓ relevant' if result.relevant else '✗ not relevant'}"
+    return _pair_plot(title, "Space relevance", result.before.relevance, result.after.relevance)

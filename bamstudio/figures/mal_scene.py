@@ -29,11 +29,11 @@ _LEAST_NUMBERED = 0.75  # a pile's mass is written on it if a cell is this many 
 class Scene:
     """A position is a frame, or lies between two, where particles glide."""
 
-    def __init__(self, run: Run, by: By) -> None:
+    def __init__(self, run: Run, by: By, pale: bool = False) -> None:
         self.run, self.by = run, by
         self.last = run.last_frame(by)
         self.frame = lru_cache(4)(partial(run.frame, by=by))
-        self.terrain = terrain(self.frame(0).landscape.heights)
+        self.terrain = terrain(self.frame(0).landscape.heights, pale)
         # A view leaves alone the series that it has seen, so these are kept.
         self._slopes, self._grouping = lru_cache(2)(slope_arrows), lru_cache(2)(grouping_squares)
         ends = np.stack([run.moves.origin, run.moves.origin + run.moves.step], axis=1)
@@ -102,7 +102,7 @@ class Scene:
                 width = pen * (1.7 if layer == "sum" else 1.2)
                 series.append(_force_arrows(name, places, vectors, colour, width))
         if "particles" in layers:
-            particles, labels = _particles(now, then, places, cell, cell >= _LEAST_NUMBERED * text)
+            particles, labels = _particles(now, then, places, cell, text)
             series.append(particles)
         return self.terrain.plot(self._title(), series, labels=labels)
 
@@ -122,19 +122,21 @@ def _force_arrows(name: str, places: Array, forces: Array, colour: str, width: f
 
 
 def _particles(
-    now: Frame, then: Frame, places: Array, cell: float, numbered: bool
+    now: Frame, then: Frame, places: Array, cell: float, text: float
 ) -> tuple[Series, tuple[Label, ...]]:
     """A dot for each, and for a pile a larger one with its mass. One under way is in no pile."""
     resting = (now.positions == then.positions).all(axis=1)
     cells = now.positions[:, 0] + len(now.state) * now.positions[:, 1]
     counts = np.bincount(cells[resting], minlength=now.state.size)
     mass = np.where(resting, counts[cells], 1)
-    sizes = np.round(cell * np.minimum(np.where(mass > 1, 0.78 + 0.12 * mass, 0.6), 1.5))
+    numbered = cell >= _LEAST_NUMBERED * text
+    pile = np.maximum(cell * np.minimum(0.78 + 0.12 * mass, 1.5), 1.25 * text * numbered)
+    sizes = np.round(np.where(mass > 1, pile, 0.6 * cell))
     x, y = places.T
     data = {"Column": x, "Row": y, "Mass on the cell": mass}
     dots = Series("Particles", x, y, "ink", "none", "circle", size=np.maximum(sizes, 2), data=data)
     piles = np.flatnonzero(counts > 1).tolist() if numbered else []
-    return dots, tuple(_pile_label(pile, len(now.state), int(counts[pile])) for pile in piles)
+    return dots, tuple(_pile_label(at, len(now.state), int(counts[at])) for at in piles)
 
 
 @lru_cache(maxsize=2048)

@@ -15,10 +15,22 @@ from bamstudio.mal.relevance import RelevanceResult
 from bamstudio.project.mal import MalState, MalView
 
 _MOST_IMAGES = 312
+
+
+def _distances(result: RelevanceResult) -> Plate:
+    inequality = charts.inequality_plate(result)
+    return Plate(charts.distances_plate(result).rows + inequality.rows, inequality.note, (2, 1))
+
+
+def _features(result: RelevanceResult) -> Plate:
+    plate = charts.features_plate(result)
+    return Plate((*plate.rows, (charts.space_plot(result),)), plate.note, (2, 1))
+
+
 PLATES: dict[MalView, Callable[[RelevanceResult], Plate]] = {
     "representations": partial(charts.representations_plate, most=_MOST_IMAGES),
-    "distances": charts.distances_plate,
-    "features": charts.features_plate,
+    "distances": _distances,
+    "features": _features,
 }
 
 

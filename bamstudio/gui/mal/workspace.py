@@ -144,7 +144,7 @@ class MalWorkspace(Workspace):
             return partial(self._show_settling, settling, Scene(settling.run, state.by))
         if state.view == "learning":
             learning = learning_of(project, progress)
-            terrain(learning.landscapes[0].heights)  # remembered, so that no frame waits for it
+            terrain(learning.landscapes[0].heights, False)  # remembered, so no frame waits for it
             return partial(self._show_learning, learning, stored_patterns(project))
         result = relevance_of(project, progress)
         return partial(self._show_relevance, state, result)
