@@ -7,6 +7,7 @@ import numpy as np
 from scipy.ndimage import binary_dilation
 
 from bamstudio.bam.basins.line import EVEN, UNEVEN, LineSettings
+from bamstudio.bam.basins.plane import PlaneSettings
 from bamstudio.bam.kernels import RBF, Linear, String
 from bamstudio.bam.learning import Learned
 from bamstudio.bam.model import PRESETS, Model
@@ -65,6 +66,7 @@ def recall_examples() -> Iterator[tuple[str, Project]]:
         pairs=next_digit(binarise(grey, -1)),
         model=Model(kernel=RBF(gamma=0.007)),
         cue=Cue(pair=5, noise=0.3),
+        basins=BasinState(plane=PlaneSettings(first=5, second=0, third=4)),
     )
     yield "next-digit", first
     top = np.indices((28, 28))[0] < 14
@@ -72,7 +74,7 @@ def recall_examples() -> Iterator[tuple[str, Project]]:
         "top-half-hidden",
         first.replace(
             title="Top half hidden",
-            note="Half a digit is enough: it calls up its partner, which then restores the hidden half.",
+            note="Half a digit calls up its partner, which restores the hidden half.",
             model=Model(method="gradient"),
             cue=Cue(pair=5).masked(top, BLACKED_OUT),
         ),
@@ -145,8 +147,8 @@ def recall_examples() -> Iterator[tuple[str, Project]]:
         "grey-digits",
         first.replace(
             title="Grey digits",
-            note="Greys come back without thresholding. Slide γ down to 0.002, and the memories blend "
-            "into a prototype.",
+            note="Greys come back without thresholding. Slide γ down to 0.002, and the memories "
+            "blend into a prototype.",
             pairs=next_digit(grey),
             model=Model(kernel=RBF(gamma=0.015), method="continuous"),
             cue=Cue(pair=3, noise=0.5, noise_kind="gaussian"),
@@ -158,7 +160,7 @@ def recall_examples() -> Iterator[tuple[str, Project]]:
         "learned",
         Project(
             title="Learned prototypes",
-            note="Thirty trained vectors stand in for 400 digits, and name a 3 that they never saw. "
+            note="Thirty vectors stand in for 400 digits, and name a 3 that they never saw. "
             "The Learning tab shows them.",
             pairs=Pairs.of(binarise(images[10:], -1), codes[10:], labels[10:], ("y",)),
             model=Model(
@@ -179,7 +181,7 @@ def basin_examples(first: Project) -> Iterator[tuple[str, Project]]:
         "spurious-states",
         Project(
             title="Spurious states",
-            note="Change the kernel: the linear one's mixtures vanish at polynomial degree 2, inverses "
+            note="Change the kernel: mixtures vanish at polynomial degree 2, inverses "
             "return at degree 3, and RBF removes both.",
             workspace="basins",
             pairs=Pairs.of(x, y, list("ABCDEF")),
@@ -199,7 +201,7 @@ def basin_examples(first: Project) -> Iterator[tuple[str, Project]]:
             "uneven-wells",
             "Unevenly spaced wells",
             UNEVEN,
-            "The two close memories limit the radius of the whole.",
+            "The two close memories limit the radius.",
         ),
     ):
         line = BasinState(view="line", line=LineSettings(memories=memories))
@@ -207,11 +209,14 @@ def basin_examples(first: Project) -> Iterator[tuple[str, Project]]:
         yield name, first.replace(title=title, note=note, workspace="basins", basins=line)
 
 
+def every_example() -> list[tuple[str, Project]]:
+    projects = list(recall_examples())
+    return [*projects, *basin_examples(projects[0][1])]
+
+
 if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
     for old in FOLDER.glob("*.bam"):
         old.unlink()
-    projects = list(recall_examples())
-    projects += basin_examples(projects[0][1])
-    for number, (name, project) in enumerate(projects, 1):
+    for number, (name, project) in enumerate(every_example(), 1):
         write_archive(project, FOLDER / f"{number:02}-{name}.bam")

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from bamstudio.bam.kernels import RBF, Exponential
+from bamstudio.bam.kernels import RBF, Exponential, Linear, Polynomial
 from bamstudio.bam.memory import Memory
 from bamstudio.bam.model import Model
 from bamstudio.bam.trace import Outcome, Recalls, Side, Trace, other
@@ -141,12 +141,17 @@ def verdict(memory: Memory, model: Model, trace: Trace) -> Verdict:
     return Verdict(ending, pair, text, hint)
 
 
+def remedy(model: Model) -> str:
+    """What to try when a recall fails."""
+    if isinstance(model.kernel, RBF | Exponential):
+        return f"Raise {'γ' if isinstance(model.kernel, RBF) else 'α'}, or use less noise."
+    return "Try the RBF kernel." if isinstance(model.kernel, Linear | Polynomial) else ""
+
+
 def _why_spurious(memory: Memory, model: Model) -> str:
     if model.trains:
         return "The learned vectors miss this answer. Try more vectors, or more epochs."
-    cure = "Try the RBF kernel."
-    if isinstance(model.kernel, RBF | Exponential):
-        cure = f"Raise {'γ' if isinstance(model.kernel, RBF) else 'α'}, or use less noise."
+    cure = remedy(model)
     sample = memory.layers["x"].signs[:200]
     agreement = (sample @ sample.T / sample.shape[1] + 1) / 2
     between = agreement[np.triu_indices(len(sample), 1)]

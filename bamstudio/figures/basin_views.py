@@ -10,6 +10,7 @@ from bamstudio.bam.basins.plane import BasinMap
 from bamstudio.bam.basins.radius import Reach
 from bamstudio.core.work import Progress
 from bamstudio.figures import basins
+from bamstudio.figures.census import census_plate
 from bamstudio.figures.charts import Film, Plate
 from bamstudio.figures.exhibit import Exhibit
 from bamstudio.project.basins import census_of, crosstalk_of, map_of, reach_of
@@ -23,6 +24,7 @@ VIEWS: dict[BasinView, str] = {
     "census": "Census",
     "crosstalk": "Crosstalk",
 }
+_MOST_ON_A_PAGE = {"column": 12, "page": 24, "slide": 16}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +38,10 @@ class Scene:
     shape: tuple[int, ...] = ()  # of a cue
 
 
-def scene_of(project: Project, progress: Progress, view: BasinView | None = None) -> Scene:
-    """Scenes of what is known so far go to `progress`."""
+def scene_of(
+    project: Project, progress: Progress, view: BasinView | None = None, most: int = 500
+) -> Scene:
+    """Scenes of what is known so far go to `progress`. A gallery holds `most` tiles."""
     view = view or project.basins.view
     if view == "line":
         line = survey_line(project.basins.line)
@@ -66,13 +70,13 @@ def scene_of(project: Project, progress: Progress, view: BasinView | None = None
     if view == "radius":
         draw = partial(basins.reach_plate, names=names, success=project.basins.radius.success)
         return still(reach_of(project, watch))
-    draw = partial(basins.census_plate, names=names, side=side)
+    draw = partial(census_plate, names=names, side=side, most=most)
     return still(census_of(project, progress))
 
 
 def _exhibit(view: BasinView, label: str, moves: bool) -> Exhibit:
     def film(project: Project, progress: Progress) -> Film:
-        return scene_of(project, progress, view).film
+        return scene_of(project, progress, view, _MOST_ON_A_PAGE[project.export.size]).film
 
     def in_view(project: Project) -> bool:
         return project.basins.view == view

@@ -6,12 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from bamstudio.bam.basins.census import Attractor, Census
 from bamstudio.bam.basins.crosstalk import Crosstalk, mean_overlap
 from bamstudio.bam.basins.line import Line, line_energy
 from bamstudio.bam.basins.plane import CORNERS, EXTENT, BasinMap, cell_centres
 from bamstudio.bam.basins.radius import Reach
-from bamstudio.bam.trace import Side, Trace, energy_text
+from bamstudio.bam.trace import Trace
 from bamstudio.bam.verdict import Ending
 from bamstudio.core.arrays import Array
 from bamstudio.figures.charts import (
@@ -21,9 +20,7 @@ from bamstudio.figures.charts import (
     Plate,
     Plot,
     Series,
-    Sheet,
     Span,
-    Tile,
     heat_map,
     named_ticks,
     shortened,
@@ -32,9 +29,6 @@ from bamstudio.figures.charts import (
 from bamstudio.figures.contours import contour_lines
 from bamstudio.figures.energy import EnergyAxis
 from bamstudio.figures.palette import HUES
-
-MOST_ATTRACTORS = 60
-_KIND_COLOURS = {"stored": "blue", "inverse": "orange", "mixture": "purple", "other": "muted"}
 
 
 def line_plot(line: Line, frame: int = -1, title: str = "") -> Plot:
@@ -46,12 +40,12 @@ def line_plot(line: Line, frame: int = -1, title: str = "") -> Plot:
         for index, (start, end) in enumerate(pairwise(edges))
     )
     # Neighbouring radii take turns on two levels, so that their labels never touch.
-    levels = depth * (0.07 + 0.13 * (np.argsort(np.argsort(memories)) % 2))
+    levels = depth * (0.07 + 0.16 * (np.argsort(np.argsort(memories)) % 2))
     reach = np.c_[memories - line.radii, memories + line.radii, np.full(len(memories), np.nan)]
     labels = (
         Label(
             float(np.clip(place, 0.07, 0.93)),
-            level + 0.06 * depth,
+            level + 0.07 * depth,
             f"r = {r:.3f}" if r else "merged",
         )
         for place, level, r in zip(memories, levels, line.radii, strict=True)
@@ -81,7 +75,7 @@ def line_plot(line: Line, frame: int = -1, title: str = "") -> Plot:
         spans=tuple(spans),
         labels=tuple(labels),
         x_range=(0, 1),
-        y_range=(-1.15 * depth, 0.36 * depth),
+        y_range=(-1.15 * depth, 0.42 * depth),
     )
 
 
@@ -162,7 +156,7 @@ def map_plate(terrain: BasinMap, names: Sequence[str], trace: Trace | None) -> P
             terrain.plane.project(states), np.add(EXTENT[::2], 0.02), np.add(EXTENT[1::2], -0.02)
         )
         series += [
-            Series("Current run", *path.T, "text", "dashed", width=1.8),
+            Series("Current run, projected", *path.T, "text", "dashed", width=1.8),
             Series("Its cue", *path[:1].T, "red", "none", "circle", size=11, data={}),
         ]
     places = CORNERS + np.array([[0, -0.08], [0, -0.08], [0, 0.08]])
@@ -264,66 +258,6 @@ def reach_plate(reach: Reach, names: Sequence[str], success: float) -> Plate:
     return Plate(((success_plot,), (radius_plot,)), note)
 
 
-def _attractor_caption(census: Census, attractor: Attractor, names: Sequence[str]) -> str:
-    what = attractor.kind.capitalize()
-    if attractor.kind == "mixture":
-        what = f"Mixture of {len(attractor.members)}"
-    elif attractor.members:
-        name = shortened(names[attractor.members[0]], 12)
-        what = name if attractor.kind == "stored" else f"Inverse {name}"
-    low, high = census.interval(attractor.count)
-    share = f"{100 * attractor.count / census.cues:.2g}".replace("1e+02", "100")
-    error = "" if census.exact else f" ± {50 * (high - low):.1f}"
-    return f"{what}\n{share}{error}%\nE = {energy_text(attractor.sign, attractor.log)}"
-
-
-def census_plate(census: Census, names: Sequence[str], side: Side) -> Plate:
-    shown = census.attractors[:MOST_ATTRACTORS]
-    tiles = (
-        Tile(
-            found.states[side] if side in found.states else next(iter(found.states.values())),
-            _attractor_caption(census, found, names),
-            "right" if found.kind == "stored" else "",
-        )
-        for found in shown
-    )
-    total = len(census.attractors)
-    title = (
-        f"The {len(shown)} largest of {total:,} end states" if total > len(shown) else "End states"
-    )
-    groups = [
-        (kind, colour, [found.count for found in census.attractors if found.kind == kind])
-        for kind, colour in _KIND_COLOURS.items()
-    ]
-    counts = [sum(sizes) for _, _, sizes in groups] + [census.restless]
-    bars = (
-        Bars(
-            "",
-            np.array([place]),
-            np.array([100 * count / census.cues]),
-            colour,
-            errors=None if census.exact else (np.array([100 * low]), np.array([100 * high])),
-        )
-        for place, (count, colour) in enumerate(
-            zip(counts, [*_KIND_COLOURS.values(), "red"], strict=True)
-        )
-        for low, high in [census.interval(count)]
-    )
-    kinds = [f"{kind.capitalize()} ({len(sizes):,})" for kind, _, sizes in groups] + ["No rest"]
-    shares = Plot(
-        "Where cues end",
-        "Kind of end state",
-        "Share of cues, %",
-        bars=tuple(bars),
-        x_ticks=named_ticks(kinds, 20),
-        y_range=(0, 105),
-    )
-    note = f"Exact: all {census.cues:,} possible cues were tried."
-    if not census.exact:
-        note = f"From {census.cues:,} random cues, with 95% intervals. Small basins may be missed."
-    return Plate(((Sheet(title, (("", tuple(tiles)),)),), (shares,)), note, heights=(2, 1))
-
-
 def crosstalk_plate(crosstalk: Crosstalk, names: Sequence[str], kernel: str, pairs: int) -> Plate:
     """`pairs` is how many have been added into W so far."""
     count = len(crosstalk.plain)
@@ -337,11 +271,11 @@ def crosstalk_plate(crosstalk: Crosstalk, names: Sequence[str], kernel: str, pai
     plain, overlap = gram(crosstalk.plain, "Overlap of the patterns"), mean_overlap(crosstalk.plain)
     if not crosstalk.is_linear:
         note = (
-            f"Different patterns overlap by {overlap:.2f} on average, and through the kernel by "
-            f"{mean_overlap(crosstalk.featured):.2g}. At 0 they are orthogonal, and no pair "
-            "disturbs another. With linear kernels this view also builds W."
+            f"Different patterns overlap by {overlap:.2f} on average, and through the kernel "
+            f"({kernel}) by {mean_overlap(crosstalk.featured):.2g}. At 0 they are orthogonal, "
+            "and no pair disturbs another. With linear kernels this view also builds W."
         )
-        return Plate(((plain, gram(crosstalk.featured, f"Through the kernel: {kernel}")),), note)
+        return Plate(((plain, gram(crosstalk.featured, "Through the kernel")),), note)
     weights = heat_map(
         crosstalk.weights(pairs),
         "Weight",

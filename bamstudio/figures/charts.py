@@ -238,6 +238,18 @@ class Sheet:
     def columns(self) -> int:
         return max((len(tiles) for _, tiles in self.rows), default=0)
 
+    def _most_in_each_row(self, measure: Callable[[Tile], float]) -> list[float]:
+        return [max(map(measure, filter(None, tiles)), default=0) for _, tiles in self.rows]
+
+    @property
+    def aspects(self) -> list[float]:
+        """Each row's height over a column's width. A tall tile narrows rather than pass 1."""
+        return self._most_in_each_row(lambda tile: min(1, len(tile.values) / tile.values.shape[1]))
+
+    @property
+    def caption_lines(self) -> list[float]:
+        return self._most_in_each_row(lambda tile: len(tile.text.splitlines()))
+
 
 @dataclass(frozen=True, eq=False)
 class Table:

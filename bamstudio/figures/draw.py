@@ -110,9 +110,9 @@ class _Typesetter:
         if isinstance(chart, Table):
             return (1.25 * len(chart.rows) + self.header_lines(chart, width) + 0.5) * self.line
         if isinstance(chart, Sheet):
-            captions = sum(any(t and t.text for t in tiles) for _, tiles in chart.rows)
             tile = min(width / max(chart.columns, 1), 13 * self.line)
-            wanted = len(chart.rows) * tile + (2 * captions + len(chart.rows)) * self.line
+            rows = zip(chart.aspects, chart.caption_lines, strict=True)
+            wanted = sum(aspect * tile + (lines + 0.6) * self.line for aspect, lines in rows)
             return self.sheet_layout(chart, width, wanted).height
         if isinstance(chart, Surface):
             return min(0.85 * width, 4.5)

@@ -45,7 +45,7 @@ class EnergyAxis:
     @property
     def label(self) -> str:
         if self.is_log:
-            return "Energy, log scale"
+            return "Energy (log)"
         return f"Energy, ×{power_of_ten(self.exponent)}" if self.exponent else "Energy"
 
     def ticks(self, heights: Array) -> Ticks | None:

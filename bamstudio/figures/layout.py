@@ -97,12 +97,7 @@ def lay_out_sheet(
     names_width = max((measure(name) + gap for name, _ in rows if name), default=0)
     captions = {text for _, tiles in rows for tile in tiles for text in tile.text.splitlines()}
     least = max(1.9 * line, min(max(map(measure, captions), default=0), 6.5 * line))
-    # A row is as high as its tallest tile, but a tall tile narrows rather than outgrow a square.
-    aspects = [
-        min(1, max((t.values.shape[0] / t.values.shape[1] for t in tiles), default=0))
-        for _, tiles in rows
-    ]
-    lines = [max((len(t.text.splitlines()) for t in tiles), default=0) for _, tiles in rows]
+    aspects, lines = sheet.aspects, sheet.caption_lines
     spacing = [
         max(count * line + gap, 0 if aspect else line)
         for count, aspect in zip(lines, aspects, strict=True)

@@ -35,7 +35,7 @@ Box = tuple[float, float, float, float]  # left, top, width, height
 
 @lru_cache(maxsize=4096)
 def text_width(text: str, points: float, bold: bool = False) -> float:
-    font = FontProperties(FAMILY, size=points, weight="bold" if bold else "normal")
+    font = FontProperties(family=FAMILY, size=points, weight="bold" if bold else "normal")
     width = text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
     return 1.04 * width / 72  # hinted text runs a little wider
 

@@ -108,7 +108,7 @@ def weight_plot(run: RecallRun, frame: int) -> Plot:
     return Plot(
         title,
         what.capitalize(),
-        "Share of weight, %",
+        "Share, %",
         bars=(
             Bars("Target" * bool(is_target.any()), places[is_target], heights[is_target], "blue"),
             Bars("", places[~is_target], heights[~is_target], "muted/55"),
@@ -139,12 +139,12 @@ def candidate_sheet(frames: Frames, step: int, shape: tuple[int, ...], decided: 
     tiles = (
         Tile(
             state.reshape(shape),
-            str(index) if index else "g(0)",
+            "",
             "chosen" if decided and index == offered.winner else "",
         )
         for index, state in enumerate(offered.states)
     )
-    return Sheet("", (("", tuple(tiles)),))
+    return Sheet("", (("Tried", tuple(tiles)),))
 
 
 def pairs_plate(pairs: Pairs, sides: tuple[Side, ...]) -> Plate:

@@ -22,6 +22,7 @@ _LAST_FRAME_SECONDS = 1.2
 _FILM_PIXELS = {"column": 640, "page": 960, "slide": 1280}
 _VECTOR_DPI = 400  # for the pictures inside a PDF or an SVG
 _RC: Any = {"pdf.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "bamstudio"}
+_NOT_IN_XML = bytes(code for code in range(32) if chr(code) not in "\t\n\r")
 _drawing = threading.RLock()  # matplotlib's settings and caches belong to the whole process
 
 
@@ -36,6 +37,8 @@ def still_bytes(plate: Plate, style: ExportSettings, settings: str = "") -> byte
     with _drawing, matplotlib.rc_context(_RC):
         dpi = style.dpi if style.format == "png" else _VECTOR_DPI
         draw(plate, style).savefig(buffer, format=style.format, dpi=dpi, metadata=metadata)
+    if style.format == "svg":
+        return buffer.getvalue().translate(None, _NOT_IN_XML)
     return buffer.getvalue()
 
 

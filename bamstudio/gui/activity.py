@@ -57,7 +57,9 @@ class Activity(QWidget):
         self._show()
 
     def sizeHint(self) -> QSize:
-        return QSize(38 * self.fontMetrics().height(), self.fontMetrics().height() + 8)
+        """Whatever the menus leave, so that it need not change with the text."""
+        line = self.fontMetrics().height()
+        return QSize(max(self.window().width() - 38 * line, 0), line + 8)
 
     def watch(self, lanes: Sequence[Lane]) -> None:
         self._lanes = lanes

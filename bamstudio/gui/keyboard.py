@@ -28,6 +28,7 @@ class KeyboardFocus(QObject):
         super().__init__(window)
         self._window = window
         self._by_keyboard = False
+        window.installEventFilter(self)
         app: Any = QApplication.instance()
         app.focusChanged.connect(self._follow)
 
@@ -36,7 +37,8 @@ class KeyboardFocus(QObject):
             new.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: Any) -> bool:
-        if event.type() == QEvent.Type.FocusIn:
+        # A control's first FocusIn comes before it is watched, but FocusOut has the same reason.
+        if event.type() in {QEvent.Type.FocusIn, QEvent.Type.FocusOut}:
             reasons = Qt.FocusReason
             if event.reason() not in {reasons.PopupFocusReason, reasons.ActiveWindowFocusReason}:
                 self._by_keyboard = event.reason() != reasons.MouseFocusReason

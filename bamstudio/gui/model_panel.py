@@ -35,6 +35,7 @@ class ModelPanel(Card):
             command(self, "Softer kernel", lambda: self._sharpen(-1), keys="-"),
             command(self, "Next inference method", self._next_method, keys="M"),
         ]
+        document.opened.connect(self.form.forget)
         self.preset.edited.connect(self._choose_preset)
         self.form.edited.connect(self._change)
 

@@ -35,7 +35,7 @@ STEPS = (
     Step(
         "recall",
         "Did it fail? “Pull of each pair” shows why: under the linear kernel all three letters "
-        "pull about equally. Click a crossed cell to see it outvoted. ⚠ marks an unstable pair.",
+        "pull hard. Click a crossed cell to see it outvoted. ⚠ marks an unstable pair.",
     ),
     Step(
         "recall",

@@ -15,6 +15,7 @@ from bamstudio.patterns.reading import ReadOptions, read_image_bytes, read_many,
 from bamstudio.patterns.sets import PatternSet
 from bamstudio.patterns.thinning import fit_to_grid
 from bamstudio.project.document import Project
+from bamstudio.project.experiment_cases import brought_back, own_work
 from bamstudio.project.mal_letters import MAX_LETTERS
 from bamstudio.project.memo import forget, memo
 from bamstudio.project.pairs import Pairs
@@ -33,7 +34,9 @@ class ImportPlan(Settings):
         "itself", "Pair x with y", "Where each y comes from.", labels=PAIRINGS
     )
     keep: bool = setting(False, "Keep the pairs already stored", "Their shapes must agree.")
-    most: int = setting(0, "Only the first", "0 takes them all.", low=0, high=MAX_PATTERNS)
+    most: int = setting(
+        0, "How many", "Take only the first few.", low=0, high=MAX_PATTERNS, labels={0: "All"}
+    )
     which: int = setting(1, "Pattern", "Which one to take.", low=1, high=MAX_PATTERNS)
     thin: bool = setting(True, "Thin and fit to the grid", "Keep only the strokes' centre lines.")
 
@@ -105,7 +108,10 @@ def _as_pairs(
 ) -> tuple[PatternSet, dict[str, Any]]:
     x, y, names = pair_up(xs, plan.pairing, ys)
     pairs = Pairs.of(x, y, names, ("y",) if plan.pairing == "label" else ())
-    changes: dict[str, Any] = {"pairs": pairs, "workspace": project.workspace}
+    # While Recall shows a case out of a study, the import still belongs with the user's own work.
+    changes = brought_back(project) if own_work(project) is not project else {}
+    project = project.replace(**changes)
+    changes["pairs"] = pairs
     if plan.keep:
         changes["pairs"] = project.pairs.extended(pairs)
     else:

@@ -16,7 +16,7 @@ from bamstudio.bam.methods import METHODS, PAPER_METHODS
 from bamstudio.bam.model import Model
 from bamstudio.bam.trace import Event, Side, Trace, energy_text
 from bamstudio.bam.training import Training
-from bamstudio.bam.verdict import Ending, Verdict, reachable, reached_by, stable, verdict
+from bamstudio.bam.verdict import Ending, Verdict, reachable, reached_by, remedy, stable, verdict
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress, portion, silent
@@ -180,8 +180,8 @@ def _recall(cue: Cue, model: Model, pairs: Pairs, *, stock: Stock, progress: Pro
     target = stock.rows.index(cue.pair) if cue.pair is not None and has_source else said.pair
     success = reached_by(memory, model, trace, target)
     if said.ending == Ending.STORED and not success:
-        hint = f"The cue came from “{memory.names[target]}”, but this pair pulled harder."
-        said = Verdict(said.ending, said.pair, said.text, hint)
+        hint = f"The cue came from “{memory.names[target]}”, but this pair pulled harder. "
+        said = Verdict(said.ending, said.pair, said.text, hint + remedy(model))
     targets = {
         side: reachable(memory, model, side)[target].reshape(layer.shape)
         for side, layer in memory.layers.items()

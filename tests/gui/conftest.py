@@ -2,6 +2,7 @@ import gc
 
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent
+from PySide6.QtWidgets import QFileDialog
 
 from tests.gui.driving import open_window
 
@@ -25,3 +26,17 @@ def window(qtbot, tmp_path):
         window.close()
     window.deleteLater()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+@pytest.fixture
+def files(monkeypatch):
+    """The paths that the user will pick in the system's file dialogs, in turn."""
+    picks = []
+    for name, shaped in {
+        "getOpenFileName": lambda path: (path, ""),
+        "getSaveFileName": lambda path: (path, ""),
+        "getOpenFileNames": lambda path: ([path], ""),
+        "getExistingDirectory": lambda path: path,
+    }.items():
+        monkeypatch.setattr(QFileDialog, name, lambda *_, shaped=shaped: shaped(str(picks.pop(0))))
+    return picks

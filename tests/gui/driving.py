@@ -2,12 +2,15 @@
 
 import time
 
+from PIL import Image
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
+from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QApplication, QMenu
 
+from bamstudio.gui.widgets.form import Form
 from bamstudio.gui.window import Window
+from bamstudio.patterns.digits import digit_sample
 from bamstudio.project.document import examples
 
 LEFT = Qt.MouseButton.LeftButton
@@ -65,15 +68,20 @@ def open_example(window, name):
     return settle(window)
 
 
+def _surface(widget):
+    return widget.viewport() if isinstance(widget, QAbstractScrollArea) else widget
+
+
 def click(widget, place=None, button=LEFT):
     assert widget.isVisible()
     place = widget.rect().center() if place is None else place
     if isinstance(widget, QAbstractButton) and widget.isCheckable():
         place = QPoint(8, place.y())
-    QTest.mouseClick(widget, button, pos=place)
+    QTest.mouseClick(_surface(widget), button, pos=place)
 
 
 def drag(widget, places, button=LEFT):
+    widget = _surface(widget)
     QTest.mousePress(widget, button, pos=places[0])
     for place in places[1:]:
         QTest.mouseMove(widget, place)
@@ -161,3 +169,34 @@ def answer(label):
 
     QTimer.singleShot(0, attempt)
     return asked
+
+
+def fill_dialog(**values):
+    """Type these values into the next modal form, and accept it."""
+
+    def attempt():
+        dialog = QApplication.activeModalWidget()
+        if dialog is None:
+            QTimer.singleShot(5, attempt)
+            return
+        activate(dialog)
+        for name, value in values.items():
+            type_into(dialog.findChild(Form).editors[name], value)
+        click(named(dialog, "OK"))
+
+    QTimer.singleShot(0, attempt)
+
+
+def ready(window):
+    """The import or export dialog, once its preview is up to date."""
+    dialog = window.transfers.dialog
+    activate(dialog)
+    wait_until(lambda: not dialog.lane.busy)
+    return dialog
+
+
+def image_folder(folder, count):
+    folder.mkdir()
+    for index, values in enumerate(digit_sample().values[:count]):
+        Image.fromarray((127.5 * (1 - values)).astype("u1")).save(folder / f"d{index}.png")
+    return folder

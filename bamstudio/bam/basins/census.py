@@ -124,7 +124,8 @@ def mixed_from(state: Array, patterns: Array) -> tuple[int, ...]:
     overlaps = patterns @ state
     nearest = np.argsort(-np.abs(overlaps), kind="stable")[:MOST_MIXED]
     votes = np.cumsum(np.sign(overlaps[nearest])[:, None] * patterns[nearest], axis=0)
-    for count in range(2, len(nearest) + 1):
+    # Odd counts first: a vote of three also passes as a vote of two, with its ties settled.
+    for count in sorted(range(2, len(nearest) + 1), key=lambda count: count % 2 == 0):
         if (votes[count - 1] * state >= 0).all() and votes[count - 1].any():
             return tuple(sorted(nearest[:count].tolist()))
     return ()

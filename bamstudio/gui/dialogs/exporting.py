@@ -60,6 +60,7 @@ class ExportDialog(PreviewDialog):
         self._in_view = ""
         self.figures, self.picture = Choice(), Picture()
         self.form = Form(ExportSettings, editors={"figure": self.figures})
+        self.form.widen_editors()
         self.copy_button = QPushButton("Copy", autoDefault=False, toolTip="Copy as a picture")
         self.go_button.setText("Export…")
         self.arrange([self.form], self.picture, self.copy_button)

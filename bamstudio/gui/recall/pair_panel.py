@@ -14,6 +14,7 @@ from bamstudio.gui.recall.pair_table import PairTable
 from bamstudio.gui.widgets.basics import Card, Text, button, command, row
 from bamstudio.project.pairs import Pairs, RandomPairs
 from bamstudio.project.recall import RecallRun, stability_of
+from bamstudio.project.records import same
 
 _Select = QItemSelectionModel.SelectionFlag
 
@@ -77,7 +78,7 @@ class PairPanel(Card):
 
     def show_pairs(self, pairs: Pairs, model: Model) -> None:
         rows, current = self.table.rows, self.table.currentIndex().row()
-        if pairs is not rows.pairs or model.sides != rows.sides:
+        if not same(pairs, rows.pairs) or model.sides != rows.sides:
             self._run = None
             self._lane.cancel()
             rows.show_pairs(pairs, model.sides)
@@ -115,7 +116,7 @@ class PairPanel(Card):
 
     def _check_stability(self) -> None:
         rows = [index for index in self.table.in_sight() if index not in self._checked]
-        if self._run and rows:
+        if self._run and rows and same(self._run.pairs, self.table.rows.pairs):
             self._lane.submit(partial(stability_of, self._run, rows))
 
     def _mark(self, stable: dict[int, bool]) -> None:

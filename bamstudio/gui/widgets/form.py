@@ -66,6 +66,14 @@ class Form(QWidget):
             for show in showers:
                 show(getattr(settings, name))
 
+    def forget(self) -> None:
+        """Drop the values that each union's members last had."""
+        self._last_of.clear()
+
+    def widen_editors(self) -> None:
+        """Give the labels only the room that they need."""
+        self._grid.setColumnStretch(0, 0)
+
     def show_field(self, name: str, visible: bool) -> None:
         if visible == (name in self._hidden):
             self._hidden ^= {name}
@@ -86,7 +94,9 @@ class Form(QWidget):
             self._add_row(name, Switch(field.title or name), labelled=False)
         elif field.annotation in {int, float}:
             whole = field.annotation is int
-            self._add_row(name, Number(_bound(field, "ge", -1e9), _bound(field, "le", 1e9), whole))
+            number = Number(_bound(field, "ge", -1e9), _bound(field, "le", 1e9), whole)
+            number.setSpecialValueText(labels.get(number.minimum(), ""))
+            self._add_row(name, number)
             if hints.get("slider"):
                 self._add_row(name, Slider(*hints["slider"], hints["log"], whole), labelled=False)  # type: ignore[call-arg]
         elif field.annotation is str:

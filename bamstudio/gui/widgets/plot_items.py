@@ -42,7 +42,7 @@ class _Pool:
 def _pen(colour: str, width: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
     pen = pg.mkPen(theme.colour(colour), width=width, style=style)
     pen.setCapStyle(
-        Qt.PenCapStyle.RoundCap if style == Qt.PenStyle.SolidLine else Qt.PenCapStyle.FlatCap
+        Qt.PenCapStyle.SquareCap if style == Qt.PenStyle.SolidLine else Qt.PenCapStyle.FlatCap
     )
     return pen
 

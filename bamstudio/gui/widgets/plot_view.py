@@ -171,7 +171,7 @@ class PlotView(QWidget):
             "bottom", plot, x_ticks, elided(plot.x_label, width + line, measure)
         ).setHeight(below)
         self._set_axis(
-            "left", plot, y_ticks, elided(plot.y_label, height + 2 * line, measure)
+            "left", plot, y_ticks, elided(plot.y_label, height + 1.2 * line, measure)
         ).setWidth(before)
         self._box.invertY(plot.y_down)
         self._box.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)

@@ -14,8 +14,8 @@ _SIZE_TIP = (
 class ReadOptions(Settings):
     """How to turn a file into patterns."""
 
-    rows: int = setting(0, "Rows", _SIZE_TIP, low=0, high=MAX_UNITS)
-    columns: int = setting(0, "Columns", _SIZE_TIP, low=0, high=MAX_UNITS)
+    rows: int = setting(0, "Rows", _SIZE_TIP, low=0, high=MAX_UNITS, labels={0: "As found"})
+    columns: int = setting(0, "Columns", _SIZE_TIP, low=0, high=MAX_UNITS, labels={0: "As found"})
     binarise: bool = setting(False, "Black and white", "Make every cell on or off, with no greys.")
     threshold: float = setting(
         0.0,

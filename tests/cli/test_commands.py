@@ -1,0 +1,84 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from bamstudio.cli import main
+from bamstudio.figures.catalogue import export
+from tests.project.projects import example, with_export
+
+
+@pytest.fixture
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "x.csv").write_text("first,1,0,1,0,1,0\n[b]second,1,1,1,0,0,0\n")
+    (tmp_path / "y.csv").write_text("first;1;1;0;0\n[b]second;1;0;1;0\n")
+    (tmp_path / "cues.csv").write_text("near,1,0,1,0,1,1\nopen,1,1,?,0,0,0\n")
+    return ["recall", "x.csv", "y.csv", "cues.csv"]
+
+
+def status_of(arguments):
+    with pytest.raises(SystemExit) as stopped:
+        main(arguments)
+    return stopped.value.code
+
+
+def test_recall_prints_a_table(files, capsys):
+    assert not status_of(files)
+    _, near, unknown = capsys.readouterr().out.splitlines()
+    assert "Recalled “first”" in near and near.split()[-2:] == ["101010", "1100"]
+    assert "Recalled “[b]second”" in unknown
+
+
+def test_recall_prints_json_and_obeys_its_flags(files, capsys):
+    assert not status_of([*files, "--json", "--kernel", "Linear", "--method", "gradient"])
+    near = json.loads(capsys.readouterr().out)[0]
+    assert (near["energy"], near["y"], near["ending"]) == (-12, [[1, 1], [-1, -1]], "stored")
+    flags = ["--kernel", "polynomial:3,offset=0.5", "--method", "hill-climb", "--seed", "2"]
+    assert not status_of([*files, "--json", *flags])
+    energy = -0.5 * (6.5**3 * 4.5**3 + 2.5**3 * 0.5**3)
+    assert json.loads(capsys.readouterr().out)[0]["energy"] == pytest.approx(energy)
+
+
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [
+        (["--kernel", "cubic"], "--kernel: there is no “cubic”"),
+        (["--kernel", "rbf:-1"], "--kernel: gamma"),
+        (["--method", "magic"], "method"),
+        (["--seed", "x"], "--seed"),
+        (["--from-y"], "cues.csv: its patterns are 1×6, but those of y.csv are 2×2"),
+        (["--wrong"], "--wrong"),
+    ],
+)
+def test_an_error_is_one_line(files, more, message):
+    said = status_of([*files, *more])
+    assert said.startswith("bamstudio: ") and message in said and "\n" not in said
+
+
+def test_export_gives_the_bytes_that_the_project_chose(tmp_path):
+    project = with_export(example("kosko"), figure="compare", size="column")
+    project.save(saved := tmp_path / "p.bam")
+    export(project, tmp_path / "window.pdf")
+    assert not status_of(["export", str(saved), "--out", str(tmp_path / "command.pdf")])
+    assert (tmp_path / "command.pdf").read_bytes() == (tmp_path / "window.pdf").read_bytes()
+    flags = ["--figure", "energy", "--title", "Mine", "--out", str(tmp_path / "e.svg")]
+    assert not status_of(["export", str(saved), *flags])
+    assert ">Mine<" in (tmp_path / "e.svg").read_text("utf-8")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_with_no_display_it_says_how_to_go_on():
+    hidden = {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM", "XDG_RUNTIME_DIR"}
+    bare = {name: value for name, value in os.environ.items() if name not in hidden}
+    ran = subprocess.run(
+        [sys.executable, "-m", "bamstudio"], env=bare, capture_output=True, text=True
+    )
+    assert ran.returncode == 1 and "no display" in ran.stderr and "--help" in ran.stderr
+
+
+def test_importing_the_package_loads_no_qt():
+    script = "import sys, bamstudio; print({'PySide6', 'matplotlib'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from PySide6.QtTest import QTest
+
+from bamstudio.bam.verdict import Ending
+from tests.gui.driving import (
+    choose,
+    click,
+    click_tab,
+    drag,
+    named,
+    open_example,
+    press,
+    settle,
+    wait_until,
+)
+
+
+@pytest.mark.parametrize("name", ["next-digit", "spurious-states"])
+def test_a_clicked_point_of_the_map_recalls_to_its_colour(window, name):
+    open_example(window, name)
+    outcomes = set()
+    for place in ((0.1, 0.1), (0.95, 0.05), (0.5, 0.8), (0.49, 0.3)):
+        press(window, "Ctrl+2")
+        click_tab(settle(window).tabs, "Basin map")
+        basins = settle(window)
+        view, terrain = basins.plate.views[0], basins.scene.result
+        cell = terrain.cell_at(*view.data_at((pixel := view.pixel_at(*place)).toPointF()))
+        QTest.mouseMove(view.canvas.viewport(), pixel)
+        assert np.array_equal(basins.options.cue.tile.values.ravel(), terrain.cue(*cell))
+        click(view.canvas, pixel)
+        verdict = settle(window).run.verdict
+        assert (verdict.ending, verdict.pair) == (terrain.endings[cell], terrain.pairs[cell])
+        outcomes.add((verdict.ending, verdict.pair))
+    assert len(outcomes) > 1
+
+
+def test_memories_are_dragged_and_the_ball_is_dropped(window):
+    basins = open_example(window, "-even-wells")
+    view = basins.plate.views[0]
+    drag(view.canvas, [view.pixel_at(x, -0.2) for x in (0.5, 0.55, 0.6)])
+    assert window.document.history.count() == 1
+    assert settle(window).scene.result.settings.memories == pytest.approx(
+        (0.25, 0.6, 0.75), abs=0.003
+    )
+    click(view.canvas, view.pixel_at(0.9, -0.2))
+    assert settle(window, to_end=False).transport.playing
+    assert basins.scene.result.path[-1] == pytest.approx(0.75, abs=0.005)
+    click(named(basins, "Add a memory"))
+    assert len(settle(window).scene.result.radii) == 4
+
+
+def test_the_census_follows_the_kernel_and_opens_an_end_state(window):
+    basins = open_example(window, "spurious-states")
+    assert basins.scene.result.attractors[0].kind == "mixture"
+    area, mixture = basins.plate.views[0].area, basins.scene.result.attractors[0]
+    click(area.viewport(), area.tile_box(area.placing.tiles[0]).center().toPoint())
+    run = settle(window).run
+    assert run.verdict.ending == Ending.SPURIOUS and np.array_equal(
+        run.trace.x, mixture.states["x"]
+    )
+    press(window, "Ctrl+2")
+    choose(settle(window).model.form.editors["kernel"], "RBF")
+    assert {found.kind for found in settle(window).scene.result.attractors} == {"stored"}
+
+
+def test_the_weight_matrix_builds_up_pair_by_pair(window):
+    basins = open_example(window, "spurious-states")
+    click_tab(basins.tabs, "Crosstalk")
+    settle(window)
+    press(window, "Home")
+    pairs = window.document.project.pairs
+    assert np.array_equal(
+        basins.plate.plate.charts[0].backdrop.values, np.outer(pairs.y[0], pairs.x[0])
+    )
+
+
+def test_long_work_shows_progress_and_can_be_cancelled(window):
+    basins = window.document.project.basins
+    window.document.edit("", basins=basins.replace(view="radius", radius={"trials": 500}))
+    press(window, "Ctrl+2")
+    wait_until(window.activity.cancel_button.isVisible)
+    click(window.activity.cancel_button)
+    assert "Cancelled" in settle(window).plate.message.text()

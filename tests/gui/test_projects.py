@@ -1,0 +1,152 @@
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QApplication
+
+import bamstudio as bs
+from bamstudio.gui.dialogs.fault import FaultReporter
+from tests.gui.driving import (
+    answer,
+    click,
+    drag,
+    example,
+    menu_command,
+    open_window,
+    press,
+    settle,
+    wait_until,
+)
+
+
+@pytest.fixture
+def second(window, tmp_path):
+    """Another window of the same user."""
+    other = open_window(tmp_path / "home")
+    yield other
+    other.document.history.setClean()
+    other.close()
+    other.deleteLater()
+
+
+def test_saving_an_example_asks_for_a_name_and_reopening_shows_the_same_run(
+    window, files, tmp_path
+):
+    original = example("next-digit").read_bytes()
+    press(window, "N")
+    assert window.isWindowModified()
+    ran = settle(window).run.trace
+    files.append(tmp_path / "mine")
+    press(window, "Ctrl+S")
+    assert not window.isWindowModified() and window.windowTitle().startswith("mine.bam")
+    assert example("next-digit").read_bytes() == original
+    press(window, "Ctrl+N")
+    assert not window.document.project.pairs
+    menu_command(window, str(tmp_path / "mine.bam"))
+    assert settle(window).run.trace.frames.units.tolist() == ran.frames.units.tolist()
+
+
+def test_closing_asks_about_changes(window, files, tmp_path):
+    press(window, "N")
+    answer("Cancel")
+    assert not window.close()
+    files.append(tmp_path / "missing" / "p.bam")
+    answer("Save")
+    assert not window.close() and "Cannot write" in window.problem.text.text()
+    files.append(tmp_path / "p.bam")
+    answer("Save")
+    assert window.close() and bs.Project.load(tmp_path / "p.bam").cue.seed == 1
+
+
+def test_a_bad_file_leaves_the_project_untouched(window, files, tmp_path):
+    press(window, "N")
+    before = window.document.project
+    files.append(tmp_path / "cut.bam")
+    files[0].write_bytes(example("kosko").read_bytes()[:300])
+    press(window, "Ctrl+O")
+    assert "cut.bam: is damaged" in window.problem.text.text()
+    assert window.document.project is before and window.document.modified
+
+
+def test_two_windows_never_overwrite_each_other_unasked(window, second, tmp_path):
+    window.document.project.save(path := tmp_path / "shared.bam")
+    for each in (window, second):
+        each.files.open(path)
+    press(second, "N")
+    press(second, "Ctrl+S")
+    press(window, ".")
+    asked = answer("Cancel")
+    press(window, "Ctrl+S")
+    assert "has changed" in asked[0] and bs.Project.load(path).cue.seed == 1
+    answer("Overwrite")
+    press(window, "Ctrl+S")
+    assert bs.Project.load(path).cue.noise == 0.35
+
+
+def test_work_is_recovered_after_a_crash(window, tmp_path):
+    window.document.project.save(path := tmp_path / "p.bam")
+    script = f"""
+import os
+from pathlib import Path
+from PySide6.QtWidgets import QApplication
+from bamstudio.gui.window import Window
+from tests.gui.driving import wait_until
+app, home = QApplication([]), Path({str(tmp_path / "home")!r})
+window = Window(home)
+window.files.open(Path({str(path)!r}))
+window.document.edit("Note", note="Not yet saved")
+wait_until(lambda: list(home.glob("autosave/[!.]*.bam")))
+os._exit(9)
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 9
+    answer("Later")
+    window.files.offer_recovery()
+    asked = answer("Recover")
+    window.files.offer_recovery()
+    assert "“p.bam”" in asked[0] and window.document.modified
+    press(window, "Ctrl+S")
+    assert bs.Project.load(path).note == "Not yet saved"
+    wait_until(lambda: not list(tmp_path.glob("home/autosave/*.bam")))
+
+
+def test_a_running_windows_autosave_is_left_alone(window, second, tmp_path):
+    press(window, "N")
+    window.files.autosave.write()
+    wait_until(lambda: not window.files.autosave.lane.busy)
+    assert len(list(tmp_path.glob("home/autosave/*.bam"))) == 1
+    assert not list(second.files.autosave.abandoned())
+
+
+def test_the_layout_and_theme_are_remembered_and_can_be_reset(window, tmp_path):
+    columns = window.workspace.splitters()["columns"]
+    first = columns.sizes()
+    drag(columns.handle(1), [QPoint(3, 50), QPoint(63, 50)])
+    widened = columns.sizes()[0]
+    assert widened > first[0]
+    press(window, "Ctrl+T")
+    window.close()
+    again = open_window(tmp_path / "home")
+    columns = again.workspace.splitters()["columns"]
+    assert columns.sizes()[0] == widened and again.appearance.dark.isChecked()
+    menu_command(again, "Reset the layout")
+    assert columns.sizes() == first
+    again.close()
+    again.deleteLater()
+
+
+def test_an_unexpected_error_shows_details_and_the_work_survives(window, monkeypatch, capsys):
+    def broken(*given):
+        raise ZeroDivisionError("planted")
+
+    reporter = FaultReporter(window)
+    monkeypatch.setattr(sys, "excepthook", reporter.report)
+    with monkeypatch.context() as patch:
+        patch.setattr("bamstudio.gui.recall.workspace.recall_of", broken)
+        press(window, "N")
+        wait_until(reporter.dialog.isVisible)
+    click(reporter.copy_button)
+    assert "ZeroDivisionError: planted" in QApplication.clipboard().text()
+    reporter.dialog.close()
+    press(window, "N")
+    assert settle(window).run.cue.seed == 2

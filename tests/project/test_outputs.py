@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+
+import bamstudio as bs
+from bamstudio.project.cue import UNKNOWN
+from bamstudio.project.document import examples
+from bamstudio.project.outputs import as_python
+from bamstudio.project.recall import recall_of
+from tests.project.projects import example, with_model
+
+
+def variations():
+    yield from (bs.Project.load(path) for path in examples())
+    first = example("next-digit")
+    yield first.replace(cue=first.cue.replace(side="y").masked(np.eye(28) > 0, UNKNOWN))
+    yield with_model(
+        first, wiring="itself", kernel=bs.Exponential(1.01), method="stochastic", seed=4
+    )
+    yield with_model(
+        first, kernel_y=bs.Polynomial(3), learning=bs.Pseudoinverse(0.1), one_shot=True
+    )
+    yield first.replace(pairs=first.pairs.switched([0, 5], False))
+
+
+@pytest.mark.parametrize("project", list(variations()), ids=lambda project: project.title)
+@pytest.mark.filterwarnings("ignore::bamstudio.PatternWarning")
+def test_the_copied_script_repeats_the_run(project):
+    exec(as_python(project), names := {})
+    theirs, ours = names["trace"], recall_of(project).trace
+    assert np.array_equal(theirs.x, ours.x) and np.array_equal(theirs.y, ours.y)
+    assert np.array_equal(theirs.log_energies, ours.log_energies)
+
+
+def test_an_empty_memory_has_no_script():
+    with pytest.raises(bs.InputError, match="empty"):
+        as_python(bs.Project())
