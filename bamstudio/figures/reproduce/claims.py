@@ -22,7 +22,7 @@ VERDICTS: dict[Verdict, str] = {
 @dataclass(frozen=True)
 class Claim:
     published: str  # in our words
-    computed: str
+    computed: str  # in one line or several
     test: str
     checks: Sequence[Any]  # whether the test passed, in each case that the claim covers
 
@@ -79,5 +79,5 @@ class Report:
 
 
 def listed(names: Iterable[Any], values: Iterable[Any], form: str = "{:.1%}") -> str:
-    text = "; ".join(f"{name}: {form.format(v)}" for name, v in zip(names, values, strict=True))
-    return text[0].upper() + text[1:]
+    """A line for each name and its value."""
+    return "\n".join(f"{name}: {form.format(v)}" for name, v in zip(names, values, strict=True))

@@ -68,8 +68,8 @@ def generation(data: LabelledData, progress: Progress) -> Section:
     claims = (
         Claim(
             "The gradient and hill-climbing methods draw every digit rightly.",
-            listed(("Gradient", "hill-climbing"), (gradient, hill_climb), "{} of 10")
-            + ". This test can misread a blurred mean, so look at the figure too"
+            listed(("Gradient", "Hill-climbing"), (gradient, hill_climb), "{} of 10")
+            + "\nThis test can misread a blurred mean, so look at the figure too"
             * bool(gradient < 10),
             "The nearest stored image has the label asked for, all ten times",
             [gradient == 10, hill_climb == 10],

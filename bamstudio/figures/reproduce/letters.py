@@ -1,5 +1,7 @@
 """The MAL paper's Figs. 2 and 3, and its claims about relevance."""
 
+from itertools import product
+
 import numpy as np
 
 from bamstudio.core.work import Progress, portion
@@ -12,7 +14,8 @@ from bamstudio.mal.relevance import RelevanceResult, RelevanceSettings, Space, m
 from bamstudio.patterns.letters import ALPHABET, templates
 from bamstudio.project.experiments import Focus
 
-_STORED = ("A and B stored", "all 26")
+_STORED = ("A and B stored", "All 26")
+_SEEDS = 5  # with 26 letters, space relevance moves less than it scatters between seeds
 _SETTINGS = RelevanceSettings(each=20)
 
 
@@ -26,10 +29,12 @@ def _spread(result: RelevanceResult, space: Space) -> tuple[float, float]:
 
 def relevance(progress: Progress) -> list[Section]:
     networks = [MAL("paper").fit(templates()[:count], ALPHABET[:count]) for count in (2, 26)]
-    few, many = results = [
-        measure_relevance(network, _SETTINGS, portion(progress, index, 2))
-        for index, network in enumerate(networks)
+    runs = [
+        measure_relevance(network, _SETTINGS.replace(seed=seed), portion(progress, at, 2 * _SEEDS))
+        for at, (seed, network) in enumerate(product(range(_SEEDS), networks))
     ]
+    few, many = results = runs[:2]
+    rises = [sum(it.relevant for it in runs[first::2]) for first in range(2)]
     letters = networks[-1].letters
     stable = ((networks[-1].transform(letters) > 0) == letters).all(axis=(1, 2))
     spreads = [(_spread(it, it.before)[0], *_spread(it, it.after)) for it in results]
@@ -50,13 +55,13 @@ def relevance(progress: Progress) -> list[Section]:
     settled = Claim(
         "On the internal representations, it recognises letters with reasonable accuracy.",
         listed(_STORED, (it.after.accuracy for it in results))
-        + ". The paper stores 26, and gives no figure",
+        + "\nThe paper stores 26, and gives no figure",
         "At least 80% right",
         [it.after.accuracy >= 0.8 for it in results],
     )
     clusters = Claim(
         "Once settled, the images of A lie close together and far from those of B.",
-        "Mean distance within a letter, before → after. "
+        "Mean distance within a letter, before → after:\n"
         + listed(_STORED, spreads, "{0[0]:.2f} → {0[1]:.2f}, and {0[2]:.2f} between letters"),
         "Within a letter, it falls to under three quarters of that between letters",
         [after < min(before, 0.75 * apart) for before, after, apart in spreads],
@@ -64,21 +69,25 @@ def relevance(progress: Progress) -> list[Section]:
     inequality = Claim(
         "Inequality (2) holds: settling brings distances nearer to the canonical metric.",
         listed(_STORED, (it.printed for it in results), "{0.before:.3f} → {0.after:.3f}")
-        + f". Balanced (our form), all 26: {many.balanced.before:.3f} → {many.balanced.after:.3f}",
+        + f"\nBalanced (our form), all 26: {many.balanced.before:.3f} → {many.balanced.after:.3f}",
         "The mean of (d − ρ)² falls",
         [it.printed.holds for it in results],
     )
     relevant = Claim(
         "The internal representation is a relevant one, in the sense of Definition 2.3.",
-        "Space relevance. "
-        + listed(_STORED, results, "{0.before.relevance:.4f} → {0.after.relevance:.4f}"),
-        "It rises, on our reading of a feature as a block of cells",
-        [it.relevant for it in results],
+        f"Space relevance, for the first of {_SEEDS} seeds:\n"
+        + listed(
+            _STORED,
+            zip(results, rises, strict=True),
+            "{0[0].before.relevance:.3f} → {0[0].after.relevance:.3f}; rises for {0[1]}",
+        ),
+        "It rises for every seed, on our reading of a feature as a block of cells",
+        [count == _SEEDS for count in rises],
     )
     return [
         Section(
             "mal-fig2-3",
-            "Figs. 2 and 3: images and their internal representations, with A and B stored",
+            "Figs. 2 and 3: internal representations, with A and B stored",
             representations_plate(few, most=20),
             (raw, clusters),
             settings,
@@ -114,8 +123,8 @@ def recognition(progress: Progress) -> Section:
     better = (shares["paper"] > shares["hamming"]).ravel()
     claim = Claim(
         "Settling improves recognition.",
-        f"The published network beats raw Hamming at {better.sum()} of {len(better)} points. "
-        "Means over all points. " + listed(METHODS.values(), result.accuracy.mean(axis=(1, 2))),
+        f"The published network beats raw Hamming at {better.sum()} of {len(better)} points.\n"
+        "Means over all points:\n" + listed(METHODS.values(), result.accuracy.mean(axis=(1, 2))),
         "It is higher at each point",
         better.tolist(),
     )

@@ -1,5 +1,6 @@
 """The page that sets each published claim beside the computed value."""
 
+import re
 from html import escape
 from importlib.metadata import version
 
@@ -11,9 +12,10 @@ PICTURE_DPI = 250
 
 
 def _claim(claim: Claim) -> str:
+    computed = re.sub(r"(?<= )-(?=\d)", "−", escape(claim.computed)).replace("\n", "<br>")
     return (
         f"<tr><td>{escape(claim.published)}</td>"
-        f"<td>{escape(claim.computed)}.<small>Test: {escape(claim.test)}.</small></td>"
+        f"<td>{computed}<small>Test: {escape(claim.test)}.</small></td>"
         f'<td><span class="verdict {claim.verdict}">{VERDICTS[claim.verdict]}</span></td></tr>'
     )
 

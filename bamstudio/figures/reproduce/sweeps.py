@@ -12,7 +12,7 @@ from bamstudio.figures.reproduce.claims import Claim, Section, listed
 from bamstudio.figures.studies.capacity import capacity_plate
 from bamstudio.project.experiments import Focus
 
-_KERNELS = ("degree 2", "degree 3", "RBF")
+_KERNELS = ("Degree 2", "Degree 3", "RBF")
 _GRADIENT, _STOCHASTIC, _HILL_CLIMB, _STEEPEST = range(4)
 _POINTS = "{:.1f} points"
 
@@ -81,19 +81,19 @@ def by_load(result: CapacityResult) -> Section:
         result,
         Claim(
             "Accuracy rises from degree 2 to degree 3, and again to the RBF kernel.",
-            "Means over methods and loads. " + listed(_KERNELS, means.mean(axis=1)),
+            "Means over methods and loads:\n" + listed(_KERNELS, means.mean(axis=1)),
             "The order holds for each method",
             (np.diff(means, axis=0) > 0).all(axis=0).tolist(),
         ),
         Claim(
             "The gradient method is usually the worst of the four.",
-            "Loads at which it comes last. " + listed(_KERNELS, trailing, "{:.0%}"),
+            "Loads at which it comes last:\n" + listed(_KERNELS, trailing, "{:.0%}"),
             "More than half of the loads, for each kernel",
             (trailing > 0.5).tolist(),
         ),
         Claim(
             "Hill-climbing does best at degree 2, and the stochastic method with the others.",
-            "The stochastic method's mean lead. " + listed(_KERNELS, lead, "{:+.1f} points"),
+            "The stochastic method's mean lead:\n" + listed(_KERNELS, lead, "{:+.1f} points"),
             "It trails at degree 2, and leads otherwise",
             [lead[0] < 0, *(lead[1:] > 0)],
         ),
@@ -133,7 +133,7 @@ def by_noise(result: CapacityResult, progress: Progress) -> Section:
         ),
         Claim(
             "The methods differ most at degree 2.",
-            "The widest gap between methods. " + listed(_KERNELS, spread, _POINTS),
+            "The widest gap between methods:\n" + listed(_KERNELS, spread, _POINTS),
             "Degree 2 has the widest",
             [spread.argmax() == 0],
         ),
@@ -169,7 +169,7 @@ def one_shot_by_load(result: CapacityResult) -> Section:
         ),
         Claim(
             "There the two hill-climbing methods still get about 63%.",
-            listed(("Random order", "steepest"), at_one[_HILL_CLIMB:]),
+            listed(("Random order", "Steepest"), at_one[_HILL_CLIMB:]),
             "Each within 5 points",
             (abs(at_one[_HILL_CLIMB:] - 0.63) <= 0.05).tolist(),
         ),
@@ -197,7 +197,7 @@ def one_shot_by_noise(result: CapacityResult, to_the_end: CapacityResult) -> Sec
         result,
         Claim(
             "The gradient method falls further behind the others when there is only one step.",
-            "Its mean shortfall in points, to the end → in one shot. "
+            "Its mean shortfall in points, to the end → in one shot:\n"
             + listed(_KERNELS, gaps, "{}"),
             "The shortfall grows, for each kernel",
             (one_shot > settled).tolist(),

@@ -10,7 +10,7 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.experiments.recognition import RecognitionCase
 from bamstudio.experiments.study import Case
-from bamstudio.figures.charts import Chart, Plate, Plot
+from bamstudio.figures.charts import Chart, Plate, Sheet
 
 ACCURACY = "Accuracy, %"
 PERCENT_RANGE = (-3.0, 103.0)
@@ -57,7 +57,7 @@ def plate_of(rows: Sequence[Sequence[Part]], note: str, heights: tuple[float, ..
 def in_rows(parts: Sequence[Part]) -> tuple[tuple[Part, ...], ...]:
     """Equal panels, at most three abreast, with blanks to fill the last row."""
     across = 2 if len(parts) == 4 else min(3, len(parts))
-    filled = [*parts, *[Part(Plot(axes=False))] * (-len(parts) % across)]
+    filled = [*parts, *[Part(Sheet("", ()))] * (-len(parts) % across)]
     return tuple(tuple(filled[first : first + across]) for first in range(0, len(filled), across))
 
 

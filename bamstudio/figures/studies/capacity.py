@@ -217,6 +217,4 @@ def capacity_board(result: CapacityResult, focus: Focus) -> Board:
     if len(rows) > 1:
         return Board(rows, _caption(result), mistake)
     table = means_table(result)
-    return Board(
-        (*rows, (table,)), _caption(result), mistake, (9, 1 + 0.7 * len(result.study.kernels))
-    )
+    return Board((*rows, (table,)), _caption(result), mistake, (1, 0))

@@ -158,4 +158,4 @@ def classification_board(result: ClassificationResult, focus: Focus) -> Board:
     gallery = _gallery(result, *chosen, _GALLERY)
     rows = (accuracy_table(result),), (_confusion(result, *chosen), gallery)
     first = gallery.spot(0, 0) if len(result.mistakes(*chosen)) else None
-    return Board(rows, protocol(result), first, (1, 3.8))
+    return Board(rows, protocol(result), first, (0, 1))

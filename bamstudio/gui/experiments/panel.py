@@ -1,6 +1,6 @@
 """The settings of the study on show."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from bamstudio.core.errors import shape_text
@@ -35,7 +35,9 @@ class StudyPanel(Card):
     def __init__(self, document: Document) -> None:
         content = QWidget()
         self.reset = command(content, "Reset this study", self._reset, "restore")
-        super().__init__("Settings", scrolling(content), tools=[button(self.reset)])
+        area = scrolling(content)
+        area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)  # for large text
+        super().__init__("Settings", area, tools=[button(self.reset)])
         self._document = document
         self.forms: dict[type[Study], Form] = {}
         self.question = Text(role="muted", wrap=True)

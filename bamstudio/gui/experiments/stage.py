@@ -1,13 +1,14 @@
 """A study's result as it fills in. Each point says what it is, and can be clicked."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from bamstudio.figures.charts import Plot
 from bamstudio.figures.studies.board import Board, Spot
-from bamstudio.gui.widgets.basics import Line, column
+from bamstudio.gui.widgets.basics import Line, column, row
 from bamstudio.gui.widgets.plate_view import PlateView
 from bamstudio.gui.widgets.plot_view import PlotView
+from bamstudio.gui.widgets.table_view import TableView
 
 HINT = "Point at a result to read it, and click it to open the very case behind it."
 
@@ -15,12 +16,13 @@ HINT = "Point at a result to read it, and click it to open the very case behind 
 class Stage(QWidget):
     chosen = Signal(object)  # a Spot
 
-    def __init__(self) -> None:
+    def __init__(self, tools: QWidget) -> None:
+        """`tools` stand beside the readout."""
         super().__init__()
         self.board: Board | None = None
         self.plates = PlateView("Results")
         self.readout = Line(lines=2, alignment=Qt.AlignmentFlag.AlignLeft)
-        layout = column(self.plates, self.readout, spacing=2)
+        layout = column(self.plates, row(self.readout, tools), spacing=2)
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.plates.hovered.connect(lambda *place: self._read(self._spot_at(*place)))
@@ -34,6 +36,11 @@ class Stage(QWidget):
             self._read(None)
         self.board = board
         self.plates.show_plate(board.plate)
+        alone = [row[0].chart for row in board.rows if len(row) == 1]
+        for part, view in zip(board.parts, self.plates.views, strict=True):
+            if isinstance(view, TableView) and part.chart in alone:  # the plots get the rest
+                view.cells.setSizeAdjustPolicy(view.cells.SizeAdjustPolicy.AdjustToContents)
+                view.cells.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def show_message(self, text: str) -> None:
         self.board = None

@@ -1,10 +1,12 @@
 """The Experiments workspace."""
 
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QActionGroup, QShowEvent
+from PySide6.QtWidgets import QWidget
 
 from bamstudio.experiments.capacity import PAPER_FIGURES
 from bamstudio.experiments.recognition import RecognitionCase
@@ -33,19 +35,27 @@ class ExperimentsWorkspace(Workspace):
         self._drawn: tuple[Any, Focus] | None = None
         self.study_lane = self.lane("Running the study")
         self._board_lane, self._case_lane = self.lane(""), self.lane("")
-        self.panel, self.stage, self.focus_bar = StudyPanel(document), Stage(), FocusBar()
+        self.panel, self.focus_bar = StudyPanel(document), FocusBar()
+        self.stage = Stage(self.focus_bar)
         self.tabs = tab_bar("Study", [kind.label for kind in STUDIES.values()])
         for index, kind in enumerate(STUDIES.values()):
             self.tabs.setTabToolTip(index, tooltip(kind.question))
-        self.tabs.setElideMode(Qt.TextElideMode.ElideRight)  # or large text widens the window
         self._make_commands()
         self.stopped = Banner()
         self.go_on_button = button(self.go_on, "Go on")
         self.stopped.parts.insertWidget(1, self.go_on_button)
         self.stopped.close_button.hide()
-        centre = Card("", row(self.tabs, None, self.focus_bar), self.stopped, self.stage)
+        centre = Card("", row(self.tabs, None), self.stopped, self.stage)
         centre.body.setStretchFactor(self.stage, 1)
         self.arrange(self.panel, centre, None, (290, 980))
+        # The forms come later and join the end of the order, so the settings must stand last.
+        controls = [
+            widget
+            for widget in (*centre.findChildren(QWidget), *self.panel.findChildren(QWidget))
+            if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and widget.accessibleName()
+        ]
+        for first, second in pairwise(controls):
+            QWidget.setTabOrder(first, second)
 
         self.tabs.currentChanged.connect(lambda index: self.show_study(list(STUDIES)[index]))
         self.panel.import_requested.connect(self.import_requested)
