@@ -74,7 +74,7 @@ def accuracy_table(result: ClassificationResult) -> Part:
 def _confusion(result: ClassificationResult, coding: int, rule: int) -> Part:
     counts, size = result.confusion(coding, rule), len(result.classes)
     counts = counts if counts[:, -1].any() else counts[:, :-1]
-    # The scale suits the mistakes, which the diagonal would otherwise wash out.
+    # Where cells show their counts, the scale suits the mistakes, not the diagonal.
     top = max(1, int(max(np.triu(counts, 1).max(), np.tril(counts, -1).max()))) * 2
     labels = tuple(
         Label(
@@ -88,7 +88,7 @@ def _confusion(result: ClassificationResult, coding: int, rule: int) -> Part:
     plot = heat_map(
         counts,
         "" if size <= _MOST_NUMBERED else "Images",
-        (0, top),
+        (0, top if size <= _MOST_NUMBERED else max(1, int(counts.max()))),
         title=f"Confusion: {_name(result, coding, rule)}",
         x_label="Answer",
         y_label="True class",

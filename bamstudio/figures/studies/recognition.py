@@ -6,7 +6,16 @@ import numpy as np
 
 from bamstudio.experiments.recognition import METHODS, VARIATIONS, RecognitionResult
 from bamstudio.experiments.study import counted, wilson
-from bamstudio.figures.charts import Dash, Marker, Plate, Plot, Series, named_ticks, padded
+from bamstudio.figures.charts import (
+    Dash,
+    Marker,
+    Plate,
+    Plot,
+    Series,
+    named_ticks,
+    padded,
+    whole_ticks,
+)
 from bamstudio.figures.studies.board import (
     ACCURACY,
     PERCENT_RANGE,
@@ -59,6 +68,7 @@ def _by_letters(result: RecognitionResult, variation: int) -> Part:
         series,
         x_range=padded([x], 0.05),
         y_range=PERCENT_RANGE,
+        x_ticks=whole_ticks(int(x[-1]), int(x[0])),
         y_ticks=PERCENT_TICKS,
     )
     return Part(plot, lambda method, at: _spot(result, method, variation, int(order[at])))
