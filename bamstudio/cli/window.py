@@ -1,15 +1,22 @@
 """Opens the window, or says why it cannot."""
 
+import gc
 from pathlib import Path
+from types import ModuleType
 
 from bamstudio.core.errors import InputError
 
 
-def open_window(project: str) -> int:
+def load_gui() -> ModuleType:
+    gc.disable()  # imports leave little garbage, and the window runs a collector of its own
     try:
-        from bamstudio.gui.app import run
+        from bamstudio.gui import app
     except ImportError as error:
         raise InputError(
             f"Qt cannot load ({error}). Install the system libraries that the README lists"
         ) from None
-    return run(Path(project) if project else None)
+    return app
+
+
+def open_window(project: str) -> int:
+    return load_gui().run(Path(project) if project else None)

@@ -5,28 +5,25 @@ Colours are names in the palette. All text is plain, whoever wrote it.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import cycle
 from typing import Any, Literal
 
 import numpy as np
 
+from bamstudio.bam.methods import METHODS
 from bamstudio.core.arrays import Array
-from bamstudio.figures.palette import Palette, Scale
+from bamstudio.figures.palette import HUES, Palette, Scale
 
 Dash = Literal["solid", "dashed", "dotted", "dashdot", "none"]
 Marker = Literal["", "circle", "square", "triangle", "diamond", "cross", "plus"]
 Ticks = tuple[tuple[float, str], ...]
 Range = tuple[float, float]
-MARKERS: tuple[Marker, ...] = ("circle", "square", "triangle", "diamond", "cross", "plus")
+MARKERS: tuple[Marker, ...] = ("circle", "square", "triangle", "diamond", "plus", "cross")
 
 # Each method keeps its colour and its marker everywhere.
-METHOD_STYLES: dict[str, tuple[str, Marker]] = {
-    "gradient": ("blue", "circle"),
-    "stochastic": ("orange", "square"),
-    "hill_climb": ("green", "triangle"),
-    "steepest": ("purple", "diamond"),
-    "continuous": ("sky", "plus"),
-    "lowest": ("red", "cross"),
-}
+METHOD_STYLES: dict[str, tuple[str, Marker]] = dict(
+    zip(METHODS, zip(cycle(HUES), cycle(MARKERS)), strict=False)
+)
 
 
 @dataclass(frozen=True, eq=False)

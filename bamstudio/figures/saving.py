@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from bamstudio.core.errors import InputError
-from bamstudio.core.work import Progress
+from bamstudio.core.work import Progress, silent
 from bamstudio.figures.charts import Film, Plate
 from bamstudio.figures.draw import WIDTHS, draw
 from bamstudio.project.export import ExportSettings
@@ -48,8 +48,9 @@ def kept_frames(count: int, seconds: float) -> list[int]:
     return np.linspace(0, count - 1, kept).round().astype(int).tolist()
 
 
-def _pictures(film: Film, style: ExportSettings, progress: Progress) -> Iterator[Image.Image]:
-    frames = kept_frames(film.frames, style.seconds)
+def _pictures(
+    film: Film, style: ExportSettings, frames: list[int], progress: Progress
+) -> Iterator[Image.Image]:
     dpi = _FILM_PIXELS[style.size] / WIDTHS[style.size]
     with _drawing:
         tallest = max(draw(film.plate(f), style).get_figheight() for f in (frames[0], frames[-1]))
@@ -69,10 +70,26 @@ def _picture(figure: Figure, dpi: float) -> Image.Image:
     return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
 
 
+def _palette(samples: list[Image.Image]) -> Image.Image:
+    """One palette for the whole film: common colours for grounds, and rare ones for thin lines."""
+    sheet = Image.fromarray(np.vstack([np.asarray(sample) for sample in samples]))
+    shares = {Image.Quantize.MEDIANCUT: 160, Image.Quantize.MAXCOVERAGE: 96}
+    found = [(sheet.quantize(n, way).getpalette() or [])[: 3 * n] for way, n in shares.items()]
+    colours = np.concatenate(found).reshape(-1, 3).astype(np.uint8)
+    colours[colours.min(axis=1) >= 252] = 255  # Pillow matches coarsely, and would dull the white
+    palette = Image.new("P", (1, 1))
+    palette.putpalette(colours.tobytes())
+    return palette
+
+
 def write_gif(
     film: Film, style: ExportSettings, settings: str, path: Path, progress: Progress
 ) -> None:
-    pictures = [p.quantize(128, dither=Image.Dither.NONE) for p in _pictures(film, style, progress)]
+    palette = _palette(list(_pictures(film, style, [0, film.frames // 2, film.frames - 1], silent)))
+    pictures = [
+        picture.quantize(palette=palette, dither=Image.Dither.NONE)
+        for picture in _pictures(film, style, kept_frames(film.frames, style.seconds), progress)
+    ]
     delays = [10 * round(100 * style.seconds / len(pictures))] * len(pictures)
     delays[-1] += round(1000 * _LAST_FRAME_SECONDS)
     options: Any = {"duration": delays, "loop": 0, "comment": settings}
@@ -88,16 +105,16 @@ def write_mp4(
         raise InputError(
             'MP4 needs the video extra: run pip install ".[video]" in the checkout, or choose GIF'
         ) from None
-    count = len(kept_frames(film.frames, style.seconds))
+    frames = kept_frames(film.frames, style.seconds)
     options = ["-metadata", f"comment={settings}", "-fflags", "+bitexact", "-threads", "1"]
     writer = None
     try:
-        for picture in _pictures(film, style, progress):
+        for picture in _pictures(film, style, frames, progress):
             if writer is None:
                 writer = imageio_ffmpeg.write_frames(
                     path,
                     picture.size,
-                    fps=count / style.seconds,
+                    fps=len(frames) / style.seconds,
                     quality=8,
                     macro_block_size=2,
                     output_params=[*options, "-r", "25"],

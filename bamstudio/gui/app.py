@@ -1,5 +1,6 @@
 """Starts the window."""
 
+import gc
 import os
 import signal
 import sys
@@ -50,6 +51,7 @@ def run(path: Path | None) -> int:
     sys.excepthook = FaultReporter(window).report
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would swallow Ctrl+C
     # Qt objects must die on the GUI thread, so cycles are collected there and nowhere else.
+    gc.freeze()  # what has loaded by now is never garbage, so full collections can skip it
     _collector = GarbageCollector(interval=1.0)
     QTimer.singleShot(0, window.files.offer_recovery)
     return QApplication.exec()

@@ -31,6 +31,14 @@ def _fill(menu: QMenu, entries: Iterable[QAction | QMenu | None]) -> QMenu:
     return menu
 
 
+def _empty(menu: QMenu) -> None:
+    """PySide's `clear` would spoil the actions, which their workspace still needs."""
+    for action in menu.actions():
+        menu.removeAction(action)
+        if action.isSeparator():
+            action.deleteLater()
+
+
 def _plain(text: str) -> str:
     return text.replace("&", "&&").replace("\t", " ")
 
@@ -108,7 +116,7 @@ class Menus(QObject):
         own = [entry for entry in workspace.commands if entry is None or entry not in playing]
         self._own.setTitle(_WITH_MNEMONIC.get(label, f"&{label}"))
         for menu, entries in ((self._own, own), (self._play, playing)):
-            menu.clear()
+            _empty(menu)
             _fill(menu, entries).menuAction().setVisible(any(entries))
 
     def _list_recent(self) -> None:

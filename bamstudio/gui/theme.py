@@ -1,10 +1,14 @@
 """The window's colours, text size and icons."""
 
+import json
 from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 from string import Template
+from typing import Any
 
-from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QColor, QIcon, QPalette
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from bamstudio.core.files import asset
@@ -13,6 +17,7 @@ from bamstudio.figures.palette import DARK, LIGHT, Palette
 TEXT_PIXELS = 12
 LARGE_TEXT_PIXELS = 18
 _ICON_COLOUR = "#748093"  # legible on both themes
+_ICON_PIXELS = 68
 _Role = QPalette.ColorRole
 _ROLES = {
     _Role.Window: "window",
@@ -79,8 +84,29 @@ theme = Theme()
 
 
 @cache
-def icon(name: str, colour: str = _ICON_COLOUR) -> QIcon:
-    """A Material Design icon."""
-    import qtawesome
+def _icon_font() -> tuple[QFont, dict[str, str]]:
+    """QtAwesome's Material Design font. Importing QtAwesome would slow start-up by a tenth."""
+    package: Any = find_spec("qtawesome")
+    folder = Path(package.origin).with_name("fonts")
+    number = QFontDatabase.addApplicationFont(str(next(folder.glob("materialdesignicons6*.ttf"))))
+    font = QFont(QFontDatabase.applicationFontFamilies(number))
+    font.setPixelSize(_ICON_PIXELS)
+    return font, json.loads(next(folder.glob("materialdesignicons6*.json")).read_bytes())
 
-    return qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled=QColor(116, 128, 147, 90))
+
+@cache
+def icon(name: str, colour: str = _ICON_COLOUR) -> QIcon:
+    font, codes = _icon_font()
+    made = QIcon()
+    for mode, opacity in ((QIcon.Mode.Normal, 1), (QIcon.Mode.Disabled, 0.35)):
+        picture = QPixmap(_ICON_PIXELS, _ICON_PIXELS)
+        picture.fill(Qt.GlobalColor.transparent)
+        with QPainter(picture) as painter:
+            painter.setFont(font)
+            painter.setPen(QColor(colour))
+            painter.setOpacity(opacity)
+            painter.drawText(
+                picture.rect(), Qt.AlignmentFlag.AlignCenter, chr(int(codes[name], 16))
+            )
+        made.addPixmap(picture, mode)
+    return made

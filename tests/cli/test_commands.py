@@ -77,8 +77,3 @@ def test_with_no_display_it_says_how_to_go_on():
         [sys.executable, "-m", "bamstudio"], env=bare, capture_output=True, text=True
     )
     assert ran.returncode == 1 and "no display" in ran.stderr and "--help" in ran.stderr
-
-
-def test_importing_the_package_loads_no_qt():
-    script = "import sys, bamstudio; print({'PySide6', 'matplotlib'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QApplication,
     QComboBox,
+    QDialog,
     QLineEdit,
     QMenu,
     QSlider,
@@ -32,7 +33,7 @@ KINDS = (
     GridView,
     Words,
 )
-SPARED = {"Quit", "Full screen", "Shortcuts", "Open recent"}
+SPARED = {"Quit", "Full screen", "Open recent"}
 WORDS = ["A", "Bakery", "=1+1", "$5 <b> & _x_", "é漢", "a long name " * 3]
 
 
@@ -55,6 +56,9 @@ class Monkey:
             self._use_a_control(dialog)
         else:
             move()
+        for dialog in self.window.findChildren(QDialog):
+            if dialog.isVisible() and not dialog.isModal():
+                dialog.close()
         pause(self.random.choice([0, 0, 0, 0.005, 0.04]))
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
@@ -108,8 +112,8 @@ class Monkey:
             for action in menu.actions()
             if action.text() and action.isEnabled() and action.iconText() not in SPARED
         ]
-        on_show = [action for action in actions if not QMenu.menuInAction(action)]
-        action = self.random.choice(on_show)
+        titles = {menu.menuAction() for menu in self.window.findChildren(QMenu)}
+        action = self.random.choice([action for action in actions if action not in titles])
         self.log.append(action.iconText())
         if action.shortcut().isEmpty():
             action.trigger()

@@ -18,27 +18,26 @@ _ON_A_GRID = [
 ]
 
 
-def _actions(menu: QMenu) -> Iterator[QAction]:
+def _actions(menu: QMenu, submenus: dict[QAction, QMenu]) -> Iterator[QAction]:
     for action in menu.actions():
-        inner = QMenu.menuInAction(action)
-        yield from _actions(inner) if inner else [action]
+        yield from _actions(submenus[action], submenus) if action in submenus else [action]
 
 
 def _sections(window: QMainWindow) -> list[tuple[str, list[tuple[str, str]]]]:
     """Read from the menus, so that the list cannot go out of date."""
     native = QKeySequence.SequenceFormat.NativeText
-    on_show = window.menuBar().actions()
-    menus = [menu for menu in window.findChildren(QMenu) if menu.menuAction() in on_show]
+    # PySide's QMenu.menuInAction would take the menu over, and later delete its action.
+    menus = {menu.menuAction(): menu for menu in window.findChildren(QMenu)}
     sections = [
         (
             menu.menuAction().iconText(),
             [
                 (action.text().replace("&", ""), action.shortcut().toString(native))
-                for action in _actions(menu)
+                for action in _actions(menu, menus)
                 if not action.shortcut().isEmpty()
             ],
         )
-        for menu in sorted(menus, key=lambda menu: on_show.index(menu.menuAction()))
+        for menu in (menus[entry] for entry in window.menuBar().actions())
     ]
     return [section for section in sections if section[1]] + [("On a grid", _ON_A_GRID)]
 
