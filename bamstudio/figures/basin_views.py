@@ -87,12 +87,9 @@ def _exhibit(view: BasinView, label: str, moves: bool) -> Exhibit:
 
 
 EXHIBITS = {
-    view: _exhibit(view, label, moves)
-    for view, label, moves in (
-        ("map", "Basin map", False),
-        ("line", "Energy in one dimension", True),
-        ("radius", "Radius of attraction", False),
-        ("census", "Attractor census", False),
-        ("crosstalk", "Crosstalk", True),
-    )
+    "map": _exhibit("map", "Basin map", moves=False),
+    "line": _exhibit("line", "Energy in one dimension", moves=True),
+    "radius": _exhibit("radius", "Radius of attraction", moves=False),
+    "census": _exhibit("census", "Attractor census", moves=False),
+    "crosstalk": _exhibit("crosstalk", "Crosstalk", moves=True),
 }

@@ -146,7 +146,7 @@ def map_plate(terrain: BasinMap, names: Sequence[str], trace: Trace | None) -> P
     contours = contour_lines(heights, 9, centres[:size, 0], centres[::size, 1])
     series = [
         Series("Equal energy", *contours, "text/45", width=0.8, data={}),
-        Series("Stored", *CORNERS.T, "text", "none", "diamond", size=12, data={}),
+        Series("Stored", CORNERS[:, 0], CORNERS[:, 1], "text", "none", "diamond", size=12, data={}),
     ]
     if trace is not None:
         frames, side = trace.frames, trace.cue_side
@@ -156,8 +156,8 @@ def map_plate(terrain: BasinMap, names: Sequence[str], trace: Trace | None) -> P
             terrain.plane.project(states), np.add(EXTENT[::2], 0.02), np.add(EXTENT[1::2], -0.02)
         )
         series += [
-            Series("Current run, projected", *path.T, "text", "dashed", width=1.8),
-            Series("Its cue", *path[:1].T, "red", "none", "circle", size=11, data={}),
+            Series("Current run, projected", path[:, 0], path[:, 1], "text", "dashed", width=1.8),
+            Series("Its cue", path[:1, 0], path[:1, 1], "red", "none", "circle", size=11, data={}),
         ]
     places = CORNERS + np.array([[0, -0.08], [0, -0.08], [0, 0.08]])
     corner_labels = [

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -27,11 +28,11 @@ SLIDE_HEIGHT = 10 * 9 / 16
 
 @dataclass(frozen=True)
 class _Band:
-    """A strip across the page. A stretchy one gives or takes the room that a slide needs."""
+    """A strip across the page. On a slide it shrinks by up to `give`, or grows if it has any."""
 
     height: float
     draw: Callable[[Page, float, float], None]  # given its top and its height
-    stretchy: bool = False
+    give: float = 0
 
 
 class _Typesetter:
@@ -50,7 +51,7 @@ class _Typesetter:
 
     def paragraph(self, text: str, scale: float = 1, bold: bool = False) -> list[_Band]:
         lines = self.lines(text, self.width, scale, bold)
-        font = {"size": self.points * scale, "weight": "bold" if bold else "normal"}
+        font: Any = {"size": self.points * scale, "weight": "bold" if bold else "normal"}
 
         def draw(page: Page, top: float, height: float) -> None:
             for index, line in enumerate(lines):
@@ -101,10 +102,16 @@ class _Typesetter:
             self.natural_height(chart, width) + legends_height * isinstance(chart, Plot)
             for chart, width in zip(charts, widths, strict=True)
         ]
-        return _Band(head + max(bodies), draw, not any(isinstance(c, Table) for c in charts))
+        least = max(map(self.least_height, charts, widths, bodies))
+        return _Band(head + max(bodies), draw, max(max(bodies) - least, 0))
+
+    def least_height(self, chart: Chart, width: float, natural: float) -> float:
+        if isinstance(chart, Sheet):
+            return 0.999 * self.sheet_layout(chart, width, 0).height
+        return natural if isinstance(chart, Table) else 0.6 * natural
 
     def sheet_layout(self, sheet: Sheet, width: float, height: float) -> SheetLayout:
-        return lay_out_sheet(sheet, width, height, self.line, self.measure)
+        return lay_out_sheet(sheet, width, height, self.line, self.measure, scrolls=False)
 
     def natural_height(self, chart: Chart, width: float) -> float:
         if isinstance(chart, Table):
@@ -173,7 +180,10 @@ def _draw_sheet(page: Page, layout: SheetLayout, box: Box) -> None:
         x, y, tile = x + left, y + top, placed.tile
         extent = (x, x + width, y + height, y)
         axes.imshow(tile.rgb(page.palette), extent=extent, aspect="auto", interpolation="nearest")
-        edge = {"ec": page.palette[tile.colour], "lw": page.pixel * (1.8 if tile.mark else 0.8)}
+        edge: Any = {
+            "ec": page.palette[tile.colour],
+            "lw": page.pixel * (1.8 if tile.mark else 0.8),
+        }
         axes.add_patch(Rectangle((x, y), width, height, fill=False, **edge))
         if tile.wrong is not None and tile.wrong.any():
             rows, columns = np.nonzero(tile.wrong)
@@ -205,14 +215,14 @@ def draw(plate: Plate, style: ExportSettings, height: float | None = None) -> Fi
 
     gap = 0.6 * setter.line
     natural = sum(band.height + gap for band in bands) - gap + 2 * setter.margin
-    give = sum(band.height for band in bands if band.stretchy)
+    give = sum(band.give for band in bands)
     if height is None:
-        height = max(SLIDE_HEIGHT, natural - 0.4 * give) if style.size == "slide" else natural
-    stretch = 1 + (height - natural) / give if give else 1
+        height = max(SLIDE_HEIGHT, natural - give) if style.size == "slide" else natural
+    stretch = (height - natural) / give if give else 0
     page = Page(WIDTHS[style.size], height, setter.points, GREY if style.greyscale else LIGHT)
     top = setter.margin
     for band in bands:
-        band_height = band.height * (stretch if band.stretchy else 1)
+        band_height = band.height + stretch * band.give
         band.draw(page, top, band_height)
         top += band_height + gap
     return page.figure

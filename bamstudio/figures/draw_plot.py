@@ -38,7 +38,7 @@ def draw_legend(page: Page, keys: tuple[Key, ...], left: float, top: float, widt
         else:
             style = _line_style(page, Series("", np.zeros(0), np.zeros(0), key.colour, key.dash))
             xs = start + np.array([0, 0.5, 1]) * SWATCH * line
-            marks = {"marker": MARKER_CODES[key.marker], "ms": 6 * page.pixel, "mew": 0}
+            marks: Any = {"marker": MARKER_CODES[key.marker], "ms": 6 * page.pixel, "mew": 0}
             page.add(Line2D(xs, [middle] * 3, markevery=[1], **marks, **style))
         name = elided(key.name, width - (SWATCH + 0.3) * line, page.measure)
         page.text(start + (SWATCH + 0.3) * line, middle, name)
@@ -179,7 +179,7 @@ def draw_surface(page: Page, surface: Surface, box: Box) -> None:
     )
     area = (4.5 * page.pixel) ** 2
     axes.scatter(*surface.points.T, s=area, c=page.palette["red"], lw=0, depthshade=False)
-    last = len(rows) - 1
+    last = len(surface.heights) - 1
     _set_ticks(page, axes.xaxis, round_ticks((0, last), 4), ["Column"])
     _set_ticks(page, axes.yaxis, round_ticks((0, last), 4), ["Row"])
     heights = round_ticks((0, surface.heights.max() or 1), 3)

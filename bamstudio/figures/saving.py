@@ -28,7 +28,7 @@ _drawing = threading.RLock()  # matplotlib's settings and caches belong to the w
 
 def still_bytes(plate: Plate, style: ExportSettings, settings: str = "") -> bytes:
     """A PDF, SVG or PNG that carries `settings` in its metadata."""
-    metadata: dict[str, Any] = {
+    metadata: Any = {
         "pdf": {"Subject": settings, "Creator": "BAM Studio", "CreationDate": None},
         "svg": {"Description": settings, "Creator": "BAM Studio", "Date": None},
         "png": {"Description": settings, "Software": "BAM Studio"},

@@ -9,7 +9,7 @@ from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from bamstudio.gui.jobs import Lane
-from bamstudio.gui.widgets.basics import Text, button, command, row
+from bamstudio.gui.widgets.basics import Text, button, command, configured, row
 
 _PATIENCE_SECONDS = 0.25  # quicker work would only flicker
 _NEWS_SECONDS = 5
@@ -43,7 +43,7 @@ class Activity(QWidget):
         self.text = Text(role="muted")
         self.text.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.bar = QProgressBar(textVisible=False, accessibleName="Progress")
+        self.bar = configured(QProgressBar(textVisible=False), accessibleName="Progress")
         self.bar.setFixedWidth(110)
         self.cancel = command(self, "Cancel the work in hand", self._stop, keys="Esc")
         self.cancel_button = button(self.cancel, "Cancel")

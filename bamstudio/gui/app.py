@@ -35,8 +35,9 @@ def open_window(path: Path | None) -> Window:
     path = path or examples()[0]
     project = Project.load(path)
     qInstallMessageHandler(_explain_no_display)
-    app = QApplication(["bamstudio"], applicationName="BAM Studio")
+    app = QApplication(["bamstudio"])
     qInstallMessageHandler(None)
+    app.setApplicationName("BAM Studio")
     app.setWindowIcon(QIcon(str(asset("icon.svg"))))
     home = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
     window = Window(Path(os.environ.get("BAMSTUDIO_HOME") or home))

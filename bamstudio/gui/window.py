@@ -27,7 +27,9 @@ class Window(QMainWindow):
     """`home` is the folder for preferences and autosaves."""
 
     def __init__(self, home: Path) -> None:
-        super().__init__(acceptDrops=True, focusPolicy=Qt.FocusPolicy.ClickFocus)
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.document = Document(self)
         self.preferences = Preferences(home)
         self.appearance = Appearance(self, self.preferences)

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError, shape_text
 from bamstudio.core.limits import MAX_PATTERNS
 from bamstudio.core.settings import Settings, setting
@@ -144,7 +145,7 @@ def _on_mal_grid(patterns: PatternSet, size: int, thin: bool, progress: Progress
             f"These patterns are {shape_text(patterns.values.shape[1:])}, but the grid is "
             f"{size}×{size}. Thin and fit them, or set the rows and columns"
         )
-    grids = []
+    grids: list[Array] = []
     for values in patterns.values:
         progress(len(grids) / len(patterns))
         grids.append(fit_to_grid(values, size) if thin else values)

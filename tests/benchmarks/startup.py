@@ -29,7 +29,7 @@ window = load_gui().open_window(None)
 
 def seconds(script, home):
     start = time.perf_counter()
-    environment = {**os.environ, "BAMSTUDIO_HOME": home}
+    environment = {**os.environ, "BAMSTUDIO_HOME": home, "PYTHONDONTWRITEBYTECODE": ""}
     subprocess.run([sys.executable, "-c", script + SHOWN], check=True, env=environment)
     return time.perf_counter() - start
 

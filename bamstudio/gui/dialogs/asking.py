@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QPushButton, QWidget
 
 from bamstudio.core.settings import Settings
-from bamstudio.gui.widgets.basics import Text, column, row
+from bamstudio.gui.widgets.basics import Text, column, configured, row
 from bamstudio.gui.widgets.form import Form
 
 _Role = QMessageBox.ButtonRole
@@ -17,7 +17,8 @@ _Settings = TypeVar("_Settings", bound=Settings)
 
 def ask(parent: QWidget, question: str, safe: str, risky: str = "", cancel: str = "Cancel") -> str:
     """The label of the user's answer, or "" if they backed out."""
-    box = QMessageBox(parent, windowTitle="BAM Studio", textFormat=Qt.TextFormat.PlainText)
+    box = QMessageBox(parent, textFormat=Qt.TextFormat.PlainText)
+    box.setWindowTitle("BAM Studio")
     box.setText(question)
     box.setDefaultButton(first := box.addButton(safe, _Role.AcceptRole))
     answers = {first: safe} | (
@@ -31,7 +32,7 @@ def ask(parent: QWidget, question: str, safe: str, risky: str = "", cancel: str 
 
 def ask_settings(parent: QWidget, title: str, settings: _Settings) -> _Settings | None:
     """The settings as the user leaves them, or None if they back out."""
-    dialog, form = QDialog(parent, windowTitle=title), Form(type(settings))
+    dialog, form = configured(QDialog(parent), windowTitle=title), Form(type(settings))
     form.show_settings(settings)
     accept, cancel = QPushButton("OK", default=True), QPushButton("Cancel")
     accept.clicked.connect(dialog.accept)

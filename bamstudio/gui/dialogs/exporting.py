@@ -14,6 +14,7 @@ from bamstudio.gui.dialogs.preview import PreviewDialog
 from bamstudio.gui.document import Document
 from bamstudio.gui.preferences import Preferences
 from bamstudio.gui.theme import theme
+from bamstudio.gui.widgets.basics import configured
 from bamstudio.gui.widgets.fields import Choice
 from bamstudio.gui.widgets.form import Form
 from bamstudio.project.document import Project
@@ -61,7 +62,9 @@ class ExportDialog(PreviewDialog):
         self.figures, self.picture = Choice(), Picture()
         self.form = Form(ExportSettings, editors={"figure": self.figures})
         self.form.widen_editors()
-        self.copy_button = QPushButton("Copy", autoDefault=False, toolTip="Copy as a picture")
+        self.copy_button = configured(
+            QPushButton("Copy", autoDefault=False), toolTip="Copy as a picture"
+        )
         self.go_button.setText("Export…")
         self.arrange([self.form], self.picture, self.copy_button)
         self.form.edited.connect(self._preview)
@@ -129,7 +132,7 @@ class ExportDialog(PreviewDialog):
     def _show_preview(self, image: QImage) -> None:
         self.picture.show_image(image)
         style = self.form.settings
-        width, height = (25.4 * side / _PREVIEW_DPI[style.size] for side in image.size().toTuple())  # type: ignore[attr-defined]
+        width, height = (25.4 * side / _PREVIEW_DPI[style.size] for side in image.size().toTuple())
         self.status.say(
             "The file holds the numbers behind this figure."
             if style.format == "csv"

@@ -7,7 +7,7 @@ from types import TracebackType
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QPushButton, QWidget
 
-from bamstudio.gui.widgets.basics import Text, column, row
+from bamstudio.gui.widgets.basics import Text, column, configured, row
 
 
 class FaultReporter(QObject):
@@ -17,8 +17,8 @@ class FaultReporter(QObject):
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
-        self.dialog = QDialog(window, windowTitle="Something went wrong")
-        self.details = QPlainTextEdit(readOnly=True, accessibleName="Details")
+        self.dialog = configured(QDialog(window), windowTitle="Something went wrong")
+        self.details = configured(QPlainTextEdit(readOnly=True), accessibleName="Details")
         self.copy_button, close = QPushButton("Copy details"), QPushButton("Close", default=True)
         self.copy_button.clicked.connect(self._copy)
         close.clicked.connect(self.dialog.accept)

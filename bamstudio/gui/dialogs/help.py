@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QMessageBox, QTextBrowser
 
 from bamstudio.gui.theme import theme
-from bamstudio.gui.widgets.basics import column
+from bamstudio.gui.widgets.basics import column, configured
 
 _ON_A_GRID = [
     ("Ink, or erase", "Drag, or right-drag"),
@@ -54,9 +54,9 @@ def show_shortcuts(window: QMainWindow) -> None:
         columns[place] += f"<tr><td colspan=2><br><b>{title}</b></td></tr>{rows}"
         written += len(keys) + 2
     cells = "".join(f"<td><table cellspacing=3 width=94%>{rows}</table></td>" for rows in columns)
-    dialog = QDialog(window, windowTitle="Shortcuts in this workspace")
+    dialog = configured(QDialog(window), windowTitle="Shortcuts in this workspace")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    page = QTextBrowser(accessibleName="Shortcuts")
+    page = configured(QTextBrowser(), accessibleName="Shortcuts")
     page.document().setDocumentMargin(12)
     page.document().setDefaultStyleSheet(f".key {{ color: {muted} }}")
     page.setHtml(f"<table width=100%><tr>{cells}</tr></table>")

@@ -70,8 +70,8 @@ class ImportDialog(PreviewDialog):
         self.setWindowTitle(f"Import {_origin_name(origin)}")
         # Work of the user's own is added to; an example is replaced.
         keep = bool(project.pairs) and not project.title
-        target = "letters" if project.workspace == "mal" else "pairs"
-        self.plan.show_settings(ImportPlan(target=target, keep=keep))
+        plan = ImportPlan(target="letters" if project.workspace == "mal" else "pairs", keep=keep)
+        self.plan.show_settings(plan)
         self.options.show_settings(ReadOptions(binarise=project.model.method != "continuous"))
         self.preview.show_message("Reading…")
         self.appear()

@@ -6,7 +6,16 @@ from PySide6.QtWidgets import QDialog, QProgressBar, QPushButton, QWidget
 from bamstudio.gui.document import Document
 from bamstudio.gui.jobs import Lane
 from bamstudio.gui.preferences import Preferences
-from bamstudio.gui.widgets.basics import Card, Part, Text, column, holder, row, scrolling
+from bamstudio.gui.widgets.basics import (
+    Card,
+    Part,
+    Text,
+    column,
+    configured,
+    holder,
+    row,
+    scrolling,
+)
 
 
 class PreviewDialog(QDialog):
@@ -18,7 +27,7 @@ class PreviewDialog(QDialog):
         self.lane = Lane(self)
         self.status = Text(wrap=True)
         self.status.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.bar = QProgressBar(textVisible=False, accessibleName="Progress")
+        self.bar = configured(QProgressBar(textVisible=False), accessibleName="Progress")
         self.bar.setFixedWidth(140)
         self.cancel_button, self.go_button = QPushButton("Cancel", autoDefault=False), QPushButton()
         self.go_button.setDefault(True)

@@ -143,7 +143,8 @@ class PairEditor(Card):
 
     def _resize(self) -> None:
         side = self.side
-        shape = ask_settings(self, f"Resize every {side}", Shape(*self._pairs.side(side).shape))
+        rows, columns = self._pairs.side(side).shape
+        shape = ask_settings(self, f"Resize every {side}", Shape(rows=rows, columns=columns))
         if shape:
             self._edit(
                 "Resize", lambda pairs, row: pairs.resized(side, (shape.rows, shape.columns))

@@ -32,6 +32,7 @@ class PairPanel(Card):
         self.table = PairTable()
         self.empty = Text("Add a pair with +, or drop images or a table here.", "muted", wrap=True)
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.empty.hide()
         do = partial(command, self)
         adding = [
             do("Add a pair", self._add, "plus", "Ctrl+Shift+N"),

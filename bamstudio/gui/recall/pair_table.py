@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from bamstudio.bam.trace import Side
 from bamstudio.figures.charts import Tile
 from bamstudio.gui.theme import icon, theme
-from bamstudio.gui.widgets.basics import tooltip
+from bamstudio.gui.widgets.basics import configured, tooltip
 from bamstudio.gui.widgets.painting import fitted, paint_tile
 from bamstudio.project.pairs import Pairs
 
@@ -109,7 +109,8 @@ class PairTable(QTableView):
     scrolled = Signal()
 
     def __init__(self) -> None:
-        super().__init__(accessibleName="Pairs", showGrid=False, tabKeyNavigation=False)
+        super().__init__(showGrid=False)
+        configured(self, accessibleName="Pairs", tabKeyNavigation=False)
         self.rows = PairModel(self)
         self.setModel(self.rows)
         self.setWordWrap(False)

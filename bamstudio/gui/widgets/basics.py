@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence, QResizeEvent
@@ -26,6 +26,14 @@ from bamstudio.gui.theme import icon
 GAP = 6
 Part = QWidget | QLayout | None
 _Align = Qt.AlignmentFlag
+_Widget = TypeVar("_Widget", bound=QWidget)
+
+
+def configured(widget: _Widget, **properties: Any) -> _Widget:
+    """Set inherited Qt properties, which PySide's types leave out of its constructors."""
+    for name, value in properties.items():
+        widget.setProperty(name, value)
+    return widget
 
 
 def tooltip(text: str) -> str:
@@ -133,7 +141,7 @@ def splitter(
     name: str, way: Qt.Orientation, parts: Sequence[QWidget], sizes: Sequence[int]
 ) -> QSplitter:
     """The window remembers a splitter by its name, and resets it to `sizes`."""
-    made = QSplitter(way, objectName=name, handleWidth=GAP, childrenCollapsible=False)
+    made = configured(QSplitter(way, handleWidth=GAP, childrenCollapsible=False), objectName=name)
     for part in parts:
         made.addWidget(part)
     made.setProperty("first_sizes", list(sizes))
@@ -146,7 +154,8 @@ def stacked(name: str, parts: Sequence[QWidget], heights: Sequence[int]) -> QSpl
 
 
 def tab_bar(name: str, labels: Sequence[str]) -> QTabBar:
-    bar = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False, accessibleName=name)
+    bar = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+    bar.setAccessibleName(name)
     for label in labels:
         bar.addTab(label)
     return bar
@@ -216,7 +225,7 @@ def command(
 
 def button(action: QAction, label: str = "") -> QToolButton:
     """A command's button: its icon alone, or framed with a label."""
-    made = QToolButton(accessibleName=action.iconText())
+    made = configured(QToolButton(), accessibleName=action.iconText())
     if label:
         action.setIconText(label)
         has_icon = not action.icon().isNull()

@@ -51,7 +51,8 @@ class Number(QDoubleSpinBox):
 
     def __init__(self, low: float, high: float, whole: bool = False) -> None:
         self._whole = whole
-        super().__init__(keyboardTracking=False, decimals=0 if whole else 9)
+        super().__init__(decimals=0 if whole else 9)
+        self.setKeyboardTracking(False)
         self.setLocale(QLocale.c())
         self.setRange(low, high)
         if not whole:

@@ -22,7 +22,9 @@ class TileArea(QAbstractScrollArea):
     touched = Signal(int, int)
 
     def __init__(self, name: str) -> None:
-        super().__init__(accessibleName=name, frameShape=QFrame.Shape.NoFrame)
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFrameShape(QFrame.Shape.NoFrame)
         self.sheet = Sheet("", ())
         self.placing = SheetLayout((), (), 0)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from bamstudio.figures.charts import Table
-from bamstudio.gui.widgets.basics import column
+from bamstudio.gui.widgets.basics import column, configured
 from bamstudio.gui.widgets.legend import Legend
 
 
@@ -12,7 +12,9 @@ class TableView(QWidget):
     def __init__(self, name: str = "Table") -> None:
         super().__init__()
         self.legend = Legend()
-        self.cells = QTableWidget(accessibleName=name, showGrid=False, tabKeyNavigation=False)
+        self.cells = configured(
+            QTableWidget(), accessibleName=name, showGrid=False, tabKeyNavigation=False
+        )
         self.cells.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.cells.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         self.cells.verticalHeader().hide()
