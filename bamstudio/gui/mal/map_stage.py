@@ -17,10 +17,11 @@ class MapStage(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.head, self.beside = row(), column(spacing=8)
-        self._top, self.map, side = holder(self.head), PlotView(name), holder(self.beside)
+        self._top, self.map, self.side = holder(self.head), PlotView(name), holder(self.beside)
         self.caption = Line(lines=2, alignment=Qt.AlignmentFlag.AlignLeft)
-        self.map.canvas.installEventFilter(self)
-        for part in (self.map, side):
+        for watched in (self.map.canvas, self.side):
+            watched.installEventFilter(self)
+        for part in (self.map, self.side):
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -28,7 +29,7 @@ class MapStage(QWidget):
         self._grid.setVerticalSpacing(4)
         self._grid.setRowStretch(1, 1)
         self._place(roomy=False)
-        self._grid.addWidget(side, 1, 1)
+        self._grid.addWidget(self.side, 1, 1)
 
     def redraw(self) -> None:
         """Draw the same moment again, for a new size."""

@@ -15,6 +15,7 @@ from bamstudio.gui.mal.map_stage import MapStage
 from bamstudio.gui.widgets.basics import Line, Text, button, column, command, holder, row, tooltip
 from bamstudio.gui.widgets.fields import Choice, described
 from bamstudio.gui.widgets.plot_view import PlotView
+from bamstudio.mal.run import Frame, Run
 from bamstudio.project.mal import MalState
 from bamstudio.project.mal_runs import Settling
 
@@ -98,26 +99,17 @@ class SettlingView(MapStage):
         scene, self._position = self.scene, min(position, self.scene.last)
         cell, text = self.cell_pixels(len(scene.run.image)), self.font().pixelSize()
         self.map.show_plot(scene.plot(self._position, self._layers, cell, text, self.chosen))
-        if (drawn := (scene, int(self._position), self.chosen)) != self._drawn:
-            self._drawn = drawn
-            self._show_frame(self.settling, scene, int(self._position))
+        if (drawn := (scene, self.chosen, int(self._position))) != self._drawn:
+            afresh, self._drawn = drawn[:2] != self._drawn[:2], drawn
+            self._show_frame(self.settling, scene, int(self._position), afresh)
 
-    def _show_frame(self, settling: Settling, scene: Scene, index: int) -> None:
+    def _show_frame(self, settling: Settling, scene: Scene, index: int, afresh: bool) -> None:
         run, frame = scene.run, scene.frame(index)
         self.forces.show_plot(charts.at_sweep(self._force_plot, scene.sweeps_at(index)))
         self.inspector.setVisible(self.chosen is not None)
         self.let_go.setEnabled(self.chosen is not None)
-        self._answer_rows = [] if self.chosen is not None else self._rows(charts.shown_letters(run))
-        for line, view in enumerate(self.answers):
-            view.setVisible(line < len(self._answer_rows))
-        for line, letters in enumerate(self._answer_rows):
-            if run.scores is None:
-                plot = charts.distance_plot(run, letters, frame)
-            else:
-                plot = charts.score_plot(run, letters)
-            plot = replace(plot, x_label="", y_label="")
-            self.answers[line].show_plot(_continued(plot) if line else plot)
-        self.beside.setStretch(1, 4 if len(self._answer_rows) > 1 else 5)
+        if afresh or run.scores is None:  # scores hold for the whole run
+            self._show_answer(run, frame)
         if self.chosen is not None:
             turn = run.explain(self.chosen, index, scene.by)
             x, y = turn.position
@@ -131,10 +123,24 @@ class SettlingView(MapStage):
         else:
             self.caption.say(charts.reading(settling))
 
+    def _show_answer(self, run: Run, frame: Frame) -> None:
+        """Its bars give way to a chosen particle's forces."""
+        self._answer_rows = [] if self.chosen is not None else self._rows(charts.shown_letters(run))
+        self.beside.setStretch(1, 4 if len(self._answer_rows) > 1 else 5)
+        for line, view in enumerate(self.answers):
+            view.setVisible(line < len(self._answer_rows))
+        for line, letters in enumerate(self._answer_rows):
+            if run.scores is None:
+                plot = charts.distance_plot(run, letters, frame)
+            else:
+                plot = charts.score_plot(run, letters)
+            plot = replace(plot, x_label="", y_label="")
+            self.answers[line].show_plot(_continued(plot) if line else plot)
+
     def _rows(self, letters: Array) -> list[Array]:
         """Two rows of bars, if one would have no room to name every letter."""
         each = self.fontMetrics().horizontalAdvance("W") + 5
-        fits = len(letters) * each < self.forces.width() - 5 * self.fontMetrics().height()
+        fits = len(letters) * each < self.side.width() - 5 * self.fontMetrics().height()
         return np.array_split(letters, 1 if fits or len(letters) < 8 else 2)
 
     def _seek(self, x: float) -> None:
