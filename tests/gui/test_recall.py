@@ -222,3 +222,16 @@ def test_learning_shows_its_loss_while_the_vectors_form(window):
     settle(window)
     assert min(epochs) < 30 and recall.stage.sheet.area.sheet.columns == 12
     assert len(window.document.project.learned.v) == 12
+
+
+def test_space_plays_after_a_click_but_serves_a_control_reached_with_tab(window):
+    recall = window.workspace
+    one_shot = recall.model.form.editors["one_shot"]
+    click(one_shot)
+    settle(window)
+    press(window, "Space")
+    assert recall.transport.playing and one_shot.isChecked()
+    press(window, "Tab")
+    QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Backtab)
+    press(window, "Space")
+    assert not window.document.project.model.one_shot
