@@ -5,6 +5,14 @@ class InputError(ValueError):
     """Input that cannot be used. The message is one line that names the cause."""
 
 
+class NeedsSize(InputError):
+    """Patterns that are too large or differ in size. Reading them at `size` would do."""
+
+    def __init__(self, message: str, size: tuple[int, ...] = (64, 64)) -> None:
+        super().__init__(message)
+        self.size = size
+
+
 class PatternWarning(UserWarning):
     """Input that can be used, but probably does not mean what its author thinks."""
 

@@ -18,6 +18,7 @@ from bamstudio.figures.mal_ground import (
 )
 from bamstudio.mal.run import By, Frame, Run
 
+_DASHES = {"rf": "dotted", "bf": "dashed"}  # so that colour alone need not tell the forces apart
 _BONDS = (
     ("Bonds", "muted", 1.0),
     ("+1 cell", "purple/80", 1.7),
@@ -97,10 +98,10 @@ class Scene:
                 paths = places[self.run.bonds[stretch == level]]
                 series.append(strokes(name, paths, colour, width * pen))
         parts = [*forces.swapaxes(0, 1), forces.sum(axis=1)]
-        for (layer, (name, colour)), vectors in zip(FORCES.items(), parts, strict=True):
+        for layer, vectors in zip(FORCES, parts, strict=True):
             if layer in layers:
                 width = pen * (1.7 if layer == "sum" else 1.2)
-                series.append(_force_arrows(name, places, vectors, colour, width))
+                series.append(_force_arrows(layer, places, vectors, width))
         if "particles" in layers:
             particles, labels = _particles(now, then, places, cell, text)
             series.append(particles)
@@ -113,12 +114,13 @@ class Scene:
         return f"Trial on {name}, under our elastic extension"
 
 
-def _force_arrows(name: str, places: Array, forces: Array, colour: str, width: float) -> Series:
+def _force_arrows(layer: str, places: Array, forces: Array, width: float) -> Series:
     """They start at the particle's rim, or a weak force would hide beneath it."""
     vectors = softened(forces, 0.8, 2.5)
     paths = arrow_paths(places + softened(vectors, 1e3, 0.3), vectors, 0.36)
     data = dict(zip(("Column", "Row", "x part", "y part"), (*places.T, *forces.T), strict=True))
-    return strokes(name, paths, colour, width, data=data)
+    name, colour = FORCES[layer]
+    return strokes(name, paths, colour, width, dash=_DASHES.get(layer, "solid"), data=data)
 
 
 def _particles(

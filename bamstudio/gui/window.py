@@ -158,6 +158,7 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.appearance.remember()
+        self.hide()  # a worker that is compiling takes a moment to stop
         self.transfers.shut_down()
         for workspace in self.workspaces.values():
             workspace.shut_down()

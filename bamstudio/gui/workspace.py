@@ -63,7 +63,7 @@ class Workspace(QWidget):
         self.side_panels = [column for column in columns if column is not centre]
         across = splitter("columns", Qt.Orientation.Horizontal, columns, widths)
         for index, column in enumerate(columns):
-            across.setStretchFactor(index, int(column is centre))
+            across.setStretchFactor(index, 3 if column is centre else 1)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(GAP)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from bamstudio.core.arrays import frozen
-from bamstudio.core.errors import InputError, shape_text
+from bamstudio.core.errors import InputError, NeedsSize, shape_text
 from bamstudio.core.files import PathLike
 from bamstudio.core.limits import check_size
 from bamstudio.core.work import Progress, silent
@@ -91,9 +91,10 @@ def read_many(
         count += len(part.values)
         shape, first_shape = part.values.shape[1:], parts[0].values.shape[1:]
         if shape != first_shape:
-            raise InputError(
+            raise NeedsSize(
                 f"{path}: its patterns are {shape_text(shape)}, but those of {files[0][0].name} "
-                f"are {shape_text(first_shape)}; choose a size in rows and columns"
+                f"are {shape_text(first_shape)}; choose a size in rows and columns",
+                first_shape,
             )
         check_size(count, part.values[0].size, str(path))
     return _gather(parts, options)

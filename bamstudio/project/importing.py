@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.core.errors import InputError, shape_text
+from bamstudio.core.errors import InputError, NeedsSize, shape_text
 from bamstudio.core.limits import MAX_PATTERNS
 from bamstudio.core.settings import Settings, setting
 from bamstudio.core.work import Progress, portion, silent
@@ -51,6 +51,7 @@ class Imported:
     rows: dict[str, PatternSet]  # what to preview
     found: int
     changes: dict[str, Any]  # fields of the project
+    resized: ReadOptions | None = None  # the options, if a size had to be chosen
 
 
 @memo()
@@ -80,7 +81,25 @@ def prepare_import(
     second: Origin = (),
     progress: Progress = silent,
 ) -> Imported:
-    """What the import would do. `second` holds y, for two sets in order."""
+    """What the import would do. Pictures that need a size get one, for the user to check."""
+    try:
+        return _prepared(project, plan, options, origin, second, progress)
+    except NeedsSize as problem:
+        is_cue = plan.target == "cue"
+        rows, columns = project.pairs.side(project.cue.side).shape if is_cue else problem.size
+        sized = options.replace(rows=rows, columns=columns)
+        return replace(_prepared(project, plan, sized, origin, second, progress), resized=sized)
+
+
+def _prepared(
+    project: Project,
+    plan: ImportPlan,
+    options: ReadOptions,
+    origin: Origin,
+    second: Origin,
+    progress: Progress,
+) -> Imported:
+    """`second` holds y, for two sets in order."""
     found = _read(origin, options, plan.target == "cue", progress=progress)
     if plan.takes_one and plan.which > len(found):
         raise InputError(f"There is no pattern {plan.which:,}: the last is {len(found):,}")
@@ -130,11 +149,9 @@ def _as_cue(project: Project, patterns: PatternSet) -> dict[str, Any]:
         shape = project.pairs.side(side).shape
         if values.shape == shape or values.shape == (1, shape[0] * shape[1]):
             return {"cue": cue.showing(side, values.reshape(shape)), "workspace": "recall"}
-    wanted = shape_text(project.pairs.side(cue.side).shape)
-    raise InputError(
-        f"This pattern is {shape_text(values.shape)}, but the stored {cue.side} patterns are "
-        f"{wanted}. Set the rows and columns to match"
-    )
+    wanted = project.pairs.side(cue.side).shape
+    shapes = f"{shape_text(values.shape)}, not {shape_text(wanted)}"
+    raise NeedsSize(f"The cue must match the stored {cue.side} patterns: it is {shapes}", wanted)
 
 
 def _on_mal_grid(patterns: PatternSet, size: int, thin: bool, progress: Progress) -> PatternSet:

@@ -73,7 +73,7 @@ def _surface(widget):
 
 
 def click(widget, place=None, button=LEFT):
-    assert widget.isVisible()
+    assert widget.isVisible() and widget.isEnabled()
     place = widget.rect().center() if place is None else place
     if isinstance(widget, QAbstractButton) and widget.isCheckable():
         place = QPoint(8, place.y())

@@ -78,6 +78,15 @@ def test_a_pasted_table_becomes_the_cue(window):
     assert run.verdict.text == "Recalled “Second”"
 
 
+def test_a_picture_for_the_cue_is_resampled_to_the_layer(window, tmp_path):
+    digit = np.kron(window.document.project.pairs.x[2] < 0, np.ones((10, 10)))
+    Image.fromarray(255 * digit.astype("u1")).save(tmp_path / "two.png")
+    drop(window, tmp_path / "two.png")
+    choose(ready(window).plan.editors["target"], "The cue")
+    click(ready(window).go_button)
+    assert settle(window).run.verdict.text == "Recalled “2 → 3”"
+
+
 def test_a_large_pasted_picture_is_thinned_into_a_mal_input(window, tmp_path):
     thick = np.kron(templates(32, "B")[0] > 0, np.ones((9, 9)))
     Image.fromarray((255 - 255 * thick).astype("u1")).save(tmp_path / "b.png")
@@ -86,8 +95,19 @@ def test_a_large_pasted_picture_is_thinned_into_a_mal_input(window, tmp_path):
     press(window, "Ctrl+V")
     choose(ready(window).plan.editors["target"], "MAL input")
     click(ready(window).go_button)
+    assert window.document.history.undoText() == "Import"
     ink = window.document.project.mal.image() > 0
     assert ink.shape == (32, 32) and ink.sum() == pytest.approx(thick.sum() / 81, rel=0.25)
+
+
+def test_photographs_of_many_sizes_are_offered_at_one(window, tmp_path):
+    for name, size in {"a.jpg": (800, 600), "b.jpg": (300, 500)}.items():
+        Image.linear_gradient("L").resize(size).save(tmp_path / name)
+    drop(window, tmp_path / "a.jpg", tmp_path / "b.jpg")
+    dialog = ready(window)
+    assert "check the size" in dialog.status.text() and dialog.options.editors["rows"].value() == 48
+    click(dialog.go_button)
+    assert window.document.project.pairs.x.stack().shape == (2, 48, 64)
 
 
 def test_a_bad_file_is_explained_and_changes_nothing(window, tmp_path):

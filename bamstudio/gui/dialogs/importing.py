@@ -55,7 +55,7 @@ class ImportDialog(PreviewDialog):
         self.arrange(
             [self.plan, self._second_row, Text("Reading", "heading"), self.options], self.preview
         )
-        self.plan.edited.connect(self._follow_target)
+        self.plan.edited.connect(self._prepare)
         self.options.edited.connect(self._prepare)
         self.lane.finished.connect(self._show_result)
         self.lane.failed.connect(self._show_problem)
@@ -75,15 +75,6 @@ class ImportDialog(PreviewDialog):
         self.options.show_settings(ReadOptions(binarise=project.model.method != "continuous"))
         self.preview.show_message("Reading…")
         self.appear()
-        self._prepare()
-
-    def _follow_target(self, plan: ImportPlan, title: str) -> None:
-        """A picture for the cue is resampled to the layer, unless the user has set a size."""
-        project, options = self.document.project, self.options.settings
-        is_unsized = not options.rows and not options.columns
-        if title == ImportPlan.model_fields["target"].title and plan.target == "cue" and is_unsized:
-            rows, columns = project.pairs.side(project.cue.side).shape
-            self.options.show_settings(options.replace(rows=rows, columns=columns))
         self._prepare()
 
     def _prepare(self) -> None:
@@ -130,7 +121,10 @@ class ImportDialog(PreviewDialog):
         title = f"The first {_MOST_SHOWN}" * (len(last) > _MOST_SHOWN)
         self.preview.show_plate(Plate(((Sheet(title, rows),),)))
         shapes = " → ".join(shape_text(part.values.shape[1:]) for part in imported.rows.values())
-        self.status.say(f"{len(last):,} of {imported.found:,} patterns, {shapes}")
+        why = ". Resampled to fit, so check the size" * bool(imported.resized)
+        self.status.say(f"{len(last):,} of {imported.found:,} patterns, {shapes}{why}")
+        if imported.resized:
+            self.options.show_settings(imported.resized)
         self.go_button.setEnabled(True)
 
     def _show_problem(self, message: str) -> None:

@@ -17,6 +17,7 @@ from bamstudio.project.recall import RecallRun
 
 STAGE, COMPARE, LEARNING = range(3)
 _CENTRE = Qt.AlignmentFlag.AlignCenter
+_STARTING = "Starting the engine…\nThe very first launch compiles it, which takes a little while."
 _KEYS = (
     Key("Just on", "orange"),
     Key("Just off", "sky/60"),
@@ -55,7 +56,7 @@ class Stage(Card):
         live.setStretch(1, 3)
 
         self.sheet = SheetView("Results")
-        self.message = Text("Recalling…", "muted", wrap=True)
+        self.message = Text(_STARTING, "muted", wrap=True)
         self.message.setAlignment(_CENTRE)
         self._live, self._pages = holder(live), QStackedWidget()
         for page in (self.message, self._live, self.sheet):

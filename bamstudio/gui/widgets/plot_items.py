@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QFont, QPen
+from PySide6.QtGui import QFont, QGuiApplication, QPen
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from bamstudio.figures.charts import Backdrop, Bars, Label, Plot, Series, Span
@@ -40,6 +40,7 @@ class _Pool:
 
 
 def _pen(colour: str, width: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+    width *= QGuiApplication.primaryScreen().devicePixelRatio()  # these pens count device pixels
     pen = pg.mkPen(theme.colour(colour), width=width, style=style)
     pen.setCapStyle(
         Qt.PenCapStyle.SquareCap if style == Qt.PenStyle.SolidLine else Qt.PenCapStyle.FlatCap

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.core.errors import shape_text
+from bamstudio.core.errors import NeedsSize, shape_text
 from bamstudio.core.limits import MAX_CELLS, MAX_UNITS, check_size
 from bamstudio.patterns.formats.source import Source
 
@@ -39,9 +39,11 @@ def final_shape(count: int, shape: tuple[int, ...], source: Source) -> tuple[int
     height, width = _folded(shape, source)
     rows, columns = source.options.rows, source.options.columns
     if not rows and not columns and len(shape) == 2 and height * width > MAX_UNITS:
-        raise source.error(
-            f"{height}×{width} is past the limit of {MAX_UNITS:,} units a pattern; "
-            "choose a size in rows and columns, such as 64×64"
+        size = tuple(max(1, round(64 * side / max(height, width))) for side in (height, width))
+        raise NeedsSize(
+            f"{source.name}: {height}×{width} is past the limit of {MAX_UNITS:,} units a pattern; "
+            f"choose a size in rows and columns, such as {shape_text(size)}",
+            size,
         )
     scale = rows / height or columns / width or 1
     rows, columns = rows or max(1, round(height * scale)), columns or max(1, round(width * scale))
