@@ -35,7 +35,8 @@ def opening(project: Project, case: Case | RecognitionCase) -> dict[str, Any]:
         one_shot=case.max_steps == 1,
         seed=case.seed,
     )
-    aside = Aside(**_kept(own), case_names=pairs.names)
+    earlier = own.earlier if isinstance(own, Aside) else own.aside
+    aside = Aside(**_kept(own), case_names=pairs.names, earlier=earlier)
     note = f"From Experiments. {case.title}."
     return {
         "workspace": "recall",
@@ -49,7 +50,10 @@ def opening(project: Project, case: Case | RecognitionCase) -> dict[str, Any]:
 
 def brought_back(project: Project) -> dict[str, Any]:
     """The fields that put back what was kept aside."""
-    return {**_kept(project.aside or project), "aside": None}
+    return {
+        **_kept(project.aside or project),
+        "aside": project.aside.earlier if project.aside else None,
+    }
 
 
 def _kept(work: Aside | Project) -> dict[str, Any]:

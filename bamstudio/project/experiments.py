@@ -70,3 +70,4 @@ class Aside(Record):
     cue: Cue
     note: str
     case_names: tuple[str, ...]  # once the pairs in Recall have other names, they are the user's
+    earlier: "Aside | None" = None  # what was already aside when the user made a case their own

@@ -189,7 +189,7 @@ def test_sliders_vary_the_input_but_cannot_wipe_a_drawing(window, mal):
     assert np.array_equal(mal.settling.scene.run.image, templates()[1])
     stroke(mal.input.pad, (0, 0), (0, 5))
     settle(window)
-    slide(mal.input.sliders.sliders["shift"], 1)
+    assert not mal.input.sliders.sliders["shift"].isEnabled()
     assert state(window).image()[0, :6].all()
     click(named(mal, "New variation"))
     assert state(window).drawn is None

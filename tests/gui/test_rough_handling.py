@@ -10,6 +10,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFileDialog
 
 import bamstudio as bs
+from bamstudio.project.archive import as_plain
 from bamstudio.project.memo import forget_all
 from bamstudio.project.recall import recall_of
 from tests.gui.driving import image_folder, press, settle, wait_until
@@ -37,13 +38,14 @@ def any_files(monkeypatch, tmp_path):
 
 def without_views(project):
     """What is on show, and what training left behind, are no edits."""
-    return project.replace(
+    plain = project.replace(
         workspace="recall",
         learned=None,
         basins=project.basins.replace(view="map"),
-        mal=project.mal.replace(view="settling"),
+        mal=project.mal.replace(view="settling", by="sweep"),
         experiments=project.experiments.replace(study="capacity", focus={}),
     )
+    return as_plain(plain, arrays := {}), {name: a.tobytes() for name, a in arrays.items()}
 
 
 def assert_recall_is_fresh(window):

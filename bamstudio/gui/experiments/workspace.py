@@ -86,7 +86,7 @@ class ExperimentsWorkspace(Workspace):
         ]
         tip = "Finish the study from where it stopped"
         self.go_on = command(self, "Go on with the study", self._run, "play", "Ctrl+Return", tip)
-        self.again = command(self, "Read the data and run again", self._run_again, keys="F5")
+        self.again = command(self, "Read the data and run again", self._run_again, keys="Ctrl+R")
         self.open_mistake = command(self, "Open a mistake", self._open_mistake, keys="Ctrl+M")
         self.commands = [
             *self.study_commands.values(),
