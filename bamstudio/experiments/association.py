@@ -15,8 +15,8 @@ from bamstudio.core.settings import seed_setting, setting
 from bamstudio.core.work import Progress, parallel_map, silent
 from bamstudio.experiments import study as base
 from bamstudio.experiments.study import MAX_STEPS, Case, PaperMethod, Reporter, Study
-from bamstudio.patterns.labelled import LabelledData
 from bamstudio.patterns.noise import flip_bits, share_of
+from bamstudio.patterns.sets import LabelledData
 
 _MOST_KEPT = 64  # draws
 DAMAGES = ("flipped", "blacked_out", "unknown")

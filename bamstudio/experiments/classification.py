@@ -17,8 +17,7 @@ from bamstudio.core.settings import seed_setting, setting
 from bamstudio.core.work import Progress, chunks, silent
 from bamstudio.experiments import study as base
 from bamstudio.experiments.study import Case, Reporter, Study
-from bamstudio.patterns.labelled import LabelledData
-from bamstudio.patterns.sets import PatternSet
+from bamstudio.patterns.sets import LabelledData, PatternSet
 
 Coding = Literal["binarised", "grey"]
 CODINGS: dict[Coding, str] = {"binarised": "Binarised", "grey": "Grey"}

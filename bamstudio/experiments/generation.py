@@ -18,7 +18,7 @@ from bamstudio.core.settings import seed_setting, setting
 from bamstudio.core.work import Progress, parallel_map, silent
 from bamstudio.experiments import study as base
 from bamstudio.experiments.study import Case, PaperMethod, Reporter, Study, counted
-from bamstudio.patterns.labelled import LabelledData
+from bamstudio.patterns.sets import LabelledData
 
 
 class GenerationStudy(Study):

@@ -20,8 +20,7 @@ from bamstudio.core.settings import Settings, setting
 from bamstudio.core.work import Progress, silent
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.digits import digit_sample
-from bamstudio.patterns.labelled import LabelledData, load_labelled
-from bamstudio.patterns.sets import PatternSet
+from bamstudio.patterns.sets import LabelledData, PatternSet
 
 PaperMethod = Literal["gradient", "stochastic", "hill_climb", "steepest"]
 METHOD_LABELS = {name: METHODS[name].label for name in PAPER_METHODS}
@@ -131,6 +130,8 @@ def labelled_data(folder: str, seed: int, progress: Progress) -> LabelledData:
     """A folder's data, or the bundled sample. Reading can be cancelled, but is no progress."""
     if not folder:
         return LabelledData(SAMPLE_NAME, digit_sample("train"), digit_sample("test"))
+    from bamstudio.patterns.labelled import load_labelled  # the readers would slow start-up
+
     return load_labelled(folder, seed=seed, progress=lambda done, partial=None: progress(0.0))
 
 

@@ -1,5 +1,6 @@
 """Work off the GUI thread, where the newest request wins."""
 
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +13,7 @@ from bamstudio.core.work import Cancelled, Progress
 
 Job = Callable[[Progress], Any]
 _REPORT_SECONDS = 0.05
+_LONGEST_HOLD_SECONDS = 0.5
 
 
 class Lane(QObject):
@@ -33,6 +35,8 @@ class Lane(QObject):
         self.busy = False
         self.done = 0.0
         self.started = 0.0
+        self.may_start = threading.Event()
+        self.may_start.set()
         self._generation = 0
         self._closed = False
         self._pool = ThreadPoolExecutor(1, "bamstudio-lane")
@@ -66,6 +70,7 @@ class Lane(QObject):
         self.changed.emit()
 
     def _run(self, job: Job, generation: int) -> None:
+        self.may_start.wait(_LONGEST_HOLD_SECONDS)
         reported = time.monotonic()
 
         def progress(done: float, partial: Any = None) -> None:

@@ -42,6 +42,7 @@ class Theme(QObject):
     def __init__(self) -> None:
         super().__init__()
         self.palette: Palette = LIGHT
+        self._sheet = ""
         self._applied: tuple[bool, bool] | None = None
 
     def apply(self, dark: bool, large: bool = False) -> None:
@@ -73,8 +74,16 @@ class Theme(QObject):
             "assets": asset("").as_posix(),
         }
         sheet = Template(asset("style.qss").read_text("utf-8"))
-        app.setStyleSheet(sheet.substitute({**palette.colours, **shades}))
+        self._sheet = sheet.substitute({**palette.colours, **shades})
+        if app.styleSheet():
+            app.setStyleSheet(self._sheet)
         self.changed.emit()
+
+    def dress(self) -> None:
+        """Put the style sheet on. The first widgets are far quicker to assemble without it."""
+        app: Any = QApplication.instance()
+        if not app.styleSheet():
+            app.setStyleSheet(self._sheet)
 
     def colour(self, name: str) -> QColor:
         return QColor(self.palette[name])

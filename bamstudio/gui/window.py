@@ -14,7 +14,7 @@ from bamstudio.gui.files import ProjectFiles
 from bamstudio.gui.keyboard import KeyboardFocus
 from bamstudio.gui.menus import Menus
 from bamstudio.gui.preferences import Preferences
-from bamstudio.gui.theme import icon
+from bamstudio.gui.theme import icon, theme
 from bamstudio.gui.tour import Tour
 from bamstudio.gui.transfers import Transfers
 from bamstudio.gui.widgets.basics import GAP, Banner, button, column, command, holder, row, tab_bar
@@ -131,6 +131,10 @@ class Window(QMainWindow):
         name = self.files.name.replace("[*]", "[*][*]")  # Qt's place for the modified mark
         self.setWindowTitle(f"{name}[*] – BAM Studio")
         self.setWindowModified(self.document.modified)
+
+    def setVisible(self, visible: bool) -> None:
+        theme.dress()
+        super().setVisible(visible)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         data = event.mimeData()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QAction, QHideEvent, QShowEvent
+from PySide6.QtGui import QAction, QHideEvent, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
 
 from bamstudio.gui.document import Document
@@ -46,6 +46,7 @@ class Workspace(QWidget):
 
     def lane(self, activity: str) -> Lane:
         lane = Lane(self, activity)
+        lane.may_start.clear()  # a worker would hold up the first picture
         lane.changed.connect(self.activity_changed)
         self.lanes.append(lane)
         return lane
@@ -95,6 +96,11 @@ class Workspace(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._soon.start()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        for lane in self.lanes:
+            if not lane.may_start.is_set():
+                QTimer.singleShot(0, self, lane.may_start.set)
 
     def hideEvent(self, event: QHideEvent) -> None:
         if self.transport:

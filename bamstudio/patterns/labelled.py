@@ -1,7 +1,6 @@
 """Labelled data sets for classifying: MNIST, USPS, or the user's own."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -11,21 +10,12 @@ from bamstudio.core.errors import InputError, shape_text
 from bamstudio.core.files import PathLike
 from bamstudio.core.work import Progress, portion, silent
 from bamstudio.patterns.reading import ReadOptions, list_folder, read_many
-from bamstudio.patterns.sets import PatternSet
+from bamstudio.patterns.sets import LabelledData, PatternSet
 
 TEST_SHARE = 0.2
 _TRAIN = re.compile(r"(?<![a-z])train(ing)?(?![a-z])", re.IGNORECASE)
 _TEST = re.compile(r"(?<![a-z])(test(ing)?|t10k)(?![a-z])", re.IGNORECASE)
 _KNOWN_NAMES = {"mnist": "MNIST", "usps": "USPS"}
-
-
-@dataclass(frozen=True, eq=False)
-class LabelledData:
-    """Two sets of one shape, both with labels."""
-
-    name: str
-    train: PatternSet
-    test: PatternSet
 
 
 def load_labelled(

@@ -18,3 +18,12 @@ class PatternSet:
 
     def __len__(self) -> int:
         return len(self.values)
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledData:
+    """Two sets of one shape, both with labels."""
+
+    name: str
+    train: PatternSet
+    test: PatternSet

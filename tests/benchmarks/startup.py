@@ -36,5 +36,7 @@ def seconds(script, home):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
-        ours, bare = np.median([[seconds(s, home) for s in (OURS, BARE)] for _ in range(9)], axis=0)
+        ours, bare = np.median(
+            [[seconds(s, home) for s in (OURS, BARE)] for _ in range(25)], axis=0
+        )
     print(f"The window: {ours:.2f} s. The bare script: {bare:.2f} s. Ratio {ours / bare:.2f}")

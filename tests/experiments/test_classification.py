@@ -7,7 +7,7 @@ from PIL import Image
 from bamstudio.experiments import classification
 from bamstudio.experiments.classification import NO_CLASS, ClassificationStudy
 from bamstudio.patterns.digits import digit_sample
-from bamstudio.patterns.labelled import LabelledData
+from bamstudio.patterns.sets import LabelledData
 from bamstudio.patterns.text import decode_text
 
 NAMES = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]

@@ -14,7 +14,7 @@ from bamstudio.figures.reproduce.claims import Claim, Section, listed
 from bamstudio.figures.studies.association import association_plate
 from bamstudio.figures.studies.classification import protocol
 from bamstudio.figures.studies.generation import generation_plate
-from bamstudio.patterns.labelled import LabelledData
+from bamstudio.patterns.sets import LabelledData
 from bamstudio.project.experiments import Focus
 
 # The paper's Table 1, binarised and then grey, in the order of RULES.

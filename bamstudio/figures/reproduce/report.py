@@ -14,7 +14,8 @@ from bamstudio.figures.reproduce import digits, letters, sweeps
 from bamstudio.figures.reproduce.claims import Chapter, Report, Section, Stage
 from bamstudio.figures.reproduce.page import PAGE, PICTURE_DPI, page
 from bamstudio.figures.saving import still_bytes
-from bamstudio.patterns.labelled import LabelledData, find_labelled, load_labelled
+from bamstudio.patterns.labelled import find_labelled, load_labelled
+from bamstudio.patterns.sets import LabelledData
 from bamstudio.project.export import ExportSettings
 
 

@@ -2,11 +2,11 @@
 
 from bamstudio.bam.explain import explain_unit
 from bamstudio.bam.trace import Side
-from bamstudio.figures.charts import Plot
+from bamstudio.figures.charts import Plate, Plot
 from bamstudio.figures.recall import push_plot
 from bamstudio.gui.jobs import Lane
 from bamstudio.gui.widgets.basics import Card, Text
-from bamstudio.gui.widgets.plot_view import PlotView
+from bamstudio.gui.widgets.plate_view import PlateView
 from bamstudio.project.recall import RecallRun
 
 _INVITATION = "Click a cell of either layer to see which pairs push it, and what a flip would do."
@@ -14,7 +14,7 @@ _INVITATION = "Click a cell of either layer to see which pairs push it, and what
 
 class UnitPanel(Card):
     def __init__(self, lane: Lane) -> None:
-        self.story, self.pushes = Text(_INVITATION, "muted", wrap=True), PlotView("Pushes")
+        self.story, self.pushes = Text(_INVITATION, "muted", wrap=True), PlateView("Pushes")
         super().__init__("This unit", self.story, self.pushes)
         self.body.setStretch(2, 1)
         self._lane = lane
@@ -55,4 +55,4 @@ class UnitPanel(Card):
     def _tell(self, told: tuple[str, str, Plot | None]) -> None:
         self.heading.setText(told[0])
         self.story.setText(told[1])
-        self.pushes.show_plot(told[2])
+        self.pushes.show_plate(Plate(((told[2],),) if told[2] else ()))

@@ -13,6 +13,9 @@ from bamstudio.figures.charts import Backdrop, Bars, Label, Plot, Series, Span
 from bamstudio.gui.theme import theme
 from bamstudio.gui.widgets.legend import PEN_STYLES, SYMBOLS
 
+_Cache = QGraphicsPathItem.CacheMode
+_LONG_LINE = 1000
+
 
 class _Pool:
     """Items of one kind. One that already shows its part of a plot is left alone."""
@@ -33,8 +36,12 @@ class _Pool:
         for index, item in enumerate(self.items):
             depth, part = parts[index] if index < len(parts) else (0, None)
             item.setVisible(part is not None)
-            if part is not None and (afresh or part is not self._shown[index]):
+            is_new = afresh or part is not self._shown[index]
+            if part is not None and is_new:
                 self._show(item, part)
+            if isinstance(part, Series):  # a long line that stays as it is is drawn just once
+                is_kept = not is_new and len(part.x) > _LONG_LINE
+                item.setCacheMode(_Cache.DeviceCoordinateCache if is_kept else _Cache.NoCache)
             item.setZValue(depth)
             self._shown[index] = part
 
@@ -50,7 +57,8 @@ def _pen(colour: str, width: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) 
 
 def _show_line(item: pg.PlotCurveItem, series: Series) -> None:
     # Separate segments draw far sooner than one wide path, but would restart a dash.
-    item.setSegmentedLineMode("on" if series.dash == "solid" else "off")
+    is_short_strokes = np.isnan(series.x).sum() > len(series.x) / 5
+    item.setSegmentedLineMode("on" if series.dash == "solid" or is_short_strokes else "off")
     pen = _pen(series.colour, series.width, PEN_STYLES[series.dash])
     x, y = np.asarray(series.x, float), np.asarray(series.y, float)
     if not np.isfinite(x + y).any():
