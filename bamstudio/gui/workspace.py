@@ -95,7 +95,7 @@ class Workspace(QWidget):
             self.refresh(self.document.project)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._soon.start()
+        self._refresh_if_shown()  # at once, so that no click meets a stale control
 
     def paintEvent(self, event: QPaintEvent) -> None:
         for lane in self.lanes:

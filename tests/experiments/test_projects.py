@@ -193,3 +193,16 @@ def test_own_patterns_that_are_missing_or_folders_that_cannot_be_are_named():
         result_of(project_with(OWN).replace(pairs=Pairs()))
     with pytest.raises(bs.InputError, match="name of a folder"):
         bs.Project(experiments={"classification": {"folder": "a\0b"}})
+
+
+def test_pairs_aside_survive_when_a_case_is_made_ones_own(tmp_path):
+    project = project_with(SWEEP)
+    case = result_of(project).case(series=0, load=1)
+    first = project.replace(**opening(project, case))
+    adopted = first.replace(pairs=first.pairs.renamed(0, "Mine now"))
+    adopted.replace(**opening(adopted, case)).save(tmp_path / "p.bam")
+    back = bs.Project.load(tmp_path / "p.bam")
+    for expected in (adopted, project):
+        back = back.replace(**brought_back(back))
+        assert back.pairs == expected.pairs
+    assert back.aside is None
