@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from bamstudio.experiments.classification import ClassificationStudy
     from bamstudio.experiments.generation import GenerationStudy
     from bamstudio.experiments.recognition import RecognitionStudy
-    from bamstudio.figures.catalogue import figure
+    from bamstudio.figures.catalogue import export, figure
     from bamstudio.mal.network import MAL
     from bamstudio.patterns.reading import read_patterns
     from bamstudio.project.document import Project
@@ -40,6 +40,7 @@ __all__ = [
     "Pseudoinverse",
     "RecognitionStudy",
     "String",
+    "export",
     "figure",
     "read_patterns",
 ]
@@ -56,7 +57,7 @@ _HOMES = {
     "experiments.classification": ("ClassificationStudy",),
     "experiments.generation": ("GenerationStudy",),
     "experiments.recognition": ("RecognitionStudy",),
-    "figures.catalogue": ("figure",),
+    "figures.catalogue": ("export", "figure"),
     "mal.network": ("MAL",),
     "patterns.reading": ("read_patterns",),
     "project.document": ("Project",),

@@ -1,9 +1,12 @@
 import re
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 import bamstudio as bs
+from bamstudio.bam.kernels import AnyKernel
+from bamstudio.bam.learning import AnyLearning
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -35,6 +38,10 @@ def test_every_public_name_loads_and_is_in_the_manual():
     manual = "".join(page.read_text("utf-8") for page in PAGES)
     for name in bs.__all__:
         assert getattr(bs, name).__name__ == name and name in manual
+
+
+def test_every_kernel_and_learning_rule_is_public():
+    assert {kind.__name__ for kind in get_args(AnyKernel | AnyLearning)} <= set(bs.__all__)
 
 
 def test_the_readmes_animation_is_small():

@@ -12,11 +12,11 @@ from bamstudio.bam.blas import serial_blas
 from bamstudio.bam.kernels import RBF, KernelLike, VectorKernel
 from bamstudio.bam.layers import Layer
 from bamstudio.bam.learning import Hebbian, Learning
-from bamstudio.bam.memory import BAM, EMPTY, _patterns
+from bamstudio.bam.memory import BAM, EMPTY, coded_patterns
 from bamstudio.bam.methods import check_run
 from bamstudio.bam.neighbours import FunctionNeighbours, Neighbours, VectorNeighbours
 from bamstudio.bam.rules import RULES, Judge, Rule, class_codes
-from bamstudio.core.arrays import Array, frozen
+from bamstudio.core.arrays import Array, frozen, label_array
 from bamstudio.core.errors import InputError
 from bamstudio.core.limits import check_size
 from bamstudio.core.work import Progress, chunks, parallel_map, silent
@@ -68,7 +68,7 @@ class Classifier:
         if not isinstance(kernel_y, VectorKernel):
             raise InputError("Labels need a linear, polynomial, RBF or exponential kernel")
         if not isinstance(self.kernel, VectorKernel) and not isinstance(self.learning, Hebbian):
-            raise InputError(f"{self.learning.label} learning needs kernels on vectors")
+            raise InputError("A kernel on text or objects works only with Hebbian learning")
         self.kernel_y = kernel_y
         self._neighbours: Neighbours | None = None
 
@@ -77,7 +77,7 @@ class Classifier:
         if isinstance(self.kernel, VectorKernel) and getattr(images, "ndim", 0) > 1 and images.size:
             check_size(len(images), images.size // len(images), "images")
             return self.store(as_bipolar(images, "images"), labels)  # it takes its own copy
-        return self.store(_patterns(images, "images", self.kernel), labels)
+        return self.store(coded_patterns(images, "images", self.kernel), labels)
 
     def store(self, x: Any, labels: Any, progress: Progress = silent) -> Self:
         """`fit` for patterns that are already coded."""
@@ -161,6 +161,4 @@ def _classes(labels: Any, count: int) -> tuple[Array, Array]:
         raise InputError(f"labels: {len(places):,} classes is past the limit of {MAX_CLASSES:,}")
     if isinstance(labels, np.ndarray):
         return labels[np.unique(members, return_index=True)[1]], members
-    classes = np.fromiter(places, object, len(places))
-    is_plain = len(set(map(type, places))) == 1 and np.isscalar(classes[0])
-    return (np.array(list(places)) if is_plain else classes), members
+    return label_array(list(places)), members

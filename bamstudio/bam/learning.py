@@ -10,7 +10,7 @@ from bamstudio.bam.losses import LossName
 from bamstudio.bam.training import train
 from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.errors import InputError
-from bamstudio.core.settings import Settings, seed_setting, setting
+from bamstudio.core.settings import MAX_SEED, Settings, setting
 from bamstudio.core.work import Progress
 
 MAX_PSEUDOINVERSE_PAIRS = 5_000
@@ -100,7 +100,13 @@ class Learned(Learning):
         slider=(1e-3, 0.3),
         log=True,
     )
-    seed: int = seed_setting("Chooses the starting pairs and the order of training.")
+    seed: int = setting(
+        0,
+        "Training seed",
+        "Chooses the starting pairs and the order of training.",
+        low=0,
+        high=MAX_SEED,
+    )
     kind: Literal["learned"] = "learned"
 
     def learn(

@@ -147,7 +147,7 @@ class BAM(Memory):
 
     def fit(self, X: Any, Y: Any) -> Self:
         """Store the pairs (X[i], Y[i])."""
-        self.store(_patterns(X, "X", self.kernels[0]), _patterns(Y, "Y", self.kernels[1]))
+        self.store(coded_patterns(X, "X", self.kernels[0]), coded_patterns(Y, "Y", self.kernels[1]))
         self._warn()
         return self
 
@@ -167,7 +167,7 @@ class BAM(Memory):
         elif isinstance(self.learning, Hebbian):
             self._layers = {"x": _layer("x", x, kernel_x), "y": _layer("y", y, kernel_y)}
         else:
-            raise InputError(f"{self.learning.label} learning needs kernels on vectors")
+            raise InputError("A kernel on text or objects works only with Hebbian learning")
         self.names = names or [f"pair {index + 1}" for index in range(len(x))]
         self.notes = self._conflicts()
         if any(isinstance(k, Polynomial) and k.offset == 0 and k.degree > 1 for k in self.kernels):
@@ -240,7 +240,7 @@ class Hopfield(Memory):
         super().__init__((self.kernel,), Hebbian())
 
     def fit(self, X: Any) -> Self:
-        return self.store(_patterns(X, "X", self.kernel))
+        return self.store(coded_patterns(X, "X", self.kernel))
 
     def store(self, x: Array, names: Sequence[str] | None = None) -> Self:
         """`fit` for patterns that are already coded."""
@@ -275,7 +275,7 @@ def _rule(learning: str | Learning) -> Learning:
     return rules[learning]()
 
 
-def _patterns(given: Any, what: str, kernel: KernelLike) -> Any:
+def coded_patterns(given: Any, what: str, kernel: KernelLike) -> Any:
     """A user's patterns as a coded array of our own, or a list if a function compares them."""
     if isinstance(given, str) or not hasattr(given, "__len__"):
         raise InputError(f"{what}: expected a list or array of patterns")

@@ -150,7 +150,7 @@ def remedy(model: Model) -> str:
 
 def _why_spurious(memory: Memory, model: Model) -> str:
     if model.trains:
-        return "The learned vectors miss this answer. Try more vectors, or more epochs."
+        return f"The learned vectors miss this answer. {remedy(model)} More epochs may help too."
     cure = remedy(model)
     sample = memory.layers["x"].signs[:200]
     agreement = (sample @ sample.T / sample.shape[1] + 1) / 2

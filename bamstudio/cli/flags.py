@@ -30,9 +30,10 @@ def _member(annotation: Any, text: str) -> Settings:
     parts = [part.rpartition("=") for part in values.split(",") if part]
     if len(parts) > len(fields):
         raise InputError(f"{name} takes {', '.join(fields) or 'no values'}")
-    return kind(
-        **{key or field: value for field, (key, _, value) in zip(fields, parts, strict=False)}
-    )
+    keys = [key or field for field, (key, _, _) in zip(fields, parts, strict=False)]
+    if len(set(keys)) < len(keys):
+        raise InputError(f"“{text}” sets one value twice: name each, from {', '.join(fields)}")
+    return kind(**{key: value for key, (_, _, value) in zip(keys, parts, strict=True)})
 
 
 def _item(annotation: Any) -> Any:

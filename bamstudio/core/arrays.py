@@ -1,9 +1,10 @@
 """Array helpers that the engines share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -43,3 +44,10 @@ def frozen(array: Array) -> Array:
     """Mark an array read-only, so that threads and undo steps can share it."""
     array.flags.writeable = False
     return array
+
+
+def label_array(labels: Sequence[Any]) -> Array:
+    """One entry for each label. Mixed kinds and tuples stay the objects that they are."""
+    if len({type(label) for label in labels}) == 1 and np.isscalar(labels[0]):
+        return np.array(labels)
+    return np.fromiter(labels, object, len(labels))

@@ -19,6 +19,8 @@ def replacing(path: PathLike) -> Iterator[Path]:
     target = Path(path).resolve()
     draft = target.with_name(f".draft-{secrets.token_hex(6)}{target.suffix}")
     try:
+        if target.exists() and not os.access(target, os.W_OK):
+            raise PermissionError("it is read-only")
         draft.touch(exist_ok=False)
         try:
             yield draft

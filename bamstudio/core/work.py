@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import Any, Protocol, TypeVar
 
+from bamstudio.core.errors import InputError
+
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 _thread = threading.local()
@@ -33,7 +35,10 @@ def portion(progress: Progress, index: int, count: int) -> Progress:
 
 def thread_count() -> int:
     """The number of cores, unless BAMSTUDIO_THREADS says otherwise."""
-    return max(1, int(os.environ.get("BAMSTUDIO_THREADS") or os.cpu_count() or 1))
+    given = os.environ.get("BAMSTUDIO_THREADS", "").strip()
+    if given and not given.isdecimal():
+        raise InputError(f"BAMSTUDIO_THREADS must be a whole number, not “{given}”")
+    return max(1, int(given or os.cpu_count() or 1))
 
 
 def _mark_pooled() -> None:

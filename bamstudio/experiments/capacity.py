@@ -12,6 +12,7 @@ from pydantic import model_validator
 from bamstudio.bam.kernels import RBF, AnyVectorKernel, Linear, Polynomial
 from bamstudio.bam.methods import PAPER_METHODS
 from bamstudio.core.arrays import Array, frozen
+from bamstudio.core.confidence import wilson
 from bamstudio.core.errors import InputError
 from bamstudio.core.settings import seed_setting, setting
 from bamstudio.core.work import Progress, silent
@@ -22,7 +23,6 @@ from bamstudio.experiments.study import (
     PaperMethod,
     Reporter,
     Study,
-    wilson,
 )
 from bamstudio.experiments.trials import Series, Source, Trials, carry_out, plan
 from bamstudio.patterns.coding import as_bipolar, binarise
@@ -146,7 +146,7 @@ class CapacityStudy(Study):
         if pairs[-1] * trials.units > MAX_STORED_CELLS:
             raise InputError(
                 f"At {trials.units:,} units this study stores at most "
-                f"{MAX_STORED_CELLS // trials.units:,} pairs, not {pairs[-1]:,}: lower the load"
+                f"{MAX_STORED_CELLS // trials.units:,} pairs, not {pairs[-1]:,}: store fewer"
             )
         shape = len(self.series) + 1, len(pairs), len(flips), self.data_sets  # the ceiling is last
         right, tried, first_wrong = np.zeros(shape), np.zeros(shape), np.full(shape, np.inf)

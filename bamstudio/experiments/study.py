@@ -161,12 +161,5 @@ def same(first: Array, second: Array) -> Array:
     return (first == second).reshape(len(first), -1).all(axis=1)
 
 
-def wilson(share: Array, count: Array) -> tuple[Array, Array]:
-    """Wilson's 95% confidence interval for a share of `count` independent trials."""
-    pull = 1.96**2 / count
-    half = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    return (share + pull / 2 - half) / (1 + pull), (share + pull / 2 + half) / (1 + pull)
-
-
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + "s" * int(count != 1)

@@ -261,7 +261,7 @@ def reach_plate(reach: Reach, names: Sequence[str], success: float) -> Plate:
 def crosstalk_plate(crosstalk: Crosstalk, names: Sequence[str], kernel: str, pairs: int) -> Plate:
     """`pairs` is how many have been added into W so far."""
     count = len(crosstalk.plain)
-    short = [name.partition(" → ")[0] for name in names[:count]]
+    short = names[:count]
     ticks = {"x_ticks": named_ticks(short, 5), "y_ticks": named_ticks(short, 8), "square": True}
 
     def gram(values: Array, title: str) -> Plot:

@@ -55,9 +55,9 @@ def _shares_plot(census: Census, names: Sequence[str]) -> Plot:
         share = np.array([100 * count / census.cues])
         errors = None if census.exact else (low, high)
         bars.append(Bars("", np.array([place]), share, colour, errors=errors))
-        labels += [Label(place, high[0] + 11, f"{len(sizes):,}")] * bool(kind)
+        labels += [Label(place, high[0] + 16, f"n = {len(sizes):,}")] * bool(kind)
     return Plot(
-        "Where cues end, and in how many states",
+        "Where cues end, in n different states",
         "Kind of end state",
         "Cues, %",
         (_rows_for_csv(census, names),),
@@ -65,7 +65,7 @@ def _shares_plot(census: Census, names: Sequence[str]) -> Plot:
         labels=tuple(labels),
         x_ticks=named_ticks([*map(str.capitalize, _KIND_COLOURS), "No rest"]),
         y_ticks=tuple((share, str(share)) for share in (0, 50, 100)),
-        y_range=(0, 122),
+        y_range=(0, 132),
     )
 
 

@@ -162,9 +162,21 @@ def padded(arrays: Sequence[Array], margin: float) -> Range:
     return low - spare, high + spare
 
 
+class TickName(str):
+    """A name cut to fit an axis. A table of the numbers gives it `whole`."""
+
+    whole: str
+
+
 def named_ticks(names: Sequence[str], longest: int = 14, key: int = 0) -> Ticks:
     """A tick for each name, at 0, 1, 2… The one at `key` survives any thinning."""
-    ticks = tuple((index, shortened(name, longest)) for index, name in enumerate(names))
+    firsts = [name.partition(" → ")[0] for name in names]
+    heads = [shortened(name, longest) for name in firsts]
+    tails = [shortened(name[::-1], longest)[::-1] for name in firsts]
+    labels = [TickName(text) for text in max(heads, tails, key=lambda texts: len(set(texts)))]
+    for label, name in zip(labels, names, strict=True):
+        label.whole = name
+    ticks = tuple(enumerate(labels))
     return ticks[key:] + ticks[:key]
 
 

@@ -111,7 +111,7 @@ class _Typesetter:
         return natural if isinstance(chart, Table) else 0.6 * natural
 
     def sheet_layout(self, sheet: Sheet, width: float, height: float) -> SheetLayout:
-        return lay_out_sheet(sheet, width, height, self.line, self.measure, scrolls=False)
+        return lay_out_sheet(sheet, width, height, self.line, self.measure, squeezed=True)
 
     def natural_height(self, chart: Chart, width: float) -> float:
         if isinstance(chart, Table):
@@ -120,7 +120,7 @@ class _Typesetter:
             tile = min(width / max(chart.columns, 1), 13 * self.line)
             rows = zip(chart.aspects, chart.caption_lines, strict=True)
             wanted = sum(aspect * tile + (lines + 0.6) * self.line for aspect, lines in rows)
-            return self.sheet_layout(chart, width, wanted).height
+            return 1.001 * lay_out_sheet(chart, width, wanted, self.line, self.measure).height
         if isinstance(chart, Surface):
             return min(0.85 * width, 4.5)
         if chart.square:

@@ -90,7 +90,7 @@ def lay_out_sheet(
     height: float,
     line: float,
     measure: Measure,
-    scrolls: bool = True,
+    squeezed: bool = False,
 ) -> SheetLayout:
     """The largest tiles that fit in `height`, or else the smallest legible ones, which run over."""
     gap = 0.45 * line
@@ -118,7 +118,7 @@ def lay_out_sheet(
     size = fitting_size(across)
     if size < 1.9 * line:
         across = math.ceil(columns / math.ceil(columns / most))
-        size = min(room / across - gap, max(least, 3 * line) if scrolls else 1.9 * line)
+        size = min(room / across - gap, 1.9 * line if squeezed else max(least, 3 * line))
     blocks = math.ceil(columns / across)
     across = math.ceil(columns / blocks)
     pitch = min(room / across, max(size, least) + gap * (1 + size / (6 * line)))

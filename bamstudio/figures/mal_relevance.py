@@ -17,7 +17,7 @@ from bamstudio.figures.charts import (
     shortened,
 )
 from bamstudio.mal.relevance import Inequality, RelevanceResult, Space
-from bamstudio.project.mal_letters import as_grid
+from bamstudio.patterns.coding import binarise
 
 _SPACES = ("Inputs", "Settled")
 
@@ -36,7 +36,7 @@ def representations_plate(result: RelevanceResult, most: int = 52) -> Plate:
         nearest = labels[space.decisions[index]]
         right = nearest == labels[result.sources[index]]
         caption = "✓ " * right + shortened(str(nearest), 8)
-        return Tile(as_grid(space.images[index]), caption, "" if right else "wrong")
+        return Tile(binarise(space.images[index]), caption, "" if right else "wrong")
 
     rows = tuple(
         (name, tuple(tile(space, index) for index in shown))

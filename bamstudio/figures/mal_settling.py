@@ -20,7 +20,7 @@ from bamstudio.figures.charts import (
 from bamstudio.figures.mal_ground import FORCES
 from bamstudio.mal.presets import Elastic, Preset
 from bamstudio.mal.run import Frame, Run
-from bamstudio.project.mal_letters import as_grid
+from bamstudio.patterns.coding import binarise
 from bamstudio.project.mal_runs import Settling
 
 MOST_LETTERS_SHOWN = 26
@@ -191,9 +191,9 @@ def score_plot(run: Run, letters: Array) -> Plot:
 def answer_plate(settling: Settling) -> Plate:
     run, letters = settling.run, shown_letters(settling.run)
     tiles = (
-        Tile(as_grid(run.image), "Input"),
-        Tile(as_grid(run.state), "Settled"),
-        Tile(as_grid(run.letters[run.winner]), f"Stored {_name(run, run.winner)}"),
+        Tile(binarise(run.image), "Input"),
+        Tile(binarise(run.state), "Settled"),
+        Tile(binarise(run.letters[run.winner]), f"Stored {_name(run, run.winner)}"),
     )
     sheet = Sheet("", (("", tiles[: 2 if run.answer is None else 3]),))
     plots = [distance_plot(run, letters)]

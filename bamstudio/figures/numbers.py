@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from bamstudio.core.files import as_cell
-from bamstudio.figures.charts import Chart, Plate, Plot, Sheet, Surface, Table, Ticks
+from bamstudio.figures.charts import Chart, Plate, Plot, Sheet, Surface, Table, TickName, Ticks
 
 _Block = tuple[str, dict[str, Any]]  # a series' name, and its columns
 
 
 def _named(places: Any, ticks: Ticks | None) -> Any:
     """Names in place of positions, where each position has one."""
-    names = dict(ticks or ())
+    names = {place: text.whole for place, text in ticks or () if isinstance(text, TickName)}
     return [names[place] for place in places] if all(p in names for p in places) else places
 
 

@@ -85,10 +85,7 @@ def run_energy_plot(run: RecallRun) -> Plot:
 
 
 def _bar_ticks(run: RecallRun, shown: Array, heights: Array, longest: int) -> Ticks:
-    names = [
-        f"v{index + 1}" if run.stock.learned else run.memory.names[index].partition(" → ")[0]
-        for index in shown
-    ]
+    names = [f"v{index + 1}" if run.stock.learned else run.memory.names[index] for index in shown]
     return named_ticks(names, longest, int(np.abs(heights).argmax()))
 
 

@@ -76,7 +76,7 @@ def _palette(samples: list[Image.Image]) -> Image.Image:
     shares = {Image.Quantize.MEDIANCUT: 160, Image.Quantize.MAXCOVERAGE: 96}
     found = [(sheet.quantize(n, way).getpalette() or [])[: 3 * n] for way, n in shares.items()]
     colours = np.concatenate(found).reshape(-1, 3).astype(np.uint8)
-    colours[colours.min(axis=1) >= 252] = 255  # Pillow matches coarsely, and would dull the white
+    colours[colours.min(axis=1) >= 249] = 255  # Pillow matches coarsely, and would dull the white
     palette = Image.new("P", (1, 1))
     palette.putpalette(colours.tobytes())
     return palette

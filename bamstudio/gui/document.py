@@ -11,6 +11,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from bamstudio.core.errors import InputError
 from bamstudio.gui.widgets.gesture import gesture
 from bamstudio.project.document import Project
+from bamstudio.project.memo import forget_all
 from bamstudio.project.records import same
 
 
@@ -57,6 +58,7 @@ class Document(QObject):
 
     def open(self, project: Project, path: Path | None = None) -> None:
         self.project, self.path = project, path
+        forget_all()  # a data folder may have changed, and the last project's results are spent
         self.history.clear()
         self.opened.emit()
         self.changed.emit()

@@ -55,6 +55,10 @@ class ProjectFiles(QObject):
                 self.take(Project.load(path), path)
 
     def step_example(self, way: int) -> None:
+        """An example that has only had its settings tried out goes with no question."""
+        mine, first = self._document.project, Project.load(examples()[self._example])
+        if self._document.path is None and mine.handiwork() == first.handiwork():
+            self._document.history.setClean()
         self.open(examples()[(self._example + way) % len(examples())])
 
     def save(self) -> bool:

@@ -32,6 +32,7 @@ class Lane(QObject):
     def __init__(self, parent: QObject, activity: str = "Working") -> None:
         super().__init__(parent)
         self.activity = activity  # what the window says while it runs; "" keeps it quiet
+        self.inputs: Any = None
         self.busy = False
         self.done = 0.0
         self.started = 0.0
@@ -50,8 +51,15 @@ class Lane(QObject):
         self._pool.submit(self._run, job, self._generation)
         self._set_busy(True)
 
+    def update(self, inputs: object, job: Job) -> None:
+        """Submit the job, unless the last one had these inputs and was not cancelled."""
+        if inputs != self.inputs:
+            self.submit(job)
+            self.inputs = inputs
+
     def cancel(self) -> None:
         self._generation += 1
+        self.inputs = None
         self._set_busy(False)
 
     def stop(self) -> None:

@@ -1,6 +1,6 @@
 """The menu bar. Every command is here."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -49,7 +49,7 @@ class Menus(QObject):
         self._window = window
         self.workspace: Workspace | None = None
         files, transfers, looks = window.files, window.transfers, window.appearance
-        do, bar = partial(command, window), window.menuBar()
+        do, bar = self._command, window.menuBar()
         self.export = do("&Export figure…", transfers.export_figure, keys="Ctrl+E")
         self.recent = QMenu("Open &recent", window)
         self.recent.aboutToShow.connect(self._list_recent)
@@ -109,6 +109,13 @@ class Menus(QObject):
         ]
         _fill(bar.addMenu("&Help"), assistance)
 
+    def _command(self, text: str, run: Callable[[], object], keys: str = "") -> QAction:
+        def finish_and_run() -> None:
+            self._window.finish_typing()
+            run()
+
+        return command(self._window, text, finish_and_run, keys=keys)
+
     def follow(self, label: str, workspace: Workspace) -> None:
         """Two menus belong to the workspace on show, so that only its shortcuts are live."""
         self.workspace = workspace
@@ -137,6 +144,7 @@ class Menus(QObject):
             self._add_opener(self.examples, project.title, path).setToolTip(tooltip(project.note))
 
     def _add_opener(self, menu: QMenu, text: str, path: Path) -> QAction:
-        action = command(menu, _plain(text), partial(self._window.files.open, path))
+        action = self._command(_plain(text), partial(self._window.files.open, path))
+        action.setParent(menu)
         menu.addAction(action)
         return action

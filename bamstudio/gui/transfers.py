@@ -97,7 +97,7 @@ class Transfers(QObject):
                 self.done.emit(f"Wrote {path.name}")
 
     def copy_script(self) -> None:
-        from bamstudio.project.outputs import as_python
+        from bamstudio.project.scripts import as_python
 
         with self._document.refusals():
             QApplication.clipboard().setText(as_python(self._document.project))

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QSignalBlocker, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QMainWindow, QStackedWidget
 
 from bamstudio.gui.activity import Activity
 from bamstudio.gui.appearance import Appearance
+from bamstudio.gui.dialogs.asking import ask
 from bamstudio.gui.document import Document
 from bamstudio.gui.files import ProjectFiles
 from bamstudio.gui.keyboard import KeyboardFocus
@@ -20,7 +21,7 @@ from bamstudio.gui.transfers import Transfers
 from bamstudio.gui.widgets.basics import GAP, Banner, button, column, command, holder, row, tab_bar
 from bamstudio.gui.workspace import Workspace
 from bamstudio.project.document import SUFFIX, WORKSPACES, WorkspaceName
-from bamstudio.project.experiment_cases import brought_back
+from bamstudio.project.experiment_cases import brought_back, letters_brought_back, own_work
 
 
 class Window(QMainWindow):
@@ -40,8 +41,8 @@ class Window(QMainWindow):
         self.activity = Activity()
         self.tabs = tab_bar("Workspace", list(WORKSPACES.values()))
         self.note, self.problem = Banner(), Banner("bad")
-        self.bring_back = command(self, "&Bring back my pairs", self._bring_back)
-        self._bring_back_button = button(self.bring_back, "Bring back my pairs")
+        self.bring_back = command(self, "&Bring back my work", self._bring_back)
+        self._bring_back_button = button(self.bring_back, "Bring back my work")
         self._note_is_for = ""  # the workspace that the project's note speaks of
         self._noted = ""
         self._stack = QStackedWidget()
@@ -104,13 +105,19 @@ class Window(QMainWindow):
             self.activity.watch(workspace.lanes)
             with QSignalBlocker(self.tabs):
                 self.tabs.setCurrentIndex(list(WORKSPACES).index(name))
-        has_aside = self.document.project.aside is not None
+        project = self.document.project
+        has_aside = bool(project.mal_aside if name == "mal" else project.aside)
         self.bring_back.setEnabled(has_aside)
-        self._bring_back_button.setVisible(has_aside and name in {"recall", "basins"})
+        self._bring_back_button.setVisible(has_aside and name != "experiments")
         self._show_note()
 
     def _bring_back(self) -> None:
-        self.document.edit("Bring back my pairs", **brought_back(self.document.project))
+        project = self.document.project
+        question = "You have changed these pairs, and the ones kept aside will take their place."
+        if project.workspace == "mal":
+            self.document.edit("Bring back my letters", **letters_brought_back(project))
+        elif own_work(project) is not project or ask(self, question, "Replace them"):
+            self.document.edit("Bring back my pairs", **brought_back(project))
 
     def _introduce(self) -> None:
         self._note_is_for = self.document.project.workspace
@@ -119,7 +126,7 @@ class Window(QMainWindow):
         self._show_title()
 
     def _dismiss_note(self) -> None:
-        self._note_is_for = ""
+        self.document.amend(note="")
 
     def _show_note(self) -> None:
         project = self.document.project
@@ -136,6 +143,11 @@ class Window(QMainWindow):
         theme.dress()
         super().setVisible(visible)
 
+    def finish_typing(self) -> None:
+        """A number or a name that is typed but not yet entered belongs to the project too."""
+        if isinstance(self.focusWidget(), QAbstractSpinBox | QLineEdit):
+            self.setFocus()
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         data = event.mimeData()
         event.setAccepted(event.source() is None and (data.hasText() or data.hasImage()))
@@ -149,6 +161,7 @@ class Window(QMainWindow):
 
     def receive(self, data: QMimeData | None) -> None:
         """Open a dropped or pasted project, or import anything else."""
+        self.finish_typing()
         paths = (
             [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()] if data else []
         )
@@ -158,11 +171,13 @@ class Window(QMainWindow):
             self.transfers.import_data(paths, data)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.finish_typing()
         if not self.files.may_discard():
             event.ignore()
             return
         self.appearance.remember()
         self.hide()  # a worker that is compiling takes a moment to stop
+        self.document.history.blockSignals(True)  # it would signal as it is destroyed
         self.transfers.shut_down()
         for workspace in self.workspaces.values():
             workspace.shut_down()

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bamstudio.core.arrays import Array, frozen
+from bamstudio.core.arrays import Array, frozen, label_array
 from bamstudio.core.errors import InputError, shape_text
 from bamstudio.core.limits import check_size
 from bamstudio.core.work import Progress, chunks, parallel_map, silent
@@ -59,6 +59,8 @@ class MAL:
         check_grid(letters.shape[1])
         if len(letters) > MAX_LETTERS:
             raise InputError(f"Stored letters: {len(letters):,} is past the limit of {MAX_LETTERS}")
+        if labels is not None and not isinstance(labels, Iterable):
+            raise InputError("labels: expected a list with one label for each letter")
         listed = labels.tolist() if isinstance(labels, np.ndarray) else labels
         names = tuple(range(len(letters)) if listed is None else listed)
         if len(names) != len(letters):
@@ -129,8 +131,7 @@ class MAL:
 
     def predict(self, images: ArrayLike, progress: Progress = silent) -> Array:
         """Each image's label. A blank one gets that of the letter with least ink."""
-        mixed = len({type(label) for label in self.labels}) > 1
-        return np.array(self.labels, object if mixed else None)[self.winners(images, progress)]
+        return label_array(self.labels)[self.winners(images, progress)]
 
     @property
     def _model(self) -> PaperModel | ElasticModel:

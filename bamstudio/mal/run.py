@@ -14,7 +14,6 @@ from bamstudio.mal.presets import Elastic, Preset
 from bamstudio.patterns.strokes import ink_cells
 
 By = Literal["particle", "sweep"]
-FORCE_NAMES = ("GF", "RF", "BF")  # along the force axis; each already has its weight α, γ or β
 
 
 class Moves(NamedTuple):
@@ -63,7 +62,6 @@ class Frame:
     forces: Array  # (particles, 3, 2)
     total: Array  # their sum F, (particles, 2)
     stretch: Array  # each bond's length in king's moves, less 1
-    trails: Array  # the two ends of each move so far, (move, 2, 2)
     distances: Array  # Hamming distance to each stored letter
     landscape: Landscape
 
@@ -201,7 +199,6 @@ class Run:
             forces=forces,
             total=forces.sum(axis=1),
             stretch=lengths - 1,
-            trails=self._trails[:move],
             distances=hamming(state > 0, self.letters)[0],
             landscape=self.physics.landscape(sweep),
         )
@@ -224,10 +221,6 @@ class Run:
         """The particles on the occupied cell nearest to a point, if one is within a cell of it."""
         gaps = np.hypot(*(self.positions(index, by) - (x, y)).T)
         return np.flatnonzero(gaps <= gaps.min(initial=1))
-
-    @cached_property
-    def _trails(self) -> Array:
-        return frozen(np.stack([self.moves.origin, self.moves.origin + self.moves.step], axis=1))
 
     def _locate(self, index: int, by: By) -> tuple[int, int]:
         """The moves done at a frame, and the sweep under way."""

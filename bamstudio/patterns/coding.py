@@ -48,7 +48,7 @@ def as_bipolar(values: ArrayLike, what: str, *, allow_unknown: bool = False) -> 
 
 def binarise(values: Array, threshold: float = 0.0) -> Array:
     """+1 above the threshold and −1 elsewhere. At −1, any ink is +1."""
-    return np.where(values > threshold, np.float32(1), np.float32(-1))
+    return np.where(np.asarray(values) > threshold, np.float32(1), np.float32(-1))
 
 
 def is_bipolar(values: Array) -> bool:

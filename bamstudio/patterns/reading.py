@@ -45,7 +45,7 @@ SUFFIXES = (*_READERS, ".gz")
 """How readable files' names end. Put a * before each for a file dialog."""
 
 # A folder's file with one of these endings is surely meant as a pattern, so it is not passed over.
-_UNREADABLE = (".heic", ".avif", ".svg", ".xlsx", ".xls", ".ods")
+_UNREADABLE = (".heic", ".avif", ".xlsx", ".xls", ".ods")
 _CLUTTER = re.compile(r"\.|~\$|__MACOSX$|\$RECYCLE|(readme|licen[cs]e)(\.|$)", re.IGNORECASE)
 _IDX_LABELS = re.compile(r"labels.*(-ubyte|\.idx)(\.gz)?$")
 _PASTED = "pasted"
@@ -56,6 +56,8 @@ def read_patterns(path: PathLike, *, allow_unknown: bool = False, **options: Any
 
     With `allow_unknown`, as for cues, a unit written ? or NaN comes back as NaN.
     """
+    if not isinstance(path, str | os.PathLike):
+        raise InputError("Give the path of one file or folder")
     return read_many([path], ReadOptions(**options), allow_unknown=allow_unknown)
 
 
@@ -83,10 +85,10 @@ def read_many(
         if reader is None:
             endings = ", ".join(_READERS)
             raise InputError(f"{path}: files with this ending are not read; use one of {endings}")
-        stem = Path(path.name.removesuffix(".gz")).stem
+        stem = _legible(Path(path.name.removesuffix(".gz")).stem)
         part = _read(reader, Source(str(path), path, options, allow_unknown), stem)
         if label is not None and part.labels is None:
-            part = replace(part, labels=(label,) * len(part.values))
+            part = replace(part, labels=(_legible(label),) * len(part.values))
         parts.append(part)
         count += len(part.values)
         shape, first_shape = part.values.shape[1:], parts[0].values.shape[1:]
@@ -138,6 +140,10 @@ def _in_natural_order(paths: Iterable[Path]) -> list[Path]:
 
     # Sorting first settles ties such as “a” and “A” the same way on every system.
     return natsorted(sorted(paths), alg=ns.PATH | ns.IGNORECASE)
+
+
+def _legible(name: str) -> str:
+    return os.fsencode(name).decode(errors="replace")
 
 
 def _reader(path: Path) -> _Reader | None:

@@ -77,7 +77,8 @@ class Cue(Record):
         """Without what no longer fits the pairs. `rows` says which old row each new one was."""
         pair = self.pair
         if rows is not None and pair is not None:
-            pair = rows.index(pair) if pair in rows else min(pair, len(rows) - 1)
+            heir = min(pair, len(rows) - 1) if self.drawn is None else None
+            pair = rows.index(pair) if pair in rows else heir
         if pair is not None and not 0 <= pair < len(pairs):
             pair = None
         shape = pairs.side(self.side).shape

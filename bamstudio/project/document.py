@@ -46,7 +46,13 @@ class LearnedVectors(Record):
     digest: str
     v: Vectors
     u: Vectors
-    losses: tuple[float, ...]
+    losses: tuple[float, ...] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _paired(self) -> Self:
+        if not len(self.v) == len(self.u) > 0:
+            raise InputError("v and u need the same number of vectors, and at least one")
+        return self
 
 
 class Project(Record):
@@ -63,6 +69,7 @@ class Project(Record):
     mal: MalState = Field(default_factory=MalState)
     experiments: ExperimentState = Field(default_factory=ExperimentState)
     aside: Aside | None = None
+    mal_aside: tuple[MalState, ...] = ()  # the user's own, latest last, while MAL shows a case
     export: ExportSettings = Field(default_factory=ExportSettings)
 
     @model_validator(mode="before")
@@ -78,6 +85,14 @@ class Project(Record):
             cue = cue.replace(side="x", drawn=None, mask=None)
         fitted = cue.fitted(pairs)
         return {**fields, "pairs": pairs, "model": model, "cue": cue if fitted == cue else fitted}
+
+    def handiwork(self) -> Self:
+        """Only what was drawn, typed or imported, without the settings."""
+        mal = MalState(letters=self.mal.letters.only([0]), source=0, drawn=self.mal.drawn)
+        cue = Cue(side=self.cue.side, drawn=self.cue.drawn) if self.cue.drawn is not None else Cue()
+        return type(self)(
+            pairs=self.pairs, cue=cue, mal=mal, aside=self.aside, mal_aside=self.mal_aside
+        )
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -96,6 +111,10 @@ class Project(Record):
 def examples() -> list[Path]:
     """The bundled projects, in the order of the menu. The first opens at launch."""
     return sorted(dataset("examples").glob(f"*{SUFFIX}"))
+
+
+def is_an_examples(pairs: Pairs) -> bool:
+    return any(pairs == Project.load(path).pairs for path in examples())
 
 
 def is_example(path: PathLike) -> bool:

@@ -19,7 +19,9 @@ def own_work(project: Project) -> Aside | Project:
 def opening(project: Project, case: Case | RecognitionCase) -> dict[str, Any]:
     """The fields of the project that change to show this case."""
     if isinstance(case, RecognitionCase):
-        return {"workspace": "mal", "mal": project.mal.showing(case)}
+        shows_a_case = project.mal_aside and project.mal.meant is not None
+        kept = project.mal_aside if shows_a_case else (*project.mal_aside, project.mal)
+        return {"workspace": "mal", "mal": project.mal.showing(case), "mal_aside": kept}
     own = own_work(project)
     pairs = Pairs.of(case.x, case.y, case.names, ("y",) if case.spelled else ())
     if case.rows:
@@ -54,6 +56,10 @@ def brought_back(project: Project) -> dict[str, Any]:
         **_kept(project.aside or project),
         "aside": project.aside.earlier if project.aside else None,
     }
+
+
+def letters_brought_back(project: Project) -> dict[str, Any]:
+    return {"mal": project.mal_aside[-1], "mal_aside": project.mal_aside[:-1]}
 
 
 def _kept(work: Aside | Project) -> dict[str, Any]:

@@ -1,18 +1,15 @@
 """From a project to the result of a study. The window, figures and commands all come here."""
 
-import math
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from bamstudio.bam.kernels import Kernel
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
-from bamstudio.core.settings import Settings
 from bamstudio.core.work import Progress, silent
 from bamstudio.experiments.capacity import CapacityStudy
 from bamstudio.experiments.study import Study, labelled_data
+from bamstudio.patterns.sets import LabelledData
 from bamstudio.project.document import Project
 from bamstudio.project.experiment_cases import own_work
 from bamstudio.project.experiments import STUDIES, StudyName
@@ -20,7 +17,6 @@ from bamstudio.project.memo import memo
 from bamstudio.project.records import Patterns
 
 Given = tuple[Patterns, Patterns]
-_MOST_BITS_IN_A_SCRIPT = 10**7
 
 
 @dataclass
@@ -33,7 +29,17 @@ class _Work:
 
 
 _work_on = {kind: memo()(lambda study, given: _Work()) for kind in STUDIES.values()}
-_data = memo(size=1)(labelled_data)
+
+
+@memo(size=1)
+def _data(folder: str, seed: int, contents: object, *, progress: Progress) -> LabelledData:
+    return labelled_data(folder, seed, progress)
+
+
+def _contents(folder: str) -> list[tuple[Path, int]]:
+    """What changes when a file is added, removed or saved again."""
+    paths = [path for depth in ("*", "*/*", "*/*/*") for path in Path(folder).glob(depth)]
+    return [(path, path.lstat().st_mtime_ns) for path in sorted(paths)]
 
 
 def inputs_of(project: Project, name: StudyName | None = None) -> tuple[Study, Given | None]:
@@ -47,9 +53,9 @@ def inputs_of(project: Project, name: StudyName | None = None) -> tuple[Study, G
     return study, (own.pairs.x.take(rows), y.take(rows))
 
 
-def _stacks(given: Given) -> tuple[Array, Array]:
+def as_bits(given: Given) -> tuple[Array, Array]:
     if not len(given[0]):
-        raise InputError("The project has no pairs of its own. Import some, or draw them in Recall")
+        raise InputError("No pair of the project's own is switched on. Import some, or see Recall")
     x, y = (side.stack() > 0 for side in given)
     return x, y
 
@@ -65,49 +71,10 @@ def result_of(project: Project, progress: Progress = silent, name: StudyName | N
 
     if work.result is None:
         if given:
-            work.inputs = {"given": _stacks(given)}
+            work.inputs = {"given": as_bits(given)}
         elif (folder := getattr(study, "folder", "")) and not work.inputs:
-            work.inputs = {"data": _data(folder, dict(study)["seed"], progress=progress)}
+            work.inputs = {
+                "data": _data(folder, dict(study)["seed"], _contents(folder), progress=progress)
+            }
         work.result = study.run(watch, so_far=work.so_far, **work.inputs)
     return work.result
-
-
-def _source(value: Any) -> str:
-    """A setting as Python. Kernels are public; other groups pass as dictionaries."""
-    if isinstance(value, tuple):
-        return f"[{', '.join(map(_source, value))}]"
-    if not isinstance(value, Settings):
-        return repr(value)
-    if not isinstance(value, Kernel):
-        return repr(value.model_dump(exclude_defaults=True))
-    return f"bs.{value!r}"
-
-
-def as_python(project: Project) -> str:
-    """A script that repeats the study on show, and leaves its answer in `result`."""
-    study, given = inputs_of(project)
-    usual = type(study)()
-    changed = [(k, v) for k, v in study if v != getattr(usual, k) or k == "seed"]
-    lines = ["import bamstudio as bs", ""]
-    if given:
-        if sum(len(side) * math.prod(side.shape) for side in given) > _MOST_BITS_IN_A_SCRIPT:
-            raise InputError(
-                f"A script holds up to {_MOST_BITS_IN_A_SCRIPT:,} cells. Export the patterns "
-                "instead, and read them with bs.read_patterns"
-            )
-        lines = ["import numpy as np", *lines, "def patterns(shape, code):  # one bit a cell"]
-        lines += [
-            "    bits = np.unpackbits(np.frombuffer(bytes.fromhex(code), np.uint8))",
-            "    return bits[: np.prod(shape)].reshape(shape)",
-            "",
-        ]
-        for side, ink in zip("xy", _stacks(given), strict=True):
-            lines.append(f'{side} = patterns({ink.shape}, "{np.packbits(ink).tobytes().hex()}")')
-    lines += [f"study = bs.{type(study).__name__}("]
-    lines += [f"    {name}={_source(value)}," for name, value in changed]
-    lines += [
-        ")",
-        f"result = study.run({'given=(x, y)' if given else ''})  # also takes executor=...",
-        "print(result.accuracy)",
-    ]
-    return "\n".join(lines) + "\n"

@@ -11,6 +11,7 @@ from bamstudio.core.errors import InputError, NeedsSize, shape_text
 from bamstudio.core.limits import MAX_PATTERNS
 from bamstudio.core.settings import Settings, setting
 from bamstudio.core.work import Progress, portion, silent
+from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.pairing import PAIRINGS, Pairing, pair_up
 from bamstudio.patterns.reading import ReadOptions, read_image_bytes, read_many, read_text
 from bamstudio.patterns.sets import PatternSet
@@ -133,7 +134,10 @@ def _as_pairs(
     project = project.replace(**changes)
     changes["pairs"] = pairs
     if plan.keep:
-        changes["pairs"] = project.pairs.extended(pairs)
+        try:
+            changes["pairs"] = project.pairs.extended(pairs)
+        except InputError as error:
+            raise InputError(f"{error}. Change the size, or do not keep the stored pairs") from None
     else:
         changes |= {"title": "", "note": ""}
     first = len(changes["pairs"]) - len(pairs)
@@ -166,4 +170,4 @@ def _on_mal_grid(patterns: PatternSet, size: int, thin: bool, progress: Progress
     for values in patterns.values:
         progress(len(grids) / len(patterns))
         grids.append(fit_to_grid(values, size) if thin else values)
-    return replace(patterns, values=np.where(np.array(grids) > 0, np.float32(1), np.float32(-1)))
+    return replace(patterns, values=binarise(np.array(grids)))

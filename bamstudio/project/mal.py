@@ -13,8 +13,9 @@ from bamstudio.experiments.recognition import RecognitionCase
 from bamstudio.mal.presets import Elastic, Paper, Preset
 from bamstudio.mal.relevance import RelevanceSettings
 from bamstudio.mal.run import By
+from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.variations import Variation, named_variations, vary
-from bamstudio.project.mal_letters import Letters, alphabet, as_grid, redrawn
+from bamstudio.project.mal_letters import Letters, alphabet, redrawn
 from bamstudio.project.records import Grid, Record
 
 MalView = Literal["settling", "learning", "representations", "distances", "features"]
@@ -82,7 +83,7 @@ class MalState(Record):
 
     def with_input(self, image: Array) -> Self:
         """With this (size, size) image, whose ink is above 0, as the input."""
-        return self.replace(drawn=as_grid(image), meant=None)
+        return self.replace(drawn=binarise(image), meant=None)
 
     def with_letters(self, images: Array, names: Sequence[str]) -> Self:
         """With these (count, size, size) images stored too. They oust letters of the same names."""
@@ -132,7 +133,7 @@ class MalState(Record):
             **{"preset": case.preset.kind, case.preset.kind: case.preset},
             letters=letters.only([standard.names.index(label) for label in case.labels]),
             source=standard.names.index(case.truth),
-            drawn=as_grid(case.image),
+            drawn=binarise(case.image),
             meant=case.truth,
             claim=None,
             view="settling",

@@ -4,29 +4,24 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Self
 
-import numpy as np
 from pydantic import model_validator
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError, shape_text
 from bamstudio.mal.network import MAX_LETTERS
+from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.letters import ALPHABET, template_strokes, templates
 from bamstudio.patterns.strokes import DEFAULT_GRID, Strokes, check_grid, trace
 from bamstudio.project.records import Patterns, PatternsField, Record
-
-
-def as_grid(ink: Array) -> Array:
-    """Ink (above 0) as 1 and the rest as −1, which is how a project and a tile hold it."""
-    return np.where(np.asarray(ink) > 0, np.float32(1), np.float32(-1))
 
 
 def redrawn(grid: Array, size: int) -> Array:
     """The same strokes on a grid of another size."""
     ink = grid > 0
     if template_strokes(ink):
-        return as_grid(templates(size)[(templates(len(ink)) == ink).all(axis=(1, 2)).argmax()])
+        return binarise(templates(size)[(templates(len(ink)) == ink).all(axis=(1, 2)).argmax()])
     strokes = trace(ink)
-    return as_grid(Strokes(strokes.points * (size - 1) / (len(ink) - 1), strokes.lines).draw(size))
+    return binarise(Strokes(strokes.points * (size - 1) / (len(ink) - 1), strokes.lines).draw(size))
 
 
 class Letters(Record):
@@ -49,7 +44,7 @@ class Letters(Record):
 
     @classmethod
     def of(cls, images: Array, names: Sequence[str]) -> Self:
-        grids = Patterns.of(as_grid(images))
+        grids = Patterns.of(binarise(images))
         return cls(names=tuple(names), enabled=(True,) * len(names), images=grids)
 
     def __len__(self) -> int:
@@ -88,7 +83,7 @@ class Letters(Record):
         return self.replace(names=(*self.names[:row], name, *self.names[row + 1 :]))
 
     def painted(self, row: int, ink: Array) -> Self:
-        return self.replace(images=self.images.with_grid(row, as_grid(ink)))
+        return self.replace(images=self.images.with_grid(row, binarise(ink)))
 
     def resized(self, size: int) -> Self:
         check_grid(size)

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress, silent
@@ -78,35 +76,3 @@ def _settling(network: MAL, image: Array, claim: str | None, truth: str | None) 
 @memo()
 def _relevance(network: MAL, settings: RelevanceSettings, *, progress: Progress) -> RelevanceResult:
     return measure_relevance(network, settings, progress)
-
-
-def as_python(project: Project) -> str:
-    """A script that repeats the run on show, and leaves it in `run`."""
-    state, stored = project.mal, stored_patterns(project)
-    size, constants = state.size, state.constants
-
-    def grid(image: Array) -> str:
-        return f'grid("{np.packbits(image > 0).tobytes().hex()}")'
-
-    changed = constants.model_dump(exclude_defaults=True)
-    arguments = [f'preset="{state.preset}"', *(f"{k}={value!r}" for k, value in changed.items())]
-    claim = state.claimed
-    lines = [
-        "import numpy as np",
-        "import bamstudio as bs",
-        "",
-        "def grid(code):  # one bit a cell, row by row",
-        "    bits = np.unpackbits(np.frombuffer(bytes.fromhex(code), np.uint8))",
-        f"    return bits[:{size * size}].reshape({size}, {size}) > 0",
-        "",
-        f"names = {list(stored.names)!r}",
-        "letters = [",
-        *(f"    {grid(letter)}," for letter in stored.values),
-        "]",
-        f"image = {grid(state.image())}",
-        "",
-        f"net = bs.MAL({', '.join(arguments)}).fit(letters, names)",
-        "run = net.settle(image)" if claim is None else f"run = net.verify(image, {claim!r}).run",
-        "print(run.answer, run.distances_before, run.distances_after)",
-    ]
-    return "\n".join(lines) + "\n"

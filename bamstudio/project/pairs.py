@@ -12,7 +12,7 @@ from bamstudio.core.errors import InputError
 from bamstudio.core.limits import MAX_PATTERNS, MAX_UNITS, check_size
 from bamstudio.core.settings import Settings, seed_setting, setting
 from bamstudio.patterns.noise import random_patterns, resample
-from bamstudio.patterns.text import BITS, decode_text, encode_text
+from bamstudio.patterns.text import BITS, UNREADABLE, decode_text, encode_text
 from bamstudio.project.records import Patterns, PatternsField, Record
 
 _NONE = Patterns((), (8, 8))
@@ -100,8 +100,11 @@ class Pairs(Record):
 
     def typed(self, row: int, side: Side, text: str) -> Self:
         """With one pattern set to text. The side grows if the text needs it."""
-        length = max(len(text), self.side(side).shape[0])
-        return self.resized(side, (length, BITS)).painted(row, side, encode_text(text, length))
+        roomy = self.with_room(side, text)
+        return roomy.painted(row, side, encode_text(text, roomy.side(side).shape[0]))
+
+    def with_room(self, side: Side, text: str) -> Self:
+        return self.resized(side, (max(len(text), self.side(side).shape[0]), BITS))
 
     def resized(self, side: Side, shape: tuple[int, int]) -> Self:
         """Pictures stretch to the new shape; text is padded or cut."""
@@ -118,15 +121,23 @@ class Pairs(Record):
             grids = [resample(grid, shape) for grid in patterns]
         return self.replace(**{side: np.reshape(grids, (len(self), *shape))})
 
+    def reads_as_text(self, side: Side) -> bool:
+        patterns = self.side(side)
+        return patterns.shape[1] == BITS and not any(UNREADABLE in decode_text(g) for g in patterns)
+
     def as_text(self, side: Side, on: bool) -> Self:
-        """Read a side as text or not. A picture that is not eight wide gives way to its name."""
+        """Read a side as text or not. Pictures that spell nothing give way to their names."""
         if not on:
             return self.replace(text=tuple(other for other in self.text if other != side))
         patterns: Patterns | Array = self.side(side)
-        if self.side(side).shape[1] != BITS:
-            texts = [name.encode("latin-1", "ignore").decode("latin-1")[:12] for name in self.names]
+        if not self.reads_as_text(side):
+            names = [name.split(" → ")[0 if side == "x" else -1] for name in self.names]
+            texts = [name.encode("latin-1", "ignore").decode("latin-1")[:12] for name in names]
             patterns = np.reshape([encode_text(text, 12) for text in texts], (len(self), 12, BITS))
         return self.replace(**{side: patterns}, text=tuple(sorted({*self.text, side})))
+
+    def has_ink(self, *sides: Side) -> bool:
+        return any(grid.max() > -1 for side in sides for grid in self.side(side))
 
 
 class Shape(Settings):

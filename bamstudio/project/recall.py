@@ -1,7 +1,7 @@
 """From a project to its memory and its recall. The window, figures and commands all come here."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from bamstudio.bam.loops import Form, Stored
 from bamstudio.bam.memory import BAM, Memory
 from bamstudio.bam.methods import METHODS, PAPER_METHODS
 from bamstudio.bam.model import Model
-from bamstudio.bam.trace import Event, Side, Trace, energy_text
+from bamstudio.bam.trace import Event, Side, Trace, energy_text, other
 from bamstudio.bam.training import Training
 from bamstudio.bam.verdict import Ending, Verdict, reachable, reached_by, remedy, stable, verdict
 from bamstudio.core.arrays import Array
@@ -90,7 +90,7 @@ class _AlreadyLearned(Learning):
     def learn(
         self, x: Array, y: Array, form_x: Form, form_y: Form, progress: Progress
     ) -> tuple[Stored, Stored]:
-        if (self.v.shape[1], self.u.shape[1], len(self.v)) != (x.shape[1], y.shape[1], len(self.u)):
+        if (self.v.shape[1], self.u.shape[1]) != (x.shape[1], y.shape[1]):
             raise InputError("The project's learned vectors do not fit its pairs")
         return store(self.v, form_x), store(self.u, form_y)
 
@@ -172,6 +172,28 @@ def _trace(cue: Cue, model: Model, pairs: Pairs, *, memory: Memory, progress: Pr
     return memory.run(cue.side, values, model.method, model.max_steps, model.seed, progress)
 
 
+def _hint(
+    cue: Cue, model: Model, pairs: Pairs, memory: Memory, target: int, success: bool, said: Verdict
+) -> str:
+    """What the verdict cannot know without the pair that the cue came from."""
+    if cue.pair is not None and not pairs.enabled[cue.pair]:
+        return f"The cue came from “{pairs.names[cue.pair]}”, which is switched off."
+    if success:
+        return ""
+    name, answer = memory.names[target], other(cue.side)
+    if not memory.one_layer and not model.one_shot and not model.trains:
+        keys = memory.layers[answer].keys
+        twin = next((n for n, key in enumerate(keys) if key == keys[target] and n != target), None)
+        if twin is not None:
+            return (
+                f"“{name}” and “{memory.names[twin]}” have the same {answer}. Give each its own, "
+                "tick One-shot, or set Layers to “x alone”."
+            )
+    if said.ending == Ending.STORED:
+        return f"The cue came from “{name}”, but this pair pulled harder. {remedy(model)}"
+    return ""
+
+
 def _recall(cue: Cue, model: Model, pairs: Pairs, *, stock: Stock, progress: Progress) -> RecallRun:
     memory = stock.memory
     trace = _trace(cue, model, pairs, memory=memory, progress=progress)
@@ -179,9 +201,8 @@ def _recall(cue: Cue, model: Model, pairs: Pairs, *, stock: Stock, progress: Pro
     has_source = cue.pair is not None and pairs.enabled[cue.pair]
     target = stock.rows.index(cue.pair) if cue.pair is not None and has_source else said.pair
     success = reached_by(memory, model, trace, target)
-    if said.ending == Ending.STORED and not success:
-        hint = f"The cue came from “{memory.names[target]}”, but this pair pulled harder. "
-        said = Verdict(said.ending, said.pair, said.text, hint + remedy(model))
+    if hint := _hint(cue, model, pairs, memory, target, success, said):
+        said = replace(said, hint=hint)
     targets = {
         side: reachable(memory, model, side)[target].reshape(layer.shape)
         for side, layer in memory.layers.items()

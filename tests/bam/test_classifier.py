@@ -164,7 +164,7 @@ def test_answers_ignore_threads_batches_and_later_edits(monkeypatch):
         (lambda: Classifier(seed=-1), "seed"),
         (lambda: Classifier(kernel="rbf"), "not a kernel"),
         (lambda: Classifier(kernel_y=bs.String()), "Labels need"),
-        (lambda: Classifier(kernel=bs.String(), learning="learned"), "needs kernels on vectors"),
+        (lambda: Classifier(kernel=bs.String(), learning="learned"), "only with Hebbian"),
         (lambda: Classifier().predict(np.eye(2)), "empty"),
         (lambda: Classifier().fit([], []), "empty"),
         (lambda: Classifier().fit(np.eye(2), [1]), "2 patterns but 1 labels"),

@@ -182,7 +182,7 @@ def test_training_can_be_cancelled():
 
 
 def test_a_kernel_with_no_gradient_is_refused():
-    with pytest.raises(bs.InputError, match="Learned learning needs kernels on vectors"):
+    with pytest.raises(bs.InputError, match="only with Hebbian"):
         bs.BAM(bs.String(), learning="learned").fit(["a"], ["b"])
 
 

@@ -10,10 +10,10 @@ import numpy as np
 from bamstudio.mal.baselines import nearest_blurred, nearest_raw
 from bamstudio.mal.network import MAL, overlap
 from bamstudio.mal.relevance import RelevanceSettings, measure_relevance
-from bamstudio.patterns.glyphs import FONTS, SANS_FONTS, SERIF_FONTS, font_letters
 from bamstudio.patterns.letters import ALPHABET, templates
 from bamstudio.patterns.strokes import Strokes
 from bamstudio.patterns.variations import named_variations, variation_set
+from tests.patterns.glyphs import FONTS, SANS_FONTS, SERIF_FONTS, font_letters
 
 SEED = 2026  # no constant was tuned on it
 TUNING_FONTS = (*SANS_FONTS[:4], *SERIF_FONTS[:4], "cmtt10")

@@ -47,6 +47,7 @@ def test_recall_prints_json_and_obeys_its_flags(files, capsys):
     [
         (["--kernel", "cubic"], "--kernel: there is no “cubic”"),
         (["--kernel", "rbf:-1"], "--kernel: gamma"),
+        (["--kernel", "polynomial:offset=0,3"], "sets one value twice"),
         (["--method", "magic"], "method"),
         (["--seed", "x"], "--seed"),
         (["--from-y"], "cues.csv: its patterns are 1×6, but those of y.csv are 2×2"),

@@ -14,12 +14,13 @@ from bamstudio.figures.charts import Plot, Sheet
 from bamstudio.figures.experiment_exhibits import BOARDS, EXHIBITS
 from bamstudio.patterns.digits import digit_sample
 from bamstudio.project.experiment_cases import brought_back, opening
-from bamstudio.project.experiment_results import as_python, inputs_of, result_of
+from bamstudio.project.experiment_results import inputs_of, result_of
 from bamstudio.project.experiments import ExperimentState, Focus
 from bamstudio.project.mal_runs import settling_of
 from bamstudio.project.memo import forget_all
 from bamstudio.project.pairs import Pairs
 from bamstudio.project.recall import recall_of
+from bamstudio.project.scripts import as_python
 
 SWEEP = bs.CapacityStudy(load_step=0.9, noise_step=0.2, data_sets=2, probes=2)
 OWN = SWEEP.replace(patterns="given", along="noise", share=0.6, methods=("gradient",))
@@ -189,7 +190,7 @@ def test_a_case_becomes_the_users_own_once_they_add_to_it():
 
 
 def test_own_patterns_that_are_missing_or_folders_that_cannot_be_are_named():
-    with pytest.raises(bs.InputError, match="no pairs of its own"):
+    with pytest.raises(bs.InputError, match="No pair of the project's own"):
         result_of(project_with(OWN).replace(pairs=Pairs()))
     with pytest.raises(bs.InputError, match="name of a folder"):
         bs.Project(experiments={"classification": {"folder": "a\0b"}})
@@ -206,3 +207,12 @@ def test_pairs_aside_survive_when_a_case_is_made_ones_own(tmp_path):
         back = back.replace(**brought_back(back))
         assert back.pairs == expected.pairs
     assert back.aside is None
+
+
+def test_a_changed_data_folder_is_read_again(tmp_path):
+    study = bs.ClassificationStudy(folder=str(tmp_path), codings=("grey",), rules=("nearest",))
+    for count, name in enumerate("abc", 1):
+        (tmp_path / name).mkdir()
+        np.save(tmp_path / name / "images.npy", digit_sample().values[5 * count :][:5])
+        if count > 1:
+            assert len(result_of(project_with(study.replace(gamma=count))).classes) == count

@@ -111,7 +111,7 @@ def test_control_characters_and_other_scripts_still_give_a_valid_svg(tmp_path):
 def test_a_long_run_is_thinned_to_the_chosen_length(tmp_path):
     export(with_export(example("hopfield-letters"), seconds=1, size="column"), tmp_path / "a.gif")
     with Image.open(tmp_path / "a.gif") as film:
-        assert film.n_frames == 12
+        assert film.n_frames == 12 and film.convert("RGB").getpixel((0, 0)) == (255, 255, 255)
 
 
 @pytest.mark.parametrize(
@@ -150,3 +150,22 @@ def test_a_bare_trace_makes_a_figure():
     trace = bs.BAM(bs.Linear()).fit([[1, 0, 1, 0]], [[1, 0]]).recall(x=[1, 0, 1, 1])
     curve = bs.figure(trace, "energy").axes[0].lines[0]
     assert curve.get_ydata()[1:] == pytest.approx(trace.energies)
+
+
+@pytest.mark.parametrize("name", ["weights", "radius", "crosstalk"])
+def test_long_names_are_whole_in_the_numbers_and_distinct_on_the_axis(name, tmp_path):
+    project, names = example("unstable-pair"), [f"photograph_000{n} → other" for n in range(3)]
+    project = with_export(project.replace(pairs=project.pairs.replace(names=names)), figure=name)
+    export(project, tmp_path / "n.csv")
+    assert {row["Pair"] for row in rows_of(tmp_path / "n.csv")} - {""} == set(names)
+    ticks = {text.get_text() for axes in bs.figure(project).axes for text in axes.get_xticklabels()}
+    assert {tick[-2:] for tick in ticks} >= {"00", "01", "02"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_file_name_that_is_not_utf_8_can_be_drawn(tmp_path):
+    Image.new("L", (3, 3)).save(tmp_path / "caf\udce9.png")
+    found = bs.read_patterns(tmp_path)
+    project = bs.Project(pairs=Pairs.of(found.values, found.values, found.names))
+    export(with_export(project, figure="pairs"), tmp_path / "n.svg")
+    assert "caf�" in (tmp_path / "n.svg").read_text("utf-8")

@@ -1,6 +1,5 @@
 """Three whole jobs, as a student, a lecturer and an author would do them."""
 
-
 from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -10,7 +9,6 @@ from bamstudio.gui.theme import LARGE_TEXT_PIXELS
 from bamstudio.gui.tour import STEPS
 from tests.gui.driving import (
     activate,
-    answer,
     choose,
     click,
     menu_command,
@@ -75,7 +73,8 @@ def test_a_lecture_from_the_keyboard(window, files, tmp_path):
         press(window, keys)
         QApplication.processEvents()
         assert window.size().toTuple() == (1280, 720), keys
-    answer("Discard")
+    press(window, "Del")
+    assert len(window.document.project.pairs) == 10
     press(window, "Ctrl+PgDown")
     assert settle(window).document.project.title == "Top half hidden"
 

@@ -1,18 +1,22 @@
+import os
 import subprocess
 import sys
 
 import pytest
 from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import bamstudio as bs
 from bamstudio.gui.dialogs.fault import FaultReporter
+from bamstudio.project.experiment_cases import opening
 from tests.gui.driving import (
     answer,
     click,
     drag,
     example,
     menu_command,
+    named,
     open_window,
     press,
     settle,
@@ -150,3 +154,43 @@ def test_an_unexpected_error_shows_details_and_the_work_survives(window, monkeyp
     reporter.dialog.close()
     press(window, "N")
     assert settle(window).run.cue.seed == 2
+
+
+def test_a_number_or_a_name_that_is_still_being_typed_is_saved(window, files, tmp_path):
+    gamma = window.workspace.model.form.inner["kernel"][bs.RBF].editors["gamma"]
+    gamma.setFocus()
+    gamma.selectAll()
+    QTest.keyClicks(gamma, "0.25")
+    files.append(path := tmp_path / "p.bam")
+    press(window, "Ctrl+S")
+    assert bs.Project.load(path).model.kernel.gamma == 0.25
+    press(window, "F2")
+    QTest.keyClicks(QApplication.focusWidget(), "Half typed")
+    answer("Save")
+    assert window.close() and bs.Project.load(path).pairs.names[5] == "Half typed"
+
+
+def test_quitting_with_unsaved_changes_is_silent(tmp_path):
+    script = """
+from PySide6.QtCore import QTimer
+from bamstudio.gui import app
+from tests.gui.driving import answer
+window = app.open_window(None)
+window.document.edit("Note", note="Unsaved")
+QTimer.singleShot(0, lambda: (answer("Discard"), window.close()))
+app.QApplication.exec()
+"""
+    home = {**os.environ, "BAMSTUDIO_HOME": str(tmp_path)}
+    ran = subprocess.run([sys.executable, "-c", script], env=home, capture_output=True, text=True)
+    assert ran.returncode == 0 and "Traceback" not in ran.stderr
+
+
+def test_a_case_in_mal_keeps_the_users_letters_aside(window):
+    mine = window.document.project.mal.resized(48)
+    window.document.edit("Resize", mal=mine)
+    case = bs.RecognitionStudy((2,), ("mild",), 2).run().case("paper", "mild", 2)
+    for _ in range(2):
+        window.document.edit("Open", **opening(window.document.project, case))
+    assert settle(window).document.project.mal.size == 32
+    click(named(window, "Bring back my work"))
+    assert window.document.project.mal == mine and not window.bring_back.isEnabled()

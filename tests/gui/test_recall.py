@@ -8,6 +8,7 @@ import bamstudio as bs
 from bamstudio.bam.model import PRESETS
 from bamstudio.project.document import examples
 from tests.gui.driving import (
+    answer,
     cell,
     choose,
     click,
@@ -235,3 +236,32 @@ def test_space_plays_after_a_click_but_serves_a_control_reached_with_tab(window)
     QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Backtab)
     press(window, "Space")
     assert not window.document.project.model.one_shot
+
+
+def test_a_drawn_cue_outlives_its_pair_without_taking_another(window):
+    recall = window.workspace
+    stroke(recall.cue.grid, (0, 0), (0, 3))
+    press(window, "Del")
+    assert settle(window).cue.source.whole == "Your own"
+
+
+def test_a_typed_cue_may_be_longer_than_every_stored_name(window):
+    recall = open_example(window, "typos")
+    type_into(recall.cue.text, "The Librarry")
+    assert settle(window).stage.titles["y"].whole == "y:  “555-0195”"
+
+
+def test_a_new_project_explains_blank_answers_and_takes_text(window):
+    press(window, "Ctrl+N")
+    recall = settle(window)
+    for row in range(2):
+        click(named(recall, "Add a pair"))
+        stroke(settle(window).editor.grids["x"], (row, 0), (row, 7))
+    assert "have the same y" in settle(window).stage.detail.whole
+    click(named(recall, "Edit y"))
+    click(named(recall, "Hold text"))
+    assert settle(window).editor.texts["y"].text() == "Pair 2"
+    click(named(recall, "Edit x"))
+    answer("Cancel")
+    click(named(recall, "Hold text"))
+    assert window.document.project.pairs.text == ("y",)

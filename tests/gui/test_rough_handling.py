@@ -3,14 +3,20 @@
 import os
 import random
 import threading
+import time
 
 import numpy as np
 import pytest
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 import bamstudio as bs
+from bamstudio.core.work import silent
+from bamstudio.figures.basin_views import scene_of
+from bamstudio.figures.charts import Plot
 from bamstudio.project.archive import as_plain
+from bamstudio.project.document import WORKSPACES
+from bamstudio.project.mal_runs import settling_of
 from bamstudio.project.memo import forget_all
 from bamstudio.project.recall import recall_of
 from tests.gui.driving import image_folder, press, settle, wait_until
@@ -41,6 +47,8 @@ def without_views(project):
     plain = project.replace(
         workspace="recall",
         learned=None,
+        note="",
+        mal_aside=(),
         basins=project.basins.replace(view="map"),
         mal=project.mal.replace(view="settling", by="sweep"),
         experiments=project.experiments.replace(study="capacity", focus={}),
@@ -48,20 +56,71 @@ def without_views(project):
     return as_plain(plain, arrays := {}), {name: a.tobytes() for name, a in arrays.items()}
 
 
-def assert_recall_is_fresh(window):
-    press(window, "Ctrl+1")
-    recall, project = window.workspace, window.document.project
-    recall.stage.tabs.setCurrentIndex(0)
-    recall.refresh_soon()
-    settle(window).transport.go_to(recall.transport.last)
+def recall_is_fresh(recall, project):
+    if recall.run is None:
+        return "Cancelled" in recall.stage.message.text() or is_refused(recall_of, project)
     forget_all()
-    try:
-        expected = recall_of(project).trace
-    except bs.InputError as error:
-        assert str(error) in recall.stage.message.text()
-    else:
-        assert np.array_equal(recall.stage.layers["x"].tile.values, expected.x)
-    assert np.array_equal(recall.cue.grid.tile.values, project.cue.values(project.pairs))
+    frame, expected = recall.transport.frame, recall_of(project).trace.frames
+    if recall.stage.view:  # Compare and Learning show no frame
+        return np.array_equal(recall.run.trace.frames.units, expected.units)
+    cue = project.cue.values(project.pairs)
+    return np.array_equal(recall.cue.grid.tile.values, cue) and np.array_equal(
+        recall.stage.layers["x"].tile.values, expected.state(frame)["x"]
+    )
+
+
+def basins_is_fresh(basins, project):
+    if basins.scene is None:
+        return "Cancelled" in basins.plate.message.text() or is_refused(scene_of, project, silent)
+    expected = scene_of(project, silent).film.plate(basins.transport.frame)
+    return numbers_in(basins.plate.plate) == numbers_in(expected)
+
+
+def mal_is_fresh(mal, project):
+    if not mal.settling.isVisible():
+        return (
+            project.mal.view != "settling"
+            or mal.resume.isEnabled()
+            or is_refused(settling_of, project)
+        )
+    forget_all()
+    return np.array_equal(mal.settling.scene.run.state, settling_of(project).run.state)
+
+
+def experiments_is_fresh(experiments, project):
+    study = project.experiments.chosen
+    shown = experiments.panel.forms[type(study)].settings
+    return shown == study and (experiments.result is None or experiments.result.study == study)
+
+
+def is_refused(work, *given):
+    with pytest.raises(bs.InputError):
+        work(*given)
+    return True
+
+
+def numbers_in(plate):
+    plots = [chart for chart in plate.charts if isinstance(chart, Plot)]
+    arrays = [part.y for plot in plots for part in plot.series]
+    arrays += [part.heights for plot in plots for part in plot.bars]
+    arrays += [plot.backdrop.values for plot in plots if plot.backdrop]
+    return plate.note, [array.tobytes() for array in arrays]
+
+
+def assert_the_picture_is_fresh(window):
+    """Long work is cancelled, as a user would, so that a round never waits on it."""
+    name, workspace, patience = (
+        window.document.project.workspace,
+        window.workspace,
+        time.monotonic() + 2,
+    )
+    wait_until(lambda: workspace.settled or time.monotonic() > patience)
+    if not workspace.settled:
+        window.activity.cancel.trigger()
+    checks = recall_is_fresh, basins_is_fresh, mal_is_fresh, experiments_is_fresh
+    assert dict(zip(WORKSPACES, checks, strict=True))[name](
+        settle(window), window.document.project
+    ), name
 
 
 def assert_history_is_whole(window, opened):
@@ -83,12 +142,13 @@ def test_random_actions(window, any_files, seed):
         monkey = Monkey(window, 1000 * seed + round_)
         press(window, f"Ctrl+{(seed + round_) % 4 + 1}")
         try:
-            for _ in range(50):
+            for count in range(1, 51):
                 monkey.act()
+                if count % 10 == 0 and not QApplication.activeModalWidget():
+                    assert_the_picture_is_fresh(window)
         finally:
             monkey.stop()
             print(round_, monkey.log)
-        assert_recall_is_fresh(window)
         assert_history_is_whole(window, opened[0])
 
 

@@ -168,3 +168,15 @@ def test_copy_as_python(window):
     press(window, "Ctrl+Shift+C")
     exec(QApplication.clipboard().text(), names := {})
     assert np.array_equal(names["trace"].y, window.workspace.run.trace.y)
+
+
+def test_an_import_replaces_an_example_but_adds_to_ones_own_pairs(window, tmp_path):
+    folder = image_folder(tmp_path / "digits", 2)
+    for count in (2, 4):
+        drop(window, folder)
+        click(ready(window).go_button)
+        assert len(window.document.project.pairs) == count
+    open_example(window, "next-digit")
+    press(window, "I")
+    drop(window, folder)
+    assert ready(window).plan.settings.keep

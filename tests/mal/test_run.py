@@ -20,9 +20,6 @@ def test_each_frame_leads_to_the_next_by_one_recorded_move(run):
         expected = frame.positions.copy()
         expected[frame.mover] += step
         np.testing.assert_array_equal(run.positions(index + 1), expected)
-        np.testing.assert_array_equal(
-            run.frame(index + 1).trails[-1], [frame.positions[frame.mover], expected[frame.mover]]
-        )
 
 
 @pytest.mark.parametrize("by", ["particle", "sweep"])

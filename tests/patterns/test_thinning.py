@@ -3,9 +3,9 @@ import pytest
 from scipy.ndimage import label
 
 from bamstudio.core.errors import InputError
-from bamstudio.patterns.glyphs import font_letters
 from bamstudio.patterns.letters import templates
 from bamstudio.patterns.thinning import fit_to_grid, thin
+from tests.patterns.glyphs import font_letters
 
 AROUND = [(0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1)]
 

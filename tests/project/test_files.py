@@ -126,6 +126,7 @@ def test_a_newer_file_is_refused_by_name(tmp_path):
         (lambda p: p["model"]["kernel"].update(gamma=-1), "gamma"),
         (lambda p: p["model"].update(kernel={"kind": "os.system"}), "kernel"),
         (lambda p: p["pairs"].update(names=["one"]), "differ in count"),
+        (lambda p: p["learned"].update(losses=[]), "losses"),
         (lambda p: p.update(cue=7), "Cue"),
         (lambda p: p.update(surprise=1), "surprise"),
     ],
@@ -162,3 +163,11 @@ def test_damaged_copies_are_refused_or_unharmed(tmp_path, seed):
             assert bs.Project.load(path) == original
         except bs.InputError as error:
             assert str(error).startswith(f"{path}: ")
+
+
+def test_a_read_only_file_is_not_replaced(tmp_path, monkeypatch):
+    example("kosko").save(path := tmp_path / "p.bam")
+    monkeypatch.setattr("os.access", lambda *_: False)  # root may write anything
+    with pytest.raises(bs.InputError, match="read-only"):
+        bs.Project().save(path)
+    assert bs.Project.load(path) == example("kosko")

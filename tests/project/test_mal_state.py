@@ -7,7 +7,8 @@ from bamstudio.mal.presets import Elastic, Paper
 from bamstudio.patterns.letters import ALPHABET, templates
 from bamstudio.project.document import Project
 from bamstudio.project.mal import MalState
-from bamstudio.project.mal_runs import as_python, learning_of, settling_of, stored_patterns
+from bamstudio.project.mal_runs import learning_of, settling_of, stored_patterns
+from bamstudio.project.scripts import as_python
 
 
 def bar(size=32):
@@ -125,7 +126,7 @@ def test_slopes_are_relearned_only_when_they_must_be():
     ],
 )
 def test_the_script_repeats_the_run(state, capsys):
-    project, names = Project(mal=state), {}
+    project, names = Project(mal=state, workspace="mal"), {}
     exec(as_python(project), names)
     run = settling_of(project).run
     assert len(run.moves.step)

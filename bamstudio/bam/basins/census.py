@@ -11,6 +11,7 @@ from bamstudio.bam.model import Model
 from bamstudio.bam.trace import Outcome, Recalls, Side
 from bamstudio.bam.verdict import Ending, judge, judged_sides
 from bamstudio.core.arrays import Array
+from bamstudio.core.confidence import wilson
 from bamstudio.core.settings import Settings, setting
 from bamstudio.core.work import Progress, chunks, portion, silent
 
@@ -49,11 +50,8 @@ class Census:
 
     def interval(self, count: int) -> tuple[float, float]:
         """The 95% Wilson interval of a share; a point if every cue was tried."""
-        share, spread = count / self.cues, 0 if self.exact else 1.96**2 / self.cues
-        half = np.sqrt(spread * share * (1 - share) + spread**2 / 4)
-        return (share + spread / 2 - half) / (1 + spread), (share + spread / 2 + half) / (
-            1 + spread
-        )
+        share = count / self.cues
+        return (share, share) if self.exact else wilson(share, self.cues)
 
 
 def take_census(

@@ -176,7 +176,11 @@ def protocol(result: CapacityResult) -> str:
 
 
 def _caption(result: CapacityResult) -> str:
-    return protocol(result) + " Bands are 95% confidence." * (result.study.along != "grid")
+    at_zero = result.study.along == "noise" and result.noises[0] == 0
+    bands = " Bands are 95% confidence" + ", wider at η = 0, where a pair has just one cue" * bool(
+        at_zero
+    )
+    return protocol(result) + f"{bands}." * (result.study.along != "grid")
 
 
 def capacity_plate(result: CapacityResult, focus: Focus) -> Plate:

@@ -4,8 +4,9 @@ from functools import partial
 
 import numpy as np
 
+from bamstudio.core.confidence import wilson
 from bamstudio.experiments.recognition import METHODS, VARIATIONS, RecognitionResult
-from bamstudio.experiments.study import counted, wilson
+from bamstudio.experiments.study import counted
 from bamstudio.figures.charts import (
     Dash,
     Marker,

@@ -1,7 +1,6 @@
 """The Basins workspace: the terrain of the project's memory."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -13,7 +12,7 @@ from bamstudio.figures.charts import Tile
 from bamstudio.gui.basins.options import BasinOptions
 from bamstudio.gui.document import Document
 from bamstudio.gui.model_panel import ModelPanel
-from bamstudio.gui.widgets.basics import Card, Line, command, row, tab_bar
+from bamstudio.gui.widgets.basics import Card, Line, next_tab, row, tab_bar
 from bamstudio.gui.widgets.plate_view import PlateView
 from bamstudio.gui.widgets.transport import Transport
 from bamstudio.gui.workspace import Workspace
@@ -28,7 +27,6 @@ class BasinsWorkspace(Workspace):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.scene: Scene | None = None
-        self._asked: tuple[Any, ...] = ()
         self._dragging: int | None = None  # a memory on the line
         self._lane = self.lane("Recalling from every cue")
         self.tabs = tab_bar("View", list(VIEWS.values()))
@@ -40,7 +38,7 @@ class BasinsWorkspace(Workspace):
         stage.body.setStretch(1, 1)
         self.arrange(self.options, stage, self.model, [240, 752, 262])
         self.commands = [
-            command(self, "Next view", self._next_view, keys="V"),
+            next_tab(self.tabs),
             None,
             *self.model.commands,
             None,
@@ -66,19 +64,16 @@ class BasinsWorkspace(Workspace):
         self.model.setEnabled(view != "line")
         self.summary.say(project.model.summary() * (view != "line"))
         asked = project.basins, project.pairs, project.model, project.cue
-        if asked != self._asked or self.just_opened:
-            if self.just_opened or self.scene is None or self.scene.view != view:
-                self._show_nothing("Working")
-            self._asked, self.just_opened = asked, False
-            self._lane.submit(partial(scene_of, project))
+        if self.just_opened or self._lane.inputs is None or self._lane.inputs[0].view != view:
+            self.just_opened = False
+            self._lane.cancel()
+            self._show_nothing("Working")
+        self._lane.update(asked, partial(scene_of, project))
 
     def _choose_view(self, index: int) -> None:
         basins, view = self.document.project.basins, list(VIEWS)[index]
         if view != basins.view:
             self.document.amend(basins=basins.replace(view=view))
-
-    def _next_view(self) -> None:
-        self.tabs.setCurrentIndex((self.tabs.currentIndex() + 1) % len(VIEWS))
 
     def _show_scene(self, scene: object) -> None:
         if isinstance(scene, Scene):
@@ -92,7 +87,6 @@ class BasinsWorkspace(Workspace):
             self.plate.show_plate(self.scene.film.plate(frame))
 
     def _show_stopped(self) -> None:
-        self._asked = ()
         self._show_nothing("Cancelled. Change anything to start again")
 
     def _show_nothing(self, message: str) -> None:

@@ -41,6 +41,7 @@ def ask_settings(parent: QWidget, title: str, settings: _Settings) -> _Settings 
     layout.setContentsMargins(14, 12, 14, 12)
     dialog.setLayout(layout)
     dialog.setMinimumWidth(260)
+    next(iter(form.editors.values())).setFocus(Qt.FocusReason.TabFocusReason)  # selects its text
     accepted = dialog.exec()
     dialog.deleteLater()
     return form.settings if accepted else None

@@ -16,6 +16,7 @@ from bamstudio.gui.widgets.basics import Line, Text, button, command, holder, ro
 from bamstudio.gui.widgets.form import Form
 from bamstudio.gui.widgets.plate_view import PlateView
 from bamstudio.patterns.reading import SUFFIXES, ReadOptions
+from bamstudio.project.document import is_an_examples
 from bamstudio.project.importing import Imported, ImportPlan, Origin, forget_files, prepare_import
 
 _MOST_SHOWN = 24
@@ -69,7 +70,7 @@ class ImportDialog(PreviewDialog):
             self.preferences.visit(origin[0])
         self.setWindowTitle(f"Import {_origin_name(origin)}")
         # Work of the user's own is added to; an example is replaced.
-        keep = bool(project.pairs) and not project.title
+        keep = project.pairs.has_ink("x", "y") and not is_an_examples(project.pairs)
         plan = ImportPlan(target="letters" if project.workspace == "mal" else "pairs", keep=keep)
         self.plan.show_settings(plan)
         self.options.show_settings(ReadOptions(binarise=project.model.method != "continuous"))

@@ -17,7 +17,16 @@ from bamstudio.gui.document import Document
 from bamstudio.gui.experiments.focus_bar import FocusBar
 from bamstudio.gui.experiments.panel import StudyPanel
 from bamstudio.gui.experiments.stage import Stage
-from bamstudio.gui.widgets.basics import Banner, Card, button, command, row, tab_bar, tooltip
+from bamstudio.gui.widgets.basics import (
+    Banner,
+    Card,
+    button,
+    command,
+    next_tab,
+    row,
+    tab_bar,
+    tooltip,
+)
 from bamstudio.gui.widgets.gesture import gesture
 from bamstudio.gui.workspace import Workspace
 from bamstudio.project.document import Project
@@ -90,6 +99,7 @@ class ExperimentsWorkspace(Workspace):
         self.open_mistake = command(self, "Open a mistake", self._open_mistake, keys="Ctrl+M")
         self.commands = [
             *self.study_commands.values(),
+            next_tab(self.tabs),
             None,
             *figures,
             self.panel.take,

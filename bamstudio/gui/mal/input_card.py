@@ -26,9 +26,9 @@ from bamstudio.gui.widgets.basics import (
 )
 from bamstudio.gui.widgets.fields import Number, Slider, Words, described
 from bamstudio.gui.widgets.grid_view import GridView
+from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.variations import Variation
 from bamstudio.project.mal import MalState
-from bamstudio.project.mal_letters import as_grid
 
 INPUT, LETTER = range(2)
 _WHOLE_RANGES = {"strays": (0, 20), "thickness": (1, 4)}
@@ -134,7 +134,7 @@ class InputCard(Card):
     def show_state(self, state: MalState) -> None:
         on_input, name = self.tabs.currentIndex() == INPUT, state.letters.names[state.source]
         self.tabs.setTabText(LETTER, f"Edit {shortened(name, 5)}".replace("&", "&&"))
-        self.pad.show_tile(Tile(as_grid(self._drawing(state))))
+        self.pad.show_tile(Tile(binarise(self._drawing(state))))
         self._varying.setVisible(on_input)
         self._naming.setVisible(not on_input)
         self.seed.show_value(state.seed)

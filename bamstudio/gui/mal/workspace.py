@@ -19,7 +19,17 @@ from bamstudio.gui.mal.learning_view import LearningView
 from bamstudio.gui.mal.letters_card import LettersCard
 from bamstudio.gui.mal.relevance_view import PLATES, RelevanceView
 from bamstudio.gui.mal.settling_view import SettlingView
-from bamstudio.gui.widgets.basics import Card, Text, button, column, command, holder, row, tab_bar
+from bamstudio.gui.widgets.basics import (
+    Card,
+    Text,
+    button,
+    column,
+    command,
+    holder,
+    next_tab,
+    row,
+    tab_bar,
+)
 from bamstudio.gui.widgets.transport import Transport
 from bamstudio.gui.workspace import Workspace
 from bamstudio.mal.learning import Learning
@@ -81,6 +91,7 @@ class MalWorkspace(Workspace):
                 command(self, name, partial(editing.look, view=view), keys=key)
                 for view, (name, key, _) in VIEWS.items()
             ),
+            next_tab(self.tabs),
             self.resume,
             None,
             *self.letters.commands,

@@ -128,8 +128,8 @@ class CuePanel(Card):
 
     def _type(self, text: str) -> None:
         with self._document.refusals():
-            cue = self._cue.typed(self._document.project.pairs, text)
-            self._document.edit("Type the cue", cue=cue)
+            pairs = self._document.project.pairs.with_room(self._cue.side, text)
+            self._document.edit("Type the cue", pairs=pairs, cue=self._cue.typed(pairs, text))
 
     def _clear(self) -> None:
         blank = self._document.project.pairs.blank(self._cue.side)

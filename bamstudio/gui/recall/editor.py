@@ -10,7 +10,7 @@ from bamstudio.bam.trace import Side
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import shape_text
 from bamstudio.figures.charts import Tile
-from bamstudio.gui.dialogs.asking import ask_settings
+from bamstudio.gui.dialogs.asking import ask, ask_settings
 from bamstudio.gui.document import Document
 from bamstudio.gui.widgets.basics import Card, Text, button, column, command, holder, row
 from bamstudio.gui.widgets.fields import Choice, Slider, Words, described
@@ -139,7 +139,14 @@ class PairEditor(Card):
 
     def _toggle_text(self) -> None:
         on = self._as_text.isChecked()
-        self._edit("Hold text", lambda pairs, row: pairs.as_text(self.side, on))
+        loses_ink = (
+            on and self._pairs.has_ink(self.side) and not self._pairs.reads_as_text(self.side)
+        )
+        question = f"Every {self.side} picture will give way to its pair's name, as text."
+        if loses_ink and not ask(self, question, "Replace them"):
+            self._as_text.setChecked(False)
+        else:
+            self._edit("Hold text", lambda pairs, row: pairs.as_text(self.side, on))
 
     def _resize(self) -> None:
         side = self.side

@@ -172,7 +172,8 @@ class PairPanel(Card):
         return sorted(set(range(len(self._pairs))).difference(rows))
 
     def _delete(self) -> None:
-        if rows := self._selected():
+        # In a lecture the list is hidden, and a stray key would go unnoticed.
+        if self.isVisible() and (rows := self._selected()):
             kept = self._others(rows)
             self._rearrange("Delete", kept, [min(rows[0], len(kept) - 1)])
 

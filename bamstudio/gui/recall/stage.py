@@ -9,7 +9,7 @@ from bamstudio.bam.model import Model
 from bamstudio.bam.trace import Event, Side
 from bamstudio.figures.charts import Key, Sheet
 from bamstudio.figures.recall import candidate_sheet, frame_text, layer_tile
-from bamstudio.gui.widgets.basics import Card, Line, Text, column, command, holder, row, tab_bar
+from bamstudio.gui.widgets.basics import Card, Line, Text, column, holder, next_tab, row, tab_bar
 from bamstudio.gui.widgets.grid_view import GridView
 from bamstudio.gui.widgets.legend import Legend
 from bamstudio.gui.widgets.sheet_view import SheetView, TileArea
@@ -33,7 +33,7 @@ class Stage(Card):
         super().__init__("")
         self.run: RecallRun | None = None
         self.tabs = tab_bar("View", ["Stage", "Compare", "Learning"])
-        self.next_view = command(self, "Next view", self._next_view, keys="V")
+        self.next_view = next_tab(self.tabs)
         self.summary = Line("muted", alignment=Qt.AlignmentFlag.AlignRight)
         sides: tuple[Side, ...] = ("x", "y")
         self.layers = {side: GridView(f"{side} layer", "pick") for side in sides}
@@ -53,7 +53,6 @@ class Stage(Card):
         self._across = layers = row(self._columns["x"], self.arrow, self._columns["y"], spacing=0)
         live = column(layers, self.candidates, self.legend, self.verdict, self.detail, spacing=3)
         live.setStretch(0, 10)
-        live.setStretch(1, 3)
 
         self.sheet = SheetView("Results")
         self.message = Text(_STARTING, "muted", wrap=True)
@@ -78,6 +77,7 @@ class Stage(Card):
         if not model.trains and self.view == LEARNING:
             self.tabs.setCurrentIndex(STAGE)
         self.tabs.setTabVisible(LEARNING, model.trains)
+        self.tabs.updateGeometry()
         self.summary.say(model.summary())
 
     def show_message(self, text: str) -> None:
@@ -96,6 +96,7 @@ class Stage(Card):
         widths = [layer.shape[-1] for layer in run.memory.layers.values()]
         for place, width in enumerate(widths):  # equal cells, unless one layer would dwindle
             self._across.setStretch(2 * place, round(10 * min(width / min(widths), 1.5)))
+        self.candidates.setFixedHeight(round(3.6 * self.fontMetrics().height()) + 6)
         self.candidates.setVisible(bool(run.trace.frames.candidates))
         self._pages.setCurrentWidget(self._live)
 
@@ -131,6 +132,3 @@ class Stage(Card):
             grid.update()
         if self.run:
             self.unit_picked.emit(side, row * self.run.memory.layers[side].shape[-1] + column)
-
-    def _next_view(self) -> None:
-        self.tabs.setCurrentIndex((self.view + 1) % (2 + self.tabs.isTabVisible(LEARNING)))

@@ -9,6 +9,7 @@ from bamstudio.bam.trace import Event, Frames
 from bamstudio.bam.training import Training
 from bamstudio.core.arrays import Array
 from bamstudio.core.work import Progress
+from bamstudio.figures.charts import Plate
 from bamstudio.figures.recall import comparison_plate, training_plate
 from bamstudio.figures.recall_exhibits import learned_plate
 from bamstudio.gui.document import Document
@@ -34,8 +35,12 @@ def pace(frames: Frames) -> Array:
     return np.where(quick, min(0.12, 6 / (quick.sum() + 1)), min(0.7, 7 / ((~quick).sum() + 1)))
 
 
-def _work(project: Project, compare: bool, progress: Progress) -> tuple[RecallRun, Any]:
-    return recall_of(project, progress), comparison_of(project, progress) if compare else None
+def _work(project: Project, view: int, progress: Progress) -> tuple[RecallRun, Plate | None]:
+    """The run, and the plate of any view but the stage."""
+    run = recall_of(project, progress)
+    if view == COMPARE:
+        return run, comparison_plate(comparison_of(project, progress))
+    return run, learned_plate(run.stock) if view == LEARNING else None
 
 
 class RecallWorkspace(Workspace):
@@ -44,7 +49,6 @@ class RecallWorkspace(Workspace):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.run: RecallRun | None = None
-        self._asked: tuple[Any, ...] = ()
         self._replay = False
         self._lane = self.lane("Recalling")
         self.pairs = PairPanel(document, self.lane(""))
@@ -89,7 +93,8 @@ class RecallWorkspace(Workspace):
 
     def refresh(self, project: Project) -> None:
         if self.just_opened:
-            self.just_opened, self._replay, self._asked = False, True, ()
+            self.just_opened, self._replay = False, True
+            self._lane.cancel()
             self.stage.reset()
             self.unit.forget()
             self.pairs.show_pairs(project.pairs, project.model)
@@ -102,9 +107,7 @@ class RecallWorkspace(Workspace):
         self.model.show_model(project.model)
         self.stage.show_model(project.model)
         asked = project.pairs, project.model, project.cue, self.stage.view
-        if asked != self._asked:
-            self._asked = asked
-            self._lane.submit(partial(_work, project, self.stage.view == COMPARE))
+        self._lane.update(asked, partial(_work, project, self.stage.view))
 
     def export_choice(self) -> dict[str, Any]:
         figure = {STAGE: "recall", COMPARE: "compare", LEARNING: "vectors"}[self.stage.view]
@@ -117,8 +120,8 @@ class RecallWorkspace(Workspace):
             self.document.edit("Choose the cue", cue=cue.replace(pair=row))
         self.refresh_soon()
 
-    def _show_run(self, result: tuple[RecallRun, Any]) -> None:
-        before, (run, comparison) = self.run, result
+    def _show_run(self, result: tuple[RecallRun, Plate | None]) -> None:
+        before, (run, plate) = self.run, result
         self.run = run
         if run.stock.learned and run.stock.learned is not self.document.project.learned:
             self.document.amend(learned=run.stock.learned)
@@ -126,14 +129,12 @@ class RecallWorkspace(Workspace):
         self.model.show_notes(run.memory.notes)
         self.stage.show_run(run)
         self.unit.show_run(run)
-        if self.stage.view == STAGE:
-            self.plots.show_run(run)
+        if plate:
+            self._show_plate(plate)
         else:
-            self._show_plate(
-                comparison_plate(comparison) if comparison else learned_plate(run.stock)
-            )
+            self.plots.show_run(run)
         frames = run.trace.frames
-        on_stage = self.stage.view == STAGE
+        on_stage = plate is None
         is_new = before is not None and gesture.current is None and before.occasion != run.occasion
         self.transport.load(
             pace(frames) if on_stage else np.zeros(0),
@@ -149,7 +150,7 @@ class RecallWorkspace(Workspace):
 
     def _show_training(self, training: object) -> None:
         if isinstance(training, Training):
-            pairs, model = self._asked[:2]
+            pairs, model = self._lane.inputs[:2]
             shapes = [pairs.x.shape, pairs.x.shape if model.wiring == "itself" else pairs.y.shape]
             epochs = model.learning.epochs
             self._show_plate(
@@ -166,7 +167,6 @@ class RecallWorkspace(Workspace):
             )
 
     def _show_stopped(self) -> None:
-        self._asked = ()
         self._show_nothing("Cancelled. Change anything to recall again")
 
     def _show_nothing(self, message: str) -> None:

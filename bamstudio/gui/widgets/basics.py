@@ -161,6 +161,16 @@ def tab_bar(name: str, labels: Sequence[str]) -> QTabBar:
     return bar
 
 
+def next_tab(bar: QTabBar) -> QAction:
+    """The command that goes round a workspace's views."""
+
+    def step() -> None:
+        shown = [index for index in range(bar.count()) if bar.isTabVisible(index)]
+        bar.setCurrentIndex(shown[(shown.index(bar.currentIndex()) + 1) % len(shown)])
+
+    return command(bar, "Next view", step, keys="V")
+
+
 class Card(QFrame):
     """A panel. `tools` stand at the right of its heading."""
 

@@ -151,7 +151,7 @@ class PlotView(QWidget):
         height = max(self.canvas.height() - above - below, 10)
         y_ticks = plot.y_ticks
         if y_ticks is None:
-            y_ticks = round_ticks(ranges[1], min(6, int(height / (2 * line))))
+            y_ticks = round_ticks(ranges[1], min(6, max(3, int(height / (2 * line)))))
         widest = max((measure(text) for _, text in y_ticks), default=0)
         before = (widest + 8 + (line + 3) * bool(plot.y_label)) * plot.axes
         width = max(self.canvas.width() - before - after, 10)
