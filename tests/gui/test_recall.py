@@ -254,13 +254,14 @@ def test_a_typed_cue_may_be_longer_than_every_stored_name(window):
 def test_a_new_project_explains_blank_answers_and_takes_text(window):
     press(window, "Ctrl+N")
     recall = settle(window)
-    for row in range(2):
+    for row in range(3):
         click(named(recall, "Add a pair"))
         stroke(settle(window).editor.grids["x"], (row, 0), (row, 7))
+    click_row(recall.pairs, 0)  # ties decide which of the three survive; this one does not
     assert "have the same y" in settle(window).stage.detail.whole
     click(named(recall, "Edit y"))
     click(named(recall, "Hold text"))
-    assert settle(window).editor.texts["y"].text() == "Pair 2"
+    assert settle(window).editor.texts["y"].text() == "Pair 1"
     click(named(recall, "Edit x"))
     answer("Cancel")
     click(named(recall, "Hold text"))
