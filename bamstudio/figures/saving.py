@@ -12,9 +12,10 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from bamstudio.core.errors import InputError
-from bamstudio.core.work import Progress, silent
+from bamstudio.core.work import Progress
 from bamstudio.figures.charts import Film, Plate
 from bamstudio.figures.draw import WIDTHS, draw
+from bamstudio.figures.gif_colours import indexed
 from bamstudio.project.export import ExportSettings
 
 FRAMES_A_SECOND = 12.5  # 80 ms, which a GIF's hundredths of a second can hold
@@ -70,26 +71,14 @@ def _picture(figure: Figure, dpi: float) -> Image.Image:
     return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
 
 
-def _palette(samples: list[Image.Image]) -> Image.Image:
-    """One palette for the whole film: common colours for grounds, and rare ones for thin lines."""
-    sheet = Image.fromarray(np.vstack([np.asarray(sample) for sample in samples]))
-    shares = {Image.Quantize.MEDIANCUT: 160, Image.Quantize.MAXCOVERAGE: 96}
-    found = [(sheet.quantize(n, way).getpalette() or [])[: 3 * n] for way, n in shares.items()]
-    colours = np.concatenate(found).reshape(-1, 3).astype(np.uint8)
-    colours[colours.min(axis=1) >= 249] = 255  # Pillow matches coarsely, and would dull the white
-    palette = Image.new("P", (1, 1))
-    palette.putpalette(colours.tobytes())
-    return palette
-
-
 def write_gif(
     film: Film, style: ExportSettings, settings: str, path: Path, progress: Progress
 ) -> None:
-    palette = _palette(list(_pictures(film, style, [0, film.frames // 2, film.frames - 1], silent)))
-    pictures = [
-        picture.quantize(palette=palette, dither=Image.Dither.NONE)
-        for picture in _pictures(film, style, kept_frames(film.frames, style.seconds), progress)
-    ]
+    frames = kept_frames(film.frames, style.seconds)
+    pictures = []
+    for picture in indexed(_pictures(film, style, frames, lambda done, *_: progress(0.9 * done))):
+        pictures.append(picture)
+        progress(0.9 + 0.1 * len(pictures) / len(frames))
     delays = [10 * round(100 * style.seconds / len(pictures))] * len(pictures)
     delays[-1] += round(1000 * _LAST_FRAME_SECONDS)
     options: Any = {"duration": delays, "loop": 0, "comment": settings}

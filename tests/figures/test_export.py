@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from matplotlib.text import Text
-from PIL import Image
+from PIL import Image, ImageColor
 
 import bamstudio as bs
 from bamstudio.core.work import Cancelled
@@ -111,7 +111,17 @@ def test_control_characters_and_other_scripts_still_give_a_valid_svg(tmp_path):
 def test_a_long_run_is_thinned_to_the_chosen_length(tmp_path):
     export(with_export(example("hopfield-letters"), seconds=1, size="column"), tmp_path / "a.gif")
     with Image.open(tmp_path / "a.gif") as film:
-        assert film.n_frames == 12 and film.convert("RGB").getpixel((0, 0)) == (255, 255, 255)
+        assert film.n_frames == 12
+
+
+def test_a_gif_keeps_the_colours_of_the_screen(tmp_path):
+    export(with_export(example("next-digit"), seconds=1, font=9), tmp_path / "a.gif")
+    with Image.open(tmp_path / "a.gif") as film:
+        film.seek(4)
+        frame = film.convert("RGB")
+    assert frame.getpixel((0, 0)) == (255, 255, 255)
+    shown = {colour for _, colour in frame.getcolors()}
+    assert {ImageColor.getrgb(LIGHT["ink"]), ImageColor.getrgb(LIGHT["paper"])} <= shown
 
 
 @pytest.mark.parametrize(
