@@ -17,14 +17,20 @@ def _channels(packed: NDArray[np.uint32]) -> Array:
     return packed.view(np.uint8).reshape(-1, 4)[:, :3].astype(float)
 
 
-def _palette(colours: Array, counts: Array) -> Array:
-    """Takes in turn the colour whose pixels are worst served by those taken so far."""
+def _palette(colours: Array, counts: Array) -> tuple[Array, NDArray[np.uint8]]:
+    """The palette, and each colour's nearest entry in it.
+
+    Takes in turn the colour whose pixels are worst served by those taken so far.
+    """
     taken: list[Array] = []
     errors = np.full(len(colours), 3 * 255.0**2)
+    nearest = np.zeros(len(colours), np.uint8)
     while len(taken) < _COLOURS and errors.any():
         taken.append(colours[np.argmax(counts * errors)])
-        errors = np.minimum(errors, ((colours - taken[-1]) ** 2).sum(axis=1))
-    return np.array(taken)
+        distances = ((colours - taken[-1]) ** 2).sum(axis=1)
+        nearest[distances < errors] = len(taken) - 1
+        errors = np.minimum(errors, distances)
+    return np.array(taken), nearest
 
 
 def indexed(pictures: Iterable[Image.Image]) -> Iterator[Image.Image]:
@@ -38,9 +44,8 @@ def indexed(pictures: Iterable[Image.Image]) -> Iterator[Image.Image]:
         waiting.append((pixels.shape, zlib.compress(pixels.tobytes(), 1)))
 
     known = np.array(sorted(counts), np.uint32)
-    colours = _channels(known)
-    palette = _palette(colours, np.array([counts[colour] for colour in known.tolist()]))
-    nearest = np.array([((palette - c) ** 2).sum(axis=1).argmin() for c in colours], np.uint8)
+    weights = np.array([counts[colour] for colour in known.tolist()])
+    palette, nearest = _palette(_channels(known), weights)
     for shape, stored in waiting:
         pixels = np.frombuffer(zlib.decompress(stored), np.uint32).reshape(shape)
         result = Image.fromarray(nearest[np.searchsorted(known, pixels)])
