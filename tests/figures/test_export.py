@@ -111,7 +111,7 @@ def test_control_characters_and_other_scripts_still_give_a_valid_svg(tmp_path):
 def test_a_long_run_is_thinned_to_the_chosen_length(tmp_path):
     export(with_export(example("hopfield-letters"), seconds=1, size="column"), tmp_path / "a.gif")
     with Image.open(tmp_path / "a.gif") as film:
-        assert film.n_frames == 12
+        assert film.n_frames == 12 and film.convert("RGB").getpixel((0, 0)) == (255, 255, 255)
 
 
 def test_a_gif_keeps_the_colours_of_the_screen(tmp_path):
