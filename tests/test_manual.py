@@ -5,8 +5,8 @@ from typing import get_args
 import pytest
 
 import bamstudio as bs
-from bamstudio.bam.kernels import AnyKernel
-from bamstudio.bam.learning import AnyLearning
+from bamstudio.memories.kernels import AnyKernel
+from bamstudio.memories.learning import AnyLearning
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -36,7 +36,7 @@ def test_links_lead_somewhere(page):
 
 def test_every_public_name_loads_and_is_in_the_manual():
     manual = "".join(page.read_text("utf-8") for page in PAGES)
-    for name in bs.__all__:
+    for name in set(bs.__all__) - {"__version__"}:
         assert getattr(bs, name).__name__ == name and name in manual
 
 

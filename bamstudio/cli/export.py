@@ -5,13 +5,14 @@ from typing import Annotated, Any
 
 import typer
 
+from bamstudio.charts.catalogue import CATALOGUE
 from bamstudio.cli.flags import with_flags
-from bamstudio.figures import catalogue
 from bamstudio.project.document import Project
 from bamstudio.project.export import ExportSettings
+from bamstudio.render import exporting
 
 _STYLE = [name for name in ExportSettings.model_fields if name not in {"figure", "format"}]
-_FIGURES = f"One of {', '.join(catalogue.CATALOGUE)}."
+_FIGURES = f"One of {', '.join(CATALOGUE)}."
 
 
 @with_flags("style", ExportSettings, _STYLE)
@@ -25,4 +26,4 @@ def export(
     """Write a figure or an animation. What no flag sets is as the project last exported it."""
     loaded = Project.load(project)
     chosen = loaded.export.replace(figure=figure.lower() or loaded.export.figure, **style)
-    catalogue.export(loaded.replace(export=chosen), out)
+    exporting.export(loaded.replace(export=chosen), out)

@@ -8,7 +8,8 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import typer
 
 from bamstudio.core.errors import InputError
-from bamstudio.core.settings import Settings, alternatives
+from bamstudio.core.parts import alternatives
+from bamstudio.core.settings import Settings
 
 _Command = Callable[..., None]
 

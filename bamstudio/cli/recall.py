@@ -10,12 +10,12 @@ import typer
 from rich.console import Console
 from rich.table import Table
 
-from bamstudio.bam.memory import Memory
-from bamstudio.bam.model import Model
-from bamstudio.bam.trace import Side, Trace, energy_text
-from bamstudio.bam.verdict import verdict
 from bamstudio.cli.flags import with_flags
 from bamstudio.core.errors import InputError, shape_text
+from bamstudio.memories.memory import Memory
+from bamstudio.memories.model import Model
+from bamstudio.memories.trace import Side, Trace, energy_text
+from bamstudio.memories.verdict import verdict
 from bamstudio.patterns.pairing import pair_up
 from bamstudio.patterns.reading import ReadOptions, read_many
 from bamstudio.patterns.sets import PatternSet

@@ -10,24 +10,24 @@ from rich import progress as bars
 from rich import table as grids
 from rich.console import Console
 
+from bamstudio.charts.data import ChartGrid, Table
+from bamstudio.charts.studies.capacity import points_charts
+from bamstudio.charts.studies.classification import table_charts
 from bamstudio.cli.flags import with_flags
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress
-from bamstudio.experiments.capacity import CapacityStudy
-from bamstudio.experiments.classification import ClassificationStudy
-from bamstudio.experiments.study import Study
-from bamstudio.figures import catalogue
-from bamstudio.figures.charts import Plate, Table
-from bamstudio.figures.reproduce.claims import VERDICTS, Stage
-from bamstudio.figures.studies.capacity import points_plate
-from bamstudio.figures.studies.classification import table_plate
 from bamstudio.patterns.pairing import pair_up
 from bamstudio.patterns.reading import ReadOptions, read_many
 from bamstudio.project.document import Project
-from bamstudio.project.experiment_results import result_of
 from bamstudio.project.experiments import ExperimentState, Focus
 from bamstudio.project.export import ExportSettings
 from bamstudio.project.pairs import Pairs
+from bamstudio.render import exporting
+from bamstudio.report.claims import VERDICTS, StartSection
+from bamstudio.results.studies import result_of
+from bamstudio.studies.capacity import CapacityStudy
+from bamstudio.studies.classification import ClassificationStudy
+from bamstudio.studies.study import Study
 
 _ENDINGS = (".pdf", ".svg", ".png", ".csv")
 _Out = Annotated[
@@ -38,7 +38,7 @@ _styled = with_flags("style", ExportSettings, ("size", "font", "greyscale", "tit
 
 
 @contextmanager
-def _stages() -> Iterator[Stage]:
+def _stages() -> Iterator[StartSection]:
     """A bar with the time left, which only a terminal sees."""
     columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn()
     console = Console(stderr=True)
@@ -58,16 +58,16 @@ def _stages() -> Iterator[Stage]:
         yield stage
 
 
-def _print(plate: Plate) -> None:
+def _print(chart_grid: ChartGrid) -> None:
     console = Console(markup=False, emoji=False, highlight=False, width=1000)
-    for chart in plate.charts:
+    for chart in chart_grid.charts:
         assert isinstance(chart, Table)
         numbers = (grids.Column(name, justify="right") for name in chart.header[1:])
         table = grids.Table(chart.header[0], *numbers, box=None, pad_edge=False)
         for cells in chart.rows:
             table.add_row(*cells)
         console.print(chart.title, table, "", sep="\n")
-    console.print(plate.note)
+    console.print(chart_grid.note)
 
 
 def _project(study: Study, focus: dict[str, Any], style: dict[str, Any], **fields: Any) -> Project:
@@ -116,9 +116,9 @@ def sweep(
         xs = read_many([x], options)
         pairs = Pairs.of(*pair_up(xs, "two_sets", read_many([y], options) if y else xs))
     project = _project(study, focus, style, pairs=pairs)
-    _print(points_plate(_result(project, out or [])))
+    _print(points_charts(_result(project, out or [])))
     for path in out or []:
-        catalogue.export(project, path)
+        exporting.export(project, path)
 
 
 @_styled
@@ -143,9 +143,9 @@ def classify(
     """Classify a labelled set by each rule, and print the accuracies."""
     study = ClassificationStudy(folder=str(data or ""), **choices)
     project = _project(study, {}, {**style, "figure": figure})
-    _print(table_plate(_result(project, out or []), project.experiments.focus))
+    _print(table_charts(_result(project, out or []), project.experiments.focus))
     for path in out or []:
-        catalogue.export(project, path)
+        exporting.export(project, path)
 
 
 def reproduce(
@@ -159,8 +159,8 @@ def reproduce(
     ] = None,
 ) -> None:
     """Compute both papers' figures and tables, and a page that tests their claims."""
-    from bamstudio.figures.reproduce.page import PAGE
-    from bamstudio.figures.reproduce.report import write_report
+    from bamstudio.report.page import PAGE
+    from bamstudio.report.report import write_report
 
     with _stages() as stage:
         report = write_report(out, data, stage)

@@ -5,6 +5,10 @@ class InputError(ValueError):
     """Input that cannot be used. The message is one line that names the cause."""
 
 
+class PartError(InputError):
+    """A user's own part failed. The message has its name and line."""
+
+
 class NeedsSize(InputError):
     """Patterns that are too large or differ in size. Reading them at `size` would do."""
 

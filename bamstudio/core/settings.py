@@ -1,6 +1,6 @@
 """Declared settings. One declaration drives the form, the flags and the project file."""
 
-from typing import Annotated, Any, Literal, Self, get_args, get_origin
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -33,15 +33,6 @@ def seed_setting(tip: str = "The same seed gives the same result.") -> Any:
     return setting(0, "Seed", tip, low=0, high=MAX_SEED)
 
 
-def alternatives(annotation: Any) -> list[Any]:
-    """The members of a union, however it is nested or annotated."""
-    if get_origin(annotation) is Annotated:
-        return alternatives(get_args(annotation)[0])
-    if get_origin(annotation) in {Literal, tuple} or not get_args(annotation):
-        return [annotation]
-    return [member for part in get_args(annotation) for member in alternatives(part)]
-
-
 def describe(error: ValidationError) -> str:
     """The first fault as one line: its path, then its cause."""
     fault = error.errors()[0]
@@ -53,10 +44,7 @@ def describe(error: ValidationError) -> str:
 
 
 class Settings(BaseModel):
-    """An immutable, validated group of settings.
-
-    Alternatives, such as the kernels, each end with a field `kind: Literal["name"]`.
-    """
+    """An immutable, validated group of settings."""
 
     model_config = ConfigDict(
         frozen=True,
@@ -66,7 +54,7 @@ class Settings(BaseModel):
         defer_build=True,  # keeps start-up quick
     )
 
-    def __init__(self, *in_order: Any, **named: Any) -> None:
+    def __init__(self, /, *in_order: Any, **named: Any) -> None:
         fields = [name for name in type(self).model_fields if name != "kind"]
         if len(in_order) > len(fields):
             raise TypeError(f"{type(self).__name__} takes at most {len(fields)} values")
@@ -75,7 +63,7 @@ class Settings(BaseModel):
         except ValidationError as error:
             raise InputError(describe(error)) from None
 
-    def replace(self, **changes: Any) -> Self:
+    def replace(self, /, **changes: Any) -> Self:
         """A validated copy with some fields changed."""
         return type(self)(**{**dict(self), **changes})
 

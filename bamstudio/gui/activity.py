@@ -8,7 +8,7 @@ from numba.core import event
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
-from bamstudio.gui.jobs import Lane
+from bamstudio.gui.jobs import JobQueue
 from bamstudio.gui.widgets.basics import Text, button, command, configured, row
 
 _PATIENCE_SECONDS = 0.25  # quicker work would only flicker
@@ -36,7 +36,7 @@ def time_left(done: float, elapsed: float) -> str:
 class Activity(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._lanes: Sequence[Lane] = ()
+        self._queues: Sequence[JobQueue] = ()
         self._news, self._news_ends = "", 0.0
         self._compiles = _Compiles()
         event.register("numba:compile", self._compiles)
@@ -61,8 +61,8 @@ class Activity(QWidget):
         line = self.fontMetrics().height()
         return QSize(max(self.window().width() - 38 * line, 0), line + 8)
 
-    def watch(self, lanes: Sequence[Lane]) -> None:
-        self._lanes = lanes
+    def watch(self, queues: Sequence[JobQueue]) -> None:
+        self._queues = queues
         self.refresh()
 
     def say(self, news: str) -> None:
@@ -80,14 +80,14 @@ class Activity(QWidget):
         event.unregister("numba:compile", self._compiles)
 
     def _stop(self) -> None:
-        for lane in self._lanes:
-            if lane.activity:
-                lane.stop()
+        for queue in self._queues:
+            if queue.activity:
+                queue.stop()
 
     def _show(self) -> None:
         now = time.monotonic()
-        busy = [lane for lane in self._lanes if lane.busy and lane.activity]
-        slow = next((lane for lane in busy if now - lane.started > _PATIENCE_SECONDS), None)
+        busy = [queue for queue in self._queues if queue.busy and queue.activity]
+        slow = next((queue for queue in busy if now - queue.started > _PATIENCE_SECONDS), None)
         text = self._news if now < self._news_ends else ""
         if slow and self._compiles.depth:
             text = "Compiling the engine, this once…"

@@ -11,7 +11,7 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 from bamstudio.core.errors import InputError
 from bamstudio.core.files import replacing
 from bamstudio.gui.document import Document
-from bamstudio.gui.jobs import Lane
+from bamstudio.gui.jobs import JobQueue
 from bamstudio.project.document import SUFFIX
 
 Stamp = list[int] | None
@@ -55,8 +55,8 @@ class Autosave(QObject):
         self._document, self._folder, self._stamp = document, folder, stamp
         self._copy = Copy(folder / f"{secrets.token_hex(8)}{SUFFIX}")
         self._lock = self._copy.lock()
-        self.lane = Lane(self, "")
-        self.lane.failed.connect(self._report)
+        self.queue = JobQueue(self, "")
+        self.queue.failed.connect(self._report)
         self._has_reported = False
         self.timer = QTimer(self, singleShot=True, interval=1000 * DELAY_SECONDS)
         self.timer.timeout.connect(self.write)
@@ -86,7 +86,7 @@ class Autosave(QObject):
                 draft.write_text(note, "utf-8")
             project.save(copy.file)
 
-        self.lane.submit(job)
+        self.queue.submit(job)
 
     def _claim_folder(self) -> None:
         try:
@@ -124,7 +124,7 @@ class Autosave(QObject):
 
     def shut_down(self) -> None:
         self.timer.stop()
-        self.lane.close()
+        self.queue.close()
         if self._lock.isLocked():
             self._copy.remove()
             self._lock.unlock()

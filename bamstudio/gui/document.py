@@ -11,8 +11,8 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from bamstudio.core.errors import InputError
 from bamstudio.gui.widgets.gesture import gesture
 from bamstudio.project.document import Project
-from bamstudio.project.memo import forget_all
 from bamstudio.project.records import same
+from bamstudio.results.memo import forget_all
 
 
 class _Edit(QUndoCommand):

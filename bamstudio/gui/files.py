@@ -57,7 +57,7 @@ class ProjectFiles(QObject):
     def step_example(self, way: int) -> None:
         """An example that has only had its settings tried out goes with no question."""
         mine, first = self._document.project, Project.load(examples()[self._example])
-        if self._document.path is None and mine.handiwork() == first.handiwork():
+        if self._document.path is None and mine.without_settings() == first.without_settings():
             self._document.history.setClean()
         self.open(examples()[(self._example + way) % len(examples())])
 

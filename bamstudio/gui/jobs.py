@@ -16,7 +16,7 @@ _REPORT_SECONDS = 0.05
 _LONGEST_HOLD_SECONDS = 0.5
 
 
-class Lane(QObject):
+class JobQueue(QObject):
     """Runs one job at a time. A new job cancels the last, whose answers are then dropped.
 
     A job gets a frozen snapshot by closure, and must touch no widget.

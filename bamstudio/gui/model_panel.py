@@ -4,22 +4,22 @@ from collections.abc import Sequence
 
 from PySide6.QtGui import QAction
 
-from bamstudio.bam.methods import METHODS
-from bamstudio.bam.model import PRESETS, Model, preset_of
 from bamstudio.gui.document import Document
 from bamstudio.gui.widgets.basics import Card, Text, column, command, holder, scrolling
 from bamstudio.gui.widgets.fields import Choice, described
 from bamstudio.gui.widgets.form import Form
+from bamstudio.memories.methods import METHODS
+from bamstudio.memories.model import NAMED_MODELS, Model, name_of
 
 
 class ModelPanel(Card):
     def __init__(self, document: Document) -> None:
         self.preset = described(
-            Choice((name, name) for name in PRESETS), "Preset", "Named systems."
+            Choice((name, name) for name in NAMED_MODELS), "Preset", "Named systems."
         )
         self.preset.setPlaceholderText("Custom")
         self.preset.setMinimumContentsLength(16)
-        for name, preset in PRESETS.items():
+        for name, preset in NAMED_MODELS.items():
             self.preset.describe(name, preset.tip)
         self.form = Form(Model)
         self.formula, self.notes = Text(role="formula", wrap=True), Text(wrap=True)
@@ -48,7 +48,7 @@ class ModelPanel(Card):
         if model == self._shown:
             return
         self._shown = model
-        self.preset.show_value(preset_of(model))
+        self.preset.show_value(name_of(model))
         for name in ("kernel_y", "learning"):
             self.form.show_field(name, not model.one_layer)
         for name, method in METHODS.items():
@@ -67,7 +67,7 @@ class ModelPanel(Card):
             self.show_model(self._model)
 
     def _choose_preset(self, name: str) -> None:
-        self._change(PRESETS[name].applied_to(self._model), "Preset")
+        self._change(NAMED_MODELS[name].applied_to(self._model), "Preset")
 
     def _next_kernel(self) -> None:
         choice = self.form.editors["kernel"]

@@ -11,8 +11,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
+from bamstudio.charts.palette import DARK, LIGHT, Palette
 from bamstudio.core.files import asset
-from bamstudio.figures.palette import DARK, LIGHT, Palette
 
 TEXT_PIXELS = 12
 LARGE_TEXT_PIXELS = 18

@@ -15,7 +15,7 @@ from bamstudio.gui.workspace import Workspace
 
 if TYPE_CHECKING:
     from bamstudio.gui.dialogs.preview import PreviewDialog
-    from bamstudio.project.importing import Origin
+    from bamstudio.results.importing import Origin
 
 
 class Transfers(QObject):
@@ -80,7 +80,7 @@ class Transfers(QObject):
 
     def export_patterns(self) -> None:
         from bamstudio.patterns.writing import SUFFIXES, write_patterns
-        from bamstudio.project.outputs import pattern_sets
+        from bamstudio.results.outputs import pattern_sets
 
         with self._document.refusals():
             sets = pattern_sets(self._document.project)
@@ -97,7 +97,7 @@ class Transfers(QObject):
                 self.done.emit(f"Wrote {path.name}")
 
     def copy_script(self) -> None:
-        from bamstudio.project.scripts import as_python
+        from bamstudio.results.scripts import as_python
 
         with self._document.refusals():
             QApplication.clipboard().setText(as_python(self._document.project))

@@ -20,8 +20,8 @@ from bamstudio.gui.tour import Tour
 from bamstudio.gui.transfers import Transfers
 from bamstudio.gui.widgets.basics import GAP, Banner, button, column, command, holder, row, tab_bar
 from bamstudio.gui.workspace import Workspace
+from bamstudio.project.cases import brought_back, letters_brought_back, own_work
 from bamstudio.project.document import SUFFIX, WORKSPACES, WorkspaceName
-from bamstudio.project.experiment_cases import brought_back, letters_brought_back, own_work
 
 
 class Window(QMainWindow):
@@ -102,7 +102,7 @@ class Window(QMainWindow):
                 self.setFocus()
             self._stack.setCurrentWidget(workspace)
             self.menus.follow(WORKSPACES[name], workspace)
-            self.activity.watch(workspace.lanes)
+            self.activity.watch(workspace.queues)
             with QSignalBlocker(self.tabs):
                 self.tabs.setCurrentIndex(list(WORKSPACES).index(name))
         project = self.document.project

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QHideEvent, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
 
 from bamstudio.gui.document import Document
-from bamstudio.gui.jobs import Lane
+from bamstudio.gui.jobs import JobQueue
 from bamstudio.gui.widgets.basics import GAP, splitter
 from bamstudio.gui.widgets.transport import Transport
 from bamstudio.project.document import Project
@@ -29,7 +29,7 @@ class Workspace(QWidget):
         self.transport: Transport | None = None
         self.commands: list[QAction | None] = []  # its menu; None is a separator
         self.side_panels: list[QWidget] = []  # hidden for a lecture
-        self.lanes: list[Lane] = []
+        self.queues: list[JobQueue] = []
         self.just_opened = True  # the project is new to this workspace, which may then play it
         self._stale = True
         self._soon = QTimer(self, singleShot=True, interval=0)
@@ -44,17 +44,17 @@ class Workspace(QWidget):
         """The export settings that match what is on show. No figure means the first in view."""
         return {"figure": "", "moment": self.transport.moment if self.transport else 1.0}
 
-    def lane(self, activity: str) -> Lane:
-        lane = Lane(self, activity)
-        lane.may_start.clear()  # a worker would hold up the first picture
-        lane.changed.connect(self.activity_changed)
-        self.lanes.append(lane)
-        return lane
+    def queue(self, activity: str) -> JobQueue:
+        queue = JobQueue(self, activity)
+        queue.may_start.clear()  # a worker would hold up the first picture
+        queue.changed.connect(self.activity_changed)
+        self.queues.append(queue)
+        return queue
 
     @property
     def settled(self) -> bool:
         """Whether what is on show is the project as it stands."""
-        return not self._stale and not any(lane.busy for lane in self.lanes)
+        return not self._stale and not any(queue.busy for queue in self.queues)
 
     def arrange(
         self, left: QWidget | None, centre: QWidget, right: QWidget | None, widths: Sequence[int]
@@ -77,10 +77,10 @@ class Workspace(QWidget):
 
     def shut_down(self) -> None:
         self._soon.stop()
-        for lane in self.lanes:
-            lane.cancel()
-        for lane in self.lanes:
-            lane.close()
+        for queue in self.queues:
+            queue.cancel()
+        for queue in self.queues:
+            queue.close()
 
     def refresh_soon(self) -> None:
         self._stale = True
@@ -98,9 +98,9 @@ class Workspace(QWidget):
         self._refresh_if_shown()  # at once, so that no click meets a stale control
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        for lane in self.lanes:
-            if not lane.may_start.is_set():
-                QTimer.singleShot(0, self, lane.may_start.set)
+        for queue in self.queues:
+            if not queue.may_start.is_set():
+                QTimer.singleShot(0, self, queue.may_start.set)
 
     def hideEvent(self, event: QHideEvent) -> None:
         if self.transport:

@@ -19,7 +19,7 @@ _STEPS_PER_REPORT = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Learning:
+class SlopeLearning:
     """`errors[t]` is E after t steps. The rest has an entry for each snapshot, taken at `steps`.
 
     `stable[s, l]` is whether no particle of letter l feels more than φ, with β or without.
@@ -67,8 +67,8 @@ class _Snapshot(NamedTuple):
     strongest: Array  # the largest force in each letter
 
 
-def learn(letters: Array, paper: Paper, progress: Progress = silent) -> Learning:
-    """Descend E, or recall a recent descent. `progress` gets the `Learning` so far."""
+def learn(letters: Array, paper: Paper, progress: Progress = silent) -> SlopeLearning:
+    """Descend E, or recall a recent descent. `progress` gets the `SlopeLearning` so far."""
     lesson = Lesson.of(paper)
     kept = _shelf(letters.tobytes(), letters.shape, lesson)
     if not kept:
@@ -130,9 +130,9 @@ def _strengths(landscape: Landscape, lesson: Lesson, cells: Array, binding: Arra
     return np.maximum(left, np.hypot(*bound.T))
 
 
-def _summarise(snapshots: list[_Snapshot], phi: float) -> Learning:
+def _summarise(snapshots: list[_Snapshot], phi: float) -> SlopeLearning:
     errors, landscapes, strongest = zip(*snapshots, strict=True)
     steps = np.array([len(curve) - 1 for curve in errors])
-    return Learning(
+    return SlopeLearning(
         errors[-1], frozen(steps), landscapes, frozen(np.array(strongest) <= phi + 1e-9)
     )

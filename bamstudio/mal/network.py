@@ -13,7 +13,7 @@ from bamstudio.core.limits import check_size
 from bamstudio.core.work import Progress, chunks, parallel_map, silent
 from bamstudio.mal.elastic import ElasticModel
 from bamstudio.mal.landscape import Landscape
-from bamstudio.mal.learning import Learning
+from bamstudio.mal.learning import SlopeLearning
 from bamstudio.mal.paper import PaperModel
 from bamstudio.mal.presets import Paper, Preset, as_preset
 from bamstudio.mal.run import Run
@@ -50,7 +50,7 @@ class MAL:
     def fit(
         self, images: ArrayLike, labels: Iterable[Any] | None = None, progress: Progress = silent
     ) -> Self:
-        """Store the letters; several may share a label. `progress` gets the `Learning` so far."""
+        """Store the letters; several may share a label. `progress` gets the learning so far."""
         letters = as_bipolar(images, "Stored letters") > 0
         if letters.ndim != 3 or not len(letters) or letters.shape[1] != letters.shape[2]:
             raise InputError(
@@ -84,7 +84,7 @@ class MAL:
         return self._model.labels
 
     @property
-    def learning(self) -> Learning | None:
+    def learning(self) -> SlopeLearning | None:
         """How the slopes were learned; None under `elastic`, which learns nothing."""
         return self._model.learning if isinstance(self._model, PaperModel) else None
 

@@ -6,9 +6,9 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field
 
-from bamstudio.bam.trace import Side
 from bamstudio.core.arrays import Array
 from bamstudio.core.settings import seed_setting, setting
+from bamstudio.memories.trace import Side
 from bamstudio.patterns.noise import add_gaussian, flip_bits, share_of
 from bamstudio.patterns.text import encode_text
 from bamstudio.project.pairs import Pairs

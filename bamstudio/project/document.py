@@ -5,17 +5,17 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from bamstudio.bam.basins.census import CensusSettings
-from bamstudio.bam.basins.line import LineSettings
-from bamstudio.bam.basins.plane import PlaneSettings
-from bamstudio.bam.basins.radius import RadiusSettings
-from bamstudio.bam.model import Model
 from bamstudio.core.errors import InputError
 from bamstudio.core.files import PathLike, dataset
 from bamstudio.core.settings import Settings
+from bamstudio.memories.basins.census import CensusSettings
+from bamstudio.memories.basins.line import LineSettings
+from bamstudio.memories.basins.plane import PlaneSettings
+from bamstudio.memories.basins.radius import RadiusSettings
+from bamstudio.memories.model import Model
 from bamstudio.project.archive import read_archive, write_archive
 from bamstudio.project.cue import Cue
-from bamstudio.project.experiments import Aside, ExperimentState
+from bamstudio.project.experiments import ExperimentState, StashedWork
 from bamstudio.project.export import ExportSettings
 from bamstudio.project.mal import MalState
 from bamstudio.project.pairs import Pairs
@@ -68,7 +68,7 @@ class Project(Record):
     basins: BasinState = Field(default_factory=BasinState)
     mal: MalState = Field(default_factory=MalState)
     experiments: ExperimentState = Field(default_factory=ExperimentState)
-    aside: Aside | None = None
+    aside: StashedWork | None = None
     mal_aside: tuple[MalState, ...] = ()  # the user's own, latest last, while MAL shows a case
     export: ExportSettings = Field(default_factory=ExportSettings)
 
@@ -86,7 +86,7 @@ class Project(Record):
         fitted = cue.fitted(pairs)
         return {**fields, "pairs": pairs, "model": model, "cue": cue if fitted == cue else fitted}
 
-    def handiwork(self) -> Self:
+    def without_settings(self) -> Self:
         """Only what was drawn, typed or imported, without the settings."""
         mal = MalState(letters=self.mal.letters.only([0]), source=0, drawn=self.mal.drawn)
         cue = Cue(side=self.cue.side, drawn=self.cue.drawn) if self.cue.drawn is not None else Cue()

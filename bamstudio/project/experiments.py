@@ -4,18 +4,18 @@ from typing import Literal, Self
 
 from pydantic import Field
 
-from bamstudio.bam.model import Model
-from bamstudio.bam.rules import RULES, Rule
 from bamstudio.core.settings import Settings, setting
-from bamstudio.experiments.association import AssociationStudy
-from bamstudio.experiments.capacity import CapacityStudy
-from bamstudio.experiments.classification import CODINGS, ClassificationStudy, Coding
-from bamstudio.experiments.generation import GenerationStudy
-from bamstudio.experiments.recognition import RecognitionStudy
-from bamstudio.experiments.study import METHOD_LABELS, PaperMethod, Study
+from bamstudio.memories.model import Model
+from bamstudio.memories.rules import RULES, Rule
 from bamstudio.project.cue import Cue
 from bamstudio.project.pairs import Pairs
 from bamstudio.project.records import Record
+from bamstudio.studies.association import AssociationStudy
+from bamstudio.studies.capacity import CapacityStudy
+from bamstudio.studies.classification import CODINGS, ClassificationStudy, Coding
+from bamstudio.studies.generation import GenerationStudy
+from bamstudio.studies.recognition import RecognitionStudy
+from bamstudio.studies.study import METHOD_LABELS, PaperMethod, Study
 
 StudyName = Literal["capacity", "association", "generation", "classification", "recognition"]
 STUDIES: dict[StudyName, type[Study]] = {
@@ -62,7 +62,7 @@ class ExperimentState(Settings):
         return self.replace(study=name, **{name: study})
 
 
-class Aside(Record):
+class StashedWork(Record):
     """The user's own memory, kept whole while Recall shows a case out of a study."""
 
     pairs: Pairs
@@ -70,4 +70,6 @@ class Aside(Record):
     cue: Cue
     note: str
     case_names: tuple[str, ...]  # once the pairs in Recall have other names, they are the user's
-    earlier: "Aside | None" = None  # what was already aside when the user made a case their own
+    earlier: "StashedWork | None" = (
+        None  # what was already aside when the user made a case their own
+    )

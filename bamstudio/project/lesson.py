@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from bamstudio.bam.kernels import RBF
-from bamstudio.bam.model import PRESETS
+from bamstudio.memories.kernels import RBF
+from bamstudio.memories.model import NAMED_MODELS
 from bamstudio.project.cue import Cue
 from bamstudio.project.document import Project
 from bamstudio.project.pairs import Pairs
@@ -18,7 +18,7 @@ _LETTERS = {
 def blank_lesson() -> Project:
     blank = np.full((3, 8, 8), -1)
     pairs = Pairs.of(blank, blank, ["First", "Second", "Third"])
-    return Project(pairs=pairs, model=PRESETS["Hopfield"].model, cue=Cue(pair=0))
+    return Project(pairs=pairs, model=NAMED_MODELS["Hopfield"].model, cue=Cue(pair=0))
 
 
 def draw_letters(project: Project) -> dict[str, object]:

@@ -9,7 +9,6 @@ from pydantic import Field, model_validator
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError, shape_text
 from bamstudio.core.settings import MAX_SEED, setting
-from bamstudio.experiments.recognition import RecognitionCase
 from bamstudio.mal.presets import Elastic, Paper, Preset
 from bamstudio.mal.relevance import RelevanceSettings
 from bamstudio.mal.run import By
@@ -17,9 +16,10 @@ from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.variations import Variation, named_variations, vary
 from bamstudio.project.mal_letters import Letters, alphabet, redrawn
 from bamstudio.project.records import Grid, Record
+from bamstudio.studies.recognition import RecognitionCase
 
 MalView = Literal["settling", "learning", "representations", "distances", "features"]
-Layer = Literal["slopes", "grouping", "particles", "bonds", "trails", "gf", "rf", "bf", "sum"]
+Overlay = Literal["slopes", "grouping", "particles", "bonds", "trails", "gf", "rf", "bf", "sum"]
 _TELLING_SEED = 9  # gives a B that is nearer to A until it settles
 
 
@@ -38,7 +38,9 @@ class MalState(Record):
     claim: str | None = None  # counts only while a stored letter has this name
     view: MalView = "settling"
     by: By = "sweep"  # what one step of playback holds
-    layers: tuple[Layer, ...] = Field(default=("particles", "bonds", "trails", "sum"), max_length=9)
+    layers: tuple[Overlay, ...] = Field(
+        default=("particles", "bonds", "trails", "sum"), max_length=9
+    )
     relevance: RelevanceSettings = Field(default_factory=RelevanceSettings)
 
     @model_validator(mode="after")

@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 from pydantic import model_validator
 
-from bamstudio.bam.trace import Side
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.core.limits import MAX_PATTERNS, MAX_UNITS, check_size
 from bamstudio.core.settings import Settings, seed_setting, setting
+from bamstudio.memories.trace import Side
 from bamstudio.patterns.noise import random_patterns, resample
 from bamstudio.patterns.text import BITS, UNREADABLE, decode_text, encode_text
 from bamstudio.project.records import Patterns, PatternsField, Record

@@ -6,7 +6,7 @@ import bamstudio as bs
 from bamstudio.patterns.digits import digit_sample
 from bamstudio.patterns.noise import add_gaussian
 from bamstudio.patterns.text import decode_text, encode_text
-from scripts.make_examples import PHONE_BOOK
+from tests.project.make_examples import PHONE_BOOK
 
 MONTHS = "January February March April May June July August September October November December"
 

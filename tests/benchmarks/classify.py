@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from bamstudio.bam.classifier import Classifier
 from bamstudio.core.work import thread_count
+from bamstudio.memories.classifier import Classifier
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.labelled import load_labelled
 from tests.benchmarks.timing import best_time

@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 
 import bamstudio as bs
-from bamstudio.bam.classifier import Classifier
-from bamstudio.bam.learning import Learned
+from bamstudio.memories.classifier import Classifier
+from bamstudio.memories.learning import Learned
 from bamstudio.patterns.labelled import load_labelled
 
 FOLDER = Path(__file__).resolve().parents[3] / "shared" / "data"

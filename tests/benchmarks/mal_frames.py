@@ -13,7 +13,7 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QApplication
 
 from bamstudio.patterns.letters import ALPHABET
-from bamstudio.project.mal import Layer, MalState
+from bamstudio.project.mal import MalState, Overlay
 from tests.gui.driving import open_window, pause, settle
 
 TARGET = 60
@@ -48,7 +48,7 @@ def bare_rate(size):
 
 def playback_rate(window, state):
     """Over the moments that playback at 60 frames a second would show, from the start."""
-    window.document.edit("Benchmark", mal=state.replace(layers=get_args(Layer)), workspace="mal")
+    window.document.edit("Benchmark", mal=state.replace(layers=get_args(Overlay)), workspace="mal")
     workspace = settle(window)
     pause(0.3)
     times = np.r_[0, np.cumsum(workspace.settling.scene.seconds())]

@@ -6,11 +6,11 @@ import numpy as np
 from hopfieldkit import HopfieldNetwork
 
 import bamstudio as bs
-from bamstudio.bam.methods import PAPER_METHODS
 from bamstudio.core.work import thread_count
+from bamstudio.memories.methods import PAPER_METHODS
 from bamstudio.patterns.noise import flip_bits
-from tests.bam import reference
 from tests.benchmarks.timing import best_time
+from tests.memories import reference
 
 
 def hopfield(rng):

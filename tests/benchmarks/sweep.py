@@ -9,7 +9,7 @@ import time
 
 import bamstudio as bs
 from bamstudio.core.work import Cancelled
-from bamstudio.experiments.capacity import PAPER_FIGURES, paper_figure
+from bamstudio.studies.capacity import PAPER_FIGURES, paper_figure
 
 LONG_STUDIES = {
     "Fig. 3": paper_figure(3),

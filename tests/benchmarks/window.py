@@ -15,10 +15,10 @@ from PySide6.QtWidgets import QApplication
 
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.digits import digit_sample
-from bamstudio.project.basins import map_of
-from bamstudio.project.memo import forget_all
 from bamstudio.project.pairs import Pairs
-from bamstudio.project.recall import recall_of
+from bamstudio.results.basins import map_of
+from bamstudio.results.memo import forget_all
+from bamstudio.results.recall import recall_of
 from tests.benchmarks.mal_frames import bare_rate, rate
 from tests.benchmarks.timing import best_time
 from tests.gui.driving import open_example, open_window, pause, settle, wait_until

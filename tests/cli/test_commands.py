@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from bamstudio.cli import main
-from bamstudio.figures.catalogue import export
+from bamstudio.render.exporting import export
 from tests.project.projects import example, with_export
 
 

@@ -191,7 +191,7 @@ def ready(window):
     """The import or export dialog, once its preview is up to date."""
     dialog = window.transfers.dialog
     activate(dialog)
-    wait_until(lambda: not dialog.lane.busy)
+    wait_until(lambda: not dialog.queue.busy)
     return dialog
 
 

@@ -18,7 +18,7 @@ pytestmark = pytest.mark.parametrize("name", WORKSPACES)
 @pytest.fixture
 def shown(window, name):
     window.show_workspace(name)
-    wait_until(lambda: window.workspace.lanes[0].started)
+    wait_until(lambda: window.workspace.queues[0].started)
     return window
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtTest import QTest
 
-from bamstudio.bam.verdict import Ending
+from bamstudio.memories.verdict import Ending
 from tests.gui.driving import (
     choose,
     click,
@@ -24,7 +24,7 @@ def test_a_clicked_point_of_the_map_recalls_to_its_colour(window, name):
         press(window, "Ctrl+2")
         click_tab(settle(window).tabs, "Basin map")
         basins = settle(window)
-        view, terrain = basins.plate.views[0], basins.scene.result
+        view, terrain = basins.chart_grid.views[0], basins.scene.result
         cell = terrain.cell_at(*view.data_at((pixel := view.pixel_at(*place)).toPointF()))
         QTest.mouseMove(view.canvas.viewport(), pixel)
         assert np.array_equal(basins.options.cue.tile.values.ravel(), terrain.cue(*cell))
@@ -37,7 +37,7 @@ def test_a_clicked_point_of_the_map_recalls_to_its_colour(window, name):
 
 def test_memories_are_dragged_and_the_ball_is_dropped(window):
     basins = open_example(window, "-even-wells")
-    view = basins.plate.views[0]
+    view = basins.chart_grid.views[0]
     drag(view.canvas, [view.pixel_at(x, -0.2) for x in (0.5, 0.55, 0.6)])
     assert window.document.history.count() == 1
     assert settle(window).scene.result.settings.memories == pytest.approx(
@@ -53,7 +53,7 @@ def test_memories_are_dragged_and_the_ball_is_dropped(window):
 def test_the_census_follows_the_kernel_and_opens_an_end_state(window):
     basins = open_example(window, "spurious-states")
     assert basins.scene.result.attractors[0].kind == "mixture"
-    area, mixture = basins.plate.views[0].area, basins.scene.result.attractors[0]
+    area, mixture = basins.chart_grid.views[0].area, basins.scene.result.attractors[0]
     click(area.viewport(), area.tile_box(area.placing.tiles[0]).center().toPoint())
     run = settle(window).run
     assert run.verdict.ending == Ending.SPURIOUS and np.array_equal(
@@ -71,7 +71,7 @@ def test_the_weight_matrix_builds_up_pair_by_pair(window):
     press(window, "Home")
     pairs = window.document.project.pairs
     assert np.array_equal(
-        basins.plate.plate.charts[0].backdrop.values, np.outer(pairs.y[0], pairs.x[0])
+        basins.chart_grid.chart_grid.charts[0].backdrop.values, np.outer(pairs.y[0], pairs.x[0])
     )
 
 
@@ -81,4 +81,4 @@ def test_long_work_shows_progress_and_can_be_cancelled(window):
     press(window, "Ctrl+2")
     wait_until(window.activity.cancel_button.isVisible)
     click(window.activity.cancel_button)
-    assert "Cancelled" in settle(window).plate.message.text()
+    assert "Cancelled" in settle(window).chart_grid.message.text()

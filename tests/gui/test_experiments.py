@@ -9,7 +9,7 @@ import bamstudio as bs
 from bamstudio.cli import main
 from bamstudio.gui.dialogs import asking
 from bamstudio.patterns.digits import digit_sample
-from bamstudio.project.memo import forget_all
+from bamstudio.results.memo import forget_all
 from tests.gui.driving import (
     choose,
     click,
@@ -36,13 +36,13 @@ def form_of(workspace):
 
 
 def click_point(workspace, chart, series, index):
-    view = workspace.stage.plates.views[chart]
+    view = workspace.stage.chart_grids.views[chart]
     line = view.plot.series[series]
     click(view.canvas.viewport(), view.pixel_at(line.x[index], line.y[index]))
 
 
 def click_tile(workspace, chart, row, column):
-    area = workspace.stage.plates.views[chart].area
+    area = workspace.stage.chart_grids.views[chart].area
     placed = next(it for it in area.placing.tiles if (it.row, it.column) == (row, column))
     click(area.viewport(), area.tile_box(placed).center().toPoint())
 
@@ -71,7 +71,7 @@ def test_a_point_opens_its_case_as_one_undo_step(window):
 def test_pointing_reads_a_point(window):
     show(window, SMALL)
     workspace = settle(window)
-    view = workspace.stage.plates.views[0]
+    view = workspace.stage.chart_grids.views[0]
     line, none = view.plot.series[0], Qt.MouseButton.NoButton
     place = QPointF(view.pixel_at(line.x[2], line.y[2]))
     move = QMouseEvent(QEvent.Type.MouseMove, place, place, none, none, Qt.KeyboardModifier(0))
@@ -83,7 +83,7 @@ def test_a_heat_map_cell_opens_its_case(window):
     show(window, SMALL.replace(along="grid", noise_step=0.25))
     workspace = settle(window)
     choose(workspace.focus_bar.choices["method"], "Stochastic")
-    view = settle(window).stage.plates.views[1]
+    view = settle(window).stage.chart_grids.views[1]
     click(view.canvas.viewport(), view.pixel_at(1, 2))
     project = opened(window, "recall")
     assert (project.model.kernel, project.model.method) == (bs.Polynomial(3), "stochastic")
@@ -96,7 +96,7 @@ def test_cancelling_keeps_the_points_and_offers_to_go_on(window):
     workspace = show(window, study)
     wait_until(lambda: workspace.result and np.isfinite(workspace.result.accuracy).any())
     press(window, "Esc")
-    assert not workspace.study_lane.busy
+    assert not workspace.study_queue.busy
     part = workspace.result.accuracy
     assert np.isnan(part).any()
     choose(workspace.focus_bar.choices["panels"], "Method")
@@ -114,17 +114,17 @@ def test_the_last_change_wins_and_another_project_stops_the_study(window):
     type_into(form_of(workspace).editors["data_sets"], 1)
     assert settle(window).result.study.data_sets == 1
     type_into(form_of(workspace).editors["data_sets"], 150)
-    wait_until(lambda: workspace.study_lane.busy)
+    wait_until(lambda: workspace.study_queue.busy)
     window.document.open(bs.Project())
-    assert not workspace.study_lane.busy
+    assert not workspace.study_queue.busy
 
 
 def test_a_wrong_digit_and_a_wrong_letter_open(window):
     workspace = show(window, bs.ClassificationStudy())
     settle(window)
-    table = workspace.stage.plates.views[0].cells
+    table = workspace.stage.chart_grids.views[0].cells
     click(table.viewport(), table.visualItemRect(table.item(0, 2)).center())
-    assert "BAM, binarised" in settle(window).stage.board.parts[2].chart.title
+    assert "BAM, binarised" in settle(window).stage.clickable.parts[2].chart.title
     click_tile(workspace, 2, 0, 1)
     project, result = opened(window, "recall"), workspace.result
     np.testing.assert_array_equal(project.cue.drawn, result.image(0, result.mistakes(0, 1)[1]))
@@ -145,9 +145,9 @@ def test_a_folder_that_holds_no_data_says_so(window, tmp_path, monkeypatch):
     settle(window)
     click_tab(workspace.tabs, "Generation")
     click(named(settle(window), "Choose…"))
-    assert "expected MNIST's four files" in settle(window).stage.plates.message.text()
+    assert "expected MNIST's four files" in settle(window).stage.chart_grids.message.text()
     click(named(workspace, "Use the sample"))
-    assert "random start" in settle(window).stage.plates.note.text()
+    assert "random start" in settle(window).stage.chart_grids.note.text()
 
 
 def test_two_kernels_on_imported_images_export_as_on_the_command_line(

@@ -10,7 +10,7 @@ from bamstudio.gui.mal import workspace as module
 from bamstudio.patterns.letters import ALPHABET, templates
 from bamstudio.project.document import Project
 from bamstudio.project.mal import MalState
-from bamstudio.project.mal_runs import settling_of
+from bamstudio.results.mal import settling_of
 from tests.gui.driving import (
     choose,
     click,

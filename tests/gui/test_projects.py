@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 import bamstudio as bs
 from bamstudio.gui.dialogs.fault import FaultReporter
-from bamstudio.project.experiment_cases import opening
+from bamstudio.project.cases import opening
 from tests.gui.driving import (
     answer,
     click,
@@ -117,7 +117,7 @@ os._exit(9)
 def test_a_running_windows_autosave_is_left_alone(window, second, tmp_path):
     press(window, "N")
     window.files.autosave.write()
-    wait_until(lambda: not window.files.autosave.lane.busy)
+    wait_until(lambda: not window.files.autosave.queue.busy)
     assert len(list(tmp_path.glob("home/autosave/*.bam"))) == 1
     assert not list(second.files.autosave.abandoned())
 

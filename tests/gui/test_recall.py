@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 import bamstudio as bs
-from bamstudio.bam.model import PRESETS
+from bamstudio.memories.model import NAMED_MODELS
 from bamstudio.project.document import examples
 from tests.gui.driving import (
     answer,
@@ -128,7 +128,7 @@ def test_a_mark_shows_the_unstable_pair_until_a_kernel_rescues_it(window):
 
 def test_every_preset_runs_and_keeps_its_name(window):
     recall = open_example(window, "hopfield-letters")
-    for name in PRESETS:
+    for name in NAMED_MODELS:
         choose(recall.model.preset, name)
         assert settle(window).run and recall.model.preset.currentText() == name
 
@@ -216,7 +216,7 @@ def test_learning_shows_its_loss_while_the_vectors_form(window):
     recall = open_example(window, "learned")
     click_tab(recall.stage.tabs, "Learning")
     epochs = []
-    recall.lanes[0].partial.connect(
+    recall.queues[0].partial.connect(
         lambda _: epochs.append(len(recall.plots.energy.plot.series[0].y))
     )
     type_into(recall.model.form.inner["learning"][bs.Learned].editors["vectors"], 12)

@@ -11,14 +11,14 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 import bamstudio as bs
+from bamstudio.charts.basins.figures import scene_of
+from bamstudio.charts.data import Plot
 from bamstudio.core.work import silent
-from bamstudio.figures.basin_views import scene_of
-from bamstudio.figures.charts import Plot
 from bamstudio.project.archive import as_plain
 from bamstudio.project.document import WORKSPACES
-from bamstudio.project.mal_runs import settling_of
-from bamstudio.project.memo import forget_all
-from bamstudio.project.recall import recall_of
+from bamstudio.results.mal import settling_of
+from bamstudio.results.memo import forget_all
+from bamstudio.results.recall import recall_of
 from tests.gui.driving import image_folder, press, settle, wait_until
 from tests.gui.monkey import Monkey
 
@@ -71,9 +71,11 @@ def recall_is_fresh(recall, project):
 
 def basins_is_fresh(basins, project):
     if basins.scene is None:
-        return "Cancelled" in basins.plate.message.text() or is_refused(scene_of, project, silent)
-    expected = scene_of(project, silent).film.plate(basins.transport.frame)
-    return numbers_in(basins.plate.plate) == numbers_in(expected)
+        return "Cancelled" in basins.chart_grid.message.text() or is_refused(
+            scene_of, project, silent
+        )
+    expected = scene_of(project, silent).film.chart_grid(basins.transport.frame)
+    return numbers_in(basins.chart_grid.chart_grid) == numbers_in(expected)
 
 
 def mal_is_fresh(mal, project):
@@ -99,12 +101,12 @@ def is_refused(work, *given):
     return True
 
 
-def numbers_in(plate):
-    plots = [chart for chart in plate.charts if isinstance(chart, Plot)]
+def numbers_in(chart_grid):
+    plots = [chart for chart in chart_grid.charts if isinstance(chart, Plot)]
     arrays = [part.y for plot in plots for part in plot.series]
     arrays += [part.heights for plot in plots for part in plot.bars]
     arrays += [plot.backdrop.values for plot in plots if plot.backdrop]
-    return plate.note, [array.tobytes() for array in arrays]
+    return chart_grid.note, [array.tobytes() for array in arrays]
 
 
 def assert_the_picture_is_fresh(window):
@@ -155,7 +157,7 @@ def test_random_actions(window, any_files, seed):
 def test_closing_while_busy_leaves_nothing_running(window):
     for number in "234":
         press(window, f"Ctrl+{number}")
-    wait_until(lambda: any(lane.busy for lane in window.workspace.lanes))
+    wait_until(lambda: any(queue.busy for queue in window.workspace.queues))
     assert window.close()
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("bamstudio")]
     assert not [timer for timer in window.findChildren(QTimer) if timer.isActive()]

@@ -159,7 +159,7 @@ def test_an_export_can_fail_or_be_cancelled_without_a_trace(window, files, tmp_p
     (folder := tmp_path / "out").mkdir()
     files.append(folder / "f.gif")
     click(ready(window).go_button)
-    wait_until(lambda: dialog.lane.done > 0)
+    wait_until(lambda: dialog.queue.done > 0)
     click(dialog.cancel_button)
     assert ready(window).isVisible() and not list(folder.iterdir())
 

@@ -6,17 +6,17 @@ import numpy as np
 import pytest
 
 import bamstudio as bs
-from bamstudio.bam.basins.line import survey_line
-from bamstudio.bam.trace import Event, rises
-from bamstudio.bam.verdict import Ending
+from bamstudio.memories.basins.line import survey_line
+from bamstudio.memories.trace import Event, rises
+from bamstudio.memories.verdict import Ending
 from bamstudio.patterns.letters import templates
 from bamstudio.patterns.text import decode_text
 from bamstudio.project import lesson
-from bamstudio.project.basins import census_of
 from bamstudio.project.document import examples
 from bamstudio.project.pairs import Pairs
-from bamstudio.project.recall import recall_of, stability_of
-from scripts.make_examples import every_example
+from bamstudio.results.basins import census_of
+from bamstudio.results.recall import recall_of, stability_of
+from tests.project.make_examples import every_example
 from tests.project.projects import example, with_model
 
 
@@ -96,7 +96,7 @@ def test_grey_digits_return_and_then_blend():
 def test_learned_vectors_name_an_unseen_three():
     project = example("learned")
     run = recall_of(project)
-    assert len(project.pairs) == 400 and len(run.stock.learned.v) == 30
+    assert len(project.pairs) == 400 and len(run.fitted.learned.v) == 30
     assert not any(np.array_equal(x, project.cue.drawn) for x in project.pairs.x)
     assert decode_text(run.trace.y) == "3"
 

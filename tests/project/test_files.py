@@ -12,10 +12,11 @@ from hypothesis import strategies as st
 
 import bamstudio as bs
 from bamstudio.patterns.text import decode_text
-from bamstudio.project import archive, recall
+from bamstudio.project import archive
 from bamstudio.project.document import examples
-from bamstudio.project.memo import forget_all
 from bamstudio.project.pairs import Pairs
+from bamstudio.results import recall
+from bamstudio.results.memo import forget_all
 from tests.project.projects import example
 
 VERSION_1 = Path(__file__).with_name("version-1.bam")  # never remake this file
@@ -63,17 +64,17 @@ def test_a_version_1_file_opens_whole():
     assert project.basins.line.memories == (0.1, 0.9) and project.export.title == "Kept"
     assert project.mal.size == 16 and project.experiments.study == "generation"
     assert project.aside.pairs.names == ("First", "Second")
-    assert recall.stock_of(project).learned is project.learned
+    assert recall.fitted_memory_of(project).learned is project.learned
 
 
 def test_saved_vectors_spare_the_training(tmp_path):
     project = example("learned")
     trained = recall.recall_of(project)
-    project.replace(learned=trained.stock.learned).save(tmp_path / "p.bam")
+    project.replace(learned=trained.fitted.learned).save(tmp_path / "p.bam")
     forget_all()
     reports = []
     reopened = bs.Project.load(tmp_path / "p.bam")
-    recall.stock_of(reopened, lambda *report: reports.append(report))
+    recall.fitted_memory_of(reopened, lambda *report: reports.append(report))
     assert not reports
     assert np.array_equal(recall.recall_of(reopened).trace.x, trained.trace.x)
 

@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 import bamstudio as bs
-from bamstudio.experiments.recognition import RecognitionStudy
 from bamstudio.mal.presets import Elastic, Paper
 from bamstudio.patterns.letters import ALPHABET, templates
 from bamstudio.project.document import Project
 from bamstudio.project.mal import MalState
-from bamstudio.project.mal_runs import learning_of, settling_of, stored_patterns
-from bamstudio.project.scripts import as_python
+from bamstudio.results.mal import learning_of, settling_of, stored_patterns
+from bamstudio.results.scripts import as_python
+from bamstudio.studies.recognition import RecognitionStudy
 
 
 def bar(size=32):

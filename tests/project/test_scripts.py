@@ -4,8 +4,8 @@ import pytest
 import bamstudio as bs
 from bamstudio.project.cue import UNKNOWN
 from bamstudio.project.document import examples
-from bamstudio.project.recall import recall_of
-from bamstudio.project.scripts import as_python
+from bamstudio.results.recall import recall_of
+from bamstudio.results.scripts import as_python
 from tests.project.projects import example, with_model
 
 

@@ -7,18 +7,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from bamstudio.bam.basins.census import EXACT_UNITS, CensusSettings
-from bamstudio.bam.basins.line import EVEN, MAX_MEMORIES, UNEVEN, LineSettings
-from bamstudio.bam.basins.plane import PlaneSettings, three_different
-from bamstudio.bam.basins.radius import RadiusSettings
+from bamstudio.charts.basins.figures import VIEWS
+from bamstudio.charts.data import Tile
 from bamstudio.core.settings import Settings
-from bamstudio.figures.basin_views import VIEWS
-from bamstudio.figures.charts import Tile
 from bamstudio.gui.document import Document
 from bamstudio.gui.widgets.basics import Card, Line, Text, button, column, command, holder, row
 from bamstudio.gui.widgets.fields import Choice
 from bamstudio.gui.widgets.form import Form
 from bamstudio.gui.widgets.grid_view import GridView
+from bamstudio.memories.basins.census import EXACT_UNITS, CensusSettings
+from bamstudio.memories.basins.line import EVEN, MAX_MEMORIES, UNEVEN, LineSettings
+from bamstudio.memories.basins.plane import PlaneSettings, three_different
+from bamstudio.memories.basins.radius import RadiusSettings
 from bamstudio.project.document import Project
 
 _CORNERS = ("first", "second", "third")

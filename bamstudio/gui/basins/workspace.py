@@ -5,15 +5,15 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt
 
+from bamstudio.charts.basins.figures import VIEWS, BasinScene, scene_of
+from bamstudio.charts.basins.terrain import outcome_name
+from bamstudio.charts.data import Tile
 from bamstudio.core.arrays import Array
-from bamstudio.figures.basin_views import VIEWS, Scene, scene_of
-from bamstudio.figures.basins import outcome_name
-from bamstudio.figures.charts import Tile
 from bamstudio.gui.basins.options import BasinOptions
 from bamstudio.gui.document import Document
 from bamstudio.gui.model_panel import ModelPanel
 from bamstudio.gui.widgets.basics import Card, Line, next_tab, row, tab_bar
-from bamstudio.gui.widgets.plate_view import PlateView
+from bamstudio.gui.widgets.chart_grid_view import ChartGridView
 from bamstudio.gui.widgets.transport import Transport
 from bamstudio.gui.workspace import Workspace
 from bamstudio.project.document import Project
@@ -26,15 +26,15 @@ class BasinsWorkspace(Workspace):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.scene: Scene | None = None
+        self.scene: BasinScene | None = None
         self._dragging: int | None = None  # a memory on the line
-        self._lane = self.lane("Recalling from every cue")
+        self._queue = self.queue("Recalling from every cue")
         self.tabs = tab_bar("View", list(VIEWS.values()))
         self.summary = Line("muted", alignment=Qt.AlignmentFlag.AlignRight)
-        self.plate = PlateView("Basins")
+        self.chart_grid = ChartGridView("Basins")
         self.options, self.model = BasinOptions(document), ModelPanel(document)
         self.transport = Transport(noun="Step")
-        stage = Card("", row(self.tabs, self.summary), self.plate)
+        stage = Card("", row(self.tabs, self.summary), self.chart_grid)
         stage.body.setStretch(1, 1)
         self.arrange(self.options, stage, self.model, [240, 752, 262])
         self.commands = [
@@ -46,15 +46,15 @@ class BasinsWorkspace(Workspace):
         ]
 
         self.tabs.currentChanged.connect(self._choose_view)
-        self._lane.finished.connect(self._show_scene)
-        self._lane.partial.connect(self._show_scene)
-        self._lane.failed.connect(self._show_nothing)
-        self._lane.stopped.connect(self._show_stopped)
+        self._queue.finished.connect(self._show_scene)
+        self._queue.partial.connect(self._show_scene)
+        self._queue.failed.connect(self._show_nothing)
+        self._queue.stopped.connect(self._show_stopped)
         self.transport.moved.connect(self._show_frame)
-        self.plate.pressed.connect(self._press)
-        self.plate.dragged.connect(self._drag)
-        self.plate.hovered.connect(self._hover)
-        self.plate.picked.connect(self._pick_attractor)
+        self.chart_grid.pressed.connect(self._press)
+        self.chart_grid.dragged.connect(self._drag)
+        self.chart_grid.hovered.connect(self._hover)
+        self.chart_grid.picked.connect(self._pick_attractor)
 
     def refresh(self, project: Project) -> None:
         view = project.basins.view
@@ -64,11 +64,11 @@ class BasinsWorkspace(Workspace):
         self.model.setEnabled(view != "line")
         self.summary.say(project.model.summary() * (view != "line"))
         asked = project.basins, project.pairs, project.model, project.cue
-        if self.just_opened or self._lane.inputs is None or self._lane.inputs[0].view != view:
+        if self.just_opened or self._queue.inputs is None or self._queue.inputs[0].view != view:
             self.just_opened = False
-            self._lane.cancel()
+            self._queue.cancel()
             self._show_nothing("Working")
-        self._lane.update(asked, partial(scene_of, project))
+        self._queue.update(asked, partial(scene_of, project))
 
     def _choose_view(self, index: int) -> None:
         basins, view = self.document.project.basins, list(VIEWS)[index]
@@ -76,7 +76,7 @@ class BasinsWorkspace(Workspace):
             self.document.amend(basins=basins.replace(view=view))
 
     def _show_scene(self, scene: object) -> None:
-        if isinstance(scene, Scene):
+        if isinstance(scene, BasinScene):
             self.scene = scene
             steps = scene.film.frames - 1
             seconds = 0.03 if scene.view == "line" else min(0.6, 8 / (steps + 1))
@@ -84,7 +84,7 @@ class BasinsWorkspace(Workspace):
 
     def _show_frame(self, frame: int) -> None:
         if self.scene:
-            self.plate.show_plate(self.scene.film.plate(frame))
+            self.chart_grid.show_chart_grid(self.scene.film.chart_grid(frame))
 
     def _show_stopped(self) -> None:
         self._show_nothing("Cancelled. Change anything to start again")
@@ -92,7 +92,7 @@ class BasinsWorkspace(Workspace):
     def _show_nothing(self, message: str) -> None:
         self.scene = None
         self.transport.load(np.zeros(0))
-        self.plate.show_message(f"{message}…" if message == "Working" else f"{message}.")
+        self.chart_grid.show_message(f"{message}…" if message == "Working" else f"{message}.")
         self.options.show_cue(None, "")
 
     def _hover(self, chart: int, x: float, y: float) -> None:

@@ -7,8 +7,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 
+from bamstudio.charts.catalogue import CATALOGUE, figure_in_view
 from bamstudio.core.work import Progress
-from bamstudio.figures.catalogue import CATALOGUE, export, figure_in_view, preview
 from bamstudio.gui.dialogs import asking
 from bamstudio.gui.dialogs.preview import PreviewDialog
 from bamstudio.gui.document import Document
@@ -19,6 +19,7 @@ from bamstudio.gui.widgets.fields import Choice
 from bamstudio.gui.widgets.form import Form
 from bamstudio.project.document import Project
 from bamstudio.project.export import ANIMATED, ExportSettings
+from bamstudio.render.exporting import export, preview
 
 _HABITS = ("format", "size", "font", "greyscale", "dpi", "seconds")  # these outlive a project
 _PREVIEW_DPI = {"column": 200, "page": 150, "slide": 110}
@@ -68,8 +69,8 @@ class ExportDialog(PreviewDialog):
         self.go_button.setText("Export…")
         self.arrange([self.form], self.picture, self.copy_button)
         self.form.edited.connect(self._preview)
-        self.lane.finished.connect(lambda finish: finish())
-        self.lane.failed.connect(self._show_problem)
+        self.queue.finished.connect(lambda finish: finish())
+        self.queue.failed.connect(self._show_problem)
         self.go_button.clicked.connect(self._write)
         self.copy_button.clicked.connect(self._copy)
 
@@ -89,10 +90,10 @@ class ExportDialog(PreviewDialog):
         self._in_view = choice["figure"] or figure_in_view(project)
         figure = self._chosen_for.get(self._in_view, self._in_view)
         self.figures.offer(
-            (name, exhibit.label)
-            for name, exhibit in CATALOGUE.items()
-            if exhibit.workspace == project.workspace
-            and (exhibit.offered(project) or name == figure)
+            (name, figure_kind.label)
+            for name, figure_kind in CATALOGUE.items()
+            if figure_kind.workspace == project.workspace
+            and (figure_kind.offered(project) or name == figure)
         )
         self.form.show_settings(style.replace(**{**choice, "figure": figure}))
         self.picture.show_image(QImage())
@@ -107,25 +108,25 @@ class ExportDialog(PreviewDialog):
 
     def _preview(self) -> None:
         style = self.form.settings
-        exhibit = CATALOGUE[style.figure]
-        if style.format in ANIMATED and exhibit.film is None:
+        figure_kind = CATALOGUE[style.figure]
+        if style.format in ANIMATED and figure_kind.film is None:
             self.form.show_settings(style := style.replace(format="pdf"))
         for name in ANIMATED:
-            reason = "" if exhibit.film else "This figure does not move."
+            reason = "" if figure_kind.film else "This figure does not move."
             self.form.editors["format"].describe(name, reason, not reason)
         moves, is_drawn = style.format in ANIMATED, style.format != "csv"
         for name in ("size", "font", "greyscale", "title", "caption"):
             self.form.show_field(name, is_drawn)
         self.form.show_field("dpi", style.format == "png")
         self.form.show_field("seconds", moves)
-        self.form.show_field("moment", exhibit.has_moment and not moves)
+        self.form.show_field("moment", figure_kind.has_moment and not moves)
         self._set_writing(False)
         self.status.say("")
         self._draw(_PREVIEW_DPI[style.size], self._show_preview)
 
     def _draw(self, dpi: int, then: Any) -> None:
         project = self._project
-        self.lane.submit(
+        self.queue.submit(
             lambda progress: partial(then, QImage.fromData(preview(project, dpi, progress)))
         )
 
@@ -168,7 +169,7 @@ class ExportDialog(PreviewDialog):
             self.preferences.visit(path)
             self._set_writing(True)
             self.status.say(f"Writing {path.name}…")
-            self.lane.submit(job)
+            self.queue.submit(job)
 
     def _finish(self, news: str) -> None:
         style = self.form.settings

@@ -6,18 +6,18 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from bamstudio.charts.data import ChartGrid, Sheet, Tile, shortened
 from bamstudio.core.errors import shape_text
-from bamstudio.figures.charts import Plate, Sheet, Tile, shortened
 from bamstudio.gui.dialogs import asking
 from bamstudio.gui.dialogs.preview import PreviewDialog
 from bamstudio.gui.document import Document
 from bamstudio.gui.preferences import Preferences
 from bamstudio.gui.widgets.basics import Line, Text, button, command, holder, row
+from bamstudio.gui.widgets.chart_grid_view import ChartGridView
 from bamstudio.gui.widgets.form import Form
-from bamstudio.gui.widgets.plate_view import PlateView
 from bamstudio.patterns.reading import SUFFIXES, ReadOptions
 from bamstudio.project.document import is_an_examples
-from bamstudio.project.importing import Imported, ImportPlan, Origin, forget_files, prepare_import
+from bamstudio.results.importing import Imported, ImportPlan, Origin, forget_files, prepare_import
 
 _MOST_SHOWN = 24
 
@@ -40,7 +40,7 @@ class ImportDialog(PreviewDialog):
         self._second: Origin = ()
         self._ready: Imported | None = None
         self.plan, self.options = Form(ImportPlan), Form(ReadOptions)
-        self.preview = PlateView("Preview")
+        self.preview = ChartGridView("Preview")
         files = command(self, "Choose files for y", self._choose_files)
         folder = command(self, "Choose a folder for y", self._choose_folder)
         self._second_name = Line("muted")
@@ -58,8 +58,8 @@ class ImportDialog(PreviewDialog):
         )
         self.plan.edited.connect(self._prepare)
         self.options.edited.connect(self._prepare)
-        self.lane.finished.connect(self._show_result)
-        self.lane.failed.connect(self._show_problem)
+        self.queue.finished.connect(self._show_result)
+        self.queue.failed.connect(self._show_problem)
         self.go_button.clicked.connect(self._apply)
         self.finished.connect(self._release)
 
@@ -95,7 +95,7 @@ class ImportDialog(PreviewDialog):
         self._ready = None
         self.go_button.setEnabled(False)
         given = project, plan, self.options.settings, self._origin, self._second
-        self.lane.submit(partial(prepare_import, *given))
+        self.queue.submit(partial(prepare_import, *given))
 
     def _choose_files(self) -> None:
         self._second = tuple(choose_files(self, self.preferences)) or self._second
@@ -120,7 +120,7 @@ class ImportDialog(PreviewDialog):
             for side, patterns in imported.rows.items()
         )
         title = f"The first {_MOST_SHOWN}" * (len(last) > _MOST_SHOWN)
-        self.preview.show_plate(Plate(((Sheet(title, rows),),)))
+        self.preview.show_chart_grid(ChartGrid(((Sheet(title, rows),),)))
         shapes = " → ".join(shape_text(part.values.shape[1:]) for part in imported.rows.values())
         why = ". Resampled to fit, so check the size" * bool(imported.resized)
         self.status.say(f"{len(last):,} of {imported.found:,} patterns, {shapes}{why}")

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QProgressBar, QPushButton, QWidget
 
 from bamstudio.gui.document import Document
-from bamstudio.gui.jobs import Lane
+from bamstudio.gui.jobs import JobQueue
 from bamstudio.gui.preferences import Preferences
 from bamstudio.gui.widgets.basics import (
     Card,
@@ -24,7 +24,7 @@ class PreviewDialog(QDialog):
     def __init__(self, parent: QWidget, document: Document, preferences: Preferences) -> None:
         super().__init__(parent)
         self.document, self.preferences = document, preferences
-        self.lane = Lane(self)
+        self.queue = JobQueue(self)
         self.status = Text(wrap=True)
         self.status.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.bar = configured(QProgressBar(textVisible=False), accessibleName="Progress")
@@ -32,8 +32,8 @@ class PreviewDialog(QDialog):
         self.cancel_button, self.go_button = QPushButton("Cancel", autoDefault=False), QPushButton()
         self.go_button.setDefault(True)
         self.cancel_button.clicked.connect(self.reject)
-        self.lane.changed.connect(self._show_progress)
-        self.finished.connect(self.lane.cancel)
+        self.queue.changed.connect(self._show_progress)
+        self.finished.connect(self.queue.cancel)
 
     def arrange(self, choices: list[Part], preview: QWidget, *buttons: QPushButton) -> None:
         self.choices = Card("", scrolling(holder(column(*choices, None))))
@@ -53,9 +53,9 @@ class PreviewDialog(QDialog):
         self.open()
 
     def shut_down(self) -> None:
-        self.lane.close()
+        self.queue.close()
 
     def _show_progress(self) -> None:
-        self.bar.setVisible(self.lane.busy)
-        self.bar.setMaximum(100 if self.lane.done else 0)
-        self.bar.setValue(round(100 * self.lane.done))
+        self.bar.setVisible(self.queue.busy)
+        self.bar.setMaximum(100 if self.queue.done else 0)
+        self.bar.setValue(round(100 * self.queue.done))

@@ -6,13 +6,13 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from bamstudio.bam.kernels import RBF, AnyVectorKernel, Exponential, Linear, Polynomial
 from bamstudio.core.settings import Settings, setting
-from bamstudio.experiments.capacity import MAX_KERNELS
-from bamstudio.experiments.study import SAMPLE_NAME
 from bamstudio.gui.dialogs import asking
 from bamstudio.gui.widgets.basics import Text, button, column, command, holder, row, tooltip
 from bamstudio.gui.widgets.form import Form
+from bamstudio.memories.kernels import RBF, AnyVectorKernel, Exponential, Linear, Polynomial
+from bamstudio.studies.capacity import MAX_KERNELS
+from bamstudio.studies.study import SAMPLE_NAME
 
 _SUGGESTED: tuple[AnyVectorKernel, ...] = (
     RBF(),

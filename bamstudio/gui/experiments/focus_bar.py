@@ -6,12 +6,12 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QWidget
 
-from bamstudio.bam.rules import RULES
-from bamstudio.experiments.classification import CODINGS
-from bamstudio.experiments.study import METHOD_LABELS
 from bamstudio.gui.widgets.basics import Text, holder, row
 from bamstudio.gui.widgets.fields import Choice, Number, described
+from bamstudio.memories.rules import RULES
 from bamstudio.project.experiments import ExperimentState, Focus
+from bamstudio.studies.classification import CODINGS
+from bamstudio.studies.study import METHOD_LABELS
 
 
 def _options(state: ExperimentState) -> dict[str, list[tuple[Any, str]]]:

@@ -4,9 +4,6 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from bamstudio.core.errors import shape_text
-from bamstudio.experiments.capacity import PAPER_FIGURES, CapacityStudy, paper_figure
-from bamstudio.experiments.recognition import RecognitionStudy
-from bamstudio.experiments.study import Study, counted
 from bamstudio.gui.document import Document
 from bamstudio.gui.experiments.editors import FolderPicker, KernelList, Numbers
 from bamstudio.gui.widgets.basics import (
@@ -21,9 +18,12 @@ from bamstudio.gui.widgets.basics import (
 )
 from bamstudio.gui.widgets.fields import Choice, described
 from bamstudio.gui.widgets.form import Form
+from bamstudio.project.cases import own_work
 from bamstudio.project.document import Project
-from bamstudio.project.experiment_cases import own_work
-from bamstudio.project.experiment_results import inputs_of
+from bamstudio.results.studies import inputs_of
+from bamstudio.studies.capacity import PAPER_FIGURES, CapacityStudy, paper_figure
+from bamstudio.studies.recognition import RecognitionStudy
+from bamstudio.studies.study import Study, counted
 
 # What is stored and what varies come first, since they decide which other fields there are.
 _FIRST = ("patterns", "correlation", "along", "share", "load", "noise", "one_shot", "kernels")

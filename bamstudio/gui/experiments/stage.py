@@ -3,55 +3,55 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from bamstudio.figures.charts import Plot
-from bamstudio.figures.studies.board import Board, Spot
+from bamstudio.charts.data import Plot
+from bamstudio.charts.studies.clickable import ClickableGrid, PointInfo
 from bamstudio.gui.widgets.basics import Line, column, row
-from bamstudio.gui.widgets.plate_view import PlateView
+from bamstudio.gui.widgets.chart_grid_view import ChartGridView
 from bamstudio.gui.widgets.plot_view import PlotView
 from bamstudio.gui.widgets.table_view import TableView
 
 HINT = "Point at a result to read it, and click it to open the very case behind it."
 
 
-class Stage(QWidget):
+class StudyStage(QWidget):
     chosen = Signal(object)  # a Spot
 
     def __init__(self, tools: QWidget) -> None:
         """`tools` stand beside the readout."""
         super().__init__()
-        self.board: Board | None = None
-        self.plates = PlateView("Results")
+        self.clickable: ClickableGrid | None = None
+        self.chart_grids = ChartGridView("Results")
         self.readout = Line(lines=2, alignment=Qt.AlignmentFlag.AlignLeft)
-        layout = column(self.plates, row(self.readout, tools), spacing=2)
+        layout = column(self.chart_grids, row(self.readout, tools), spacing=2)
         layout.setStretch(0, 1)
         self.setLayout(layout)
-        self.plates.hovered.connect(lambda *place: self._read(self._spot_at(*place)))
-        self.plates.pressed.connect(lambda *place: self._choose(self._spot_at(*place)))
-        self.plates.touched.connect(lambda *cell: self._read(self._spot(*cell)))
-        self.plates.left.connect(lambda: self._read(None))
-        self.plates.picked.connect(lambda *cell: self._choose(self._spot(*cell)))
+        self.chart_grids.hovered.connect(lambda *place: self._read(self._point_info_at(*place)))
+        self.chart_grids.pressed.connect(lambda *place: self._choose(self._point_info_at(*place)))
+        self.chart_grids.touched.connect(lambda *cell: self._read(self._point_info(*cell)))
+        self.chart_grids.left.connect(lambda: self._read(None))
+        self.chart_grids.picked.connect(lambda *cell: self._choose(self._point_info(*cell)))
 
-    def show_board(self, board: Board) -> None:
-        if self.board is None:
+    def show_clickable(self, clickable: ClickableGrid) -> None:
+        if self.clickable is None:
             self._read(None)
-        self.board = board
-        self.plates.show_plate(board.plate)
-        alone = [row[0].chart for row in board.rows if len(row) == 1]
-        for part, view in zip(board.parts, self.plates.views, strict=True):
+        self.clickable = clickable
+        self.chart_grids.show_chart_grid(clickable.chart_grid)
+        alone = [row[0].chart for row in clickable.rows if len(row) == 1]
+        for part, view in zip(clickable.parts, self.chart_grids.views, strict=True):
             if isinstance(view, TableView) and part.chart in alone:  # the plots get the rest
                 view.cells.setSizeAdjustPolicy(view.cells.SizeAdjustPolicy.AdjustToContents)
                 view.cells.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def show_message(self, text: str) -> None:
-        self.board = None
-        self.plates.show_message(text)
+        self.clickable = None
+        self.chart_grids.show_message(text)
         self.readout.say("")
 
-    def _spot(self, chart: int, first: int, second: int) -> Spot | None:
-        return self.board.parts[chart].spot(first, second) if self.board else None
+    def _point_info(self, chart: int, first: int, second: int) -> PointInfo | None:
+        return self.clickable.parts[chart].point_info(first, second) if self.clickable else None
 
-    def _spot_at(self, chart: int, x: float, y: float) -> Spot | None:
-        view = self.plates.views[chart]
+    def _point_info_at(self, chart: int, x: float, y: float) -> PointInfo | None:
+        view = self.chart_grids.views[chart]
         assert isinstance(view, PlotView) and isinstance(view.plot, Plot)
         if view.plot.backdrop is None:
             point = view.nearest_point(x, y)
@@ -60,17 +60,17 @@ class Stage(QWidget):
             point = (
                 (round(y), round(x)) if 0 <= round(y) < rows and 0 <= round(x) < columns else None
             )
-        spot = self._spot(chart, *point) if point else None
+        point_info = self._point_info(chart, *point) if point else None
         shapes = Qt.CursorShape
         view.canvas.viewport().setCursor(
-            shapes.PointingHandCursor if spot and spot.case else shapes.ArrowCursor
+            shapes.PointingHandCursor if point_info and point_info.case else shapes.ArrowCursor
         )
-        return spot
+        return point_info
 
-    def _read(self, spot: Spot | None) -> None:
-        self.readout.say(spot.text if spot else HINT, "" if spot else "pending")
+    def _read(self, point_info: PointInfo | None) -> None:
+        self.readout.say(point_info.text if point_info else HINT, "" if point_info else "pending")
 
-    def _choose(self, spot: Spot | None) -> None:
-        if spot:
-            self._read(spot)
-            self.chosen.emit(spot)
+    def _choose(self, point_info: PointInfo | None) -> None:
+        if point_info:
+            self._read(point_info)
+            self.chosen.emit(point_info)

@@ -8,15 +8,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QActionGroup, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from bamstudio.experiments.capacity import PAPER_FIGURES
-from bamstudio.experiments.recognition import RecognitionCase
-from bamstudio.experiments.study import Case
-from bamstudio.figures.experiment_exhibits import BOARDS
-from bamstudio.figures.studies.board import Board, Spot
+from bamstudio.charts.studies.clickable import ClickableGrid, PointInfo
+from bamstudio.charts.studies.figures import CLICKABLES
 from bamstudio.gui.document import Document
 from bamstudio.gui.experiments.focus_bar import FocusBar
 from bamstudio.gui.experiments.panel import StudyPanel
-from bamstudio.gui.experiments.stage import Stage
+from bamstudio.gui.experiments.stage import StudyStage
 from bamstudio.gui.widgets.basics import (
     Banner,
     Card,
@@ -29,11 +26,14 @@ from bamstudio.gui.widgets.basics import (
 )
 from bamstudio.gui.widgets.gesture import gesture
 from bamstudio.gui.workspace import Workspace
+from bamstudio.project.cases import opening
 from bamstudio.project.document import Project
-from bamstudio.project.experiment_cases import opening
-from bamstudio.project.experiment_results import inputs_of, result_of
 from bamstudio.project.experiments import STUDIES, Focus, StudyName
-from bamstudio.project.memo import forget_all
+from bamstudio.results.memo import forget_all
+from bamstudio.results.studies import inputs_of, result_of
+from bamstudio.studies.capacity import PAPER_FIGURES
+from bamstudio.studies.recognition import RecognitionCase
+from bamstudio.studies.study import Case
 
 
 class ExperimentsWorkspace(Workspace):
@@ -42,10 +42,10 @@ class ExperimentsWorkspace(Workspace):
         self.result: Any = None  # perhaps only part of one
         self._inputs: Any = None  # those of `result`, or of the run that has none yet
         self._drawn: tuple[Any, Focus] | None = None
-        self.study_lane = self.lane("Running the study")
-        self._board_lane, self._case_lane = self.lane(""), self.lane("")
+        self.study_queue = self.queue("Running the study")
+        self._clickable_queue, self._case_queue = self.queue(""), self.queue("")
         self.panel, self.focus_bar = StudyPanel(document), FocusBar()
-        self.stage = Stage(self.focus_bar)
+        self.stage = StudyStage(self.focus_bar)
         self.tabs = tab_bar("Study", [kind.label for kind in STUDIES.values()])
         for index, kind in enumerate(STUDIES.values()):
             self.tabs.setTabToolTip(index, tooltip(kind.question))
@@ -70,13 +70,13 @@ class ExperimentsWorkspace(Workspace):
         self.panel.import_requested.connect(self.import_requested)
         self.focus_bar.edited.connect(self._focus_on)
         self.stage.chosen.connect(self._choose)
-        self.study_lane.partial.connect(self._show_result)
-        self.study_lane.finished.connect(self._show_result)
-        self.study_lane.failed.connect(self._show_problem)
-        self._board_lane.finished.connect(self._show_board)
-        self.study_lane.stopped.connect(self._offer_to_go_on)
-        self._case_lane.finished.connect(self._open)
-        self._case_lane.failed.connect(document.refused)
+        self.study_queue.partial.connect(self._show_result)
+        self.study_queue.finished.connect(self._show_result)
+        self.study_queue.failed.connect(self._show_problem)
+        self._clickable_queue.finished.connect(self._show_clickable)
+        self.study_queue.stopped.connect(self._offer_to_go_on)
+        self._case_queue.finished.connect(self._open)
+        self._case_queue.failed.connect(document.refused)
         document.opened.connect(self._drop_study)
 
     def _make_commands(self) -> None:
@@ -127,13 +127,13 @@ class ExperimentsWorkspace(Workspace):
             self.document.amend(experiments=state.replace(study=name))
 
     def _drop_study(self) -> None:
-        for lane in self.lanes:
-            lane.cancel()
-        self._inputs = self.result = self._drawn = self.stage.board = None
+        for queue in self.queues:
+            queue.cancel()
+        self._inputs = self.result = self._drawn = self.stage.clickable = None
         self.open_mistake.setEnabled(False)
 
     def _show_problem(self, message: str) -> None:
-        self._board_lane.cancel()
+        self._clickable_queue.cancel()
         self.result = None
         self.stage.show_message(f"{message}.")
 
@@ -147,7 +147,7 @@ class ExperimentsWorkspace(Workspace):
                 self.stage.show_message("Reading the images…")
         self.stopped.say("")
         self.go_on.setEnabled(False)
-        self.study_lane.submit(partial(result_of, project))
+        self.study_queue.submit(partial(result_of, project))
 
     def _run_again(self) -> None:
         forget_all()
@@ -165,15 +165,17 @@ class ExperimentsWorkspace(Workspace):
         self._draw()
 
     def _draw(self) -> None:
-        """Boards are made one at a time, so a slow one skips results and never holds the window."""
+        """Charts are made one at a time, so a slow one skips results and never holds the window."""
         result, focus = wanted = self.result, self.document.project.experiments.focus
-        if result and wanted != self._drawn and self.isVisible() and not self._board_lane.busy:
+        if result and wanted != self._drawn and self.isVisible() and not self._clickable_queue.busy:
             self._drawn = wanted
-            self._board_lane.submit(lambda progress: BOARDS[result.study.kind](result, focus))
+            self._clickable_queue.submit(
+                lambda progress: CLICKABLES[result.study.kind](result, focus)
+            )
 
-    def _show_board(self, board: Board) -> None:
-        self.stage.show_board(board)
-        self.open_mistake.setEnabled(board.mistake is not None)
+    def _show_clickable(self, clickable: ClickableGrid) -> None:
+        self.stage.show_clickable(clickable)
+        self.open_mistake.setEnabled(clickable.mistake is not None)
         self._draw()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -184,15 +186,15 @@ class ExperimentsWorkspace(Workspace):
         state = self.document.project.experiments
         self.document.amend(experiments=state.replace(focus=state.focus.replace(**changes)))
 
-    def _choose(self, spot: Spot) -> None:
-        if case := spot.case:
-            self._case_lane.submit(lambda progress: case())
+    def _choose(self, point_info: PointInfo) -> None:
+        if case := point_info.case:
+            self._case_queue.submit(lambda progress: case())
         else:
-            self._focus_on(spot.focus)
+            self._focus_on(point_info.focus)
 
     def _open_mistake(self) -> None:
-        if self.stage.board and self.stage.board.mistake:
-            self._choose(self.stage.board.mistake)
+        if self.stage.clickable and self.stage.clickable.mistake:
+            self._choose(self.stage.clickable.mistake)
 
     def _open(self, case: Case | RecognitionCase) -> None:
         project = self.document.project

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox
 
-from bamstudio.figures.mal_ground import FORCES
+from bamstudio.charts.mal.ground import FORCES
 from bamstudio.gui.mal.editing import Editing
 from bamstudio.gui.widgets.basics import (
     Card,
@@ -22,7 +22,7 @@ from bamstudio.gui.widgets.form import Form
 from bamstudio.mal.presets import PRESETS, Preset
 from bamstudio.mal.relevance import RelevanceSettings
 from bamstudio.patterns.strokes import MAX_GRID, MIN_GRID
-from bamstudio.project.mal import Layer, MalState
+from bamstudio.project.mal import MalState, Overlay
 
 _MAIN = {
     "paper": ("alpha", "beta", "beta_decay", "gamma", "kappa", "phi", "delta"),
@@ -34,7 +34,7 @@ _ABOUT = {
     "elastic": "Not the paper's: the input is tried on each letter's own landscape, "
     "and the lowest score wins.",
 }
-LAYERS: dict[Layer, tuple[str, str]] = {
+LAYERS: dict[Overlay, tuple[str, str]] = {
     "slopes": ("Slopes", "The way that each cell's eight slopes lead."),
     "grouping": ("Grouping G", "A square's side is G. A claim raises it around its letter."),
     "particles": ("Particles", "One for each ink cell. A pile is larger, and shows its mass."),
@@ -133,10 +133,10 @@ class LayersCard(Card):
         for part in (self.toggles["grouping"], self.switches.boxes["grouping"]):
             part.setEnabled(state.preset == "paper")
 
-    def _show(self, layers: tuple[Layer, ...]) -> None:
+    def _show(self, layers: tuple[Overlay, ...]) -> None:
         self._editing.set("Switch a layer", layers=layers)
 
-    def _toggle(self, layer: Layer) -> None:
+    def _toggle(self, layer: Overlay) -> None:
         shown = self._editing.state.layers
         self._show(tuple(other for other in LAYERS if (other in shown) != (other == layer)))
 

@@ -8,9 +8,9 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from bamstudio.charts.data import Tile, shortened
 from bamstudio.core.arrays import Array
 from bamstudio.core.settings import MAX_SEED
-from bamstudio.figures.charts import Tile, shortened
 from bamstudio.gui.mal.editing import Editing
 from bamstudio.gui.widgets.basics import (
     Card,

@@ -3,13 +3,13 @@
 import numpy as np
 from PySide6.QtCore import Signal
 
+from bamstudio.charts.mal import learning as charts
 from bamstudio.core.arrays import Array
-from bamstudio.figures import mal_learning as charts
 from bamstudio.gui.mal.map_stage import MapStage
 from bamstudio.gui.widgets.basics import tooltip
 from bamstudio.gui.widgets.plot_view import PlotView
 from bamstudio.gui.widgets.sheet_view import SheetView
-from bamstudio.mal.learning import Learning
+from bamstudio.mal.learning import SlopeLearning
 from bamstudio.patterns.sets import PatternSet
 
 
@@ -18,7 +18,7 @@ class LearningView(MapStage):
 
     def __init__(self) -> None:
         super().__init__("Slopes")
-        self.learning: Learning | None = None
+        self.learning: SlopeLearning | None = None
         self._stored = PatternSet(np.zeros(0), ())
         self._frame: int | None = None
         self.errors, self.letters = PlotView("Error curve"), SheetView("Stable letters")
@@ -28,7 +28,7 @@ class LearningView(MapStage):
         self.beside.addWidget(self.errors, 1)
         self.beside.addWidget(self.letters, 1)
 
-    def load(self, learning: Learning, stored: PatternSet) -> None:
+    def load(self, learning: SlopeLearning, stored: PatternSet) -> None:
         self.learning, self._stored, self._frame = learning, stored, None
 
     def seconds(self) -> Array:

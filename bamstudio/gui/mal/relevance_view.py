@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from bamstudio.figures import mal_relevance as charts
-from bamstudio.figures.charts import Plate
-from bamstudio.figures.mal_settling import whose
+from bamstudio.charts.data import ChartGrid
+from bamstudio.charts.mal import relevance as charts
+from bamstudio.charts.mal.settling import whose
 from bamstudio.gui.mal.editing import Editing
 from bamstudio.gui.widgets.basics import command
-from bamstudio.gui.widgets.plate_view import PlateView
+from bamstudio.gui.widgets.chart_grid_view import ChartGridView
 from bamstudio.gui.widgets.sheet_view import SheetView
 from bamstudio.mal.relevance import RelevanceResult
 from bamstudio.project.mal import MalState, MalView
@@ -17,24 +17,26 @@ from bamstudio.project.mal import MalState, MalView
 _MOST_IMAGES = 312
 
 
-def _distances(result: RelevanceResult) -> Plate:
-    inequality = charts.inequality_plate(result)
-    return Plate(charts.distances_plate(result).rows + inequality.rows, inequality.note, (2, 1))
+def _distances(result: RelevanceResult) -> ChartGrid:
+    inequality = charts.inequality_charts(result)
+    return ChartGrid(
+        charts.distances_charts(result).rows + inequality.rows, inequality.note, (2, 1)
+    )
 
 
-def _features(result: RelevanceResult) -> Plate:
-    plate = charts.features_plate(result)
-    return Plate((*plate.rows, (charts.space_plot(result),)), plate.note, (2, 1))
+def _features(result: RelevanceResult) -> ChartGrid:
+    chart_grid = charts.features_charts(result)
+    return ChartGrid((*chart_grid.rows, (charts.space_plot(result),)), chart_grid.note, (2, 1))
 
 
-PLATES: dict[MalView, Callable[[RelevanceResult], Plate]] = {
-    "representations": partial(charts.representations_plate, most=_MOST_IMAGES),
+CHARTS: dict[MalView, Callable[[RelevanceResult], ChartGrid]] = {
+    "representations": partial(charts.representations_charts, most=_MOST_IMAGES),
     "distances": _distances,
     "features": _features,
 }
 
 
-class RelevanceView(PlateView):
+class RelevanceView(ChartGridView):
     def __init__(self, editing: Editing) -> None:
         super().__init__("Relevance")
         self._editing = editing
@@ -46,9 +48,11 @@ class RelevanceView(PlateView):
         ]
 
     def show_result(self, state: MalState, result: RelevanceResult) -> None:
-        self.result, plate = result, PLATES[state.view](result)
+        self.result, chart_grid = result, CHARTS[state.view](result)
         hint = " Click an image to watch it settle." * (state.view == "representations")
-        self.show_plate(replace(plate, note=plate.note + whose(state.constants) + hint))
+        self.show_chart_grid(
+            replace(chart_grid, note=chart_grid.note + whose(state.constants) + hint)
+        )
 
     def _scroll(self, way: int) -> None:
         for view in self.views:

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 
+from bamstudio.charts.data import Plot, shortened
+from bamstudio.charts.mal import settling as charts
+from bamstudio.charts.mal.scene import LandscapeScene
+from bamstudio.charts.mal.turn import force_diagram
 from bamstudio.core.arrays import Array
-from bamstudio.figures import mal_settling as charts
-from bamstudio.figures.charts import Plot, shortened
-from bamstudio.figures.mal_scene import Scene
-from bamstudio.figures.mal_turn import force_diagram
 from bamstudio.gui.mal.editing import Editing
 from bamstudio.gui.mal.map_stage import MapStage
 from bamstudio.gui.widgets.basics import Line, Text, button, column, command, holder, row, tooltip
@@ -17,7 +17,7 @@ from bamstudio.gui.widgets.fields import Choice, described
 from bamstudio.gui.widgets.plot_view import PlotView
 from bamstudio.mal.run import Frame, Run
 from bamstudio.project.mal import MalState
-from bamstudio.project.mal_runs import Settling
+from bamstudio.results.mal import Settling
 
 
 class SettlingView(MapStage):
@@ -27,7 +27,7 @@ class SettlingView(MapStage):
         super().__init__("Landscape")
         self._editing = editing
         self.settling: Settling | None = None
-        self.scene: Scene | None = None
+        self.scene: LandscapeScene | None = None
         self.chosen: int | None = None
         self._position = 0.0
         self._layers: tuple[str, ...] = ()
@@ -81,7 +81,7 @@ class SettlingView(MapStage):
         self.claim.show_value(state.claimed)
         self._layers = state.layers
 
-    def load(self, settling: Settling, scene: Scene) -> None:
+    def load(self, settling: Settling, scene: LandscapeScene) -> None:
         """Take a new run. The playhead then says which moment to draw."""
         if self.scene and not np.array_equal(self.scene.run.image, scene.run.image):
             self.chosen = None
@@ -103,7 +103,9 @@ class SettlingView(MapStage):
             afresh, self._drawn = drawn[:2] != self._drawn[:2], drawn
             self._show_frame(self.settling, scene, int(self._position), afresh)
 
-    def _show_frame(self, settling: Settling, scene: Scene, index: int, afresh: bool) -> None:
+    def _show_frame(
+        self, settling: Settling, scene: LandscapeScene, index: int, afresh: bool
+    ) -> None:
         run, frame = scene.run, scene.frame(index)
         self.forces.show_plot(charts.at_sweep(self._force_plot, scene.sweeps_at(index)))
         self.inspector.setVisible(self.chosen is not None)

@@ -8,16 +8,16 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
+from bamstudio.charts.mal.ground import terrain
+from bamstudio.charts.mal.scene import LandscapeScene
 from bamstudio.core.work import Progress
-from bamstudio.figures.mal_ground import terrain
-from bamstudio.figures.mal_scene import Scene
 from bamstudio.gui.document import Document
 from bamstudio.gui.mal.controls import LayersCard, NetworkCard, RelevanceCard
 from bamstudio.gui.mal.editing import Editing
 from bamstudio.gui.mal.input_card import InputCard
 from bamstudio.gui.mal.learning_view import LearningView
 from bamstudio.gui.mal.letters_card import LettersCard
-from bamstudio.gui.mal.relevance_view import PLATES, RelevanceView
+from bamstudio.gui.mal.relevance_view import CHARTS, RelevanceView
 from bamstudio.gui.mal.settling_view import SettlingView
 from bamstudio.gui.widgets.basics import (
     Card,
@@ -32,13 +32,13 @@ from bamstudio.gui.widgets.basics import (
 )
 from bamstudio.gui.widgets.transport import Transport
 from bamstudio.gui.workspace import Workspace
-from bamstudio.mal.learning import Learning
+from bamstudio.mal.learning import SlopeLearning
 from bamstudio.mal.relevance import RelevanceResult
 from bamstudio.mal.run import By
 from bamstudio.patterns.sets import PatternSet
 from bamstudio.project.document import Project
 from bamstudio.project.mal import MalState, MalView
-from bamstudio.project.mal_runs import (
+from bamstudio.results.mal import (
     Settling,
     learning_of,
     relevance_of,
@@ -82,7 +82,7 @@ class MalWorkspace(Workspace):
             view.sought.connect(self.transport.go_to)
         self.arrange(holder(left), stage, holder(right), (236, 790, 230))
 
-        self.work = self.lane("Settling")
+        self.work = self.queue("Settling")
         self.work.finished.connect(lambda show: show())
         self.work.failed.connect(self._say)
         self.work.stopped.connect(lambda: self._say("Stopped.", stopped=True))
@@ -133,7 +133,7 @@ class MalWorkspace(Workspace):
             card.show_state(state)
         self.settling.show_state(state)
         self.layers.setVisible(state.view == "settling")
-        self.relevance.setVisible(state.view in PLATES)
+        self.relevance.setVisible(state.view in CHARTS)
         self.transport.unit.setVisible(state.view == "settling")
         with QSignalBlocker(self.tabs), QSignalBlocker(self.transport.unit):
             self.tabs.setCurrentIndex(list(VIEWS).index(state.view))
@@ -152,7 +152,7 @@ class MalWorkspace(Workspace):
         state = project.mal
         if state.view == "settling":
             settling = settling_of(project, progress)
-            return partial(self._show_settling, settling, Scene(settling.run, state.by))
+            return partial(self._show_settling, settling, LandscapeScene(settling.run, state.by))
         if state.view == "learning":
             learning = learning_of(project, progress)
             terrain(learning.landscapes[0].heights, False)  # remembered, so no frame waits for it
@@ -176,7 +176,7 @@ class MalWorkspace(Workspace):
         self.pages.setCurrentWidget(page)
         return replay
 
-    def _show_settling(self, settling: Settling, scene: Scene) -> None:
+    def _show_settling(self, settling: Settling, scene: LandscapeScene) -> None:
         old, transport = self.settling.scene, self.transport
         replay = self._turn_to("settling", self.settling)
         same_run = not replay and old is not None and old.run is scene.run
@@ -195,7 +195,7 @@ class MalWorkspace(Workspace):
             if playing:
                 transport.toggle()
 
-    def _show_learning(self, learning: Learning, stored: PatternSet) -> None:
+    def _show_learning(self, learning: SlopeLearning, stored: PatternSet) -> None:
         replay = self._turn_to("learning", self.learning)
         if replay or learning is not self.learning.learning:
             self.learning.load(learning, stored)

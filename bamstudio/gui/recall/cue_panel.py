@@ -7,14 +7,14 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QSizePolicy
 
-from bamstudio.bam.trace import Side, other
+from bamstudio.charts.data import Tile
 from bamstudio.core.arrays import Array
 from bamstudio.core.settings import MAX_SEED
-from bamstudio.figures.charts import Tile
 from bamstudio.gui.document import Document
 from bamstudio.gui.widgets.basics import Card, Line, Text, button, command, row
 from bamstudio.gui.widgets.fields import Choice, Slider, Words, described
 from bamstudio.gui.widgets.grid_view import GridView, brush_for
+from bamstudio.memories.trace import Side, other
 from bamstudio.project.cue import BLACKED_OUT, UNKNOWN, UNMASKED, Cue
 from bamstudio.project.document import Project
 

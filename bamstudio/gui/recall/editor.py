@@ -6,15 +6,15 @@ from functools import partial
 import numpy as np
 from PySide6.QtGui import QAction, QActionGroup
 
-from bamstudio.bam.trace import Side
+from bamstudio.charts.data import Tile
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import shape_text
-from bamstudio.figures.charts import Tile
 from bamstudio.gui.dialogs.asking import ask, ask_settings
 from bamstudio.gui.document import Document
 from bamstudio.gui.widgets.basics import Card, Text, button, column, command, holder, row
 from bamstudio.gui.widgets.fields import Choice, Slider, Words, described
 from bamstudio.gui.widgets.grid_view import GridView, brush_for
+from bamstudio.memories.trace import Side
 from bamstudio.project.document import Project
 from bamstudio.project.pairs import Pairs, Shape
 

@@ -6,15 +6,15 @@ from functools import partial
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QAction
 
-from bamstudio.bam.model import Model
 from bamstudio.gui.dialogs.asking import ask_settings
 from bamstudio.gui.document import Document
-from bamstudio.gui.jobs import Lane
+from bamstudio.gui.jobs import JobQueue
 from bamstudio.gui.recall.pair_table import PairTable
 from bamstudio.gui.widgets.basics import Card, Text, button, command, row
+from bamstudio.memories.model import Model
 from bamstudio.project.pairs import Pairs, RandomPairs
-from bamstudio.project.recall import RecallRun, stability_of
 from bamstudio.project.records import same
+from bamstudio.results.recall import RecallRun, stability_of
 
 _Select = QItemSelectionModel.SelectionFlag
 
@@ -23,9 +23,9 @@ class PairPanel(Card):
     chosen = Signal(int)  # by the user
     import_requested = Signal()
 
-    def __init__(self, document: Document, lane: Lane) -> None:
+    def __init__(self, document: Document, queue: JobQueue) -> None:
         super().__init__("Pairs")
-        self._document, self._lane = document, lane
+        self._document, self._queue = document, queue
         self._run: RecallRun | None = None
         self._checked: set[int] = set()
         self._selecting = False
@@ -62,7 +62,7 @@ class PairPanel(Card):
         self.table.rows.switched.connect(self._switch)
         self.table.dropped.connect(self._move)
         self.table.scrolled.connect(self._check_stability)
-        lane.finished.connect(self._mark)
+        queue.finished.connect(self._mark)
 
     @property
     def _pairs(self) -> Pairs:
@@ -81,7 +81,7 @@ class PairPanel(Card):
         rows, current = self.table.rows, self.table.currentIndex().row()
         if not same(pairs, rows.pairs) or model.sides != rows.sides:
             self._run = None
-            self._lane.cancel()
+            self._queue.cancel()
             rows.show_pairs(pairs, model.sides)
             if not self.table.currentIndex().isValid():
                 self.select([min(max(current, 0), len(pairs) - 1)])
@@ -108,17 +108,17 @@ class PairPanel(Card):
     def show_stability(self, run: RecallRun | None) -> None:
         before, self._run = self._run, run
         if run is None:
-            self._lane.cancel()
+            self._queue.cancel()
             self.table.rows.stable = {}
             self.table.viewport().update()
-        elif before is None or before.stock is not run.stock or before.model != run.model:
+        elif before is None or before.fitted is not run.fitted or before.model != run.model:
             self._checked = set()
             self._check_stability()
 
     def _check_stability(self) -> None:
         rows = [index for index in self.table.in_sight() if index not in self._checked]
         if self._run and rows and same(self._run.pairs, self.table.rows.pairs):
-            self._lane.submit(partial(stability_of, self._run, rows))
+            self._queue.submit(partial(stability_of, self._run, rows))
 
     def _mark(self, stable: dict[int, bool]) -> None:
         kept = {index: self.table.rows.stable.get(index, True) for index in self._checked}

@@ -7,11 +7,11 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRectF, QSize, Qt, 
 from PySide6.QtGui import QDropEvent, QPainter, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from bamstudio.bam.trace import Side
-from bamstudio.figures.charts import Tile
+from bamstudio.charts.data import Tile
 from bamstudio.gui.theme import icon, theme
 from bamstudio.gui.widgets.basics import configured, tooltip
 from bamstudio.gui.widgets.painting import fitted, paint_tile
+from bamstudio.memories.trace import Side
 from bamstudio.project.pairs import Pairs
 
 _Role, _Flag = Qt.ItemDataRole, Qt.ItemFlag

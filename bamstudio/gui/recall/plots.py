@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from PySide6.QtCore import Signal
 
-from bamstudio.figures.charts import Plot
-from bamstudio.figures.recall import run_energy_plot, weight_plot
+from bamstudio.charts.data import Plot
+from bamstudio.charts.recall.run import run_energy_plot, weight_plot
 from bamstudio.gui.widgets.basics import Card, row
 from bamstudio.gui.widgets.plot_view import PlotView
-from bamstudio.project.recall import RecallRun
+from bamstudio.results.recall import RecallRun
 
 
 class RunPlots(Card):

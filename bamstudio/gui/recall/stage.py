@@ -5,15 +5,15 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
-from bamstudio.bam.model import Model
-from bamstudio.bam.trace import Event, Side
-from bamstudio.figures.charts import Key, Sheet
-from bamstudio.figures.recall import candidate_sheet, frame_text, layer_tile
+from bamstudio.charts.data import Key, Sheet
+from bamstudio.charts.recall.run import candidate_sheet, frame_text, layer_tile
 from bamstudio.gui.widgets.basics import Card, Line, Text, column, holder, next_tab, row, tab_bar
 from bamstudio.gui.widgets.grid_view import GridView
 from bamstudio.gui.widgets.legend import Legend
 from bamstudio.gui.widgets.sheet_view import SheetView, TileArea
-from bamstudio.project.recall import RecallRun
+from bamstudio.memories.model import Model
+from bamstudio.memories.trace import Event, Side
+from bamstudio.results.recall import RecallRun
 
 STAGE, COMPARE, LEARNING = range(3)
 _CENTRE = Qt.AlignmentFlag.AlignCenter
@@ -26,7 +26,7 @@ _KEYS = (
 )
 
 
-class Stage(Card):
+class RecallStage(Card):
     unit_picked = Signal(str, int)
 
     def __init__(self) -> None:

@@ -1,27 +1,27 @@
 """Why one unit is as it is."""
 
-from bamstudio.bam.explain import explain_unit
-from bamstudio.bam.trace import Side
-from bamstudio.figures.charts import Plate, Plot
-from bamstudio.figures.recall import push_plot
-from bamstudio.gui.jobs import Lane
+from bamstudio.charts.data import ChartGrid, Plot
+from bamstudio.charts.recall.run import push_plot
+from bamstudio.gui.jobs import JobQueue
 from bamstudio.gui.widgets.basics import Card, Text
-from bamstudio.gui.widgets.plate_view import PlateView
-from bamstudio.project.recall import RecallRun
+from bamstudio.gui.widgets.chart_grid_view import ChartGridView
+from bamstudio.memories.explain import explain_unit
+from bamstudio.memories.trace import Side
+from bamstudio.results.recall import RecallRun
 
 _INVITATION = "Click a cell of either layer to see which pairs push it, and what a flip would do."
 
 
 class UnitPanel(Card):
-    def __init__(self, lane: Lane) -> None:
-        self.story, self.pushes = Text(_INVITATION, "muted", wrap=True), PlateView("Pushes")
+    def __init__(self, queue: JobQueue) -> None:
+        self.story, self.pushes = Text(_INVITATION, "muted", wrap=True), ChartGridView("Pushes")
         super().__init__("This unit", self.story, self.pushes)
         self.body.setStretch(2, 1)
-        self._lane = lane
+        self._queue = queue
         self._run: RecallRun | None = None
         self._unit: tuple[Side, int] | None = None
         self._frame = 0
-        lane.finished.connect(self._tell)
+        queue.finished.connect(self._tell)
 
     def forget(self) -> None:
         self._unit = None
@@ -39,7 +39,7 @@ class UnitPanel(Card):
         run, self._frame = self._run, frame
         layer = run.memory.layers.get(self._unit[0]) if run and self._unit else None
         if run is None or self._unit is None or layer is None or self._unit[1] >= layer.units:
-            self._lane.cancel()
+            self._queue.cancel()
             self._tell(("This unit", _INVITATION, None))
             return
         side, unit = self._unit
@@ -50,9 +50,9 @@ class UnitPanel(Card):
             plot = push_plot(run, story.pushes) if len(story.pushes) else None
             return f"This unit: {side}, row {row + 1}, column {column + 1}", story.text, plot
 
-        self._lane.submit(job)
+        self._queue.submit(job)
 
     def _tell(self, told: tuple[str, str, Plot | None]) -> None:
         self.heading.setText(told[0])
         self.story.setText(told[1])
-        self.pushes.show_plate(Plate(((told[2],),) if told[2] else ()))
+        self.pushes.show_chart_grid(ChartGrid(((told[2],),) if told[2] else ()))

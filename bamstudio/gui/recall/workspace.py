@@ -5,27 +5,27 @@ from typing import Any
 
 import numpy as np
 
-from bamstudio.bam.trace import Event, Frames
-from bamstudio.bam.training import Training
+from bamstudio.charts.data import ChartGrid
+from bamstudio.charts.recall.figures import learned_charts
+from bamstudio.charts.recall.run import comparison_charts, training_charts
 from bamstudio.core.arrays import Array
 from bamstudio.core.work import Progress
-from bamstudio.figures.charts import Plate
-from bamstudio.figures.recall import comparison_plate, training_plate
-from bamstudio.figures.recall_exhibits import learned_plate
 from bamstudio.gui.document import Document
 from bamstudio.gui.model_panel import ModelPanel
 from bamstudio.gui.recall.cue_panel import CuePanel
 from bamstudio.gui.recall.editor import PairEditor
 from bamstudio.gui.recall.pair_panel import PairPanel
 from bamstudio.gui.recall.plots import RunPlots
-from bamstudio.gui.recall.stage import COMPARE, LEARNING, STAGE, Stage
+from bamstudio.gui.recall.stage import COMPARE, LEARNING, STAGE, RecallStage
 from bamstudio.gui.recall.unit_panel import UnitPanel
 from bamstudio.gui.widgets.basics import holder, row, stacked
 from bamstudio.gui.widgets.gesture import gesture
 from bamstudio.gui.widgets.transport import Transport
 from bamstudio.gui.workspace import Workspace
+from bamstudio.memories.trace import Event, Frames
+from bamstudio.memories.training import Training
 from bamstudio.project.document import Project
-from bamstudio.project.recall import RecallRun, comparison_of, recall_of
+from bamstudio.results.recall import RecallRun, comparison_of, recall_of
 
 
 def pace(frames: Frames) -> Array:
@@ -35,12 +35,12 @@ def pace(frames: Frames) -> Array:
     return np.where(quick, min(0.12, 6 / (quick.sum() + 1)), min(0.7, 7 / ((~quick).sum() + 1)))
 
 
-def _work(project: Project, view: int, progress: Progress) -> tuple[RecallRun, Plate | None]:
-    """The run, and the plate of any view but the stage."""
+def _work(project: Project, view: int, progress: Progress) -> tuple[RecallRun, ChartGrid | None]:
+    """The run, and the chart grid of any view but the stage."""
     run = recall_of(project, progress)
     if view == COMPARE:
-        return run, comparison_plate(comparison_of(project, progress))
-    return run, learned_plate(run.stock) if view == LEARNING else None
+        return run, comparison_charts(comparison_of(project, progress))
+    return run, learned_charts(run.fitted) if view == LEARNING else None
 
 
 class RecallWorkspace(Workspace):
@@ -50,13 +50,13 @@ class RecallWorkspace(Workspace):
         super().__init__(document)
         self.run: RecallRun | None = None
         self._replay = False
-        self._lane = self.lane("Recalling")
-        self.pairs = PairPanel(document, self.lane(""))
+        self._queue = self.queue("Recalling")
+        self.pairs = PairPanel(document, self.queue(""))
         self.editor = PairEditor(document)
         self.cue = CuePanel(document)
-        self.stage, self.plots = Stage(), RunPlots()
+        self.stage, self.plots = RecallStage(), RunPlots()
         self.model = ModelPanel(document)
-        self.unit = UnitPanel(self.lane(""))
+        self.unit = UnitPanel(self.queue(""))
         self.transport = Transport(["By flip", "By half-step"])
 
         top = row(self.cue, self.stage)
@@ -79,10 +79,10 @@ class RecallWorkspace(Workspace):
             self.stage.next_view,
         ]
 
-        self._lane.finished.connect(self._show_run)
-        self._lane.partial.connect(self._show_training)
-        self._lane.failed.connect(self._show_nothing)
-        self._lane.stopped.connect(self._show_stopped)
+        self._queue.finished.connect(self._show_run)
+        self._queue.partial.connect(self._show_training)
+        self._queue.failed.connect(self._show_nothing)
+        self._queue.stopped.connect(self._show_stopped)
         self.transport.moved.connect(self._show_frame)
         self.plots.sought.connect(self.transport.go_to)
         self.pairs.import_requested.connect(self.import_requested)
@@ -94,7 +94,7 @@ class RecallWorkspace(Workspace):
     def refresh(self, project: Project) -> None:
         if self.just_opened:
             self.just_opened, self._replay = False, True
-            self._lane.cancel()
+            self._queue.cancel()
             self.stage.reset()
             self.unit.forget()
             self.pairs.show_pairs(project.pairs, project.model)
@@ -107,7 +107,7 @@ class RecallWorkspace(Workspace):
         self.model.show_model(project.model)
         self.stage.show_model(project.model)
         asked = project.pairs, project.model, project.cue, self.stage.view
-        self._lane.update(asked, partial(_work, project, self.stage.view))
+        self._queue.update(asked, partial(_work, project, self.stage.view))
 
     def export_choice(self) -> dict[str, Any]:
         figure = {STAGE: "recall", COMPARE: "compare", LEARNING: "vectors"}[self.stage.view]
@@ -120,22 +120,22 @@ class RecallWorkspace(Workspace):
             self.document.edit("Choose the cue", cue=cue.replace(pair=row))
         self.refresh_soon()
 
-    def _show_run(self, result: tuple[RecallRun, Plate | None]) -> None:
-        before, (run, plate) = self.run, result
+    def _show_run(self, result: tuple[RecallRun, ChartGrid | None]) -> None:
+        before, (run, chart_grid) = self.run, result
         self.run = run
-        if run.stock.learned and run.stock.learned is not self.document.project.learned:
-            self.document.amend(learned=run.stock.learned)
+        if run.fitted.learned and run.fitted.learned is not self.document.project.learned:
+            self.document.amend(learned=run.fitted.learned)
         self.pairs.show_stability(run)
         self.model.show_notes(run.memory.notes)
         self.stage.show_run(run)
         self.unit.show_run(run)
-        if plate:
-            self._show_plate(plate)
+        if chart_grid:
+            self._show_chart_grid(chart_grid)
         else:
             self.plots.show_run(run)
         frames = run.trace.frames
-        on_stage = plate is None
-        is_new = before is not None and gesture.current is None and before.occasion != run.occasion
+        on_stage = chart_grid is None
+        is_new = before is not None and gesture.current is None and before.identity != run.identity
         self.transport.load(
             pace(frames) if on_stage else np.zeros(0),
             frames.step_ends,
@@ -143,18 +143,18 @@ class RecallWorkspace(Workspace):
         )
         self._replay = False
 
-    def _show_plate(self, plate: Any) -> None:
-        (sheet,), (plot,) = plate.rows
+    def _show_chart_grid(self, chart_grid: Any) -> None:
+        (sheet,), (plot,) = chart_grid.rows
         self.stage.show_sheet(sheet)
         self.plots.show_alone(plot)
 
     def _show_training(self, training: object) -> None:
         if isinstance(training, Training):
-            pairs, model = self._lane.inputs[:2]
+            pairs, model = self._queue.inputs[:2]
             shapes = [pairs.x.shape, pairs.x.shape if model.wiring == "itself" else pairs.y.shape]
             epochs = model.learning.epochs
-            self._show_plate(
-                training_plate(training.losses, epochs, training.v, training.u, shapes)
+            self._show_chart_grid(
+                training_charts(training.losses, epochs, training.v, training.u, shapes)
             )
 
     def _show_frame(self, frame: int) -> None:

@@ -9,7 +9,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from bamstudio.core.errors import InputError
-from bamstudio.core.settings import Settings, alternatives
+from bamstudio.core.parts import alternatives
+from bamstudio.core.settings import Settings
 from bamstudio.gui.widgets.basics import GAP, Text, tooltip
 from bamstudio.gui.widgets.fields import Choice, Number, Slider, Switch, Switches, Words
 

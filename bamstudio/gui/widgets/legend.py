@@ -5,8 +5,8 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from bamstudio.figures.charts import Backdrop, Dash, Key, Marker
-from bamstudio.figures.layout import SWATCH, elided, legend_places
+from bamstudio.charts.data import Backdrop, Dash, Key, Marker
+from bamstudio.charts.layout import SWATCH, elided, legend_places
 from bamstudio.gui.theme import theme
 from bamstudio.gui.widgets.painting import as_image
 

@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPen
 
+from bamstudio.charts.data import Tile
 from bamstudio.core.arrays import Array
-from bamstudio.figures.charts import Tile
 from bamstudio.gui.theme import theme
 
 

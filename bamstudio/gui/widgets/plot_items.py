@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFont, QGuiApplication, QPen
 from PySide6.QtWidgets import QGraphicsPathItem
 
-from bamstudio.figures.charts import Backdrop, Bars, Label, Plot, Series, Span
+from bamstudio.charts.data import Backdrop, Bars, Label, Plot, Series, Span
 from bamstudio.gui.theme import theme
 from bamstudio.gui.widgets.legend import PEN_STYLES, SYMBOLS
 

@@ -9,8 +9,8 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QFontMetricsF, QMouseEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from bamstudio.figures.charts import Plot, Ticks
-from bamstudio.figures.layout import elided, round_ticks, thinned
+from bamstudio.charts.data import Plot, Ticks
+from bamstudio.charts.layout import elided, round_ticks, thinned
 from bamstudio.gui.theme import theme
 from bamstudio.gui.widgets.basics import column
 from bamstudio.gui.widgets.gesture import gesture

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
-from bamstudio.figures.charts import Table
+from bamstudio.charts.data import Table
 from bamstudio.gui.widgets.basics import column, configured
 from bamstudio.gui.widgets.legend import Legend
 

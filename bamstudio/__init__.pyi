@@ -1,0 +1,25 @@
+# The public names. `lazy_loader` reads this list, and loads each name on first use.
+from .core.errors import InputError as InputError
+from .core.errors import PatternWarning as PatternWarning
+from .core.version import __version__ as __version__
+from .mal.network import MAL as MAL
+from .memories.classifier import Classifier as Classifier
+from .memories.kernels import RBF as RBF
+from .memories.kernels import Exponential as Exponential
+from .memories.kernels import Linear as Linear
+from .memories.kernels import Polynomial as Polynomial
+from .memories.kernels import String as String
+from .memories.learning import Hebbian as Hebbian
+from .memories.learning import Learned as Learned
+from .memories.learning import Pseudoinverse as Pseudoinverse
+from .memories.memory import BAM as BAM
+from .memories.memory import Hopfield as Hopfield
+from .patterns.reading import read_patterns as read_patterns
+from .project.document import Project as Project
+from .render.exporting import export as export
+from .render.exporting import figure as figure
+from .studies.association import AssociationStudy as AssociationStudy
+from .studies.capacity import CapacityStudy as CapacityStudy
+from .studies.classification import ClassificationStudy as ClassificationStudy
+from .studies.generation import GenerationStudy as GenerationStudy
+from .studies.recognition import RecognitionStudy as RecognitionStudy

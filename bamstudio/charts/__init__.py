@@ -1,0 +1,1 @@
+"""Results as plain chart data, with their wording."""

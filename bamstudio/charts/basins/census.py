@@ -1,0 +1,87 @@
+"""The attractor census as a gallery, over a summary by kind."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bamstudio.charts.data import (
+    Bars,
+    ChartGrid,
+    Label,
+    Plot,
+    Series,
+    Sheet,
+    Tile,
+    named_ticks,
+    shortened,
+)
+from bamstudio.memories.basins.census import Attractor, Census
+from bamstudio.memories.trace import Side, energy_text
+
+_KIND_COLOURS = {"stored": "blue", "inverse": "orange", "mixture": "purple", "other": "muted"}
+
+
+def _attractor_caption(census: Census, attractor: Attractor, names: Sequence[str]) -> str:
+    what = attractor.kind.capitalize()
+    if attractor.kind == "mixture":
+        what = f"Mixture of {len(attractor.members)}"
+    elif attractor.members:
+        name = shortened(names[attractor.members[0]], 12)
+        what = name if attractor.kind == "stored" else f"Inverse {name}"
+    low, high = census.interval(attractor.count)
+    share = f"{100 * attractor.count / census.cues:.2g}".replace("1e+02", "100")
+    error = "" if census.exact else f" ± {50 * (high - low):.1f}"
+    return f"{what}\n{share}{error}%\nE = {energy_text(attractor.sign, attractor.log)}"
+
+
+def _rows_for_csv(census: Census, names: Sequence[str]) -> Series:
+    found = census.attractors
+    columns = {
+        "Kind of end state": [attractor.kind for attractor in found],
+        "Cues, %": [100 * attractor.count / census.cues for attractor in found],
+        "pairs": [", ".join(names[pair] for pair in attractor.members) for attractor in found],
+        "energy sign": [attractor.sign for attractor in found],
+        "ln |energy|": [attractor.log for attractor in found],
+    }
+    return Series("", np.zeros(0), np.zeros(0), data=columns)
+
+
+def _shares_plot(census: Census, names: Sequence[str]) -> Plot:
+    bars, labels = [], []
+    for place, (kind, colour) in enumerate([*_KIND_COLOURS.items(), (None, "red")]):
+        sizes = [found.count for found in census.attractors if found.kind == kind]
+        count = sum(sizes) if kind else census.restless
+        low, high = 100 * np.array(census.interval(count))[:, None]
+        share = np.array([100 * count / census.cues])
+        errors = None if census.exact else (low, high)
+        bars.append(Bars("", np.array([place]), share, colour, errors=errors))
+        labels += [Label(place, high[0] + 16, f"n = {len(sizes):,}")] * bool(kind)
+    return Plot(
+        "Where cues end, in n different states",
+        "Kind of end state",
+        "Cues, %",
+        (_rows_for_csv(census, names),),
+        bars=tuple(bars),
+        labels=tuple(labels),
+        x_ticks=named_ticks([*map(str.capitalize, _KIND_COLOURS), "No rest"]),
+        y_ticks=tuple((share, str(share)) for share in (0, 50, 100)),
+        y_range=(0, 132),
+    )
+
+
+def census_charts(census: Census, names: Sequence[str], side: Side, most: int) -> ChartGrid:
+    shown, total = census.attractors[:most], len(census.attractors)
+    tiles = (
+        Tile(
+            found.states[side] if side in found.states else next(iter(found.states.values())),
+            _attractor_caption(census, found, names),
+            "right" if found.kind == "stored" else "",
+        )
+        for found in shown
+    )
+    title = f"The {most} largest of {total:,} end states" if total > most else "End states"
+    note = f"Exact: all {census.cues:,} possible cues were tried."
+    if not census.exact:
+        note = f"From {census.cues:,} random cues, with 95% intervals. Small basins may be missed."
+    gallery = Sheet(title, (("", tuple(tiles)),))
+    return ChartGrid(((gallery,), (_shares_plot(census, names),)), note, heights=(2, 1))

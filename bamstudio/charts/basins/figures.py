@@ -1,0 +1,97 @@
+"""Each view of the Basins workspace, from the project to its pictures. Export shares them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from bamstudio.charts.basins import terrain as basins
+from bamstudio.charts.basins.census import census_charts
+from bamstudio.charts.data import ChartGrid, Film
+from bamstudio.charts.figure_kind import FigureKind
+from bamstudio.core.work import Progress
+from bamstudio.memories.basins.line import survey_line
+from bamstudio.memories.basins.plane import BasinMap
+from bamstudio.memories.basins.radius import Reach
+from bamstudio.project.document import BasinView, Project
+from bamstudio.results.basins import census_of, crosstalk_of, map_of, reach_of
+from bamstudio.results.recall import fitted_memory_of, recall_of
+
+VIEWS: dict[BasinView, str] = {
+    "map": "Basin map",
+    "line": "One dimension",
+    "radius": "Radius",
+    "census": "Census",
+    "crosstalk": "Crosstalk",
+}
+_MOST_ON_A_PAGE = {"column": 12, "page": 24, "slide": 16}
+
+
+@dataclass(frozen=True, eq=False)
+class BasinScene:
+    """A view's pictures, with the result behind them, which the pointer asks about."""
+
+    view: BasinView
+    film: Film
+    result: Any
+    names: Sequence[str] = ()
+    shape: tuple[int, ...] = ()  # of a cue
+
+
+def scene_of(
+    project: Project, progress: Progress, view: BasinView | None = None, most: int = 500
+) -> BasinScene:
+    """Scenes of what is known so far go to `progress`. A gallery holds `most` tiles."""
+    view = view or project.basins.view
+    if view == "line":
+        line = survey_line(project.basins.line)
+        return BasinScene(view, Film(len(line.path), partial(basins.line_charts, line)), line)
+    side, memory = project.cue.side, fitted_memory_of(project, progress).memory
+    names = memory.names
+    if view == "crosstalk":
+        crosstalk, kernel = crosstalk_of(project), project.model.kernels[side == "y"].title()
+        film = Film(
+            len(crosstalk.plain) if crosstalk.is_linear else 1,
+            lambda frame: basins.crosstalk_charts(crosstalk, names, kernel, frame + 1),
+        )
+        return BasinScene(view, film, crosstalk)
+
+    def still(result: Any) -> BasinScene:
+        chart_grid = draw(result)
+        return BasinScene(
+            view, Film(1, lambda _: chart_grid), result, names, memory.layers[side].shape
+        )
+
+    def watch(done: float, partial: Any = None) -> None:
+        progress(done, still(partial) if isinstance(partial, BasinMap | Reach) else None)
+
+    draw: Callable[[Any], ChartGrid]
+    if view == "map":
+        draw = partial(basins.map_charts, names=names, trace=recall_of(project, progress).trace)
+        return still(map_of(project, watch))
+    if view == "radius":
+        draw = partial(basins.reach_charts, names=names, success=project.basins.radius.success)
+        return still(reach_of(project, watch))
+    draw = partial(census_charts, names=names, side=side, most=most)
+    return still(census_of(project, progress))
+
+
+def _figure_kind(view: BasinView, label: str, moves: bool) -> FigureKind:
+    def film(project: Project, progress: Progress) -> Film:
+        return scene_of(project, progress, view, _MOST_ON_A_PAGE[project.export.size]).film
+
+    def in_view(project: Project) -> bool:
+        return project.basins.view == view
+
+    if moves:
+        return FigureKind.of_film(label, "basins", film, in_view)
+    return FigureKind(label, "basins", lambda *given: film(*given).chart_grid(0), in_view=in_view)
+
+
+FIGURES = {
+    "map": _figure_kind("map", "Basin map", moves=False),
+    "line": _figure_kind("line", "Energy in one dimension", moves=True),
+    "radius": _figure_kind("radius", "Radius of attraction", moves=False),
+    "census": _figure_kind("census", "Attractor census", moves=False),
+    "crosstalk": _figure_kind("crosstalk", "Crosstalk", moves=True),
+}

@@ -1,0 +1,292 @@
+"""The charts of the Basins workspace."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from bamstudio.charts.contours import contour_lines
+from bamstudio.charts.data import (
+    Backdrop,
+    Bars,
+    ChartGrid,
+    Label,
+    Plot,
+    Series,
+    Span,
+    heat_map,
+    named_ticks,
+    shortened,
+    whole_ticks,
+)
+from bamstudio.charts.palette import HUES
+from bamstudio.charts.recall.energy import EnergyAxis
+from bamstudio.core.arrays import Array
+from bamstudio.memories.basins.crosstalk import Crosstalk, mean_overlap
+from bamstudio.memories.basins.line import Line, line_energy
+from bamstudio.memories.basins.plane import CORNERS, EXTENT, BasinMap, cell_centres
+from bamstudio.memories.basins.radius import Reach
+from bamstudio.memories.trace import Trace
+from bamstudio.memories.verdict import Ending
+
+
+def line_plot(line: Line, frame: int = -1, title: str = "") -> Plot:
+    memories = np.array(line.settings.memories)
+    depth = -line.energies.min()
+    edges = np.r_[0, line.ridges, 1]
+    spans = (
+        Span(start, end, f"{HUES[index % 3]}/14")
+        for index, (start, end) in enumerate(pairwise(edges))
+    )
+    # Neighbouring radii take turns on two levels, so that their labels never touch.
+    levels = depth * (0.07 + 0.16 * (np.argsort(np.argsort(memories)) % 2))
+    reach = np.c_[memories - line.radii, memories + line.radii, np.full(len(memories), np.nan)]
+    labels = (
+        Label(
+            float(np.clip(place, 0.07, 0.93)),
+            level + 0.07 * depth,
+            f"r = {r:.3f}" if r else "merged",
+        )
+        for place, level, r in zip(memories, levels, line.radii, strict=True)
+    )
+    floor = line_energy(line.settings, memories)
+    ball = line.path[[frame]], line.path_energies[[frame]] + 0.035 * depth
+    radii = {"x": memories, "Energy": floor, "radius": line.radii}
+    return Plot(
+        title,
+        "x",
+        "Energy",
+        (
+            Series("", line.places, line.energies, "text"),
+            Series("Radius of attraction", reach.ravel(), np.repeat(levels, 3), "green", data={}),
+            Series(
+                "Memory",
+                memories,
+                floor - 0.05 * depth,
+                "blue",
+                "none",
+                "triangle",
+                size=15,
+                data=radii,
+            ),
+            Series("Ball", *ball, "red", "none", "circle", size=16, data={}),
+        ),
+        spans=tuple(spans),
+        labels=tuple(labels),
+        x_range=(0, 1),
+        y_range=(-1.15 * depth, 0.42 * depth),
+    )
+
+
+def line_charts(line: Line, frame: int = -1) -> ChartGrid:
+    note = (
+        f"The memory's radius of attraction is that of its weakest pattern: {line.radii.min():.3f}."
+    )
+    if not line.radii.all():
+        note = (
+            "Some memories share one well, so a ball cannot tell them apart. Raise γ to part them."
+        )
+    return ChartGrid(((line_plot(line, frame),),), note)
+
+
+def outcome_name(ending: int, pair: int, names: Sequence[str]) -> str:
+    name = shortened(names[pair], 18)
+    return (name, f"Inverse of {name}", "Spurious", "Cycle", "Unsettled")[ending]
+
+
+def _map_classes(terrain: BasinMap, names: Sequence[str]) -> Backdrop:
+    """The corners keep their colours; other pairs take those that are left, largest basin first."""
+    stored = terrain.endings == Ending.STORED
+    reached, sizes = np.unique(terrain.pairs[stored], return_counts=True)
+    others = [p for p in reached[np.argsort(-sizes)].tolist() if p not in terrain.corners]
+    hues = ("blue/55", "orange/60", "green/50", "sky/35", "yellow/45", "green/22", "orange/25")
+    regions = [
+        (stored, "Another pair", "blue/15"),
+        (terrain.endings == Ending.INVERSE, "An inverse", "purple/65"),
+        (terrain.endings == Ending.SPURIOUS, "Spurious", "muted/30"),
+        (terrain.endings == Ending.CYCLE, "Cycle", "red/65"),
+        (terrain.endings == Ending.UNSETTLED, "Unsettled", "red/30"),
+    ]
+    regions[1:1] = [
+        (stored & (terrain.pairs == pair), outcome_name(Ending.STORED, pair, names), hue)
+        for pair, hue in zip([*terrain.corners, *others], hues, strict=False)
+    ]
+    painted = np.zeros(stored.shape, int)
+    for index, (cells, _, _) in enumerate(regions):
+        painted[cells] = index
+    present, values = np.unique(painted, return_inverse=True)
+    classes = tuple(regions[index][1:] for index in present)
+    return Backdrop(values.reshape(stored.shape), EXTENT, classes=classes)
+
+
+def _region_labels(backdrop: Backdrop, taken: Array) -> list[Label]:
+    """Each sizeable region's name, at its point furthest from its edges and from other labels."""
+    from scipy.ndimage import distance_transform_edt
+
+    size = len(backdrop.values)
+    points, labels = cell_centres(size), []
+    for index, (name, _) in enumerate(backdrop.classes):
+        inside = distance_transform_edt(np.pad(backdrop.values == index, 1))[1:-1, 1:-1].ravel()
+        clear = np.linalg.norm((points[:, None] - taken) * (0.5, 1), axis=2).min(axis=1)
+        room = np.where(np.abs(points[:, 0] - 0.5) < 0.55, inside * 1.5 / size, 0) * (clear > 0.1)
+        if room.max() > 0.04:
+            x, y = points[room.argmax()]
+            labels.append(Label(x, y, name))
+            taken = np.r_[taken, [[x, y]]]
+    return labels
+
+
+def map_charts(terrain: BasinMap, names: Sequence[str], trace: Trace | None) -> ChartGrid:
+    backdrop = _map_classes(terrain, names)
+    size = len(terrain.endings)
+    axis = EnergyAxis.suiting(terrain.signs, terrain.logs)
+    centres = cell_centres(size)
+    heights = axis.heights(terrain.signs, terrain.logs)
+    contours = contour_lines(heights, 9, centres[:size, 0], centres[::size, 1])
+    series = [
+        Series("Equal energy", *contours, "text/45", width=0.8, data={}),
+        Series("Stored", CORNERS[:, 0], CORNERS[:, 1], "text", "none", "diamond", size=12, data={}),
+    ]
+    if trace is not None:
+        frames, side = trace.frames, trace.cue_side
+        sampled = np.unique(np.linspace(0, len(frames) - 1, 60).round().astype(int))
+        states = np.array([frames.state(frame)[side].ravel() for frame in sampled])
+        path = np.clip(
+            terrain.plane.project(states), np.add(EXTENT[::2], 0.02), np.add(EXTENT[1::2], -0.02)
+        )
+        series += [
+            Series("Current run, projected", path[:, 0], path[:, 1], "text", "dashed", width=1.8),
+            Series("Its cue", path[:1, 0], path[:1, 1], "red", "none", "circle", size=11, data={}),
+        ]
+    places = CORNERS + np.array([[0, -0.08], [0, -0.08], [0, 0.08]])
+    corner_labels = [
+        Label(x, y, shortened(names[pair], 14), boxed=True)
+        for (x, y), pair in zip(places, terrain.corners, strict=True)
+    ]
+    # A corner's own label already names the region that it stands in.
+    named = {
+        outcome_name(Ending.STORED, pair, names)
+        for pair, corner in zip(terrain.corners, CORNERS, strict=True)
+        if terrain.pairs[cell := terrain.cell_at(*corner)] == pair and not terrain.endings[cell]
+    }
+    regions = [label for label in _region_labels(backdrop, places) if label.text not in named]
+    labels = (*corner_labels, *regions)
+    plot = Plot(series=tuple(series), backdrop=backdrop, labels=labels, axes=False, square=True)
+    note = (
+        "Each point is a real cue, coloured by where recall takes it. Where one of the three "
+        "patterns differs from the other two, a cue takes more of its cells the nearer it lies."
+    )
+    return ChartGrid(((plot,),), note)
+
+
+def reach_charts(reach: Reach, names: Sequence[str], success: float) -> ChartGrid:
+    stored = len(names)
+    measured = ~np.isnan(reach.rates).any(axis=1)
+    rates, radii = 100 * reach.rates[measured], reach.radii(success)[measured]
+    weakest = replace(reach, rates=reach.rates[measured]).weakest(success)
+    places, is_weakest = np.arange(len(radii)), np.arange(len(radii)) == weakest
+    curves = [
+        Series(
+            "",
+            reach.flips,
+            rate,
+            "blue/45",
+            width=1.2,
+            data={"Pair": [name] * len(rate), "Flipped bits": reach.flips, "Success, %": rate},
+        )
+        for name, rate in zip(names, rates, strict=False)
+    ]
+    name, flips = shortened(names[weakest], 24), reach.flips
+    curves += [
+        Series("Each pair", flips[:0], flips[:0], "blue/45", data={}),
+        Series(f"Weakest: {name}", flips, rates[weakest], "red", marker="circle", size=5, data={}),
+        Series(
+            f"{success:.0%}",
+            flips[[0, -1]],
+            np.full(2, 100 * success),
+            "muted",
+            "dashed",
+            width=1.2,
+            data={},
+        ),
+    ]
+    success_plot = Plot(
+        "Success against noise",
+        "Flipped bits",
+        "Success, %",
+        tuple(curves),
+        x_ticks=whole_ticks(int(flips[-1])),
+        y_range=(-3, 103),
+    )
+    heights = np.maximum(radii, 0)
+    radius_plot = Plot(
+        f"Radius at {success:.0%} success",
+        "Pair",
+        "Radius, bits",
+        (
+            Series(
+                "Not stable",
+                places[radii < 0],
+                heights[radii < 0],
+                "red",
+                "none",
+                "cross",
+                size=11,
+                data={},
+            ),
+        )
+        * bool((radii < 0).any()),
+        bars=(
+            Bars("", places[~is_weakest], heights[~is_weakest], "blue/70"),
+            Bars("", places[is_weakest], heights[is_weakest], "red"),
+        ),
+        x_ticks=named_ticks(names[: len(reach.rates)], 10, weakest),
+        x_range=(-0.6, len(reach.rates) - 0.4),
+        y_range=(-0.04 * flips[-1], flips[-1]),
+    )
+    radius = int(radii[weakest])
+    note = f"The weakest pair is “{names[weakest]}”, which "
+    note += (
+        f"survives {radius} flipped bit{'s' * (radius != 1)}." if radius >= 0 else "is not stable."
+    )
+    if stored > 1:
+        rival, distance = names[reach.rivals[weakest]], reach.rival_distances[weakest]
+        note += f" Its nearest rival is “{rival}”, {distance} bits away."
+    if stored > len(reach.rates):
+        note += f" These are the first {len(reach.rates)} of {stored:,} pairs."
+    return ChartGrid(((success_plot,), (radius_plot,)), note)
+
+
+def crosstalk_charts(
+    crosstalk: Crosstalk, names: Sequence[str], kernel: str, pairs: int
+) -> ChartGrid:
+    """`pairs` is how many have been added into W so far."""
+    count = len(crosstalk.plain)
+    short = names[:count]
+    ticks = {"x_ticks": named_ticks(short, 5), "y_ticks": named_ticks(short, 8), "square": True}
+
+    def gram(values: Array, title: str) -> Plot:
+        labels = {"x_label": "Pair", "y_label": "With pair"}
+        return heat_map(values, "Overlap", (-1, 1), "diverging", title=title, **labels, **ticks)
+
+    plain, overlap = gram(crosstalk.plain, "Overlap of the patterns"), mean_overlap(crosstalk.plain)
+    if not crosstalk.is_linear:
+        note = (
+            f"Different patterns overlap by {overlap:.2f} on average, and through the kernel "
+            f"({kernel}) by {mean_overlap(crosstalk.featured):.2g}. At 0 they are orthogonal, "
+            "and no pair disturbs another. With linear kernels this view also builds W."
+        )
+        return ChartGrid(((plain, gram(crosstalk.featured, "Through the kernel")),), note)
+    weights = heat_map(
+        crosstalk.weights(pairs),
+        "Weight",
+        (-count, count),
+        "diverging",
+        title=f"W = Σ y xᵀ, after {pairs} of {count}",
+        x_label="Unit of x",
+        y_label="Unit of x, receiving" if crosstalk.one_layer else "Unit of y",
+        square=True,
+    )
+    note = f"Different patterns overlap by {overlap:.2f} on average, which leaks into recall."
+    return ChartGrid(((weights, plain),), note)

@@ -1,0 +1,312 @@
+"""What to draw, as plain data. The window draws it with pyqtgraph, and export with matplotlib.
+
+Colours are names in the palette. All text is plain, whoever wrote it.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import cycle
+from typing import Any, Literal
+
+import numpy as np
+
+from bamstudio.charts.palette import HUES, Palette, Scale
+from bamstudio.core.arrays import Array
+from bamstudio.memories.methods import METHODS
+
+Dash = Literal["solid", "dashed", "dotted", "dashdot", "none"]
+Marker = Literal["", "circle", "square", "triangle", "diamond", "cross", "plus"]
+Ticks = tuple[tuple[float, str], ...]
+Range = tuple[float, float]
+MARKERS: tuple[Marker, ...] = ("circle", "square", "triangle", "diamond", "plus", "cross")
+
+# Each method keeps its colour and its marker everywhere.
+METHOD_STYLES: dict[str, tuple[str, Marker]] = dict(
+    zip(METHODS, zip(cycle(HUES), cycle(MARKERS)), strict=False)
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """A line, points or both. NaN breaks the line, so one series can hold many strokes."""
+
+    name: str  # for the legend; an unnamed series has no entry
+    x: Array
+    y: Array
+    colour: str = "blue"
+    dash: Dash = "solid"
+    marker: Marker = ""
+    width: float = 2.0  # in screen pixels, as is size
+    size: float | Array = 7.0
+    band: tuple[Array, Array] | None = None
+    data: dict[str, Any] | None = None  # the CSV's columns, if not x and y; {} keeps it out
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    name: str
+    x: Array
+    heights: Array
+    colour: str = "blue"
+    width: float = 0.7
+    errors: tuple[Array, Array] | None = None  # the low and high ends
+
+
+@dataclass(frozen=True)
+class Label:
+    """Text centred on a point. A boxed one stays legible on any ground."""
+
+    x: float
+    y: float
+    text: str
+    colour: str = "text"
+    boxed: bool = False
+
+
+@dataclass(frozen=True)
+class Span:
+    """A shaded stretch of the x axis."""
+
+    start: float
+    end: float
+    colour: str
+
+
+@dataclass(frozen=True, eq=False)
+class Backdrop:
+    """An image under a plot. Row 0 lies at the lowest y; NaN is left blank.
+
+    Values run along a `scale` between `limits`, or else index `classes` of (name, colour).
+    """
+
+    values: Array
+    extent: tuple[float, float, float, float]  # lowest and highest x, then y
+    label: str = ""  # for the colour key; an unlabelled scale has none
+    scale: Scale = "sequential"
+    limits: Range = (0, 1)
+    classes: tuple[tuple[str, str], ...] = ()
+    smooth: bool = False
+    shade: Array | None = None  # multiplies the brightness, for relief
+
+    def rgb(self, palette: Palette) -> Array:
+        if self.classes:
+            colours = np.array([palette.rgb(colour) for _, colour in self.classes], np.uint8)
+            return colours[self.values]
+        low, high = self.limits
+        levels = np.clip((np.nan_to_num(self.values) - low) / (high - low or 1), 0, 1)
+        image = palette.ramp(self.scale)[(levels * 255).round().astype(np.uint8)]
+        if self.shade is not None:
+            image = np.clip(image * self.shade[..., None], 0, 255).astype(np.uint8)
+        image[np.isnan(self.values)] = palette.rgb("grid")
+        return image
+
+
+@dataclass(frozen=True)
+class Key:
+    """One entry of a legend."""
+
+    name: str
+    colour: str
+    dash: Dash = "none"
+    marker: Marker = ""  # with no dash and no marker it is a swatch
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    title: str = ""
+    x_label: str = ""
+    y_label: str = ""
+    series: tuple[Series, ...] = ()
+    bars: tuple[Bars, ...] = ()
+    backdrop: Backdrop | None = None
+    spans: tuple[Span, ...] = ()
+    labels: tuple[Label, ...] = ()
+    playhead: float | None = None
+    x_range: Range | None = None
+    y_range: Range | None = None
+    x_ticks: Ticks | None = None  # crowded ones are thinned
+    y_ticks: Ticks | None = None
+    axes: bool = True
+    square: bool = False  # a unit is as long on both axes
+    y_down: bool = False
+    weight: float = 1.0  # its share of a row's width
+
+    def legend(self) -> tuple[Key, ...]:
+        classes = self.backdrop.classes if self.backdrop else ()
+        keys = [Key(name, colour) for name, colour in classes]
+        keys += [Key(bars.name, bars.colour) for bars in self.bars]
+        keys += [Key(s.name, s.colour, s.dash, s.marker) for s in self.series]
+        return tuple(dict.fromkeys(key for key in keys if key.name))
+
+    def ranges(self) -> tuple[Range, Range]:
+        """The given ranges, or else ones that hold everything."""
+        if self.backdrop:
+            extent = self.backdrop.extent
+            return self.x_range or extent[:2], self.y_range or extent[2:]
+        xs, ys = [s.x for s in self.series], [s.y for s in self.series]
+        ys += [edge for s in self.series for edge in s.band or ()]
+        for bars in self.bars:
+            xs += [bars.x - bars.width * 0.6, bars.x + bars.width * 0.6]
+            ys += [bars.heights, np.zeros(1), *(bars.errors or ())]
+        return self.x_range or padded(xs, 0.02), self.y_range or padded(ys, 0.07)
+
+
+def padded(arrays: Sequence[Array], margin: float) -> Range:
+    """A range that holds every finite value, with a share to spare at each end."""
+    values = np.concatenate([np.zeros(0), *map(np.ravel, arrays)])
+    values = values[np.isfinite(values)]
+    if not len(values):
+        return 0.0, 1.0
+    low, high = float(values.min()), float(values.max())
+    spare = (high - low) * margin if high - low > 1e-9 * abs(high) else 0.1 * abs(high) or 1
+    return low - spare, high + spare
+
+
+class TickName(str):
+    """A name cut to fit an axis. A table of the numbers gives it `whole`."""
+
+    whole: str
+
+
+def named_ticks(names: Sequence[str], longest: int = 14, key: int = 0) -> Ticks:
+    """A tick for each name, at 0, 1, 2… The one at `key` survives any thinning."""
+    firsts = [name.partition(" → ")[0] for name in names]
+    heads = [shortened(name, longest) for name in firsts]
+    tails = [shortened(name[::-1], longest)[::-1] for name in firsts]
+    labels = [TickName(text) for text in max(heads, tails, key=lambda texts: len(set(texts)))]
+    for label, name in zip(labels, names, strict=True):
+        label.whole = name
+    ticks = tuple(enumerate(labels))
+    return ticks[key:] + ticks[:key]
+
+
+def whole_ticks(last: int, first: int = 0, most: int = 8) -> Ticks:
+    """Round whole numbers, for an axis that counts."""
+    steps = (step * 10**power for power in range(12) for step in (1, 2, 5))
+    step = next(step for step in steps if (last - first) / step <= most)
+    return tuple((n, f"{n:,}") for n in range(-(-first // step) * step, last + 1, step))
+
+
+def shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def heat_map(
+    values: Array,
+    label: str,
+    limits: Range,
+    scale: Scale = "sequential",
+    **plot: Any,
+) -> Plot:
+    """A matrix with cell (row, column) centred on y = row, x = column, and row 0 on top."""
+    rows, columns = values.shape
+    extent = (-0.5, columns - 0.5, -0.5, rows - 0.5)
+    defaults = {"x_ticks": whole_ticks(columns - 1), "y_ticks": whole_ticks(rows - 1)}
+    backdrop = Backdrop(values, extent, label, scale, limits)
+    return Plot(backdrop=backdrop, **{"y_down": True, **defaults, **plot})
+
+
+@dataclass(frozen=True, eq=False)
+class Tile:
+    """A pattern in [−1, 1], where exactly 0 means unknown."""
+
+    values: Array
+    caption: str = ""
+    mark: Literal["", "right", "wrong", "chosen"] = ""
+    lit: Array | None = None  # from 0 to 1: how lately each cell changed
+    wrong: Array | None = None  # cells to cross out
+
+    def rgb(self, palette: Palette) -> Array:
+        level = (np.clip(self.values, -1, 1)[..., None] + 1) / 2
+        image = level * palette.rgb("ink") + (1 - level) * palette.rgb("paper")
+        image[self.values == 0] = palette.rgb("unknown")
+        if self.lit is not None:
+            glow = np.where(level > 0.5, palette.rgb("orange"), palette.rgb("sky/60"))
+            image += (glow - image) * self.lit[..., None]
+        return image.round().astype(np.uint8)
+
+    @property
+    def text(self) -> str:
+        """The caption behind its mark, so that colour is not the only sign."""
+        return {"right": "✓ ", "wrong": "✗ ", "chosen": "★ "}.get(self.mark, "") + self.caption
+
+    @property
+    def colour(self) -> str:
+        return {"right": "green", "wrong": "red", "chosen": "blue"}.get(self.mark, "border")
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """Rows of tiles whose columns belong together. Columns that do not fit wrap as a block."""
+
+    title: str
+    rows: tuple[tuple[str, tuple[Tile | None, ...]], ...]  # each with its name
+    weight: float = 1.0
+
+    @property
+    def columns(self) -> int:
+        return max((len(tiles) for _, tiles in self.rows), default=0)
+
+    def _most_in_each_row(self, measure: Callable[[Tile], float]) -> list[float]:
+        return [max(map(measure, filter(None, tiles)), default=0) for _, tiles in self.rows]
+
+    @property
+    def aspects(self) -> list[float]:
+        """Each row's height over a column's width. A tall tile narrows rather than pass 1."""
+        return self._most_in_each_row(lambda tile: min(1, len(tile.values) / tile.values.shape[1]))
+
+    @property
+    def caption_lines(self) -> list[float]:
+        return self._most_in_each_row(lambda tile: len(tile.text.splitlines()))
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The first column is text, set left; the rest are set right."""
+
+    title: str
+    header: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+    weight: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """Heights over a grid in 3-D, with points as (column, row, height). For export only."""
+
+    title: str
+    heights: Array
+    z_label: str
+    points: Array
+    weight: float = 1.0
+
+
+Chart = Plot | Sheet | Table | Surface
+
+
+@dataclass(frozen=True, eq=False)
+class ChartGrid:
+    """A whole figure: rows of charts, over a few sentences that read them."""
+
+    rows: tuple[tuple[Chart, ...], ...]
+    note: str = ""
+    heights: tuple[float, ...] = field(default=())  # each row's share in the window, if not equal
+
+    @property
+    def charts(self) -> list[Chart]:
+        return [chart for row in self.rows for chart in row]
+
+    def shared_legend(self) -> tuple[Key, ...]:
+        """The one legend that serves several plots, if there is one."""
+        legends = [keys for c in self.charts if isinstance(c, Plot) and (keys := c.legend())]
+        fullest = max(legends, key=len, default=())
+        serves = len(legends) > 1 and all(set(keys) <= set(fullest) for keys in legends)
+        return fullest if serves else ()
+
+
+@dataclass(frozen=True, eq=False)
+class Film:
+    """An animation: a chart grid for each frame. Give plots fixed ranges, so that nothing jumps."""
+
+    frames: int
+    chart_grid: Callable[[int], ChartGrid]

@@ -1,0 +1,35 @@
+"""What the catalogue knows of one figure."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from bamstudio.charts.data import ChartGrid, Film
+from bamstudio.core.work import Progress
+from bamstudio.project.document import Project, WorkspaceName
+
+
+@dataclass(frozen=True)
+class FigureKind:
+    label: str
+    workspace: WorkspaceName
+    chart_grid: Callable[[Project, Progress], ChartGrid]
+    film: Callable[[Project, Progress], Film] | None = None
+    has_moment: bool = False  # the chart grid shows the frame at `project.export.moment`
+    in_view: Callable[[Project], bool] = lambda project: True  # the first in view is the default
+    offered: Callable[[Project], bool] = lambda project: True  # in the export dialog
+
+    @classmethod
+    def of_film(
+        cls,
+        label: str,
+        workspace: WorkspaceName,
+        film: Callable[[Project, Progress], Film],
+        in_view: Callable[[Project], bool] = lambda project: True,
+    ) -> "FigureKind":
+        """An animation whose still is its frame at the chosen moment."""
+
+        def still(project: Project, progress: Progress) -> ChartGrid:
+            frames = film(project, progress)
+            return frames.chart_grid(project.export.frame(frames.frames))
+
+        return cls(label, workspace, still, film, True, in_view)

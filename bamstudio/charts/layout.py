@@ -1,0 +1,149 @@
+"""Where the tiles of a sheet and the keys of a legend go, in the caller's own units of length."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from bamstudio.charts.data import Key, Range, Sheet, Ticks, Tile
+
+Measure = Callable[[str], float]
+SWATCH = 1.5  # the width of a legend's sample, in lines
+
+
+@dataclass(frozen=True)
+class PlacedTile:
+    row: int
+    column: int
+    tile: Tile
+    box: tuple[float, float, float, float]  # left, top, width, height
+    caption: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class SheetLayout:
+    tiles: tuple[PlacedTile, ...]
+    names: tuple[tuple[float, float, str], ...]  # each row name's right edge and middle
+    height: float
+
+
+def elided(text: str, width: float, measure: Measure) -> str:
+    if measure(text) <= width * 1.001:
+        return text
+    text = text[:200]
+    while text and measure(text + "…") > width:
+        text = text[:-1]
+    return text + "…"
+
+
+def wrapped(text: str, width: float, measure: Measure) -> list[str]:
+    lines = []
+    for paragraph in text.splitlines():
+        line = ""
+        for word in paragraph.split():
+            if line and measure(f"{line} {word}") > width:
+                lines.append(line)
+                line = ""
+            line = f"{line} {word}".lstrip()
+        lines.append(line)
+    return [elided(line, width, measure) for line in lines]
+
+
+def legend_places(
+    keys: Sequence[Key], room: float, line: float, measure: Measure
+) -> list[tuple[float, int]]:
+    """The left edge and the line of each key, set like words."""
+    places, left, row = [], 0.0, 0
+    for key in keys:
+        width = measure(key.name) + (SWATCH + 0.3) * line
+        if left and left + width > room:
+            left, row = 0.0, row + 1
+        places.append((left, row))
+        left += width + 0.7 * line
+    return places
+
+
+def round_ticks(limits: Range, most: int) -> Ticks:
+    """Round numbers within the limits, with at most `most` gaps between them."""
+    low, high = limits
+    if not high > low:
+        return ((low, f"{low:g}"),)
+    power = 10.0 ** math.floor(math.log10((high - low) / max(most, 2)))
+    step = next(s * power for s in (1, 2, 5, 10) if (high - low) / (s * power) < max(most, 2) + 1)
+    counts = range(math.ceil(low / step - 1e-6), math.floor(high / step + 1e-6) + 1)
+    return tuple((n * step, f"{n * step:,.8g}".replace("-", "−")) for n in counts)
+
+
+def thinned(ticks: Ticks, span: float, room: float, size: Measure) -> Ticks:
+    """Every nth tick, so that labels do not touch on an axis `room` long. The first one stays."""
+    if len(ticks) < 2:
+        return ticks
+    ordered = tuple(sorted(ticks))
+    gap = min(b[0] - a[0] for a, b in pairwise(ordered)) / span * room
+    step = max(1, math.ceil(max(size(text) for _, text in ticks) / max(gap, 1e-9)))
+    return ordered[ordered.index(ticks[0]) % step :: step]
+
+
+def lay_out_sheet(
+    sheet: Sheet,
+    width: float,
+    height: float,
+    line: float,
+    measure: Measure,
+    squeezed: bool = False,
+) -> SheetLayout:
+    """The largest tiles that fit in `height`, or else the smallest legible ones, which run over."""
+    gap = 0.45 * line
+    rows = [(name, [tile for tile in tiles if tile]) for name, tiles in sheet.rows]
+    names_width = max((measure(name) + gap for name, _ in rows if name), default=0)
+    captions = {text for _, tiles in rows for tile in tiles for text in tile.text.splitlines()}
+    least = max(1.9 * line, min(max(map(measure, captions), default=0), 6.5 * line))
+    aspects, lines = sheet.aspects, sheet.caption_lines
+    spacing = [
+        max(count * line + gap, 0 if aspect else line)
+        for count, aspect in zip(lines, aspects, strict=True)
+    ]
+    room, columns = width - names_width + gap, max(1, sheet.columns)
+
+    def block_gap(blocks: int) -> float:
+        return gap * (len(rows) > 1) * (blocks > 1)
+
+    def fitting_size(across: int) -> float:
+        blocks = math.ceil(columns / across)
+        spare = (height + gap) / blocks - sum(spacing) - block_gap(blocks)
+        return min(room / across - gap, spare / (sum(aspects) or 1))
+
+    most = max(1, min(columns, int(room / (least + gap))))
+    across = max(range(most, 0, -1), key=fitting_size)
+    size = fitting_size(across)
+    if size < 1.9 * line:
+        across = math.ceil(columns / math.ceil(columns / most))
+        size = min(room / across - gap, 1.9 * line if squeezed else max(least, 3 * line))
+    blocks = math.ceil(columns / across)
+    across = math.ceil(columns / blocks)
+    pitch = min(room / across, max(size, least) + gap * (1 + size / (6 * line)))
+    start = names_width + (room - pitch * across) / 2
+
+    tiles, names, top = [], [], 0.0
+    for first in range(0, columns, across):
+        for row, (name, row_tiles) in enumerate(sheet.rows):
+            high = size * aspects[row]
+            if name:
+                names.append((start - gap + (pitch - gap - size) / 2, top + high / 2, name))
+            for place, tile in enumerate(row_tiles[first : first + across]):
+                if tile is None:
+                    continue
+                down, along = tile.values.shape
+                cell = min(size / along, high / down)
+                middle = start + place * pitch + (pitch - gap) / 2
+                box = (
+                    middle - cell * along / 2,
+                    top + high - cell * down,
+                    cell * along,
+                    cell * down,
+                )
+                text = tuple(elided(t, pitch - gap / 2, measure) for t in tile.text.splitlines())
+                tiles.append(PlacedTile(row, first + place, tile, box, text))
+            top += high + spacing[row]
+        top += block_gap(blocks)
+    return SheetLayout(tuple(tiles), tuple(names), top - gap - block_gap(blocks))

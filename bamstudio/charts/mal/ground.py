@@ -1,0 +1,120 @@
+"""A MAL landscape as a shaded map, and the strokes and arrows that are drawn on it."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from bamstudio.charts.contours import contour_lines
+from bamstudio.charts.data import Backdrop, Plot, Series
+from bamstudio.charts.palette import Palette
+from bamstudio.core.arrays import Array
+from bamstudio.mal.landscape import Landscape
+from bamstudio.patterns.strokes import DEFAULT_GRID, Strokes, trace
+from bamstudio.results.memo import memo
+
+# Each force's name and colour, by its layer. The first three are in the engine's order.
+FORCES = {
+    "gf": ("Gravity GF", "blue"),
+    "rf": ("Resistance RF", "green"),
+    "bf": ("Binding BF", "orange"),
+    "sum": ("Sum F", "red"),
+}
+_FINE = 160  # about this many samples a side make the contours smooth
+_CONTOURS = np.array([1.1, 2.1, 3.1, 4.1, 6, 8, 10, 13, 16, 20, 26, 32, 48])
+
+
+def strokes(name: str, paths: Array, colour: str, width: float, **more: Any) -> Series:
+    """One series from (count, points, 2) separate paths."""
+    x, y = np.concatenate([paths, np.full((len(paths), 1, 2), np.nan)], 1).reshape(-1, 2).T
+    return Series(name, x, y, colour, width=width, **{"data": {}, **more})
+
+
+def arrow_paths(tails: Array, vectors: Array, head: float) -> Array:
+    """A shaft and a head, of three points each, for each vector that is long enough to see."""
+    lengths = np.hypot(*vectors.T)
+    seen = lengths > 0.1 * head
+    tails, vectors, lengths = tails[seen], vectors[seen], lengths[seen, None]
+    tips, back = tails + vectors, vectors * np.minimum(head / lengths, 0.6)
+    side, gap = 0.55 * back[:, ::-1] * (1, -1), np.full(tips.shape, np.nan)
+    return np.stack([tails, tips, gap, tips - back + side, tips, tips - back - side], axis=1)
+
+
+def softened(vectors: Array, scale: float, longest: float) -> Array:
+    """Lengths as their square roots, so that weak and strong forces show together."""
+    sizes = np.hypot(*vectors.T)[:, None]
+    return vectors / np.maximum(sizes, 1e-12) * np.minimum(scale * np.sqrt(sizes), longest)
+
+
+@dataclass(frozen=True, eq=False)
+class Terrain:
+    """The parts of the map that stay as they are while particles move or slopes are learned."""
+
+    backdrop: Backdrop
+    contours: Series
+
+    def plot(self, title: str, series: list[Series], **more: Any) -> Plot:
+        plain = Plot(title, "Column", "Row", axes=False, square=True, y_down=True)
+        return replace(plain, series=(self.contours, *series), backdrop=self.backdrop, **more)
+
+
+@dataclass(frozen=True, eq=False)
+class _Relief(Backdrop):
+    """Its values are the model's heights, and its picture is a finer, shaded one."""
+
+    picture: Backdrop = field(kw_only=True)
+
+    def rgb(self, palette: Palette) -> Array:
+        return self.picture.rgb(palette)
+
+
+@memo(size=4)
+def terrain(heights: Array, pale: bool) -> Terrain:
+    """Between the cells, the ground follows the distance to the strokes that join stored ink.
+
+    Without colour, marks need a `pale` ground.
+    """
+    from scipy.ndimage import distance_transform_edt, gaussian_filter
+
+    size = len(heights)
+    factor = _FINE // size | 1  # odd, so that a sample lies on each cell's centre
+    ink = trace(heights == 0)
+    floors = Strokes(ink.points * factor + factor // 2, ink.lines).draw(size * factor)
+    depth = gaussian_filter(distance_transform_edt(~floors) / factor, 0.22 * factor, mode="nearest")
+    # The colour climbs fast at first, so that the floor of each valley stands out.
+    beyond = np.maximum(depth - 0.3, 0) * DEFAULT_GRID / size
+    level = 0.3 * (1 - np.exp(-2.5 * beyond)) + 0.7 * (1 - np.exp(-beyond / 5))
+    down, across = np.gradient(level * factor)
+    shade = 1 + np.clip(0.3 * (across + down), -0.07, 0.035)  # lit from the top left
+    extent = (-0.5, size - 0.5) * 2
+    picture = Backdrop(level, extent, scale="terrain", limits=(0, 3 if pale else 1), shade=shade)
+    places = (np.arange(len(depth)) + 0.5) / factor - 0.5
+    x, y = contour_lines(depth[::2, ::2], _CONTOURS, places[::2], places[::2])
+    return Terrain(
+        _Relief(heights, extent, smooth=True, picture=picture),
+        Series("", x, y, "muted/70", width=0.9, data={}),
+    )
+
+
+def _cells(landscape: Landscape) -> Array:
+    return np.indices(landscape.heights.shape)[::-1].reshape(2, -1).T.astype(float)
+
+
+def slope_arrows(landscape: Landscape) -> Series:
+    """One arrow a cell, the way that its eight slopes lead."""
+    cells, downhill = _cells(landscape), landscape.downhill.reshape(-1, 2)
+    vectors = softened(downhill, 0.45, 0.7)
+    data = dict(zip(("Column", "Row", "x part", "y part"), (*cells.T, *downhill.T), strict=True))
+    paths = arrow_paths(cells - vectors / 2, vectors, 0.24)
+    return strokes("Slopes", paths, "muted", 0.8, data=data)
+
+
+def grouping_squares(landscape: Landscape, cell: float) -> Series:
+    """A square on each cell, whose side is G."""
+    (x, y), grouping = _cells(landscape).T, landscape.grouping.ravel()
+    sides = np.round(0.9 * cell * grouping)  # whole pixels, since each size is drawn up anew
+    data = {"Column": x, "Row": y, "G": grouping}
+    seen = sides > 0
+    return Series(
+        "Grouping G", x[seen], y[seen], "yellow/50", "none", "square", size=sides[seen], data=data
+    )

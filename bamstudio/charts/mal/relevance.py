@@ -1,0 +1,131 @@
+"""The charts of the paper's measures of relevance."""
+
+from typing import Any
+
+import numpy as np
+
+from bamstudio.charts.data import (
+    Bars,
+    ChartGrid,
+    Label,
+    Plot,
+    Sheet,
+    Tile,
+    heat_map,
+    named_ticks,
+    shortened,
+)
+from bamstudio.core.arrays import Array
+from bamstudio.mal.relevance import Inequality, RelevanceResult, Space
+from bamstudio.patterns.coding import binarise
+
+_SPACES = ("Inputs", "Settled")
+
+
+def shown_images(result: RelevanceResult, most: int) -> Array:
+    """The first few images of every letter, no more than `most` in all."""
+    each = max(1, most // len(result.labels))
+    return np.flatnonzero(np.arange(len(result.sources)) % result.settings.each < each)[:most]
+
+
+def representations_charts(result: RelevanceResult, most: int = 52) -> ChartGrid:
+    """Inputs above their internal representations, as in the paper's Figs. 2 and 3."""
+    shown, labels = shown_images(result, most), result.labels
+
+    def tile(space: Space, index: int) -> Tile:
+        nearest = labels[space.decisions[index]]
+        right = nearest == labels[result.sources[index]]
+        caption = "✓ " * right + shortened(str(nearest), 8)
+        return Tile(binarise(space.images[index]), caption, "" if right else "wrong")
+
+    rows = tuple(
+        (name, tuple(tile(space, index) for index in shown))
+        for name, space in zip(_SPACES, (result.before, result.after), strict=True)
+    )
+    count = len(result.sources)
+    note = (
+        "Under each image is the stored letter nearest to it in Hamming distance. That is right "
+        f"for {result.before.accuracy:.0%} of {count:,} inputs, and for "
+        f"{result.after.accuracy:.0%} of their internal representations."
+    )
+    return ChartGrid(
+        ((Sheet("", rows),),), note + f" {len(shown)} are shown." * (len(shown) < count)
+    )
+
+
+def _matrices(result: RelevanceResult) -> tuple[Plot, ...]:
+    each = result.settings.each
+    names = named_ticks([str(label) for label in result.labels], 5)
+    ticks = tuple((letter * each + (each - 1) / 2, name) for letter, name in names)
+    axes: dict[str, Any] = {"x_label": "First image", "y_label": "Second image"}
+    axes |= {"x_ticks": ticks, "y_ticks": ticks}
+    return tuple(
+        heat_map(space.distances, "Distance d", (0, 1), title=name, square=True, **axes)
+        for name, space in zip(_SPACES, (result.before, result.after), strict=True)
+    )
+
+
+def _pair_plot(title: str, y_label: str, before: float, after: float) -> Plot:
+    heights, top = np.array([before, after]), max(before, after) or 1
+    return Plot(
+        title,
+        "",
+        y_label,
+        bars=tuple(
+            Bars("", np.array([place]), heights[[place]], colour, 0.55)
+            for place, colour in enumerate(("muted/45", "blue"))
+        ),
+        labels=tuple(
+            Label(at, value + 0.12 * top, f"{value:.3f}") for at, value in enumerate(heights)
+        ),
+        x_ticks=named_ticks(_SPACES),
+        x_range=(-0.6, 1.6),
+        y_range=(0, 1.27 * top),
+    )
+
+
+def inequality_charts(result: RelevanceResult) -> ChartGrid:
+    def plot(name: str, sides: Inequality) -> Plot:
+        title = f"{name}: {'✓ holds' if sides.holds else '✗ fails'}"
+        return _pair_plot(title, "Mean (d − ρ)²", sides.before, sides.after)
+
+    note = (
+        "Inequality (2) asks that settling bring the distance d between two images nearer to ρ, "
+        "which is 0 for the same letter and 1 otherwise. The balanced form is ours: it gives pairs "
+        "of the same letter half of the weight."
+    )
+    plots = plot("(2) as printed", result.printed), plot("(2) balanced", result.balanced)
+    return ChartGrid((plots,), note)
+
+
+def distances_charts(result: RelevanceResult) -> ChartGrid:
+    note = "The distance between two images is the cells that differ, over those inked in either."
+    return ChartGrid((_matrices(result),), note)
+
+
+def features_charts(result: RelevanceResult) -> ChartGrid:
+    block, size = result.settings.block, result.before.images.shape[-1]
+    spaces, blocks = (result.before, result.after), np.arange(size) // block
+    limits = 0, float(np.ceil(100 * max(space.features.max() for space in spaces))) / 100 or 1
+    maps = tuple(
+        heat_map(
+            space.features[np.ix_(blocks, blocks)],
+            "Relevance",
+            limits,
+            title=f"{name}: mean {space.relevance:.3f}",
+            x_label="Column",
+            y_label="Row",
+            square=True,
+        )
+        for name, space in zip(_SPACES, spaces, strict=True)
+    )
+    note = (
+        f"A feature is a {block}×{block} block, and its relevance is the share of images whose "
+        f"nearest letter changes when it is inverted. {result.verdict}"
+    )
+    return ChartGrid((maps,), note)
+
+
+def space_plot(result: RelevanceResult) -> Plot:
+    title = f"Definition 2.3: {'✓ relevant' if result.relevant else '✗ not relevant'}"
+    return _pair_plot(title, "Space relevance", result.before.relevance, result.after.relevance)

@@ -1,0 +1,215 @@
+"""The charts and sentences that read one MAL run."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bamstudio.charts.data import (
+    Bars,
+    ChartGrid,
+    Label,
+    Plot,
+    Series,
+    Sheet,
+    Tile,
+    named_ticks,
+    shortened,
+    whole_ticks,
+)
+from bamstudio.charts.mal.ground import FORCES
+from bamstudio.core.arrays import Array
+from bamstudio.mal.presets import Elastic, Preset
+from bamstudio.mal.run import Frame, Run
+from bamstudio.patterns.coding import binarise
+from bamstudio.results.mal import Settling
+
+MOST_LETTERS_SHOWN = 26
+_CROWDED = 0.6  # stored ink on this share of the letters' box leaves few slopes
+_STAGES = {
+    "gather": "the shape takes the letter's centre and size",
+    "bind": "bonds hold the shape",
+    "release": "the bonds have let go",
+}
+
+
+def _name(run: Run, letter: int) -> str:
+    return shortened(str(run.labels[letter]), 24)
+
+
+def headline(settling: Settling) -> tuple[str, str]:
+    """The answer in a few words, and whether that is "good", "bad" or neither."""
+    run, truth, verification = settling.run, settling.truth, settling.verification
+    if run.answer is None:
+        return "No input", ""
+    if verification:
+        return f"Claim {shortened(verification.claim, 24)}: fits by {verification.fit:.0%}", ""
+    answer = f"Answer: {_name(run, run.winner)}"
+    if run.poor_fit:
+        return f"⚠ {answer}, a poor fit", "bad"
+    if truth is None:
+        return answer, ""
+    if truth == run.answer:
+        return f"✓ {answer}", "good"
+    why = "not {}" if truth in run.labels else "as {} is not stored"
+    return f"✗ {answer}, {why.format(shortened(truth, 24))}", "bad"
+
+
+def reading(settling: Settling) -> str:
+    """What settling did for the answer, and why it may mislead."""
+    run = settling.run
+    if run.answer is None:
+        return run.warning
+    if settling.verification:
+        unclaimed = f"The answer is {_name(run, run.winner)}."
+        return " ".join(filter(None, [settling.verification.sentence, unclaimed, run.warning]))
+    winner, raw = run.winner, int(run.distances_before.argmin())
+    before, after = run.distances_before[winner], run.distances_after[winner]
+    sentences = [
+        f"Settling takes the Hamming distance to {_name(run, winner)} from {before} to {after}."
+    ]
+    if run.labels[raw] != run.answer:
+        sentences.append(f"Unsettled, the input is nearest to {_name(run, raw)}.")
+    if run.scores is None and len(run.letters) > 2 and (inked := _inked(run.letters)) > _CROWDED:
+        sentences.append(f"The letters ink {inked:.0%} of their box, so the ground is nearly flat.")
+    return " ".join([*sentences, run.warning]).strip()
+
+
+def _inked(letters: Array) -> float:
+    rows, columns = np.nonzero(letters.any(axis=0))
+    return len(rows) / ((np.ptp(rows) + 1) * (np.ptp(columns) + 1))
+
+
+def frame_text(run: Run, frame: Frame) -> str:
+    """What is going on at a frame."""
+    moves = int(run.moves_per_sweep[frame.sweep])
+    beta = f" with β = {frame.beta:.2f}" if run.scores is None and frame.beta else ""
+    count = f"{moves or 'no'} particle{' moves' if moves < 2 else 's move'}"
+    return f"Sweep {frame.sweep + 1}: {_STAGES[frame.stage]}{beta}, and {count}."
+
+
+def force_plot(run: Run) -> Plot:
+    """Total force, β and moves by sweep. Their units differ, so each is a share of its peak."""
+    sweeps = np.arange(1, run.sweeps + 1)
+    edges = np.repeat(np.arange(run.sweeps + 1) + 0.5, 2)[1:-1]
+
+    def steps(name: str, values: Array, colour: str, filled: bool = False) -> Series:
+        peak = values.max()
+        shares = np.repeat(100 * values / max(peak, 0.01), 2)
+        return Series(
+            f"{name}, peak {peak:,.{0 if peak >= 10 or peak % 1 == 0 else 2}f}",
+            edges,
+            shares,
+            colour,
+            "dashed" if name == "β" else "solid",
+            width=1 if filled else 2,
+            band=(np.zeros(len(edges)), shares) if filled else None,
+            data={"Sweep": sweeps, name: values},
+        )
+
+    series = (
+        steps("Moves", run.moves_per_sweep, "sky", filled=True),
+        steps("β", run.betas, FORCES["bf"][1]),
+        steps("Total F", run.total_forces, FORCES["sum"][1]),
+    )
+    return Plot(
+        "Force, β and moves",
+        "Sweep",
+        "% of peak",
+        series,
+        x_range=(0.5, run.sweeps + 0.5),
+        y_range=(-3, 104),
+        x_ticks=whole_ticks(run.sweeps, 1),
+        y_ticks=((0, "0"), (50, "50"), (100, "100")),
+    )
+
+
+def at_sweep(plot: Plot, sweeps: float) -> Plot:
+    """A force plot with its playhead after this many sweeps."""
+    return replace(plot, playhead=float(sweeps) + 0.5)
+
+
+def shown_letters(run: Run) -> Array:
+    """The stored letters in their own order, or the best of them if there are too many."""
+    return np.sort(run.ranking[:MOST_LETTERS_SHOWN])
+
+
+def _letter_plot(run: Run, letters: Array, title: str, y_label: str, top: float) -> Plot:
+    names = [str(run.labels[letter]) for letter in letters]
+    return Plot(
+        title + f", best {MOST_LETTERS_SHOWN}" * (len(run.letters) > MOST_LETTERS_SHOWN),
+        "Letter",
+        y_label,
+        x_ticks=named_ticks(names, max(3, 30 // len(names))),
+        x_range=(-0.6, len(letters) - 0.4),
+        y_range=(0, 1.04 * top or 1),
+    )
+
+
+def _star(
+    run: Run, letters: Array, heights: Array, top: float, shift: float = 0
+) -> tuple[Label, ...]:
+    places = np.flatnonzero((letters == run.winner) & (run.answer is not None))
+    return tuple(Label(at + shift, min(heights[at] + 0.14 * top, 0.9 * top), "★") for at in places)
+
+
+def distance_plot(run: Run, letters: Array, frame: Frame | None = None) -> Plot:
+    """Hamming distances before settling, and after it or at a frame. A star marks the answer."""
+    done = frame is None or frame.move == run.last_frame()
+    before = run.distances_before[letters]
+    after = (run.distances_after if frame is None else frame.distances)[letters]
+    shown = shown_letters(run)
+    top = 1.1 * max(run.distances_before[shown].max(), run.distances_after[shown].max())
+    places = np.arange(len(letters))
+    bars = (
+        Bars("Before", places - 0.2, before, "muted/45", 0.38),
+        Bars("After" if done else "Now", places + 0.2, after, "blue", 0.38),
+    )
+    stars = _star(run, letters, after, top, 0.2) if done else ()
+    return replace(
+        _letter_plot(run, letters, "Hamming distance", "Cells", top), bars=bars, labels=stars
+    )
+
+
+def score_plot(run: Run, letters: Array) -> Plot:
+    """Each letter's score under `elastic`. A star marks the lowest, which is the answer."""
+    assert run.scores is not None and isinstance(run.preset, Elastic)
+    scores = np.where(np.isfinite(run.scores), run.scores, np.nan)
+    top = float(np.nanmax([*scores[shown_letters(run)], 1.2 * run.preset.poor_score]))
+    places, heights, tried = np.arange(len(letters)), scores[letters], letters == run.trial
+    ends, limit = np.array([-0.6, len(letters) - 0.4]), np.full(2, run.preset.poor_score)
+    return replace(
+        _letter_plot(run, letters, "Score of each trial", "Score", top),
+        bars=(
+            Bars("", places[~tried], heights[~tried], "muted/45"),
+            Bars("On show", places[tried], heights[tried], "blue"),
+        ),
+        series=(Series("Poor fit", ends, limit, "red", "dashed", width=1, data={}),),
+        labels=_star(run, letters, heights, top),
+    )
+
+
+def answer_charts(settling: Settling) -> ChartGrid:
+    run, letters = settling.run, shown_letters(settling.run)
+    tiles = (
+        Tile(binarise(run.image), "Input"),
+        Tile(binarise(run.state), "Settled"),
+        Tile(binarise(run.letters[run.winner]), f"Stored {_name(run, run.winner)}"),
+    )
+    sheet = Sheet("", (("", tiles[: 2 if run.answer is None else 3]),))
+    plots = [distance_plot(run, letters)]
+    plots += [score_plot(run, letters)] if run.scores is not None else []
+    return ChartGrid(
+        ((sheet,), *((plot,) for plot in plots)), summary(settling) + whose(run.preset)
+    )
+
+
+def summary(settling: Settling) -> str:
+    """The headline and the reading together, for under a figure."""
+    if settling.verification or settling.run.answer is None:
+        return reading(settling)
+    return f"{headline(settling)[0].lstrip('✓✗⚠ ')}. {reading(settling)}"
+
+
+def whose(preset: Preset) -> str:
+    """A sentence to end a note with, so that `elastic` never passes for the published network."""
+    return " The elastic preset is our extension, not the paper's." * isinstance(preset, Elastic)

@@ -1,0 +1,67 @@
+"""The figures that the Recall workspace exports."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bamstudio.charts.data import ChartGrid, Film
+from bamstudio.charts.figure_kind import FigureKind
+from bamstudio.charts.recall import run as recall
+from bamstudio.core.errors import InputError
+from bamstudio.core.work import Progress
+from bamstudio.project.document import Project
+from bamstudio.results.recall import FittedMemory, comparison_of, fitted_memory_of, recall_of
+
+
+def _filmstrip(project: Project, progress: Progress) -> ChartGrid:
+    return recall.recall_charts(recall_of(project, progress))
+
+
+def _film(project: Project, progress: Progress) -> Film:
+    return recall.recall_film(recall_of(project, progress))
+
+
+def _pairs(project: Project, progress: Progress) -> ChartGrid:
+    return recall.pairs_charts(project.pairs, project.model.sides)
+
+
+def _energy(project: Project, progress: Progress) -> ChartGrid:
+    plot = recall.run_energy_plot(recall_of(project, progress))
+    return ChartGrid(((replace(plot, title=plot.title * (plot.title != "Energy")),),))
+
+
+def _weights(project: Project, progress: Progress) -> ChartGrid:
+    run = recall_of(project, progress)
+    return ChartGrid(((recall.weight_plot(run, project.export.frame(len(run.trace.frames))),),))
+
+
+def _comparison(project: Project, progress: Progress) -> ChartGrid:
+    return recall.comparison_charts(comparison_of(project, progress))
+
+
+def learned_charts(fitted: FittedMemory) -> ChartGrid:
+    learned = fitted.learned
+    if learned is None:
+        raise InputError("This memory learns no vectors. Choose Learned under Learning")
+    shapes = [layer.shape for layer in fitted.memory.layers.values()]
+    losses = np.array(learned.losses)
+    return recall.training_charts(losses, len(losses), learned.v, learned.u, shapes)
+
+
+def _learning(project: Project, progress: Progress) -> ChartGrid:
+    return learned_charts(fitted_memory_of(project, progress))
+
+
+FIGURES = {
+    "recall": FigureKind("Recall, with its energy", "recall", _filmstrip, _film),
+    "pairs": FigureKind("Stored pairs", "recall", _pairs),
+    "energy": FigureKind("Energy trace", "recall", _energy),
+    "weights": FigureKind("Pull of each pair", "recall", _weights, has_moment=True),
+    "compare": FigureKind("Comparison of methods", "recall", _comparison),
+    "vectors": FigureKind(
+        "Learned vectors and loss",
+        "recall",
+        _learning,
+        offered=lambda project: project.model.trains,
+    ),
+}

@@ -1,0 +1,105 @@
+"""One memory's pairs and recalls, with the accuracy over all draws and a gallery of mistakes."""
+
+from functools import partial
+
+import numpy as np
+
+from bamstudio.charts.data import ChartGrid, Sheet, Table, Tile
+from bamstudio.charts.studies.clickable import (
+    ACCURACY,
+    ClickableChart,
+    ClickableGrid,
+    PointInfo,
+    chart_grid_of,
+    percent,
+)
+from bamstudio.project.experiments import Focus
+from bamstudio.studies.association import DAMAGES, AssociationResult, Draw
+from bamstudio.studies.study import METHOD_LABELS, counted
+
+_GALLERY = 40
+
+
+def _point_info(result: AssociationResult, damage: int, draw: int, pair: int) -> PointInfo | None:
+    if np.isnan(mark := result.correct[damage, draw, pair]):
+        return None
+    return PointInfo(
+        f"{result.names[pair]}, {result.damage_labels[damage].lower()}, draw {draw + 1}: "
+        f"{'right' if mark else 'wrong'}. Click to open it in Recall.",
+        partial(result.case, damage, draw, pair),
+    )
+
+
+def _recalls(result: AssociationResult, shown: Draw, number: int, damage: int) -> ClickableChart:
+    cues = tuple(Tile(np.nan_to_num(cue)) for cue in shown.cues[damage])
+    answers = tuple(
+        Tile(answer, mark="right" if is_right else "wrong")
+        for answer, is_right in zip(shown.answers[damage], shown.correct[damage], strict=True)
+    )
+    sheet = Sheet(result.damage_labels[damage], (("x", cues), ("y", answers)))
+    return ClickableChart(sheet, lambda row, pair: _point_info(result, damage, number, pair))
+
+
+def _sheets(result: AssociationResult, focus: Focus) -> list[ClickableChart]:
+    number = min(focus.draw, result.study.draws) - 1
+    shown = result.draw(number)
+    stored = (("x", tuple(map(Tile, shown.x))), ("y", tuple(map(Tile, shown.y))))
+    return [
+        ClickableChart(Sheet(f"The stored pairs of draw {number + 1}", stored)),
+        *(_recalls(result, shown, number, damage) for damage in range(len(DAMAGES))),
+    ]
+
+
+def _accuracy_table(result: AssociationResult) -> ClickableChart:
+    columns = result.damage_labels, map(percent, result.accuracy), map(str, result.perfect_draws)
+    header = "Cue", ACCURACY, "Perfect draws"
+    table = Table(
+        f"Over {counted(result.draws_done, 'draw')}", header, tuple(zip(*columns, strict=True))
+    )
+
+    def point_info(damage: int, column: int) -> PointInfo | None:
+        return _point_info(result, damage, *next(iter(result.mistakes(damage).tolist()), (0, 0)))
+
+    return ClickableChart(table, point_info)
+
+
+def _gallery(result: AssociationResult) -> ClickableChart:
+    mistakes = np.argwhere(result.correct.swapaxes(0, 1) == 0)[
+        :, [1, 0, 2]
+    ].tolist()  # draw by draw
+    tiles = []
+    for damage, number, pair in mistakes[:_GALLERY]:
+        shown = result.draw(number)
+        cue, answer = np.nan_to_num(shown.cues[damage, pair]), shown.answers[damage, pair]
+        tiles.append((Tile(cue), Tile(answer)))
+    title = counted(len(mistakes), "mistake") + f": the first {_GALLERY}" * (
+        len(mistakes) > _GALLERY
+    )
+    rows = tuple(zip("xy", zip(*tiles, strict=True), strict=False))
+    return ClickableChart(
+        Sheet(title, rows), lambda row, index: _point_info(result, *mistakes[index])
+    )
+
+
+def protocol(result: AssociationResult) -> str:
+    study = result.study
+    return (
+        f"Each draw takes an image of each class from {result.data_name}, binarises it and pairs "
+        f"it with the next. RBF kernels, γ = {study.gamma:g}; "
+        f"{METHOD_LABELS[study.method].lower()} method, run to the end. Each cue x stands over the "
+        "y it recalled, and only an exact y counts."
+    )
+
+
+def association_charts(result: AssociationResult, focus: Focus) -> ChartGrid:
+    parts = [*_sheets(result, focus), _accuracy_table(result)]
+    return chart_grid_of([[part] for part in parts], protocol(result))
+
+
+def association_clickable(result: AssociationResult, focus: Focus) -> ClickableGrid:
+    stored, flipped, blacked_out, unknown = _sheets(result, focus)
+    gallery = _gallery(result)
+    rows = (stored, flipped), (blacked_out, unknown), (_accuracy_table(result), gallery)
+    return ClickableGrid(
+        rows, protocol(result), gallery.point_info(0, 0) if (result.correct == 0).any() else None
+    )

@@ -1,0 +1,173 @@
+"""Each rule's accuracy, and one rule's confusion matrix and mistakes."""
+
+from functools import partial
+
+import numpy as np
+
+from bamstudio.charts.data import (
+    ChartGrid,
+    Label,
+    Sheet,
+    Table,
+    Tile,
+    heat_map,
+    named_ticks,
+    shortened,
+)
+from bamstudio.charts.studies.clickable import (
+    ClickableChart,
+    ClickableGrid,
+    PointInfo,
+    chart_grid_of,
+    percent,
+)
+from bamstudio.memories.rules import RULES
+from bamstudio.project.experiments import Focus
+from bamstudio.studies.classification import CODINGS, NO_CLASS, ClassificationResult
+from bamstudio.studies.study import counted
+
+_GALLERY, _PRINTED_GALLERY = 500, 24
+_MOST_NUMBERED = 12  # classes in a matrix whose cells show their counts
+
+
+def _chosen(result: ClassificationResult, focus: Focus) -> tuple[int, int]:
+    codings, rules = result.study.codings, result.study.rules
+    return (
+        codings.index(focus.coding) if focus.coding in codings else 0,
+        rules.index(focus.rule) if focus.rule in rules else 0,
+    )
+
+
+def _name(result: ClassificationResult, coding: int, rule: int) -> str:
+    return f"{RULES[result.study.rules[rule]]}, {result.study.codings[coding]}"
+
+
+def _answer(result: ClassificationResult, answer: int) -> str:
+    return "none" if answer == NO_CLASS else result.classes[answer]
+
+
+def _point_info(
+    result: ClassificationResult, coding: int, rule: int, image: int, lead: str = ""
+) -> PointInfo:
+    truth, answer = result.truth[image], result.answers[coding, rule, image]
+    return PointInfo(
+        f"{lead}Test image {image + 1:,} is “{result.classes[truth]}”, and was taken for "
+        f"“{_answer(result, answer)}”. Click to open it in Recall.",
+        partial(result.case, coding, rule, image),
+    )
+
+
+def accuracy_table(result: ClassificationResult) -> ClickableChart:
+    study = result.study
+    rows = tuple(
+        (CODINGS[coding], *(percent(share, 2) for share in shares))
+        for coding, shares in zip(study.codings, result.accuracy_so_far, strict=True)
+    )
+    title = f"Accuracy on {result.data.name}, %" + " (so far)" * bool(
+        np.isnan(result.accuracy).any()
+    )
+
+    def point_info(coding: int, column: int) -> PointInfo | None:
+        if not column:
+            return None
+        wrong = counted(len(result.mistakes(coding, column - 1)), "mistake")
+        return PointInfo(
+            f"{_name(result, coding, column - 1)}: {wrong}. Click to show them below.",
+            focus={"coding": study.codings[coding], "rule": study.rules[column - 1]},
+        )
+
+    return ClickableChart(
+        Table(title, ("Images", *(RULES[rule] for rule in study.rules)), rows), point_info
+    )
+
+
+def _confusion(result: ClassificationResult, coding: int, rule: int) -> ClickableChart:
+    counts, size = result.confusion(coding, rule), len(result.classes)
+    counts = counts if counts[:, -1].any() else counts[:, :-1]
+    # Where cells show their counts, the scale suits the mistakes, not the diagonal.
+    top = max(1, int(max(np.triu(counts, 1).max(), np.tril(counts, -1).max()))) * 2
+    labels = tuple(
+        Label(
+            column,
+            row,
+            str(counts[row, column]),
+            "panel" if counts[row, column] > top / 1.6 else "text",
+        )
+        for row, column in (np.argwhere(counts).tolist() if size <= _MOST_NUMBERED else ())
+    )
+    plot = heat_map(
+        counts,
+        "" if size <= _MOST_NUMBERED else "Images",
+        (0, top if size <= _MOST_NUMBERED else max(1, int(counts.max()))),
+        title=f"Confusion: {_name(result, coding, rule)}",
+        x_label="Answer",
+        y_label="True class",
+        x_ticks=named_ticks([*result.classes, "none"][: counts.shape[1]]),
+        y_ticks=named_ticks(result.classes),
+        labels=labels,
+    )
+
+    def point_info(truth: int, answer: int) -> PointInfo | None:
+        given = result.answers[coding, rule] == (answer if answer < size else NO_CLASS)
+        images = np.flatnonzero(given & (result.truth == truth))
+        lead = f"{counted(len(images), 'image')} here. "
+        return _point_info(result, coding, rule, int(images[0]), lead) if len(images) else None
+
+    return ClickableChart(plot, point_info)
+
+
+def _gallery(result: ClassificationResult, coding: int, rule: int, most: int) -> ClickableChart:
+    mistakes, labels = result.mistakes(coding, rule), result.data.train.labels
+    shown = mistakes[:most].tolist()
+    assert labels is not None
+
+    def tile(image: int) -> Tile:
+        truth, answer = result.truth[image], result.answers[coding, rule, image]
+        names = (shortened(name, 8) for name in (result.classes[truth], _answer(result, answer)))
+        return Tile(result.image(coding, image), "→".join(names))
+
+    nearest = tuple(
+        Tile(
+            result.nearest_image(coding, image), shortened(labels[result.nearest[coding, image]], 8)
+        )
+        for image in shown
+    )
+    title = f"{counted(len(mistakes), 'mistake')}: {_name(result, coding, rule)}"
+    title += f" (the first {most})" * (len(mistakes) > most)
+    rows = (("Test", tuple(map(tile, shown))), ("Nearest", nearest)) if shown else ()
+    return ClickableChart(
+        Sheet(title, rows, 1.15), lambda row, at: _point_info(result, coding, rule, shown[at])
+    )
+
+
+def protocol(*results: ClassificationResult) -> str:
+    """For one study, on one data set or several."""
+    sizes = (
+        f"{it.data.name}: {len(it.data.train):,} images stored and {len(it.data.test):,} tested. "
+        for it in results
+    )
+    return (
+        f"{''.join(sizes)}One shot, with RBF kernels of γ = {results[0].study.gamma:g}. BAM and "
+        "stochastic BAM must return the label's exact bits."
+    )
+
+
+def table_charts(result: ClassificationResult, focus: Focus) -> ChartGrid:
+    return chart_grid_of([[accuracy_table(result)]], protocol(result))
+
+
+def confusion_charts(result: ClassificationResult, focus: Focus) -> ChartGrid:
+    return chart_grid_of([[_confusion(result, *_chosen(result, focus))]], protocol(result))
+
+
+def mistakes_charts(result: ClassificationResult, focus: Focus) -> ChartGrid:
+    note = "Each test image, as its class → the answer, over the stored image nearest to it."
+    return chart_grid_of([[_gallery(result, *_chosen(result, focus), _PRINTED_GALLERY)]], note)
+
+
+def classification_clickable(result: ClassificationResult, focus: Focus) -> ClickableGrid:
+    chosen = _chosen(result, focus)
+    gallery = _gallery(result, *chosen, _GALLERY)
+    rows = (accuracy_table(result),), (_confusion(result, *chosen), gallery)
+    first = gallery.point_info(0, 0) if len(result.mistakes(*chosen)) else None
+    return ClickableGrid(rows, protocol(result), first, (0, 1))

@@ -1,0 +1,114 @@
+"""What each method draws from a label, and the energies that explain its mistakes."""
+
+from functools import partial
+
+import numpy as np
+
+from bamstudio.charts.data import (
+    METHOD_STYLES,
+    ChartGrid,
+    Plot,
+    Series,
+    Sheet,
+    Tile,
+    named_ticks,
+    shortened,
+)
+from bamstudio.charts.studies.clickable import ClickableChart, ClickableGrid, PointInfo, lowest
+from bamstudio.project.experiments import Focus
+from bamstudio.studies.generation import GenerationResult
+from bamstudio.studies.study import METHOD_LABELS, counted
+
+
+def _point_info(result: GenerationResult, row: int, label: int) -> PointInfo | None:
+    if result.drawings[row][label] is None:
+        return None
+    return PointInfo(result.explain(row, label), partial(result.case, row, label))
+
+
+def _drawings(result: GenerationResult) -> ClickableChart:
+    def tile(row: int, label: int) -> Tile:
+        if (it := result.drawings[row][label]) is None:
+            return Tile(np.zeros_like(result.stored[0]), "…")
+        name = shortened(result.classes[label], 10)
+        if it.correct:
+            return Tile(it.image, name, "right")
+        return Tile(it.image, f"{name}→{shortened(result.classes[it.nearest_label], 10)}", "wrong")
+
+    rows = tuple(
+        (METHOD_LABELS[method], tuple(tile(row, label) for label in range(len(result.classes))))
+        for row, method in enumerate(result.study.methods)
+    )
+    return ClickableChart(
+        Sheet("The image drawn for each label", rows), partial(_point_info, result)
+    )
+
+
+def _energies(result: GenerationResult) -> ClickableChart:
+    """A row of points for each method, set a little apart so that equal ones both show."""
+    series, count = [], len(result.study.methods)
+    for row, method in enumerate(result.study.methods):
+        depths = np.array([it.log_energy if it else np.nan for it in result.drawings[row]])
+        data = {
+            "label": result.classes,
+            "taken for": [
+                result.classes[it.nearest_label] if it else "" for it in result.drawings[row]
+            ],
+            "pixels from a stored image": [
+                it.distance if it else np.nan for it in result.drawings[row]
+            ],
+            "ln|E|": depths,
+        }
+        x = np.arange(len(depths)) + 0.16 * (row - (count - 1) / 2)
+        colour, marker = METHOD_STYLES[method]
+        series.append(
+            Series(METHOD_LABELS[method], x, depths, colour, "none", marker, size=9, data=data)
+        )
+    plot = Plot(
+        "Energy of each drawing",
+        "Label",
+        "ln|E|, deeper downwards",
+        tuple(series),
+        x_range=(-0.5, len(result.classes) - 0.5),
+        x_ticks=named_ticks(result.classes),
+        y_down=True,
+    )
+    return ClickableChart(plot, partial(_point_info, result))
+
+
+def explanation(result: GenerationResult) -> str:
+    """Why the stochastic method goes wrong, in this run's own numbers."""
+    if "stochastic" not in result.study.methods:
+        return ""
+    row = result.drawings[result.study.methods.index("stochastic")]
+    wrong = [it for it in row if it and not it.correct and it.winner]
+    if not wrong:
+        return ""
+    gain = np.median([it.log_energy - it.start_log_energy for it in wrong])
+    cost = 4 * result.study.gamma * np.median([it.label_distance for it in wrong])
+    return (
+        f"The stochastic method drew the wrong class for {len(wrong)} of {len(row)} labels. A "
+        "random start slopes towards whichever stored image is nearest to it, of any class. That "
+        f"image's wrong label costs a median {cost:.3g} in ln|E|, yet it still lies {gain:.3g} "
+        "deeper than g(0), the right class's blurred mean, so it wins."
+    )
+
+
+def protocol(result: GenerationResult) -> str:
+    return (
+        f"One half-step from each label, with {counted(len(result.stored), 'image')} of "
+        f"{result.data_name} stored; RBF kernels, γ = {result.study.gamma:g}. A drawing is taken "
+        f"for the class of its nearest stored image. {explanation(result)}"
+    ).strip()
+
+
+def generation_clickable(result: GenerationResult, focus: Focus) -> ClickableGrid:
+    first = lowest(result.correct)
+    rows = (_drawings(result),), (_energies(result),)
+    return ClickableGrid(
+        rows, protocol(result), _point_info(result, *first) if first else None, (3, 2)
+    )
+
+
+def generation_charts(result: GenerationResult, focus: Focus) -> ChartGrid:
+    return generation_clickable(result, focus).chart_grid

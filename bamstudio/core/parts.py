@@ -1,0 +1,213 @@
+"""Parts: the kernels, rules, dynamics, networks and presets that models are made of.
+
+A part is one class, and defining it registers it under its `kind`. A class that derives straight
+from `Part` starts a family, and a field typed `OneOf[Family]` holds any member of that family.
+"""
+
+import inspect
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, get_args, get_origin
+
+import numpy as np
+from pydantic import ConfigDict, field_validator
+from pydantic_core import core_schema
+
+from bamstudio.core.arrays import Array
+from bamstudio.core.errors import InputError, PartError
+from bamstudio.core.settings import Settings
+from bamstudio.core.work import Cancelled
+
+_Value = TypeVar("_Value")
+_registry: dict[type, dict[str, Any]] = {}
+
+
+class Part(Settings):
+    """`kind` names a part in flags and files. Unless the class sets it, it is its own name."""
+
+    noun: ClassVar[str]  # what the family is called: "kernel"
+    label: ClassVar[str]  # for menus; by default the class's name
+    kind: str = ""
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        if Part in cls.__bases__:
+            _registry[cls] = {}
+        if inspect.isabstract(cls) or Part in cls.__bases__:
+            return
+        members, field = _registry[cls.family()], cls.model_fields["kind"]
+        name = field.default if "kind" in inspect.get_annotations(cls) else cls.__name__.lower()
+        if name in members and members[name].is_built_in() and not cls.is_built_in():
+            name = f"own_{name}"  # or saved projects would change their meaning
+        field.default, members[name] = name, cls
+        if "label" not in vars(cls):
+            cls.label = cls.__name__
+
+    @field_validator("kind")
+    @classmethod
+    def _own_kind(cls, kind: str) -> str:
+        if kind != cls.model_fields["kind"].default:
+            raise ValueError(f"{cls.__name__} is no {kind!r}")
+        return kind
+
+    @classmethod
+    def family(cls) -> Any:
+        return next(base for base in cls.__mro__ if base in _registry)
+
+    @classmethod
+    def is_built_in(cls) -> bool:
+        return cls.__module__.startswith("bamstudio.")
+
+    @classmethod
+    def members(cls) -> dict[str, type[Self]]:
+        """The registered classes of this family, or of this branch of it, by kind."""
+        every = _registry[cls.family()]
+        return {kind: member for kind, member in list(every.items()) if issubclass(member, cls)}
+
+    @classmethod
+    def named(cls, part: Any) -> Self:
+        """A part as it is, or the member of this kind with its default settings."""
+        if isinstance(part, cls):
+            return part
+        if isinstance(part, str) and part not in cls.members():
+            from bamstudio.core.plugins import load_installed
+
+            load_installed()
+        if not isinstance(part, str) or part not in cls.members():
+            kinds = ", ".join(cls.members())
+            raise InputError(f"There is no {cls.noun} {part!r}: choose from {kinds}")
+        return cls.members()[part]()
+
+    @classmethod
+    def tip(cls) -> str:
+        """The first paragraph of the class's docstring."""
+        return " ".join(inspect.cleandoc(cls.__doc__ or "").split("\n\n")[0].split())
+
+    def title(self) -> str:
+        """A name for legends, with the settings that tell one from another."""
+        values = (
+            f"{name} = {value:g}" if isinstance(value, float) else f"{name} = {value}"
+            for name, value in self.__repr_args__()
+        )
+        return ", ".join([self.label, *values])
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Turn an error in a user's part into a message with its name and line."""
+        try:
+            yield
+        except (InputError, Cancelled, MemoryError):
+            raise
+        except Exception as error:
+            if self.is_built_in():
+                raise
+            raise PartError(f"The {self.noun} {self.label} {self._fault(error)}") from error
+
+    def _fault(self, error: Exception) -> str:
+        methods = (item for base in type(self).__mro__ for item in vars(base).values())
+        files = {
+            item.__code__.co_filename
+            for item in methods
+            if inspect.isfunction(item) and not item.__module__.startswith(("bamstudio.", "pyd"))
+        }
+        return fault_text(error, files)
+
+    def numbers(self, method: str, *given: Any, shape: tuple[int, ...] | None = None) -> Array:
+        """What one of this part's methods returns, checked to be numbers of the right shape."""
+        function = getattr(self, method)
+        with self.blamed(), np.errstate(all="ignore"):
+            values = np.asarray(function(*given), np.float64)
+        if shape is not None and values.shape != shape:
+            fault = f"an array of shape {values.shape}, not {shape},"
+        elif np.isnan(values).any():
+            fault = "NaN"
+        else:
+            return values
+        code = inspect.unwrap(function).__code__
+        place = f"{Path(code.co_filename).name}, line {code.co_firstlineno}"
+        raise PartError(f"The {self.noun} {self.label} returned {fault} from {method} ({place})")
+
+
+def fault_text(error: BaseException, files: set[str]) -> str:
+    """What was raised, and the last line of these files that it passed through."""
+    places = [(at.filename, at.lineno) for at in traceback.extract_tb(error.__traceback__)]
+    own = [f" ({Path(name).name}, line {line})" for name, line in places if name in files]
+    return f"raised {type(error).__name__}: {' '.join(str(error).split())}{''.join(own[-1:])}"
+
+
+class MissingPart(Settings):
+    """Stands in for a part that a project names but that is not loaded, and keeps its settings."""
+
+    model_config = ConfigDict(extra="allow")
+    kind: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.kind} (missing)"
+
+    def title(self) -> str:
+        return self.label
+
+
+class _Registered:
+    def __get_pydantic_core_schema__(self, family: type[Part], handler: Any) -> Any:
+        def resolve(value: Any) -> Any:
+            if isinstance(value, MissingPart):
+                return value
+            if isinstance(value, dict) and isinstance(kind := value.get("kind"), str):
+                return family.members().get(kind, MissingPart)(**value)
+            return family.named(value)
+
+        dump = core_schema.plain_serializer_function_ser_schema(lambda part: part.model_dump())
+        return core_schema.no_info_plain_validator_function(resolve, serialization=dump)
+
+
+OneOf = Annotated[_Value, _Registered()]
+
+
+def alternatives(annotation: Any) -> list[Any]:
+    """What a field may hold: the members of a union or of a family, however they are nested."""
+    if get_origin(annotation) is Annotated:
+        return alternatives(get_args(annotation)[0])
+    if get_origin(annotation) in {Literal, tuple} or not get_args(annotation):
+        is_family = inspect.isabstract(annotation) and issubclass(annotation, Part)
+        return list(annotation.members().values()) if is_family else [annotation]
+    return [member for part in get_args(annotation) for member in alternatives(part)]
+
+
+def missing_parts(value: Any) -> list[str]:
+    """The kinds of the parts that some settings name, but that are not loaded."""
+    if isinstance(value, MissingPart):
+        return [value.kind]
+    inner = dict(value).values() if isinstance(value, Settings) else _grouped(value)
+    return list(dict.fromkeys(kind for item in inner for kind in missing_parts(item)))
+
+
+def require_parts(value: Any) -> None:
+    if kinds := missing_parts(value):
+        raise InputError(
+            f"This project uses {' and '.join(f'“{kind}”' for kind in kinds)}, which no loaded "
+            "plug-in defines. Choose File ▸ Load plug-in, or start with --plugin FILE.py"
+        )
+
+
+def with_current_parts(value: Any) -> Any:
+    """The same settings, with each part taken afresh from the registry, after a plug-in loads."""
+    if isinstance(value, MissingPart):
+        return dict(value)
+    if isinstance(value, Part) and not value.is_built_in():
+        known = value.family().members()[value.kind]
+        kept = {name: item for name, item in value if name in known.model_fields}
+        return value if known is type(value) else kept
+    if isinstance(value, Settings):
+        changes = {n: new for n, old in value if (new := with_current_parts(old)) is not old}
+        return value.replace(**changes) if changes else value
+    fresh = tuple(map(with_current_parts, _grouped(value)))
+    return fresh if any(new is not old for new, old in zip(fresh, _grouped(value))) else value  # noqa: B905
+
+
+def _grouped(value: Any) -> tuple[Any, ...]:
+    """`value` if it is a tuple of settings. Tuples of names may be long, and hold no parts."""
+    return value if isinstance(value, tuple) and value and isinstance(value[0], Settings) else ()

@@ -1,0 +1,53 @@
+"""Loads users' parts, from a file or from installed packages. A project never asks for either."""
+
+import sys
+import warnings
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+
+from bamstudio.core.errors import InputError, PartError
+from bamstudio.core.files import PathLike
+from bamstudio.core.parts import Part, fault_text
+
+ENTRY_POINTS = "bamstudio.plugins"
+MODULE_PREFIX = "bamstudio_plugin_"
+
+
+def load_plugin(path: PathLike) -> list[type[Part]]:
+    """Run a file, and return the parts that it defines. They replace those of the same names."""
+    try:
+        source = Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read the plug-in {path}: {error.strerror}") from None
+    module = ModuleType(MODULE_PREFIX + Path(path).stem)
+    module.__file__ = str(Path(path).resolve())
+    sys.modules[module.__name__] = module
+    try:
+        # Not an import: its cached bytecode would miss an edit made within the same second.
+        exec(compile(source, module.__file__, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        fault = fault_text(error, {module.__file__})
+        raise PartError(f"The plug-in {Path(path).name} {fault}") from error
+    classes = [item for item in vars(module).values() if isinstance(item, type)]
+    own = [it for it in classes if issubclass(it, Part) and it.__module__ == module.__name__]
+    parts = [part for part in own if part in part.members().values()]
+    if not parts:
+        owed = [f"{part.__name__} lacks {' and '.join(part.__abstractmethods__)}" for part in own]
+        raise PartError(". ".join([f"The plug-in {Path(path).name} defines no part", *owed]))
+    return parts
+
+
+@cache
+def load_installed() -> tuple[str, ...]:
+    """Load the packages that name themselves as plug-ins. Returns, and warns of, what failed."""
+    from importlib.metadata import entry_points
+
+    faults = []
+    for entry in entry_points(group=ENTRY_POINTS):
+        try:
+            entry.load()
+        except (Exception, SystemExit) as error:
+            faults.append(f"The plug-in {entry.name} {fault_text(error, set())}")
+            warnings.warn(faults[-1], RuntimeWarning, stacklevel=2)
+    return tuple(faults)

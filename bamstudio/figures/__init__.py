@@ -1,1 +1,0 @@
-"""Results as charts, matplotlib figures and animations."""

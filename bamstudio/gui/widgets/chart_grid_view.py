@@ -1,0 +1,110 @@
+"""Draws a whole `ChartGrid` live, or a message in its place."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from bamstudio.charts.data import Chart, ChartGrid, Key, Plot, Sheet, Table
+from bamstudio.gui.widgets.basics import Text, column, row
+from bamstudio.gui.widgets.legend import Legend
+from bamstudio.gui.widgets.plot_view import PlotView
+from bamstudio.gui.widgets.sheet_view import SheetView
+from bamstudio.gui.widgets.table_view import TableView
+
+ChartView = PlotView | SheetView | TableView
+
+
+class ChartGridView(QWidget):
+    """Each signal starts with its chart's index, in `ChartGrid.charts` and in `views`."""
+
+    pressed = Signal(int, float, float)  # a plot, at x and y
+    dragged = Signal(int, float, float)
+    hovered = Signal(int, float, float)
+    picked = Signal(int, int, int)  # a sheet's tile or a table's cell, by row and column
+    touched = Signal(int, int, int)  # a sheet's tile, by the pointer
+    left = Signal()
+
+    def __init__(self, name: str) -> None:
+        super().__init__(accessibleName=name)
+        self.chart_grid: ChartGrid | None = None
+        self.views: list[ChartView] = []
+        self._shared: tuple[Key, ...] = ()
+        self._rows: list[QHBoxLayout] = []
+        # Views are kept for reuse, by their place and kind: a plot is slow to make.
+        self._made: dict[tuple[int, int, type], ChartView] = {}
+        self.message = Text(role="muted", wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.note = Text(role="muted", wrap=True)
+        self._charts = column(spacing=10)
+        self.legend = Legend()
+        layout = column(self.message, self.legend, self._charts, self.note)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self._layout = layout
+
+    def show_message(self, text: str) -> None:
+        self.show_chart_grid(ChartGrid(()))
+        self.chart_grid = None
+        self.message.setText(text)
+
+    def show_chart_grid(self, chart_grid: ChartGrid) -> None:
+        self.chart_grid = chart_grid
+        self._shared = chart_grid.shared_legend()
+        self.legend.show_keys("", self._shared)
+        self.legend.setVisible(bool(self._shared))
+        self.views = [
+            self._show_chart(down, across, chart)
+            for down, charts in enumerate(chart_grid.rows)
+            for across, chart in enumerate(charts)
+        ]
+        for view in self._made.values():
+            view.setVisible(view in self.views)
+        heights = chart_grid.heights or (1,) * len(chart_grid.rows)
+        for down in range(len(self._rows)):
+            self._charts.setStretch(down, round(10 * heights[down]) if down < len(heights) else 0)
+        self._layout.setStretch(2, bool(chart_grid.rows))
+        self.message.setVisible(not chart_grid.rows)
+        self.note.setText(chart_grid.note)
+        self.note.setVisible(bool(chart_grid.note))
+
+    def _show_chart(self, down: int, across: int, chart: Chart) -> ChartView:
+        while len(self._rows) <= down:
+            self._rows.append(row(spacing=14))
+            self._charts.addLayout(self._rows[-1])
+        key = down, across, type(chart)
+        if key not in self._made:
+            before = sum(other[0] == down and other[1] <= across for other in self._made)
+            self._made[key] = self._make(chart)
+            self._rows[down].insertWidget(before, self._made[key])
+        view = self._made[key]
+        self._rows[down].setStretchFactor(view, round(10 * chart.weight))
+        if isinstance(view, PlotView) and isinstance(chart, Plot):
+            view.keyed = not self._shared
+            view.show_plot(chart)
+        elif isinstance(view, SheetView) and isinstance(chart, Sheet):
+            view.show_sheet(chart)
+        elif isinstance(view, TableView) and isinstance(chart, Table):
+            view.show_table(chart)
+        return view
+
+    def _make(self, chart: Chart) -> ChartView:
+        name = self.accessibleName()
+        if isinstance(chart, Plot):
+            plot = PlotView(name)
+            for signal in ("pressed", "dragged", "hovered"):
+                getattr(plot, signal).connect(partial(self._pass_on, signal, plot))
+            plot.left.connect(self.left)
+            return plot
+        if isinstance(chart, Sheet):
+            sheet = SheetView(name)
+            sheet.area.picked.connect(partial(self._pass_on, "picked", sheet))
+            sheet.area.touched.connect(partial(self._pass_on, "touched", sheet))
+            return sheet
+        table = TableView(name)
+        table.cells.cellClicked.connect(partial(self._pass_on, "picked", table))
+        return table
+
+    def _pass_on(self, signal: str, view: ChartView, first: float, second: float) -> None:
+        if view in self.views:
+            getattr(self, signal).emit(self.views.index(view), first, second)

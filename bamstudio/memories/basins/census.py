@@ -1,0 +1,129 @@
+"""Every state in which recall ends, with the share of all cues that end there."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.core.confidence import wilson
+from bamstudio.core.settings import Settings, setting
+from bamstudio.core.work import Progress, chunks, portion, silent
+from bamstudio.memories.memory import Memory
+from bamstudio.memories.model import Model
+from bamstudio.memories.trace import Outcome, Recalls, Side
+from bamstudio.memories.verdict import Ending, judge, judged_sides
+
+EXACT_UNITS = 20
+MOST_MIXED = 5
+Kind = Literal["stored", "inverse", "mixture", "other"]
+
+
+class CensusSettings(Settings):
+    samples: int = setting(
+        2000,
+        "Random cues",
+        f"Above {EXACT_UNITS} units this many random cues are tried. Up to that, every cue is.",
+        low=10,
+        high=200_000,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Attractor:
+    kind: Kind
+    members: tuple[int, ...]  # the pair that it is or inverts, or those that it mixes
+    states: dict[Side, Array]
+    cue: Array  # one that ends here
+    count: int
+    sign: float  # of its energy
+    log: float
+
+
+@dataclass(frozen=True, eq=False)
+class Census:
+    attractors: tuple[Attractor, ...]  # largest basin first
+    restless: int  # cues that end in a cycle or at the step limit
+    cues: int
+    exact: bool
+
+    def interval(self, count: int) -> tuple[float, float]:
+        """The 95% Wilson interval of a share; a point if every cue was tried."""
+        share = count / self.cues
+        return (share, share) if self.exact else wilson(share, self.cues)
+
+
+def take_census(
+    memory: Memory, model: Model, side: Side, settings: CensusSettings, progress: Progress = silent
+) -> Census:
+    units = memory.layers[side].units
+    exact = units <= EXACT_UNITS
+    total = 2**units if exact else settings.samples
+    sides = judged_sides(memory, model, side)
+    rng = np.random.default_rng(model.seed)
+    counts: Counter[bytes] = Counter()
+    examples: dict[bytes, Array] = {}  # a cue for each end state, as bits
+    parts = chunks(total, max(1, 2**19 // units))
+    for index, part in enumerate(parts):
+        if exact:
+            bits = (np.arange(part.start, part.stop)[:, None] >> np.arange(units) & 1).astype(bool)
+        else:
+            bits = rng.random((part.stop - part.start, units)) < 0.5
+        watch = portion(progress, index, len(parts))
+        ends = memory.run_many(
+            side, 2.0 * bits - 1, model.method, model.max_steps, model.seed, watch
+        )
+        at_rest = model.one_shot | (ends.outcomes == Outcome.CONVERGED)
+        states = np.hstack([getattr(ends, name).reshape(len(bits), -1) > 0 for name in sides])
+        packed, bits = np.packbits(states[at_rest], axis=1), bits[at_rest]
+        keys = packed.view(f"V{packed.shape[1]}").ravel()
+        for key, first, count in zip(*np.unique(keys, True, return_counts=True), strict=True):
+            counts[key.tobytes()] += int(count)
+            examples.setdefault(key.tobytes(), bits[first].copy())
+
+    ranked = counts.most_common()
+    attractors: list[Attractor] = []
+    for part in chunks(len(ranked), 256):
+        progress(1)
+        cues = np.array([examples[key] for key, _ in ranked[part]], np.float32) * 2 - 1
+        attractors += _describe(memory, model, side, cues, [count for _, count in ranked[part]])
+    return Census(tuple(attractors), total - counts.total(), total, exact)
+
+
+def _describe(
+    memory: Memory, model: Model, side: Side, cues: Array, counts: list[int]
+) -> list[Attractor]:
+    ends: Recalls = memory.run_many(side, cues, model.method, model.max_steps, model.seed)
+    endings, pairs, _ = judge(memory, model, side, ends)
+    flat = {name: getattr(ends, name).reshape(len(cues), -1) for name in memory.layers}
+    signs, logs = memory.energy_logs(flat["x"], flat.get("y"))
+    sides = judged_sides(memory, model, side)
+    shown = side if side in sides else sides[0]
+    found = []
+    for index, count in enumerate(counts):
+        kind: Kind = "stored" if endings[index] == Ending.STORED else "inverse"
+        members: tuple[int, ...] = (int(pairs[index]),)
+        if endings[index] not in {Ending.STORED, Ending.INVERSE}:
+            members = mixed_from(flat[shown][index], memory.layers[shown].signs)
+            kind = "mixture" if members else "other"
+        states = {name: getattr(ends, name)[index] for name in sides}
+        found.append(
+            Attractor(kind, members, states, cues[index], count, signs[index], logs[index])
+        )
+    return found
+
+
+def mixed_from(state: Array, patterns: Array) -> tuple[int, ...]:
+    """The two to five patterns, each taken as it is or inverted, whose majority vote `state` is.
+
+    They are the patterns that overlap it most, and a tied vote may go either way.
+    """
+    overlaps = patterns @ state
+    nearest = np.argsort(-np.abs(overlaps), kind="stable")[:MOST_MIXED]
+    votes = np.cumsum(np.sign(overlaps[nearest])[:, None] * patterns[nearest], axis=0)
+    # Odd counts first: a vote of three also passes as a vote of two, with its ties settled.
+    for count in sorted(range(2, len(nearest) + 1), key=lambda count: count % 2 == 0):
+        if (votes[count - 1] * state >= 0).all() and votes[count - 1].any():
+            return tuple(sorted(nearest[:count].tolist()))
+    return ()

@@ -1,0 +1,71 @@
+"""How many flipped bits each pair survives."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.core.settings import Settings, setting
+from bamstudio.core.work import Progress, portion, silent
+from bamstudio.memories.memory import Memory
+from bamstudio.memories.model import Model
+from bamstudio.memories.trace import Side
+from bamstudio.memories.verdict import reached
+from bamstudio.patterns.noise import flip_bits
+
+MAX_PAIRS = 100
+_LEVELS = 33
+
+
+class RadiusSettings(Settings):
+    success: float = setting(
+        0.9,
+        "Success rate",
+        "The radius is the most flips at which recall succeeds this often.",
+        low=0.05,
+        high=1,
+        slider=(0.05, 1),
+    )
+    trials: int = setting(
+        20, "Trials", "Noisy cues for each pair at each number of flips.", low=1, high=500
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Reach:
+    flips: Array
+    rates: Array  # (pairs, flips); NaN where not yet measured
+    rivals: Array  # the nearest other pattern, or the pair itself if it is alone
+    rival_distances: Array
+
+    def radii(self, success: float) -> Array:
+        """The most flips up to which each pair always meets the rate; −1 if it fails unflipped."""
+        held = np.cumprod(self.rates >= success - 1e-9, axis=1).sum(axis=1)
+        return np.r_[-1, self.flips][held]
+
+    def weakest(self, success: float) -> int:
+        return int(np.lexsort((np.nansum(self.rates, axis=1), self.radii(success)))[0])
+
+
+def measure_reach(
+    memory: Memory, model: Model, side: Side, trials: int, progress: Progress = silent
+) -> Reach:
+    """Success against flipped bits, up to half the layer, for the first `MAX_PAIRS` pairs."""
+    layer = memory.layers[side]
+    count = min(len(memory.names), MAX_PAIRS)
+    distances = (layer.units - layer.signs[:count] @ layer.signs.T) / 2
+    np.fill_diagonal(distances, layer.units + 1)
+    rivals, nearest = distances.argmin(axis=1), distances.min(axis=1).astype(int)
+
+    flips = np.unique(np.linspace(0, max(1, layer.units // 2), _LEVELS).round().astype(int))
+    rates = np.full((count, len(flips)), np.nan)
+    rng = np.random.default_rng(model.seed)
+    for pair in range(count):
+        clean = np.tile(layer.states[pair], (trials, 1))
+        cues = np.concatenate([flip_bits(clean, number, rng) for number in flips])
+        watch = portion(progress, pair, count)
+        ends = memory.run_many(side, cues, model.method, model.max_steps, model.seed, watch)
+        right = reached(memory, model, side, ends, np.full(len(cues), pair))
+        rates[pair] = right.reshape(len(flips), trials).mean(axis=1)
+        progress((pair + 1) / count, Reach(flips, rates.copy(), rivals, nearest))
+    return Reach(flips, rates, rivals, nearest)

@@ -1,0 +1,218 @@
+"""Compares many queries with many stored patterns, each by the quickest way that is exact."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.core.work import Progress, chunks, silent
+from bamstudio.memories import neighbour_loops as loops
+from bamstudio.memories.layers import FunctionLayer, kernel_logs, relative
+from bamstudio.memories.loops import EXPONENT, KernelForm
+from bamstudio.memories.neighbour_loops import BLOCK, FAINT, Tally
+
+COMPONENTS = 126  # with the rest's length and the two norms, a sketch has 129 numbers
+_STRETCH = 1024  # patterns in one matrix product
+_MOST_QUERIES = 512
+
+
+class Neighbours:
+    """Stored patterns, each of which belongs to one of `group_count` groups."""
+
+    def __init__(self, groups: Array, group_count: int) -> None:
+        self.groups, self.group_count = groups, group_count
+
+    def tally(self, queries: Any) -> Tally:
+        raise NotImplementedError
+
+    def batch_size(self, queries: Any) -> int:
+        """How many such queries take a tenth of a second or less."""
+        raise NotImplementedError
+
+    def _empty(self, count: int) -> Tally:
+        sums, squares = np.zeros((2, count, self.group_count))
+        return Tally(sums, squares, np.zeros(count, np.int64), np.full(count, math.inf))
+
+    def _tally_rows(self, weights: Array, values: Array, distances: Array) -> Tally:
+        tally = self._empty(len(weights))
+        loops.tally_values(weights, values, self.groups, tally)
+        tally.least[:] = distances.min(axis=1)
+        rounding = 1e-13 * np.abs(distances).max(axis=1)
+        tally.nearest[:] = (distances <= (tally.least + rounding)[:, None]).argmax(axis=1)
+        return tally
+
+
+class FunctionNeighbours(Neighbours):
+    """Any objects under any function k(a, b). Distance is that of the kernel's feature space."""
+
+    def __init__(
+        self, patterns: Any, kernel: Callable[[Any, Any], float], groups: Array, group_count: int
+    ) -> None:
+        super().__init__(groups, group_count)
+        self.layer = FunctionLayer("x", patterns, kernel)
+        self._kernel = kernel
+
+    @cached_property
+    def _norms(self) -> Array:
+        shown = map(self.layer.shown, self.layer.states)
+        return np.array([self._kernel(pattern, pattern) for pattern in shown], float)
+
+    def batch_size(self, queries: Sequence[Any]) -> int:
+        return max(1, 2_000 // len(self.groups))
+
+    def tally(self, queries: Sequence[Any]) -> Tally:
+        signs, logs = np.stack([self.layer.kernel_row(query) for query in queries], axis=1)
+        values = relative(signs, logs)[0]
+        return self._tally_rows(values, values, self._norms - 2 * signs * np.exp(logs))
+
+
+class VectorNeighbours(Neighbours):
+    """(patterns, units) vectors. `mixing`, if it has rows, turns kernel values into weights."""
+
+    def __init__(
+        self,
+        values: Array,
+        form: KernelForm,
+        groups: Array,
+        group_count: int,
+        mixing: Array,
+        progress: Progress = silent,
+    ) -> None:
+        super().__init__(groups, group_count)
+        self._form, self._mixing, self._units = form, mixing, values.shape[1]
+        self._blocks = self._sketch = None
+        if (words := _packed(values)) is not None:
+            padded = np.pad(words, ((0, -len(words) % BLOCK), (0, 0)))
+            self._blocks = padded.reshape(-1, BLOCK, words.shape[1]).transpose(0, 2, 1).copy()
+            self._words = words
+            return
+        self._values = values.copy()
+        if not len(mixing) and _Sketch.pays(values, form):
+            self._sketch = _Sketch(values, form, progress)
+
+    def _stretch(self, part: slice) -> Array:
+        """Some of the stored vectors, in full precision."""
+        if self._blocks is None:
+            return self._values[part].astype(np.float64)
+        octets = self._words[part].astype("<u8").view(np.uint8)
+        return np.unpackbits(octets, axis=1, count=self._units, bitorder="little") * 2.0 - 1
+
+    def _as_bits(self, queries: Array) -> Array | None:
+        return None if self._blocks is None or len(self._mixing) else _packed(queries)
+
+    def batch_size(self, queries: Array) -> int:
+        count, units = len(self.groups), self._units
+        if self._sketch is not None:
+            cost = self._sketch.cost
+        elif self._as_bits(queries) is not None:
+            is_sharp = self._form.family == EXPONENT and self._form.a >= 0.5
+            cost = units // 8 + (0 if is_sharp else 400)
+        else:  # fewer queries would spend their time on fetching the patterns
+            return min(
+                max(16, 2**31 // (count * (units + 1000 + len(self._mixing)))), _MOST_QUERIES
+            )
+        return min(max(16, 2**32 // (count * (cost + 1))), _MOST_QUERIES)
+
+    def tally(self, queries: Array) -> Tally:
+        if self._sketch is not None:
+            return self._tally_bounded(self._sketch, queries)
+        if (words := self._as_bits(queries)) is not None:
+            return self._tally_bits(words)
+        signs, logs, distances = self.compare(queries)
+        values = relative(signs, logs)[0]
+        weights = values @ self._mixing.T if len(self._mixing) else values
+        return self._tally_rows(weights, values, distances)
+
+    def compare(self, queries: Array) -> tuple[Array, Array, Array]:
+        """The sign and log of the kernel, and the squared distance, to every stored vector."""
+        exact = queries.astype(np.float64)
+        dots, norms = np.empty((2, len(queries), len(self.groups)))
+        for part in chunks(len(self.groups), max(1, 2**18 // self._units)):
+            stored = self._stretch(part)
+            dots[:, part], norms[:, part] = exact @ stored.T, _norms(stored)
+        norms += _norms(exact)[:, None]
+        return *kernel_logs(self._form, dots, norms), norms - 2 * dots
+
+    def _tally_bits(self, words: Array) -> Tally:
+        assert self._blocks is not None
+        units, tally = self._units, self._empty(len(words))
+        table = relative(*kernel_logs(self._form, units - 2.0 * np.arange(units + 1), 2 * units))[0]
+        fade = 2 * self._form.a if self._form.family == EXPONENT else 0.0
+        room = np.empty(BLOCK, np.int64)
+        loops.tally_bits(self._blocks, self.groups, words, table, fade, room, tally)
+        return tally
+
+    def _tally_bounded(self, sketch: "_Sketch", queries: Array) -> Tally:
+        tally, outlines = self._empty(len(queries)), sketch.of_queries(queries)
+        for part in chunks(len(self.groups), _STRETCH):
+            bounds = outlines @ sketch.stored[part].T
+            loops.tally_bounded(
+                self._values, self.groups, part.start, queries, bounds, self._form.b, tally
+            )
+        return tally
+
+
+class _Sketch:
+    """Short vectors whose dot products are lower bounds on the squared distances.
+
+    Two patterns lie at least as far apart as their main components, joined with the lengths of
+    what those leave out. That holds for any orthonormal axes; good ones only make it tight.
+    """
+
+    def __init__(self, values: Array, form: KernelForm, progress: Progress) -> None:
+        # About how many multiplications a query spends on each pattern.
+        self.cost = 2 * COMPONENTS + int(values.shape[1] * (3 * _reach(values, form)) ** 3)
+        sample = _sample(values)
+        self._mean = sample.mean(axis=0)
+        sample = sample - self._mean
+        axes = np.random.default_rng(0).standard_normal((values.shape[1], COMPONENTS))
+        for _ in range(3):
+            progress(0.0)
+            axes = np.linalg.qr((sample.T @ (sample @ axes.astype(np.float32))).astype(float))[0]
+        self._axes = axes.astype(np.float32)
+        self.stored = np.empty((len(values), COMPONENTS + 3), np.float32)
+        for part in chunks(len(values), _STRETCH):
+            progress(part.start / len(values))
+            self.stored[part] = self._of(values[part])
+
+    @staticmethod
+    def pays(values: Array, form: KernelForm) -> bool:
+        """Whether the patterns are many and long, under an RBF kernel that leaves most unseen."""
+        if form.family != EXPONENT or not form.b or len(values) < _STRETCH:
+            return False
+        return values.shape[1] >= 2 * COMPONENTS and _reach(values, form) < 1 / 3
+
+    def _of(self, values: Array) -> Array:
+        """Rows of the components, the length of the rest, the squared length, and 1."""
+        centred = values - self._mean
+        main = centred @ self._axes
+        rest = np.sqrt(_norms(centred - main @ self._axes.T))
+        # Understating the squared length keeps the bound true in spite of rounding.
+        norms = (_norms(main) + rest**2) * np.float32(1 - 1e-3)
+        return np.column_stack([main, rest, norms, np.ones_like(rest)])
+
+    def of_queries(self, queries: Array) -> Array:
+        rows = self._of(queries)
+        return np.column_stack([-2 * rows[:, :-2], rows[:, -1], rows[:, -2]])
+
+
+def _reach(values: Array, form: KernelForm) -> float:
+    """How far past the nearest pattern an RBF kernel sees, over the mean squared distance."""
+    return FAINT / form.b / max(2 * float(_sample(values).var(axis=0).sum()), 1e-9)
+
+
+def _sample(values: Array) -> Array:
+    return values[:: math.ceil(values.size / 2**21)]
+
+
+def _norms(rows: Array) -> Array:
+    return np.einsum("ij,ij->i", rows, rows)
+
+
+def _packed(values: Array) -> Array | None:
+    """(rows, words) bits, or None if any value is grey."""
+    words = np.empty((len(values), math.ceil(values.shape[1] / 64)), np.uint64)
+    return words if loops.pack_bits(values, words) else None

@@ -1,0 +1,160 @@
+"""Trains the vectors V and U of a learned memory, so that each x gives its y the lowest energy."""
+
+import math
+import time
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bamstudio.core.arrays import Array, compiled, frozen
+from bamstudio.core.work import Progress, chunks
+from bamstudio.memories.blas import serial_blas
+from bamstudio.memories.loops import EXPONENT, KernelForm
+from bamstudio.memories.losses import LossName, Objective, log_kernel
+
+MAX_BATCH = 128
+MAX_RIVALS = 256  # with more distinct answers than this, a batch competes among its own
+WIDEST_SPREAD = 4.0  # of ln k over the data; a sharper kernel has no slope between patterns
+MERIT_SPREAD = 3.0  # what the first merits are scaled to, so that one rate suits every kernel
+MOMENTUM, MEMORY = 0.9, 0.99
+REPORT_SECONDS = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """A learned memory so far. The vectors are flat, and may reach outside [−1, 1]."""
+
+    losses: Array  # the mean loss of each epoch; the last may still be under way
+    epochs: int  # how many there will be
+    v: Array  # (vectors, units of x)
+    u: Array  # (vectors, units of y)
+
+
+@compiled
+def adam_step(
+    vectors: Array,
+    gradient: Array,
+    velocity: Array,
+    power: Array,
+    step: int,
+    rate: float,
+    length: float,
+) -> None:
+    """Adam with one step size a vector, which leaves alone the units that the loss ignores.
+
+    Each vector then returns to `length`, or into [−1, 1] if that is 0.
+    """
+    units = vectors.shape[1]
+    for row in range(len(vectors)):
+        vector, slope, speed = vectors[row], gradient[row], velocity[row]
+        square = np.float32(0)
+        for unit in range(units):
+            square += slope[unit] * slope[unit]
+            speed[unit] += np.float32(1 - MOMENTUM) * (slope[unit] - speed[unit])
+        power[row] += (1 - MEMORY) * (square / units - power[row])
+        size = math.sqrt(power[row] / (1 - MEMORY**step)) + 1e-6
+        stride = np.float32(rate / (1 - MOMENTUM**step) / size)
+        square = np.float32(0)
+        for unit in range(units):
+            vector[unit] -= stride * speed[unit]
+            square += vector[unit] * vector[unit]
+        if length == 0:
+            for unit in range(units):
+                vector[unit] = min(max(vector[unit], np.float32(-1)), np.float32(1))
+        elif square > 0:
+            stretch = np.float32(length / math.sqrt(square))
+            for unit in range(units):
+                vector[unit] *= stretch
+
+
+class _Side:
+    """One layer's vectors, with the optimiser's state."""
+
+    def __init__(self, patterns: Array, first: Array) -> None:
+        self.vectors = patterns[first]
+        self._velocity = np.zeros_like(self.vectors)
+        self._power = np.zeros(len(first))
+        # Recall starts from the slope at 0, where a shorter vector would drown the others. So all
+        # keep one length, unless the patterns' own lengths differ enough to tell them apart.
+        lengths = np.sqrt(np.einsum("ij,ij->i", patterns, patterns))
+        self._length = float(lengths.mean()) if lengths.std() < 0.1 * lengths.mean() else 0.0
+
+    def descend(self, gradient: Array, step: int, rate: float) -> None:
+        adam_step(self.vectors, gradient, self._velocity, self._power, step, rate, self._length)
+
+
+def _widened(form: KernelForm, patterns: Array, vectors: Array) -> KernelForm:
+    """The kernel to train with: the memory's own, unless that is too sharp to give a slope."""
+    if form.family != EXPONENT:
+        return form
+    spread = float(log_kernel(form, patterns, vectors).std(axis=1).mean())
+    scale = WIDEST_SPREAD / max(spread, WIDEST_SPREAD)
+    return KernelForm(EXPONENT, form.a * scale, form.b * scale)
+
+
+def _first_pairs(kinds: Array, count: int, rng: np.random.Generator) -> Array:
+    """Random pairs to start from, shared evenly among the distinct answers and grouped by them."""
+    order = rng.permutation(len(kinds))
+    order = order[np.argsort(kinds[order], kind="stable")]
+    turns = np.arange(len(order)) - np.searchsorted(kinds[order], kinds[order])
+    return order[np.sort(np.argsort(turns + rng.random(len(order)))[:count])]
+
+
+def train(
+    x: Array,
+    y: Array,
+    forms: tuple[KernelForm, KernelForm],
+    *,
+    vectors: int,
+    loss: LossName,
+    epochs: int,
+    rate: float,
+    seed: int,
+    progress: Progress,
+) -> Training:
+    """Train on (pairs, units) patterns. `progress` gets the `Training` so far, and the last."""
+    x, y = np.ascontiguousarray(x, np.float32), np.ascontiguousarray(y, np.float32)
+    rng = np.random.default_rng(seed)
+    seen: dict[bytes, int] = {}
+    kinds = np.array([seen.setdefault(row.tobytes(), index) for index, row in enumerate(y)])
+    del seen
+    distinct = np.unique(kinds)
+    first = _first_pairs(kinds, vectors, rng)
+    near, far = _Side(x, first), _Side(y, first)
+    batches = chunks(len(x), min(MAX_BATCH, max(32, len(x) // 32)))
+    steps = epochs * len(batches)
+    losses = np.zeros(epochs)
+
+    def rivals(batch: Array) -> tuple[Array, Array]:
+        among = distinct if len(distinct) <= MAX_RIVALS else np.unique(kinds[batch])
+        return y[among], np.searchsorted(among, kinds[batch])
+
+    def so_far(epoch: int) -> Training:
+        curve, v, u = (frozen(a.copy()) for a in (losses[: epoch + 1], near.vectors, far.vectors))
+        return Training(curve, epochs, v, u)
+
+    with serial_blas():
+        sample = rng.permutation(len(x))[:MAX_RIVALS]
+        form_x = _widened(forms[0], x[sample], near.vectors)
+        objective = Objective(form_x, _widened(forms[1], y[sample], far.vectors), loss)
+        merits = objective.merits(near.vectors, far.vectors, x[sample], rivals(sample)[0])
+        spread = float(merits.std(axis=1).mean())
+        objective = replace(objective, gain=MERIT_SPREAD / spread if spread > 1e-9 else 1.0)
+
+        step, due = 0, 0.0
+        for epoch in range(epochs):
+            order = rng.permutation(len(x))
+            for part in batches:
+                batch = order[part]
+                value, by_v, by_u = objective(near.vectors, far.vectors, x[batch], *rivals(batch))
+                losses[epoch] += (value - losses[epoch]) * len(batch) / part.stop
+                if time.monotonic() >= due:
+                    progress(step / steps, so_far(epoch))
+                    due = time.monotonic() + REPORT_SECONDS
+                eased = rate * (1 + math.cos(math.pi * step / steps)) / 2
+                step += 1
+                near.descend(by_v, step, eased)
+                far.descend(by_u, step, eased)
+    result = so_far(epochs - 1)
+    progress(1.0, result)
+    return result

@@ -1,0 +1,66 @@
+"""Opening one case out of a study in Recall or MAL, with the user's own work kept aside."""
+
+from typing import Any
+
+from bamstudio.memories.model import Model
+from bamstudio.project.document import Project
+from bamstudio.project.experiments import StashedWork
+from bamstudio.project.pairs import Pairs
+from bamstudio.studies.recognition import RecognitionCase
+from bamstudio.studies.study import Case
+
+
+def own_work(project: Project) -> StashedWork | Project:
+    """Whichever holds the user's own pairs, model, cue and note."""
+    aside = project.aside
+    return aside if aside and aside.case_names == project.pairs.names else project
+
+
+def opening(project: Project, case: Case | RecognitionCase) -> dict[str, Any]:
+    """The fields of the project that change to show this case."""
+    if isinstance(case, RecognitionCase):
+        shows_a_case = project.mal_aside and project.mal.meant is not None
+        kept = project.mal_aside if shows_a_case else (*project.mal_aside, project.mal)
+        return {"workspace": "mal", "mal": project.mal.showing(case), "mal_aside": kept}
+    own = own_work(project)
+    pairs = Pairs.of(case.x, case.y, case.names, ("y",) if case.spelled else ())
+    if case.rows:
+        active = own.pairs.active()
+        chosen = own.pairs.take([active[row] for row in case.rows])
+        is_paired = own.model.wiring == "pairs"
+        text = tuple(side for side in chosen.text if is_paired or side == "x")
+        pairs = pairs.replace(names=chosen.names, text=text)
+    model = Model(
+        kernel=case.kernel_x,
+        kernel_y=None if case.kernel_y == case.kernel_x else case.kernel_y,
+        method=case.method,
+        one_shot=case.max_steps == 1,
+        seed=case.seed,
+    )
+    earlier = own.earlier if isinstance(own, StashedWork) else own.aside
+    aside = StashedWork(**_kept(own), case_names=pairs.names, earlier=earlier)
+    note = f"From Experiments. {case.title}."
+    return {
+        "workspace": "recall",
+        "pairs": pairs,
+        "model": model,
+        "cue": own.cue.showing(case.side, case.cue, case.pair),
+        "note": f"{note} Your own pairs are kept aside in the project.",
+        "aside": aside,
+    }
+
+
+def brought_back(project: Project) -> dict[str, Any]:
+    """The fields that put back what was kept aside."""
+    return {
+        **_kept(project.aside or project),
+        "aside": project.aside.earlier if project.aside else None,
+    }
+
+
+def letters_brought_back(project: Project) -> dict[str, Any]:
+    return {"mal": project.mal_aside[-1], "mal_aside": project.mal_aside[:-1]}
+
+
+def _kept(work: StashedWork | Project) -> dict[str, Any]:
+    return {name: getattr(work, name) for name in ("pairs", "model", "cue", "note")}

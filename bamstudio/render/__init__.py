@@ -1,0 +1,1 @@
+"""Chart data as matplotlib figures, animations and CSV."""

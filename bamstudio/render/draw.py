@@ -1,0 +1,228 @@
+"""Sets a chart grid on a page of a given width, as a matplotlib figure."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Rectangle
+
+from bamstudio.charts.data import Chart, ChartGrid, Key, Plot, Sheet, Surface, Table
+from bamstudio.charts.layout import SheetLayout, elided, lay_out_sheet, legend_places, wrapped
+from bamstudio.charts.palette import GREY, LIGHT
+from bamstudio.project.export import ExportSettings
+from bamstudio.render.draw_plot import (
+    draw_legend,
+    draw_plot,
+    draw_surface,
+    without_colour,
+)
+from bamstudio.render.page import Box, Page, text_width
+
+WIDTHS = {"column": 86 / 25.4, "page": 178 / 25.4, "slide": 10.0}
+SLIDE_HEIGHT = 10 * 9 / 16
+
+
+@dataclass(frozen=True)
+class _Band:
+    """A strip across the page. On a slide it shrinks by up to `give`, or grows if it has any."""
+
+    height: float
+    draw: Callable[[Page, float, float], None]  # given its top and its height
+    give: float = 0
+
+
+class _Typesetter:
+    def __init__(self, style: ExportSettings) -> None:
+        self.style = style
+        self.points = style.font * (1.5 if style.size == "slide" else 1)
+        self.line = 1.3 * self.points / 72
+        self.margin = self.line * (1 if style.size == "slide" else 0.3)
+        self.width = WIDTHS[style.size] - 2 * self.margin
+
+    def measure(self, text: str) -> float:
+        return text_width(text, self.points)
+
+    def lines(self, text: str, width: float, scale: float = 1, bold: bool = False) -> list[str]:
+        return wrapped(text, width, partial(text_width, points=self.points * scale, bold=bold))
+
+    def paragraph(self, text: str, scale: float = 1, bold: bool = False) -> list[_Band]:
+        lines = self.lines(text, self.width, scale, bold)
+        font: Any = {"size": self.points * scale, "weight": "bold" if bold else "normal"}
+
+        def draw(page: Page, top: float, height: float) -> None:
+            for index, line in enumerate(lines):
+                page.text(self.margin, top + (index + 0.5) * self.line * scale, line, **font)
+
+        return [_Band(len(lines) * self.line * scale, draw)] if lines else []
+
+    def legend_height(self, keys: tuple[Key, ...], width: float) -> float:
+        places = legend_places(keys, width, self.line, self.measure)
+        return (places[-1][1] + 1) * self.line if places else 0
+
+    def shared_legend(self, keys: tuple[Key, ...]) -> _Band:
+        return _Band(
+            self.legend_height(keys, self.width),
+            lambda page, top, _: draw_legend(page, keys, self.margin, top, self.width),
+        )
+
+    def rows(self, charts: tuple[Chart, ...], legends: bool) -> list[_Band]:
+        """One row of a chart grid, broken into as many bands as its charts need."""
+        across = max(1, int(self.width / (13 * self.line)))
+        return [
+            self.row(charts[first : first + across], legends)
+            for first in range(0, len(charts), across)
+        ]
+
+    def row(self, charts: tuple[Chart, ...], legends: bool) -> _Band:
+        gap = self.line
+        weights = np.array([chart.weight for chart in charts])
+        widths = (self.width - gap * (len(charts) - 1)) * weights / weights.sum()
+        lefts = self.margin + np.r_[0, np.cumsum(widths + gap)]
+        titles = [self.lines(c.title, w, bold=True) for c, w in zip(charts, widths, strict=True)]
+        keys = [c.legend() if legends and isinstance(c, Plot) else () for c in charts]
+        titles_height = max(map(len, titles)) * self.line
+        legends_height = max(map(self.legend_height, keys, widths))
+        head = titles_height + 0.2 * self.line * bool(titles_height)
+
+        def draw(page: Page, top: float, height: float) -> None:
+            for chart, left, width, title, legend in zip(
+                charts, lefts, widths, titles, keys, strict=False
+            ):
+                for index, line in enumerate(title):
+                    page.text(left, top + (index + 0.5) * self.line, line, weight="bold")
+                draw_legend(page, legend, left, top + titles_height, width)
+                used = head + legends_height * isinstance(chart, Plot)
+                self.draw_chart(page, chart, (left, top + used, width, height - used))
+
+        bodies = [
+            self.natural_height(chart, width) + legends_height * isinstance(chart, Plot)
+            for chart, width in zip(charts, widths, strict=True)
+        ]
+        least = max(map(self.least_height, charts, widths, bodies))
+        return _Band(head + max(bodies), draw, max(max(bodies) - least, 0))
+
+    def least_height(self, chart: Chart, width: float, natural: float) -> float:
+        if isinstance(chart, Sheet):
+            return 0.999 * self.sheet_layout(chart, width, 0).height
+        return natural if isinstance(chart, Table) else 0.6 * natural
+
+    def sheet_layout(self, sheet: Sheet, width: float, height: float) -> SheetLayout:
+        return lay_out_sheet(sheet, width, height, self.line, self.measure, squeezed=True)
+
+    def natural_height(self, chart: Chart, width: float) -> float:
+        if isinstance(chart, Table):
+            return (1.25 * len(chart.rows) + self.header_lines(chart, width) + 0.5) * self.line
+        if isinstance(chart, Sheet):
+            tile = min(width / max(chart.columns, 1), 13 * self.line)
+            rows = zip(chart.aspects, chart.caption_lines, strict=True)
+            wanted = sum(aspect * tile + (lines + 0.6) * self.line for aspect, lines in rows)
+            return 1.001 * lay_out_sheet(chart, width, wanted, self.line, self.measure).height
+        if isinstance(chart, Surface):
+            return min(0.85 * width, 4.5)
+        if chart.square:
+            (left, right), (low, high) = chart.ranges()
+            keyed = 4.5 * bool(chart.backdrop and chart.backdrop.label)
+            inner = width - (3.5 * chart.axes + keyed) * self.line
+            return min(inner * (high - low) / (right - left), 4.2) + 2.8 * chart.axes * self.line
+        return float(np.clip(0.66 * width, 11 * self.line, 16 * self.line))
+
+    def draw_chart(self, page: Page, chart: Chart, box: Box) -> None:
+        if isinstance(chart, Plot):
+            draw_plot(page, chart, box)
+        elif isinstance(chart, Surface):
+            draw_surface(page, chart, box)
+        elif isinstance(chart, Table):
+            self.draw_table(page, chart, box)
+        else:
+            _draw_sheet(page, self.sheet_layout(chart, *box[2:]), box)
+
+    def column_widths(self, table: Table, width: float) -> list[float]:
+        """Numbers get the room that they need; headers wrap, and the first column gives way."""
+        body = [max(map(self.measure, column)) for column in zip(*table.rows, strict=True)]
+        words = [max(map(self.measure, title.split()), default=0) for title in table.header]
+        needed = np.maximum(body or 0, words) + 0.5 * self.line
+        needed[0] = max(min(needed[0], width - needed[1:].sum()), 0.25 * width)
+        return list(needed * width / needed.sum())
+
+    def header_lines(self, table: Table, width: float) -> int:
+        return max(
+            len(self.lines(*cell))
+            for cell in zip(table.header, self.column_widths(table, width), strict=True)
+        )
+
+    def draw_table(self, page: Page, table: Table, box: Box) -> None:
+        left, top, width, _ = box
+        widths = self.column_widths(table, width)
+        head = (self.header_lines(table, width) + 0.3) * self.line
+        for column, room in enumerate(widths):
+            x, side = (left + sum(widths[: column + 1]), "right") if column else (left, "left")
+            for index, text in enumerate(self.lines(table.header[column], room)):
+                page.text(x, top + (index + 0.65) * self.line, text, ha=side)
+            for index, row in enumerate(table.rows):
+                text = elided(row[column], room, self.measure)
+                page.text(x, top + head + (index + 0.55) * 1.25 * self.line, text, ha=side)
+        for y in (top, top + head, top + head + (len(table.rows) + 0.1) * 1.25 * self.line):
+            page.add(Line2D([left, left + width], [y, y], c=page.palette["text"], lw=0.5))
+
+
+def _draw_sheet(page: Page, layout: SheetLayout, box: Box) -> None:
+    left, top = box[0], box[1] + max(0, box[3] - layout.height) / 2
+    axes = page.axes((0, 0, page.width, page.height))
+    axes.set_axis_off()
+    for right, middle, name in layout.names:
+        page.text(left + right, top + middle, name, ha="right")
+    for placed in layout.tiles:
+        x, y, width, height = placed.box
+        x, y, tile = x + left, y + top, placed.tile
+        extent = (x, x + width, y + height, y)
+        axes.imshow(tile.rgb(page.palette), extent=extent, aspect="auto", interpolation="nearest")
+        edge: Any = {
+            "ec": page.palette[tile.colour],
+            "lw": page.pixel * (1.8 if tile.mark else 0.8),
+        }
+        axes.add_patch(Rectangle((x, y), width, height, fill=False, **edge))
+        if tile.wrong is not None and tile.wrong.any():
+            rows, columns = np.nonzero(tile.wrong)
+            cell = width / tile.values.shape[1]
+            colour = page.palette["muted" if page.palette is GREY else "red"]
+            size = {"s": (cell * 72 * 0.55) ** 2, "lw": min(cell * 72 / 5, 1.5), "marker": "x"}
+            axes.scatter(x + (columns + 0.5) * cell, y + (rows + 0.5) * cell, c=colour, **size)
+        for index, text in enumerate(placed.caption):
+            page.text(x + width / 2, y + height + (index + 0.6) * page.line, text, ha="center")
+    axes.set(xlim=(0, page.width), ylim=(page.height, 0))
+
+
+def draw(chart_grid: ChartGrid, style: ExportSettings, height: float | None = None) -> Figure:
+    """The charts as a figure. It is as tall as it needs, unless it is a slide or has a `height`."""
+    setter = _Typesetter(style)
+    rows = chart_grid.rows
+    if style.greyscale:
+        rows = tuple(
+            tuple(without_colour(c) if isinstance(c, Plot) else c for c in r) for r in rows
+        )
+    shared = ChartGrid(rows).shared_legend()
+    bands = setter.paragraph(style.title, 1.2, bold=True)
+    if shared:
+        bands.append(setter.shared_legend(shared))
+    for row in rows:
+        bands += setter.rows(row, legends=not shared)
+    # A caption of the user's own takes the place of ours.
+    bands += setter.paragraph(style.caption or chart_grid.note)
+
+    gap = 0.6 * setter.line
+    natural = sum(band.height + gap for band in bands) - gap + 2 * setter.margin
+    give = sum(band.give for band in bands)
+    if height is None:
+        height = max(SLIDE_HEIGHT, natural - give) if style.size == "slide" else natural
+    stretch = (height - natural) / give if give else 0
+    page = Page(WIDTHS[style.size], height, setter.points, GREY if style.greyscale else LIGHT)
+    top = setter.margin
+    for band in bands:
+        band_height = band.height + stretch * band.give
+        band.draw(page, top, band_height)
+        top += band_height + gap
+    return page.figure

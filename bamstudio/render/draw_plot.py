@@ -1,0 +1,194 @@
+"""Draws a plot, its legend or a surface on a page."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LightSource, ListedColormap
+from matplotlib.lines import Line2D
+from matplotlib.patches import Rectangle
+
+from bamstudio.charts.data import Dash, Key, Plot, Series, Surface, Ticks
+from bamstudio.charts.layout import SWATCH, elided, legend_places, round_ticks, thinned, wrapped
+from bamstudio.render.page import DASHES, MARKER_CODES, Box, Page
+
+_GREY_DASHES: tuple[Dash, ...] = ("solid", "dashed", "dashdot", "dotted")
+
+
+def without_colour(plot: Plot) -> Plot:
+    """Give dashes to the named lines that only their colour tells apart."""
+    plain = [s.colour for s in plot.series if s.name and s.dash == "solid" and not s.marker]
+    dashes = {colour: _GREY_DASHES[index % 4] for index, colour in enumerate(dict.fromkeys(plain))}
+    series = (
+        replace(s, dash=dashes.get(s.colour, s.dash)) if s.dash == "solid" and not s.marker else s
+        for s in plot.series
+    )
+    return replace(plot, series=tuple(series))
+
+
+def draw_legend(page: Page, keys: tuple[Key, ...], left: float, top: float, width: float) -> None:
+    line = page.line
+    for key, (x, row) in zip(keys, legend_places(keys, width, line, page.measure), strict=True):
+        start, middle, colour = left + x, top + (row + 0.5) * line, page.palette[key.colour]
+        if key.dash == "none" and not key.marker:
+            corner = (start + 0.8 * line, middle - 0.33 * line)
+            edge = page.palette["muted"]
+            page.add(Rectangle(corner, 0.9 * line, 0.66 * line, fc=colour, ec=edge, lw=0.3))
+        else:
+            style = _line_style(page, Series("", np.zeros(0), np.zeros(0), key.colour, key.dash))
+            xs = start + np.array([0, 0.5, 1]) * SWATCH * line
+            marks: Any = {"marker": MARKER_CODES[key.marker], "ms": 6 * page.pixel, "mew": 0}
+            page.add(Line2D(xs, [middle] * 3, markevery=[1], **marks, **style))
+        name = elided(key.name, width - (SWATCH + 0.3) * line, page.measure)
+        page.text(start + (SWATCH + 0.3) * line, middle, name)
+
+
+def _line_style(page: Page, series: Series) -> dict[str, Any]:
+    return {
+        "color": page.palette[series.colour],
+        "ls": DASHES[series.dash],
+        "lw": series.width * page.pixel,
+    }
+
+
+def draw_plot(page: Page, plot: Plot, box: Box) -> None:
+    """Fill the box, keeping ticks, labels and the colour key inside it."""
+    left, top, width, height = box
+    line, (x_range, y_range) = page.line, plot.ranges()
+    x_span, y_span = x_range[1] - x_range[0], y_range[1] - y_range[0]
+    keyed = plot.backdrop if plot.backdrop and plot.backdrop.label else None
+    key_ticks = round_ticks(keyed.limits, 4) if keyed else ()
+    after = 0.9 * line * plot.axes
+    if keyed:
+        after = 2.9 * line + max((page.measure(text) for _, text in key_ticks), default=0)
+
+    x_label = wrapped(plot.x_label, width - 2 * line, page.measure)
+    below, above = (1.4 + len(x_label)) * line * plot.axes, 0.4 * line
+    height -= below + above
+    y_ticks = plot.y_ticks
+    if y_ticks is None:
+        y_ticks = round_ticks(y_range, min(6, int(height / (1.8 * line))))
+    y_label = wrapped(plot.y_label, height + line, page.measure)
+    widest = max((page.measure(text) for _, text in y_ticks), default=0)
+    before = (widest + (0.7 + len(y_label)) * line) * plot.axes
+    left, top, width = left + before, top + above, width - before - after
+    if plot.square:
+        scale = min(width / x_span, height / y_span)
+        left += (width - scale * x_span) / 2
+        width, height = scale * x_span, scale * y_span
+
+    axes = page.axes((left, top, width, height))
+    _draw_contents(page, plot, axes)
+    x_ticks = plot.x_ticks
+    if x_ticks is None:
+        x_ticks = round_ticks(x_range, min(7, int(width / (3 * line))))
+    x_ticks = thinned(x_ticks, x_span, width, lambda text: page.measure(text) + 0.15 * line)
+    _set_ticks(page, axes.xaxis, x_ticks, x_label)
+    _set_ticks(page, axes.yaxis, thinned(y_ticks, y_span, height, lambda _: 0.8 * line), y_label)
+    axes.set(xlim=x_range, ylim=y_range[::-1] if plot.y_down else y_range, axisbelow=True)
+    axes.spines[:].set(color=page.palette["muted"], linewidth=0.8 * page.pixel)
+    axes.spines[["top", "right"]].set_visible(plot.backdrop is not None)
+    if plot.backdrop is None:
+        axes.grid(axis="y", color=page.palette["grid"], lw=page.pixel)
+    if not plot.axes:
+        axes.set_axis_off()
+    if keyed:
+        key = page.axes((left + width + 0.5 * line, top, 0.6 * line, height))
+        extent = (0, 1, keyed.limits[0], keyed.limits[1] + (keyed.limits[0] == keyed.limits[1]))
+        key.imshow(page.palette.ramp(keyed.scale)[::-1, None], aspect="auto", extent=extent)
+        key.set_xticks([])
+        key.spines[:].set(color=page.palette["muted"], linewidth=0.5 * page.pixel)
+        key.yaxis.tick_right()
+        key.yaxis.set_label_position("right")
+        _set_ticks(page, key.yaxis, key_ticks, [elided(keyed.label, height + line, page.measure)])
+
+
+def _set_ticks(page: Page, axis: Any, ticks: Ticks, label: list[str]) -> None:
+    colour = page.palette["text"]
+    axis.set_tick_params(
+        color=page.palette["muted"], length=4 * page.pixel, width=0.8 * page.pixel, pad=2
+    )
+    axis.set_ticks(
+        [place for place, _ in ticks], [text for _, text in ticks], c=colour, **page.font
+    )
+    axis.set_label_text("\n".join(label), color=colour, **page.font)
+    axis.labelpad = 2
+
+
+def _draw_contents(page: Page, plot: Plot, axes: Axes) -> None:
+    palette = page.palette
+    if backdrop := plot.backdrop:
+        interpolation = "bicubic" if backdrop.smooth else "nearest"
+        axes.imshow(
+            backdrop.rgb(palette),
+            origin="lower",
+            extent=backdrop.extent,
+            aspect="auto",
+            interpolation=interpolation,
+        )
+    for span in plot.spans:
+        axes.axvspan(span.start, span.end, color=palette[span.colour], lw=0, zorder=0)
+    for bars in plot.bars:
+        axes.bar(bars.x, bars.heights, bars.width, color=palette[bars.colour], lw=0)
+        if bars.errors:
+            axes.vlines(bars.x, *bars.errors, color=palette["text"], lw=1.2 * page.pixel)
+    for order, series in enumerate(plot.series, 2):
+        colour = palette[series.colour]
+        if series.band:
+            axes.fill_between(series.x, *series.band, color=colour, alpha=0.16, lw=0)
+        if series.dash != "none":
+            axes.plot(series.x, series.y, zorder=order, **_line_style(page, series))
+        if series.marker:
+            area = (0.85 * np.asarray(series.size) * page.pixel) ** 2
+            marker = MARKER_CODES[series.marker]
+            axes.scatter(series.x, series.y, area, colour, marker=marker, lw=0, zorder=order)
+    top = len(plot.series) + 2
+    if plot.playhead is not None:
+        axes.axvline(plot.playhead, color=palette["text"], lw=1.2 * page.pixel, zorder=top)
+    for label in plot.labels:
+        box = {"fc": palette["panel"], "lw": 0, "alpha": 0.85, "boxstyle": "round,pad=0.15"}
+        axes.text(
+            label.x,
+            label.y,
+            label.text,
+            color=palette[label.colour],
+            ha="center",
+            va="center_baseline",
+            zorder=top,
+            bbox=box if label.boxed else None,
+            **page.font,
+        )
+
+
+def draw_surface(page: Page, surface: Surface, box: Box) -> None:
+    left, top, width, height = box
+    inner = (left, top, width - 2 * page.line, height - page.line)
+    axes: Any = page.axes(inner, projection="3d", computed_zorder=False)
+    rows, columns = np.indices(surface.heights.shape)
+    colours = ListedColormap(page.palette.ramp("terrain") / 255)
+    axes.plot_surface(
+        columns,
+        rows,
+        surface.heights,
+        facecolors=colours(surface.heights / (surface.heights.max() or 1)),
+        lightsource=LightSource(315, 65),
+        rstride=1,
+        cstride=1,
+        lw=0.2,
+    )
+    area = (4.5 * page.pixel) ** 2
+    axes.scatter(*surface.points.T, s=area, c=page.palette["red"], lw=0, depthshade=False)
+    last = len(surface.heights) - 1
+    _set_ticks(page, axes.xaxis, round_ticks((0, last), 4), ["Column"])
+    _set_ticks(page, axes.yaxis, round_ticks((0, last), 4), ["Row"])
+    heights = round_ticks((0, surface.heights.max() or 1), 3)
+    _set_ticks(page, axes.zaxis, heights, [surface.z_label])
+    for axis in (axes.xaxis, axes.yaxis, axes.zaxis):
+        axis.set_pane_color(page.palette["panel"])
+        axis.labelpad = -2
+    axes.tick_params(pad=-1)
+    axes.grid(False)
+    axes.set_ylim(last, 0)
+    axes.view_init(elev=58, azim=-75)
+    axes.set_box_aspect((1, 1, 0.4), zoom=1.08)

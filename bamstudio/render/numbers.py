@@ -1,0 +1,90 @@
+"""The numbers behind a chart grid, as one tidy table."""
+
+import csv
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bamstudio.charts.data import Chart, ChartGrid, Plot, Sheet, Surface, Table, TickName, Ticks
+from bamstudio.core.files import as_cell
+
+_Block = tuple[str, dict[str, Any]]  # a series' name, and its columns
+
+
+def _named(places: Any, ticks: Ticks | None) -> Any:
+    """Names in place of positions, where each position has one."""
+    names = {place: text.whole for place, text in ticks or () if isinstance(text, TickName)}
+    return [names[place] for place in places] if all(p in names for p in places) else places
+
+
+def _plot_blocks(plot: Plot) -> Iterator[_Block]:
+    x, y = plot.x_label or "x", plot.y_label or "y"
+    for series in plot.series:
+        columns = {x: _named(series.x, plot.x_ticks), y: series.y}
+        if series.band:
+            columns |= {"low": series.band[0], "high": series.band[1]}
+        yield series.name, columns if series.data is None else series.data
+    for bars in plot.bars:
+        errors = dict(zip(("low", "high"), bars.errors, strict=True)) if bars.errors else {}
+        places = _named(np.round(bars.x), plot.x_ticks)
+        yield bars.name, {x: places, y: bars.heights, **errors}
+    if backdrop := plot.backdrop:
+        left, right, low, high = backdrop.extent
+        rows, columns = np.indices(backdrop.values.shape).reshape(2, -1) + 0.5
+        down, across = backdrop.values.shape
+        values: Any = backdrop.values.ravel()
+        if backdrop.classes:
+            values = [backdrop.classes[index][0] for index in values]
+        xs = np.round(left + columns * (right - left) / across, 10)
+        ys = np.round(low + rows * (high - low) / down, 10)
+        places = {x: _named(xs, plot.x_ticks), y: _named(ys, plot.y_ticks)}
+        yield "", {**places, backdrop.label or "value": values}
+
+
+def _grid(values: Any, name: str) -> dict[str, Any]:
+    rows, columns = np.indices(values.shape).reshape(2, -1)
+    return {"row": rows, "column": columns, name: values.ravel()}
+
+
+def _blocks(chart: Chart) -> Iterator[_Block]:
+    if isinstance(chart, Plot):
+        yield from _plot_blocks(chart)
+    elif isinstance(chart, Table):
+        yield "", dict(zip(chart.header, zip(*chart.rows, strict=True), strict=False))
+    elif isinstance(chart, Surface):
+        yield "", _grid(chart.heights, chart.z_label)
+    else:
+        for name, tiles in chart.rows:
+            for index, tile in enumerate(tiles, 1):
+                if tile:
+                    which = {"tile": index, "caption": " ".join(tile.caption.splitlines())}
+                    repeated = {key: [value] * tile.values.size for key, value in which.items()}
+                    yield name, {**repeated, **_grid(tile.values, "value")}
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, str):
+        return as_cell(value)
+    return "" if math.isnan(value) else str(value)
+
+
+def write_numbers(chart_grid: ChartGrid, path: Path) -> None:
+    """A row for each point. Where a chart grid has plots or tables, its pictures are left out."""
+    charts = [
+        chart for chart in chart_grid.charts if not isinstance(chart, Sheet)
+    ] or chart_grid.charts
+    blocks = [(chart.title, *block) for chart in charts for block in _blocks(chart) if block[1]]
+    header = list(dict.fromkeys(name for _, _, columns in blocks for name in columns))
+    # The byte-order mark tells spreadsheets that the text is UTF-8.
+    with path.open("w", encoding="utf-8-sig", newline="") as stream:
+        writer = csv.writer(stream)
+        writer.writerow(map(as_cell, ["chart", "series", *header]))
+        for title, name, columns in blocks:
+            for values in zip(*columns.values(), strict=True):
+                cells = dict(zip(columns, map(_cell, values), strict=True))
+                if any(cells.values()):
+                    row = [cells.get(column, "") for column in header]
+                    writer.writerow([as_cell(title), as_cell(name), *row])

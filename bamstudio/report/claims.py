@@ -1,0 +1,85 @@
+"""A published claim, what was computed, and the test that compares them."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from bamstudio.charts.data import ChartGrid
+from bamstudio.core.settings import Settings
+from bamstudio.core.work import Progress
+
+StartSection = Callable[
+    [str], Progress
+]  # starts a named stretch of the work, and gives its progress
+Finding = Literal["agrees", "partly", "differs", "untested"]
+VERDICTS: dict[Finding, str] = {
+    "agrees": "✓ Agrees",
+    "partly": "◐ In part",
+    "differs": "✗ Differs",
+    "untested": "– Not tested",
+}
+
+
+@dataclass(frozen=True)
+class Claim:
+    published: str  # in our words
+    computed: str  # in one line or several
+    test: str
+    checks: Sequence[Any]  # whether the test passed, in each case that the claim covers
+
+    @property
+    def verdict(self) -> Finding:
+        if not len(self.checks):
+            return "untested"
+        return "agrees" if all(self.checks) else "partly" if any(self.checks) else "differs"
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str  # of its files
+    title: str
+    chart_grid: ChartGrid
+    claims: tuple[Claim, ...]
+    settings: tuple[Settings, ...]
+
+
+@dataclass(frozen=True)
+class Chapter:
+    title: str
+    authors: str
+    sections: tuple[Section, ...]
+
+
+@dataclass(frozen=True)
+class Report:
+    chapters: tuple[Chapter, ...]
+    missing: tuple[str, ...]  # the paper's data sets that were not given
+
+    @property
+    def sections(self) -> list[Section]:
+        return [section for chapter in self.chapters for section in chapter.sections]
+
+    @property
+    def claims(self) -> list[Claim]:
+        return [claim for section in self.sections for claim in section.claims]
+
+    @property
+    def tally(self) -> dict[Finding, int]:
+        counts = Counter(claim.verdict for claim in self.claims)
+        return {verdict: counts[verdict] for verdict in VERDICTS if counts[verdict]}
+
+    @property
+    def data_notice(self) -> str:
+        if not self.missing:
+            return "The digits are the whole of MNIST and USPS."
+        missing = " and ".join(self.missing)
+        return (
+            "The digits are the bundled sample of MNIST. " * ("MNIST" in self.missing)
+            + f"To test Table 1, give --data a folder with the whole of {missing}."
+        )
+
+
+def listed(names: Iterable[Any], values: Iterable[Any], form: str = "{:.1%}") -> str:
+    """A line for each name and its value."""
+    return "\n".join(f"{name}: {form.format(v)}" for name, v in zip(names, values, strict=True))

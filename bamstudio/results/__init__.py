@@ -1,0 +1,1 @@
+"""Cached functions from a project to its traces, maps and studies."""

@@ -1,0 +1,78 @@
+"""From a project to its MAL network and what that does. The window and figures both come here."""
+
+from dataclasses import dataclass
+
+from bamstudio.core.arrays import Array
+from bamstudio.core.errors import InputError
+from bamstudio.core.work import Progress, silent
+from bamstudio.mal.learning import SlopeLearning
+from bamstudio.mal.network import MAL, Verification
+from bamstudio.mal.presets import Preset
+from bamstudio.mal.relevance import RelevanceResult, RelevanceSettings, measure_relevance
+from bamstudio.mal.run import Run
+from bamstudio.patterns.sets import PatternSet
+from bamstudio.project.document import Project
+from bamstudio.project.mal_letters import Letters
+from bamstudio.results.memo import memo
+
+
+@dataclass(frozen=True, eq=False)
+class Settling:
+    """The run on show, which is the claim's if there is one, and the right answer if known."""
+
+    run: Run
+    truth: str | None
+    verification: Verification | None
+
+
+def _stored(letters: Letters) -> PatternSet:
+    rows = letters.active()
+    if not rows:
+        raise InputError("No letter is stored. Tick one in the list, or draw one")
+    return PatternSet(letters.images.take(rows).stack(), tuple(letters.names[row] for row in rows))
+
+
+def stored_patterns(project: Project) -> PatternSet:
+    """The letters that the network stores."""
+    return _stored(project.mal.letters)
+
+
+def network_of(project: Project, progress: Progress = silent) -> MAL:
+    """While the network learns its slopes, `progress` gets the `SlopeLearning` so far."""
+    return _network(project.mal.letters, project.mal.constants, progress=progress)
+
+
+def learning_of(project: Project, progress: Progress = silent) -> SlopeLearning:
+    learning = network_of(project, progress).learning
+    if learning is None:
+        raise InputError("The elastic preset learns no slopes. Choose paper to watch learning")
+    return learning
+
+
+def settling_of(project: Project, progress: Progress = silent) -> Settling:
+    state = project.mal
+    return _settling(network_of(project, progress), state.image(), state.claimed, state.truth)
+
+
+def relevance_of(project: Project, progress: Progress = silent) -> RelevanceResult:
+    network = network_of(project, lambda done, partial=None: progress(0))
+    return _relevance(network, project.mal.relevance, progress=progress)
+
+
+@memo()
+def _network(letters: Letters, constants: Preset, *, progress: Progress) -> MAL:
+    stored = _stored(letters)
+    return MAL(constants).fit(stored.values > 0, stored.names, progress)
+
+
+@memo()
+def _settling(network: MAL, image: Array, claim: str | None, truth: str | None) -> Settling:
+    if claim is None:
+        return Settling(network.settle(image), truth, None)
+    verification = network.verify(image, claim)
+    return Settling(verification.run, truth, verification)
+
+
+@memo()
+def _relevance(network: MAL, settings: RelevanceSettings, *, progress: Progress) -> RelevanceResult:
+    return measure_relevance(network, settings, progress)

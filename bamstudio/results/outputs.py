@@ -1,0 +1,18 @@
+"""The patterns that a project can export."""
+
+from bamstudio.core.errors import InputError
+from bamstudio.patterns.sets import PatternSet
+from bamstudio.project.document import Project
+from bamstudio.results import mal as mal_runs
+
+
+def pattern_sets(project: Project) -> dict[str, PatternSet]:
+    """The stored patterns of the workspace on show, by name."""
+    if project.workspace == "mal":
+        return {"The letters": mal_runs.stored_patterns(project)}
+    if not project.pairs:
+        raise InputError("There are no pairs to export")
+    return {
+        f"The {side} patterns": PatternSet(project.pairs.side(side).stack(), project.pairs.names)
+        for side in project.model.sides
+    }

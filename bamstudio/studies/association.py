@@ -1,0 +1,181 @@
+"""Association and reconstruction: each digit recalls the next one (the paper's Fig. 7)."""
+
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from bamstudio.core.arrays import Array, frozen
+from bamstudio.core.errors import InputError
+from bamstudio.core.settings import seed_setting, setting
+from bamstudio.core.work import Progress, parallel_map, silent
+from bamstudio.memories.kernels import RBF
+from bamstudio.memories.memory import BAM
+from bamstudio.patterns.noise import flip_bits, share_of
+from bamstudio.patterns.sets import LabelledData
+from bamstudio.studies import study as base
+from bamstudio.studies.study import MAX_STEPS, Case, PaperMethod, Reporter, Study
+
+_MOST_KEPT = 64  # draws
+DAMAGES = ("flipped", "blacked_out", "unknown")
+
+
+class AssociationStudy(Study):
+    """Pairs an image of each class with one of the next, and recalls from damaged cues."""
+
+    label: ClassVar[str] = "Association"
+    question: ClassVar[str] = (
+        "Does each digit still recall the next when it is noisy or half hidden?"
+    )
+    folder: str = base.folder_setting()
+    gamma: float = base.gamma_setting()
+    method: PaperMethod = setting(
+        "gradient", "Method", "How each half-step is taken.", labels=base.METHOD_LABELS
+    )
+    noise: float = setting(0.2, "Noise η", "The share of pixels that are flipped.", low=0, high=1)
+    hidden: float = setting(
+        0.5, "Hidden share", "The share of rows hidden, from the top.", low=0, high=1
+    )
+    draws: int = setting(
+        100, "Draws", "How many times to choose an image of each class.", low=1, high=10_000
+    )
+    seed: int = seed_setting()
+    kind: Literal["association"] = "association"
+
+    def run(
+        self,
+        progress: Progress = silent,
+        executor: Executor | None = None,
+        *,
+        so_far: "AssociationResult | None" = None,
+        data: LabelledData | None = None,
+    ) -> "AssociationResult":
+        """`data`, if given, stands in for the folder's."""
+        data = data or base.labelled_data(self.folder, self.seed, progress)
+        members = base.few_classes(data.train)
+        rng, images = np.random.default_rng(self.seed), data.train.values
+        sizes = [len(indices) for indices in members.values()]
+        picks = rng.integers(sizes, size=(self.draws, len(sizes)))
+        chosen = frozen(np.array([m[p] for m, p in zip(members.values(), picks.T, strict=True)]).T)
+        correct = np.full((len(DAMAGES), *chosen.shape), so_far.correct if so_far else np.nan)
+
+        made: dict[int, Draw] = {}
+
+        def snapshot() -> AssociationResult:
+            marks = frozen(correct.copy())
+            return AssociationResult(self, data.name, tuple(members), images, chosen, marks, made)
+
+        report = Reporter(progress, snapshot)
+        report(0.0)
+        left = np.flatnonzero(np.isnan(correct[0, :, 0])).tolist()
+        tasks = [(number, [images[i] for i in chosen[number]]) for number in left]
+        for index, marks in enumerate(parallel_map(partial(_mark, self), tasks, executor)):
+            correct[:, left[index]] = marks
+            report((index + 1) / len(left))
+        return report.finish()
+
+
+@dataclass(frozen=True, eq=False)
+class Draw:
+    """One memory, as the figure shows it."""
+
+    x: Array  # (classes, rows, columns)
+    y: Array
+    cues: Array  # (damages, classes, rows, columns); NaN marks an unknown pixel
+    answers: Array  # like `cues`
+    correct: Array  # (damages, classes)
+
+
+def _draw(study: AssociationStudy, number: int, images: Array) -> Draw:
+    x = base.any_ink(images)
+    y = np.roll(x, -1, axis=0)
+    rng = np.random.default_rng([study.seed, number, 1])
+    cues = np.stack([flip_bits(x, share_of(study.noise, x[0].size), rng), x, x])
+    rows = share_of(study.hidden, x.shape[1])
+    cues[1, :, :rows], cues[2, :, :rows] = -1, np.nan
+    states = np.nan_to_num(cues).reshape(-1, x[0].size)
+    memory = BAM(RBF(gamma=study.gamma)).store(x, y)
+    answers = memory.run_many("x", states, study.method, MAX_STEPS, study.seed).y
+    answers = answers.reshape(cues.shape)
+    correct = np.array([base.same(row, y) for row in answers])
+    return Draw(*map(frozen, (x, y, cues, answers, correct)))
+
+
+def _mark(study: AssociationStudy, task: tuple[int, list[Array]]) -> Array:
+    return _draw(study, task[0], np.array(task[1])).correct
+
+
+@dataclass(frozen=True, eq=False)
+class AssociationResult:
+    """A damage is an index into DAMAGES. Accuracies run from 0 to 1, over the draws so far."""
+
+    study: AssociationStudy
+    data_name: str
+    classes: tuple[str, ...]
+    images: Array  # all that there were to choose from
+    chosen: Array  # (draws, classes): indices into `images`
+    correct: Array  # (damages, draws, classes): 1, 0, or NaN until it is run
+    _made: dict[int, Draw]  # lately, by this or any partial result of the same run
+
+    @property
+    def damage_labels(self) -> tuple[str, ...]:
+        top = f"Top {self.study.hidden:.0%}"
+        return f"{self.study.noise:.0%} flipped", f"{top} blacked out", f"{top} unknown"
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        following = self.classes[1:] + self.classes[:1]
+        return tuple(f"{x} → {y}" for x, y in zip(self.classes, following, strict=True))
+
+    @property
+    def draws_done(self) -> int:
+        return int(np.isfinite(self.correct[0, :, 0]).sum())
+
+    @property
+    def accuracy(self) -> Array:
+        """For each damage, the share of cues that recalled the exact y."""
+        if not self.draws_done:
+            return np.full(len(DAMAGES), np.nan)
+        return np.nanmean(self.correct, axis=(1, 2))
+
+    @property
+    def perfect_draws(self) -> Array:
+        """For each damage, how many draws got every class right."""
+        return (self.correct == 1).all(axis=2).sum(axis=1)
+
+    def mistakes(self, damage: int) -> Array:
+        """Rows of (draw, class)."""
+        return np.argwhere(self.correct[damage] == 0)
+
+    def draw(self, number: int = 0) -> Draw:
+        """The images of one draw, which are made again rather than all kept."""
+        if (shown := self._made.get(number)) is None:
+            if len(self._made) >= _MOST_KEPT:
+                self._made.clear()
+            shown = self._made[number] = _draw(self.study, number, self.images[self.chosen[number]])
+        return shown
+
+    def case(self, damage: int, draw: int | None = None, pair: int = 0) -> Case:
+        """One recall. With no draw named it is the damage's first mistake, if it has any."""
+        if draw is None:
+            draw, pair = map(int, next(iter(self.mistakes(damage)), (0, pair)))
+        if np.isnan(self.correct[damage, draw, pair]):
+            raise InputError("This draw has not been run yet")
+        shown, kernel = self.draw(draw), RBF(gamma=self.study.gamma)
+        return Case(
+            title=f"{self.names[pair]}, {self.damage_labels[damage].lower()}, draw {draw + 1}",
+            x=shown.x,
+            y=shown.y,
+            names=self.names,
+            kernel_x=kernel,
+            kernel_y=kernel,
+            method=self.study.method,
+            max_steps=MAX_STEPS,
+            seed=self.study.seed,
+            cue=shown.cues[damage, pair],
+            side="x",
+            pair=pair,
+            correct=bool(self.correct[damage, draw, pair]),
+        )

@@ -1,0 +1,216 @@
+"""Classification by five rules, on binarised and grey images (the paper's Table 1)."""
+
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from bamstudio.core.arrays import Array, frozen
+from bamstudio.core.errors import InputError
+from bamstudio.core.settings import seed_setting, setting
+from bamstudio.core.work import Progress, chunks, silent
+from bamstudio.memories.classifier import Classifier
+from bamstudio.memories.kernels import RBF
+from bamstudio.memories.methods import MethodName
+from bamstudio.memories.neighbour_loops import FAINT
+from bamstudio.memories.rules import RULES, Rule, class_codes
+from bamstudio.patterns.sets import LabelledData, PatternSet
+from bamstudio.studies import study as base
+from bamstudio.studies.study import Case, Reporter, Study
+
+Coding = Literal["binarised", "grey"]
+CODINGS: dict[Coding, str] = {"binarised": "Binarised", "grey": "Grey"}
+NO_CLASS, PENDING = -1, -2
+_MOST_CASE_PAIRS = 2_000
+_SHARPEST = RBF(gamma=25)
+
+
+class ClassificationStudy(Study):
+    """Stores the training images with their labels, and answers each test image in one shot."""
+
+    label: ClassVar[str] = "Classification"
+    question: ClassVar[str] = "How well does a memory of labelled images classify new ones?"
+    folder: str = base.folder_setting()
+    codings: tuple[Coding, ...] = setting(
+        tuple(CODINGS), "Images", "Binarising turns any ink fully on.", labels=CODINGS
+    )
+    rules: tuple[Rule, ...] = setting(
+        tuple(RULES), "Rules", "One pass serves them all.", labels=RULES
+    )
+    gamma: float = base.gamma_setting()
+    seed: int = seed_setting("For the stochastic rule, and to split a folder of classes.")
+    kind: Literal["classification"] = "classification"
+
+    def run(
+        self,
+        progress: Progress = silent,
+        executor: Executor | None = None,
+        *,
+        so_far: "ClassificationResult | None" = None,
+        data: LabelledData | None = None,
+    ) -> "ClassificationResult":
+        """`data`, if given, stands in for the folder's."""
+        from natsort import natsorted
+
+        data = data or base.labelled_data(self.folder, self.seed, progress)
+        train, test = data.train, data.test
+        assert train.labels is not None and test.labels is not None
+        classes = tuple(natsorted({*train.labels, *test.labels}))
+        places = {name: place for place, name in enumerate(classes)}
+        truth = frozen(np.array([places[name] for name in test.labels]))
+        answers = np.full((len(self.codings), len(self.rules), len(test)), PENDING)
+        nearest = np.full((len(self.codings), len(test)), PENDING)
+        if so_far:
+            answers[:], nearest[:] = so_far.answers, so_far.nearest
+
+        def snapshot() -> ClassificationResult:
+            found = frozen(answers.copy()), frozen(nearest.copy())
+            return ClassificationResult(self, data, classes, truth, *found)
+
+        report, done = Reporter(progress, snapshot), 0.0
+        costs = np.array([4.0 if coding == "grey" else 1.0 for coding in self.codings])
+        costs *= (nearest == PENDING).sum(axis=1)
+        for row in np.flatnonzero(costs):
+            coding, share = self.codings[row], costs[row] / costs.sum()
+            left = np.flatnonzero(nearest[row] == PENDING)
+            report(done)
+            classifier = self._trained(train, coding, lambda *_, now=done: report(now))
+            own = np.array([places[name] for name in classifier.classes.tolist()])
+            queries = _coded(test.values[left[0] :], coding).reshape(len(left), -1)
+            for batch in classifier.decide(queries, self.rules, executor):
+                images = left[batch.part]
+                answers[row][:, images] = np.where(batch.exact, own[batch.classes], NO_CLASS)
+                nearest[row, images] = batch.nearest
+                report(float(min(done + share * batch.part.stop / len(left), 1)))
+            done += float(share)
+        return report.finish()
+
+    def _trained(self, train: PatternSet, coding: Coding, progress: Progress) -> Classifier:
+        images = train.values
+        if coding == "binarised":
+            images = np.empty_like(images)
+            for part in chunks(len(images), max(1, 2**22 // images[0].size)):
+                images[part] = base.any_ink(train.values[part])
+                progress(0.0)
+        classifier = Classifier(kernel=RBF(gamma=self.gamma), seed=self.seed)
+        return classifier.store(images, train.labels, progress)
+
+
+def _coded(images: Array, coding: Coding) -> Array:
+    return base.any_ink(images) if coding == "binarised" else images
+
+
+@dataclass(frozen=True, eq=False)
+class ClassificationResult:
+    """`coding` and `rule` are indices into the study's own, and `image` one into the test set."""
+
+    study: ClassificationStudy
+    data: LabelledData
+    classes: tuple[str, ...]
+    truth: Array  # each test image's class
+    answers: Array  # (codings, rules, images): a class, NO_CLASS for bits of none, or PENDING
+    nearest: Array  # (codings, images): the nearest training image, or PENDING
+
+    @property
+    def accuracy(self) -> Array:
+        """(codings, rules), from 0 to 1. It is NaN until every test image has been tried."""
+        is_done = (self.answers != PENDING).all(axis=2)
+        return np.where(is_done, (self.answers == self.truth).mean(axis=2), np.nan)
+
+    @property
+    def accuracy_so_far(self) -> Array:
+        """Like `accuracy`, over the images tried."""
+        tried = (self.answers != PENDING).sum(axis=2)
+        return (self.answers == self.truth).sum(axis=2) / np.where(tried, tried, np.nan)
+
+    def confusion(self, coding: int, rule: int) -> Array:
+        """Counts so far: a row for each true class, a column for each answer, and one for none."""
+        answers = self.answers[coding, rule]
+        counts = np.zeros((len(self.classes), len(self.classes) + 1), int)
+        np.add.at(counts, (self.truth[answers != PENDING], answers[answers != PENDING]), 1)
+        return counts
+
+    def mistakes(self, coding: int, rule: int) -> Array:
+        """The test images that went wrong so far."""
+        answers = self.answers[coding, rule]
+        return np.flatnonzero((answers != self.truth) & (answers != PENDING))
+
+    def image(self, coding: int, image: int) -> Array:
+        """A test image, as the rules saw it."""
+        return _coded(self.data.test.values[image], self.study.codings[coding])
+
+    def nearest_image(self, coding: int, image: int) -> Array:
+        stored = self.data.train.values[self.nearest[coding, image]]
+        return _coded(stored, self.study.codings[coding])
+
+    def case(self, coding: int, rule: int, image: int | None = None) -> Case:
+        """One test image as a recall: by default the rule's first mistake, if it made any.
+
+        Caputo's rule is the lowest energy with γ doubled and labels that do not overlap. For the
+        nearest neighbour, each class keeps only its nearest image. A large training set also
+        loses the images that weigh too little to count.
+        """
+        if image is None:
+            image = int(next(iter(self.mistakes(coding, rule)), 0))
+        answer, name = self.answers[coding, rule, image], self.study.rules[rule]
+        if answer == PENDING:
+            raise InputError("This image has not been classified yet")
+        train, how, cue = self.data.train, self.study.codings[coding], self.image(coding, image)
+        assert train.labels is not None
+        labels, order = train.labels, list(dict.fromkeys(train.labels))  # the classifier's order
+        codes = dict(zip(order, class_codes(order), strict=True))
+        counted, closest = _pairs_that_count(train, how, cue, self.study.gamma)
+        # Ties go to whatever is stored first: the first image, or the classifier's first class.
+        kept = (
+            sorted(closest.values())
+            if name == "nearest"
+            else [i for c in order for i in counted[c]]
+        )
+        wanted = self.classes[self.truth[image]]
+        given = "no class" if answer == NO_CLASS else f"“{self.classes[answer]}”"
+        kernel_x, kernel_y, method = _as_recall(name, self.study.gamma)
+        return Case(
+            title=f"{RULES[name]}: test image {image + 1:,}, a “{wanted}” taken for {given}",
+            x=frozen(_coded(train.values[kept], how)),
+            y=frozen(np.array([codes[labels[index]] for index in kept])),
+            names=tuple(labels[index] for index in kept),
+            kernel_x=kernel_x,
+            kernel_y=kernel_y,
+            method=method,
+            max_steps=1,
+            seed=self.study.seed,
+            cue=cue,
+            side="x",
+            pair=kept.index(closest[wanted]) if wanted in closest else None,
+            correct=bool(answer == self.truth[image]),
+            spelled=True,
+        )
+
+
+def _pairs_that_count(
+    train: PatternSet, coding: Coding, cue: Array, gamma: float
+) -> tuple[dict[str, list[int]], dict[str, int]]:
+    """For each class, the training images that a case keeps, and the one nearest to the cue."""
+    distances = np.empty(len(train))
+    for part in chunks(len(train), 64):
+        gaps = _coded(train.values[part], coding) - cue.astype(np.float64)
+        distances[part] = np.einsum("ijk,ijk->i", gaps, gaps)
+    members = base.class_members(train)
+    closest = {label: int(found[distances[found].argmin()]) for label, found in members.items()}
+    counts = (gamma * (distances - distances.min()) <= FAINT) | (len(train) <= _MOST_CASE_PAIRS)
+    counts[list(closest.values())] = True
+    return {label: found[counts[found]].tolist() for label, found in members.items()}, closest
+
+
+def _as_recall(rule: Rule, gamma: float) -> tuple[RBF, RBF, MethodName]:
+    """The kernels and the method with which one half-step is this rule."""
+    kernel = RBF(gamma=gamma)
+    recalls: dict[Rule, tuple[RBF, RBF, MethodName]] = {
+        "nearest": (kernel, _SHARPEST, "lowest"),
+        "bam": (kernel, kernel, "gradient"),
+        "stochastic": (kernel, kernel, "stochastic"),
+        "lebam": (kernel, kernel, "lowest"),
+        "caputo": (RBF(gamma=min(2 * gamma, _SHARPEST.gamma)), _SHARPEST, "lowest"),
+    }
+    return recalls[rule]

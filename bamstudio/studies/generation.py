@@ -1,0 +1,199 @@
+"""Generation: one half-step from a class's label draws an image (the paper's Fig. 8)."""
+
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import partial
+from itertools import product
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from bamstudio.core.arrays import Array, frozen
+from bamstudio.core.errors import InputError
+from bamstudio.core.settings import seed_setting, setting
+from bamstudio.core.work import Progress, parallel_map, silent
+from bamstudio.memories.kernels import RBF
+from bamstudio.memories.memory import BAM
+from bamstudio.memories.rules import class_codes
+from bamstudio.memories.trace import energy_text
+from bamstudio.patterns.sets import LabelledData
+from bamstudio.studies import study as base
+from bamstudio.studies.study import Case, PaperMethod, Reporter, Study, counted
+
+
+class GenerationStudy(Study):
+    """Pairs many images with their labels, and runs the memory backwards."""
+
+    label: ClassVar[str] = "Generation"
+    question: ClassVar[str] = "Given only a class's label, what image does the memory draw?"
+    folder: str = base.folder_setting()
+    gamma: float = base.gamma_setting()
+    methods: tuple[PaperMethod, ...] = setting(
+        ("gradient", "stochastic", "hill_climb"),
+        "Methods",
+        "Each draws one image for each class.",
+        labels=base.METHOD_LABELS,
+    )
+    per_class: int = setting(
+        200, "Images a class", "How many to store, if the class has so many.", low=1, high=1000
+    )
+    seed: int = seed_setting()
+    kind: Literal["generation"] = "generation"
+
+    def run(
+        self,
+        progress: Progress = silent,
+        executor: Executor | None = None,
+        *,
+        so_far: "GenerationResult | None" = None,
+        data: LabelledData | None = None,
+    ) -> "GenerationResult":
+        """`data`, if given, stands in for the folder's."""
+        data = data or base.labelled_data(self.folder, self.seed, progress)
+        members, rng = base.few_classes(data.train), np.random.default_rng(self.seed)
+        chosen = [np.sort(rng.permutation(m)[: self.per_class]) for m in members.values()]
+        classes, codes = tuple(members), frozen(class_codes(list(members)))
+        labels = frozen(np.repeat(np.arange(len(classes)), [len(part) for part in chosen]))
+        x = frozen(base.any_ink(data.train.values[np.concatenate(chosen)]))
+        rows: list[list[Drawing | None]] = [[None] * len(classes) for _ in self.methods]
+        rows = list(map(list, so_far.drawings)) if so_far else rows
+
+        def snapshot() -> GenerationResult:
+            drawings = tuple(map(tuple, rows))
+            return GenerationResult(self, data.name, classes, codes, x, labels, drawings)
+
+        report = Reporter(progress, snapshot)
+        report(0.0)
+        memory = BAM(RBF(gamma=self.gamma)).store(x, codes[labels])
+        every = product(range(len(self.methods)), range(len(classes)))
+        cells = [(row, label) for row, label in every if rows[row][label] is None]
+        tasks = [(self.methods[row], label) for row, label in cells]
+        draw = partial(_draw, memory, codes, labels, self.seed)
+        for index, drawing in enumerate(parallel_map(draw, tasks, executor)):
+            rows[cells[index][0]][drawing.label] = drawing
+            frozen(drawing.image)
+            report((index + 1) / len(cells))
+        return report.finish()
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """What a method drew. It is taken for the class of the stored image nearest to it.
+
+    Every energy here is negative and is given as ln|E|, so a larger number is a lower energy.
+    """
+
+    image: Array
+    label: int  # the class that was asked for
+    nearest: int  # the nearest stored image, which for the stochastic method is the winner
+    nearest_label: int
+    distance: int  # in pixels from that image
+    label_distance: int  # in bits between the two classes' codes
+    log_energy: float
+    start: Array  # g(0)
+    start_log_energy: float
+    winner: int  # which of the stochastic method's candidates won; 0 is g(0)
+
+    @property
+    def correct(self) -> bool:
+        return self.label == self.nearest_label
+
+
+def _draw(
+    memory: BAM, codes: Array, labels: Array, seed: int, task: tuple[PaperMethod, int]
+) -> Drawing:
+    method, label = task
+    trace = memory.run("y", codes[label].ravel(), method, 1, seed)
+    frames = trace.frames
+    distances = (memory.layers["x"].states != trace.x.ravel()).sum(axis=1)
+    nearest = int(np.lexsort((labels != label, distances))[0])
+    return Drawing(
+        image=trace.x,
+        label=label,
+        nearest=nearest,
+        nearest_label=int(labels[nearest]),
+        distance=int(distances[nearest]),
+        label_distance=int((codes[label] != codes[labels[nearest]]).sum()),
+        log_energy=float(frames.logs[-1]),
+        start=frozen(frames.state(1)["x"]),
+        start_log_energy=float(frames.logs[1]),
+        winner=frames.candidates[1].winner if frames.candidates else 0,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class GenerationResult:
+    """A row is an index into the study's methods, and a label one into `classes`."""
+
+    study: GenerationStudy
+    data_name: str
+    classes: tuple[str, ...]
+    codes: Array  # (classes, letters, 8)
+    stored: Array  # (pairs, rows, columns)
+    labels: Array  # of the stored images
+    drawings: tuple[tuple[Drawing | None, ...], ...]  # [row][label]; None until it is drawn
+
+    @property
+    def correct(self) -> Array:
+        """(methods, classes): 1, 0, or NaN until it is drawn."""
+        return np.array(
+            [[it.correct if it else np.nan for it in row] for row in self.drawings], float
+        )
+
+    @property
+    def accuracy(self) -> Array:
+        """For each method, the share of classes that it drew rightly."""
+        return self.correct.mean(axis=1)
+
+    @property
+    def images(self) -> Array:
+        """(methods, classes, rows, columns), NaN until they are drawn."""
+        blank = np.full_like(self.stored[0], np.nan)
+        return np.array([[it.image if it else blank for it in row] for row in self.drawings])
+
+    def _drawing(self, row: int, label: int) -> Drawing:
+        if (drawing := self.drawings[row][label]) is None:
+            raise InputError("This image has not been drawn yet")
+        return drawing
+
+    def explain(self, row: int, label: int) -> str:
+        """Why this image was drawn, in a few sentences."""
+        it = self._drawing(row, label)
+        asked, found = self.classes[label], self.classes[it.nearest_label]
+        where = f"{counted(it.distance, 'pixel')} from" if it.distance else "exactly"
+        text = f"Asked for “{asked}”, it drew an image that is {where} a stored “{found}”. "
+        energy, first = energy_text(-1, it.log_energy), energy_text(-1, it.start_log_energy)
+        if np.array_equal(it.image, it.start):
+            return f"{text}This is g(0), the weighted vote of the stored images, at {energy}."
+        how = f"Random start {it.winner} led there" if it.winner else "Flips led there"
+        text += f"{how}, and its energy {energy} is below g(0)'s {first}."
+        if not it.correct:
+            cost = 4 * self.study.gamma * it.label_distance
+            text += (
+                f" The label is {counted(it.label_distance, 'bit')} off, which costs {cost:.3g} "
+                f"in ln|E|; even so it beats g(0) by {it.log_energy - it.start_log_energy:.3g}."
+            )
+        return text
+
+    def case(self, row: int, label: int) -> Case:
+        """The right pair is the stored image of the class asked for that is nearest the drawing."""
+        it, kernel = self._drawing(row, label), RBF(gamma=self.study.gamma)
+        members = np.flatnonzero(self.labels == label)
+        distances = (self.stored[members] != it.image).reshape(len(members), -1).sum(axis=1)
+        method = self.study.methods[row]
+        return Case(
+            title=f"Drawing “{self.classes[label]}”, {base.METHOD_LABELS[method].lower()}",
+            x=self.stored,
+            y=frozen(self.codes[self.labels]),
+            names=tuple(self.classes[index] for index in self.labels),
+            kernel_x=kernel,
+            kernel_y=kernel,
+            method=method,
+            max_steps=1,
+            seed=self.study.seed,
+            cue=self.codes[label],
+            side="y",
+            pair=int(members[distances.argmin()]),
+            correct=it.correct,
+            spelled=True,
+        )

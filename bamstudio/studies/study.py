@@ -1,0 +1,165 @@
+"""What the studies share: their form, their data, and the case behind a result."""
+
+import os
+import time
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import field_validator
+
+from bamstudio.core.arrays import Array
+from bamstudio.core.errors import InputError
+from bamstudio.core.settings import Settings, setting
+from bamstudio.core.work import Progress, silent
+from bamstudio.memories.kernels import RBF, AnyVectorKernel
+from bamstudio.memories.memory import BAM
+from bamstudio.memories.methods import METHODS, PAPER_METHODS, MethodName
+from bamstudio.memories.trace import Side, Trace, other
+from bamstudio.patterns.coding import binarise
+from bamstudio.patterns.digits import digit_sample
+from bamstudio.patterns.sets import LabelledData, PatternSet
+
+PaperMethod = Literal["gradient", "stochastic", "hill_climb", "steepest"]
+METHOD_LABELS = {name: METHODS[name].label for name in PAPER_METHODS}
+SAMPLE_NAME = "MNIST sample"
+MAX_STEPS = 100
+MAX_CLASSES = 100  # in a study that shows an image of each
+_REPORT_SECONDS = 0.1
+_LONGEST_PATH = 4096
+
+
+class Study(Settings):
+    label: ClassVar[str]
+    question: ClassVar[str]  # what it finds out
+
+    @field_validator(
+        "methods", "codings", "rules", "letter_counts", "variations", check_fields=False
+    )
+    @classmethod
+    def _distinct(cls, values: tuple[Any, ...]) -> tuple[Any, ...]:
+        if not values or len(set(values)) < len(values):
+            raise ValueError("choose one or more, each of them once")
+        return values
+
+    @field_validator("folder", mode="before", check_fields=False)
+    @classmethod
+    def _as_path(cls, folder: Any) -> Any:
+        if isinstance(folder, str) and ("\0" in folder or len(folder) > _LONGEST_PATH):
+            raise ValueError("this cannot be the name of a folder")
+        return os.fspath(folder) if isinstance(folder, os.PathLike) else folder
+
+    def run(
+        self, progress: Progress = silent, executor: Executor | None = None, *, so_far: Any = None
+    ) -> Any:
+        """The result, which is the same on any `executor`.
+
+        `progress` gets it as it fills in, with NaN for what is still to come. Given one of those
+        as `so_far`, the study does only the rest, and its progress is through that rest.
+        """
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """One recall out of a study, with all that it takes to run it again under Hebbian learning."""
+
+    title: str
+    x: Array  # (pairs, rows, columns)
+    y: Array
+    names: tuple[str, ...]
+    kernel_x: AnyVectorKernel
+    kernel_y: AnyVectorKernel
+    method: MethodName
+    max_steps: int
+    seed: int
+    cue: Array  # NaN marks an unknown unit
+    side: Side  # the cue's
+    pair: int | None  # the pair that holds the right answer, if any does
+    correct: bool  # what the study made of it
+    rows: tuple[int, ...] = ()  # where each pair stands among the given ones, if any were given
+    spelled: bool = False  # each y holds the bits of a label's text
+
+    def replay(self) -> Trace:
+        memory = BAM(self.kernel_x, self.kernel_y).store(self.x, self.y, self.names)
+        cue: dict[str, Any] = {self.side: self.cue}
+        return memory.recall(**cue, method=self.method, max_steps=self.max_steps, seed=self.seed)
+
+    @property
+    def wanted(self) -> Array | None:
+        """The right answer."""
+        return None if self.pair is None else getattr(self, other(self.side))[self.pair]
+
+
+class Reporter:
+    """Passes progress on, with a fresh partial result no more often than anyone could watch."""
+
+    def __init__(self, progress: Progress, snapshot: Callable[[], Any]) -> None:
+        self._progress, self._snapshot, self._due = progress, snapshot, 0.0
+
+    def __call__(self, done: float) -> None:
+        if time.monotonic() < self._due:
+            self._progress(done)
+        else:
+            self._progress(done, self._snapshot())
+            self._due = time.monotonic() + _REPORT_SECONDS
+
+    def finish(self) -> Any:
+        result = self._snapshot()
+        self._progress(1.0, result)
+        return result
+
+
+def folder_setting() -> Any:
+    return setting(
+        "",
+        "Data folder",
+        "MNIST's four files, USPS's two, or a sub-folder of images for each class. "
+        "Leave it empty for the bundled sample of MNIST.",
+    )
+
+
+def gamma_setting() -> Any:
+    """The RBF kernel's own γ, for a study that uses it on both sides."""
+    return RBF.model_fields["gamma"]
+
+
+def labelled_data(folder: str, seed: int, progress: Progress) -> LabelledData:
+    """A folder's data, or the bundled sample. Reading can be cancelled, but is no progress."""
+    if not folder:
+        return LabelledData(SAMPLE_NAME, digit_sample("train"), digit_sample("test"))
+    from bamstudio.patterns.labelled import load_labelled  # the readers would slow start-up
+
+    return load_labelled(folder, seed=seed, progress=lambda done, partial=None: progress(0.0))
+
+
+def any_ink(images: Array) -> Array:
+    """The paper's binarising."""
+    return binarise(images, -1)
+
+
+def class_members(patterns: PatternSet) -> dict[str, Array]:
+    """The indices of each class's patterns, with the classes in natural order."""
+    from natsort import natsorted
+
+    labels = np.array(patterns.labels)
+    return {name: np.flatnonzero(labels == name) for name in natsorted(np.unique(labels).tolist())}
+
+
+def few_classes(patterns: PatternSet) -> dict[str, Array]:
+    """`class_members`, for a study that shows them all."""
+    members = class_members(patterns)
+    if len(members) > MAX_CLASSES:
+        raise InputError(f"{len(members):,} classes is past this study's limit of {MAX_CLASSES}")
+    return members
+
+
+def same(first: Array, second: Array) -> Array:
+    """Which patterns of two stacks agree in every unit."""
+    return (first == second).reshape(len(first), -1).all(axis=1)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * int(count != 1)

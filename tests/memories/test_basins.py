@@ -1,0 +1,126 @@
+from collections import Counter
+from itertools import product
+
+import numpy as np
+import pytest
+
+import bamstudio as bs
+from bamstudio.memories.basins.census import CensusSettings, mixed_from, take_census
+from bamstudio.memories.basins.crosstalk import measure_crosstalk
+from bamstudio.memories.basins.line import LineSettings, survey_line
+from bamstudio.memories.basins.plane import CORNERS, PlaneSettings, map_basins
+from bamstudio.memories.basins.radius import measure_reach
+from bamstudio.memories.model import Model
+from tests.project.projects import random_bits
+
+
+def build(model, x, y):
+    return model.build(x[:, None].astype("f4"), y[:, None].astype("f4"), "ABCDEFGH"[: len(x)])
+
+
+def kosko_end(weights, x):
+    """Odd sizes and an odd count of pairs leave no ties."""
+    while True:
+        y = np.sign(weights @ x)
+        if np.array_equal(x, x := np.sign(weights.T @ y)):
+            return (*x, *y)
+
+
+def hopfield_end(patterns, state, degree):
+    def energy(states):
+        return -((states @ patterns.T + 1) ** (2 * degree)).sum(axis=-1)
+
+    while True:
+        flipped = state * (1 - 2 * np.eye(len(state)))
+        if energy(flipped).min() >= energy(state):
+            return tuple(state)
+        state = flipped[energy(flipped).argmin()]
+
+
+def counted(census):
+    return {
+        tuple(np.concatenate([state.ravel() for state in found.states.values()])): found.count
+        for found in census.attractors
+    }
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_census_of_koskos_bam_equals_brute_force(seed):
+    x, y = random_bits(seed, 3, 9), random_bits(seed + 10, 3, 7)
+    model = Model(kernel=bs.Linear(), method="gradient")
+    census = take_census(build(model, x, y), model, "x", CensusSettings())
+    expected = Counter(kosko_end(y.T @ x, np.array(cue)) for cue in product([-1, 1], repeat=9))
+    assert census.exact and counted(census) == expected
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_census_of_a_dense_memory_equals_brute_force(seed):
+    x = random_bits(seed, 4, 10)
+    model = Model(wiring="one_layer", kernel=bs.Polynomial(2), method="steepest")
+    census = take_census(build(model, x, x), model, "x", CensusSettings())
+    cues = np.array(list(product([-1, 1], repeat=10)))
+    assert counted(census) == Counter(hopfield_end(x, cue, 2) for cue in cues)
+
+
+def test_a_large_memory_is_sampled_with_intervals_that_cover_the_truth():
+    x, y = random_bits(0, 1, 25), random_bits(1, 1, 25)
+    model = Model(kernel=bs.Linear(), method="gradient")
+    census = take_census(build(model, x, y), model, "x", CensusSettings(samples=1000))
+    assert not census.exact and {found.kind for found in census.attractors} == {"stored", "inverse"}
+    low, high = census.interval(census.attractors[0].count)
+    assert low < 0.5 < high and high - low == pytest.approx(0.062, abs=0.002)
+
+
+def test_a_majority_vote_is_named_as_a_mixture():
+    patterns = random_bits(0, 6, 201)
+    assert mixed_from(np.sign(patterns[1] - patterns[3] + patterns[4]), patterns) == (1, 3, 4)
+    assert mixed_from(random_bits(1, 201), patterns) == ()
+
+
+@pytest.mark.parametrize("method", ["gradient", "stochastic", "hill_climb", "steepest"])
+def test_each_point_of_the_map_is_a_cue_that_recalls_to_its_colour(method):
+    x, y = random_bits(0, 5, 32), random_bits(1, 5, 32)
+    model = Model(kernel=bs.Polynomial(3), method=method, seed=3)
+    memory, coarse = build(model, x, y), []
+    settings = PlaneSettings(first=4, size=32)
+    terrain = map_basins(memory, model, "x", settings, lambda _, part=None: coarse.append(part))
+    assert [len(part.endings) for part in coarse if part] == [16]
+    assert np.array_equal(terrain.plane.cues(CORNERS), x[[4, 1, 2]])
+    assert np.allclose(terrain.plane.project(x[[4, 1, 2]]), CORNERS)
+    for cell in np.random.default_rng(0).integers(32, size=(40, 2)):
+        trace = memory.recall(x=terrain.cue(*cell)[None], method=method, seed=3)
+        pair, ending = terrain.pairs[*cell], terrain.endings[*cell]
+        is_pair = np.array_equal(trace.x[0], x[pair]) and np.array_equal(trace.y[0], y[pair])
+        assert is_pair == (ending == 0)
+
+
+def test_a_plane_needs_three_patterns():
+    x = random_bits(0, 2, 8)
+    with pytest.raises(bs.InputError, match="three stored patterns"):
+        map_basins(build(Model(), x, x), Model(), "x", PlaneSettings())
+
+
+def test_close_rivals_have_the_smallest_radius():
+    x, y = random_bits(0, 3, 40), random_bits(1, 3, 40)
+    x[2] = x[1] * np.r_[[-1] * 5, [1] * 35]
+    reach = measure_reach(build(Model(), x, y), Model(), "x", trials=200)
+    weakest = reach.weakest(1.0)
+    assert weakest in {1, 2} and reach.rivals[weakest] == 3 - weakest
+    assert reach.rival_distances[weakest] == 5 and reach.radii(1.0)[0] > 5
+    assert 2 <= reach.radii(1.0)[weakest] <= 5  # two flips can never cross to a rival five away
+
+
+def test_crosstalk_matches_its_formulas():
+    x, y = random_bits(0, 4, 12), random_bits(1, 4, 6)
+    linear = measure_crosstalk(build(Model(kernel=bs.Linear()), x, y), "x")
+    assert np.array_equal(linear.weights(2), np.outer(y[0], x[0]) + np.outer(y[1], x[1]))
+    assert np.allclose(linear.plain, x @ x.T / 12)
+    rbf = measure_crosstalk(build(Model(kernel=bs.RBF(0.1)), x, y), "x")
+    assert np.allclose(rbf.featured, np.exp(-0.1 * ((x[:, None] - x) ** 2).sum(axis=2)))
+
+
+def test_the_ball_rolls_down_into_its_own_well():
+    line = survey_line(LineSettings(memories=(0.2, 0.6), ball=0.41))
+    assert line.ridges == pytest.approx([0.4]) and line.path[-1] == pytest.approx(0.6, abs=1e-3)
+    assert (np.diff(line.path_energies) <= 0).all()
+    assert not survey_line(LineSettings(gamma=0.5)).radii.any()

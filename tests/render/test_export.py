@@ -1,0 +1,182 @@
+import csv
+import json
+import sys
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from matplotlib.text import Text
+from PIL import Image, ImageColor
+
+import bamstudio as bs
+from bamstudio.charts.catalogue import CATALOGUE
+from bamstudio.charts.palette import LIGHT
+from bamstudio.core.work import Cancelled
+from bamstudio.project.pairs import Pairs
+from bamstudio.render.exporting import export
+from bamstudio.results.memo import forget_all
+from bamstudio.results.recall import recall_of
+from tests.project.projects import example, with_export
+
+AWKWARD = ["$5 <b> & _x_ $", "=1+1", "\\frac{"]
+FIGURES = [name for name, shown in CATALOGUE.items() if shown.workspace in {"recall", "basins"}]
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8-sig", newline="") as stream:
+        return list(csv.DictReader(stream))
+
+
+def project_for(name):
+    return example("learned" if name == "vectors" else "unstable-pair")
+
+
+@pytest.mark.parametrize("size", ["column", "page", "slide"])
+@pytest.mark.parametrize("name", FIGURES)
+def test_text_is_legible_on_the_page_and_never_overlaps(name, size):
+    figure = bs.figure(project_for(name), name, size=size, title="A title", font=7)
+    figure.canvas.draw()
+    texts = [text for text in figure.findobj(Text) if text.get_visible() and text.get_text()]
+    texts = [
+        t for t in texts if not any(t in a.findobj(Text) and not a.axison for a in figure.axes)
+    ]
+    boxes = [text.get_window_extent().padded(-1) for text in texts]
+    assert min(text.get_fontsize() for text in texts) >= 7
+    for index, box in enumerate(boxes):
+        assert figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max), texts[index]
+        assert not box.count_overlaps(boxes[:index]), texts[index]
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_every_figure_has_numbers(name, tmp_path):
+    export(with_export(project_for(name), figure=name), tmp_path / "f.csv")
+    assert len(rows_of(tmp_path / "f.csv")) >= 3
+
+
+@pytest.mark.parametrize("ending", ["pdf", "svg", "png", "csv", "gif", "mp4"])
+def test_the_same_project_gives_the_same_bytes(ending, tmp_path):
+    for name in "ab":
+        forget_all()
+        export(with_export(example("kosko"), seconds=1), tmp_path / f"{name}.{ending}")
+    data = (tmp_path / f"a.{ending}").read_bytes()
+    assert data == (tmp_path / f"b.{ending}").read_bytes()
+    assert ending == "csv" or b"seed" in data
+
+
+def test_exported_numbers_equal_the_trace(tmp_path):
+    project = example("next-digit")
+    export(with_export(project, figure="energy"), tmp_path / "e.csv")
+    rows, trace = rows_of(tmp_path / "e.csv"), recall_of(project).trace
+    logs = [float(row["ln |energy|"] or "nan") for row in rows]
+    assert np.array_equal(logs, trace.frames.logs, equal_nan=True)
+    assert float(rows[-1]["energy"]) == trace.energies[-1]
+
+
+def test_a_png_has_its_resolution_its_settings_and_upright_crisp_cells(tmp_path):
+    corner = np.array([[[1, -1], [-1, -1]]])
+    project = bs.Project(pairs=Pairs.of(corner, -np.ones((1, 2, 2)), ["F"]))
+    export(with_export(project, figure="pairs", size="column", dpi=127), tmp_path / "p.png")
+    with Image.open(tmp_path / "p.png") as image:
+        assert image.width == 430
+        assert json.loads(image.info["Description"])["model"]["kernel"]["gamma"] == 0.5
+        pixels = np.asarray(image.convert("RGB"))
+    ink, paper = (np.argwhere((pixels == LIGHT.rgb(name)).all(axis=2)) for name in ("ink", "paper"))
+    assert len(ink) == np.prod(np.ptp(ink, axis=0) + 1)
+    assert np.abs(ink.min(axis=0) - paper.min(axis=0)).max() <= 1
+
+
+def test_greyscale_has_no_colour(tmp_path):
+    export(with_export(example("kosko"), figure="compare", greyscale=True), tmp_path / "g.png")
+    with Image.open(tmp_path / "g.png") as image:
+        assert np.ptp(np.asarray(image.convert("RGB")), axis=2).max() == 0
+
+
+def test_names_stay_plain_text(tmp_path):
+    project = example("unstable-pair")
+    project = project.replace(pairs=project.pairs.replace(names=tuple(AWKWARD)))
+    project = with_export(project, figure="pairs", title="$a_b$ <i>", caption="\\alpha & 100%")
+    export(project, tmp_path / "n.svg")
+    texts = {node.text for node in ElementTree.parse(tmp_path / "n.svg").findall(".//{*}text")}
+    assert {*AWKWARD, "$a_b$ <i>", "\\alpha & 100%"} <= texts
+    export(project, tmp_path / "n.csv")
+    assert "'=1+1" in {row["caption"] for row in rows_of(tmp_path / "n.csv")}
+
+
+@pytest.mark.filterwarnings("ignore:Glyph")
+def test_control_characters_and_other_scripts_still_give_a_valid_svg(tmp_path):
+    project = with_export(example("kosko"), title="a\x01b 記憶")
+    export(project, tmp_path / "t.svg")
+    assert "記憶" in "".join(ElementTree.parse(tmp_path / "t.svg").getroot().itertext())
+
+
+def test_a_long_run_is_thinned_to_the_chosen_length(tmp_path):
+    export(with_export(example("hopfield-letters"), seconds=1, size="column"), tmp_path / "a.gif")
+    with Image.open(tmp_path / "a.gif") as film:
+        assert film.n_frames == 12 and film.convert("RGB").getpixel((0, 0)) == (255, 255, 255)
+
+
+def test_a_gif_keeps_the_colours_of_the_screen(tmp_path):
+    export(with_export(example("next-digit"), seconds=1, font=9), tmp_path / "a.gif")
+    with Image.open(tmp_path / "a.gif") as film:
+        film.seek(4)
+        frame = film.convert("RGB")
+    assert frame.getpixel((0, 0)) == (255, 255, 255)
+    shown = {colour for _, colour in frame.getcolors()}
+    assert {ImageColor.getrgb(LIGHT["ink"]), ImageColor.getrgb(LIGHT["paper"])} <= shown
+
+
+@pytest.mark.parametrize(
+    ("name", "figure", "message"),
+    [
+        ("missing/f.pdf", "recall", "Cannot write .*f.pdf: No such file"),
+        ("f.docx", "recall", "must end in one of"),
+        ("f.gif", "pairs", "not an animation"),
+        ("f.pdf", "nonesuch", "no figure 'nonesuch'"),
+    ],
+)
+def test_a_bad_request_is_explained_and_leaves_no_file(tmp_path, name, figure, message):
+    with pytest.raises(bs.InputError, match=message):
+        export(with_export(example("kosko"), figure=figure), tmp_path / name)
+    assert not list(tmp_path.iterdir())
+
+
+def test_mp4_without_the_extra_says_what_to_install(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "imageio_ffmpeg", None)
+    with pytest.raises(bs.InputError, match="video extra"):
+        export(example("kosko"), tmp_path / "f.mp4")
+
+
+@pytest.mark.parametrize("ending", ["gif", "mp4"])
+def test_cancelling_leaves_no_partial_file(tmp_path, ending):
+    def cancel_halfway(done, partial=None):
+        if done > 0.5:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        export(example("kosko"), tmp_path / f"f.{ending}", cancel_halfway)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_bare_trace_makes_a_figure():
+    trace = bs.BAM(bs.Linear()).fit([[1, 0, 1, 0]], [[1, 0]]).recall(x=[1, 0, 1, 1])
+    curve = bs.figure(trace, "energy").axes[0].lines[0]
+    assert curve.get_ydata()[1:] == pytest.approx(trace.energies)
+
+
+@pytest.mark.parametrize("name", ["weights", "radius", "crosstalk"])
+def test_long_names_are_whole_in_the_numbers_and_distinct_on_the_axis(name, tmp_path):
+    project, names = example("unstable-pair"), [f"photograph_000{n} → other" for n in range(3)]
+    project = with_export(project.replace(pairs=project.pairs.replace(names=names)), figure=name)
+    export(project, tmp_path / "n.csv")
+    assert {row["Pair"] for row in rows_of(tmp_path / "n.csv")} - {""} == set(names)
+    ticks = {text.get_text() for axes in bs.figure(project).axes for text in axes.get_xticklabels()}
+    assert {tick[-2:] for tick in ticks} >= {"00", "01", "02"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_file_name_that_is_not_utf_8_can_be_drawn(tmp_path):
+    Image.new("L", (3, 3)).save(tmp_path / "caf\udce9.png")
+    found = bs.read_patterns(tmp_path)
+    project = bs.Project(pairs=Pairs.of(found.values, found.values, found.names))
+    export(with_export(project, figure="pairs"), tmp_path / "n.svg")
+    assert "caf�" in (tmp_path / "n.svg").read_text("utf-8")

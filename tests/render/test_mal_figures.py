@@ -1,0 +1,173 @@
+import csv
+from typing import get_args
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from bamstudio.charts.catalogue import figure_in_view
+from bamstudio.charts.mal.figures import FIGURES
+from bamstudio.charts.mal.scene import LandscapeScene
+from bamstudio.charts.mal.settling import headline, reading
+from bamstudio.charts.mal.turn import force_diagram
+from bamstudio.charts.palette import LIGHT
+from bamstudio.core.errors import InputError
+from bamstudio.core.work import silent
+from bamstudio.mal.presets import Paper
+from bamstudio.mal.relevance import RelevanceSettings
+from bamstudio.patterns.letters import ALPHABET, templates
+from bamstudio.project.document import Project
+from bamstudio.project.export import ExportSettings
+from bamstudio.project.mal import MalState, Overlay
+from bamstudio.render.exporting import export
+from bamstudio.results.mal import learning_of, relevance_of, settling_of
+
+LAYERS = get_args(Overlay)
+SMALL = MalState(layers=LAYERS, relevance=RelevanceSettings(each=2)).resized(8)
+AWKWARD = {
+    "blank": SMALL.with_input(np.zeros((8, 8))),
+    "blank, elastic": SMALL.with_input(np.zeros((8, 8))).replace(preset="elastic", claim="A"),
+    "full": SMALL.with_input(np.ones((8, 8))).with_letters(np.ones((1, 8, 8)), ["$5 <b> & _x_"]),
+    "no moves": SMALL.with_input(templates(8)[0]).storing("A", "paper").replace(by="particle"),
+    "no forces": SMALL.replace(paper=Paper(alpha=0, beta=0, learning_steps=0, max_sweeps=1)),
+    "many": SMALL.with_letters(templates(8), list(ALPHABET.lower())).storing("AB", "elastic"),
+}
+AWKWARD["many"] = AWKWARD["many"].replace(
+    letters=AWKWARD["many"].letters.only(range(52)), claim="z"
+)
+
+
+def project_of(name, state=None, **style):
+    return Project(mal=state or MalState(), export=ExportSettings(figure=name, **style))
+
+
+def numbers(tmp_path, project, series, *columns):
+    export(project, tmp_path / "a.csv")
+    with (tmp_path / "a.csv").open(encoding="utf-8-sig") as stream:
+        rows = [row for row in csv.DictReader(stream) if row["series"].startswith(series)]
+    return np.array([[row[c] for c in columns] for row in rows if row[columns[-1]]], float)
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_every_figure_draws_something(name, tmp_path):
+    export(project_of(name, size="column", dpi=60), tmp_path / "a.png")
+    with Image.open(tmp_path / "a.png") as picture:
+        assert (np.asarray(picture.convert("L")) < 200).mean() > 0.01
+
+
+@pytest.mark.parametrize("case", AWKWARD)
+def test_awkward_cases_give_plots_with_usable_ranges(case):
+    for name, figure_kind in FIGURES.items():
+        project = project_of(name, AWKWARD[case])
+        if not figure_kind.offered(project):
+            with pytest.raises(InputError, match="learns no slopes"):
+                figure_kind.chart_grid(project, silent)
+            continue
+        chart_grids = [figure_kind.chart_grid(project, silent)]
+        chart_grids += [figure_kind.film(project, silent).chart_grid(0)] if figure_kind.film else []
+        plots = [
+            chart
+            for chart_grid in chart_grids
+            for chart in chart_grid.charts
+            if hasattr(chart, "ranges")
+        ]
+        assert all(-np.inf < low < high < np.inf for plot in plots for low, high in plot.ranges())
+
+
+def test_the_landscapes_numbers_are_the_runs_at_the_playhead(tmp_path):
+    project = project_of("landscape", MalState(layers=LAYERS, by="particle"), moment=0.25)
+    run = settling_of(project).run
+    frame = run.frame(round(run.last_frame() / 4))
+    assert np.array_equal(numbers(tmp_path, project, "Particles", "Column", "Row"), frame.positions)
+    for index, name in enumerate(["Gravity", "Resistance", "Binding"]):
+        forces = numbers(tmp_path, project, name, "x part", "y part")
+        assert np.allclose(forces, frame.forces[:, index])
+    assert np.allclose(numbers(tmp_path, project, "Total", "Total F").T, run.total_forces)
+    assert np.allclose(numbers(tmp_path, project, "", "value").T, frame.landscape.heights.ravel())
+
+
+def test_the_other_figures_numbers_are_the_results(tmp_path):
+    project = project_of("answer")
+    after = numbers(tmp_path, project, "After", "Cells")
+    assert np.array_equal(after.ravel(), settling_of(project).run.distances_after)
+    errors = numbers(tmp_path, project_of("learning"), "", "E")
+    assert np.array_equal(errors.ravel(), learning_of(project).errors)
+    sides, result = (
+        numbers(tmp_path, project_of("inequality"), "", "Mean (d − ρ)²"),
+        relevance_of(project),
+    )
+    assert sides.ravel().tolist() == [
+        side for form in (result.printed, result.balanced) for side in (form.before, form.after)
+    ]
+
+
+def test_the_valleys_lie_under_the_stored_ink():
+    letter = templates()[ALPHABET.index("L")]
+    run = settling_of(Project(mal=MalState().storing("L", "paper"))).run
+    picture = LandscapeScene(run, "sweep").terrain.backdrop.rgb(LIGHT).sum(axis=2)
+    step = len(picture) // 32
+    brightness = picture[step // 2 :: step, step // 2 :: step]
+    assert brightness[letter].min() > brightness[letter[::-1, ::-1] & ~letter].mean()
+
+
+def test_particles_glide_and_piles_show_their_mass():
+    run = settling_of(Project()).run
+    scene = LandscapeScene(run, "sweep")
+    dots = scene.plot(0.5, ["particles"], 14).series[-1]
+    assert np.allclose(np.c_[dots.x, dots.y], run.positions(0.5, "sweep"))
+    labels = scene.plot(scene.last, ["particles"], 14).labels
+    piles = {(x, y): str(run.state[y, x]) for y, x in np.argwhere(run.state > 1)}
+    assert piles and {(label.x, label.y): label.text for label in labels} == piles
+
+
+def test_each_layer_adds_its_own_keys():
+    scene = LandscapeScene(settling_of(Project()).run, "sweep")
+    keys = [scene.plot(2, [layer], 14).legend() for layer in LAYERS]
+    assert all(keys) and sum(map(len, keys)) == len(scene.plot(2, LAYERS, 14).legend())
+
+
+def test_the_diagrams_arrows_are_the_forces():
+    run = settling_of(Project(mal=MalState(paper=Paper(kappa=1.0)))).run
+    move = np.abs(run.moves.forces).sum(axis=2).min(axis=1).argmax()  # all three are at work
+    turn = run.explain(run.moves.particle[move], move)
+    arrows = [(s.x[1] - s.x[0], s.y[1] - s.y[0]) for s in force_diagram(turn).series[1:]]
+    assert np.allclose(arrows, [*turn.forces, turn.total])
+
+
+def test_the_film_runs_from_the_input_to_the_settled_state(tmp_path):
+    project = project_of("landscape", size="column", seconds=1)
+    film, run = FIGURES["landscape"].film(project, silent), settling_of(project).run
+    for frame, index in ((0, 0), (film.frames - 1, run.last_frame())):
+        dots = film.chart_grid(frame).charts[0].series[-1]
+        assert np.array_equal(np.c_[dots.x, dots.y], run.positions(index))
+    export(project, tmp_path / "a.gif")
+    with Image.open(tmp_path / "a.gif") as gif:
+        assert gif.n_frames == 12
+
+
+def test_the_words_tell_right_from_wrong_and_say_why():
+    def said(state):
+        settling = settling_of(Project(mal=state))
+        return *headline(settling), reading(settling)
+
+    assert said(MalState())[:2] == ("✓ Answer: B", "good")
+    assert said(MalState(source=2))[0].endswith("as C is not stored")
+    text, tone, why = said(MalState().storing(ALPHABET, "paper"))
+    assert (text[-5:], tone) == ("not B", "bad") and "nearly flat" in why
+    scribble = np.indices((32, 32)).sum(axis=0) % 9 == 0
+    assert "poor fit" in said(MalState(preset="elastic").with_input(scribble))[0]
+
+
+@pytest.mark.parametrize("name", ["landscape", "surface", "answer", "representations", "features"])
+def test_elastic_never_passes_for_the_paper(name):
+    chart_grid = FIGURES[name].chart_grid(project_of(name, SMALL.replace(preset="elastic")), silent)
+    assert "not the paper's" in chart_grid.note
+
+
+def test_the_default_figure_follows_the_view():
+    def default(**fields):
+        return figure_in_view(Project(workspace="mal", mal=MalState(**fields)))
+
+    assert [default(), default(view="learning")] == ["landscape", "slopes"]
+    assert default(view="features") == "features"
+    assert default(view="learning", preset="elastic") == "landscape"
