@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from bamstudio.charts.data import Key, Range, Sheet, Ticks, Tile
+from bamstudio.charts.data import Key, Range, Ticks
+from bamstudio.charts.tiles import Sheet, Tile
 
 Measure = Callable[[str], float]
 SWATCH = 1.5  # the width of a legend's sample, in lines

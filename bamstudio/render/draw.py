@@ -10,9 +10,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
-from bamstudio.charts.data import Chart, ChartGrid, Key, Plot, Sheet, Surface, Table
+from bamstudio.charts.data import Chart, ChartGrid, Key, Plot, Surface, Table
 from bamstudio.charts.layout import SheetLayout, elided, lay_out_sheet, legend_places, wrapped
 from bamstudio.charts.palette import GREY, LIGHT
+from bamstudio.charts.tiles import Sheet
 from bamstudio.project.export import ExportSettings
 from bamstudio.render.draw_plot import (
     draw_legend,

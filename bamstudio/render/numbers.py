@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from bamstudio.charts.data import Chart, ChartGrid, Plot, Sheet, Surface, Table, TickName, Ticks
+from bamstudio.charts.data import Chart, ChartGrid, Plot, Surface, Table, TickName, Ticks
+from bamstudio.charts.tiles import Sheet
 from bamstudio.core.files import as_cell
 
 _Block = tuple[str, dict[str, Any]]  # a series' name, and its columns

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 import bamstudio as bs
-from bamstudio.charts.data import Plot, Sheet
+from bamstudio.charts.data import Plot
 from bamstudio.charts.studies.figures import CLICKABLES, FIGURES
+from bamstudio.charts.tiles import Sheet
 from bamstudio.core.work import Cancelled
 from bamstudio.patterns.digits import digit_sample
 from bamstudio.project.cases import brought_back, opening

@@ -4,17 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bamstudio.charts.data import (
-    Bars,
-    ChartGrid,
-    Label,
-    Plot,
-    Series,
-    Sheet,
-    Tile,
-    named_ticks,
-    shortened,
-)
+from bamstudio.charts.data import Bars, ChartGrid, Label, Plot, Series, named_ticks, shortened
+from bamstudio.charts.tiles import Sheet, Tile
 from bamstudio.memories.basins.census import Attractor, Census
 from bamstudio.memories.trace import Side, energy_text
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from bamstudio.charts.data import ChartGrid, Plot, Series, Sheet, Tile, shortened
+from bamstudio.charts.data import ChartGrid, Plot, Series, shortened
 from bamstudio.charts.mal.ground import FORCES, arrow_paths, slope_arrows, strokes, terrain
 from bamstudio.charts.mal.settling import MOST_LETTERS_SHOWN
+from bamstudio.charts.tiles import Sheet, Tile
 from bamstudio.core.arrays import Array
 from bamstudio.mal.learning import SlopeLearning
 from bamstudio.patterns.sets import PatternSet

@@ -4,17 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from bamstudio.charts.data import (
-    Bars,
-    ChartGrid,
-    Label,
-    Plot,
-    Sheet,
-    Tile,
-    heat_map,
-    named_ticks,
-    shortened,
-)
+from bamstudio.charts.data import Bars, ChartGrid, Label, Plot, heat_map, named_ticks, shortened
+from bamstudio.charts.tiles import Sheet, Tile
 from bamstudio.core.arrays import Array
 from bamstudio.mal.relevance import Inequality, RelevanceResult, Space
 from bamstudio.patterns.coding import binarise

@@ -10,13 +10,12 @@ from bamstudio.charts.data import (
     Label,
     Plot,
     Series,
-    Sheet,
-    Tile,
     named_ticks,
     shortened,
     whole_ticks,
 )
 from bamstudio.charts.mal.ground import FORCES
+from bamstudio.charts.tiles import Sheet, Tile
 from bamstudio.core.arrays import Array
 from bamstudio.mal.presets import Elastic, Preset
 from bamstudio.mal.run import Frame, Run

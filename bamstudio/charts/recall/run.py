@@ -10,14 +10,13 @@ from bamstudio.charts.data import (
     Film,
     Plot,
     Series,
-    Sheet,
     Ticks,
-    Tile,
     named_ticks,
     shortened,
     whole_ticks,
 )
 from bamstudio.charts.recall.energy import energy_plot, overlaid_energies
+from bamstudio.charts.tiles import Sheet, Tile
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.memories.learning import Pseudoinverse

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from bamstudio.charts.data import ChartGrid, Sheet, Table, Tile
+from bamstudio.charts.data import ChartGrid, Table
 from bamstudio.charts.studies.clickable import (
     ACCURACY,
     ClickableChart,
@@ -13,6 +13,7 @@ from bamstudio.charts.studies.clickable import (
     chart_grid_of,
     percent,
 )
+from bamstudio.charts.tiles import Sheet, Tile
 from bamstudio.project.experiments import Focus
 from bamstudio.studies.association import DAMAGES, AssociationResult, Draw
 from bamstudio.studies.study import METHOD_LABELS, counted

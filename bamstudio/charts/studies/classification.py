@@ -4,16 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from bamstudio.charts.data import (
-    ChartGrid,
-    Label,
-    Sheet,
-    Table,
-    Tile,
-    heat_map,
-    named_ticks,
-    shortened,
-)
+from bamstudio.charts.data import ChartGrid, Label, Table, heat_map, named_ticks, shortened
 from bamstudio.charts.studies.clickable import (
     ClickableChart,
     ClickableGrid,
@@ -21,6 +12,7 @@ from bamstudio.charts.studies.clickable import (
     chart_grid_of,
     percent,
 )
+from bamstudio.charts.tiles import Sheet, Tile
 from bamstudio.memories.rules import RULES
 from bamstudio.project.experiments import Focus
 from bamstudio.studies.classification import CODINGS, NO_CLASS, ClassificationResult

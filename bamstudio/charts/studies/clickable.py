@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from bamstudio.charts.data import Chart, ChartGrid, Sheet
+from bamstudio.charts.data import Chart, ChartGrid
+from bamstudio.charts.tiles import Sheet
 from bamstudio.core.arrays import Array
 from bamstudio.studies.recognition import RecognitionCase
 from bamstudio.studies.study import Case

@@ -4,17 +4,9 @@ from functools import partial
 
 import numpy as np
 
-from bamstudio.charts.data import (
-    METHOD_STYLES,
-    ChartGrid,
-    Plot,
-    Series,
-    Sheet,
-    Tile,
-    named_ticks,
-    shortened,
-)
+from bamstudio.charts.data import METHOD_STYLES, ChartGrid, Plot, Series, named_ticks, shortened
 from bamstudio.charts.studies.clickable import ClickableChart, ClickableGrid, PointInfo, lowest
+from bamstudio.charts.tiles import Sheet, Tile
 from bamstudio.project.experiments import Focus
 from bamstudio.studies.generation import GenerationResult
 from bamstudio.studies.study import METHOD_LABELS, counted

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from bamstudio.charts.basins.figures import VIEWS
-from bamstudio.charts.data import Tile
+from bamstudio.charts.tiles import Tile
 from bamstudio.core.settings import Settings
 from bamstudio.gui.document import Document
 from bamstudio.gui.widgets.basics import Card, Line, Text, button, column, command, holder, row

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 
 from bamstudio.charts.basins.figures import VIEWS, BasinScene, scene_of
 from bamstudio.charts.basins.terrain import outcome_name
-from bamstudio.charts.data import Tile
+from bamstudio.charts.tiles import Tile
 from bamstudio.core.arrays import Array
 from bamstudio.gui.basins.options import BasinOptions
 from bamstudio.gui.document import Document

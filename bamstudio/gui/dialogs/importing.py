@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from bamstudio.charts.data import ChartGrid, Sheet, Tile, shortened
+from bamstudio.charts.data import ChartGrid, shortened
+from bamstudio.charts.tiles import Sheet, Tile
 from bamstudio.core.errors import shape_text
 from bamstudio.gui.dialogs import asking
 from bamstudio.gui.dialogs.preview import PreviewDialog

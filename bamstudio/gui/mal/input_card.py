@@ -8,7 +8,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from bamstudio.charts.data import Tile, shortened
+from bamstudio.charts.data import shortened
+from bamstudio.charts.tiles import Tile
 from bamstudio.core.arrays import Array
 from bamstudio.core.settings import MAX_SEED
 from bamstudio.gui.mal.editing import Editing

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QSizePolicy
 
-from bamstudio.charts.data import Tile
+from bamstudio.charts.tiles import Tile
 from bamstudio.core.arrays import Array
 from bamstudio.core.settings import MAX_SEED
 from bamstudio.gui.document import Document

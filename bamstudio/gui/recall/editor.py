@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtGui import QAction, QActionGroup
 
-from bamstudio.charts.data import Tile
+from bamstudio.charts.tiles import Tile
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import shape_text
 from bamstudio.gui.dialogs.asking import ask, ask_settings

@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRectF, QSize, Qt, 
 from PySide6.QtGui import QDropEvent, QPainter, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from bamstudio.charts.data import Tile
+from bamstudio.charts.tiles import Tile
 from bamstudio.gui.theme import icon, theme
 from bamstudio.gui.widgets.basics import configured, tooltip
 from bamstudio.gui.widgets.painting import fitted, paint_tile

@@ -5,8 +5,9 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
-from bamstudio.charts.data import Key, Sheet
+from bamstudio.charts.data import Key
 from bamstudio.charts.recall.run import candidate_sheet, frame_text, layer_tile
+from bamstudio.charts.tiles import Sheet
 from bamstudio.gui.widgets.basics import Card, Line, Text, column, holder, next_tab, row, tab_bar
 from bamstudio.gui.widgets.grid_view import GridView
 from bamstudio.gui.widgets.legend import Legend

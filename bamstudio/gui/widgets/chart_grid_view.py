@@ -5,7 +5,8 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from bamstudio.charts.data import Chart, ChartGrid, Key, Plot, Sheet, Table
+from bamstudio.charts.data import Chart, ChartGrid, Key, Plot, Table
+from bamstudio.charts.tiles import Sheet
 from bamstudio.gui.widgets.basics import Text, column, row
 from bamstudio.gui.widgets.legend import Legend
 from bamstudio.gui.widgets.plot_view import PlotView

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from bamstudio.charts.data import Tile
+from bamstudio.charts.tiles import Tile
 from bamstudio.core.arrays import Array
 from bamstudio.gui.theme import theme
 from bamstudio.gui.widgets.gesture import gesture

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPen
 
-from bamstudio.charts.data import Tile
+from bamstudio.charts.tiles import Tile
 from bamstudio.core.arrays import Array
 from bamstudio.gui.theme import theme
 
@@ -17,7 +17,7 @@ def as_image(rgb: Array) -> QImage:
 
 def fitted(shape: tuple[int, ...], room: QRectF, ratio: float, largest: float = 1e9) -> QRectF:
     """Where a grid goes in the middle of `room`. Cells take whole pixels unless they are tiny."""
-    rows, columns = shape
+    rows, columns = shape[:2]
     cell = min(room.width() / columns, room.height() / rows, largest)
     if cell * ratio >= 3:
         cell = int(cell * ratio) / ratio
@@ -28,7 +28,7 @@ def fitted(shape: tuple[int, ...], room: QRectF, ratio: float, largest: float = 
 
 
 def paint_tile(painter: QPainter, tile: Tile, box: QRectF) -> None:
-    rows, columns = tile.values.shape
+    rows, columns = tile.values.shape[:2]
     cell = box.width() / columns
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, cell < 1.5)

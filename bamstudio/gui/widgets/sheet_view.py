@@ -4,8 +4,8 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QWidget
 
-from bamstudio.charts.data import Sheet
 from bamstudio.charts.layout import PlacedTile, SheetLayout, lay_out_sheet
+from bamstudio.charts.tiles import Sheet
 from bamstudio.gui.theme import theme
 from bamstudio.gui.widgets.basics import column, tooltip
 from bamstudio.gui.widgets.legend import Legend
