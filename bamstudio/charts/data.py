@@ -3,9 +3,10 @@
 Colours are names in the palette. All text is plain, whoever wrote it.
 """
 
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import cycle
+from itertools import product
 from typing import Any, Literal
 
 import numpy as np
@@ -13,7 +14,6 @@ import numpy as np
 from bamstudio.charts.palette import HUES, Palette, Scale
 from bamstudio.charts.tiles import Sheet
 from bamstudio.core.arrays import Array
-from bamstudio.memories.methods import METHODS
 
 Dash = Literal["solid", "dashed", "dotted", "dashdot", "none"]
 Marker = Literal["", "circle", "square", "triangle", "diamond", "cross", "plus"]
@@ -21,9 +21,26 @@ Ticks = tuple[tuple[float, str], ...]
 Range = tuple[float, float]
 MARKERS: tuple[Marker, ...] = ("circle", "square", "triangle", "diamond", "plus", "cross")
 
+
+class _MethodStyles(dict[str, tuple[str, Marker]]):
+    def __missing__(self, name: str) -> tuple[str, Marker]:
+        """Any other name picks among the pairs left over, by a hash that is the same each run."""
+        free = [style for style in product(HUES, MARKERS) if style not in self.values()]
+        return free[zlib.crc32(name.encode(errors="replace")) % len(free)]
+
+
 # Each method keeps its colour and its marker everywhere.
-METHOD_STYLES: dict[str, tuple[str, Marker]] = dict(
-    zip(METHODS, zip(cycle(HUES), cycle(MARKERS)), strict=False)
+METHOD_STYLES = _MethodStyles(
+    gradient=("blue", "circle"),
+    stochastic=("orange", "square"),
+    hill_climb=("green", "triangle"),
+    steepest=("purple", "diamond"),
+    continuous=("sky", "plus"),
+    lowest=("red", "cross"),
+    in_order=("blue", "square"),
+    synchronous=("orange", "circle"),
+    glauber=("red", "plus"),
+    attention=("sky", "cross"),
 )
 
 
