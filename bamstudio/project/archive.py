@@ -15,10 +15,10 @@ from bamstudio.core.errors import InputError
 from bamstudio.core.files import PathLike, replacing
 from bamstudio.core.limits import MAX_CELLS
 from bamstudio.core.settings import Settings
+from bamstudio.project.migrations import VERSION, migrated
 from bamstudio.project.records import Patterns
 
 FORMAT = "bamstudio-project"
-VERSION = 1
 MANIFEST = "project.json"
 MAX_BYTES = 10 * MAX_CELLS  # both layers at their limit as float32, with room to spare
 MAX_MANIFEST_BYTES = 2**26
@@ -95,7 +95,7 @@ def _fields(archive: zipfile.ZipFile) -> dict[str, Any]:
         unread.remove(str(entry["array"]))  # naming one array twice would slip past the limit
         return _array(archive.read(entry["array"]), entry["array"])
 
-    return json.loads(text, object_hook=with_arrays)["project"]
+    return migrated(json.loads(text, object_hook=with_arrays)["project"], version)
 
 
 def _array(data: bytes, name: str) -> Array:

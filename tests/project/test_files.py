@@ -172,3 +172,30 @@ def test_a_read_only_file_is_not_replaced(tmp_path, monkeypatch):
     with pytest.raises(bs.InputError, match="read-only"):
         bs.Project().save(path)
     assert bs.Project.load(path) == example("kosko")
+
+
+@pytest.mark.parametrize(
+    ("version", "wiring", "dropped"),
+    [(1, "one_layer", True), (1, "pairs", False), (2, "one_layer", False)],
+)
+def test_version_1_loses_only_the_choices_that_it_ignored(tmp_path, version, wiring, dropped):
+    stale = {"learning": {"kind": "pseudoinverse"}, "kernel_y": {"kind": "linear"}}
+
+    def change(head):
+        project, blank = head["project"], {"pairs": {}, "cue": {}, "note": "", "case_names": []}
+        model = {"wiring": wiring, **stale}
+        earlier = {**blank, "model": model, "earlier": {**blank, "model": model}}
+        project["aside"].update(model=model, earlier=earlier)
+        project["model"], head["version"] = model, version
+
+    fields = archive.read_archive(rewritten(VERSION_1, tmp_path / "p.bam", change))
+    aside = fields["aside"]
+    wanted = {"learning": {"kind": "hebbian"}, "kernel_y": None} if dropped else stale
+    for work in (fields, aside, aside["earlier"], aside["earlier"]["earlier"]):
+        assert work["model"] == {"wiring": wiring, **wanted}
+
+
+def test_a_saved_file_says_version_2(tmp_path):
+    bs.Project.load(VERSION_1).save(tmp_path / "p.bam")
+    with zipfile.ZipFile(tmp_path / "p.bam") as saved:
+        assert json.loads(saved.read("project.json"))["version"] == 2
