@@ -6,29 +6,93 @@ from typing import Literal
 
 import numpy as np
 
-from bamstudio.charts.palette import Palette
+from bamstudio.charts.palette import GREY, LIGHT, Palette
 from bamstudio.core.arrays import Array
+
+LegendKey = tuple[str, str, Literal["", "cross"]]  # a name, a colour and a marker
+JUST_ON: LegendKey = ("Just on", "orange", "")
+JUST_OFF: LegendKey = ("Just off", "sky/60", "")
+CROSSED: LegendKey = ("Wrong", "red", "cross")
+TINTED: LegendKey = ("Wrong", "red", "")
+DIFFERENCE: LegendKey = ("Differs from the target", "red", "")
+UNKNOWN: LegendKey = ("Unknown", "unknown", "")
+_KEY_ORDER = (JUST_ON, JUST_OFF, CROSSED, TINTED, DIFFERENCE, UNKNOWN)
+MOST_CROSSED_CELLS = 1024
+_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+
+
+def mostly_mid_tones(values: Array) -> bool:
+    """Whether these look like photographs, rather than strokes on a plain ground."""
+    strength = np.abs(values[values != 0])
+    return bool(2 * np.count_nonzero(strength < 0.9) > strength.size)
 
 
 @dataclass(frozen=True, eq=False)
 class Tile:
-    """A pattern in [−1, 1], where exactly 0 means unknown. Colour has a last axis of three."""
+    """A pattern in [−1, 1], where exactly 0 means unknown. Colour has a last axis of three.
+
+    Ink is light in a dark theme, but photographs look the same in every theme.
+    """
 
     values: Array
     caption: str = ""
     mark: Literal["", "right", "wrong", "chosen"] = ""
     lit: Array | None = None  # from 0 to 1: how lately each cell changed
-    wrong: Array | None = None  # cells to cross out
+    wrong: Array | None = None  # cells to cross out, or to tint if there are too many
+    photo: bool = False  # +1 is white, as it always is in colour
+    toned: bool | None = None  # a photograph held as ink; None judges by the values
+    difference: bool = False  # the values are errors, from 0 to 2
+    numbers: Literal["", "bipolar", "binary"] = ""  # how roomy cells are labelled
+
+    @property
+    def unknown(self) -> Array:
+        """The cells that have no value."""
+        units = np.atleast_3d(self.values).transpose(2, 0, 1)
+        return np.logical_and.reduce([unit == 0 for unit in units]) & (not self.difference)
+
+    @property
+    def crosses(self) -> Array | None:
+        """The cells to cross out. On a grid too large for that, `rgb` tints them instead."""
+        if self.wrong is None or len(self.values) * self.values.shape[1] > MOST_CROSSED_CELLS:
+            return None
+        return _by_cell(self.wrong) > 0
+
+    @property
+    def keys(self) -> set[LegendKey]:
+        needed = {DIFFERENCE} if self.difference else {UNKNOWN} if self.unknown.any() else set()
+        if self.lit is not None and self.lit.any():
+            needed |= {JUST_ON, JUST_OFF}
+        if self.wrong is not None and self.wrong.any():
+            needed.add(TINTED if self.crosses is None else CROSSED)
+        return needed
 
     def rgb(self, palette: Palette) -> Array:
-        if self.values.ndim == 3:
-            return ((np.clip(self.values, -1, 1) + 1) * 127.5).round().astype(np.uint8)
-        level = (np.clip(self.values, -1, 1)[..., None] + 1) / 2
-        image = level * palette.rgb("ink") + (1 - level) * palette.rgb("paper")
-        image[self.values == 0] = palette.rgb("unknown")
-        if self.lit is not None:
-            glow = np.where(level > 0.5, palette.rgb("orange"), palette.rgb("sky/60"))
-            image += (glow - image) * self.lit[..., None]
+        if self.difference:
+            share = np.clip(self.values, 0, 1)[..., None]
+            image = share * palette.rgb("red") + (1 - share) * palette.rgb("paper")
+            return image.round().astype(np.uint8)
+        level = (np.clip(np.atleast_3d(self.values), -1, 1) + 1) / 2
+        is_photo = self.photo or self.values.ndim == 3
+        toned = is_photo or (mostly_mid_tones(self.values) if self.toned is None else self.toned)
+        if is_photo:
+            if palette is GREY and level.shape[2] == 3:
+                level = level @ _LUMA[:, None]
+            image = level * np.full(3, 255, np.float32)
+        else:
+            tones = LIGHT if toned and palette is not GREY else palette
+            image = level * tones.rgb("ink") + (1 - level) * tones.rgb("paper")
+        if (unknown := self.unknown).any():
+            image[unknown] = palette.rgb("unknown")
+            if toned:  # a plain patch could pass for a part of the picture
+                rows, columns = np.indices(unknown.shape) // max(1, max(unknown.shape) // 16)
+                image[unknown & ((rows + columns) % 2 == 1)] = palette.rgb("unknown/60")
+        if self.wrong is not None and self.crosses is None:
+            tinted = _by_cell(self.wrong) > 0
+            image[tinted] += 0.8 * (palette.rgb("red") - image[tinted])
+        if self.lit is not None and self.lit.any():
+            on = level.mean(axis=2, keepdims=True) > 0.5
+            glow = np.where(on, palette.rgb("orange"), palette.rgb("sky/60"))
+            image += (glow - image) * _by_cell(self.lit)[..., None]
         return image.round().astype(np.uint8)
 
     @property
@@ -41,6 +105,14 @@ class Tile:
         return {"right": "green", "wrong": "red", "chosen": "blue"}.get(self.mark, "border")
 
 
+def _by_cell(values: Array) -> Array:
+    return values.max(axis=2) if values.ndim == 3 else values
+
+
+def ordered_keys(keys: set[LegendKey]) -> tuple[LegendKey, ...]:
+    return tuple(key for key in _KEY_ORDER if key in keys)
+
+
 @dataclass(frozen=True, eq=False)
 class Sheet:
     """Rows of tiles whose columns belong together. Columns that do not fit wrap as a block."""
@@ -48,6 +120,15 @@ class Sheet:
     title: str
     rows: tuple[tuple[str, tuple[Tile | None, ...]], ...]  # each with its name
     weight: float = 1.0
+    fixed_keys: tuple[LegendKey, ...] | None = None  # so that a film's legend holds still
+
+    @property
+    def keys(self) -> tuple[LegendKey, ...]:
+        """The legend entries that its tiles need."""
+        if self.fixed_keys is not None:
+            return self.fixed_keys
+        tiles = (tile for _, tiles in self.rows for tile in tiles if tile)
+        return ordered_keys({key for tile in tiles for key in tile.keys})
 
     @property
     def columns(self) -> int:

@@ -2,7 +2,7 @@
 
 from bamstudio.core.errors import InputError
 
-MAX_UNITS = 16_384
+MAX_UNITS = 65_536  # holds 128×128 pixels in colour
 MAX_PATTERNS = 100_000
 MAX_CELLS = 2**28  # 1 GiB as float32, and five times all of MNIST
 

@@ -21,6 +21,18 @@ def flip_bits(patterns: Array, flips: int, rng: np.random.Generator) -> Array:
     return flat.reshape(patterns.shape)
 
 
+def flip_pixels(picture: Array, share: float, rng: np.random.Generator) -> Array:
+    """Flip a share of one picture's pixels. The three units of a colour pixel flip together."""
+    ones = np.ones((1, *picture.shape[:2]), np.float32)
+    signs = flip_bits(ones, share_of(share, ones.size), rng)[0]
+    return picture * by_pixel(signs, picture)
+
+
+def by_pixel(cells: Array, picture: Array) -> Array:
+    """A value for each pixel, shaped to act on all of that pixel's units."""
+    return cells[..., None] if picture.ndim == 3 else cells
+
+
 def add_gaussian(patterns: Array, sigma: float, rng: np.random.Generator) -> Array:
     """Add Gaussian noise, clipped to [−1, 1]."""
     return np.clip(patterns + rng.normal(0, sigma, patterns.shape), -1, 1).astype(np.float32)
@@ -38,10 +50,10 @@ def random_patterns(count: int, shape: tuple[int, ...], rng: np.random.Generator
     return np.where(bits, np.float32(1), np.float32(-1))
 
 
-def resample(pattern: Array, shape: tuple[int, int]) -> Array:
-    """Stretch a grid to another shape, taking the nearest cell so that nothing dithers."""
+def resample(patterns: Array, shape: tuple[int, int]) -> Array:
+    """Stretch a stack of grids to another shape. Taking the nearest cell, nothing dithers."""
     rows, columns = (
         ((np.arange(new) + 0.5) * old / new).astype(int)
-        for old, new in zip(pattern.shape, shape, strict=True)
+        for old, new in zip(patterns.shape[1:3], shape, strict=True)
     )
-    return pattern[np.ix_(rows, columns)]
+    return patterns.take(rows, 1).take(columns, 2)

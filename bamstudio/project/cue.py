@@ -9,10 +9,10 @@ from pydantic import Field
 from bamstudio.core.arrays import Array
 from bamstudio.core.settings import seed_setting, setting
 from bamstudio.memories.trace import Side
-from bamstudio.patterns.noise import add_gaussian, flip_bits, share_of
+from bamstudio.patterns.noise import add_gaussian, flip_pixels
 from bamstudio.patterns.text import encode_text
 from bamstudio.project.pairs import Pairs
-from bamstudio.project.records import Grid, Record
+from bamstudio.project.records import Grid, Picture, Record
 
 BLACKED_OUT, UNMASKED, UNKNOWN = -1, 0, 1
 
@@ -20,8 +20,8 @@ BLACKED_OUT, UNMASKED, UNKNOWN = -1, 0, 1
 class Cue(Record):
     side: Side = "x"
     pair: int | None = Field(default=None, ge=0)  # the row that it comes from, and should recall
-    drawn: Grid | None = None  # stands in for that row's pattern
-    mask: Grid | None = None
+    drawn: Picture | None = None  # stands in for that row's pattern
+    mask: Grid | None = None  # one entry for each pixel
     noise: float = setting(
         0.0, "Noise", "The share of units flipped, or Gaussian σ.", low=0, high=1, slider=(0, 1)
     )
@@ -40,10 +40,12 @@ class Cue(Record):
             clean = (
                 pairs.blank(self.side) if self.pair is None else pairs.side(self.side)[self.pair]
             )
+        if not self.noise:
+            return clean.copy()
         rng = np.random.default_rng(self.seed)
         if self.noise_kind == "gaussian":
             return add_gaussian(clean, self.noise, rng)
-        return flip_bits(clean[None], share_of(self.noise, clean.size), rng)[0]
+        return flip_pixels(clean, self.noise, rng)
 
     def values(self, pairs: Pairs) -> Array:
         """What the memory is given. An unknown unit is 0."""
@@ -55,7 +57,8 @@ class Cue(Record):
 
     def painted(self, pairs: Pairs, cells: Array, value: float) -> Self:
         """Draw on the cue as it looks now, so that its noise becomes part of the drawing."""
-        drawn = np.where(cells, np.float32(value), self.unmasked(pairs))
+        drawn = self.unmasked(pairs)
+        drawn[cells] = value
         return self.masked(cells, UNMASKED).replace(drawn=drawn, noise=0.0)
 
     def typed(self, pairs: Pairs, text: str) -> Self:
@@ -71,7 +74,7 @@ class Cue(Record):
         fresh = self.replace(
             side=side, pair=pair, drawn=np.nan_to_num(values, nan=-1), mask=None, noise=0.0
         )
-        return fresh.masked(np.isnan(values), UNKNOWN)
+        return fresh.masked(np.atleast_3d(np.isnan(values)).any(axis=2), UNKNOWN)
 
     def fitted(self, pairs: Pairs, rows: Sequence[int] | None = None) -> Self:
         """Without what no longer fits the pairs. `rows` says which old row each new one was."""
@@ -83,7 +86,7 @@ class Cue(Record):
             pair = None
         shape = pairs.side(self.side).shape
         drawn, mask = (
-            grid if grid is not None and grid.shape == shape else None
-            for grid in (self.drawn, self.mask)
+            grid if grid is not None and grid.shape == wanted else None
+            for grid, wanted in ((self.drawn, shape), (self.mask, shape[:2]))
         )
         return self.replace(pair=pair, drawn=drawn, mask=mask)

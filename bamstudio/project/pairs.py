@@ -1,5 +1,6 @@
 """The stored pairs, and the edits that they allow."""
 
+import math
 from collections.abc import Sequence
 from typing import Self
 
@@ -19,32 +20,46 @@ _NONE = Patterns((), (8, 8))
 
 
 class Pairs(Record):
-    """A side listed in `text` holds a row of eight bits for each character."""
+    """A side listed in `text` holds a row of eight bits for each character.
+
+    On a grey side listed in `photo`, +1 is white, as it always is in colour. Elsewhere +1 is ink.
+    """
 
     names: tuple[str, ...] = ()
     enabled: tuple[bool, ...] = ()
     x: PatternsField = _NONE
     y: PatternsField = _NONE
     text: tuple[Side, ...] = ()
+    photo: tuple[Side, ...] = ()
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if not len(self.names) == len(self.enabled) == len(self.x) == len(self.y):
             raise InputError("names, switches, x and y differ in count")
-        if any(self.side(side).shape[1] != BITS for side in self.text):
+        if any(self.side(side).shape[1:] != (BITS,) for side in self.text):
             raise InputError(f"text needs {BITS} columns")
         return self
 
     @classmethod
-    def of(cls, x: Array, y: Array, names: Sequence[str], text: tuple[Side, ...] = ()) -> Self:
-        xs, ys = Patterns.of(x), Patterns.of(y)
-        return cls(names=tuple(names), enabled=(True,) * len(names), x=xs, y=ys, text=text)
+    def of(
+        cls,
+        x: Array,
+        y: Array,
+        names: Sequence[str],
+        text: tuple[Side, ...] = (),
+        photo: tuple[Side, ...] = (),
+    ) -> Self:
+        xs, ys, enabled = Patterns.of(x), Patterns.of(y), (True,) * len(names)
+        return cls(names=tuple(names), enabled=enabled, x=xs, y=ys, text=text, photo=photo)
 
     def __len__(self) -> int:
         return len(self.names)
 
     def side(self, side: Side) -> Patterns:
         return self.x if side == "x" else self.y
+
+    def is_photo(self, side: Side) -> bool:
+        return side in self.photo or self.side(side).colour
 
     def active(self) -> list[int]:
         """The rows that are switched on, which are the memory's pairs."""
@@ -71,6 +86,9 @@ class Pairs(Record):
         for side in set(self.text) & set(more.text):
             length = max(self.side(side).shape[0], more.side(side).shape[0])
             mine, more = mine.resized(side, (length, BITS)), more.resized(side, (length, BITS))
+        for side in set(more.photo) - set(self.photo):
+            if not more.side(side).colour:  # among ink, a photograph must not become a negative
+                more = more.replace(**{side: more.side(side).mapped(np.negative)})
         return mine.replace(
             names=mine.names + more.names,
             enabled=mine.enabled + more.enabled,
@@ -80,7 +98,7 @@ class Pairs(Record):
 
     def with_blank(self, name: str) -> "Pairs":
         x, y = (self.blank(side)[None] for side in ("x", "y"))
-        return self.extended(Pairs.of(x, y, [name], self.text))
+        return self.extended(Pairs.of(x, y, [name], self.text, self.photo))
 
     def blank(self, side: Side) -> Array:
         shape = self.side(side).shape
@@ -109,21 +127,25 @@ class Pairs(Record):
     def resized(self, side: Side, shape: tuple[int, int]) -> Self:
         """Pictures stretch to the new shape; text is padded or cut."""
         patterns = self.side(side)
-        if shape == patterns.shape:
+        if shape == patterns.shape[:2]:
             return self
         if side in self.text and shape[1] != BITS:
             raise InputError(f"Text needs {BITS} columns, one for each bit of a character")
-        check_size(len(self), shape[0] * shape[1], f"The {side} patterns")
-        if side in self.text:
-            spaces = encode_text("", shape[0])
-            grids = [np.r_[grid, spaces][: shape[0]] for grid in patterns]
-        else:
-            grids = [resample(grid, shape) for grid in patterns]
-        return self.replace(**{side: np.reshape(grids, (len(self), *shape))})
+        check_size(len(self), math.prod((*shape, *patterns.shape[2:])), f"The {side} patterns")
+
+        def padded(grids: Array) -> Array:
+            texts = np.tile(encode_text("", shape[0]), (len(grids), 1, 1))
+            texts[:, : grids.shape[1]] = grids[:, : shape[0]]
+            return texts
+
+        change = padded if side in self.text else lambda grids: resample(grids, shape)
+        return self.replace(**{side: patterns.mapped(change)})
 
     def reads_as_text(self, side: Side) -> bool:
         patterns = self.side(side)
-        return patterns.shape[1] == BITS and not any(UNREADABLE in decode_text(g) for g in patterns)
+        return patterns.shape[1:] == (BITS,) and not any(
+            UNREADABLE in decode_text(g) for g in patterns
+        )
 
     def as_text(self, side: Side, on: bool) -> Self:
         """Read a side as text or not. Pictures that spell nothing give way to their names."""
@@ -134,7 +156,8 @@ class Pairs(Record):
             names = [name.split(" → ")[0 if side == "x" else -1] for name in self.names]
             texts = [name.encode("latin-1", "ignore").decode("latin-1")[:12] for name in names]
             patterns = np.reshape([encode_text(text, 12) for text in texts], (len(self), 12, BITS))
-        return self.replace(**{side: patterns}, text=tuple(sorted({*self.text, side})))
+        photo = tuple(other for other in self.photo if other != side)
+        return self.replace(**{side: patterns}, text=tuple(sorted({*self.text, side})), photo=photo)
 
     def has_ink(self, *sides: Side) -> bool:
         return any(grid.max() > -1 for side in sides for grid in self.side(side))
@@ -152,8 +175,8 @@ class RandomPairs(Settings):
     def added_to(self, pairs: Pairs) -> Pairs:
         total, rng = len(pairs) + self.count, np.random.default_rng(self.seed)
         shapes = pairs.x.shape, pairs.y.shape
-        for rows, columns in shapes:
-            check_size(total, rows * columns, "The pairs")
+        for shape in shapes:
+            check_size(total, math.prod(shape), "The pairs")
         x, y = (random_patterns(self.count, shape, rng) for shape in shapes)
         names = [f"Random {number + 1}" for number in range(len(pairs), total)]
-        return pairs.extended(Pairs.of(x, y, names, pairs.text))
+        return pairs.extended(Pairs.of(x, y, names, pairs.text, pairs.photo))

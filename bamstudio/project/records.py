@@ -1,6 +1,9 @@
 """Immutable values that hold arrays, and compare by what they hold."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator
+from itertools import compress
+from operator import is_not
 from typing import Annotated, Any
 
 import numpy as np
@@ -31,36 +34,57 @@ class Record(Settings):
         )
 
 
-def _checked(values: Any, axes: int, limit: float = 1) -> Array:
+def _checked(values: Any, axes: int, limit: float = 1, colour: bool = False) -> Array:
     array = np.asarray(values)
-    if array.ndim != axes or array.dtype.kind not in "if" or 0 in array.shape[1:]:
-        raise InputError(f"expected numbers on {axes} axes, not {shape_text(array.shape)}")
+    fits = array.ndim == axes or (colour and array.shape[axes:] == (3,))
+    if not fits or array.dtype.kind not in "if" or 0 in array.shape[1:]:
+        more = " (or three colours on one more)" * colour
+        raise InputError(f"expected numbers on {axes} axes{more}, not {shape_text(array.shape)}")
     if array.size and not -limit <= array.min() <= array.max() <= limit:
         raise InputError(f"values must lie in [−{limit:g}, {limit:g}]")
     return frozen(array.astype(np.float32, copy=array.flags.writeable))
 
 
 Grid = Annotated[np.ndarray, BeforeValidator(lambda values: _checked(values, 2))]
+Picture = Annotated[np.ndarray, BeforeValidator(lambda values: _checked(values, 2, colour=True))]
 Vectors = Annotated[np.ndarray, BeforeValidator(lambda values: _checked(values, 2, 1e6))]
 
 
 class Patterns:
-    """Grids of one shape. An edit shares those that it leaves alone, so undo steps stay small."""
+    """Grids of one shape. An edit shares those that it leaves alone, so undo steps stay small.
+
+    Parameters
+    ----------
+    grids : iterable of arrays
+        Read-only float32 values in [−1, 1]. `Patterns.of` makes these from any array.
+    shape : tuple of int
+        (rows, columns), or (rows, columns, 3) in colour.
+
+    Examples
+    --------
+    >>> before = Patterns.of(np.ones((3, 2, 2)))
+    >>> before.with_grid(1, -before[1]).changed_rows(before)
+    [1]
+    """
 
     __hash__ = None  # type: ignore[assignment]
 
-    def __init__(self, grids: Iterable[Array], shape: tuple[int, int]) -> None:
+    def __init__(self, grids: Iterable[Array], shape: tuple[int, ...]) -> None:
         self._grids = tuple(grids)
         self.shape = shape
-        check_size(len(self._grids), shape[0] * shape[1], "Patterns")
+        check_size(len(self._grids), math.prod(shape), "Patterns")
 
     @classmethod
     def of(cls, values: Any) -> "Patterns":
-        """From a (count, rows, columns) array in [−1, 1]."""
+        """From a (count, rows, columns) array in [−1, 1]. Colour has a last axis of three."""
         if isinstance(values, Patterns):
             return values
-        array = _checked(values, 3)
-        return cls(array, (array.shape[1], array.shape[2]))
+        array = _checked(values, 3, colour=True)
+        return cls(array, array.shape[1:])
+
+    @property
+    def colour(self) -> bool:
+        return len(self.shape) == 3
 
     def __len__(self) -> int:
         return len(self._grids)
@@ -75,8 +99,16 @@ class Patterns:
         return (
             isinstance(other, Patterns)
             and (len(self), self.shape) == (len(other), other.shape)
-            and all(map(same, self._grids, other._grids))
+            and all(same(self[row], other[row]) for row in self._unshared(other))
         )
+
+    def _unshared(self, other: "Patterns") -> Iterator[int]:
+        return compress(range(len(self)), map(is_not, self._grids, other._grids))
+
+    def changed_rows(self, other: "Patterns") -> list[int] | None:
+        """The rows whose grids the two do not share, or None if they differ in count or shape."""
+        comparable = (len(self), self.shape) == (len(other), other.shape)
+        return list(self._unshared(other)) if comparable else None
 
     def __add__(self, other: "Patterns") -> "Patterns":
         if other.shape != self.shape:
@@ -87,12 +119,21 @@ class Patterns:
         return Patterns(self._grids + other._grids, self.shape)
 
     def take(self, indices: Iterable[int]) -> "Patterns":
-        return Patterns((self._grids[index] for index in indices), self.shape)
+        return Patterns(map(self._grids.__getitem__, indices), self.shape)
 
     def with_grid(self, index: int, grid: Array) -> "Patterns":
-        count = len(self)
-        longer = self + Patterns.of(grid[None])
-        return longer.take(count if place == index else place for place in range(count))
+        grids = list(self._grids)
+        grids[index] = (self.take([]) + Patterns.of(grid[None]))[0]  # the sum checks the shape
+        return Patterns(grids, self.shape)
+
+    def mapped(self, change: Callable[[Array], Array]) -> "Patterns":
+        """`change` applied to stacks of grids, each small enough to let other threads run."""
+        step = max(1, 2**18 // math.prod(self.shape))
+        parts = [
+            Patterns.of(change(Patterns(self._grids[first : first + step], self.shape).stack()))
+            for first in range(0, max(len(self), 1), step)
+        ]
+        return Patterns((grid for part in parts for grid in part), parts[0].shape)
 
     def stack(self) -> Array:
         return np.array(self._grids, np.float32).reshape(len(self), *self.shape)

@@ -45,9 +45,9 @@ def paint_tile(painter: QPainter, tile: Tile, box: QRectF) -> None:
     painter.setPen(QPen(theme.colour(tile.colour), 2 if tile.mark else 1))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRect(box.adjusted(-1, -1, bool(tile.mark), bool(tile.mark)))
-    if tile.wrong is not None and cell >= 2:
+    if (crosses := tile.crosses) is not None and cell >= 2:
         arm = cell * (0.3 if cell < 14 else 0.22)
-        centres = (np.argwhere(tile.wrong) + 0.5) * cell + (top, left)
+        centres = (np.argwhere(crosses) + 0.5) * cell + (top, left)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(theme.colour("red"), max(1, cell / 9)))
         painter.drawLines(
