@@ -39,7 +39,7 @@ class Inequality:
 class Space:
     """Images, the distances between them, and how relevant each block of cells is.
 
-    A distance is the number of cells that differ, over the number inked in either image.
+    A distance is Jaccard's: the cells that differ, over those inked in either image.
     `features` gives for each block the share of images whose decision changes if it is inverted;
     blocks at the right and bottom are cut short where the grid ends.
     """
@@ -60,8 +60,9 @@ class Space:
 class RelevanceResult:
     """`before` holds the inputs and `after` their internal representations, letter by letter.
 
-    `printed` is inequality (2) as published. `balanced` is our form of it, in which pairs of the
-    same letter weigh as much in all as pairs of different letters.
+    `printed` is inequality (2) as published, where d is the share of all cells that differ. The
+    other two forms are ours. `jaccard` takes Jaccard's distance, and `balanced` also lets pairs of
+    the same letter weigh as much in all as pairs of different letters.
     """
 
     settings: RelevanceSettings
@@ -70,6 +71,7 @@ class RelevanceResult:
     before: Space
     after: Space
     printed: Inequality
+    jaccard: Inequality
     balanced: Inequality
 
     @property
@@ -110,10 +112,11 @@ def measure_relevance(
         distances = frozen(pair_distances(ink))
         spaces.append(Space(frozen(images), distances, frozen(decisions), accuracy, features))
     before, after = spaces
-    printed, balanced = map(
-        Inequality, *(clustering_errors(space.distances, classes[sources]) for space in spaces)
-    )
-    return RelevanceResult(settings, labels, frozen(sources), before, after, printed, balanced)
+    truths = classes[sources]
+    shares = (hamming(it.images > 0, it.images > 0) / letters[0].size for it in spaces)
+    printed = Inequality(*(clustering_errors(distances, truths)[0] for distances in shares))
+    ours = map(Inequality, *(clustering_errors(space.distances, truths) for space in spaces))
+    return RelevanceResult(settings, labels, frozen(sources), before, after, printed, *ours)
 
 
 def pair_distances(images: Array) -> Array:

@@ -1,7 +1,7 @@
 """A published claim, what was computed, and the test that compares them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -9,13 +9,11 @@ from bamstudio.charts.data import ChartGrid
 from bamstudio.core.settings import Settings
 from bamstudio.core.work import Progress
 
-StartSection = Callable[
-    [str], Progress
-]  # starts a named stretch of the work, and gives its progress
-Finding = Literal["agrees", "partly", "differs", "untested"]
+# Starts a named stretch of the work, and gives its progress.
+StartSection = Callable[[str], Progress]
+Finding = Literal["agrees", "differs", "untested"]
 VERDICTS: dict[Finding, str] = {
     "agrees": "✓ Agrees",
-    "partly": "◐ In part",
     "differs": "✗ Differs",
     "untested": "– Not tested",
 }
@@ -26,13 +24,13 @@ class Claim:
     published: str  # in our words
     computed: str  # in one line or several
     test: str
-    checks: Sequence[Any]  # whether the test passed, in each case that the claim covers
+    passed: Any  # whether the whole test passed, on the paper's own setting; None if it was not run
 
     @property
     def verdict(self) -> Finding:
-        if not len(self.checks):
+        if self.passed is None:
             return "untested"
-        return "agrees" if all(self.checks) else "partly" if any(self.checks) else "differs"
+        return "agrees" if self.passed else "differs"
 
 
 @dataclass(frozen=True)

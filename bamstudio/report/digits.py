@@ -40,8 +40,8 @@ def association(data: LabelledData, progress: Progress) -> Section:
             published,
             f"All ten are right in {result.perfect_draws[damage]} of {study.draws} draws, and "
             f"{result.accuracy[damage]:.1%} of all cues",
-            "Every draw is perfect; the paper shows one",
-            result.correct[damage].all(axis=1).tolist(),
+            "The paper shows one random draw, so more than half of the draws must be perfect",
+            result.perfect_draws[damage] > study.draws / 2,
         )
 
     claims = (
@@ -50,7 +50,7 @@ def association(data: LabelledData, progress: Progress) -> Section:
             "Past 20% noise, recall begins to suffer.",
             f"At 30% noise, {noisier:.1%} of the cues are right",
             "Under 99% at 30% noise",
-            [noisier < 0.99],
+            noisier < 0.99,
         ),
         recalled("With the top half blacked out, all ten are still recalled exactly.", 1),
     )
@@ -66,7 +66,7 @@ def generation(data: LabelledData, progress: Progress) -> Section:
     gradient, _, hill_climb = result.correct.sum(axis=1).astype(int)
     wrong = [drawing for drawing in result.drawings[1] if drawing and not drawing.correct]
     near = result.stored[0].size // 100
-    copies = [it.distance <= near and it.log_energy > it.start_log_energy for it in wrong]
+    copies = [it.distance <= near for it in wrong]
     claims = (
         Claim(
             "The gradient and hill-climbing methods draw every digit rightly.",
@@ -74,20 +74,19 @@ def generation(data: LabelledData, progress: Progress) -> Section:
             + "\nThis test can misread a blurred mean, so look at the figure too"
             * bool(gradient < 10),
             "The nearest stored image has the label asked for, all ten times",
-            [gradient == 10, hill_climb == 10],
+            gradient == hill_climb == 10,
         ),
         Claim(
             "The stochastic method draws the wrong digit 5 times in 10.",
             f"{len(wrong)} times in 10",
             "From 2 to 8, the usual range of ten even chances",
-            [2 <= len(wrong) <= 8],
+            2 <= len(wrong) <= 8,
         ),
         Claim(
-            "A guess at why: it finds a stored image of the wrong class, which has a lower energy.",
-            f"{sum(copies)} of its {len(wrong)} mistakes lie within {near} pixels of such an "
-            "image, and below g(0)",
-            "Within 1% of the pixels and lower in energy, for each mistake",
-            copies,
+            "A guess at why: it finds a stored image of the wrong class.",
+            f"{sum(copies)} of its {len(wrong)} mistakes lie within {near} pixels of such an image",
+            "Within 1% of the pixels, for each mistake",
+            all(copies) if copies else None,
         ),
     )
     chart_grid = generation_charts(result, Focus())
@@ -112,7 +111,7 @@ def table_1(results: Sequence[ClassificationResult]) -> Section:
             if name in gaps
             else f"This needs the whole of {name}, which --data gives",
             "Each within 0.1 of a point",
-            (gaps[name] <= 0.1).tolist() if name in gaps else [],
+            gaps[name].max() <= 0.1 if name in gaps else None,
         )
         for name, cells in PUBLISHED.items()
     ]
@@ -127,13 +126,13 @@ def table_1(results: Sequence[ClassificationResult]) -> Section:
             f"It is best in {(behind == 0).sum()} of {len(behind)} rows, and at most "
             f"{behind.max():.2f} of a point behind",
             "No rule beats it in any row",
-            (behind == 0).tolist() if known else [],
+            not behind.any() if known else None,
         ),
         Claim(
             "The kernel memories hold their own against the nearest neighbour.",
             f"They lead it by {lead.min():+.2f} to {lead.max():+.2f} of a point",
             "None is more than 0.1 of a point behind",
-            (lead.ravel() >= -0.1).tolist() if known else [],
+            lead.min() >= -0.1 if known else None,
         ),
     ]
     table = Table("Test accuracy, %", ("Images", *RULES.values()), tuple(rows))

@@ -1,117 +1,110 @@
 """The MAL paper's Figs. 2 and 3, and its claims about relevance."""
 
-from itertools import product
-
 import numpy as np
 
-from bamstudio.charts.mal.relevance import distances_charts, features_charts, representations_charts
+from bamstudio.charts.mal.relevance import (
+    features_charts,
+    inequality_charts,
+    representations_charts,
+)
 from bamstudio.charts.studies.recognition import recognition_charts
 from bamstudio.core.work import Progress, portion
 from bamstudio.mal.network import MAL
-from bamstudio.mal.relevance import RelevanceResult, RelevanceSettings, Space, measure_relevance
+from bamstudio.mal.relevance import (
+    Inequality,
+    RelevanceResult,
+    RelevanceSettings,
+    Space,
+    measure_relevance,
+)
 from bamstudio.patterns.letters import ALPHABET, templates
 from bamstudio.project.experiments import Focus
 from bamstudio.report.claims import Claim, Section, listed
 from bamstudio.studies.recognition import METHODS, RecognitionStudy
 
-_STORED = ("A and B stored", "All 26")
 _SEEDS = 5  # with 26 letters, space relevance moves less than it scatters between seeds
 _SETTINGS = RelevanceSettings(each=20)
 
 
 def _spread(result: RelevanceResult, space: Space) -> tuple[float, float]:
-    """The mean distance between images of A and B that are of the same letter, and that are not."""
+    """The mean Hamming distance among the images of A and B: within a letter, and between them."""
     first, second = np.triu_indices(2 * result.settings.each, 1)
-    distances = space.distances[first, second]
+    ink = space.images > 0
+    distances = (ink[first] != ink[second]).sum(axis=(1, 2))
     alike = result.sources[first] == result.sources[second]
     return float(distances[alike].mean()), float(distances[~alike].mean())
 
 
-def relevance(progress: Progress) -> list[Section]:
-    networks = [MAL("paper").fit(templates()[:count], ALPHABET[:count]) for count in (2, 26)]
-    runs = [
-        measure_relevance(network, _SETTINGS.replace(seed=seed), portion(progress, at, 2 * _SEEDS))
-        for at, (seed, network) in enumerate(product(range(_SEEDS), networks))
-    ]
-    few, many = results = runs[:2]
-    rises = [sum(it.relevant for it in runs[first::2]) for first in range(2)]
-    letters = networks[-1].letters
-    stable = ((networks[-1].transform(letters) > 0) == letters).all(axis=(1, 2))
-    spreads = [(_spread(it, it.before)[0], *_spread(it, it.after)) for it in results]
-    settings = networks[0].preset, _SETTINGS
+def _sides(form: Inequality) -> str:
+    return f"{form.before:.3f} → {form.after:.3f}"
 
-    attractors = Claim(
-        "Learning makes each stored letter an attractor.",
-        f"{stable.sum()} of {len(stable)} stay exactly as they are",
-        "Each stored letter is a fixed point",
-        stable.tolist(),
-    )
+
+def relevance(progress: Progress) -> list[Section]:
+    """Every verdict is for the paper's 26 letters. A and B alone are there for comparison."""
+    pair, alphabet = (MAL("paper").fit(templates()[:count], ALPHABET[:count]) for count in (2, 26))
+    runs = [
+        measure_relevance(alphabet, _SETTINGS.replace(seed=seed), portion(progress, seed, _SEEDS))
+        for seed in range(_SEEDS)
+    ]
+    few, many = measure_relevance(pair, _SETTINGS), runs[0]
+    rises = sum(run.relevant for run in runs)
+    unsettled, (within, between) = _spread(many, many.before)[0], _spread(many, many.after)
+    settings = alphabet.preset, _SETTINGS
+
     raw = Claim(
         "Hamming distance cannot classify the varied images as they are.",
-        listed(_STORED, (it.before.accuracy for it in results)),
-        "Under 80% right",
-        [it.before.accuracy < 0.8 for it in results],
+        f"It gets {many.before.accuracy:.1%} right",
+        "Under 80% right, with 26 letters",
+        many.before.accuracy < 0.8,
     )
     settled = Claim(
         "On the internal representations, it recognises letters with reasonable accuracy.",
-        listed(_STORED, (it.after.accuracy for it in results))
-        + "\nThe paper stores 26, and gives no figure",
-        "At least 80% right",
-        [it.after.accuracy >= 0.8 for it in results],
+        f"It gets {many.after.accuracy:.1%} right; the paper gives no figure\n"
+        f"With only A and B stored, {few.after.accuracy:.1%}",
+        "At least 80% right, with 26 letters",
+        many.after.accuracy >= 0.8,
     )
     clusters = Claim(
         "Once settled, the images of A lie close together and far from those of B.",
-        "Mean distance within a letter, before → after:\n"
-        + listed(_STORED, spreads, "{0[0]:.2f} → {0[1]:.2f}, and {0[2]:.2f} between letters"),
-        "Within a letter, it falls to under three quarters of that between letters",
-        [after < min(before, 0.75 * apart) for before, after, apart in spreads],
+        f"Their mean Hamming distance within a letter goes from {unsettled:.0f} to {within:.0f} "
+        f"cells, and ends at {between:.0f} between letters",
+        "With 26 letters stored, it falls to under three quarters of that between letters",
+        within < min(unsettled, 0.75 * between),
     )
     inequality = Claim(
         "Inequality (2) holds: settling brings distances nearer to the canonical metric.",
-        listed(_STORED, (it.printed for it in results), "{0.before:.3f} → {0.after:.3f}")
-        + f"\nBalanced (our form), all 26: {many.balanced.before:.3f} → {many.balanced.after:.3f}",
-        "The mean of (d − ρ)² falls",
-        [it.printed.holds for it in results],
+        f"The mean of (d − ρ)² goes {_sides(many.printed)}\n"
+        f"With only A and B stored, {_sides(few.printed)}",
+        "It falls, with 26 letters and the paper's normalised Hamming distance",
+        many.printed.holds,
     )
     relevant = Claim(
         "The internal representation is a relevant one, in the sense of Definition 2.3.",
-        f"Space relevance, for the first of {_SEEDS} seeds:\n"
-        + listed(
-            _STORED,
-            zip(results, rises, strict=True),
-            "{0[0].before.relevance:.3f} → {0[0].after.relevance:.3f}; rises for {0[1]}",
-        ),
-        "It rises for every seed, on our reading of a feature as a block of cells",
-        [count == _SEEDS for count in rises],
+        f"Space relevance rises for {rises} of {_SEEDS} seeds. For the first it goes "
+        f"{many.before.relevance:.3f} → {many.after.relevance:.3f}",
+        "It rises for every seed, with 26 letters and a block of cells as a feature",
+        rises == _SEEDS,
     )
     return [
         Section(
-            "mal-fig2-3",
-            "Figs. 2 and 3: internal representations, with A and B stored",
-            representations_charts(few, most=20),
-            (raw, clusters),
-            settings,
-        ),
-        Section(
             "mal-fig2-3-alphabet",
-            "The same with all 26 letters stored, as in the paper",
+            "Figs. 2 and 3: internal representations, with 26 letters stored",
             representations_charts(many, most=26),
-            (attractors, settled),
+            (raw, settled, clusters),
             settings,
         ),
         Section(
-            "mal-inequality",
-            "Inequality (2), drawn for A and B",
-            distances_charts(few),
-            (inequality,),
+            "mal-fig2-3",
+            "The same with only A and B stored (our figure)",
+            representations_charts(few, most=20),
+            (),
             settings,
         ),
         Section(
-            "mal-features",
-            "Definitions 2.2 and 2.3, drawn for A and B",
-            features_charts(few),
-            (relevant,),
-            settings,
+            "mal-inequality", "Inequality (2)", inequality_charts(many), (inequality,), settings
+        ),
+        Section(
+            "mal-features", "Definitions 2.2 and 2.3", features_charts(many), (relevant,), settings
         ),
     ]
 
@@ -119,14 +112,13 @@ def relevance(progress: Progress) -> list[Section]:
 def recognition(progress: Progress) -> Section:
     study = RecognitionStudy()
     result = study.run(progress)
-    shares = dict(zip(METHODS, result.accuracy, strict=True))
-    better = (shares["paper"] > shares["hamming"]).ravel()
+    point = result.accuracy[:, study.variations.index("moderate"), study.letter_counts.index(26)]
+    shares = dict(zip(METHODS, point, strict=True))
     claim = Claim(
         "Settling improves recognition.",
-        f"The published network beats raw Hamming at {better.sum()} of {len(better)} points.\n"
-        "Means over all points:\n" + listed(METHODS.values(), result.accuracy.mean(axis=(1, 2))),
-        "It is higher at each point",
-        better.tolist(),
+        listed(METHODS.values(), point),
+        "The published network beats raw Hamming, on 26 letters that vary moderately",
+        shares["paper"] > shares["hamming"],
     )
     chart_grid = recognition_charts(result, Focus())
     return Section("mal-recognition", "Recognition (our figure)", chart_grid, (claim,), (study,))

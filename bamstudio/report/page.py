@@ -2,9 +2,9 @@
 
 import re
 from html import escape
-from importlib.metadata import version
 
 from bamstudio.core.files import asset
+from bamstudio.core.version import __version__
 from bamstudio.report.claims import VERDICTS, Chapter, Claim, Report, Section
 
 PAGE = "index.html"
@@ -23,14 +23,12 @@ def _claim(claim: Claim) -> str:
 def _section(section: Section) -> str:
     name, title = section.name, escape(section.title)
     links = "".join(f'<a href="{name}.{it}">{it.upper()}</a>' for it in ("pdf", "png", "csv"))
-    claims = "\n".join(map(_claim, section.claims))
+    head = "<thead><tr><th>The paper says</th><th>We compute</th><th>Verdict</th></tr></thead>"
+    table = "\n".join(["<table>", head, *map(_claim, section.claims), "</table>"])
     return f"""<section id="{name}">
 <header><h3>{title}</h3><span class="files">{links}</span></header>
 <img src="{name}.png" alt="{title}. {escape(section.chart_grid.note)}">
-<table>
-<thead><tr><th>The paper says</th><th>We compute</th><th>Verdict</th></tr></thead>
-{claims}
-</table>
+{table if section.claims else ""}
 </section>"""
 
 
@@ -70,13 +68,14 @@ def page(report: Report) -> str:
 <body>
 <h1>Two papers, reproduced</h1>
 <p class="lead">Every figure and value here was computed by <code>bamstudio reproduce</code>.
-The claims are in our words, and the tests are ours, since the papers give few numbers. A claim
-that passes in some of its cases and fails in others holds <i>in part</i>.</p>
+The claims are in our words, and the tests are ours, since the papers give few numbers. Each test
+is run on the paper's own setting, and a claim <i>agrees</i> only if it passes in every case that
+it covers. What is true by construction is not tested.</p>
 <p class="{"notice" if report.missing else "lead"}">{escape(report.data_notice)}</p>
 <div class="tally">{counts}</div>
 <nav>{"".join(map(_contents, report.chapters))}</nav>
 {body}
-<footer>BAM Studio {version("bamstudio")}. Each PDF and PNG carries its settings and seed.</footer>
+<footer>BAM Studio {__version__}. Each PDF and PNG carries its settings and seed.</footer>
 </body>
 </html>
 """

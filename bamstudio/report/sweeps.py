@@ -25,29 +25,13 @@ def wells() -> Section:
     )
     note = (
         f"E = −½ Σ k(x, xᵢ)² for one real unit, with an RBF kernel of γ = {even.settings.gamma:g}. "
-        "The paper gives no positions, so these are ours."
-    )
-    even_radii, uneven_radii = (
-        "Radii " + ", ".join(f"{radius:.3f}" for radius in line.radii) for line in (even, uneven)
-    )
-    gap = np.diff(UNEVEN).min()
-    claims = (
-        Claim(
-            "Evenly spaced memories have equal radii of attraction.",
-            even_radii,
-            "Equal to within 0.001",
-            [np.ptp(even.radii) < 1e-3],
-        ),
-        Claim(
-            "Two memories that lie closer than the rest limit the radius of the whole.",
-            f"{uneven_radii}; the closest two are {gap:.3f} apart",
-            "The least radius is half that gap, to within 0.001",
-            [abs(uneven.radii.min() - gap / 2) < 1e-3],
-        ),
+        f"The memories lie where the paper puts them, at {', '.join(map(str, EVEN))} and at "
+        f"{', '.join(map(str, UNEVEN))}; γ is our choice. The radii follow from the positions, so "
+        "there is no claim to test."
     )
     settings = even.settings, uneven.settings
     return Section(
-        "bam-fig1", "Fig. 1: energy in one dimension", ChartGrid((plots,), note), claims, settings
+        "bam-fig1", "Fig. 1: energy in one dimension", ChartGrid((plots,), note), (), settings
     )
 
 
@@ -74,7 +58,8 @@ def by_load(result: CapacityResult) -> Section:
     means = curves.mean(axis=2)
     trailing = (curves[:, _GRADIENT] < curves[:, _STOCHASTIC:].min(axis=1)).mean(axis=1)
     lead = 100 * (means[:, _STOCHASTIC] - means[:, _HILL_CLIMB:].max(axis=1))
-    fits = np.corrcoef(result.loads, curves.reshape(-1, len(result.loads)))[0, 1:] ** 2
+    slopes = np.corrcoef(result.loads, curves.reshape(-1, len(result.loads)))[0, 1:]
+    fits = slopes**2
     kosko = result.accuracy[-1].ravel()
     below = (kosko < curves.min(axis=(0, 1))).mean()
     return _section(
@@ -85,32 +70,32 @@ def by_load(result: CapacityResult) -> Section:
             "Accuracy rises from degree 2 to degree 3, and again to the RBF kernel.",
             "Means over methods and loads:\n" + listed(_KERNELS, means.mean(axis=1)),
             "The order holds for each method",
-            (np.diff(means, axis=0) > 0).all(axis=0).tolist(),
+            (np.diff(means, axis=0) > 0).all(),
         ),
         Claim(
             "The gradient method is usually the worst of the four.",
             "Loads at which it comes last:\n" + listed(_KERNELS, trailing, "{:.0%}"),
             "More than half of the loads, for each kernel",
-            (trailing > 0.5).tolist(),
+            (trailing > 0.5).all(),
         ),
         Claim(
             "Hill-climbing does best at degree 2, and the stochastic method with the others.",
             "The stochastic method's mean lead:\n" + listed(_KERNELS, lead, "{:+.1f} points"),
             "It trails at degree 2, and leads otherwise",
-            [lead[0] < 0, *(lead[1:] > 0)],
+            lead[0] < 0 < lead[1:].min(),
         ),
         Claim(
             "Under all four methods, accuracy falls about linearly with load.",
             f"Straight lines fit the {len(fits)} curves with R² from {fits.min():.2f} to "
             f"{fits.max():.2f}",
-            "R² is at least 0.9 for each curve",
-            (fits >= 0.9).tolist(),
+            "Each curve falls, with R² at least 0.9",
+            ((fits >= 0.9) & (slopes < 0)).all(),
         ),
         Claim(
             "Kosko's BAM is far worse than every kernel method, almost everywhere.",
             f"It is below them all at {below:.0%} of the loads, and averages {kosko.mean():.1%}",
             "At least 90% of the loads",
-            [below >= 0.9],
+            below >= 0.9,
         ),
     )
 
@@ -131,25 +116,25 @@ def by_noise(result: CapacityResult, progress: Progress) -> Section:
             f"{perfect.sum()} of {len(least)} curves stay at 99% or more. The lowest is "
             f"“{result.series[worst].label}”, at {least[worst]:.1%}",
             "At least 99%, for each curve",
-            perfect.tolist(),
+            perfect.all(),
         ),
         Claim(
             "The methods differ most at degree 2.",
             "The widest gap between methods:\n" + listed(_KERNELS, spread, _POINTS),
             "Degree 2 has the widest",
-            [spread.argmax() == 0],
+            spread.argmax() == 0,
         ),
         Claim(
             "At ψ = 1.5 with no noise, Kosko's BAM gets about 45%.",
             f"{kosko:.1%} of the cues recall the exact y",
             "Within 5 points",
-            [abs(kosko - 0.45) <= 0.05],
+            abs(kosko - 0.45) <= 0.05,
         ),
         Claim(
             "At ψ = 0.2 (not drawn), every kernel method is near perfect up to 25% noise.",
             f"The lowest point of any curve is {light.min():.1%}",
             "At least 95%, for each curve",
-            (light.ravel() >= 0.95).tolist(),
+            light.min() >= 0.95,
         ),
     )
 
@@ -167,25 +152,25 @@ def one_shot_by_load(result: CapacityResult) -> Section:
             "At degree 2 and ψ = 1, the gradient method is down to 0%.",
             f"{at_one[_GRADIENT]:.1%}",
             "Within 5 points",
-            [at_one[_GRADIENT] <= 0.05],
+            at_one[_GRADIENT] <= 0.05,
         ),
         Claim(
             "There the two hill-climbing methods still get about 63%.",
             listed(("Random order", "Steepest"), at_one[_HILL_CLIMB:]),
             "Each within 5 points",
-            (abs(at_one[_HILL_CLIMB:] - 0.63) <= 0.05).tolist(),
+            (abs(at_one[_HILL_CLIMB:] - 0.63) <= 0.05).all(),
         ),
         Claim(
             "At degree 2, the stochastic method is markedly worse than hill-climbing.",
             f"It trails by a mean of {behind:.1f} points",
             "At least 10 points",
-            [behind >= 10],
+            behind >= 10,
         ),
         Claim(
             "Even with the RBF kernel, the gradient method is clearly behind.",
             f"It trails the other three by a mean of {rbf_gap:.1f} points",
             "At least 2 points",
-            [rbf_gap >= 2],
+            rbf_gap >= 2,
         ),
     )
 
@@ -202,6 +187,6 @@ def one_shot_by_noise(result: CapacityResult, to_the_end: CapacityResult) -> Sec
             "Its mean shortfall in points, to the end → in one shot:\n"
             + listed(_KERNELS, gaps, "{}"),
             "The shortfall grows, for each kernel",
-            (one_shot > settled).tolist(),
+            (one_shot > settled).all(),
         ),
     )

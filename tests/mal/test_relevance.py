@@ -23,15 +23,24 @@ def test_the_sheet_holds_inputs_and_their_settled_states(network, result):
 @pytest.mark.parametrize("side", ["before", "after"])
 def test_the_inequality_follows_its_definition(result, side):
     space, errors = getattr(result, side), {True: [], False: []}
+    printed = []
     for i, j in combinations(range(15), 2):
         x, y = space.images[[i, j]] > 0
         distance, different = (x ^ y).sum() / (x | y).sum(), i // 3 != j // 3
         assert space.distances[i, j] == pytest.approx(distance)
+        printed.append(((x ^ y).mean() - different) ** 2)
         errors[different].append((distance - different) ** 2)
     balanced = (np.mean(errors[True]) + np.mean(errors[False])) / 2
-    assert getattr(result.printed, side) == pytest.approx(np.mean(errors[True] + errors[False]))
+    assert getattr(result.jaccard, side) == pytest.approx(np.mean(errors[True] + errors[False]))
+    assert getattr(result.printed, side) == pytest.approx(np.mean(printed))
     assert getattr(result.balanced, side) == pytest.approx(balanced)
     assert result.balanced.holds
+
+
+def test_as_printed_the_inequality_fails_even_for_a_and_b():
+    result = measure_relevance(MAL("paper").fit(templates()[:2]), RelevanceSettings(each=20))
+    assert (result.printed.before, result.printed.after) == pytest.approx((0.415, 0.449), abs=0.02)
+    assert not result.printed.holds and result.jaccard.holds
 
 
 def test_feature_relevance_is_the_share_of_decisions_that_inverting_changes(network, result):

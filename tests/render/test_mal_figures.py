@@ -97,7 +97,9 @@ def test_the_other_figures_numbers_are_the_results(tmp_path):
         relevance_of(project),
     )
     assert sides.ravel().tolist() == [
-        side for form in (result.printed, result.balanced) for side in (form.before, form.after)
+        side
+        for form in (result.printed, result.jaccard, result.balanced)
+        for side in (form.before, form.after)
     ]
 
 

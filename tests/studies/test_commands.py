@@ -74,16 +74,19 @@ def test_reproduce_on_the_sample(tmp_path, capsys):
     for line in (
         "✓ Agrees +Accuracy rises from degree 2",
         "✗ Differs +At ψ = 1.5 with no noise, Kosko",
-        "◐ In part +At ψ = 1.5, every kernel method is perfect",
-        "◐ In part +Inequality",
+        "✗ Differs +At ψ = 1.5, every kernel method is perfect",
+        "✗ Differs +Inequality",
+        "✗ Differs +On the internal representations, it recognises",
         "– Not tested +Ten accuracies on MNIST",
     ):
         assert re.search(line, printed)
+    assert "In part" not in html and "equal radii" not in html
+    assert "at 0.25, 0.5, 0.75 and at 0.25, 0.6, 0.75" in html
 
 
 def test_table_1_is_judged_by_what_was_computed(shared):
     data = load_labelled(shared / "data" / "usps")
-    for gamma, verdict in ((0.5, "agrees"), (0.01, "partly")):  # γ leaves the neighbour alone
+    for gamma, verdict in ((0.5, "agrees"), (0.01, "differs")):  # γ leaves the neighbour alone
         mnist, usps = digits.table_1([bs.ClassificationStudy(gamma=gamma).run(data=data)]).claims[
             :2
         ]
@@ -91,7 +94,7 @@ def test_table_1_is_judged_by_what_was_computed(shared):
 
 
 def test_names_stay_text_on_the_page():
-    claim = Claim("<b>", "<b>", "<b>", [False])
+    claim = Claim("<b>", "<b>", "<b>", False)
     section = Section("one", '"<b>', ChartGrid((), '"<b>'), (claim,), ())
     html = page(Report((Chapter("<b>", "<b>", (section,)),), ()))
     assert html.count("<b>") == 1  # the count of claims that differ

@@ -51,7 +51,7 @@ def _matrices(result: RelevanceResult) -> tuple[Plot, ...]:
     axes: dict[str, Any] = {"x_label": "First image", "y_label": "Second image"}
     axes |= {"x_ticks": ticks, "y_ticks": ticks}
     return tuple(
-        heat_map(space.distances, "Distance d", (0, 1), title=name, square=True, **axes)
+        heat_map(space.distances, "Jaccard's distance", (0, 1), title=name, square=True, **axes)
         for name, space in zip(_SPACES, (result.before, result.after), strict=True)
     )
 
@@ -82,15 +82,22 @@ def inequality_charts(result: RelevanceResult) -> ChartGrid:
 
     note = (
         "Inequality (2) asks that settling bring the distance d between two images nearer to ρ, "
-        "which is 0 for the same letter and 1 otherwise. The balanced form is ours: it gives pairs "
-        "of the same letter half of the weight."
+        "which is 0 for the same letter and 1 otherwise. As printed, d is the share of all cells "
+        "that differ. Our forms count only the cells inked in either image (Jaccard's distance), "
+        "and the balanced one gives pairs of the same letter half of the weight."
     )
-    plots = plot("(2) as printed", result.printed), plot("(2) balanced", result.balanced)
+    plots = (
+        plot("(2) as printed", result.printed),
+        plot("Jaccard (ours)", result.jaccard),
+        plot("Balanced (ours)", result.balanced),
+    )
     return ChartGrid((plots,), note)
 
 
 def distances_charts(result: RelevanceResult) -> ChartGrid:
-    note = "The distance between two images is the cells that differ, over those inked in either."
+    note = (
+        "The distance is Jaccard's, our choice: the cells that differ, over those inked in either."
+    )
     return ChartGrid((_matrices(result),), note)
 
 
