@@ -2,8 +2,10 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
+from itertools import islice
 from typing import Any, Protocol, TypeVar
 
 from bamstudio.core.errors import InputError
@@ -11,6 +13,7 @@ from bamstudio.core.errors import InputError
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 _thread = threading.local()
+_AHEAD = 8  # items for each thread
 
 
 class Cancelled(Exception):
@@ -58,8 +61,17 @@ def parallel_map(
     elif len(items) < 2 or thread_count() == 1 or getattr(_thread, "pooled", False):
         yield from map(function, items)
     else:
-        with ThreadPoolExecutor(thread_count(), "bamstudio", _mark_pooled) as pool:
-            yield from pool.map(function, items)
+        pool = ThreadPoolExecutor(thread_count(), "bamstudio", _mark_pooled)
+        # Only a few run ahead, so a loop that is left but not yet collected soon does no work.
+        futures = (pool.submit(function, item) for item in items)
+        try:
+            ahead = deque(islice(futures, _AHEAD * thread_count()))
+            while ahead:
+                yield ahead.popleft().result()
+                ahead.extend(islice(futures, 1))
+        finally:
+            # The collector may close this loop on one of the pool's threads, which cannot wait.
+            pool.shutdown(wait=not getattr(_thread, "pooled", False), cancel_futures=True)
 
 
 def chunks(count: int, size: int) -> list[slice]:
