@@ -5,6 +5,7 @@ import json
 import math
 import zipfile
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -26,17 +27,19 @@ MAX_MANIFEST_BYTES = 2**26
 
 def as_plain(value: Any, arrays: dict[str, Array], place: str = "") -> Any:
     """`value` as JSON data. Its arrays move to `arrays`, and leave their names behind."""
-    if isinstance(value, Settings):
-        return {name: as_plain(field, arrays, f"{place}{name}.") for name, field in value}
-    if isinstance(value, tuple):
+    if isinstance(value, Settings | dict):
+        fields = dict(value).items()
+        return {name: as_plain(field, arrays, f"{place}{name}.") for name, field in fields}
+    if isinstance(value, tuple | list):
         return [as_plain(item, arrays, f"{place}{index}.") for index, item in enumerate(value)]
     if isinstance(value, Patterns | np.ndarray):
-        arrays[f"{place}npy"] = value.stack() if isinstance(value, Patterns) else value
+        arrays[f"{place}npy"] = frozen(value.stack()) if isinstance(value, Patterns) else value
         return {"array": f"{place}npy"}
     return value
 
 
 def write_archive(project: Settings, path: PathLike) -> None:
+    """Write the file, unless it would not load again."""
     arrays: dict[str, Array] = {}
     manifest = {"format": FORMAT, "version": VERSION, "project": as_plain(project, arrays)}
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
@@ -45,12 +48,19 @@ def write_archive(project: Settings, path: PathLike) -> None:
             # A bare ZipInfo has a fixed date, so the same project gives the same bytes.
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, compresslevel=1)
 
-        add(MANIFEST, json.dumps(manifest, indent=1).encode())
-        for name, array in arrays.items():
-            whole = array.astype(np.int8)
-            buffer = io.BytesIO()
-            np.save(buffer, whole if np.array_equal(whole, array) else array, allow_pickle=False)
-            add(name, buffer.getbuffer())
+        try:
+            # A lone surrogate is no UTF-8, and becomes JSON's own escape.
+            text = json.dumps(manifest, indent=1, ensure_ascii=False)
+            add(MANIFEST, text.encode(errors="backslashreplace"))
+            for name, array in arrays.items():
+                whole = array.astype(np.int8)
+                buffer = io.BytesIO()
+                np.save(buffer, whole if np.array_equal(whole, array) else array, False)
+                add(name, buffer.getbuffer())
+                _check_size(archive)
+            type(project)(**_parsed(text, arrays.pop))
+        except (TypeError, ValueError, RecursionError) as error:
+            raise InputError(f"Cannot write {path}, since it would not load: {error}") from None
 
 
 def read_archive(path: PathLike) -> dict[str, Any]:
@@ -68,13 +78,17 @@ def read_archive(path: PathLike) -> dict[str, Any]:
         raise InputError(f"{kind} is not a BAM Studio project ({cause})") from None
 
 
-def _fields(archive: zipfile.ZipFile) -> dict[str, Any]:
+def _check_size(archive: zipfile.ZipFile) -> None:
     size = sum(entry.file_size for entry in archive.infolist())
     if size > MAX_BYTES or archive.getinfo(MANIFEST).file_size > MAX_MANIFEST_BYTES:
         raise InputError(
-            f"unpacks to {size:,} bytes; the limit is {MAX_BYTES:,}, "
+            f"it unpacks to {size:,} bytes; the limit is {MAX_BYTES:,}, "
             f"of which {MAX_MANIFEST_BYTES:,} for {MANIFEST}"
         )
+
+
+def _fields(archive: zipfile.ZipFile) -> dict[str, Any]:
+    _check_size(archive)
     text = archive.read(MANIFEST)
     head = json.loads(text)
     if not isinstance(head, dict) or head.get("format") != FORMAT:
@@ -89,13 +103,18 @@ def _fields(archive: zipfile.ZipFile) -> dict[str, Any]:
         )
     unread = set(archive.namelist())
 
-    def with_arrays(entry: dict[str, Any]) -> Any:
-        if set(entry) != {"array"}:
-            return entry
-        unread.remove(str(entry["array"]))  # naming one array twice would slip past the limit
-        return _array(archive.read(entry["array"]), entry["array"])
+    def read(name: str) -> Array:
+        unread.remove(name)  # naming one array twice would slip past the limit
+        return _array(archive.read(name), name)
 
-    return migrated(json.loads(text, object_hook=with_arrays)["project"], version)
+    return migrated(_parsed(text, read), version)
+
+
+def _parsed(manifest: str | bytes, array: Callable[[str], Array]) -> dict[str, Any]:
+    def with_arrays(entry: dict[str, Any]) -> Any:
+        return array(str(entry["array"])) if set(entry) == {"array"} else entry
+
+    return json.loads(manifest, object_hook=with_arrays)["project"]
 
 
 def _array(data: bytes, name: str) -> Array:

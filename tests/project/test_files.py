@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import subprocess
 import sys
 import zipfile
@@ -11,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import bamstudio as bs
+from bamstudio.core.files import replacing
 from bamstudio.patterns.text import decode_text
 from bamstudio.project import archive
 from bamstudio.project.document import examples
@@ -97,6 +99,9 @@ bs.Project(title="new").save({str(path)!r})
         assert process.stdout.readline().strip() == b"writing"
         process.kill()
     assert bs.Project.load(path) == example("kosko")
+    assert len(list(tmp_path.iterdir())) > 1
+    example("kosko").save(path)
+    assert list(tmp_path.iterdir()) == [path]
 
 
 def test_a_full_disk_leaves_the_old_file_whole(tmp_path, monkeypatch):
@@ -130,6 +135,10 @@ def test_a_newer_file_is_refused_by_name(tmp_path):
         (lambda p: p["learned"].update(losses=[]), "losses"),
         (lambda p: p.update(cue=7), "Cue"),
         (lambda p: p.update(surprise=1), "surprise"),
+        (lambda p: p.update(self=1), "self"),
+        (lambda p: p["model"]["kernel"].update(self=1), "self"),
+        (lambda p: p["pairs"].update(self=1), "self"),
+        (lambda p: p["aside"]["cue"].update(self=1), "self"),
     ],
 )
 def test_a_wrong_field_is_named(tmp_path, change, message):
@@ -199,3 +208,73 @@ def test_a_saved_file_says_version_2(tmp_path):
     bs.Project.load(VERSION_1).save(tmp_path / "p.bam")
     with zipfile.ZipFile(tmp_path / "p.bam") as saved:
         assert json.loads(saved.read("project.json"))["version"] == 2
+
+
+def named_pairs(names):
+    blank = np.ones((len(names), 1, 1))
+    return bs.Project(pairs=Pairs.of(blank, blank, names))
+
+
+def test_many_long_chinese_names_come_back(tmp_path):
+    project = named_pairs(["記" * 110] * 100_000)
+    project.save(tmp_path / "p.bam")
+    assert bs.Project.load(tmp_path / "p.bam").pairs.names == project.pairs.names
+
+
+@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_MANIFEST_BYTES"])
+def test_what_would_not_load_is_not_saved(tmp_path, monkeypatch, limit):
+    example("kosko").save(path := tmp_path / "p.bam")
+    monkeypatch.setattr(archive, limit, 50_000)
+    with pytest.raises(bs.InputError, match=r"p\.bam, since it would not load.*50,000"):
+        named_pairs(["a" * 100] * 1000).save(path)
+    assert bs.Project.load(path) == example("kosko") and list(tmp_path.iterdir()) == [path]
+
+
+def test_a_value_that_skipped_its_checks_is_not_saved(tmp_path):
+    with pytest.raises(bs.InputError, match="would not load: workspace"):
+        bs.Project().model_copy(update={"workspace": "nowhere"}).save(tmp_path / "p.bam")
+    assert not list(tmp_path.iterdir())
+
+
+def test_odd_characters_come_back(tmp_path):
+    names = ["\uffff", "\ud800", "a\\\udcff", "two\nlines", "\0", "🙂"]
+    project = named_pairs(names).replace(title="\udc80")
+    project.save(tmp_path / "p.bam")
+    assert bs.Project.load(tmp_path / "p.bam") == project
+    with zipfile.ZipFile(tmp_path / "p.bam") as saved:
+        assert json.loads(saved.read("project.json").decode())["project"]["pairs"]["names"] == names
+
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links and file modes")
+
+
+@posix_only
+def test_the_draft_of_a_private_file_is_private(tmp_path):
+    (path := tmp_path / "private.bam").touch(0o600)
+    with replacing(path) as draft:
+        assert draft.stat().st_mode & 0o077 == 0
+    path.chmod(0o664)
+    bs.Project().save(path)
+    bs.Project().save(tmp_path / "new.bam")
+    (tmp_path / "plain").touch()
+    assert path.stat().st_mode & 0o777 == 0o664
+    assert (tmp_path / "new.bam").stat().st_mode == (tmp_path / "plain").stat().st_mode
+
+
+def test_a_save_spares_a_draft_that_is_in_use_and_the_users_own_files(tmp_path):
+    (mine := tmp_path / ".draft-of-my-thesis.bam").touch()
+    with replacing(tmp_path / "slow.csv") as draft:
+        draft.write_text("kept")
+        bs.Project().save(tmp_path / "quick.bam")
+    assert (tmp_path / "slow.csv").read_text() == "kept" and mine.exists()
+
+
+@posix_only
+def test_a_loop_of_links_is_named(tmp_path):
+    (loop := tmp_path / "loop.bam").symlink_to(loop)
+    for path in (loop, loop / "p.bam"):
+        with pytest.raises(bs.InputError, match="symbolic links"):
+            bs.Project.load(path)
+        with pytest.raises(bs.InputError, match="symbolic links"):
+            archive.write_archive(bs.Project(), path)
+    assert loop.is_symlink()
