@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 import bamstudio
 from bamstudio.gui.app import open_window
+from bamstudio.gui.dialogs.manual import Manual
 from bamstudio.project.document import WORKSPACES
 
 assert bamstudio.__file__.startswith(sys.prefix), "this is not the installed copy"
@@ -22,6 +23,10 @@ for name in WORKSPACES:
         time.sleep(0.01)
     if not window.workspace.settled:
         faults.append(f"{name} never settled")
+manual = Manual(window)
+manual.show_page("projects.md")
+if "<img" not in manual.page.toHtml() or "bamstudio/assets" not in manual.page.toHtml():
+    faults.append("the manual lacks its pictures")
 recalled = window.workspaces["recall"].run.success
 window.close()
 sys.exit(0 if recalled and not faults else f"The installed package failed: {faults}")

@@ -1,5 +1,6 @@
 """The command line. With no command, it opens the window."""
 
+import io
 import sys
 import warnings
 
@@ -11,10 +12,16 @@ _COMMANDS = ("recall", "export", "sweep", "classify", "reproduce")
 def _run_command(arguments: list[str]) -> None:
     import typer
 
-    from bamstudio.cli import export, recall, studies
+    from bamstudio.core.plugins import load_installed
+
+    load_installed()
+
+    from bamstudio.cli import export, recall, studies  # their flags list the parts
 
     app = typer.Typer(
-        help="A desktop lab for associative memories. `bamstudio [PROJECT]` opens the window.",
+        help="A desktop lab for associative memories. `bamstudio [PROJECT]` opens the window.\n\n"
+        "--plugin FILE.py first loads the kernels, rules and other parts that a file defines. "
+        "Repeat it for more.",
         add_completion=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
@@ -35,16 +42,50 @@ def _run_command(arguments: list[str]) -> None:
     sys.exit(status)
 
 
-def main(arguments: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
-    warnings.formatwarning = lambda message, *_, **__: f"bamstudio: warning: {message}\n"
-    first = arguments[0] if arguments else ""
-    try:
-        if len(arguments) > 1 or first in _COMMANDS or first.startswith("-"):
-            _run_command(arguments)
-        else:
-            from bamstudio.cli.window import open_window
+def _load_plugins(arguments: list[str]) -> list[str]:
+    """Load the file after each --plugin, and return the other arguments."""
+    others, words = [], iter(arguments)
+    for word in words:
+        flag, _, path = word.partition("=")
+        if flag == "--plugin":
+            from bamstudio.core.plugins import load_installed, load_plugin
 
-            sys.exit(open_window(first))
+            if not (path := path or next(words, "")):
+                raise InputError("--plugin needs a Python file")
+            load_installed()  # first, so that the file's parts take the place of theirs
+            load_plugin(path)
+        else:
+            others += [word, *words] if word == "--" else [word]
+    return others
+
+
+def _start(arguments: list[str]) -> None:
+    warnings.formatwarning = lambda message, *_, **__: f"bamstudio: warning: {message}\n"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows has no γ
+    arguments = _load_plugins(arguments)
+    first = arguments[0] if arguments else ""
+    if len(arguments) > 1 or first in _COMMANDS or first.startswith("-"):
+        _run_command(arguments)
+    else:
+        from bamstudio.cli.window import open_window
+
+        sys.exit(open_window(first))
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        _start(sys.argv[1:] if arguments is None else arguments)
     except InputError as error:
         sys.exit(f"bamstudio: {error}")
+
+
+def main_without_console() -> None:
+    """`bamstudio-window`, which on Windows has nowhere to print an error."""
+    try:
+        _start(sys.argv[1:])
+    except InputError as error:
+        from bamstudio.cli.window import load_gui
+
+        load_gui().tell(str(error))
+        sys.exit(1)

@@ -5,10 +5,11 @@ import warnings
 from functools import cache
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from bamstudio.core.errors import InputError, PartError
 from bamstudio.core.files import PathLike
-from bamstudio.core.parts import Part, fault_text
+from bamstudio.core.parts import Part, fault_text, with_current_parts
 
 ENTRY_POINTS = "bamstudio.plugins"
 MODULE_PREFIX = "bamstudio_plugin_"
@@ -51,3 +52,16 @@ def load_installed() -> tuple[str, ...]:
             faults.append(f"The plug-in {entry.name} {fault_text(error, set())}")
             warnings.warn(faults[-1], RuntimeWarning, stacklevel=2)
     return tuple(faults)
+
+
+def brought_up_to_date(value: Any) -> Any:
+    """`with_current_parts`, but a part whose settings its new class refuses takes the defaults."""
+    try:
+        return with_current_parts(value)
+    except InputError:
+        if isinstance(value, Part) and not value.is_built_in():
+            return value.family().named(value.kind)
+        if isinstance(value, tuple):
+            return tuple(map(brought_up_to_date, value))
+        changes = {name: brought_up_to_date(item) for name, item in value}
+        return value.replace(**changes)

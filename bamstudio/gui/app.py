@@ -4,18 +4,22 @@ import gc
 import os
 import signal
 import sys
+import threading
 from pathlib import Path
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QStandardPaths, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QStandardPaths, Qt, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from bamstudio.core.files import asset
+from bamstudio.core.plugins import load_installed
 from bamstudio.gui.dialogs.fault import FaultReporter
 from bamstudio.gui.window import Window
 from bamstudio.project.document import Project, examples
 
+_NAME = "BAM Studio"
+_CLOSING_SECONDS = 0.15
 _NO_DISPLAY = (
     "bamstudio: no window can open, since there is no display or Qt lacks a system library. "
     "Start it from a desktop or with ssh -X, and see the README for the libraries. "
@@ -30,20 +34,44 @@ def _explain_no_display(kind: QtMsgType, context: object, message: str) -> None:
         os._exit(1)
 
 
+def application() -> QApplication:
+    """The running one, such as IPython's, or else a new one."""
+    app = QApplication.instance()
+    if not isinstance(app, QApplication):
+        qInstallMessageHandler(_explain_no_display)
+        app = QApplication(["bamstudio"])
+        qInstallMessageHandler(None)
+        app.setApplicationName(_NAME)
+        app.setWindowIcon(QIcon(str(asset("icon.svg"))))
+    return app
+
+
+def window_on(project: Project, path: Path | None = None) -> Window:
+    app = application()
+    name = app.applicationName()
+    app.setApplicationName(_NAME)  # the folder goes by it
+    home = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
+    app.setApplicationName(name)
+    window = Window(Path(os.environ.get("BAMSTUDIO_HOME") or home), _CLOSING_SECONDS)
+    window.files.take(project, path)
+    window.problem.say(". ".join(load_installed()))
+    window.show()
+    return window
+
+
 def open_window(path: Path | None) -> Window:
     """The window on a project, or on the first example."""
     path = path or examples()[0]
-    project = Project.load(path)
-    qInstallMessageHandler(_explain_no_display)
-    app = QApplication(["bamstudio"])
-    qInstallMessageHandler(None)
-    app.setApplicationName("BAM Studio")
-    app.setWindowIcon(QIcon(str(asset("icon.svg"))))
-    home = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
-    window = Window(Path(os.environ.get("BAMSTUDIO_HOME") or home))
-    window.files.take(project, path)
-    window.show()
-    return window
+    load_installed()
+    return window_on(Project.load(path), path)
+
+
+def tell(message: str) -> None:
+    """An error for a user who has no console."""
+    application()
+    box = QMessageBox(text=message, textFormat=Qt.TextFormat.PlainText)
+    box.setWindowTitle(_NAME)
+    box.exec()
 
 
 def run(path: Path | None) -> int:
@@ -55,4 +83,10 @@ def run(path: Path | None) -> int:
     gc.freeze()  # what has loaded by now is never garbage, so full collections can skip it
     _collector = GarbageCollector(interval=1.0)
     QTimer.singleShot(0, window.files.offer_recovery)
-    return QApplication.exec()
+    status = QApplication.exec()
+    if any(thread.name.startswith("bamstudio") for thread in threading.enumerate()):
+        # All is saved, but Python would wait for cancelled work, such as a compile, to end.
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+        os._exit(status)
+    return status

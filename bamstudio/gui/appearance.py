@@ -1,6 +1,6 @@
 """The theme, the text size and the layout: the View menu's choices, and remembering them."""
 
-from PySide6.QtCore import QByteArray, QObject, Qt
+from PySide6.QtCore import QByteArray, QObject, QSize, Qt
 from PySide6.QtWidgets import QApplication, QMainWindow
 
 from bamstudio.gui.preferences import Preferences
@@ -8,12 +8,16 @@ from bamstudio.gui.theme import theme
 from bamstudio.gui.widgets.basics import command
 from bamstudio.gui.workspace import Workspace
 
+_FRAME = QSize(20, 50)  # the title bar and borders, which have no size until the window shows
+
 
 class Appearance(QObject):
     def __init__(self, window: QMainWindow, preferences: Preferences) -> None:
         super().__init__(window)
         self._window, self._preferences = window, preferences
-        self._workspaces: dict[str, Workspace] = {}
+        self.workspaces: dict[str, Workspace] = {}
+        self._before_lecture: QByteArray | None = None  # the window's geometry
+        self._took_screen = False
         self.dark = command(window, "&Dark theme", self._apply, keys="Ctrl+T", checkable=True)
         self.large = command(window, "&Large text", self._apply, keys="F6", checkable=True)
         self.panels = command(window, "&Side panels", self._apply, keys="F7", checkable=True)
@@ -30,15 +34,16 @@ class Appearance(QObject):
             self._size_window()
 
     def adopt(self, name: str, workspace: Workspace) -> None:
-        self._workspaces[name] = workspace
+        self.workspaces[name] = workspace
         for key, splitter in workspace.splitters().items():
             splitter.restoreState(self._preferences.get(f"layout/{name}/{key}", QByteArray()))
         self._apply()
 
     def remember(self) -> None:
         self._preferences.setValue("dark", self.dark.isChecked())
-        self._preferences.setValue("layout/window", self._window.saveGeometry())
-        for name, workspace in self._workspaces.items():
+        geometry = self._before_lecture or self._window.saveGeometry()
+        self._preferences.setValue("layout/window", geometry)
+        for name, workspace in self.workspaces.items():
             for key, splitter in workspace.splitters().items():
                 if all(splitter.sizes()):  # a hidden panel has no width to remember
                     self._preferences.setValue(f"layout/{name}/{key}", splitter.saveState())
@@ -47,10 +52,24 @@ class Appearance(QObject):
     def _apply(self) -> None:
         large, panels = self.large.isChecked(), self.panels.isChecked()
         self.present.setChecked(large and not panels)
-        for workspace in self._workspaces.values():
-            for panel in workspace.side_panels:
-                panel.setVisible(panels)
+        for workspace in self.workspaces.values():
+            workspace.show_side_panels(panels)
         theme.apply(self.dark.isChecked(), large)
+        self._follow_presenting()
+
+    def _follow_presenting(self) -> None:
+        """A lecture takes the whole screen, unless the window is larger, and gives it back."""
+        window, presenting = self._window, self.present.isChecked()
+        room = window.screen().size()
+        if presenting and self._before_lecture is None:
+            self._before_lecture = window.saveGeometry()
+            self._took_screen = not window.isFullScreen() and room.expandedTo(window.size()) == room
+            if self._took_screen:
+                self._fill_screen()
+        elif not presenting and self._before_lecture is not None:
+            self._before_lecture = None
+            if self._took_screen and window.isFullScreen():
+                self._fill_screen()
 
     def _present(self) -> None:
         self.large.setChecked(self.present.isChecked())
@@ -62,13 +81,13 @@ class Appearance(QObject):
         self._window.setWindowState(self._window.windowState() ^ Qt.WindowState.WindowFullScreen)
 
     def _size_window(self) -> None:
-        room = self._window.screen().availableSize()
-        self._window.resize(min(room.width(), 1500), min(room.height(), 880))
+        room = self._window.screen().availableSize() - _FRAME
+        self._window.resize(room.boundedTo(QSize(1500, 880)))
 
     def _reset(self) -> None:
         self._preferences.remove("layout")
         self.present.setChecked(False)
         self._present()
-        for workspace in self._workspaces.values():
+        for workspace in self.workspaces.values():
             for splitter in workspace.splitters().values():
                 splitter.setSizes(splitter.property("first_sizes"))

@@ -3,13 +3,14 @@
 import json
 import secrets
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from bamstudio.core.errors import InputError
-from bamstudio.core.files import replacing
+from bamstudio.core.files import remove_dead_drafts, replacing
 from bamstudio.gui.document import Document
 from bamstudio.gui.jobs import JobQueue
 from bamstudio.project.document import SUFFIX
@@ -20,10 +21,11 @@ DELAY_SECONDS = 3
 
 def stamp_of(path: Path | None) -> Stamp:
     """What changes whenever anyone saves over a file."""
-    if path is None or not path.is_file():
+    try:
+        status = path and path.stat()
+    except (OSError, ValueError):
         return None
-    status = path.stat()
-    return [status.st_ino, status.st_mtime_ns, status.st_size]
+    return [status.st_ino, status.st_mtime_ns, status.st_size] if status else None
 
 
 @dataclass(frozen=True)
@@ -31,13 +33,22 @@ class Copy:
     """An autosaved project, beside a note of the file that it came from."""
 
     file: Path
-    name: str = ""
+    name: str = "Untitled"
     path: Path | None = None
     stamp: Stamp = None
 
     @property
     def note(self) -> Path:
         return self.file.with_suffix(".json")
+
+    def described(self) -> "Copy":
+        """With what its note says. The work is worth recovering even if the note is spoilt."""
+        try:
+            note = json.loads(self.note.read_bytes())
+            path = Path(note["path"]) if note["path"] else None
+            return Copy(self.file, str(note["name"]), path, note["stamp"])
+        except (OSError, ValueError, KeyError, TypeError):
+            return self
 
     def lock(self) -> QLockFile:
         lock = QLockFile(str(self.file.with_suffix(".lock")))
@@ -57,7 +68,7 @@ class Autosave(QObject):
         self._lock = self._copy.lock()
         self.queue = JobQueue(self, "")
         self.queue.failed.connect(self._report)
-        self._has_reported = False
+        self._has_reported = self._is_shut_down = False
         self.timer = QTimer(self, singleShot=True, interval=1000 * DELAY_SECONDS)
         self.timer.timeout.connect(self.write)
         document.changed.connect(self._write_soon)
@@ -85,12 +96,14 @@ class Autosave(QObject):
             with replacing(copy.note) as draft:
                 draft.write_text(note, "utf-8")
             project.save(copy.file)
+            if self._is_shut_down:  # closing did not wait for this
+                copy.remove()
 
         self.queue.submit(job)
 
     def _claim_folder(self) -> None:
         try:
-            self._folder.mkdir(parents=True, exist_ok=True)
+            self._folder.mkdir(0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"Cannot make {self._folder}: {error.strerror}") from None
         if not self._lock.isLocked():
@@ -103,26 +116,27 @@ class Autosave(QObject):
 
     def abandoned(self) -> Iterator[Copy]:
         """The copies that no running window owns, newest first. Each is locked while on offer."""
-        files = sorted(self._folder.glob(f"[!.]*{SUFFIX}"), key=lambda file: -file.stat().st_mtime)
-        for file in files:
+        remove_dead_drafts(self._folder)
+        files = self._folder.glob(f"[!.]*{SUFFIX}")
+        for file in sorted(files, key=lambda file: (stamp_of(file) or [])[1:], reverse=True):
             lock = Copy(file).lock()
-            if lock.tryLock(0) and Copy(file).note.exists():
-                note = json.loads(Copy(file).note.read_text("utf-8"))
+            if lock.tryLock(0):
                 try:
-                    yield Copy(
-                        file, note["name"], note["path"] and Path(note["path"]), note["stamp"]
-                    )
+                    if file.is_file():  # another window may have taken it meanwhile
+                        yield Copy(file).described()
                 finally:
                     lock.unlock()
 
     def adopt(self, found: Copy) -> None:
         """Make a recovered copy this window's own, so that the work is never without one."""
         self._claim_folder()
-        found.note.replace(self._copy.note)
+        with suppress(FileNotFoundError):
+            found.note.replace(self._copy.note)
         found.file.replace(self._copy.file)
         self.write()
 
     def shut_down(self) -> None:
+        self._is_shut_down = True
         self.timer.stop()
         self.queue.close()
         if self._lock.isLocked():

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from bamstudio.core.errors import InputError
+from bamstudio.core.plugins import brought_up_to_date
 from bamstudio.gui.widgets.gesture import gesture
 from bamstudio.project.document import Project
 from bamstudio.project.records import same
@@ -35,10 +36,10 @@ class _Edit(QUndoCommand):
         return True
 
     def redo(self) -> None:
-        self._document.amend(**self.after)
+        self._document.restore(self.after)
 
     def undo(self) -> None:
-        self._document.amend(**self.before)
+        self._document.restore(self.before)
 
 
 class Document(QObject):
@@ -73,6 +74,11 @@ class Document(QObject):
     def amend(self, **fields: Any) -> None:
         """Change what is saved but is no edit, such as the workspace on show."""
         self.project = self.project.replace(**fields)
+        self.changed.emit()
+
+    def restore(self, fields: dict[str, Any]) -> None:
+        """Amend, with each part as its plug-in defines it now, and not as it did at the time."""
+        self.project = brought_up_to_date(self.project.replace(**fields))
         self.changed.emit()
 
     @contextmanager

@@ -1,17 +1,22 @@
 """New, Open and Save, and the questions that keep them from losing work."""
 
+import re
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from bamstudio.core.files import real_path
 from bamstudio.gui.autosave import Autosave, Stamp, stamp_of
 from bamstudio.gui.dialogs import asking
+from bamstudio.gui.dialogs.waiting import wait_for
 from bamstudio.gui.document import Document
 from bamstudio.gui.preferences import Preferences
 from bamstudio.project.document import SUFFIX, Project, examples, is_example
 
 _FILTER = f"BAM Studio projects (*{SUFFIX})"
+_NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f<>:"/\\|?*\ud800-\udfff]')
 
 
 class ProjectFiles(QObject):
@@ -33,7 +38,7 @@ class ProjectFiles(QObject):
 
     def take(self, project: Project, path: Path | None = None) -> None:
         """Show a project. An example has no path, so saving it asks for one."""
-        path = path and path.resolve()
+        path = path and real_path(path)
         if path and is_example(path):
             self._example = [example.name for example in examples()].index(path.name)
             path = None
@@ -49,10 +54,16 @@ class ProjectFiles(QObject):
     def open(self, path: Path | None = None) -> None:
         if path is None:
             path = asking.file_to_open(self._window, "Open", self._preferences.folder, _FILTER)
+        if path is None:
+            return
         with self._document.refusals():
-            # Read before the question, to refuse it early, and after, in case Save changed it.
-            if path and Project.load(path) and self.may_discard():
-                self.take(Project.load(path), path)
+            # Read before the question, to refuse it early, and again if Save then changed it.
+            stamp, project = stamp_of(path), self._read(path)
+            if self.may_discard():
+                self.take(project if stamp_of(path) == stamp else self._read(path), path)
+
+    def _read(self, path: Path) -> Project:
+        return wait_for(self._window, f"Opening {path.name}", partial(Project.load, path))
 
     def step_example(self, way: int) -> None:
         """An example that has only had its settings tried out goes with no question."""
@@ -76,15 +87,23 @@ class ProjectFiles(QObject):
         return self.save_as() if answer == "Save as…" else bool(answer) and self._write(path)
 
     def save_as(self) -> bool:
-        start = self._document.path or self._preferences.folder / f"{self.name}{SUFFIX}"
+        name = " ".join(_NOT_IN_FILE_NAMES.sub(" ", self.name).split())[:60] or "Untitled"
+        start = self._document.path or self._preferences.folder / f"{name}{SUFFIX}"
         path = asking.file_to_save(self._window, "Save as", start, {SUFFIX: _FILTER})
-        return path is not None and self._write(path.resolve())
+        return path is not None and self._write(path)
 
     def _write(self, path: Path) -> bool:
         with self._document.refusals():
-            self._document.project.save(path)
+            path, history = real_path(path), self._document.history
+            step = history.index()
+            wait_for(
+                self._window, f"Saving {path.name}", partial(self._document.project.save, path)
+            )
             self._document.path, self._stamp = path, stamp_of(path)
-            self._document.history.setClean()
+            if history.index() == step:
+                history.setClean()
+            else:  # a worker's answer made an edit meanwhile
+                history.resetClean()
             self._preferences.add_recent(path)
             self.saved.emit()
             return True
@@ -103,7 +122,7 @@ class ProjectFiles(QObject):
             answer = asking.ask(self._window, question, "Recover", "Discard", cancel="Later")
             with self._document.refusals():
                 if answer == "Recover" and self.may_discard():
-                    self.take(Project.load(found.file), found.path)
+                    self.take(self._read(found.file), found.path)
                     self._stamp = found.stamp
                     self._document.history.resetClean()
                     self.autosave.adopt(found)

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -14,12 +14,16 @@ from bamstudio.core.work import Cancelled, Progress
 Job = Callable[[Progress], Any]
 _REPORT_SECONDS = 0.05
 _LONGEST_HOLD_SECONDS = 0.5
+_GRACE_SECONDS = 0.15  # for a cancelled job to stop, before the next starts beside it
+_MOST_THREADS = 6
 
 
 class JobQueue(QObject):
-    """Runs one job at a time. A new job cancels the last, whose answers are then dropped.
+    """A new job cancels the last, whose answers are then dropped.
 
-    A job gets a frozen snapshot by closure, and must touch no widget.
+    A job gets a frozen snapshot by closure, and must touch no widget. If the queue `overtakes`, it
+    does not wait for a cancelled job that is slow to stop. Otherwise jobs run strictly in turn, as
+    those that write a file or use matplotlib must.
     """
 
     finished = Signal(object)
@@ -29,7 +33,7 @@ class JobQueue(QObject):
     changed = Signal()  # of `busy` or `done`
     _message = Signal(int, str, object)
 
-    def __init__(self, parent: QObject, activity: str = "Working") -> None:
+    def __init__(self, parent: QObject, activity: str = "Working", overtakes: bool = False) -> None:
         super().__init__(parent)
         self.activity = activity  # what the window says while it runs; "" keeps it quiet
         self.inputs: Any = None
@@ -40,7 +44,8 @@ class JobQueue(QObject):
         self.may_start.set()
         self._generation = 0
         self._closed = False
-        self._pool = ThreadPoolExecutor(1, "bamstudio-lane")
+        self._pool = ThreadPoolExecutor(_MOST_THREADS if overtakes else 1, "bamstudio-job")
+        self._unfinished: list[Future[None]] = []
         self._message.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def submit(self, job: Job) -> None:
@@ -48,7 +53,8 @@ class JobQueue(QObject):
             return
         self._generation += 1
         self.done, self.started = 0.0, time.monotonic()
-        self._pool.submit(self._run, job, self._generation)
+        earlier = [future for future in self._unfinished if not (future.cancel() or future.done())]
+        self._unfinished = [*earlier, self._pool.submit(self._run, job, self._generation, earlier)]
         self._set_busy(True)
 
     def update(self, inputs: object, job: Job) -> None:
@@ -69,15 +75,24 @@ class JobQueue(QObject):
             self.stopped.emit()
 
     def close(self) -> None:
+        """Cancel, and take no more jobs. It waits for nothing; `join` does."""
         self._closed = True
         self.cancel()
-        self._pool.shutdown(wait=True, cancel_futures=True)
+        self.may_start.set()
+        self._pool.shutdown(wait=False, cancel_futures=True)
+
+    def join(self, seconds: float | None = None) -> None:
+        """Give the threads of a closed queue this long to end."""
+        running = [future for future in self._unfinished if not future.done()]
+        if not wait(running, seconds).not_done:
+            self._pool.shutdown()
 
     def _set_busy(self, busy: bool) -> None:
         self.busy = busy
         self.changed.emit()
 
-    def _run(self, job: Job, generation: int) -> None:
+    def _run(self, job: Job, generation: int, earlier: list[Future[None]]) -> None:
+        wait(earlier, _GRACE_SECONDS)
         self.may_start.wait(_LONGEST_HOLD_SECONDS)
         reported = time.monotonic()
 
@@ -92,11 +107,13 @@ class JobQueue(QObject):
 
         try:
             progress(0)
-            self._message.emit(generation, "finished", job(progress))
+            outcome = "finished", job(progress)
         except Cancelled:
-            pass
-        except Exception as error:
-            self._message.emit(generation, "error", error)
+            return
+        except (Exception, SystemExit) as error:
+            outcome = "error", error if isinstance(error, Exception) else RuntimeError(repr(error))
+        if generation == self._generation:  # or else the queue may be gone
+            self._message.emit(generation, *outcome)
 
     def _deliver(self, generation: int, kind: str, payload: Any) -> None:
         if generation != self._generation:

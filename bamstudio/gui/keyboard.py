@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QApplication,
     QComboBox,
+    QLineEdit,
     QSlider,
     QTabBar,
     QWidget,
@@ -17,8 +18,15 @@ from PySide6.QtWidgets import (
 from bamstudio.gui.widgets.grid_view import GridView
 
 _Key = Qt.Key
+_KEYPAD = Qt.KeyboardModifier.KeypadModifier  # macOS sets it on every arrow key
 _SPACE_USERS = QAbstractButton, QComboBox, QAbstractItemView
 _ARROW_USERS = QSlider, QTabBar, GridView, QAbstractItemView
+
+
+def finish_typing(window: QWidget) -> None:
+    """A number or a name that is typed but not yet entered belongs to the project too."""
+    if isinstance(window.focusWidget(), QAbstractSpinBox | QLineEdit):
+        window.setFocus()
 
 
 class KeyboardFocus(QObject):
@@ -44,7 +52,7 @@ class KeyboardFocus(QObject):
                 self._by_keyboard = event.reason() != reasons.MouseFocusReason
         elif event.type() == QEvent.Type.MouseButtonPress:
             self._by_keyboard = False
-        elif event.type() == QEvent.Type.ShortcutOverride and not event.modifiers():
+        elif event.type() == QEvent.Type.ShortcutOverride and not event.modifiers() & ~_KEYPAD:
             is_space = event.key() == _Key.Key_Space
             if is_space and isinstance(watched, QAbstractSpinBox):
                 return True  # unaccepted, so the shortcut fires

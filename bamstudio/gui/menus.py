@@ -1,34 +1,37 @@
 """The menu bar. Every command is here."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMainWindow, QMenu
 
-from bamstudio.gui.dialogs.help import show_about, show_shortcuts
-from bamstudio.gui.widgets.basics import command, tooltip
+from bamstudio.gui.appearance import Appearance
+from bamstudio.gui.dialogs.help import show_about, show_manual, show_shortcuts
+from bamstudio.gui.document import Document
+from bamstudio.gui.files import ProjectFiles
+from bamstudio.gui.keyboard import finish_typing
+from bamstudio.gui.preferences import Preferences
+from bamstudio.gui.transfers import Transfers
+from bamstudio.gui.widgets.basics import command, fill_menu, tooltip
 from bamstudio.gui.workspace import Workspace
 from bamstudio.project.document import WORKSPACES, Project, examples
-
-if TYPE_CHECKING:
-    from bamstudio.gui.window import Window
 
 _WITH_MNEMONIC = {"Experiments": "Experime&nts"}  # Edit has the E
 
 
-def _fill(menu: QMenu, entries: Iterable[QAction | QMenu | None]) -> QMenu:
-    for entry in entries:
-        if entry is None:
-            menu.addSeparator()
-        elif isinstance(entry, QMenu):
-            menu.addMenu(entry)
-        else:
-            menu.addAction(entry)
-    return menu
+@dataclass(frozen=True)
+class WindowCommands:
+    """What the window itself offers to its menus."""
+
+    paste: Callable[[], None]
+    load_plugin: Callable[[], None]
+    take_tour: Callable[[], None]
+    bring_back: QAction
+    cancel: QAction
 
 
 def _empty(menu: QMenu) -> None:
@@ -40,21 +43,29 @@ def _empty(menu: QMenu) -> None:
 
 
 def _plain(text: str) -> str:
-    return text.replace("&", "&&").replace("\t", " ")
+    return " ".join(text.replace("&", "&&").split())
 
 
 class Menus(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(
+        self,
+        window: QMainWindow,
+        document: Document,
+        preferences: Preferences,
+        files: ProjectFiles,
+        transfers: Transfers,
+        looks: Appearance,
+        own: WindowCommands,
+    ) -> None:
         super().__init__(window)
-        self._window = window
+        self._window, self._preferences, self._files = window, preferences, files
         self.workspace: Workspace | None = None
-        files, transfers, looks = window.files, window.transfers, window.appearance
         do, bar = self._command, window.menuBar()
         self.export = do("&Export figure…", transfers.export_figure, keys="Ctrl+E")
         self.recent = QMenu("Open &recent", window)
         self.recent.aboutToShow.connect(self._list_recent)
-        self.undo = window.document.history.createUndoAction(window, "&Undo")
-        self.redo = window.document.history.createRedoAction(window, "&Redo")
+        self.undo = document.history.createUndoAction(window, "&Undo")
+        self.redo = document.history.createRedoAction(window, "&Redo")
         self.undo.setShortcut("Ctrl+Z")
         self.redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
 
@@ -71,30 +82,32 @@ class Menus(QObject):
             None,
             self.export,
             None,
+            do("&Load plug-in…", own.load_plugin, keys="Ctrl+Shift+L"),
+            None,
             do("&Quit", window.close, keys="Ctrl+Q"),
         ]
         edit = [
             self.undo,
             self.redo,
             None,
-            do("&Paste patterns…", window.paste, keys="Ctrl+V"),
+            do("&Paste patterns…", own.paste, keys="Ctrl+V"),
             do("&Copy as Python", transfers.copy_script, keys="Ctrl+Shift+C"),
-            window.bring_back,
+            own.bring_back,
             None,
-            window.activity.cancel,
+            own.cancel,
         ]
         spaces = [
-            do(label, partial(window.show_workspace, name), keys=f"Ctrl+{number}")
+            do(label, partial(document.amend, workspace=name), keys=f"Ctrl+{number}")
             for number, (name, label) in enumerate(WORKSPACES.items(), 1)
         ]
         view = [looks.present, looks.large, looks.panels, looks.full, None, looks.dark, looks.reset]
-        _fill(bar.addMenu("&File"), file)
-        _fill(bar.addMenu("&Edit"), edit)
-        _fill(bar.addMenu("&View"), [*spaces, None, *view])
+        fill_menu(bar.addMenu("&File"), file)
+        fill_menu(bar.addMenu("&Edit"), edit)
+        fill_menu(bar.addMenu("&View"), [*spaces, None, *view])
         self._own, self._play = bar.addMenu("Workspace"), bar.addMenu("&Play")
         self.examples = QMenu("E&xamples", window, toolTipsVisible=True)
         self.examples.aboutToShow.connect(self._list_examples)
-        _fill(
+        fill_menu(
             self.examples,
             [
                 do("Next example", partial(files.step_example, 1), keys="Ctrl+PgDown"),
@@ -103,15 +116,17 @@ class Menus(QObject):
         )
         bar.addMenu(self.examples)
         assistance = [
-            do("Take the &tour", window.tour.start),
+            do("Take the &tour", own.take_tour),
+            do("&Manual", partial(show_manual, window, "getting-started.md"), keys="Shift+F1"),
+            do("&Glossary", partial(show_manual, window, "glossary.md")),
             do("&Shortcuts", partial(show_shortcuts, window), keys="F1"),
             do("&About BAM Studio", partial(show_about, window)),
         ]
-        _fill(bar.addMenu("&Help"), assistance)
+        fill_menu(bar.addMenu("&Help"), assistance)
 
     def _command(self, text: str, run: Callable[[], object], keys: str = "") -> QAction:
         def finish_and_run() -> None:
-            self._window.finish_typing()
+            finish_typing(self._window)
             run()
 
         return command(self._window, text, finish_and_run, keys=keys)
@@ -124,11 +139,11 @@ class Menus(QObject):
         self._own.setTitle(_WITH_MNEMONIC.get(label, f"&{label}"))
         for menu, entries in ((self._own, own), (self._play, playing)):
             _empty(menu)
-            _fill(menu, entries).menuAction().setVisible(any(entries))
+            fill_menu(menu, entries).menuAction().setVisible(any(entries))
 
     def _list_recent(self) -> None:
         self.recent.clear()
-        for path in self._window.preferences.recent:
+        for path in self._preferences.recent:
             self._add_opener(self.recent, str(path), path)
         if self.recent.isEmpty():
             self.recent.addAction("Nothing yet").setEnabled(False)
@@ -144,7 +159,7 @@ class Menus(QObject):
             self._add_opener(self.examples, project.title, path).setToolTip(tooltip(project.note))
 
     def _add_opener(self, menu: QMenu, text: str, path: Path) -> QAction:
-        action = self._command(_plain(text), partial(self._window.files.open, path))
+        action = self._command(_plain(text), partial(self._files.open, path))
         action.setParent(menu)
         menu.addAction(action)
         return action

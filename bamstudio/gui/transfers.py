@@ -1,6 +1,7 @@
 """Patterns coming in, and patterns, figures and scripts going out."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
 from bamstudio.gui.dialogs import asking
+from bamstudio.gui.dialogs.waiting import wait_for
 from bamstudio.gui.document import Document
 from bamstudio.gui.preferences import Preferences
 from bamstudio.gui.workspace import Workspace
@@ -83,7 +85,8 @@ class Transfers(QObject):
         from bamstudio.results.outputs import pattern_sets
 
         with self._document.refusals():
-            sets = pattern_sets(self._document.project)
+            project = self._document.project
+            sets = wait_for(self._window, "Gathering the patterns", partial(pattern_sets, project))
             name = next(iter(sets))
             if len(sets) > 1:
                 name = asking.ask(self._window, "Export which side of the pairs?", *sets)
@@ -92,7 +95,8 @@ class Transfers(QObject):
             if name and (
                 path := asking.file_to_save(self._window, "Export patterns", start, kinds)
             ):
-                write_patterns(sets[name], path)
+                write = partial(write_patterns, sets[name], path)
+                wait_for(self._window, f"Writing {path.name}", write)
                 self._preferences.visit(path)
                 self.done.emit(f"Wrote {path.name}")
 
@@ -100,7 +104,8 @@ class Transfers(QObject):
         from bamstudio.results.scripts import as_python
 
         with self._document.refusals():
-            QApplication.clipboard().setText(as_python(self._document.project))
+            write = partial(as_python, self._document.project)
+            QApplication.clipboard().setText(wait_for(self._window, "Writing the script", write))
             self.done.emit("Copied a script that repeats this run")
 
     def shut_down(self) -> None:

@@ -1,19 +1,22 @@
 """The main window: a header over one workspace at a time."""
 
+import time
 from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QSignalBlocker, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
 from bamstudio.gui.activity import Activity
 from bamstudio.gui.appearance import Appearance
 from bamstudio.gui.dialogs.asking import ask
 from bamstudio.gui.document import Document
 from bamstudio.gui.files import ProjectFiles
-from bamstudio.gui.keyboard import KeyboardFocus
-from bamstudio.gui.menus import Menus
+from bamstudio.gui.jobs import JobQueue
+from bamstudio.gui.keyboard import KeyboardFocus, finish_typing
+from bamstudio.gui.menus import Menus, WindowCommands
+from bamstudio.gui.plugins import PluginBanner
 from bamstudio.gui.preferences import Preferences
 from bamstudio.gui.theme import icon, theme
 from bamstudio.gui.tour import Tour
@@ -22,13 +25,18 @@ from bamstudio.gui.widgets.basics import GAP, Banner, button, column, command, h
 from bamstudio.gui.workspace import Workspace
 from bamstudio.project.cases import brought_back, letters_brought_back, own_work
 from bamstudio.project.document import SUFFIX, WORKSPACES, WorkspaceName
+from bamstudio.results.memo import forget_all
 
 
 class Window(QMainWindow):
-    """`home` is the folder for preferences and autosaves."""
+    """`home` is the folder for preferences and autosaves.
 
-    def __init__(self, home: Path) -> None:
+    Closing gives cancelled work `patience` seconds to stop, or with None as long as it needs.
+    """
+
+    def __init__(self, home: Path, patience: float | None = None) -> None:
         super().__init__()
+        self._patience = patience
         self.setAcceptDrops(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.document = Document(self)
@@ -47,7 +55,13 @@ class Window(QMainWindow):
         self._noted = ""
         self._stack = QStackedWidget()
         self._keyboard = KeyboardFocus(self)
-        self.menus = Menus(self)
+        self.plugins = PluginBanner(self.document, self.preferences)
+        own = WindowCommands(
+            self.paste, self.plugins.choose, self.tour.start, self.bring_back, self.activity.cancel
+        )
+        self.menus = Menus(
+            self, self.document, self.preferences, self.files, self.transfers, self.appearance, own
+        )
 
         self.menus.export.setIcon(icon("export-variant", "white"))
         self.export_button = button(self.menus.export, "Export figure")
@@ -57,11 +71,14 @@ class Window(QMainWindow):
         )
         header.insertStretch(2, 0)
         header.setStretch(1, 1)
-        layout = column(header, self.tour, self.problem, self._stack)
-        layout.setStretch(3, 1)
+        layout = column(header, self.tour, self.plugins, self.problem, self._stack)
+        layout.setStretchFactor(self._stack, 1)
         layout.setContentsMargins(GAP + 2, 2, GAP + 2, GAP + 2)
         self.setCentralWidget(holder(layout))
-        self.menuBar().setCornerWidget(self.activity)
+        if self.menuBar().isNativeMenuBar():  # as on macOS, where it has no corner
+            self.statusBar().addWidget(self.activity, 1)
+        else:
+            self.menuBar().setCornerWidget(self.activity)
 
         self.tabs.currentChanged.connect(self._choose_tab)
         self.document.changed.connect(self._follow_project)
@@ -73,6 +90,9 @@ class Window(QMainWindow):
         self.files.saved.connect(self._show_title)
         self.files.saved.connect(self.problem.hide)
         self.transfers.done.connect(self.activity.say)
+        self.plugins.parts_changed.connect(self._take_new_parts)
+        self.plugins.loaded.connect(self.activity.say)
+        self.appearance.present.toggled.connect(self.export_button.setHidden)
         self.appearance.restore_window()
 
     @property
@@ -111,6 +131,19 @@ class Window(QMainWindow):
         self._bring_back_button.setVisible(has_aside and name != "experiments")
         self._show_note()
 
+    def _take_new_parts(self) -> None:
+        """Forms list the parts that were there when they were built, so they are built anew."""
+        self.appearance.remember()
+        self.appearance.workspaces.clear()
+        for workspace in self.workspaces.values():
+            workspace.shut_down()
+            self._stack.removeWidget(workspace)
+            workspace.deleteLater()
+        self.workspaces.clear()
+        self.problem.hide()
+        forget_all()
+        self.document.restore({})
+
     def _bring_back(self) -> None:
         project = self.document.project
         question = "You have changed these pairs, and the ones kept aside will take their place."
@@ -135,18 +168,14 @@ class Window(QMainWindow):
         self.note.say(project.note if project.workspace == self._note_is_for else "")
 
     def _show_title(self) -> None:
-        name = self.files.name.replace("[*]", "[*][*]")  # Qt's place for the modified mark
+        name = " ".join(self.files.name.split())
+        name = name.replace("[*]", "[*][*]")  # Qt's place for the modified mark
         self.setWindowTitle(f"{name}[*] – BAM Studio")
         self.setWindowModified(self.document.modified)
 
     def setVisible(self, visible: bool) -> None:
         theme.dress()
         super().setVisible(visible)
-
-    def finish_typing(self) -> None:
-        """A number or a name that is typed but not yet entered belongs to the project too."""
-        if isinstance(self.focusWidget(), QAbstractSpinBox | QLineEdit):
-            self.setFocus()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         data = event.mimeData()
@@ -161,7 +190,7 @@ class Window(QMainWindow):
 
     def receive(self, data: QMimeData | None) -> None:
         """Open a dropped or pasted project, or import anything else."""
-        self.finish_typing()
+        finish_typing(self)
         paths = (
             [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()] if data else []
         )
@@ -171,15 +200,22 @@ class Window(QMainWindow):
             self.transfers.import_data(paths, data)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.finish_typing()
+        finish_typing(self)
         if not self.files.may_discard():
             event.ignore()
             return
         self.appearance.remember()
-        self.hide()  # a worker that is compiling takes a moment to stop
+        self.hide()
         self.document.history.blockSignals(True)  # it would signal as it is destroyed
         self.transfers.shut_down()
         for workspace in self.workspaces.values():
             workspace.shut_down()
         self.files.autosave.shut_down()
+        self._join_workers()
         self.activity.shut_down()
+
+    def _join_workers(self) -> None:
+        started, patience = time.monotonic(), self._patience
+        for queue in self.findChildren(JobQueue):
+            queue.close()
+            queue.join(patience and max(patience - (time.monotonic() - started), 0))

@@ -5,13 +5,18 @@ from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QHideEvent, QPaintEvent, QShowEvent
-from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QSplitter, QVBoxLayout, QWidget
 
 from bamstudio.gui.document import Document
 from bamstudio.gui.jobs import JobQueue
 from bamstudio.gui.widgets.basics import GAP, splitter
 from bamstudio.gui.widgets.transport import Transport
 from bamstudio.project.document import Project
+
+
+def _is_closed(panel: QWidget) -> bool:
+    """Hidden on purpose, and not merely yet to be shown."""
+    return panel.isHidden() and panel.testAttribute(Qt.WidgetAttribute.WA_WState_ExplicitShowHide)
 
 
 class Workspace(QWidget):
@@ -27,10 +32,12 @@ class Workspace(QWidget):
         super().__init__()
         self.document = document
         self.transport: Transport | None = None
-        self.commands: list[QAction | None] = []  # its menu; None is a separator
+        self.commands: list[QAction | QMenu | None] = []  # its menu; None is a separator
         self.side_panels: list[QWidget] = []  # hidden for a lecture
         self.queues: list[JobQueue] = []
         self.just_opened = True  # the project is new to this workspace, which may then play it
+        self.has_side_panels = True  # false while they are hidden for a lecture
+        self._put_away: list[QWidget] = []
         self._stale = True
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._refresh_if_shown)
@@ -45,7 +52,7 @@ class Workspace(QWidget):
         return {"figure": "", "moment": self.transport.moment if self.transport else 1.0}
 
     def queue(self, activity: str) -> JobQueue:
-        queue = JobQueue(self, activity)
+        queue = JobQueue(self, activity, overtakes=True)
         queue.may_start.clear()  # a worker would hold up the first picture
         queue.changed.connect(self.activity_changed)
         self.queues.append(queue)
@@ -61,6 +68,7 @@ class Workspace(QWidget):
     ) -> None:
         """Side panels around a stage that takes the spare room, over the transport bar."""
         columns = [column for column in (left, centre, right) if column is not None]
+        self.centre = centre
         self.side_panels = [column for column in columns if column is not centre]
         across = splitter("columns", Qt.Orientation.Horizontal, columns, widths)
         for index, column in enumerate(columns):
@@ -72,13 +80,22 @@ class Workspace(QWidget):
         if self.transport:
             layout.addWidget(self.transport)
 
+    def show_side_panels(self, visible: bool) -> None:
+        """Hide them all, or bring back those that were open."""
+        if visible != self.has_side_panels:
+            self.has_side_panels = visible
+            if not visible:
+                self._put_away = [panel for panel in self.side_panels if not _is_closed(panel)]
+            for panel in self._put_away:
+                panel.setVisible(visible)
+
     def splitters(self) -> dict[str, QSplitter]:
         return {found.objectName(): found for found in self.findChildren(QSplitter)}
 
     def shut_down(self) -> None:
         self._soon.stop()
-        for queue in self.queues:
-            queue.cancel()
+        if self.transport:
+            self.transport.pause()
         for queue in self.queues:
             queue.close()
 

@@ -1,14 +1,17 @@
 import os
 import subprocess
 import sys
+import time
+from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 import bamstudio as bs
 from bamstudio.gui.dialogs.fault import FaultReporter
+from bamstudio.patterns import writing
 from bamstudio.project.cases import opening
 from tests.gui.driving import (
     answer,
@@ -194,3 +197,76 @@ def test_a_case_in_mal_keeps_the_users_letters_aside(window):
     assert settle(window).document.project.mal.size == 32
     click(named(window, "Bring back my work"))
     assert window.document.project.mal == mine and not window.bring_back.isEnabled()
+
+
+@pytest.mark.parametrize("note", [None, b"", b"[]", b'{"name": 1, "path": 2}', b"\xff"])
+def test_a_spoilt_note_hides_no_recovery(window, tmp_path, note):
+    (folder := tmp_path / "home" / "autosave").mkdir(parents=True)
+    for name in ("a", "b"):
+        bs.Project(note=name).save(folder / f"{name}.bam")
+    (folder / "a.json").write_text('{"name": "Good", "path": null, "stamp": null}')
+    os.utime(folder / "a.bam", (0, 0))
+    if note is not None:
+        (folder / "b.json").write_bytes(note)
+    (draft := folder / ".draft-0123456789ab.bam").touch()
+    assert [copy.name for copy in window.files.autosave.abandoned()] == ["Untitled", "Good"]
+    answer("Recover")
+    window.files.offer_recovery()
+    assert window.document.project.note == "b" and not draft.exists()
+
+
+def test_the_window_lives_while_it_saves_opens_and_exports(window, files, tmp_path, monkeypatch):
+    """Each piece of work can only end once the GUI thread has answered it."""
+    served = []
+
+    def hold(owner, name):
+        work = getattr(owner, name)
+
+        def held(*given):
+            beats = len(heart)
+            for _ in range(1000):
+                if len(heart) > beats + 3:
+                    served.append(name)
+                    break
+                time.sleep(0.01)
+            return work(*given)
+
+        monkeypatch.setattr(owner, name, held)
+
+    heart, timer = [], QTimer(window, interval=10)
+    timer.timeout.connect(lambda: heart.append(1))
+    timer.start()
+    hold(bs.Project, "save")
+    hold(bs.Project, "load")
+    hold(writing, "write_patterns")
+    files += [tmp_path / "p.bam", tmp_path / "p.bam", tmp_path / "x.npz"]
+    press(window, "Ctrl+S")
+    press(window, "Ctrl+O")
+    answer("The x patterns")
+    window.transfers.export_patterns()
+    timer.stop()
+    assert served == ["save", "load", "write_patterns"] and (tmp_path / "x.npz").is_file()
+
+
+def test_odd_names_reach_the_title_and_the_save_dialog_as_one_line(window, tmp_path, monkeypatch):
+    odd, offered = "a/b\n\uffff\ud800\0", []
+    project = window.document.project
+    window.files.take(project.replace(title=odd, pairs=project.pairs.renamed(5, odd)))
+    assert settle(window).run.success and "\n" not in window.windowTitle()
+
+    def pick(parent, title, start, kinds):
+        offered.append(Path(start).name)
+        return str(tmp_path / offered[0]), ""
+
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", pick)
+    press(window, "Ctrl+S")
+    assert offered == ["a b \uffff.bam"] and bs.Project.load(tmp_path / offered[0]).title == odd
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs links")
+@pytest.mark.parametrize("keys", ["Ctrl+S", "Ctrl+O"])
+def test_a_loop_of_links_gets_a_message(window, files, tmp_path, keys):
+    (loop := tmp_path / "loop.bam").symlink_to(loop)
+    files.append(loop)
+    press(window, keys)
+    assert "symbolic links" in window.problem.text.text()

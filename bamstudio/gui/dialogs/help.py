@@ -1,4 +1,4 @@
-"""The list of shortcuts, and the About box."""
+"""The Help menu: the manual, the list of shortcuts, and the About box."""
 
 import html
 from collections.abc import Iterator
@@ -64,6 +64,12 @@ def show_shortcuts(window: QMainWindow) -> None:
     line = dialog.fontMetrics().height()
     dialog.resize(min(74 * line, window.width()), min(42 * line, window.height() - 40))
     dialog.show()
+
+
+def show_manual(window: QMainWindow, page: str) -> None:
+    from bamstudio.gui.dialogs.manual import Manual  # on first use, which keeps start-up quick
+
+    (window.findChild(Manual) or Manual(window)).show_page(page)
 
 
 def show_about(window: QMainWindow) -> None:

@@ -1,7 +1,8 @@
 """Cards, plain text, commands and their buttons."""
 
 import html
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QSize, Qt, Signal
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QScrollArea,
     QSizePolicy,
     QSplitter,
@@ -24,6 +26,9 @@ from PySide6.QtWidgets import (
 from bamstudio.gui.theme import icon
 
 GAP = 6
+ON_MAC = sys.platform == "darwin"
+# There "Ctrl" is Cmd and "Meta" is Control. The system keeps F11 and Cmd+M for itself.
+_MAC_KEYS = {"Del": ["Backspace", "Del"], "F11": ["Ctrl+Meta+F"], "Ctrl+M": ["Ctrl+Shift+M"]}
 Part = QWidget | QLayout | None
 _Align = Qt.AlignmentFlag
 _Widget = TypeVar("_Widget", bound=QWidget)
@@ -215,7 +220,7 @@ def command(
     text: str,
     run: Callable[[], object] | None = None,
     icon_name: str = "",
-    keys: str | QKeySequence.StandardKey = "",
+    keys: str = "",
     tip: str = "",
     checkable: bool = False,
 ) -> QAction:
@@ -225,12 +230,27 @@ def command(
         action.setIcon(icon(icon_name))
         action.setIconVisibleInMenu(False)
     if keys:
-        action.setShortcut(QKeySequence(keys))
+        chords = _MAC_KEYS.get(keys, [keys]) if ON_MAC else [keys]
+        action.setShortcuts([QKeySequence(chord) for chord in chords])
     shortcut = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
     action.setToolTip(tooltip((tip or action.iconText()) + (f" ({shortcut})" if shortcut else "")))
     if run:
         action.triggered.connect(lambda: run())
     return action
+
+
+def fill_menu(menu: QMenu, entries: Iterable[QAction | QMenu | None]) -> QMenu:
+    """Add commands and submenus. None is a separator."""
+    for entry in entries:
+        if entry is None:
+            menu.addSeparator()
+        elif isinstance(entry, QMenu):
+            if entry.parent() is None:  # the list of shortcuts looks among the window's children
+                entry.setParent(menu, entry.windowFlags())
+            menu.addAction(entry.menuAction())
+        else:
+            menu.addAction(entry)
+    return menu
 
 
 def button(action: QAction, label: str = "") -> QToolButton:

@@ -1,0 +1,56 @@
+"""File ▸ Load plug-in, and the banner that names the parts which a project lacks."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QPushButton
+
+from bamstudio.core.parts import missing_parts
+from bamstudio.core.plugins import load_plugin
+from bamstudio.gui.dialogs import asking
+from bamstudio.gui.dialogs.waiting import wait_for
+from bamstudio.gui.document import Document
+from bamstudio.gui.preferences import Preferences
+from bamstudio.gui.widgets.basics import Banner
+
+
+class PluginBanner(Banner):
+    parts_changed = Signal()
+    loaded = Signal(str)
+
+    def __init__(self, document: Document, preferences: Preferences) -> None:
+        super().__init__("bad")
+        self._document, self._preferences = document, preferences
+        self._missing: list[str] = []
+        self._latest: Path | None = None
+        self.load_button = QPushButton("Load plug-in…")
+        self.load_button.clicked.connect(self.choose)
+        self.parts.insertWidget(1, self.load_button)
+        document.changed.connect(self._name_missing)
+        document.opened.connect(self._forget)
+
+    def choose(self) -> None:
+        start = self._latest or self._preferences.folder
+        if path := asking.file_to_open(self.window(), "Load plug-in", start, "Python files (*.py)"):
+            self.load(path)
+
+    def load(self, path: Path) -> None:
+        self._latest = path
+        with self._document.refusals():
+            try:
+                parts = wait_for(self.window(), f"Loading {path.name}", partial(load_plugin, path))
+            finally:  # a file that fails half way has still replaced some parts
+                self.parts_changed.emit()
+            self.loaded.emit(f"Loaded {', '.join(part.label for part in parts)}")
+
+    def _forget(self) -> None:
+        self._missing = []
+        self.hide()
+
+    def _name_missing(self) -> None:
+        if (kinds := missing_parts(self._document.project)) != self._missing:
+            self._missing = kinds
+            names = " and ".join(f"“{kind}”" for kind in kinds)
+            text = f"This project uses {names}, which no loaded plug-in defines."
+            self.say(f"{text} Its settings are kept when you save." if kinds else "")
