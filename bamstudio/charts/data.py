@@ -148,6 +148,8 @@ class Plot:
     square: bool = False  # a unit is as long on both axes
     y_down: bool = False
     weight: float = 1.0  # its share of a row's width
+    x_log: bool = False  # for export only, as is y_log
+    y_log: bool = False
 
     def legend(self) -> tuple[Key, ...]:
         classes = self.backdrop.classes if self.backdrop else ()
@@ -161,12 +163,17 @@ class Plot:
         if self.backdrop:
             extent = self.backdrop.extent
             return self.x_range or extent[:2], self.y_range or extent[2:]
+        xs, ys = self.extents()
+        return self.x_range or padded(xs, 0.02), self.y_range or padded(ys, 0.07)
+
+    def extents(self) -> tuple[list[Array], list[Array]]:
+        """Every x and every y that the series and the bars reach."""
         xs, ys = [s.x for s in self.series], [s.y for s in self.series]
         ys += [edge for s in self.series for edge in s.band or ()]
         for bars in self.bars:
             xs += [bars.x - bars.width * 0.6, bars.x + bars.width * 0.6]
             ys += [bars.heights, np.zeros(1), *(bars.errors or ())]
-        return self.x_range or padded(xs, 0.02), self.y_range or padded(ys, 0.07)
+        return xs, ys
 
 
 def padded(arrays: Sequence[Array], margin: float) -> Range:
@@ -184,6 +191,15 @@ class TickName(str):
     """A name cut to fit an axis. A table of the numbers gives it `whole`."""
 
     whole: str
+
+
+class Ordinal(str):
+    """The label of a row or a column, which is one more than its place."""
+
+
+def ordinal_ticks(count: int, most: int = 8) -> Ticks:
+    """Ticks for cells that lie at 0, 1, 2… and are numbered from 1."""
+    return tuple((number - 1, Ordinal(text)) for number, text in whole_ticks(count, 1, most))
 
 
 def named_ticks(names: Sequence[str], longest: int = 14, key: int = 0) -> Ticks:
@@ -216,10 +232,13 @@ def heat_map(
     scale: Scale = "sequential",
     **plot: Any,
 ) -> Plot:
-    """A matrix with cell (row, column) centred on y = row, x = column, and row 0 on top."""
+    """A matrix with cell (row, column) centred on y = row, x = column, and row 0 on top.
+
+    Its axes count from 1.
+    """
     rows, columns = values.shape
     extent = (-0.5, columns - 0.5, -0.5, rows - 0.5)
-    defaults = {"x_ticks": whole_ticks(columns - 1), "y_ticks": whole_ticks(rows - 1)}
+    defaults = {"x_ticks": ordinal_ticks(columns), "y_ticks": ordinal_ticks(rows)}
     backdrop = Backdrop(values, extent, label, scale, limits)
     return Plot(backdrop=backdrop, **{"y_down": True, **defaults, **plot})
 
@@ -255,10 +274,18 @@ class ChartGrid:
     rows: tuple[tuple[Chart, ...], ...]
     note: str = ""
     heights: tuple[float, ...] = field(default=())  # each row's share in the window, if not equal
+    keys: tuple[Key, ...] = ()  # legend entries that no plot has; stills and films both draw them
+    numbers: Callable[[], Table] | None = None  # what a CSV holds, if not the charts' own numbers
 
     @property
     def charts(self) -> list[Chart]:
         return [chart for row in self.rows for chart in row]
+
+    def extra_legend(self) -> tuple[Key, ...]:
+        """Its own keys, and those that explain its sheets' colours and crosses."""
+        of_sheets = (key for chart in self.charts if isinstance(chart, Sheet) for key in chart.keys)
+        keys = (Key(name, colour, "none", marker) for name, colour, marker in of_sheets)
+        return tuple(dict.fromkeys((*self.keys, *keys)))
 
     def shared_legend(self) -> tuple[Key, ...]:
         """The one legend that serves several plots, if there is one."""

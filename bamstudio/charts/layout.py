@@ -3,13 +3,14 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 
 from bamstudio.charts.data import Key, Range, Ticks
 from bamstudio.charts.tiles import Sheet, Tile
 
 Measure = Callable[[str], float]
 SWATCH = 1.5  # the width of a legend's sample, in lines
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,22 @@ def round_ticks(limits: Range, most: int) -> Ticks:
     return tuple((n * step, f"{n * step:,.8g}".replace("-", "−")) for n in counts)
 
 
+def log_ticks(limits: Range, most: int) -> Ticks:
+    """Powers of ten within the limits. A short axis gets their doubles and halves too."""
+    low, high = map(math.log10, limits)
+    if high - low < 0.7:
+        return round_ticks(limits, most)
+    powers = range(math.floor(low), math.ceil(high) + 1, math.ceil((high - low) / max(most, 2)))
+    steps = (1, 2, 5) if 3 * (high - low) <= max(most, 5) + 1 else (1,)
+    ticks = []
+    for power, step in product(powers, steps):
+        if low - 1e-9 <= power + math.log10(step) <= high + 1e-9:
+            value = step * 10.0**power
+            large = f"{step}×" * (step > 1) + "10" + str(power).translate(_SUPERSCRIPTS)
+            ticks.append((value, f"{value:,g}" if -3 <= power <= 4 else large))
+    return tuple(ticks)
+
+
 def thinned(ticks: Ticks, span: float, room: float, size: Measure) -> Ticks:
     """Every nth tick, so that labels do not touch on an axis `room` long. The first one stays."""
     if len(ticks) < 2:
@@ -134,7 +151,7 @@ def lay_out_sheet(
             for place, tile in enumerate(row_tiles[first : first + across]):
                 if tile is None:
                     continue
-                down, along = tile.values.shape
+                down, along = tile.values.shape[:2]
                 cell = min(size / along, high / down)
                 middle = start + place * pitch + (pitch - gap) / 2
                 box = (

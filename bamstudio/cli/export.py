@@ -1,5 +1,9 @@
-"""bamstudio export"""
+"""bamstudio export, and the flags that style any command's figure."""
 
+import inspect
+import re
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,15 +11,56 @@ import typer
 
 from bamstudio.charts.catalogue import CATALOGUE
 from bamstudio.cli.flags import with_flags
+from bamstudio.core.errors import InputError
 from bamstudio.project.document import Project
 from bamstudio.project.export import ExportSettings
 from bamstudio.render import exporting
 
-_STYLE = [name for name in ExportSettings.model_fields if name not in {"figure", "format"}]
+_Command = Callable[..., None]
 _FIGURES = f"One of {', '.join(CATALOGUE)}."
+# Names may hold commas, at which other flags are split.
+_NAME_FLAGS = {
+    "rename": "A new name for a series, a panel or an axis, as OLD=NEW. Repeat it for more.",
+    "hide": "A series to leave out. Repeat it for more.",
+}
 
 
-@with_flags("style", ExportSettings, _STYLE)
+def _renaming(text: str) -> tuple[str, ...]:
+    """An old name may itself hold “ = ”, as in “γ = 0.5”."""
+    parts = re.split("(?<! )=", text, maxsplit=1)
+    if len(parts) != 2:
+        raise InputError(f"--rename: expected OLD=NEW with no space before the =, not “{text}”")
+    return tuple(parts)
+
+
+def with_style_flags(*but: str) -> Callable[[_Command], _Command]:
+    """Give a command a flag for each export setting. Its `style` gets those given, as a dict."""
+    left_out = {"figure", "format", *_NAME_FLAGS, *but}
+    declared = [name for name in ExportSettings.model_fields if name not in left_out]
+
+    def decorate(command: _Command) -> _Command:
+        @wraps(command)
+        def naming(rename: Any, hide: Any, style: dict[str, Any], **given: Any) -> None:
+            names = {"rename": tuple(map(_renaming, rename or ())), "hide": tuple(hide or ())}
+            command(**given, style=style | {key: it for key, it in names.items() if it})
+
+        added = (
+            inspect.Parameter(
+                name,
+                inspect.Parameter.KEYWORD_ONLY,
+                default=None,
+                annotation=Annotated[list[str] | None, typer.Option(help=tip)],
+            )
+            for name, tip in _NAME_FLAGS.items()
+        )
+        every = [*inspect.signature(command).parameters.values(), *added]
+        naming.__signature__ = inspect.Signature(every)  # type: ignore[attr-defined]
+        return with_flags("style", ExportSettings, declared)(naming)
+
+    return decorate
+
+
+@with_style_flags()
 def export(
     project: Annotated[Path, typer.Argument(help="A .bam file.")],
     out: Annotated[Path, typer.Option(help="Ends in .pdf, .svg, .png, .csv, .gif or .mp4.")],
@@ -24,6 +69,4 @@ def export(
     style: dict[str, Any],
 ) -> None:
     """Write a figure or an animation. What no flag sets is as the project last exported it."""
-    loaded = Project.load(project)
-    chosen = loaded.export.replace(figure=figure.lower() or loaded.export.figure, **style)
-    exporting.export(loaded.replace(export=chosen), out)
+    exporting.export(Project.load(project), out, name=figure.lower(), **style)

@@ -1,19 +1,20 @@
 """bamstudio sweep, classify and reproduce"""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
-from rich import progress as bars
 from rich import table as grids
 from rich.console import Console
 
 from bamstudio.charts.data import ChartGrid, Table
 from bamstudio.charts.studies.capacity import points_charts
 from bamstudio.charts.studies.classification import table_charts
+from bamstudio.cli.export import with_style_flags
 from bamstudio.cli.flags import with_flags
+from bamstudio.core.display import progress_bar
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress
 from bamstudio.patterns.pairing import pair_up
@@ -34,26 +35,17 @@ _Out = Annotated[
     list[Path] | None,
     typer.Option(help=f"A file to write, ending in {', '.join(_ENDINGS)}. Repeat it for more."),
 ]
-_styled = with_flags("style", ExportSettings, ("size", "font", "greyscale", "title", "caption"))
+_styled = with_style_flags("seconds", "moment")
 
 
 @contextmanager
 def _stages() -> Iterator[StartSection]:
-    """A bar with the time left, which only a terminal sees."""
-    columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn()
-    console = Console(stderr=True)
-    with bars.Progress(
-        *columns,
-        bars.TimeRemainingColumn(),
-        console=console,
-        transient=True,
-        disable=not console.is_terminal,
-    ) as display:
-        task = display.add_task("", total=1)
+    """Each stage's bar takes the place of the one before."""
+    with ExitStack() as stack:
 
         def stage(name: str) -> Progress:
-            display.reset(task, description=name)
-            return lambda done, partial=None: display.update(task, completed=done)
+            stack.close()
+            return stack.enter_context(progress_bar(name))
 
         yield stage
 
@@ -78,14 +70,20 @@ def _project(study: Study, focus: dict[str, Any], style: dict[str, Any], **field
     )
 
 
-def _result(project: Project, out: list[Path]) -> Any:
+def _run(project: Project, out: list[Path], tables: Callable[[Any], ChartGrid]) -> None:
+    """Write the files and print the tables, so that a failure of one does not lose the other."""
     for path in out:
         if path.suffix.lower() not in _ENDINGS:
             raise InputError(f"{path}: the name must end in one of {', '.join(_ENDINGS)}")
         if not path.parent.is_dir():
             raise InputError(f"Cannot write {path}: there is no folder {path.parent}")
-    with _stages() as stage:
-        return result_of(project, stage(project.experiments.chosen.label))
+    with progress_bar(project.experiments.chosen.label) as progress:
+        result = result_of(project, progress)
+    try:
+        for path in out:
+            exporting.export(project, path)
+    finally:
+        _print(tables(result))
 
 
 @_styled
@@ -116,9 +114,7 @@ def sweep(
         xs = read_many([x], options)
         pairs = Pairs.of(*pair_up(xs, "two_sets", read_many([y], options) if y else xs))
     project = _project(study, focus, style, pairs=pairs)
-    _print(points_charts(_result(project, out or [])))
-    for path in out or []:
-        exporting.export(project, path)
+    _run(project, out or [], points_charts)
 
 
 @_styled
@@ -143,9 +139,7 @@ def classify(
     """Classify a labelled set by each rule, and print the accuracies."""
     study = ClassificationStudy(folder=str(data or ""), **choices)
     project = _project(study, {}, {**style, "figure": figure})
-    _print(table_charts(_result(project, out or []), project.experiments.focus))
-    for path in out or []:
-        exporting.export(project, path)
+    _run(project, out or [], lambda result: table_charts(result, project.experiments.focus))
 
 
 def reproduce(

@@ -1,7 +1,6 @@
 """How results and long work show themselves in a notebook or on a terminal."""
 
 import html
-import io
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -13,7 +12,6 @@ from bamstudio.core.work import Progress
 
 _QUIET_SECONDS = 0.5  # work that ends sooner shows no bar
 _REDRAW_SECONDS = 0.1
-_NOTEBOOK_DPI = 120
 
 
 class Displayed:
@@ -25,9 +23,7 @@ class Displayed:
             figure = import_module("bamstudio").figure(self)
         except InputError:
             return None  # there is nothing to draw yet, so the notebook prints the repr
-        buffer = io.BytesIO()
-        figure.savefig(buffer, format="png", dpi=_NOTEBOOK_DPI)
-        return buffer.getvalue()
+        return figure._repr_png_()
 
 
 @contextmanager

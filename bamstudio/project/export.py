@@ -1,11 +1,22 @@
 """How figures are exported. The project keeps this, so the command line gives the same bytes."""
 
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any, Literal, Self
+
+from pydantic import field_validator
 
 from bamstudio.core.settings import Settings, setting
 
 Format = Literal["pdf", "svg", "png", "csv", "gif", "mp4"]
 ANIMATED = ("gif", "mp4")
+LEAST_MILLIMETRES = 20
+_PAGES = {"column": (86.0, 0.0), "page": (178.0, 0.0), "slide": (254.0, 142.875)}  # in mm
+# These speak of one figure's own series and axes, and so do not carry over to another.
+_OF_ONE_FIGURE = ("panel", "rename", "hide", "x_range", "y_range", "x_log", "y_log")
+
+
+def _length_setting(title: str, tip: str) -> Any:
+    return setting(0.0, title, tip, low=0, high=1000, labels={0: "Automatic"})
 
 
 class ExportSettings(Settings):
@@ -35,11 +46,11 @@ class ExportSettings(Settings):
         },
     )
     font: float = setting(
-        8.0, "Font size", "In points. A slide sets its text half as large again.", low=7, high=16
+        8.0, "Font size", "In points. A slide sets its text half as large again.", low=5, high=24
     )
     greyscale: bool = setting(False, "Greyscale-safe", "Greys, dashes and markers, with no colour.")
     title: str = setting("", "Title", "Printed above the figure.")
-    caption: str = setting("", "Caption", "Printed below the figure.")
+    caption: str = setting("", "Caption", "Printed below the figure, in place of its note.")
     dpi: int = setting(300, "Resolution", "Dots per inch, for PNG.", low=50, high=1200)
     seconds: float = setting(
         6.0, "Length", "An animation's seconds. A long run is thinned to fit.", low=1, high=60
@@ -47,6 +58,72 @@ class ExportSettings(Settings):
     moment: float = setting(
         1.0, "Moment", "How far through the run a still shows.", low=0, high=1, slider=(0, 1)
     )
+    width: float = _length_setting("Width, mm", "In millimetres. 0 leaves it to the size.")
+    height: float = _length_setting("Height, mm", "In millimetres. 0 is as tall as it needs.")
+    typeface: str = setting("DejaVu Sans", "Font", "The name of an installed font.")
+    note: bool = setting(
+        True, "Automatic caption", "The figure's own note, printed unless you give a caption."
+    )
+    panel: int = setting(
+        0, "Panel", "Draw one panel alone, counting from 1. 0 draws them all.", low=0, high=1000
+    )
+    rename: tuple[tuple[str, str], ...] = setting(
+        (), "Names", "New names for series, panels and axes."
+    )
+    hide: tuple[str, ...] = setting((), "Hidden", "The series to leave out.")
+    x_range: tuple[float | None, ...] = setting(
+        (), "x range", "The x axis's ends, as LOW,HIGH. An end that is left out fits the data."
+    )
+    y_range: tuple[float | None, ...] = setting(
+        (), "y range", "The y axis's ends, as LOW,HIGH. An end that is left out fits the data."
+    )
+    x_log: bool = setting(False, "Logarithmic x", "A logarithmic x axis.")
+    y_log: bool = setting(False, "Logarithmic y", "A logarithmic y axis.")
+
+    @field_validator("width", "height")
+    @classmethod
+    def _roomy(cls, length: float) -> float:
+        if 0 < length < LEAST_MILLIMETRES:
+            raise ValueError(f"expected {LEAST_MILLIMETRES} millimetres or more, not {length:g}")
+        return length
+
+    @field_validator("rename", mode="before")
+    @classmethod
+    def _as_pairs(cls, names: Any) -> Any:
+        if not isinstance(names, Mapping | tuple | list):
+            raise ValueError('expected a dictionary, such as {"Gradient": "Baseline"}')
+        return tuple(names.items()) if isinstance(names, Mapping) else names
+
+    @field_validator("hide", mode="before")
+    @classmethod
+    def _as_names(cls, names: Any) -> Any:
+        return (names,) if isinstance(names, str) else names
+
+    @field_validator("x_range", "y_range", mode="before")
+    @classmethod
+    def _as_ends(cls, ends: Any) -> Any:
+        if not isinstance(ends, tuple | list) or len(ends) not in {0, 2}:
+            raise ValueError("expected two ends, low and high")
+        return tuple(None if end == "" else end for end in ends)
+
+    @field_validator("x_range", "y_range")
+    @classmethod
+    def _in_order(cls, ends: tuple[Any, ...]) -> tuple[Any, ...]:
+        if ends and None not in ends and ends[0] >= ends[1]:
+            raise ValueError("the low end must lie below the high end")
+        return ends if any(end is not None for end in ends) else ()
+
+    @property
+    def inches(self) -> tuple[float, float]:
+        """The width, and the height that the size aims for, which is 0 if it has none."""
+        width, height = _PAGES[self.size]
+        scale = (self.width or width) / width / 25.4
+        return width * scale, height * scale
+
+    def for_figure(self, name: str, earlier: "ExportSettings | None" = None) -> Self:
+        """These settings for the named figure. Choices made for another give way to `earlier`."""
+        source = self if self.figure in {"", name} else earlier or ExportSettings()
+        return self.replace(figure=name, **{it: getattr(source, it) for it in _OF_ONE_FIGURE})
 
     def frame(self, count: int) -> int:
         """The frame at `moment`, in a run of `count` frames."""

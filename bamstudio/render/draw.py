@@ -1,8 +1,8 @@
 """Sets a chart grid on a page of a given width, as a matplotlib figure."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,42 +13,40 @@ from matplotlib.patches import Rectangle
 from bamstudio.charts.data import Chart, ChartGrid, Key, Plot, Surface, Table
 from bamstudio.charts.layout import SheetLayout, elided, lay_out_sheet, legend_places, wrapped
 from bamstudio.charts.palette import GREY, LIGHT
+from bamstudio.charts.restyling import restyled
 from bamstudio.charts.tiles import Sheet
+from bamstudio.core.errors import InputError
 from bamstudio.project.export import ExportSettings
-from bamstudio.render.draw_plot import (
-    draw_legend,
-    draw_plot,
-    draw_surface,
-    without_colour,
-)
-from bamstudio.render.page import Box, Page, text_width
+from bamstudio.render.draw_plot import draw_legend, draw_plot, draw_surface, without_colour
+from bamstudio.render.fonts import family, text_width
+from bamstudio.render.page import Box, Page, Pen, own_settings
 
-WIDTHS = {"column": 86 / 25.4, "page": 178 / 25.4, "slide": 10.0}
-SLIDE_HEIGHT = 10 * 9 / 16
+_NARROWEST, _LOWEST_PLOT = 9, 6  # in lines of text
 
 
 @dataclass(frozen=True)
 class _Band:
-    """A strip across the page. On a slide it shrinks by up to `give`, or grows if it has any."""
+    """A strip across the page. To fit, it shrinks by up to `give`, or grows if it has any."""
 
     height: float
     draw: Callable[[Page, float, float], None]  # given its top and its height
     give: float = 0
 
 
-class _Typesetter:
+class _Typesetter(Pen):
     def __init__(self, style: ExportSettings) -> None:
+        points = style.font * (1.5 if style.size == "slide" else 1)
+        super().__init__(family(style.typeface), points, GREY if style.greyscale else LIGHT)
         self.style = style
-        self.points = style.font * (1.5 if style.size == "slide" else 1)
-        self.line = 1.3 * self.points / 72
         self.margin = self.line * (1 if style.size == "slide" else 0.3)
-        self.width = WIDTHS[style.size] - 2 * self.margin
-
-    def measure(self, text: str) -> float:
-        return text_width(text, self.points)
+        self.width = style.inches[0] - 2 * self.margin
+        if self.width < _NARROWEST * self.line:
+            least = math.ceil(25.4 * (_NARROWEST * self.line + 2 * self.margin))
+            raise InputError(f"Text of this size needs a width of {least} mm or more")
 
     def lines(self, text: str, width: float, scale: float = 1, bold: bool = False) -> list[str]:
-        return wrapped(text, width, partial(text_width, points=self.points * scale, bold=bold))
+        points = self.points * scale
+        return wrapped(text, width, lambda text: text_width(text, self.family, points, bold))
 
     def paragraph(self, text: str, scale: float = 1, bold: bool = False) -> list[_Band]:
         lines = self.lines(text, self.width, scale, bold)
@@ -64,7 +62,7 @@ class _Typesetter:
         places = legend_places(keys, width, self.line, self.measure)
         return (places[-1][1] + 1) * self.line if places else 0
 
-    def shared_legend(self, keys: tuple[Key, ...]) -> _Band:
+    def legend(self, keys: tuple[Key, ...]) -> _Band:
         return _Band(
             self.legend_height(keys, self.width),
             lambda page, top, _: draw_legend(page, keys, self.margin, top, self.width),
@@ -103,13 +101,19 @@ class _Typesetter:
             self.natural_height(chart, width) + legends_height * isinstance(chart, Plot)
             for chart, width in zip(charts, widths, strict=True)
         ]
-        least = max(map(self.least_height, charts, widths, bodies))
+        least = max(
+            self.least_height(chart, width, body, legends_height)
+            for chart, width, body in zip(charts, widths, bodies, strict=True)
+        )
         return _Band(head + max(bodies), draw, max(max(bodies) - least, 0))
 
-    def least_height(self, chart: Chart, width: float, natural: float) -> float:
+    def least_height(self, chart: Chart, width: float, natural: float, legend: float) -> float:
         if isinstance(chart, Sheet):
             return 0.999 * self.sheet_layout(chart, width, 0).height
-        return natural if isinstance(chart, Table) else 0.6 * natural
+        if isinstance(chart, Table):
+            return natural
+        # A slide would rather grow than squeeze a plot so far.
+        return _LOWEST_PLOT * self.line + legend if self.style.height else 0.6 * natural
 
     def sheet_layout(self, sheet: Sheet, width: float, height: float) -> SheetLayout:
         return lay_out_sheet(sheet, width, height, self.line, self.measure, squeezed=True)
@@ -186,8 +190,8 @@ def _draw_sheet(page: Page, layout: SheetLayout, box: Box) -> None:
             "lw": page.pixel * (1.8 if tile.mark else 0.8),
         }
         axes.add_patch(Rectangle((x, y), width, height, fill=False, **edge))
-        if tile.wrong is not None and tile.wrong.any():
-            rows, columns = np.nonzero(tile.wrong)
+        if (crosses := tile.crosses) is not None and crosses.any():
+            rows, columns = np.nonzero(crosses)
             cell = width / tile.values.shape[1]
             colour = page.palette["muted" if page.palette is GREY else "red"]
             size = {"s": (cell * 72 * 0.55) ** 2, "lw": min(cell * 72 / 5, 1.5), "marker": "x"}
@@ -197,31 +201,39 @@ def _draw_sheet(page: Page, layout: SheetLayout, box: Box) -> None:
     axes.set(xlim=(0, page.width), ylim=(page.height, 0))
 
 
+@own_settings()
 def draw(chart_grid: ChartGrid, style: ExportSettings, height: float | None = None) -> Figure:
-    """The charts as a figure. It is as tall as it needs, unless it is a slide or has a `height`."""
-    setter = _Typesetter(style)
-    rows = chart_grid.rows
+    """The charts as a figure. It is as tall as it needs, unless the style or `height` says."""
+    setter, chart_grid = _Typesetter(style), restyled(chart_grid, style)
+    rows, extra = chart_grid.rows, chart_grid.keys
     if style.greyscale:
         rows = tuple(
             tuple(without_colour(c) if isinstance(c, Plot) else c for c in r) for r in rows
         )
     shared = ChartGrid(rows).shared_legend()
     bands = setter.paragraph(style.title, 1.2, bold=True)
-    if shared:
-        bands.append(setter.shared_legend(shared))
-    for row in rows:
+    bands += [setter.legend(shared)] if shared else []
+    # The extra keys go under the last row of pictures, which is what they explain.
+    pictured = [at for at, row in enumerate(rows) if any(isinstance(c, Sheet) for c in row)]
+    for index, row in enumerate(rows):
         bands += setter.rows(row, legends=not shared)
+        if extra and index == max(pictured, default=len(rows) - 1):
+            bands.append(setter.legend(extra))
     # A caption of the user's own takes the place of ours.
-    bands += setter.paragraph(style.caption or chart_grid.note)
+    bands += setter.paragraph(style.caption or chart_grid.note * style.note)
 
     gap = 0.6 * setter.line
     natural = sum(band.height + gap for band in bands) - gap + 2 * setter.margin
-    give = sum(band.give for band in bands)
-    if height is None:
-        height = max(SLIDE_HEIGHT, natural - give) if style.size == "slide" else natural
+    give, (width, aim) = sum(band.give for band in bands), style.inches
+    if 0 < style.height / 25.4 < natural - give:
+        least = math.ceil(25.4 * (natural - give))
+        raise InputError(
+            f"This figure needs a height of {least} mm or more. To make it lower, choose one "
+            "panel, no caption or a smaller font"
+        )
+    height = height or style.height / 25.4 or (max(aim, natural - give) if aim else natural)
     stretch = (height - natural) / give if give else 0
-    page = Page(WIDTHS[style.size], height, setter.points, GREY if style.greyscale else LIGHT)
-    top = setter.margin
+    page, top = Page(width, height, setter), setter.margin
     for band in bands:
         band_height = band.height + stretch * band.give
         band.draw(page, top, band_height)

@@ -9,9 +9,18 @@ from matplotlib.colors import LightSource, ListedColormap
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
-from bamstudio.charts.data import Dash, Key, Plot, Series, Surface, Ticks
-from bamstudio.charts.layout import SWATCH, elided, legend_places, round_ticks, thinned, wrapped
-from bamstudio.render.page import DASHES, MARKER_CODES, Box, Page
+from bamstudio.charts.data import Dash, Key, Plot, Range, Series, Surface, Ticks, ordinal_ticks
+from bamstudio.charts.layout import (
+    SWATCH,
+    elided,
+    legend_places,
+    log_ticks,
+    round_ticks,
+    thinned,
+    wrapped,
+)
+from bamstudio.render.page import DASHES, MARKER_CODES, Box, Page, Pen
+from bamstudio.render.text import one_line
 
 _GREY_DASHES: tuple[Dash, ...] = ("solid", "dashed", "dashdot", "dotted")
 
@@ -36,15 +45,22 @@ def draw_legend(page: Page, keys: tuple[Key, ...], left: float, top: float, widt
             edge = page.palette["muted"]
             page.add(Rectangle(corner, 0.9 * line, 0.66 * line, fc=colour, ec=edge, lw=0.3))
         else:
-            style = _line_style(page, Series("", np.zeros(0), np.zeros(0), key.colour, key.dash))
             xs = start + np.array([0, 0.5, 1]) * SWATCH * line
-            marks: Any = {"marker": MARKER_CODES[key.marker], "ms": 6 * page.pixel, "mew": 0}
-            page.add(Line2D(xs, [middle] * 3, markevery=[1], **marks, **style))
+            page.add(Line2D(xs, [middle] * 3, markevery=[1], **sample_style(page, key)))
         name = elided(key.name, width - (SWATCH + 0.3) * line, page.measure)
         page.text(start + (SWATCH + 0.3) * line, middle, name)
 
 
-def _line_style(page: Page, series: Series) -> dict[str, Any]:
+def sample_style(pen: Pen, key: Key) -> dict[str, Any]:
+    line = _line_style(pen, Series("", np.zeros(0), np.zeros(0), key.colour, key.dash))
+    return {"marker": MARKER_CODES[key.marker], "ms": 6 * pen.pixel, "mew": 0, **line}
+
+
+def _ticks(given: Ticks | None, limits: Range, is_log: bool, most: int) -> Ticks:
+    return (log_ticks if is_log else round_ticks)(limits, most) if given is None else given
+
+
+def _line_style(page: Pen, series: Series) -> dict[str, Any]:
     return {
         "color": page.palette[series.colour],
         "ls": DASHES[series.dash],
@@ -66,9 +82,7 @@ def draw_plot(page: Page, plot: Plot, box: Box) -> None:
     x_label = wrapped(plot.x_label, width - 2 * line, page.measure)
     below, above = (1.4 + len(x_label)) * line * plot.axes, 0.4 * line
     height -= below + above
-    y_ticks = plot.y_ticks
-    if y_ticks is None:
-        y_ticks = round_ticks(y_range, min(6, int(height / (1.8 * line))))
+    y_ticks = _ticks(plot.y_ticks, y_range, plot.y_log, min(6, int(height / (1.8 * line))))
     y_label = wrapped(plot.y_label, height + line, page.measure)
     widest = max((page.measure(text) for _, text in y_ticks), default=0)
     before = (widest + (0.7 + len(y_label)) * line) * plot.axes
@@ -79,14 +93,15 @@ def draw_plot(page: Page, plot: Plot, box: Box) -> None:
         width, height = scale * x_span, scale * y_span
 
     axes = page.axes((left, top, width, height))
-    _draw_contents(page, plot, axes)
-    x_ticks = plot.x_ticks
-    if x_ticks is None:
-        x_ticks = round_ticks(x_range, min(7, int(width / (3 * line))))
-    x_ticks = thinned(x_ticks, x_span, width, lambda text: page.measure(text) + 0.15 * line)
+    draw_contents(page, plot, axes)
+    x_ticks = _ticks(plot.x_ticks, x_range, plot.x_log, min(7, int(width / (3 * line))))
+    if not plot.x_log:
+        x_ticks = thinned(x_ticks, x_span, width, lambda text: page.measure(text) + 0.15 * line)
+    if not plot.y_log:
+        y_ticks = thinned(y_ticks, y_span, height, lambda _: 0.8 * line)
     _set_ticks(page, axes.xaxis, x_ticks, x_label)
-    _set_ticks(page, axes.yaxis, thinned(y_ticks, y_span, height, lambda _: 0.8 * line), y_label)
-    axes.set(xlim=x_range, ylim=y_range[::-1] if plot.y_down else y_range, axisbelow=True)
+    _set_ticks(page, axes.yaxis, y_ticks, y_label)
+    set_limits(plot, axes)
     axes.spines[:].set(color=page.palette["muted"], linewidth=0.8 * page.pixel)
     axes.spines[["top", "right"]].set_visible(plot.backdrop is not None)
     if plot.backdrop is None:
@@ -104,20 +119,30 @@ def draw_plot(page: Page, plot: Plot, box: Box) -> None:
         _set_ticks(page, key.yaxis, key_ticks, [elided(keyed.label, height + line, page.measure)])
 
 
-def _set_ticks(page: Page, axis: Any, ticks: Ticks, label: list[str]) -> None:
+def set_limits(plot: Plot, axes: Axes) -> None:
+    x_range, y_range = plot.ranges()
+    axes.set(xlim=x_range, ylim=y_range[::-1] if plot.y_down else y_range, axisbelow=True)
+
+
+def _set_ticks(page: Pen, axis: Any, ticks: Ticks, label: list[str]) -> None:
     colour = page.palette["text"]
     axis.set_tick_params(
         color=page.palette["muted"], length=4 * page.pixel, width=0.8 * page.pixel, pad=2
     )
     axis.set_ticks(
-        [place for place, _ in ticks], [text for _, text in ticks], c=colour, **page.font
+        [place for place, _ in ticks], [one_line(text) for _, text in ticks], c=colour, **page.font
     )
-    axis.set_label_text("\n".join(label), color=colour, **page.font)
+    axis.set_ticks([], minor=True)
+    axis.set_label_text("\n".join(map(one_line, label)), color=colour, **page.font)
     axis.labelpad = 2
 
 
-def _draw_contents(page: Page, plot: Plot, axes: Axes) -> None:
+def draw_contents(page: Pen, plot: Plot, axes: Axes) -> None:
     palette = page.palette
+    if plot.x_log:
+        axes.set_xscale("log")
+    if plot.y_log:
+        axes.set_yscale("log")
     if backdrop := plot.backdrop:
         interpolation = "bicubic" if backdrop.smooth else "nearest"
         axes.imshow(
@@ -137,12 +162,15 @@ def _draw_contents(page: Page, plot: Plot, axes: Axes) -> None:
         colour = palette[series.colour]
         if series.band:
             axes.fill_between(series.x, *series.band, color=colour, alpha=0.16, lw=0)
+        # A log scale has no place for 0, and a line drawn towards it would mislead.
+        is_lost = plot.x_log & (series.x <= 0) | plot.y_log & (series.y <= 0)
+        y = np.where(is_lost, np.nan, series.y)
         if series.dash != "none":
-            axes.plot(series.x, series.y, zorder=order, **_line_style(page, series))
+            axes.plot(series.x, y, zorder=order, **_line_style(page, series))
         if series.marker:
             area = (0.85 * np.asarray(series.size) * page.pixel) ** 2
             marker = MARKER_CODES[series.marker]
-            axes.scatter(series.x, series.y, area, colour, marker=marker, lw=0, zorder=order)
+            axes.scatter(series.x, y, area, colour, marker=marker, lw=0, zorder=order)
     top = len(plot.series) + 2
     if plot.playhead is not None:
         axes.axvline(plot.playhead, color=palette["text"], lw=1.2 * page.pixel, zorder=top)
@@ -151,7 +179,7 @@ def _draw_contents(page: Page, plot: Plot, axes: Axes) -> None:
         axes.text(
             label.x,
             label.y,
-            label.text,
+            one_line(label.text),
             color=palette[label.colour],
             ha="center",
             va="center_baseline",
@@ -180,8 +208,8 @@ def draw_surface(page: Page, surface: Surface, box: Box) -> None:
     area = (4.5 * page.pixel) ** 2
     axes.scatter(*surface.points.T, s=area, c=page.palette["red"], lw=0, depthshade=False)
     last = len(surface.heights) - 1
-    _set_ticks(page, axes.xaxis, round_ticks((0, last), 4), ["Column"])
-    _set_ticks(page, axes.yaxis, round_ticks((0, last), 4), ["Row"])
+    _set_ticks(page, axes.xaxis, ordinal_ticks(last + 1, 4), ["Column"])
+    _set_ticks(page, axes.yaxis, ordinal_ticks(last + 1, 4), ["Row"])
     heights = round_ticks((0, surface.heights.max() or 1), 3)
     _set_ticks(page, axes.zaxis, heights, [surface.z_label])
     for axis in (axes.xaxis, axes.yaxis, axes.zaxis):

@@ -1,77 +1,165 @@
 """The one path by which every figure leaves."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
-from bamstudio.charts.catalogue import CATALOGUE, chosen_figure_kind, settings_text
-from bamstudio.charts.data import ChartGrid
-from bamstudio.charts.recall.energy import energy_plot
-from bamstudio.charts.recall.run import filmstrip
+from bamstudio.charts.data import ChartGrid, Film
+from bamstudio.charts.request import request_for
+from bamstudio.charts.restyling import Adjustable, renamed
+from bamstudio.core.display import progress_bar
 from bamstudio.core.errors import InputError
 from bamstudio.core.files import PathLike, replacing
 from bamstudio.core.work import Progress, portion, silent
-from bamstudio.memories.trace import Trace
 from bamstudio.project.document import Project
-from bamstudio.project.export import ANIMATED, ExportSettings, Format
+from bamstudio.project.export import ANIMATED, Format
 from bamstudio.render.numbers import write_numbers
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
-def figure(subject: Project | Trace, name: str | None = None, **style: Any) -> "Figure":
-    """A matplotlib figure of a project, or the "recall" or "energy" figure of one trace.
+def figure(
+    subject: Any, name: str | None = None, *, ax: "Axes | None" = None, **style: Any
+) -> "Figure":
+    """Draw a result, a trace, a memory or a project as a matplotlib figure.
 
-    `style` takes size, font, greyscale, title, caption and moment.
+    Parameters
+    ----------
+    subject : project, study result, memory, trace, MAL or MAL run
+        What to draw. A project brings the choices with which it was last exported.
+    name : str, optional
+        Which of the subject's figures, such as "energy" or "confusion". The default is its
+        first, or the one that a project shows. A wrong name's error lists them all.
+    ax : matplotlib.axes.Axes, optional
+        Your own axes, into which the figure's plot is drawn. If it has several, give `panel`.
+    size : {"page", "column", "slide"}
+        178 mm wide, 86 mm wide, or 16:9.
+    width, height : float, optional
+        In millimetres, in place of the size's own.
+    title, caption : str, optional
+        Text above and below. ``caption=None`` leaves out the figure's own note too.
+    font : float
+        The size of the text, in points.
+    typeface : str
+        The name of an installed font.
+    greyscale : bool
+        Use greys, dashes and markers in place of colour.
+    panel : int, optional
+        Draw this panel alone, counting from 1.
+    rename : dict, optional
+        New names for series, panels and axes.
+    hide : list of str, optional
+        The series to leave out.
+    x_range, y_range : (low, high), optional
+        The ends of an axis. An end that is None fits the data.
+    x_log, y_log : bool
+        Use a logarithmic axis.
+    moment : float
+        How far through a run the still is taken, from 0 to 1.
+    panels, method, draw, rule, coding : optional
+        Which part of a study's result to show, as in the window.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        Its own ``savefig`` keeps text editable. With `ax`, it is the figure that holds them.
+
+    Examples
+    --------
+    >>> import bamstudio as bs
+    >>> trace = bs.BAM().fit([[1, 0, 1, 0]], [[1, 0]]).recall(x=[1, 0, 1, 1])
+    >>> figure = bs.figure(trace, "energy", width=127, height=50.8, caption=None)
+    >>> figure.get_size_inches().round(2).tolist()
+    [5.0, 2.0]
     """
     from bamstudio.render.draw import draw
+    from bamstudio.render.into_axes import draw_into
 
-    if isinstance(subject, Project):
-        chosen = subject.export.replace(figure=name or subject.export.figure, **style)
-        project = subject.replace(export=chosen)
-        return draw(chosen_figure_kind(project).chart_grid(project, silent), chosen)
-    if not isinstance(subject, Trace) or name not in {None, "recall", "energy"}:
-        raise InputError('Give a project, or a trace and the name "recall" or "energy"')
-    energy = energy_plot(subject)
-    chart_grid = ChartGrid(((energy,),)) if name == "energy" else filmstrip(subject, energy)
-    return draw(chart_grid, ExportSettings(**style))
-
-
-def preview(project: Project, dpi: int, progress: Progress = silent) -> bytes:
-    """The chosen figure as a PNG; of an animation, the last frame."""
-    from bamstudio.render.saving import still_bytes
-
-    figure_kind = chosen_figure_kind(project)
-    if figure_kind.film and project.export.format in ANIMATED:
-        film = figure_kind.film(project, progress)
-        chart_grid = film.chart_grid(film.frames - 1)
-    else:
-        chart_grid = figure_kind.chart_grid(project, progress)
-    return still_bytes(chart_grid, project.export.replace(format="png", dpi=dpi))
+    request = request_for(subject, name, style)
+    with progress_bar("Figure") as progress:
+        chart_grid = request.chart_grid(progress)
+    Adjustable.of([chart_grid], request.style.panel).check(request.style)
+    if ax is None:
+        return draw(chart_grid, request.style)
+    return draw_into(ax, chart_grid, request.style, given=style)
 
 
-def export(project: Project, path: PathLike, progress: Progress = silent) -> None:
-    """Write the project's chosen figure, in the format that the path's ending names."""
+def export(
+    subject: Any = None,
+    path: PathLike = "",
+    progress: Progress | None = None,
+    *,
+    name: str | None = None,
+    **style: Any,
+) -> None:
+    """Write a figure, an animation or the numbers behind them to a file.
+
+    The file appears only once it is complete, so a failure leaves an older one as it was.
+
+    Parameters
+    ----------
+    subject : project, study result, memory, trace, MAL or MAL run
+        What to draw.
+    path : str or path
+        Its ending picks the format: .pdf, .svg, .png, .csv, .gif or .mp4.
+    progress : callable, optional
+        Called with the share done. By default, long work shows a bar.
+    name : str, optional
+        Which of the subject's figures, as in `figure`.
+    **style
+        The choices of `figure`, with `dpi` for a PNG and `seconds` for an animation.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> import bamstudio as bs
+    >>> trace = bs.BAM().fit([[1, 0, 1, 0]], [[1, 0]]).recall(x=[1, 0, 1, 1])
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "energy.pdf")
+    ...     bs.export(trace, path, name="energy", size="column")
+    ...     path.read_bytes()[:4]
+    b'%PDF'
+    """
     from bamstudio.render import saving
 
+    subject = style.pop("project", subject)  # the argument's name in older programs
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"path: expected the name of a file, not {type(path).__name__}")
+    if progress is not None and not callable(progress):
+        raise InputError("progress: expected a function. To choose a figure, write name=")
     ending = Path(path).suffix.lower().removeprefix(".")
     if ending not in get_args(Format):
         endings = ", ".join(f".{name}" for name in get_args(Format))
         raise InputError(f"{path}: the name must end in one of {endings}")
-    style, figure_kind = project.export.replace(format=ending), chosen_figure_kind(project)
-    if ending in ANIMATED and figure_kind.film is None:
-        films = ", ".join(name for name, other in CATALOGUE.items() if other.film)
-        raise InputError(f"“{figure_kind.label}” is not an animation. These are: {films}")
-    settings = settings_text(project)
-    with replacing(path) as draft:
-        if figure_kind.film and ending in ANIMATED:
+    if style.setdefault("format", ending) != ending:
+        raise InputError(f"format: expected {ending!r}, which the file's name ends in")
+    request = request_for(subject, name, style)
+    chosen = request.style
+    with replacing(path) as draft, progress_bar(Path(path).name, progress) as report:
+        if ending in ANIMATED:
+            film = request.film(lambda done, partial=None: report(0))
+            Adjustable.of(_samples(film), chosen.panel).check(chosen)
             write = saving.write_gif if ending == "gif" else saving.write_mp4
-            film = figure_kind.film(project, lambda done, partial=None: progress(0))
-            write(film, style, settings, draft, progress)
+            write(film, chosen, request.settings, draft, report)
         else:
-            chart_grid = figure_kind.chart_grid(project, portion(progress, 0, 2))
+            chart_grid = request.chart_grid(portion(report, 0, 2))
+            Adjustable.of([chart_grid], chosen.panel).check(chosen)
             if ending == "csv":
-                write_numbers(chart_grid, draft)
+                write_numbers(renamed(chart_grid, chosen), draft)
             else:
-                draft.write_bytes(saving.still_bytes(chart_grid, style, settings))
-        progress(1)  # the last chance to cancel
+                draft.write_bytes(saving.still_bytes(chart_grid, chosen, request.settings))
+        report(1)  # the last chance to cancel
+
+
+def _samples(film: Film) -> list[ChartGrid]:
+    return [film.chart_grid(frame) for frame in (0, film.frames // 2, film.frames - 1)]
+
+
+def preview_frames(project: Project, progress: Progress = silent) -> list[ChartGrid]:
+    """The chosen figure, or a few frames of it that end with the last."""
+    request = request_for(project, None, {})
+    if project.export.format in ANIMATED:
+        return _samples(request.film(progress))
+    return [request.chart_grid(progress)]

@@ -1,53 +1,76 @@
 """Fits a film into a GIF's 256 colours. Pillow's coarse matching would tint the white ground."""
 
 import zlib
-from collections import Counter
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from scipy.spatial import KDTree
 
 from bamstudio.core.arrays import Array
 
 _COLOURS = 255  # the last index marks unchanged pixels, which makes a film a tenth of the size
+_SAMPLE = 5_000  # photographs have too many colours to weigh them all
+_REFINEMENTS = 12
 
 
 def _channels(packed: NDArray[np.uint32]) -> Array:
     return packed.view(np.uint8).reshape(-1, 4)[:, :3].astype(float)
 
 
-def _palette(colours: Array, counts: Array) -> tuple[Array, NDArray[np.uint8]]:
-    """The palette, and each colour's nearest entry in it.
+def _sampled(counts: Array) -> tuple[Array, Array]:
+    """The commonest colours, and an even sample of the rest that takes on their weight."""
+    order = np.argsort(-counts, kind="stable")
+    common, rest = order[:_SAMPLE], order[_SAMPLE:]
+    if len(rest) <= _SAMPLE:
+        return order, counts[order]
+    rest = np.sort(rest)
+    totals = np.cumsum(counts[rest])
+    share = totals[-1] / _SAMPLE
+    picked = rest[np.searchsorted(totals, (np.arange(_SAMPLE) + 0.5) * share)]
+    return np.r_[common, picked], np.r_[counts[common], np.full(_SAMPLE, share)]
 
-    Takes in turn the colour whose pixels are worst served by those taken so far.
-    """
-    taken: list[Array] = []
+
+def _palette(colours: Array, counts: Array) -> Array:
+    """k-means, started from colours whose pixels are badly served by those taken before."""
+    taken: list[int] = []
+    rng = np.random.default_rng(0)
     errors = np.full(len(colours), 3 * 255.0**2)
-    nearest = np.zeros(len(colours), np.uint8)
     while len(taken) < _COLOURS and errors.any():
-        taken.append(colours[np.argmax(counts * errors)])
-        distances = ((colours - taken[-1]) ** 2).sum(axis=1)
-        nearest[distances < errors] = len(taken) - 1
-        errors = np.minimum(errors, distances)
-    return np.array(taken), nearest
+        shares = counts * errors / (counts @ errors)
+        # A flat colour stands out. Among a photograph's many, the worst would be an outlier.
+        is_flat = shares.max() > 0.01
+        taken.append(int(shares.argmax() if is_flat else rng.choice(len(shares), p=shares)))
+        errors = np.minimum(errors, ((colours - colours[taken[-1]]) ** 2).sum(axis=1))
+    palette = colours[taken]
+    for _ in range(_REFINEMENTS):
+        nearest = KDTree(palette).query(colours)[1]
+        totals = np.bincount(nearest, counts, len(taken))
+        sums = np.stack([np.bincount(nearest, counts * it, len(taken)) for it in colours.T], 1)
+        moves = totals > 4 * counts[taken]  # a flat colour, such as the ground's, stays exact
+        palette[moves] = sums[moves] / totals[moves, None]
+    return palette.round()
 
 
 def indexed(pictures: Iterable[Image.Image]) -> Iterator[Image.Image]:
     """The pictures in one shared palette, so that still parts neither shimmer nor cost bytes."""
-    counts: Counter[int] = Counter()
+    counts = np.zeros(2**24, np.float32)  # of each colour
     waiting = []  # compressed, since a long film in full colour would fill the memory
     for picture in pictures:
-        pixels = np.asarray(picture.convert("RGBX")).view(np.uint32)[..., 0]
+        pixels = np.asarray(picture.convert("RGBX")).view("<u4")[..., 0] & 0xFFFFFF
         found, times = np.unique(pixels, return_counts=True)
-        counts.update(dict(zip(found.tolist(), times.tolist(), strict=True)))
+        counts[found] += times
         waiting.append((pixels.shape, zlib.compress(pixels.tobytes(), 1)))
+    counts[found] += times * len(waiting) / 2  # the last frame is the one that is looked at
 
-    known = np.array(sorted(counts), np.uint32)
-    weights = np.array([counts[colour] for colour in known.tolist()])
-    palette, nearest = _palette(_channels(known), weights)
+    known = np.flatnonzero(counts).astype("<u4")
+    chosen, weights = _sampled(counts[known].astype(float))
+    palette = _palette(_channels(known[chosen]), weights)
+    nearest = np.zeros(2**24, np.uint8)
+    nearest[known] = KDTree(palette).query(_channels(known))[1]
     for shape, stored in waiting:
         pixels = np.frombuffer(zlib.decompress(stored), np.uint32).reshape(shape)
-        result = Image.fromarray(nearest[np.searchsorted(known, pixels)])
+        result = Image.fromarray(nearest[pixels])
         result.putpalette(palette.astype(np.uint8).tobytes())
         yield result

@@ -8,15 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from bamstudio.charts.data import Chart, ChartGrid, Plot, Surface, Table, TickName, Ticks
+from bamstudio.charts.data import Chart, ChartGrid, Ordinal, Plot, Surface, Table, TickName, Ticks
 from bamstudio.charts.tiles import Sheet
 from bamstudio.core.files import as_cell
+from bamstudio.render.text import writable
 
 _Block = tuple[str, dict[str, Any]]  # a series' name, and its columns
 
 
 def _named(places: Any, ticks: Ticks | None) -> Any:
-    """Names in place of positions, where each position has one."""
+    """What the axis calls each position: its name if each has one, or its number from 1."""
+    if ticks and isinstance(ticks[0][1], Ordinal):
+        return places + 1
     names = {place: text.whole for place, text in ticks or () if isinstance(text, TickName)}
     return [names[place] for place in places] if all(p in names for p in places) else places
 
@@ -46,15 +49,17 @@ def _plot_blocks(plot: Plot) -> Iterator[_Block]:
 
 
 def _grid(values: Any, name: str) -> dict[str, Any]:
-    rows, columns = np.indices(values.shape).reshape(2, -1)
-    return {"row": rows, "column": columns, name: values.ravel()}
+    rows, columns = np.indices(values.shape[:2]).reshape(2, -1) + 1
+    names = ("red", "green", "blue") if values.ndim == 3 else (name,)
+    channels = values.reshape(len(rows), -1).T
+    return {"row": rows, "column": columns, **dict(zip(names, channels, strict=True))}
 
 
 def _blocks(chart: Chart) -> Iterator[_Block]:
     if isinstance(chart, Plot):
         yield from _plot_blocks(chart)
     elif isinstance(chart, Table):
-        yield "", dict(zip(chart.header, zip(*chart.rows, strict=True), strict=False))
+        yield "", {name: [row[at] for row in chart.rows] for at, name in enumerate(chart.header)}
     elif isinstance(chart, Surface):
         yield "", _grid(chart.heights, chart.z_label)
     else:
@@ -62,30 +67,30 @@ def _blocks(chart: Chart) -> Iterator[_Block]:
             for index, tile in enumerate(tiles, 1):
                 if tile:
                     which = {"tile": index, "caption": " ".join(tile.caption.splitlines())}
-                    repeated = {key: [value] * tile.values.size for key, value in which.items()}
+                    cells = math.prod(tile.values.shape[:2])
+                    repeated = {key: [value] * cells for key, value in which.items()}
                     yield name, {**repeated, **_grid(tile.values, "value")}
 
 
 def _cell(value: Any) -> str:
     if isinstance(value, str):
-        return as_cell(value)
+        return as_cell(writable(value))
     return "" if math.isnan(value) else str(value)
 
 
 def write_numbers(chart_grid: ChartGrid, path: Path) -> None:
     """A row for each point. Where a chart grid has plots or tables, its pictures are left out."""
-    charts = [
-        chart for chart in chart_grid.charts if not isinstance(chart, Sheet)
-    ] or chart_grid.charts
+    charts: list[Chart] = [chart_grid.numbers()] if chart_grid.numbers else chart_grid.charts
+    charts = [chart for chart in charts if not isinstance(chart, Sheet)] or charts
     blocks = [(chart.title, *block) for chart in charts for block in _blocks(chart) if block[1]]
     header = list(dict.fromkeys(name for _, _, columns in blocks for name in columns))
     # The byte-order mark tells spreadsheets that the text is UTF-8.
     with path.open("w", encoding="utf-8-sig", newline="") as stream:
         writer = csv.writer(stream)
-        writer.writerow(map(as_cell, ["chart", "series", *header]))
+        writer.writerow(map(_cell, ["chart", "series", *header]))
         for title, name, columns in blocks:
             for values in zip(*columns.values(), strict=True):
                 cells = dict(zip(columns, map(_cell, values), strict=True))
                 if any(cells.values()):
                     row = [cells.get(column, "") for column in header]
-                    writer.writerow([as_cell(title), as_cell(name), *row])
+                    writer.writerow([_cell(title), _cell(name), *row])

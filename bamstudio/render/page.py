@@ -1,19 +1,32 @@
 """A matplotlib figure measured in inches from its top left corner, with plain text throughout."""
 
-from functools import lru_cache
+import io
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
+import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
-from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 
 from bamstudio.charts.data import Dash, Marker
 from bamstudio.charts.palette import Palette
+from bamstudio.render.fonts import FALLBACKS, text_width
+from bamstudio.render.text import one_line
 
-FAMILY = "DejaVu Sans"  # ships with matplotlib, so every machine gives the same bytes
+_RC: Any = {
+    "pdf.fonttype": 42,
+    "ps.fonttype": 42,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "bamstudio",
+    "font.sans-serif": FALLBACKS,
+    "savefig.dpi": 300,
+}
+_NOTEBOOK_DPI = 120
+_drawing = threading.RLock()  # matplotlib's settings and caches belong to the whole process
 DASHES: dict[Dash, str] = {
     "solid": "-",
     "dashed": "--",
@@ -33,32 +46,56 @@ MARKER_CODES: dict[Marker, str] = {
 Box = tuple[float, float, float, float]  # left, top, width, height
 
 
-@lru_cache(maxsize=4096)
-def text_width(text: str, points: float, bold: bool = False) -> float:
-    font = FontProperties(family=FAMILY, size=points, weight="bold" if bold else "normal")
-    width = text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
-    return 1.04 * width / 72  # hinted text runs a little wider
+@contextmanager
+def own_settings() -> Iterator[None]:
+    """Set aside the user's matplotlibrc, which could turn patterns over or crop the page."""
+    with _drawing, matplotlib.style.context(["default", _RC]):
+        yield
 
 
-class Page:
-    def __init__(self, width: float, height: float, points: float, palette: Palette) -> None:
-        self.figure = Figure((width, height), dpi=100, facecolor=palette["panel"])
-        FigureCanvasAgg(self.figure)
-        self.width, self.height, self.points, self.palette = width, height, points, palette
+class SteadyFigure(Figure):
+    """Looks the same and keeps its text editable, whoever draws or saves it."""
+
+    def draw(self, renderer: Any) -> None:
+        with own_settings():
+            super().draw(renderer)
+
+    def savefig(self, *given: Any, **options: Any) -> None:
+        with own_settings():
+            super().savefig(*given, **options)
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(buffer := io.BytesIO(), format="png", dpi=_NOTEBOOK_DPI)
+        return buffer.getvalue()
+
+
+class Pen:
+    """The colours, the type and the weight of line to draw with."""
+
+    def __init__(self, family: tuple[str, ...], points: float, palette: Palette) -> None:
+        self.family, self.points, self.palette = family, points, palette
         self.line = 1.3 * points / 72
         self.pixel = points / 13  # in points: the size that a screen pixel has beside this text
-        self.inches = Affine2D().scale(1 / width, -1 / height).translate(0, 1)
-        self.font: dict[str, Any] = {"family": FAMILY, "size": points, "parse_math": False}
+        self.font: dict[str, Any] = {"family": list(family), "size": points, "parse_math": False}
 
     def measure(self, text: str) -> float:
-        return text_width(text, self.points)
+        return text_width(text, self.family, self.points)
+
+
+class Page(Pen):
+    def __init__(self, width: float, height: float, pen: Pen) -> None:
+        super().__init__(pen.family, pen.points, pen.palette)
+        self.figure = SteadyFigure((width, height), dpi=100, facecolor=pen.palette["panel"])
+        FigureCanvasAgg(self.figure)
+        self.width, self.height = width, height
+        self.inches = Affine2D().scale(1 / width, -1 / height).translate(0, 1)
 
     def text(
         self, left: float, middle: float, text: str, colour: str = "text", **style: Any
     ) -> None:
         x, y = self.inches.transform((left, middle))
         options = {**self.font, "va": "center_baseline", **style}
-        self.figure.text(x, y, text, color=self.palette[colour], **options)
+        self.figure.text(x, y, one_line(text), color=self.palette[colour], **options)
 
     def add(self, artist: Any) -> None:
         """Add an artist whose coordinates are inches."""

@@ -1,30 +1,39 @@
 """Writes chart grids and films to files, the same bytes each time."""
 
 import io
-import threading
+import subprocess
+import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
 
-from bamstudio.charts.data import ChartGrid, Film
+from bamstudio.charts.data import ChartGrid, Film, Key
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress
 from bamstudio.project.export import ExportSettings
-from bamstudio.render.draw import WIDTHS, draw
+from bamstudio.render.draw import draw
 from bamstudio.render.gif_colours import indexed
 
 FRAMES_A_SECOND = 12.5  # 80 ms, which a GIF's hundredths of a second can hold
 _LAST_FRAME_SECONDS = 1.2
 _FILM_PIXELS = {"column": 640, "page": 960, "slide": 1280}
 _VECTOR_DPI = 400  # for the pictures inside a PDF or an SVG
-_RC: Any = {"pdf.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "bamstudio"}
-_NOT_IN_XML = bytes(code for code in range(32) if chr(code) not in "\t\n\r")
-_drawing = threading.RLock()  # matplotlib's settings and caches belong to the whole process
+_MOST_PIXELS = 200_000_000
+_MOST_FILM_SIDE = 4096
+# Players take HD video for BT.709, while ffmpeg would convert by BT.601 and say nothing.
+_H264 = [
+    *("-vf", "scale=out_color_matrix=bt709:out_range=tv,format=yuv420p"),
+    *("-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "bt709"),
+    *("-color_range", "tv", "-c:v", "libx264", "-crf", "10", "-r", "25"),
+    *("-fflags", "+bitexact", "-threads", "1", "-f", "mp4"),
+]
 
 
 def still_bytes(chart_grid: ChartGrid, style: ExportSettings, settings: str = "") -> bytes:
@@ -34,12 +43,16 @@ def still_bytes(chart_grid: ChartGrid, style: ExportSettings, settings: str = ""
         "svg": {"Description": settings, "Creator": "BAM Studio", "Date": None},
         "png": {"Description": settings, "Software": "BAM Studio"},
     }[style.format]
-    buffer = io.BytesIO()
-    with _drawing, matplotlib.rc_context(_RC):
-        dpi = style.dpi if style.format == "png" else _VECTOR_DPI
-        draw(chart_grid, style).savefig(buffer, format=style.format, dpi=dpi, metadata=metadata)
-    if style.format == "svg":
-        return buffer.getvalue().translate(None, _NOT_IN_XML)
+    figure, buffer = draw(chart_grid, style), io.BytesIO()
+    dpi = style.dpi if style.format == "png" else _VECTOR_DPI
+    if (
+        style.format == "png"
+        and (pixels := figure.get_size_inches().prod() * dpi**2) > _MOST_PIXELS
+    ):
+        raise InputError(
+            f"{pixels:,.0f} pixels is past the limit of {_MOST_PIXELS:,}: lower the resolution"
+        )
+    figure.savefig(buffer, format=style.format, dpi=dpi, metadata=metadata)
     return buffer.getvalue()
 
 
@@ -52,18 +65,24 @@ def kept_frames(count: int, seconds: float) -> list[int]:
 def _pictures(
     film: Film, style: ExportSettings, frames: list[int], progress: Progress
 ) -> Iterator[Image.Image]:
-    dpi = _FILM_PIXELS[style.size] / WIDTHS[style.size]
-    with _drawing:
-        tallest = max(
-            draw(film.chart_grid(f), style).get_figheight() for f in (frames[0], frames[-1])
-        )
-    size = _FILM_PIXELS[style.size], 2 * round(tallest * dpi / 2)  # MP4 needs even sizes
+    # One legend serves every frame, so that nothing jumps.
+    keys: dict[Key, None] = {}
+    for frame in frames:
+        progress(0)
+        keys |= dict.fromkeys(film.chart_grid(frame).extra_legend())
+
+    def chart_grid(frame: int) -> ChartGrid:
+        return replace(film.chart_grid(frame), keys=tuple(keys))
+
+    width = style.inches[0]
+    tallest = max(draw(chart_grid(f), style).get_figheight() for f in (frames[0], frames[-1]))
+    dpi = _FILM_PIXELS[style.size] / style.replace(width=0).inches[0]
+    dpi = min(dpi, _MOST_FILM_SIDE / max(width, tallest))
+    size = 2 * round(width * dpi / 2), 2 * round(tallest * dpi / 2)  # MP4 needs even sizes
+    dpi = (size[0] + 0.01) / width
     for index, frame in enumerate(frames):
         progress(index / len(frames))
-        with _drawing:
-            figure = draw(film.chart_grid(frame), style, (size[1] + 0.01) / dpi)
-            picture = _picture(figure, dpi)
-        yield picture.resize(size)
+        yield _picture(draw(chart_grid(frame), style, (size[1] + 0.01) / dpi), dpi).resize(size)
 
 
 def _picture(figure: Figure, dpi: float) -> Image.Image:
@@ -97,21 +116,29 @@ def write_mp4(
             'MP4 needs the video extra: run pip install ".[video]" in the checkout, or choose GIF'
         ) from None
     frames = kept_frames(film.frames, style.seconds)
-    options = ["-metadata", f"comment={settings}", "-fflags", "+bitexact", "-threads", "1"]
-    writer = None
+    pictures = _pictures(film, style, frames, progress)
+    first = next(pictures)
     try:
-        for picture in _pictures(film, style, frames, progress):
-            if writer is None:
-                writer = imageio_ffmpeg.write_frames(
-                    path,
-                    picture.size,
-                    fps=len(frames) / style.seconds,
-                    quality=8,
-                    macro_block_size=2,
-                    output_params=[*options, "-r", "25"],
-                )
-                writer.send(None)
-            writer.send(picture.tobytes())
-    finally:
-        if writer is not None:
-            writer.close()
+        program = imageio_ffmpeg.get_ffmpeg_exe()
+    except RuntimeError as error:
+        raise InputError(f"MP4 needs ffmpeg: {error}") from None
+    # imageio-ffmpeg's own writer does not tell when ffmpeg fails at the end.
+    command = [program, "-y", "-v", "error", "-xerror", "-f", "rawvideo", "-pix_fmt", "rgb24"]
+    command += ["-s", f"{first.width}x{first.height}", "-r", str(len(frames) / style.seconds)]
+    command += ["-i", "-", *_H264, "-metadata", f"comment={settings}", str(path)]
+    no_console = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+    with tempfile.TemporaryFile() as log:
+        with (
+            suppress(BrokenPipeError),  # its log says why it stopped reading
+            subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=log, stderr=log, creationflags=no_console
+            ) as ffmpeg,
+        ):
+            assert ffmpeg.stdin
+            for picture in chain([first], pictures):
+                ffmpeg.stdin.write(picture.tobytes())
+        log.seek(0)
+        complaints = log.read().decode(errors="replace").strip().splitlines()
+    if ffmpeg.returncode or complaints:
+        cause = complaints[0] if complaints else f"it ended with status {ffmpeg.returncode}"
+        raise InputError(f"ffmpeg could not write the video: {cause}")

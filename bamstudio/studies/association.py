@@ -3,14 +3,15 @@
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
-from typing import ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 
 from bamstudio.core.arrays import Array, frozen
+from bamstudio.core.display import Displayed, progress_bar
 from bamstudio.core.errors import InputError
 from bamstudio.core.settings import seed_setting, setting
-from bamstudio.core.work import Progress, parallel_map, silent
+from bamstudio.core.work import Progress, parallel_map
 from bamstudio.memories.kernels import RBF
 from bamstudio.memories.memory import BAM
 from bamstudio.patterns.noise import flip_bits, share_of
@@ -18,12 +19,41 @@ from bamstudio.patterns.sets import LabelledData
 from bamstudio.studies import study as base
 from bamstudio.studies.study import MAX_STEPS, Case, PaperMethod, Reporter, Study
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 _MOST_KEPT = 64  # draws
 DAMAGES = ("flipped", "blacked_out", "unknown")
 
 
 class AssociationStudy(Study):
-    """Pairs an image of each class with one of the next, and recalls from damaged cues."""
+    """Pairs an image of each class with one of the next, and recalls from damaged cues.
+
+    Parameters
+    ----------
+    folder : str or path
+        MNIST's four files, USPS's two, or a sub-folder of images for each class. The default is
+        the bundled sample of MNIST.
+    gamma : float
+        The γ of the RBF kernel, which both layers use.
+    method : str
+        How each half-step is taken: "gradient", "stochastic", "hill_climb" or "steepest".
+    noise : float
+        The share of pixels that are flipped in a noisy cue.
+    hidden : float
+        The share of rows, from the top, that are blacked out or unknown in the other two cues.
+    draws : int
+        How many times to choose an image of each class.
+    seed : int
+        The same seed gives the same result.
+
+    Examples
+    --------
+    >>> import bamstudio as bs
+    >>> result = bs.AssociationStudy(draws=2, noise=0.1).run()
+    >>> result.to_frame().groupby("damage").correct.mean()["flipped"].item()
+    1.0
+    """
 
     label: ClassVar[str] = "Association"
     question: ClassVar[str] = (
@@ -46,14 +76,40 @@ class AssociationStudy(Study):
 
     def run(
         self,
-        progress: Progress = silent,
+        progress: Progress | None = None,
         executor: Executor | None = None,
         *,
         so_far: "AssociationResult | None" = None,
         data: LabelledData | None = None,
     ) -> "AssociationResult":
-        """`data`, if given, stands in for the folder's."""
-        data = data or base.labelled_data(self.folder, self.seed, progress)
+        """Run the study.
+
+        Parameters
+        ----------
+        progress : callable, optional
+            Called with the share done and the result so far. By default, long work shows a bar.
+        executor : concurrent.futures.Executor, optional
+            Where to run it. The default is this machine's cores, and the result is the same.
+        so_far : AssociationResult, optional
+            A partial result to go on from.
+        data : LabelledData, optional
+            Stands in for the folder's.
+
+        Returns
+        -------
+        AssociationResult
+        """
+        with progress_bar(self.label, progress) as watch:
+            data = data or base.labelled_data(self.folder, self.seed, watch)
+            return self._run(data, watch, executor, so_far)
+
+    def _run(
+        self,
+        data: LabelledData,
+        progress: Progress,
+        executor: Executor | None,
+        so_far: "AssociationResult | None",
+    ) -> "AssociationResult":
         members = base.few_classes(data.train)
         rng, images = np.random.default_rng(self.seed), data.train.values
         sizes = [len(indices) for indices in members.values()]
@@ -107,8 +163,8 @@ def _mark(study: AssociationStudy, task: tuple[int, list[Array]]) -> Array:
     return _draw(study, task[0], np.array(task[1])).correct
 
 
-@dataclass(frozen=True, eq=False)
-class AssociationResult:
+@dataclass(frozen=True, eq=False, repr=False)
+class AssociationResult(Displayed):
     """A damage is an index into DAMAGES. Accuracies run from 0 to 1, over the draws so far."""
 
     study: AssociationStudy
@@ -118,6 +174,25 @@ class AssociationResult:
     chosen: Array  # (draws, classes): indices into `images`
     correct: Array  # (damages, draws, classes): 1, 0, or NaN until it is run
     _made: dict[int, Draw]  # lately, by this or any partial result of the same run
+
+    def __repr__(self) -> str:
+        shares = ", ".join(f"{n} {a:.1%}" for n, a in zip(DAMAGES, self.accuracy, strict=True))
+        return f"<AssociationResult by {self.study.method} on {self.data_name}: {shares}>"
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each recall so far: its method, damage, draw from 1, pair and `correct`."""
+        import pandas as pd
+
+        damage, draw, pair = done = np.nonzero(np.isfinite(self.correct))
+        return pd.DataFrame(
+            {
+                "method": self.study.method,
+                "damage": np.take(DAMAGES, damage),
+                "draw": draw + 1,
+                "pair": np.take(self.names, pair),
+                "correct": self.correct[done] == 1,
+            }
+        )
 
     @property
     def damage_labels(self) -> tuple[str, ...]:

@@ -2,14 +2,15 @@
 
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 
 from bamstudio.core.arrays import Array, frozen
+from bamstudio.core.display import Displayed, progress_bar
 from bamstudio.core.errors import InputError
 from bamstudio.core.settings import seed_setting, setting
-from bamstudio.core.work import Progress, chunks, silent
+from bamstudio.core.work import Progress, chunks
 from bamstudio.memories.classifier import Classifier
 from bamstudio.memories.kernels import RBF
 from bamstudio.memories.methods import MethodName
@@ -19,6 +20,9 @@ from bamstudio.patterns.sets import LabelledData, PatternSet
 from bamstudio.studies import study as base
 from bamstudio.studies.study import Case, Reporter, Study
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 Coding = Literal["binarised", "grey"]
 CODINGS: dict[Coding, str] = {"binarised": "Binarised", "grey": "Grey"}
 NO_CLASS, PENDING = -1, -2
@@ -27,7 +31,29 @@ _SHARPEST = RBF(gamma=25)
 
 
 class ClassificationStudy(Study):
-    """Stores the training images with their labels, and answers each test image in one shot."""
+    """Stores the training images with their labels, and answers each test image in one shot.
+
+    Parameters
+    ----------
+    folder : str or path
+        MNIST's four files, USPS's two, or a sub-folder of images for each class. The default is
+        the bundled sample of MNIST.
+    codings : tuple of str
+        "binarised", which turns any ink fully on, "grey", or both.
+    rules : tuple of str
+        Any of "nearest", "bam", "stochastic", "lebam" and "caputo". One pass serves them all.
+    gamma : float
+        The γ of the RBF kernel, which both layers use.
+    seed : int
+        For the stochastic rule, and to split a folder of classes into training and test images.
+
+    Examples
+    --------
+    >>> import bamstudio as bs
+    >>> result = bs.ClassificationStudy(codings=["binarised"], rules=["nearest", "lebam"]).run()
+    >>> result.to_frame().rule.tolist()
+    ['nearest', 'lebam']
+    """
 
     label: ClassVar[str] = "Classification"
     question: ClassVar[str] = "How well does a memory of labelled images classify new ones?"
@@ -44,16 +70,42 @@ class ClassificationStudy(Study):
 
     def run(
         self,
-        progress: Progress = silent,
+        progress: Progress | None = None,
         executor: Executor | None = None,
         *,
         so_far: "ClassificationResult | None" = None,
         data: LabelledData | None = None,
     ) -> "ClassificationResult":
-        """`data`, if given, stands in for the folder's."""
+        """Run the study.
+
+        Parameters
+        ----------
+        progress : callable, optional
+            Called with the share done and the result so far. By default, long work shows a bar.
+        executor : concurrent.futures.Executor, optional
+            Where to run it. The default is this machine's cores, and the result is the same.
+        so_far : ClassificationResult, optional
+            A partial result to go on from.
+        data : LabelledData, optional
+            Stands in for the folder's.
+
+        Returns
+        -------
+        ClassificationResult
+        """
+        with progress_bar(self.label, progress) as watch:
+            data = data or base.labelled_data(self.folder, self.seed, watch)
+            return self._run(data, watch, executor, so_far)
+
+    def _run(
+        self,
+        data: LabelledData,
+        progress: Progress,
+        executor: Executor | None,
+        so_far: "ClassificationResult | None",
+    ) -> "ClassificationResult":
         from natsort import natsorted
 
-        data = data or base.labelled_data(self.folder, self.seed, progress)
         train, test = data.train, data.test
         assert train.labels is not None and test.labels is not None
         classes = tuple(natsorted({*train.labels, *test.labels}))
@@ -101,8 +153,8 @@ def _coded(images: Array, coding: Coding) -> Array:
     return base.any_ink(images) if coding == "binarised" else images
 
 
-@dataclass(frozen=True, eq=False)
-class ClassificationResult:
+@dataclass(frozen=True, eq=False, repr=False)
+class ClassificationResult(Displayed):
     """`coding` and `rule` are indices into the study's own, and `image` one into the test set."""
 
     study: ClassificationStudy
@@ -111,6 +163,27 @@ class ClassificationResult:
     truth: Array  # each test image's class
     answers: Array  # (codings, rules, images): a class, NO_CLASS for bits of none, or PENDING
     nearest: Array  # (codings, images): the nearest training image, or PENDING
+
+    def __repr__(self) -> str:
+        rules, shares = ", ".join(self.study.rules), self.accuracy_so_far
+        spread = f"{np.fmin.reduce(shares, None):.2%} to {np.fmax.reduce(shares, None):.2%}"
+        return f"<ClassificationResult on {self.data.name}: {spread} by {rules}>"
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each coding and rule: the images `tested` so far, `mistakes` and `accuracy`."""
+        import pandas as pd
+
+        coding, rule = np.indices(self.answers.shape[:2]).reshape(2, -1)
+        tested = (self.answers != PENDING).sum(axis=2).ravel()
+        return pd.DataFrame(
+            {
+                "coding": np.take(self.study.codings, coding),
+                "rule": np.take(self.study.rules, rule),
+                "tested": tested,
+                "mistakes": tested - (self.answers == self.truth).sum(axis=2).ravel(),
+                "accuracy": self.accuracy_so_far.ravel(),
+            }
+        )
 
     @property
     def accuracy(self) -> Array:

@@ -4,14 +4,15 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
-from typing import ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 
 from bamstudio.core.arrays import Array, frozen
+from bamstudio.core.display import Displayed, progress_bar
 from bamstudio.core.errors import InputError
 from bamstudio.core.settings import seed_setting, setting
-from bamstudio.core.work import Progress, parallel_map, silent
+from bamstudio.core.work import Progress, parallel_map
 from bamstudio.memories.kernels import RBF
 from bamstudio.memories.memory import BAM
 from bamstudio.memories.rules import class_codes
@@ -20,9 +21,35 @@ from bamstudio.patterns.sets import LabelledData
 from bamstudio.studies import study as base
 from bamstudio.studies.study import Case, PaperMethod, Reporter, Study, counted
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 class GenerationStudy(Study):
-    """Pairs many images with their labels, and runs the memory backwards."""
+    """Pairs many images with their labels, and runs the memory backwards.
+
+    Parameters
+    ----------
+    folder : str or path
+        MNIST's four files, USPS's two, or a sub-folder of images for each class. The default is
+        the bundled sample of MNIST.
+    gamma : float
+        The γ of the RBF kernel, which both layers use.
+    methods : tuple of str
+        Each draws one image for each class. Choose from "gradient", "stochastic", "hill_climb"
+        and "steepest".
+    per_class : int
+        How many images of each class to store, if it has so many.
+    seed : int
+        The same seed gives the same result.
+
+    Examples
+    --------
+    >>> import bamstudio as bs
+    >>> result = bs.GenerationStudy(methods=["hill_climb"], per_class=20).run()
+    >>> result.images.shape
+    (1, 10, 28, 28)
+    """
 
     label: ClassVar[str] = "Generation"
     question: ClassVar[str] = "Given only a class's label, what image does the memory draw?"
@@ -42,14 +69,40 @@ class GenerationStudy(Study):
 
     def run(
         self,
-        progress: Progress = silent,
+        progress: Progress | None = None,
         executor: Executor | None = None,
         *,
         so_far: "GenerationResult | None" = None,
         data: LabelledData | None = None,
     ) -> "GenerationResult":
-        """`data`, if given, stands in for the folder's."""
-        data = data or base.labelled_data(self.folder, self.seed, progress)
+        """Run the study.
+
+        Parameters
+        ----------
+        progress : callable, optional
+            Called with the share done and the result so far. By default, long work shows a bar.
+        executor : concurrent.futures.Executor, optional
+            Where to run it. The default is this machine's cores, and the result is the same.
+        so_far : GenerationResult, optional
+            A partial result to go on from.
+        data : LabelledData, optional
+            Stands in for the folder's.
+
+        Returns
+        -------
+        GenerationResult
+        """
+        with progress_bar(self.label, progress) as watch:
+            data = data or base.labelled_data(self.folder, self.seed, watch)
+            return self._run(data, watch, executor, so_far)
+
+    def _run(
+        self,
+        data: LabelledData,
+        progress: Progress,
+        executor: Executor | None,
+        so_far: "GenerationResult | None",
+    ) -> "GenerationResult":
         members, rng = base.few_classes(data.train), np.random.default_rng(self.seed)
         chosen = [np.sort(rng.permutation(m)[: self.per_class]) for m in members.values()]
         classes, codes = tuple(members), frozen(class_codes(list(members)))
@@ -121,8 +174,8 @@ def _draw(
     )
 
 
-@dataclass(frozen=True, eq=False)
-class GenerationResult:
+@dataclass(frozen=True, eq=False, repr=False)
+class GenerationResult(Displayed):
     """A row is an index into the study's methods, and a label one into `classes`."""
 
     study: GenerationStudy
@@ -132,6 +185,31 @@ class GenerationResult:
     stored: Array  # (pairs, rows, columns)
     labels: Array  # of the stored images
     drawings: tuple[tuple[Drawing | None, ...], ...]  # [row][label]; None until it is drawn
+
+    def __repr__(self) -> str:
+        right = zip(self.study.methods, np.nansum(self.correct, axis=1), strict=True)
+        counts = ", ".join(f"{method} {count:.0f}" for method, count in right)
+        return f"<GenerationResult on {self.data_name}, right of {len(self.classes)}: {counts}>"
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each drawing so far. `distance` counts pixels to the nearest stored image."""
+        import pandas as pd
+
+        names = self.classes
+        rows = [
+            (
+                method,
+                names[it.label],
+                names[it.nearest_label],
+                it.correct,
+                it.distance,
+                it.log_energy,
+            )
+            for method, drawings in zip(self.study.methods, self.drawings, strict=True)
+            for it in filter(None, drawings)
+        ]
+        columns = ["method", "label", "taken_for", "correct", "distance", "log_energy"]
+        return pd.DataFrame(rows, columns=columns)
 
     @property
     def correct(self) -> Array:

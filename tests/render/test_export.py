@@ -1,19 +1,29 @@
 import csv
+import io
 import json
+import subprocess
 import sys
 from xml.etree import ElementTree
 
+import imageio_ffmpeg
 import numpy as np
 import pytest
 from matplotlib.text import Text
-from PIL import Image, ImageColor
+from PIL import Image, ImageColor, ImageSequence
 
 import bamstudio as bs
 from bamstudio.charts.catalogue import CATALOGUE
+from bamstudio.charts.data import ChartGrid, Film
 from bamstudio.charts.palette import LIGHT
-from bamstudio.core.work import Cancelled
+from bamstudio.charts.tiles import Sheet, Tile
+from bamstudio.core.files import dataset
+from bamstudio.core.work import Cancelled, silent
+from bamstudio.project.export import ExportSettings
 from bamstudio.project.pairs import Pairs
+from bamstudio.render import saving
 from bamstudio.render.exporting import export
+from bamstudio.render.gif_colours import indexed
+from bamstudio.render.numbers import write_numbers
 from bamstudio.results.memo import forget_all
 from bamstudio.results.recall import recall_of
 from tests.project.projects import example, with_export
@@ -180,3 +190,80 @@ def test_a_file_name_that_is_not_utf_8_can_be_drawn(tmp_path):
     project = bs.Project(pairs=Pairs.of(found.values, found.values, found.names))
     export(with_export(project, figure="pairs"), tmp_path / "n.svg")
     assert "caf�" in (tmp_path / "n.svg").read_text("utf-8")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("ending", ["pdf", "svg", "png", "csv", "gif", "mp4"])
+def test_unwritable_characters_and_newlines_break_no_format(ending, tmp_path):
+    odd = "a\uffff\ud800\x00\nb"
+    project = example("unstable-pair")
+    project = project.replace(pairs=project.pairs.replace(names=(odd, "\n", "c\r\n\td")))
+    path = tmp_path / f"f.{ending}"
+    for name in ["recall"] if ending in {"gif", "mp4"} else ["pairs", "weights", "map"]:
+        export(project, path, name=name, title=odd, caption=odd, dpi=50, seconds=1)
+        if ending == "svg":
+            assert "a���" in "".join(ElementTree.parse(path).getroot().itertext())
+        elif ending == "csv":
+            assert any("a���" in cell for row in rows_of(path) for cell in row.values())
+    assert path.stat().st_size > 50
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in is a shell script")
+@pytest.mark.parametrize("script", ["cat >/dev/null; echo disk full >&2; exit 1", "exit 3"])
+def test_a_failed_mp4_is_reported_and_keeps_the_old_file(script, tmp_path, monkeypatch):
+    (program := tmp_path / "ffmpeg").write_text(f"#!/bin/sh\n{script}\n")
+    program.chmod(0o700)
+    monkeypatch.setenv("IMAGEIO_FFMPEG_EXE", str(program))
+    (path := tmp_path / "f.mp4").write_bytes(b"good")
+    with pytest.raises(bs.InputError, match=r"ffmpeg could not .*(disk full|status 3)"):
+        export(example("kosko"), path, seconds=1)
+    assert path.read_bytes() == b"good" and len(list(tmp_path.iterdir())) == 2
+
+
+def flat_film(*tiles):
+    return Film(len(tiles), lambda at: ChartGrid(((Sheet("", (("", (tiles[at],)),)),),)))
+
+
+def test_an_mp4_is_converted_and_tagged_as_players_expect(tmp_path):
+    green = Tile(np.tile([-1, 0.6, -0.1], (2, 2, 1)))
+    saving.write_mp4(flat_film(green, green), ExportSettings(), "", tmp_path / "f.mp4", silent)
+    as_player = "scale=in_color_matrix=bt709,format=rgb24"
+    command = [imageio_ffmpeg.get_ffmpeg_exe(), "-i", tmp_path / "f.mp4", "-vf", as_player]
+    told = subprocess.run([*command, "-frames:v", "1", tmp_path / "f.png"], capture_output=True)
+    assert b"bt709" in told.stderr.partition(b"Stream mapping")[0]
+    with Image.open(tmp_path / "f.png") as image:
+        middle = image.getpixel((image.width // 2, image.height // 2))
+    assert middle == pytest.approx(green.rgb(LIGHT)[0, 0].tolist(), abs=4)
+
+
+def test_a_films_legend_is_in_every_frame(tmp_path):
+    values = np.ones((2, 2))
+    film = flat_film(Tile(values), Tile(values, lit=np.eye(2)), Tile(-values))
+    saving.write_gif(film, ExportSettings(), "", tmp_path / "f.gif", silent)
+    with Image.open(tmp_path / "f.gif") as frames:
+        for frame in ImageSequence.Iterator(frames):
+            shown = {colour for _, colour in frame.convert("RGB").getcolors()}
+            assert ImageColor.getrgb(LIGHT["orange"]) in shown
+
+
+def test_a_gif_of_photographs_is_closer_than_pillows_median_cut():
+    with Image.open(dataset("photographs") / "astronaut.png") as file:
+        photograph = np.asarray(file.convert("RGB"), float)
+    noise = np.random.default_rng(0).normal(0, 40, photograph.shape)
+    frames = [np.clip(photograph + share * noise, 0, 255) for share in np.linspace(1, 0, 8)]
+    frames = [np.pad(it, ((40, 40), (0, 0), (0, 0)), constant_values=255) for it in frames]
+    *_, ours = indexed(Image.fromarray(frame.astype("u1")) for frame in frames)
+    peer = Image.fromarray(np.vstack(frames).astype("u1")).quantize(255)
+    ours, peer = (np.asarray(it.convert("RGB"))[-len(frames[0]) :] for it in (ours, peer))
+    assert ((ours - frames[-1]) ** 2).mean() < ((peer - frames[-1]) ** 2).mean()
+    assert ours[0].min() == 255
+
+
+def test_colour_photographs_are_drawn_made_grey_and_listed(tmp_path):
+    chart_grid = flat_film(Tile(np.tile([1, -0.5, -1], (2, 3, 1)))).chart_grid(0)
+    for greyscale in (False, True):
+        png = saving.still_bytes(chart_grid, ExportSettings(format="png", greyscale=greyscale))
+        pixels = np.asarray(Image.open(io.BytesIO(png)).convert("RGB"))
+        assert np.ptp(pixels, axis=2).max() == (0 if greyscale else 255)
+    write_numbers(chart_grid, tmp_path / "c.csv")
+    assert [row["green"] for row in rows_of(tmp_path / "c.csv")] == ["-0.5"] * 6

@@ -98,3 +98,16 @@ def test_names_stay_text_on_the_page():
     section = Section("one", '"<b>', ChartGrid((), '"<b>'), (claim,), ())
     html = page(Report((Chapter("<b>", "<b>", (section,)),), ()))
     assert html.count("<b>") == 1  # the count of claims that differ
+
+
+@pytest.mark.parametrize(
+    "command", ["sweep --data-sets 1 --probes 1 --methods gradient", "classify --rules nearest"]
+)
+def test_a_failure_to_print_loses_no_file(command, tmp_path, monkeypatch):
+    def fail(chart_grid):
+        raise UnicodeEncodeError("cp1252", "γ", 0, 1, "no such character")
+
+    monkeypatch.setattr("bamstudio.cli.studies._print", fail)
+    with pytest.raises(UnicodeEncodeError):
+        main([*command.split(), "--out", str(tmp_path / "a.csv")])
+    assert (tmp_path / "a.csv").stat().st_size

@@ -1,5 +1,6 @@
 """Each rule's accuracy, and one rule's confusion matrix and mistakes."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -152,9 +153,28 @@ def confusion_charts(result: ClassificationResult, focus: Focus) -> ChartGrid:
     return chart_grid_of([[_confusion(result, *_chosen(result, focus))]], protocol(result))
 
 
+def _mistakes_table(result: ClassificationResult, coding: int, rule: int) -> Table:
+    labels, nearest = result.data.train.labels, result.nearest[coding]
+    assert labels is not None
+    rows = tuple(
+        (
+            str(image + 1),
+            result.classes[result.truth[image]],
+            _answer(result, result.answers[coding, rule, image]),
+            str(nearest[image] + 1),
+            labels[nearest[image]],
+        )
+        for image in result.mistakes(coding, rule)
+    )
+    header = "Test image", "True class", "Answer", "Nearest stored image", "Its class"
+    return Table(f"Mistakes: {_name(result, coding, rule)}", header, rows)
+
+
 def mistakes_charts(result: ClassificationResult, focus: Focus) -> ChartGrid:
     note = "Each test image, as its class → the answer, over the stored image nearest to it."
-    return chart_grid_of([[_gallery(result, *_chosen(result, focus), _PRINTED_GALLERY)]], note)
+    chosen = _chosen(result, focus)
+    chart_grid = chart_grid_of([[_gallery(result, *chosen, _PRINTED_GALLERY)]], note)
+    return replace(chart_grid, numbers=partial(_mistakes_table, result, *chosen))
 
 
 def classification_clickable(result: ClassificationResult, focus: Focus) -> ClickableGrid:

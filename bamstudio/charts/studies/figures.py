@@ -1,7 +1,7 @@
 """The figures that the Experiments workspace shows and exports."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from bamstudio.charts.data import ChartGrid
 from bamstudio.charts.figure_kind import FigureKind
@@ -20,34 +20,46 @@ CLICKABLES: dict[StudyName, Callable[[Any, Focus], ClickableGrid]] = {
 }
 
 
-def _figure_kind(
-    label: str, study: StudyName, chart_grid: Callable[[Any, Focus], ChartGrid]
-) -> FigureKind:
+class StudyFigure(NamedTuple):
+    label: str
+    study: StudyName
+    chart_grid: Callable[[Any, Focus], ChartGrid]
+    focus: tuple[str, ...] = ()  # the fields of `Focus` that it reads
+
+
+STUDY_FIGURES = {
+    "capacity": StudyFigure(
+        "Capacity and noise", "capacity", capacity.capacity_charts, ("panels", "method")
+    ),
+    "capacity-means": StudyFigure("Capacity: mean accuracies", "capacity", capacity.means_charts),
+    "association": StudyFigure(
+        "Association", "association", association.association_charts, ("draw",)
+    ),
+    "generation": StudyFigure("Generation", "generation", generation.generation_charts),
+    "classification": StudyFigure("Classification", "classification", classification.table_charts),
+    "confusion": StudyFigure(
+        "Confusion matrix", "classification", classification.confusion_charts, ("rule", "coding")
+    ),
+    "mistakes": StudyFigure(
+        "Gallery of mistakes", "classification", classification.mistakes_charts, ("rule", "coding")
+    ),
+    "recognition": StudyFigure("MAL recognition", "recognition", recognition.recognition_charts),
+}
+
+
+def _figure_kind(shown: StudyFigure) -> FigureKind:
     def is_on_show(project: Project) -> bool:
-        return project.experiments.study == study
+        return project.experiments.study == shown.study
 
     return FigureKind(
-        label,
+        shown.label,
         "experiments",
-        lambda project, progress: chart_grid(
-            result_of(project, progress, study), project.experiments.focus
+        lambda project, progress: shown.chart_grid(
+            result_of(project, progress, shown.study), project.experiments.focus
         ),
         in_view=is_on_show,
         offered=is_on_show,
     )
 
 
-FIGURES = {
-    "capacity": _figure_kind("Capacity and noise", "capacity", capacity.capacity_charts),
-    "capacity-means": _figure_kind("Capacity: mean accuracies", "capacity", capacity.means_charts),
-    "association": _figure_kind("Association", "association", association.association_charts),
-    "generation": _figure_kind("Generation", "generation", generation.generation_charts),
-    "classification": _figure_kind("Classification", "classification", classification.table_charts),
-    "confusion": _figure_kind(
-        "Confusion matrix", "classification", classification.confusion_charts
-    ),
-    "mistakes": _figure_kind(
-        "Gallery of mistakes", "classification", classification.mistakes_charts
-    ),
-    "recognition": _figure_kind("MAL recognition", "recognition", recognition.recognition_charts),
-}
+FIGURES = {name: _figure_kind(shown) for name, shown in STUDY_FIGURES.items()}

@@ -1,28 +1,64 @@
 """Previews a figure or an animation, and writes it."""
 
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 from typing import Any
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QApplication, QPushButton, QWidget
+from PySide6.QtWidgets import QApplication, QPushButton, QToolButton, QWidget
 
 from bamstudio.charts.catalogue import CATALOGUE, figure_in_view
+from bamstudio.charts.restyling import Adjustable
+from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress
 from bamstudio.gui.dialogs import asking
+from bamstudio.gui.dialogs.export_editors import Ends, Length, Names
 from bamstudio.gui.dialogs.preview import PreviewDialog
 from bamstudio.gui.document import Document
 from bamstudio.gui.preferences import Preferences
 from bamstudio.gui.theme import theme
-from bamstudio.gui.widgets.basics import configured
+from bamstudio.gui.widgets.basics import Part, column, configured, holder, row
 from bamstudio.gui.widgets.fields import Choice
 from bamstudio.gui.widgets.form import Form
 from bamstudio.project.document import Project
 from bamstudio.project.export import ANIMATED, ExportSettings
-from bamstudio.render.exporting import export, preview
+from bamstudio.render.exporting import export, preview_frames
 
-_HABITS = ("format", "size", "font", "greyscale", "dpi", "seconds")  # these outlive a project
+# These outlive a project.
+_HABITS = ("format", "size", "font", "typeface", "greyscale", "dpi", "seconds")
+_COMMON = ("figure", "format", "size", "title", "caption", "note", "seconds", "moment")
+_AXES = ("x_range", "x_log", "y_range", "y_log")
+_MORE = ("width", "height", "typeface", "font", "greyscale", "dpi", "panel", *_AXES)
 _PREVIEW_DPI = {"column": 200, "page": 150, "slide": 110}
+_MOST_PREVIEW_WIDTH = 1600
+
+
+@dataclass(frozen=True)
+class _Drawn:
+    """A worker's answer. A figure that cannot be drawn still says what there is to adjust."""
+
+    adjustable: Adjustable
+    typefaces: list[str]
+    image: QImage
+    dpi: int
+    problem: str
+
+
+def _drawn(project: Project, dpi: int, progress: Progress) -> _Drawn:
+    from bamstudio.render.fonts import typefaces
+    from bamstudio.render.saving import still_bytes
+
+    frames = preview_frames(project, progress)
+    adjustable = Adjustable.of(frames, project.export.panel)
+    style = adjustable.fitted(project.export).replace(format="png", dpi=dpi)
+    keys = tuple(key for frame in frames for key in frame.extra_legend())
+    try:
+        png, problem = still_bytes(replace(frames[-1], keys=keys), style), ""
+    except InputError as error:
+        png, problem = b"", str(error)
+    return _Drawn(adjustable, typefaces(), QImage.fromData(png), dpi, problem)
 
 
 class Picture(QWidget):
@@ -60,15 +96,28 @@ class ExportDialog(PreviewDialog):
         self._writing = False
         self._chosen_for: dict[str, str] = {}  # the figure last chosen over each one in view
         self._in_view = ""
-        self.figures, self.picture = Choice(), Picture()
-        self.form = Form(ExportSettings, editors={"figure": self.figures})
-        self.form.widen_editors()
+        self._adjustable = Adjustable()
+        self._styles: dict[str, ExportSettings] = {}  # the last of each figure, since it opened
+        self.figures, self.picture, self.names = Choice(), Picture(), Names()
+        self.form = Form(ExportSettings, _COMMON, {"figure": self.figures})
+        editors = {"width": Length(), "height": Length(), "typeface": Choice(), "panel": Choice()}
+        editors |= {f"{axis}_range": Ends(axis) for axis in "xy"}
+        self.more = Form(ExportSettings, _MORE, editors)
+        self.more_button = configured(QToolButton(), checkable=True, text="More")
+        self.more_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self._folded = holder(column(self.more, self.names))
+        self.more_button.toggled.connect(self._unfold)
+        self._unfold(False)
+        for form in (self.form, self.more):
+            form.widen_editors()
+            form.edited.connect(self._choose)
+        self.names.edited.connect(lambda names: self._choose(self.form.settings.replace(**names)))
         self.copy_button = configured(
             QPushButton("Copy", autoDefault=False), toolTip="Copy as a picture"
         )
         self.go_button.setText("Export…")
-        self.arrange([self.form], self.picture, self.copy_button)
-        self.form.edited.connect(self._preview)
+        choices: list[Part] = [self.form, row(self.more_button, None), self._folded]
+        self.arrange(choices, self.picture, self.copy_button)
         self.queue.finished.connect(lambda finish: finish())
         self.queue.failed.connect(self._show_problem)
         self.go_button.clicked.connect(self._write)
@@ -81,6 +130,7 @@ class ExportDialog(PreviewDialog):
     def start(self, choice: dict[str, Any]) -> None:
         project = self.document.project
         style = project.export
+        self._styles = {style.figure: style}
         if style == ExportSettings():
             habits = {
                 name: self.preferences.get(f"export/{name}", getattr(style, name))
@@ -95,45 +145,80 @@ class ExportDialog(PreviewDialog):
             if figure_kind.workspace == project.workspace
             and (figure_kind.offered(project) or name == figure)
         )
-        self.form.show_settings(style.replace(**{**choice, "figure": figure}))
+        style = style.for_figure(figure).replace(**{**choice, "figure": figure})
+        self._show_settings(style)
         self.picture.show_image(QImage())
         self.appear()
         self._preview()
         self.go_button.setFocus()
 
-    def _set_writing(self, writing: bool) -> None:
-        self._writing = writing
-        for control in (self.form, self.go_button, self.copy_button):
-            control.setEnabled(not writing)
+    def _unfold(self, is_open: bool) -> None:
+        self.more_button.setArrowType(
+            Qt.ArrowType.DownArrow if is_open else Qt.ArrowType.RightArrow
+        )
+        self._folded.setVisible(is_open)
 
-    def _preview(self) -> None:
-        style = self.form.settings
-        figure_kind = CATALOGUE[style.figure]
+    def _choose(self, style: ExportSettings) -> None:
+        before = self.more.settings.figure  # the names and ranges were chosen for this one
+        earlier = self._styles.get(style.figure)
+        self._show_settings(style.replace(figure=before).for_figure(style.figure, earlier))
+        self._preview()
+
+    def _show_settings(self, style: ExportSettings) -> None:
+        figure_kind, adjustable = CATALOGUE[style.figure], self._adjustable
         if style.format in ANIMATED and figure_kind.film is None:
-            self.form.show_settings(style := style.replace(format="pdf"))
+            style = style.replace(format="pdf")
         for name in ANIMATED:
             reason = "" if figure_kind.film else "This figure does not move."
             self.form.editors["format"].describe(name, reason, not reason)
         moves, is_drawn = style.format in ANIMATED, style.format != "csv"
-        for name in ("size", "font", "greyscale", "title", "caption"):
-            self.form.show_field(name, is_drawn)
-        self.form.show_field("dpi", style.format == "png")
-        self.form.show_field("seconds", moves)
-        self.form.show_field("moment", figure_kind.has_moment and not moves)
+        applies = {
+            "figure": True,
+            "format": True,
+            "note": is_drawn and not style.caption,
+            "dpi": style.format == "png",
+            "seconds": moves,
+            "moment": figure_kind.has_moment and not moves,
+            "panel": len(adjustable.panels) > 1,
+        }
+        for axis, part in product("xy", ("range", "log")):
+            applies[f"{axis}_{part}"] = is_drawn and axis in adjustable.axes
+        for form in (self.form, self.more):
+            form.show_settings(style)
+            for name in form.editors:
+                form.show_field(name, applies.get(name, is_drawn))
+        self.names.offer(adjustable, style)
+        self._styles[style.figure] = style
+
+    def _set_writing(self, writing: bool) -> None:
+        self._writing = writing
+        for control in (self.form, self._folded, self.go_button, self.copy_button):
+            control.setEnabled(not writing)
+
+    def _preview(self) -> None:
+        style = self.form.settings
         self._set_writing(False)
         self.status.say("")
-        self._draw(_PREVIEW_DPI[style.size], self._show_preview)
+        dpi = min(_PREVIEW_DPI[style.size], round(_MOST_PREVIEW_WIDTH / style.inches[0]))
+        self._draw(max(dpi, 50), self._show_preview)
 
     def _draw(self, dpi: int, then: Any) -> None:
         project = self._project
-        self.queue.submit(
-            lambda progress: partial(then, QImage.fromData(preview(project, dpi, progress)))
-        )
+        self.queue.submit(lambda progress: partial(then, _drawn(project, dpi, progress)))
 
-    def _show_preview(self, image: QImage) -> None:
-        self.picture.show_image(image)
-        style = self.form.settings
-        width, height = (25.4 * side / _PREVIEW_DPI[style.size] for side in image.size().toTuple())
+    def _show_preview(self, drawn: _Drawn) -> None:
+        self._adjustable, editors = drawn.adjustable, self.more.editors
+        style = drawn.adjustable.fitted(self.form.settings)
+        titles = (title or f"Panel {at}" for at, title in enumerate(drawn.adjustable.panels, 1))
+        editors["panel"].offer(enumerate(["All", *titles]))
+        editors["typeface"].offer((it, it) for it in sorted({*drawn.typefaces, style.typeface}))
+        self._show_settings(style)
+        if drawn.problem:
+            self._show_problem(drawn.problem)
+            return
+        self.picture.show_image(drawn.image)
+        width, height = (25.4 * side / drawn.dpi for side in drawn.image.size().toTuple())
+        editors["width"].automatic, editors["height"].automatic = width, height
         self.status.say(
             "The file holds the numbers behind this figure."
             if style.format == "csv"
@@ -149,8 +234,11 @@ class ExportDialog(PreviewDialog):
         self.status.say(f"{message}.", "bad")
 
     def _copy(self) -> None:
-        def finish(image: QImage) -> None:
-            QApplication.clipboard().setImage(image)
+        def finish(drawn: _Drawn) -> None:
+            if drawn.problem:
+                self._show_problem(drawn.problem)
+                return
+            QApplication.clipboard().setImage(drawn.image)
             self._finish("Copied the figure")
 
         self._set_writing(True)

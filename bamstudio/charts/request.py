@@ -1,0 +1,77 @@
+"""Turns a subject, a figure's name and the user's choices into something to draw."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from bamstudio.charts.catalogue import CATALOGUE, chosen_figure_kind, settings_text
+from bamstudio.charts.data import ChartGrid, Film
+from bamstudio.charts.subjects import figures_of
+from bamstudio.core.errors import InputError
+from bamstudio.core.work import Progress
+from bamstudio.project.archive import as_plain
+from bamstudio.project.document import Project
+from bamstudio.project.export import ExportSettings
+
+
+@dataclass(frozen=True)
+class FigureRequest:
+    style: ExportSettings
+    chart_grid: Callable[[Progress], ChartGrid]
+    film: Callable[[Progress], Film]  # raises if the figure does not move
+    settings: str  # as JSON, for the file's metadata
+
+
+def request_for(subject: Any, name: str | None, choices: dict[str, Any]) -> FigureRequest:
+    """`choices` are fields of `ExportSettings`, and any options of the figure's own."""
+    choices = dict(choices)
+    name = choices.pop("figure", None) or name
+    if not isinstance(name, str | None):
+        raise InputError(f"name: expected the name of a figure, not {type(name).__name__}")
+    if choices.get("caption", "") in (None, False):
+        choices |= {"caption": "", "note": False}
+    if isinstance(subject, Project):
+        return _of_project(subject, name, choices)
+    figures = figures_of(subject)
+    if (name := name or next(iter(figures))) not in figures:
+        raise InputError(f"There is no figure {name!r}: choose from {', '.join(figures)}")
+    shown = figures[name]
+    _check_names(choices, shown.options)
+    options = {option: choices.pop(option) for option in shown.options if option in choices}
+    style = ExportSettings(figure=name, **choices)
+
+    def film(progress: Progress) -> Film:
+        return (shown.film or partial(_no_film, name, figures))(subject, style)
+
+    known = {it: getattr(subject, it, None) for it in ("study", "preset", "method", "seed")}
+    settings = {key: as_plain(value, {}) for key, value in known.items() if value is not None}
+    return FigureRequest(
+        style,
+        lambda progress: shown.chart_grid(subject, style, **options),
+        film,
+        json.dumps({"figure": name, **settings, **options}, default=repr),
+    )
+
+
+def _of_project(project: Project, name: str | None, choices: dict[str, Any]) -> FigureRequest:
+    _check_names(choices, ())
+    style = project.export.for_figure(name or project.export.figure).replace(**choices)
+    project = project.replace(export=style)
+    shown = chosen_figure_kind(project)
+    film = shown.film or partial(_no_film, shown.label, CATALOGUE)
+    return FigureRequest(
+        style, partial(shown.chart_grid, project), partial(film, project), settings_text(project)
+    )
+
+
+def _check_names(choices: dict[str, Any], options: tuple[str, ...]) -> None:
+    known = [*options, *ExportSettings.model_fields]
+    if unknown := [name for name in choices if name not in known]:
+        raise InputError(f"There is no option {unknown[0]!r}: choose from {', '.join(known)}")
+
+
+def _no_film(label: str, figures: dict[str, Any], *_: Any) -> Film:
+    films = ", ".join(name for name, other in figures.items() if other.film)
+    raise InputError(f"“{label}” is not an animation" + f". These are: {films}" * bool(films))

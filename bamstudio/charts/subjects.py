@@ -1,0 +1,167 @@
+"""The figures of everything but a project. To draw a new type, add it to `SUBJECTS`."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from bamstudio.charts.data import ChartGrid, Film, Plot
+from bamstudio.charts.mal import settling
+from bamstudio.charts.mal.scene import LandscapeScene
+from bamstudio.charts.recall.energy import energy_plot
+from bamstudio.charts.recall.run import MOST_PAIRS_SHOWN, filmstrip
+from bamstudio.charts.studies.figures import STUDY_FIGURES, StudyFigure
+from bamstudio.charts.tiles import Sheet, Tile
+from bamstudio.core.arrays import Array
+from bamstudio.core.errors import InputError
+from bamstudio.mal.network import MAL
+from bamstudio.mal.run import Run
+from bamstudio.memories.memory import Memory
+from bamstudio.memories.trace import Trace
+from bamstudio.patterns.coding import binarise
+from bamstudio.project.experiments import Focus, StudyName
+from bamstudio.project.export import ExportSettings
+from bamstudio.project.mal import MalState
+from bamstudio.results.mal import Settling
+from bamstudio.studies.association import AssociationResult
+from bamstudio.studies.capacity import CapacityResult
+from bamstudio.studies.classification import ClassificationResult
+from bamstudio.studies.generation import GenerationResult
+from bamstudio.studies.recognition import RecognitionResult
+
+
+@dataclass(frozen=True)
+class SubjectFigure:
+    """Both functions take the subject and the style; the first also takes any `options` by name."""
+
+    chart_grid: Callable[..., ChartGrid]
+    film: Callable[[Any, ExportSettings], Film] | None = None
+    options: tuple[str, ...] = ()
+
+
+def _of_plot(plot: Callable[[Any], Plot]) -> SubjectFigure:
+    return SubjectFigure(lambda subject, style: ChartGrid(((plot(subject),),)))
+
+
+def _of_study(study: StudyName) -> dict[str, SubjectFigure]:
+    def figure(shown: StudyFigure) -> SubjectFigure:
+        def chart_grid(result: Any, style: ExportSettings, **focus: Any) -> ChartGrid:
+            for name, value in focus.items():
+                if value not in (run := _was_run(result.study, name) or (value,)):
+                    listed = f"1 to {len(run)}" if name == "draw" else ", ".join(map(str, run))
+                    raise InputError(f"{name}: expected one that the study ran: {listed}")
+            return shown.chart_grid(result, Focus(**focus))
+
+        return SubjectFigure(chart_grid, options=shown.focus)
+
+    return {name: figure(shown) for name, shown in STUDY_FIGURES.items() if shown.study == study}
+
+
+def _was_run(study: Any, option: str) -> Any:
+    """A study's `rules` for the option `rule`, and so on."""
+    values = getattr(study, f"{option}s", ())
+    return range(1, values + 1) if isinstance(values, int) else values
+
+
+def _tile(state: Array, caption: Any = "") -> Tile:
+    is_colour = state.ndim == 3 and state.shape[2] == 3
+    return Tile(state if is_colour else state.reshape(-1, state.shape[-1]), str(caption))
+
+
+def _stored(rows: dict[str, Iterable[Array]], names: Any, count: int) -> ChartGrid:
+    """The first few stored patterns, with their names under the last row."""
+    shown, last = min(count, MOST_PAIRS_SHOWN), list(rows)[-1]
+    sheet = tuple(
+        (
+            side * (len(rows) > 1),
+            tuple(
+                _tile(state, names[at] if side == last and at < len(names) else "")
+                for at, state in zip(range(shown), states, strict=False)
+            ),
+        )
+        for side, states in rows.items()
+    )
+    return ChartGrid(((Sheet("", sheet),),), f"The first {shown} of {count:,}." * (shown < count))
+
+
+def _patterns(memory: Memory, style: ExportSettings) -> ChartGrid:
+    layers: dict[str, Any] = {side: it for side, it in memory.layers.items() if it.is_numeric}
+    if not layers:
+        raise InputError("This memory holds objects, and only patterns of numbers can be drawn")
+    rows = {side: np.reshape(it.states, (-1, *it.shape)) for side, it in layers.items()}
+    return _stored({**rows}, memory.names, len(next(iter(rows.values()))))
+
+
+def _letters(network: MAL, style: ExportSettings) -> ChartGrid:
+    return _stored({"": binarise(network.letters)}, network.labels, len(network.letters))
+
+
+def _recall(trace: Trace, style: ExportSettings) -> ChartGrid:
+    return filmstrip(trace, energy_plot(trace), f"Recall by {trace.method}. Numbers are frames.")
+
+
+def _recall_film(trace: Trace, style: ExportSettings) -> Film:
+    frames, energy = trace.frames, energy_plot(trace)
+
+    def chart_grid(frame: int) -> ChartGrid:
+        states = frames.state(frame).items()
+        tiles = tuple(_tile(state, f"{side} layer") for side, state in states if state.size)
+        stage = (Sheet("", (("", tiles),), weight=0.6 * len(tiles)),) if tiles else ()
+        return ChartGrid(((*stage, replace(energy, playhead=frame)),), f"Recall by {trace.method}.")
+
+    return Film(len(frames), chart_grid)
+
+
+def _settling_film(run: Run, style: ExportSettings) -> Film:
+    scene, forces = LandscapeScene(run, "sweep", style.greyscale), settling.force_plot(run)
+    times = np.r_[0, np.cumsum(scene.seconds())]
+    positions = np.interp(np.linspace(0, times[-1], 750), times, np.arange(len(times)))
+    cell, layers = 2900 / (len(run.image) * style.font), MalState().layers
+    note = settling.summary(Settling(run, None, None))
+
+    def chart_grid(frame: int) -> ChartGrid:
+        now = float(positions[frame])
+        charts = scene.plot(now, layers, cell), settling.at_sweep(forces, now)
+        text = note if now == scene.last else settling.frame_text(run, scene.frame(int(now)))
+        return ChartGrid((charts,), text + settling.whose(run.preset))
+
+    return Film(len(positions), chart_grid)
+
+
+def _landscape(run: Run, style: ExportSettings) -> ChartGrid:
+    film = _settling_film(run, style)
+    return film.chart_grid(style.frame(film.frames))
+
+
+def _answer(run: Run, style: ExportSettings) -> ChartGrid:
+    return settling.answer_charts(Settling(run, None, None))
+
+
+# Each type's figures by name. The first is the default, and a subclass has those of its base.
+SUBJECTS: dict[type, dict[str, SubjectFigure]] = {
+    Memory: {"pairs": SubjectFigure(_patterns)},
+    Trace: {"recall": SubjectFigure(_recall, _recall_film), "energy": _of_plot(energy_plot)},
+    MAL: {"letters": SubjectFigure(_letters)},
+    Run: {
+        "landscape": SubjectFigure(_landscape, _settling_film),
+        "forces": _of_plot(settling.force_plot),
+        "answer": SubjectFigure(_answer),
+    },
+    CapacityResult: _of_study("capacity"),
+    AssociationResult: _of_study("association"),
+    GenerationResult: _of_study("generation"),
+    ClassificationResult: _of_study("classification"),
+    RecognitionResult: _of_study("recognition"),
+}
+
+
+def figures_of(subject: Any) -> dict[str, SubjectFigure]:
+    for kind in type(subject).__mro__:
+        if kind in SUBJECTS:
+            return SUBJECTS[kind]
+    hint = ". Call its run() first" * hasattr(subject, "question")
+    raise InputError(
+        "Expected a project, a study's result, a memory, a trace, a MAL or a MAL run, "
+        f"not {type(subject).__name__}{hint}"
+    )

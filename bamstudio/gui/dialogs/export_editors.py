@@ -1,0 +1,102 @@
+"""The export dialog's own editors: lengths, axis ranges and the names in a figure."""
+
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QSizePolicy, QWidget
+
+from bamstudio.charts.data import shortened
+from bamstudio.charts.restyling import Adjustable
+from bamstudio.gui.widgets.basics import Text, row
+from bamstudio.gui.widgets.fields import Number, Switch, Words, described
+from bamstudio.project.export import LEAST_MILLIMETRES, ExportSettings
+
+_LONGEST_NAME = 18
+_MOST_NAMES = 60
+
+
+class Length(Number):
+    """Millimetres, or 0 for automatic. Stepping from there starts at the figure's own length."""
+
+    def __init__(self) -> None:
+        super().__init__(0, 1000)
+        self.setSpecialValueText("Automatic")
+        self.automatic = 100.0
+
+    def stepBy(self, steps: int) -> None:
+        length = round(self.value() or self.automatic) + steps
+        self.setValue(length if length >= LEAST_MILLIMETRES else 0)
+
+
+class Ends(QWidget):
+    """The two ends of an axis. One that is left empty fits the data."""
+
+    edited = Signal(object)
+
+    def __init__(self, axis: str) -> None:
+        super().__init__()
+        self.low, self.high = (
+            described(QLineEdit(placeholderText="Automatic"), f"{end} {axis}")
+            for end in ("Lowest", "Highest")
+        )
+        self.setLayout(row(self.low, Text("to"), self.high))
+        for field in (self.low, self.high):
+            field.editingFinished.connect(self._emit)
+
+    def _emit(self) -> None:
+        texts = (field.text().strip() for field in (self.low, self.high))
+        self.edited.emit(tuple(text.replace(",", ".").replace("−", "-") for text in texts))
+
+    def show_value(self, ends: tuple[float | None, ...]) -> None:
+        for field, end in zip((self.low, self.high), ends or (None, None), strict=True):
+            field.setText("" if end is None else f"{end:.12g}")
+
+
+class Names(QWidget):
+    """A row for each name in the figure: a tick that shows a series, and a field to rename it."""
+
+    edited = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.ticks: dict[str, Switch] = {}
+        self.fields: dict[str, Words] = {}
+        self._offered: Any = None
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setVerticalSpacing(4)
+        self._grid.setColumnStretch(1, 1)
+
+    def offer(self, adjustable: Adjustable, style: ExportSettings) -> None:
+        if self._offered != (adjustable.series, adjustable.words):
+            self._offered = adjustable.series, adjustable.words
+            self._build(adjustable)
+        for name, tick in self.ticks.items():
+            tick.show_value(name not in style.hide)
+        for name, field in self.fields.items():
+            field.show_value(dict(style.rename).get(name, ""))
+
+    def _build(self, adjustable: Adjustable) -> None:
+        while item := self._grid.takeAt(0):
+            widget: Any = item.widget()
+            widget.hide()
+            widget.deleteLater()
+        self.ticks, self.fields = {}, {}
+        for place, name in enumerate((adjustable.series + adjustable.words)[:_MOST_NAMES]):
+            short = shortened(" ".join(name.split()), _LONGEST_NAME)
+            label: Any = described(Text(short), name)
+            if name in adjustable.series:
+                label = self.ticks[name] = described(Switch(short), f"Show {name}")
+                label.edited.connect(self._emit)
+            field = self.fields[name] = described(Words(), f"New name for {name}")
+            field.setPlaceholderText("Rename")
+            field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            field.edited.connect(self._emit)
+            for side, widget in enumerate((label, field)):
+                self._grid.addWidget(widget, place, side)
+                widget.show()
+
+    def _emit(self) -> None:
+        hide = [name for name, tick in self.ticks.items() if not tick.isChecked()]
+        rename = {name: field.text() for name, field in self.fields.items() if field.text()}
+        self.edited.emit({"hide": hide, "rename": rename})

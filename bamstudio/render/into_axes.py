@@ -1,0 +1,93 @@
+"""Draws one plot of a figure into the user's own axes."""
+
+from collections.abc import Collection
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from bamstudio.charts.data import ChartGrid, Plot
+from bamstudio.charts.layout import thinned
+from bamstudio.charts.palette import GREY, LIGHT
+from bamstudio.charts.restyling import restyled
+from bamstudio.core.errors import InputError
+from bamstudio.project.export import ExportSettings
+from bamstudio.render.draw_plot import draw_contents, sample_style, set_limits, without_colour
+from bamstudio.render.fonts import family
+from bamstudio.render.page import Pen
+from bamstudio.render.text import one_line, writable
+
+
+def draw_into(
+    ax: Any, chart_grid: ChartGrid, style: ExportSettings, given: Collection[str]
+) -> Figure:
+    """The text follows the user's matplotlib settings, unless they have `given` a font."""
+    if not isinstance(ax, Axes):
+        raise InputError(f"ax: expected one matplotlib Axes, not {type(ax).__name__}")
+    paged = [it for it in ("size", "width", "height", "dpi") if it in given]
+    if paged := paged + ["caption"] * bool("caption" in given and style.caption):
+        raise InputError(f"{paged[0]} has no effect with ax: set it on your own figure")
+    plots = [chart for chart in restyled(chart_grid, style).charts if isinstance(chart, Plot)]
+    if not plots:
+        raise InputError("ax: expected a figure with a plot, not only pictures or a table")
+    if len(plots) > 1:
+        panels = (
+            f"panel={number} for “{chart.title}”"
+            for number, chart in enumerate(chart_grid.charts, 1)
+            if isinstance(chart, Plot)
+        )
+        raise InputError(f"ax takes one plot, so add {', or '.join(panels)}")
+    rc = matplotlib.rcParams
+    pen = Pen(
+        family(style.typeface) if "typeface" in given else tuple(rc["font.family"]),
+        style.font if "font" in given else rc["font.size"],
+        GREY if style.greyscale else LIGHT,
+    )
+    _draw(pen, without_colour(plots[0]) if style.greyscale else plots[0], ax)
+    if style.title:
+        ax.set_title(writable(style.title), **pen.font)
+    figure: Any = ax.figure.figure  # the second step leaves a sub-figure
+    return figure
+
+
+def _draw(pen: Pen, plot: Plot, axes: Axes) -> None:
+    """The axes keep their own frame and grid, and their own ticks where the plot names none."""
+    draw_contents(pen, plot, axes)
+    box, inch = axes.get_window_extent(), axes.figure.dpi
+    x_span, y_span = (high - low for low, high in plot.ranges())
+    for axis, ticks, label, span, room, size in (
+        (axes.xaxis, plot.x_ticks, plot.x_label, x_span, box.width, pen.measure),
+        (axes.yaxis, plot.y_ticks, plot.y_label, y_span, box.height, lambda _: pen.line),
+    ):
+        if ticks is not None:
+            ticks = thinned(ticks, span, 0.9 * room / inch, size)
+            texts = [one_line(text) for _, text in ticks]
+            axis.set_ticks([place for place, _ in ticks], texts, **pen.font)
+        axis.set_tick_params(labelsize=pen.points, labelfontfamily=pen.font["family"])
+        axis.set_label_text(one_line(label), **pen.font)
+    set_limits(plot, axes)
+    axes.set_title(one_line(plot.title), **pen.font)
+    if plot.square:
+        axes.set_aspect("equal")
+    if not plot.axes:
+        axes.set_axis_off()
+    if keys := plot.legend():
+        samples = [
+            Line2D([], [], **sample_style(pen, key))
+            if key.dash != "none" or key.marker
+            else Patch(color=pen.palette[key.colour])
+            for key in keys
+        ]
+        legend = axes.legend(samples, [one_line(key.name) for key in keys], fontsize=pen.points)
+        for text in legend.get_texts():
+            text.set(**pen.font)
+    if (backdrop := plot.backdrop) and backdrop.label:
+        colours = ListedColormap(pen.palette.ramp(backdrop.scale) / 255)
+        bar = axes.figure.colorbar(ScalarMappable(Normalize(*backdrop.limits), colours), ax=axes)
+        bar.set_label(backdrop.label, **pen.font)
+        bar.ax.tick_params(labelsize=pen.points)
