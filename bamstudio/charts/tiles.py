@@ -41,14 +41,16 @@ class Tile:
     wrong: Array | None = None  # cells to cross out, or to tint if there are too many
     photo: bool = False  # +1 is white, as it always is in colour
     toned: bool | None = None  # a photograph held as ink; None judges by the values
-    difference: bool = False  # the values are errors, from 0 to 2
+    difference: bool = False  # the values are errors from 0 to 2, with NaN for unknown
     numbers: Literal["", "bipolar", "binary"] = ""  # how roomy cells are labelled
 
     @property
     def unknown(self) -> Array:
         """The cells that have no value."""
+        if self.difference:
+            return np.isnan(self.values)
         units = np.atleast_3d(self.values).transpose(2, 0, 1)
-        return np.logical_and.reduce([unit == 0 for unit in units]) & (not self.difference)
+        return np.logical_and.reduce([unit == 0 for unit in units])
 
     @property
     def crosses(self) -> Array | None:
@@ -59,7 +61,9 @@ class Tile:
 
     @property
     def keys(self) -> set[LegendKey]:
-        needed = {DIFFERENCE} if self.difference else {UNKNOWN} if self.unknown.any() else set()
+        needed = {UNKNOWN} if self.unknown.any() else set()
+        if self.difference:
+            needed.add(DIFFERENCE)
         if self.lit is not None and self.lit.any():
             needed |= {JUST_ON, JUST_OFF}
         if self.wrong is not None and self.wrong.any():
@@ -68,9 +72,9 @@ class Tile:
 
     def rgb(self, palette: Palette) -> Array:
         if self.difference:
-            share = np.clip(self.values, 0, 1)[..., None]
-            image = share * palette.rgb("red") + (1 - share) * palette.rgb("paper")
-            return image.round().astype(np.uint8)
+            shades = np.linspace(palette.rgb("paper"), palette.rgb("red"), 256)
+            shades = np.vstack([shades, palette.rgb("unknown")]).round().astype(np.uint8)
+            return shades[np.where(self.unknown, 256, 255 * self.values.clip(0, 1)).astype(int)]
         level = (np.clip(np.atleast_3d(self.values), -1, 1) + 1) / 2
         is_photo = self.photo or self.values.ndim == 3
         toned = is_photo or (mostly_mid_tones(self.values) if self.toned is None else self.toned)

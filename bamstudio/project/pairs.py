@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import model_validator
 
 from bamstudio.core.arrays import Array
-from bamstudio.core.errors import InputError
+from bamstudio.core.errors import InputError, shape_text
 from bamstudio.core.limits import MAX_PATTERNS, MAX_UNITS, check_size
 from bamstudio.core.settings import Settings, seed_setting, setting
 from bamstudio.memories.trace import Side
@@ -16,6 +16,7 @@ from bamstudio.patterns.noise import random_patterns, resample
 from bamstudio.patterns.text import BITS, UNREADABLE, decode_text, encode_text
 from bamstudio.project.records import Patterns, PatternsField, Record
 
+SIDES: tuple[Side, ...] = ("x", "y")
 _NONE = Patterns((), (8, 8))
 
 
@@ -121,6 +122,43 @@ class Pairs(Record):
         roomy = self.with_room(side, text)
         return roomy.painted(row, side, encode_text(text, roomy.side(side).shape[0]))
 
+    def with_vector(self, row: int, side: Side, vector: Array) -> Self:
+        """With one pattern set to typed values."""
+        sized = self.sized_for(side, vector)
+        return sized.painted(row, side, vector.reshape(sized.side(side).shape))
+
+    def sized_for(self, side: Side, vector: Array) -> Self:
+        """Ready for a typed vector. A side that is still blank takes its size."""
+        shape = self.side(side).shape
+        if vector.size == math.prod(shape) and len(vector) in {1, shape[0]}:
+            return self
+        # Among several rows of units, one that is all off was probably typed.
+        if self.has_ink(side) or (shape[0] == 1 and len(self) > 1):
+            wanted, typed = shape_text(shape), shape_text(vector.shape)
+            if len(vector) == 1:
+                wanted, typed = f"{math.prod(shape):,}", f"{vector.size:,}"
+            raise InputError(
+                f"Each {side} has {wanted} units, but you typed {typed}. "
+                f"To change the size of every {side}, use Resize"
+            )
+        return self.resized(side, (len(vector), vector.shape[1]))
+
+    def with_vectors(
+        self, names: Sequence[str], vectors: Sequence[Sequence[Array]], noun: str
+    ) -> "Pairs":
+        """With typed x vectors at the end, and their y if given. Blank pairs make way."""
+        is_unused = len(self) <= 1 or self.x.shape[0] > 1
+        kept = Pairs() if is_unused and not self.has_ink("x", "y") else self
+        stacks = []
+        for side, typed in zip(SIDES, vectors, strict=False):
+            kept = kept.sized_for(side, typed[0])
+            stacks.append(np.array([vector.reshape(kept.side(side).shape) for vector in typed]))
+        if len(stacks) == 1:
+            has_own_y = kept and kept.y.shape != kept.x.shape
+            stacks.append(np.array([kept.blank("y")] * len(names)) if has_own_y else stacks[0])
+        names = [name or f"{noun} {number}" for number, name in enumerate(names, len(kept) + 1)]
+        return kept.extended(Pairs.of(stacks[0], stacks[1], names, kept.text, kept.photo))
+
     def with_room(self, side: Side, text: str) -> Self:
         return self.resized(side, (max(len(text), self.side(side).shape[0]), BITS))
 
@@ -169,7 +207,7 @@ class Shape(Settings):
 
 
 class RandomPairs(Settings):
-    count: int = setting(5, "Pairs", "How many to add.", low=1, high=MAX_PATTERNS)
+    count: int = setting(5, "How many", "How many to add.", low=1, high=MAX_PATTERNS)
     seed: int = seed_setting()
 
     def added_to(self, pairs: Pairs) -> Pairs:

@@ -169,10 +169,10 @@ def test_the_editor_inverts_shifts_resizes_clears_and_paints_grey(window):
     click(named(recall, "Invert"))
     assert x() == [-1, 1, -1, 1, -1, 1]
     click(grid := recall.editor.grids["x"], cell(grid, 0, 1))
-    click(named(recall, "Shift right"))
+    press(window, "Shift+Right")
     assert x() == [1, -1, -1, -1, 1, -1]
     fill_dialog(columns=3)
-    click(named(recall, "Resize"))
+    menu_command(window, "Resize…")
     assert len(x()) == 3
     click(named(recall.editor, "Clear"))
     slide(recall.editor.ink, 0.75)
@@ -183,10 +183,10 @@ def test_the_editor_inverts_shifts_resizes_clears_and_paints_grey(window):
 def test_random_pairs_are_added_and_too_many_are_refused(window):
     recall = open_example(window, "kosko")
     fill_dialog(count=3)
-    click(named(recall, "Add random pairs"))
+    menu_command(window, "Add random pairs…")
     assert len(settle(window).run.memory.names) == 5
     fill_dialog(count=99_999)
-    click(named(recall, "Add random pairs"))
+    menu_command(window, "Add random pairs…")
     assert "100,000" in window.problem.text.text() and len(window.document.project.pairs) == 5
 
 
@@ -260,9 +260,9 @@ def test_a_new_project_explains_blank_answers_and_takes_text(window):
     click_row(recall.pairs, 0)  # ties decide which of the three survive; this one does not
     assert "have the same y" in settle(window).stage.detail.whole
     click(named(recall, "Edit y"))
-    click(named(recall, "Hold text"))
+    menu_command(window, "Hold text")
     assert settle(window).editor.texts["y"].text() == "Pair 1"
     click(named(recall, "Edit x"))
     answer("Cancel")
-    click(named(recall, "Hold text"))
+    menu_command(window, "Hold text")
     assert window.document.project.pairs.text == ("y",)

@@ -16,6 +16,15 @@ from bamstudio.charts.data import (
     whole_ticks,
 )
 from bamstudio.charts.recall.energy import energy_plot, overlaid_energies
+from bamstudio.charts.recall.pictures import (
+    difference_tile,
+    layer_tile,
+    noun,
+    pattern_tile,
+    run_keys,
+    shows_difference,
+    state_tile,
+)
 from bamstudio.charts.tiles import Sheet, Tile
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
@@ -29,30 +38,15 @@ MOST_PAIRS_SHOWN = 60
 MOST_BARS = 12
 MOST_VECTORS_SHOWN = 60
 _STRIP_FRAMES = 8
-_AFTERGLOW = 4  # frames for which a flip stays lit
 
 
 def as_grid(state: Array) -> Array:
-    return state.reshape(-1, state.shape[-1])
+    is_colour = state.ndim == 3 and state.shape[-1] == 3
+    return state if is_colour else state.reshape(-1, state.shape[-1])
 
 
-def layer_tile(run: RecallRun, frame: int, side: Side, state: Array) -> Tile:
-    """A layer at a frame, with its latest changes lit and its wrong cells marked."""
-    frames = run.trace.frames
-    lit = np.zeros(state.size)
-    first_unit = 0 if side == "x" else int(np.prod(frames.shape_x))
-    # A half-step that leaves nothing changed has nothing to light; nor has grey recall.
-    for earlier in range(max(1, frame - _AFTERGLOW + 1), frame + 1):
-        same_step = frames.steps[earlier] == frames.steps[frame] and frames.side(earlier) == side
-        first_fill = earlier == 1 and frames.events[1] == Event.START and frames.shape_y != (0,)
-        if same_step and not first_fill and run.model.method != "continuous":
-            units = frames.units[frames.ends[earlier - 1] : frames.ends[earlier]] - first_unit
-            lit[units] = 1 - (frame - earlier) / _AFTERGLOW
-    if frame == len(frames) - 1:
-        lit[:] = 0
-    return Tile(
-        state, run.reading(side, state) or "", "", lit.reshape(state.shape), run.wrong(side, state)
-    )
+def layer_name(run: RecallRun, side: Side) -> str:
+    return f"{side} layer" if len(run.memory.layers) == 2 else "State"
 
 
 def frame_text(run: RecallRun, frame: int) -> str:
@@ -62,24 +56,33 @@ def frame_text(run: RecallRun, frame: int) -> str:
     if event == Event.CUE:
         return "The cue is in place"
     changed = int(frames.ends[frame] - frames.ends[frame - 1])
-    cells = f"{changed:,} cell{'s' * (changed != 1)}"
+    units = f"{changed:,} unit{'s' * (changed != 1)}"
     if event == Event.FLIP:
         number = frame - int(frames.step_ends[step - 1])
         what = f"flip {number - (frames.events[frame - number + 1] == Event.START)}"
     elif event == Event.WINNER:
         winner = frames.candidates[step].winner
-        what = f"random start {winner} wins" if winner else "g(0) wins"
-    elif run.memory.one_layer:
-        what = f"{cells} filled in" if changed else "no unit flips"
+        what = f"random start {winner} wins" if winner else "the first guess wins"
+    elif not changed:
+        what = "no unit changes"
+    elif (
+        frame == 1
+        and not np.isin(
+            frames.units[frames.ends[0] : frames.ends[1]], frames.units[: frames.ends[0]]
+        ).any()
+    ):
+        what = f"{units} filled in"
     else:
-        how = {"continuous": "the weighted mean", "lowest": "the best stored answer"}
-        what = f"{how.get(run.model.method, 'g(0)')} changes {cells}"
-    when = f"Sweep {step}" if run.memory.one_layer else f"Half-step {step}, to {side}"
+        what = f"{units} changed"
+    if len(run.memory.layers) == 2:
+        when = f"Half-step {step}, to {side}"
+    else:
+        when = f"{'Sweep' if Event.FLIP in frames.events else 'Step'} {step}"
     return f"{when}: {what}. E = {energy_text(frames.signs[frame], frames.logs[frame])}"
 
 
 def run_energy_plot(run: RecallRun) -> Plot:
-    two = isinstance(run.model.learning, Pseudoinverse) and not run.memory.one_layer
+    two = isinstance(run.model.learning, Pseudoinverse) and len(run.memory.layers) == 2
     return energy_plot(run.trace, two_energies=two)
 
 
@@ -98,7 +101,7 @@ def weight_plot(run: RecallRun, frame: int) -> Plot:
     shown = _largest(weights, MOST_BARS)
     places, heights = np.arange(len(shown)), weights[shown]
     is_target = (shown == run.target) & (run.fitted.learned is None)
-    what = "vector" if run.fitted.learned else "pair"
+    what = "vector" if run.fitted.learned else noun(run.model)
     title = f"Pull of each {what}" if len(shown) == len(weights) else f"Strongest {what}s"
     low, high = 100 * min(run.weights.min(), 0), 100 * max(run.weights.max(), 0.01)
     return Plot(
@@ -150,13 +153,36 @@ def pairs_charts(pairs: Pairs, sides: tuple[Side, ...]) -> ChartGrid:
 
     def tile(side: Side, row: int) -> Tile:
         grid = pairs.side(side)[row]
-        return Tile(grid, pairs.reading(side, grid) or pairs.names[row] * (side == sides[-1]))
+        caption = pairs.reading(side, grid) or pairs.names[row] * (side == sides[-1])
+        return pattern_tile(pairs, side, grid, caption=caption)
 
     shown = rows[:MOST_PAIRS_SHOWN]
-    sheet = Sheet("", tuple((side, tuple(tile(side, row) for row in shown)) for side in sides))
-    return ChartGrid(
-        ((sheet,),), f"The first {len(shown)} of {len(rows):,} pairs." * (shown != rows)
-    )
+    tiles = [(side * (len(sides) - 1), tuple(tile(side, row) for row in shown)) for side in sides]
+    note = f"The first {len(shown)} of {len(rows):,} {'pairs' if len(sides) == 2 else 'patterns'}."
+    return ChartGrid(((Sheet("", tuple(tiles)),),), note * (shown != rows))
+
+
+def _state_rows(
+    columns: list[tuple[RecallRun | None, dict[Side, Array], str]],
+) -> list[tuple[str, tuple[Tile, ...]]]:
+    """A row for each layer and for each difference image. Captions go under the last row."""
+    sides = [side for side, state in columns[0][1].items() if state.size]
+    rows = []
+    for side in sides:
+        tiles = [
+            state_tile(run, side, states[side], caption=run.reading(side, states[side]) or "")
+            if run
+            else Tile(as_grid(states[side]))
+            for run, states, _ in columns
+        ]
+        rows.append((side if len(sides) == 2 else "", tiles))
+        if any(run and shows_difference(run, side) for run, _, _ in columns):
+            tiles = [difference_tile(run, side, states[side]) for run, states, _ in columns if run]
+            rows.append(("error", tiles))
+    for _, tiles in rows[-1:]:
+        for index, (tile, (_, _, caption)) in enumerate(zip(tiles, columns, strict=True)):
+            tiles[index] = replace(tile, caption=f"{tile.caption}\n{caption}".strip("\n"))
+    return [(name, tuple(tiles)) for name, tiles in rows]
 
 
 def filmstrip(
@@ -171,39 +197,33 @@ def filmstrip(
     while len(chosen) < min(_STRIP_FRAMES, last + 1):
         widest = np.argmax(np.diff(chosen))
         chosen = np.insert(chosen, widest + 1, (chosen[widest] + chosen[widest + 1]) // 2)
-    sides = [side for side, state in frames.state(0).items() if state.size]
-
-    def tile(frame: int, side: Side) -> Tile:
-        state = frames.state(frame)[side]
-        reading = run.reading(side, state) if run else None
-        number = str(frame) if frame else "cue"
-        lines = [reading] * (reading is not None) + [number] * (side == sides[-1])
-        wrong = as_grid(run.wrong(side, state)) if run else None
-        return Tile(as_grid(state), "\n".join(filter(None, lines)), wrong=wrong)
-
-    strip = Sheet("", tuple((side, tuple(tile(f, side) for f in chosen)) for side in sides))
+    columns = [(run, frames.state(frame), str(frame) if frame else "cue") for frame in chosen]
+    strip = Sheet("", tuple(_state_rows(columns)))
     rows = ((strip,), (replace(energy, title=energy.title * (energy.title != "Energy")),))
-    return ChartGrid(rows if sides else rows[1:], note)
+    return ChartGrid(rows if strip.rows else rows[1:], note)
 
 
 def recall_charts(run: RecallRun) -> ChartGrid:
-    note = (
-        f"{run.verdict.text}. Numbers are frames; crosses mark cells that differ from the target."
-    )
+    note = f"{run.verdict.text}. Numbers are frames."
     return filmstrip(run.trace, run_energy_plot(run), note, run)
 
 
 def recall_film(run: RecallRun) -> Film:
     frames, energy = run.trace.frames, run_energy_plot(run)
+    keys = run_keys(run)
 
     def chart_grid(frame: int) -> ChartGrid:
         states = frames.state(frame)
-        tiles = [layer_tile(run, frame, side, states[side]) for side in run.memory.layers]
-        named = (
-            replace(tile, caption=f"{side}: {tile.caption}" if tile.caption else f"{side} layer")
-            for side, tile in zip(run.memory.layers, tiles, strict=True)
-        )
-        stage = Sheet("", (("", tuple(named)),), weight=0.6 * len(tiles))
+        tiles, errors = [], []
+        for side in run.memory.layers:
+            tile = layer_tile(run, frame, side, states[side])
+            caption = f"{side}: {tile.caption}" if tile.caption else layer_name(run, side)
+            tiles.append(replace(tile, caption=caption))
+            if shows_difference(run, side):
+                name = f"Error in {side}" if len(run.memory.layers) == 2 else "Error"
+                errors.append(difference_tile(run, side, states[side], name))
+        shown = (*tiles, *errors)
+        stage = Sheet("", (("", shown),), weight=0.6 * min(len(shown), 2), fixed_keys=keys)
         note = run.verdict.text if frame == len(frames) - 1 else frame_text(run, frame)
         return ChartGrid(((stage, replace(energy, playhead=frame)),), note)
 
@@ -211,21 +231,23 @@ def recall_film(run: RecallRun) -> Film:
 
 
 def comparison_charts(runs: dict[str, RecallRun]) -> ChartGrid:
-    def tile(run: RecallRun, side: Side) -> Tile:
-        state = getattr(run.trace, side)
-        lines = [run.reading(side, state) or ""]
-        is_last = side == list(run.memory.layers)[-1]
-        if is_last:
-            result = run.verdict.text.replace("Reached the i", "I").partition(",")[0]
-            frames = run.trace.frames
-            energy = f"E = {energy_text(frames.signs[-1], frames.logs[-1])}"
-            lines = [METHODS[run.model.method].label, *lines, shortened(result, 24), energy]
-        mark = "right" if run.success else "wrong"
-        caption = "\n".join(filter(None, lines))
-        return Tile(state, caption, mark if is_last else "", wrong=run.wrong(side, state))  # type: ignore[arg-type]
+    def caption(run: RecallRun) -> str:
+        result = run.verdict.text.replace("Reached the i", "I").partition(",")[0]
+        frames = run.trace.frames
+        energy = f"E = {energy_text(frames.signs[-1], frames.logs[-1])}"
+        return "\n".join([METHODS[run.model.method].label, shortened(result, 24), energy])
 
-    sides = next(iter(runs.values())).memory.layers
-    ends = tuple((side, tuple(tile(run, side) for run in runs.values())) for side in sides)
+    *above, (name, last) = _state_rows(
+        [
+            (run, {side: getattr(run.trace, side) for side in run.memory.layers}, caption(run))
+            for run in runs.values()
+        ]
+    )
+    marked = tuple(
+        replace(tile, mark="right" if run.success else "wrong")
+        for tile, run in zip(last, runs.values(), strict=True)
+    )
+    ends = (*above, (name, marked))
     energies = overlaid_energies({method: run.trace for method, run in runs.items()})
     return ChartGrid(((Sheet("Where each method ends", ends),), (energies,)), heights=(3, 2))
 

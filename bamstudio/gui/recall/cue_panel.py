@@ -1,24 +1,82 @@
 """The cue: where it comes from, its noise and its mask."""
 
+import math
 from functools import partial
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QSizePolicy
 
+from bamstudio.charts.recall.pictures import is_binary, is_graded, is_vector, noun, pattern_tile
 from bamstudio.charts.tiles import Tile
 from bamstudio.core.arrays import Array
 from bamstudio.core.settings import MAX_SEED
 from bamstudio.gui.document import Document
-from bamstudio.gui.widgets.basics import Card, Line, Text, button, command, row
+from bamstudio.gui.recall.long_edits import LongEdits, is_large
+from bamstudio.gui.recall.tools import more_button, reword
+from bamstudio.gui.recall.vector_entry import FORMS, VectorField
+from bamstudio.gui.widgets.basics import Card, Line, Text, button, command, row, tooltip
 from bamstudio.gui.widgets.fields import Choice, Slider, Words, described
-from bamstudio.gui.widgets.grid_view import GridView, brush_for
+from bamstudio.gui.widgets.grid_view import GridView, Tool, brush_for
 from bamstudio.memories.trace import Side, other
+from bamstudio.patterns.vectors import read_vector, vector_text
 from bamstudio.project.cue import BLACKED_OUT, UNKNOWN, UNMASKED, Cue
 from bamstudio.project.document import Project
+from bamstudio.project.pairs import Pairs
 
 _NOISE_STEP = 0.05
+_ABOUT = "The cue is what the memory is shown: a damaged or partial pattern to recall from."
+# The name, the shape, the mask that it lays, the icon and the tip.
+_TOOLS: tuple[tuple[str, Tool, int | None, str, str], ...] = (
+    (
+        "Draw on the cue",
+        "brush",
+        None,
+        "pencil-outline",
+        "Draw: drag to turn units on, and right-drag to turn them off",
+    ),
+    (
+        "Rub out",
+        "brush",
+        UNKNOWN,
+        "eraser",
+        "Rub out: drag to make units unknown, and right-drag to bring them back",
+    ),
+    (
+        "Mark a region unknown",
+        "box",
+        UNKNOWN,
+        "help-box-outline",
+        "Drag a box of unknown units, for the memory to fill in",
+    ),
+    (
+        "Black out a region",
+        "box",
+        BLACKED_OUT,
+        "square-off-outline",
+        "Drag a box of units that are off, which the memory takes as true",
+    ),
+)
+
+
+def _share_text(share: float) -> str:
+    return f"{share:.2%}" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+def noise_text(cue: Cue, pairs: Pairs, values: Array) -> str:
+    """The noise that is set or, for a drawn cue, how far it really is from its pair."""
+    if cue.drawn is None or cue.pair is None:
+        return f"Noise {cue.noise:.0%}" if cue.noise_kind == "flip" else f"Noise σ {cue.noise:.2g}"
+    unknown = Tile(values).unknown
+    source = pairs.side(cue.side)[cue.pair]
+    errors = np.atleast_3d(values - source)[~unknown]
+    if errors.size and (is_graded(values) or is_graded(source)):
+        text = f"Differs by σ {np.sqrt(np.mean(errors**2)):.2f}"
+    else:
+        text = f"{_share_text(errors.any(axis=1).sum() / unknown.size)} differs"
+    return f"{text}, {_share_text(unknown.mean())} unknown" if unknown.any() else text
 
 
 class CuePanel(Card):
@@ -26,49 +84,53 @@ class CuePanel(Card):
 
     def __init__(self, document: Document) -> None:
         super().__init__("")
-        self._document = document
+        self._document, self._edits = document, LongEdits(self, document)
         self._masking: int | None = None
+        self._is_photo = False
         do, group = partial(command, self), QActionGroup(self)
         self.tools = [
-            do(text, partial(self._use_tool, how), icon, tip=tip, checkable=True)
-            for text, how, icon, tip in (
-                ("Draw on the cue", None, "pencil-outline", "Drag to draw; right-drag to erase"),
-                ("Black out a region", BLACKED_OUT, "square-off-outline", "Drag a box to turn off"),
-                ("Mark a region unknown", UNKNOWN, "help-box-outline", "Drag a box to leave open"),
-            )
+            group.addAction(do(text, partial(self._use_tool, n), icon, tip=tip, checkable=True))
+            for n, (text, _, _, icon, tip) in enumerate(_TOOLS)
         ]
-        for tool in self.tools:
-            group.addAction(tool)
         self.tools[0].setChecked(True)
-        restore = do("Take the cue from the pair", self.pair_wanted.emit, "restore", "R")
-        clear = do("Clear the cue", self._clear, "eraser")
-        shuffle = do("New noise", self._shuffle, "dice-5-outline", "N")
+        self._restore = do("Take the cue", self.pair_wanted.emit, "restore", "R")
+        self._restore_button = button(self._restore)
+        clear = do("Clear the cue", self._clear, tip="Turn every unit of the cue off")
+        tip = "New noise: the same amount, in other places"
+        shuffle = do("New noise", self._shuffle, "dice-5-outline", "N", tip)
         self._swap = do("Cue the other side", self._swap_side, keys="S")
+        tip = "Nudge every unit by a random amount of size σ, in place of flipping a few"
+        self.gaussian = do("Gaussian noise", self._set_kind, tip=tip, checkable=True)
         self.commands = [
-            restore,
+            self._restore,
             self._swap,
             shuffle,
             do("More noise", partial(self._nudge, _NOISE_STEP), keys="."),
             do("Less noise", partial(self._nudge, -_NOISE_STEP), keys=","),
+            self.gaussian,
             clear,
             *self.tools,
         ]
 
-        self.side = described(Choice([("x", "From x"), ("y", "From y")]), "Side of the cue")
+        tip = "The layer that gets the cue. The memory recalls the other one."
+        self.side = described(Choice([("x", "From x"), ("y", "From y")]), "Side of the cue", tip)
         self.grid, self.source = GridView("Cue", "brush"), Line(role="muted")
         self.text = described(Words(200), "Text of the cue")
-        self.noise = described(Slider(0, 1), "Noise", Cue.model_fields["noise"].description)
-        self.kind = described(
-            Choice([("flip", "Flips"), ("gaussian", "Gaussian")]), "Kind of noise"
-        )
-        self.amount = Text()
+        tip = f"Type the cue as {FORMS}, with ? for an unknown unit, then press Enter."
+        self.vector = VectorField("Values of the cue", tip)
+        tip = "The share of the cue that is flipped at random or, for Gaussian noise, its size σ."
+        self.noise = described(Slider(0, 1), "Noise", tip)
+        self.amount, heading = Text(wrap=True), Text("Cue", "heading")
+        heading.setToolTip(tooltip(_ABOUT))
+        self.amount.setToolTip(tooltip(f"{tip} A drawn cue shows how far it is from its source."))
+        more = more_button(self, "More ways to cue", [self.gaussian, clear])
         for part in (
-            row(Text("Cue", "heading"), None, self.side),
-            row(None, *map(button, (*self.tools, clear, restore)), None, spacing=2),
+            row(heading, None, self.side),
+            row(*map(button, self.tools), None, self._restore_button, more, spacing=2),
             row(self.grid),
-            row(self.text),
+            row(self.text, self.vector),
             row(self.source),
-            row(self.amount, None, self.kind),
+            row(self.amount),
             row(self.noise, button(shuffle)),
         ):
             self.body.addLayout(part)
@@ -77,48 +139,74 @@ class CuePanel(Card):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
 
         self.side.edited.connect(self._set_side)
+        self.vector.entered.connect(self._enter)
         self.grid.stroked.connect(self._stroke)
         self.text.edited.connect(self._type)
         self.noise.edited.connect(lambda noise: self._change("Change the noise", noise=noise))
-        self.kind.edited.connect(lambda kind: self._change("Change the noise", noise_kind=kind))
 
     @property
     def _cue(self) -> Cue:
         return self._document.project.cue
 
     def show_cue(self, project: Project) -> None:
-        cue, pairs = project.cue, project.pairs
-        values = cue.values(pairs)
-        self.grid.show_tile(Tile(values, lit=None if cue.mask is None else 0.4 * (cue.mask < 0)))
-        self.grid.brush = brush_for(values.shape)
+        cue, pairs, model = project.cue, project.pairs, project.model
+        values, what = cue.values(pairs), noun(model)
+        is_photo = pairs.is_photo(cue.side)
+        lit = None if cue.mask is None or is_photo else 0.4 * (cue.mask == BLACKED_OUT)
+        self.grid.show_tile(pattern_tile(pairs, cue.side, values, model, lit=lit))
+        if is_photo != self._is_photo:  # what one does to a photograph is rub part of it out
+            self._is_photo = is_photo
+            self.tools[is_photo].trigger()
+        self._fit_brush()
         self.side.show_value(cue.side)
         for control in (self.side, self._swap):
-            control.setEnabled(project.model.wiring == "pairs")
+            control.setVisible(len(model.sides) == 2)
+        reword(
+            self._restore, f"Take the cue from the {what}", f"Start again from the chosen {what}"
+        )
+        is_untouched = cue.drawn is None and cue.mask is None and cue.pair is not None
+        self._restore_button.setVisible(bool(pairs) and not is_untouched)
         self.text.setVisible(cue.side in pairs.text)
-        self.text.show_value(pairs.reading(cue.side, cue.unmasked(pairs)) or "")
+        if cue.side in pairs.text and not self._edits.waiting:
+            self.text.show_value(pairs.reading(cue.side, cue.unmasked(pairs)) or "")
+        self.vector.setVisible(is_vector(pairs, cue.side))
+        has_values = is_vector(pairs, cue.side) and (len(values) == 1 or values.max() > -1)
+        self.vector.show_value(
+            vector_text(values, is_binary(model)) if has_values else "", cue.side
+        )
         name = "" if cue.pair is None else f"“{pairs.names[cue.pair]}”"
-        if cue.drawn is None:
-            self.source.say(f"From {name}" if name else "Draw here, or click a pair")
+        if cue.drawn is not None:
+            self.source.say(f"Changed from {name}" if name else "Your own")
+        elif name:
+            self.source.say(f"From {name}")
         else:
-            self.source.say(f"Drawn over {name}" if name else "Your own")
+            self.source.say(f"Draw here, or click a {what}" if pairs else f"Add a {what} first")
         self.noise.show_value(cue.noise)
-        self.kind.show_value(cue.noise_kind)
-        amount = f"{cue.noise:.0%}" if cue.noise_kind == "flip" else f"σ {cue.noise:.2g}"
-        self.amount.setText(f"Noise {amount}")
+        self.gaussian.setChecked(cue.noise_kind == "gaussian")
+        self.amount.setText(noise_text(cue, pairs, values))
 
     def take_pair(self, row: int | None) -> None:
-        self._change("Take the cue from a pair", pair=row, drawn=None, mask=None)
+        self._change(self._restore.text(), pair=row, drawn=None, mask=None)
 
     def _change(self, text: str, **fields: Any) -> None:
         self._document.edit(text, cue=self._cue.replace(**fields))
 
-    def _use_tool(self, masking: int | None) -> None:
-        self._masking = masking
-        self.grid.tool = "brush" if masking is None else "box"
+    def _use_tool(self, number: int) -> None:
+        _, self.grid.tool, self._masking, _, _ = _TOOLS[number]
+        self.grid.click_erases = self._masking is None
+        self._fit_brush()
+
+    def _fit_brush(self) -> None:
+        shape = self._document.project.pairs.side(self._cue.side).shape[:2]
+        self.grid.brush = brush_for(shape) if self._masking is None else max(1, min(shape) // 5)
+
+    def _set_kind(self) -> None:
+        kind = "gaussian" if self.gaussian.isChecked() else "flip"
+        self._change("Change the noise", noise_kind=kind)
 
     def _stroke(self, cells: Array, ink: bool) -> None:
         cue, pairs = self._cue, self._document.project.pairs
-        if cells.shape != pairs.side(cue.side).shape:  # the grid has yet to catch up
+        if cells.shape != pairs.side(cue.side).shape[:2]:  # the grid has yet to catch up
             return
         if self._masking is None:
             self._document.edit("Draw the cue", cue=cue.painted(pairs, cells, 1 if ink else -1))
@@ -127,9 +215,28 @@ class CuePanel(Card):
             self._document.edit("Mask the cue", cue=masked)
 
     def _type(self, text: str) -> None:
+        side, before = self._cue.side, self._document.project.pairs
+
+        def commit(pairs: Pairs) -> None:
+            if side == self._cue.side:
+                self._document.edit("Type the cue", pairs=pairs, cue=self._cue.typed(pairs, text))
+
+        large = len(text) > before.side(side).shape[0] and is_large(len(before), 8 * len(text))
+        self._edits.run(lambda pairs: pairs.with_room(side, text), commit, large)
+
+    def _enter(self, text: str) -> None:
+        side, project = self._cue.side, self._document.project
+
+        def commit(pairs: Pairs) -> None:
+            self.vector.restore()
+            cue = self._cue.showing(side, vector.reshape(pairs.side(side).shape))
+            self._document.edit("Type the cue", pairs=pairs, cue=cue)
+
         with self._document.refusals():
-            pairs = self._document.project.pairs.with_room(self._cue.side, text)
-            self._document.edit("Type the cue", pairs=pairs, cue=self._cue.typed(pairs, text))
+            vector = read_vector(text, is_binary(project.model), cue=True)
+            fits = vector.size == math.prod(project.pairs.side(side).shape)
+            large = not fits and is_large(len(project.pairs), vector.size)
+            self._edits.run(lambda pairs: pairs.sized_for(side, vector), commit, large)
 
     def _clear(self) -> None:
         blank = self._document.project.pairs.blank(self._cue.side)

@@ -1,81 +1,94 @@
-"""Paints the chosen pair."""
+"""Paints or types the chosen pair."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QBoxLayout
 
-from bamstudio.charts.tiles import Tile
+from bamstudio.charts.recall.pictures import is_binary, is_vector, noun, pattern_tile
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import shape_text
 from bamstudio.gui.dialogs.asking import ask, ask_settings
 from bamstudio.gui.document import Document
-from bamstudio.gui.widgets.basics import Card, Text, button, column, command, holder, row
+from bamstudio.gui.recall.long_edits import LongEdits, is_large
+from bamstudio.gui.recall.tools import more_button
+from bamstudio.gui.recall.vector_entry import FORMS, VectorField
+from bamstudio.gui.widgets.basics import Card, Text, button, column, command, holder, row, tooltip
 from bamstudio.gui.widgets.fields import Choice, Slider, Words, described
 from bamstudio.gui.widgets.grid_view import GridView, brush_for
 from bamstudio.memories.trace import Side
+from bamstudio.patterns.noise import by_pixel
+from bamstudio.patterns.vectors import read_vector, vector_text
 from bamstudio.project.document import Project
-from bamstudio.project.pairs import Pairs, Shape
+from bamstudio.project.pairs import SIDES, Pairs, Shape
 
-_SIDES: tuple[Side, ...] = ("x", "y")
 _SHIFTS = {"left": (-1, 1), "up": (-1, 0), "down": (1, 0), "right": (1, 1)}
+_ACROSS, _DOWN = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
 
 
 class PairEditor(Card):
-    """The tools act on the side that was last touched."""
+    """The tools act on the side that was last touched. With no pairs, an edit makes the first."""
 
     def __init__(self, document: Document) -> None:
         super().__init__("")
-        self._document = document
-        self._row: int | None = None
-        self._shape: tuple[int, int] | None = None
+        self._document, self._edits = document, LongEdits(self, document)
+        self._row = 0
+        self._shape: tuple[int, ...] | None = None
+        self._shown: tuple[object, ...] = ()
         self.side: Side = "x"
         do, group = partial(command, self), QActionGroup(self)
-        self.grids = {side: GridView(f"{side} pattern", "brush") for side in _SIDES}
-        self.texts = {side: described(Words(200), f"Text of {side}") for side in _SIDES}
-        self._heads = {
-            side: group.addAction(do(f"Edit {side}", partial(self._use, side), checkable=True))
-            for side in _SIDES
-        }
-        self._columns = {}
-        for side in _SIDES:
-            head = row(None, button(self._heads[side], side), None)
-            self._columns[side] = holder(
-                column(head, self.grids[side], self.texts[side], spacing=3)
-            )
+        self.grids = {side: GridView(f"{side} pattern", "brush") for side in SIDES}
+        self.texts = {side: described(Words(200), f"Text of {side}") for side in SIDES}
+        how = f"Type the units as {FORMS}, then press Enter. The first vector sets the size."
+        self.vectors = {side: VectorField(f"Values of {side}", how) for side in SIDES}
+        self._heads, self._columns, self._sides = {}, {}, {}
+        for side in SIDES:
+            tip = f"The size of every {side}, as rows × columns. Click to turn the tools on {side}"
+            use = do(f"Edit {side}", partial(self._use, side), tip=tip, checkable=True)
+            self._heads[side] = group.addAction(use)
+            head = row(None, button(use, side), None)
+            parts = column(self.grids[side], self.texts[side], self.vectors[side], spacing=3)
+            self._sides[side] = column(head, parts, spacing=3)
+            self._sides[side].setStretch(1, 100)
+            self._columns[side] = holder(self._sides[side])
+            self.grids[side].setToolTip(tooltip("Drag to draw, and right-drag to erase."))
             self.grids[side].stroked.connect(partial(self._stroke, side))
             self.texts[side].edited.connect(partial(self._type, side))
+            self.vectors[side].entered.connect(partial(self._enter, side))
 
-        self._as_text = do("Hold text", self._toggle_text, "format-text", checkable=True)
-        shifts = [
-            do(f"Shift {name}", partial(self._shift, *way), f"chevron-{name}", f"Shift+{name}")
-            for name, way in _SHIFTS.items()
-        ]
+        tip = "Store words on this side, as eight units for each character"
+        self._as_text = do("Hold text", self._toggle_text, tip=tip, checkable=True)
+        invert = partial(self._transform, "Invert", np.negative)
         tools = [
-            do("Invert", partial(self._transform, "Invert", np.negative), "invert-colors", "I"),
-            do("Clear", self._clear, "eraser"),
-            *shifts,
-            do("Resize…", self._resize, "resize"),
-            self._as_text,
+            do("Invert", invert, "invert-colors", "I", "Invert: swap on and off"),
+            do("Clear", self._clear, "close-box-outline", tip="Clear: turn every unit off"),
         ]
-        self.commands: list[QAction] = [*self._heads.values(), *tools]
-        self.brush = described(Choice((size, f"Brush {size}") for size in (1, 2, 3)), "Brush size")
+        more = [
+            do("Resize…", self._resize, tip="Change the size of every pattern on this side"),
+            self._as_text,
+            *(
+                do(f"Shift {name}", partial(self._shift, *way), keys=f"Shift+{name}")
+                for name, way in _SHIFTS.items()
+            ),
+        ]
+        self.commands: list[QAction] = [*self._heads.values(), *tools, *more]
+        self.brush = described(Choice(), "Brush size", "How many cells wide a stroke is.")
         self.ink = described(Slider(0, 1), "Ink", "Less than full ink paints grey.")
         self._level = 1.0
         self.ink.show_value(1)
         self.brush.edited.connect(self._set_brush)
         self.ink.edited.connect(self._set_ink)
 
-        grids = row(*self._columns.values())
-        grids.setStretch(0, 1)
-        grids.setStretch(1, 1)
-        self.body.addLayout(
-            row(Text("Editor", "heading"), None, *map(button, tools[-2:]), spacing=2)
-        )
-        self.body.addLayout(grids, 1)
-        self.body.addLayout(row(*map(button, tools[:2]), None, *map(button, shifts), spacing=2))
-        self.body.addLayout(row(self.brush, Text("Ink"), self.ink))
+        self._grids = row(*self._columns.values())
+        self._grids.setStretch(0, 1)
+        self._grids.setStretch(1, 1)
+        buttons = *map(button, tools), more_button(self, "More ways to edit", more)
+        self.body.addLayout(row(Text("Editor", "heading"), None, *buttons, spacing=2))
+        self.body.addLayout(self._grids, 1)
+        self.body.addLayout(row(self.brush, Text("Ink", "muted"), self.ink))
         self.body.setSpacing(4)
 
     @property
@@ -83,20 +96,36 @@ class PairEditor(Card):
         return self._document.project.pairs
 
     def show_pair(self, project: Project, row: int | None) -> None:
-        self._row, pairs = row, project.pairs
-        self.setEnabled(row is not None)
+        self._row, pairs, model = row or 0, project.pairs, project.model
+        # Text is always shown afresh, since what was typed may have been refused.
+        if self._shown == (shown := (row, pairs, model)) and not pairs.text:
+            return
+        self._shown = shown
         if pairs.x.shape != self._shape:
-            self._shape = pairs.x.shape
-            self._set_brush(1 if "x" in pairs.text else brush_for(pairs.x.shape))
-        for side in _SIDES:
+            self._shape, size = pairs.x.shape, 1 if "x" in pairs.text else brush_for(pairs.x.shape)
+            self.brush.offer((n, f"Brush {n}") for n in sorted({1, 2, 3, size, 2 * size}))
+            self._set_brush(size)
+        for side in SIDES:
             grid = pairs.blank(side) if row is None else pairs.side(side)[row]
-            self.grids[side].show_tile(Tile(grid))
+            self.grids[side].show_tile(pattern_tile(pairs, side, grid, model))
             self.texts[side].setVisible(side in pairs.text)
-            self.texts[side].show_value(pairs.reading(side, grid) or "")
-            self._heads[side].setIconText(f"{side}  {shape_text(grid.shape)}")
-            self._heads[side].setEnabled(side in project.model.sides)
-            self._columns[side].setVisible(side in project.model.sides)
-        self._use(self.side if self.side in project.model.sides else "x")
+            if not self._edits.waiting:
+                self.texts[side].show_value(pairs.reading(side, grid) or "")
+            self.vectors[side].setVisible(is_vector(pairs, side))
+            has_values = is_vector(pairs, side) and (len(grid) == 1 or grid.max() > -1)
+            text = vector_text(grid, is_binary(model)) if has_values else ""
+            self.vectors[side].show_value(text, row)
+            self._heads[side].setIconText(f"{side}  {shape_text(grid.shape[:2])}")
+            self._heads[side].setVisible(side in model.sides)
+            self._columns[side].setVisible(side in model.sides)
+        # Rows of units read best one above the other, at the panel's full width.
+        shapes = [pairs.side(side).shape for side in model.sides]
+        in_rows = all(shape[0] == 1 for shape in shapes)
+        self._grids.setDirection(_DOWN if in_rows else _ACROSS)
+        for layout in self._sides.values():
+            layout.setDirection(_ACROSS if in_rows and len(shapes) == 2 else _DOWN)
+        self.brush.setVisible(any(min(shape[:2]) > 8 for shape in shapes))
+        self._use(self.side if self.side in model.sides else "x")
 
     def _use(self, side: Side) -> None:
         self.side = side
@@ -113,10 +142,22 @@ class PairEditor(Card):
         for grid in self.grids.values():
             grid.click_erases = share == 1
 
-    def _edit(self, text: str, change: Callable[[Pairs, int], Pairs]) -> None:
-        with self._document.refusals():
-            if self._row is not None and self._row < len(self._pairs):
-                self._document.edit(text, pairs=change(self._pairs, self._row))
+    def _is_large(self, units: int = 0) -> bool:
+        return is_large(len(self._pairs), max(units, math.prod(self._pairs.side(self.side).shape)))
+
+    def _edit(self, text: str, change: Callable[[Pairs, int], Pairs], large: bool = False) -> None:
+        row, name = self._row, f"{noun(self._document.project.model).capitalize()} 1"
+
+        def work(pairs: Pairs) -> Pairs:
+            some = pairs or pairs.with_blank(name)
+            return change(some, row if pairs else 0) if row < len(some) else pairs
+
+        self._edits.run(work, partial(self._commit, text), large)
+
+    def _commit(self, text: str, pairs: Pairs) -> None:
+        cue = self._document.project.cue
+        is_first = not self._pairs and cue.drawn is None
+        self._document.edit(text, pairs=pairs, cue=cue.replace(pair=0) if is_first else cue)
 
     def _transform(self, text: str, change: Callable[[Array], Array]) -> None:
         side = self.side
@@ -124,35 +165,54 @@ class PairEditor(Card):
 
     def _stroke(self, side: Side, cells: Array, ink: bool) -> None:
         self._use(side)
-        if cells.shape == self._pairs.side(side).shape:
-            self._transform("Paint", lambda grid: np.where(cells, self._level if ink else -1, grid))
+        level = self._level if ink else -1
+
+        def paint(grid: Array) -> Array:
+            fits = cells.shape == grid.shape[:2]  # or the view has yet to catch up
+            return np.where(by_pixel(cells, grid), level, grid) if fits else grid
+
+        self._transform("Paint", paint)
 
     def _type(self, side: Side, text: str) -> None:
         self._use(side)
-        self._edit("Type", lambda pairs, row: pairs.typed(row, side, text))
+        large = len(text) > self._pairs.side(side).shape[0] and self._is_large()
+        self._edit("Type", lambda pairs, row: pairs.typed(row, side, text), large)
+
+    def _enter(self, side: Side, text: str) -> None:
+        self._use(side)
+        with self._document.refusals():
+            vector = read_vector(text, is_binary(self._document.project.model))
+            fits = vector.size == math.prod(self._pairs.side(side).shape)
+            if fits:
+                self.vectors[side].restore()
+            large = not fits and self._is_large(vector.size)
+            self._edit("Type", lambda pairs, row: pairs.with_vector(row, side, vector), large)
 
     def _clear(self) -> None:
-        self._transform("Clear", lambda grid: self._pairs.blank(self.side))
+        blank = self._pairs.blank(self.side)
+        self._transform("Clear", lambda grid: blank if blank.shape == grid.shape else grid)
 
     def _shift(self, step: int, axis: int) -> None:
         self._transform("Shift", lambda grid: np.roll(grid, step, axis))
 
     def _toggle_text(self) -> None:
-        on = self._as_text.isChecked()
-        loses_ink = (
-            on and self._pairs.has_ink(self.side) and not self._pairs.reads_as_text(self.side)
+        side, on = self.side, self._as_text.isChecked()
+        self._as_text.setChecked(not on)  # until the edit is made
+        large = on and self._is_large()
+
+        def go_on(loses_ink: bool) -> None:
+            question = f"Every {side} picture will give way to its name, as text."
+            if not loses_ink or ask(self, question, "Replace them"):
+                self._edit("Hold text", lambda pairs, row: pairs.as_text(side, on), large)
+
+        self._edits.run(
+            lambda pairs: on and pairs.has_ink(side) and not pairs.reads_as_text(side), go_on, large
         )
-        question = f"Every {self.side} picture will give way to its pair's name, as text."
-        if loses_ink and not ask(self, question, "Replace them"):
-            self._as_text.setChecked(False)
-        else:
-            self._edit("Hold text", lambda pairs, row: pairs.as_text(self.side, on))
 
     def _resize(self) -> None:
         side = self.side
-        rows, columns = self._pairs.side(side).shape
-        shape = ask_settings(self, f"Resize every {side}", Shape(rows=rows, columns=columns))
-        if shape:
-            self._edit(
-                "Resize", lambda pairs, row: pairs.resized(side, (shape.rows, shape.columns))
-            )
+        rows, columns = self._pairs.side(side).shape[:2]
+        if shape := ask_settings(self, f"Resize every {side}", Shape(rows=rows, columns=columns)):
+            size = shape.rows, shape.columns
+            large = self._is_large(math.prod(size))
+            self._edit("Resize", lambda pairs, row: pairs.resized(side, size), large)

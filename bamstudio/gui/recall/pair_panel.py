@@ -1,17 +1,24 @@
 """The stored pairs, and the commands that add, remove and reorder them."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, Qt, Signal
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QApplication
 
+from bamstudio.charts.recall.pictures import is_binary, noun
 from bamstudio.gui.dialogs.asking import ask_settings
 from bamstudio.gui.document import Document
 from bamstudio.gui.jobs import JobQueue
+from bamstudio.gui.recall.long_edits import LongEdits, is_large
 from bamstudio.gui.recall.pair_table import PairTable
-from bamstudio.gui.widgets.basics import Card, Text, button, command, row
+from bamstudio.gui.recall.tools import more_button, reword
+from bamstudio.gui.recall.vector_entry import TypingDialog, VectorField
+from bamstudio.gui.widgets.basics import Card, Text, button, command, row, tooltip
 from bamstudio.memories.model import Model
+from bamstudio.patterns.vectors import read_vector_lines
 from bamstudio.project.pairs import Pairs, RandomPairs
 from bamstudio.project.records import same
 from bamstudio.results.recall import RecallRun, stability_of
@@ -29,33 +36,44 @@ class PairPanel(Card):
         self._run: RecallRun | None = None
         self._checked: set[int] = set()
         self._selecting = False
+        self._edits = LongEdits(self, document)
+        self._noun = ""
+        self._drawn: tuple[int | None, object] = (None, None)
         self.table = PairTable()
-        self.empty = Text("Add a pair with +, or drop images or a table here.", "muted", wrap=True)
+        self.empty = Text("", "muted", wrap=True)
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.empty.hide()
         do = partial(command, self)
-        adding = [
-            do("Add a pair", self._add, "plus", "Ctrl+Shift+N"),
-            do("Add random pairs…", self._add_random, "dice-multiple-outline"),
+        self._new = do("Add", self._add, "plus", "Ctrl+Shift+N")
+        self._random = do("Add random", self._add_random)
+        tip = "Type or paste vectors such as 1 -1 1, one on each line"
+        typing = do("Type patterns…", self._type, "keyboard-outline", "Ctrl+T", tip)
+        delete = do("Delete", self._delete, "trash-can-outline", "Del")
+        delete.setShortcuts([QKeySequence("Del"), QKeySequence("Backspace")])  # a Mac's delete
+        self._steps = [
+            do("Next", partial(self._step, 1), keys="PgDown"),
+            do("Previous", partial(self._step, -1), keys="PgUp"),
         ]
-        self._on_rows = [
-            do("Duplicate", self._duplicate, "content-copy", "Ctrl+D"),
-            do("Move up", partial(self._nudge, -1), "arrow-up", "Ctrl+Up"),
-            do("Move down", partial(self._nudge, 1), "arrow-down", "Ctrl+Down"),
-            do("Delete", self._delete, "trash-can-outline", "Del"),
+        editing = [
+            do("Duplicate", self._duplicate, keys="Ctrl+D"),
+            do("Move up", partial(self._nudge, -1), keys="Ctrl+Up"),
+            do("Move down", partial(self._nudge, 1), keys="Ctrl+Down"),
             do("Rename", self._rename, keys="F2"),
             do("Switch on or off", self._toggle, keys="O"),
-            do("Next pair", partial(self._step, 1), keys="PgDown"),
-            do("Previous pair", partial(self._step, -1), keys="PgUp"),
+            delete,
         ]
-        importing = do("Import patterns…", self.import_requested.emit, "tray-arrow-down")
-        self.commands: list[QAction] = [*adding, *self._on_rows]
-        self.table.addActions(self._on_rows[:6])
+        self._on_rows = [*editing, *self._steps]
+        tip = "Import pictures, a table or a data set"
+        importing = do("Import patterns…", self.import_requested.emit, "tray-arrow-down", tip=tip)
+        self.commands: list[QAction] = [self._new, typing, self._random, *self._on_rows]
+        self.table.addActions(editing)
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.body.addWidget(self.table, 1)
         self.body.addWidget(self.empty, 1)
-        buttons = [*map(button, (*adding, importing)), None, *map(button, self._on_rows[:4])]
-        self.body.addLayout(row(*buttons, spacing=2))
+        more = more_button(self, "More commands for the list", [self._random, *editing])
+        self.body.addLayout(
+            row(*map(button, (self._new, typing, importing)), None, more, spacing=2)
+        )
 
         self.table.selectionModel().currentRowChanged.connect(self._tell_choice)
         self.table.rows.renamed.connect(self._name)
@@ -85,11 +103,37 @@ class PairPanel(Card):
             rows.show_pairs(pairs, model.sides)
             if not self.table.currentIndex().isValid():
                 self.select([min(max(current, 0), len(pairs) - 1)])
-        self.heading.setText(f"Pairs ({len(pairs):,})" if pairs else "Pairs")
+        self._follow_drawn_cue()
+        if self._noun != noun(model):
+            self._use_noun(noun(model))
+        title = f"{self._noun.capitalize()}s"
+        self.heading.setText(f"{title} ({len(pairs):,})" if pairs else title)
         self.table.setVisible(bool(pairs))
         self.empty.setVisible(not pairs)
         for action in self._on_rows:
-            action.setEnabled(bool(pairs))
+            action.setVisible(bool(pairs))
+
+    def _use_noun(self, what: str) -> None:
+        self._noun = what
+        reword(self._new, f"Add a {what}", f"Add a blank {what} to draw or type")
+        reword(self._random, f"Add random {what}s…", f"Add {what}s whose units are coin tosses")
+        for step, way in zip(self._steps, ("Next", "Previous"), strict=True):
+            reword(step, f"{way} {what}", f"Cue the {way.lower()} {what}")
+        self.table.setAccessibleName(f"{what.capitalize()}s")
+        each = " Each links a pattern x with a pattern y." * (what == "pair")
+        self.heading.setToolTip(tooltip(f"The {what}s that the memory stores.{each}"))
+        self.empty.setText(
+            f"Nothing is stored yet.\nDraw or type a {what} in the editor, "
+            "or drop pictures or a table here."
+        )
+
+    def _follow_drawn_cue(self) -> None:
+        """Select a drawn cue's pair once, so that the user can still choose another to edit."""
+        cue = self._document.project.cue
+        is_new = cue.pair != self._drawn[0] or cue.drawn is not self._drawn[1]
+        self._drawn = cue.pair, cue.drawn
+        if is_new and cue.drawn is not None and cue.pair is not None:
+            self.follow(cue.pair)
 
     def select(self, rows: Sequence[int]) -> None:
         """Select neighbouring rows, without making one the cue."""
@@ -152,15 +196,33 @@ class PairPanel(Card):
         self.select(selected)
 
     def _add(self) -> None:
+        if isinstance(field := QApplication.focusWidget(), VectorField):
+            field.finish()
         with self._document.refusals():
             count = len(self._pairs)
-            self._commit("Add a pair", self._pairs.with_blank(f"Pair {count + 1}"), [count])
+            pairs = self._pairs.with_blank(f"{self._noun.capitalize()} {count + 1}")
+            self._commit(self._new.text(), pairs, [count])
 
     def _add_random(self) -> None:
-        wanted = ask_settings(self, "Add random pairs", RandomPairs(seed=len(self._pairs)))
-        with self._document.refusals():
-            if wanted:
-                self._commit("Add random pairs", wanted.added_to(self._pairs), [len(self._pairs)])
+        text, pairs = self._random.iconText(), self._pairs
+        if wanted := ask_settings(self, text, RandomPairs(seed=len(pairs))):
+            self._edits.run(
+                wanted.added_to,
+                lambda more: self._commit(text, more, [len(more) - wanted.count]),
+                is_large(wanted.count, math.prod(pairs.x.shape) + math.prod(pairs.y.shape)),
+            )
+
+    def _type(self) -> None:
+        model = self._document.project.model
+
+        def add(text: str) -> None:
+            names, vectors = read_vector_lines(text, len(model.sides), is_binary(model))
+            pairs = self._pairs.with_vectors(names, vectors, self._noun.capitalize())
+            self._commit("Type patterns", pairs, [len(pairs) - len(names)])
+
+        dialog = TypingDialog(self, len(model.sides), add)
+        dialog.exec()
+        dialog.deleteLater()
 
     def _duplicate(self) -> None:
         if rows := self._selected():

@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRectF, QSize, Qt, 
 from PySide6.QtGui import QDropEvent, QPainter, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from bamstudio.charts.tiles import Tile
+from bamstudio.charts.recall.pictures import pattern_tile
 from bamstudio.gui.theme import icon, theme
 from bamstudio.gui.widgets.basics import configured, tooltip
 from bamstudio.gui.widgets.painting import fitted, paint_tile
@@ -18,7 +18,8 @@ _Role, _Flag = Qt.ItemDataRole, Qt.ItemFlag
 _ROOT = QModelIndex()
 _THUMB = 30
 _SLOT = _THUMB + 6
-_UNSTABLE = "Not stable: recall from this pair's own x does not give it back."
+_UNSTABLE = "Not stable: even with a perfect cue, the memory does not give this one back."
+_ROW_TIP = "Click to use it as the cue. Untick to leave it out of the memory."
 _MARK_FLAGS = _Flag.ItemIsEnabled | _Flag.ItemIsSelectable | _Flag.ItemIsDragEnabled
 _NAME_FLAGS = _MARK_FLAGS | _Flag.ItemIsEditable | _Flag.ItemIsUserCheckable
 
@@ -43,8 +44,17 @@ class PairModel(QAbstractTableModel):
         if resized:
             self.beginResetModel()
             self.stable = {}
-        self.pairs, self.sides = pairs, sides
-        self._thumbnails.clear()
+        before, self.pairs = self.pairs, pairs
+        changed = [pairs.side(side).changed_rows(before.side(side)) for side in sides]
+        if None in changed or (sides, pairs.enabled, pairs.photo) != (
+            self.sides,
+            before.enabled,
+            before.photo,
+        ):
+            self._thumbnails.clear()
+        for row in self._thumbnails.keys() & {row for rows in changed for row in rows or ()}:
+            del self._thumbnails[row]
+        self.sides = sides
         if resized:
             self.endResetModel()
         self._view.viewport().update()
@@ -77,7 +87,9 @@ class PairModel(QAbstractTableModel):
             return self._thumbnail(row)
         if role == _Role.CheckStateRole:
             return Qt.CheckState.Checked if self.pairs.enabled[row] else Qt.CheckState.Unchecked
-        return tooltip(self.pairs.names[row]) if role == _Role.ToolTipRole else None
+        if role == _Role.ToolTipRole:
+            return tooltip(self.pairs.names[row]) + tooltip(_ROW_TIP)
+        return None
 
     def setData(self, index: Any, value: Any, role: int = _Role.EditRole) -> bool:
         if role == _Role.CheckStateRole:
@@ -99,7 +111,11 @@ class PairModel(QAbstractTableModel):
                 for place, side in enumerate(self.sides):
                     grid = self.pairs.side(side)[row]
                     room = QRectF(place * _SLOT + 2, 2, _THUMB, _THUMB)
-                    paint_tile(painter, Tile(grid), fitted(grid.shape, room, ratio))
+                    paint_tile(
+                        painter,
+                        pattern_tile(self.pairs, side, grid),
+                        fitted(grid.shape, room, ratio),
+                    )
             self._thumbnails[row] = picture
         return self._thumbnails[row]
 

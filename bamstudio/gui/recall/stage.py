@@ -1,17 +1,33 @@
 """Both layers at the playhead, and the verdict."""
 
+import math
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSizePolicy, QStackedWidget
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QStackedWidget
 
-from bamstudio.charts.data import Key
-from bamstudio.charts.recall.run import candidate_sheet, frame_text, layer_tile
+from bamstudio.charts.recall.pictures import (
+    difference_tile,
+    layer_tile,
+    run_keys,
+    shows_difference,
+)
+from bamstudio.charts.recall.run import candidate_sheet, frame_text, layer_name
 from bamstudio.charts.tiles import Sheet
-from bamstudio.gui.widgets.basics import Card, Line, Text, column, holder, next_tab, row, tab_bar
+from bamstudio.gui.widgets.basics import (
+    Card,
+    Line,
+    Text,
+    column,
+    holder,
+    next_tab,
+    row,
+    tab_bar,
+    tooltip,
+)
 from bamstudio.gui.widgets.grid_view import GridView
 from bamstudio.gui.widgets.legend import Legend
-from bamstudio.gui.widgets.sheet_view import SheetView, TileArea
+from bamstudio.gui.widgets.sheet_view import SheetView, TileArea, as_keys
 from bamstudio.memories.model import Model
 from bamstudio.memories.trace import Event, Side
 from bamstudio.results.recall import RecallRun
@@ -19,12 +35,17 @@ from bamstudio.results.recall import RecallRun
 STAGE, COMPARE, LEARNING = range(3)
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 _STARTING = "Starting the engine…\nThe very first launch compiles it, which takes a little while."
-_KEYS = (
-    Key("Just on", "orange"),
-    Key("Just off", "sky/60"),
-    Key("Wrong", "red", marker="cross"),
-    Key("Unknown", "unknown"),
+_VIEW_TIPS = {
+    STAGE: "Watch the recall, step by step.",
+    COMPARE: "See where each way of updating the units ends, from the same cue.",
+    LEARNING: "Watch the memory learn its vectors.",
+}
+_ERROR_TIP = "How far each pixel is from the target. Full red is half the way from black to white."
+_LEGEND_TIP = (
+    "The target is the stored pattern that the cue came from, or else the nearest one. "
+    "A wrong unit differs from it, and an unknown unit has no value yet."
 )
+_Direction = QBoxLayout.Direction
 
 
 class RecallStage(Card):
@@ -33,22 +54,35 @@ class RecallStage(Card):
     def __init__(self) -> None:
         super().__init__("")
         self.run: RecallRun | None = None
+        self._playing, self._frame = False, 0
         self.tabs = tab_bar("View", ["Stage", "Compare", "Learning"])
+        for view, tip in _VIEW_TIPS.items():
+            self.tabs.setTabToolTip(view, tooltip(tip))
         self.next_view = next_tab(self.tabs)
         self.summary = Line("muted", alignment=Qt.AlignmentFlag.AlignRight)
         sides: tuple[Side, ...] = ("x", "y")
         self.layers = {side: GridView(f"{side} layer", "pick") for side in sides}
         self.titles = {side: Line(role="heading") for side in sides}
-        self._columns = {
-            side: holder(column(self.titles[side], self.layers[side], spacing=2)) for side in sides
-        }
+        self.errors = {side: GridView(f"Error in {side}") for side in sides}
+        self._error_parts, self._stacks, self._columns = {}, {}, {}
         for side, grid in self.layers.items():
+            title = Line(role="muted")
+            title.say("Error")
+            self._error_parts[side] = holder(column(title, self.errors[side], spacing=2))
+            self._error_parts[side].setToolTip(tooltip(_ERROR_TIP))
+            state = column(self.titles[side], grid, spacing=2)
+            self._stacks[side] = column(state, self._error_parts[side])
+            self._columns[side] = holder(self._stacks[side])
+            grid.setToolTip(tooltip("Click a unit to see why it is as it is."))
             grid.picked.connect(partial(self._pick, side))
         self.arrow = Text("⇄", "verdict")
         self.arrow.setAlignment(_CENTRE)
         self.arrow.setFixedWidth(26)
         self.legend = Legend(centred=True)
-        self.legend.show_keys("", _KEYS)
+        self.legend.setToolTip(tooltip(_LEGEND_TIP))
+        self.arrow.setToolTip(
+            tooltip("The layers take turns: each sets the other, in a half-step.")
+        )
         self.candidates = TileArea("Candidates")
         self.verdict, self.detail = Line(role="verdict"), Line(role="muted", lines=2)
         self._across = layers = row(self._columns["x"], self.arrow, self._columns["y"], spacing=0)
@@ -68,6 +102,16 @@ class RecallStage(Card):
     @property
     def view(self) -> int:
         return self.tabs.currentIndex()
+
+    @property
+    def playing(self) -> bool:
+        """Whether the playhead is moving. The workspace sets it."""
+        return self._playing
+
+    @playing.setter
+    def playing(self, playing: bool) -> None:
+        self._playing = playing
+        self._say_progress()
 
     def reset(self) -> None:
         self.tabs.setCurrentIndex(STAGE)
@@ -92,9 +136,18 @@ class RecallStage(Card):
 
     def show_run(self, run: RecallRun) -> None:
         self.run = run
-        self._columns["y"].setVisible(not run.memory.one_layer)
-        self.arrow.setVisible(not run.memory.one_layer)
-        widths = [layer.shape[-1] for layer in run.memory.layers.values()]
+        self._frame = min(self._frame, len(run.trace.frames) - 1)
+        two = len(run.memory.layers) == 2
+        self._columns["y"].setVisible(two)
+        self.arrow.setVisible(two)
+        self.legend.show_keys("", as_keys(run_keys(run)))
+        for side in run.memory.layers:
+            self._error_parts[side].setVisible(shows_difference(run, side))
+            stack = self._stacks[side]
+            stack.setDirection(_Direction.TopToBottom if two else _Direction.LeftToRight)
+            stack.setStretch(0, 2)
+            stack.setStretch(1, 1)
+        widths = [layer.shape[1] for layer in run.memory.layers.values()]
         for place, width in enumerate(widths):  # equal cells, unless one layer would dwindle
             self._across.setStretch(2 * place, round(10 * min(width / min(widths), 1.5)))
         self.candidates.setFixedHeight(round(3.6 * self.fontMetrics().height()) + 6)
@@ -107,17 +160,21 @@ class RecallStage(Card):
             return
         frames = run.trace.frames
         states, is_last = frames.state(frame), frame == len(frames) - 1
+        self._frame = frame
         for side in run.memory.layers:
             tile = layer_tile(run, frame, side, states[side])
             self.layers[side].show_tile(tile)
-            self.titles[side].say(f"{side}:  “{tile.caption}”" if tile.caption else f"{side} layer")
+            name = f"{side}:  “{tile.caption}”" if tile.caption else layer_name(run, side)
+            self.titles[side].say(name)
+            if not self._error_parts[side].isHidden():
+                self.errors[side].show_tile(difference_tile(run, side, states[side]))
         self.arrow.setText("⇄" if is_last or not frame else "→" if frames.on_y[frame] else "←")
         if is_last:
             mark, tone = ("✓", "good") if run.success else ("✗", "bad")
             self.verdict.say(f"{mark} {run.verdict.text}", tone)
             self.detail.say(run.verdict.hint or run.summary())
         else:
-            self.verdict.say("Recalling…", "pending")
+            self._say_progress()
             self.detail.say(frame_text(run, frame))
         if frames.candidates:
             step, side = int(frames.steps[frame]), frames.side(frame)
@@ -127,9 +184,15 @@ class RecallStage(Card):
             sheet = candidate_sheet(frames, step, shape, decided) if has_any else Sheet("", ())
             self.candidates.show_sheet(sheet)
 
+    def _say_progress(self) -> None:
+        if self.run and self._frame < (last := len(self.run.trace.frames) - 1):
+            paused = f"Frame {self._frame:,} of {last:,}" if self._frame else "Ready to recall"
+            self.verdict.say("Recalling…" if self._playing else paused, "pending")
+
     def _pick(self, side: Side, row: int, column: int) -> None:
         for name, grid in self.layers.items():
             grid.marked = (row, column) if name == side else None
             grid.update()
-        if self.run:
-            self.unit_picked.emit(side, row * self.run.memory.layers[side].shape[-1] + column)
+        if self.run and side in self.run.memory.layers:  # a colour pixel goes by its first unit
+            shape = self.run.memory.layers[side].shape
+            self.unit_picked.emit(side, (row * shape[1] + column) * math.prod(shape[2:]))

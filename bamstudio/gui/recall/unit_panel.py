@@ -1,7 +1,12 @@
 """Why one unit is as it is."""
 
+import math
+
+import numpy as np
+
 from bamstudio.charts.data import ChartGrid, Plot
 from bamstudio.charts.recall.run import push_plot
+from bamstudio.core.arrays import Array
 from bamstudio.gui.jobs import JobQueue
 from bamstudio.gui.widgets.basics import Card, Text
 from bamstudio.gui.widgets.chart_grid_view import ChartGridView
@@ -9,7 +14,17 @@ from bamstudio.memories.explain import explain_unit
 from bamstudio.memories.trace import Side
 from bamstudio.results.recall import RecallRun
 
-_INVITATION = "Click a cell of either layer to see which pairs push it, and what a flip would do."
+_INVITATION = "Click a unit on the stage to see what pushes it on or off, and what a flip would do."
+
+
+def _colour_text(pixel: Array) -> str:
+    return "red {}, green {}, blue {}".format(*np.round(127.5 * (pixel + 1)).astype(int))
+
+
+def _pixel_story(run: RecallRun, frame: int, side: Side, row: int, column: int) -> str:
+    now = run.trace.frames.state(frame)[side][row, column]
+    target = _colour_text(run.targets[side][row, column])
+    return f"It is {_colour_text(now) if now.any() else 'unknown'}. The target has {target}."
 
 
 class UnitPanel(Card):
@@ -43,12 +58,20 @@ class UnitPanel(Card):
             self._tell(("This unit", _INVITATION, None))
             return
         side, unit = self._unit
-        row, column = divmod(unit, layer.shape[-1])
+        colours = math.prod(layer.shape[2:])
+        row, column = divmod(unit // colours, layer.shape[1])
+        first = unit - unit % colours
+        place = f"{side}, " * (len(run.memory.layers) == 2) + f"row {row + 1}, column {column + 1}"
 
         def job(progress: object) -> tuple[str, str, Plot | None]:
-            story = explain_unit(run.memory, run.trace, frame, side, unit)
-            plot = push_plot(run, story.pushes) if len(story.pushes) else None
-            return f"This unit: {side}, row {row + 1}, column {column + 1}", story.text, plot
+            stories = [
+                explain_unit(run.memory, run.trace, frame, side, first + n) for n in range(colours)
+            ]
+            pushes = np.mean([story.pushes for story in stories], axis=0)
+            plot = push_plot(run, pushes) if len(pushes) else None
+            if colours == 1:
+                return f"This unit: {place}", stories[0].text, plot
+            return f"This pixel: {place}", _pixel_story(run, frame, side, row, column), plot
 
         self._queue.submit(job)
 

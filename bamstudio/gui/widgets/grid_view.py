@@ -25,7 +25,8 @@ _ARROWS = {
 
 def brush_for(shape: tuple[int, ...]) -> int:
     """A brush whose strokes suit a grid of this size."""
-    return min(3, 1 + min(shape) // 16)
+    side = min(shape[:2])
+    return max(min(3, 1 + side // 16), side // 20)
 
 
 class GridView(QWidget):
@@ -84,7 +85,7 @@ class GridView(QWidget):
 
     def _within(self, cell: Array) -> Cell:
         assert self.tile is not None
-        row, column = np.clip(cell, 0, np.subtract(self.tile.values.shape, 1))
+        row, column = np.clip(cell, 0, np.subtract(self.tile.values.shape[:2], 1))
         return int(row), int(column)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -97,9 +98,9 @@ class GridView(QWidget):
             outlines += [self._drag] if self._drag and self.tool == "box" else []
             painter.setPen(QPen(theme.colour("blue"), 2))
             for first, last in outlines:
-                painter.drawRect(
-                    self.cell_box(first).united(self.cell_box(last)).adjusted(-1, -1, 1, 1)
-                )
+                box = self.cell_box(first).united(self.cell_box(last))
+                margin = max(1, 4 - box.width() / 2)  # a tiny pixel's outline must still show
+                painter.drawRect(box.adjusted(-margin, -margin, margin, margin))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.tile and self._box().adjusted(-4, -4, 4, 4).contains(event.position()):
@@ -138,14 +139,15 @@ class GridView(QWidget):
             gesture.begin()
             self._drag = cell, cell
             self._inking = primary
-            self._clicked_on_ink = primary and self.click_erases and self.tile.values[cell] > 0
+            on_ink = not self.tile.photo and bool(np.all(self.tile.values[cell] > 0))
+            self._clicked_on_ink = primary and self.click_erases and on_ink
             if self.tool == "brush" and not self._clicked_on_ink:
                 self._stroke(cell, cell)
 
     def _release(self) -> None:
         if self.tile and self._drag and self.tool == "box":
             (top, bottom), (left, right) = np.sort(self._drag, axis=0).T
-            cells = np.zeros(self.tile.values.shape, bool)
+            cells = np.zeros(self.tile.values.shape[:2], bool)
             cells[top : bottom + 1, left : right + 1] = True
             self.stroked.emit(cells, self._inking)
         elif self.tile and self._drag and self._clicked_on_ink:
@@ -158,11 +160,13 @@ class GridView(QWidget):
     def _stroke(self, start: Cell, end: Cell) -> None:
         """Touch every cell between two mouse events, so that a quick stroke leaves no gaps."""
         assert self.tile is not None
-        cells = np.zeros(self.tile.values.shape, bool)
+        cells = np.zeros(self.tile.values.shape[:2], bool)
         steps = int(np.abs(np.subtract(end, start)).max()) + 1
-        before, after = (self.brush - 1) // 2, self.brush // 2 + 1
-        for row, column in np.linspace(start, end, steps).round().astype(int):
-            cells[max(row - before, 0) : row + after, max(column - before, 0) : column + after] = (
-                True
-            )
+        tip = np.argwhere(np.ones((self.brush, self.brush)))
+        if self.brush > 3:  # a wide brush is round
+            tip = tip[np.hypot(*(tip - (self.brush - 1) / 2).T) <= self.brush / 2]
+        path = np.linspace(start, end, steps).round().astype(int) - (self.brush - 1) // 2
+        for place in path:
+            touched = np.clip(place + tip, 0, np.subtract(cells.shape, 1))
+            cells[tuple(touched.T)] = True
         self.stroked.emit(cells, self._inking)

@@ -2,11 +2,15 @@
 
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
-from PySide6.QtGui import QImage, QPainter, QPen
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
+from bamstudio.charts.palette import LIGHT
 from bamstudio.charts.tiles import Tile
 from bamstudio.core.arrays import Array
 from bamstudio.gui.theme import theme
+from bamstudio.patterns.vectors import unit_text
+
+_LEAST_NUMBERED_CELL = 17  # pixels
 
 
 def as_image(rgb: Array) -> QImage:
@@ -32,9 +36,10 @@ def paint_tile(painter: QPainter, tile: Tile, box: QRectF) -> None:
     cell = box.width() / columns
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, cell < 1.5)
-    painter.drawImage(box, as_image(tile.rgb(theme.palette)))
+    rgb = tile.rgb(theme.palette)
+    painter.drawImage(box, as_image(rgb))
     left, top = box.left(), box.top()
-    if cell >= 11:
+    if cell >= 11 and not tile.photo:
         faint = theme.colour("muted")
         faint.setAlpha(55)
         painter.setPen(QPen(faint, 0))
@@ -45,11 +50,18 @@ def paint_tile(painter: QPainter, tile: Tile, box: QRectF) -> None:
     painter.setPen(QPen(theme.colour(tile.colour), 2 if tile.mark else 1))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRect(box.adjusted(-1, -1, bool(tile.mark), bool(tile.mark)))
+    numbered = bool(tile.numbers) and cell >= _LEAST_NUMBERED_CELL
+    if numbered:
+        _paint_numbers(painter, tile, rgb, box)
     if (crosses := tile.crosses) is not None and cell >= 2:
         arm = cell * (0.3 if cell < 14 else 0.22)
         centres = (np.argwhere(crosses) + 0.5) * cell + (top, left)
+        if numbered:  # in the corner, clear of the number
+            arm, centres = 0.11 * cell, centres + np.multiply((-0.31, 0.31), cell)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QPen(theme.colour("red"), max(1, cell / 9)))
+        painter.setPen(
+            QPen(theme.colour("red"), max(1.5, cell / 18) if numbered else max(1, cell / 9))
+        )
         painter.drawLines(
             [
                 QLineF(x - arm, y - way * arm, x + arm, y + way * arm)
@@ -58,3 +70,17 @@ def paint_tile(painter: QPainter, tile: Tile, box: QRectF) -> None:
             ]
         )
     painter.restore()
+
+
+def _paint_numbers(painter: QPainter, tile: Tile, rgb: Array, box: QRectF) -> None:
+    cell = box.width() / tile.values.shape[1]
+    font = painter.font()
+    for (row, column), value in np.ndenumerate(tile.values):
+        text = unit_text(round(float(value), 1) or float(value), tile.numbers == "binary")
+        size = round(min(0.5 * cell, 1.5 * cell / len(text), 6 + 0.25 * cell))
+        if size >= 8:
+            font.setPixelSize(size)
+            painter.setFont(font)
+            painter.setPen(QColor(LIGHT["ink" if rgb[row, column].mean() > 120 else "paper"]))
+            place = QRectF(box.left() + column * cell, box.top() + row * cell, cell, cell)
+            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text.replace("-", "−"))

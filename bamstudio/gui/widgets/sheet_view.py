@@ -4,8 +4,9 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QWidget
 
+from bamstudio.charts.data import Key
 from bamstudio.charts.layout import PlacedTile, SheetLayout, lay_out_sheet
-from bamstudio.charts.tiles import Sheet
+from bamstudio.charts.tiles import LegendKey, Sheet
 from bamstudio.gui.theme import theme
 from bamstudio.gui.widgets.basics import column, tooltip
 from bamstudio.gui.widgets.legend import Legend
@@ -13,6 +14,10 @@ from bamstudio.gui.widgets.painting import fitted, paint_tile
 
 _EDGE = 3
 _Align = Qt.AlignmentFlag
+
+
+def as_keys(keys: tuple[LegendKey, ...]) -> tuple[Key, ...]:
+    return tuple(Key(name, colour, marker=marker) for name, colour, marker in keys)
 
 
 class TileArea(QAbstractScrollArea):
@@ -103,5 +108,5 @@ class SheetView(QWidget):
         self.setLayout(layout)
 
     def show_sheet(self, sheet: Sheet) -> None:
-        self.legend.show_keys(sheet.title)
+        self.legend.show_keys(sheet.title, as_keys(sheet.keys))
         self.area.show_sheet(sheet)

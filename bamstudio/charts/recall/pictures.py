@@ -1,0 +1,120 @@
+"""Stored patterns, cues and states as tiles, each in the manner of its side."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from bamstudio.charts.tiles import (
+    CROSSED,
+    DIFFERENCE,
+    JUST_OFF,
+    JUST_ON,
+    TINTED,
+    UNKNOWN,
+    LegendKey,
+    Tile,
+    mostly_mid_tones,
+    ordered_keys,
+)
+from bamstudio.core.arrays import Array
+from bamstudio.memories.model import Model
+from bamstudio.memories.trace import Event, Side
+from bamstudio.project.pairs import Pairs
+from bamstudio.results.recall import RecallRun
+
+MOST_TYPED_UNITS = 64
+_AFTERGLOW = 4  # frames for which a flip stays lit
+_SAMPLE = 8  # patterns that decide how a whole side looks
+
+
+def noun(model: Model) -> str:
+    """What the model stores."""
+    return "pair" if len(model.sides) == 2 else "pattern"
+
+
+def is_binary(model: Model) -> bool:
+    return getattr(model, "binary", False)
+
+
+def is_graded(values: Array) -> bool:
+    """Whether any unit is neither on, off nor unknown."""
+    return bool(((values != 0) & (np.abs(values) != 1)).any())
+
+
+def is_vector(pairs: Pairs, side: Side) -> bool:
+    """Whether a side is small enough to type, and to read as numbers."""
+    shape = pairs.side(side).shape
+    is_plain = side not in pairs.text and not pairs.is_photo(side)
+    return is_plain and shape[0] * shape[1] <= MOST_TYPED_UNITS
+
+
+def pattern_tile(
+    pairs: Pairs, side: Side, values: Array, model: Model | None = None, **fields: Any
+) -> Tile:
+    """Values that belong to a side. With a `model`, a small grid shows its numbers."""
+    patterns = pairs.side(side)
+    photo = pairs.is_photo(side)
+    # The whole side decides, so that a noisy or blurred state does not change its look.
+    toned = photo or mostly_mid_tones(patterns.take(range(min(len(pairs), _SAMPLE))).stack())
+    if model and is_vector(pairs, side):
+        fields["numbers"] = "binary" if is_binary(model) else "bipolar"
+    return Tile(values, photo=photo, toned=toned, **fields)
+
+
+def shows_difference(run: RecallRun, side: Side) -> bool:
+    """A graded picture is never simply right or wrong at a cell."""
+    seeks_prototype = side == run.cue.side and run.model.trains
+    return not seeks_prototype and is_graded(run.targets[side])
+
+
+def state_tile(run: RecallRun, side: Side, state: Array, **fields: Any) -> Tile:
+    """A layer's state, with any wrong cells marked."""
+    wrong = None if shows_difference(run, side) else run.wrong(side, state)
+    stored = side if side in run.model.sides else "x"
+    return pattern_tile(run.pairs, stored, state, run.model, wrong=wrong, **fields)
+
+
+def difference_tile(run: RecallRun, side: Side, state: Array, caption: str = "") -> Tile:
+    """How far each pixel is from the target's, as the root mean square over its colours."""
+    errors = np.atleast_3d(state - run.targets[side])
+    distance = np.sqrt(np.einsum("rcu,rcu->rc", errors, errors) / errors.shape[2])
+    return Tile(np.where(Tile(state).unknown, np.nan, distance), caption, difference=True)
+
+
+def layer_tile(run: RecallRun, frame: int, side: Side, state: Array) -> Tile:
+    """A layer at a frame, with its latest flips lit."""
+    frames = run.trace.frames
+    tile = state_tile(run, side, state, caption=run.reading(side, state) or "")
+    lit = np.zeros(state.size, np.float32)
+    if frame < len(frames) - 1 and _can_glow(run, side):
+        first_unit = 0 if side == "x" else int(np.prod(frames.shape_x))
+        for earlier in range(max(1, frame - _AFTERGLOW + 1), frame + 1):
+            same_step = frames.steps[earlier] == frames.steps[frame]
+            first_fill = earlier == 1 and frames.events[1] == Event.START and side != run.cue.side
+            if same_step and frames.side(earlier) == side and not first_fill:
+                units = frames.units[frames.ends[earlier - 1] : frames.ends[earlier]] - first_unit
+                lit[units] = 1 - (frame - earlier) / _AFTERGLOW
+    return replace(tile, lit=lit.reshape(state.shape))
+
+
+def _can_glow(run: RecallRun, side: Side) -> bool:
+    """Graded states change everywhere at once, so a glow would only hide them."""
+    frames = run.trace.frames
+    return not is_graded(run.targets[side]) and not is_graded(
+        frames.values[frames.ends[0] :][:4096]
+    )
+
+
+def run_keys(run: RecallRun) -> tuple[LegendKey, ...]:
+    """One legend for every frame of a run."""
+    needed: set[LegendKey] = set()
+    states = run.trace.frames.state(0)
+    for side in run.memory.layers:
+        tile = state_tile(run, side, states[side])
+        needed |= {UNKNOWN} if tile.unknown.any() else set()
+        needed |= {JUST_ON, JUST_OFF} if _can_glow(run, side) else set()
+        needed.add(
+            DIFFERENCE if tile.wrong is None else TINTED if tile.crosses is None else CROSSED
+        )
+    return ordered_keys(needed)

@@ -1,0 +1,74 @@
+"""Edits whose cost grows with the project. Large ones are worked out off the GUI thread."""
+
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from bamstudio.gui.document import Document
+from bamstudio.gui.jobs import JobQueue
+from bamstudio.gui.workspace import Workspace
+from bamstudio.project.pairs import Pairs
+
+_MOST_QUICK_CELLS = 500_000
+_CELLS_A_PATTERN = 1000  # the time that handling one pattern takes, in cells
+
+
+def is_large(count: int, units: int) -> bool:
+    """Whether going through this many patterns would hold up the window."""
+    return count * (units + _CELLS_A_PATTERN) > _MOST_QUICK_CELLS
+
+
+class LongEdits(QObject):
+    """Does a panel's edits in order, each on the pairs as they then stand."""
+
+    def __init__(self, panel: QWidget, document: Document) -> None:
+        super().__init__(panel)
+        self._panel, self._document = panel, document
+        self._queue: JobQueue | None = None
+        self.waiting: deque[tuple[Callable[[Pairs], Any], Callable[[Any], object]]] = deque()
+        document.opened.connect(self._drop)
+
+    def run(self, work: Callable[[Pairs], Any], then: Callable[[Any], object], large: bool) -> None:
+        """Give `then` the result of `work`, which must touch no widget."""
+        if large or self.waiting:
+            self.waiting.append((work, then))
+            if len(self.waiting) == 1:
+                self._start()
+        else:
+            with self._document.refusals():
+                then(work(self._document.project.pairs))
+
+    def _start(self) -> None:
+        if self._queue is None:
+            workspace: Any = self._panel
+            while not isinstance(workspace, Workspace):
+                workspace = workspace.parentWidget()
+            self._queue = workspace.queue("Editing the patterns")
+            self._queue.may_start.set()
+            self._queue.finished.connect(self._finish)
+            self._queue.failed.connect(self._refuse)
+            self._queue.stopped.connect(self._drop)
+        if self.waiting:
+            work, pairs = self.waiting[0][0], self._document.project.pairs
+            self._queue.submit(lambda progress: (pairs, work(pairs)))
+
+    def _finish(self, answer: tuple[Pairs, Any]) -> None:
+        # If the pairs were edited meanwhile, the work is done again, so that nothing is lost.
+        if answer[0] is self._document.project.pairs:
+            with self._document.refusals():
+                self.waiting.popleft()[1](answer[1])
+        self._start()
+
+    def _refuse(self, message: str) -> None:
+        self.waiting.popleft()
+        self._document.refused.emit(message)
+        self._document.changed.emit()
+        self._start()
+
+    def _drop(self) -> None:
+        self.waiting.clear()
+        if self._queue:
+            self._queue.cancel()

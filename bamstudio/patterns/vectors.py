@@ -1,0 +1,110 @@
+"""Vectors as people type them: 1 -1 1, (1, −1, 1), +-+ or 101."""
+
+import re
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.core.errors import InputError
+
+_PLAIN = str.maketrans({**dict.fromkeys("−–—‐‑", "-"), **dict.fromkeys("()[]{}<>⟨⟩,&", " ")})
+_NAME = re.compile(r"^[^=]*=")
+_TRANSPOSED = re.compile(r"(\^?T|[ᵀ⊤'′])\s*$")
+_UNIT = re.compile(r"\?|[+-]?(\d+\.?\d*|\.\d+)|\S")
+_ARROW = re.compile(r"<->|->|=>|[→↔⇄⟶↦|]")
+
+
+def read_vector(text: str, binary: bool = False, cue: bool = False) -> Array:
+    """Typed values as a grid in [−1, 1]. It has one row, unless `;` parts several.
+
+    Parameters
+    ----------
+    text : str
+        Signs, or numbers. Where there is a 0 and no minus, they run from 0 to 1.
+    binary : bool
+        Take them to run from 0 to 1 even without a 0.
+    cue : bool
+        Allow unknown units, which are NaN: `?`, or a 0 among negative numbers.
+
+    Examples
+    --------
+    >>> read_vector("(1, −1, 1)").tolist() == read_vector("101").tolist() == [[1, -1, 1]]
+    True
+    """
+    body = _TRANSPOSED.sub("", _NAME.sub("", text)).translate(_PLAIN)
+    rows = [_numbers(line) for line in re.split(r"[;\n]", body) if line.strip()]
+    if not rows:
+        raise InputError("Type a value for each unit, such as 1 -1 1 or 101")
+    if len({len(row) for row in rows}) > 1:
+        raise InputError("The rows between the semicolons differ in length")
+    values = np.array(rows, np.float32)
+    if values.shape[1] == 1:  # a column vector
+        values = values.T
+    if (values < 0).any():
+        if not cue and (values == 0).any():
+            raise InputError("A pattern uses either 1 and -1, or 1 and 0, but this mixes them")
+        values[values == 0] = np.nan
+    elif binary or (values == 0).any():
+        values = 2 * values - 1
+        values[values == 0] = 0.01  # exactly 0 would read as unknown
+    if not cue and np.isnan(values).any():
+        raise InputError("Only a cue may have unknown units")
+    return values
+
+
+def _numbers(line: str) -> list[float]:
+    tight = "".join(line.split())
+    if re.fullmatch(r"[-+?\s]+", line):
+        words = [sign if sign == "?" else f"{sign}1" for sign in tight]
+    elif re.fullmatch(r"([+-]?1|\?)+", tight):  # the spaces may be missing
+        words = re.findall(r"[+-]?1|\?", tight)
+    elif re.fullmatch(r"[01?\s]+", line):
+        words = list(tight)
+    else:
+        words = [found[0] for found in _UNIT.finditer(re.sub(r"([+-])\s+", r"\1", line))]
+    for word in words:
+        if word != "?" and not (re.search(r"\d", word) and abs(float(word)) <= 1):
+            raise InputError(f"Expected values from -1 to 1, such as 1 -1 1 or 101, not “{word}”")
+    return [np.nan if word == "?" else float(word) for word in words]
+
+
+def unit_text(value: float, binary: bool = False) -> str:
+    """One unit's value as it would be typed."""
+    return f"{(value + 1) / 2 if binary else value:.3g}" if value else "?"
+
+
+def vector_text(values: Array, binary: bool = False) -> str:
+    """A grid as `read_vector` reads it."""
+    return "; ".join(" ".join(unit_text(unit, binary) for unit in row) for row in values.tolist())
+
+
+def read_vector_lines(
+    text: str, sides: int, binary: bool = False
+) -> tuple[list[str], list[list[Array]]]:
+    """The names, and each side's vectors, from lines such as `A: 1 -1 1 → 1 -1`."""
+    names: list[str] = []
+    found: list[list[Array]] = [[] for _ in range(sides)]
+    for number, line in enumerate(text.splitlines(), 1):
+        if not line.strip():
+            continue
+        name, _, rest = line.rpartition(":")
+        parts = _ARROW.split(rest)
+        try:
+            if len(parts) != sides:
+                raise InputError(
+                    "This model stores pairs, so write x, an arrow and y, as in 1 -1 1 -> 1 -1"
+                    if sides == 2
+                    else "This model stores single patterns, so write one vector and no arrow"
+                )
+            for side, part, vectors in zip("xy", parts, found, strict=False):
+                vectors.append(read_vector(part, binary))
+                if (size := vectors[-1].size) != vectors[0].size:
+                    raise InputError(
+                        f"{side} has length {size}, but the first had {vectors[0].size}"
+                    )
+        except InputError as error:
+            raise InputError(f"Line {number}: {error}") from None
+        names.append(name.strip())
+    if not names:
+        raise InputError("Type at least one line")
+    return names, found

@@ -1,0 +1,11 @@
+import bamstudio as bs
+from bamstudio.memories.model import Model
+from bamstudio.patterns.photographs import NAMES, photographs
+from bamstudio.project.cue import Cue
+from bamstudio.project.pairs import Pairs
+
+
+def photo_project(size):
+    values = photographs(size).values
+    model = Model(wiring="itself", kernel=bs.RBF(gamma=20 / size**2), method="continuous")
+    return bs.Project(pairs=Pairs.of(values, values, NAMES), model=model, cue=Cue(pair=1))
