@@ -210,11 +210,14 @@ class RandomPairs(Settings):
     count: int = setting(5, "How many", "How many to add.", low=1, high=MAX_PATTERNS)
     seed: int = seed_setting()
 
+    def check_room(self, pairs: Pairs) -> None:
+        for side in SIDES:
+            check_size(len(pairs) + self.count, math.prod(pairs.side(side).shape), "The pairs")
+
     def added_to(self, pairs: Pairs) -> Pairs:
+        self.check_room(pairs)
         total, rng = len(pairs) + self.count, np.random.default_rng(self.seed)
         shapes = pairs.x.shape, pairs.y.shape
-        for shape in shapes:
-            check_size(total, math.prod(shape), "The pairs")
         x, y = (random_patterns(self.count, shape, rng) for shape in shapes)
         names = [f"Random {number + 1}" for number in range(len(pairs), total)]
         return pairs.extended(Pairs.of(x, y, names, pairs.text, pairs.photo))

@@ -181,7 +181,7 @@ def test_the_editor_inverts_shifts_resizes_clears_and_paints_grey(window):
 
 
 def test_random_pairs_are_added_and_too_many_are_refused(window):
-    recall = open_example(window, "kosko")
+    open_example(window, "kosko")
     fill_dialog(count=3)
     menu_command(window, "Add random pairs…")
     assert len(settle(window).run.memory.names) == 5

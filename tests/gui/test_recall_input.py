@@ -115,7 +115,7 @@ def test_a_drawn_cue_shows_its_true_difference_and_selects_its_pair(window):
 def test_recalling_is_said_only_while_playing(window):
     stage = window.workspace.stage
     window.workspace.transport.go_to(3)
-    assert stage.verdict.whole.startswith("Frame 3 of")
+    assert stage.verdict.whole == "Paused"
     stage.playing = True
     assert stage.verdict.whole == "Recalling…"
 

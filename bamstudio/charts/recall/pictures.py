@@ -57,7 +57,7 @@ def pattern_tile(
     photo = pairs.is_photo(side)
     # The whole side decides, so that a noisy or blurred state does not change its look.
     toned = photo or mostly_mid_tones(patterns.take(range(min(len(pairs), _SAMPLE))).stack())
-    if model and is_vector(pairs, side):
+    if model and pairs and is_vector(pairs, side):
         fields["numbers"] = "binary" if is_binary(model) else "bipolar"
     return Tile(values, photo=photo, toned=toned, **fields)
 

@@ -205,7 +205,10 @@ class PairPanel(Card):
 
     def _add_random(self) -> None:
         text, pairs = self._random.iconText(), self._pairs
-        if wanted := ask_settings(self, text, RandomPairs(seed=len(pairs))):
+        if not (wanted := ask_settings(self, text, RandomPairs(seed=len(pairs)))):
+            return
+        with self._document.refusals():
+            wanted.check_room(pairs)
             self._edits.run(
                 wanted.added_to,
                 lambda more: self._commit(text, more, [len(more) - wanted.count]),

@@ -185,8 +185,8 @@ class RecallStage(Card):
             self.candidates.show_sheet(sheet)
 
     def _say_progress(self) -> None:
-        if self.run and self._frame < (last := len(self.run.trace.frames) - 1):
-            paused = f"Frame {self._frame:,} of {last:,}" if self._frame else "Ready to recall"
+        if self.run and self._frame < len(self.run.trace.frames) - 1:
+            paused = "Paused" if self._frame else "Ready to recall"
             self.verdict.say("Recalling…" if self._playing else paused, "pending")
 
     def _pick(self, side: Side, row: int, column: int) -> None:

@@ -19,7 +19,7 @@ class VectorField(QLineEdit):
     entered = Signal(str)
 
     def __init__(self, name: str, tip: str) -> None:
-        super().__init__(placeholderText="Type 1 -1 1 or 101", maxLength=1_000_000)
+        super().__init__(placeholderText="Type 1 -1 1", maxLength=1_000_000)
         described(self, name, tip)
         self._shown: tuple[str, object] = ("", None)
         self.editingFinished.connect(self.finish)
