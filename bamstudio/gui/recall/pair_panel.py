@@ -47,7 +47,7 @@ class PairPanel(Card):
         self._new = do("Add", self._add, "plus", "Ctrl+Shift+N")
         self._random = do("Add random", self._add_random)
         tip = "Type or paste vectors such as 1 -1 1, one on each line"
-        typing = do("Type patterns…", self._type, "keyboard-outline", "Ctrl+T", tip)
+        typing = do("Type patterns…", self._type, "keyboard-outline", "Ctrl+Shift+T", tip)
         delete = do("Delete", self._delete, "trash-can-outline", "Del")
         delete.setShortcuts([QKeySequence("Del"), QKeySequence("Backspace")])  # a Mac's delete
         self._steps = [
