@@ -9,7 +9,8 @@ from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.errors import InputError, shape_text
 from bamstudio.core.files import PathLike
 from bamstudio.core.work import Progress, portion, silent
-from bamstudio.patterns.reading import ReadOptions, list_folder, read_many
+from bamstudio.patterns.folders import list_folder
+from bamstudio.patterns.reading import ReadOptions, read_many
 from bamstudio.patterns.sets import LabelledData, PatternSet
 
 TEST_SHARE = 0.2

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 from bamstudio.core.arrays import Array
+from bamstudio.core.errors import shape_text
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class PatternSet:
     """`values` is float32 (count, rows, columns) in [−1, 1], ink positive, with a name for each.
 
+    Colour has a last axis of three, with white as +1.
     `labels` gives each pattern's class, where its source has classes.
     """
 
@@ -18,6 +20,14 @@ class PatternSet:
 
     def __len__(self) -> int:
         return len(self.values)
+
+    def __repr__(self) -> str:
+        shape = self.values.shape
+        size = shape_text(shape[1:3]) + " in colour" * (len(shape) == 4)
+        names = ", ".join(repr(name[:20]) for name in self.names[:3]) + ", …" * (len(self) > 3)
+        classes = f", in {len(set(self.labels)):,} classes" if self.labels else ""
+        count = f"{len(self):,} pattern{'s' * (len(self) != 1)}"
+        return f"<PatternSet: {count} of {size}{classes}, named {names}>"
 
 
 @dataclass(frozen=True, eq=False)

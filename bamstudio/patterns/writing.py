@@ -39,7 +39,10 @@ def _checked(patterns: PatternSet, ending: str) -> PatternSet:
     values = np.asarray(patterns.values, np.float32)
     if values.size == 0:
         raise InputError("there are no patterns")
-    if values.ndim != 3:
+    is_colour = values.shape[3:] == (3,)
+    if is_colour and ending not in (".png", ".npz"):
+        raise InputError(f"{ending[1:].upper()} cannot hold colour; use PNG or NPZ")
+    if values.ndim != 3 and not is_colour:
         raise InputError(f"expected count×rows×columns, not {shape_text(values.shape)}")
     check_size(len(values), values[0].size, "the set")
     if np.nanmin(values, initial=0) < -1 or np.nanmax(values, initial=0) > 1:

@@ -25,3 +25,7 @@ def npy_bytes(array):
     stream = io.BytesIO()
     np.save(stream, array)
     return stream.getvalue()
+
+
+def drawing(grid, ink="#", paper=".", between=""):
+    return [between.join({1: ink, -1: paper}[cell] for cell in row) for row in grid]

@@ -88,8 +88,8 @@ def test_a_folder_shares_one_ink_and_keeps_greys(tmp_path):
 
 def test_photographs_need_a_size(tmp_path):
     path = tmp_path / "photo.png"
-    path.write_bytes(picture_bytes(np.tile(np.arange(200), (300, 1))))
-    with pytest.raises(InputError, match=r"photo\.png: 300×200.*choose a size"):
+    path.write_bytes(picture_bytes(np.tile(np.arange(200).repeat(2), (600, 1))))
+    with pytest.raises(InputError, match=r"photo\.png: 600×400.*choose a size"):
         read_patterns(path)
     small = read_patterns(path, rows=3).values
     np.testing.assert_allclose(small, 1 - np.tile([49.5, 149.5], (1, 3, 1)) / 127.5, atol=1e-5)

@@ -3,7 +3,8 @@
 import csv
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +19,7 @@ _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*|,[0-9]+)?|\.[0-9]+)(?:[eE][-+]?
 _WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys(("?", "nan", "na", "n/a", "#n/a"), math.nan)
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]*', re.IGNORECASE)
 _BITS = re.compile(r"[01?]{2,}")
+_RULE = re.compile(r"[-=_*~+#:|/%\u2010-\u2015\u2500-\u257f\0\s]+")
 
 
 def to_number(cell: str) -> float:
@@ -34,9 +36,12 @@ class _Numbers(dict[str, float]):
 
     def __missing__(self, cell: str) -> float:
         number = to_number(cell)
-        if len(self) < 100_000:
+        if len(self) < 100_000 and len(cell) < 30:
             self[cell] = number
         return number
+
+
+_remembered = _Numbers().__getitem__
 
 
 @dataclass(slots=True)
@@ -55,11 +60,68 @@ class Row:
     def cells(self) -> list[str]:
         return self.joined.split("\0")
 
+    @property
+    def text(self) -> str:
+        return " ".join(filter(None, self.cells)).strip()
+
+    @property
+    def is_single(self) -> bool:
+        """Whether it has one cell, after any margin."""
+        return "\0" not in self.joined.lstrip("\0")
+
+    @property
+    def is_rule(self) -> bool:
+        return bool(_RULE.fullmatch(self.joined))
+
+    @classmethod
+    def of(cls, line: int, cells: list[str], follows_gap: bool = False) -> "Row":
+        numbers = np.fromiter(map(_remembered, cells), np.float32, len(cells))
+        return cls(line, numbers, "\0".join(cells), follows_gap)
+
     def cell(self, column: int) -> str:
         return self.joined.split("\0", column + 1)[column]
 
     def place(self, column: int | None = None) -> str:
         return f"line {self.line}" if column is None else f"line {self.line}, column {column + 1}"
+
+
+@dataclass(slots=True)
+class _Column(Row):
+    """A column that stands in for a row. `line` is its number, and `lines` those of its cells."""
+
+    lines: Sequence[int] = ()
+
+    def place(self, column: int | None = None) -> str:
+        return ("" if column is None else f"line {self.lines[column]}, ") + f"column {self.line}"
+
+
+def turned(rows: list[Row]) -> list[Row]:
+    """The columns of equally long rows, without the empty ones."""
+    lines, numbers = [row.line for row in rows], np.stack([row.numbers for row in rows], axis=1)
+    return [
+        _Column(index + 1, numbers[index], "\0".join(cells), False, lines)
+        for index, cells in enumerate(zip(*(row.cells for row in rows), strict=True))
+        if any(cells)
+    ]
+
+
+def usual_width(rows: list[Row]) -> int:
+    """The length of the rows that hold the most numbers between them, or 0 if none has any."""
+    cells: Counter[int] = Counter()
+    for row in rows[:1000]:
+        if (row.numbers != TEXT).any():
+            cells[len(row)] += len(row)
+    return max(cells, key=lambda width: (cells[width], width), default=0)
+
+
+def check_widths(rows: list[Row], source: Source, model: Row | None = None) -> None:
+    """Refuse a row whose length is not the model's, or else not the commonest."""
+    width = Counter(map(len, rows)).most_common(1)[0][0]
+    model = model or next(row for row in rows if len(row) == width)
+    for row in rows:
+        if len(row) != len(model):
+            cause = f"{len(row):,} cells, but line {model.line} has {len(model):,}"
+            raise source.error(cause, row.place())
 
 
 def _records(lines: Iterable[str], separator: str, *, strict: bool) -> Iterator[list[str]]:
@@ -82,7 +144,13 @@ def _separator(lines: list[str]) -> str:
             others += len(cells) - found if found else 0
         return numbers, -others
 
-    return max(_SEPARATORS, key=score)
+    best = max(_SEPARATORS, key=score)
+    if best == " " and score("\t")[0] * 2 > score(" ")[0]:
+        # Between tabs, the space in “letter 1” parts nothing; the one in “0 1” does.
+        spaced = (cell.split() for line in sample for cell in line.split("\t"))
+        if not any(len(words) > 1 and TEXT not in map(to_number, words) for words in spaced):
+            return "\t"
+    return best
 
 
 def split_rows(lines: list[str], source: Source) -> list[Row]:
@@ -98,7 +166,6 @@ def split_rows(lines: list[str], source: Source) -> list[Row]:
             padding.sub('"', line) if '" ' in line and '""' not in line else line for line in lines
         ]
     records = _records(lines, separator, strict=True)
-    convert = _Numbers().__getitem__
     rows: list[Row] = []
     line, total, gap = 1, 0, False
     try:
@@ -108,9 +175,10 @@ def split_rows(lines: list[str], source: Source) -> list[Row]:
             total += len(cells)
             if total > MAX_CELLS + 4 * MAX_PATTERNS:  # room for names and labels
                 raise source.error(f"it is past the limit of {MAX_CELLS:,} cells", f"line {line}")
+            if len(cells) > 1 and all(cells[1:]) and _RULE.fullmatch("".join(cells)):
+                cells = []
             if cells:
-                numbers = np.fromiter(map(convert, cells), np.float32, len(cells))
-                rows.append(Row(line, numbers, "\0".join(cells), gap))
+                rows.append(Row.of(line, cells, gap))
             line, gap = records.line_num + 1, not cells  # type: ignore[attr-defined]
     except csv.Error as error:
         cause = f"a quotation mark is out of place or never closed ({error})"
@@ -119,21 +187,37 @@ def split_rows(lines: list[str], source: Source) -> list[Row]:
 
 
 def spread_bits(rows: list[Row]) -> list[Row]:
-    """Give each digit of strings such as 010110 a cell, if that is how all the rows are written."""
-    if any(len(row) > 2 and row.numbers[-1] != TEXT for row in rows):
-        return rows
-    numeric = [row for row in rows if row.numbers[-1] != TEXT or _BITS.fullmatch(row.cells[-1])]
-    if not all(
-        (len(row) == 1 or (len(row) == 2 and not _BITS.fullmatch(row.cell(0))))
-        and _BITS.fullmatch(row.cells[-1].strip())
-        for row in numeric
-    ):
-        return rows
-    for row in numeric:
-        *name, bits = row.cells
-        cells = [*name, *bits.strip()]
-        row.numbers = np.array([*[TEXT] * len(name), *map(to_number, bits.strip())], np.float32)
-        row.joined = "\0".join(cells)
-    lines = {row.line for row in numeric}
+    """Give each digit of strings such as 010110 a cell, if that is how the rows are written."""
+    short = [row for row in rows if len(row) <= 3]
+    # Among other numbers, a short string could be a label or a grey.
+    strings = _bit_strings(short, 2)
+    if any(row.line not in strings and row.numbers[-1] != TEXT for row in rows):
+        strings = _bit_strings(short, 3)
+        if len(strings) * 2 <= len(rows):
+            return rows
+    for row in short:
+        if (at := strings.get(row.line)) is not None:
+            cells = row.cells
+            bits = list(cells[at].strip())
+            row.numbers = np.full(len(cells) + len(bits) - 1, TEXT, np.float32)
+            row.numbers[at : at + len(bits)] = list(map(_remembered, bits))
+            row.joined = "\0".join([*cells[:at], *bits, *cells[at + 1 :]])
     # A header names the string as one column, so it no longer fits.
-    return [row for row in rows if row.line in lines or len(row) != 2 or row is not rows[0]]
+    has_header = len(rows) > 1 and rows[0].line not in strings and len(rows[0]) in (2, 3)
+    return rows[1:] if strings and has_header and TEXT in rows[1].numbers else rows
+
+
+def _bit_strings(rows: list[Row], shortest: int) -> dict[int, int]:
+    """By line, the cell that holds a row's one string of bits. Others are its name and label."""
+    found = {}
+    for row in rows:
+        cells = [cell.strip() for cell in row.cells]
+        strings = [at for at, cell in enumerate(cells) if _BITS.fullmatch(cell)]
+        if len(strings) > 1:  # 10 and 11 may number the rows
+            strings = [at for at in strings if cells[at] not in ("10", "11")]
+        if len(strings) == 1:
+            at = strings[0]
+            least = shortest if at == len(cells) - 1 < 2 and (not at or shortest == 2) else 4
+            if len(cells[at]) >= least:
+                found[row.line] = at
+    return found

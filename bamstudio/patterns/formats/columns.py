@@ -15,6 +15,7 @@ NAME_TITLES = {"name", "names", "pattern", "file", "filename"}
 INDEX_TITLES = {"", "#", "id", "index", "no", "no.", "nr", "row", "unnamed: 0"}
 LABEL_TITLES = {"label", "labels", "class", "digit", "letter", "target", "category"}
 KNOWN_TITLES = NAME_TITLES | INDEX_TITLES | LABEL_TITLES
+_TOTAL = re.compile(r"(grand |column )?(totals?|sum(me|s)?|mean|average|avg|count|gesamt|σ|∑)")
 _ADVICE = "add a header row that calls it “name” or “label”, or that numbers all the units"
 
 
@@ -26,6 +27,7 @@ class Columns:
     stop: int
     name: int | None = None
     label: int | None = None
+    one_hot: slice | None = None  # the columns that spell the label, one for each class
 
 
 def counts_up(numbers: Array) -> bool:
@@ -53,7 +55,10 @@ def find_columns(
         found["name"].append(texts.pop(0))
     columns.name = next(iter(found["name"] + found["index"]), None)
     columns.label = next(iter(found["label"] + texts), None)
-    if columns.label is None:
+    stems = {re.sub(r"\d", "", title) for title in (titles or [])[columns.start : columns.stop]}
+    if columns.label is None and len(stems) != 1:
+        _find_one_hot(numbers, columns, source)
+    if columns.label is None and columns.one_hot is None:
         _find_bare_labels(numbers, rows, columns, titles is not None, source)
     return columns
 
@@ -112,6 +117,59 @@ def _holds_names(own: Array, rest: Array, is_first: bool) -> bool:
         return is_first or len(own) > 1
     top = np.max(rest, where=np.isfinite(rest), initial=1)
     return bool(is_first and (is_text.mean() > 0.5 or (own[~is_text] > top).any()))
+
+
+def _find_one_hot(numbers: Array, columns: Columns, source: Source) -> None:
+    """Find the columns after each picture of which exactly one is on, as in the Semeion digits."""
+    width, chosen = columns.stop - columns.start, source.options.rows * source.options.columns
+    if width == chosen or width == source.options.columns:
+        return
+    squares = [side**2 for side in range(math.isqrt(width), 2, -1)]
+    for units in [chosen] * (0 < chosen < width) + ([] if width in squares else squares[:4]):
+        tail = numbers[:, columns.start + units : columns.stop]
+        count, classes = tail.shape
+        if classes < 2 or not is_one_hot(tail):
+            continue
+        # The bottom rows of a few letters can look like this by chance.
+        evidence = count * (classes - math.log2(classes))  # in bits
+        is_whole = count > classes and (tail == 1).any(axis=0).all()
+        is_likely = is_whole or (units >= 64 and classes >= 8)
+        if count > 1 and evidence >= (3 if units == chosen else 8 if is_likely else math.inf):
+            columns.one_hot = slice(columns.start + units, columns.stop)
+            columns.stop = columns.start + units
+            return
+
+
+def is_one_hot(table: Array) -> bool:
+    return bool(((table == 1).sum(axis=1) == 1).all() and np.isin(table, (-1, 0, 1)).all())
+
+
+def without_totals(rows: list[Row]) -> list[Row]:
+    """The rows less those at the foot that add up or average the others."""
+    for _ in range(2):
+        if len(rows) < 3 or not _sums_up(rows[-1], rows[:-1]):
+            break
+        rows = rows[:-1]
+    return rows
+
+
+def _sums_up(last: Row, others: list[Row]) -> bool:
+    words = [cell.strip(" :").lower() for cell in last.cells[:2]]
+    is_called_so = any(_TOTAL.fullmatch(word) for word in words)
+    own = last.numbers[last.numbers != TEXT]
+    if not len(own) or not (is_called_so or np.abs(own).max() > 1):
+        return False
+    others = [row for row in others if len(row) == len(last)]
+    above = np.array([row.numbers[last.numbers != TEXT] for row in others]).reshape(-1, len(own))
+    if len(above) < 2:
+        return False
+    if not is_called_so:
+        return bool(np.abs(above).max() <= 1 and np.allclose(above.sum(axis=0), own))
+    for part in (above, above[:-1]):  # a mean may follow a total
+        for result in (part.sum(axis=0), part.mean(axis=0)):
+            if np.isclose(result, own, atol=0.051).mean() > 0.7:
+                return True
+    return bool(np.abs(own).max() > 1 >= np.abs(above).max())
 
 
 def _find_bare_labels(

@@ -1,61 +1,235 @@
-"""Letters drawn in # and ., with an empty line or a name between one and the next."""
+"""Turning letters drawn in any two symbols into rows of cells. One symbol may be a space."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import groupby
 
 import numpy as np
 
-from bamstudio.patterns.formats.levels import to_ink
-from bamstudio.patterns.formats.sizing import final_shape
-from bamstudio.patterns.formats.source import Found, Source, quoted
+from bamstudio.core.arrays import Array
+from bamstudio.core.limits import MAX_CELLS
+from bamstudio.patterns.formats.cells import TEXT, Row, to_number
+from bamstudio.patterns.formats.source import Source, quoted
 
-_ROW = re.compile(r"[#.?]+|[#.?](?:[ \t,;][#.?])+")
-_NUMBERS = re.compile(r"\d[\s,;|]+[-+−]?[\d?]|\?[\s,;|]+[-+−]?\d|^[01]{3}")
-_LEVELS = {"#": 1.0, ".": -1.0, "?": np.nan}
-
-
-def is_drawn(lines: list[str]) -> bool:
-    """Whether drawn rows outnumber rows of numbers; a table may have a rule of hashes."""
-    sample = [line.strip() for line in lines[:200]]
-    drawn = sum(bool(_ROW.fullmatch(line) and ("#" in line or "." in line)) for line in sample)
-    return drawn > 0 and drawn >= sum(bool(_NUMBERS.search(line)) for line in sample)
+_PAPERS = " .·⋅∙_-−–░□▫◻⬜○◯⚪,'`:~0oOwWfFnN"  # of two symbols, the earlier here is the paper
+_FRAMED = re.compile(r"""\s*([|"'])([^"']*)\1,?\s*""")
+_NUMBERS = re.compile(r"\d[\s,;|]+[-+−]?[\d?]|\?[\s,;|]+[-+−]?\d|^\s*[01]{3}")
+_NAME = re.compile(r"# \w+|\w:")
+_SAMPLE = 400
+_ROW, _GAP, _CAPTION = "row", "gap", "caption"
 
 
-def read(lines: list[str], source: Source) -> Found:
-    blocks: list[list[tuple[int, str]]] = []
-    names: list[str] = []
-    name, is_open = "", False
-    for number, line in enumerate(map(str.strip, lines), 1):
-        if _ROW.fullmatch(line):
-            if not is_open:
-                blocks.append([])
-                names.append(name)
-            blocks[-1].append((number, re.sub("[^#.?]", "", line)))
-            name, is_open = "", True
-        elif sum(map(line.count, "#.")) * 2 > len("".join(line.split())):
-            cause = f"{quoted(line)} is not a row of # for ink and . for paper"
-            raise source.error(cause, f"line {number}")
-        else:
-            name, is_open = line.removeprefix("# ").removesuffix(":") or name, False
-    height, width = len(blocks[0]), len(blocks[0][0][1])
-    for block in blocks:
-        for number, row in block:
-            if len(row) != width:
-                cause = f"{len(row)} cells, but line {blocks[0][0][0]} has {width}"
-                raise source.error(cause, f"line {number}")
-        if len(block) != height and source.options.layout != "rows":
-            cause = f"this drawing has {len(block)} rows, but the first has {height}"
-            raise source.error(cause, f"line {block[0][0]}")
-    if name:
-        raise source.error(f"no drawing follows {quoted(name)}", f"after line {blocks[-1][-1][0]}")
-    rows = [row for block in blocks for row in block]
-    by_rows = source.options.layout == "rows"
-    if not by_rows and height == 1 and len(blocks) > 1 and not all(names):
-        cause = "empty lines part every row; remove them, or set the layout to rows"
-        raise source.error(cause, f"line {rows[0][0] + 1}")
-    shape = (len(rows), width) if by_rows else (len(blocks), height, width)
-    final_shape(shape[0], shape[1:], source)
-    numbers = np.fromiter((_LEVELS[cell] for _, row in rows for cell in row), np.float32)
-    values = to_ink(numbers.reshape(-1, width), source, lambda at: f"line {rows[at[0]][0]}")
-    is_named = any(names) and len(names) == shape[0]
-    filled = tuple(name or str(index) for index, name in enumerate(names, 1))
-    return Found(values.reshape(shape), filled if is_named else None)
+def ink_and_paper(counts: Counter[str]) -> tuple[str, str]:
+    """Which of one or two symbols is which. Where custom does not say, ink is the rarer."""
+    paper, *ink = sorted(counts, key=lambda it: ((_PAPERS + it).index(it), -counts[it]))
+    return (ink[0], paper) if ink else ("", paper) if paper in " .0" else (paper, " ")
+
+
+def symbols_as_numbers(cells: Array, source: Source) -> Array:
+    """An array of single characters as ±1, with NaN for “?”."""
+    symbols, counts = np.unique(cells[(cells != "?") & (cells != "")], return_counts=True)
+    if not 1 <= len(symbols) <= 2:
+        raise source.error(f"expected numbers or two symbols, not {quoted(''.join(symbols))}")
+    ink, _ = ink_and_paper(Counter(dict(zip(symbols.tolist(), counts.tolist(), strict=True))))
+    return np.where(cells == "?", np.nan, np.where(cells == (ink or "?"), 1.0, -1.0))
+
+
+def drawn_rows(lines: list[str], source: Source) -> list[Row] | None:
+    """Rows of ±1 with the captions between them, or None if this is no drawing."""
+    separator = _separator(lines[:_SAMPLE])
+    symbols = _symbols([_plain(line, separator) for line in lines[:_SAMPLE]])
+    if symbols is None:
+        return None
+    ink, paper = symbols
+    texts = [_plain(line, separator) for line in lines]
+    allowed = {ink, paper, " ", "?"}
+    kinds = [_GAP if not it.strip() else _ROW if set(it) <= allowed else _CAPTION for it in texts]
+    if paper == " ":
+        cells, kinds = _on_blank_paper(texts, kinds, separator, source)
+    else:
+        cells = [text.replace(" ", "") for text in texts]
+        kinds = _without_lookalikes(cells, kinds, paper)
+    drawn = [index for index, kind in enumerate(kinds) if kind == _ROW]
+    width = max(len(cells[index]) for index in drawn)
+    if len(drawn) * width > MAX_CELLS:
+        raise source.error(f"it is past the limit of {MAX_CELLS:,} cells")
+    if paper != " " and any(cells[index].endswith(paper) for index in drawn):
+        # Where lines are filled out with paper, a long one is the slip, and not all the others.
+        width = Counter(len(cells[index]) for index in drawn).most_common(1)[0][0]
+    levels = {ink: 1.0, paper: -1.0, "?": np.nan}
+    rows, gap = [], False
+    for number, (text, own, kind) in enumerate(zip(texts, cells, kinds, strict=True), 1):
+        if kind == _ROW:
+            # A short line that ends in visible paper has lost a cell, but no one can say where.
+            if len(own) < width and (paper == " " or not own.endswith(paper)):
+                own = own.ljust(width, paper)
+            rows.append(Row(number, np.array([levels[it] for it in own], np.float32), "", gap))
+        elif kind == _CAPTION:
+            _refuse_slip(text, symbols, width, f"line {number}", source)
+            rows.append(Row(number, np.array([TEXT]), text.strip().removesuffix(":"), gap))
+        gap = kind == _GAP
+    return rows
+
+
+def _separator(lines: list[str]) -> str:
+    """What parts the cells of a drawing that was made in a spreadsheet, if anything does."""
+    runs = sum(bool(re.fullmatch(r".*([^\s,;|=\"-])\1.*\s*", line)) for line in lines)
+
+    def parted(separator: str) -> int:
+        split = (line.split(separator) for line in lines if separator in line)
+        return sum(all(len(cell.strip().strip('"')) <= 1 for cell in cells) for cells in split)
+
+    best = max("\t,;|", key=parted)
+    return best if parted(best) > runs else ""
+
+
+def _plain(line: str, separator: str) -> str:
+    """A line with one character for each cell, and without any frame or quotation marks."""
+    line = line.rstrip("\r\n").replace("\ufe0f", "")
+    if framed := _FRAMED.fullmatch(line):
+        line = framed[2]
+    if separator:
+        cells = [cell.strip().strip('"') for cell in line.split(separator)]
+        if max(map(len, cells)) > 1:
+            return " ".join(filter(None, cells))
+        return "".join(cell or " " for cell in cells)
+    return re.sub(r"\s", " ", line.expandtabs())
+
+
+def _symbols(lines: list[str]) -> tuple[str, str] | None:
+    """The ink and the paper, if these lines are mostly a drawing and not a table of numbers."""
+    filled = [(line, set(line) - {" ", "?"}) for line in lines if line.strip()]
+    simple = [own for line, own in filled if len(own) <= 2 and not _NAME.fullmatch(line.strip())]
+    counts = Counter(symbol for own in simple for symbol in sorted(own))
+    if not counts:
+        return None
+    # Rules can outnumber neither the lines nor the variety of a drawing.
+    variety = Counter(it for line, own in dict(filled).items() if len(own) <= 2 for it in own)
+    first = max(counts, key=lambda it: (counts[it] + variety[it], it in "#."))
+    beside = Counter(symbol for own in simple if first in own for symbol in sorted(own - {first}))
+    used = {first}
+    if beside:
+        second = max(beside, key=lambda it: (beside[it], it in "#."))
+        if beside[second] * 5 >= counts[first] or {first, second} <= set("#.01-+−"):
+            used.add(second)
+    if first in "#." and len(used) == 1:
+        used |= {symbol for symbol in "#." if {symbol} in simple}
+    rows = [line for line, own in filled if own <= used]
+    others = [line for line, own in filled if not own <= used]
+    if not rows or len(rows) < sum(bool(_NUMBERS.search(line)) for line in others):
+        return None
+    shapes = {tuple(map(len, row.split())) for row in rows}
+    if not used <= set("#."):
+        cells = sum(map(sum, shapes))
+        is_small = cells < 3 or (len(rows) < 2 and (others or cells < 4))
+        are_rules = len(used) == len(shapes) == 1 and not first.isalnum() and others
+        if is_small or are_rules or len(rows) * 2 < len(others):
+            return None
+        below = lines[lines.index(rows[0]) :]
+        if any(map(str.isdigit, used)) and (
+            _are_numbers(rows, used, len(shapes))
+            or any(_NUMBERS.search(line) for line in set(below) & set(others))
+        ):
+            return None
+    if len(used) == 1 and len(shapes) > 1:
+        return first, " "
+    return ink_and_paper(Counter(it for row in rows for it in row if it in used))
+
+
+def _are_numbers(rows: list[str], used: set[str], shape_count: int) -> bool:
+    """Whether rows with digits in them are a table's, as 1 -1 or 0110 is, but not 1..1 or 1  1."""
+    if len(used) == 1:
+        return shape_count == 1 or len(rows) < 3
+    if not any(symbol.isalpha() for row in rows for symbol in row.strip()[1:]) and any(
+        symbol.isalpha() for symbol in used
+    ):
+        return True  # the letter is a name in front
+    odd = sum(any(to_number(word) == TEXT for word in row.split()) for row in rows)
+    return used <= set("0123456789,;|") or odd * 3 < len(rows)
+
+
+def _without_lookalikes(cells: list[str], kinds: list[str], paper: str) -> list[str]:
+    """Make captions of the name X among rows of X and O, and of a rule among rows of # and -."""
+    rows = [own for own, kind in zip(cells, kinds, strict=True) if kind == _ROW]
+    width = Counter(map(len, rows)).most_common(1)[0][0]
+    is_padded = sum(len(own) == width for own in rows) * 4 >= len(rows) * 3
+
+    def is_caption(own: str) -> bool:
+        is_name = is_padded and own.isalnum() and len(own) == 1 and width > 2
+        return is_name or (paper in "-_~" and set(own) == {paper} and len(own) != width)
+
+    both = zip(cells, kinds, strict=True)
+    return [_CAPTION if kind == _ROW and is_caption(own) else kind for own, kind in both]
+
+
+def _on_blank_paper(
+    texts: list[str], kinds: list[str], separator: str, source: Source
+) -> tuple[list[str], list[str]]:
+    """The cells and the kind of each line where paper is a space, so that a row can look empty."""
+    rows = [text for text, kind in zip(texts, kinds, strict=True) if kind == _ROW]
+    places = {at for row in set(rows) for at, symbol in enumerate(row) if symbol != " "}
+    start, stop = min(places), max(places) + 1
+    step = 2 if not separator and len({at % 2 for at in places}) == 1 else 1
+    reach = stop - start
+
+    def is_wide(index: int) -> bool:
+        return len(texts[index]) >= reach
+
+    def is_inside(index: int) -> bool:
+        return _ROW in kinds[index - 1 : index] and _ROW in kinds[index + 1 : index + 2]
+
+    def with_rows(indices: Iterable[int]) -> list[str]:
+        chosen = set(indices)
+        return _with_names(texts, [_ROW if at in chosen else it for at, it in enumerate(kinds)])
+
+    gaps = [index for index, kind in enumerate(kinds) if kind == _GAP]
+    first = min(kinds.index(kind) for kind in (_ROW, _CAPTION) if kind in kinds)
+    ways = (filter(is_wide, gaps), (), filter(is_inside, gaps), (at for at in gaps if at > first))
+    for way in ways:  # the first that gives several pictures of one height
+        tried = with_rows(way)
+        heights = [len(run) for run in _runs(tried)]
+        if len(heights) > 1 and len(set(heights)) == 1:
+            kinds = tried
+            break
+    else:
+        is_single = all(map(is_wide, filter(is_inside, gaps)))
+        kinds = with_rows(at for at in gaps if is_single and is_wide(at) and is_inside(at))
+    # Margins are cells only where the lines were filled out to a square or to the chosen width.
+    widths = {len(row) for row in rows}
+    full = -(-max(widths) // step)
+    wanted = source.options.stored_size[1] or (0 if separator else len(_runs(kinds)[0]))
+    if len(widths) == 1 and full == wanted:
+        start, stop = start % step, max(widths)
+    return [text[start:stop:step] for text in texts], kinds
+
+
+def _runs(kinds: list[str]) -> list[list[int]]:
+    runs = groupby(range(len(kinds)), kinds.__getitem__)
+    return [list(run) for kind, run in runs if kind == _ROW]
+
+
+def _with_names(texts: list[str], kinds: list[str]) -> list[str]:
+    """Find the name X in a drawing made of X, by the height of the other pictures."""
+    runs = _runs(kinds)
+    height = min(map(len, runs))
+    for run in runs if _CAPTION in kinds else ():
+        for start in {height: [height], 0: [0, height]}.get(len(run) % (height + 1), []):
+            names = run[start :: height + 1]
+            if all(len(texts[at].strip()) == 1 and texts[at].strip().isalnum() for at in names):
+                for at in names:
+                    kinds[at] = _CAPTION
+                break
+    return kinds
+
+
+def _refuse_slip(
+    text: str, symbols: tuple[str, str], width: int, place: str, source: Source
+) -> None:
+    """A line that is mostly cells is a row with a wrong symbol, and must not pass for a name."""
+    own = text.replace(" ", "")
+    known = sum(symbol in symbols for symbol in own)
+    if len(own) > known > len(own) / 2 and (abs(len(own) - width) <= 1 or not own.isalnum()):
+        ink, paper = ("a space" if symbol == " " else symbol or "#" for symbol in symbols)
+        cause = f"{quoted(text)} is not a row of {ink} for ink and {paper} for paper"
+        raise source.error(cause, place)

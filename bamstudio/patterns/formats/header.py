@@ -1,11 +1,11 @@
 """Finding where a table's titles and header end and its patterns begin."""
 
 import re
-from collections import Counter
+from collections.abc import Callable
 
 import numpy as np
 
-from bamstudio.patterns.formats.cells import TEXT, Row, to_number
+from bamstudio.patterns.formats.cells import TEXT, Row, to_number, usual_width
 from bamstudio.patterns.formats.columns import KNOWN_TITLES, counts_up
 from bamstudio.patterns.formats.source import Source
 
@@ -25,16 +25,38 @@ def is_data(row: Row, width: int) -> bool:
     return numbers * 2 > len(words) and (numbers > 1 or abs(to_number(words[0])) <= 1)
 
 
+def heading_test(rows: list[Row]) -> Callable[[Row], bool]:
+    """A test for lines such as “Pattern 1” or “6 5 3” among rows that hold only numbers."""
+    width = usual_width(rows)
+    full = [row for row in rows[:1000] if len(row) == width]
+    is_plain = sum(TEXT in row.numbers for row in full) * 2 < len(full)
+
+    def is_heading(row: Row) -> bool:
+        if len(row) == width or len(row) == 1:
+            return False
+        numbers = row.numbers[row.numbers != TEXT]
+        if len(numbers) == len(row) <= 4 and (numbers >= 1).all() and numbers.max() > 1:
+            sizes = np.r_[numbers, numbers[1:] * numbers[:-1]]
+            return row.line < full[0].line and width in sizes
+        is_wordy = len(row) < width or len(numbers) * 2 <= len(row)
+        starts_with_word = to_number(row.text.partition(" ")[0]) == TEXT
+        return bool(is_plain and starts_with_word and is_wordy and (abs(numbers) <= 1).sum() <= 1)
+
+    return is_heading
+
+
 def find_header(rows: list[Row], source: Source) -> tuple[Row | None, int]:
     """The header if there is one, and the index of the first row of data. Titles come before."""
-    widths = Counter(len(row) for row in rows[:1000] if _has_numbers(row))
-    if not widths:
+    width = usual_width(rows)
+    if not width:
         return None, len(rows)
-    width = max(widths, key=lambda each: (widths[each] * each, each))
+    is_heading = heading_test(rows)
     header = None
     for index, row in enumerate(rows):
         if header is None and _numbers_the_units(row, rows[index + 1 :], width, source):
             return row, index + 1
+        if is_heading(row) and _has_numbers(row):
+            continue
         if is_data(row, width):
             # The first row may be a digit's name above its grid.
             is_caption = len(row) == 1 < width and any(

@@ -9,8 +9,7 @@ from typing import IO
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.patterns.formats.levels import to_ink
-from bamstudio.patterns.formats.sizing import final_shape
+from bamstudio.patterns.formats.arrays import Entry, read_array
 from bamstudio.patterns.formats.source import Found, Source
 
 _TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
@@ -21,8 +20,8 @@ def read(source: Source) -> Found:
         dtype, shape = _header(stream, source)
         if len(shape) == 1:
             raise source.error("it holds labels, not images; open the images file beside it")
-        final_shape(shape[0], shape[1:], source)
-        values = to_ink(_body(stream, dtype, shape, source), source)
+        entry = Entry(shape, dtype, lambda: _body(stream, dtype, shape, source))
+        values = read_array(entry, source).values
     return Found(values, labels=_labels(source, len(values)))
 
 

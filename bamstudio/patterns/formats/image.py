@@ -13,6 +13,7 @@ from bamstudio.core.errors import InputError
 from bamstudio.patterns.formats.levels import choose_ink
 from bamstudio.patterns.formats.sizing import final_shape
 from bamstudio.patterns.formats.source import Found, Source
+from bamstudio.patterns.formats.tones import colours, darkness, ink, level_span
 from bamstudio.patterns.sets import PatternSet
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 MAX_PIXELS = 2**26
 _TOO_LARGE = f"the picture is past the limit of {MAX_PIXELS:,} pixels"
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP")
+_ORIENTATION = 0x0112
 _SHEET_KEY = "BAM Studio"
 
 
@@ -74,64 +76,30 @@ def _read_frames(image: "Image", source: Source) -> Found:
 
     # A camera's JPEG may hold previews, which are not frames.
     count = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
+    options = source.options
     frames: list[Array] = []
     votes = []
     for index in range(count):
         image.seek(index)
         if image.width * image.height > MAX_PIXELS:
             raise source.error(_TOO_LARGE)
-        final_shape(count, (image.height, image.width), source)
-        ink, judged = _ink(ImageOps.exif_transpose(image), source)
-        if frames and ink.shape != frames[0].shape:
+        is_turned = image.format != "TIFF" and image.getexif().get(_ORIENTATION) in (5, 6, 7, 8)
+        size = final_shape(count, image.size if is_turned else image.size[::-1], source)
+        if options.colour or options.crop:  # a JPEG can skip the detail that shrinking would lose
+            image.draft(None, (4 * max(size),) * 2)
+        span = level_span(image)
+        upright = ImageOps.exif_transpose(image)
+        if options.colour:
+            values, is_light = colours(upright, span), None
+        else:
+            values, is_light = ink(upright, span, source)
+        if frames and values.shape != frames[0].shape:
             raise source.error("it differs in size from the first", f"frame {index + 1}")
-        frames.append(ink)
+        frames.append(values)
         # PBM, like XBM, defines its black cells as the set ones.
-        if not judged and not (image.format == "PPM" and image.mode == "1"):
-            votes.append(_looks_light(ink))
+        if is_light is not None and not (image.format == "PPM" and image.mode == "1"):
+            votes.append(is_light)
     return Found(np.stack(frames), looks_light=sum(votes) * 2 > len(votes) if votes else None)
-
-
-def _ink(image: "Image", source: Source) -> tuple[Array, bool]:
-    """A frame's ink, and whether it is settled rather than taken to be dark for now."""
-    choice = source.options.ink
-    if image.mode == "F":
-        raise source.error("pictures of floating-point numbers are not read; save it as NPY")
-    if image.has_transparency_data and not image.mode.startswith("I"):
-        pixels = np.asarray(image.convert("RGBA").convert("LA"))
-        grey, alpha = pixels[..., 0], pixels[..., 1]
-        if alpha.min() < 255:
-            is_one_tone = np.ptp(grey[alpha > alpha.max() // 2]) < 32 if alpha.any() else True
-            cover = alpha.astype(np.float32) / 255
-            if choice == "alpha" or (choice == "auto" and is_one_tone):
-                return _two_tone(cover * 2 - 1), True
-            tone = grey if choice == "light" else 255 - grey
-            return _two_tone(cover * tone / 127.5 - 1), True
-    return choose_ink(_two_tone(_darkness(image)), source), choice != "auto"
-
-
-def _darkness(image: "Image") -> Array:
-    if image.mode.startswith("I"):  # converting would clip these to eight bits
-        return (65535 - np.asarray(image, np.float32).clip(0, 65535)) / 32767.5 - 1
-    if image.has_transparency_data:
-        image = image.convert("RGBA")
-    return (255 - np.asarray(image.convert("L"), np.float32)) / 127.5 - 1
-
-
-def _two_tone(ink: Array) -> Array:
-    """A picture of exactly two tones is ink and paper, whichever tones they are."""
-    low, high = ink.min(), ink.max()
-    if low < high and ((ink == low) | (ink == high)).all():
-        return np.where(ink == high, np.float32(1), np.float32(-1))
-    return ink
-
-
-def _looks_light(darkness: Array) -> bool:
-    """Whether this is a light mark on a dark ground. Tiny letters touch their edges, so never."""
-    if min(darkness.shape) < 10:
-        return False
-    dark = darkness > 0.6
-    edge = np.concatenate([dark[0], dark[-1], dark[:, 0], dark[:, -1]])
-    return bool(edge.mean() > 0.85 and dark.mean() > 0.5 and not dark.all())
 
 
 def _read_sheet(image: "Image", sheet: _Sheet, source: Source) -> Found:
@@ -139,27 +107,31 @@ def _read_sheet(image: "Image", sheet: _Sheet, source: Source) -> Found:
     final_shape(count, (sheet.rows, sheet.columns), source)
     if sheet.labels is not None and len(sheet.labels) != count:
         raise source.error(f"it has {len(sheet.labels):,} labels for {count:,} patterns")
-    padded = np.pad(_darkness(image), (0, 1)).reshape(down, sheet.rows + 1, across, -1)
-    tiles = padded[:, :-1, :, :-1].swapaxes(1, 2).reshape(-1, sheet.rows, sheet.columns)
-    return Found(choose_ink(tiles[:count], source), sheet.names, sheet.labels)
+    span = (0, 65535)
+    pixels = colours(image, span) if source.options.colour else darkness(image, span)[..., None]
+    padded = np.pad(pixels, ((0, 1), (0, 1), (0, 0)))
+    tiles = padded.reshape(down, sheet.rows + 1, across, sheet.columns + 1, -1)[:, :-1, :, :-1]
+    tiles = tiles.swapaxes(1, 2).reshape(down * across, sheet.rows, sheet.columns, -1)[:count]
+    values = tiles if source.options.colour else choose_ink(tiles[..., 0], source)
+    return Found(values, sheet.names, sheet.labels)
 
 
 def write_png(patterns: PatternSet, path: Path) -> None:
-    """Dark ink on white, one pixel a cell, in 8 bits where that loses nothing and else in 16."""
+    """Dark ink on white, one pixel a cell. Greys get 16 bits where 8 would lose something."""
     from PIL import Image, PngImagePlugin
 
-    count, rows, columns = patterns.values.shape
+    count, rows, columns, *channels = patterns.values.shape
     sheet = _Sheet(rows=rows, columns=columns, names=patterns.names, labels=patterns.labels)
     if math.prod(sheet.size) > MAX_PIXELS:
         raise InputError(f"{_TOO_LARGE}; use NPZ")
-    levels = (patterns.values + 1) * 127.5
-    dtype = np.uint8 if np.abs(levels - levels.round()).max() < 1e-3 else np.uint16
+    levels = (1 - patterns.values if channels else patterns.values + 1) * 127.5
+    dtype = np.uint8 if channels or np.abs(levels - levels.round()).max() < 1e-3 else np.uint16
     white = np.iinfo(dtype).max
     down, across = sheet.tiles
-    tiles = np.full((down * across, rows + 1, columns + 1), white, dtype)
+    tiles = np.full((down * across, rows + 1, columns + 1, *channels), white, dtype)
     tiles[:count, :-1, :-1] = white - (levels * (white // 255)).round()
     pixels = tiles.reshape(down, across, rows + 1, -1).swapaxes(1, 2)
     note = PngImagePlugin.PngInfo()
     note.add_itxt(_SHEET_KEY, sheet.model_dump_json())
-    picture = Image.fromarray(pixels.reshape(down * (rows + 1), -1)[:-1, :-1])
+    picture = Image.fromarray(pixels.reshape(down * (rows + 1), -1, *channels)[:-1, :-1])
     picture.save(path, "PNG", pnginfo=note)

@@ -1,7 +1,10 @@
 """The choices that a user makes when importing."""
 
-from typing import Literal
+from typing import Literal, Self
 
+from pydantic import model_validator
+
+from bamstudio.core.errors import InputError
 from bamstudio.core.limits import MAX_UNITS
 from bamstudio.core.settings import Settings, setting
 
@@ -31,9 +34,33 @@ class ReadOptions(Settings):
         "Which part of a picture is the pattern. For numbers and bitmaps, Light swaps on and off.",
         labels={"auto": "Automatic", "dark": "Dark", "light": "Light", "alpha": "Opaque (alpha)"},
     )
-    layout: Literal["auto", "rows", "grid"] = setting(
+    layout: Literal["auto", "rows", "grid", "columns"] = setting(
         "auto",
         "Layout",
-        "Whether each row of a table is a pattern, or a block of rows draws one.",
-        labels={"auto": "Automatic", "rows": "One pattern a row", "grid": "Rows form a grid"},
+        "Whether each row or each column of a table is a pattern, or a block of rows draws one.",
+        labels={
+            "auto": "Automatic",
+            "rows": "One pattern a row",
+            "grid": "Rows form a grid",
+            "columns": "One pattern a column",
+        },
     )
+    transpose: bool = setting(
+        False, "Stored column by column", "Swap each picture's rows and columns, as MATLAB needs."
+    )
+    array: str = setting("", "Array or sheet", "Which one to read, where a file holds several.")
+    colour: bool = setting(False, "Colour", "Keep red, green and blue. White is +1.")
+    crop: bool = setting(
+        False, "Crop to fit", "Cut the edges off a picture of another shape, and do not stretch it."
+    )
+
+    @model_validator(mode="after")
+    def _ink_is_grey(self) -> Self:
+        if self.colour and self.ink != "auto":
+            raise InputError("ink does not apply in colour, where white is always +1")
+        return self
+
+    @property
+    def stored_size(self) -> tuple[int, int]:
+        """The chosen rows and columns as they lie in the file."""
+        return (self.columns, self.rows) if self.transpose else (self.rows, self.columns)

@@ -3,12 +3,13 @@
 import gzip
 import io
 import re
+import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
@@ -18,20 +19,34 @@ MAX_BYTES = 2**29
 MAX_LINES = 2_000_000
 MAX_LINE_LENGTH = 2**20
 _CHUNK = 2**24
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
+_NO_CHARACTER = re.compile(r"[\ud800-\udfff\ufffe\uffff]")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+
+
+class Ambiguous(InputError):
+    """A file that can be read in several ways. Each of `choices` holds the options for one."""
+
+    def __init__(self, problem: object, choices: Sequence[dict[str, Any]] = ()) -> None:
+        super().__init__(str(problem))
+        self.choices = choices
 
 
 @dataclass(frozen=True, eq=False)
 class Found:
-    """A file's patterns in [−1, 1]: (count, rows, columns), or (count, units) if they are flat.
+    """A file's patterns in [−1, 1]: (count, rows, columns), with a last axis of three for colour.
 
-    A picture whose ink was left to be judged says whether it `looks_light` on a dark ground.
+    A reader may leave them as (count, units), for `sizing` to fold.
     """
 
     values: Array
     names: tuple[str, ...] | None = None
     labels: tuple[str, ...] | None = None
-    looks_light: bool | None = None
+    looks_light: bool | None = None  # for a picture whose ink was left to be judged
+    is_flat: bool = False  # the file did not say which shape they have
+    bare: tuple[int, ...] = ()  # files, rows, columns, if nothing in them said where patterns part
+    sides: tuple[Array, Array] | None = None  # the x and the y columns of a table of pairs
+    notes: tuple[str, ...] = ()  # what the user should be warned of
 
 
 @dataclass(frozen=True)
@@ -44,7 +59,23 @@ class Source:
     allow_unknown: bool = False
 
     def error(self, cause: str, place: str = "") -> InputError:
-        return InputError(f"{self.name}, {place}: {cause}" if place else f"{self.name}: {cause}")
+        where = f"{self.name}, {place}" if place else self.name
+        return InputError(legible(f"{where}: {cause}"))
+
+    @contextmanager
+    def decoding(self, kind: str) -> Iterator[None]:
+        """Name the file in whatever a library raises over it, which is a dozen kinds of error."""
+        try:
+            yield
+        except InputError:
+            raise
+        except Exception as error:
+            detail = " ".join(str(error).split())[:80]
+            raise self.error(f"this is not {kind} file, or it is damaged ({detail})") from None
+
+    def check_unzipped(self, archive: zipfile.ZipFile) -> None:
+        if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+            raise self.error(f"its content is past the limit of {MAX_BYTES >> 20} MiB")
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -77,8 +108,7 @@ class Source:
             stream.seek(0)
             return stream.read(size)
 
-    def read_lines(self) -> list[str]:
-        """The lines of UTF-8 text, with their endings."""
+    def read_text(self) -> str:
         data = self.read_bytes()
         advice = "check its ending, or save it as UTF-8 (in a spreadsheet, “CSV UTF-8”)"
         try:
@@ -88,6 +118,11 @@ class Source:
             raise self.error(f"this is not UTF-8 text; {advice}", f"line {line}") from None
         if "\0" in text:
             raise self.error(f"this is not UTF-8 text, as it holds zero bytes; {advice}")
+        return text
+
+    def read_lines(self) -> list[str]:
+        """The lines of UTF-8 text, with their endings."""
+        text = self.read_text()
         if max(text.count("\n"), text.count("\r")) > MAX_LINES:
             raise self.error(f"it is past the limit of {MAX_LINES:,} lines")
         lines = _LINE.findall(text)
@@ -96,6 +131,11 @@ class Source:
                 cause = f"it is past the limit of {MAX_LINE_LENGTH:,} characters"
                 raise self.error(cause, f"line {number}")
         return lines
+
+
+def legible(text: str) -> str:
+    """Text on one line, with a mark in place of whatever is no character."""
+    return _NO_CHARACTER.sub("\ufffd", _CONTROL.sub(" ", text))
 
 
 def quoted(text: str) -> str:

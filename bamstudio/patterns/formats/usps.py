@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from bamstudio.core.errors import InputError
+from bamstudio.patterns.formats import table
 from bamstudio.patterns.formats.cells import TEXT, split_rows
 from bamstudio.patterns.formats.levels import to_ink
 from bamstudio.patterns.formats.sizing import final_shape
@@ -12,7 +14,17 @@ _WIDTH = 257
 
 
 def read(source: Source) -> Found:
-    rows = split_rows(source.read_lines(), source)
+    lines = source.read_lines()
+    try:
+        return _read_digits(lines, source)
+    except InputError:
+        if len(lines) < 2 or any(len(line.split()) == _WIDTH for line in lines[:5]):
+            raise
+        return table.read_lines(lines, source)  # other data sets use these endings too
+
+
+def _read_digits(lines: list[str], source: Source) -> Found:
+    rows = split_rows(lines, source)
     final_shape(len(rows), SHAPE, source)
     for row in rows:
         if len(row) != _WIDTH:

@@ -75,8 +75,9 @@ def read(source: Source) -> Found:
         raise error("the file is cut short, or has stray text after its data", len(code) - 1)
     names = tuple(note.get("name", other) for note, other in zip(notes, identifiers, strict=True))
     labels = tuple(note["label"] for note in notes if "label" in note)
+    ink = choose_ink(np.stack(grids).astype(np.float32) * 2 - 1, source)
     return Found(
-        choose_ink(np.stack(grids).astype(np.float32) * 2 - 1, source),
+        -ink if source.options.colour else ink,  # in colour, ink is black
         names if len(grids) > 1 or "name" in notes[0] else None,
         labels if len(labels) == len(grids) else None,
     )

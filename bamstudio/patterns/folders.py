@@ -1,0 +1,100 @@
+"""Which reader a file's ending calls for, and which of a folder's files hold patterns."""
+
+import os
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from bamstudio.core.errors import InputError
+from bamstudio.patterns.formats import containers, idx, image, npy, table, usps, xbm
+from bamstudio.patterns.formats.source import Found, Source, legible
+
+Reader = Callable[[Source], Found]
+
+
+def _unreadable(source: Source) -> Found:
+    raise source.error("pictures with this ending are not read; export it as JPEG or PNG")
+
+
+_PICTURES = ".png .apng .jpg .jpeg .jpe .jfif .bmp .dib .gif .pbm .pgm .ppm .pnm .tif .tiff .webp"
+_READERS: dict[str, Reader] = {
+    **dict.fromkeys(_PICTURES.split(), image.read),
+    ".xbm": xbm.read,
+    **dict.fromkeys((".csv", ".tsv", ".txt", ".dat"), table.read),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), containers.read_workbook),
+    ".mat": containers.read_mat,
+    ".json": containers.read_json,
+    ".npy": npy.read_npy,
+    ".npz": npy.read_npz,
+    **dict.fromkeys((".idx", "-ubyte"), idx.read),
+    **dict.fromkeys((".train", ".test"), usps.read),
+}
+SUFFIXES = (*_READERS, ".gz")
+"""How readable files' names end. Put a * before each for a file dialog."""
+
+# These are surely meant as patterns, so a folder that has one is refused.
+_REFUSED: dict[str, Reader] = dict.fromkeys((".heic", ".heif", ".avif"), _unreadable)
+# Beside other patterns, these are more often notes about them.
+_SIDECARS = (containers.read_json, containers.read_mat)
+_CLUTTER = re.compile(
+    r"\.|~\$|__MACOSX$|\$RECYCLE|thumbs\.db$|desktop\.ini$|(readme|licen[cs]e)(\.|$)", re.IGNORECASE
+)
+_IDX_LABELS = re.compile(r"labels.*(-ubyte|\.idx)(\.gz)?$")
+
+
+def reader_for(path: Path) -> Reader | None:
+    name = path.name.lower().removesuffix(".gz")
+    return next((it for end, it in (_READERS | _REFUSED).items() if name.endswith(end)), None)
+
+
+def list_folder(folder: Path) -> tuple[list[Path], list[Path]]:
+    """A folder's pattern files and its sub-folders, in natural order, without the clutter."""
+    entries = _entries(folder)
+    # Unlike pathlib's, these tests never raise.
+    folders = [entry for entry in entries if os.path.isdir(entry)]  # noqa: PTH112
+    files = [entry for entry in entries if reader_for(entry) and os.path.isfile(entry)]  # noqa: PTH113
+    main = [file for file in files if reader_for(file) not in _SIDECARS]
+    return main if main or folders else files, folders
+
+
+def files_at(paths: Iterable[Path]) -> tuple[list[tuple[Path, str | None]], tuple[str, ...]]:
+    """The files to read, each with its sub-folder's name as a class, and a note of any left out."""
+    given = _in_natural_order(paths)
+    if not given:
+        raise InputError("No files were given")
+    found: list[tuple[Path, str | None]] = []
+    notes = []
+    for path in [path for path in given if not _IDX_LABELS.search(path.name)] or given:
+        if os.path.isfile(path):  # noqa: PTH113
+            found.append((path, None))
+            continue
+        files, folders = list_folder(path)
+        searched = [] if files else folders
+        own: list[tuple[Path, str | None]] = [(file, None) for file in files]
+        own += [(file, inner.name) for inner in searched for file in list_folder(inner)[0]]
+        used = {*searched, *(file for file, _ in own)}
+        left = [it for inner in (path, *searched) for it in _entries(inner) if it not in used]
+        names = ", ".join(str(it.relative_to(path)) for it in left[:5])
+        names += f" and {len(left) - 5:,} more" * (len(left) > 5)
+        if not own:
+            advice = f"; to read such files as {names}, choose them by name" * bool(left)
+            raise InputError(legible(f"{path}: the folder holds no pattern files{advice}"))
+        notes += [legible(f"{path}: passed over {names}")] * bool(left)
+        found += own
+    return found, tuple(notes)
+
+
+def _entries(folder: Path) -> list[Path]:
+    try:
+        entries = [it for it in folder.iterdir() if not _CLUTTER.match(it.name)]
+    except (OSError, ValueError) as error:  # a name that no system allows is a ValueError
+        cause = getattr(error, "strerror", error)
+        raise InputError(legible(f"{folder}: cannot be read: {cause}")) from None
+    return _in_natural_order(it for it in entries if not _IDX_LABELS.search(it.name))
+
+
+def _in_natural_order(paths: Iterable[Path]) -> list[Path]:
+    from natsort import natsorted, ns
+
+    # Sorting first settles ties such as “a” and “A” the same way on every system.
+    return natsorted(sorted(paths), alg=ns.PATH | ns.IGNORECASE)
