@@ -74,7 +74,7 @@ class Cue(Record):
         fresh = self.replace(
             side=side, pair=pair, drawn=np.nan_to_num(values, nan=-1), mask=None, noise=0.0
         )
-        return fresh.masked(np.atleast_3d(np.isnan(values)).any(axis=2), UNKNOWN)
+        return fresh.masked(np.isnan(np.atleast_3d(values).sum(axis=2)), UNKNOWN)
 
     def fitted(self, pairs: Pairs, rows: Sequence[int] | None = None) -> Self:
         """Without what no longer fits the pairs. `rows` says which old row each new one was."""

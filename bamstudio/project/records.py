@@ -72,6 +72,7 @@ class Patterns:
     def __init__(self, grids: Iterable[Array], shape: tuple[int, ...]) -> None:
         self._grids = tuple(grids)
         self.shape = shape
+        self._source: tuple[tuple[Array, ...], Array] | None = None  # grids, and their one array
         check_size(len(self._grids), math.prod(shape), "Patterns")
 
     @classmethod
@@ -80,7 +81,14 @@ class Patterns:
         if isinstance(values, Patterns):
             return values
         array = _checked(values, 3, colour=True)
-        return cls(array, array.shape[1:])
+        made = cls(array, array.shape[1:])
+        made._source = made._grids, array
+        return made
+
+    def _edited(self, grids: Iterable[Array]) -> "Patterns":
+        made = Patterns(grids, self.shape)
+        made._source = self._source if len(made) == len(self) else None
+        return made
 
     @property
     def colour(self) -> bool:
@@ -99,16 +107,16 @@ class Patterns:
         return (
             isinstance(other, Patterns)
             and (len(self), self.shape) == (len(other), other.shape)
-            and all(same(self[row], other[row]) for row in self._unshared(other))
+            and all(same(self[row], other[row]) for row in self._unshared(other._grids))
         )
 
-    def _unshared(self, other: "Patterns") -> Iterator[int]:
-        return compress(range(len(self)), map(is_not, self._grids, other._grids))
+    def _unshared(self, grids: tuple[Array, ...]) -> Iterator[int]:
+        return compress(range(len(self)), map(is_not, self._grids, grids))
 
     def changed_rows(self, other: "Patterns") -> list[int] | None:
         """The rows whose grids the two do not share, or None if they differ in count or shape."""
         comparable = (len(self), self.shape) == (len(other), other.shape)
-        return list(self._unshared(other)) if comparable else None
+        return list(self._unshared(other._grids)) if comparable else None
 
     def __add__(self, other: "Patterns") -> "Patterns":
         if other.shape != self.shape:
@@ -119,12 +127,12 @@ class Patterns:
         return Patterns(self._grids + other._grids, self.shape)
 
     def take(self, indices: Iterable[int]) -> "Patterns":
-        return Patterns(map(self._grids.__getitem__, indices), self.shape)
+        return self._edited(map(self._grids.__getitem__, indices))
 
     def with_grid(self, index: int, grid: Array) -> "Patterns":
         grids = list(self._grids)
         grids[index] = (self.take([]) + Patterns.of(grid[None]))[0]  # the sum checks the shape
-        return Patterns(grids, self.shape)
+        return self._edited(grids)
 
     def mapped(self, change: Callable[[Array], Array]) -> "Patterns":
         """`change` applied to stacks of grids, each small enough to let other threads run."""
@@ -136,6 +144,12 @@ class Patterns:
         return Patterns((grid for part in parts for grid in part), parts[0].shape)
 
     def stack(self) -> Array:
+        """A new array of all the grids."""
+        if self._source:  # one copy and a few patches are quicker than gathering every grid
+            whole = self._source[1].copy()
+            for row in self._unshared(self._source[0]):
+                whole[row] = self[row]
+            return whole
         return np.array(self._grids, np.float32).reshape(len(self), *self.shape)
 
 

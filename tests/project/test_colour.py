@@ -47,6 +47,13 @@ def test_changed_rows_go_by_identity():
     assert before.take([0, 1]).changed_rows(before) is None
 
 
+def test_a_stack_follows_edits_and_is_the_callers_own():
+    values = np.linspace(-1, 1, 16, dtype=np.float32).reshape(4, 2, 2)
+    edited = Patterns.of(values).with_grid(1, -values[1]).take([1, 0, 2, 3])
+    edited.stack()[:] = 0
+    assert np.array_equal(edited.stack(), [-values[1], *values[[0, 2, 3]]])
+
+
 @pytest.mark.parametrize("kind", ["colour", "grey", "ink"])
 def test_no_theme_makes_a_negative_of_a_photograph(kind):
     colour = photographs(32).values

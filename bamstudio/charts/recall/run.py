@@ -167,7 +167,7 @@ def _state_rows(
 ) -> list[tuple[str, tuple[Tile, ...]]]:
     """A row for each layer and for each difference image. Captions go under the last row."""
     sides = [side for side, state in columns[0][1].items() if state.size]
-    rows = []
+    rows: list[tuple[str, list[Tile]]] = []
     for side in sides:
         tiles = [
             state_tile(run, side, states[side], caption=run.reading(side, states[side]) or "")

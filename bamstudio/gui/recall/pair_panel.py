@@ -166,9 +166,10 @@ class PairPanel(Card):
 
     def _mark(self, stable: dict[int, bool]) -> None:
         kept = {index: self.table.rows.stable.get(index, True) for index in self._checked}
-        self.table.rows.stable = kept | stable
         self._checked |= stable.keys()
-        self.table.viewport().update()
+        if self.table.rows.stable != kept | stable:
+            self.table.rows.stable = kept | stable
+            self.table.viewport().update()
 
     def _tell_choice(self, index: QModelIndex) -> None:
         if not self._selecting and self.current is not None:

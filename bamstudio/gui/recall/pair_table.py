@@ -46,18 +46,19 @@ class PairModel(QAbstractTableModel):
             self.stable = {}
         before, self.pairs = self.pairs, pairs
         changed = [pairs.side(side).changed_rows(before.side(side)) for side in sides]
-        if None in changed or (sides, pairs.enabled, pairs.photo) != (
-            self.sides,
-            before.enabled,
-            before.photo,
-        ):
+        looks = sides, pairs.names, pairs.enabled, pairs.photo
+        touched = [row for rows in changed for row in rows or ()]
+        is_local = None not in changed and len(touched) <= len(sides)
+        if not is_local or looks != (self.sides, before.names, before.enabled, before.photo):
             self._thumbnails.clear()
-        for row in self._thumbnails.keys() & {row for rows in changed for row in rows or ()}:
-            del self._thumbnails[row]
+            self._view.viewport().update()
+        else:
+            for row in touched:
+                self._thumbnails.pop(row, None)
+                self._view.update(self.index(row, 0))
         self.sides = sides
         if resized:
             self.endResetModel()
-        self._view.viewport().update()
 
     def rowCount(self, parent: Any = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.pairs)

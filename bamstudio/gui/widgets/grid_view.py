@@ -12,6 +12,7 @@ from bamstudio.core.arrays import Array
 from bamstudio.gui.theme import theme
 from bamstudio.gui.widgets.gesture import gesture
 from bamstudio.gui.widgets.painting import fitted, paint_tile
+from bamstudio.project.records import same
 
 Cell = tuple[int, int]
 Tool = Literal["none", "pick", "brush", "box"]
@@ -64,8 +65,9 @@ class GridView(QWidget):
     def show_tile(self, tile: Tile | None) -> None:
         if tile is None or (self.tile and self.tile.values.shape != tile.values.shape):
             self._cursor, self._drag = (0, 0), None
-        self.tile = tile
-        self.update()
+        before, self.tile = self.tile, tile
+        if not (before and tile and all(map(same, vars(before).values(), vars(tile).values()))):
+            self.update()
 
     def _box(self) -> QRectF:
         assert self.tile is not None
