@@ -63,7 +63,14 @@ class ProjectFiles(QObject):
                 self.take(project if stamp_of(path) == stamp else self._read(path), path)
 
     def _read(self, path: Path) -> Project:
-        return wait_for(self._window, f"Opening {path.name}", partial(Project.load, path))
+        shown = self._document.project.pairs
+
+        def read() -> Project:
+            # Views compare pairs on the GUI thread, and equal ones are the slowest to compare.
+            project = Project.load(path)
+            return project.replace(pairs=shown) if project.pairs == shown else project
+
+        return wait_for(self._window, f"Opening {path.name}", read)
 
     def step_example(self, way: int) -> None:
         """An example that has only had its settings tried out goes with no question."""
