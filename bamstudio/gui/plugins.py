@@ -1,6 +1,5 @@
 """File ▸ Load plug-in, and the banner that names the parts which a project lacks."""
 
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
@@ -9,7 +8,6 @@ from PySide6.QtWidgets import QPushButton
 from bamstudio.core.parts import missing_parts
 from bamstudio.core.plugins import load_plugin
 from bamstudio.gui.dialogs import asking
-from bamstudio.gui.dialogs.waiting import wait_for
 from bamstudio.gui.document import Document
 from bamstudio.gui.preferences import Preferences
 from bamstudio.gui.widgets.basics import Banner
@@ -39,7 +37,9 @@ class PluginBanner(Banner):
         self._latest = path
         with self._document.refusals():
             try:
-                parts = wait_for(self.window(), f"Loading {path.name}", partial(load_plugin, path))
+                parts = load_plugin(
+                    path
+                )  # on this thread, as at the start, since it may be any code
             finally:  # a file that fails half way has still replaced some parts
                 self.parts_changed.emit()
             self.loaded.emit(f"Loaded {', '.join(part.label for part in parts)}")

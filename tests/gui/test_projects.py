@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -270,3 +271,33 @@ def test_a_loop_of_links_gets_a_message(window, files, tmp_path, keys):
     files.append(loop)
     press(window, keys)
     assert "symbolic links" in window.problem.text.text()
+
+
+def test_a_cancelled_save_leaves_the_old_file_and_the_changes(window, tmp_path, monkeypatch):
+    window.document.project.save(path := tmp_path / "p.bam")
+    window.files.open(path)
+    press(window, "N")
+    before, save, release, ended = (
+        path.read_bytes(),
+        bs.Project.save,
+        *(threading.Event() for _ in "ab"),
+    )
+
+    def slow(project, path):
+        try:
+            release.wait(60)
+            save(project, path)
+        finally:
+            ended.set()
+
+    def cancel():
+        if box := QApplication.activeModalWidget():
+            click(named(box, "Cancel"))
+
+    window.files.autosave.timer.stop()
+    monkeypatch.setattr(bs.Project, "save", slow)
+    QTimer.singleShot(0, cancel)
+    assert not window.files.save() and "was cancelled" in window.problem.text.text()
+    release.set()
+    wait_until(ended.is_set)
+    assert path.read_bytes() == before and window.document.modified

@@ -1,42 +1,51 @@
 """Work that the user has to wait for, such as saving, while the window goes on painting."""
 
+import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
-from typing import TypeVar
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Any, TypeVar
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QDialog, QProgressBar, QPushButton, QWidget
 
-from bamstudio.gui.widgets.basics import Text, column, configured
+from bamstudio.core.errors import InputError
+from bamstudio.core.files import given_up
+from bamstudio.gui.widgets.basics import Text, column, configured, row
 
 _Result = TypeVar("_Result")
 _PATIENCE_SECONDS = 0.15  # a box for quicker work would only flicker
 
 
-class _Waiting(QDialog):
-    def __init__(self, parent: QWidget, activity: str) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("BAM Studio")
-        bar = configured(QProgressBar(textVisible=False, maximum=0), accessibleName="Progress")
-        layout = column(Text(f"{activity}…", wrap=True), bar, spacing=10)
-        layout.setContentsMargins(18, 16, 18, 18)
-        self.setLayout(layout)
-        self.setMinimumWidth(320)
-
-    def reject(self) -> None:
-        """Only the end of the work closes it, so that no edit comes between."""
-
-
 def wait_for(parent: QWidget, activity: str, work: Callable[[], _Result]) -> _Result:
-    """What `work` returns or raises, worked out off the GUI thread."""
-    with ThreadPoolExecutor(1, "bamstudio-file") as pool:
-        future = pool.submit(work)
-        if wait([future], _PATIENCE_SECONDS).not_done:
-            box = _Waiting(parent, activity)
-            watch = QTimer(box, interval=15)
-            watch.timeout.connect(lambda: box.accept() if future.done() else None)
-            watch.start()
-            box.exec()
-            watch.stop()
-            box.deleteLater()
-        return future.result()
+    """What `work` returns or raises, worked out off the GUI thread. No edit can come between.
+
+    If the user cancels, this raises InputError at once, and the work replaces no file.
+    """
+    cancelled = threading.Event()
+    pool = ThreadPoolExecutor(1, "bamstudio-file", given_up.set, (cancelled,))
+    future = pool.submit(work)
+    if wait([future], _PATIENCE_SECONDS).not_done:
+        _show_until_done(parent, activity, future)
+    is_done = future.done()
+    cancelled.set()
+    pool.shutdown(wait=is_done)
+    if not is_done:
+        raise InputError(f"{activity} was cancelled")
+    return future.result()
+
+
+def _show_until_done(parent: QWidget, activity: str, future: Future[Any]) -> None:
+    box = configured(QDialog(parent), windowTitle="BAM Studio", minimumWidth=320)
+    bar = configured(QProgressBar(textVisible=False, maximum=0), accessibleName="Progress")
+    cancel = QPushButton("Cancel", autoDefault=False)
+    cancel.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Esc cancels, but a stray Space does not
+    cancel.clicked.connect(box.reject)
+    layout = column(Text(f"{activity}…", wrap=True), bar, row(None, cancel), spacing=10)
+    layout.setContentsMargins(18, 16, 18, 14)
+    box.setLayout(layout)
+    watch = QTimer(box, interval=15)
+    watch.timeout.connect(lambda: box.accept() if future.done() else None)
+    watch.start()
+    box.exec()
+    watch.stop()
+    box.deleteLater()
