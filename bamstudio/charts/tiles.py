@@ -13,7 +13,7 @@ LegendKey = tuple[str, str, Literal["", "cross"]]  # a name, a colour and a mark
 JUST_ON: LegendKey = ("Just on", "orange", "")
 JUST_OFF: LegendKey = ("Just off", "sky/60", "")
 CROSSED: LegendKey = ("Wrong", "red", "cross")
-TINTED: LegendKey = ("Wrong", "red", "")
+TINTED: LegendKey = ("Wrong", "purple", "")  # red would pass for the glow of a flip
 DIFFERENCE: LegendKey = ("Differs from the target", "red", "")
 UNKNOWN: LegendKey = ("Unknown", "unknown", "")
 _KEY_ORDER = (JUST_ON, JUST_OFF, CROSSED, TINTED, DIFFERENCE, UNKNOWN)
@@ -92,7 +92,7 @@ class Tile:
                 image[unknown & ((rows + columns) % 2 == 1)] = palette.rgb("unknown/60")
         if self.wrong is not None and self.crosses is None:
             tinted = _by_cell(self.wrong) > 0
-            image[tinted] += 0.8 * (palette.rgb("red") - image[tinted])
+            image[tinted] += 0.85 * (palette.rgb("purple") - image[tinted])
         if self.lit is not None and self.lit.any():
             on = level.mean(axis=2, keepdims=True) > 0.5
             glow = np.where(on, palette.rgb("orange"), palette.rgb("sky/60"))

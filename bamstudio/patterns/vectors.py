@@ -7,7 +7,7 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 
-_PLAIN = str.maketrans({**dict.fromkeys("−–—‐‑", "-"), **dict.fromkeys("()[]{}<>⟨⟩,&", " ")})
+_PLAIN = str.maketrans({**dict.fromkeys("−–—‐‑", "-"), **dict.fromkeys("()[]{}<>⟨⟩,&\ufeff", " ")})
 _NAME = re.compile(r"^[^=]*=")
 _TRANSPOSED = re.compile(r"(\^?T|[ᵀ⊤'′])\s*$")
 _UNIT = re.compile(r"\?|[+-]?(\d+\.?\d*|\.\d+)|\S")

@@ -222,8 +222,9 @@ def recall_film(run: RecallRun) -> Film:
             if shows_difference(run, side):
                 name = f"Error in {side}" if len(run.memory.layers) == 2 else "Error"
                 errors.append(difference_tile(run, side, states[side], name))
-        shown = (*tiles, *errors)
-        stage = Sheet("", (("", shown),), weight=0.6 * min(len(shown), 2), fixed_keys=keys)
+        rows = [tiles, errors] if len(tiles) == len(errors) == 2 else [tiles + errors]
+        weight = 0.6 * min(len(rows[0]), 2)
+        stage = Sheet("", tuple(("", tuple(row)) for row in rows), weight, fixed_keys=keys)
         note = run.verdict.text if frame == len(frames) - 1 else frame_text(run, frame)
         return ChartGrid(((stage, replace(energy, playhead=frame)),), note)
 
