@@ -32,6 +32,7 @@ _READERS: dict[str, Reader] = {
 SUFFIXES = (*_READERS, ".gz")
 """How readable files' names end. Put a * before each for a file dialog."""
 
+CONTAINERS = (npy.read_npz, containers.read_workbook, containers.read_mat, containers.read_json)
 # These are surely meant as patterns, so a folder that has one is refused.
 _REFUSED: dict[str, Reader] = dict.fromkeys((".heic", ".heif", ".avif"), _unreadable)
 # Beside other patterns, these are more often notes about them.

@@ -12,8 +12,9 @@ from bamstudio.core.errors import shape_text
 from bamstudio.patterns.formats.blocks import is_picture
 from bamstudio.patterns.formats.columns import is_one_hot
 from bamstudio.patterns.formats.sizing import likeness
-from bamstudio.patterns.formats.source import Found
+from bamstudio.patterns.formats.source import Found, quoted
 
+_LAYOUTS = {"rows": "one a row", "columns": "one a column", "grid": "as grids"}
 _LIKE_A_PICTURE = 0.12  # random cells score 0, and letters of 5×5 about 0.2
 
 
@@ -28,7 +29,12 @@ class Reading:
 
     @property
     def summary(self) -> str:
-        return f"{len(self.values):,} of {shape_text(self.values.shape[1:3])}"
+        """How many patterns of which size, and on a second line how they lie in the file."""
+        layout, array = self.options.get("layout", "auto"), self.options.get("array")
+        ways = [quoted(array)] if array else [_LAYOUTS[layout]] if layout in _LAYOUTS else []
+        ways += ["turned"] * ("transpose" in self.options)
+        how = ", ".join(ways) or ("row by row" if self.options else "as found")
+        return f"{len(self.values):,} of {shape_text(self.values.shape[1:3])}\n{how}"
 
     @property
     def advice(self) -> str:

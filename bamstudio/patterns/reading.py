@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -17,11 +17,12 @@ from bamstudio.core.files import PathLike
 from bamstudio.core.limits import MAX_CELLS, check_size
 from bamstudio.core.work import Progress, silent
 from bamstudio.patterns.coding import binarise
-from bamstudio.patterns.folders import SUFFIXES, Reader, files_at, reader_for
-from bamstudio.patterns.formats import containers, image, npy, table, xbm
+from bamstudio.patterns.folders import CONTAINERS, SUFFIXES, Reader, files_at, reader_for
+from bamstudio.patterns.formats import containers, image, table, xbm
 from bamstudio.patterns.formats.options import ReadOptions
 from bamstudio.patterns.formats.sizing import OFFERED_SIDE, fit, scaled
 from bamstudio.patterns.formats.source import Found, Source, legible
+from bamstudio.patterns.formats.tones import has_colour, is_photograph
 from bamstudio.patterns.guessing import other_readings
 from bamstudio.patterns.sets import PatternSet
 
@@ -30,6 +31,7 @@ __all__ = [
     "Origin",
     "ReadOptions",
     "find_patterns",
+    "picture_kind",
     "read_image_bytes",
     "read_many",
     "read_patterns",
@@ -37,7 +39,6 @@ __all__ = [
 ]
 
 Origin = tuple[Path, ...] | str | bytes  # files and folders, pasted text, or a pasted picture
-_HOLD_SEVERAL = (npy.read_npz, containers.read_workbook, containers.read_mat, containers.read_json)
 _UNSAVABLE = re.compile(r"[\0\ud800-\udfff]")
 
 
@@ -185,6 +186,26 @@ def find_patterns(
     return _gather(parts, options, notes)
 
 
+def picture_kind(origin: Origin) -> Literal["colour", "grey", "marks"] | None:
+    """Whether these are photographs in colour or in grey, other pictures, or no pictures at all."""
+    if isinstance(origin, str):
+        return None
+    contents: list[Any] = [origin]
+    if isinstance(origin, tuple):
+        contents = [path for path, _ in files_at(origin)[0] if reader_for(path) is image.read]
+    if not contents:
+        return None
+    sample = contents[:: -(-len(contents) // 5)]
+    try:
+        seen = [image.glimpse(Source("", content, ReadOptions())) for content in sample]
+    except InputError:  # reading it will say what is wrong
+        return "marks"
+    photographs = [it for it in seen if it is not None and is_photograph(it)]
+    if len(photographs) * 2 < len(seen):
+        return "marks"
+    return "colour" if any(map(has_colour, photographs)) else "grey"
+
+
 def _text_reader(text: str) -> Reader:
     if re.search(r"^#define\s", text, re.MULTILINE):
         return xbm.read
@@ -201,7 +222,7 @@ def _read_unknown(source: Source) -> Found:
 
 def _read(reader: Reader, source: Source, stem: str) -> Found:
     """One source's patterns at their final size, each with a name."""
-    if source.options.array and reader not in _HOLD_SEVERAL:
+    if source.options.array and reader not in CONTAINERS:
         raise source.error("it has no arrays or sheets to choose from, so leave out “array”")
     found = reader(source)
     count = len(found.values)

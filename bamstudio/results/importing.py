@@ -1,7 +1,7 @@
 """From files or pasted data to a change in the project."""
 
+import math
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -11,9 +11,13 @@ from bamstudio.core.errors import InputError, NeedsSize, shape_text
 from bamstudio.core.limits import MAX_PATTERNS
 from bamstudio.core.settings import Settings, setting
 from bamstudio.core.work import Progress, portion, silent
+from bamstudio.memories.model import Model
+from bamstudio.memories.trace import Side
 from bamstudio.patterns.coding import binarise
-from bamstudio.patterns.pairing import PAIRINGS, Pairing, pair_up
-from bamstudio.patterns.reading import ReadOptions, read_image_bytes, read_many, read_text
+from bamstudio.patterns.formats.source import Ambiguous, Found, legible
+from bamstudio.patterns.guessing import Reading, other_readings
+from bamstudio.patterns.pairing import PAIRINGS, pair_up
+from bamstudio.patterns.reading import Origin, ReadOptions, find_patterns, picture_kind
 from bamstudio.patterns.sets import PatternSet
 from bamstudio.patterns.thinning import fit_to_grid
 from bamstudio.project.cases import brought_back, own_work
@@ -22,7 +26,8 @@ from bamstudio.project.mal_letters import MAX_LETTERS
 from bamstudio.project.pairs import Pairs
 from bamstudio.results.memo import forget, memo
 
-Origin = tuple[Path, ...] | str | bytes  # files and folders, pasted text, or a pasted picture
+MOST_READINGS = 4
+_NO_READING = {"rows": 0, "columns": 0, "layout": "auto", "transpose": False, "array": ""}
 
 
 class ImportPlan(Settings):
@@ -32,8 +37,11 @@ class ImportPlan(Settings):
         "Where the patterns go.",
         labels={"cue": "The cue", "letters": "MAL letters", "input": "MAL input"},
     )
-    pairing: Pairing = setting(
-        "itself", "Pair x with y", "Where each y comes from.", labels=PAIRINGS
+    pairing: Literal["two_sets", "next", "label", "itself", "columns"] = setting(
+        "itself",
+        "Pair x with y",
+        "Where each y comes from.",
+        labels={**PAIRINGS, "columns": "From the y columns"},
     )
     keep: bool = setting(False, "Keep the pairs already stored", "Their shapes must agree.")
     most: int = setting(
@@ -41,6 +49,7 @@ class ImportPlan(Settings):
     )
     which: int = setting(1, "Pattern", "Which one to take.", low=1, high=MAX_PATTERNS)
     thin: bool = setting(True, "Thin and fit to the grid", "Keep only the strokes' centre lines.")
+    photographs: bool = False  # their greys are levels of light, and not of ink
 
     @property
     def takes_one(self) -> bool:
@@ -48,20 +57,28 @@ class ImportPlan(Settings):
 
 
 @dataclass(frozen=True, eq=False)
+class Suggestion:
+    """What the dialog starts with, after a first look at the data."""
+
+    plan: ImportPlan
+    options: ReadOptions
+    is_picture: bool = False
+    readings: tuple[Reading, ...] = ()  # where there is more than one
+
+
+@dataclass(frozen=True, eq=False)
 class Imported:
     rows: dict[str, PatternSet]  # what to preview
     found: int
     changes: dict[str, Any]  # fields of the project
+    notes: tuple[str, ...] = ()
+    photo: tuple[str, ...] = ()  # the rows in which +1 is white
     resized: ReadOptions | None = None  # the options, if a size had to be chosen
 
 
 @memo()
-def _read(origin: Origin, options: ReadOptions, unknown: bool, *, progress: Progress) -> PatternSet:
-    if isinstance(origin, bytes):
-        return read_image_bytes(origin, options)
-    if isinstance(origin, str):
-        return read_text(origin, options, allow_unknown=unknown)
-    return read_many(origin, options, allow_unknown=unknown, progress=progress)
+def _read(origin: Origin, options: ReadOptions, unknown: bool, *, progress: Progress) -> Found:
+    return find_patterns(origin, options, unknown, progress)
 
 
 def forget_files() -> None:
@@ -69,9 +86,61 @@ def forget_files() -> None:
     forget(_read)
 
 
-def _part(patterns: PatternSet, part: slice) -> PatternSet:
-    labels = patterns.labels and patterns.labels[part]
-    return PatternSet(patterns.values[part], patterns.names[part], labels)
+def with_reading(options: ReadOptions, reading: Reading) -> ReadOptions:
+    return options.replace(**_NO_READING | reading.options)
+
+
+def suggest(
+    project: Project, plan: ImportPlan, origin: Origin, progress: Progress = silent
+) -> Suggestion:
+    """The likeliest way to import the data, and the other ways in which it can be read."""
+    options = ReadOptions(binarise=not _keeps_greys(project.model))
+    try:
+        if kind := picture_kind(origin):
+            return _for_pictures(project, plan, options.replace(crop=True), kind)
+        found = _read(origin, options, False, progress=progress)
+    except Ambiguous as problem:
+        return Suggestion(plan, options, readings=_tried(problem, origin, options, progress))
+    except InputError:  # preparing the import will explain it
+        return Suggestion(plan, options)
+    if found.sides:
+        return Suggestion(plan.replace(pairing="columns"), options)
+    others = other_readings(found)[: MOST_READINGS - 1]
+    if not others:
+        return Suggestion(plan, options)
+    if others[0].is_likelier:
+        plain = Reading({"layout": "rows"} if found.is_flat else {}, found.values)
+        return Suggestion(plan, with_reading(options, others[0]), readings=(*others, plain))
+    return Suggestion(plan, options, readings=(Reading({}, found.values), *others))
+
+
+def _keeps_greys(model: Model) -> bool:
+    return model.method == "continuous"
+
+
+def _for_pictures(
+    project: Project, plan: ImportPlan, options: ReadOptions, kind: str
+) -> Suggestion:
+    stored = project.pairs.x
+    if plan.keep and project.pairs.is_photo("x"):
+        options = options.replace(rows=stored.shape[0], columns=stored.shape[1])
+        kind = "colour" if stored.colour else "grey"
+    if kind != "marks":
+        options = options.replace(binarise=False, colour=kind == "colour")
+    return Suggestion(plan.replace(photographs=kind != "marks"), options, is_picture=True)
+
+
+def _tried(
+    problem: Ambiguous, origin: Origin, options: ReadOptions, progress: Progress
+) -> tuple[Reading, ...]:
+    readings = []
+    for choice in problem.choices[:MOST_READINGS]:
+        try:
+            found = _read(origin, options.replace(**choice), False, progress=progress)
+        except InputError:  # a reading that fails is not worth offering
+            continue
+        readings.append(Reading(choice, found.values))
+    return tuple(readings)
 
 
 def prepare_import(
@@ -87,9 +156,20 @@ def prepare_import(
         return _prepared(project, plan, options, origin, second, progress)
     except NeedsSize as problem:
         is_cue = plan.target == "cue"
-        rows, columns = project.pairs.side(project.cue.side).shape if is_cue else problem.size
+        rows, columns = project.pairs.side(project.cue.side).shape[:2] if is_cue else problem.size
         sized = options.replace(rows=rows, columns=columns)
         return replace(_prepared(project, plan, sized, origin, second, progress), resized=sized)
+
+
+def _toned(options: ReadOptions, colour: bool, is_photo: bool) -> ReadOptions:
+    """The options for colour, for a grey photograph (where white is +1), or else for ink."""
+    ink = "auto" if colour else "light" if is_photo and options.ink == "auto" else options.ink
+    return options.replace(colour=colour, ink=ink)
+
+
+def _part(found: Found, part: slice) -> PatternSet:
+    names, labels = (tuple(map(legible, (it or ())[part])) for it in (found.names, found.labels))
+    return PatternSet(found.values[part], names, labels or None)
 
 
 def _prepared(
@@ -101,34 +181,73 @@ def _prepared(
     progress: Progress,
 ) -> Imported:
     """`second` holds y, for two sets in order."""
-    found = _read(origin, options, plan.target == "cue", progress=progress)
-    if plan.takes_one and plan.which > len(found):
-        raise InputError(f"There is no pattern {plan.which:,}: the last is {len(found):,}")
+    colour = is_photo = False
+    if plan.target == "pairs":
+        colour = options.colour
+        is_photo = plan.photographs and options.ink in ("auto", "light") and not options.binarise
+    elif plan.target == "cue":  # it must be held as the stored patterns are
+        colour = project.pairs.side(project.cue.side).colour
+        is_photo = project.pairs.is_photo(project.cue.side) and not isinstance(origin, str)
+    toned = _toned(options, colour, is_photo)
+    if plan.target == "pairs" and plan.pairing == "columns":  # the titles give the shapes
+        toned = _toned(options.replace(**_NO_READING | {"array": options.array}), False, False)
+    found = _read(origin, toned, plan.target == "cue", progress=progress)
+    count = len(found.values)
+    if plan.takes_one and plan.which > count:
+        raise InputError(f"There is no pattern {plan.which:,}: the last is {count:,}")
     part = slice(plan.which - 1, plan.which) if plan.takes_one else slice(plan.most or None)
     xs = _part(found, part)
-    if plan.target == "pairs":
-        ys = None
-        if plan.pairing == "two_sets":
-            if not second:
-                raise InputError("Choose the files that hold y")
-            ys = _part(_read(second, options, False, progress=portion(progress, 1, 2)), part)
-        ys, changes = _as_pairs(project, plan, xs, ys)
-        return Imported({"x": xs, "y": ys}, len(found), changes)
     if plan.target == "cue":
-        return Imported({"": xs}, len(found), _as_cue(project, xs))
-    xs = _on_mal_grid(xs, project.mal.size, plan.thin, progress)
-    if plan.target == "input":
-        mal = project.mal.with_input(xs.values[0])
-    else:
-        mal = project.mal.with_letters(xs.values, xs.names)
-    return Imported({"": xs}, len(found), {"mal": mal, "workspace": "mal"})
+        return Imported({"": xs}, count, _as_cue(project, xs), found.notes, ("",) * is_photo)
+    if plan.target != "pairs":
+        xs = _on_mal_grid(xs, project.mal.size, plan.thin, progress)
+        if plan.target == "input":
+            mal = project.mal.with_input(xs.values[0])
+        else:
+            mal = project.mal.with_letters(xs.values, xs.names)
+        return Imported({"": xs}, count, {"mal": mal, "workspace": "mal"}, found.notes)
+    ys, notes, y_is_photo = None, found.notes, is_photo and plan.pairing in ("itself", "next")
+    if plan.pairing == "columns":
+        if not found.sides:
+            raise InputError("Pairing columns needs one table with titles such as x1, x2, y1, y2")
+        x, y = (binarise(it, options.threshold) if options.binarise else it for it in found.sides)
+        xs = replace(xs, values=_as_vectors(x[part], project, plan, "x"))
+        ys = replace(xs, values=_as_vectors(y[part], project, plan, "y"))
+    elif found.is_flat and not colour and options == options.replace(**_NO_READING):
+        xs = replace(xs, values=_as_vectors(xs.values, project, plan, "x"))
+    if plan.pairing == "two_sets":
+        if not second:
+            raise InputError("Choose the files that hold y")
+        y_is_photo = is_photo and picture_kind(second) in ("colour", "grey")
+        toned = _toned(options, colour and (y_is_photo or not is_photo), y_is_photo)
+        others = _read(second, toned, False, progress=portion(progress, 1, 2))
+        ys, notes = _part(others, part), notes + others.notes
+    sides: dict[Side, bool] = {"x": is_photo and not colour, "y": y_is_photo and not colour}
+    photo = tuple(side for side, is_grey_photo in sides.items() if is_grey_photo)
+    ys, changes = _as_pairs(project, plan, xs, ys, photo)
+    if is_photo and not plan.keep and not _keeps_greys(project.model):
+        changes["model"] = Model(method="continuous", seed=project.model.seed)
+        notes += ("The model will change to continuous recall, which keeps a photograph's tones",)
+    return Imported({"x": xs, "y": ys}, count, changes, notes, photo)
+
+
+def _as_vectors(values: Array, project: Project, plan: ImportPlan, side: Side) -> Array:
+    """Rows of units in the stored shape, or else square. Four units are a vector, not 2×2."""
+    units, stored = values[0].size, project.pairs.side(side).shape
+    root = math.isqrt(units)
+    shape = (root, root) if root**2 == units > 4 else (1, units)
+    return values.reshape(-1, *(stored if plan.keep and math.prod(stored) == units else shape))
 
 
 def _as_pairs(
-    project: Project, plan: ImportPlan, xs: PatternSet, ys: PatternSet | None
+    project: Project,
+    plan: ImportPlan,
+    xs: PatternSet,
+    ys: PatternSet | None,
+    photo: tuple[Side, ...],
 ) -> tuple[PatternSet, dict[str, Any]]:
-    x, y, names = pair_up(xs, plan.pairing, ys)
-    pairs = Pairs.of(x, y, names, ("y",) if plan.pairing == "label" else ())
+    x, y, names = pair_up(xs, "two_sets" if plan.pairing == "columns" else plan.pairing, ys)
+    pairs = Pairs.of(x, y, names, ("y",) if plan.pairing == "label" else (), photo)
     # While Recall shows a case out of a study, the import still belongs with the user's own work.
     changes = brought_back(project) if own_work(project) is not project else {}
     project = project.replace(**changes)
@@ -140,6 +259,8 @@ def _as_pairs(
             raise InputError(f"{error}. Change the size, or do not keep the stored pairs") from None
     else:
         changes |= {"title": "", "note": ""}
+    if plan.pairing == "columns" and "y" not in project.model.sides:
+        changes["model"] = project.model.replace(wiring="pairs").runnable()
     first = len(changes["pairs"]) - len(pairs)
     changes["cue"] = project.cue.replace(pair=first, drawn=None, mask=None)
     if project.workspace == "mal":
@@ -151,7 +272,7 @@ def _as_cue(project: Project, patterns: PatternSet) -> dict[str, Any]:
     values, cue = patterns.values[0], project.cue
     for side in sorted(project.model.sides, key=lambda side: side != cue.side):
         shape = project.pairs.side(side).shape
-        if values.shape == shape or values.shape == (1, shape[0] * shape[1]):
+        if values.shape == shape or values.shape == (1, math.prod(shape)):
             return {"cue": cue.showing(side, values.reshape(shape)), "workspace": "recall"}
     wanted = project.pairs.side(cue.side).shape
     shapes = f"{shape_text(values.shape)}, not {shape_text(wanted)}"

@@ -4,10 +4,21 @@ import io
 import struct
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
+
+from bamstudio.patterns.photographs import photographs
 
 F_ROWS = ["####.", "#....", "###..", "#....", "#....", "#...."]
 F = np.array([[1 if cell == "#" else -1 for cell in row] for row in F_ROWS], np.float32)
+_SIDE_BY_SIDE = """
+.###. ####. .#### ####. ##### #####
+#...# #...# #.... #...# #.... #....
+##### ####. #.... #...# ####. ####.
+#...# #...# #.... #...# #.... #....
+#...# ####. .#### ####. ##### #....
+"""
+LETTERS = np.where(np.array([list(it) for it in _SIDE_BY_SIDE.split()]) == "#", 1, -1)
+LETTERS = LETTERS.reshape(5, 6, 5).swapaxes(0, 1)
 
 
 def picture_bytes(pixels, kind="PNG", **options):
@@ -29,3 +40,11 @@ def npy_bytes(array):
 
 def drawing(grid, ink="#", paper=".", between=""):
     return [between.join({1: ink, -1: paper}[cell] for cell in row) for row in grid]
+
+
+def phone_photograph(path, index, size=(800, 600), upright=False):
+    """A bundled photograph as a camera saves it: held upright, it is on its side, with a tag."""
+    levels = ((photographs(128).values[index] + 1) * 127.5).round().astype(np.uint8)
+    image, exif = ImageOps.fit(Image.fromarray(levels), size[:: -1 if upright else 1]), Image.Exif()
+    exif[0x0112] = 6 if upright else 1
+    image.rotate(90 * upright, expand=True).save(path, "JPEG", exif=exif, quality=92)

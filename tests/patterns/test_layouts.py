@@ -80,7 +80,7 @@ def stacked(grids, names, folder, rng):
 
 
 def stacked_under_sizes(grids, names, folder, rng):
-    count, rows, columns = grids.shape
+    _, rows, columns = grids.shape
     lines = [f"{rows} {columns}", *drawing(np.concatenate(grids), "*", ".")]
     return save(folder / "a.dat", lines), {}, {}
 

@@ -1,10 +1,13 @@
 """Previews patterns, and lets the user say how to read and where to put them."""
 
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from bamstudio.charts.data import ChartGrid, shortened
 from bamstudio.charts.tiles import Sheet, Tile
@@ -13,25 +16,76 @@ from bamstudio.gui.dialogs import asking
 from bamstudio.gui.dialogs.preview import PreviewDialog
 from bamstudio.gui.document import Document
 from bamstudio.gui.preferences import Preferences
-from bamstudio.gui.widgets.basics import Line, Text, button, command, holder, row
+from bamstudio.gui.theme import theme
+from bamstudio.gui.widgets.basics import Line, Text, button, column, command, holder, row
 from bamstudio.gui.widgets.chart_grid_view import ChartGridView
 from bamstudio.gui.widgets.form import Form
-from bamstudio.patterns.reading import SUFFIXES, ReadOptions
+from bamstudio.gui.widgets.painting import fitted, paint_tile
+from bamstudio.patterns.folders import CONTAINERS, reader_for
+from bamstudio.patterns.formats.source import legible
+from bamstudio.patterns.guessing import Reading
+from bamstudio.patterns.reading import SUFFIXES, Origin, ReadOptions
 from bamstudio.project.document import is_an_examples
-from bamstudio.results.importing import Imported, ImportPlan, Origin, forget_files, prepare_import
+from bamstudio.results.importing import (
+    MOST_READINGS,
+    Imported,
+    ImportPlan,
+    Suggestion,
+    forget_files,
+    prepare_import,
+    suggest,
+    with_reading,
+)
 
 _MOST_SHOWN = 24
 
 
 def choose_files(parent: QWidget, preferences: Preferences) -> list[Path]:
-    kinds = f"Patterns ({' '.join(f'*{ending}' for ending in SUFFIXES)})"
+    kinds = f"Patterns ({' '.join(f'*{ending}' for ending in SUFFIXES)});;All files (*)"
     return asking.files_to_open(parent, "Import patterns", preferences.folder, kinds)
 
 
 def _origin_name(origin: Origin) -> str:
     if not isinstance(origin, tuple):
         return "the pasted text" if isinstance(origin, str) else "the pasted picture"
-    return origin[0].name if len(origin) == 1 else f"{len(origin):,} files"
+    return legible(origin[0].name) if len(origin) == 1 else f"{len(origin):,} files"
+
+
+class ReadingButton(QToolButton):
+    """One way to read a file, shown as its first few patterns."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.reading: Reading | None = None
+        self.setCheckable(True)
+        self.setProperty("framed", True)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+
+    def show_reading(self, reading: Reading | None) -> None:
+        self.reading = reading
+        self.setVisible(reading is not None)
+        self.setAccessibleName(reading.summary.replace("\n", ", ") if reading else "Reading")
+        self.setFixedHeight(9 * self.fontMetrics().height())
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.reading is None:
+            return
+        room = QRectF(self.rect()).adjusted(6, 6, -6, -4)
+        shown = self.reading.values[:6]
+        across = 1 if shown.shape[2] > 3 * shown.shape[1] else min(3, len(shown))
+        width = room.width() / across
+        height = (room.height() - 2.2 * self.fontMetrics().height()) / -(-len(shown) // across)
+        with QPainter(self) as painter:
+            for index, values in enumerate(shown):
+                left, top = index % across * width, index // across * height
+                place = QRectF(room.left() + left, room.top() + top, width, height)
+                box = fitted(values.shape, place.adjusted(3, 3, -3, -3), self.devicePixelRatio())
+                paint_tile(painter, Tile(values), box)
+            painter.setPen(theme.colour("text"))
+            below = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom
+            painter.drawText(room, below, self.reading.summary)
 
 
 class ImportDialog(PreviewDialog):
@@ -40,6 +94,7 @@ class ImportDialog(PreviewDialog):
         self._origin: Origin = ()
         self._second: Origin = ()
         self._ready: Imported | None = None
+        self._first_look = Suggestion(ImportPlan(), ReadOptions())
         self.plan, self.options = Form(ImportPlan), Form(ReadOptions)
         self.preview = ChartGridView("Preview")
         files = command(self, "Choose files for y", self._choose_files)
@@ -53,9 +108,16 @@ class ImportDialog(PreviewDialog):
                 button(folder, "Folder…"),
             )
         )
+        self.readings = [ReadingButton() for _ in range(MOST_READINGS)]
+        question = Text("This can be read in more than one way. Click the one that looks right.")
+        self._readings_row = holder(column(question, row(*self.readings)))
+        for each in self.readings:
+            each.clicked.connect(partial(self._choose_reading, each))
+        shown = column(self._readings_row, self.preview)
+        shown.setStretch(1, 1)
         self.go_button.setText("Import")
         self.arrange(
-            [self.plan, self._second_row, Text("Reading", "heading"), self.options], self.preview
+            [self.plan, self._second_row, Text("Reading", "heading"), self.options], holder(shown)
         )
         self.plan.edited.connect(self._prepare)
         self.options.edited.connect(self._prepare)
@@ -73,15 +135,32 @@ class ImportDialog(PreviewDialog):
         # Work of the user's own is added to; an example is replaced.
         keep = project.pairs.has_ink("x", "y") and not is_an_examples(project.pairs)
         plan = ImportPlan(target="letters" if project.workspace == "mal" else "pairs", keep=keep)
-        self.plan.show_settings(plan)
-        self.options.show_settings(ReadOptions(binarise=project.model.method != "continuous"))
+        self._show_suggestion(Suggestion(plan, ReadOptions()))
         self.preview.show_message("Reading…")
+        self.status.say("")
         self.appear()
-        self._prepare()
+        self.choices.setEnabled(False)  # the first look would undo an edit
+        self.queue.submit(partial(suggest, project, plan, origin))
 
-    def _prepare(self) -> None:
-        plan, project = self.plan.settings, self.document.project
-        is_pairs = plan.target == "pairs"
+    def _show_suggestion(self, suggestion: Suggestion) -> None:
+        self._first_look = suggestion
+        self.plan.show_settings(suggestion.plan)
+        self.options.show_settings(suggestion.options)
+        for each, reading in zip_longest(self.readings, suggestion.readings):
+            each.show_reading(reading)
+        self._readings_row.setVisible(bool(suggestion.readings))
+        self.choices.setEnabled(True)
+        self._show_what_applies()
+
+    def _choose_reading(self, chosen: ReadingButton) -> None:
+        if chosen.reading:
+            self.options.show_settings(with_reading(self.options.settings, chosen.reading))
+            self._prepare()
+
+    def _show_what_applies(self) -> None:
+        plan, options, project = self.plan.settings, self.options.settings, self.document.project
+        is_pairs, is_picture = plan.target == "pairs", self._first_look.is_picture
+        has_shape = not (is_pairs and plan.pairing == "columns")
         for name, visible in {
             "pairing": is_pairs,
             "keep": is_pairs and bool(project.pairs),
@@ -90,13 +169,31 @@ class ImportDialog(PreviewDialog):
             "thin": plan.target in {"letters", "input"},
         }.items():
             self.plan.show_field(name, visible)
-        self.options.show_field("threshold", self.options.settings.binarise)
+        paths = self._origin if isinstance(self._origin, tuple) else ()
+        is_container = any(reader_for(path) in CONTAINERS for path in paths)
+        for name, visible in {
+            "rows": has_shape,
+            "columns": has_shape,
+            "threshold": options.binarise,
+            "ink": not (is_pairs and options.colour),
+            "layout": has_shape and not is_picture,
+            "transpose": has_shape and not is_picture,
+            "array": is_container,
+            "colour": is_pairs and has_shape and (is_picture or is_container),
+            "crop": is_picture,
+        }.items():
+            self.options.show_field(name, visible)
+        for each in self.readings:
+            each.setChecked(bool(each.reading and with_reading(options, each.reading) == options))
         self._second_row.setVisible(is_pairs and plan.pairing == "two_sets")
         self._second_name.say(_origin_name(self._second) if self._second else "")
         self._ready = None
         self.go_button.setEnabled(False)
-        given = project, plan, self.options.settings, self._origin, self._second
-        self.queue.submit(partial(prepare_import, *given))
+
+    def _prepare(self) -> None:
+        self._show_what_applies()
+        given = self.plan.settings, self.options.settings, self._origin, self._second
+        self.queue.submit(partial(prepare_import, self.document.project, *given))
 
     def _choose_files(self) -> None:
         self._second = tuple(choose_files(self, self.preferences)) or self._second
@@ -107,22 +204,34 @@ class ImportDialog(PreviewDialog):
         self._second = tuple(folder) or self._second
         self._prepare()
 
-    def _show_result(self, imported: Imported) -> None:
+    def _show_result(self, imported: Imported | Suggestion) -> None:
+        if isinstance(imported, Suggestion):
+            self._show_suggestion(imported)
+            self._prepare()
+            return
         self._ready = imported
         last = list(imported.rows.values())[-1]
         rows = tuple(
             (
                 side,
                 tuple(
-                    Tile(np.nan_to_num(values), shortened(name, 16) * (patterns is last))
+                    Tile(
+                        np.nan_to_num(values),
+                        shortened(name, 16) * (patterns is last),
+                        photo=side in imported.photo,
+                    )
                     for values, name in zip(patterns.values, last.names[:_MOST_SHOWN], strict=False)
                 ),
             )
             for side, patterns in imported.rows.items()
         )
+        note = " ".join(f"{each}." for each in imported.notes[:3])
         title = f"The first {_MOST_SHOWN}" * (len(last) > _MOST_SHOWN)
-        self.preview.show_chart_grid(ChartGrid(((Sheet(title, rows),),)))
-        shapes = " → ".join(shape_text(part.values.shape[1:]) for part in imported.rows.values())
+        self.preview.show_chart_grid(ChartGrid(((Sheet(title, rows),),), note=note))
+        shapes = " → ".join(
+            shape_text(part.values.shape[1:3]) + " in colour" * (part.values.ndim == 4)
+            for part in imported.rows.values()
+        )
         why = ". Resampled to fit, so check the size" * bool(imported.resized)
         self.status.say(f"{len(last):,} of {imported.found:,} patterns, {shapes}{why}")
         if imported.resized:
@@ -130,6 +239,7 @@ class ImportDialog(PreviewDialog):
         self.go_button.setEnabled(True)
 
     def _show_problem(self, message: str) -> None:
+        self.choices.setEnabled(True)
         self.preview.show_message(f"{message}.")
         self.status.say("Nothing can be imported yet. Your project is untouched.", "bad")
 
@@ -140,5 +250,5 @@ class ImportDialog(PreviewDialog):
             self.succeeded.emit(f"Imported {_origin_name(self._origin)}")
 
     def _release(self) -> None:
-        self._ready = None
+        self._show_suggestion(Suggestion(self.plan.settings, self.options.settings))
         forget_files()

@@ -71,6 +71,18 @@ def read(source: Source) -> Found:
         raise source.error(f"the picture is damaged or cut short ({detail})") from None
 
 
+def glimpse(source: Source) -> Array | None:
+    """A picture's colours at a few of its pixels, unblended. None if it is tiny or huge."""
+    from PIL import Image
+
+    with source.decoding("a picture"), source.open() as stream:
+        image = Image.open(stream, formats=_FORMATS)
+        if min(image.size) < 24 or math.prod(image.size) > MAX_PIXELS:
+            return None
+        image.draft(None, (256, 256))
+        return colours(image.resize((64, 64), Image.Resampling.NEAREST), level_span(image))
+
+
 def _read_frames(image: "Image", source: Source) -> Found:
     from PIL import ImageOps
 
