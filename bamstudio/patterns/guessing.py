@@ -15,7 +15,6 @@ from bamstudio.patterns.formats.sizing import likeness
 from bamstudio.patterns.formats.source import Found, quoted
 
 _LAYOUTS = {"rows": "one a row", "columns": "one a column", "grid": "as grids"}
-_LIKE_A_PICTURE = 0.12  # random cells score 0, and letters of 5×5 about 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +59,16 @@ def other_readings(found: Found) -> list[Reading]:
             for it in regrouped
             if it.values.shape != found.values.shape
         ]
-    kept = [it for it in readings if it.is_likelier or it.score > _LIKE_A_PICTURE]
-    kept = [it for it in kept if not np.array_equal(it.values, found.values, equal_nan=True)]
-    return sorted(kept, key=lambda it: (it.is_likelier, it.score), reverse=True)
+    # Chance alone scatters the score of a few cells widely.
+    chance = max(0.08, 1.2 / math.sqrt(found.values[:64].size))
+    least = max(chance, 0.7 * best, *(0.7 * it.score for it in readings if not it.is_likelier), 0)
+    readings.sort(key=lambda it: it.score + 0.2 * it.is_likelier, reverse=True)
+    return [
+        it
+        for it in readings
+        if (it.score > least or (it.is_likelier and it is readings[0]))
+        and not (it.values.shape == found.values.shape and len(it.options) < 3)
+    ]
 
 
 def _is_likelier(reading: Reading, best: float, found: Found) -> bool:
@@ -79,7 +85,7 @@ def _sizes(units: int) -> list[tuple[int, int]]:
 
 
 def _score(grids: Array) -> float:
-    """Likeness to pictures, less a little for proportions that letters seldom have."""
+    """About 0 for random cells and 0.2 for small letters. Odd proportions cost a little."""
     return likeness(grids) - 0.12 * abs(math.log(grids.shape[1] / grids.shape[2] / 1.15))
 
 
@@ -111,7 +117,7 @@ def _regroupings(table: Array) -> Iterator[Reading]:
                 )
         return
     if is_picture(lines, width) and min(lines, width) > 3:
-        yield Reading({"layout": "grid"}, table[None], _score(table[None]))
+        yield Reading({"layout": "grid"}, table[None], _score(table[None]) - 0.05)
     if lines <= 4096:
         yield from _folds(table.T, {"layout": "columns"})
     # No one stores the same pattern again and again, but the rows of letters repeat.

@@ -228,7 +228,8 @@ def _prepared(
     if is_photo and not plan.keep and not _keeps_greys(project.model):
         changes["model"] = Model(method="continuous", seed=project.model.seed)
         notes += ("The model will change to continuous recall, which keeps a photograph's tones",)
-    return Imported({"x": xs, "y": ys}, count, changes, notes, photo)
+    shown = {"x": xs} if plan.pairing == "itself" else {"x": xs, "y": ys}
+    return Imported(shown, count, changes, notes, photo)
 
 
 def _as_vectors(values: Array, project: Project, plan: ImportPlan, side: Side) -> Array:

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import math
+import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
@@ -18,6 +19,9 @@ from bamstudio.patterns.formats import table
 from bamstudio.patterns.formats.arrays import LABEL_KEYS, NAME_KEYS, Entry, choose, read_named
 from bamstudio.patterns.formats.source import Found, Source, quoted
 
+_CELL_PLACE = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]{1,3})([0-9]{1,9})"[^>]*(?<!/)>')
+_MOST_SHEET_CELLS = 2**26
+
 
 def read_workbook(source: Source) -> Found:
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
@@ -27,6 +31,7 @@ def read_workbook(source: Source) -> Found:
         if data.getvalue().startswith(b"PK"):
             with zipfile.ZipFile(data) as archive:
                 source.check_unzipped(archive)
+                _check_extents(archive, source)
             data.seek(0)
         book = CalamineWorkbook.from_filelike(data)
         sheets = {
@@ -60,6 +65,21 @@ def read_workbook(source: Source) -> Found:
     if {part.values.shape for part in found} != {(1, *found[0].values.shape[1:])}:
         raise source.error("its sheets are not one grid each; choose one with the option “array”")
     return Found(np.concatenate([part.values for part in found]), tuple(chosen))
+
+
+def _check_extents(archive: zipfile.ZipFile, source: Source) -> None:
+    """The library lays a sheet out in full, so one stray cell far away could fill the memory."""
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/"):
+            places = _CELL_PLACE.findall(archive.read(name))
+            height = max((int(row) for _, row in places), default=0)
+            letters = max(
+                {column for column, _ in places}, key=lambda it: (len(it), it), default=b""
+            )
+            width = sum((code - 64) * 26**power for power, code in enumerate(letters[::-1]))
+            if height * width > _MOST_SHEET_CELLS:
+                far = f"{letters.decode()}{height}"
+                raise source.error(f"a sheet reaches as far as {far}, which is past the limit")
 
 
 def _holds_cells(rows: list[list[Any]]) -> bool:

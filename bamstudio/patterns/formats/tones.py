@@ -99,17 +99,25 @@ def _looks_light(values: Array) -> bool:
 
 def is_photograph(values: Array) -> bool:
     """Whether a small colour picture is a scene, and not marks in one ink on one ground."""
+    from scipy.ndimage import median_filter
+
     pixels = values.reshape(-1, 3)
     if len(np.unique((pixels * 16).round(), axis=0)) <= 6:
         return False
     # Ink, its ground and all their blends lie along one line in the space of colours.
-    is_one_ink = np.sqrt(abs(np.linalg.eigvalsh(np.cov(pixels.T))[1])) < 0.025
+    _, across, along = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(pixels.T))))
+    is_one_ink = across < max(0.025, 0.1 * along)
     edge = np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]])
-    ground = np.median(edge, axis=0)
-    is_ground = np.abs(pixels - ground).max(axis=1) < 0.12
-    is_paper = (pixels.min(axis=1) > -0.1) & (np.ptp(pixels, axis=1) < 0.45)
-    has_ground = is_ground.mean() > 0.45 and (np.abs(edge - ground).max(axis=1) < 0.12).mean() > 0.6
-    return not ((is_one_ink and has_ground) or is_paper.mean() > 0.8)
+    on_edge, in_all = (
+        np.abs(it - np.median(edge, axis=0)).max(axis=1) < 0.12 for it in (edge, pixels)
+    )
+    has_ground = in_all.mean() > 0.45 and on_edge.mean() > 0.6
+    # Paper may be lit unevenly, but all that stands out from it is darker.
+    grey = values.mean(axis=2)
+    detail = grey - median_filter(grey, 21)
+    darker, lighter = (detail < -0.15).mean(), (detail > 0.15).mean()
+    is_pale = ((pixels.min(axis=1) > -0.4) & (np.ptp(pixels, axis=1) < 0.45)).mean() > 0.7
+    return not ((is_one_ink and has_ground) or (is_pale and darker > 4 * lighter))
 
 
 def has_colour(values: Array) -> bool:
