@@ -6,7 +6,17 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from bamstudio.core.errors import InputError
-from bamstudio.patterns.formats import containers, idx, image, npy, table, usps, xbm
+from bamstudio.patterns.formats import (
+    idx,
+    image,
+    json_lists,
+    matlab,
+    npy,
+    table,
+    usps,
+    workbook,
+    xbm,
+)
 from bamstudio.patterns.formats.source import Found, Source, legible
 
 Reader = Callable[[Source], Found]
@@ -21,9 +31,9 @@ _READERS: dict[str, Reader] = {
     **dict.fromkeys(_PICTURES.split(), image.read),
     ".xbm": xbm.read,
     **dict.fromkeys((".csv", ".tsv", ".txt", ".dat"), table.read),
-    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), containers.read_workbook),
-    ".mat": containers.read_mat,
-    ".json": containers.read_json,
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), workbook.read),
+    ".mat": matlab.read,
+    ".json": json_lists.read,
     ".npy": npy.read_npy,
     ".npz": npy.read_npz,
     **dict.fromkeys((".idx", "-ubyte"), idx.read),
@@ -32,11 +42,11 @@ _READERS: dict[str, Reader] = {
 SUFFIXES = (*_READERS, ".gz")
 """How readable files' names end. Put a * before each for a file dialog."""
 
-CONTAINERS = (npy.read_npz, containers.read_workbook, containers.read_mat, containers.read_json)
+CONTAINERS = (npy.read_npz, workbook.read, matlab.read, json_lists.read)
 # These are surely meant as patterns, so a folder that has one is refused.
 _REFUSED: dict[str, Reader] = dict.fromkeys((".heic", ".heif", ".avif"), _unreadable)
 # Beside other patterns, these are more often notes about them.
-_SIDECARS = (containers.read_json, containers.read_mat)
+_SIDECARS = (json_lists.read, matlab.read)
 _CLUTTER = re.compile(
     r"\.|~\$|__MACOSX$|\$RECYCLE|thumbs\.db$|desktop\.ini$|(readme|licen[cs]e)(\.|$)", re.IGNORECASE
 )

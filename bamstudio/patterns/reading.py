@@ -18,7 +18,7 @@ from bamstudio.core.limits import MAX_CELLS, check_size
 from bamstudio.core.work import Progress, silent
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.folders import CONTAINERS, SUFFIXES, Reader, files_at, reader_for
-from bamstudio.patterns.formats import containers, image, table, xbm
+from bamstudio.patterns.formats import image, json_lists, table, xbm
 from bamstudio.patterns.formats.options import ReadOptions
 from bamstudio.patterns.formats.sizing import OFFERED_SIDE, fit, scaled
 from bamstudio.patterns.formats.source import Found, Source, legible
@@ -209,7 +209,7 @@ def picture_kind(origin: Origin) -> Literal["colour", "grey", "marks"] | None:
 def _text_reader(text: str) -> Reader:
     if re.search(r"^#define\s", text, re.MULTILINE):
         return xbm.read
-    return containers.read_json if re.match(r'\s*\[?\s*\{\s*"', text) else table.read
+    return json_lists.read if re.match(r'\s*\[?\s*\{\s*"', text) else table.read
 
 
 def _read_unknown(source: Source) -> Found:

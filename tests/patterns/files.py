@@ -5,6 +5,7 @@ import struct
 
 import numpy as np
 from PIL import Image, ImageOps
+from scipy.io import savemat
 
 from bamstudio.patterns.photographs import photographs
 
@@ -36,6 +37,12 @@ def npy_bytes(array):
     stream = io.BytesIO()
     np.save(stream, array)
     return stream.getvalue()
+
+
+def mat_bytes(arrays):
+    stream = io.BytesIO()
+    savemat(stream, arrays)
+    return b"MATLAB 5.0".ljust(116) + stream.getvalue()[116:]  # without the date
 
 
 def drawing(grid, ink="#", paper=".", between=""):

@@ -7,7 +7,7 @@ from bamstudio.core.errors import InputError
 from bamstudio.patterns.reading import read_patterns
 from bamstudio.patterns.sets import PatternSet
 from bamstudio.patterns.writing import SUFFIXES, write_patterns
-from tests.patterns.files import F_ROWS, F, idx_bytes, npy_bytes, picture_bytes
+from tests.patterns.files import F_ROWS, F, idx_bytes, mat_bytes, npy_bytes, picture_bytes
 
 PIXELS = np.where(F > 0, 0, 255)
 SAMPLES = {
@@ -22,6 +22,7 @@ SAMPLES = {
     "a.pat": b"2 letters\n\nXXX\nX\nXX\n 1\nX\nX\nXXX\n 7\n",
     "a.vec": b"x1 = [1, -1, 1]\nx2 = [1, 1, -1]\n",
     "a.json": b'{"A": [[1, 0, 1], [0, 1, 1], [1, 1, 0]], "B": [[1, 1, 1], [0, 0, 1], [1, 0, 0]]}',
+    "a.mat": mat_bytes({"fea": F, "gnd": np.arange(6), "names": np.array(list("abcdef"), object)}),
     "a.npy": npy_bytes(F[None]),
     "a-ubyte": idx_bytes(PIXELS[None]),
     "a-ubyte.gz": gzip.compress(idx_bytes(PIXELS[None]), mtime=0),

@@ -40,6 +40,9 @@ def grids(text, **options):
         "1010\n1100",
         "a: + - + -\nb: + + - -",
         "x1 = [1 -1 1 -1]';\nx2 = [1 1 -1 -1]';",
+        "a = [1; -1; 1; -1]\nb = [1; 1; -1; -1]",
+        "```\n1 0 1 0\n1 1 0 0\n```",
+        '{"patterns": [["1", "-1", "1", "-1"], ["1", "1", "-1", "-1"]]}',
         "X = [1 0 1 0; 1 1 0 0];",
         "[[ 1 -1  1 -1]\n [ 1  1 -1 -1]]",
         "X = np.array([[1, 0, 1, 0],\n              [1, 1, 0, 0]])",
@@ -101,6 +104,12 @@ def test_one_long_row_that_is_a_picture_still_shrinks():
     digit = np.sign(digit_sample().values[0]).astype(int)
     found = read_text(",".join(map(str, digit.ravel())), ReadOptions(rows=14, columns=14))
     np.testing.assert_allclose(found.values, [digit.reshape(14, 2, 14, 2).mean(axis=(1, 3))])
+
+
+def test_stray_spaces_are_no_margin_unless_the_width_says_so():
+    text = "**  \n*   \n*   \n**  \n"
+    assert grids(text) == ["##/#./#./##"]
+    assert grids(text, rows=4, columns=4) == ["##../#.../#.../##.."]
 
 
 def test_letters_that_end_in_one_cell_are_not_one_hot():

@@ -195,12 +195,10 @@ def _on_blank_paper(
     else:
         is_single = all(map(is_wide, filter(is_inside, gaps)))
         kinds = with_rows(at for at in gaps if is_single and is_wide(at) and is_inside(at))
-    # Margins are cells only where the lines were filled out to a square or to the chosen width.
-    widths = {len(row) for row in rows}
-    full = -(-max(widths) // step)
-    wanted = source.options.stored_size[1] or (0 if separator else len(_runs(kinds)[0]))
-    if len(widths) == 1 and full == wanted:
-        start, stop = start % step, max(widths)
+    # Stray spaces are common, so empty margins are cells only where the chosen width says so.
+    longest = max(map(len, rows))
+    if -(-longest // step) == source.options.stored_size[1]:
+        start, stop = start % step, longest
     return [text[start:stop:step] for text in texts], kinds
 
 

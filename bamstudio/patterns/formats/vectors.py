@@ -33,6 +33,8 @@ def vector_rows(lines: list[str]) -> list[Row] | None:
             name, vectors = "# " + line.strip().lstrip("#%/ "), []
         elif vectors and all(to_number(cell) == TEXT for cells in vectors for cell in cells):
             name, vectors = line.strip(), []
+        if len(vectors) > 1 and ";" in body and all(len(cells) == 1 for cells in vectors):
+            vectors = [[cells[0] for cells in vectors]]  # a column vector
         is_open = sum(map(body.count, "[({")) > sum(map(body.count, "])}"))
         if name and len(vectors) == 1 and not is_open:
             rows.append(Row.of(number, [name, *vectors[0]], gap))
@@ -46,7 +48,7 @@ def vector_rows(lines: list[str]) -> list[Row] | None:
 
 def _parts(line: str) -> tuple[str, str]:
     name, body = _NAMED.match(line.strip()).groups("")  # type: ignore[union-attr]
-    return name.strip("\"'"), body
+    return name.strip("\"'"), body.replace('"', "")
 
 
 def _sign_cells(text: str) -> list[str]:

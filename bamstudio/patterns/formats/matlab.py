@@ -1,0 +1,88 @@
+"""MATLAB files up to version 7, through SciPy, as named arrays."""
+
+import io
+import math
+import struct
+import zlib
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from bamstudio.core.errors import shape_text
+from bamstudio.core.limits import MAX_CELLS
+from bamstudio.patterns.formats.arrays import LABEL_KEYS, NAME_KEYS, Entry, read_named
+from bamstudio.patterns.formats.source import MAX_BYTES, Found, Source, quoted
+
+_ARRAY, _ZIPPED = 14, 15
+_NO_DATA = ("function", "opaque", "object")
+_ELEMENTS = {*range(1, 8), 9, *range(12, 19)}
+
+
+def read(source: Source) -> Found:
+    from scipy.io import loadmat, whosmat
+
+    data = source.read_bytes()
+    if data[124:128] == b"\0\2IM":
+        raise source.error("MATLAB's version 7.3 is not read; save it again with '-v7'")
+    if data.startswith(b"# Created by Octave"):
+        raise source.error("Octave's own text format is not read; save it again with '-v7'")
+    with source.decoding("a MATLAB"):
+        if data[126:128] in (b"IM", b"MI") and 0 not in data[:4]:
+            _check_elements(memoryview(data)[128:], "<" if data[126:128] == b"IM" else ">", source)
+        listed = whosmat(io.BytesIO(data))
+        total = 0
+        for name, shape, _ in listed:
+            if (total := total + math.prod(shape)) > MAX_CELLS:
+                cause = f"{shape_text(shape)} takes it past the limit of {MAX_CELLS:,} cells"
+                raise source.error(cause, f"array {quoted(name)}")
+        loaded = loadmat(io.BytesIO(data))
+        plain = [name for name, _, kind in listed if kind not in _NO_DATA and name[:2] != "__"]
+        arrays = dict(part for name in plain for part in _unpacked(name, loaded[name]))
+    # A cell array with a row for each class has one label a row.
+    for _, shape, kind in listed:
+        for key in arrays.keys() & set(LABEL_KEYS):
+            if kind == "cell" and min(shape) > 1 and arrays[key].shape == shape[:1]:
+                arrays[key] = Entry.of(arrays[key].load().repeat(shape[1]))
+    return read_named(arrays, source)
+
+
+def _check_elements(data: memoryview, order: str, source: Source, in_array: bool = False) -> None:
+    """Walk the elements of a MATLAB file, since SciPy crashes on a type that it does not expect."""
+    kinds, flags, at, unzipped = [], 0, 0, 0
+    while at + 8 <= len(data):
+        kind, size = struct.unpack_from(order + "2I", data, at)
+        if kind >> 16:  # a small element holds its data in its tag
+            kind, size = kind & 0xFFFF, 0
+        body, at = data[at + 8 : at + 8 + size], at + 8 + size + -size % 8 * (kind != _ZIPPED)
+        if len(body) < size or kind not in _ELEMENTS:
+            raise ValueError("an element is cut short or of no known type")
+        if kind == _ZIPPED:
+            body = memoryview(zlib.decompressobj().decompress(body, MAX_BYTES + 1 - unzipped))
+            if (unzipped := unzipped + len(body)) > MAX_BYTES:
+                raise source.error(f"its content is past the limit of {MAX_BYTES >> 20} MiB")
+        if kind in (_ZIPPED, _ARRAY):
+            _check_elements(body, order, source, kind == _ARRAY)
+        elif in_array and not kinds:
+            flags = struct.unpack_from(order + "I", body)[0]
+        kinds.append(kind)
+    # Text, sparse and numeric arrays: flags, shape, name, any indices, values, imaginary values.
+    needed = 4 + 2 * (flags & 0xFF == 5) + bool(flags & 0x800)
+    if 4 <= flags & 0xFF <= 15 and (len(kinds) < needed or {_ARRAY, _ZIPPED} & set(kinds)):
+        raise ValueError("an array lacks its values")
+
+
+def _unpacked(name: str, value: Any) -> Iterator[tuple[str, Entry]]:
+    """The plain arrays in a MATLAB variable, which may be sparse, a struct or a cell array."""
+    if hasattr(value, "toarray"):
+        yield name, Entry.of(value.toarray(), may_count_last=True)
+    elif value.dtype.names:
+        for field in value.dtype.names:
+            yield from _unpacked(field, value[field].item() if value.size == 1 else value[field])
+    elif value.dtype.kind == "U":
+        is_letters = value.size == 1 and name.lower() in NAME_KEYS + LABEL_KEYS
+        yield name, Entry.of(np.array(list(value.item())) if is_letters else np.char.strip(value))
+    elif value.dtype != object:
+        yield name, Entry.of(value, may_count_last=True)
+    elif len({np.shape(cell) for cell in value.flat}) == 1:
+        yield name, Entry.of(np.stack([np.squeeze(cell) for cell in value.flat]))
