@@ -82,8 +82,8 @@ class RelevanceResult:
     @property
     def verdict(self) -> str:
         return (
-            f"Space relevance is {self.before.relevance:.3f} for the inputs and "
-            f"{self.after.relevance:.3f} once they settle, so by Definition 2.3 the representation "
+            f"Space relevance is {self.before.relevance:.4f} for the inputs and "
+            f"{self.after.relevance:.4f} once they settle, so by Definition 2.3 the representation "
             f"is {'relevant' if self.relevant else 'not relevant'}."
         )
 

@@ -41,7 +41,7 @@ def draw_legend(page: Page, keys: tuple[Key, ...], left: float, top: float, widt
     for key, (x, row) in zip(keys, legend_places(keys, width, line, page.measure), strict=True):
         start, middle, colour = left + x, top + (row + 0.5) * line, page.palette[key.colour]
         if key.dash == "none" and not key.marker:
-            corner = (start + 0.8 * line, middle - 0.33 * line)
+            corner = (start + 0.55 * line, middle - 0.33 * line)
             edge = page.palette["muted"]
             page.add(Rectangle(corner, 0.9 * line, 0.66 * line, fc=colour, ec=edge, lw=0.3))
         else:

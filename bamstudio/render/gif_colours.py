@@ -1,7 +1,7 @@
 """Fits a film into a GIF's 256 colours. Pillow's coarse matching would tint the white ground."""
 
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,24 +53,36 @@ def _palette(colours: Array, counts: Array) -> Array:
     return palette.round()
 
 
+def _painter(known: Array, counts: Array) -> Callable[[Array], Image.Image]:
+    """What turns packed pixels into a picture, in a palette that suits these colours."""
+    chosen, weights = _sampled(counts.astype(float))
+    palette = _palette(_channels(known[chosen]), weights)
+    nearest = np.zeros(2**24, np.uint8)
+    nearest[known] = KDTree(palette).query(_channels(known))[1]
+
+    def paint(pixels: Array) -> Image.Image:
+        picture = Image.fromarray(nearest[pixels])
+        picture.putpalette(palette.astype(np.uint8).tobytes())
+        return picture
+
+    return paint
+
+
 def indexed(pictures: Iterable[Image.Image]) -> Iterator[Image.Image]:
-    """The pictures in one shared palette, so that still parts neither shimmer nor cost bytes."""
+    """The pictures in one shared palette, so that still parts neither shimmer nor cost bytes.
+
+    The last one stays on show, so if it is rich in colours it gets a palette of its own.
+    """
     counts = np.zeros(2**24, np.float32)  # of each colour
     waiting = []  # compressed, since a long film in full colour would fill the memory
     for picture in pictures:
         pixels = np.asarray(picture.convert("RGBX")).view("<u4")[..., 0] & 0xFFFFFF
         found, times = np.unique(pixels, return_counts=True)
         counts[found] += times
-        waiting.append((pixels.shape, zlib.compress(pixels.tobytes(), 1)))
-    counts[found] += times * len(waiting) / 2  # the last frame is the one that is looked at
+        waiting.append(zlib.compress(pixels.tobytes(), 1))
 
     known = np.flatnonzero(counts).astype("<u4")
-    chosen, weights = _sampled(counts[known].astype(float))
-    palette = _palette(_channels(known[chosen]), weights)
-    nearest = np.zeros(2**24, np.uint8)
-    nearest[known] = KDTree(palette).query(_channels(known))[1]
-    for shape, stored in waiting:
-        pixels = np.frombuffer(zlib.decompress(stored), np.uint32).reshape(shape)
-        result = Image.fromarray(nearest[pixels])
-        result.putpalette(palette.astype(np.uint8).tobytes())
-        yield result
+    paint = _painter(known, counts[known])
+    for stored in waiting[:-1]:
+        yield paint(np.frombuffer(zlib.decompress(stored), np.uint32).reshape(pixels.shape))
+    yield (_painter(found, times) if len(found) > _SAMPLE else paint)(pixels)

@@ -4,6 +4,7 @@ import io
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import matplotlib.style
@@ -46,11 +47,20 @@ MARKER_CODES: dict[Marker, str] = {
 Box = tuple[float, float, float, float]  # left, top, width, height
 
 
+@cache
+def _steady_settings() -> dict[Any, Any]:
+    with matplotlib.style.context(["default", _RC]):
+        return {key: matplotlib.rcParams[key] for key in matplotlib.rcParams if key != "backend"}
+
+
 @contextmanager
 def own_settings() -> Iterator[None]:
     """Set aside the user's matplotlibrc, which could turn patterns over or crop the page."""
-    with _drawing, matplotlib.style.context(["default", _RC]):
-        yield
+    with _drawing:
+        # Setting only those that differ saves a fifth of a film's time.
+        now, steady = matplotlib.rcParams, _steady_settings()
+        with matplotlib.rc_context({key: it for key, it in steady.items() if now[key] != it}):
+            yield
 
 
 class SteadyFigure(Figure):

@@ -81,7 +81,7 @@ def relevance(progress: Progress) -> list[Section]:
     relevant = Claim(
         "The internal representation is a relevant one, in the sense of Definition 2.3.",
         f"Space relevance rises for {rises} of {_SEEDS} seeds. For the first it goes "
-        f"{many.before.relevance:.3f} → {many.after.relevance:.3f}",
+        f"{many.before.relevance:.4f} → {many.after.relevance:.4f}",
         "It rises for every seed, with 26 letters and a block of cells as a feature",
         rises == _SEEDS,
     )

@@ -110,7 +110,7 @@ def features_charts(result: RelevanceResult) -> ChartGrid:
             space.features[np.ix_(blocks, blocks)],
             "Relevance",
             limits,
-            title=f"{name}: mean {space.relevance:.3f}",
+            title=f"{name}: mean {space.relevance:.4f}",
             x_label="Column",
             y_label="Row",
             square=True,

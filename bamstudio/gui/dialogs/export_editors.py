@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QSizePolicy, QWidget
 
 from bamstudio.charts.data import shortened
 from bamstudio.charts.restyling import Adjustable
-from bamstudio.gui.widgets.basics import Text, row
+from bamstudio.gui.widgets.basics import Text, column, row
 from bamstudio.gui.widgets.fields import Number, Switch, Words, described
 from bamstudio.project.export import LEAST_MILLIMETRES, ExportSettings
 
@@ -62,12 +62,14 @@ class Names(QWidget):
         self.ticks: dict[str, Switch] = {}
         self.fields: dict[str, Words] = {}
         self._offered: Any = None
-        self._grid = QGridLayout(self)
+        self._grid = QGridLayout()
+        self.setLayout(column(Text("Series and labels"), self._grid))
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setVerticalSpacing(4)
         self._grid.setColumnStretch(1, 1)
 
     def offer(self, adjustable: Adjustable, style: ExportSettings) -> None:
+        self.setVisible(bool(adjustable.series or adjustable.words))
         if self._offered != (adjustable.series, adjustable.words):
             self._offered = adjustable.series, adjustable.words
             self._build(adjustable)
