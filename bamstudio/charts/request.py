@@ -39,6 +39,8 @@ def request_for(subject: Any, name: str | None, choices: dict[str, Any]) -> Figu
         raise InputError(f"There is no figure {name!r}: choose from {', '.join(figures)}")
     shown = figures[name]
     _check_names(choices, shown.options)
+    if "moment" in choices and not shown.has_moment:
+        raise InputError(f"moment: expected a figure of one moment in a run, not “{name}”")
     options = {option: choices.pop(option) for option in shown.options if option in choices}
     style = ExportSettings(figure=name, **choices)
 

@@ -38,6 +38,7 @@ class SubjectFigure:
     chart_grid: Callable[..., ChartGrid]
     film: Callable[[Any, ExportSettings], Film] | None = None
     options: tuple[str, ...] = ()
+    has_moment: bool = False
 
 
 def _of_plot(plot: Callable[[Any], Plot]) -> SubjectFigure:
@@ -144,7 +145,7 @@ SUBJECTS: dict[type, dict[str, SubjectFigure]] = {
     Trace: {"recall": SubjectFigure(_recall, _recall_film), "energy": _of_plot(energy_plot)},
     MAL: {"letters": SubjectFigure(_letters)},
     Run: {
-        "landscape": SubjectFigure(_landscape, _settling_film),
+        "landscape": SubjectFigure(_landscape, _settling_film, has_moment=True),
         "forces": _of_plot(settling.force_plot),
         "answer": SubjectFigure(_answer),
     },

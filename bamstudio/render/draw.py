@@ -234,6 +234,7 @@ def draw(chart_grid: ChartGrid, style: ExportSettings, height: float | None = No
     height = height or style.height / 25.4 or (max(aim, natural - give) if aim else natural)
     stretch = (height - natural) / give if give else 0
     page, top = Page(width, height, setter), setter.margin
+    page.figure.saving_dpi = style.dpi
     for band in bands:
         band_height = band.height + stretch * band.give
         band.draw(page, top, band_height)

@@ -24,7 +24,6 @@ _RC: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "bamstudio",
     "font.sans-serif": FALLBACKS,
-    "savefig.dpi": 300,
 }
 _NOTEBOOK_DPI = 120
 _drawing = threading.RLock()  # matplotlib's settings and caches belong to the whole process
@@ -66,13 +65,15 @@ def own_settings() -> Iterator[None]:
 class SteadyFigure(Figure):
     """Looks the same and keeps its text editable, whoever draws or saves it."""
 
+    saving_dpi = 300
+
     def draw(self, renderer: Any) -> None:
         with own_settings():
             super().draw(renderer)
 
     def savefig(self, *given: Any, **options: Any) -> None:
         with own_settings():
-            super().savefig(*given, **options)
+            super().savefig(*given, **{"dpi": self.saving_dpi, **options})
 
     def _repr_png_(self) -> bytes:
         self.savefig(buffer := io.BytesIO(), format="png", dpi=_NOTEBOOK_DPI)

@@ -130,6 +130,7 @@ def test_ranges_and_log_scales(capacity):
         ({"hide": ["gradient"]}, "hide: expected names from among “Gradient”"),
         ({"rename": {"x": "y"}}, "rename: expected names from among"),
         ({"rename": "x"}, "expected a dictionary"),
+        ({"moment": 0.5}, "one moment in a run"),
         ({"panel": 3}, "expected a number up to 2"),
         ({"method": "hill_climb"}, "study ran: gradient, steepest"),
         ({"x_range": (1, 0)}, "low end must lie below"),
