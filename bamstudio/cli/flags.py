@@ -23,10 +23,10 @@ def _members(annotation: Any) -> dict[str, type[Settings]]:
 def _member(annotation: Any, text: str) -> Settings:
     """`rbf`, `rbf:0.1` or `polynomial:degree=3,offset=0`."""
     name, _, values = text.partition(":")
-    members = _members(annotation)
-    if name.lower() not in members:
+    members, name = _members(annotation), name.strip().lower().replace("-", "_")
+    if name not in members:
         raise InputError(f"there is no “{name}”: choose from {', '.join(members)}")
-    kind = members[name.lower()]
+    kind = members[name]
     fields = [field for field in kind.model_fields if field != "kind"]
     parts = [part.rpartition("=") for part in values.split(",") if part]
     if len(parts) > len(fields):
@@ -34,7 +34,12 @@ def _member(annotation: Any, text: str) -> Settings:
     keys = [key or field for field, (key, _, _) in zip(fields, parts, strict=False)]
     if len(set(keys)) < len(keys):
         raise InputError(f"“{text}” sets one value twice: name each, from {', '.join(fields)}")
-    return kind(**{key: value for key, (_, _, value) in zip(keys, parts, strict=True)})
+    return kind(
+        **{
+            key.strip().replace("-", "_"): value
+            for key, (_, _, value) in zip(keys, parts, strict=True)
+        }
+    )
 
 
 def _item(annotation: Any) -> Any:
@@ -55,6 +60,14 @@ def _parse(annotation: Any, given: Any) -> Any:
     return given
 
 
+def _typed(part: Any) -> str:
+    """A part as a user would type it."""
+    if not isinstance(part, Settings):
+        return str(part)
+    values = ",".join(f"{name}={value}" for name, value in part.__repr_args__())
+    return f"{dict(part)['kind']}:{values}".rstrip(":")
+
+
 def _parameter(kind: type[Settings], name: str) -> inspect.Parameter:
     field = kind.model_fields[name]
     item, text = _item(field.annotation), field.description or ""
@@ -65,7 +78,7 @@ def _parameter(kind: type[Settings], name: str) -> inspect.Parameter:
     is_many = get_origin(field.annotation) is tuple
     plain = field.annotation if field.annotation in {bool, int, float} else str
     default = field.get_default(call_default_factory=True)
-    shown = ", ".join(map(repr if members else str, default if is_many else [default]))
+    shown = ", ".join(map(_typed if members else str, default if is_many else [default]))
     option = typer.Option(help=text + " Repeat it for more." * is_many, show_default=shown or False)
     annotation: Any = Annotated[(list[str] if is_many else plain) | None, option]
     return inspect.Parameter(

@@ -12,20 +12,22 @@ from rich.table import Table
 
 from bamstudio.cli.flags import with_flags
 from bamstudio.core.errors import InputError, shape_text
-from bamstudio.memories.memory import Memory
 from bamstudio.memories.model import Model
+from bamstudio.memories.networks import Memory
 from bamstudio.memories.trace import Side, Trace, energy_text
 from bamstudio.memories.verdict import verdict
 from bamstudio.patterns.pairing import pair_up
 from bamstudio.patterns.reading import ReadOptions, read_many
 from bamstudio.patterns.sets import PatternSet
+from bamstudio.results.recall import in_convention
 
 _MOST_UNITS_PRINTED = 32
 
 
 def _traces(memory: Memory, model: Model, side: Side, cues: PatternSet) -> Iterator[Trace]:
-    for values in np.nan_to_num(cues.values):
-        yield memory.run(side, values.ravel(), model.method, model.max_steps, model.seed)
+    for values in cues.values:
+        trace = memory.run(side, values.ravel(), model.method, model.max_steps, model.seed)
+        yield in_convention(memory, model, trace)
 
 
 def _record(memory: Memory, model: Model, name: str, trace: Trace) -> dict[str, Any]:
@@ -35,23 +37,35 @@ def _record(memory: Memory, model: Model, name: str, trace: Trace) -> dict[str, 
         "verdict": said.text,
         "ending": said.ending.name.lower(),
         "pair": memory.names[said.pair],
+        "method": trace.method,
         "outcome": trace.outcome.value,
         "half_steps": len(trace.energies),
         "energy": energy if np.isfinite(energy) else None,
-        "energy_sign": int(trace.energy_signs[-1]),
+        "energy_sign": int(np.nan_to_num(trace.energy_signs[-1])),
         "log_energy": log if np.isfinite(log) else None,
         **{side: getattr(trace, side).tolist() for side in memory.layers},
     }
 
 
-def _print_table(memory: Memory, records: list[dict[str, Any]]) -> None:
+def _print_table(memory: Memory, model: Model, records: list[dict[str, Any]]) -> None:
     sides = [side for side, layer in memory.layers.items() if layer.units <= _MOST_UNITS_PRINTED]
-    table = Table("Cue", "Result", "Half-steps", "Energy", *sides, box=None, pad_edge=False)
+    table = Table(
+        "Cue",
+        "Result",
+        f"{memory.step_noun.capitalize()}s",
+        "Energy",
+        *sides,
+        box=None,
+        pad_edge=False,
+    )
     for record in records:
         energy = energy_text(record["energy_sign"], record["log_energy"] or 0)
+        energy = energy if memory.has_energy else "none"
         bits = ["".join(np.where(np.ravel(record[side]) > 0, "1", "0")) for side in sides]
         table.add_row(record["cue"], record["verdict"], str(record["half_steps"]), energy, *bits)
-    Console(markup=False, emoji=False, highlight=False, width=1000).print(table)
+    Console(markup=False, emoji=False, highlight=False, width=1000).print(
+        table, model.summary(), sep="\n"
+    )
 
 
 @with_flags("choices", Model)
@@ -68,7 +82,9 @@ def recall(
 ) -> None:
     """Store the pairs of X and Y, and print what each cue recalls."""
     model, options = Model(**choices), ReadOptions(**reading)
-    model = model if "method" in choices else model.runnable()
+    model = model.runnable(*choices)
+    if reason := model.refusal():
+        raise InputError(reason)
     side: Side = "y" if from_y else "x"
     if side not in model.sides:
         raise InputError("--from-y needs a memory with x and y")
@@ -92,4 +108,4 @@ def recall(
     if as_json:
         typer.echo(json.dumps(records))
     else:
-        _print_table(memory, records)
+        _print_table(memory, model, records)

@@ -1,9 +1,11 @@
 """Array helpers that the engines share."""
 
+import zlib
 from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,25 +21,44 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
+def _jit(function: _Function, **options: Any) -> _Function:
+    import numba
+
+    made = numba.njit(**_OPTIONS, **options)(function)
+    # Numba's cache would miss an edit to a callee in another file, so it watches the whole folder.
+    folder = Path(function.__code__.co_filename).parent
+    made._cache._cache_file._source_stamp = _stamp(folder)
+    return cast(_Function, made)
+
+
+@cache
+def _stamp(folder: Path) -> int:
+    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))
+
+
 def compiled(function: _Function) -> _Function:
     """Compile a scalar loop over arrays that its caller allocates.
 
     It cannot allocate: reference counting is off, since that costs more than a small loop does.
     Sums may be reordered, so that they vectorise; infinities and NaN keep their meaning.
-    Functions that call each other must share a module, or numba's cache goes stale.
+    Functions that call each other must share a folder, or numba's cache goes stale.
     """
-    return cast(_Function, numba.njit(**_OPTIONS)(function))
+    return _jit(function)
 
 
 def nested(function: _Function) -> _Function:
     """`compiled` for a loop that only other loops call. With no Python entry it compiles sooner."""
-    return cast(_Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return _jit(function, no_cpython_wrapper=True)
 
 
 def inlined(function: _Function) -> _Function:
     """`nested` for a loop so small that the call would cost as much as the work."""
-    options = {"no_cpython_wrapper": True, "forceinline": True, **_OPTIONS}
-    return cast(_Function, numba.njit(**options)(function))
+    return _jit(function, no_cpython_wrapper=True, forceinline=True)
+
+
+def is_cached(function: Any) -> bool:
+    """Whether a compiled function would load from disk, rather than compile."""
+    return bool(function._cache._cache_file._load_index())
 
 
 def frozen(array: Array) -> Array:

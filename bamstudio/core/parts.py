@@ -93,6 +93,10 @@ class Part(Settings):
         )
         return ", ".join([self.label, *values])
 
+    def cures(self) -> list[tuple[str, Any]]:
+        """Parts to try in place of this one when a recall fails, each with its advice."""
+        return []
+
     @contextmanager
     def blamed(self) -> Iterator[None]:
         """Turn an error in a user's part into a message with its name and line."""
@@ -152,24 +156,37 @@ class MissingPart(Settings):
 
 
 class _Registered:
+    def __init__(self, by_name: bool) -> None:
+        self._by_name = by_name
+
     def __get_pydantic_core_schema__(self, family: type[Part], handler: Any) -> Any:
+        family = get_args(family)[0] if self._by_name else family
+
         def resolve(value: Any) -> Any:
+            if isinstance(value, dict) and isinstance(kind := value.get("kind"), str):
+                value = family.members().get(kind, MissingPart)(**value)
             if isinstance(value, MissingPart):
                 return value
-            if isinstance(value, dict) and isinstance(kind := value.get("kind"), str):
-                return family.members().get(kind, MissingPart)(**value)
-            return family.named(value)
+            part = family.named(value)
+            is_plain = part.is_built_in() and not part.__repr_args__()
+            return part.kind if self._by_name and is_plain else part
 
-        dump = core_schema.plain_serializer_function_ser_schema(lambda part: part.model_dump())
+        dump = core_schema.plain_serializer_function_ser_schema(
+            lambda part: part if isinstance(part, str) else part.model_dump()
+        )
         return core_schema.no_info_plain_validator_function(resolve, serialization=dump)
 
 
-OneOf = Annotated[_Value, _Registered()]
+OneOf = Annotated[_Value, _Registered(by_name=False)]
+# The same, but a built-in part that has no settings is held as just its kind.
+NameOf = Annotated[_Value | str, _Registered(by_name=True)]
 
 
 def alternatives(annotation: Any) -> list[Any]:
     """What a field may hold: the members of a union or of a family, however they are nested."""
     if get_origin(annotation) is Annotated:
+        return alternatives(get_args(annotation)[0])
+    if get_args(annotation)[1:] == (str,):  # a `NameOf`
         return alternatives(get_args(annotation)[0])
     if get_origin(annotation) in {Literal, tuple} or not get_args(annotation):
         is_family = inspect.isabstract(annotation) and issubclass(annotation, Part)

@@ -5,30 +5,43 @@ from dataclasses import dataclass
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.memories.layers import relative
-from bamstudio.memories.memory import Memory
+from bamstudio.core.work import Progress, silent
+from bamstudio.memories.dynamics import Dynamics
+from bamstudio.memories.kernels.profiles import relative
+from bamstudio.memories.networks import Memory
+from bamstudio.memories.surfaces.base import BipolarSurface
 from bamstudio.memories.trace import Side, Trace, energy_text, other, rises
 
 
-def shares(signs: Array, logs: Array) -> Array:
-    """Signed values whose sizes sum to 1, or all zeros."""
-    values, _ = relative(signs, logs)
-    return values / (np.abs(values).sum() or 1)
+def _as_shares(values: Array) -> Array:
+    """Signed values whose sizes sum to 1 along the last axis, or all zeros."""
+    sizes = np.abs(values).sum(axis=-1, keepdims=True)
+    return values / np.where(sizes, sizes, 1)
 
 
-def weight_frames(memory: Memory, trace: Trace, budget: int = 2**23) -> tuple[Array, list[Side]]:
-    """The frames at which the pairs' weights are worth finding, and the layer that gives them.
+def pull_shares(memory: Memory, trace: Trace, progress: Progress = silent) -> tuple[Array, Array]:
+    """Some frames, and each pair's share of the kernel weight from each of them on.
 
     Two layers change their weights once a half-step. One layer changes them at every flip, so a
     long run is sampled.
     """
     frames = trace.frames
     if memory.one_layer:
-        count = min(len(frames), 400, max(2, budget // len(memory.names)))
+        count = min(len(frames), 400, max(2, 2**27 // memory.layers["x"].values.size))
         chosen = np.unique(np.linspace(0, len(frames) - 1, count).round().astype(int))
-        return chosen, ["x"] * len(chosen)
-    starts = frames.step_ends[1:-1] + 1
-    return np.r_[0, starts], [trace.cue_side, *(other(frames.side(frame)) for frame in starts)]
+        sides: list[Side] = ["x"] * len(chosen)
+    else:
+        chosen = np.r_[0, frames.step_ends[1:-1] + 1]
+        sides = [trace.cue_side, *(other(frames.side(frame)) for frame in chosen[1:])]
+    states = list(frames.states(chosen, unknown=np.nan))
+    shares: dict[int, Array] = {}
+    for side, layer in memory.layers.items():
+        places = [place for place, name in enumerate(sides) if name == side]
+        for start in range(0, len(places), size := max(1, 2**28 // layer.values.size)):
+            progress(1)
+            batch = np.array([states[at][side].ravel() for at in places[start : start + size]])
+            shares.update(zip(places[start:], relative(*layer.weights(batch))[0], strict=False))
+    return chosen, _as_shares(np.array([shares[place] for place in range(len(chosen))]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,38 +53,36 @@ class UnitStory:
 
 
 def explain_unit(memory: Memory, trace: Trace, frame: int, side: Side, unit: int) -> UnitStory:
-    states = {name: state.ravel() for name, state in trace.frames.state(frame).items()}
-    layer, state = memory.layers[side], states[side]
+    found = next(trace.frames.states([frame], unknown=np.nan))
+    states = {name: state.reshape(1, -1) for name, state in found.items()}
     if not memory.one_layer and frame == 0 and side == trace.cue_side:
         return UnitStory(
             np.zeros(0), "The other layer is still empty, so nothing pushes this unit."
         )
-    weights = (
-        (1.0, 0.0) if memory.one_layer else memory.layers[other(side)].weights(states[other(side)])
-    )
-
-    on_and_off = np.tile(state, (2, 1))
-    on_and_off[:, unit] = 1, -1
-    signs, logs = np.array([layer.kernel_row(variant) for variant in on_and_off]).swapaxes(0, 1)
-    terms, _ = relative((signs * weights[0]).ravel(), (logs + weights[1]).ravel())
-    on, off = terms.reshape(2, -1)
-    pushes = (on - off) / (np.abs(on - off).sum() or 1)
-
-    value = float(state[unit])
-    if abs(value) != 1:
+    surface = memory.surface(side, None if memory.one_layer else states[other(side)])
+    pushes, value = _as_shares(surface.pushes(states[side][0], unit)), states[side][0, unit]
+    now = f"It stands at {value:+.2f}." if value == value else "It has no value yet."
+    if abs(value) == 1:
+        now = f"It is {'on' if value > 0 else 'off'}."
+    if isinstance(surface, BipolarSurface) and not len(pushes):
+        return UnitStory(pushes, f"{now} Its field is {surface.fields(states[side])[0, unit]:.3g}.")
+    if abs(value) != 1 or not isinstance(surface, BipolarSurface):
         lean = "neither way" if abs(pushes.sum()) < 1e-9 else "on" if pushes.sum() > 0 else "off"
-        now = f"It stands at {value:+.2f}." if value else "It has no value yet."
-        return UnitStory(pushes, f"{now} The pairs push it {lean}.")
+        return UnitStory(pushes, f"{now} The {memory.noun}s push it {lean}.")
     both = {name: np.tile(flat, (2, 1)) for name, flat in states.items()}
     both[side][1, unit] *= -1
-    energy_signs, energy_logs = memory.energy_logs(both["x"], both["y"], side)
-    before, after = map(energy_text, energy_signs, energy_logs)
-    if rises(energy_signs, energy_logs)[1]:
-        effect = f"A flip would raise the energy from {before} to {after}."
-    elif rises(energy_signs[::-1], energy_logs[::-1])[1]:
-        effect = f"A flip would lower the energy from {before} to {after}."
-        if trace.method not in {"hill_climb", "steepest"}:
-            effect += " This method tries no flips."
+    signs, logs = memory.energy_logs(both["x"], both["y"], side)
+    if memory.has_weights:  # its energies may be on show in another convention
+        before = after = ""
     else:
-        effect = f"A flip would leave the energy at {before}."
-    return UnitStory(pushes, f"It is {'on' if value > 0 else 'off'}. {effect}")
+        before, after = map(energy_text, signs, logs)
+    change = f" from {before} to {after}" * bool(before)
+    if rises(signs, logs)[1]:
+        effect = f"A flip would raise the energy{change}."
+    elif rises(signs[::-1], logs[::-1])[1]:
+        effect = f"A flip would lower the energy{change}."
+        if not Dynamics.members()[trace.method].tries_flips:
+            effect += " This method tries no single flips."
+    else:
+        effect = "A flip would leave the energy as it is."
+    return UnitStory(pushes, f"{now} {effect}")

@@ -1,7 +1,10 @@
-"""One side of a memory: its stored patterns, with the kernel that compares them."""
+"""One side of a memory: its stored patterns, and how a state is compared with them."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import nullcontext
+from copy import copy
 from functools import cached_property
 from typing import Any
 
@@ -9,76 +12,51 @@ import numpy as np
 
 from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.errors import InputError, shape_text
-from bamstudio.memories import loops
-from bamstudio.memories.loops import KernelForm, Stored
-from bamstudio.patterns.coding import as_bipolar, binarise, is_bipolar
+from bamstudio.core.work import Progress, silent
+from bamstudio.memories.kernels import Kernel, KernelLike
+from bamstudio.memories.kernels.profiles import Signed, signed
+from bamstudio.memories.stored import LOG, Stored, Vectors
+from bamstudio.patterns.coding import as_cues, binarise
 
-_NO_MIXING = frozen(np.empty((0, 0)))
-
-
-def kernel_logs(form: KernelForm, dots: Array, norms: Array | float) -> tuple[Array, Array]:
-    """The sign and log of k(r, t), from r·t and ‖r‖² + ‖t‖²."""
-    flat = [
-        np.array(part, np.float64).ravel() for part in (dots, np.broadcast_to(norms, dots.shape))
-    ]
-    signs, logs = np.empty(dots.size), np.empty(dots.size)
-    loops.kernel_logs(form, flat[0], flat[1], signs, logs)
-    return signs.reshape(dots.shape), logs.reshape(dots.shape)
-
-
-def _table(form: KernelForm, units: int) -> Array:
-    signs, logs = kernel_logs(form, units - 2.0 * np.arange(units + 1), 2.0 * units)
-    # Each distance, between the one nearer and the one further.
-    near_logs = np.lib.stride_tricks.sliding_window_view(np.r_[-np.inf, logs, -np.inf], 3).T
-    near_signs = np.lib.stride_tricks.sliding_window_view(np.r_[0, signs, 0], 3).T
-    reach = near_logs.max(axis=0)
-    nearer, here, further = near_signs * np.exp(near_logs - reach)
-    return np.array(
-        [
-            logs,
-            signs,
-            signs * np.exp(logs - logs[0]),
-            reach,
-            np.exp(reach - reach[0]),
-            here,
-            (further + nearer) / 2 - here,
-            (further - nearer) / 2,
-        ]
-    )
-
-
-def store(values: Array, form: KernelForm) -> Stored:
-    """Lay out (pairs, units) vectors for the compiled loops."""
-    values = frozen(np.ascontiguousarray(values, np.float32).view())
-    count, units = values.shape
-    words = np.empty((0, count), np.uint64)
-    if is_bipolar(values):
-        packed = np.zeros((count, 8 * math.ceil(units / 64)), np.uint8)
-        packed[:, : math.ceil(units / 8)] = np.packbits(values > 0, axis=1, bitorder="little")
-        words = np.ascontiguousarray(packed.view("<u8").T, np.uint64)
-    norms = np.einsum("ij,ij->i", values, values, dtype=np.float64)
-    table = _table(form, units)
-    span = float(np.ptp(table[loops.LOG_REACH]))
-    return Stored(values, frozen(norms), frozen(words), frozen(table), _NO_MIXING, form, span)
+SETTLED = 1e-4  # a grey layer that moves less than this has stopped
 
 
 class Layer:
-    """The stored patterns of one side. A state is a flat array, or an object if they are."""
+    """The stored patterns of one side.
 
-    def __init__(self, name: str, patterns: Array | Sequence[Any]) -> None:
+    States come in batches: rows of numbers, with NaN for an unknown unit, or else objects.
+    """
+
+    def __init__(self, name: str, patterns: Any, vectors: Vectors | None = None) -> None:
         self.name = name
         self.is_numeric = isinstance(patterns, np.ndarray)
         self.shape: tuple[int, ...] = np.shape(patterns)[1:] if self.is_numeric else (0,)
-        self.units = math.prod(self.shape)
-        self.states: Any = np.reshape(patterns, (-1, self.units)) if self.is_numeric else patterns
+        self.units, self.count = math.prod(self.shape), len(patterns)
+        if self.is_numeric:
+            self.vectors = vectors or Vectors(patterns.reshape(self.count, -1))
+        self.values = self.vectors.values if self.is_numeric else _objects(patterns)
 
-    def read(self, cues: Any, *, many: bool) -> Any:
+    @cached_property
+    def states(self) -> Array:
+        """The stored patterns as a batch of states."""
+        return frozen(self.values.astype(np.float32, copy=False) if self.units else self.values)
+
+    @cached_property
+    def signs(self) -> Array:
+        """The stored patterns as the bipolar methods can reach them."""
+        return self.states if self.vectors.is_bipolar else binarise(self.states)
+
+    @cached_property
+    def sign_vectors(self) -> Vectors:
+        return self.vectors if self.vectors.is_bipolar else Vectors(self.signs)
+
+    def read(self, cues: Any, *, many: bool) -> Array:
         """The states for one cue or many, as a user gave them."""
         if not self.is_numeric:
             if many and isinstance(cues, str):
                 raise InputError(f"{self.name} cues: expected a list of cues, not one string")
-            return list(cues) if many else [cues]
-        array = as_bipolar(cues, f"{self.name} cue", allow_unknown=True)
+            return _objects(list(cues) if many else [cues])
+        array = as_cues(cues, f"{self.name} cue")
         shape = array.shape[1:] if many else array.shape
         if _squeezed(shape) not in {_squeezed(self.shape), (self.units,)}:
             raise InputError(
@@ -87,120 +65,141 @@ class Layer:
             )
         return array.reshape(-1, self.units)
 
+    def batch(self, states: Any) -> Array:
+        """A fresh batch of these states, which are already coded."""
+        return np.array(states, np.float32, order="C") if self.is_numeric else _objects(states)
+
+    def blank(self, count: int) -> Array:
+        """States that have no value yet."""
+        if self.is_numeric:
+            return np.full((count, self.units), np.nan, np.float32)
+        return np.full(count, _BLANK, object)
+
     def shown(self, state: Any) -> Any:
-        """A state as users see it."""
-        return state.reshape(self.shape) if self.is_numeric else state
+        """A state as users see it. A unit that never got a value is 0."""
+        if not self.is_numeric:
+            return state
+        return np.where(state == state, state, np.float32(0)).reshape(self.shape)
 
-    def kernel_row(self, state: Any) -> tuple[Array, Array]:
-        """The sign and log of the kernel between a state and each stored vector."""
-        raise NotImplementedError
+    def moved(self, before: Array, after: Array) -> Array:
+        """Which states of a batch have changed."""
+        if self.is_numeric:
+            return ~(np.abs(after - before).max(axis=1) <= SETTLED)
+        return np.not_equal(*(_objects(self.keys_of(states)) for states in (before, after)))
 
-    def weights(self, state: Any) -> tuple[Array, Array]:
-        """The sign and log of the weight that this layer, held at `state`, gives each pair."""
-        return self.kernel_row(state)
-
-    @cached_property
-    def signs(self) -> Array:
-        """The stored patterns as the bipolar methods can reach them."""
-        return self.states if is_bipolar(self.states) else binarise(self.states)
+    def keys_of(self, states: Array) -> list[Any]:
+        """For each state, a small value that equal states share."""
+        if self.is_numeric:
+            return [hash(state.tobytes()) for state in states]
+        return [state if isinstance(state, Hashable) else (id(state),) for state in states]
 
     @cached_property
     def keys(self) -> list[Any]:
-        """For each stored pattern, a small value that equal patterns share."""
-        if self.is_numeric:
-            return [hash(state.tobytes()) for state in self.states]
-        return [state if isinstance(state, Hashable) else id(state) for state in self.states]
+        is_packed = self.is_numeric and self.vectors.is_bipolar
+        return self.keys_of(self.vectors.words.T if is_packed else self.values)
 
     @cached_property
-    def distinct(self) -> list[int]:
+    def distinct(self) -> Array:
         """Where each different stored pattern first stands."""
-        return sorted({key: index for index, key in reversed(list(enumerate(self.keys)))}.values())
+        return np.sort(
+            list(dict(zip(self.keys[::-1], range(self.count)[::-1], strict=True)).values())
+        )
 
-    @cached_property
-    def answer_rows(self) -> tuple[Array, Array]:
-        """`kernel_row` for each distinct stored pattern."""
-        signs, logs = zip(*(self.kernel_row(self.states[i]) for i in self.distinct), strict=True)
-        return np.array(signs), np.array(logs)
+
+_BLANK = object()
+
+
+def _objects(items: Sequence[Any]) -> Array:
+    return np.fromiter(items, object, len(items))
 
 
 def _squeezed(shape: tuple[int, ...]) -> tuple[int, ...]:
     return tuple(size for size in shape if size != 1)
 
 
-class VectorLayer(Layer):
-    """A layer that the compiled loops run. Its vectors are the patterns, unless it learned some."""
+class KernelLayer(Layer, ABC):
+    """A layer with a kernel. A subclass owes `kernels`."""
+
+    largest_log = math.inf  # of any kernel value between two stored patterns, if that is known
+    _answers: Signed | None = None
+
+    @abstractmethod
+    def kernels(self, states: Array, progress: Progress = silent) -> Signed:
+        """The kernel between each state and each stored vector."""
+
+    def weights(self, states: Array, progress: Progress = silent) -> Signed:
+        """The weight that this layer, held at each of these states, gives to each pair."""
+        return self.kernels(states, progress)
+
+    def gram(self, count: int, progress: Progress) -> Signed:
+        """The kernel between the first few stored patterns."""
+        signs, logs = self.kernels(self.batch(self.values[:count]), progress)
+        return signs[:, :count], logs[:, :count]
+
+    def answer_kernels(self, progress: Progress) -> Signed:
+        """`kernels` for each distinct stored pattern. They are kept."""
+        if self._answers is None:
+            self._answers = self.kernels(self.batch(self.values[self.distinct]), progress)
+        return self._answers
+
+
+class VectorLayer(KernelLayer):
+    """Its `stored` vectors are the patterns themselves, unless it has learned others."""
 
     def __init__(self, name: str, patterns: Array, stored: Stored) -> None:
-        super().__init__(name, patterns)
+        super().__init__(name, patterns, stored)
         self.stored = stored
+        if stored.is_bipolar:
+            self.largest_log = float(stored.table[LOG].max())
+        elif stored.profile.closed_form() and stored.profile.on_distance:
+            self.largest_log = 0.0
 
-    def kernel_row(self, state: Array) -> tuple[Array, Array]:
-        stored = self.stored._replace(mixing=_NO_MIXING)
-        return self._weigh(stored, state)
+    def keeping(self, stored: Stored) -> "VectorLayer":
+        """The same patterns, with what a learning rule has made of them."""
+        layer = copy(self)
+        layer.stored = stored
+        if stored.values is not self.values:
+            layer.largest_log = math.inf
+        return layer
 
-    def weights(self, state: Array) -> tuple[Array, Array]:
-        return self._weigh(self.stored, state)
+    def kernels(self, states: Array, progress: Progress = silent) -> Signed:
+        return self.stored.kernels(states)
 
-    def _weigh(self, stored: Stored, state: Array) -> tuple[Array, Array]:
-        work = scratch(len(stored.values), self.units, 0)
-        loops.weigh(stored, np.array(state, np.float32), work)
-        return work.pairs[loops.WEIGHT_SIGN], work.pairs[loops.LOG_WEIGHT]
+    def gram(self, count: int, progress: Progress) -> Signed:
+        return Stored(self.values[:count], self.stored.profile).gram(progress)
+
+    def weights(self, states: Array, progress: Progress = silent) -> Signed:
+        return self.stored.weights(states)
 
 
-class FunctionLayer(Layer):
+class FunctionLayer(KernelLayer):
     """A layer whose kernel is any Python function of two patterns."""
 
     def __init__(
-        self, name: str, patterns: Array | Sequence[Any], kernel: Callable[[Any, Any], float]
+        self, name: str, patterns: Any, kernel: KernelLike, progress: Progress = silent
     ) -> None:
         super().__init__(name, patterns)
         self._kernel = kernel
+        self._index = kernel.index(self._each(progress)) if isinstance(kernel, Kernel) else None
+        if self._index:
+            self.largest_log = 0.0
 
-    def kernel_row(self, state: Any) -> tuple[Array, Array]:
-        shown = self.shown(state)
-        row = np.array([self._kernel(shown, self.shown(other)) for other in self.states], float)
-        if row.ndim != 1 or not np.isfinite(row).all():
-            raise InputError(f"The kernel for {self.name} must return one finite number")
-        with np.errstate(divide="ignore"):
-            return np.sign(row), np.log(np.abs(row))
+    def _each(self, progress: Progress) -> Iterator[Any]:
+        for place, state in enumerate(self.states):
+            if place % 256 == 255:
+                progress(place / self.count)
+            yield self.shown(state)
 
+    def _row(self, pattern: Any, progress: Progress) -> Any:
+        progress(0)
+        if self._index:
+            return self._index(pattern)
+        with self._kernel.blamed() if isinstance(self._kernel, Kernel) else nullcontext():
+            return [self._kernel(pattern, other) for other in self._each(progress)]
 
-def scratch(pairs: int, units: int, max_steps: int) -> loops.Work:
-    return loops.Work(
-        pairs=np.zeros((8, pairs)),
-        distances=np.zeros(pairs, np.int64),
-        field=np.zeros(units),
-        units=np.zeros((3, units), np.float32),
-        order=np.zeros(units, np.int64),
-        scale=np.zeros(1),
-        random=np.zeros(1, np.uint64),
-        history=np.zeros(max_steps + 1, np.uint64),
-        quiet=np.zeros(1, np.int64),
-    )
-
-
-def journal(units: int = 0, flips: int = 0) -> loops.Journal:
-    """Room to note a half-step. With no units, the loops note nothing."""
-    rows = 1 + loops.RANDOM_STARTS if units else 0
-    return loops.Journal(
-        starts=np.zeros((rows, units), np.float32),
-        start_scores=np.zeros((rows, 2)),
-        flips=np.zeros(flips, np.int64),
-        flip_scores=np.zeros((flips, 2)),
-        counts=np.zeros(2, np.int64),
-    )
-
-
-def relative(signs: Array, logs: Array) -> tuple[Array, Array]:
-    """sign × exp(log) in units of the largest on the last axis, and that one's log."""
-    top = logs.max(axis=-1, keepdims=True)
-    top = np.where(np.isfinite(top), top, 0.0)
-    return signs * np.exp(logs - top), top[..., 0]
-
-
-def gram_logs(values: Array, form: KernelForm) -> tuple[Array, Array]:
-    """The signs and logs of the kernel between all rows of `values`."""
-    exact = values.astype(np.float64)
-    dots = exact @ exact.T
-    norms = np.diag(dots)
-    return kernel_logs(form, dots, norms[:, None] + norms)
+    def kernels(self, states: Array, progress: Progress = silent) -> Signed:
+        rows = np.array([self._row(self.shown(state), progress) for state in states], float)
+        if rows.shape != (len(states), self.count) or not np.isfinite(rows).all():
+            name = getattr(self._kernel, "label", None) or getattr(self._kernel, "__name__", "")
+            raise InputError(f"The kernel {name} for {self.name} must return one finite number")
+        return signed(rows)

@@ -1,66 +1,90 @@
 """Every choice that makes a memory and runs it, and the named systems among them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
-
-from pydantic import Field
+from typing import Any, Literal, Self
 
 from bamstudio.core.arrays import Array
+from bamstudio.core.errors import InputError
+from bamstudio.core.parts import NameOf, OneOf, Part, missing_parts, require_parts
 from bamstudio.core.settings import Settings, seed_setting, setting
 from bamstudio.core.work import Progress, silent
-from bamstudio.memories.kernels import (
-    RBF,
-    AnyKernel,
-    Exponential,
-    Kernel,
-    Linear,
-    Polynomial,
-)
-from bamstudio.memories.learning import AnyLearning, Hebbian, Learned, Pseudoinverse
-from bamstudio.memories.memory import BAM, Hopfield, Memory
-from bamstudio.memories.methods import METHODS, MethodName, refusal
+from bamstudio.memories.dynamics import Continuous, Dynamics
+from bamstudio.memories.kernels import RBF, Exponential, Kernel, Linear
+from bamstudio.memories.networks import Memory, Network
+from bamstudio.memories.networks.base import Method
+from bamstudio.memories.networks.dense import Dense
+from bamstudio.memories.networks.kernel_memory import KernelMemory
+from bamstudio.memories.networks.modern import Modern
+from bamstudio.memories.rules import Hebbian, LearningRule, Pseudoinverse
 from bamstudio.memories.trace import Side
 
-KernelChoice = Annotated[AnyKernel, Field(discriminator="kind")]
 STEP_LIMIT = 100
+_OF_NETWORKS = ("kernel", "kernel_y", "learning")
+_OF_WEIGHTS = ("binary", "cut", "convention")
 
 
 class Model(Settings):
-    wiring: Literal["pairs", "itself", "one_layer"] = setting(
-        "pairs",
-        "Layers",
-        "What each x is associated with.",
-        labels={"pairs": "x with y", "itself": "x with itself", "one_layer": "x alone"},
-    )
-    kernel: KernelChoice = setting(RBF(), "Kernel for x", "How two x patterns are compared.")
-    kernel_y: KernelChoice | None = setting(
+    wiring: NameOf[Network] = setting("pairs", "Network", "How the layers are wired.")
+    kernel: OneOf[Kernel] = setting(RBF(), "Kernel", "How alike two patterns count as being.")
+    kernel_y: OneOf[Kernel] | None = setting(
         None, "Kernel for y", "How two y patterns are compared.", labels={None: "Same as x"}
     )
-    learning: Annotated[AnyLearning, Field(discriminator="kind")] = setting(
-        Hebbian(), "Learning", "What the memory keeps of its pairs."
+    learning: OneOf[LearningRule] = setting(
+        Hebbian(), "Learning", "What the memory keeps of its patterns."
     )
-    method: MethodName = setting(
-        "hill_climb",
-        "Inference",
-        "How a half-step seeks a low energy.",
-        labels={name: method.label for name, method in METHODS.items()},
+    method: NameOf[Dynamics] = setting(
+        "hill_climb", "Update rule", "How the state moves on towards a low energy."
     )
-    one_shot: bool = setting(False, "One-shot", "Stop after the first half-step.")
-    seed: int = seed_setting("Fixes the random order and the random starts.")
+    one_shot: bool = setting(False, "One step only", "Stop after the first step.")
+    seed: int = seed_setting("Fixes the random order, the random starts and the damage.")
+    cut: float = setting(
+        0.0, "Damage", "The share of the connections that are cut.", low=0, high=1, slider=(0, 1)
+    )
+    binary: bool = setting(
+        False, "0/1 units", "A unit that is off sends 0, not −1. This is a different network."
+    )
+    convention: Literal["paper", "book", "whole"] = setting(
+        "paper",
+        "Numbers as in",
+        "How energies and weights are scaled for show. Books leave out each unit's own term.",
+        labels={"paper": "The kernel paper", "book": "Books", "whole": "Books, whole W"},
+    )
+
+    @classmethod
+    def of(cls, memory: Memory, method: Method | None = None) -> Self:
+        """The model that makes such a memory."""
+        if not all(isinstance(kernel, Part) for kernel in memory.kernels):
+            raise InputError(
+                "A plain function cannot be kept in a project or a study: "
+                "derive a class from bs.DistanceKernel or bs.DotKernel"
+            )
+        return cls(**memory.choices(), method=method or memory.default_method)
 
     @property
-    def one_layer(self) -> bool:
-        return self.wiring == "one_layer"
+    def network(self) -> Network:
+        """While it is missing, the model reads as one of pairs."""
+        return Network.named("pairs" if missing_parts(self.wiring) else self.wiring)
 
     @property
-    def kernels(self) -> tuple[Kernel, ...]:
-        return (self.kernel,) if self.one_layer else (self.kernel, self.kernel_y or self.kernel)
+    def dynamics(self) -> Dynamics:
+        require_parts(self.method)
+        return Dynamics.named(self.method)
 
     @property
     def sides(self) -> tuple[Side, ...]:
         """The sides of the pairs that it stores."""
-        return ("x", "y") if self.wiring == "pairs" else ("x",)
+        return self.network.sides
+
+    @property
+    def one_layer(self) -> bool:
+        return len(self.network.layer_patterns(None, None)) == 1
+
+    @property
+    def kernels(self) -> tuple[Kernel, ...]:
+        both = (self.kernel, self.kernel_y or self.kernel)
+        return both[: len({"kernel", "kernel_y"} & set(self.network.takes))]
 
     @property
     def max_steps(self) -> int:
@@ -68,98 +92,144 @@ class Model(Settings):
 
     @property
     def trains(self) -> bool:
-        return isinstance(self.learning, Learned) and not self.one_layer
+        return isinstance(self.learning, LearningRule) and self.learning.trains
 
-    def refusal(self, method: str) -> str | None:
-        return refusal(method, self.kernels, self.learning, self.one_layer)
+    def settings_in_use(self) -> list[str]:
+        """The fields that bear on this model. The others must keep their defaults."""
+        idle = {name for name in _OF_NETWORKS if name not in self.network.takes}
+        with suppress(InputError):
+            if not self.network.memory(self._reset(("binary",))).has_weights:
+                idle.update(_OF_WEIGHTS)
+        return [name for name in Model.model_fields if name not in idle]
 
-    def runnable(self) -> "Model":
-        """This model, or if its method cannot run, the model with the first method that can."""
-        usable = [name for name in (self.method, "hill_climb", "lowest") if not self.refusal(name)]
-        return self.replace(method=usable[0]) if usable else self
+    def _reset(self, names: Sequence[str]) -> Self:
+        usual = {name: Model.model_fields[name].default for name in names}
+        return self.model_copy(update=usual)
+
+    def memory(self) -> Memory:
+        """The empty memory. It refuses a choice that would have no effect."""
+        require_parts(self)
+        memory, in_use = self.network.memory(self), self.settings_in_use()
+        for name, field in Model.model_fields.items():
+            if name not in in_use and getattr(self, name) != field.default:
+                raise InputError(f"{memory.title()} has no use for “{field.title}” ({name})")
+        if self.cut and isinstance(memory, KernelMemory):
+            return memory.damaged(self.cut, self.seed)
+        return memory
+
+    def refusal(self, method: Method | None = None) -> str | None:
+        """Why this model cannot run, by its own method or another; or None if it can."""
+        try:
+            return self.memory().refusal(method or self.method)
+        except InputError as error:
+            return str(error)
+
+    def runnable(self, *kept: str) -> Self:
+        """This model, with whatever stands in the way of the fields `kept` made to give way."""
+        if missing_parts(self):
+            return self
+        yielding = [{}, {"binary": False}, {"learning": Hebbian()}, {"kernel": Linear()}]
+        if "learning" in kept:
+            yielding.insert(1, yielding.pop())
+        model = self
+        for changes in yielding:
+            model = model.replace(**{k: value for k, value in changes.items() if k not in kept})
+            in_use = {*model.settings_in_use(), *kept}
+            tidy = model._reset([name for name in Model.model_fields if name not in in_use])
+            with suppress(InputError):
+                memory = tidy.memory()
+                methods = (tidy.method, "hill_climb", memory.default_method)
+                method = next(it for it in methods if "method" in kept or not memory.refusal(it))
+                return tidy.replace(method=method)
+        return self
 
     def build(
-        self, x: Array, y: Array, names: Sequence[str], progress: Progress = silent
+        self, x: Array, y: Array, names: Sequence[str], progress: Progress = silent, **options: Any
     ) -> Memory:
-        if self.one_layer:
-            return Hopfield(self.kernel).store(x, names)  # type: ignore[arg-type]
-        memory = BAM(self.kernel, self.kernel_y, self.learning)
-        return memory.store(x, x if self.wiring == "itself" else y, names, progress)
+        patterns = self.network.layer_patterns(x, y)
+        return self.memory().store(*patterns, names=names, progress=progress, **options)
+
+    def cures(self) -> Iterator[tuple[str, Self]]:
+        """Models to try when a recall fails, each with what it changes."""
+        rivals: list[tuple[str, Any]] = [("kernel", ("the RBF kernel", RBF()))]
+        own = {"method": self.dynamics, "wiring": self.network, "kernel": self.kernel}
+        changes = [(name, cure) for name, part in own.items() for cure in part.cures()]
+        if "cut" in self.settings_in_use():
+            rivals.insert(0, ("learning", ("pseudoinverse learning", Pseudoinverse())))
+        if not self.dynamics.keeps_greys:
+            rivals.append(("method", ("continuous recall", Continuous())))
+        for name, (advice, part) in changes + rivals:
+            model = self.replace(**{name: part})
+            model = model._reset(("convention",) * (name == "kernel"))
+            if name in self.settings_in_use() and model != self and not model.refusal():
+                yield advice, model
 
     def summary(self) -> str:
-        kernels = " and ".join(dict.fromkeys(kernel.title() for kernel in self.kernels))
-        return f"{kernels} · {METHODS[self.method].label}"
+        if self.refusal():
+            return ""
+        memory = self.memory()
+        usable = [kind for kind in Dynamics.members() if not memory.refusal(kind)]
+        return memory.title() + f" · {self.dynamics.title()}" * (len(usable) > 1)
 
     def formula(self) -> list[str]:
-        """The energy in force, and its kernels, a line each."""
-        if self.one_layer:
-            return ["E = −½ Σ k(s, xᵢ)²", f"k(r, t) = {self.kernel.formula()}"]
-        if isinstance(self.learning, Pseudoinverse):
-            lines = ["E = −½ Σ ky(y, yᵢ) wᵢ", "w = (K + λI)⁺ kx(x, ·)"]
-        elif self.trains:
-            lines = ["E = −½ Σ ky(y, uᵢ) kx(x, vᵢ)"]
-        else:
-            lines = ["E = −½ Σ ky(y, yᵢ) kx(x, xᵢ)"]
-        first, second = self.kernels
-        if first == second:
-            return [*lines, f"k(r, t) = {first.formula()}"]
-        return [*lines, f"kx(r, t) = {first.formula()}", f"ky(r, t) = {second.formula()}"]
+        """The energy in force, and what goes into it, a line each."""
+        return [] if self.refusal() else self.memory().formula(self.convention)
 
 
 @dataclass(frozen=True)
 class NamedModel:
-    """A named system. Its kernel's parameters are free, and so is its method unless `fixed`."""
+    """A named system. Its parts' settings are free, and so are the fields in `free`."""
 
     tip: str
     model: Model
-    fixed: bool = True
+    free: tuple[str, ...] = ()
+
+    def _outline(self, model: Model) -> list[object]:
+        parts = {"wiring": model.network, "method": model.method, "learning": model.learning}
+        kinds = {name: getattr(part, "kind", part) for name, part in parts.items()}
+        kinds |= {"kernel": [kernel.kind for kernel in model.kernels], "one_shot": model.one_shot}
+        return [kind for name, kind in kinds.items() if name not in self.free]
+
+    def matches(self, model: Model) -> bool:
+        return not missing_parts(model) and self._outline(model) == self._outline(self.model)
 
     def applied_to(self, model: Model) -> Model:
         """This system, with the seed of `model` and, if it is of the right kind, its kernel."""
-        keeps = self.matches(self.model.replace(kernel=model.kernel))
-        tuned = keeps and not isinstance(model.kernel, Polynomial)
-        kernel = model.kernel if tuned else self.model.kernel
-        return self.model.replace(kernel=kernel, seed=model.seed)
-
-    def matches(self, model: Model) -> bool:
-        def outline(model: Model) -> tuple[object, ...]:
-            learning = None if model.one_layer else type(model.learning)
-            choices = (model.method, model.one_shot) if self.fixed else ()
-            return model.wiring, [type(kernel) for kernel in model.kernels], learning, choices
-
-        return outline(model) == outline(self.model)
+        keeps = self.model.kernels and model.kernel.kind == self.model.kernel.kind
+        return self.model.replace(kernel=(model if keeps else self.model).kernel, seed=model.seed)
 
 
-def _classic(kernel: AnyKernel, **choices: Any) -> Model:
-    return Model(kernel=kernel, method="gradient", **choices)
+def _classic(**choices: Any) -> Model:
+    return Model(**{"kernel": Linear(), "method": "gradient", "convention": "book", **choices})
 
 
+_RUN = ("method", "one_shot")
 NAMED_MODELS: dict[str, NamedModel] = {
-    "Kernel BAM": NamedModel("RBF kernels on both sides.", Model(), fixed=False),
-    "Linear memory": NamedModel("One pass through W = Σ y xᵀ.", _classic(Linear(), one_shot=True)),
-    "Kosko's BAM": NamedModel("Back and forth through W = Σ y xᵀ.", _classic(Linear())),
+    "Kernel BAM": NamedModel("RBF kernels on both sides.", Model(), _RUN),
+    "Linear memory": NamedModel("One pass through W = Σ y xᵀ.", _classic(one_shot=True)),
+    "Kosko's BAM": NamedModel("Back and forth through W = Σ y xᵀ.", _classic()),
     "Pseudoinverse memory": NamedModel(
-        "W = Y X⁺, which cancels crosstalk.", _classic(Linear(), learning=Pseudoinverse())
+        "W = Y X⁺, which cancels crosstalk.", _classic(learning=Pseudoinverse())
     ),
-    "Exponential BAM": NamedModel("Pairs vote with weight α^(x·xᵢ).", _classic(Exponential())),
+    "Exponential BAM": NamedModel(
+        "Pairs vote with weight α^(x·xᵢ).", Model(kernel=Exponential(), method="gradient")
+    ),
     "RCAM": NamedModel(
-        "The exponential BAM with each x as its own y.", _classic(Exponential(), wiring="itself")
+        "The exponential BAM with each x as its own y.",
+        Model(wiring="itself", kernel=Exponential(), method="gradient"),
     ),
     "Hopfield": NamedModel(
-        "One layer, flipped a unit at a time.",
-        Model(wiring="one_layer", kernel=Linear()),
-        fixed=False,
+        "One layer, whose units follow their fields.",
+        _classic(wiring="one_layer", method="hill_climb"),
+        (*_RUN, "learning"),
     ),
     "Kernel Hopfield": NamedModel(
-        "Caputo's one-layer memory, with an RBF kernel.", Model(wiring="one_layer"), fixed=False
+        "Caputo's one-layer memory, with an RBF kernel.", Model(wiring="one_layer"), _RUN
     ),
-    "Dense memory": NamedModel(
-        "One layer with a high power of the overlap.",
-        Model(wiring="one_layer", kernel=Polynomial(degree=3, offset=0)),
-        fixed=False,
-    ),
+    "Dense memory": NamedModel(Dense.tip(), Model(wiring=Dense()), _RUN),
+    "Modern Hopfield": NamedModel(Modern.tip(), Model(wiring=Modern(), method="continuous"), _RUN),
 }
 
 
 def name_of(model: Model) -> str | None:
-    return next((name for name, preset in NAMED_MODELS.items() if preset.matches(model)), None)
+    return next((name for name, named in NAMED_MODELS.items() if named.matches(model)), None)

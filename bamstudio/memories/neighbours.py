@@ -10,9 +10,10 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.work import Progress, chunks, silent
 from bamstudio.memories import neighbour_loops as loops
-from bamstudio.memories.layers import FunctionLayer, kernel_logs, relative
-from bamstudio.memories.loops import EXPONENT, KernelForm
+from bamstudio.memories.kernels.profiles import EXPONENT, KernelForm, Profile, relative
+from bamstudio.memories.layers import FunctionLayer
 from bamstudio.memories.neighbour_loops import BLOCK, FAINT, Tally
+from bamstudio.memories.stored import LOG_REACH, RELATIVE, kernel_table
 
 COMPONENTS = 126  # with the rest's length and the two norms, a sketch has 129 numbers
 _STRETCH = 1024  # patterns in one matrix product
@@ -64,7 +65,7 @@ class FunctionNeighbours(Neighbours):
         return max(1, 2_000 // len(self.groups))
 
     def tally(self, queries: Sequence[Any]) -> Tally:
-        signs, logs = np.stack([self.layer.kernel_row(query) for query in queries], axis=1)
+        signs, logs = self.layer.kernels(self.layer.batch(queries))
         values = relative(signs, logs)[0]
         return self._tally_rows(values, values, self._norms - 2 * signs * np.exp(logs))
 
@@ -75,14 +76,17 @@ class VectorNeighbours(Neighbours):
     def __init__(
         self,
         values: Array,
-        form: KernelForm,
+        kernel: Profile,
         groups: Array,
         group_count: int,
         mixing: Array,
         progress: Progress = silent,
     ) -> None:
         super().__init__(groups, group_count)
-        self._form, self._mixing, self._units = form, mixing, values.shape[1]
+        self._kernel, self._mixing, self._units = kernel, mixing, values.shape[1]
+        form = kernel.closed_form()
+        self._fade = 2 * form.a if form and form.family == EXPONENT else 0.0  # of ln k, a bit
+        self._table = kernel_table(kernel, self._units)
         self._blocks = self._sketch = None
         if (words := _packed(values)) is not None:
             padded = np.pad(words, ((0, -len(words) % BLOCK), (0, 0)))
@@ -90,7 +94,7 @@ class VectorNeighbours(Neighbours):
             self._words = words
             return
         self._values = values.copy()
-        if not len(mixing) and _Sketch.pays(values, form):
+        if form and not len(mixing) and _Sketch.pays(values, form):
             self._sketch = _Sketch(values, form, progress)
 
     def _stretch(self, part: slice) -> Array:
@@ -101,14 +105,19 @@ class VectorNeighbours(Neighbours):
         return np.unpackbits(octets, axis=1, count=self._units, bitorder="little") * 2.0 - 1
 
     def _as_bits(self, queries: Array) -> Array | None:
-        return None if self._blocks is None or len(self._mixing) else _packed(queries)
+        fits = self._kernel.closed_form() or np.ptp(self._table[LOG_REACH]) < 300  # in floats
+        return (
+            _packed(queries)
+            if self._blocks is not None and fits and not len(self._mixing)
+            else None
+        )
 
     def batch_size(self, queries: Array) -> int:
         count, units = len(self.groups), self._units
         if self._sketch is not None:
             cost = self._sketch.cost
         elif self._as_bits(queries) is not None:
-            is_sharp = self._form.family == EXPONENT and self._form.a >= 0.5
+            is_sharp = self._fade >= 1
             cost = units // 8 + (0 if is_sharp else 400)
         else:  # fewer queries would spend their time on fetching the patterns
             return min(
@@ -117,7 +126,7 @@ class VectorNeighbours(Neighbours):
         return min(max(16, 2**32 // (count * (cost + 1))), _MOST_QUERIES)
 
     def tally(self, queries: Array) -> Tally:
-        if self._sketch is not None:
+        if self._sketch is not None and not np.isnan(queries).any():
             return self._tally_bounded(self._sketch, queries)
         if (words := self._as_bits(queries)) is not None:
             return self._tally_bits(words)
@@ -128,21 +137,23 @@ class VectorNeighbours(Neighbours):
 
     def compare(self, queries: Array) -> tuple[Array, Array, Array]:
         """The sign and log of the kernel, and the squared distance, to every stored vector."""
-        exact = queries.astype(np.float64)
+        unknown, exact = np.isnan(queries), np.nan_to_num(queries).astype(np.float64)
         dots, norms = np.empty((2, len(queries), len(self.groups)))
         for part in chunks(len(self.groups), max(1, 2**18 // self._units)):
             stored = self._stretch(part)
-            dots[:, part], norms[:, part] = exact @ stored.T, _norms(stored)
-        norms += _norms(exact)[:, None]
-        return *kernel_logs(self._form, dots, norms), norms - 2 * dots
+            dots[:, part] = exact @ stored.T
+            norms[:, part] = ~unknown @ (stored**2).T if unknown.any() else _norms(stored)
+        distances = np.maximum(norms + (_norms(exact) + unknown.sum(1))[:, None] - 2 * dots, 0)
+        return *self._kernel.logs(distances if self._kernel.on_distance else dots), distances
 
     def _tally_bits(self, words: Array) -> Tally:
         assert self._blocks is not None
-        units, tally = self._units, self._empty(len(words))
-        table = relative(*kernel_logs(self._form, units - 2.0 * np.arange(units + 1), 2 * units))[0]
-        fade = 2 * self._form.a if self._form.family == EXPONENT else 0.0
-        room = np.empty(BLOCK, np.int64)
-        loops.tally_bits(self._blocks, self.groups, words, table, fade, room, tally)
+        tally, table, room = (
+            self._empty(len(words)),
+            self._table[RELATIVE],
+            np.empty(BLOCK, np.int64),
+        )
+        loops.tally_bits(self._blocks, self.groups, words, table, self._fade, room, tally)
         return tally
 
     def _tally_bounded(self, sketch: "_Sketch", queries: Array) -> Tally:
@@ -150,7 +161,7 @@ class VectorNeighbours(Neighbours):
         for part in chunks(len(self.groups), _STRETCH):
             bounds = outlines @ sketch.stored[part].T
             loops.tally_bounded(
-                self._values, self.groups, part.start, queries, bounds, self._form.b, tally
+                self._values, self.groups, part.start, queries, bounds, self._fade / 4, tally
             )
         return tally
 

@@ -1,6 +1,8 @@
 """The record of one recall, and of a batch."""
 
 import math
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from functools import cached_property
@@ -9,6 +11,8 @@ from typing import Any, Literal
 import numpy as np
 
 from bamstudio.core.arrays import Array, frozen
+from bamstudio.core.display import Displayed
+from bamstudio.core.errors import InputError
 
 Side = Literal["x", "y"]
 
@@ -43,7 +47,7 @@ def energy_value(signs: Array, logs: Array) -> Array:
 def energy_text(sign: float, log: float) -> str:
     """An energy in print, however far outside the range of a float."""
     if sign == 0 or math.isnan(log):
-        return "0" if sign == 0 else "none yet"
+        return "0" if sign == 0 else "none"
     minus = "−" if sign < 0 else ""
     if -7 < log < 13:
         return f"{minus}{math.exp(log):,.6g}" if log > 0 else f"{minus}{math.exp(log):.3g}"
@@ -105,16 +109,22 @@ class Frames:
 
     def state(self, frame: int) -> dict[Side, Array]:
         """Both layers after a frame. A unit that has no value yet is 0."""
-        split = math.prod(self.shape_x)
-        flat = np.zeros(split + math.prod(self.shape_y), np.float32)
-        end = self.ends[frame]
-        flat[self.units[:end]] = self.values[:end]  # where a unit repeats, its last value stays
-        return {"x": flat[:split].reshape(self.shape_x), "y": flat[split:].reshape(self.shape_y)}
+        return next(self.states([frame]))
+
+    def states(self, frames: Iterable[int], unknown: float = 0) -> Iterator[dict[Side, Array]]:
+        """`state` for each of some frames, in rising order."""
+        split, start = math.prod(self.shape_x), 0
+        flat = np.full(split + math.prod(self.shape_y), unknown, np.float32)
+        for frame in frames:
+            changes = slice(start, start := self.ends[frame])
+            flat[self.units[changes]] = self.values[changes]  # a unit's last value stays
+            x, y = flat[:split].copy(), flat[split:].copy()
+            yield {"x": x.reshape(self.shape_x), "y": y.reshape(self.shape_y)}
 
 
-@dataclass(frozen=True, eq=False)
-class Trace:
-    """One recall: the final states, how it ended, and the way there."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Trace(Displayed):
+    """One recall: the final states `x` and `y`, its `outcome`, and the way there."""
 
     x: Any
     y: Any
@@ -122,10 +132,16 @@ class Trace:
     cue_side: Side
     method: str
     frames: Frames
+    patterns: dict[Side, Any]  # each layer's stored vectors, if it holds numbers
+
+    def __repr__(self) -> str:
+        energy = energy_text(self.frames.signs[-1], self.frames.logs[-1])
+        steps = self.frames.steps[-1]
+        return f"<Trace by {self.method}: {self.outcome.value} after {steps:,} steps, E = {energy}>"
 
     @property
     def log_energies(self) -> Array:
-        """ln|E| after each half-step."""
+        """ln|E| after each step."""
         return self.frames.logs[self.frames.step_ends[1:]]
 
     @property
@@ -134,11 +150,26 @@ class Trace:
 
     @property
     def energies(self) -> Array:
-        """The energy after each half-step. It may round to 0 or −inf."""
+        """The energy after each step. It may round to 0 or −inf, and is NaN if there is none."""
         return energy_value(self.energy_signs, self.log_energies)
 
+    @property
+    def overlaps(self) -> Array:
+        """s·xᵢ/N after each step, with a column for each pattern. Two layers count as one state."""
+        return self.overlaps_at(self.frames.step_ends[1:])
 
-@dataclass(frozen=True, eq=False)
+    def overlaps_at(self, frames: Array) -> Array:
+        if not self.patterns:
+            raise InputError("Overlaps need patterns that are arrays of numbers")
+        states = list(self.frames.states(frames))
+        dots = (
+            vectors.dots(np.array([state[side].ravel() for state in states]))
+            for side, vectors in self.patterns.items()
+        )
+        return np.sum(list(dots), axis=0) / sum(it.units for it in self.patterns.values())
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Recalls:
     """The final states of a batch, and how each run ended."""
 
@@ -146,69 +177,9 @@ class Recalls:
     y: Any
     outcomes: Array
 
-
-class Recorder:
-    """Collects frames as a run goes. Scores are the compiled loops' (sign, log) of −2E."""
-
-    def __init__(self, shape_x: tuple[int, ...], shape_y: tuple[int, ...]) -> None:
-        self._shapes = shape_x, shape_y
-        self._states = {
-            side: np.zeros(math.prod(shape), np.float32)
-            for side, shape in zip("xy", self._shapes, strict=True)
-        }
-        self._rows: list[tuple[Array, ...]] = []
-        self._candidates: dict[int, Candidates] = {}
-
-    def set_layer(self, event: Event, step: int, side: Side, state: Any, score: Any) -> None:
-        current = self._states[side]
-        units = np.flatnonzero(state != current) if len(current) else np.empty(0, int)
-        if len(units):
-            current[:] = state
-        self._add(event, step, side, np.array([score]), [len(units)], units, current[units])
-
-    def flip(self, step: int, side: Side, units: Array, scores: Array) -> None:
-        current = self._states[side]
-        values = np.empty(len(units), np.float32)
-        for index, unit in enumerate(units.tolist()):
-            values[index] = current[unit] = -current[unit]
-        self._add(Event.FLIP, step, side, scores.copy(), [1] * len(units), units, values)
-
-    def offer(self, step: int, states: Array, scores: Array, winner: int) -> None:
-        signs, logs = score_energies(scores)
-        self._candidates[step] = Candidates(frozen(states.astype(np.int8)), signs, logs, winner)
-
-    def _add(
-        self,
-        event: Event,
-        step: int,
-        side: Side,
-        scores: Array,
-        sizes: list[int],
-        units: Array,
-        values: Array,
-    ) -> None:
-        marks = np.tile([event, step, side == "y"], (len(scores), 1))
-        first = len(self._states["x"]) if side == "y" else 0
-        self._rows.append((marks, scores, np.array(sizes, int), units + first, values))
-
-    def finish(self) -> Frames:
-        marks, scores, sizes, units, values = (
-            frozen(np.concatenate(column)) for column in zip(*self._rows, strict=True)
-        )
-        events, steps, on_y = marks.T
-        signs, logs = score_energies(scores)
-        return Frames(
-            *self._shapes,
-            events,
-            steps,
-            on_y,
-            signs,
-            logs,
-            frozen(np.cumsum(sizes)),
-            units,
-            values,
-            self._candidates,
-        )
+    def __repr__(self) -> str:
+        counts = (f"{count:,} {name}" for name, count in Counter(self.outcomes.tolist()).items())
+        return f"<Recalls of {len(self.outcomes):,} cues: {', '.join(counts)}>"
 
 
 def score_energies(scores: Array) -> tuple[Array, Array]:

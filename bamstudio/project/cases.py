@@ -27,7 +27,7 @@ def opening(project: Project, case: Case | RecognitionCase) -> dict[str, Any]:
     if case.rows:
         active = own.pairs.active()
         chosen = own.pairs.take([active[row] for row in case.rows])
-        is_paired = own.model.wiring == "pairs"
+        is_paired = "y" in own.model.sides
         text = tuple(side for side in chosen.text if is_paired or side == "x")
         pairs = pairs.replace(names=chosen.names, text=text)
     model = Model(

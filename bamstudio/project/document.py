@@ -81,7 +81,7 @@ class Project(Record):
             for name, kind in (("pairs", Pairs), ("model", Model), ("cue", Cue))
         )
         assert isinstance(pairs, Pairs) and isinstance(model, Model) and isinstance(cue, Cue)
-        if model.wiring != "pairs" and cue.side == "y":
+        if cue.side not in model.sides:
             cue = cue.replace(side="x", drawn=None, mask=None)
         fitted = cue.fitted(pairs)
         return {**fields, "pairs": pairs, "model": model, "cue": cue if fitted == cue else fitted}

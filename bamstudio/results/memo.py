@@ -12,21 +12,23 @@ _memos: dict[object, list[Any]] = {}
 
 
 def memo(size: int = 2) -> Callable[[_Function], _Function]:
-    """Cache by positional arguments, which may hold arrays. Keywords, such as `progress`, pass."""
+    """Cache by every argument but `progress`. Arguments may hold arrays."""
 
     def decorate(function: _Function) -> _Function:
         entries: list[tuple[tuple[Any, ...], Any]] = []
         lock = threading.Lock()
 
         @functools.wraps(function)
-        def remembering(*key: Any, **passed: Any) -> Any:
+        def remembering(*given: Any, **named: Any) -> Any:
+            keyed = sorted(named.keys() - {"progress"})
+            key = (*given, *keyed, *(named[name] for name in keyed))
             with lock:
                 for index, (known, result) in enumerate(entries):
                     if len(key) == len(known) and all(map(same, key, known)):
                         del entries[index]
                         entries.insert(0, (key, result))
                         return result
-            result = function(*key, **passed)
+            result = function(*given, **named)
             with lock:
                 entries[:] = [(key, result), *entries[: size - 1]]
             return result

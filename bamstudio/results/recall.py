@@ -1,47 +1,27 @@
-"""From a project to its memory and its recall. The window, figures and commands all come here."""
+"""From a project to its recall. The window, figures and commands all come here."""
 
-import hashlib
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress, portion, silent
-from bamstudio.memories.explain import shares, weight_frames
-from bamstudio.memories.kernels import VectorKernel
-from bamstudio.memories.layers import store
-from bamstudio.memories.learning import LearningRule
-from bamstudio.memories.loops import KernelForm, Stored
-from bamstudio.memories.memory import BAM, Memory
-from bamstudio.memories.methods import METHODS, PAPER_METHODS
+from bamstudio.memories.dynamics import Dynamics
+from bamstudio.memories.explain import pull_shares
+from bamstudio.memories.kernels.profiles import signed
 from bamstudio.memories.model import Model
+from bamstudio.memories.networks import Memory
 from bamstudio.memories.trace import Event, Side, Trace, energy_text, other
-from bamstudio.memories.training import Training
-from bamstudio.memories.verdict import (
-    Ending,
-    Verdict,
-    reachable,
-    reached_by,
-    remedy,
-    stable,
-    verdict,
-)
-from bamstudio.project.cue import Cue
-from bamstudio.project.document import LearnedVectors, Project
+from bamstudio.memories.verdict import Ending, Verdict, reachable, reached_by, stable, verdict
+from bamstudio.project.cue import UNKNOWN, Cue
+from bamstudio.project.document import Project
 from bamstudio.project.pairs import Pairs
-from bamstudio.project.records import Vectors
 from bamstudio.results.memo import memo
+from bamstudio.results.memories import FittedMemory, fitted_memory_of
 
-
-@dataclass(frozen=True, eq=False)
-class FittedMemory:
-    """A memory, with the rows of the pair list that it holds, and any vectors that it learned."""
-
-    memory: Memory
-    rows: list[int]
-    learned: LearnedVectors | None
+_MOST_CELLS_TO_CURE = 2**24
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +45,7 @@ class RecallRun:
     @property
     def identity(self) -> tuple[object, ...]:
         """What makes this a new run to watch, rather than the last one adjusted."""
-        return self.cue.pair, self.cue.side, self.cue.seed, self.model.method, self.model.seed
+        return self.cue.pair, self.cue.side, self.cue.seed, self.trace.method, self.model.seed
 
     def weights_index(self, frame: int) -> int:
         return int(np.searchsorted(self.weight_frames, frame, "right") - 1)
@@ -75,11 +55,12 @@ class RecallRun:
 
     def summary(self) -> str:
         frames = self.trace.frames
-        counts = {"sweep" if self.memory.one_layer else "half-step": int(frames.steps[-1])}
+        counts = {self.memory.step_noun: int(frames.steps[-1])}
         if flips := int((frames.events == Event.FLIP).sum()):
             counts["flip"] = flips
         took = " and ".join(f"{n:,} {noun}{'s' * (n != 1)}" for noun, n in counts.items())
-        return f"After {took}, E = {energy_text(frames.signs[-1], frames.logs[-1])}"
+        energy = f", E = {energy_text(frames.signs[-1], frames.logs[-1])}"
+        return f"After {took}" + energy * self.memory.has_energy
 
     def wrong(self, side: Side, state: Array) -> Array:
         """The cells of a state that have a value, and the wrong one."""
@@ -87,85 +68,53 @@ class RecallRun:
         return has_target & (state != 0) & (np.abs(state - self.targets[side]) > 0.5)
 
     def reading(self, side: Side, state: Array) -> str | None:
-        shown_side = side if self.model.wiring == "pairs" else "x"
+        shown_side = side if side in self.model.sides else "x"
         return self.pairs.reading(shown_side, state) if state.any() else None
 
 
-class _AlreadyLearned(LearningRule):
-    v: Vectors
-    u: Vectors
-
-    def learn(
-        self, x: Array, y: Array, form_x: KernelForm, form_y: KernelForm, progress: Progress
-    ) -> tuple[Stored, Stored]:
-        if (self.v.shape[1], self.u.shape[1]) != (x.shape[1], y.shape[1]):
-            raise InputError("The project's learned vectors do not fit its pairs")
-        return store(self.v, form_x), store(self.u, form_y)
-
-
-def fitted_memory_of(project: Project, progress: Progress = silent) -> FittedMemory:
-    """The project's memory. While it trains, `progress` gets each `Training` so far."""
-    # How a memory is run does not change what it stores.
-    storing = project.model.replace(method="hill_climb", one_shot=False, seed=0)
-    return _fitted(project.pairs, storing, saved=project.learned, progress=progress)
-
-
-@memo()
-def _fitted(
-    pairs: Pairs, model: Model, *, saved: LearnedVectors | None, progress: Progress
-) -> FittedMemory:
-    rows = pairs.active()
-    if not rows:
-        what = "Switch on a pair" if pairs else "Add a pair, or import some"
-        raise InputError(f"The memory is empty. {what}")
-    names = [pairs.names[row] for row in rows]
-    x, y = pairs.x.take(rows).stack(), pairs.y.take(rows).stack()
-    if not (model.trains and all(isinstance(kernel, VectorKernel) for kernel in model.kernels)):
-        return FittedMemory(model.build(x, y, names, progress), rows, None)
-
-    y = x if model.wiring == "itself" else y
-    digest = hashlib.sha256(repr((model.kernels, model.learning, x.shape, y.shape)).encode())
-    digest.update(x.data)
-    digest.update(y.data)
-    if saved and saved.digest == digest.hexdigest():
-        memory = BAM(model.kernel, model.kernel_y, _AlreadyLearned(v=saved.v, u=saved.u))
-        return FittedMemory(memory.store(x, y, names), rows, saved)
-    latest: list[Training] = []
-
-    def watch(done: float, partial: Any = None) -> None:
-        latest[:] = [partial] if partial else latest
-        progress(done, partial)
-
-    trained = model.build(x, y, names, watch)
-    v, u, losses = latest[0].v, latest[0].u, tuple(latest[0].losses.tolist())
-    return FittedMemory(
-        trained, rows, LearnedVectors(digest=digest.hexdigest(), v=v, u=u, losses=losses)
-    )
+def cue_state(cue: Cue, pairs: Pairs) -> Array:
+    """The cue as a memory takes it, with NaN for an unknown unit."""
+    values = cue.values(pairs)
+    if cue.mask is not None:
+        values[cue.mask == UNKNOWN] = np.nan
+    return values
 
 
 def recall_of(project: Project, progress: Progress = silent) -> RecallRun:
     fitted = fitted_memory_of(project, progress)
-    return _recall(project.cue, project.model, project.pairs, fitted=fitted, progress=progress)
+    return _recall(project.cue, project.model, project.pairs, fitted, progress=progress)
 
 
 def comparison_of(project: Project, progress: Progress = silent) -> dict[str, RecallRun]:
-    """The same cue under each of the paper's methods that applies, and the project's own."""
-    fitted = fitted_memory_of(project, progress)
-    methods = [
-        name
-        for name in METHODS
-        if name in {*PAPER_METHODS, project.model.method} and not project.model.refusal(name)
-    ]
+    """The same cue under each method that suits the model's patterns, and the project's own."""
+    model, own = project.model, project.model.dynamics
+    methods = [own if kind == own.kind else it() for kind, it in Dynamics.members().items()]
+    usable = [it for it in methods if it is own or not (it.keeps_greys or model.refusal(it))]
     return {
-        name: _recall(
-            project.cue,
-            project.model.replace(method=name),
-            project.pairs,
-            fitted=fitted,
-            progress=portion(progress, index, len(methods)),
+        method.kind: recall_of(
+            project.replace(model=model.replace(method=method)), portion(progress, n, len(usable))
         )
-        for index, name in enumerate(methods)
+        for n, method in enumerate(usable)
     }
+
+
+def cure_of(project: Project, progress: Progress = silent) -> tuple[str, Model] | None:
+    """A change of model that has been tried on this very cue, and mends its recall."""
+    run = recall_of(project, progress)
+    is_quick = not run.model.trains and run.memory.layers["x"].values.size <= _MOST_CELLS_TO_CURE
+    has_source = run.cue.pair is not None and run.pairs.enabled[run.cue.pair]
+    if run.success or run.verdict.ending == Ending.TIE or not is_quick:
+        return None
+    stacks = [it.values.reshape(it.count, *it.shape) for it in run.memory.layers.values()]
+    cue, side = cue_state(run.cue, run.pairs).ravel(), run.cue.side
+    for advice, model in project.model.cures():
+        with suppress(InputError):  # it may be past that model's limits
+            memory = model.build(stacks[0], stacks[-1], run.memory.names, portion(progress, 0, 1))
+            trace = memory.run(side, cue, model.method, model.max_steps, model.seed, progress)
+            target = run.target if has_source else verdict(memory, model, trace).pair
+            if reached_by(memory, model, trace, target):
+                return advice, model
+    return None
 
 
 def stability_of(run: RecallRun, rows: list[int], progress: Progress = silent) -> dict[int, bool]:
@@ -176,54 +125,52 @@ def stability_of(run: RecallRun, rows: list[int], progress: Progress = silent) -
     return dict.fromkeys(rows, True) | dict(zip(held, verdicts, strict=True))
 
 
-@memo(size=5)
-def _trace(cue: Cue, model: Model, pairs: Pairs, *, memory: Memory, progress: Progress) -> Trace:
-    values = cue.values(pairs).ravel()
-    return memory.run(cue.side, values, model.method, model.max_steps, model.seed, progress)
-
-
-def _hint(
-    cue: Cue, model: Model, pairs: Pairs, memory: Memory, target: int, success: bool, said: Verdict
-) -> str:
+def _hint(run: RecallRun) -> str:
     """What the verdict cannot know without the pair that the cue came from."""
+    cue, pairs, memory, said = run.cue, run.pairs, run.memory, run.verdict
+    if said.ending == Ending.TIE:
+        return said.hint
     if cue.pair is not None and not pairs.enabled[cue.pair]:
         return f"The cue came from “{pairs.names[cue.pair]}”, which is switched off."
-    if success:
-        return ""
-    name, answer = memory.names[target], other(cue.side)
-    if not memory.one_layer and not model.one_shot and not model.trains:
+    if run.success:
+        return said.hint
+    name, answer = memory.names[run.target], other(cue.side)
+    if not memory.one_layer and not run.model.one_shot and not run.model.trains:
         keys = memory.layers[answer].keys
-        twin = next((n for n, key in enumerate(keys) if key == keys[target] and n != target), None)
-        if twin is not None:
-            return (
-                f"“{name}” and “{memory.names[twin]}” have the same {answer}. Give each its own, "
-                "tick One-shot, or set Layers to “x alone”."
-            )
-    if said.ending == Ending.STORED:
-        return f"The cue came from “{name}”, but this pair pulled harder. {remedy(model)}"
-    return ""
+        sharing = (n for n, key in enumerate(keys) if key == keys[run.target] and n != run.target)
+        if (twin := next(sharing, None)) is not None:
+            return f"“{name}” and “{memory.names[twin]}” have the same {answer}. Give each its own."
+    if said.ending != Ending.STORED:
+        return said.hint
+    norms = memory.layers[cue.side].vectors.norms
+    if memory.favours_bold and norms[said.pair] > 1.05 * norms[run.target]:
+        return f"It stole the cue of “{name}”: the dot product favours the bolder pattern."
+    return f"The cue came from “{name}”, but this {memory.noun} pulled harder."
 
 
+def in_convention(memory: Memory, model: Model, trace: Trace) -> Trace:
+    """The trace, with its energies scaled as the model shows them."""
+    if model.convention == "paper":
+        return trace
+    energies = memory.book_energies(trace, whole=model.convention == "whole")
+    signs, logs = signed(energies.round(9))
+    return replace(trace, frames=replace(trace.frames, signs=signs, logs=logs))
+
+
+@memo(size=8)
 def _recall(
-    cue: Cue, model: Model, pairs: Pairs, *, fitted: FittedMemory, progress: Progress
+    cue: Cue, model: Model, pairs: Pairs, fitted: FittedMemory, *, progress: Progress
 ) -> RecallRun:
-    memory = fitted.memory
-    trace = _trace(cue, model, pairs, memory=memory, progress=progress)
+    memory, state = fitted.memory, cue_state(cue, pairs).ravel()
+    trace = memory.run(cue.side, state, model.method, model.max_steps, model.seed, progress)
     said = verdict(memory, model, trace)
     has_source = cue.pair is not None and pairs.enabled[cue.pair]
     target = fitted.rows.index(cue.pair) if cue.pair is not None and has_source else said.pair
-    success = reached_by(memory, model, trace, target)
-    if hint := _hint(cue, model, pairs, memory, target, success, said):
-        said = replace(said, hint=hint)
+    success = said.ending != Ending.TIE and reached_by(memory, model, trace, target)
     targets = {
-        side: reachable(memory, model, side)[target].reshape(layer.shape)
+        side: reachable(memory, model, side).values[target].reshape(layer.shape).astype(np.float32)
         for side, layer in memory.layers.items()
     }
-    frames, sides = weight_frames(memory, trace)
-    weights = [
-        shares(*memory.layers[side].weights(trace.frames.state(frame)[side].ravel()))
-        for frame, side in zip(frames, sides, strict=True)
-    ]
-    return RecallRun(
-        pairs, model, cue, fitted, trace, said, target, targets, success, frames, np.array(weights)
-    )
+    shown, pulls = in_convention(memory, model, trace), pull_shares(memory, trace, progress)
+    run = RecallRun(pairs, model, cue, fitted, shown, said, target, targets, success, *pulls)
+    return replace(run, verdict=replace(said, hint=_hint(run)))

@@ -1,16 +1,22 @@
 """Short scripts that repeat a project's run, using public names alone."""
 
 import base64
+import re
+import sys
 import textwrap
 import zlib
+from importlib import import_module
 from typing import Any
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
+from bamstudio.core.parts import Part, require_parts
+from bamstudio.core.plugins import MODULE_PREFIX
 from bamstudio.core.settings import Settings
-from bamstudio.memories.kernels import Kernel
+from bamstudio.memories.networks import Memory
 from bamstudio.project.document import Project
 from bamstudio.results.mal import stored_patterns
+from bamstudio.results.recall import cue_state
 from bamstudio.results.studies import as_bits, inputs_of
 
 MOST_CELLS = 10**6
@@ -21,6 +27,7 @@ import zlib
 import numpy as np
 
 import bamstudio as bs
+from bamstudio.patterns.coding import as_given
 
 
 def unpack(shape, text):
@@ -39,6 +46,7 @@ def as_python(project: Project) -> str:
             "Export the patterns instead, and read them with bs.read_patterns"
         )
     head = _UNPACK if arrays else "import bamstudio as bs"
+    lines = [*_own_parts(lines), *lines]
     data = [f"{name} = {_packed(array)}" for name, array in arrays.items()]
     return "\n".join([head, *data, "", *lines, ""])
 
@@ -49,21 +57,35 @@ def _packed(array: Array) -> str:
     return f"unpack(\n    {array.shape},\n{lines})"
 
 
+def _own_parts(lines: list[str]) -> list[str]:
+    """Lines that fetch each of the user's own parts that the script calls."""
+    found = []
+    for kind in (it for family in Part.__subclasses__() for it in family.members().values()):
+        if not kind.is_built_in() and any(
+            re.search(rf"(?<![\w.]){kind.__name__}\(", it) for it in lines
+        ):
+            name, module = kind.__name__, sys.modules.get(kind.__module__)
+            if kind.__module__.startswith(MODULE_PREFIX) and module:
+                found += ["import runpy", f"{name} = runpy.run_path({module.__file__!r})[{name!r}]"]
+            else:
+                found.append(f"from {kind.__module__} import {name}")
+    return list(dict.fromkeys(found))
+
+
+def _call(name: str, arguments: dict[str, Any]) -> str:
+    return f"{name}({', '.join(f'{key}={_source(value)}' for key, value in arguments.items())})"
+
+
 def _recall(project: Project) -> _Script:
     pairs, model, cue = project.pairs, project.model, project.cue
     if not pairs.active():
         raise InputError("The memory is empty, so there is no run to repeat")
     stored = {side.upper(): pairs.side(side).take(pairs.active()).stack() for side in model.sides}
-    if model.one_layer:
-        memory = f"bs.Hopfield(bs.{model.kernel!r}).fit(X)"
-    else:
-        kernels = ", ".join(f"bs.{kernel!r}" for kernel in dict.fromkeys(model.kernels))
-        memory = f"bs.BAM({kernels}, learning=bs.{model.learning!r}).fit(X, {list(stored)[-1]})"
-    how = f'method="{model.method}", max_steps={model.max_steps}, seed={model.seed}'
-    return {**stored, "cue": cue.values(pairs)}, [
-        "cue = np.where(cue == 0, np.nan, cue)  # unknown units",
-        f"memory = {memory}",
-        f"trace = memory.recall({cue.side}=cue, {how})",
+    fitted = ", ".join(model.network.layer_patterns(*(f"as_given({it})" for it in "XY")))
+    how = f"method={_source(model.method)}, max_steps={model.max_steps}, seed={model.seed}"
+    return {**stored, "cue": cue_state(cue, pairs)}, [
+        f"memory = {_source(model.memory())}.fit({fitted})",
+        f"trace = memory.recall({cue.side}=as_given(cue), {how})",
         "print(trace.outcome, trace.energies)",
     ]
 
@@ -81,16 +103,25 @@ def _mal(project: Project) -> _Script:
 
 
 def _source(value: Any) -> str:
-    """A setting as Python. Kernels are public; other groups pass as dictionaries."""
+    """A setting as Python. What has no public name passes as its kind, or as a dictionary."""
     if isinstance(value, tuple):
         return f"[{', '.join(map(_source, value))}]"
-    if isinstance(value, Kernel):
+    name = type(value).__name__
+    if isinstance(value, Memory):
+        cuts = getattr(value, "cuts", ())
+        return _call(f"bs.{name}", value.arguments()) + "".join(f".damaged{it}" for it in cuts)
+    if isinstance(value, Part) and not value.is_built_in():
+        return _call(name, dict(value.__repr_args__()))
+    if isinstance(value, Part) and name in import_module("bamstudio").__all__:
         return f"bs.{value!r}"
+    if isinstance(value, Part) and not value.__repr_args__():
+        return repr(value.kind)
     return repr(value.model_dump(exclude_defaults=True) if isinstance(value, Settings) else value)
 
 
 def _study(project: Project) -> _Script:
     study, given = inputs_of(project)
+    require_parts(study)
     usual = type(study)()
     changed = [(k, value) for k, value in study if value != getattr(usual, k) or k == "seed"]
     return dict(zip("xy", as_bits(given), strict=True)) if given else {}, [

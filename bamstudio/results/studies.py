@@ -49,7 +49,7 @@ def inputs_of(project: Project, name: StudyName | None = None) -> tuple[Study, G
         return study, None
     own = own_work(project)
     rows = own.pairs.active()
-    y = own.pairs.y if own.model.wiring == "pairs" else own.pairs.x
+    y = own.pairs.side(own.model.sides[-1])
     return study, (own.pairs.x.take(rows), y.take(rows))
 
 

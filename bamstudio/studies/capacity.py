@@ -12,9 +12,10 @@ from pydantic import model_validator
 from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.confidence import wilson
 from bamstudio.core.errors import InputError
+from bamstudio.core.parts import OneOf
 from bamstudio.core.settings import seed_setting, setting
 from bamstudio.core.work import Progress, silent
-from bamstudio.memories.kernels import RBF, AnyVectorKernel, Linear, Polynomial
+from bamstudio.memories.kernels import RBF, Linear, Polynomial, VectorKernel
 from bamstudio.memories.methods import PAPER_METHODS
 from bamstudio.patterns.coding import as_bipolar, binarise
 from bamstudio.patterns.noise import share_of
@@ -49,7 +50,7 @@ class CapacityStudy(Study):
         "What changes from point to point.",
         labels={"load": "Load", "noise": "Noise", "grid": "Both (heat map)"},
     )
-    kernels: tuple[AnyVectorKernel, ...] = setting(
+    kernels: tuple[OneOf[VectorKernel], ...] = setting(
         (Polynomial(degree=2), Polynomial(degree=3), RBF()),
         "Kernels",
         "Each is used on both sides.",

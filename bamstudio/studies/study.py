@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
 from pydantic import field_validator
@@ -14,16 +14,17 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.core.settings import Settings, setting
 from bamstudio.core.work import Progress, silent
-from bamstudio.memories.kernels import RBF, AnyVectorKernel
+from bamstudio.memories.dynamics import Dynamics
+from bamstudio.memories.kernels import RBF, VectorKernel
 from bamstudio.memories.memory import BAM
-from bamstudio.memories.methods import METHODS, PAPER_METHODS, MethodName
+from bamstudio.memories.methods import PAPER_METHODS, MethodName
+from bamstudio.memories.methods import PaperMethod as PaperMethod
 from bamstudio.memories.trace import Side, Trace, other
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.digits import digit_sample
 from bamstudio.patterns.sets import LabelledData, PatternSet
 
-PaperMethod = Literal["gradient", "stochastic", "hill_climb", "steepest"]
-METHOD_LABELS = {name: METHODS[name].label for name in PAPER_METHODS}
+METHOD_LABELS = {name: Dynamics.named(name).label for name in PAPER_METHODS}
 SAMPLE_NAME = "MNIST sample"
 MAX_STEPS = 100
 MAX_CLASSES = 100  # in a study that shows an image of each
@@ -70,8 +71,8 @@ class Case:
     x: Array  # (pairs, rows, columns)
     y: Array
     names: tuple[str, ...]
-    kernel_x: AnyVectorKernel
-    kernel_y: AnyVectorKernel
+    kernel_x: VectorKernel
+    kernel_y: VectorKernel
     method: MethodName
     max_steps: int
     seed: int

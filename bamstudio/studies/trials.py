@@ -18,7 +18,7 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.work import chunks, parallel_map, thread_count
 from bamstudio.memories.blas import serial_blas
-from bamstudio.memories.kernels import AnyVectorKernel
+from bamstudio.memories.kernels import VectorKernel
 from bamstudio.memories.memory import BAM
 from bamstudio.patterns.noise import flip_bits, random_patterns
 from bamstudio.studies.study import METHOD_LABELS, PaperMethod, same
@@ -33,7 +33,7 @@ _TIE_SHARES = 2.0**30  # shares are rounded to these parts, so that their sum ig
 class Curve:
     """One curve: a kernel with a method."""
 
-    kernel: AnyVectorKernel
+    kernel: VectorKernel
     method: PaperMethod
     is_kosko: bool = False
 

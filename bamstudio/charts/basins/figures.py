@@ -49,7 +49,7 @@ def scene_of(
     side, memory = project.cue.side, fitted_memory_of(project, progress).memory
     names = memory.names
     if view == "crosstalk":
-        crosstalk, kernel = crosstalk_of(project), project.model.kernels[side == "y"].title()
+        crosstalk, kernel = crosstalk_of(project, progress), memory.title()
         film = Film(
             len(crosstalk.plain) if crosstalk.is_linear else 1,
             lambda frame: basins.crosstalk_charts(crosstalk, names, kernel, frame + 1),

@@ -15,7 +15,7 @@ from bamstudio.charts.data import (
     whole_ticks,
 )
 from bamstudio.core.arrays import Array
-from bamstudio.memories.methods import METHODS
+from bamstudio.memories.dynamics import Dynamics
 from bamstudio.memories.trace import Event, Frames, Trace, energy_value, power_of_ten, rises
 
 _LN10 = math.log(10)
@@ -112,7 +112,7 @@ def overlaid_energies(traces: dict[str, Trace]) -> Plot:
         places = np.interp(np.arange(len(frames)), ends, np.arange(len(ends)))
         heights = axis.heights(frames.signs, frames.logs)
         colour, marker = METHOD_STYLES[method]
-        label = METHODS[method].label
+        label = Dynamics.members()[method].label
         # Later runs are drawn finer, so that those which coincide all stay visible.
         width, size = max(1.2, 4 - 0.9 * order), max(6, 14 - 2.5 * order)
         series += [

@@ -6,15 +6,16 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from bamstudio.core.parts import OneOf
 from bamstudio.core.settings import Settings, setting
 from bamstudio.gui.dialogs import asking
 from bamstudio.gui.widgets.basics import Text, button, column, command, holder, row, tooltip
 from bamstudio.gui.widgets.form import Form
-from bamstudio.memories.kernels import RBF, AnyVectorKernel, Exponential, Linear, Polynomial
+from bamstudio.memories.kernels import RBF, Exponential, Linear, Polynomial, VectorKernel
 from bamstudio.studies.capacity import MAX_KERNELS
 from bamstudio.studies.study import SAMPLE_NAME
 
-_SUGGESTED: tuple[AnyVectorKernel, ...] = (
+_SUGGESTED: tuple[VectorKernel, ...] = (
     RBF(),
     Exponential(),
     Linear(),
@@ -23,7 +24,7 @@ _SUGGESTED: tuple[AnyVectorKernel, ...] = (
 
 
 class _Slot(Settings):
-    kernel: AnyVectorKernel = setting(RBF(), "Kernel", "It is used on both sides.")
+    kernel: OneOf[VectorKernel] = setting(RBF(), "Kernel", "It is used on both sides.")
 
 
 class KernelList(QWidget):
@@ -31,7 +32,7 @@ class KernelList(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._kernels: tuple[AnyVectorKernel, ...] = ()
+        self._kernels: tuple[VectorKernel, ...] = ()
         self.add = command(self, "Add a kernel", self._add, "plus", tip="Compare one more kernel")
         self.forms = [Form(_Slot) for _ in range(MAX_KERNELS)]
         self.removers, self._rows = [], []
@@ -45,7 +46,7 @@ class KernelList(QWidget):
         self.add_button = button(self.add, "Add a kernel")
         self.setLayout(column(*self._rows, row(self.add_button, None), spacing=9))
 
-    def show_value(self, kernels: tuple[AnyVectorKernel, ...]) -> None:
+    def show_value(self, kernels: tuple[VectorKernel, ...]) -> None:
         self._kernels = kernels
         for form, kernel in zip(self.forms, kernels, strict=False):
             form.show_settings(_Slot(kernel=kernel))
@@ -54,7 +55,7 @@ class KernelList(QWidget):
         self.removers[0].defaultAction().setEnabled(len(kernels) > 1)
         self.add.setEnabled(len(kernels) < MAX_KERNELS)
 
-    def _put(self, index: int, *kernels: AnyVectorKernel) -> None:
+    def _put(self, index: int, *kernels: VectorKernel) -> None:
         self.edited.emit((*self._kernels[:index], *kernels, *self._kernels[index + 1 :]))
 
     def _change(self, index: int, slot: _Slot, title: str) -> None:

@@ -22,8 +22,8 @@ from bamstudio.gui.widgets.basics import holder, row, stacked
 from bamstudio.gui.widgets.gesture import gesture
 from bamstudio.gui.widgets.transport import Transport
 from bamstudio.gui.workspace import Workspace
+from bamstudio.memories.rules.training import Training
 from bamstudio.memories.trace import Event, Frames
-from bamstudio.memories.training import Training
 from bamstudio.project.document import Project
 from bamstudio.results.recall import RecallRun, comparison_of, recall_of
 
@@ -151,7 +151,7 @@ class RecallWorkspace(Workspace):
     def _show_training(self, training: object) -> None:
         if isinstance(training, Training):
             pairs, model = self._queue.inputs[:2]
-            shapes = [pairs.x.shape, pairs.x.shape if model.wiring == "itself" else pairs.y.shape]
+            shapes = [pairs.x.shape, pairs.side(model.sides[-1]).shape]
             epochs = model.learning.epochs
             self._show_chart_grid(
                 training_charts(training.losses, epochs, training.v, training.u, shapes)

@@ -10,13 +10,12 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.confidence import wilson
 from bamstudio.core.settings import Settings, setting
 from bamstudio.core.work import Progress, chunks, portion, silent
-from bamstudio.memories.memory import Memory
 from bamstudio.memories.model import Model
+from bamstudio.memories.networks import Memory
 from bamstudio.memories.trace import Outcome, Recalls, Side
-from bamstudio.memories.verdict import Ending, judge, judged_sides
+from bamstudio.memories.verdict import Ending, judge, judged_sides, mixed_from
 
 EXACT_UNITS = 20
-MOST_MIXED = 5
 Kind = Literal["stored", "inverse", "mixture", "other"]
 
 
@@ -112,18 +111,3 @@ def _describe(
             Attractor(kind, members, states, cues[index], count, signs[index], logs[index])
         )
     return found
-
-
-def mixed_from(state: Array, patterns: Array) -> tuple[int, ...]:
-    """The two to five patterns, each taken as it is or inverted, whose majority vote `state` is.
-
-    They are the patterns that overlap it most, and a tied vote may go either way.
-    """
-    overlaps = patterns @ state
-    nearest = np.argsort(-np.abs(overlaps), kind="stable")[:MOST_MIXED]
-    votes = np.cumsum(np.sign(overlaps[nearest])[:, None] * patterns[nearest], axis=0)
-    # Odd counts first: a vote of three also passes as a vote of two, with its ties settled.
-    for count in sorted(range(2, len(nearest) + 1), key=lambda count: count % 2 == 0):
-        if (votes[count - 1] * state >= 0).all() and votes[count - 1].any():
-            return tuple(sorted(nearest[:count].tolist()))
-    return ()

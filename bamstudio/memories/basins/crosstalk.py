@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.memories.kernels import Linear, VectorKernel
-from bamstudio.memories.layers import gram_logs
-from bamstudio.memories.memory import Memory
+from bamstudio.core.work import Progress, silent
+from bamstudio.memories.kernels import Linear
+from bamstudio.memories.networks import Memory
+from bamstudio.memories.stored import Stored
 from bamstudio.memories.trace import Side
 
 MAX_PAIRS = 200
@@ -22,7 +23,7 @@ class Crosstalk:
     featured: Array  # the same in the kernel's feature space
     x: Array
     y: Array
-    is_linear: bool
+    is_linear: bool  # and so W is just a sum of outer products
     one_layer: bool
 
     def weights(self, pairs: int) -> Array:
@@ -43,20 +44,16 @@ def mean_overlap(gram: Array) -> float:
     return float(np.abs(gram[~np.eye(len(gram), dtype=bool)]).mean()) if len(gram) > 1 else 0.0
 
 
-def measure_crosstalk(memory: Memory, side: Side) -> Crosstalk:
-    layer, kernel = memory.layers[side], memory.kernels[side == "y"]
-    patterns = layer.states[:MAX_PAIRS]
-    if isinstance(kernel, VectorKernel):
-        signs, logs = gram_logs(patterns, kernel.form())
-    else:
-        rows = np.array([layer.kernel_row(state) for state in patterns])
-        signs, logs = rows[:, :, :MAX_PAIRS].swapaxes(0, 1)
+def measure_crosstalk(memory: Memory, side: Side, progress: Progress = silent) -> Crosstalk:
     x, y = memory.layers["x"], memory.layers.get("y", memory.layers["x"])
+    layer = memory.layers[side]
+    patterns = layer.batch(layer.values[:MAX_PAIRS])
+    is_hebbian = memory.learning.keeps_patterns and not getattr(memory, "cuts", ())
     return Crosstalk(
-        _normalised(*gram_logs(patterns, Linear().form())),
-        _normalised(signs, logs),
-        x.states[:MAX_PAIRS, :MAX_UNITS],
-        y.states[:MAX_PAIRS, :MAX_UNITS],
-        all(isinstance(kernel, Linear) for kernel in memory.kernels),
+        _normalised(*Stored(patterns, Linear()).gram(progress)),
+        _normalised(*layer.gram(MAX_PAIRS, progress)),
+        x.batch(x.values[:MAX_PAIRS, :MAX_UNITS]),
+        y.batch(y.values[:MAX_PAIRS, :MAX_UNITS]),
+        memory.has_weights and is_hebbian,
         memory.one_layer,
     )

@@ -15,8 +15,8 @@ from bamstudio.core.errors import InputError
 from bamstudio.core.limits import MAX_PATTERNS
 from bamstudio.core.settings import Settings, setting
 from bamstudio.core.work import Progress, chunks, portion, silent
-from bamstudio.memories.memory import Memory
 from bamstudio.memories.model import Model
+from bamstudio.memories.networks import Memory
 from bamstudio.memories.trace import Side
 from bamstudio.memories.verdict import judge
 

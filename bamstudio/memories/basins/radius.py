@@ -7,8 +7,8 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.settings import Settings, setting
 from bamstudio.core.work import Progress, portion, silent
-from bamstudio.memories.memory import Memory
 from bamstudio.memories.model import Model
+from bamstudio.memories.networks import Memory
 from bamstudio.memories.trace import Side
 from bamstudio.memories.verdict import reached
 from bamstudio.patterns.noise import flip_bits

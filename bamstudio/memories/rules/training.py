@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bamstudio.core.arrays import Array, compiled, frozen
+from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.work import Progress, chunks
 from bamstudio.memories.blas import serial_blas
-from bamstudio.memories.loops import EXPONENT, KernelForm
-from bamstudio.memories.losses import LossName, Objective, log_kernel
+from bamstudio.memories.kernels.profiles import EXPONENT, KernelForm
+from bamstudio.memories.rules.losses import LossName, Objective, log_kernel
 
 MAX_BATCH = 128
 MAX_RIVALS = 256  # with more distinct answers than this, a batch competes among its own
@@ -30,7 +30,6 @@ class Training:
     u: Array  # (vectors, units of y)
 
 
-@compiled
 def adam_step(
     vectors: Array,
     gradient: Array,
@@ -44,27 +43,15 @@ def adam_step(
 
     Each vector then returns to `length`, or into [−1, 1] if that is 0.
     """
-    units = vectors.shape[1]
-    for row in range(len(vectors)):
-        vector, slope, speed = vectors[row], gradient[row], velocity[row]
-        square = np.float32(0)
-        for unit in range(units):
-            square += slope[unit] * slope[unit]
-            speed[unit] += np.float32(1 - MOMENTUM) * (slope[unit] - speed[unit])
-        power[row] += (1 - MEMORY) * (square / units - power[row])
-        size = math.sqrt(power[row] / (1 - MEMORY**step)) + 1e-6
-        stride = np.float32(rate / (1 - MOMENTUM**step) / size)
-        square = np.float32(0)
-        for unit in range(units):
-            vector[unit] -= stride * speed[unit]
-            square += vector[unit] * vector[unit]
-        if length == 0:
-            for unit in range(units):
-                vector[unit] = min(max(vector[unit], np.float32(-1)), np.float32(1))
-        elif square > 0:
-            stretch = np.float32(length / math.sqrt(square))
-            for unit in range(units):
-                vector[unit] *= stretch
+    velocity += np.float32(1 - MOMENTUM) * (gradient - velocity)
+    power += (1 - MEMORY) * (np.square(gradient).mean(axis=1) - power)
+    sizes = np.sqrt(power / (1 - MEMORY**step)) + 1e-6
+    vectors -= (rate / (1 - MOMENTUM**step) / sizes).astype(np.float32)[:, None] * velocity
+    if length == 0:
+        np.clip(vectors, -1, 1, out=vectors)
+    else:
+        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+        vectors *= length / np.where(lengths > 0, lengths, length)
 
 
 class _Side:
@@ -80,7 +67,9 @@ class _Side:
         self._length = float(lengths.mean()) if lengths.std() < 0.1 * lengths.mean() else 0.0
 
     def descend(self, gradient: Array, step: int, rate: float) -> None:
-        adam_step(self.vectors, gradient, self._velocity, self._power, step, rate, self._length)
+        from bamstudio.memories.twins.adam import adam_step as twin  # training is never small
+
+        twin(self.vectors, gradient, self._velocity, self._power, step, rate, self._length)
 
 
 def _widened(form: KernelForm, patterns: Array, vectors: Array) -> KernelForm:
@@ -112,7 +101,7 @@ def train(
     seed: int,
     progress: Progress,
 ) -> Training:
-    """Train on (pairs, units) patterns. `progress` gets the `Training` so far, and the last."""
+    """Train on (pairs, units) patterns. `progress` gets the `Training` so far."""
     x, y = np.ascontiguousarray(x, np.float32), np.ascontiguousarray(y, np.float32)
     rng = np.random.default_rng(seed)
     seen: dict[bytes, int] = {}
@@ -155,6 +144,4 @@ def train(
                 step += 1
                 near.descend(by_v, step, eased)
                 far.descend(by_u, step, eased)
-    result = so_far(epochs - 1)
-    progress(1.0, result)
-    return result
+    return so_far(epochs - 1)

@@ -14,7 +14,7 @@ from typing import Literal
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.memories.loops import EXPONENT, KernelForm
+from bamstudio.memories.kernels.profiles import EXPONENT, KernelForm
 
 LossName = Literal["likelihood", "hinge"]
 MARGIN = 3.0

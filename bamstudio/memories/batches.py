@@ -1,0 +1,66 @@
+"""Many runs: on all cores through the compiled twin where there is one, or else in NumPy."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.core.work import Progress, chunks, parallel_map, thread_count
+from bamstudio.memories import twins
+from bamstudio.memories.dynamics import Dynamics
+from bamstudio.memories.runs import Ends, Runnable, run_steps
+from bamstudio.memories.stored import Stored
+from bamstudio.memories.trace import Side, other
+
+_CHUNK_WORK = 2**25  # multiplications a step: long enough to hide Python, short enough to cancel
+
+
+def run_batch(
+    memory: Runnable,
+    stored: list[Stored] | None,
+    side: Side,
+    cues: Any,
+    dynamics: Dynamics,
+    max_steps: int,
+    seed: int,
+    progress: Progress,
+) -> Ends:
+    """`stored` is the cues' own layer and then any other, if the twin can take them."""
+    layers, count = memory.layers, len(cues)
+    cues = (
+        np.ascontiguousarray(cues, np.float32) if layers[side].units else layers[side].batch(cues)
+    )
+    ends = {name: layer.blank(0) for name, layer in layers.items()}
+    ends = {name: np.empty((count, *it.shape[1:]), it.dtype) for name, it in ends.items()}
+    outcomes, left, done = np.zeros(count, np.int64), np.arange(count), 0
+    units, pairs = max(layer.units for layer in layers.values()), layers[side].count
+    passes = dynamics.passes * (math.ceil(units / 64) if dynamics.twin == twins.STEEPEST else 1)
+    fitting = int(_CHUNK_WORK // (passes * pairs * max(units, 1)))
+
+    def in_twin(part: slice) -> int:
+        assert loops and stored
+        own = [ends[name][part] for name in (side, other(side)) if name in ends]
+        outcomes[part] = loops.run_cues(stored, cues[part], own, dynamics.twin, max_steps, seed)
+        return part.stop - part.start
+
+    def in_numpy(rows: Array) -> int:
+        states, outcomes[rows] = run_steps(
+            memory, side, cues[rows], dynamics, max_steps, seed, lambda *_: progress(done / count)
+        )
+        for name, layer in layers.items():
+            ends[name][rows] = np.nan_to_num(states[name]) if layer.units else states[name]
+        return len(rows)
+
+    if stored and fitting and (loops := twins.if_worthwhile(count * dynamics.passes * 5e-5)):
+        shared_out = max(math.ceil(count / thread_count()), fitting // 8)
+        for finished in parallel_map(in_twin, chunks(count, max(1, min(fitting, shared_out)))):
+            progress((done := done + finished) / count)
+        left = np.flatnonzero(outcomes == loops.NOT_BIPOLAR)
+        done = count - len(left)
+    size = max(1, min(2**20 // max(pairs, units), 2**30 // (pairs * max(units, 1)), 1024))
+    parts = [left[part] for part in chunks(len(left), size)]
+    # Only long loops let go of Python's lock for long enough to gain from a second thread.
+    for finished in map(in_numpy, parts) if fitting else parallel_map(in_numpy, parts):
+        progress((done := done + finished) / count)
+    return ends, outcomes

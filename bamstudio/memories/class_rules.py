@@ -1,0 +1,84 @@
+"""The five ways to turn a query's tally into a class."""
+
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.core.errors import InputError
+from bamstudio.memories.dynamics import Gradient, Stochastic
+from bamstudio.memories.dynamics.base import Turn
+from bamstudio.memories.kernels.profiles import Profile, signed
+from bamstudio.memories.layers import VectorLayer
+from bamstudio.memories.stored import Stored
+from bamstudio.memories.streams import Streams
+from bamstudio.memories.surfaces.kernel import KernelSurface
+from bamstudio.patterns.text import encode_text
+
+if TYPE_CHECKING:
+    from bamstudio.memories.neighbour_loops import Tally
+
+Rule = Literal["nearest", "bam", "stochastic", "lebam", "caputo"]
+RULES: dict[Rule, str] = {
+    "nearest": "Nearest neighbour",
+    "bam": "BAM",
+    "stochastic": "Stochastic BAM",
+    "lebam": "LeBAM",
+    "caputo": "Caputo",
+}
+_LONGEST_NAME = 16
+
+
+def class_codes(classes: list[Any]) -> Array:
+    """(classes, letters, 8) bits that spell each name, or its number if the names will not do."""
+
+    def spelled(names: list[str]) -> Array:
+        length = max(1, *map(len, names))
+        return np.stack([encode_text(name, length) for name in names])
+
+    names = [str(label).rstrip(" ") for label in classes]
+    if max(map(len, names)) <= _LONGEST_NAME and len(set(names)) == len(names):
+        try:
+            return spelled(names)
+        except InputError:  # a letter that has no eight-bit code
+            pass
+    return spelled([str(index) for index in range(len(classes))])
+
+
+class LabelLayer:
+    """The label side of a memory, where each group of pairs shares one vector."""
+
+    def __init__(self, codes: Array, vectors: Array, kernel: Profile) -> None:
+        self._codes = codes.reshape(len(codes), -1).astype(np.float64)
+        vectors = vectors.reshape(len(vectors), -1)
+        self._layer = VectorLayer("y", vectors, Stored(vectors, kernel))
+        self._classes = (vectors @ self._codes.T).argmax(axis=1)  # of each group
+        signs, logs = self._layer.kernels(self._codes)
+        self._kernels = signs * np.exp(logs - logs.max())
+
+    def scores(self, rule: Rule, tally: "Tally") -> Array:
+        """(queries, classes): minus the energy of each label, in a unit for each query."""
+        if rule != "caputo":
+            return tally.sums @ self._kernels.T
+        totals = np.zeros((len(self._codes), len(tally.sums)))
+        np.add.at(totals, self._classes, tally.squares.T)
+        return totals.T
+
+    def decide(
+        self, rule: Rule, tally: "Tally", groups: Array, cues: Array, seed: int
+    ) -> tuple[Array, Array]:
+        """Each query's class, and whether the rule gave that class's exact code."""
+        exact = np.ones(len(cues), bool)
+        if rule == "nearest":
+            return self._classes[groups[tally.nearest]], exact
+        scores = self.scores(rule, tally)
+        if rule in {"lebam", "caputo"}:
+            top = scores.max(axis=1, keepdims=True)
+            return (scores >= top - 1e-14 * np.abs(top)).argmax(axis=1), exact
+        surface = KernelSurface(self._layer, signed(tally.sums))
+        turn = Turn(surface, Streams.of(cues, seed), False, lambda: None, None)
+        method = Stochastic() if rule == "stochastic" else Gradient()
+        bits = method.advance(turn, self._layer.blank(len(cues)))
+        agreement = bits @ self._codes.T
+        most = agreement.max(axis=1, keepdims=True)
+        return np.where(agreement == most, scores, -np.inf).argmax(1), most[:, 0] == bits.shape[1]

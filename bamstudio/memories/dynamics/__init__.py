@@ -1,0 +1,11 @@
+"""Dynamics, which say how a state moves on. Importing this registers the built-in ones."""
+
+# In the order of the menu.
+from bamstudio.memories.dynamics.base import Dynamics
+
+from bamstudio.memories.dynamics.slopes import Gradient, Stochastic  # isort: skip
+from bamstudio.memories.dynamics.flips import Glauber, HillClimb  # isort: skip
+from bamstudio.memories.dynamics.means import Continuous  # isort: skip
+from bamstudio.memories.dynamics.lowest import Lowest  # isort: skip
+
+__all__ = ["Continuous", "Dynamics", "Glauber", "Gradient", "HillClimb", "Lowest", "Stochastic"]

@@ -1,0 +1,199 @@
+"""What an update rule owes, and what it is given to work with."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar, Protocol
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.core.errors import PartError
+from bamstudio.core.parts import Part
+from bamstudio.core.work import chunks
+from bamstudio.memories.recorder import Recorder
+from bamstudio.memories.streams import Streams
+from bamstudio.memories.surfaces.base import BipolarSurface, Flipper, Flips, Surface
+
+_STRETCH = 2**23  # multiplications between two chances to cancel
+
+
+class Abilities(Protocol):
+    """What a memory says of itself, so that a method can tell whether it applies."""
+
+    @property
+    def one_layer(self) -> bool: ...
+
+    @property
+    def has_energy(self) -> bool: ...
+
+    def lacks(self, ability: str) -> str | None:
+        """Why it has no "flips", no "means" or no "answers" to choose among."""
+
+
+@dataclass
+class Turn:
+    """One layer's turn to move, in each run of a batch. Only a lone run has a `recorder`."""
+
+    surface: Surface
+    streams: Streams
+    one_layer: bool
+    check: Callable[[], None]  # gives the user a chance to cancel
+    recorder: Recorder | None
+
+    @property
+    def bipolar(self) -> BipolarSurface:
+        assert isinstance(self.surface, BipolarSurface)
+        return self.surface
+
+    def show(self, states: Array) -> Array:
+        """Make a frame of the whole layer."""
+        if self.recorder:
+            self.recorder.set(states[0], self.surface.scores(states))
+        return states
+
+    def start(self, last: Array) -> Array:
+        """Two layers start each half-step afresh, from g(0). One goes on from where it was."""
+        if not self.one_layer:
+            return self.show(self.bipolar.first_guess(last))
+        return last.copy() if (np.abs(last) == 1).all() else self.show(self.bipolar.filled(last))
+
+
+class ActiveLayer:
+    """The layer that an update rule moves. Its `state` is a flat array of ±1."""
+
+    def __init__(self, turn: Turn, run: int, state: Array) -> None:
+        self._turn, self._surface, self._state = turn, turn.bipolar.of_run(run), state
+        self._stream, self._prices = turn.streams[run : run + 1], None
+        self.units, self.is_alone = len(state), turn.one_layer
+
+    @property
+    def state(self) -> Array:
+        """A copy. `flip` and `set` change the layer."""
+        return self._state.copy()
+
+    @property
+    def _flipper(self) -> Flipper:
+        self._prices = self._prices or self._surface.flipper(self._state)  # type: ignore[assignment]
+        return self._prices  # type: ignore[return-value]
+
+    def fields(self) -> Array:
+        """Each unit's field h. With weights it is W s; a positive one says "on"."""
+        self._turn.check()
+        return self._flipper.fields()
+
+    def field(self, unit: int) -> float:
+        self._turn.check()
+        return float(self._flipper.fields(np.array([unit]))[0])
+
+    def random_order(self) -> Array:
+        """All the units, shuffled by the run's seed."""
+        return self._stream.order(self.units)
+
+    def random_numbers(self, count: int) -> Array:
+        """Numbers in [0, 1), from the run's seed."""
+        return (self._stream.uniform(count)[0] + 1) / 2
+
+    def flip(self, unit: int) -> None:
+        """Turn one unit over, as a frame of its own."""
+        unit = range(self.units)[unit]
+        self._flipper.flip(unit)
+        if self._turn.recorder:
+            self._turn.recorder.flip(np.array([unit]), np.array([self._flipper.score()]))
+
+    def set(self, state: Array) -> None:
+        """Give every unit a new value, +1 or −1, in one frame."""
+        if np.shape(state) != self._state.shape or not (np.abs(state) == 1).all():
+            raise ValueError(f"a state must be {self.units:,} values, each +1 or −1")
+        self._state[:], self._prices = state, None
+        self._turn.show(self._state[None])
+
+    def sweep(self, order: Array, thresholds: Array | None = None) -> int:
+        """Visit these units, each at most once, and turn each on if its field passes its threshold.
+
+        The default threshold is 0, and a field that equals it keeps its unit. Counts the flips.
+        """
+        order = np.array(order, np.int64)
+        if len(order) and order.view(np.uint64).max() >= self.units:
+            raise IndexError(f"the units run from 0 to {self.units - 1}")
+        bars = np.zeros(len(order)) if thresholds is None else -self._state[order] * thresholds
+        parts = chunks(len(order), max(1, _STRETCH // (self._surface.cost + 2000)))
+        sweep, bars = self._surface.sweep, bars.astype(np.float64, copy=False)
+        return sum(self._note(sweep(self._state, order[part], bars[part])) for part in parts)
+
+    def descend_steepest(self) -> None:
+        """Flip the unit that lowers the energy most, until none does."""
+        most = min(max(1, 8 * _STRETCH // (self._surface.cost * self.units)), 2048)
+        while self._note(self._surface.steepest(self._state, most), may_repeat=True) == most:
+            pass
+
+    def _note(self, flips: Flips, may_repeat: bool = False) -> int:
+        self._turn.check()
+        self._prices = None
+        if self._turn.recorder and len(flips[0]):
+            self._turn.recorder.flip(*flips, may_repeat)
+        return len(flips[0])
+
+
+class Dynamics(Part):
+    """The base of an update rule. A subclass owes `step(layer)`, which moves one layer.
+
+    A step is a sweep of a one-layer memory, or a half-step of a two-layer one. The layer offers
+    `state`, `units`, `fields()`, `field(unit)`, `flip(unit)`, `set(state)`, `sweep(order)`,
+    `random_order()` and `random_numbers(count)`. A run ends when a step changes nothing, unless
+    the class sets `settles = False`.
+
+    Parameters
+    ----------
+    **settings
+        The fields that the subclass declares with `setting`.
+
+    Examples
+    --------
+    >>> class Backwards(bs.Dynamics):
+    ...     def step(self, layer):
+    ...         layer.sweep(np.arange(layer.units)[::-1])
+    >>> bs.Hopfield().fit([[1, 1, -1, -1]]).recall([1, 1, -1, 1], method=Backwards()).x
+    array([ 1.,  1., -1., -1.], dtype=float32)
+    """
+
+    noun: ClassVar[str] = "method"
+    settles: ClassVar[bool] = True
+    keeps_greys: ClassVar[bool] = False
+    picks_stored: ClassVar[bool] = False  # its answer is always a stored pattern
+    tries_flips: ClassVar[bool] = True
+    opening: ClassVar[str] = "g(0)"  # what sets the whole layer as a step begins
+    twin: ClassVar[int | None] = None  # its number in the compiled runs
+    passes: ClassVar[float] = 12  # roughly, how many times a step reads the stored patterns
+
+    @abstractmethod
+    def step(self, layer: ActiveLayer) -> None:
+        """Move the layer."""
+
+    def comes_to_rest(self) -> bool:
+        return self.settles
+
+    def refusal(self, memory: Abilities) -> str | None:
+        """Why this method cannot run on a memory, or None if it can."""
+        return memory.lacks("flips")
+
+    def advance(self, turn: Turn, last: Array) -> Array:
+        """The layer's next state, in each run."""
+        states = turn.start(last)
+        with self.blamed():
+            for run, state in enumerate(states):
+                self.step(ActiveLayer(turn, run, state))
+        return states
+
+
+class BatchDynamics(Dynamics):
+    """A method whose formula moves every run of a batch at once. A subclass owes `advance`."""
+
+    tries_flips: ClassVar[bool] = False
+    passes: ClassVar[float] = 1
+
+    def step(self, layer: ActiveLayer) -> None:
+        raise PartError(f"The method {self.label} has no `step`: derive from Dynamics instead")
+
+    @abstractmethod
+    def advance(self, turn: Turn, last: Array) -> Array: ...

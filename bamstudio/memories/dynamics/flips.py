@@ -1,0 +1,118 @@
+"""The methods in which units follow their fields."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.core.settings import setting
+from bamstudio.memories import twins
+from bamstudio.memories.dynamics.base import Abilities, ActiveLayer, BatchDynamics, Dynamics, Turn
+from bamstudio.memories.surfaces.base import signs_of
+
+
+class HillClimb(Dynamics):
+    """Visits the units in random order, and flips each that lowers the energy."""
+
+    label: ClassVar[str] = "Hill-climbing"
+    twin: ClassVar[int | None] = twins.HILL_CLIMB
+    kind: str = "hill_climb"
+
+    def step(self, layer: ActiveLayer) -> None:
+        while layer.sweep(layer.random_order()) and not layer.is_alone:
+            pass
+
+
+class Steepest(Dynamics):
+    """Flips the unit that lowers the energy most, until none does."""
+
+    twin: ClassVar[int | None] = twins.STEEPEST
+
+    def refusal(self, memory: Abilities) -> str | None:
+        if not memory.has_energy and not memory.lacks("flips"):
+            return "These weights are not symmetric, so there is no energy to descend"
+        return memory.lacks("flips")
+
+    def step(self, layer: ActiveLayer) -> None:
+        layer.descend_steepest()
+
+
+def _needs_one_layer(method: Dynamics, memory: Abilities) -> str | None:
+    if not memory.one_layer:
+        return f"The method {method.label} is for one layer. Two layers take turns instead"
+    return memory.lacks("flips")
+
+
+class InOrder(Dynamics):
+    """Each unit takes the sign of its field, from the first unit to the last."""
+
+    label: ClassVar[str] = "In order"
+    twin: ClassVar[int | None] = twins.IN_ORDER
+    kind: str = "in_order"
+
+    def refusal(self, memory: Abilities) -> str | None:
+        return _needs_one_layer(self, memory)
+
+    def step(self, layer: ActiveLayer) -> None:
+        layer.sweep(np.arange(layer.units))
+
+
+class Synchronous(BatchDynamics):
+    """All units take the signs of their fields at once. A run may end in a cycle of two."""
+
+    opening: ClassVar[str] = "updating all at once"
+
+    def refusal(self, memory: Abilities) -> str | None:
+        return _needs_one_layer(self, memory)
+
+    def advance(self, turn: Turn, last: Array) -> Array:
+        states = turn.start(last)
+        return turn.show(signs_of(turn.bipolar.fields(states), states))
+
+
+class Glauber(Dynamics):
+    """Units follow their fields only by chance, and less surely as the temperature rises.
+
+    In random order, each unit turns on with probability 1/(1 + exp(−2h/T)). A run takes all of
+    its `max_steps` sweeps.
+
+    Parameters
+    ----------
+    temperature : float, default 0.5
+        T. At 0 this is hill-climbing, and above 1 even a lone Hebbian memory melts.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).choice([-1, 1], (1, 500))
+    >>> trace = bs.Hopfield().fit(X).recall(X[0], method=bs.Glauber(0.5), max_steps=20)
+    >>> bool(trace.overlaps[-1, 0] > 0.9)
+    True
+    """
+
+    temperature: float = setting(
+        0.5,
+        "Temperature T",
+        "How often a unit goes against its field. A little melts spurious states; above 1, all.",
+        low=0,
+        high=1000,
+        slider=(0, 2),
+    )
+
+    def title(self) -> str:
+        return f"Glauber, T = {self.temperature:g}"
+
+    def cures(self) -> list[tuple[str, Any]]:
+        return [(f"a temperature of {T}", self.replace(temperature=T)) for T in (0.3, 0.6)]
+
+    def comes_to_rest(self) -> bool:
+        return self.temperature == 0
+
+    def refusal(self, memory: Abilities) -> str | None:
+        return _needs_one_layer(self, memory)
+
+    def step(self, layer: ActiveLayer) -> None:
+        order, thresholds = layer.random_order(), None
+        if self.temperature:  # chance < 1/(1 + exp(−2h/T)), solved for h
+            chance = layer.random_numbers(layer.units) + 2.0**-25
+            thresholds = self.temperature / 2 * np.log(chance / (1 - chance))
+        layer.sweep(order, thresholds)

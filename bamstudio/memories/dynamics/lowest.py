@@ -1,0 +1,80 @@
+"""Lowest-energy recall over the stored answers, which needs only kernel values."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.core.work import chunks
+from bamstudio.memories.dynamics.base import Abilities, BatchDynamics, Turn
+from bamstudio.memories.kernels.profiles import relative
+from bamstudio.memories.surfaces.base import summed
+from bamstudio.memories.surfaces.kernel import KernelSurface
+
+_FEW = 2**12  # answers × pairs that are quicker to compare than to sift
+_MOST_KEPT = 2**22
+
+
+class Lowest(BatchDynamics):
+    """Tries each stored answer, and keeps the lowest energy."""
+
+    label: ClassVar[str] = "Lowest energy"
+    keeps_greys: ClassVar[bool] = True
+    picks_stored: ClassVar[bool] = True
+    opening: ClassVar[str] = "the best stored answer"
+    passes: ClassVar[float] = 25
+
+    def refusal(self, memory: Abilities) -> str | None:
+        return memory.lacks("answers")
+
+    def advance(self, turn: Turn, last: Array) -> Array:
+        surface = turn.surface
+        assert isinstance(surface, KernelSurface)
+        chosen = [_best_answer(surface.of_run(run), turn) for run in range(len(last))]
+        states = surface.layer.batch(surface.layer.values[[answer for answer, _ in chosen]])
+        if turn.recorder:
+            turn.recorder.set(states[0], chosen[0][1][None])
+        return states
+
+
+def _best_answer(surface: KernelSurface, turn: Turn) -> tuple[int, Array]:
+    """The first stored pattern of lowest energy, and its score."""
+    layer, pairs = surface.layer, surface.weights[0].shape[1]
+    answers, size = layer.distinct, len(layer.distinct) * pairs
+    if not surface.weights[0].any():
+        return answers[0], np.array([0, -np.inf])
+    if size > _FEW and np.isfinite(layer.largest_log):
+        answers = _contenders(surface, turn)
+    if len(answers) == len(layer.distinct) and size <= _MOST_KEPT:
+        kernels = iter([layer.answer_kernels(lambda *_: turn.check())])
+    else:
+        parts = chunks(len(answers), max(1, 2**26 // (pairs * max(layer.units, 64))))
+        kernels = (_kernels(surface, answers[part], turn) for part in parts)
+    scores = np.concatenate([summed(*surface.terms(part)) for part in kernels])
+    signs, logs = scores.T
+    best = np.lexsort((-signs * np.where(signs == 0, 0, logs), -signs))[0]
+    return answers[best], scores[best]
+
+
+def _kernels(surface: KernelSurface, patterns: Array, turn: Turn) -> tuple[Array, Array]:
+    turn.check()
+    layer = surface.layer
+    return layer.kernels(layer.batch(layer.values[patterns]), lambda *_: turn.check())
+
+
+def _contenders(surface: KernelSurface, turn: Turn) -> Array:
+    """The answers that could win. The heaviest pairs vote first, until the rest cannot matter."""
+    layer, answers = surface.layer, surface.layer.distinct
+    weights = relative(*surface.weights)[0][0]
+    order = np.argsort(-np.abs(weights), kind="stable")
+    still_to_vote = np.r_[np.abs(weights[order])[::-1].cumsum()[::-1], 0]
+    totals, voted = np.zeros(len(answers)), 0
+    while voted < min(len(order), len(answers)):  # past that, judging the answers is quicker
+        room = max(1, 2**26 // (len(order) * max(layer.units, 64)))
+        voters = order[voted : voted + min(voted + 1, room)]
+        signs, logs = (part[:, answers] for part in _kernels(surface, voters, turn))
+        totals += weights[voters] @ (signs * np.exp(logs - layer.largest_log))
+        voted += len(voters)
+        could_win = totals >= totals.max() - 2 * still_to_vote[voted] - 1e-9
+        answers, totals = answers[could_win], totals[could_win]
+    return answers

@@ -1,0 +1,21 @@
+"""The method that keeps greys."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.memories.dynamics.base import Abilities, BatchDynamics, Turn
+
+
+class Continuous(BatchDynamics):
+    """Keeps greys: each layer moves to the weighted mean of the stored patterns."""
+
+    keeps_greys: ClassVar[bool] = True
+    opening: ClassVar[str] = "the weighted mean"
+
+    def refusal(self, memory: Abilities) -> str | None:
+        return memory.lacks("means")
+
+    def advance(self, turn: Turn, last: Array) -> Array:
+        return turn.show(turn.surface.means(last).astype(np.float32))

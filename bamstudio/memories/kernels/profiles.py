@@ -1,0 +1,79 @@
+"""A kernel on vectors as the engine sees it: a function of one number, kept in logarithms.
+
+Kernel values leave the range of a float, so each travels as a sign and the log of its size.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+
+Signed = tuple[Array, Array]  # signs, and logs of sizes
+POWER, EXPONENT = range(2)
+
+
+def signed(values: Array) -> Signed:
+    with np.errstate(divide="ignore"):
+        return np.sign(values), np.log(np.abs(values))
+
+
+def raised(values: Signed, exponent: int) -> Signed:
+    signs, logs = values
+    if exponent == 0:
+        return np.ones_like(signs), np.zeros_like(logs)
+    return (signs if exponent % 2 else signs * signs), exponent * logs
+
+
+def relative(signs: Array, logs: Array) -> tuple[Array, Array]:
+    """sign × exp(log) in units of the largest on the last axis, and that one's log."""
+    top = logs.max(axis=-1, keepdims=True)
+    top[top == -np.inf] = 0
+    return signs * np.exp(logs - top), top[..., 0]
+
+
+class KernelForm(NamedTuple):
+    """(r·t + b)ᵃ, or exp(a r·t − b (‖r‖² + ‖t‖²)). Compiled loops can evaluate these anywhere."""
+
+    family: int
+    a: float
+    b: float
+
+
+class Profile(Protocol):
+    """f(u), where u is the squared distance if `on_distance`, and otherwise the dot product."""
+
+    @property
+    def on_distance(self) -> bool: ...
+
+    def logs(self, u: Array) -> Signed: ...
+
+    def slope_logs(self, u: Array) -> Signed: ...
+
+    def closed_form(self) -> KernelForm | None: ...
+
+
+@dataclass(frozen=True)
+class Raised:
+    """A kernel to a whole power, which is what a one-layer memory descends."""
+
+    kernel: Profile
+    exponent: int
+
+    @property
+    def on_distance(self) -> bool:
+        return self.kernel.on_distance
+
+    def logs(self, u: Array) -> Signed:
+        return raised(self.kernel.logs(u), self.exponent)
+
+    def slope_logs(self, u: Array) -> Signed:
+        outer, inner = raised(self.kernel.logs(u), self.exponent - 1), self.kernel.slope_logs(u)
+        return outer[0] * inner[0], np.log(self.exponent) + outer[1] + inner[1]
+
+    def closed_form(self) -> KernelForm | None:
+        if (form := self.kernel.closed_form()) is None:
+            return None
+        b = form.b if form.family == POWER else self.exponent * form.b
+        return KernelForm(form.family, self.exponent * form.a, b)

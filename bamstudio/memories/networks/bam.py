@@ -1,0 +1,228 @@
+"""The bidirectional associative memory, whose two layers take turns."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.core.display import progress_bar
+from bamstudio.core.errors import InputError
+from bamstudio.core.work import Progress, portion, silent
+from bamstudio.memories.kernels import RBF, Kernel, KernelLike, on_vectors
+from bamstudio.memories.layers import FunctionLayer, KernelLayer, VectorLayer
+from bamstudio.memories.networks.base import Memory, Method, Network, coded_patterns
+from bamstudio.memories.networks.kernel_memory import KernelMemory
+from bamstudio.memories.rules import LearningRule
+from bamstudio.memories.rules.base import Kept
+from bamstudio.memories.rules.training import Training
+from bamstudio.memories.stored import Stored
+from bamstudio.memories.surfaces.weights import check_weight_count
+from bamstudio.memories.trace import Recalls, Side, Trace, energy_value
+
+
+class BAM(KernelMemory):
+    """A bidirectional associative memory, with energy −½ Σ k_y(y, yᵢ) k_x(x, xᵢ).
+
+    Parameters
+    ----------
+    kernel : kernel or function, default RBF()
+        Compares x patterns. With any function k(a, b), the patterns may be any objects, and
+        recall takes the stored answer of lowest energy.
+    kernel_y : kernel or function, optional
+        Compares y patterns. By default it is `kernel`.
+    learning : {"hebbian", "pseudoinverse", "learned"} or rule
+        What is kept of the pairs.
+    binary : bool, default False
+        Under linear kernels, run on 0/1 units: one that is off sends nothing. States are still
+        returned as ±1.
+
+    Examples
+    --------
+    >>> memory = bs.BAM(bs.Linear()).fit([[1, 0, 1, 0], [1, 1, 0, 0]], [[1, 0], [0, 1]])
+    >>> memory.recall(x=[1, 0, 1, 0]).y
+    array([ 1., -1.], dtype=float32)
+    >>> memory.weights[0]
+    array([ 0., -2.,  2.,  0.])
+    """
+
+    one_layer: ClassVar[bool] = False
+    noun: ClassVar[str] = "pair"
+    step_noun: ClassVar[str] = "half-step"
+
+    def __init__(
+        self,
+        kernel: KernelLike | None = None,
+        kernel_y: KernelLike | None = None,
+        learning: str | LearningRule = "hebbian",
+        binary: bool = False,
+    ) -> None:
+        kernel = RBF() if kernel is None else kernel
+        super().__init__((kernel, kernel if kernel_y is None else kernel_y), learning, binary)
+
+    def fit(self, X: Any, Y: Any) -> Self:
+        """Store the pairs (X[i], Y[i])."""
+        x, y = coded_patterns(X, "X", self.kernels[0]), coded_patterns(Y, "Y", self.kernels[1])
+        with progress_bar("Learning") as progress:
+            return self.store(x, y, progress=progress)._warned()
+
+    def store(  # type: ignore[override]
+        self,
+        x: Any,
+        y: Any,
+        names: Sequence[str] | None = None,
+        progress: Progress = silent,
+        trained: Training | None = None,
+    ) -> Self:
+        """Vectors that are already `trained` spare the training."""
+        if len(x) != len(y):
+            raise InputError(f"There are {len(x):,} x patterns but {len(y):,} y patterns")
+        self._name(len(x), names)
+        near = _layer("x", x, self.kernels[0], portion(progress, 0, 2))
+        far = _layer("y", y, self.kernels[1], portion(progress, 1, 2))
+        if not self.learning.keeps_patterns:
+            assert isinstance(near, VectorLayer) and isinstance(far, VectorLayer)
+            kept = self._learn(near.stored, far.stored, trained, progress)
+            near, far = near.keeping(kept.x), far.keeping(kept.y)
+            self.training = kept.training
+        self._layers = {"x": near, "y": far}
+        self.notes = self._conflicts() + self._cautions()
+        self._connect(progress)
+        return self
+
+    def _learn(self, x: Stored, y: Stored, trained: Training | None, progress: Progress) -> Kept:
+        if trained is None:
+            return self.learning.learn_pairs(x, y, progress)
+        if (trained.v.shape[1], trained.u.shape[1]) != (x.units, y.units):
+            raise InputError("The project's learned vectors do not fit its pairs")
+        return Kept(Stored(trained.v, x.profile), Stored(trained.u, y.profile), trained)
+
+    def _conflicts(self) -> list[str]:
+        x_keys = self.layers["x"].keys
+        if len(set(x_keys)) == len(x_keys):
+            return []
+        y_keys, first = self.layers["y"].keys, dict[Any, int]()
+        for index, key in enumerate(x_keys):
+            earlier = first.setdefault(key, index)
+            if y_keys[earlier] != y_keys[index]:
+                return [
+                    f"“{self.names[earlier]}” and “{self.names[index]}” have the same x but "
+                    "different y, so that x cannot recall both"
+                ]
+        return []
+
+    def _matrices(self, progress: Progress) -> dict[Side, Array]:
+        x, y = (layer.stored for layer in self.layers.values() if isinstance(layer, VectorLayer))
+        check_weight_count(y.units, x.units)
+
+        def leading(source: Stored, target: Stored) -> Array:
+            progress(1)
+            patterns = source.values.astype(float)
+            if len(source.mixing):
+                patterns = np.exp(source.log_mixing) * source.mixing @ patterns
+            return target.values.T @ patterns
+
+        return {"x": leading(y, x), "y": leading(x, y)}
+
+    def book_energies(self, trace: Trace, whole: bool) -> Array:
+        return 2 * energy_value(trace.frames.signs, trace.frames.logs)  # Kosko's −yᵀWx
+
+    @property
+    def default_method(self) -> str:
+        return "lowest" if self.lacks("flips") else "gradient"
+
+    def arguments(self) -> dict[str, Any]:
+        first, second = self.kernels
+        return (
+            {"kernel": first}
+            | ({} if second == first else {"kernel_y": second})
+            | self._rule_arguments()
+        )
+
+    def choices(self) -> dict[str, Any]:
+        return {"wiring": "pairs", **self.arguments(), **self._damage_choices()}
+
+    def title(self) -> str:
+        names = (k.title() if isinstance(k, Kernel) else "Your function" for k in self.kernels)
+        rule = "" if self.learning.keeps_patterns else f", {self.learning.title().lower()}"
+        kernels = " and ".join(dict.fromkeys(names))
+        return (
+            ("Kosko's BAM" if self.has_weights else f"BAM, {kernels}") + rule + self._damage_title()
+        )
+
+    def formula(self, convention: str = "paper") -> list[str]:
+        if self.has_weights:
+            weights = "W = Σ yᵢxᵢᵀ" if self.learning.keeps_patterns else "W = Y X⁺"
+            return [f"E = −{'½ ' * (convention == 'paper')}yᵀWx", weights]
+        first, second = (k.formula() if isinstance(k, Kernel) else "k(r, t)" for k in self.kernels)
+        kernels = [f"k(r, t) = {first}"]
+        if first != second:
+            kernels = [f"kx(r, t) = {first}", f"ky(r, t) = {second}"]
+        return self.learning.pair_formula() + kernels
+
+    def _side(self, x: Any, y: Any) -> tuple[Side, Any]:
+        if (x is None) == (y is None):
+            raise InputError("Give one cue: x=… or y=…")
+        return ("x", x) if y is None else ("y", y)
+
+    def recall(
+        self,
+        x: Any = None,
+        y: Any = None,
+        method: Method | None = None,
+        max_steps: int = 100,
+        seed: int = 0,
+    ) -> Trace:
+        """Recall from a cue on either side. `max_steps` counts half-steps.
+
+        The default method is "gradient", or "lowest" for a kernel that has no gradient.
+        """
+        return self._recall(*self._side(x, y), False, method, max_steps, seed)
+
+    def recall_many(
+        self,
+        x: Any = None,
+        y: Any = None,
+        method: Method | None = None,
+        max_steps: int = 100,
+        seed: int = 0,
+    ) -> Recalls:
+        """What `recall` gives for each cue, on all cores and without the traces."""
+        return self._recall(*self._side(x, y), True, method, max_steps, seed)
+
+    def energy(self, x: Any, y: Any) -> float:
+        """E(x, y). Under pseudoinverse learning it is the energy of the step from x to y."""
+        return self._energy(
+            self.layers["x"].read(x, many=False), self.layers["y"].read(y, many=False)
+        )
+
+
+def _layer(name: str, patterns: Any, kernel: KernelLike, progress: Progress) -> KernelLayer:
+    progress(0)
+    if on_vectors(kernel):
+        return VectorLayer(name, patterns, Stored(patterns.reshape(len(patterns), -1), kernel))
+    return FunctionLayer(name, patterns, kernel, progress)
+
+
+class Pairs(Network):
+    """Two layers take turns, so that each x recalls its y, and each y its x."""
+
+    label: ClassVar[str] = "x with y"
+    sides: ClassVar[tuple[Side, ...]] = ("x", "y")
+    takes: ClassVar[tuple[str, ...]] = ("kernel", "kernel_y", "learning")
+
+    def memory(self, model: Any) -> Memory:
+        return BAM(model.kernel, model.kernel_y, model.learning, model.binary)
+
+    def layer_patterns(self, x: Any, y: Any) -> tuple[Any, ...]:
+        return x, y
+
+
+class Itself(Pairs):
+    """Two layers take turns, and each pattern is its own answer."""
+
+    label: ClassVar[str] = "x with itself"
+    sides: ClassVar[tuple[Side, ...]] = ("x",)
+
+    def layer_patterns(self, x: Any, y: Any) -> tuple[Any, ...]:
+        return x, x

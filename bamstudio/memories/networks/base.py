@@ -1,0 +1,325 @@
+"""What every memory offers, and the part that names its network in a model."""
+
+import math
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.core.display import Displayed, progress_bar
+from bamstudio.core.errors import InputError, PatternWarning, shape_text
+from bamstudio.core.limits import check_size
+from bamstudio.core.parts import Part
+from bamstudio.core.work import Progress, silent
+from bamstudio.memories.batches import run_batch
+from bamstudio.memories.dynamics import Dynamics
+from bamstudio.memories.kernels import KernelLike, on_vectors
+from bamstudio.memories.layers import KernelLayer
+from bamstudio.memories.recorder import Recorder
+from bamstudio.memories.rules import Hebbian, LearningRule
+from bamstudio.memories.rules.training import Training
+from bamstudio.memories.runs import Ends, run_steps
+from bamstudio.memories.stored import Stored
+from bamstudio.memories.surfaces.base import Surface
+from bamstudio.memories.trace import (
+    Event,
+    Outcome,
+    Recalls,
+    Side,
+    Trace,
+    energy_value,
+    other,
+    score_energies,
+)
+from bamstudio.patterns.coding import as_patterns
+
+EMPTY = "The memory is empty: store at least one pattern first"
+MAX_STEPS = 100_000
+Method = str | Dynamics
+_OUTCOMES = list(Outcome)
+
+
+def check_run(max_steps: int, seed: int) -> None:
+    if not isinstance(max_steps, Integral) or not 1 <= max_steps <= MAX_STEPS:
+        raise InputError(f"max_steps must be a whole number from 1 to {MAX_STEPS:,}")
+    if not isinstance(seed, Integral) or not 0 <= seed < 2**63:
+        raise InputError("seed must be a whole number, 0 or more")
+
+
+class Memory(Displayed, ABC):
+    """A subclass owes `store`, `surface`, `lacks`, and the methods that describe it.
+
+    `store`, `run` and `run_many` take patterns and flat cues that are already coded in [−1, 1].
+    """
+
+    one_layer: ClassVar[bool]
+    noun: ClassVar[str]  # for one thing that it stores
+    step_noun: ClassVar[str]
+    kernels: tuple[KernelLike, ...] = ()
+    learning: LearningRule = Hebbian()
+    training: Training | None = None  # what made its vectors, if it trained any
+
+    def __init__(self) -> None:
+        self.names: Sequence[str] = ()
+        self.notes: list[str] = []  # what a user should know of the stored patterns
+        self._layers: dict[Side, KernelLayer] = {}
+
+    @abstractmethod
+    def store(self, *patterns: Any, **options: Any) -> Self:
+        """`fit` for each layer's coded patterns, with `notes` in place of warnings."""
+
+    @abstractmethod
+    def surface(self, side: Side, givens: Any, progress: Progress = silent) -> Surface:
+        """The energy of one layer, while any other is held at each of `givens`."""
+
+    @abstractmethod
+    def lacks(self, ability: str) -> str | None:
+        """Why it has no "flips", no "means" or no "answers" to choose among."""
+
+    @abstractmethod
+    def arguments(self) -> dict[str, Any]:
+        """The keywords that would make this memory afresh."""
+
+    @abstractmethod
+    def choices(self) -> dict[str, Any]:
+        """The fields of a `Model` that describe this memory."""
+
+    @abstractmethod
+    def title(self) -> str:
+        """A name for legends."""
+
+    @abstractmethod
+    def formula(self, convention: str = "paper") -> list[str]:
+        """Its energy and what goes into it, a line each."""
+
+    @property
+    def default_method(self) -> str:
+        return "hill_climb"
+
+    @property
+    def has_energy(self) -> bool:
+        return True
+
+    @property
+    def has_weights(self) -> bool:
+        """Whether it is a classical network, with `weights` that can be `damaged`."""
+        return False
+
+    @property
+    def favours_bold(self) -> bool:
+        """Whether a long stored vector draws a cue more than an equally near short one."""
+        return any(on_vectors(kernel) and not kernel.on_distance for kernel in self.kernels)
+
+    def book_energies(self, trace: Trace, whole: bool) -> Array:
+        """The energy at each frame as textbooks print it, with `whole` weights or with W / N."""
+        return energy_value(trace.frames.signs, trace.frames.logs)
+
+    def twinned(self, side: Side, dynamics: Dynamics) -> list[Stored] | None:
+        """The cue's layer and then any other, if the compiled runs can take them."""
+        return None
+
+    @property
+    def layers(self) -> dict[Side, KernelLayer]:
+        if not self._layers:
+            raise InputError(EMPTY)
+        return self._layers
+
+    def __repr__(self) -> str:
+        call = ", ".join(f"{name}={value!r}" for name, value in self.arguments().items())
+        shapes = " → ".join(shape_text(it.shape) for it in self._layers.values() if it.units)
+        held = f"{len(self.names):,} {self.noun}{'s' * (len(self.names) != 1)} {shapes}".strip()
+        return f"{type(self).__name__}({call})" + f" with {held}" * bool(self._layers)
+
+    def unfitted(self) -> Self:
+        return type(self)(**self.arguments())
+
+    def refusal(self, method: Method) -> str | None:
+        """Why a method cannot run on this memory, or None if it can."""
+        try:
+            return Dynamics.named(method).refusal(self)
+        except InputError as error:
+            return str(error)
+
+    def _dynamics(self, method: Method | None, max_steps: int, seed: int) -> Dynamics:
+        dynamics = Dynamics.named(method or self.default_method)
+        if reason := dynamics.refusal(self):
+            raise InputError(reason)
+        check_run(max_steps, seed)
+        return dynamics
+
+    def run(
+        self,
+        side: Side,
+        cue: Any,
+        method: Method | None,
+        max_steps: int,
+        seed: int,
+        progress: Progress = silent,
+    ) -> Trace:
+        """Recall from one flat state, in which NaN is an unknown unit."""
+        dynamics, layers = self._dynamics(method, max_steps, seed), self.layers
+        cues = layers[side].batch([cue])
+        recorder = Recorder(layers["x"].shape, (0,) if self.one_layer else layers["y"].shape, side)
+        scores = self.surface(side, None).scores(cues) if self.one_layer else [[math.nan] * 2]
+        recorder.set(cues[0], np.array(scores), Event.CUE)
+
+        def check(*_: object) -> None:
+            progress(recorder.step / max_steps)
+
+        ends, outcomes = run_steps(
+            self, side, cues, dynamics, max_steps, int(seed), check, recorder
+        )
+        x, y = (layers[name].shown(ends[name][0]) if name in ends else None for name in ("x", "y"))
+        patterns = {name: layer.vectors for name, layer in layers.items() if layer.is_numeric}
+        outcome = _OUTCOMES[outcomes[0]]
+        return Trace(x, y, outcome, side, dynamics.kind, recorder.finish(), patterns)
+
+    def run_many(
+        self,
+        side: Side,
+        cues: Any,
+        method: Method | None,
+        max_steps: int,
+        seed: int,
+        progress: Progress = silent,
+    ) -> Recalls:
+        """Recall from each flat state, keeping no traces."""
+        dynamics = self._dynamics(method, max_steps, seed)
+        ends, outcomes = self._run_batch(side, cues, dynamics, int(max_steps), int(seed), progress)
+        shown = {
+            name: ends[name].reshape(len(cues), *layer.shape) if layer.units else list(ends[name])
+            for name, layer in self.layers.items()
+        }
+        return Recalls(shown["x"], shown.get("y"), np.array(_OUTCOMES, "U10").take(outcomes))
+
+    def _run_batch(
+        self,
+        side: Side,
+        cues: Any,
+        dynamics: Dynamics,
+        max_steps: int,
+        seed: int,
+        progress: Progress,
+    ) -> Ends:
+        return run_batch(
+            self, self.twinned(side, dynamics), side, cues, dynamics, max_steps, seed, progress
+        )
+
+    def energy_logs(self, xs: Any, ys: Any, to: Side = "y") -> tuple[Array, Array]:
+        """The signs and logs of the energies of flat states, as the step to `to` sees them."""
+        states, to = {"x": xs, "y": ys}, "x" if self.one_layer else to
+        givens = None if self.one_layer else self.layers[other(to)].batch(states[other(to)])
+        return score_energies(self.surface(to, givens).scores(self.layers[to].batch(states[to])))
+
+    def ties(self, side: Side, cues: Array, method: Method | None) -> Array:
+        """Which cues say nothing for one stored pattern over another."""
+        layer, picks = self.layers[side], Dynamics.named(method or self.default_method).picks_stored
+        tied = np.zeros(len(cues), bool)
+        if layer.is_numeric:
+            rows = np.flatnonzero(np.isnan(cues[:, 0]))
+            tied[rows] = np.isnan(cues[rows]).all(axis=1)
+        for run in range(len(cues) if picks else 0):
+            signs, logs = layer.weights(cues[run : run + 1])
+            tied[run] |= (signs == signs[0, 0]).all() and np.allclose(logs, logs[0, 0], 0, 1e-12)
+        answers = self.layers[side if self.one_layer else other(side)]
+        return tied & bool(tied.any() and len(answers.distinct) > 1)
+
+    def _recall(
+        self, side: Side, cues: Any, many: bool, method: Method | None, max_steps: int, seed: int
+    ) -> Any:
+        states = self.layers[side].read(cues, many=many)
+        result: Trace | Recalls
+        if many:
+            with progress_bar("Recalling") as progress:
+                result = self.run_many(side, states, method, max_steps, seed, progress)
+        else:
+            result = self.run(side, states[0], method, max_steps, seed)
+        if (tied := self.ties(side, states, method)).any():
+            which = f"{tied.sum():,} of the cues give" if many else "The cue gives"
+            message = f"{which} no evidence for any {self.noun}, so the answers tie"
+            warnings.warn(f"{message}, and the one returned is arbitrary", PatternWarning, 3)
+        return result
+
+    def _energy(self, xs: Array, ys: Array | None) -> float:
+        if not self.has_energy:
+            raise InputError(f"{self.title()} has no energy")
+        return float(energy_value(*self.energy_logs(xs, ys))[0])
+
+    def _name(self, count: int, names: Sequence[str] | None) -> None:
+        if count == 0:
+            raise InputError(EMPTY)
+        self.names = names or [f"{self.noun} {index + 1}" for index in range(count)]
+
+    def _warned(self) -> Self:
+        for note in self.notes:
+            warnings.warn(note, PatternWarning, stacklevel=3)
+        return self
+
+
+class OneLayerMemory(Memory):
+    """A memory whose one layer goes on from the cue."""
+
+    one_layer: ClassVar[bool] = True
+    noun: ClassVar[str] = "pattern"
+    step_noun: ClassVar[str] = "sweep"
+
+    def fit(self, X: Any) -> Self:
+        """Store the patterns, which the first axis of `X` counts."""
+        with progress_bar("Learning") as progress:
+            return self.store(coded_patterns(X, "X"), progress=progress)._warned()
+
+    def recall(
+        self, x: Any, method: Method | None = None, max_steps: int = 100, seed: int = 0
+    ) -> Trace:
+        """Recall from the cue `x`, in which NaN is an unknown unit. `max_steps` counts sweeps."""
+        return self._recall("x", x, False, method, max_steps, seed)
+
+    def recall_many(
+        self, x: Any, method: Method | None = None, max_steps: int = 100, seed: int = 0
+    ) -> Recalls:
+        """What `recall` gives for each cue, on all cores and without the traces."""
+        return self._recall("x", x, True, method, max_steps, seed)
+
+    def energy(self, x: Any) -> float:
+        return self._energy(self.layers["x"].read(x, many=False), None)
+
+
+def coded_patterns(given: Any, what: str, kernel: KernelLike | None = None) -> Any:
+    """A user's patterns as a coded array of our own, or a list if a function compares them."""
+    if isinstance(given, str) or not hasattr(given, "__len__"):
+        raise InputError(f"{what}: expected a list or array of patterns")
+    is_numeric = isinstance(given, np.ndarray) and given.dtype.kind in "biuf" and given.ndim > 1
+    if kernel is not None and not on_vectors(kernel) and not is_numeric:
+        check_size(len(given), 1, what)
+        return list(given)
+    if len(given) == 0:
+        raise InputError(EMPTY)
+    if isinstance(given, np.ndarray):
+        check_size(len(given), given[0].size, what)
+    array = as_patterns(given, what)
+    if array.ndim < 2 or array.size == 0:
+        raise InputError(
+            f"{what}: the first axis counts patterns, and each needs at least one unit"
+        )
+    check_size(len(array), array[0].size, what)
+    return array
+
+
+class Network(Part):
+    """How a model's layers are wired. A subclass owes `memory`."""
+
+    noun: ClassVar[str] = "network"
+    sides: ClassVar[tuple[Side, ...]] = ("x",)  # of the pairs that it stores
+    takes: ClassVar[tuple[str, ...]] = ()  # which of a model's kernels and rules
+
+    @abstractmethod
+    def memory(self, model: Any) -> Memory:
+        """The empty memory that a `Model` describes."""
+
+    def layer_patterns(self, x: Any, y: Any) -> tuple[Any, ...]:
+        """What each layer stores."""
+        return (x,)

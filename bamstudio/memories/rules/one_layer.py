@@ -1,0 +1,47 @@
+"""Two classical rules for the weights of one layer."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.core.work import Progress, silent
+from bamstudio.memories.rules.base import WeightRule
+
+
+class Storkey(WeightRule):
+    """Adds each pattern in turn, less what the weights so far already make of it."""
+
+    def weights(self, X: Array, progress: Progress = silent) -> Array:
+        units = X.shape[1]
+        matrix = np.zeros((units, units))
+        for index, x in enumerate(X):
+            progress(index / len(X))
+            # With h_ij = h_i − w_ij x_j, the three terms are a rank-two update and a rescaling.
+            half = x / 2 - matrix @ x
+            matrix *= (
+                1 + 2 / units if (x * x == 1).all() else 1 + np.add.outer(x * x, x * x) / units
+            )
+            matrix += np.c_[x, half] @ np.array([half, x]) / units
+            np.fill_diagonal(matrix, 0)
+        return matrix
+
+    def learn_weights(self, X: Array, progress: Progress) -> Array:
+        return (
+            self.weights(X, progress) if self.is_built_in() else super().learn_weights(X, progress)
+        )
+
+    def weight_formula(self) -> str:
+        return "Δwᵢⱼ = (xᵢxⱼ − xᵢhⱼᵢ − hᵢⱼxⱼ) / N"
+
+
+class Sequence(WeightRule):
+    """Leads each pattern to the next, and the last to the first. There is no energy."""
+
+    is_symmetric: ClassVar[bool] = False
+
+    def weights(self, X: Array) -> Array:
+        return np.roll(X, -1, axis=0).T @ X / X.shape[1]
+
+    def weight_formula(self) -> str:
+        return "W = Σ xᵢ₊₁xᵢᵀ / N"

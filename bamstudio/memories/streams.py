@@ -1,0 +1,61 @@
+"""Random numbers. Each cue has a stream of its own, so its place in a batch does not matter."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.memories import twins
+from bamstudio.memories.stored import packed
+
+GOLDEN = 0x9E3779B97F4A7C15
+_WORD = 2**64 - 1
+
+
+def scramble(word: Any) -> Any:
+    """SplitMix64's output function, for a Python integer or an array of uint64."""
+    word = (word ^ (word >> 30)) * 0xBF58476D1CE4E5B9 & _WORD
+    word = (word ^ (word >> 27)) * 0x94D049BB133111EB & _WORD
+    return word ^ (word >> 31)
+
+
+class Streams:
+    """A stream for each run of a batch. A draw moves every stream on."""
+
+    def __init__(self, counters: Array) -> None:
+        self.counters = counters
+
+    @classmethod
+    def of(cls, cues: Array, seed: int) -> Self:
+        """Streams that depend only on the seed, and on which units of each cue are on."""
+        digest: Any = 1
+        if cues.ndim == 2:
+            words = packed(cues).T
+            for word in words[:, 0].tolist() if len(cues) == 1 else words:  # integers are quicker
+                digest = scramble(digest + GOLDEN & _WORD) ^ word
+        return cls(np.full(len(cues), scramble(digest) ^ scramble(seed + 1), np.uint64))
+
+    def __getitem__(self, runs: slice | Array) -> "Streams":
+        """Some of the streams. Those of a slice move on together with these."""
+        return Streams(self.counters[runs])
+
+    def _words(self, count: int) -> Array:
+        steps = np.arange(1, count + 1, dtype=np.uint64) * np.uint64(GOLDEN)
+        words = scramble(self.counters[:, None] + steps)
+        self.counters += steps[-1]
+        return words
+
+    def uniform(self, count: int) -> Array:
+        """(runs, count) numbers in [−1, 1)."""
+        return (self._words(count) >> 40) * 2.0**-23 - 1
+
+    def order(self, count: int) -> Array:
+        """The numbers below `count` in random order, from the first stream."""
+        if loops := twins.if_worthwhile(count * 1e-7):
+            loops.fill_order(self.counters, order := np.zeros(count, np.int64))
+            return order
+        places = (self[:1]._words(count)[0] >> 32) * np.arange(1, count + 1, dtype=np.uint64) >> 32
+        shuffled = [0] * count
+        for unit, place in enumerate(places.tolist()):
+            shuffled[unit], shuffled[place] = shuffled[place], unit
+        return np.array(shuffled)

@@ -1,0 +1,116 @@
+"""The energy −½ Σ wᵢ k(state, storedᵢ), where the other layer gives the weights wᵢ."""
+
+from typing import Self
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.memories import twins
+from bamstudio.memories.kernels.profiles import Signed, relative
+from bamstudio.memories.layers import KernelLayer, VectorLayer
+from bamstudio.memories.stored import Stored
+from bamstudio.memories.surfaces.base import (
+    ROUNDING,
+    BipolarSurface,
+    Flipper,
+    Flips,
+    bounded,
+    signs_of,
+    summed,
+)
+from bamstudio.memories.surfaces.kernel_flips import (
+    LOG_4,
+    GreyFlipper,
+    TableFlipper,
+    least_gain,
+    survey_table,
+)
+
+
+class KernelSurface(BipolarSurface):
+    """`weights` has a row for each run, or one for all. A field is in units of exp(`log_field`)."""
+
+    def __init__(self, layer: KernelLayer, weights: Signed, log_field: float = 0.0) -> None:
+        self.layer, self.weights, self.log_field = layer, weights, log_field
+
+    @property
+    def stored(self) -> Stored:
+        assert isinstance(self.layer, VectorLayer)
+        return self.layer.stored
+
+    def of_run(self, run: int) -> Self:
+        if len(self.weights[0]) == 1:
+            return self
+        signs, logs = (part[run : run + 1] for part in self.weights)
+        return type(self)(self.layer, (signs, logs), self.log_field)
+
+    def terms(self, values: Signed) -> tuple[Array, Array]:
+        """Values times the weights, in units of each row's largest, and that one's log."""
+        return relative(self.weights[0] * values[0], self.weights[1] + values[1])
+
+    def scores(self, states: Array) -> Array:
+        return summed(*self.terms(self.layer.kernels(states)))
+
+    def _pulls(self, arguments: Array) -> Array:
+        """How hard each stored vector draws a point to itself."""
+        pulls = self.terms(self.stored.profile.slope_logs(arguments))[0]
+        return -pulls if self.stored.profile.on_distance else pulls
+
+    def _vote(self, pulls: Array, drag: Array | None = None) -> Array:
+        votes = self.stored.combined(pulls)
+        if drag is not None:
+            votes -= pulls.sum(axis=1, keepdims=True) * drag
+        votes[np.abs(votes) <= ROUNDING * np.abs(pulls).sum(axis=1, keepdims=True)] = 0
+        return votes
+
+    def slopes(self, points: Array) -> Array:
+        drag = points if self.stored.profile.on_distance else None
+        return self._vote(self._pulls(self.stored.arguments(points)), drag)
+
+    def first_guess(self, last: Array) -> Array:
+        at_origin = self.stored.norms[None] * self.stored.profile.on_distance
+        return signs_of(self._vote(self._pulls(at_origin)), last)
+
+    def votes(self, probes: Array) -> Array:
+        return self._vote(self._pulls(self.stored.arguments(probes)))
+
+    def means(self, states: Array) -> Array:
+        pulls = self._pulls(self.stored.arguments(states))
+        totals = pulls.sum(axis=1, keepdims=True)
+        means = self.stored.combined(pulls) / np.where(totals == 0, 1, totals)
+        return np.where(totals == 0, np.nan_to_num(states), means)  # where nothing pulls, it stays
+
+    def pushes(self, state: Array, unit: int) -> Array:
+        on_and_off = np.tile(state, (2, 1))
+        on_and_off[:, unit] = 1, -1
+        terms, tops = self.terms(self.layer.kernels(on_and_off))
+        on, off = terms * np.exp(tops - tops.max())[:, None]
+        return on - off
+
+    @property
+    def cost(self) -> int:  # type: ignore[override]
+        return self.stored.count * (1 if self.stored.is_bipolar else 8)
+
+    def flipper(self, state: Array) -> Flipper:
+        kind = TableFlipper if self.stored.is_bipolar else GreyFlipper
+        return kind(self.stored, (self.weights[0][0], self.weights[1][0]), self.log_field, state)
+
+    def fields(self, states: Array) -> Array:
+        if not self.stored.is_bipolar:
+            return super().fields(states)
+        apart = ((self.stored.units - self.stored.dots(states)) / 2).astype(np.intp)
+        survey = survey_table(self.stored, self.weights, apart)
+        gains = survey.base[:, None] + states * self.stored.combined(survey.pulls)
+        gains[np.abs(gains) <= least_gain(self.stored, survey.size, survey.log_unit)[:, None]] = 0
+        return -states * gains * bounded(survey.log_unit - self.log_field - LOG_4)[:, None]
+
+    def sweep(self, state: Array, order: Array, bars: Array) -> Flips:
+        has_twin = self.stored.is_bipolar or self.stored.profile.closed_form()
+        if has_twin and (loops := twins.if_worthwhile(len(order) * 3e-6)):
+            return loops.flip_under_kernel(self, state, order, bars)
+        return super().sweep(state, order, bars)
+
+    def steepest(self, state: Array, most: int) -> Flips:
+        if self.stored.is_bipolar and (loops := twins.if_worthwhile(len(state) * 3e-6)):
+            return loops.flip_under_kernel(self, state, np.zeros(0, np.int64), np.zeros(most))
+        return super().steepest(state, most)

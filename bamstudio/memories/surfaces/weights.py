@@ -1,0 +1,118 @@
+"""The energy of a network that is given by its weights."""
+
+import math
+from copy import copy
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from bamstudio.core.arrays import Array, frozen
+from bamstudio.core.errors import InputError
+from bamstudio.memories import twins
+from bamstudio.memories.surfaces.base import BipolarSurface, Flipper, Flips, Score, score_of, summed
+
+MAX_WEIGHT_UNITS = 4096
+
+
+def check_weight_count(rows: int, columns: int) -> None:
+    if rows * columns > MAX_WEIGHT_UNITS**2:
+        raise InputError(
+            f"This needs the whole of W, which would be {rows:,} × {columns:,}. "
+            f"The limit is {MAX_WEIGHT_UNITS:,} × {MAX_WEIGHT_UNITS:,}"
+        )
+
+
+def intact(shape: tuple[int, ...], cut: float, seed: int, one_layer: bool) -> Array:
+    """Which connections are left when this share is cut. A larger share only cuts more."""
+    kept = np.ones(shape, bool)
+    places = np.flatnonzero(np.triu(kept, 1) if one_layer else kept)
+    kept.flat[np.random.default_rng(seed).permutation(places)[: round(cut * len(places))]] = False
+    return kept & kept.T if one_layer else kept
+
+
+class Connections:
+    """Weights into one layer. `binary` units are 0 when off, though states still say −1."""
+
+    def __init__(self, matrix: Array, binary: bool) -> None:
+        self.columns = frozen(np.array(matrix.T, np.float64, order="C"))  # a row for each sender
+        self.matrix, self.binary = self.columns.T, binary
+        sizes = np.abs(self.columns).sum(axis=0)
+        self.size, self.least = float(sizes.sum()), 1e-11 * float(sizes.max())
+
+    @cached_property
+    def is_symmetric(self) -> bool:
+        return bool(np.abs(self.columns - self.matrix).max() <= self.least)
+
+    def activity(self, states: Array) -> Array:
+        """What each unit sends. An unknown one sends nothing."""
+        return np.where(states == states, (states + 1.0) / 2 if self.binary else states, 0.0)
+
+    def fields(self, states: Array) -> Array:
+        """h = W s, with rounding error set to 0."""
+        fields = self.activity(states) @ self.columns
+        fields[np.abs(fields) <= self.least] = 0
+        return fields
+
+
+class WeightSurface(BipolarSurface):
+    """E = −½ sᵀWs for one layer. With another layer held at `givens`, E = −½ sᵀW given."""
+
+    def __init__(self, connections: Connections, givens: Array | None = None) -> None:
+        self.connections = connections
+        self.held = None if givens is None else connections.fields(givens)
+
+    def of_run(self, run: int) -> Self:
+        one = copy(self)
+        one.held = None if self.held is None else self.held[run : run + 1]
+        return one
+
+    @property
+    def has_energy(self) -> bool:
+        return self.held is not None or self.connections.is_symmetric
+
+    def fields(self, states: Array) -> Array:
+        return self.connections.fields(states) if self.held is None else self.held
+
+    slopes = fields
+
+    def _off_if_blank(self, states: Array) -> Array:
+        return np.nan_to_num(states, nan=-1) if self.connections.binary else states
+
+    def first_guess(self, last: Array) -> Array:
+        return super().first_guess(self._off_if_blank(last))
+
+    def scores(self, states: Array) -> Array:
+        scores = summed(self.connections.activity(states) * self.fields(states), 0.0)
+        return scores if self.has_energy else scores * np.nan
+
+    def flipper(self, state: Array) -> Flipper:
+        return _WeightFlipper(self, state)
+
+    def sweep(self, state: Array, order: Array, bars: Array) -> Flips:
+        if self.held is None and (loops := twins.if_worthwhile(len(order) * 2e-6)):
+            return loops.flip_under_weights(self, state, order, bars)
+        return super().sweep(state, order, bars)
+
+
+class _WeightFlipper(Flipper):
+    def __init__(self, surface: WeightSurface, state: Array) -> None:
+        self._surface, self._connections, self.state = surface, surface.connections, state
+        self._fields = surface.fields(state[None])[0].copy()
+        self.least, self.log_unit, self.cost = self._connections.least, 0.0, 16
+
+    def gains(self, units: Array | slice) -> Array:
+        return -self.state[units] * self._fields[units]
+
+    def flip(self, unit: int) -> None:
+        self.state[unit] *= -1
+        if self._surface.held is None:
+            change = self.state[unit] * (1 if self._connections.binary else 2)
+            self._fields += change * self._connections.columns[unit]
+
+    def score(self) -> Score:
+        total = float(self._connections.activity(self.state) @ self._fields)
+        return score_of(total, self._connections.size, 0) if self._surface.has_energy else _NONE
+
+
+_NONE = (math.nan, math.nan)

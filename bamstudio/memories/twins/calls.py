@@ -1,0 +1,131 @@
+"""Calls the compiled loops: each function here lays out the arrays that one of them needs."""
+
+import math
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.memories.kernels.profiles import POWER, KernelForm, relative
+from bamstudio.memories.stored import LOG_REACH, RELATIVE, Stored, packed
+from bamstudio.memories.surfaces.base import Flips
+from bamstudio.memories.surfaces.kernel import KernelSurface
+from bamstudio.memories.surfaces.weights import WeightSurface
+from bamstudio.memories.twins import flips as loops
+from bamstudio.memories.twins.bits import fill_order
+from bamstudio.memories.twins.half_steps import Packed, Scratch
+from bamstudio.memories.twins.runs import NOT_BIPOLAR, run_bits
+
+__all__ = ["NOT_BIPOLAR", "fill_order", "flip_under_kernel", "flip_under_weights", "run_cues"]
+_packings: WeakKeyDictionary[Stored, Packed] = WeakKeyDictionary()
+
+
+def _packing(stored: Stored) -> Packed:
+    if (made := _packings.get(stored)) is None:
+        profile, table = stored.profile, stored.table
+        slope = profile.slope_logs(np.array([float(stored.units * profile.on_distance)]))[0][0]
+        made = _packings[stored] = Packed(
+            stored.words,
+            stored.values,
+            table,
+            stored.span,
+            top=float(table[LOG_REACH].max()),
+            lead=float(table[RELATIVE, 0] - table[RELATIVE, 1:].max()),
+            way=float(-slope if profile.on_distance else slope),
+            form=profile.closed_form() or KernelForm(POWER, 1.0, 0.0),
+            mixing=stored.mixing,
+            log_mixing=stored.log_mixing,
+        )
+    return made
+
+
+def _journal(room: int) -> Flips:
+    return np.empty(room, np.int64), np.empty((room, 2))
+
+
+def flip_under_kernel(surface: KernelSurface, state: Array, order: Array, bars: Array) -> Flips:
+    """A sweep; or with no `order`, as many steepest flips as there are `bars`."""
+    stored, (flips, scores) = surface.stored, _journal(len(bars))
+    pairs = np.empty((6, stored.count))
+    signs, logs = pairs[loops.WEIGHT_SIGN], pairs[loops.LOG_WEIGHT]
+    signs[:], logs[:] = surface.weights[0][0], surface.weights[1][0]
+    if stored.is_bipolar:
+        pairs[loops.WEIGHT], scale = relative(signs, logs)
+        layout, bits = _packing(stored), packed(state[None])[0]
+        room = np.empty(stored.count, np.int64), np.empty(stored.units), flips, scores
+        weights = pairs, float(scale) + layout.top, surface.log_field
+        count = loops.flip_by_table(*layout[:4], *weights, bits, order, bars, len(bars), *room)
+        np.negative.at(state, flips[:count])
+    else:
+        pairs[loops.DOT] = stored.dots(state[None])[0]
+        kernel = stored.values, stored.norms, stored.profile.closed_form(), stored.span
+        count = loops.flip_among_greys(
+            *kernel,
+            pairs,
+            surface.log_field,
+            state,
+            order,
+            bars,
+            flips,
+            scores,  # type: ignore[arg-type]
+        )
+    return flips[:count], scores[:count]
+
+
+def flip_under_weights(surface: WeightSurface, state: Array, order: Array, bars: Array) -> Flips:
+    weights, (flips, scores) = surface.connections, _journal(len(bars))
+    fields, stride = weights.fields(state[None])[0], 1.0 if weights.binary else 2.0
+    total = float(weights.activity(state) @ fields)
+    count = loops.flip_by_weights(
+        weights.columns,
+        weights.least,
+        weights.size,
+        stride,
+        total,
+        fields,
+        state,
+        order,
+        bars,
+        flips,
+        scores,
+    )
+    return flips[:count], scores[:count] if surface.has_energy else scores[:count] * np.nan
+
+
+def run_cues(
+    layers: list[Stored], cues: Array, ends: list[Array], method: int, max_steps: int, seed: int
+) -> Array:
+    """Write the end states of the cues' own layer, then of any other, and return the outcomes."""
+    near, far = layers[0], layers[-1]
+    pairs, units = near.count, max(near.units, far.units)
+    sizes = [math.ceil(it.units / 64) for it in (near, far)]
+    work = Scratch(
+        np.zeros((6, pairs)),
+        np.zeros(pairs, np.int64),
+        np.zeros(units),
+        np.zeros(pairs, np.float32),
+        np.zeros(units, np.float32),
+        np.zeros(units, np.float32),
+        np.zeros(units, np.int64),
+        np.zeros(units),
+        np.zeros(max(sizes), np.uint64),
+        np.zeros(max(sizes), np.uint64),
+        np.zeros(1, np.uint64),
+        *_journal(0),
+    )
+    outcomes, answers = np.empty(len(cues), np.int64), [*ends[1:], np.empty((len(cues), 0), "f")]
+    run_bits(
+        _packing(near),
+        _packing(far),
+        cues if cues.flags.writeable else cues.copy(),  # one type, so that it compiles once
+        (ends[0], answers[0]),
+        outcomes,
+        method,
+        max_steps,
+        seed,
+        (np.zeros(sizes[0], np.uint64), np.zeros(sizes[1] * (len(layers) - 1), np.uint64)),
+        (np.zeros((pairs, sizes[1] + 1), np.uint64), np.zeros((pairs, sizes[0] + 1), np.uint64)),
+        np.zeros(max_steps + 1, np.uint64),
+        work,
+    )
+    return outcomes

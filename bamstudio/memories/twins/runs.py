@@ -1,0 +1,158 @@
+"""The twin of `runs.run_steps`, for bipolar cues among bipolar stored vectors."""
+
+import numpy as np
+
+from bamstudio.core.arrays import Array, compiled, inlined, nested
+from bamstudio.memories.dynamics.slopes import RANDOM_STARTS
+from bamstudio.memories.runs import CONVERGED, CYCLE, STEP_LIMIT
+from bamstudio.memories.twins import GRADIENT, HILL_CLIMB, IN_ORDER, STEEPEST, STOCHASTIC
+from bamstudio.memories.twins.bits import (
+    GOLDEN,
+    copy,
+    count_differences,
+    differs,
+    digest,
+    fill_order,
+    pack,
+    scramble,
+    unpack,
+)
+from bamstudio.memories.twins.flips import LOG_WEIGHT, MILD, WEIGHT, WEIGHT_SIGN, flip_by_table
+from bamstudio.memories.twins.half_steps import (
+    Packed,
+    Scratch,
+    take_signs,
+    try_random_starts,
+    weigh,
+)
+
+NOT_BIPOLAR = -1  # the outcome of a cue that this loop leaves to the statement
+
+
+@nested
+def _flip(target: Packed, bits: Array, scale: float, method: int, work: Scratch) -> int:
+    """One sweep, or the whole of a steepest descent. Counts the flips."""
+    order = work.order[: 0 if method == STEEPEST else target.values.shape[1]]
+    if method == HILL_CLIMB:
+        fill_order(work.random, order)
+    stored = target.words, target.values, target.table, target.span
+    room = work.apart, work.field, work.no_flips, work.no_scores
+    return flip_by_table(
+        *stored, work.pairs, scale, 0.0, bits, order, work.bars, np.int64(2**62), *room
+    )
+
+
+@inlined
+def _skip_draws(method: int, units: int, random: Array) -> None:
+    """Move the stream on as a half-step that finds nothing better would."""
+    draws = units * (RANDOM_STARTS if method == STOCHASTIC else method == HILL_CLIMB)
+    random[0] += np.uint64(draws) * GOLDEN
+
+
+@inlined
+def _half_step(
+    source: Packed,
+    target: Packed,
+    given: Array,
+    bits: Array,
+    known: Array,
+    method: int,
+    work: Scratch,
+) -> None:
+    """`known` keeps what each stored vector leads to, if its last column says that is sure."""
+    units, weights, own = target.values.shape[1], work.pairs[WEIGHT], -1
+    count_differences(source.words, given, work.apart)
+    for pair in range(len(weights)):
+        own = max(own, pair if work.apart[pair] == 0 else -1)
+    if own >= 0 and known[own, len(bits)]:
+        copy(known[own, : len(bits)], bits)
+        _skip_draws(method, units, work.random)
+        return
+    with_logs = method == STOCHASTIC or (method != GRADIENT and target.span >= MILD)
+    scale = weigh(source, with_logs, work.pairs, work.apart) + target.top
+    size, heaviest = 0.0, 0.0
+    for pair in range(len(weights)):
+        size += abs(weights[pair])
+        heaviest = max(heaviest, weights[pair])
+    lead = 1.0 if method == GRADIENT else target.lead / 2
+    is_sure = target.way > 0 and lead * heaviest > 1.001 * (size - heaviest) + 1e-9 * size
+    if is_sure:  # one pair outweighs all the rest, so its answer is g(0) and nothing beats it
+        winner = 0
+        for pair in range(len(weights)):
+            winner = max(winner, pair if weights[pair] == heaviest else 0)
+        copy(target.words[:, winner], bits)
+        _skip_draws(method, units, work.random)
+    else:
+        is_sure = not take_signs(target, weights, target.way, 0.0, work, bits)
+        if method == STOCHASTIC:
+            is_sure = False
+            try_random_starts(target, bits, scale, work)
+        elif method == STEEPEST:
+            _flip(target, bits, scale, method, work)
+        elif method == HILL_CLIMB:
+            while _flip(target, bits, scale, method, work):
+                is_sure = False
+    if is_sure and own >= 0:
+        copy(bits, known[own])
+        known[own, len(bits)] = 1
+
+
+@inlined
+def _has_returned(history: Array, step: int) -> bool:
+    for earlier in range(step - 2, -1, -2):
+        if history[earlier + 1] == history[step + 1] and history[earlier] == history[step]:
+            return True
+    return False
+
+
+@compiled
+def run_bits(
+    near: Packed,
+    far: Packed,
+    cues: Array,
+    ends: tuple[Array, Array],
+    outcomes: Array,
+    method: int,
+    max_steps: int,
+    seed: int,
+    states: tuple[Array, Array],
+    known: tuple[Array, Array],
+    history: Array,
+    work: Scratch,
+) -> None:
+    """Run each cue to its end. `near` is their own layer; with one layer, `ends[1]` is empty."""
+    one_layer, (own, answer) = ends[1].shape[1] == 0, states
+    for pair in range(len(work.apart)):
+        work.pairs[WEIGHT, pair] = work.pairs[WEIGHT_SIGN, pair] = 1.0
+        work.pairs[LOG_WEIGHT, pair] = 0.0
+    for unit in range(len(work.order) if method == IN_ORDER else 0):
+        work.order[unit] = unit
+    for index in range(len(cues)):
+        if pack(cues[index], own):
+            outcomes[index] = NOT_BIPOLAR
+            continue
+        history[0] = digest(own)
+        work.random[0] = scramble(history[0]) ^ scramble(np.uint64(seed) + np.uint64(1))
+        for word in range(len(answer)):
+            answer[word] = ~np.uint64(0)  # a unit with no value yet takes +1 in a tie
+        outcome, quiet = STEP_LIMIT, 0
+        for step in range(max_steps):
+            if one_layer:
+                quiet = 0 if _flip(near, own, near.top, method, work) else 2
+            else:
+                back = step % 2
+                bits = states[1 - back]
+                copy(bits, work.last)
+                source, target = (far, near) if back else (near, far)
+                _half_step(source, target, states[back], bits, known[back], method, work)
+                quiet = 0 if step == 0 or differs(bits, work.last) else quiet + 1
+                history[step + 1] = digest(bits)
+            if quiet == 2:
+                outcome = CONVERGED
+            elif not one_layer and method in (GRADIENT, STEEPEST) and _has_returned(history, step):
+                outcome = CYCLE
+            if outcome != STEP_LIMIT:
+                break
+        outcomes[index] = outcome
+        unpack(own, ends[0][index])
+        unpack(answer, ends[1][index])
