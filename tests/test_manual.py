@@ -1,12 +1,10 @@
 import re
 from pathlib import Path
-from typing import get_args
 
 import pytest
 
 import bamstudio as bs
-from bamstudio.memories.kernels import AnyKernel
-from bamstudio.memories.learning import AnyLearning
+from bamstudio.memories.kernels import Kernel
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -40,8 +38,9 @@ def test_every_public_name_loads_and_is_in_the_manual():
         assert getattr(bs, name).__name__ == name and name in manual
 
 
-def test_every_kernel_and_learning_rule_is_public():
-    assert {kind.__name__ for kind in get_args(AnyKernel | AnyLearning)} <= set(bs.__all__)
+def test_every_built_in_kernel_is_public():
+    names = {kind.__name__ for kind in Kernel.members().values() if kind.is_built_in()}
+    assert len(names) == 5 and names <= set(bs.__all__)
 
 
 def test_the_readmes_animation_is_small():

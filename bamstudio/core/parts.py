@@ -29,6 +29,7 @@ class Part(Settings):
 
     noun: ClassVar[str]  # what the family is called: "kernel"
     label: ClassVar[str]  # for menus; by default the class's name
+    definitions: ClassVar[int] = 0  # how many there have been, so that a view can tell of more
     kind: str = ""
 
     @classmethod
@@ -42,6 +43,7 @@ class Part(Settings):
         if name in members and members[name].is_built_in() and not cls.is_built_in():
             name = f"own_{name}"  # or saved projects would change their meaning
         field.default, members[name] = name, cls
+        Part.definitions += 1
         if "label" not in vars(cls):
             cls.label = cls.__name__
 
@@ -92,6 +94,10 @@ class Part(Settings):
             for name, value in self.__repr_args__()
         )
         return ", ".join([self.label, *values])
+
+    def sharpened(self, way: int) -> Self:
+        """A step sharper for +1, or softer for −1."""
+        return self
 
     def cures(self) -> list[tuple[str, Any]]:
         """Parts to try in place of this one when a recall fails, each with its advice."""

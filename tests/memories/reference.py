@@ -3,13 +3,12 @@
 import numpy as np
 
 import bamstudio as bs
-from bamstudio.memories import loops
-from bamstudio.memories.layers import scratch
+from bamstudio.memories.streams import Streams
 
 
 def kernel(k, state, stored):
     """k(state, storedᵢ) for each i; `state` may have leading axes."""
-    dots = state @ stored.T
+    dots = np.nan_to_num(state) @ stored.T
     match k:
         case bs.Linear():
             return dots
@@ -17,7 +16,7 @@ def kernel(k, state, stored):
             return (dots + k.offset) ** k.degree
         case bs.Exponential():
             return k.base**dots
-    return np.exp(-k.gamma * ((state[..., None, :] - stored) ** 2).sum(-1))
+    return np.exp(-k.gamma * np.nan_to_num((state[..., None, :] - stored) ** 2, nan=1).sum(-1))
 
 
 def gradients(k, point, stored):
@@ -36,18 +35,13 @@ class EngineStream:
     """The random numbers that the engine draws for a cue."""
 
     def __init__(self, cue, seed):
-        self.work = scratch(1, 1, 1)
-        loops.begin(np.array(cue, np.float32), seed, self.work)
+        self.streams = Streams.of(np.array([cue], np.float32), seed)
 
     def uniform(self, low, high, size):
-        out = np.empty(size, np.float32)
-        loops.fill_uniform(self.work.random, out)
-        return out.astype(float)
+        return self.streams.uniform(size)[0]
 
     def permutation(self, size):
-        out = np.zeros(size, np.int64)
-        loops.fill_order(self.work.random, out)
-        return out
+        return self.streams.order(size)
 
 
 def descend(score, state, method, rng, sweeps=None):
@@ -97,7 +91,7 @@ def half_step(k, stored, weights, last, method, rng):
 
 def recall(kernels, patterns, cue, method, rng, max_steps=100, ridge=None):
     """From the first of two layers. Returns both states, the energies and the outcome."""
-    states = [np.array(cue, float), np.zeros(patterns[1].shape[1])]
+    states = [np.array(cue, float), np.full(patterns[1].shape[1], np.nan)]
     energies, seen, quiet = [], set(), 0
     for step in range(max_steps):
         source, target = step % 2, 1 - step % 2

@@ -123,7 +123,7 @@ def fitted(**choices):
         (lambda: bs.BAM().fit([[1], [0]], [[1]]), "2 x patterns but 1"),
         (lambda: bs.BAM().fit([1, 0], [1, 0]), "first axis"),
         (lambda: bs.BAM().fit(["a"], ["b"]), "numbers"),
-        (lambda: bs.BAM().fit(np.ones((1, 16_385)), [[1]]), "16,384"),
+        (lambda: bs.BAM().fit(np.ones((1, 65_537)), [[1]]), "65,536"),
         (lambda: bs.BAM(learning="pseudoinverse").fit(*np.ones((2, 5001, 2))), "5,000"),
         (lambda: bs.BAM(learning="magic"), "hebbian"),
         (lambda: bs.BAM(kernel="rbf"), "not a kernel"),

@@ -3,9 +3,9 @@ import pytest
 
 import bamstudio as bs
 from bamstudio.memories import neighbours
+from bamstudio.memories.class_rules import RULES, class_codes
 from bamstudio.memories.classifier import Classifier
-from bamstudio.memories.learning import Learned
-from bamstudio.memories.rules import RULES, class_codes
+from bamstudio.memories.rules import Learned
 from bamstudio.patterns.digits import digit_sample
 from bamstudio.patterns.text import decode_text
 from tests.memories import reference
@@ -36,7 +36,7 @@ def test_every_way_of_tallying_is_the_plain_sum(kernel, grey, count, units):
 
 
 def check_tally(kernel, x, queries, groups):
-    search = neighbours.VectorNeighbours(x, kernel.form(), groups, 4, np.empty((0, 0)))
+    search = neighbours.VectorNeighbours(x, kernel, groups, 4, np.empty((0, 0)))
     tally = search.tally(queries)
     for index, query in enumerate(queries.astype(float)):
         values = reference.kernel(kernel, query, x.astype(float))

@@ -1,4 +1,4 @@
-"""The compiled engine against plain statements of its formulas."""
+"""The engine, with and without its twins, against plain statements of its formulas."""
 
 import numpy as np
 import pytest
@@ -8,6 +8,7 @@ from bamstudio.memories.trace import Event, rises
 from tests.memories import reference
 from tests.memories.reference import EngineStream, bipolar
 
+pytestmark = pytest.mark.usefixtures("either_way")
 KERNELS = [bs.Linear(), bs.Polynomial(), bs.Polynomial(3, 0.5), bs.RBF(0.1), bs.Exponential(1.3)]
 METHODS = ["gradient", "stochastic", "hill_climb", "steepest"]
 
@@ -15,9 +16,8 @@ METHODS = ["gradient", "stochastic", "hill_climb", "steepest"]
 def assert_same_run(memory, X, Y, cue, method, side="x", ridge=None):
     trace = memory.recall(**{side: cue}, method=method, seed=3, max_steps=12)
     order = slice(None, None, 1 if side == "x" else -1)
-    known = np.nan_to_num(cue)
     states, energies, outcome = reference.recall(
-        memory.kernels[order], (X, Y)[order], known, method, EngineStream(known, 3), 12, ridge
+        memory.kernels[order], (X, Y)[order], cue, method, EngineStream(cue, 3), 12, ridge
     )
     np.testing.assert_allclose(trace.x, states[order][0], atol=1e-5)
     np.testing.assert_allclose(trace.y, states[order][1], atol=1e-5)

@@ -6,11 +6,12 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import bamstudio as bs
 from bamstudio.core.work import Cancelled
-from bamstudio.memories import losses, training
+from bamstudio.memories.rules import losses, training
 from bamstudio.memories.blas import serial_blas
 from bamstudio.memories.classifier import Classifier
-from bamstudio.memories.learning import Learned
-from bamstudio.memories.losses import Objective
+from bamstudio.memories.rules import Learned
+from bamstudio.memories.rules.losses import Objective
+from bamstudio.memories.stored import Stored
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.digits import digit_sample
 from bamstudio.patterns.labelled import load_labelled
@@ -125,7 +126,8 @@ def test_many_distinct_answers_are_drawn_better_than_before_training():
 def test_tiny_and_degenerate_sets_stay_finite(kernel, x):
     x = np.array(x, np.float32)
     for y in (x, np.ones_like(x)):
-        for kept in Learned(rate=1).learn(x, y, kernel.form(), kernel.form(), lambda *_: None):
+        stored = Stored(x, kernel), Stored(y, kernel)
+        for kept in Learned(rate=1).learn_pairs(*stored, lambda *_: None)[:2]:
             assert kept.values.shape == x.shape
             assert np.isfinite(kept.values).all()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
+from types import NoneType
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
@@ -9,7 +10,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from bamstudio.core.errors import InputError
-from bamstudio.core.parts import alternatives
+from bamstudio.core.parts import Part, alternatives
 from bamstudio.core.settings import Settings
 from bamstudio.gui.widgets.basics import GAP, Text, tooltip
 from bamstudio.gui.widgets.fields import Choice, Number, Slider, Switch, Switches, Words
@@ -40,6 +41,9 @@ class Form(QWidget):
         super().__init__()
         self.editors: dict[str, Editor] = {}
         self.inner: dict[str, dict[type, Form]] = {}  # for each union, its members' forms
+        self.allowed: dict[str, Callable[[Any], bool]] = {}  # for a union, which members to offer
+        self.always_inner: set[str] = set()  # unions whose member's fields show without the list
+        self._rooms: dict[str, QWidget] = {}
         self._fields = kind.model_fields
         self.settings: Any = None
         self._showers: dict[str, list[Callable[[Any], None]]] = {}
@@ -80,11 +84,13 @@ class Form(QWidget):
             self._hidden ^= {name}
             for widget in self._widgets[name]:
                 widget.setVisible(visible)
+            if name in self._rooms and self.settings is not None:
+                self._showers[name][0](getattr(self.settings, name))
 
     def _add_field(self, name: str, own_editor: Editor | None) -> None:
         field = self._fields[name]
         hints: Any = field.json_schema_extra or {}
-        labels, kinds = hints.get("labels") or {}, alternatives(field.annotation)
+        labels = hints.get("labels") or {}
 
         def options(literal: Any) -> list[tuple[Any, str]]:
             return [(v, labels.get(v, str(v).capitalize())) for v in get_args(literal)]
@@ -107,7 +113,7 @@ class Form(QWidget):
         elif get_origin(field.annotation) is tuple:
             self._add_row(name, Switches(options(get_args(field.annotation)[0])), beneath=True)
         else:
-            self._add_union(name, kinds, labels.get(None, "None"))
+            self._add_union(name, labels.get(None, "None"))
 
     def _place(self, name: str, widget: QWidget, row: int, start: int, span: int) -> None:
         field = self._fields[name]
@@ -131,22 +137,37 @@ class Form(QWidget):
         self._showers[name].append(editor.show_value)
         editor.edited.connect(partial(self._change, name))
 
-    def _add_union(self, name: str, kinds: list[Any], nothing: str) -> None:
-        kinds = sorted(kinds, key=lambda kind: kind is not type(None))
-        choice = Choice((k, nothing if k is type(None) else k.label) for k in kinds)
+    def _add_union(self, name: str, nothing: str) -> None:
+        choice = Choice()
         self._lay_row(name, choice, True, False)
         choice.edited.connect(partial(self._choose, name))
         self.inner[name] = {}
         room = QWidget()
         QGridLayout(room).setContentsMargins(0, 0, 0, 0)
         self._grid.addWidget(room, self._grid.rowCount(), 0, 1, 2)
-        self._widgets[name].append(room)
-        self._showers[name].append(partial(self._show_member, name, room))
+        self._rooms[name] = room
+        self._showers[name].append(partial(self._show_member, name, nothing))
 
-    def _show_member(self, name: str, room: QWidget, value: Settings | None) -> None:
-        forms, kind = self.inner[name], type(value)
-        self.editors[name].show_value(kind)
-        if value is not None:
+    def _offer(self, name: str, nothing: str, value: Any) -> type:
+        """List the members afresh, since a plug-in may have added some. Returns the value's own."""
+        kinds = sorted(alternatives(self._fields[name].annotation), key=lambda k: k is not NoneType)
+        own = type(value)
+        if isinstance(value, str):
+            own = next(kind for kind in kinds if kind.model_fields["kind"].default == value)
+        allowed = self.allowed.get(name, lambda kind: True)
+        options = {
+            k: nothing if k is NoneType else k.label for k in kinds if k is own or allowed(k)
+        }
+        choice = self.editors[name]
+        choice.offer((options if own in options else options | {own: value.label}).items())
+        for kind in options:
+            choice.describe(kind, kind.tip() if issubclass(kind, Part) else "")
+        choice.show_value(own)
+        return own
+
+    def _show_member(self, name: str, nothing: str, value: Any) -> None:
+        forms, room, kind = self.inner[name], self._rooms[name], self._offer(name, nothing, value)
+        if isinstance(value, Settings):
             self._last_of[name, kind] = value
             if kind not in forms:
                 forms[kind] = form = Form(type(value))
@@ -156,7 +177,8 @@ class Form(QWidget):
             forms[kind].show_settings(value)
         for other, form in forms.items():
             form.setVisible(other is kind)
-        room.setVisible(kind in forms and bool(forms[kind].editors) and name not in self._hidden)
+        is_wanted = name not in self._hidden or name in self.always_inner
+        room.setVisible(kind in forms and bool(forms[kind].editors) and is_wanted)
 
     def _follow_in_tab_order(self, previous: QWidget) -> None:
         for widgets in self._widgets.values():
@@ -167,15 +189,21 @@ class Form(QWidget):
 
     def _choose(self, name: str, kind: Any) -> None:
         """Going back to a member brings back the values that it last had."""
-        self._change(name, self._last_of.get((name, kind)) or kind())
+        try:
+            self._change(name, self._last_of.get((name, kind)) or kind())
+        except InputError as error:  # a user's part with a setting that has no default
+            self._refuse(error)
+
+    def _refuse(self, error: InputError) -> None:
+        self.show_settings(self.settings)
+        self._problem.say(str(error), "bad")
+        self._problem.show()
 
     def _change(self, name: str, value: Any, title: str = "") -> None:
         try:
             settings = self.settings.replace(**{name: value})
         except InputError as error:
-            self.show_settings(self.settings)
-            self._problem.say(str(error), "bad")
-            self._problem.show()
+            self._refuse(error)
             return
         self.show_settings(settings)
         self.edited.emit(settings, title or self._fields[name].title or name)

@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterable
-from typing import Any, ClassVar, Self, TypeGuard
+from typing import Any, ClassVar, TypeGuard
 
 import numpy as np
 
@@ -30,10 +30,6 @@ class Kernel(Part):
         """k(r, t) in print. By default it is the class's docstring."""
         return self.tip() or f"{self.label}(r, t)"
 
-    def sharpened(self, way: int) -> Self:
-        """A step sharper for +1, or softer for −1."""
-        return self
-
     def caution(self, units: int) -> str:
         """What a user should know before using this kernel on patterns of this size."""
         return ""
@@ -55,7 +51,7 @@ class VectorKernel(Kernel):
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         if "log_f" in vars(cls) and "f" not in vars(cls):
-            cls.f = lambda self, u: np.exp(self.log_f(u))  # type: ignore[method-assign]
+            cls.f = lambda self, u: np.exp(self.log_f(u))  # type: ignore[method-assign, attr-defined]
 
     @abstractmethod
     def f(self, u: Array, /) -> Array:

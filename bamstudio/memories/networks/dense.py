@@ -35,6 +35,9 @@ class Dense(Network):
     def memory(self, model: Any) -> Memory:
         return DenseMemory(self.order)
 
+    def sharpened(self, way: int) -> Self:
+        return self.replace(order=self.order + way)
+
     def cures(self) -> list[tuple[str, Any]]:
         orders = (order for order in (self.order + 1, 2 * self.order) if order <= MAX_ORDER)
         return [(f"order {order}", self.replace(order=order)) for order in orders]

@@ -49,6 +49,9 @@ class Modern(Network):
     def memory(self, model: Any) -> Memory:
         return ModernHopfield(self.beta, self.similarity)
 
+    def sharpened(self, way: int) -> Self:
+        return self.replace(beta=float(f"{self.beta * 1.5**way:.2g}"))
+
     def cures(self) -> list[tuple[str, Any]]:
         betas = [float(f"{self.beta * times:.3g}") for times in (10, 1000)]
         sharper = [self.replace(beta=beta) for beta in betas if beta <= _MAX_BETA]

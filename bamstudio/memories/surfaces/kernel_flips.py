@@ -41,7 +41,7 @@ class _KernelFlipper(Flipper):
         self.stored, self.weights, self.state = stored, weights, state
         self.cost, self._log_field = stored.count, log_field
 
-    def _note(self, total: float, size: float, log_unit: float) -> None:
+    def _note(self, total: Any, size: Any, log_unit: Any) -> None:
         self._sums = float(total), float(size), float(log_unit)
         self.least = least_gain(self.stored, *self._sums[1:])
         self.log_unit = float(log_unit) - self._log_field - LOG_4

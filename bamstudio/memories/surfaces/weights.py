@@ -74,7 +74,8 @@ class WeightSurface(BipolarSurface):
     def fields(self, states: Array) -> Array:
         return self.connections.fields(states) if self.held is None else self.held
 
-    slopes = fields
+    def slopes(self, points: Array) -> Array:
+        return self.fields(points)
 
     def _off_if_blank(self, states: Array) -> Array:
         return np.nan_to_num(states, nan=-1) if self.connections.binary else states

@@ -1,0 +1,259 @@
+"""The contract that every part keeps, and users' own parts."""
+
+import itertools
+import warnings
+
+import numpy as np
+import pytest
+
+import bamstudio as bs
+from bamstudio.core.parts import missing_parts, with_current_parts
+from bamstudio.core.plugins import load_plugin
+from bamstudio.core.work import Cancelled
+from bamstudio.memories import twins
+from bamstudio.memories.kernels import VectorKernel
+from bamstudio.memories.methods import PAPER_METHODS
+from bamstudio.memories.model import NAMED_MODELS, Model
+from bamstudio.memories.rules import LearningRule, training
+from bamstudio.results.recall import cure_of, recall_of
+from bamstudio.results.scripts import as_python
+from tests.memories.reference import bipolar
+from tests.project.projects import example, with_model
+
+PLUGIN = '''
+import numpy as np
+import bamstudio as bs
+
+class Laplace(bs.DistanceKernel):
+    """exp(−‖r − t‖ / width)"""
+
+    width: float = bs.setting(2.0, "Width", "How far it reaches.", low=0.1, high=100, slider=(0.1, 20))
+
+    def f(self, squared_distance):
+        return np.exp(-np.sqrt(squared_distance) / self.width)
+
+class Clipped(bs.WeightRule):
+    def weights(self, X):
+        return np.sign(X.T @ X) / X.shape[1]
+
+class Keenest(bs.Dynamics):
+    def step(self, layer):
+        pushes = layer.fields() * layer.state
+        if pushes.min() < 0:
+            layer.flip(pushes.argmin())
+'''
+
+
+@pytest.fixture
+def plugin(tmp_path):
+    path = tmp_path / "mine.py"
+    path.write_text(PLUGIN, "utf-8")
+    return path, {part.__name__: part for part in load_plugin(path)}
+
+
+def built_in(family):
+    return [kind() for kind in family.members().values() if kind.is_built_in()]
+
+
+def every_model():
+    kernels = [*built_in(VectorKernel), bs.RBF(3), bs.Polynomial(3, 0)]
+    models = [Model(wiring="dense"), Model(wiring={"kind": "dense", "order": 4})]
+    for wiring, kernel, rule in itertools.product(("pairs", "one_layer"), kernels, built_in(LearningRule)):
+        models += [] if rule.trains else [Model(wiring, kernel, learning=rule)]
+    models += [Model(wiring, bs.Linear(), **more) for wiring in ("pairs", "one_layer") for more in ({"cut": 0.3}, {"binary": True})]
+    return [model for model in models if not model.refusal("hill_climb")]
+
+
+def assert_twins_agree(memory, cues, method, monkeypatch):
+    runs = []
+    for mode in ("never", "always"):
+        monkeypatch.setattr(twins.choice, "mode", mode)
+        batch = memory.run_many("x", cues, method, 6, 1)
+        traces = [memory.run("x", cue, method, 6, 1) for cue in cues]
+        np.testing.assert_array_equal(batch.x, [trace.x for trace in traces])
+        assert batch.outcomes.tolist() == [trace.outcome for trace in traces]
+        assert batch.y is None or np.array_equal(batch.y, [trace.y for trace in traces])
+        runs.append([trace.frames for trace in traces])
+    for plain, compiled in zip(*runs, strict=True):
+        np.testing.assert_array_equal(plain.units, compiled.units)
+        np.testing.assert_allclose(plain.logs, compiled.logs, rtol=1e-9, atol=1e-9)
+
+
+@pytest.mark.parametrize("model", every_model(), ids=lambda model: model.memory().title())
+def test_every_twin_agrees_with_its_statement(model, monkeypatch):
+    rng = np.random.default_rng(0)
+    for units, grey in ((6, False), (66, False), (9, True)):  # few units make many ties
+        X, Y = (bipolar(rng, 8, n) * (rng.random((8, n)) if grey else 1) for n in (units, 10))
+        cues = np.r_[np.sign(X[:2]), np.sign(X[:1]), bipolar(rng, 3, units)]
+        cues[-1, :2] = np.nan
+        memory = model.build(X, Y, "abcdefgh")
+        for method in built_in(bs.Dynamics):
+            if not (memory.refusal(method) or method.keeps_greys):
+                assert_twins_agree(memory, cues, method, monkeypatch)
+
+
+def test_the_optimisers_twin_agrees_with_its_statement():
+    from bamstudio.memories.twins.adam import adam_step
+
+    start = np.random.default_rng(0).uniform(-1, 1, (3, 4, 9)).astype(np.float32)
+    for length in (0.0, 2.0):
+        plain, twin = ([*start.copy(), np.full(4, 0.1)] for _ in range(2))
+        training.adam_step(*plain, 3, 0.2, length)
+        adam_step(*twin, 3, 0.2, length)
+        np.testing.assert_allclose(plain[0], twin[0], atol=1e-5)
+
+
+@pytest.mark.parametrize("method", PAPER_METHODS)
+def test_a_users_kernel_runs_under_every_method(method, plugin, monkeypatch):
+    rng = np.random.default_rng(0)
+    X, Y = bipolar(rng, 20, 64), bipolar(rng, 20, 32)
+    memory, cues = bs.BAM(plugin[1]["Laplace"](width=1)).fit(X, Y), X.copy()
+    cues[:, :8] *= -1
+    assert (memory.recall_many(cues, method=method).y == Y).all()
+    assert_twins_agree(memory, bipolar(rng, 4, 64), method, monkeypatch)
+
+
+@pytest.mark.usefixtures("either_way")
+@pytest.mark.parametrize("method", [*PAPER_METHODS, "lowest"])
+@pytest.mark.parametrize(("given", "units"), [("f", 24), ("log_f", 24), ("log_f", 3000)])
+def test_a_users_gaussian_gives_rbfs_answers(method, given, units):
+    formula = {"f": lambda self, d: np.exp(-0.5 * d), "log_f": lambda self, d: -0.5 * d}[given]
+    mine = type("Gaussian", (bs.DistanceKernel,), {given: formula, "__module__": __name__})()
+    rng = np.random.default_rng(1)
+    X, Y, cues = bipolar(rng, 15, units), bipolar(rng, 15, units), bipolar(rng, 6, units)
+    ours, theirs = (bs.BAM(k).fit(X, Y).recall_many(cues, method=method) for k in (bs.RBF(), mine))
+    assert (ours.y == theirs.y).all() and (ours.x == theirs.x).all()
+    labels = [bs.Classifier(kernel=k).fit(X, np.arange(15) % 4).predict(cues) for k in (bs.RBF(), mine)]
+    np.testing.assert_array_equal(*labels)
+
+
+def test_an_f_that_leaves_the_range_of_floats_warns():
+    class Bell(bs.DistanceKernel):
+        def f(self, squared_distance):
+            return np.exp(-squared_distance)
+
+    with pytest.warns(bs.PatternWarning, match="log_f"):
+        bs.BAM(Bell()).fit(np.ones((1, 2000)), [[1]])
+
+
+def test_a_subclass_is_taken_at_its_word():
+    class Flat(bs.RBF):
+        def f(self, squared_distance):
+            return np.ones_like(squared_distance)
+
+    class Called(bs.RBF):
+        def __call__(self, first, second):
+            return 3.0
+
+    X = [[1, -1], [-1, 1]]
+    assert bs.BAM(Flat()).fit(X, X).energy([1, 1], [1, 1]) == -1
+    assert bs.BAM(Called()).fit(np.array(X), np.array(X)).energy([1, 1], [1, 1]) == -9
+    assert Flat().kind == "flat" and "RBF" not in Flat().title()
+
+
+def test_a_users_rule_and_update_rule(plugin):
+    X = bipolar(np.random.default_rng(0), 3, 60)
+    net, cue = bs.Hopfield(learning=plugin[1]["Clipped"]()).fit(X), X[0] * np.r_[[-1] * 5, [1] * 55]
+    assert set(np.unique(net.weights * 60)) == {-1, 0, 1}
+    trace = net.recall(cue, "keenest")
+    assert (trace.x == X[0]).all() and len(trace.energies) == 6 and trace.method == "keenest"
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (("np.sqrt(squared_distance)", "[][1]"), r"Laplace raised IndexError.*mine\.py, line 11"),
+        (("np.sqrt(squared_distance)", "np.sqrt(-1 - squared_distance)"), r"Laplace returned NaN.*line 10"),
+        (("pushes.argmin()", "1 // 0"), r"Keenest raised ZeroDivisionError.*line 21"),
+    ],
+)
+def test_a_faulty_part_is_named_with_its_line(edit, message, plugin):
+    plugin[0].write_text(PLUGIN.replace(*edit), "utf-8")
+    kernel = load_plugin(plugin[0])[0]()
+    with pytest.raises(bs.InputError, match=message):
+        bs.Hopfield(kernel).fit([[1, 1, 1]]).recall([1, 1, -1], "keenest")
+
+
+def test_a_project_keeps_a_missing_part_until_it_is_loaded(plugin, tmp_path):
+    parts = plugin[1]
+    project = with_model(example("kosko"), kernel=parts["Laplace"](3), method="keenest", convention="paper")
+    project.save(tmp_path / "a.bam")
+    before = recall_of(project).trace
+    exec(as_python(project), names := {})
+    np.testing.assert_array_equal(names["trace"].energies, before.energies)
+
+    for part in parts.values():
+        part.forget()
+    opened = bs.Project.load(tmp_path / "a.bam")
+    assert missing_parts(opened) == ["laplace", "keenest"] and opened.pairs == project.pairs
+    with pytest.raises(bs.InputError, match="laplace"):
+        recall_of(opened)
+    opened.save(tmp_path / "b.bam")
+    assert (tmp_path / "a.bam").read_bytes() == (tmp_path / "b.bam").read_bytes()
+
+    plugin[0].write_text(PLUGIN.replace("return np.exp", "return 2 * np.exp"), "utf-8")
+    load_plugin(plugin[0])
+    for stale in (opened, project):
+        after = recall_of(with_current_parts(stale)).trace
+        np.testing.assert_allclose(after.energies, 4 * before.energies)
+
+
+@pytest.mark.parametrize("name", NAMED_MODELS)
+def test_a_memory_gives_back_its_model(name):
+    model = NAMED_MODELS[name].model
+    again = Model.of(model.memory(), model.method)
+    assert repr(again.memory()) == repr(model.memory()) and len(repr(model.memory())) < 80
+
+
+def test_a_cure_is_named_only_if_it_works():
+    letters = example("hopfield-letters")
+    crowded = letters.replace(pairs=letters.pairs.switched(range(len(letters.pairs)), True))
+    failing = (crowded.replace(cue=crowded.cue.replace(pair=n, drawn=None, noise=0.1)) for n in range(9))
+    project = next(project for project in failing if not recall_of(project).success)
+    assert recall_of(project.replace(model=cure_of(project)[1])).success
+    digits = example("next-digit")
+    other = digits.cue.showing("x", digits.pairs.x[1], pair=0)  # no γ makes a 1 recall a 0's pair
+    assert cure_of(digits.replace(cue=other)) is None
+    assert "γ" not in recall_of(digits.replace(cue=other)).verdict.hint
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda X, stop: bs.BAM(learning="pseudoinverse").store(X, X, progress=stop),
+        lambda X, stop: bs.Hopfield(learning="storkey").store(X, progress=stop),
+        lambda X, stop: bs.Hopfield().store(X[:300]).run("x", X[-1], "steepest", 1, 0, stop),
+        lambda X, stop: bs.BAM(lambda a, b: 1.0).store(X, X).run("x", X[0], "lowest", 1, 0, stop),
+    ],
+)
+def test_long_work_gives_many_chances_to_cancel(work):
+    calls = itertools.count()
+
+    def stop(done, partial=None):
+        if next(calls) == 5:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        work(bipolar(np.random.default_rng(0), 900, 4000).astype(np.float32), stop)
+
+
+def test_the_string_kernel_recalls_among_more_than_five_thousand_words():
+    rng = np.random.default_rng(0)
+    words = ["".join(word) for word in rng.choice(list("abcdefghijklmnop"), (5200, 8))]
+    memory = bs.BAM(bs.String()).fit(words, words[::-1])
+    assert memory.recall(words[7][1:]).y == words[-8]
+
+
+@pytest.mark.parametrize("kernel", [bs.String(sharpness=2), bs.String(), bs.RBF(0.05), bs.Linear()], ids=repr)
+def test_sifting_the_answers_keeps_the_lowest(kernel):
+    rng = np.random.default_rng(0)
+    if isinstance(kernel, bs.String):
+        X, Y, cues = (["".join(w) for w in rng.choice(list("abcde"), (n, 5))] for n in (90, 90, 5))
+    else:
+        X, Y, cues = (bipolar(rng, n, 15) for n in (90, 90, 5))
+    memory = bs.BAM(kernel)
+    with warnings.catch_warnings(action="ignore"):  # some x repeat
+        memory.fit(X, Y)
+    for cue in cues:
+        lowest = min(memory.energy(cue, answer) for answer in Y)
+        assert memory.recall(cue, method="lowest", max_steps=1).energies[0] == pytest.approx(lowest)
