@@ -39,8 +39,12 @@ def test_continuous_recall_finds_the_right_photograph(pictures, hide):
 
 def test_the_other_rbf_memories_and_the_classifier_ignore_unknown_units(pictures):
     cues = top_hidden(pictures)
-    assert right(bs.BAM().fit(pictures, pictures).recall_many(cues, method="lowest").y, pictures) >= 95
-    assert right(bs.Hopfield(bs.RBF()).fit(pictures).recall_many(cues, "continuous").x, pictures) >= 95
+    assert (
+        right(bs.BAM().fit(pictures, pictures).recall_many(cues, method="lowest").y, pictures) >= 95
+    )
+    assert (
+        right(bs.Hopfield(bs.RBF()).fit(pictures).recall_many(cues, "continuous").x, pictures) >= 95
+    )
     assert bs.Classifier("nearest").fit(pictures, range(100)).score(cues, range(100)) >= 0.95
 
 

@@ -6,10 +6,9 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import bamstudio as bs
 from bamstudio.core.work import Cancelled
-from bamstudio.memories.rules import losses, training
 from bamstudio.memories.blas import serial_blas
 from bamstudio.memories.classifier import Classifier
-from bamstudio.memories.rules import Learned
+from bamstudio.memories.rules import Learned, losses, training
 from bamstudio.memories.rules.losses import Objective
 from bamstudio.memories.stored import Stored
 from bamstudio.patterns.coding import binarise

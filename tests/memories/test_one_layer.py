@@ -54,12 +54,16 @@ def test_a_linear_bam_has_weights(rng):
 )  # fmt: skip
 def test_exact_recall_by_rule(rule, load, percent, rng):
     sets = [bipolar(rng, round(200 * load), 200) for _ in range(6)]
-    ends = [bs.Hopfield(learning=rule).fit(X).recall_many(flip_bits(X[:20], 20, rng)).x for X in sets]
+    ends = [
+        bs.Hopfield(learning=rule).fit(X).recall_many(flip_bits(X[:20], 20, rng)).x for X in sets
+    ]
     exact = np.mean([(end == X[:20]).all(axis=1) for end, X in zip(ends, sets, strict=True)])
     assert 100 * exact == pytest.approx(percent, abs=14)
 
 
-@pytest.mark.parametrize(("load", "low", "high"), [(0.05, 0.999, 1), (0.12, 0.97, 1), (0.2, 0.28, 0.45)])
+@pytest.mark.parametrize(
+    ("load", "low", "high"), [(0.05, 0.999, 1), (0.12, 0.97, 1), (0.2, 0.28, 0.45)]
+)
 def test_the_overlap_falls_off_a_cliff(load, low, high, rng):
     X = bipolar(rng, round(1000 * load), 1000)
     assert low <= (bs.Hopfield().fit(X).recall_many(X[:30]).x * X[:30]).mean() <= high
@@ -73,7 +77,9 @@ def test_one_pattern_melts_as_the_mean_field_says(T, overlap, rng):
     assert trace.overlaps[30:].mean() == pytest.approx(overlap, abs=0.1 if T > 1 else 0.03)
 
 
-@pytest.mark.parametrize(("T", "said"), [(0.2, "mixture of “a”, “b” and “c”"), (0.6, "Holds “"), (1.5, "Melted")])
+@pytest.mark.parametrize(
+    ("T", "said"), [(0.2, "mixture of “a”, “b” and “c”"), (0.6, "Holds “"), (1.5, "Melted")]
+)
 def test_heat_melts_a_mixture_into_a_memory_and_then_the_memory(T, said, rng):
     X, model = bipolar(rng, 3, 2000), HOPFIELD.replace(method=bs.Glauber(T))
     memory = model.build(X, X, "abc")
@@ -83,7 +89,10 @@ def test_heat_melts_a_mixture_into_a_memory_and_then_the_memory(T, said, rng):
 def test_a_mixtures_verdict_names_its_parts(rng):
     X = bipolar(rng, 4, 500)
     memory = HOPFIELD.build(X, X, "abcd")
-    assert "“a”, “b” and “d”" in verdict(memory, HOPFIELD, memory.recall(np.sign(X[0] + X[1] - X[3]))).hint
+    assert (
+        "“a”, “b” and “d”"
+        in verdict(memory, HOPFIELD, memory.recall(np.sign(X[0] + X[1] - X[3]))).hint
+    )
 
 
 @pytest.mark.parametrize(("cut", "overlap"), [(0.5, 1), (0.8, 0.997), (0.9, 0.96), (0.95, 0.83)])
@@ -146,11 +155,14 @@ def test_glauber_at_zero_is_hill_climbing(rng):
 
 
 @pytest.mark.parametrize(
-    ("order", "count", "percent"), [(2, 12, 22), (3, 40, 94), (3, 120, 27), (4, 200, 96), (4, 400, 69)]
+    ("order", "count", "percent"),
+    [(2, 12, 22), (3, 40, 94), (3, 120, 27), (4, 200, 96), (4, 400, 69)],
 )
 def test_a_dense_memory_holds_more_with_each_order(order, count, percent, rng):
     sets = [bipolar(rng, count, 32) for _ in range(max(2, 600 // count))]
-    held = [(bs.DenseMemory(order).fit(X).recall_many(X, max_steps=1).x == X).all(axis=1) for X in sets]
+    held = [
+        (bs.DenseMemory(order).fit(X).recall_many(X, max_steps=1).x == X).all(axis=1) for X in sets
+    ]
     assert 100 * np.mean(held) == pytest.approx(percent, abs=7)
     assert bs.DenseMemory(order).fit(sets[0]).energy(sets[0][0]) == pytest.approx(
         -((sets[0] @ sets[0][0]) ** order).sum()
@@ -171,9 +183,15 @@ def test_a_squared_cubic_kernel_is_labelled_as_order_six():
         (lambda: bs.Hopfield(learning="learned"), "two layers"),
         (lambda: bs.BAM(learning="storkey"), "one layer"),
         (lambda: bs.BAM().fit(TWO, TWO).weights, "linear kernels"),
-        (lambda: bs.BAM(bs.Linear()).fit(TWO, TWO).recall(TWO[0], method="synchronous"), "one layer"),
+        (
+            lambda: bs.BAM(bs.Linear()).fit(TWO, TWO).recall(TWO[0], method="synchronous"),
+            "one layer",
+        ),
         (lambda: bs.Hopfield().fit(TWO).damaged(1.5), "0 to 1"),
-        (lambda: bs.Hopfield(learning="sequence").fit(np.eye(3)).recall([1, 0, 0], "steepest"), "energy"),
+        (
+            lambda: bs.Hopfield(learning="sequence").fit(np.eye(3)).recall([1, 0, 0], "steepest"),
+            "energy",
+        ),
         (lambda: bs.DenseMemory(1), "order"),
         (lambda: bs.ModernHopfield(similarity="near"), "euclidean"),
         (lambda: HOPFIELD.replace(kernel_y=bs.RBF()).memory(), "kernel_y"),

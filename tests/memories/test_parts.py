@@ -58,9 +58,15 @@ def built_in(family):
 def every_model():
     kernels = [*built_in(VectorKernel), bs.RBF(3), bs.Polynomial(3, 0)]
     models = [Model(wiring="dense"), Model(wiring={"kind": "dense", "order": 4})]
-    for wiring, kernel, rule in itertools.product(("pairs", "one_layer"), kernels, built_in(LearningRule)):
+    for wiring, kernel, rule in itertools.product(
+        ("pairs", "one_layer"), kernels, built_in(LearningRule)
+    ):
         models += [] if rule.trains else [Model(wiring, kernel, learning=rule)]
-    models += [Model(wiring, bs.Linear(), **more) for wiring in ("pairs", "one_layer") for more in ({"cut": 0.3}, {"binary": True})]
+    models += [
+        Model(wiring, bs.Linear(), **more)
+        for wiring in ("pairs", "one_layer")
+        for more in ({"cut": 0.3}, {"binary": True})
+    ]
     return [model for model in models if not model.refusal("hill_climb")]
 
 
@@ -123,7 +129,9 @@ def test_a_users_gaussian_gives_rbfs_answers(method, given, units):
     X, Y, cues = bipolar(rng, 15, units), bipolar(rng, 15, units), bipolar(rng, 6, units)
     ours, theirs = (bs.BAM(k).fit(X, Y).recall_many(cues, method=method) for k in (bs.RBF(), mine))
     assert (ours.y == theirs.y).all() and (ours.x == theirs.x).all()
-    labels = [bs.Classifier(kernel=k).fit(X, np.arange(15) % 4).predict(cues) for k in (bs.RBF(), mine)]
+    labels = [
+        bs.Classifier(kernel=k).fit(X, np.arange(15) % 4).predict(cues) for k in (bs.RBF(), mine)
+    ]
     np.testing.assert_array_equal(*labels)
 
 
@@ -163,7 +171,10 @@ def test_a_users_rule_and_update_rule(plugin):
     ("edit", "message"),
     [
         (("np.sqrt(squared_distance)", "[][1]"), r"Laplace raised IndexError.*mine\.py, line 11"),
-        (("np.sqrt(squared_distance)", "np.sqrt(-1 - squared_distance)"), r"Laplace returned NaN.*line 10"),
+        (
+            ("np.sqrt(squared_distance)", "np.sqrt(-1 - squared_distance)"),
+            r"Laplace returned NaN.*line 10",
+        ),
         (("pushes.argmin()", "1 // 0"), r"Keenest raised ZeroDivisionError.*line 21"),
     ],
 )
@@ -176,7 +187,9 @@ def test_a_faulty_part_is_named_with_its_line(edit, message, plugin):
 
 def test_a_project_keeps_a_missing_part_until_it_is_loaded(plugin, tmp_path):
     parts = plugin[1]
-    project = with_model(example("kosko"), kernel=parts["Laplace"](3), method="keenest", convention="paper")
+    project = with_model(
+        example("kosko"), kernel=parts["Laplace"](3), method="keenest", convention="paper"
+    )
     project.save(tmp_path / "a.bam")
     before = recall_of(project).trace
     exec(as_python(project), names := {})
@@ -208,7 +221,9 @@ def test_a_memory_gives_back_its_model(name):
 def test_a_cure_is_named_only_if_it_works():
     letters = example("hopfield-letters")
     crowded = letters.replace(pairs=letters.pairs.switched(range(len(letters.pairs)), True))
-    failing = (crowded.replace(cue=crowded.cue.replace(pair=n, drawn=None, noise=0.1)) for n in range(9))
+    failing = (
+        crowded.replace(cue=crowded.cue.replace(pair=n, drawn=None, noise=0.1)) for n in range(9)
+    )
     project = next(project for project in failing if not recall_of(project).success)
     assert recall_of(project.replace(model=cure_of(project)[1])).success
     digits = example("next-digit")
@@ -244,7 +259,9 @@ def test_the_string_kernel_recalls_among_more_than_five_thousand_words():
     assert memory.recall(words[7][1:]).y == words[-8]
 
 
-@pytest.mark.parametrize("kernel", [bs.String(sharpness=2), bs.String(), bs.RBF(0.05), bs.Linear()], ids=repr)
+@pytest.mark.parametrize(
+    "kernel", [bs.String(sharpness=2), bs.String(), bs.RBF(0.05), bs.Linear()], ids=repr
+)
 def test_sifting_the_answers_keeps_the_lowest(kernel):
     rng = np.random.default_rng(0)
     if isinstance(kernel, bs.String):
