@@ -51,7 +51,7 @@ def _print_table(memory: Memory, model: Model, records: list[dict[str, Any]]) ->
     sides = [side for side, layer in memory.layers.items() if layer.units <= _MOST_UNITS_PRINTED]
     table = Table(
         "Cue",
-        "Result",
+        f"Result, by {model.dynamics.kind}",
         f"{memory.step_noun.capitalize()}s",
         "Energy",
         *sides,
@@ -63,9 +63,7 @@ def _print_table(memory: Memory, model: Model, records: list[dict[str, Any]]) ->
         energy = energy if memory.has_energy else "none"
         bits = ["".join(np.where(np.ravel(record[side]) > 0, "1", "0")) for side in sides]
         table.add_row(record["cue"], record["verdict"], str(record["half_steps"]), energy, *bits)
-    Console(markup=False, emoji=False, highlight=False, width=1000).print(
-        table, model.summary(), sep="\n"
-    )
+    Console(markup=False, emoji=False, highlight=False, width=1000).print(table)
 
 
 @with_flags("choices", Model)

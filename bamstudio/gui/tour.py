@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QPushButton
 from bamstudio.gui.document import Document
 from bamstudio.gui.files import ProjectFiles
 from bamstudio.gui.widgets.basics import Banner, Text
-from bamstudio.project import lesson
+from bamstudio.project import tour as lesson
 from bamstudio.project.document import Project, WorkspaceName
 
 

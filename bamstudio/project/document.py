@@ -7,18 +7,16 @@ from pydantic import Field, model_validator
 
 from bamstudio.core.errors import InputError
 from bamstudio.core.files import PathLike, dataset
-from bamstudio.core.settings import Settings
-from bamstudio.memories.basins.census import CensusSettings
-from bamstudio.memories.basins.line import LineSettings
-from bamstudio.memories.basins.plane import PlaneSettings
-from bamstudio.memories.basins.radius import RadiusSettings
 from bamstudio.memories.model import Model
 from bamstudio.project.archive import read_archive, write_archive
+from bamstudio.project.basins import BasinState
 from bamstudio.project.cue import Cue
 from bamstudio.project.experiments import ExperimentState, StashedWork
 from bamstudio.project.export import ExportSettings
+from bamstudio.project.lesson import Lesson
 from bamstudio.project.mal import MalState
 from bamstudio.project.pairs import Pairs
+from bamstudio.project.recall import RecallState
 from bamstudio.project.records import Record, Vectors
 
 SUFFIX = ".bam"
@@ -29,15 +27,6 @@ WORKSPACES: dict[WorkspaceName, str] = {
     "mal": "MAL",
     "experiments": "Experiments",
 }
-BasinView = Literal["map", "line", "radius", "census", "crosstalk"]
-
-
-class BasinState(Settings):
-    view: BasinView = "map"
-    line: LineSettings = Field(default_factory=LineSettings)
-    plane: PlaneSettings = Field(default_factory=PlaneSettings)
-    radius: RadiusSettings = Field(default_factory=RadiusSettings)
-    census: CensusSettings = Field(default_factory=CensusSettings)
 
 
 class LearnedVectors(Record):
@@ -65,6 +54,8 @@ class Project(Record):
     model: Model = Field(default_factory=Model)
     cue: Cue = Field(default_factory=Cue)
     learned: LearnedVectors | None = None
+    lesson: Lesson = Field(default_factory=Lesson)
+    recall: RecallState = Field(default_factory=RecallState)
     basins: BasinState = Field(default_factory=BasinState)
     mal: MalState = Field(default_factory=MalState)
     experiments: ExperimentState = Field(default_factory=ExperimentState)

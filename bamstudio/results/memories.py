@@ -80,9 +80,10 @@ def _stacked(side: Side, patterns: Patterns, progress: Progress) -> Array:
     before, stack = last[0] if last else (None, np.zeros(0))
     changed = None if before is None else patterns.changed_rows(before)
     if changed is None or len(changed) > len(patterns) // 4 + 1:
-        parts = []
+        parts: list[Array] = []
         for part in chunks(len(patterns), max(1, 2**22 // patterns[0].size)):
-            progress(0)
+            if parts:
+                progress(0)
             parts.append(compacted(patterns.take(range(len(patterns))[part]).stack()))
         stack = compacted(np.concatenate(parts))
     elif changed:

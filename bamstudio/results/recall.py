@@ -88,7 +88,8 @@ def recall_of(project: Project, progress: Progress = silent) -> RecallRun:
 def comparison_of(project: Project, progress: Progress = silent) -> dict[str, RecallRun]:
     """The same cue under each method that suits the model's patterns, and the project's own."""
     model, own = project.model, project.model.dynamics
-    methods = [own if kind == own.kind else it() for kind, it in Dynamics.members().items()]
+    kinds = [it for it in Dynamics.members().values() if it.is_built_in() or it is type(own)]
+    methods = [own if it is type(own) else it() for it in kinds]
     usable = [it for it in methods if it is own or not (it.keeps_greys or model.refusal(it))]
     return {
         method.kind: recall_of(

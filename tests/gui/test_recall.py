@@ -121,6 +121,7 @@ def test_compare_shows_four_methods(window):
 def test_a_mark_shows_the_unstable_pair_until_a_kernel_rescues_it(window):
     recall = open_example(window, "unstable-pair")
     assert recall.pairs.table.rows.stable == {0: True, 1: False, 2: True}
+    recall.model.more.trigger()
     choose(recall.model.form.editors["kernel"], "RBF")
     assert all(settle(window).pairs.table.rows.stable.values()) and recall.run.success
     assert "exp(" in recall.model.formula.text()
@@ -133,10 +134,11 @@ def test_every_preset_runs_and_keeps_its_name(window):
         assert settle(window).run and recall.model.preset.currentText() == name
 
 
-def test_continuous_recall_says_why_it_is_not_offered(window):
+def test_only_the_update_rules_that_apply_are_offered(window):
     method = open_example(window, "kosko").model.form.editors["method"]
-    item = method.model().item(method.findText("Continuous"))
-    assert not item.isEnabled() and "needs RBF kernels" in item.toolTip()
+    assert method.findText("Continuous") == method.findText("Glauber") == -1
+    open_example(window, "hopfield-letters")
+    assert method.findText("Glauber") > 0 > method.findText("Gradient")
 
 
 def test_pairs_are_copied_renamed_moved_switched_off_and_deleted(window):
@@ -227,6 +229,7 @@ def test_learning_shows_its_loss_while_the_vectors_form(window):
 
 def test_space_plays_after_a_click_but_serves_a_control_reached_with_tab(window):
     recall = window.workspace
+    recall.model.more.trigger()
     one_shot = recall.model.form.editors["one_shot"]
     click(one_shot)
     settle(window)

@@ -1,5 +1,6 @@
 """Grey recall, and kernels on data that is not numbers."""
 
+from contextlib import nullcontext
 from itertools import combinations
 
 import numpy as np
@@ -45,7 +46,8 @@ def test_any_function_recalls_the_stored_answer_of_lowest_energy():
             -0.5 * sum(shared(cue, x) * near(answer, y) for x, y in zip(xs, ys, strict=True))
             for answer in ys
         ]
-        trace = memory.recall(x=cue, max_steps=1)
+        with pytest.warns(bs.PatternWarning, match="tie") if cue == {"z"} else nullcontext():
+            trace = memory.recall(x=cue, max_steps=1)
         assert trace.y == ys[np.argmin(energies)]
         assert trace.energies[0] == pytest.approx(min(energies))
     with pytest.raises(bs.InputError, match="no gradient"):

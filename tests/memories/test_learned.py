@@ -161,10 +161,11 @@ def test_progress_shows_the_curve_and_the_vectors(monkeypatch):
     seen = []
     memory = bs.BAM(learning=Learned(20, epochs=5))
     memory.store(*labelled_digits(), progress=lambda *report: seen.append(report))
-    shares, partials = zip(*seen, strict=True)
+    shares, partials = [report[0] for report in seen], [it[1] for it in seen if it[1:]]
     assert list(shares) == sorted(shares)
     assert (shares[0], shares[-1]) == (0, 1)
-    first, last = partials[0], partials[-1]
+    first, last = partials[0], memory.training
+    assert len(partials[-1].losses) == 5
     assert (len(first.losses), len(last.losses), last.epochs) == (1, 5, 5)
     assert last.losses[-1] < last.losses[0] / 2
     assert (first.v != last.v).any() and (first.u != last.u).any()

@@ -53,11 +53,10 @@ def test_a_linear_bam_has_weights(rng):
     ],
 )  # fmt: skip
 def test_exact_recall_by_rule(rule, load, percent, rng):
-    sets = [bipolar(rng, round(200 * load), 200) for _ in range(6)]
-    ends = [
-        bs.Hopfield(learning=rule).fit(X).recall_many(flip_bits(X[:20], 20, rng)).x for X in sets
-    ]
-    exact = np.mean([(end == X[:20]).all(axis=1) for end, X in zip(ends, sets, strict=True)])
+    sets = [bipolar(rng, round(200 * load), 200) for _ in range(4)]
+    nets = [bs.Hopfield(learning=rule).fit(X) for X in sets]
+    ends = [net.recall_many(flip_bits(X, 20, rng)).x for net, X in zip(nets, sets, strict=True)]
+    exact = (np.array(ends) == sets).all(axis=2).mean()
     assert 100 * exact == pytest.approx(percent, abs=14)
 
 
@@ -97,10 +96,11 @@ def test_a_mixtures_verdict_names_its_parts(rng):
 
 @pytest.mark.parametrize(("cut", "overlap"), [(0.5, 1), (0.8, 0.997), (0.9, 0.96), (0.95, 0.83)])
 def test_a_memory_survives_damage(cut, overlap, rng):
-    X = bipolar(rng, 5, 200)
-    whole = bs.Hopfield().fit(X)
-    nets = [whole.damaged(cut, seed) for seed in range(4)]
-    assert np.mean([net.recall_many(X).x * X for net in nets]) == pytest.approx(overlap, abs=0.04)
+    sets = bipolar(rng, 20, 5, 200)
+    whole = bs.Hopfield().fit(sets[0])
+    nets = [whole.damaged(cut), *(bs.Hopfield().fit(X).damaged(cut, 1) for X in sets[1:])]
+    ends = [net.recall_many(X).x for net, X in zip(nets, sets, strict=True)]
+    assert np.mean(ends * sets) == pytest.approx(overlap, abs=0.04)
     weights = nets[0].weights
     assert (weights == weights.T).all() and (weights == 0).mean() == pytest.approx(cut, abs=0.005)
     assert (whole.weights != 0).sum() == 200 * 199

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import bamstudio as bs
+from bamstudio.core import parts as parts_module
 from bamstudio.core.parts import missing_parts, with_current_parts
 from bamstudio.core.plugins import load_plugin
 from bamstudio.core.work import Cancelled
@@ -27,7 +28,7 @@ import bamstudio as bs
 class Laplace(bs.DistanceKernel):
     """exp(−‖r − t‖ / width)"""
 
-    width: float = bs.setting(2.0, "Width", "How far it reaches.", low=0.1, high=100, slider=(0.1, 20))
+    width: float = bs.setting(2.0, "Width", "Its reach.", low=0.1, high=100, slider=(0.1, 20))
 
     def f(self, squared_distance):
         return np.exp(-np.sqrt(squared_distance) / self.width)
@@ -196,7 +197,7 @@ def test_a_project_keeps_a_missing_part_until_it_is_loaded(plugin, tmp_path):
     np.testing.assert_array_equal(names["trace"].energies, before.energies)
 
     for part in parts.values():
-        part.forget()
+        del parts_module._registry[part.family()][part().kind]
     opened = bs.Project.load(tmp_path / "a.bam")
     assert missing_parts(opened) == ["laplace", "keenest"] and opened.pairs == project.pairs
     with pytest.raises(bs.InputError, match="laplace"):

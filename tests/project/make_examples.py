@@ -18,8 +18,9 @@ from bamstudio.patterns.letters import templates
 from bamstudio.patterns.noise import random_patterns
 from bamstudio.patterns.text import encode_text
 from bamstudio.project.archive import write_archive
+from bamstudio.project.basins import BasinState
 from bamstudio.project.cue import BLACKED_OUT, Cue
-from bamstudio.project.document import BasinState, Project
+from bamstudio.project.document import Project
 from bamstudio.project.pairs import Pairs
 
 FOLDER = Path(__file__).resolve().parents[2] / "datasets" / "examples"
@@ -86,7 +87,7 @@ def recall_examples() -> Iterator[tuple[str, Project]]:
             note="Two pairs share one weight matrix. A cue with one wrong bit is mended, and the "
             "energy falls to −12.",
             pairs=Pairs.of(bits("101010", "111000"), bits("1100", "1010"), ["First", "Second"]),
-            model=NAMED_MODELS["Kosko's BAM"].model,
+            model=NAMED_MODELS["Kosko's BAM"].model.replace(convention="paper"),
             cue=Cue(pair=0, drawn=bits("101011")[0]),
         ),
     )
@@ -101,7 +102,7 @@ def recall_examples() -> Iterator[tuple[str, Project]]:
                 bits("010 000 111", "100 000 001", "101 001 010"),
                 ["First", "Second", "Third"],
             ),
-            model=NAMED_MODELS["Kosko's BAM"].model,
+            model=NAMED_MODELS["Kosko's BAM"].model.replace(convention="paper"),
             cue=Cue(pair=1),
         ),
     )
@@ -116,7 +117,7 @@ def recall_examples() -> Iterator[tuple[str, Project]]:
             note="One unit flips at a time and the energy only falls. The letters are thick, since "
             "thin ones overlap too much to be stable.",
             pairs=Pairs.of(letters, letters, list(LETTERS)),
-            model=NAMED_MODELS["Hopfield"].model,
+            model=NAMED_MODELS["Hopfield"].model.replace(convention="paper"),
             cue=Cue(pair=0, noise=0.2),
         ),
     )

@@ -11,11 +11,11 @@ from bamstudio.memories.trace import Event, rises
 from bamstudio.memories.verdict import Ending
 from bamstudio.patterns.letters import templates
 from bamstudio.patterns.text import decode_text
-from bamstudio.project import lesson
+from bamstudio.project import tour as lesson
 from bamstudio.project.document import examples
 from bamstudio.project.pairs import Pairs
 from bamstudio.results.basins import census_of
-from bamstudio.results.recall import recall_of, stability_of
+from bamstudio.results.recall import cure_of, recall_of, stability_of
 from tests.project.make_examples import every_example
 from tests.project.projects import example, with_model
 
@@ -128,6 +128,7 @@ def test_the_tours_letter_fails_until_the_kernel_changes():
         project = project.replace(**step(project))
     broken = recall_of(project)
     assert not broken.success and broken.verdict.ending == Ending.STORED
-    assert "RBF" in broken.verdict.hint and not all(stable_rows(project))
+    assert recall_of(project.replace(model=cure_of(project)[1])).success
+    assert not all(stable_rows(project))
     mended = project.replace(**lesson.choose_rbf(project))
     assert recall_of(mended).success and all(stable_rows(mended))

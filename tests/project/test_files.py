@@ -130,7 +130,7 @@ def test_a_newer_file_is_refused_by_name(tmp_path):
     ("change", "message"),
     [
         (lambda p: p["model"]["kernel"].update(gamma=-1), "gamma"),
-        (lambda p: p["model"].update(kernel={"kind": "os.system"}), "kernel"),
+        (lambda p: p["model"].update(kernel={"kind": 7}), "kernel"),
         (lambda p: p["pairs"].update(names=["one"]), "differ in count"),
         (lambda p: p["learned"].update(losses=[]), "losses"),
         (lambda p: p.update(cue=7), "Cue"),

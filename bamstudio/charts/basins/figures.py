@@ -13,7 +13,8 @@ from bamstudio.core.work import Progress
 from bamstudio.memories.basins.line import survey_line
 from bamstudio.memories.basins.plane import BasinMap
 from bamstudio.memories.basins.radius import Reach
-from bamstudio.project.document import BasinView, Project
+from bamstudio.project.basins import BasinView
+from bamstudio.project.document import Project
 from bamstudio.results.basins import census_of, crosstalk_of, map_of, reach_of
 from bamstudio.results.recall import fitted_memory_of, recall_of
 

@@ -28,8 +28,6 @@ from bamstudio.charts.recall.pictures import (
 from bamstudio.charts.tiles import Sheet, Tile
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
-from bamstudio.memories.learning import Pseudoinverse
-from bamstudio.memories.methods import METHODS
 from bamstudio.memories.trace import Event, Frames, Side, Trace, energy_text
 from bamstudio.project.pairs import Pairs
 from bamstudio.results.recall import RecallRun
@@ -82,7 +80,7 @@ def frame_text(run: RecallRun, frame: int) -> str:
 
 
 def run_energy_plot(run: RecallRun) -> Plot:
-    two = isinstance(run.model.learning, Pseudoinverse) and len(run.memory.layers) == 2
+    two = run.model.learning.two_energies and len(run.memory.layers) == 2
     return energy_plot(run.trace, two_energies=two)
 
 
@@ -236,7 +234,7 @@ def comparison_charts(runs: dict[str, RecallRun]) -> ChartGrid:
         result = run.verdict.text.replace("Reached the i", "I").partition(",")[0]
         frames = run.trace.frames
         energy = f"E = {energy_text(frames.signs[-1], frames.logs[-1])}"
-        return "\n".join([METHODS[run.model.method].label, shortened(result, 24), energy])
+        return "\n".join([run.model.dynamics.title(), shortened(result, 24), energy])
 
     *above, (name, last) = _state_rows(
         [

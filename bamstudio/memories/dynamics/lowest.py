@@ -11,7 +11,7 @@ from bamstudio.memories.kernels.profiles import relative
 from bamstudio.memories.surfaces.base import summed
 from bamstudio.memories.surfaces.kernel import KernelSurface
 
-_FEW = 2**12  # answers × pairs that are quicker to compare than to sift
+_FEW = 2**12  # answers × pairs of objects that are quicker to compare than to sift
 _MOST_KEPT = 2**22
 
 
@@ -43,7 +43,8 @@ def _best_answer(surface: KernelSurface, turn: Turn) -> tuple[int, Array]:
     answers, size = layer.distinct, len(layer.distinct) * pairs
     if not surface.weights[0].any():
         return answers[0], np.array([0, -np.inf])
-    if size > _FEW and np.isfinite(layer.largest_log):
+    is_small = size <= _MOST_KEPT and size * layer.units <= 2**28 if layer.units else size <= _FEW
+    if not is_small and np.isfinite(layer.largest_log):
         answers = _contenders(surface, turn)
     if len(answers) == len(layer.distinct) and size <= _MOST_KEPT:
         kernels = iter([layer.answer_kernels(lambda *_: turn.check())])

@@ -8,7 +8,7 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.display import progress_bar
 from bamstudio.core.errors import InputError
-from bamstudio.core.work import Progress, portion, silent
+from bamstudio.core.work import Progress, silent
 from bamstudio.memories.kernels import RBF, Kernel, KernelLike, on_vectors
 from bamstudio.memories.layers import FunctionLayer, KernelLayer, VectorLayer
 from bamstudio.memories.networks.base import Memory, Method, Network, coded_patterns
@@ -78,8 +78,8 @@ class BAM(KernelMemory):
         if len(x) != len(y):
             raise InputError(f"There are {len(x):,} x patterns but {len(y):,} y patterns")
         self._name(len(x), names)
-        near = _layer("x", x, self.kernels[0], portion(progress, 0, 2))
-        far = _layer("y", y, self.kernels[1], portion(progress, 1, 2))
+        near = _layer("x", x, self.kernels[0], lambda *_: progress(0))
+        far = _layer("y", y, self.kernels[1], lambda *_: progress(0))
         if not self.learning.keeps_patterns:
             assert isinstance(near, VectorLayer) and isinstance(far, VectorLayer)
             kept = self._learn(near.stored, far.stored, trained, progress)
@@ -198,7 +198,6 @@ class BAM(KernelMemory):
 
 
 def _layer(name: str, patterns: Any, kernel: KernelLike, progress: Progress) -> KernelLayer:
-    progress(0)
     if on_vectors(kernel):
         return VectorLayer(name, patterns, Stored(patterns.reshape(len(patterns), -1), kernel))
     return FunctionLayer(name, patterns, kernel, progress)

@@ -144,4 +144,5 @@ def train(
                 step += 1
                 near.descend(by_v, step, eased)
                 far.descend(by_u, step, eased)
+    progress(1.0)
     return so_far(epochs - 1)
