@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 import numpy as np
 
 from bamstudio.core.arrays import Array, frozen
-from bamstudio.core.display import Displayed, progress_bar
+from bamstudio.core.display import Displayed
 from bamstudio.core.errors import InputError
 from bamstudio.core.settings import seed_setting, setting
 from bamstudio.core.work import Progress, parallel_map
@@ -17,7 +17,8 @@ from bamstudio.memories.memory import BAM
 from bamstudio.patterns.noise import flip_bits, share_of
 from bamstudio.patterns.sets import LabelledData
 from bamstudio.studies import study as base
-from bamstudio.studies.study import MAX_STEPS, Case, PaperMethod, Reporter, Study
+from bamstudio.studies.labelled_study import LabelledStudy
+from bamstudio.studies.study import MAX_STEPS, Case, PaperMethod, Reporter
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,7 +27,7 @@ _MOST_KEPT = 64  # draws
 DAMAGES = ("flipped", "blacked_out", "unknown")
 
 
-class AssociationStudy(Study):
+class AssociationStudy(LabelledStudy):
     """Pairs an image of each class with one of the next, and recalls from damaged cues.
 
     Parameters
@@ -59,7 +60,6 @@ class AssociationStudy(Study):
     question: ClassVar[str] = (
         "Does each digit still recall the next when it is noisy or half hidden?"
     )
-    folder: str = base.folder_setting()
     gamma: float = base.gamma_setting()
     method: PaperMethod = setting(
         "gradient", "Method", "How each half-step is taken.", labels=base.METHOD_LABELS
@@ -73,35 +73,6 @@ class AssociationStudy(Study):
     )
     seed: int = seed_setting()
     kind: Literal["association"] = "association"
-
-    def run(
-        self,
-        progress: Progress | None = None,
-        executor: Executor | None = None,
-        *,
-        so_far: "AssociationResult | None" = None,
-        data: LabelledData | None = None,
-    ) -> "AssociationResult":
-        """Run the study.
-
-        Parameters
-        ----------
-        progress : callable, optional
-            Called with the share done and the result so far. By default, long work shows a bar.
-        executor : concurrent.futures.Executor, optional
-            Where to run it. The default is this machine's cores, and the result is the same.
-        so_far : AssociationResult, optional
-            A partial result to go on from.
-        data : LabelledData, optional
-            Stands in for the folder's.
-
-        Returns
-        -------
-        AssociationResult
-        """
-        with progress_bar(self.label, progress) as watch:
-            data = data or base.labelled_data(self.folder, self.seed, watch)
-            return self._run(data, watch, executor, so_far)
 
     def _run(
         self,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 import numpy as np
 
 from bamstudio.core.arrays import Array, frozen
-from bamstudio.core.display import Displayed, progress_bar
+from bamstudio.core.display import Displayed
 from bamstudio.core.errors import InputError
 from bamstudio.core.settings import seed_setting, setting
 from bamstudio.core.work import Progress, chunks
@@ -18,7 +18,8 @@ from bamstudio.memories.neighbour_loops import FAINT
 from bamstudio.memories.rules import RULES, Rule, class_codes
 from bamstudio.patterns.sets import LabelledData, PatternSet
 from bamstudio.studies import study as base
-from bamstudio.studies.study import Case, Reporter, Study
+from bamstudio.studies.labelled_study import LabelledStudy
+from bamstudio.studies.study import Case, Reporter
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,7 +31,7 @@ _MOST_CASE_PAIRS = 2_000
 _SHARPEST = RBF(gamma=25)
 
 
-class ClassificationStudy(Study):
+class ClassificationStudy(LabelledStudy):
     """Stores the training images with their labels, and answers each test image in one shot.
 
     Parameters
@@ -57,7 +58,6 @@ class ClassificationStudy(Study):
 
     label: ClassVar[str] = "Classification"
     question: ClassVar[str] = "How well does a memory of labelled images classify new ones?"
-    folder: str = base.folder_setting()
     codings: tuple[Coding, ...] = setting(
         tuple(CODINGS), "Images", "Binarising turns any ink fully on.", labels=CODINGS
     )
@@ -67,35 +67,6 @@ class ClassificationStudy(Study):
     gamma: float = base.gamma_setting()
     seed: int = seed_setting("For the stochastic rule, and to split a folder of classes.")
     kind: Literal["classification"] = "classification"
-
-    def run(
-        self,
-        progress: Progress | None = None,
-        executor: Executor | None = None,
-        *,
-        so_far: "ClassificationResult | None" = None,
-        data: LabelledData | None = None,
-    ) -> "ClassificationResult":
-        """Run the study.
-
-        Parameters
-        ----------
-        progress : callable, optional
-            Called with the share done and the result so far. By default, long work shows a bar.
-        executor : concurrent.futures.Executor, optional
-            Where to run it. The default is this machine's cores, and the result is the same.
-        so_far : ClassificationResult, optional
-            A partial result to go on from.
-        data : LabelledData, optional
-            Stands in for the folder's.
-
-        Returns
-        -------
-        ClassificationResult
-        """
-        with progress_bar(self.label, progress) as watch:
-            data = data or base.labelled_data(self.folder, self.seed, watch)
-            return self._run(data, watch, executor, so_far)
 
     def _run(
         self,

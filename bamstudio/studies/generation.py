@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 import numpy as np
 
 from bamstudio.core.arrays import Array, frozen
-from bamstudio.core.display import Displayed, progress_bar
+from bamstudio.core.display import Displayed
 from bamstudio.core.errors import InputError
 from bamstudio.core.settings import seed_setting, setting
 from bamstudio.core.work import Progress, parallel_map
@@ -19,13 +19,14 @@ from bamstudio.memories.rules import class_codes
 from bamstudio.memories.trace import energy_text
 from bamstudio.patterns.sets import LabelledData
 from bamstudio.studies import study as base
-from bamstudio.studies.study import Case, PaperMethod, Reporter, Study, counted
+from bamstudio.studies.labelled_study import LabelledStudy
+from bamstudio.studies.study import Case, PaperMethod, Reporter, counted
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-class GenerationStudy(Study):
+class GenerationStudy(LabelledStudy):
     """Pairs many images with their labels, and runs the memory backwards.
 
     Parameters
@@ -53,7 +54,6 @@ class GenerationStudy(Study):
 
     label: ClassVar[str] = "Generation"
     question: ClassVar[str] = "Given only a class's label, what image does the memory draw?"
-    folder: str = base.folder_setting()
     gamma: float = base.gamma_setting()
     methods: tuple[PaperMethod, ...] = setting(
         ("gradient", "stochastic", "hill_climb"),
@@ -66,35 +66,6 @@ class GenerationStudy(Study):
     )
     seed: int = seed_setting()
     kind: Literal["generation"] = "generation"
-
-    def run(
-        self,
-        progress: Progress | None = None,
-        executor: Executor | None = None,
-        *,
-        so_far: "GenerationResult | None" = None,
-        data: LabelledData | None = None,
-    ) -> "GenerationResult":
-        """Run the study.
-
-        Parameters
-        ----------
-        progress : callable, optional
-            Called with the share done and the result so far. By default, long work shows a bar.
-        executor : concurrent.futures.Executor, optional
-            Where to run it. The default is this machine's cores, and the result is the same.
-        so_far : GenerationResult, optional
-            A partial result to go on from.
-        data : LabelledData, optional
-            Stands in for the folder's.
-
-        Returns
-        -------
-        GenerationResult
-        """
-        with progress_bar(self.label, progress) as watch:
-            data = data or base.labelled_data(self.folder, self.seed, watch)
-            return self._run(data, watch, executor, so_far)
 
     def _run(
         self,
