@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from bamstudio.charts.data import ChartGrid
-from bamstudio.charts.recall.figures import learned_charts
-from bamstudio.charts.recall.run import comparison_charts, training_charts
+from bamstudio.charts.recall.figures import FIGURES
+from bamstudio.charts.recall.run import training_charts
 from bamstudio.core.arrays import Array
 from bamstudio.core.work import Progress
 from bamstudio.gui.document import Document
@@ -16,8 +16,9 @@ from bamstudio.gui.recall.cue_panel import CuePanel
 from bamstudio.gui.recall.editor import PairEditor
 from bamstudio.gui.recall.pair_panel import PairPanel
 from bamstudio.gui.recall.plots import RunPlots
-from bamstudio.gui.recall.stage import COMPARE, LEARNING, STAGE, RecallStage
+from bamstudio.gui.recall.stage import RecallStage
 from bamstudio.gui.recall.unit_panel import UnitPanel
+from bamstudio.gui.recall.views import VIEWS
 from bamstudio.gui.widgets.basics import holder, row, stacked
 from bamstudio.gui.widgets.gesture import gesture
 from bamstudio.gui.widgets.transport import Transport
@@ -25,7 +26,7 @@ from bamstudio.gui.workspace import Workspace
 from bamstudio.memories.rules.training import Training
 from bamstudio.memories.trace import Event, Frames
 from bamstudio.project.document import Project
-from bamstudio.results.recall import RecallRun, comparison_of, recall_of
+from bamstudio.results.recall import RecallRun, recall_of
 
 
 def pace(frames: Frames) -> Array:
@@ -35,12 +36,10 @@ def pace(frames: Frames) -> Array:
     return np.where(quick, min(0.12, 6 / (quick.sum() + 1)), min(0.7, 7 / ((~quick).sum() + 1)))
 
 
-def _work(project: Project, view: int, progress: Progress) -> tuple[RecallRun, ChartGrid | None]:
-    """The run, and the chart grid of any view but the stage."""
-    run = recall_of(project, progress)
-    if view == COMPARE:
-        return run, comparison_charts(comparison_of(project, progress))
-    return run, learned_charts(run.fitted) if view == LEARNING else None
+def _work(project: Project, name: str, progress: Progress) -> tuple[RecallRun, ChartGrid | None]:
+    """The run, and the figure of a view that is still."""
+    run, view = recall_of(project, progress), VIEWS[name]
+    return run, None if view.widget else FIGURES[view.figure].chart_grid(project, progress)
 
 
 class RecallWorkspace(Workspace):
@@ -77,6 +76,7 @@ class RecallWorkspace(Workspace):
             None,
             *self.model.commands,
             self.stage.next_view,
+            *(action for view in self.stage.views.values() for action in view.commands),
         ]
 
         self._queue.finished.connect(self._show_run)
@@ -88,7 +88,7 @@ class RecallWorkspace(Workspace):
         self.pairs.import_requested.connect(self.import_requested)
         self.pairs.chosen.connect(self._choose_pair)
         self.cue.pair_wanted.connect(lambda: self.cue.take_pair(self.pairs.current))
-        self.stage.tabs.currentChanged.connect(self.refresh_soon)
+        self.stage.view_chosen.connect(self._choose_view)
         self.stage.unit_picked.connect(self.unit.watch)
 
     def refresh(self, project: Project) -> None:
@@ -105,13 +105,16 @@ class RecallWorkspace(Workspace):
         self.editor.show_pair(project, self.pairs.current)
         self.cue.show_cue(project)
         self.model.show_model(project.model)
-        self.stage.show_model(project.model)
-        asked = project.pairs, project.model, project.cue, self.stage.view
-        self._queue.update(asked, partial(_work, project, self.stage.view))
+        self.stage.show_project(project)
+        asked = project.pairs, project.model, project.cue, self.stage.view_name
+        self._queue.update(asked, partial(_work, project, self.stage.view_name))
 
     def export_choice(self) -> dict[str, Any]:
-        figure = {STAGE: "recall", COMPARE: "compare", LEARNING: "vectors"}[self.stage.view]
+        figure = VIEWS[self.stage.view_name].figure
         return {**super().export_choice(), "figure": figure}
+
+    def _choose_view(self, name: str) -> None:
+        self.document.amend(recall=self.document.project.recall.replace(view=name))
 
     def _choose_pair(self, row: int) -> None:
         """A pair that the user picks becomes the cue, unless that would wipe out a drawing."""
@@ -158,13 +161,12 @@ class RecallWorkspace(Workspace):
             )
 
     def _show_frame(self, frame: int) -> None:
-        if self.run and self.stage.view == STAGE:
+        if self.run and self.stage.view_name in self.stage.views:
+            self.stage.playing = self.transport.playing
             self.stage.show_frame(frame)
             self.plots.show_frame(frame)
         if self.run:
-            self.unit.show_frame(
-                frame if self.stage.view == STAGE else len(self.run.trace.frames) - 1
-            )
+            self.unit.show_frame(frame if self.transport.last else len(self.run.trace.frames) - 1)
 
     def _show_stopped(self) -> None:
         self._show_nothing("Cancelled. Change anything to recall again")

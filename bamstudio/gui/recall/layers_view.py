@@ -1,0 +1,127 @@
+"""Both layers at the playhead, as pictures."""
+
+import math
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QBoxLayout, QWidget
+
+from bamstudio.charts.recall.pictures import (
+    difference_tile,
+    layer_tile,
+    run_keys,
+    shows_difference,
+)
+from bamstudio.charts.recall.run import candidate_sheet, layer_name
+from bamstudio.charts.tiles import Sheet
+from bamstudio.gui.widgets.basics import Line, Text, column, holder, row, tooltip
+from bamstudio.gui.widgets.grid_view import GridView
+from bamstudio.gui.widgets.legend import Legend
+from bamstudio.gui.widgets.sheet_view import TileArea, as_keys
+from bamstudio.memories.model import Model
+from bamstudio.memories.trace import Event, Side
+from bamstudio.project.pairs import SIDES
+from bamstudio.results.recall import RecallRun
+
+_ERROR_TIP = "How far each pixel is from the target. Full red is half the way from black to white."
+_LEGEND_TIP = (
+    "The target is the stored pattern that the cue came from, or else the nearest one. "
+    "A wrong unit differs from it, and an unknown unit has no value yet."
+)
+_Direction = QBoxLayout.Direction
+
+
+class LayersView(QWidget):
+    unit_picked = Signal(str, int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._run: RecallRun | None = None
+        self.commands: list[QAction] = []
+        self.layers = {side: GridView(f"{side} layer", "pick") for side in SIDES}
+        self.titles = {side: Line(role="heading") for side in SIDES}
+        self.errors = {side: GridView(f"Error in {side}") for side in SIDES}
+        self._error_parts, self._stacks, self._columns = {}, {}, {}
+        for side, grid in self.layers.items():
+            title = Line(role="muted")
+            title.say("Error")
+            self._error_parts[side] = holder(column(title, self.errors[side], spacing=2))
+            self._error_parts[side].setToolTip(tooltip(_ERROR_TIP))
+            state = column(self.titles[side], grid, spacing=2)
+            self._stacks[side] = column(state, self._error_parts[side])
+            self._columns[side] = holder(self._stacks[side])
+            grid.setToolTip(tooltip("Click a unit to see why it is as it is."))
+            grid.picked.connect(partial(self._pick, side))
+        self.arrow = Text("⇄", "verdict")
+        self.arrow.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.arrow.setFixedWidth(26)
+        self.arrow.setToolTip(
+            tooltip("The layers take turns: each sets the other, in a half-step.")
+        )
+        self.legend = Legend(centred=True)
+        self.legend.setToolTip(tooltip(_LEGEND_TIP))
+        self.candidates = TileArea("Candidates")
+        self._across = row(self._columns["x"], self.arrow, self._columns["y"], spacing=0)
+        layout = column(self._across, self.candidates, self.legend, spacing=3)
+        layout.setStretch(0, 10)
+        self.setLayout(layout)
+
+    @staticmethod
+    def applies(model: Model) -> bool:
+        return True
+
+    def show_run(self, run: RecallRun | None) -> None:
+        self._run = run
+        if run is None:
+            return
+        two = len(run.memory.layers) == 2
+        self._columns["y"].setVisible(two)
+        self.arrow.setVisible(two)
+        self.legend.show_keys("", as_keys(run_keys(run)))
+        for side in run.memory.layers:
+            self._error_parts[side].setVisible(shows_difference(run, side))
+            stack = self._stacks[side]
+            stack.setDirection(_Direction.TopToBottom if two else _Direction.LeftToRight)
+            stack.setStretch(0, 2)
+            stack.setStretch(1, 1)
+        widths = [layer.shape[1] for layer in run.memory.layers.values()]
+        for place, width in enumerate(widths):  # equal cells, unless one layer would dwindle
+            self._across.setStretch(2 * place, round(10 * min(width / min(widths), 1.5)))
+        self.candidates.setFixedHeight(round(3.6 * self.fontMetrics().height()) + 6)
+        self.candidates.setVisible(bool(run.trace.frames.candidates))
+
+    def show_frame(self, frame: int) -> None:
+        run = self._run
+        if run is None:
+            return
+        frames = run.trace.frames
+        states, is_last = frames.state(frame), frame == len(frames) - 1
+        for side in run.memory.layers:
+            tile = layer_tile(run, frame, side, states[side])
+            self.layers[side].show_tile(tile)
+            name = f"{side}:  “{tile.caption}”" if tile.caption else layer_name(run, side)
+            self.titles[side].say(name)
+            if not self._error_parts[side].isHidden():
+                self.errors[side].show_tile(difference_tile(run, side, states[side]))
+        self.arrow.setText("⇄" if is_last or not frame else "→" if frames.on_y[frame] else "←")
+        if frames.candidates:
+            step, side = int(frames.steps[frame]), frames.side(frame)
+            decided = frames.events[frame] == Event.WINNER
+            shape = run.memory.layers[side].shape
+            has_any = step in frames.candidates
+            sheet = candidate_sheet(frames, step, shape, decided) if has_any else Sheet("", ())
+            self.candidates.show_sheet(sheet)
+
+    def pick_unit(self, side: Side, unit: int) -> None:
+        layer = self._run.memory.layers.get(side) if self._run else None
+        for name, grid in self.layers.items():
+            grid.marked = None
+            if layer and name == side:
+                grid.marked = divmod(unit // math.prod(layer.shape[2:]), layer.shape[1])
+            grid.update()
+
+    def _pick(self, side: Side, row: int, column: int) -> None:
+        if self._run and side in self._run.memory.layers:  # a colour pixel goes by its first unit
+            shape = self._run.memory.layers[side].shape
+            self.unit_picked.emit(side, (row * shape[1] + column) * math.prod(shape[2:]))
