@@ -63,6 +63,8 @@ def test_vectors_as_people_paste_them(text):
         '"x__",\n"xxx",\n"x__",\n\n"___",\n"_x_",\n"x_x",\n',
         "⬛⬜⬜\n⬛⬛⬛\n⬛⬜⬜\n\n⬜⬜⬜\n⬜⬛⬜\n⬛⬜⬛\n",
         "x;;\nx;x;x\nx;;\nB;;\n;;\n;x;\nx;;x\n",
+        "A    B\nx..  ...\nxxx  .x.\nx..  x.x\n",
+        "# . .   . . .\n# # #   . # .\n# . .   # . #\n",
         "3x3\n1 0 0\n1 1 1\n1 0 0\n0 0 0\n0 1 0\n1 0 1\n",
         "Pattern 1\n1 0 0\n1 1 1\n1 0 0\nPattern 2\n0 0 0\n0 1 0\n1 0 1\n",
         "[[[1, 0, 0], [1, 1, 1], [1, 0, 0]],\n [[0, 0, 0], [0, 1, 0], [1, 0, 1]]]",

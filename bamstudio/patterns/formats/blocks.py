@@ -103,7 +103,8 @@ def _captions(
             raise source.error(f"no drawing follows {quoted(_text(foot[-1]))}", foot[-1].place())
         labels = tuple(_text(rows.pop(0)) for rows in below)
     names = [_text(rows[-1]) if rows else "" for rows in above]
-    is_title = not any(names[1:]) and (labels or (len(names) > 1 and len(names[0]) > 1))
+    is_one_letter = len(names[0]) == 1 and names[0].isalpha()
+    is_title = not any(names[1:]) and (labels or (len(names) > 1 and not is_one_letter))
     if is_title or not any(names):
         return None, labels
     return tuple(name or str(index) for index, name in enumerate(names, 1)), labels

@@ -19,7 +19,7 @@ _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*|,[0-9]+)?|\.[0-9]+)(?:[eE][-+]?
 _WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys(("?", "nan", "na", "n/a", "#n/a"), math.nan)
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]*', re.IGNORECASE)
 _BITS = re.compile(r"[01?]{2,}")
-_RULE = re.compile(r"[-=_*~+#:|/%`\u2010-\u2015\u2500-\u257f\0\s]+")
+_RULE = re.compile(r"[-=_*~+#:|/%`\"\u2010-\u2015\u2500-\u257f\0\s]+")
 
 
 def to_number(cell: str) -> float:

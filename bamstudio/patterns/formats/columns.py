@@ -83,6 +83,8 @@ def _role(
         title = titles[column]
         if title in LABEL_TITLES:
             return "label"
+        if not is_first and _TOTAL.fullmatch(title):
+            return "total"
         if title in NAME_TITLES:
             return "name"
         if title in INDEX_TITLES and is_first:
@@ -132,8 +134,10 @@ def _find_one_hot(numbers: Array, columns: Columns, source: Source) -> None:
             continue
         # The bottom rows of a few letters can look like this by chance.
         evidence = count * (classes - math.log2(classes))  # in bits
-        is_whole = count > classes and (tail == 1).any(axis=0).all()
-        is_likely = is_whole or (units >= 64 and classes >= 8)
+        used = (tail == 1).any(axis=0).sum()
+        if np.array_equal(tail.argmax(axis=1), range(classes)):
+            evidence = classes**2  # one of each class, in order
+        is_likely = used == classes or (classes >= 8 and (units >= 64 or used > 2))
         if count > 1 and evidence >= (3 if units == chosen else 8 if is_likely else math.inf):
             columns.one_hot = slice(columns.start + units, columns.stop)
             columns.stop = columns.start + units

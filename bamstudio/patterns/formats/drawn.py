@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 import numpy as np
@@ -37,13 +37,19 @@ def symbols_as_numbers(cells: Array, source: Source) -> Array:
 
 def drawn_rows(lines: list[str], source: Source) -> list[Row] | None:
     """Rows of ±1 with the captions between them, or None if this is no drawing."""
-    separator = _separator(lines[:_SAMPLE])
-    symbols = _symbols([_plain(line, separator) for line in lines[:_SAMPLE]])
+    # A long line is cut short, but not between a number and its sign.
+    sample = [it[:_SAMPLE].rstrip("-+−") if it[_SAMPLE:] else it for it in lines[:_SAMPLE]]
+    separator = _separator(sample)
+    symbols = _symbols([_plain(line, separator) for line in sample])
     if symbols is None:
         return None
     ink, paper = symbols
     texts = [_plain(line, separator) for line in lines]
     allowed = {ink, paper, " ", "?"}
+    numbers: Iterable[int] = range(1, len(texts) + 1)
+    if paper != " " and not separator:
+        numbered = list(_one_below_another(texts, allowed))
+        numbers, texts = [number for number, _ in numbered], [text for _, text in numbered]
     kinds = [_GAP if not it.strip() else _ROW if set(it) <= allowed else _CAPTION for it in texts]
     if paper == " ":
         cells, kinds = _on_blank_paper(texts, kinds, separator, source)
@@ -59,7 +65,7 @@ def drawn_rows(lines: list[str], source: Source) -> list[Row] | None:
         width = Counter(len(cells[index]) for index in drawn).most_common(1)[0][0]
     levels = {ink: 1.0, paper: -1.0, "?": np.nan}
     rows, gap = [], False
-    for number, (text, own, kind) in enumerate(zip(texts, cells, kinds, strict=True), 1):
+    for number, text, own, kind in zip(numbers, texts, cells, kinds, strict=True):
         if kind == _ROW:
             # A short line that ends in visible paper has lost a cell, but no one can say where.
             if len(own) < width and (paper == " " or not own.endswith(paper)):
@@ -74,7 +80,7 @@ def drawn_rows(lines: list[str], source: Source) -> list[Row] | None:
 
 def _separator(lines: list[str]) -> str:
     """What parts the cells of a drawing that was made in a spreadsheet, if anything does."""
-    runs = sum(bool(re.fullmatch(r".*([^\s,;|=\"-])\1.*\s*", line)) for line in lines)
+    runs = sum(bool(re.search(r'([^\s,;|="-])\1', line)) for line in lines)
 
     def parted(separator: str) -> int:
         split = (line.split(separator) for line in lines if separator in line)
@@ -145,8 +151,37 @@ def _are_numbers(rows: list[str], used: set[str], shape_count: int) -> bool:
         symbol.isalpha() for symbol in used
     ):
         return True  # the letter is a name in front
+    if all(map(str.isdigit, used)):  # no grey has four digits
+        return used == {"0", "1"} or max(len(word) for row in rows for word in row.split()) < 4
     odd = sum(any(to_number(word) == TEXT for word in row.split()) for row in rows)
     return used <= set("0123456789,;|") or odd * 3 < len(rows)
+
+
+def _one_below_another(texts: list[str], allowed: set[str]) -> Iterator[tuple[int, str]]:
+    """Numbered lines, in which pictures that stood side by side follow each other."""
+    heading: list[tuple[int, str]] = []
+    for is_drawn, run in groupby(
+        enumerate(texts, 1), lambda it: set() < set(it[1]) - {" "} <= allowed
+    ):
+        lines = list(run)
+        if not is_drawn:
+            heading = lines
+            continue
+        # Pictures are parted by a wider space than their cells are.
+        apart = r" +" if any(re.search(r"\S\S", text) for _, text in lines) else r"  +"
+        parts = [re.split(apart, text.strip()) for _, text in lines]
+        count, widths = len(parts[0]), {len(part) for line in parts for part in line}
+        if count < 2 or len(lines) < 2 or min(widths) < 3 or {len(it) for it in parts} != {count}:
+            yield from heading + lines
+        else:
+            has_names = heading and len(heading[-1][1].split()) == count
+            names = heading.pop()[1].split() if has_names else [""] * count
+            yield from heading
+            for index, name in enumerate(names):
+                yield lines[0][0] - 1, name
+                yield from ((line[0], own[index]) for line, own in zip(lines, parts, strict=True))
+        heading = []
+    yield from heading
 
 
 def _without_lookalikes(cells: list[str], kinds: list[str], paper: str) -> list[str]:

@@ -49,7 +49,8 @@ def read(source: Source) -> Found:
 
 def _check_elements(data: memoryview, order: str, source: Source, in_array: bool = False) -> None:
     """Walk the elements of a MATLAB file, since SciPy crashes on a type that it does not expect."""
-    kinds, flags, at, unzipped = [], 0, 0, 0
+    kinds: list[int] = []
+    flags = at = unzipped = 0
     while at + 8 <= len(data):
         kind, size = struct.unpack_from(order + "2I", data, at)
         if kind >> 16:  # a small element holds its data in its tag

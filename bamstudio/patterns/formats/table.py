@@ -87,7 +87,8 @@ def _read_drawing(rows: list[Row], source: Source) -> Found:
     is_one_row_each = all(len(block.rows) <= 1 for block in blocks)
     if source.options.layout == "columns":
         return Found(values.T)
-    if source.options.layout == "rows":
+    is_flat = values.shape[1] == math.prod(source.options.stored_size) and len(blocks) == 1
+    if source.options.layout == "rows" or (is_flat and not is_picture(*values.shape)):
         names = as_grids(blocks, values, source).names if is_one_row_each else None
         return Found(values, names)
     if is_one_row_each and len(body) > 1 and not all(block.above for block in blocks[1:]):

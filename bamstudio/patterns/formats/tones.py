@@ -31,9 +31,8 @@ def level_span(image: "Image") -> Span:
         low, high = 0, _WHITES[-1]  # Pillow holds unsigned levels as signed ones
     elif low >= 0:
         whites = (1, *_WHITES) if image.mode == "F" else _WHITES
-        if tags.get(_BITS) == (12,):
-            whites = (4095,)
-        low, high = 0, next((white for white in whites if high <= white), high)
+        least = 4095 if tags.get(_BITS) == (12,) else high
+        low, high = 0, next((white for white in whites if least <= white), high)
     elif low == high:
         high = 0
     return (high, low) if tags.get(_PHOTOMETRIC) == 0 else (low, high)
