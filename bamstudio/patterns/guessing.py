@@ -76,7 +76,7 @@ def _is_likelier(reading: Reading, best: float, found: Found) -> bool:
         return False
     if found.is_flat:
         return reading.is_likelier or reading.score > max(best, 0) + 0.3
-    return reading.is_likelier and found.bare[1] > 2 * found.bare[2]  # one tall drawing
+    return reading.is_likelier and found.bare[1] >= 3 * found.bare[2]  # one tall drawing
 
 
 def _sizes(units: int) -> list[tuple[int, int]]:

@@ -115,7 +115,7 @@ def suggest(
 
 
 def _keeps_greys(model: Model) -> bool:
-    return model.method == "continuous"
+    return not model.refusal() and model.dynamics.keeps_greys
 
 
 def _for_pictures(

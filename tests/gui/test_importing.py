@@ -72,7 +72,7 @@ def test_pasted_vectors_stay_vectors(window):
     assert window.document.project.pairs.x.stack().tolist() == [[[1, -1, 1, -1]], [[1, 1, -1, -1]]]
 
 
-def test_phone_photographs_keep_their_colour_and_tones(window, tmp_path):
+def test_phone_photographs_keep_their_colour_and_come_back_from_half(window, tmp_path):
     open_example(window, "kosko")
     for index in range(4):
         phone_photograph(tmp_path / f"IMG_{index}.JPG", index, upright=index == 2)
@@ -83,7 +83,9 @@ def test_phone_photographs_keep_their_colour_and_tones(window, tmp_path):
     assert project.model.method == "continuous"
     red, _, blue = project.pairs.x[2].mean(axis=(0, 1))
     assert red > blue + 0.5
-    assert np.abs(settle(window).run.trace.x - project.pairs.x[0]).max() < 0.05
+    top = np.indices((48, 64))[0] < 24
+    window.document.edit("Mask", cue=project.cue.replace(pair=2).masked(top, 1))
+    assert np.abs(settle(window).run.trace.x - project.pairs.x[2]).max() < 0.05
 
 
 def test_grey_photographs_are_light_and_a_cue_follows_them(window, tmp_path):
