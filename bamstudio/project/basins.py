@@ -8,14 +8,16 @@ from bamstudio.core.settings import Settings
 from bamstudio.memories.basins.census import CensusSettings
 from bamstudio.memories.basins.line import LineSettings
 from bamstudio.memories.basins.plane import PlaneSettings
+from bamstudio.memories.basins.playground import PlaygroundSettings
 from bamstudio.memories.basins.radius import RadiusSettings
 
-BasinView = Literal["map", "line", "radius", "census", "crosstalk"]
+BasinView = Literal["map", "playground", "line", "radius", "census", "crosstalk"]
 
 
 class BasinState(Settings):
     view: BasinView = "map"
     line: LineSettings = Field(default_factory=LineSettings)
+    playground: PlaygroundSettings = Field(default_factory=PlaygroundSettings)
     plane: PlaneSettings = Field(default_factory=PlaneSettings)
     radius: RadiusSettings = Field(default_factory=RadiusSettings)
     census: CensusSettings = Field(default_factory=CensusSettings)

@@ -5,37 +5,38 @@ from bamstudio.core.work import Progress, portion, silent
 from bamstudio.memories.basins.census import Census, take_census
 from bamstudio.memories.basins.crosstalk import Crosstalk, measure_crosstalk
 from bamstudio.memories.basins.plane import BasinMap, map_basins
+from bamstudio.memories.basins.playground import Ground, PlaygroundSettings, survey_ground
 from bamstudio.memories.basins.radius import Reach, measure_reach
-from bamstudio.memories.model import Model
+from bamstudio.memories.model import STEP_LIMIT, Model
 from bamstudio.memories.networks import Memory
-from bamstudio.memories.trace import Side
+from bamstudio.memories.trace import Side, Trace
 from bamstudio.project.document import Project
 from bamstudio.results.memo import memo
 from bamstudio.results.memories import fitted_memory_of
 
-_Ground = tuple[Memory, Model, Side]
+_Subject = tuple[Memory, Model, Side]
 
 
-def _ground(project: Project, progress: Progress) -> _Ground:
+def _subject(project: Project, progress: Progress) -> _Subject:
     memory = fitted_memory_of(project, progress).memory
     if not project.model.dynamics.comes_to_rest():
         raise InputError(
             f"Under {project.model.dynamics.title()} a run never comes to rest, so there are no "
-            "basins. Choose another update rule, or set the temperature to 0"
+            "basins. Choose an update rule that settles"
         )
     return memory, project.model, project.cue.side
 
 
 def map_of(project: Project, progress: Progress = silent) -> BasinMap:
-    return _map(*_ground(project, progress), project.basins.plane, progress=progress)
+    return _map(*_subject(project, progress), project.basins.plane, progress=progress)
 
 
 def reach_of(project: Project, progress: Progress = silent) -> Reach:
-    return _reach(*_ground(project, progress), project.basins.radius.trials, progress=progress)
+    return _reach(*_subject(project, progress), project.basins.radius.trials, progress=progress)
 
 
 def census_of(project: Project, progress: Progress = silent) -> Census:
-    return _census(*_ground(project, progress), project.basins.census, progress=progress)
+    return _census(*_subject(project, progress), project.basins.census, progress=progress)
 
 
 def crosstalk_of(project: Project, progress: Progress = silent) -> Crosstalk:
@@ -43,4 +44,12 @@ def crosstalk_of(project: Project, progress: Progress = silent) -> Crosstalk:
     return measure_crosstalk(memory, project.cue.side, portion(progress, 0, 1))
 
 
+def playground_of(project: Project, progress: Progress = silent) -> tuple[Ground, Trace]:
+    """The plane of two units, and the recall of its cue."""
+    settings = project.basins.playground
+    ground = _survey(settings.replace(cue=PlaygroundSettings().cue), progress=progress)
+    return ground, ground.memory.run("x", settings.cue, "continuous", STEP_LIMIT, 0)
+
+
+_survey = memo()(survey_ground)
 _map, _reach, _census = memo()(map_basins), memo()(measure_reach), memo()(take_census)

@@ -82,3 +82,23 @@ def test_long_work_shows_progress_and_can_be_cancelled(window):
     wait_until(window.activity.cancel_button.isVisible)
     click(window.activity.cancel_button)
     assert "Cancelled" in settle(window).chart_grid.message.text()
+
+
+def test_on_the_plane_a_dragged_memory_merges_wells_and_the_cue_follows(window):
+    press(window, "Ctrl+2")
+    click_tab(settle(window).tabs, "Plane")
+    basins = settle(window)
+    view, shown = basins.chart_grid.views[0], []
+    assert len(basins.scene.result.wells) == 5 and not basins.model.isVisible()
+    drag(view.canvas, [view.pixel_at(x, 0.68) for x in (-0.15, -0.3, -0.45, -0.55)])
+    assert window.document.history.count() == 1 and len(settle(window).scene.result.wells) == 4
+    assert "A and B share one well" in basins.chart_grid.note.text()
+    for place in ((0.9, 0.6), (-0.9, -0.9)):
+        click(view.canvas, view.pixel_at(*place))
+        way = settle(window).chart_grid.chart_grid.charts[0].series[-1]
+        shown.append((way.x[-1], way.y[-1]))
+    assert np.allclose(shown, [(0.7, 0.3), (-0.55, -0.5)], atol=0.01)
+    click(named(basins, "Add a memory"))
+    assert len(settle(window).scene.result.homes) == 6
+    click_tab(basins.tabs, "Census")
+    assert settle(window).model.isVisible()

@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from itertools import product
 
@@ -5,12 +6,18 @@ import numpy as np
 import pytest
 
 import bamstudio as bs
+from bamstudio.charts.basins.figures import scene_of
+from bamstudio.charts.data import Plot
+from bamstudio.core.work import silent
 from bamstudio.memories.basins.census import CensusSettings, mixed_from, take_census
 from bamstudio.memories.basins.crosstalk import measure_crosstalk
 from bamstudio.memories.basins.line import LineSettings, survey_line
 from bamstudio.memories.basins.plane import CORNERS, PlaneSettings, map_basins
+from bamstudio.memories.basins.playground import PlaygroundSettings, cell_points, survey_ground
 from bamstudio.memories.basins.radius import measure_reach
-from bamstudio.memories.model import Model
+from bamstudio.memories.model import NAMED_MODELS, Model
+from bamstudio.project.pairs import Pairs
+from bamstudio.results.recall import recall_of
 from tests.project.projects import random_bits
 
 
@@ -124,3 +131,107 @@ def test_the_ball_rolls_down_into_its_own_well():
     assert line.ridges == pytest.approx([0.4]) and line.path[-1] == pytest.approx(0.6, abs=1e-3)
     assert (np.diff(line.path_energies) <= 0).all()
     assert not survey_line(LineSettings(gamma=0.5)).radii.any()
+
+
+@pytest.mark.parametrize(
+    "choices", [{}, {"beta": 6}, {"network": "dot", "beta": 8}, {"network": "rbf", "gamma": 2}]
+)
+def test_each_cell_of_the_plane_has_the_engines_energy_and_well(choices):
+    settings = PlaygroundSettings(**choices)
+    ground, points = survey_ground(settings), np.array(settings.memories)
+    if settings.network == "rbf":
+        net = bs.Hopfield(bs.RBF(settings.gamma)).fit(points)
+    else:
+        net = bs.ModernHopfield(settings.beta, settings.network).fit(points)
+    cells = np.random.default_rng(0).integers(ground.basins.size, size=500)
+    cues = cell_points(len(ground.basins))[cells]
+    ends = net.recall_many(cues, method="continuous").x
+    assert np.allclose(ends, ground.wells[ground.basins.flat[cells]], atol=0.02)
+    cells, cues = cells[cues[:, 0] < 0], cues[cues[:, 0] < 0]  # others would be taken for bits
+    energies = ground.signs.flat[cells[:9]] * np.exp(ground.logs.flat[cells[:9]])
+    assert energies == pytest.approx([net.energy(cue) for cue in cues[:9]], rel=1e-4)
+
+
+def scene(project, view, **basins):
+    return scene_of(project.replace(basins=project.basins.replace(view=view, **basins)), silent)
+
+
+def note(project, view, **basins):
+    return scene(project, view, **basins).film.chart_grid(0).note
+
+
+def test_a_cure_is_named_only_if_it_works():
+    project = bs.Project()
+    assert "Raise γ to 30" in note(project, "line", line={"gamma": 0.5})
+    assert survey_line(LineSettings(gamma=30)).radii.all()
+    assert "Raise" not in note(project, "line", line={"memories": (0.5, 0.501)})
+    assert "With" not in note(project, "playground", playground={"memories": [(0, 0.5)] * 2})
+    inside = {"memories": [(0.3, 0.3), (0.9, 0.9)], "network": "dot"}
+    assert "With the Euclidean similarity" in note(project, "playground", playground=inside)
+    blurred = survey_ground(PlaygroundSettings(beta=1))
+    assert len(blurred.wells) == 1 and len(survey_ground(blurred.cure).wells) == 5
+
+
+def project_of(patterns, model):
+    pairs = Pairs.of(patterns, patterns, list("ABCDEF"[: len(patterns)]))
+    return bs.Project(pairs=pairs, model=model, cue={"pair": 0})
+
+
+def test_only_an_overlap_that_leaks_is_said_to():
+    hopfield, apart = NAMED_MODELS["Hopfield"].model, np.array([[[1, 1, -1, -1]], [[1, -1, 1, -1]]])
+    alike = random_bits(0, 3, 3, 3)
+    assert "leaks" in note(project_of(alike, hopfield), "crosstalk")
+    cancelled = project_of(alike, hopfield.replace(learning="pseudoinverse"))
+    for project in (project_of(apart, hopfield), project_of(apart[:1], hopfield), cancelled):
+        assert "leaks" not in note(project, "crosstalk")
+    shown = scene(cancelled, "crosstalk").film.chart_grid(0).charts[0].backdrop.values
+    assert np.array_equal(shown, bs.Hopfield(learning="pseudoinverse").fit(alike).weights)
+
+
+@pytest.mark.parametrize("colour", [False, True])
+@pytest.mark.parametrize(
+    ("memory", "method"),
+    [
+        (bs.DenseMemory(3), None),
+        (bs.ModernHopfield(4, "euclidean"), None),
+        (bs.ModernHopfield(0.01, "cosine"), None),
+        (bs.Hopfield(learning="storkey"), "synchronous"),
+        (bs.Hopfield(learning="sequence"), None),
+        (bs.Hopfield(binary=True), "inreverse"),
+        (bs.Hopfield().damaged(0.3), None),
+    ],
+    ids=repr,
+)
+def test_every_view_serves_every_model_in_its_own_words(memory, method, colour):
+    class InReverse(bs.Dynamics):
+        def step(self, layer):
+            layer.sweep(np.arange(layer.units)[::-1])
+
+    method = InReverse() if method == "inreverse" else method
+    greys = np.random.default_rng(0).uniform(-1, 1, (3, 2, 4, 3))
+    patterns = greys if colour else random_bits(0, 3, 3, 3)
+    project = project_of(patterns, Model.of(memory, method))
+    small = {"plane": {"size": 32}, "radius": {"trials": 2}, "census": {"samples": 40}}
+    for view in ("map", "radius", "census", "crosstalk"):
+        grid = scene(project, view, **small).film.chart_grid(0)
+        plots = [chart for chart in grid.charts if isinstance(chart, Plot)]
+        words = [grid.note, *(key.name for plot in plots for key in plot.legend())]
+        words += [text for plot in plots for text in (plot.title, plot.x_label, plot.y_label)]
+        assert not re.search(r"\b(pairs?|nan)\b", " ".join(words), re.IGNORECASE)
+        assert memory.has_energy or "Equal energy" not in words
+
+
+def test_grey_end_states_are_told_apart_by_their_greys():
+    patterns = np.array([[[0.9, 0.2, -0.5]], [[0.2, 0.8, -0.5]], [[0.3, 0.3, -1]]])
+    project = project_of(patterns, Model.of(bs.ModernHopfield(50, "euclidean")))
+    assert [found.kind for found in scene(project, "census").result.attractors] == ["stored"] * 3
+    corners = scene(project, "map", plane={"size": 32}).result.plane.cues(CORNERS)
+    assert np.allclose(corners, patterns[:, 0], atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["Hopfield", "Kosko's BAM"])
+def test_the_census_gives_the_energy_that_recall_shows(name):
+    project = project_of(random_bits(0, 3, 3, 3), NAMED_MODELS[name].model)
+    found = scene(project, "census").result.attractors[0]
+    run = recall_of(project.replace(cue=project.cue.showing("x", found.cue.reshape(3, 3))))
+    assert found.sign * np.exp(found.log) == pytest.approx(run.trace.energies[-1])

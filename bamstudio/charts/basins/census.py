@@ -10,6 +10,7 @@ from bamstudio.memories.basins.census import Attractor, Census
 from bamstudio.memories.trace import Side, energy_text
 
 _KIND_COLOURS = {"stored": "blue", "inverse": "orange", "mixture": "purple", "other": "muted"}
+_GREY_KIND_COLOURS = {"stored": "blue", "inverse": "orange", "blend": "purple"}
 
 
 def _attractor_caption(census: Census, attractor: Attractor, names: Sequence[str]) -> str:
@@ -22,7 +23,8 @@ def _attractor_caption(census: Census, attractor: Attractor, names: Sequence[str
     low, high = census.interval(attractor.count)
     share = f"{100 * attractor.count / census.cues:.2g}".replace("1e+02", "100")
     error = "" if census.exact else f" ± {50 * (high - low):.1f}"
-    return f"{what}\n{share}{error}%\nE = {energy_text(attractor.sign, attractor.log)}"
+    energy = f"\nE = {energy_text(attractor.sign, attractor.log)}"
+    return f"{what}\n{share}{error}%" + energy * (not np.isnan(attractor.log))
 
 
 def _rows_for_csv(census: Census, names: Sequence[str]) -> Series:
@@ -39,7 +41,8 @@ def _rows_for_csv(census: Census, names: Sequence[str]) -> Series:
 
 def _shares_plot(census: Census, names: Sequence[str]) -> Plot:
     bars, labels = [], []
-    for place, (kind, colour) in enumerate([*_KIND_COLOURS.items(), (None, "red")]):
+    kinds = _GREY_KIND_COLOURS if census.keeps_greys else _KIND_COLOURS
+    for place, (kind, colour) in enumerate([*kinds.items(), (None, "red")]):
         sizes = [found.count for found in census.attractors if found.kind == kind]
         count = sum(sizes) if kind else census.restless
         low, high = 100 * np.array(census.interval(count))[:, None]
@@ -54,25 +57,32 @@ def _shares_plot(census: Census, names: Sequence[str]) -> Plot:
         (_rows_for_csv(census, names),),
         bars=tuple(bars),
         labels=tuple(labels),
-        x_ticks=named_ticks([*map(str.capitalize, _KIND_COLOURS), "No rest"]),
+        x_ticks=named_ticks([*map(str.capitalize, kinds), "No rest"]),
         y_ticks=tuple((share, str(share)) for share in (0, 50, 100)),
         y_range=(0, 132),
     )
 
 
-def census_charts(census: Census, names: Sequence[str], side: Side, most: int) -> ChartGrid:
+def census_charts(
+    census: Census, names: Sequence[str], side: Side, most: int, photo: tuple[Side, ...] = ()
+) -> ChartGrid:
     shown, total = census.attractors[:most], len(census.attractors)
+    if shown and side not in shown[0].states:
+        side = next(iter(shown[0].states))
     tiles = (
         Tile(
-            found.states[side] if side in found.states else next(iter(found.states.values())),
+            found.states[side],
             _attractor_caption(census, found, names),
             "right" if found.kind == "stored" else "",
+            photo=side in photo,
         )
         for found in shown
     )
     title = f"The {most} largest of {total:,} end states" if total > most else "End states"
-    note = f"Exact: all {census.cues:,} possible cues were tried."
+    note = f"Exact: all {census.cues:,} possible cues{' of ±1' * census.keeps_greys} were tried."
     if not census.exact:
         note = f"From {census.cues:,} random cues, with 95% intervals. Small basins may be missed."
+    if not shown:
+        return ChartGrid(((_shares_plot(census, names),),), f"No cue came to rest. {note}")
     gallery = Sheet(title, (("", tuple(tiles)),))
     return ChartGrid(((gallery,), (_shares_plot(census, names),)), note, heights=(2, 1))

@@ -7,6 +7,7 @@ from typing import Any
 
 from bamstudio.charts.basins import terrain as basins
 from bamstudio.charts.basins.census import census_charts
+from bamstudio.charts.basins.playground import playground_film
 from bamstudio.charts.data import ChartGrid, Film
 from bamstudio.charts.figure_kind import FigureKind
 from bamstudio.core.work import Progress
@@ -15,16 +16,19 @@ from bamstudio.memories.basins.plane import BasinMap
 from bamstudio.memories.basins.radius import Reach
 from bamstudio.project.basins import BasinView
 from bamstudio.project.document import Project
-from bamstudio.results.basins import census_of, crosstalk_of, map_of, reach_of
-from bamstudio.results.recall import fitted_memory_of, recall_of
+from bamstudio.results.basins import census_of, crosstalk_of, map_of, playground_of, reach_of
+from bamstudio.results.memories import fitted_memory_of
+from bamstudio.results.recall import recall_of
 
 VIEWS: dict[BasinView, str] = {
     "map": "Basin map",
+    "playground": "Plane",
     "line": "One dimension",
     "radius": "Radius",
     "census": "Census",
     "crosstalk": "Crosstalk",
 }
+STANDING_APART = ("playground", "line")  # views with a small memory of their own
 _MOST_ON_A_PAGE = {"column": 12, "page": 24, "slide": 16}
 
 
@@ -46,14 +50,17 @@ def scene_of(
     view = view or project.basins.view
     if view == "line":
         line = survey_line(project.basins.line)
-        return BasinScene(view, Film(len(line.path), partial(basins.line_charts, line)), line)
+        return BasinScene(view, basins.line_film(line), line)
+    if view == "playground":
+        ground, trace = playground_of(project, progress)
+        return BasinScene(view, playground_film(ground, project.basins.playground, trace), ground)
     side, memory = project.cue.side, fitted_memory_of(project, progress).memory
     names = memory.names
     if view == "crosstalk":
-        crosstalk, kernel = crosstalk_of(project, progress), memory.title()
+        crosstalk = crosstalk_of(project, progress)
         film = Film(
             len(crosstalk.plain) if crosstalk.is_linear else 1,
-            lambda frame: basins.crosstalk_charts(crosstalk, names, kernel, frame + 1),
+            lambda frame: basins.crosstalk_charts(crosstalk, memory, frame + 1),
         )
         return BasinScene(view, film, crosstalk)
 
@@ -68,18 +75,19 @@ def scene_of(
 
     draw: Callable[[Any], ChartGrid]
     if view == "map":
-        draw = partial(basins.map_charts, names=names, trace=recall_of(project, progress).trace)
+        draw = partial(basins.map_charts, memory=memory, trace=recall_of(project, progress).trace)
         return still(map_of(project, watch))
     if view == "radius":
-        draw = partial(basins.reach_charts, names=names, success=project.basins.radius.success)
+        draw = partial(basins.reach_charts, memory=memory, success=project.basins.radius.success)
         return still(reach_of(project, watch))
-    draw = partial(census_charts, names=names, side=side, most=most)
+    photo = tuple(filter(project.pairs.is_photo, project.model.sides))
+    draw = partial(census_charts, names=names, side=side, most=most, photo=photo)
     return still(census_of(project, progress))
 
 
 def _figure_kind(view: BasinView, label: str, moves: bool) -> FigureKind:
     def film(project: Project, progress: Progress) -> Film:
-        return scene_of(project, progress, view, _MOST_ON_A_PAGE[project.export.size]).film
+        return scene_of(project, progress, view, _MOST_ON_A_PAGE.get(project.export.size, 12)).film
 
     def in_view(project: Project) -> bool:
         return project.basins.view == view
@@ -91,6 +99,7 @@ def _figure_kind(view: BasinView, label: str, moves: bool) -> FigureKind:
 
 FIGURES = {
     "map": _figure_kind("map", "Basin map", moves=False),
+    "plane": _figure_kind("playground", "Energy on a plane", moves=True),
     "line": _figure_kind("line", "Energy in one dimension", moves=True),
     "radius": _figure_kind("radius", "Radius of attraction", moves=False),
     "census": _figure_kind("census", "Attractor census", moves=False),

@@ -11,6 +11,7 @@ from bamstudio.charts.data import (
     Backdrop,
     Bars,
     ChartGrid,
+    Film,
     Label,
     Plot,
     Series,
@@ -24,9 +25,10 @@ from bamstudio.charts.palette import HUES
 from bamstudio.charts.recall.energy import EnergyAxis
 from bamstudio.core.arrays import Array
 from bamstudio.memories.basins.crosstalk import Crosstalk, mean_overlap
-from bamstudio.memories.basins.line import Line, line_energy
+from bamstudio.memories.basins.line import Line, line_energy, parting_gamma
 from bamstudio.memories.basins.plane import CORNERS, EXTENT, BasinMap, cell_centres
 from bamstudio.memories.basins.radius import Reach
+from bamstudio.memories.networks import Memory
 from bamstudio.memories.trace import Trace
 from bamstudio.memories.verdict import Ending
 
@@ -79,32 +81,37 @@ def line_plot(line: Line, frame: int = -1, title: str = "") -> Plot:
     )
 
 
-def line_charts(line: Line, frame: int = -1) -> ChartGrid:
+def line_film(line: Line) -> Film:
     note = (
         f"The memory's radius of attraction is that of its weakest pattern: {line.radii.min():.3f}."
     )
     if not line.radii.all():
-        note = (
-            "Some memories share one well, so a ball cannot tell them apart. Raise γ to part them."
-        )
-    return ChartGrid(((line_plot(line, frame),),), note)
+        gamma = parting_gamma(line.settings)
+        note = "Some memories share one well, so a ball cannot tell them apart. "
+        note += f"Raise γ to {gamma:g} to part them." if gamma else "No γ on offer parts them all."
+    return Film(len(line.path), lambda frame: ChartGrid(((line_plot(line, frame),),), note))
 
 
-def outcome_name(ending: int, pair: int, names: Sequence[str]) -> str:
+def outcome_name(ending: int, pair: int, names: Sequence[str], greys: bool = False) -> str:
     name = shortened(names[pair], 18)
-    return (name, f"Inverse of {name}", "Spurious", "Cycle", "Unsettled")[ending]
+    stray = "A blend" if greys else "Spurious"
+    return (name, f"Inverse of {name}", stray, "Cycle", "Unsettled")[ending]
 
 
-def _map_classes(terrain: BasinMap, names: Sequence[str]) -> Backdrop:
+def _map_classes(terrain: BasinMap, names: Sequence[str], noun: str) -> Backdrop:
     """The corners keep their colours; other pairs take those that are left, largest basin first."""
     stored = terrain.endings == Ending.STORED
     reached, sizes = np.unique(terrain.pairs[stored], return_counts=True)
     others = [p for p in reached[np.argsort(-sizes)].tolist() if p not in terrain.corners]
     hues = ("blue/55", "orange/60", "green/50", "sky/35", "yellow/45", "green/22", "orange/25")
     regions = [
-        (stored, "Another pair", "blue/15"),
+        (stored, f"Another {noun}", "blue/15"),
         (terrain.endings == Ending.INVERSE, "An inverse", "purple/65"),
-        (terrain.endings == Ending.SPURIOUS, "Spurious", "muted/30"),
+        (
+            terrain.endings == Ending.SPURIOUS,
+            outcome_name(Ending.SPURIOUS, 0, names, terrain.blends),
+            "muted/30",
+        ),
         (terrain.endings == Ending.CYCLE, "Cycle", "red/65"),
         (terrain.endings == Ending.UNSETTLED, "Unsettled", "red/30"),
     ]
@@ -137,15 +144,16 @@ def _region_labels(backdrop: Backdrop, taken: Array) -> list[Label]:
     return labels
 
 
-def map_charts(terrain: BasinMap, names: Sequence[str], trace: Trace | None) -> ChartGrid:
-    backdrop = _map_classes(terrain, names)
+def map_charts(terrain: BasinMap, memory: Memory, trace: Trace | None) -> ChartGrid:
+    names = memory.names
+    backdrop = _map_classes(terrain, names, memory.noun)
     size = len(terrain.endings)
     axis = EnergyAxis.suiting(terrain.signs, terrain.logs)
     centres = cell_centres(size)
     heights = axis.heights(terrain.signs, terrain.logs)
     contours = contour_lines(heights, 9, centres[:size, 0], centres[::size, 1])
     series = [
-        Series("Equal energy", *contours, "text/45", width=0.8, data={}),
+        Series("Equal energy" * bool(len(contours[0])), *contours, "text/45", width=0.8, data={}),
         Series("Stored", CORNERS[:, 0], CORNERS[:, 1], "text", "none", "diamond", size=12, data={}),
     ]
     if trace is not None:
@@ -173,15 +181,19 @@ def map_charts(terrain: BasinMap, names: Sequence[str], trace: Trace | None) -> 
     regions = [label for label in _region_labels(backdrop, places) if label.text not in named]
     labels = (*corner_labels, *regions)
     plot = Plot(series=tuple(series), backdrop=backdrop, labels=labels, axes=False, square=True)
-    note = (
-        "Each point is a real cue, coloured by where recall takes it. Where one of the three "
-        "patterns differs from the other two, a cue takes more of its cells the nearer it lies."
+    note = "Each point is a real cue, coloured by where recall takes it. " + (
+        "A cue is a blend of the three patterns, with more of each the nearer it lies."
+        if terrain.blends
+        else "Where one of the three patterns differs from the other two, a cue takes more of its "
+        "cells the nearer it lies."
     )
     return ChartGrid(((plot,),), note)
 
 
-def reach_charts(reach: Reach, names: Sequence[str], success: float) -> ChartGrid:
-    stored = len(names)
+def reach_charts(reach: Reach, memory: Memory, success: float) -> ChartGrid:
+    names, noun, stored = memory.names, memory.noun, len(memory.names)
+    bit = "bit" if all(it.vectors.is_bipolar for it in memory.layers.values()) else "unit"
+    flipped = f"Flipped {bit}s"
     measured = ~np.isnan(reach.rates).any(axis=1)
     rates, radii = 100 * reach.rates[measured], reach.radii(success)[measured]
     weakest = replace(reach, rates=reach.rates[measured]).weakest(success)
@@ -193,13 +205,13 @@ def reach_charts(reach: Reach, names: Sequence[str], success: float) -> ChartGri
             rate,
             "blue/45",
             width=1.2,
-            data={"Pair": [name] * len(rate), "Flipped bits": reach.flips, "Success, %": rate},
+            data={noun.capitalize(): [name] * len(rate), flipped: reach.flips, "Success, %": rate},
         )
         for name, rate in zip(names, rates, strict=False)
     ]
     name, flips = shortened(names[weakest], 24), reach.flips
     curves += [
-        Series("Each pair", flips[:0], flips[:0], "blue/45", data={}),
+        Series(f"Each {noun}", flips[:0], flips[:0], "blue/45", data={}),
         Series(f"Weakest: {name}", flips, rates[weakest], "red", marker="circle", size=5, data={}),
         Series(
             f"{success:.0%}",
@@ -213,7 +225,7 @@ def reach_charts(reach: Reach, names: Sequence[str], success: float) -> ChartGri
     ]
     success_plot = Plot(
         "Success against noise",
-        "Flipped bits",
+        flipped,
         "Success, %",
         tuple(curves),
         x_ticks=whole_ticks(int(flips[-1])),
@@ -222,8 +234,8 @@ def reach_charts(reach: Reach, names: Sequence[str], success: float) -> ChartGri
     heights = np.maximum(radii, 0)
     radius_plot = Plot(
         f"Radius at {success:.0%} success",
-        "Pair",
-        "Radius, bits",
+        noun.capitalize(),
+        f"Radius, {bit}s",
         (
             Series(
                 "Not stable",
@@ -246,47 +258,65 @@ def reach_charts(reach: Reach, names: Sequence[str], success: float) -> ChartGri
         y_range=(-0.04 * flips[-1], flips[-1]),
     )
     radius = int(radii[weakest])
-    note = f"The weakest pair is “{names[weakest]}”, which "
+    note = f"The weakest {noun} is “{names[weakest]}”, which "
     note += (
-        f"survives {radius} flipped bit{'s' * (radius != 1)}." if radius >= 0 else "is not stable."
+        f"survives {radius} flipped {bit}{'s' * (radius != 1)}."
+        if radius >= 0
+        else "is not stable."
     )
     if stored > 1:
         rival, distance = names[reach.rivals[weakest]], reach.rival_distances[weakest]
-        note += f" Its nearest rival is “{rival}”, {distance} bits away."
+        apart = f"{distance:,} {bit}{'s' * int(distance != 1)} away{' by sign' * (bit != 'bit')}"
+        note += f" Its nearest rival is “{rival}”, {apart}."
     if stored > len(reach.rates):
-        note += f" These are the first {len(reach.rates)} of {stored:,} pairs."
+        note += f" These are the first {len(reach.rates)} of {stored:,} {noun}s."
     return ChartGrid(((success_plot,), (radius_plot,)), note)
 
 
-def crosstalk_charts(
-    crosstalk: Crosstalk, names: Sequence[str], kernel: str, pairs: int
-) -> ChartGrid:
+def _overlap_note(crosstalk: Crosstalk, memory: Memory) -> str:
+    overlap = mean_overlap(crosstalk.plain)
+    if len(crosstalk.plain) == 1:
+        return f"Only one {memory.noun} is stored, so nothing disturbs it."
+    said = f"Different patterns overlap by {overlap:.2g} on average"
+    if overlap < 1e-9:
+        said = "The patterns are orthogonal: no two overlap"
+    elif crosstalk.is_linear:
+        said += ", which leaks into recall"
+    if not memory.has_weights:
+        featured = mean_overlap(crosstalk.featured)
+        return f"{said}. As the memory sees them ({memory.title()}) they overlap by {featured:.2g}."
+    return f"{said}."
+
+
+def crosstalk_charts(crosstalk: Crosstalk, memory: Memory, pairs: int) -> ChartGrid:
     """`pairs` is how many have been added into W so far."""
-    count = len(crosstalk.plain)
-    short = names[:count]
+    count, noun = len(crosstalk.plain), memory.noun
+    short = memory.names[:count]
     ticks = {"x_ticks": named_ticks(short, 5), "y_ticks": named_ticks(short, 8), "square": True}
 
     def gram(values: Array, title: str) -> Plot:
-        labels = {"x_label": "Pair", "y_label": "With pair"}
+        labels = {"x_label": noun.capitalize(), "y_label": f"With {noun}"}
         return heat_map(values, "Overlap", (-1, 1), "diverging", title=title, **labels, **ticks)
 
-    plain, overlap = gram(crosstalk.plain, "Overlap of the patterns"), mean_overlap(crosstalk.plain)
-    if not crosstalk.is_linear:
-        note = (
-            f"Different patterns overlap by {overlap:.2f} on average, and through the kernel "
-            f"({kernel}) by {mean_overlap(crosstalk.featured):.2g}. At 0 they are orthogonal, "
-            "and no pair disturbs another. With linear kernels this view also builds W."
-        )
+    plain, note = gram(crosstalk.plain, "Overlap of the patterns"), _overlap_note(crosstalk, memory)
+    if count < len(memory.names):
+        note += f" These are the first {count} of {len(memory.names):,} {noun}s."
+    if crosstalk.is_linear:
+        matrix, top = crosstalk.weights(pairs), float(count)
+        title = f"W = Σ {'x' if crosstalk.one_layer else 'y'} xᵀ, after {pairs} of {count}"
+    elif crosstalk.learned is not None:
+        matrix, top = crosstalk.learned, float(np.abs(crosstalk.learned).max()) or 1
+        title = f"W of {memory.title()}"
+    else:
         return ChartGrid(((plain, gram(crosstalk.featured, "Through the kernel")),), note)
     weights = heat_map(
-        crosstalk.weights(pairs),
+        matrix,
         "Weight",
-        (-count, count),
+        (-top, top),
         "diverging",
-        title=f"W = Σ y xᵀ, after {pairs} of {count}",
-        x_label="Unit of x",
-        y_label="Unit of x, receiving" if crosstalk.one_layer else "Unit of y",
+        title=title,
+        x_label="Sending unit" if crosstalk.one_layer else "Unit of x",
+        y_label="Receiving unit" if crosstalk.one_layer else "Unit of y",
         square=True,
     )
-    note = f"Different patterns overlap by {overlap:.2f} on average, which leaks into recall."
     return ChartGrid(((weights, plain),), note)

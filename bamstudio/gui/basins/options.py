@@ -1,5 +1,6 @@
 """The settings of the view on show, with a word on how to read it."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -7,17 +8,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from bamstudio.charts.basins.figures import VIEWS
+from bamstudio.charts.basins.figures import STANDING_APART, VIEWS
 from bamstudio.charts.tiles import Tile
 from bamstudio.core.settings import Settings
 from bamstudio.gui.document import Document
-from bamstudio.gui.widgets.basics import Card, Line, Text, button, column, command, holder, row
+from bamstudio.gui.widgets.basics import Card, Line, Text, button, command, holder, row
 from bamstudio.gui.widgets.fields import Choice
 from bamstudio.gui.widgets.form import Form
 from bamstudio.gui.widgets.grid_view import GridView
 from bamstudio.memories.basins.census import EXACT_UNITS, CensusSettings
 from bamstudio.memories.basins.line import EVEN, MAX_MEMORIES, UNEVEN, LineSettings
 from bamstudio.memories.basins.plane import PlaneSettings, three_different
+from bamstudio.memories.basins.playground import NAMES, PlaygroundSettings, cell_points
 from bamstudio.memories.basins.radius import RadiusSettings
 from bamstudio.project.document import Project
 
@@ -25,14 +27,17 @@ _CORNERS = ("first", "second", "third")
 _MOST_LISTED = 500
 _ADVICE = {
     "map": "Point at the map to see a cue. Click to watch its recall.",
+    "playground": "A memory of two grey units, apart from the project's own, so every state is a "
+    "point of this square. Drag a memory, or press anywhere else to move the cue. Turn the "
+    "sharpness, and wells merge and split.",
     "line": "A memory with one real unit, apart from the project's own. Drag a memory along the "
     "line, or click elsewhere to drop the ball.",
-    "radius": "Each pair is recalled from many cues, with more and more bits flipped. Its radius "
-    "is the most flips that it survives at the chosen rate.",
+    "radius": "Each {noun} is recalled from many cues, with more and more units flipped. Its "
+    "radius is the most flips that it survives at the chosen rate.",
     "census": "Every state in which recall ends, with the share of cues that end there. A mixture "
-    "is the majority vote of a few stored patterns. Click one to watch a recall reach it.",
-    "crosstalk": "Patterns that overlap disturb each other's recall. A sharp kernel makes them "
-    "orthogonal. Under linear kernels, play to watch W build up.",
+    "is the majority vote of a few stored patterns. Click a state to watch a recall reach it.",
+    "crosstalk": "The overlap of two patterns runs from −1, for opposites, through 0, for "
+    "unrelated ones, to 1, for the same pattern.",
 }
 
 
@@ -43,6 +48,7 @@ class BasinOptions(Card):
         self.corners = {name: Choice() for name in _CORNERS}
         self.forms = {
             "plane": Form(PlaneSettings, editors=self.corners),
+            "playground": Form(PlaygroundSettings),
             "line": Form(LineSettings),
             "radius": Form(RadiusSettings),
             "census": Form(CensusSettings),
@@ -57,19 +63,20 @@ class BasinOptions(Card):
             do("Remove a memory", self._remove, "minus"),
         ]
         even, uneven, add, remove = self.commands
-        buttons = row(
-            button(even, "Even"), button(uneven, "Uneven"), None, button(add), button(remove)
-        )
+        self._spacing = holder(row(button(even, "Even"), button(uneven, "Uneven")))
+        self._buttons = holder(row(self._spacing, None, button(add), button(remove)))
+        self.forms["playground"].widen_editors()
         self.cue, self.outcome = GridView("Cue under the pointer"), Line("heading")
         self.advice = Text(role="muted", wrap=True)
         self.advice.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._pages: dict[str, QWidget] = {
             "map": self.forms["plane"],
-            "line": holder(column(self.forms["line"], buttons)),
+            "line": self.forms["line"],
+            "playground": self.forms["playground"],
             "radius": self.forms["radius"],
             "census": self.forms["census"],
         }
-        for part in (*self._pages.values(), self.advice):
+        for part in (*self._pages.values(), self._buttons, self.advice):
             self.body.addWidget(part)
         self.body.addWidget(self.cue, 3)
         self.body.addWidget(self.outcome)
@@ -79,7 +86,9 @@ class BasinOptions(Card):
     def show_options(self, project: Project) -> None:
         basins, pairs = project.basins, project.pairs
         self.heading.setText(VIEWS[basins.view])
-        self.advice.setText(_ADVICE[basins.view])
+        self.advice.setText(
+            _ADVICE[basins.view].format(noun="pattern" if project.model.one_layer else "pair")
+        )
         names = [pairs.names[index] for index in pairs.active()[:_MOST_LISTED]]
         for choice in self.corners.values():
             choice.offer(enumerate(names))
@@ -92,10 +101,15 @@ class BasinOptions(Card):
             page.setVisible(view == basins.view)
         units = np.prod(pairs.side(project.cue.side).shape)
         self.forms["census"].show_field("samples", bool(units > EXACT_UNITS))
-        count = len(basins.line.memories)
-        usable = (True, True, count < MAX_MEMORIES, count > 1)
+        for name in ("beta", "gamma"):
+            self.forms["playground"].show_field(name, name == basins.playground.sharpness)
+        is_line, is_apart = basins.view == "line", basins.view in STANDING_APART
+        self._spacing.setVisible(is_line)
+        self._buttons.setVisible(is_apart)
+        count = len((basins.line if is_line else basins.playground).memories)
+        usable = (is_line, is_line, count < (MAX_MEMORIES if is_line else len(NAMES)), count > 1)
         for action, can in zip(self.commands, usable, strict=True):
-            action.setEnabled(can and basins.view == "line")
+            action.setEnabled(can and is_apart)
 
     def show_cue(self, tile: Tile | None, outcome: str) -> None:
         self.cue.show_tile(tile)
@@ -104,17 +118,26 @@ class BasinOptions(Card):
     def change(self, name: str, settings: Settings, title: str) -> None:
         self._document.edit(title, basins=self._document.project.basins.replace(**{name: settings}))
 
-    def _place(self, memories: tuple[float, ...]) -> None:
-        line = self._document.project.basins.line
-        self.change("line", line.replace(memories=memories[:MAX_MEMORIES]), "Place the memories")
+    def _place(self, memories: Sequence[object]) -> None:
+        view = self._document.project.basins.view
+        if view in STANDING_APART:
+            settings = getattr(self._document.project.basins, view)
+            with self._document.refusals():
+                self.change(view, settings.replace(memories=memories), "Place the memories")
 
     def _add(self) -> None:
         """In the middle of the widest gap."""
-        memories = self._document.project.basins.line.memories
-        edges = np.sort([0, *memories, 1])
-        widest = np.diff(edges).argmax()
-        self._place((*memories, round(float(edges[widest : widest + 2].mean()), 3)))
+        basins = self._document.project.basins
+        if basins.view == "line":
+            edges = np.sort([0, *basins.line.memories, 1])
+            widest = np.diff(edges).argmax()
+            self._place((*basins.line.memories, round(float(edges[widest : widest + 2].mean()), 3)))
+        else:
+            memories, spots = basins.playground.memories, 0.85 * cell_points(9)
+            room = np.linalg.norm(spots[:, None] - memories, axis=2).min(axis=1)
+            self._place((*memories, spots[room.argmax()].round(3).tolist()))
 
     def _remove(self) -> None:
-        memories = self._document.project.basins.line.memories
+        basins = self._document.project.basins
+        memories = (basins.line if basins.view == "line" else basins.playground).memories
         self._place(memories[:-1] or memories)

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt
 
-from bamstudio.charts.basins.figures import VIEWS, BasinScene, scene_of
+from bamstudio.charts.basins.figures import STANDING_APART, VIEWS, BasinScene, scene_of
 from bamstudio.charts.basins.terrain import outcome_name
 from bamstudio.charts.tiles import Tile
 from bamstudio.core.arrays import Array
@@ -18,7 +18,8 @@ from bamstudio.gui.widgets.transport import Transport
 from bamstudio.gui.workspace import Workspace
 from bamstudio.project.document import Project
 
-_GRAB = 0.025  # how near to a memory on the line a press must be to drag it
+# How near to a memory a press must be to drag it.
+_GRAB, _GRAB_ON_PLANE = 0.025, 0.08
 
 
 class BasinsWorkspace(Workspace):
@@ -27,7 +28,8 @@ class BasinsWorkspace(Workspace):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.scene: BasinScene | None = None
-        self._dragging: int | None = None  # a memory on the line
+        self._dragging: int | None = None  # a memory on the line or the plane
+        self._is_behind = False  # an edit waits for the picture that is being made
         self._queue = self.queue("Recalling from every cue")
         self.tabs = tab_bar("View", list(VIEWS.values()))
         self.summary = Line("muted", alignment=Qt.AlignmentFlag.AlignRight)
@@ -61,14 +63,26 @@ class BasinsWorkspace(Workspace):
         self.tabs.setCurrentIndex(list(VIEWS).index(view))
         self.options.show_options(project)
         self.model.show_model(project.model)
-        self.model.setEnabled(view != "line")
-        self.summary.say(project.model.summary() * (view != "line"))
+        self._show_model_panel()
+        self.summary.say(project.model.summary() * (view not in STANDING_APART))
         asked = project.basins, project.pairs, project.model, project.cue
         if self.just_opened or self._queue.inputs is None or self._queue.inputs[0].view != view:
             self.just_opened = False
             self._queue.cancel()
             self._show_nothing("Working")
-        self._queue.update(asked, partial(scene_of, project))
+        # If each move of a drag cancelled the last, nothing would show until the hand stopped.
+        self._is_behind = view == "playground" and self._queue.busy
+        if not self._is_behind:
+            self._queue.update(asked, partial(scene_of, project))
+
+    def show_side_panels(self, visible: bool) -> None:
+        super().show_side_panels(visible)
+        self._show_model_panel()
+
+    def _show_model_panel(self) -> None:
+        applies = self.document.project.basins.view not in STANDING_APART
+        self.model.setEnabled(applies)
+        self.model.setVisible(applies and self.has_side_panels)
 
     def _choose_view(self, index: int) -> None:
         basins, view = self.document.project.basins, list(VIEWS)[index]
@@ -81,6 +95,8 @@ class BasinsWorkspace(Workspace):
             steps = scene.film.frames - 1
             seconds = 0.03 if scene.view == "line" else min(0.6, 8 / (steps + 1))
             self.transport.load(np.full(steps, seconds), replay=scene.view == "line")
+        if self._is_behind:
+            self.refresh_soon()
 
     def _show_frame(self, frame: int) -> None:
         if self.scene:
@@ -99,8 +115,13 @@ class BasinsWorkspace(Workspace):
         if self.scene and self.scene.view == "map":
             terrain = self.scene.result
             cell = terrain.cell_at(x, y)
-            ending = outcome_name(terrain.endings[cell], terrain.pairs[cell], self.scene.names)
-            self.options.show_cue(Tile(self._as_grid(terrain.cue(*cell))), f"Ends: {ending}")
+            ending = outcome_name(
+                terrain.endings[cell], terrain.pairs[cell], self.scene.names, terrain.blends
+            )
+            project = self.document.project
+            photo = project.pairs.is_photo(project.cue.side)
+            cue = Tile(self._as_grid(terrain.cue(*cell)), photo=photo)
+            self.options.show_cue(cue, f"Ends: {ending}")
 
     def _as_grid(self, cue: Array) -> Array:
         assert self.scene is not None
@@ -115,18 +136,27 @@ class BasinsWorkspace(Workspace):
             self._dragging = int(gaps.argmin()) if gaps.min() < _GRAB else None
             if self._dragging is None:
                 self._drag(chart, x, y)
+        elif scene and scene.view == "playground" and chart == 0:
+            gaps = np.linalg.norm(np.subtract(project.basins.playground.memories, (x, y)), axis=1)
+            self._dragging = int(gaps.argmin()) if gaps.min() < _GRAB_ON_PLANE else None
+            if self._dragging is None:
+                self._drag(chart, x, y)
 
     def _drag(self, chart: int, x: float, y: float) -> None:
-        basins, place = self.document.project.basins, round(min(max(x, 0), 1), 3)
-        if basins.view != "line":
+        basins = self.document.project.basins
+        if basins.view not in STANDING_APART or chart:
             return
-        if self._dragging is None:
-            self.options.change("line", basins.line.replace(ball=place), "Drop the ball")
-        else:
+        is_line, settings = basins.view == "line", getattr(basins, basins.view)
+        place = round(min(max(x, 0), 1), 3) if is_line else np.clip((x, y), -1, 1).round(3).tolist()
+        if self._dragging is not None:
             memories = [
-                place if i == self._dragging else m for i, m in enumerate(basins.line.memories)
+                place if i == self._dragging else m for i, m in enumerate(settings.memories)
             ]
-            self.options.change("line", basins.line.replace(memories=memories), "Move a memory")
+            self.options.change(basins.view, settings.replace(memories=memories), "Move a memory")
+        elif is_line:
+            self.options.change("line", settings.replace(ball=place), "Drop the ball")
+        else:
+            self.options.change("playground", settings.replace(cue=place), "Move the cue")
 
     def _pick_attractor(self, chart: int, row: int, column: int) -> None:
         if self.scene and self.scene.view == "census":

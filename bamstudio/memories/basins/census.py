@@ -1,7 +1,7 @@
 """Every state in which recall ends, with the share of all cues that end there."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -10,13 +10,14 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.confidence import wilson
 from bamstudio.core.settings import Settings, setting
 from bamstudio.core.work import Progress, chunks, portion, silent
+from bamstudio.memories.kernels.profiles import signed
 from bamstudio.memories.model import Model
 from bamstudio.memories.networks import Memory
 from bamstudio.memories.trace import Outcome, Recalls, Side
-from bamstudio.memories.verdict import Ending, judge, judged_sides, mixed_from
+from bamstudio.memories.verdict import GREY_TOLERANCE, Ending, judge, judged_sides, mixed_from
 
 EXACT_UNITS = 20
-Kind = Literal["stored", "inverse", "mixture", "other"]
+Kind = Literal["stored", "inverse", "mixture", "blend", "other"]
 
 
 class CensusSettings(Settings):
@@ -46,6 +47,7 @@ class Census:
     restless: int  # cues that end in a cycle or at the step limit
     cues: int
     exact: bool
+    keeps_greys: bool
 
     def interval(self, count: int) -> tuple[float, float]:
         """The 95% Wilson interval of a share; a point if every cue was tried."""
@@ -63,6 +65,7 @@ def take_census(
     rng = np.random.default_rng(model.seed)
     counts: Counter[bytes] = Counter()
     examples: dict[bytes, Array] = {}  # a cue for each end state, as bits
+    grey_ends: list[Array] = []
     parts = chunks(total, max(1, 2**19 // units))
     for index, part in enumerate(parts):
         if exact:
@@ -74,9 +77,13 @@ def take_census(
             side, 2.0 * bits - 1, model.method, model.max_steps, model.seed, watch
         )
         at_rest = model.one_shot | (ends.outcomes == Outcome.CONVERGED)
-        states = np.hstack([getattr(ends, name).reshape(len(bits), -1) > 0 for name in sides])
-        packed, bits = np.packbits(states[at_rest], axis=1), bits[at_rest]
-        keys = packed.view(f"V{packed.shape[1]}").ravel()
+        states = np.hstack([getattr(ends, name).reshape(len(bits), -1) for name in sides])
+        states, bits = states[at_rest], bits[at_rest]
+        if model.dynamics.keeps_greys:
+            keys = _numbered(states, grey_ends)
+        else:
+            packed = np.packbits(states > 0, axis=1)
+            keys = packed.view(f"V{packed.shape[1]}").ravel()
         for key, first, count in zip(*np.unique(keys, True, return_counts=True), strict=True):
             counts[key.tobytes()] += int(count)
             examples.setdefault(key.tobytes(), bits[first].copy())
@@ -87,7 +94,33 @@ def take_census(
         progress(1)
         cues = np.array([examples[key] for key, _ in ranked[part]], np.float32) * 2 - 1
         attractors += _describe(memory, model, side, cues, [count for _, count in ranked[part]])
-    return Census(tuple(attractors), total - counts.total(), total, exact)
+    return Census(
+        tuple(attractors), total - counts.total(), total, exact, model.dynamics.keeps_greys
+    )
+
+
+def _numbered(states: Array, known: list[Array]) -> Array:
+    """The place of each grey state among the `known` ones, to which any that are new are added."""
+    places, place = np.full(len(states), -1), 0
+    while len(left := np.flatnonzero(places < 0)):
+        if place == len(known):
+            known.append(states[left[0]].copy())
+        gaps = np.square(states[left] - known[place]).mean(axis=1)
+        places[left[gaps <= GREY_TOLERANCE**2]] = place
+        place += 1
+    return places
+
+
+def _as_shown(
+    memory: Memory, model: Model, side: Side, cue: Array, signs: Array, logs: Array
+) -> tuple[Array, Array]:
+    """The energies of end states, on the scale on which Recall shows them."""
+    if model.convention == "paper":
+        return signs, logs
+    trace = memory.run(side, cue, model.method, 1, model.seed)
+    frames = replace(trace.frames, signs=np.r_[0, signs], logs=np.r_[0, logs])  # after the cue's
+    energies = memory.book_energies(replace(trace, frames=frames), model.convention == "whole")
+    return signed(energies[1:].round(9))
 
 
 def _describe(
@@ -96,14 +129,18 @@ def _describe(
     ends: Recalls = memory.run_many(side, cues, model.method, model.max_steps, model.seed)
     endings, pairs, _ = judge(memory, model, side, ends)
     flat = {name: getattr(ends, name).reshape(len(cues), -1) for name in memory.layers}
-    signs, logs = memory.energy_logs(flat["x"], flat.get("y"))
+    energies = memory.energy_logs(flat["x"], flat.get("y"))
+    signs, logs = _as_shown(memory, model, side, cues[0], *energies)
     sides = judged_sides(memory, model, side)
     shown = side if side in sides else sides[0]
     found = []
     for index, count in enumerate(counts):
         kind: Kind = "stored" if endings[index] == Ending.STORED else "inverse"
         members: tuple[int, ...] = (int(pairs[index]),)
-        if endings[index] not in {Ending.STORED, Ending.INVERSE}:
+        is_new = endings[index] not in {Ending.STORED, Ending.INVERSE}
+        if is_new and model.dynamics.keeps_greys:
+            kind, members = "blend", ()
+        elif is_new:
             members = mixed_from(flat[shown][index], memory.layers[shown].signs)
             kind = "mixture" if members else "other"
         states = {name: getattr(ends, name)[index] for name in sides}

@@ -1,10 +1,12 @@
 """How much the stored patterns disturb each other."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from bamstudio.core.arrays import Array
+from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress, silent
 from bamstudio.memories.kernels import Linear
 from bamstudio.memories.networks import Memory
@@ -25,6 +27,7 @@ class Crosstalk:
     y: Array
     is_linear: bool  # and so W is just a sum of outer products
     one_layer: bool
+    learned: Array | None  # W, if another rule or damage has made it
 
     def weights(self, pairs: int) -> Array:
         """W = Σ y xᵀ over the first pairs. No unit of a single layer feeds itself."""
@@ -49,6 +52,10 @@ def measure_crosstalk(memory: Memory, side: Side, progress: Progress = silent) -
     layer = memory.layers[side]
     patterns = layer.batch(layer.values[:MAX_PAIRS])
     is_hebbian = memory.learning.keeps_patterns and not getattr(memory, "cuts", ())
+    learned = None
+    if memory.has_weights and not is_hebbian:
+        with suppress(InputError):  # too large to be held as a matrix
+            learned = memory.weights[:MAX_UNITS, :MAX_UNITS]  # type: ignore[attr-defined]
     return Crosstalk(
         _normalised(*Stored(patterns, Linear()).gram(progress)),
         _normalised(*layer.gram(MAX_PAIRS, progress)),
@@ -56,4 +63,5 @@ def measure_crosstalk(memory: Memory, side: Side, progress: Progress = silent) -
         y.batch(y.values[:MAX_PAIRS, :MAX_UNITS]),
         memory.has_weights and is_hebbian,
         memory.one_layer,
+        learned,
     )

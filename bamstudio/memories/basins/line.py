@@ -54,6 +54,12 @@ def _drift(settings: LineSettings, places: Array) -> Array:
     return (weights * gaps).sum(axis=1) / weights.sum(axis=1)
 
 
+def parting_gamma(settings: LineSettings) -> float | None:
+    """A larger γ that has been tried, and gives each memory a well of its own."""
+    larger = (gamma for gamma in (10, 30, 100, 300, 1000, 5000) if gamma > settings.gamma)
+    return next((it for it in larger if survey_line(settings.replace(gamma=it)).radii.all()), None)
+
+
 def survey_line(settings: LineSettings) -> Line:
     places = np.linspace(0, 1, 2001)
     drift = _drift(settings, places)

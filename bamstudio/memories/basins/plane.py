@@ -3,6 +3,7 @@
 A point has weights (a, b, c) that sum to 1. Where A differs from both B and C, the cue takes A's
 value in the share a of those units, always in the same shuffled order; and likewise for B and C.
 So the corners are the patterns themselves, and neighbouring points differ in a few units.
+A memory that keeps greys is given the blend aA + bB + cC instead.
 """
 
 from dataclasses import dataclass
@@ -42,9 +43,30 @@ class PlaneSettings(Settings):
     )
 
 
+def _weights(points: Array) -> Array:
+    return np.c_[points, np.ones(len(points))] @ _TO_WEIGHTS
+
+
 class Plane:
+    """Its cues are blends of the three patterns."""
+
     def __init__(self, patterns: Array) -> None:
         self._patterns = patterns
+
+    def cues(self, points: Array) -> Array:
+        return np.clip(_weights(points).astype(np.float32) @ self._patterns, -1, 1)
+
+    def project(self, states: Array) -> Array:
+        """The point of the plane that is nearest to each state."""
+        first, edges = self._patterns[0], self._patterns[1:] - self._patterns[0]
+        return np.linalg.lstsq(edges.T, (states - first).T)[0].T @ CORNERS[1:]
+
+
+class BipolarPlane(Plane):
+    """Its cues take whole units from the three patterns."""
+
+    def __init__(self, patterns: Array) -> None:
+        super().__init__(patterns)
         self._majority = np.sign(patterns.sum(axis=0))
         self._owner = np.argmax(patterns != self._majority, axis=0)
         self._threshold = np.full(patterns.shape[1], np.inf)
@@ -54,13 +76,8 @@ class Plane:
             self._threshold[own] = (rng.permutation(len(own)) + 0.5) / len(own)
 
     def cues(self, points: Array) -> Array:
-        weights = np.c_[points, np.ones(len(points))] @ _TO_WEIGHTS
-        return np.where(weights[:, self._owner] > self._threshold, -self._majority, self._majority)
-
-    def project(self, states: Array) -> Array:
-        """The point of the plane that is nearest to each state."""
-        first, edges = self._patterns[0], self._patterns[1:] - self._patterns[0]
-        return np.linalg.lstsq(edges.T, (states - first).T)[0].T @ CORNERS[1:]
+        is_own = _weights(points)[:, self._owner] > self._threshold
+        return np.where(is_own, -self._majority, self._majority)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +90,10 @@ class BasinMap:
     pairs: Array
     signs: Array  # of the cue's energy, with the answer of one half-step
     logs: Array
+
+    @property
+    def blends(self) -> bool:
+        return not isinstance(self.plane, BipolarPlane)
 
     def cell_at(self, x: float, y: float) -> tuple[int, int]:
         left, right, bottom, top = EXTENT
@@ -97,14 +118,16 @@ def map_basins(
 ) -> BasinMap:
     """Recall from every point. Coarser maps go to `progress` on the way."""
     if len(memory.names) < 3:
-        raise InputError("A plane needs three stored patterns. Add more pairs in Recall")
+        raise InputError(f"A plane needs three stored patterns. Add more {memory.noun}s in Recall")
     corners = three_different(settings, len(memory.names))
-    plane = Plane(memory.layers[side].signs[list(corners)])
+    layer, rows = memory.layers[side], list(corners)
+    keeps_greys = model.dynamics.keeps_greys
+    plane = Plane(layer.states[rows]) if keeps_greys else BipolarPlane(layer.signs[rows])
     size = _COARSEST
     while True:
         before, share = (size**2 - _COARSEST**2) / 4 / settings.size**2, (size / settings.size) ** 2
         points = cell_centres(size)
-        parts = chunks(len(points), 1024)
+        parts = chunks(len(points), min(1024, 2**22 // layer.units))
 
         def report(
             done: float, _: object = None, at: tuple[float, float] = (before, share)

@@ -6,7 +6,7 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.settings import Settings, setting
-from bamstudio.core.work import Progress, portion, silent
+from bamstudio.core.work import Progress, chunks, portion, silent
 from bamstudio.memories.model import Model
 from bamstudio.memories.networks import Memory
 from bamstudio.memories.trace import Side
@@ -27,7 +27,7 @@ class RadiusSettings(Settings):
         slider=(0.05, 1),
     )
     trials: int = setting(
-        20, "Trials", "Noisy cues for each pair at each number of flips.", low=1, high=500
+        20, "Trials", "Noisy cues of each pattern, at each number of flips.", low=1, high=500
     )
 
 
@@ -62,10 +62,12 @@ def measure_reach(
     rng = np.random.default_rng(model.seed)
     for pair in range(count):
         clean = np.tile(layer.states[pair], (trials, 1))
-        cues = np.concatenate([flip_bits(clean, number, rng) for number in flips])
-        watch = portion(progress, pair, count)
-        ends = memory.run_many(side, cues, model.method, model.max_steps, model.seed, watch)
-        right = reached(memory, model, side, ends, np.full(len(cues), pair))
-        rates[pair] = right.reshape(len(flips), trials).mean(axis=1)
+        parts = chunks(len(flips), max(1, 2**23 // clean.size))
+        for index, part in enumerate(parts):
+            cues = np.concatenate([flip_bits(clean, number, rng) for number in flips[part]])
+            watch = portion(portion(progress, pair, count), index, len(parts))
+            ends = memory.run_many(side, cues, model.method, model.max_steps, model.seed, watch)
+            right = reached(memory, model, side, ends, np.full(len(cues), pair))
+            rates[pair, part] = right.reshape(-1, trials).mean(axis=1)
         progress((pair + 1) / count, Reach(flips, rates.copy(), rivals, nearest))
     return Reach(flips, rates, rivals, nearest)

@@ -1,0 +1,155 @@
+"""A memory of two grey units, so that every state is a point of the square from −1 to 1."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from bamstudio.core.arrays import Array
+from bamstudio.core.settings import Settings, setting
+from bamstudio.core.work import Progress, silent
+from bamstudio.memories.kernels import RBF
+from bamstudio.memories.model import Model
+from bamstudio.memories.networks import Memory
+from bamstudio.memories.networks.modern import Modern
+
+NAMES = "ABCDEFG"
+SHARPEST = 1000.0
+_SAME_WELL = 0.02
+_COARSEST, _FINEST = 32, 256  # cells along a side
+_Unit = Annotated[float, Field(ge=-1, le=1)]
+Point = tuple[_Unit, _Unit]
+
+
+def _sharpness(default: float, symbol: str) -> float:
+    tip = f"A small {symbol} merges neighbouring wells, and a large one parts them."
+    title = f"Sharpness {symbol}"
+    return setting(default, title, tip, low=0.01, high=SHARPEST, slider=(0.2, 100), log=True)
+
+
+class PlaygroundSettings(Settings):
+    memories: tuple[Point, ...] = Field(
+        default=((-0.65, 0.55), (-0.15, 0.7), (0.7, 0.3), (0.35, -0.65), (-0.55, -0.5)),
+        min_length=1,
+        max_length=len(NAMES),
+    )
+    cue: Point = (0.1, 0.12)
+    network: Literal["euclidean", "dot", "rbf"] = setting(
+        "euclidean",
+        "Network",
+        "A modern Hopfield network under either similarity, or the RBF memory of one layer.",
+        labels={
+            "euclidean": "Modern, Euclidean",
+            "dot": "Modern, dot product",
+            "rbf": "RBF memory",
+        },
+    )
+    beta: float = _sharpness(25.0, "β")
+    gamma: float = _sharpness(6.0, "γ")
+
+    @property
+    def sharpness(self) -> str:
+        """The field that this network heeds."""
+        return "gamma" if self.network == "rbf" else "beta"
+
+    def memory(self) -> Memory:
+        if self.network == "rbf":
+            model = Model(wiring="one_layer", kernel=RBF(self.gamma), method="continuous")
+        else:
+            model = Model(wiring=Modern(self.beta, self.network), method="continuous")
+        points = np.array(self.memories, np.float32)
+        return model.build(points, points, list(NAMES[: len(points)]))
+
+    def sharper(self) -> Iterator["PlaygroundSettings"]:
+        now = getattr(self, self.sharpness)
+        for value in (1, 3, 10, 30, 100, 300, SHARPEST):
+            if value > now:
+                yield self.replace(**{self.sharpness: value})
+
+
+@dataclass(frozen=True, eq=False)
+class Ground:
+    """The square grids have their bottom row first."""
+
+    memory: Memory
+    wells: Array  # the points at which recall comes to rest
+    homes: Array  # the well to which each memory itself rolls
+    basins: Array  # the well that each cell leads to
+    signs: Array  # of each cell's energy
+    logs: Array
+    cure: PlaygroundSettings | None  # tried, and gives each memory a well of its own
+
+
+def cell_points(size: int) -> Array:
+    rows, columns = (np.indices((size, size)).reshape(2, -1) + 0.5) * 2 / size - 1
+    return np.c_[columns, rows]
+
+
+def step(memory: Memory, points: Array) -> Array:
+    """Where one step of continuous recall takes each point."""
+    return memory.surface("x", None).means(points)
+
+
+def _distances(points: Array, wells: Array) -> Array:
+    return np.hypot(points[:, :1] - wells[:, 0], points[:, 1:] - wells[:, 1])
+
+
+def _rest(memory: Memory, points: Array) -> tuple[Array, Array]:
+    """The wells in which these points come to rest, and which one each reaches."""
+    # The nudge tips a point off a ridge, where symmetry would keep it for ever.
+    points = points + np.array([3e-3, 1e-3])
+    for _ in range(600):
+        before, points = points, step(memory, points)
+        if np.abs(points - before).max() < 1e-6:
+            break
+    wells = points[:1]
+    while (gaps := _distances(points, wells).min(axis=1)).max() > _SAME_WELL:
+        wells = np.r_[wells, points[[gaps.argmax()]]]
+    return wells, _distances(points, wells).argmin(axis=1)
+
+
+def _wells_reached(memory: Memory, points: Array, wells: Array) -> Array:
+    reached, moving = np.zeros(len(points), int), np.arange(len(points))
+    for _ in range(100):
+        points = step(memory, points)
+        gaps = _distances(points, wells)
+        reached[moving], far = gaps.argmin(axis=1), gaps.min(axis=1) > _SAME_WELL / 2
+        points, moving = points[far], moving[far]
+        if not len(moving):
+            break
+    return reached
+
+
+def _basins(memory: Memory, wells: Array, progress: Progress) -> Array:
+    """Each doubling of the grid recalls again only along the borders."""
+    size = _COARSEST
+    basins = _wells_reached(memory, cell_points(size), wells).reshape(size, size)
+    while size < _FINEST:
+        progress(size / _FINEST)
+        around = np.pad(basins, 1, "edge")
+        shifts = (around[r : r + size, c : c + size] for r, c in np.ndindex(3, 3))
+        border = np.any([shifted != basins for shifted in shifts], axis=0)
+        basins, border = (grid.repeat(2, 0).repeat(2, 1) for grid in (basins, border))
+        size *= 2
+        if border.any():
+            basins[border] = _wells_reached(memory, cell_points(size)[border.ravel()], wells)
+    return basins
+
+
+def _parts_all(settings: PlaygroundSettings) -> bool:
+    points = np.array(settings.memories)
+    return len(_rest(settings.memory(), points)[0]) == len(points)
+
+
+def survey_ground(settings: PlaygroundSettings, progress: Progress = silent) -> Ground:
+    memory, points = settings.memory(), np.array(settings.memories)
+    wells, reached = _rest(memory, np.r_[points, cell_points(8)])
+    homes, cure = reached[: len(points)], None
+    if len(set(homes.tolist())) < len(points):
+        fairer = settings.replace(network="euclidean")
+        others = [fairer, *fairer.sharper()] * (settings.network == "dot")
+        cure = next(filter(_parts_all, [*settings.sharper(), *others]), None)
+    energies = (it.reshape(_FINEST, -1) for it in memory.energy_logs(cell_points(_FINEST), None))
+    return Ground(memory, wells, homes, _basins(memory, wells, progress), *energies, cure)
