@@ -1,8 +1,10 @@
-"""Two classifiers without particles, to judge the network by."""
+"""Three classifiers without particles, to judge the network by."""
 
 import numpy as np
 
 from bamstudio.core.arrays import Array
+from bamstudio.mal.shapes import Pose, label_means, sketch, stroke_features, unit
+from bamstudio.patterns.strokes import ink_cells
 
 BLUR = 1.5
 _CANVAS = 32
@@ -26,6 +28,19 @@ def nearest_blurred(images: Array, letters: Array) -> Array:
     """The index of the nearest letter once all are deslanted, centred, scaled and blurred."""
     stored = np.array([_normalised(letter) for letter in letters])
     return np.array([(stored @ _normalised(image)).argmax() for image in images], int)
+
+
+def nearest_by_direction(images: Array, letters: Array, classes: Array | None = None) -> Array:
+    """A letter of the class whose mean is nearest, in blurred maps of the strokes' directions."""
+    groups = np.arange(len(letters)) if classes is None else classes
+    means = unit(label_means(np.array([_by_direction(letter) for letter in letters]), groups))
+    return np.array([(means @ _by_direction(im)).argmax() if im.any() else 0 for im in images], int)
+
+
+def _by_direction(image: Array) -> Array:
+    points = ink_cells(image).astype(float)
+    points = Pose.of(points, deslant=1)(points)
+    return sketch(points, stroke_features(points))
 
 
 def _normalised(image: Array) -> Array:

@@ -1,51 +1,120 @@
 """The `elastic` preset: the input is tried on each letter's own landscape."""
 
-from dataclasses import dataclass
-from typing import Any
+from functools import cache
+from typing import Any, ClassVar
 
 import numpy as np
 
 from bamstudio.core.arrays import Array
+from bamstudio.core.settings import setting
+from bamstudio.core.work import Progress, silent
 from bamstudio.mal import elastic_loops as loops
 from bamstudio.mal.baselines import hamming
-from bamstudio.mal.landscape import Landscape, compass, masses, to_nearest, valley
-from bamstudio.mal.presets import Elastic
-from bamstudio.mal.run import Moves, Run, rank_scores
-from bamstudio.patterns.strokes import DEFAULT_GRID, ink_cells, neighbour_pairs
-from bamstudio.patterns.thinning import thin
+from bamstudio.mal.course import friction_setting, reach_setting, walked
+from bamstudio.mal.landscape import Landscape, valley
+from bamstudio.mal.preset import Fitted, Force, Preset, force_switches, sweep_limit
+from bamstudio.mal.run import Run, rank_scores
+from bamstudio.mal.shapes import centre_lines
+from bamstudio.patterns.strokes import DEFAULT_GRID, ink_cells
 
 
-def leading_cells(image: Array, preset: Elastic) -> Array:
-    """The ink that has a say in the fit: centre lines, less specks unless they are most of it."""
-    from scipy.ndimage import label
+class Elastic(Preset):
+    """Ours, not the paper's: the input is tried on each letter's own landscape.
 
-    lines = thin(image) if preset.thinning else image
-    pieces = label(lines, np.ones((3, 3)))[0]
-    large = lines & (np.bincount(pieces.ravel())[pieces] > preset.speck)
-    return large if 2 * large.sum() >= lines.sum() else lines
+    Parameters
+    ----------
+    stiffness, rounds, ridge, friction, reach, speck, thinning, poor_score, max_sweeps, without
+        The constants, each of which is described where it is declared below.
+
+    Examples
+    --------
+    >>> Elastic(rounds=5).rounds
+    5
+    """
+
+    label: ClassVar[str] = "elastic: ours, a trial each"
+    telling: ClassVar[tuple[str, ...]] = ("stiffness", "friction")
+
+    stiffness: float = setting(
+        4.0, "Stiffness", "What squashing and leaning cost.", low=0, high=1000, slider=(0, 20)
+    )
+    rounds: int = setting(
+        10, "Binding rounds", "How often the shape is fitted to each letter.", low=0, high=50
+    )
+    ridge: float = setting(
+        2.0, "Reluctance", "Holds each fit near a plain change of size.", low=0.001, high=1000
+    )
+    friction: float = friction_setting()
+    reach: float = reach_setting()
+    speck: int = setting(
+        2, "Speck size", "Separate marks of up to this many cells get no say.", low=0, high=20
+    )
+    thinning: bool = setting(True, "Centre lines", "Only the middle of a thick stroke gets a say.")
+    poor_score: float = setting(
+        2.0, "Poor score", "A score above this is no good fit.", low=0, high=1000
+    )
+    max_sweeps: int = sweep_limit()
+    without: tuple[Force, ...] = force_switches()
+
+    def fit(
+        self,
+        letters: Array,
+        labels: tuple[Any, ...],
+        progress: Progress = silent,
+        compiled: bool = True,
+    ) -> Fitted:
+        return _Trials(self, letters, labels, compiled)
 
 
-class ElasticModel:
-    """Stored letters to try inputs on. Images are bool grids of the right size."""
+def fit_maps(
+    shape: Array, letter: Array, ridge: float, maps: Array, work: object = None
+) -> tuple[float, float]:
+    """Fill `maps`: the first matches centre and size, and each other refits the one before.
 
-    def __init__(self, preset: Elastic, letters: Array, labels: tuple[Any, ...]) -> None:
-        self.preset, self.letters, self.labels = preset, letters, labels
+    A shape is a row of x above a row of y, and a map takes the row (x, y, 1) to its aim.
+    Returns the last map's mean squared gaps, and its distortion ‖M/s − I‖².
+    """
+    x, q, identity = shape.T, letter.T, np.eye(2)
+    zoom = np.sqrt((q.var(axis=0).sum() + 1) / (x.var(axis=0).sum() + 1))
+    matrix, offset = zoom * identity, q.mean(axis=0) - zoom * x.mean(axis=0)
+    for done in range(len(maps)):
+        maps[done, :2], maps[done, 2] = matrix, offset
+        gaps = _squared_gaps(x @ matrix + offset, q)
+        cell_of, particle_of = (
+            (gaps <= gaps.min(axis, keepdims=True) + loops.TINY).argmax(axis) for axis in (1, 0)
+        )
+        starts, goals = np.r_[x, x[particle_of]], np.r_[q[cell_of], q]
+        arms = (starts - starts.mean(axis=0)).T / len(starts)
+        matrix = np.linalg.solve(
+            arms @ starts + ridge * identity, arms @ goals + ridge * zoom * identity
+        )
+        offset = goals.mean(axis=0) - starts.mean(axis=0) @ matrix
+    last = maps[-1, :2]
+    return _both_ways(gaps), np.square(last / max(np.trace(last) / 2, 0.1) - identity).sum()
+
+
+def _squared_gaps(points: Array, others: Array) -> Array:
+    return np.square(points[:, None] - others).sum(axis=2)
+
+
+def _both_ways(gaps: Array) -> float:
+    return gaps.min(axis=0).mean() + gaps.min(axis=1).mean()
+
+
+class _Trials(Fitted):
+    def __init__(
+        self, preset: Elastic, letters: Array, labels: tuple[Any, ...], compiled: bool
+    ) -> None:
+        self.preset, self.letters, self.labels, self.compiled = preset, letters, labels, compiled
         self._shapes = [self._shape(letter) for letter in letters]
-        self._landscapes: dict[int, Landscape] = {}
-        offsets = _offsets_within(preset.reach)
-        self._grounds = [
-            loops.Ground(letter, to_nearest(letter), offsets, preset.friction) for letter in letters
-        ]
+        self._fits = not {"gravity", "binding"} & set(preset.without)  # fitting takes both
 
     def landscape(self, claimed: Array | None = None) -> Landscape:
         """The first claimed letter's own landscape, or else the first stored one's."""
-        letter = 0 if claimed is None else int(claimed[0])
-        if letter not in self._landscapes:
-            self._landscapes[letter] = valley(self.letters[letter])
-        return self._landscapes[letter]
+        return valley(self.letters[0 if claimed is None else claimed[0]])
 
-    def state(self, image: Array) -> Array:
-        return self.run(image).state
+    def costs(self, image: Array) -> Array:
+        return self._try_all(image)[1]
 
     def winner(self, image: Array) -> int:
         return int(self._try_all(image)[0][0])
@@ -54,94 +123,37 @@ class ElasticModel:
         """The trial of the best letter, or of the best among those claimed."""
         ranking, scores, maps = self._try_all(image)
         trial = int(ranking[0] if claimed is None else ranking[np.isin(ranking, claimed)][0])
-        ground, start, limit = self._grounds[trial], ink_cells(image), self.preset.max_sweeps
-        stages, totals = np.empty(limit, np.int64), np.empty(limit)
-        record, mass = Moves.room_for(len(start) * limit), masses(start, len(image))
-        sweeps, count, settled = loops.settle(
-            ground, maps[trial], start, start.copy(), mass, stages, totals, record
-        )
-        stages = stages[:sweeps]
-        bound = stages <= self.preset.rounds
-        landscape = self.landscape(np.array([trial]))
-        return Run(
-            self.preset,
-            self.letters,
-            self.labels,
-            image,
-            neighbour_pairs(image),
-            record.first(count),
-            bound.astype(float),
-            totals[:sweeps],
-            tuple(np.select([stages == 0, bound], ["gather", "bind"], "release").tolist()),
-            settled,
-            _Physics(ground, maps[trial], stages, start, landscape),
-            scores,
-            trial,
-        )
+        aims = ink_cells(image) @ maps[trial, :, :2] + maps[trial, :, 2:]
+        ground = cache(lambda: valley(self.letters[trial]))
+        limit = self.preset.poor_score
+        verdict: dict[str, Any] = {"scores": scores, "poor_score": limit}
+        verdict["poor"] = bool(scores[trial] > limit)
+        return walked(self, image, trial, aims, None, lambda stage: ground(), **verdict)
+
+    def fit_of(self, run: Run, claimed: Array) -> tuple[float, str]:
+        assert run.scores is not None
+        score = float(run.scores[run.trial])
+        return 1 / (1 + score), f"its trial scores {score:.2f}, where 0 is perfect"
 
     def _shape(self, image: Array) -> Array:
-        return np.ascontiguousarray(ink_cells(leading_cells(image, self.preset)).T, float)
+        lines = centre_lines(image, self.preset.speck, self.preset.thinning)
+        return np.ascontiguousarray(ink_cells(lines).T, float)
 
     def _try_all(self, image: Array) -> tuple[Array, Array, Array]:
         """The ranking of the letters, their scores and their maps."""
-        shape = self._shape(image)
+        shape, preset = self._shape(image), self.preset
         # Gaps grow with the grid, but on a small one they cannot shrink below a cell's rounding.
         area = max(len(image) / DEFAULT_GRID, 1) ** 2
         scores = np.full(len(self.letters), np.inf)
-        maps = np.zeros((len(self.letters), self.preset.rounds + 1, 3, 2))
+        maps = np.zeros((len(self.letters), (preset.rounds + 1) * self._fits, 3, 2))
         pairs = np.zeros((2, image.size), np.int64)
         work = loops.Scratch(np.empty_like(shape), np.empty(image.size), *pairs)
+        fit = loops.fit_maps if self.compiled else fit_maps
         for index, letter in enumerate(self._shapes if shape.size else ()):
-            ridge = self.preset.ridge * area
-            gap, distortion = loops.fit_maps(shape, letter, ridge, maps[index], work)
-            scores[index] = gap / area + self.preset.stiffness * distortion
+            if self._fits:
+                gap, distortion = fit(shape, letter, preset.ridge * area, maps[index], work)
+            else:
+                gap, distortion = _both_ways(_squared_gaps(shape.T, letter.T)), 0
+            scores[index] = gap / area + preset.stiffness * distortion
         scores = np.abs(scores.round(9))  # so that equal shapes tie
         return rank_scores(scores, hamming(image, self.letters)[0]), scores, maps
-
-
-def _offsets_within(reach: float) -> Array:
-    """Nearest first, and in raster order among equals."""
-    side = 2 * int(reach) + 1
-    offsets = ink_cells(np.ones((side, side), bool)) - int(reach)
-    lengths = np.square(offsets).sum(axis=1)
-    return offsets[np.argsort(lengths, kind="stable")[: (lengths <= reach**2).sum()]]
-
-
-@dataclass(frozen=True, eq=False)
-class _Physics:
-    ground: loops.Ground
-    maps: Array
-    stages: Array
-    start: Array
-    valley: Landscape
-
-    def forces(self, positions: Array, sweep: int) -> Array:
-        forces, mass = np.empty((len(positions), 3, 2)), masses(positions, len(self.ground.ink))
-        stage = self.stages[sweep]
-        loops.all_forces(self.ground, self.maps, stage, self.start, positions, mass, forces)
-        return forces
-
-    def landscape(self, sweep: int) -> Landscape:
-        return self.valley
-
-    def reason(self, particle: int, positions: Array, sweep: int) -> str:
-        gravity, resistance, binding = self.forces(positions, sweep)[particle]
-        step = np.array([loops.sign(force) for force in gravity + resistance + binding])
-        stage, (x, y) = self.stages[sweep], positions[particle]
-        mass = masses(positions, len(self.ground.ink))
-        if stage == 0:
-            goal = "its place once the shape has the letter's centre and size"
-        elif stage < len(self.maps):
-            goal = "its place in the shape as fitted to the letter"
-        elif loops.vacancy(self.ground, mass, x, y) >= 0:
-            goal = "a vacant cell of the letter"
-        elif not self.ground.ink[y, x]:
-            goal = "the nearest cell of the letter"
-        elif mass[y, x] == 1:
-            return "stays: it is alone on a cell of the letter"
-        else:
-            return "stays: it shares a cell of the letter, and no vacant one is within reach"
-        away = f"{np.hypot(*(gravity + binding)):.1f} cells"
-        if step.any():
-            return f"moves {compass(step)}: it is {away} from {goal}"
-        return f"stays: it is only {away} from {goal}, so resistance cancels the pull"

@@ -1,8 +1,4 @@
-"""The inner loops of the `elastic` preset.
-
-A shape or letter to fit is a row of x above a row of y.
-A map is a 3×2 array that takes the row (x, y, 1) of a particle's start to its aim.
-"""
+"""The compiled twin of `elastic.fit_maps`."""
 
 import math
 from typing import NamedTuple
@@ -10,18 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bamstudio.core.arrays import Array, compiled
-from bamstudio.mal.run import Moves
 
-_TINY = 1e-9  # so that rounding decides no tie
-
-
-class Ground(NamedTuple):
-    """One letter: its ink, the vector from each cell to that, and the offsets within reach."""
-
-    ink: Array
-    downhill: Array
-    offsets: Array
-    friction: float
+TINY = 1e-9  # so that rounding decides no tie
 
 
 class Scratch(NamedTuple):
@@ -59,7 +45,7 @@ def _nearest(points: Array, others: Array, gaps: Array, found: Array) -> float:
         x, y = others[0, other], others[1, other]
         for a in range(count):  # innermost and free of branches, so that it vectorises
             gap = (xs[a] - x) ** 2 + (ys[a] - y) ** 2
-            nearer = gap < gaps[a] - _TINY
+            nearer = gap < gaps[a] - TINY
             gaps[a] = gap if nearer else gaps[a]
             found[a] = other if nearer else found[a]
     total = 0.0
@@ -105,10 +91,6 @@ def _regress(
 
 @compiled
 def fit_maps(shape: Array, letter: Array, ridge: float, maps: Array, work: Scratch) -> tuple:
-    """Fill `maps`: the first matches centre and size, and each other refits the one before.
-
-    Returns the last map's mean squared gaps, and its distortion ‖M/s − I‖².
-    """
     x, y, spread = _moments(shape)
     letter_x, letter_y, letter_spread = _moments(letter)
     zoom = math.sqrt((letter_spread + 1) / (spread + 1))
@@ -122,93 +104,3 @@ def fit_maps(shape: Array, letter: Array, ridge: float, maps: Array, work: Scrat
     squash = (last[0, 0] - scale) ** 2 + (last[1, 1] - scale) ** 2
     distortion = (squash + last[0, 1] ** 2 + last[1, 0] ** 2) / scale**2
     return _match(shape, letter, last, work), distortion
-
-
-@compiled
-def vacancy(ground: Ground, mass: Array, x: int, y: int) -> int:
-    """The offset that leads a spare particle at (x, y) to a vacant letter cell, or −1."""
-    if not (ground.ink[y, x] and mass[y, x] == 1):
-        for index in range(len(ground.offsets)):
-            to_x, to_y = x + ground.offsets[index, 0], y + ground.offsets[index, 1]
-            inside = 0 <= to_x < len(mass) and 0 <= to_y < len(mass)
-            if inside and ground.ink[to_y, to_x] and mass[to_y, to_x] == 0:
-                return index
-    return -1
-
-
-@compiled
-def _forces(
-    ground: Ground, maps: Array, stage: int, start: Array, at: Array, mass: Array, a: int
-) -> tuple:
-    """GF, RF and BF while following map `stage`; past the last map, the particles are released."""
-    x, y = at[a, 0], at[a, 1]
-    gx, gy, bx, by = float(ground.downhill[y, x, 0]), float(ground.downhill[y, x, 1]), 0.0, 0.0
-    if stage < len(maps):
-        edge = len(mass) - 1.0
-        bx = min(max(_aim(maps[stage], start[a, 0], start[a, 1], 0), 0.0), edge) - x - gx
-        by = min(max(_aim(maps[stage], start[a, 0], start[a, 1], 1), 0.0), edge) - y - gy
-    else:
-        index = vacancy(ground, mass, x, y)
-        if index >= 0:
-            gx, gy = float(ground.offsets[index, 0]), float(ground.offsets[index, 1])
-    most = ground.friction + 1e-6  # a particle aimed between two cells must not swing
-    return gx, gy, -min(max(gx + bx, -most), most), -min(max(gy + by, -most), most), bx, by
-
-
-@compiled
-def all_forces(
-    ground: Ground, maps: Array, stage: int, start: Array, at: Array, mass: Array, out: Array
-) -> None:
-    for a in range(len(at)):
-        forces = _forces(ground, maps, stage, start, at, mass, a)
-        for part in range(6):
-            out[a, part // 2, part % 2] = forces[part]
-
-
-@compiled
-def sign(force: float) -> int:
-    return int(force > _TINY) - int(force < -_TINY)
-
-
-@compiled
-def settle(
-    ground: Ground,
-    maps: Array,
-    start: Array,
-    at: Array,
-    mass: Array,
-    stages: Array,
-    totals: Array,
-    record: Moves,
-) -> tuple:
-    """Follow each map until nothing moves, then release. Returns sweeps, moves and "settled".
-
-    Idle sweeps do not count, bar the last. Moves are recorded while there is room.
-    """
-    count = sweep = stage = 0
-    while sweep < len(totals):
-        before, total = count, 0.0
-        for a in range(len(at)):
-            forces = _forces(ground, maps, stage, start, at, mass, a)
-            fx, fy = forces[0] + forces[2] + forces[4], forces[1] + forces[3] + forces[5]
-            dx, dy = sign(fx), sign(fy)
-            if dx == 0 and dy == 0:
-                continue
-            if count < len(record.particle):
-                record.particle[count], record.sweep[count] = a, sweep
-                record.origin[count, 0], record.origin[count, 1] = at[a, 0], at[a, 1]
-                record.step[count, 0], record.step[count, 1] = dx, dy
-                for part in range(6):
-                    record.forces[count, part // 2, part % 2] = forces[part]
-            mass[at[a, 1], at[a, 0]] -= 1
-            at[a, 0], at[a, 1] = at[a, 0] + dx, at[a, 1] + dy
-            mass[at[a, 1], at[a, 0]] += 1
-            count, total = count + 1, total + math.sqrt(fx * fx + fy * fy)
-        stages[sweep], totals[sweep] = stage, total
-        if count > before:
-            sweep += 1
-        elif stage < len(maps):
-            stage += 1
-        else:
-            return sweep + 1, count, True
-    return sweep, count, False

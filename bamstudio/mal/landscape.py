@@ -1,7 +1,7 @@
 """The ground that particles move over. Grids are indexed [y, x]; vectors are (x, y), y down."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -31,6 +31,11 @@ class Landscape:
     heights: Array
     slopes: Array
     grouping: Array
+    # Where it is a blend of letters' own valleys: each letter, and its share.
+    parts: tuple[tuple[Array, float], ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<Landscape: {len(self.heights)}×{len(self.heights)} cells>"
 
     def __post_init__(self) -> None:
         for array in (self.heights, self.slopes, self.grouping):
@@ -44,9 +49,25 @@ class Landscape:
 
 def valley(ink: Array, grouping: float = 0.5) -> Landscape:
     """A landscape of height d²/2, where d is the distance to the ink."""
-    heights = np.square(to_nearest(ink)).sum(axis=2) / 2
-    drops = (heights[..., None] - neighbours(heights)) * neighbours(np.ones(ink.shape))
-    return Landscape(heights, drops / np.hypot(*STEPS.T), np.full(ink.shape, grouping))
+    heights = _heights(ink.tobytes(), len(ink))
+    return Landscape(heights, _slopes(heights), np.full(ink.shape, grouping))
+
+
+def blend(letters: Array, shares: Array) -> Landscape:
+    """The letters' own valleys mixed in these shares, with G the share that inks each cell."""
+    parts = tuple((letters[index], float(shares[index])) for index in np.flatnonzero(shares > 1e-4))
+    heights = np.sum([share * _heights(ink.tobytes(), len(ink)) for ink, share in parts], axis=0)
+    return Landscape(heights, _slopes(heights), np.tensordot(shares, letters, 1), parts)
+
+
+@lru_cache(maxsize=256)
+def _heights(ink: bytes, size: int) -> Array:
+    return frozen(np.square(to_nearest(np.frombuffer(ink, bool).reshape(size, size))).sum(2) / 2)
+
+
+def _slopes(heights: Array) -> Array:
+    drops = (heights[..., None] - neighbours(heights)) * neighbours(np.ones(heights.shape))
+    return drops / np.hypot(*STEPS.T)
 
 
 def to_nearest(ink: Array) -> Array:

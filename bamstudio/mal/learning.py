@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,10 @@ from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.work import Progress, silent
 from bamstudio.mal.landscape import Landscape, valley
 from bamstudio.mal.paper_loops import all_binding, error_gradient, partner_lists
-from bamstudio.mal.presets import Paper
 from bamstudio.patterns.strokes import ink_cells, neighbour_pairs
+
+if TYPE_CHECKING:
+    from bamstudio.mal.paper import Paper
 
 _SNAPSHOTS = 48
 _STEPS_PER_REPORT = 5
@@ -29,6 +31,10 @@ class SlopeLearning:
     steps: Array
     landscapes: tuple[Landscape, ...]
     stable: Array
+
+    def __repr__(self) -> str:
+        stable = f"{self.stable_counts[-1]} of {self.stable.shape[1]} letters stable"
+        return f"<SlopeLearning: {self.steps[-1]:,} steps, E = {self.errors[-1]:.3g}, {stable}>"
 
     @property
     def stable_counts(self) -> Array:
@@ -47,7 +53,7 @@ class Lesson(NamedTuple):
     rate: float
 
     @classmethod
-    def of(cls, paper: Paper) -> "Lesson":
+    def of(cls, paper: "Paper") -> "Lesson":
         # Bonds of radius 1 are slack on a stored letter, so β plays no part.
         beta = paper.beta if paper.delta > 1 and paper.beta >= paper.beta_floor else 0.0
         return cls(
@@ -67,7 +73,7 @@ class _Snapshot(NamedTuple):
     strongest: Array  # the largest force in each letter
 
 
-def learn(letters: Array, paper: Paper, progress: Progress = silent) -> SlopeLearning:
+def learn(letters: Array, paper: "Paper", progress: Progress = silent) -> SlopeLearning:
     """Descend E, or recall a recent descent. `progress` gets the `SlopeLearning` so far."""
     lesson = Lesson.of(paper)
     kept = _shelf(letters.tobytes(), letters.shape, lesson)

@@ -1,6 +1,8 @@
 """The Moving Around Landscape network of Wang and Bell."""
 
+import math
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,20 +10,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bamstudio.core.arrays import Array, frozen, label_array
+from bamstudio.core.display import progress_bar
 from bamstudio.core.errors import InputError, shape_text
+from bamstudio.core.estimator import Estimator
 from bamstudio.core.limits import check_size
-from bamstudio.core.work import Progress, chunks, parallel_map, silent
-from bamstudio.mal.elastic import ElasticModel
+from bamstudio.core.work import Progress, chunks, parallel_map
 from bamstudio.mal.landscape import Landscape
 from bamstudio.mal.learning import SlopeLearning
-from bamstudio.mal.paper import PaperModel
-from bamstudio.mal.presets import Paper, Preset, as_preset
+from bamstudio.mal.preset import Fitted, Preset
+from bamstudio.mal.presets import as_preset
 from bamstudio.mal.run import Run
 from bamstudio.patterns.coding import as_bipolar
 from bamstudio.patterns.strokes import check_grid
 
 MAX_LETTERS = 200
 _INK_PER_CHUNK = 800
+_WORST_COST = 1e9  # stands in for the infinite score of a blank
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,25 +37,62 @@ class Verification:
     sentence: str
     run: Run
 
+    def __repr__(self) -> str:
+        return f"<Verification: {self.sentence}>"
 
-class MAL:
-    """A network whose `preset` is "paper", "elastic" or their settings; keywords change constants.
 
-    Images are square, 8 to 64 cells a side, and each value above 0 is a particle.
+class MAL(Estimator):
+    """A Moving Around Landscape network, which is also a scikit-learn classifier.
+
+    Images are square, 8 to 64 cells a side, and each value above 0 is a particle. A batch of them
+    may also come as flat rows.
+
+    Parameters
+    ----------
+    preset : str or Preset
+        "paper" is the published network. "elastic" and "guided" are ours.
+    **constants
+        Changes to the preset's constants, such as ``kappa=0.3`` or ``without=["binding"]``.
+
+    Examples
+    --------
+    >>> from bamstudio.patterns.letters import templates
+    >>> net = MAL("guided").fit(templates(32, "AB"), "AB")
+    >>> net.settle(np.roll(net.letters[1], 3, axis=1)).answer
+    'B'
     """
 
     def __init__(self, preset: str | Preset = "paper", **constants: Any) -> None:
         self.preset = as_preset(preset, **constants)
-        self._fitted: PaperModel | ElasticModel | None = None
+        self._fitted: Fitted | None = None
 
     def __repr__(self) -> str:
-        return f"MAL({self.preset!r})"
+        changed = self.preset.model_dump(exclude_defaults=True)
+        words = [repr(self.preset.kind), *(f"{name}={value!r}" for name, value in changed.items())]
+        return f"MAL({', '.join(words)})"
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The preset's name, and each of its constants."""
+        return {"preset": self.preset.kind, **self.preset.model_dump(exclude={"kind"})}
+
+    def set_params(self, **changes: Any) -> Self:
+        """Change constants, or the preset. The network must then be fitted again."""
+        if changes:
+            preset = changes.pop("preset", self.preset)
+            kept = self.preset if preset == self.preset.kind else preset
+            self.__dict__ = type(self)(kept, **changes).__dict__
+        return self
 
     def fit(
-        self, images: ArrayLike, labels: Iterable[Any] | None = None, progress: Progress = silent
+        self,
+        images: ArrayLike,
+        labels: Iterable[Any] | None = None,
+        progress: Progress | None = None,
     ) -> Self:
         """Store the letters; several may share a label. `progress` gets the learning so far."""
         letters = as_bipolar(images, "Stored letters") > 0
+        if letters.ndim == 2 and (side := math.isqrt(letters.shape[1])) ** 2 == letters.shape[1]:
+            letters = letters.reshape(len(letters), side, side)
         if letters.ndim != 3 or not len(letters) or letters.shape[1] != letters.shape[2]:
             raise InputError(
                 f"Stored letters: expected count×size×size, not {shape_text(letters.shape)}"
@@ -69,10 +110,13 @@ class MAL:
             if not letter.any():
                 raise InputError(f"Stored letters: {name} is blank")
         letters = frozen(np.ascontiguousarray(letters))
-        if isinstance(self.preset, Paper):
-            self._fitted = PaperModel(self.preset, letters, names, progress)
-        else:
-            self._fitted = ElasticModel(self.preset, letters, names)
+        with progress_bar("Storing letters", progress) as report, self.preset.blamed():
+            self._fitted = self.preset.fit(letters, names, report)
+        distinct = [name for index, name in enumerate(names) if names.index(name) == index]
+        with suppress(TypeError):  # labels of mixed kinds have no order
+            distinct = sorted(distinct)
+        self.classes_, self.n_features_in_ = label_array(distinct), letters[0].size
+        self._classes = np.array([distinct.index(name) for name in names])
         return self
 
     @property
@@ -85,59 +129,84 @@ class MAL:
 
     @property
     def learning(self) -> SlopeLearning | None:
-        """How the slopes were learned; None under `elastic`, which learns nothing."""
-        return self._model.learning if isinstance(self._model, PaperModel) else None
+        """How the slopes were learned; None under a preset that learns nothing."""
+        return self._model.learning
 
     def landscape(self, claim: Any = None) -> Landscape:
-        """The learned landscape, with G pre-set by any claim; under `elastic`, one letter's own."""
+        """The ground before any input, as a claim shapes it if there is one."""
         return self._model.landscape(None if claim is None else self._claimed(claim))
 
     def settle(self, image: ArrayLike) -> Run:
         """Let one image's particles move until they rest."""
-        return self._model.run(self._ink(image, batch=False))
+        return self._run(image, None)
 
     def trial(self, image: ArrayLike, letter: int) -> Run:
         """The run that favours the stored letter with this index, as `verify` does a label."""
         if not 0 <= letter < len(self.letters):
             raise InputError(f"There is no stored letter {letter} among {len(self.letters)}")
-        return self._model.run(self._ink(image, batch=False), np.array([letter]))
+        return self._run(image, np.array([letter]))
 
     def verify(self, image: ArrayLike, claim: Any) -> Verification:
-        """Settle with a label claimed: G pre-set from it, or under `elastic` in its trial.
-
-        The fit is the share of ink that settled state and letter have in common, or 1/(1 + score).
-        """
+        """Settle with a label claimed, and tell how well the input fits it."""
         claimed = self._claimed(claim)
-        run = self._model.run(self._ink(image, batch=False), claimed)
+        run = self._run(image, claimed)
         if not len(run.start):
             return Verification(claim, 0.0, run.warning, run)
-        if run.scores is None:
-            fit = overlap(run.state > 0, self.letters[claimed])
-            basis = "that share of the ink is common to the settled input and the letter"
-        else:
-            score = float(run.scores[run.trial])
-            fit, basis = 1 / (1 + score), f"its trial scores {score:.2f}, where 0 is perfect"
+        fit, basis = self._model.fit_of(run, claimed)
         return Verification(claim, fit, f"The input fits {claim} by {fit:.0%}: {basis}.", run)
 
-    def transform(self, images: ArrayLike, progress: Progress = silent) -> Array:
-        """Each image's settled state: its internal representation."""
-        ink = self._ink(images, batch=True)
-        return _each(self._model.state, ink, np.empty(ink.shape, np.int32), progress)
+    def transform(self, images: ArrayLike, progress: Progress | None = None) -> Array:
+        """Each image's settled state, its internal representation, in the shape that it came."""
+        states = self._each(self._model.state, images, self.letters.shape[1:], np.int32, progress)
+        return states.reshape(np.shape(images))
 
-    def winners(self, images: ArrayLike, progress: Progress = silent) -> Array:
+    def winners(self, images: ArrayLike, progress: Progress | None = None) -> Array:
         """The index of the stored letter that each image is taken for."""
-        ink = self._ink(images, batch=True)
-        return _each(self._model.winner, ink, np.empty(len(ink), int), progress)
+        return self._each(self._model.winner, images, (), int, progress)
 
-    def predict(self, images: ArrayLike, progress: Progress = silent) -> Array:
-        """Each image's label. A blank one gets that of the letter with least ink."""
+    def predict(self, images: ArrayLike, progress: Progress | None = None) -> Array:
+        """Each image's label. Even a blank or a scribble gets one: `settle` tells a poor fit."""
         return label_array(self.labels)[self.winners(images, progress)]
 
+    def decision_function(self, images: ArrayLike, progress: Progress | None = None) -> Array:
+        """A score for each image and each of `classes_`, of which the highest wins.
+
+        With two classes it is one number an image: the second's score less the first's.
+        """
+        costs = self._each(self._model.costs, images, (len(self.labels),), float, progress)
+        costs = np.minimum(costs, _WORST_COST)
+        scores = [-costs[:, self._classes == k].min(axis=1) for k in range(len(self.classes_))]
+        return scores[1] - scores[0] if len(scores) == 2 else np.stack(scores, axis=1)
+
     @property
-    def _model(self) -> PaperModel | ElasticModel:
+    def _model(self) -> Fitted:
         if self._fitted is None:
             raise InputError("The network has no stored letters: call fit first")
         return self._fitted
+
+    def _run(self, image: ArrayLike, claimed: Array | None) -> Run:
+        ink = self._ink(image, batch=False)
+        with self.preset.blamed():
+            return self._model.run(ink, claimed)
+
+    def _each(
+        self,
+        function: Callable[[Array], Any],
+        images: ArrayLike,
+        shape: tuple[int, ...],
+        kind: type,
+        progress: Progress | None,
+    ) -> Array:
+        ink = self._ink(images, batch=True)
+        out: Array = np.empty((len(ink), *shape), kind)
+        heaviest = int(ink.sum(axis=(1, 2)).max(initial=1))
+        parts = chunks(len(ink), max(1, _INK_PER_CHUNK // heaviest))
+        with progress_bar("Settling", progress) as report, self.preset.blamed():
+            results = parallel_map(lambda part: [function(image) for image in ink[part]], parts)
+            for part, result in zip(parts, results, strict=True):
+                out[part] = result
+                report(part.stop / len(ink))
+        return out
 
     def _claimed(self, claim: Any) -> Array:
         claimed = np.flatnonzero([label == claim for label in self.labels])
@@ -148,6 +217,8 @@ class MAL:
     def _ink(self, images: ArrayLike, *, batch: bool) -> Array:
         grid, what = self.letters.shape[1:], "Images" if batch else "Image"
         values = as_bipolar(images, what, allow_unknown=True)
+        if batch and values.shape[1:] == (grid[0] ** 2,):
+            values = values.reshape(len(values), *grid)
         if values.shape[batch:] != grid:
             raise InputError(
                 f"{what}: expected {'count×' * batch}{shape_text(grid)} to match the stored "
@@ -155,18 +226,3 @@ class MAL:
             )
         check_size(len(values) if batch else 1, grid[0] ** 2, what)
         return values > 0
-
-
-def overlap(image: Array, letters: Array) -> float:
-    """The cells inked in both over those inked in either, for the letter that does best."""
-    return float(((letters & image).sum(axis=(1, 2)) / (letters | image).sum(axis=(1, 2))).max())
-
-
-def _each(function: Callable[[Array], Any], ink: Array, out: Array, progress: Progress) -> Array:
-    heaviest = int(ink.sum(axis=(1, 2)).max(initial=1))
-    parts = chunks(len(ink), max(1, _INK_PER_CHUNK // heaviest))
-    results = parallel_map(lambda part: [function(image) for image in ink[part]], parts)
-    for part, result in zip(parts, results, strict=True):
-        out[part] = result
-        progress(part.stop / len(ink))
-    return out

@@ -1,30 +1,152 @@
 """The `paper` preset: particles on one learned landscape."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.core.work import Progress
+from bamstudio.core.settings import setting
+from bamstudio.core.work import Progress, silent
 from bamstudio.mal import paper_loops as loops
-from bamstudio.mal.baselines import nearest_raw
-from bamstudio.mal.landscape import STEPS, Landscape, compass, masses, valley
+from bamstudio.mal.baselines import hamming
+from bamstudio.mal.landscape import STEPS, UNITS, Landscape, compass, masses, valley
 from bamstudio.mal.learning import learn
-from bamstudio.mal.presets import Paper
+from bamstudio.mal.preset import Fitted, Force, Preset, force_switches, sweep_limit
 from bamstudio.mal.run import Moves, Run
 from bamstudio.patterns.strokes import ink_cells, neighbour_pairs
 
 _CLAIM_FLOOR = 0.01
 
 
-class PaperModel:
-    """Stored letters and their learned slopes. Images are bool grids of the right size."""
+class Paper(Preset):
+    """As Wang and Bell published it: all letters share one learned landscape.
 
+    They give no constants, so the values are ours.
+
+    Parameters
+    ----------
+    alpha, beta, kappa, phi, without, ...
+        The constants, each of which is described where it is declared below.
+
+    Examples
+    --------
+    >>> Paper(kappa=0.3).kappa
+    0.3
+    """
+
+    label: ClassVar[str] = "paper: as published"
+    published: ClassVar[bool] = True
+    learns: ClassVar[bool] = True
+    telling: ClassVar[tuple[str, ...]] = ("alpha", "kappa", "beta")
+    force_words: ClassVar[tuple[str, str, str]] = (
+        "pulls to stored ink",
+        "is friction against it",
+        "pulls to neighbours",
+    )
+
+    alpha: float = setting(
+        1.0, "Gravity α", "How hard the slopes pull.", low=0, high=100, slider=(0, 4)
+    )
+    beta: float = setting(
+        3.0, "Binding strength β", "How hard bonds pull at first.", low=0, high=100, slider=(0, 10)
+    )
+    beta_decay: float = setting(
+        0.9, "Decay of β", "β is multiplied by this each sweep.", low=0, high=1, slider=(0.5, 1)
+    )
+    gamma: float = setting(
+        1.0,
+        "κ is multiplied by γ",
+        "Only the product γκ matters, so γ can stay 1.",
+        low=0,
+        high=100,
+    )
+    kappa: float = setting(
+        0.1, "Resistance κ", "How much gravity is cancelled: γκG.", low=0, high=100, slider=(0, 2)
+    )
+    phi: float = setting(
+        0.01, "Threshold φ", "A particle needs more force to move.", low=0, high=100, slider=(0, 1)
+    )
+    delta: int = setting(
+        1, "Bond radius δ", "Particles that start this near are bonded.", low=0, high=4
+    )
+    beta_floor: float = setting(0.01, "Floor of β", "Below this, β becomes 0.", low=0, high=1)
+    grouping: float = setting(
+        0.5, "Plain grouping G", "Every cell's G when no letter is claimed.", low=0.01, high=1
+    )
+    claim_width: float = setting(
+        2.0, "Width of a claim", "How far a claimed letter raises G, in cells.", low=0.1, high=64
+    )
+    claim_decay: float = setting(
+        1.0, "Decay of a claim", "The share of pre-set G that each sweep keeps.", low=0, high=1
+    )
+    learning_steps: int = setting(
+        1000, "Learning steps", "Steps of gradient descent on the slopes.", low=0, high=20_000
+    )
+    learning_rate: float = setting(
+        0.5, "Learning rate", "At 1, one step levels a cell that all letters ink.", low=0, high=1
+    )
+    max_sweeps: int = sweep_limit()
+    without: tuple[Force, ...] = force_switches()
+
+    def fit(
+        self,
+        letters: Array,
+        labels: tuple[Any, ...],
+        progress: Progress = silent,
+        compiled: bool = True,
+    ) -> Fitted:
+        return _Learned(self, letters, labels, progress, compiled)
+
+
+def forces(laws: loops.Laws, at: Array, a: int, cell: Array, sweep: int) -> Array:
+    """αGF, γRF and βBF as three rows, were particle a on this cell."""
+    (x, y), claim = cell, laws.claims[sweep]
+    gravity = laws.pull[0, y, x] + claim * laws.pull[1, y, x]
+    friction = laws.friction[0, y, x] + claim * laws.friction[1, y, x]
+    resistance = -gravity * min(friction / (np.hypot(*gravity) or 1), 1)
+    gaps = at[laws.partners[laws.first[a] : laws.first[a + 1]]] - cell
+    stretch = np.maximum(np.abs(gaps).max(axis=1) - 1, 0)  # Equation 1, in king's moves
+    binding = stretch / np.maximum(np.hypot(*gaps.T), 1) @ gaps
+    return np.array([gravity, resistance, laws.betas[sweep] * binding])
+
+
+def settle(laws: loops.Laws, at: Array, totals: Array, record: Moves) -> tuple[int, int, bool]:
+    """Move the particles one after another. Returns the sweeps, the moves and "settled"."""
+    count, size, tiny = 0, laws.pull.shape[1], loops.TINY
+    for sweep in range(len(totals)):
+        before, slack, totals[sweep] = count, True, 0
+        for a in range(len(at)):
+            felt = forces(laws, at, a, at[a], sweep)
+            total = felt.sum(axis=0)
+            totals[sweep] += np.hypot(*total)
+            weak = np.hypot(*total) <= laws.phi + tiny
+            slack = slack and weak and not felt[2].any()
+            way = np.argmax(UNITS @ total >= (UNITS @ total).max() - tiny)
+            there = at[a] + STEPS[way]
+            if weak or there.min() < 0 or there.max() >= size:
+                continue
+            # The push must beat the push back that the particle would feel there.
+            if (total + forces(laws, at, a, there, sweep).sum(axis=0)) @ UNITS[way] > tiny:
+                record.note(count, a, sweep, at[a], STEPS[way], felt)
+                at[a], count = there, count + 1
+        steady = slack or laws.betas[sweep] == laws.betas[-1]
+        if count == before and steady and laws.claims[sweep] == laws.claims[-1]:
+            return sweep + 1, count, True
+    return len(totals), count, False
+
+
+class _Learned(Fitted):
     def __init__(
-        self, preset: Paper, letters: Array, labels: tuple[Any, ...], progress: Progress
+        self,
+        preset: Paper,
+        letters: Array,
+        labels: tuple[Any, ...],
+        progress: Progress,
+        compiled: bool,
     ) -> None:
         self.preset, self.letters, self.labels = preset, letters, labels
+        self._settle = loops.settle if compiled else settle
         self.learning = learn(letters, preset, progress)
         self._plain = self.learning.landscapes[-1]
         self._plain_laws = self._laws_on(self._plain)
@@ -39,11 +161,11 @@ class PaperModel:
     def state(self, image: Array) -> Array:
         at = ink_cells(image)
         laws = _bonded(self._plain_laws, neighbour_pairs(image, self.preset.delta), len(at))
-        loops.settle(laws, at, np.empty(self.preset.max_sweeps), Moves.room_for(0))
+        self._settle(laws, at, np.empty(self.preset.max_sweeps), Moves.room_for(0))
         return masses(at, len(image))
 
-    def winner(self, image: Array) -> int:
-        return int(nearest_raw(self.state(image) > 0, self.letters)[0])
+    def costs(self, image: Array) -> Array:
+        return hamming(self.state(image) > 0, self.letters)[0]
 
     def run(self, image: Array, claimed: Array | None = None) -> Run:
         at, bonds = ink_cells(image), neighbour_pairs(image, self.preset.delta)
@@ -52,7 +174,7 @@ class PaperModel:
         laws = _bonded(laws, bonds, len(at))
         totals = np.empty(self.preset.max_sweeps)
         record = Moves.room_for(len(at) * len(totals))
-        sweeps, count, settled = loops.settle(laws, at, totals, record)
+        sweeps, count, settled = self._settle(laws, at, totals, record)
         betas = laws.betas[:sweeps]
         return Run(
             self.preset,
@@ -74,11 +196,11 @@ class PaperModel:
         pull = np.stack([plain.downhill, landscape.downhill - plain.downhill])
         grouping = np.stack([plain.grouping, landscape.grouping - plain.grouping])
         sweeps = np.arange(paper.max_sweeps + 1)
-        betas = paper.beta * paper.beta_decay**sweeps
+        betas = ("binding" not in paper.without) * paper.beta * paper.beta_decay**sweeps
         claims = (landscape is not plain) * paper.claim_decay**sweeps
         return loops.Laws(
-            paper.alpha * pull,
-            paper.gamma * paper.kappa * grouping,
+            ("gravity" not in paper.without) * paper.alpha * pull,
+            ("resistance" not in paper.without) * paper.gamma * paper.kappa * grouping,
             np.empty(0),
             np.empty(0),
             np.where(betas < paper.beta_floor, 0, betas),
@@ -98,6 +220,10 @@ class _Physics:
     plain: Landscape
     claimed: Landscape
 
+    @property
+    def threshold(self) -> float:
+        return self.laws.phi
+
     def forces(self, positions: Array, sweep: int) -> Array:
         forces = np.empty((len(positions), 3, 2))
         loops.all_forces(self.laws, positions, sweep, forces)
@@ -116,7 +242,10 @@ class _Physics:
         gravity, resistance, binding = np.reshape(parts, (3, 2))
         if verdict == loops.TOO_WEAK:
             if np.allclose(parts, 0, atol=1e-6):
-                return "stays: the ground is level here, and no bond pulls"
+                ground = (
+                    "the ground is level here" if self.laws.pull.any() else "there is no gravity"
+                )
+                return f"stays: {ground}, and no bond pulls"
             if np.allclose([gravity + resistance, binding], 0):
                 return "stays: resistance cancels gravity, and no bond pulls"
             return f"stays: the force of {strength:.3f} does not pass φ = {self.laws.phi:g}"

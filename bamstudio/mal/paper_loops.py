@@ -1,4 +1,4 @@
-"""The inner loops of the `paper` preset. Every particle has mass 1."""
+"""The compiled twins of `paper.settle` and of the learning step. Every particle has mass 1."""
 
 import math
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from bamstudio.mal.landscape import STEPS, UNITS
 from bamstudio.mal.run import Moves
 
 MOVES, TOO_WEAK, AT_EDGE, PUSHED_BACK = range(4)
-_TINY = 1e-9  # so that rounding decides no tie
+TINY = 1e-9  # so that rounding decides no tie
 
 
 class Laws(NamedTuple):
@@ -70,19 +70,19 @@ def decide(laws: Laws, at: Array, a: int, sweep: int) -> tuple:
     forces = _forces(laws, at, a, x, y, sweep)
     fx, fy = forces[0] + forces[2] + forces[4], forces[1] + forces[3] + forces[5]
     strength = math.sqrt(fx * fx + fy * fy)
-    if strength <= laws.phi + _TINY:
+    if strength <= laws.phi + TINY:
         return TOO_WEAK, 0, strength, 0.0, 0.0, forces
     way, push = 0, -np.inf
     for direction in range(8):
         along = fx * UNITS[direction, 0] + fy * UNITS[direction, 1]
-        if along > push + _TINY:
+        if along > push + TINY:
             way, push = direction, along
     x, y = x + STEPS[way, 0], y + STEPS[way, 1]
     if not (0 <= x < size and 0 <= y < size):
         return AT_EDGE, way, strength, push, 0.0, forces
     gx, gy, rx, ry, bx, by = _forces(laws, at, a, x, y, sweep)
     back = -(gx + rx + bx) * UNITS[way, 0] - (gy + ry + by) * UNITS[way, 1]
-    return MOVES if push - back > _TINY else PUSHED_BACK, way, strength, push, back, forces
+    return MOVES if push - back > TINY else PUSHED_BACK, way, strength, push, back, forces
 
 
 @compiled

@@ -7,13 +7,16 @@ from typing import Any, Literal, NamedTuple, Protocol
 import numpy as np
 
 from bamstudio.core.arrays import Array, frozen
+from bamstudio.core.display import Displayed
 from bamstudio.core.errors import InputError
 from bamstudio.mal.baselines import hamming
 from bamstudio.mal.landscape import Landscape, masses
-from bamstudio.mal.presets import Elastic, Preset
+from bamstudio.mal.preset import Preset
+from bamstudio.mal.shapes import unlikeness
 from bamstudio.patterns.strokes import ink_cells
 
 By = Literal["particle", "sweep"]
+_UNLIKE = 0.16  # an input that looks this unlike every stored letter is no good fit
 
 
 class Moves(NamedTuple):
@@ -31,12 +34,22 @@ class Moves(NamedTuple):
         particle, sweep, origin, step = whole
         return cls(particle, sweep, origin, step, np.empty((count, 3, 2), np.float32))
 
+    def note(self, index: int, *move: Any) -> None:
+        """Write one move, if there is room."""
+        if index < len(self.particle):
+            for column, value in zip(self, move, strict=True):
+                column[index] = value
+
     def first(self, count: int) -> "Moves":
         return Moves(*(frozen(column[:count].copy()) for column in self))
 
 
 class Physics(Protocol):
     """A preset's laws, for one input."""
+
+    @property
+    def threshold(self) -> float:
+        """The force that a particle must pass to move."""
 
     def forces(self, positions: Array, sweep: int) -> Array:
         """GF, RF and BF on every particle, (particles, 3, 2)."""
@@ -65,6 +78,9 @@ class Frame:
     distances: Array  # Hamming distance to each stored letter
     landscape: Landscape
 
+    def __repr__(self) -> str:
+        return f"<Frame: sweep {self.sweep + 1}, after {self.move:,} moves>"
+
 
 @dataclass(frozen=True, eq=False)
 class Turn:
@@ -77,14 +93,19 @@ class Turn:
     total: Array
     step: Array  # (0, 0) if it stayed
     sentence: str
+    threshold: float = 0.0
+
+    def __repr__(self) -> str:
+        return f"<Turn of particle {self.particle}: {self.sentence}>"
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class Run(Displayed):
     """The moves of one input's particles, which are numbered in raster order.
 
-    `betas`, `total_forces` (Σ|F|) and `stages` have one entry for each sweep. Under `elastic`,
-    `scores` has one for each letter, and `trial` is the letter whose landscape this run is on.
+    `betas`, `total_forces` (Σ|F|) and `stages` have one entry for each sweep. A preset that
+    scores the letters gives `scores`, of which the lowest wins, and `trial`, the letter that this
+    run ends on. One that holds a belief gives `beliefs`: a row a sweep, and a column a letter.
     """
 
     preset: Preset
@@ -100,6 +121,15 @@ class Run:
     physics: Physics
     scores: Array | None = None
     trial: int | None = None
+    beliefs: Array | None = None
+    poor: bool | None = None  # the input fits its letter badly; None leaves that to its looks
+    poor_score: float | None = None  # where `scores` become poor, if they tell
+    misfit: float = 0.0  # what `poor` goes by, if the scores do not tell
+
+    def __repr__(self) -> str:
+        fit = ", no good fit" * self.poor_fit
+        counts = f"{len(self.start)} particles, {self.sweeps} sweeps, {self.last_frame():,} moves"
+        return f"<MAL run under {self.preset.kind}: answer {self.answer!r}{fit}; {counts}>"
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -152,21 +182,22 @@ class Run:
         """The winner's label, or None for a blank input."""
         return self.labels[self.winner] if len(self.start) else None
 
-    @property
+    @cached_property
     def poor_fit(self) -> bool:
-        """Whether the input is blank, or under `elastic` fits this trial's letter badly."""
-        if isinstance(self.preset, Elastic) and self.scores is not None:
-            return bool(self.scores[self.trial] > self.preset.poor_score)
-        return not len(self.start)
+        """Whether the input is blank, or fits its letter too badly to trust the answer."""
+        if not len(self.start):
+            return True
+        return unlikeness(self.image, self.letters) > _UNLIKE if self.poor is None else self.poor
 
     @property
     def warning(self) -> str:
         """A sentence on why the answer may mislead, or nothing."""
         if not len(self.start):
             return "The input is blank, so there is nothing to recognise."
-        if self.poor_fit and self.trial is not None:
-            others = ", and no other letter better" if self.trial == self.winner else ""
-            return f"The input fits {self.labels[self.trial]} poorly{others}."
+        if self.poor_fit and self.trial not in (None, self.winner):
+            return f"The input fits {self.labels[self.trial or 0]} poorly."
+        if self.poor_fit:
+            return f"There is no good fit: the input fits even the best, {self.answer}, poorly."
         return "" if self.settled else "The sweep limit came before the particles had settled."
 
     def last_frame(self, by: By = "particle") -> int:
@@ -215,7 +246,8 @@ class Run:
         forces = self.physics.forces(positions, sweep)[particle]
         step = self.moves.step[move] if moved else np.zeros(2, np.int32)
         sentence = f"In sweep {sweep + 1} it {self.physics.reason(particle, positions, sweep)}."
-        return Turn(particle, sweep, positions[particle], forces, forces.sum(0), step, sentence)
+        place, threshold = positions[particle], self.physics.threshold
+        return Turn(particle, sweep, place, forces, forces.sum(0), step, sentence, threshold)
 
     def particles_near(self, x: float, y: float, index: float, by: By = "particle") -> Array:
         """The particles on the occupied cell nearest to a point, if one is within a cell of it."""

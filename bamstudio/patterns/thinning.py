@@ -8,6 +8,7 @@ from bamstudio.patterns.strokes import DEFAULT_GRID, Strokes, check_grid, trace
 
 _LETTER_BOX = np.array([25, 19]) / (DEFAULT_GRID - 1)  # the templates' height, and room for a W
 _WORKING_SIZE = 256
+_PEN_PAGE = 160
 
 
 def thin(image: Array) -> Array:
@@ -20,7 +21,20 @@ def thin(image: Array) -> Array:
 
 
 def fit_to_grid(image: Array, size: int = DEFAULT_GRID) -> Array:
-    """The picture's centre lines, centred on a size×size grid at the height of the templates."""
+    """The picture's centre lines, centred on a square grid at the height of the templates.
+
+    Parameters
+    ----------
+    image : array
+        A picture of any size, whose ink is above 0.
+    size : int
+        The grid's side, from 8 to 64.
+
+    Examples
+    --------
+    >>> int(fit_to_grid(np.ones((200, 9))).sum())  # a thick upright bar becomes an I
+    20
+    """
     check_grid(size)
     ink = _as_ink(image)
     if not ink.any():
@@ -30,6 +44,23 @@ def fit_to_grid(image: Array, size: int = DEFAULT_GRID) -> Array:
     scale = (_LETTER_BOX * (size - 1) / np.maximum(extent, 1)).min()
     corner = np.floor((size - extent * scale) / 2 + 1e-6)
     return thin(Strokes((strokes.points - low) * scale + corner, strokes.lines).draw(size))
+
+
+def pen_to_grid(pen: Array, size: int = DEFAULT_GRID) -> Array:
+    """`fit_to_grid` for pen strokes, as rows of x, y, width, and 1 where a stroke starts."""
+    from PIL import Image, ImageDraw
+
+    low, widest = pen[:, :2].min(axis=0), pen[:, 2].max()
+    scale = _PEN_PAGE / max(np.ptp(pen[:, :2], axis=0).max() + 2 * widest, 1e-9)
+    points = (pen[:, :2] - low + widest) * scale
+    widths = np.maximum(pen[:, 2] * scale, 2)
+    page = Image.new("1", (_PEN_PAGE + 1,) * 2)
+    draw = ImageDraw.Draw(page)
+    for index, (point, width) in enumerate(zip(points, widths, strict=True)):
+        draw.ellipse([*(point - (width - 1) / 2), *(point + (width - 1) / 2)], fill=1)
+        if index and not pen[index, 3]:
+            draw.line([*points[index - 1], *point], fill=1, width=round(float(width)))
+    return fit_to_grid(np.asarray(page), size)
 
 
 def _as_ink(image: Array) -> Array:

@@ -8,38 +8,67 @@ from pydantic import Field, model_validator
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError, shape_text
-from bamstudio.core.settings import MAX_SEED, setting
+from bamstudio.core.parts import MissingPart, OneOf, require_parts
+from bamstudio.core.settings import MAX_SEED, Settings, setting
 from bamstudio.mal.presets import Elastic, Paper, Preset
 from bamstudio.mal.relevance import RelevanceSettings
 from bamstudio.mal.run import By
 from bamstudio.patterns.coding import binarise
+from bamstudio.patterns.letters import ALPHABET, templates
+from bamstudio.patterns.thinning import pen_to_grid
 from bamstudio.patterns.variations import Variation, named_variations, vary
 from bamstudio.project.mal_letters import Letters, alphabet, redrawn
-from bamstudio.project.records import Grid, Record
+from bamstudio.project.records import Grid, Record, Vectors
 from bamstudio.studies.recognition import RecognitionCase
 
-MalView = Literal["settling", "learning", "representations", "distances", "features"]
+MalView = Literal["settling", "writing", "learning", "representations", "distances", "features"]
 Overlay = Literal["slopes", "grouping", "particles", "bonds", "trails", "gf", "rf", "bf", "sum"]
 _TELLING_SEED = 9  # gives a B that is nearer to A until it settles
+MAX_ZOOM, LOWEST_PITCH, MAX_PEN_POINTS = 8, 20, 20_000
+
+
+class Camera(Settings):
+    """How the landscape is looked at. Angles are in degrees."""
+
+    tilted: bool = False
+    turn: float = Field(default=-18, ge=-180, le=180)
+    pitch: float = Field(default=52, ge=LOWEST_PITCH, le=90)
+    zoom: float = Field(default=1, ge=1, le=MAX_ZOOM)
+    x: float = Field(default=0.5, ge=0, le=1)  # the middle of the view, as a share of the map
+    y: float = Field(default=0.5, ge=0, le=1)
+
+    def centred(self, x: float, y: float, zoom: float | None = None) -> Self:
+        """As near to this middle and zoom as the map's edges allow."""
+        zoom = float(np.clip(self.zoom if zoom is None else zoom, 1, MAX_ZOOM))
+        x, y = np.clip([x, y], 0.5 / zoom, 1 - 0.5 / zoom).tolist()
+        return self.replace(x=x, y=y, zoom=zoom)
+
+    def turned(self, turn: float, pitch: float) -> Self:
+        pitch = float(np.clip(self.pitch + pitch, LOWEST_PITCH, 90))
+        return self.replace(turn=(self.turn + turn + 180) % 360 - 180, pitch=pitch)
 
 
 class MalState(Record):
     """The default is the paper's own case: A and B stored, and a distorted B to settle."""
 
     letters: Letters = Field(default_factory=alphabet)
-    preset: Literal["paper", "elastic"] = "paper"
+    preset: str = "paper"
     paper: Paper = Field(default_factory=Paper)
     elastic: Elastic = Field(default_factory=Elastic)
+    others: tuple[OneOf[Preset], ...] = ()  # the constants of any further presets
     source: int = Field(default=1, ge=0)  # the row of `letters` that the input varies
     variation: Variation = Field(default_factory=lambda: named_variations()["moderate"])
     seed: int = setting(_TELLING_SEED, "Seed", "Chooses the variation.", low=0, high=MAX_SEED)
     drawn: Grid | None = None  # stands in for the variation
+    pen: Vectors | None = None  # the strokes that gave `drawn`, as `pen_to_grid` takes them
     meant: str | None = None  # the right answer for `drawn`, if that is known
     claim: str | None = None  # counts only while a stored letter has this name
     view: MalView = "settling"
+    editing: bool = False  # the grid pad shows the chosen letter, and not the input
+    camera: Camera = Field(default_factory=Camera)
     by: By = "sweep"  # what one step of playback holds
     layers: tuple[Overlay, ...] = Field(
-        default=("particles", "bonds", "trails", "sum"), max_length=9
+        default=("particles", "bonds", "gf", "rf", "bf"), max_length=9
     )
     relevance: RelevanceSettings = Field(default_factory=RelevanceSettings)
 
@@ -52,6 +81,11 @@ class MalState(Record):
                 f"The input is {shape_text(self.drawn.shape)}, "
                 f"but the letters are {shape_text(self.letters.images.shape)}"
             )
+        if self.pen is not None and not (
+            self.pen.shape[1] == 4 and 0 < len(self.pen) <= MAX_PEN_POINTS and self.pen.min() >= 0
+        ):
+            raise InputError(f"A drawing must have 1 to {MAX_PEN_POINTS:,} points, all on the pad")
+        self.held  # noqa: B018 (it raises if there is no such preset)
         return self
 
     @property
@@ -60,8 +94,28 @@ class MalState(Record):
         return self.letters.size
 
     @property
+    def held(self) -> Preset | MissingPart:
+        """The chosen preset's constants, which may be those of a plug-in that is not loaded."""
+        kept = (it for it in (self.paper, self.elastic, *self.others) if it.kind == self.preset)
+        return next(kept, None) or Preset.named(self.preset)
+
+    @property
     def constants(self) -> Preset:
-        return self.paper if self.preset == "paper" else self.elastic
+        require_parts(self.held)
+        return Preset.named(self.held)
+
+    def using(self, constants: Preset) -> Self:
+        """With this preset chosen, under these constants."""
+        kind = constants.kind
+        if isinstance(getattr(self, kind, None), Preset):
+            return self.replace(preset=kind, **{kind: constants})
+        others = tuple(other for other in self.others if other.kind != kind)
+        return self.replace(preset=kind, others=(*others, constants))
+
+    def choosing(self, preset: str) -> Self:
+        """With this preset chosen, under the constants that it last had."""
+        chosen = self.replace(preset=preset)
+        return chosen.using(chosen.constants)
 
     @property
     def truth(self) -> str | None:
@@ -81,11 +135,34 @@ class MalState(Record):
 
     def varying(self, **changes: object) -> Self:
         """With a variation as the input, in place of any drawing."""
-        return self.replace(drawn=None, meant=None, **changes)
+        return self.replace(drawn=None, pen=None, meant=None, **changes)
 
     def with_input(self, image: Array) -> Self:
         """With this (size, size) image, whose ink is above 0, as the input."""
-        return self.replace(drawn=binarise(image), meant=None)
+        return self.replace(drawn=binarise(image), pen=None, meant=None)
+
+    def with_stroke(self, points: Array) -> Self:
+        """With one more stroke of the pen, as rows of x, y and width."""
+        stroke = np.c_[points, np.arange(len(points)) == 0]
+        written = self.replace(pen=stroke if self.pen is None else np.r_[self.pen, stroke])
+        assert written.pen is not None
+        drawn = binarise(pen_to_grid(written.pen, self.size))
+        return written.replace(drawn=drawn, meant=None, claim=None)
+
+    def ready_to_write(self) -> Self:
+        """With the alphabet stored under `guided`, and a clear pad."""
+        blank = np.zeros(self.letters.images.shape)
+        return self.storing(ALPHABET, "guided").with_input(blank).replace(view="writing")
+
+    def taught(self, name: str) -> Self:
+        """With the input stored as one more example of this name. It corrects an earlier lesson."""
+        image, letters = binarise(self.image()), self.letters
+        if image.max() < 0:
+            raise InputError("The input is blank, so there is nothing to store")
+        last = len(letters) - 1
+        if letters.enabled[last] and np.array_equal(letters.images[last], image):
+            return self.replace(letters=letters.renamed(last, name), meant=name)
+        return self.replace(letters=letters.extended(Letters.of(image[None], [name])), meant=name)
 
     def with_letters(self, images: Array, names: Sequence[str]) -> Self:
         """With these (count, size, size) images stored too. They oust letters of the same names."""
@@ -112,7 +189,7 @@ class MalState(Record):
         """With just these capitals stored, and an input that varies one of them."""
         letters = self.letters.storing(capitals)
         source = self.source if letters.enabled[self.source] else letters.enabled.index(True)
-        return self.replace(letters=letters, preset=preset, source=source, claim=None)
+        return self.replace(letters=letters, source=source, claim=None).choosing(preset)
 
     def resized(self, size: int) -> Self:
         letters = self.letters.resized(size)
@@ -130,13 +207,17 @@ class MalState(Record):
             if name not in standard.names
             or not np.array_equal(mine.images[row], standard.images[standard.names.index(name)])
         ]
-        letters = standard.extended(mine.take(own)) if own else standard
-        return self.replace(
-            **{"preset": case.preset.kind, case.preset.kind: case.preset},
-            letters=letters.only([standard.names.index(label) for label in case.labels]),
-            source=standard.names.index(case.truth),
+        if np.array_equal(case.letters, templates(size)[: len(case.letters)]):
+            letters = standard.extended(mine.take(own)) if own else standard
+        else:  # written examples leave no room for more
+            letters = Letters.of(case.letters, case.labels)
+        return self.using(case.preset).replace(
+            letters=letters.only(range(len(case.labels))),
+            source=letters.names.index(case.truth),
             drawn=binarise(case.image),
+            pen=None,
             meant=case.truth,
             claim=None,
+            editing=False,
             view="settling",
         )

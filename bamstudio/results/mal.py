@@ -23,6 +23,7 @@ class Settling:
     run: Run
     truth: str | None
     verification: Verification | None
+    ghost: Run | None = None  # the run with every force, if one is switched off
 
 
 def _stored(letters: Letters) -> PatternSet:
@@ -45,13 +46,17 @@ def network_of(project: Project, progress: Progress = silent) -> MAL:
 def learning_of(project: Project, progress: Progress = silent) -> SlopeLearning:
     learning = network_of(project, progress).learning
     if learning is None:
-        raise InputError("The elastic preset learns no slopes. Choose paper to watch learning")
+        name = project.mal.preset
+        raise InputError(f"The {name} preset learns no slopes. Choose paper to watch learning")
     return learning
 
 
 def settling_of(project: Project, progress: Progress = silent) -> Settling:
-    state = project.mal
-    return _settling(network_of(project, progress), state.image(), state.claimed, state.truth)
+    state, whole = project.mal, None
+    if state.constants.switched_off:
+        whole = _network(state.letters, state.constants.replace(without=()), progress=progress)
+    network = network_of(project, progress)
+    return _settling(network, whole, state.image(), state.claimed, state.truth)
 
 
 def relevance_of(project: Project, progress: Progress = silent) -> RelevanceResult:
@@ -59,18 +64,21 @@ def relevance_of(project: Project, progress: Progress = silent) -> RelevanceResu
     return _relevance(network, project.mal.relevance, progress=progress)
 
 
-@memo()
+@memo(size=3)
 def _network(letters: Letters, constants: Preset, *, progress: Progress) -> MAL:
     stored = _stored(letters)
     return MAL(constants).fit(stored.values > 0, stored.names, progress)
 
 
 @memo()
-def _settling(network: MAL, image: Array, claim: str | None, truth: str | None) -> Settling:
+def _settling(
+    network: MAL, whole: MAL | None, image: Array, claim: str | None, truth: str | None
+) -> Settling:
     if claim is None:
-        return Settling(network.settle(image), truth, None)
+        return Settling(network.settle(image), truth, None, whole.settle(image) if whole else None)
     verification = network.verify(image, claim)
-    return Settling(verification.run, truth, verification)
+    ghost = whole.verify(image, claim).run if whole else None
+    return Settling(verification.run, truth, verification, ghost)
 
 
 @memo()

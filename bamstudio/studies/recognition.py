@@ -1,24 +1,27 @@
 """MAL recognition: accuracy against the number of stored letters and the amount of variation."""
 
+from collections.abc import Callable
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from typing import Annotated, ClassVar, Literal, NamedTuple, get_args
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, get_args
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.errors import InputError
 from bamstudio.core.settings import seed_setting, setting
 from bamstudio.core.work import Progress, chunks, parallel_map, silent
-from bamstudio.mal.baselines import nearest_blurred, nearest_raw
+from bamstudio.mal.baselines import nearest_blurred, nearest_by_direction, nearest_raw
 from bamstudio.mal.network import MAL
-from bamstudio.mal.presets import Elastic, Paper, Preset
+from bamstudio.mal.presets import Elastic, Paper, Preset, presets
 from bamstudio.patterns.letters import ALPHABET, templates
+from bamstudio.patterns.sets import LabelledData
 from bamstudio.patterns.strokes import DEFAULT_GRID, MAX_GRID, MIN_GRID
 from bamstudio.patterns.variations import SetName, named_variations, vary
-from bamstudio.studies.study import Reporter, Study
+from bamstudio.studies.handwriting import Handwriting
+from bamstudio.studies.study import Reporter, Study, folder_setting, labelled_data
 
 METHODS = {
     "hamming": "Raw Hamming",
@@ -26,13 +29,37 @@ METHODS = {
     "paper": "MAL, paper",
     "elastic": "MAL, elastic (ours)",
 }
+_BASELINES: dict[str, Callable[[Array, Array, Array], Array]] = {
+    "hamming": lambda images, letters, classes: nearest_raw(images, letters),
+    "blur": lambda images, letters, classes: nearest_blurred(images, letters),
+    "direction": nearest_by_direction,
+}
 VARIATIONS = {name: name.capitalize() for name in get_args(SetName)} | {"anysize": "Any size"}
 _TRIALS_PER_TASK = 13
 _LetterCount = Annotated[int, Field(ge=1, le=len(ALPHABET))]
 
 
 class RecognitionStudy(Study):
-    """Every method sees the same inputs, and those take the stored letters in turn."""
+    """Every method sees the same inputs, and those take the stored letters in turn.
+
+    Parameters
+    ----------
+    letter_counts, variations, trials, size, seed
+        How many letters are stored, how the inputs vary, how many there are a point, and the grid.
+    paper, elastic : Paper, Elastic
+        Those presets' constants. Further presets run under their defaults.
+    every_method : bool
+        Add the direction baseline, `guided` and any other registered preset to the four `METHODS`.
+    handwriting : bool
+        Also store a few real examples of each class, and read others.
+    folder : str
+        The labelled folder that they come from, in place of the bundled digits.
+
+    Examples
+    --------
+    >>> RecognitionStudy([2], ["mild"], trials=2, every_method=True).run().accuracy.shape
+    (6, 1, 1)
+    """
 
     label: ClassVar[str] = "MAL recognition"
     question: ClassVar[str] = "Does settling on a landscape help to recognise distorted letters?"
@@ -50,7 +77,34 @@ class RecognitionStudy(Study):
     seed: int = seed_setting()
     paper: Paper = Field(default_factory=Paper, title="Constants of paper")
     elastic: Elastic = Field(default_factory=Elastic, title="Constants of elastic")
+    every_method: bool = setting(
+        False, "Further methods", "Also run the direction baseline, guided and any plug-in preset."
+    )
+    handwriting: bool = setting(
+        False, "Handwriting", "Also store real examples from the data folder, and read others."
+    )
+    folder: str = folder_setting()
     kind: Literal["recognition"] = "recognition"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _folder_is_read(cls, fields: Any) -> Any:
+        has_folder = isinstance(fields, dict) and fields.get("folder")
+        return {**fields, "handwriting": True} if has_folder else fields
+
+    def methods_run(self) -> dict[str, str]:
+        """Each method's name and label, in the order of a result's rows."""
+        further = {"direction": "Direction baseline"} | {
+            name: f"MAL, {name}" + " (ours)" * kind.is_built_in()
+            for name, kind in presets().items()
+            if name not in METHODS
+        }
+        return METHODS | further if self.every_method else METHODS
+
+    def preset_of(self, method: str) -> Preset:
+        """The constants behind a method. A baseline's cases open under `paper`."""
+        kept = {"paper": self.paper, "elastic": self.elastic}
+        return self.paper if method in _BASELINES else kept.get(method) or Preset.named(method)
 
     def run(
         self,
@@ -58,22 +112,46 @@ class RecognitionStudy(Study):
         executor: Executor | None = None,
         *,
         so_far: "RecognitionResult | None" = None,
+        data: LabelledData | None = None,
     ) -> "RecognitionResult":
-        shape = (len(self.variations), len(self.letter_counts))
+        """`data` stands in for the folder, and brings handwriting with it."""
+        methods, shape = self.methods_run(), (len(self.variations), len(self.letter_counts))
+        so_far = so_far if so_far and so_far.methods == methods else None
         answers = np.full(
-            (len(METHODS), *shape, self.trials), so_far.answers if so_far else -1, np.int8
+            (len(methods), *shape, self.trials), so_far.answers if so_far else -1, np.int8
+        )
+        writing = so_far.handwriting if so_far else None
+        if not writing and (self.handwriting or data):
+            data = data or labelled_data(self.folder, self.seed, progress)
+            writing = Handwriting.of(data, self.size, self.trials, self.seed, progress)
+        counts, images = (writing.counts, len(writing.images)) if writing else ((), 0)
+        readings = np.full(
+            (len(methods), len(counts), images), so_far.readings if so_far else -1, np.int8
         )
         tasks = [
             _Task(variation, count, trials)
             for variation, count in np.ndindex(shape)
             for trials in chunks(self.trials, _TRIALS_PER_TASK)
             if answers[0, variation, count, trials.start] < 0
+        ] + [
+            _Task(None, count, trials)
+            for count in range(len(counts))
+            for trials in chunks(images, _TRIALS_PER_TASK)
+            if readings[0, count, trials.start] < 0
         ]
-        report = Reporter(progress, lambda: RecognitionResult(self, frozen(answers.copy())))
+
+        def snapshot() -> RecognitionResult:
+            done = frozen(answers.copy())
+            return RecognitionResult(self, done, methods, writing, frozen(readings.copy()))
+
+        report = Reporter(progress, snapshot)
         report(0.0)
-        results = parallel_map(partial(_answer, self), tasks, executor)
+        runners = [name if name in _BASELINES else self.preset_of(name) for name in methods]
+        results = parallel_map(partial(_answer, self, runners, writing), tasks, executor)
         for done, (task, result) in enumerate(zip(tasks, results, strict=True), 1):
-            answers[:, *task] = result
+            (readings if task.variation is None else answers[:, task.variation])[:, *task[1:]] = (
+                result
+            )
             report(done / len(tasks))
         return report.finish()
 
@@ -98,10 +176,45 @@ class RecognitionCase:
 
 @dataclass(frozen=True, eq=False)
 class RecognitionResult:
-    """`answers[method, variation, letter count, trial]` is a letter's index, or −1 if not done."""
+    """`answers[method, variation, letter count, trial]` is a letter's index, or −1 if not done.
+
+    With handwriting, `readings[method, examples stored, image]` is likewise the index of a class.
+    """
 
     study: RecognitionStudy
     answers: Array
+    methods: dict[str, str] = field(default_factory=METHODS.copy)
+    handwriting: Handwriting | None = None
+    readings: Array = field(default_factory=lambda: np.zeros((len(METHODS), 0, 0), np.int8))
+
+    def __repr__(self) -> str:
+        return f"<RecognitionResult: {', '.join(self.methods)}; accuracy {self.accuracy.shape}>"
+
+    @property
+    def handwriting_accuracy(self) -> Array:
+        """The share read right, (methods, `handwriting.counts`)."""
+        truths = self.handwriting.truths if self.handwriting else 0
+        right, done = (self.readings == truths).sum(axis=-1), (self.readings >= 0).sum(axis=-1)
+        return np.where(done, right / np.maximum(done, 1), np.nan)
+
+    def handwriting_case(self, method: str, examples: int) -> RecognitionCase:
+        """The first misread image with this many examples a class stored, or else the first."""
+        writing = self.handwriting
+        if not writing or examples not in writing.counts or method not in self.methods:
+            raise InputError(f"The study has no point for {method} with {examples} examples")
+        read = self.readings[list(self.methods).index(method), writing.counts.index(examples)]
+        trial = int(np.argmax((read >= 0) & (read != writing.truths)))
+        if read[trial] < 0:
+            raise InputError("That point has not been run yet")
+        (letters, classes), names = writing.stored(examples), writing.classes
+        return RecognitionCase(
+            letters,
+            tuple(names[index] for index in classes),
+            writing.images[trial],
+            self.study.preset_of(method),
+            names[writing.truths[trial]],
+            names[read[trial]],
+        )
 
     @property
     def truths(self) -> Array:
@@ -114,7 +227,7 @@ class RecognitionResult:
 
     @property
     def accuracy(self) -> Array:
-        """The share right, (methods, variations, letter counts), in the order of `METHODS`."""
+        """The share right, (methods, variations, letter counts), in the order of `methods`."""
         right, done = (self.answers == self.truths).sum(axis=-1), self.trials_done
         return np.where(done, right / np.maximum(done, 1), np.nan)
 
@@ -136,7 +249,7 @@ class RecognitionResult:
             templates(study.size)[:letters],
             tuple(ALPHABET[:letters]),
             frozen(study.input(variation, letters, trial)),
-            study.elastic if method == "elastic" else study.paper,
+            study.preset_of(method),
             ALPHABET[trial % letters],
             ALPHABET[answers[trial]],
         )
@@ -144,7 +257,7 @@ class RecognitionResult:
     def _answers(self, method: str, variation: SetName, letters: int) -> Array:
         try:
             return self.answers[
-                list(METHODS).index(method),
+                list(self.methods).index(method),
                 self.study.variations.index(variation),
                 self.study.letter_counts.index(letters),
             ]
@@ -154,24 +267,34 @@ class RecognitionResult:
 
 
 class _Task(NamedTuple):
-    variation: int
-    letter_count: int
+    variation: int | None  # None for handwriting
+    stored: int  # the index of the number of letters, or of examples
     trials: slice
 
 
-@lru_cache(maxsize=8)
-def _network(preset: Preset, size: int, letters: int) -> MAL:
-    return MAL(preset).fit(templates(size)[:letters])
+@lru_cache(maxsize=12)
+def _network(preset: Preset, letters: bytes, size: int, classes: tuple[int, ...]) -> MAL:
+    return MAL(preset).fit(np.frombuffer(letters, bool).reshape(-1, size, size), classes, silent)
 
 
-def _answer(study: RecognitionStudy, task: _Task) -> Array:
-    """Each method's answers to some trials of one point."""
-    variation, count = study.variations[task.variation], study.letter_counts[task.letter_count]
-    trials = range(study.trials)[task.trials]
-    images = np.array([study.input(variation, count, trial) for trial in trials])
-    letters = templates(study.size)[:count]
-    networks = (_network(preset, study.size, count) for preset in (study.paper, study.elastic))
-    return np.array(
-        [nearest_raw(images, letters), nearest_blurred(images, letters)]
-        + [network.winners(images) for network in networks]
-    )
+def _answer(
+    study: RecognitionStudy, methods: list[str | Preset], writing: Handwriting | None, task: _Task
+) -> Array:
+    """The class that each method gives to some trials of one point."""
+    if task.variation is None:
+        assert writing is not None
+        images = writing.images[task.trials]
+        letters, classes = writing.stored(writing.counts[task.stored])
+    else:
+        variation, count = study.variations[task.variation], study.letter_counts[task.stored]
+        trials = range(study.trials)[task.trials]
+        images = np.array([study.input(variation, count, trial) for trial in trials])
+        letters, classes = templates(study.size)[:count], np.arange(count)
+    stored = letters.tobytes(), study.size, tuple(classes.tolist())
+    winners = [
+        _BASELINES[method](images, letters, classes)
+        if isinstance(method, str)
+        else _network(method, *stored).winners(images, silent)
+        for method in methods
+    ]
+    return classes[winners]

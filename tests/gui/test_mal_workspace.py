@@ -1,11 +1,14 @@
+import json
 import threading
 
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from bamstudio.core.files import dataset
 from bamstudio.gui.mal import workspace as module
 from bamstudio.patterns.letters import ALPHABET, templates
 from bamstudio.project.document import Project
@@ -28,6 +31,7 @@ from tests.gui.driving import (
 
 @pytest.fixture
 def mal(window):
+    window.document.amend(mal=MalState())
     click_tab(window.tabs, "MAL")
     return settle(window)
 
@@ -80,11 +84,12 @@ def test_one_click_stores_the_alphabet_and_a_bar_shows_its_trial(window, mal):
     settle(window)
     assert mal.settling.scene.run.labels == tuple(ALPHABET)
     assert "our elastic extension" in mal.settling.map.plot.title
-    click_plot(mal.settling.answers[1], 4, 1)  # the second row starts at N
+    place = {name: at for at, name in mal.settling.answer.plot.x_ticks}["R"]
+    click_plot(mal.settling.answer, place, 1)
     settle(window)
     assert mal.settling.scene.run.trial == ALPHABET.index("R")
     assert "fits R poorly" in mal.settling.caption.whole
-    click_plot(mal.settling.answers[1], 4, 1)
+    click_plot(mal.settling.answer, place, 1)
     settle(window)
     assert mal.settling.verdict.whole == "✓ Answer: B"
     keys(window, "Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
@@ -92,8 +97,10 @@ def test_one_click_stores_the_alphabet_and_a_bar_shows_its_trial(window, mal):
 
 
 def test_a_claim_raises_grouping_around_its_letter(window, mal):
+    click(named(mal, "Layers of the map"))
+    QApplication.processEvents()
     click(mal.layers.switches.boxes["grouping"])
-    choose(mal.settling.claim, "A")
+    choose(mal.settling.claim, "Claim A")
     settle(window)
     assert mal.settling.verdict.whole.startswith("Claim A: fits by")
     squares = next(s for s in mal.settling.map.plot.series if s.name == "Grouping G")
@@ -109,6 +116,8 @@ def test_stepping_by_sweep_or_by_particle_keeps_the_moment(window, mal):
     keys(window, "Right")
     assert (dots(mal) != before).any(axis=1).sum() == 1
     keys(window, "B")
+    click_tab(mal.settling.lower, "Force by sweep")
+    settle(window)
     click_plot(mal.settling.forces, 20.5, 50)
     assert mal.transport.frame == 20
     assert mal.export_choice()["moment"] == 20 / run.sweeps
@@ -129,19 +138,19 @@ def test_a_click_on_a_particle_explains_its_turn(window, mal):
         picked.add(view.chosen)
     assert len(picked) == 2
     click_plot(view.map, 0, 0)
-    assert view.chosen is None and view.answers[0].isVisible()
+    assert view.chosen is None and view.answer.isVisible()
 
 
 def test_a_layer_changes_the_map_and_leaves_the_playhead(window, mal):
-    keys(window, "Home", "Right", "6", "4")
+    keys(window, "Home", "Right", "9", "4")
     names = {key.name for key in mal.settling.map.plot.legend()}
-    assert "Gravity GF" in names and "Bonds" not in names
-    assert mal.transport.frame == 1 and mal.layers.switches.boxes["gf"].isChecked()
+    assert "Sum F" in names and "Bonds" not in names
+    assert mal.transport.frame == 1 and mal.layers.switches.boxes["sum"].isChecked()
 
 
 def test_a_drag_of_a_constant_is_live_and_one_undo_step(window, mal):
     before = mal.settling.scene.run
-    form = mal.network.main["paper"]
+    form = mal.network
     slider = named(form, "Binding strength β", type(mal.input.sliders.sliders["shift"]))
     drag(slider, [QPoint(x, 8) for x in (60, 40, 0)])
     settle(window)
@@ -173,16 +182,19 @@ def test_a_new_letter_can_be_drawn_named_recognised_and_undone(window, mal):
     click_tab(mal.input.tabs, "Input")
     click(named(mal, "Clear the pad"))
     settle(window)
-    assert mal.settling.verdict.whole == "No input"
+    assert mal.settling.verdict.whole == "No good fit: the input is blank"
     stroke(mal.input.pad, (3, 4), (3, 27), (27, 27))
     settle(window)
     assert mal.settling.verdict.whole == "Answer: <b>hook"
     assert window.document.history.count() == 5
     keys(window, *["Ctrl+Z"] * 5)
     assert state(window) == MalState() and mal.letters.list.count() == 26
+    assert mal.input.tabs.currentIndex() == 0
 
 
 def test_sliders_vary_the_input_but_cannot_wipe_a_drawing(window, mal):
+    click(named(mal, "Amounts of variation"))
+    settle(window)
     for name in ("shift", "scale", "shear", "turn", "jitter"):
         slide(mal.input.sliders.sliders[name], 0)
     settle(window)
@@ -197,7 +209,7 @@ def test_sliders_vary_the_input_but_cannot_wipe_a_drawing(window, mal):
 
 def test_the_grid_can_be_resized_while_a_particle_is_inspected(window, mal):
     keys(window, "I", "Shift+I")
-    click(mal.network.more)
+    click(named(mal, "More constants"))
     type_into(mal.network.grid_size, 8)
     settle(window)
     assert mal.settling.scene.run.image.shape == mal.input.pad.tile.values.shape == (8, 8)
@@ -246,7 +258,7 @@ def test_long_work_runs_off_the_gui_thread_and_can_be_stopped(window, mal, monke
     assert threads and threading.main_thread() not in threads
     click(named(mal, "Start again"))
     settle(window)
-    assert mal.relevance_view.isVisible() and len(mal.relevance_view.views) == 4
+    assert mal.relevance_view.isVisible() and len(mal.relevance_view.views) == 5
 
 
 def test_the_import_button_asks_the_window(window, mal, qtbot):
@@ -294,3 +306,108 @@ def test_opening_a_project_during_playback_shows_that_project(window, mal):
     settle(window)
     run = settling_of(project).run
     assert np.array_equal(dots(mal), run.positions(run.last_frame()))
+
+
+def test_the_opening_run_pauses_where_all_three_forces_show(window):
+    window.document.amend(mal=MalState())
+    click_tab(window.tabs, "MAL")
+    mal = settle(window, to_end=False)
+    mal.transport.speed.show_value(8)
+    wait_until(lambda: not mal.transport.playing)
+    view, names = mal.settling, ("Gravity", "Resistance", "Binding")
+    assert 0 < mal.transport.frame < mal.transport.last and "Space" in view.caption.whole
+    for plot in (view.map.plot, view.diagram.plot):
+        arrows = [s for s in plot.series if s.name.startswith(names) and np.isfinite(s.x).any()]
+        assert len({s.colour for s in arrows}) == 3
+    assert "Threshold 0.01" in [label.text for label in view.diagram.plot.labels]
+
+
+def test_one_click_switches_a_force_off_and_leaves_a_ghost(window, mal):
+    whole = mal.settling.scene.run
+    click(mal.settling.switches.boxes["gravity"])
+    settle(window)
+    assert np.array_equal(dots(mal), whole.start)
+    assert np.array_equal(mal.settling.scene.ghost.state, whole.state)
+    assert "Path with every force" in {key.name for key in mal.settling.map.plot.legend()}
+    keys(window, "Ctrl+Z")
+    assert mal.settling.scene.ghost is None and mal.settling.switches.boxes["gravity"].isChecked()
+
+
+def test_the_wheel_zooms_a_drag_pans_and_the_view_follows(window, mal):
+    view = mal.settling.map
+    place = view.pixel_at(10, 12)
+    buttons, plain = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+    wheel = QWheelEvent(
+        place, place, QPoint(), QPoint(0, 480), buttons, plain, Qt.ScrollPhase.NoScrollPhase, False
+    )
+    QApplication.sendEvent(view.canvas.viewport(), wheel)
+    settle(window)
+    assert state(window).camera.zoom > 2 and (view.pixel_at(10, 12) - place).manhattanLength() < 4
+    drag(view.canvas, [place, place - QPoint(20, 10), place - QPoint(60, 30)])
+    settle(window)
+    assert (view.pixel_at(10, 12) - place + QPoint(60, 30)).manhattanLength() < 5
+    assert mal.settling.chosen is None and not window.document.modified
+    keys(window, "O")
+    for key in ("Home", "End"):
+        keys(window, key)
+        assert np.allclose(np.mean(view.plot.ranges(), axis=1), dots(mal)[mal.settling.marked])
+    keys(window, "0")
+    assert view.plot.x_range == (-0.5, 31.5)
+
+
+def test_a_drag_turns_the_tilted_landscape_and_a_click_still_picks(window, mal):
+    keys(window, "Home", "Y")
+    before = dots(mal)
+    drag(mal.settling.map.canvas, [QPoint(100 + 60 * step, 200) for step in range(3)])
+    settle(window)
+    assert state(window).camera.turn < -50 and not np.allclose(dots(mal), before)
+    click_plot(mal.settling.map, *dots(mal)[5])
+    assert mal.settling.chosen == 5
+
+
+def write(mal, letter, size=1.0):
+    """With a slant and a wobble, as a hand would."""
+    pad, page = mal.settling.writing.pad, mal.settling.writing.pad.page()
+    for corners in json.loads(dataset("letters.json").read_text("utf-8"))[letter]:
+        along = np.linspace(0, len(corners) - 1, 3 * len(corners) - 2)
+        x, y = (np.interp(along, range(len(corners)), axis) - 16 for axis in np.transpose(corners))
+        x, y = x + 0.7 * np.sin(y / 3.5) - 0.15 * y, y + 0.7 * np.sin(x / 3.5)
+        places = page.center().toTuple() + np.c_[x, y] * size * page.width() / 30
+        drag(pad, [QPoint(*place) for place in places.round().astype(int).tolist()])
+
+
+def test_all_26_letters_written_on_the_pad_are_read_and_settle(window, mal):
+    click(named(mal, "Write under guided"))
+    settle(window)
+    for index, letter in enumerate(ALPHABET):
+        slide(mal.settling.writing.thickness, (0.4, 0.2, 0)[index % 3])
+        write(mal, letter, size=(1, 0.6, 0.3)[index % 3])
+        assert settle(window, to_end=False).transport.playing
+        keys(window, "End")
+        assert mal.settling.verdict.whole == f"Answer: {letter}"
+        x, y = dots(mal).astype(int).T
+        assert templates()[index][y, x].all()
+        keys(window, "Backspace")
+    assert mal.settling.verdict.whole.startswith("No good fit")
+
+
+def test_that_was_an_r_stores_the_drawing_and_undo_takes_back_a_stroke(window, mal):
+    keys(window, "F5", "H")
+    write(mal, "P")
+    assert settle(window).settling.verdict.whole == "Answer: P"
+    choose(mal.settling.writing.lesson, "That was an R")
+    assert settle(window).settling.verdict.whole == "✓ Answer: R"
+    assert mal.settling.scene.run.labels.count("R") == 2
+    points = len(state(window).pen)
+    keys(window, "Ctrl+Z", "Ctrl+Z")
+    assert len(state(window).letters) == 26
+    assert state(window).pen is None or len(state(window).pen) < points
+
+
+def test_space_after_the_tour_plays_and_adds_no_letter(window):
+    window.tour.start()
+    while window.tour.isVisible():
+        click(window.tour.next_button)
+        mal = settle(window)
+    press(window, "Space")
+    assert len(state(window).letters) == 26 and mal.transport.playing

@@ -5,7 +5,7 @@ from bamstudio.patterns.letters import ALPHABET, templates
 from bamstudio.patterns.variations import named_variations, vary
 
 
-@pytest.fixture(scope="module", params=["paper", "elastic"])
+@pytest.fixture(scope="module", params=["paper", "elastic", "guided"])
 def network(request):
     """A to E, under each preset."""
     return MAL(request.param).fit(templates()[:5], ALPHABET[:5])

@@ -1,10 +1,10 @@
-"""Both presets in plain NumPy, written from their formulas."""
+"""`paper` and `elastic` from their formulas alone, sharing no arithmetic with the product."""
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from bamstudio.mal.elastic import leading_cells
 from bamstudio.mal.landscape import to_nearest
+from bamstudio.mal.shapes import centre_lines
 
 STEPS = np.array([(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)])
 UNITS = STEPS / np.linalg.norm(STEPS, axis=1, keepdims=True)
@@ -99,7 +99,7 @@ def elastic_fit(elastic, shape, letter):
 
 
 def elastic_shape(elastic, image):
-    return cells(leading_cells(image, elastic)).astype(float)
+    return cells(centre_lines(image, elastic.speck, elastic.thinning)).astype(float)
 
 
 def elastic_settle(elastic, letters, shapes, image):

@@ -5,7 +5,6 @@ from bamstudio.core.errors import InputError
 from bamstudio.core.work import Cancelled
 from bamstudio.mal.baselines import nearest_blurred, nearest_raw
 from bamstudio.mal.network import MAL
-from bamstudio.mal.presets import Elastic
 from bamstudio.patterns.letters import templates
 from bamstudio.patterns.variations import named_variations, variation_set
 
@@ -26,7 +25,7 @@ def test_set(request):
 
 
 @pytest.mark.parametrize("size", [8, 13, 32, 64])
-@pytest.mark.parametrize("preset", ["paper", "elastic"])
+@pytest.mark.parametrize("preset", ["paper", "elastic", "guided"])
 def test_all_stored_letters_are_fixed_points(preset, size):
     net = MAL(preset).fit(templates(size))
     runs = [net.settle(letter) for letter in templates(size)]
@@ -42,6 +41,8 @@ def test_all_stored_letters_are_fixed_points(preset, size):
         ("elastic", 26, "strong", 0.97),
         ("elastic", 26, "anysize", 0.97),
         ("elastic", 26, "warp", 0.93),
+        ("guided", 26, "strong", 0.98),
+        ("guided", 26, "warp", 0.95),
     ],
 )
 def test_accuracy(test_set, preset, letters, name, least):
@@ -106,7 +107,7 @@ def test_a_dot_and_a_full_grid_settle_and_keep_their_mass(network, ink):
     run = network.settle(np.arange(32 * 32).reshape(32, 32) < ink)
     assert (run.settled, run.state.sum()) == (True, ink)
     assert run.last_frame() > 0
-    assert run.poor_fit == isinstance(network.preset, Elastic)
+    assert run.poor_fit
 
 
 @pytest.mark.parametrize(

@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 
 import bamstudio as bs
-from bamstudio.mal.presets import Elastic, Paper
+from bamstudio.charts.mal.turn import telling_turn
+from bamstudio.mal.presets import Elastic, Guided, Paper
 from bamstudio.patterns.letters import ALPHABET, templates
 from bamstudio.project.document import Project
 from bamstudio.project.mal import MalState
+from bamstudio.project.mal_examples import three_forces, write_and_it_reads
 from bamstudio.results.mal import learning_of, settling_of, stored_patterns
 from bamstudio.results.scripts import as_python
 from bamstudio.studies.recognition import RecognitionStudy
@@ -36,6 +38,8 @@ def test_an_edited_state_survives_its_file(tmp_path):
     [
         ({"source": 26}, "no letter 26"),
         ({"drawn": np.ones((8, 8))}, "input is 8×8"),
+        ({"preset": "rigid"}, "no preset 'rigid'"),
+        ({"pen": np.ones((3, 2))}, "A drawing"),
         ({"layers": ("fog",)}, "layers"),
         ({"letters": {"names": ["A"], "enabled": [], "images": np.ones((1, 8, 8))}}, "count"),
         ({"letters": {"names": ["A"], "enabled": [True], "images": np.ones((1, 8, 9))}}, "square"),
@@ -118,6 +122,7 @@ def test_slopes_are_relearned_only_when_they_must_be():
     "state",
     [
         MalState(),
+        MalState().using(Guided(rounds=3, without=["resistance"])),
         MalState(paper=Paper(alpha=2.0, delta=2), claim="A").resized(13),
         MalState(elastic=Elastic(rounds=3))
         .storing(ALPHABET, "elastic")
@@ -132,3 +137,34 @@ def test_the_script_repeats_the_run(state, capsys):
     assert len(run.moves.step)
     assert all(map(np.array_equal, names["run"].moves, run.moves))
     assert capsys.readouterr().out.startswith(run.answer)
+
+
+def test_writing_and_further_presets_survive_the_file(tmp_path):
+    state = (
+        write_and_it_reads().using(Guided(beta=3)).with_stroke([[0.2, 0.1, 0.02], [0.2, 0.9, 0.02]])
+    )
+    Project(mal=state.taught("1")).save(tmp_path / "a.bam")
+    loaded = Project.load(tmp_path / "a.bam")
+    assert loaded.mal == state.taught("1") and settling_of(loaded).run.answer == "1"
+    assert loaded.mal.choosing("paper").choosing("guided").constants == Guided(beta=3)
+
+
+def test_a_second_lesson_on_one_drawing_corrects_the_first():
+    state = write_and_it_reads().with_input(bar()).taught("Q").taught("R")
+    assert state.letters.names[26:] == ("R",)
+
+
+def test_a_missing_preset_is_named_and_keeps_its_constants(tmp_path):
+    Project(mal=MalState(preset="gone", others=[{"kind": "gone", "pull": 2}])).save(
+        tmp_path / "a.bam"
+    )
+    project = Project.load(tmp_path / "a.bam")
+    with pytest.raises(bs.InputError, match="“gone”"):
+        settling_of(project)
+    assert project.mal.choosing("guided").others[0].pull == 2
+
+
+def test_the_three_forces_example_shows_forces_of_like_size():
+    run = settling_of(Project(mal=three_forces())).run
+    sizes = np.linalg.norm(run.explain(*telling_turn(run), "sweep").forces, axis=1)
+    assert run.answer == "B" and sizes.min() > sizes.max() / 3

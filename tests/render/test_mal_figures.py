@@ -8,17 +8,18 @@ from PIL import Image
 from bamstudio.charts.catalogue import figure_in_view
 from bamstudio.charts.mal.figures import FIGURES
 from bamstudio.charts.mal.scene import LandscapeScene
-from bamstudio.charts.mal.settling import headline, reading
+from bamstudio.charts.mal.settling import frame_text, headline, reading
+from bamstudio.charts.mal.tilt import Tilt
 from bamstudio.charts.mal.turn import force_diagram
 from bamstudio.charts.palette import LIGHT
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import silent
-from bamstudio.mal.presets import Paper
+from bamstudio.mal.presets import Guided, Paper
 from bamstudio.mal.relevance import RelevanceSettings
 from bamstudio.patterns.letters import ALPHABET, templates
 from bamstudio.project.document import Project
 from bamstudio.project.export import ExportSettings
-from bamstudio.project.mal import MalState, Overlay
+from bamstudio.project.mal import Camera, MalState, Overlay
 from bamstudio.render.exporting import export
 from bamstudio.results.mal import learning_of, relevance_of, settling_of
 
@@ -27,6 +28,8 @@ SMALL = MalState(layers=LAYERS, relevance=RelevanceSettings(each=2)).resized(8)
 AWKWARD = {
     "blank": SMALL.with_input(np.zeros((8, 8))),
     "blank, elastic": SMALL.with_input(np.zeros((8, 8))).replace(preset="elastic", claim="A"),
+    "blank, guided": SMALL.with_input(np.zeros((8, 8))).replace(preset="guided", claim="A"),
+    "tilted": SMALL.using(Guided(without=["binding"])).replace(camera=Camera(True, 90, 20, 8)),
     "full": SMALL.with_input(np.ones((8, 8))).with_letters(np.ones((1, 8, 8)), ["$5 <b> & _x_"]),
     "no moves": SMALL.with_input(templates(8)[0]).storing("A", "paper").replace(by="particle"),
     "no forces": SMALL.replace(paper=Paper(alpha=0, beta=0, learning_steps=0, max_sweeps=1)),
@@ -132,7 +135,7 @@ def test_the_diagrams_arrows_are_the_forces():
     run = settling_of(Project(mal=MalState(paper=Paper(kappa=1.0)))).run
     move = np.abs(run.moves.forces).sum(axis=2).min(axis=1).argmax()  # all three are at work
     turn = run.explain(run.moves.particle[move], move)
-    arrows = [(s.x[1] - s.x[0], s.y[1] - s.y[0]) for s in force_diagram(turn).series[1:]]
+    arrows = [(s.x[1] - s.x[0], s.y[1] - s.y[0]) for s in force_diagram(turn).series[1:5]]
     assert np.allclose(arrows, [*turn.forces, turn.total])
 
 
@@ -157,12 +160,13 @@ def test_the_words_tell_right_from_wrong_and_say_why():
     text, tone, why = said(MalState().storing(ALPHABET, "paper"))
     assert (text[-5:], tone) == ("not B", "bad") and "nearly flat" in why
     scribble = np.indices((32, 32)).sum(axis=0) % 9 == 0
-    assert "poor fit" in said(MalState(preset="elastic").with_input(scribble))[0]
+    assert "No good fit" in said(MalState(preset="elastic").with_input(scribble))[0]
 
 
 @pytest.mark.parametrize("name", ["landscape", "surface", "answer", "representations", "features"])
-def test_elastic_never_passes_for_the_paper(name):
-    chart_grid = FIGURES[name].chart_grid(project_of(name, SMALL.replace(preset="elastic")), silent)
+@pytest.mark.parametrize("preset", ["elastic", "guided"])
+def test_our_presets_never_pass_for_the_paper(name, preset):
+    chart_grid = FIGURES[name].chart_grid(project_of(name, SMALL.replace(preset=preset)), silent)
     assert "not the paper's" in chart_grid.note
 
 
@@ -173,3 +177,35 @@ def test_the_default_figure_follows_the_view():
     assert [default(), default(view="learning")] == ["landscape", "slopes"]
     assert default(view="features") == "features"
     assert default(view="learning", preset="elastic") == "landscape"
+
+
+def test_captions_claim_no_bonds_and_no_settling_that_did_not_happen():
+    for paper in (Paper(delta=0), Paper(beta=0), Paper(without=["binding"])):
+        run = settling_of(Project(mal=MalState(paper=paper))).run
+        assert "no bonds act" in frame_text(run, run.frame(0))
+    assert "Nothing moves" in reading(settling_of(Project(mal=MalState(paper=Paper(phi=100)))))
+    twins = MalState().with_letters(templates()[1:2], ["twin"])
+    assert "twin ties with it" in reading(settling_of(Project(mal=twins)))
+
+
+@pytest.mark.parametrize("turn", [-18, 100, 180])
+def test_the_tilted_valley_is_painted_where_its_particles_are_placed(turn):
+    run = settling_of(Project(mal=MalState().storing("L", "paper"))).run
+    tilt = Tilt(LandscapeScene(run, "sweep").terrain, turn, 70)
+    brightness, letter = tilt.picture(LIGHT, 320).sum(axis=2), run.letters[0]
+
+    def under(ink):
+        x, y = ((tilt.places(np.argwhere(ink)[:, ::-1]) + 0.5) * 10).astype(int).T
+        return np.median(brightness[y, x])
+
+    assert under(letter) > under(letter[::-1, ::-1]) + 100
+
+
+def test_the_map_has_a_scale_that_matches_its_arrows():
+    scene = LandscapeScene(settling_of(Project()).run, "sweep")
+    plot = scene.plot(0, ["gf"], 14, camera=Camera(zoom=2))
+    key, gravity = plot.series[-2:]
+    strongest = np.hypot(gravity.data["x part"], gravity.data["y part"]).max()
+    longest = np.hypot(gravity.x[1::7] - gravity.x[::7], gravity.y[1::7] - gravity.y[::7]).max()
+    assert [label.text for label in plot.labels[:3]] == ["0.1", "1", "10"]
+    assert longest == pytest.approx((key.x[8] - key.x[7]) * np.cbrt(strongest))

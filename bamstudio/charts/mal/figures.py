@@ -6,18 +6,20 @@ from functools import partial
 
 import numpy as np
 
-from bamstudio.charts.data import ChartGrid, Film, Surface
+from bamstudio.charts.data import ChartGrid, Film, Plot
 from bamstudio.charts.figure_kind import FigureKind
 from bamstudio.charts.mal import relevance as mal_relevance
 from bamstudio.charts.mal import settling as mal_settling
 from bamstudio.charts.mal.learning import error_plot, learning_charts, learning_text, stable_sheet
 from bamstudio.charts.mal.scene import LandscapeScene
+from bamstudio.charts.mal.turn import force_diagram, telling_turn
 from bamstudio.core.work import Progress
 from bamstudio.mal.relevance import RelevanceResult
 from bamstudio.project.document import Project
 from bamstudio.project.mal import MalView
 from bamstudio.results.mal import learning_of, relevance_of, settling_of, stored_patterns
 
+_HEIGHTS = "Heights are drawn steeper near the ink than the model's d²/2."
 _FILM_FRAMES = 750  # enough for the longest film; a shorter one keeps fewer
 
 
@@ -27,50 +29,54 @@ def _cell(project: Project) -> float:
 
 
 def _landscape_at(
-    project: Project, progress: Progress
+    project: Project, progress: Progress, surface: bool
 ) -> tuple[LandscapeScene, Callable[[float], ChartGrid]]:
-    settling = settling_of(project, progress)
-    run, scene = (
-        settling.run,
-        LandscapeScene(settling.run, project.mal.by, project.export.greyscale),
-    )
-    forces = replace(mal_settling.force_plot(run), weight=0.85)
+    """The map beside its forces or its beliefs, or else the tilted `surface` alone."""
+    settling, state = settling_of(project, progress), project.mal
+    run, camera = settling.run, state.camera.replace(tilted=surface or state.camera.tilted)
+    scene = LandscapeScene(run, state.by, project.export.greyscale, settling.ghost)
+    forces = mal_settling.force_plot(run)
 
     def chart_grid(position: float) -> ChartGrid:
+        frame = scene.frame(int(position))
         if position < scene.last:
-            note = mal_settling.frame_text(run, scene.frame(int(position)))
+            note = mal_settling.frame_text(run, frame)
         else:
             note = mal_settling.summary(settling)
-        charts = (
-            scene.plot(position, project.mal.layers, _cell(project)),
-            mal_settling.at_sweep(forces, scene.sweeps_at(position)),
-        )
-        return ChartGrid((charts,), note + mal_settling.whose(run.preset))
+        note += mal_settling.whose(run.preset)
+        ground = scene.plot(position, state.layers, _cell(project), camera=camera)
+        if surface:
+            return ChartGrid(((ground,),), f"{note} {_HEIGHTS}")
+        if run.beliefs is None:
+            beside = mal_settling.at_sweep(forces, scene.sweeps_at(position))
+        else:
+            beside = mal_settling.answer_plot(run, frame, 13)[0]
+        return ChartGrid(((ground, replace(beside, weight=0.85)),), note)
 
     return scene, chart_grid
 
 
-def _landscape(project: Project, progress: Progress) -> ChartGrid:
-    scene, chart_grid = _landscape_at(project, progress)
+def _landscape(project: Project, progress: Progress, surface: bool = False) -> ChartGrid:
+    scene, chart_grid = _landscape_at(project, progress, surface)
     return chart_grid(project.export.frame(scene.last + 1))
 
 
-def _settling_film(project: Project, progress: Progress) -> Film:
+def _settling_film(project: Project, progress: Progress, surface: bool = False) -> Film:
     """It keeps the pace of the window, and its particles glide."""
-    scene, chart_grid = _landscape_at(project, progress)
+    scene, chart_grid = _landscape_at(project, progress, surface)
     times = np.r_[0, np.cumsum(scene.seconds())]
     count = _FILM_FRAMES if scene.run.last_frame() else 1
     positions = np.interp(np.linspace(times[-1], 0, count)[::-1], times, np.arange(len(times)))
     return Film(count, lambda frame: chart_grid(float(positions[frame])))
 
 
-def _surface(project: Project, progress: Progress) -> ChartGrid:
-    run, by = settling_of(project, progress).run, project.mal.by
-    frame = run.frame(project.export.frame(run.last_frame(by) + 1), by)
-    depth, (x, y) = np.sqrt(2 * frame.landscape.heights), frame.positions.T
-    note = "The ground is drawn at d, the distance to stored ink; its height in the model is d²/2."
-    surface = Surface("", depth, "Distance d", np.c_[x, y, depth[y, x]])
-    return ChartGrid(((surface,),), note + mal_settling.whose(run.preset))
+def _turn(project: Project, progress: Progress) -> ChartGrid:
+    run = settling_of(project, progress).run
+    if not len(run.start):
+        return ChartGrid(((Plot(axes=False),),), run.warning)
+    turn = run.explain(*(telling_turn(run) or (0, 0)), "sweep")
+    note = f"Particle {turn.particle + 1}: i{turn.sentence[1:]}{mal_settling.whose(run.preset)}"
+    return ChartGrid(((force_diagram(turn),),), note)
 
 
 def _forces(project: Project, progress: Progress) -> ChartGrid:
@@ -96,7 +102,7 @@ def _learning(project: Project, progress: Progress) -> ChartGrid:
 
 
 def _learns(project: Project) -> bool:
-    return project.mal.preset == "paper"
+    return getattr(project.mal.held, "learns", False)
 
 
 def _viewing(view: MalView | None) -> Callable[[Project], bool]:
@@ -104,7 +110,8 @@ def _viewing(view: MalView | None) -> Callable[[Project], bool]:
 
     def in_view(project: Project) -> bool:
         empty = project.mal.view == "learning" and not _learns(project)
-        return view == ("settling" if empty else project.mal.view)
+        settles = empty or project.mal.view == "writing"
+        return view == ("settling" if settles else project.mal.view)
 
     return in_view
 
@@ -124,7 +131,15 @@ FIGURES = {
     "landscape": FigureKind(
         "Landscape and particles", "mal", _landscape, _settling_film, True, _viewing("settling")
     ),
-    "surface": FigureKind("Landscape in 3-D", "mal", _surface, has_moment=True, in_view=_never),
+    "surface": FigureKind(
+        "Tilted landscape",
+        "mal",
+        partial(_landscape, surface=True),
+        partial(_settling_film, surface=True),
+        True,
+        _never,
+    ),
+    "particle": FigureKind("One particle's forces", "mal", _turn, in_view=_never),
     "forces": FigureKind("Force, β and moves", "mal", _forces, in_view=_never),
     "answer": FigureKind("The answer", "mal", _answer, in_view=_never),
     "slopes": replace(

@@ -1,6 +1,7 @@
 """A MAL landscape as a shaded map, and the strokes and arrows that are drawn on it."""
 
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,14 +12,13 @@ from bamstudio.charts.palette import Palette
 from bamstudio.core.arrays import Array
 from bamstudio.mal.landscape import Landscape
 from bamstudio.patterns.strokes import DEFAULT_GRID, Strokes, trace
-from bamstudio.results.memo import memo
 
 # Each force's name and colour, by its layer. The first three are in the engine's order.
 FORCES = {
     "gf": ("Gravity GF", "blue"),
     "rf": ("Resistance RF", "green"),
     "bf": ("Binding BF", "orange"),
-    "sum": ("Sum F", "red"),
+    "sum": ("Sum F", "purple"),
 }
 _FINE = 160  # about this many samples a side make the contours smooth
 _CONTOURS = np.array([1.1, 2.1, 3.1, 4.1, 6, 8, 10, 13, 16, 20, 26, 32, 48])
@@ -40,10 +40,10 @@ def arrow_paths(tails: Array, vectors: Array, head: float) -> Array:
     return np.stack([tails, tips, gap, tips - back + side, tips, tips - back - side], axis=1)
 
 
-def softened(vectors: Array, scale: float, longest: float) -> Array:
-    """Lengths as their square roots, so that weak and strong forces show together."""
+def softened(vectors: Array, scale: float, longest: float, power: float = 0.5) -> Array:
+    """Lengths as a root of themselves, so that weak and strong forces show together."""
     sizes = np.hypot(*vectors.T)[:, None]
-    return vectors / np.maximum(sizes, 1e-12) * np.minimum(scale * np.sqrt(sizes), longest)
+    return vectors / np.maximum(sizes, 1e-12) * np.minimum(scale * sizes**power, longest)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +52,11 @@ class Terrain:
 
     backdrop: Backdrop
     contours: Series
+    level: Array  # the height as drawn, from 0 to 1, at several samples a cell
+
+    @property
+    def size(self) -> int:
+        return len(self.backdrop.values)
 
     def plot(self, title: str, series: list[Series], **more: Any) -> Plot:
         plain = Plot(title, "Column", "Row", axes=False, square=True, y_down=True)
@@ -68,32 +73,51 @@ class _Relief(Backdrop):
         return self.picture.rgb(palette)
 
 
-@memo(size=4)
-def terrain(heights: Array, pale: bool) -> Terrain:
+def terrain(landscape: Landscape, pale: bool = False) -> Terrain:
     """Between the cells, the ground follows the distance to the strokes that join stored ink.
 
     Without colour, marks need a `pale` ground.
     """
-    from scipy.ndimage import distance_transform_edt, gaussian_filter
+    parts = landscape.parts or ((landscape.heights == 0, 1.0),)
+    inks = tuple((ink.tobytes(), share) for ink, share in parts)
+    return _terrain(inks, landscape.heights.tobytes(), len(landscape.heights), pale)
 
-    size = len(heights)
-    factor = _FINE // size | 1  # odd, so that a sample lies on each cell's centre
-    ink = trace(heights == 0)
-    floors = Strokes(ink.points * factor + factor // 2, ink.lines).draw(size * factor)
-    depth = gaussian_filter(distance_transform_edt(~floors) / factor, 0.22 * factor, mode="nearest")
-    # The colour climbs fast at first, so that the floor of each valley stands out.
-    beyond = np.maximum(depth - 0.3, 0) * DEFAULT_GRID / size
-    level = 0.3 * (1 - np.exp(-2.5 * beyond)) + 0.7 * (1 - np.exp(-beyond / 5))
+
+@lru_cache(maxsize=16)
+def _terrain(
+    inks: tuple[tuple[bytes, float], ...], heights: bytes, size: int, pale: bool
+) -> Terrain:
+    level = np.sum([share * _own_level(ink, size) for ink, share in inks], axis=0)
+    factor = len(level) // size
     down, across = np.gradient(level * factor)
     shade = 1 + np.clip(0.3 * (across + down), -0.07, 0.035)  # lit from the top left
     extent = (-0.5, size - 0.5) * 2
     picture = Backdrop(level, extent, scale="terrain", limits=(0, 3 if pale else 1), shade=shade)
-    places = (np.arange(len(depth)) + 0.5) / factor - 0.5
-    x, y = contour_lines(depth[::2, ::2], _CONTOURS, places[::2], places[::2])
+    places = (np.arange(len(level)) + 0.5) / factor - 0.5
+    x, y = contour_lines(level[::2, ::2], _level(_CONTOURS, size), places[::2], places[::2])
+    values = np.frombuffer(heights).reshape(size, size)
     return Terrain(
-        _Relief(heights, extent, smooth=True, picture=picture),
-        Series("", x, y, "muted/70", width=0.9, data={}),
+        _Relief(values, extent, smooth=True, picture=picture),
+        Series("", x, y, "muted/45", width=0.9, data={}),
+        level,
     )
+
+
+@lru_cache(maxsize=256)
+def _own_level(ink: bytes, size: int) -> Array:
+    from scipy.ndimage import distance_transform_edt, gaussian_filter
+
+    factor = _FINE // size | 1  # odd, so that a sample lies on each cell's centre
+    lines = trace(np.frombuffer(ink, bool).reshape(size, size))
+    floors = Strokes(lines.points * factor + factor // 2, lines.lines).draw(size * factor)
+    depth = gaussian_filter(distance_transform_edt(~floors) / factor, 0.22 * factor, mode="nearest")
+    return _level(depth, size).astype(np.float32)
+
+
+def _level(depth: Array, size: int) -> Array:
+    """It climbs fast at first, so that the floor of each valley stands out."""
+    beyond = np.maximum(depth - 0.3, 0) * DEFAULT_GRID / size
+    return 0.3 * (1 - np.exp(-2.5 * beyond)) + 0.7 * (1 - np.exp(-beyond / 5))
 
 
 def _cells(landscape: Landscape) -> Array:

@@ -39,7 +39,7 @@ def slopes_plot(learning: SlopeLearning, stored: PatternSet, frame: int, cell: f
         ),
         Series("Stored ink", x, y, "ink", "none", "circle", size=max(0.36 * cell, 2), data={}),
     ]
-    return terrain(landscape.heights, False).plot("", series)
+    return terrain(landscape).plot("", series)
 
 
 def step_places(steps: Array) -> Array:

@@ -1,11 +1,12 @@
 """The landscape with its particles, at any moment of a run."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from functools import lru_cache, partial
 
 import numpy as np
 
-from bamstudio.charts.data import Label, Plot, Series, shortened
+from bamstudio.charts.data import Label, Plot, Range, Series, shortened
 from bamstudio.charts.mal.ground import (
     FORCES,
     arrow_paths,
@@ -15,32 +16,38 @@ from bamstudio.charts.mal.ground import (
     strokes,
     terrain,
 )
+from bamstudio.charts.mal.tilt import Tilt
+from bamstudio.charts.mal.turn import telling_turn
 from bamstudio.core.arrays import Array
 from bamstudio.mal.run import By, Frame, Run
+from bamstudio.project.mal import Camera
 
-_DASHES = {"rf": "dotted", "bf": "dashed"}  # so that colour alone need not tell the forces apart
-_BONDS = (
-    ("Bonds", "muted", 1.0),
-    ("+1 cell", "purple/80", 1.7),
-    ("+2 or more", "purple", 3.0),
-)
+_BONDS = (("Bonds", "muted", 1.0), ("Stretched bonds", "orange/45", 2.6))
+_KEY_FORCES = (0.1, 1, 10)
+_ARROW, _ARROW_POWER, _LONGEST_FORCE = 1.6, 1 / 3, 30  # a force of 1 is this many cells long
+_FLAT = Camera()
 _LEAST_NUMBERED = 0.75  # a pile's mass is written on it if a cell is this many times the text
 
 
 class LandscapeScene:
     """A position is a frame, or lies between two, where particles glide."""
 
-    def __init__(self, run: Run, by: By, pale: bool = False) -> None:
-        self.run, self.by = run, by
+    def __init__(self, run: Run, by: By, pale: bool = False, ghost: Run | None = None) -> None:
+        self.run, self.by, self.ghost = run, by, ghost
+        self.telling = telling_turn(run)
         self.last = run.last_frame(by)
         self.frame = lru_cache(4)(partial(run.frame, by=by))
-        self.terrain = terrain(self.frame(0).landscape.heights, pale)
+        grounds = [run.physics.landscape(sweep) for sweep in range(run.sweeps)]
+        made = {ground: terrain(ground, pale) for ground in dict.fromkeys(grounds)}
+        self._terrains = [made[ground] for ground in grounds]
+        self.terrain = self._terrains[0]
         # A view leaves alone the series that it has seen, so these are kept.
         self._slopes, self._grouping = lru_cache(2)(slope_arrows), lru_cache(2)(grouping_squares)
-        ends = np.stack([run.moves.origin, run.moves.origin + run.moves.step], axis=1)
-        codes = np.ravel_multi_index(tuple(ends.reshape(-1, 4).T), (len(run.image),) * 4)
-        self._first_trodden = np.sort(np.unique(codes, return_index=True)[1])
-        self._trails = ends[self._first_trodden]
+        self._first_trodden, self._trails = _trodden(run)
+        self._ghost_trails = None
+        if ghost:
+            name = "Path with every force"
+            self._ghost_trails = strokes(name, _trodden(ghost)[1], "red/60", 1.5)
 
     def seconds(self) -> Array:
         """How long each frame takes to reach the next. Sweeps in which nothing moves fly by."""
@@ -63,6 +70,17 @@ class LandscapeScene:
             return sweeps
         return float(np.interp(sweeps, np.arange(self.run.sweeps + 1), self.run.sweep_starts))
 
+    def places(self, position: float, camera: Camera = _FLAT) -> Array:
+        """Where each particle appears."""
+        places = self.run.positions(position, self.by)
+        return self._tilt(position, camera).places(places) if camera.tilted else places
+
+    def window(self, camera: Camera) -> tuple[Range, Range]:
+        size = len(self.run.image)
+        reach = size / camera.zoom / 2
+        x, y = camera.x * size - 0.5, camera.y * size - 0.5
+        return (x - reach, x + reach), (y - reach, y + reach)
+
     def plot(
         self,
         position: float,
@@ -70,57 +88,107 @@ class LandscapeScene:
         cell: float,
         text: float = 13,
         chosen: int | None = None,
+        camera: Camera = _FLAT,
     ) -> Plot:
-        """`cell` and `text` are the sizes in pixels of a cell and of the type."""
-        index, share = int(position), position % 1
+        """`cell` and `text` are the sizes in pixels of a cell before any zoom, and of the type."""
+        index, share, size = int(position), position % 1, len(self.run.image)
         now = self.frame(index)
         then = self.frame(index + 1) if share else now
         places = now.positions + share * (then.positions - now.positions)
         forces = now.forces + share * (then.forces - now.forces)
+        pixels = int(np.clip(cell * size * camera.zoom, 320, 720))
+        cell *= camera.zoom * (0.85 if camera.tilted else 1)
         pen = float(np.clip(cell / 13, 0.6, 2))
+        arrow = _ARROW / np.sqrt(camera.zoom)  # zooming in parts the arrows
         series: list[Series] = []
         labels: tuple[Label, ...] = ()
-        if "grouping" in layers and self.run.scores is None:
+        if "grouping" in layers:
             series.append(self._grouping(now.landscape, cell))
         if "slopes" in layers:
             series.append(self._slopes(now.landscape))
+        if self.ghost and self._ghost_trails:
+            x, y = self.ghost.positions(self.ghost.last_frame()).T
+            ends = Series("", x, y, "red/60", "none", "circle", size=round(0.4 * cell), data={})
+            series += [self._ghost_trails, ends]
         if chosen is not None:
-            rings = ("text", 1.7), ("yellow", 1.45)
+            rings = ("text", 1.35), ("yellow", 1.15)
             x, y = places[[chosen]].T
-            series += [Series("", x, y, c, "none", "circle", size=s * cell) for c, s in rings]
+            series += [
+                Series("", x, y, c, "none", "circle", size=s * cell, data={}) for c, s in rings
+            ]
         if "trails" in layers:
             trodden = self._trails[: np.searchsorted(self._first_trodden, now.move)]
             under_way = np.stack([now.positions, places], 1)[(places != now.positions).any(1)]
             series.append(strokes("Trails", np.r_[trodden, under_way], "sky", 2 * pen))
         if "bonds" in layers:
-            stretch = np.clip((now if share < 0.5 else then).stretch, 0, len(_BONDS) - 1)
+            near = now if share < 0.5 else then
+            taut = (near.stretch > 0) & (near.beta > 0)
             for level, (name, colour, width) in enumerate(_BONDS):
-                paths = places[self.run.bonds[stretch == level]]
+                paths = places[self.run.bonds[(taut == level) & (near.beta > 0)]]
                 series.append(strokes(name, paths, colour, width * pen))
-        parts = [*forces.swapaxes(0, 1), forces.sum(axis=1)]
-        for layer, vectors in zip(FORCES, parts, strict=True):
-            if layer in layers:
-                width = pen * (1.7 if layer == "sum" else 1.2)
-                series.append(_force_arrows(layer, places, vectors, width))
+        parts = dict(zip(FORCES, [*forces.swapaxes(0, 1), forces.sum(axis=1)], strict=True))
+        shown = [layer for layer in ("sum", "bf", "gf", "rf") if layer in layers]  # weakest on top
+        series += [_force_arrows(it, places, parts[it], arrow, 1.7 * pen) for it in shown]
         if "particles" in layers:
             particles, labels = _particles(now, then, places, cell, text)
             series.append(particles)
-        return self.terrain.plot(self._title(), series, labels=labels)
+        plot = self._terrains[now.sweep].plot(self._title(now), series, labels=labels)
+        if camera.tilted:
+            plot = self._tilt(position, camera).plot(plot, pixels)
+        x_range, y_range = self.window(camera)
+        plot = replace(plot, x_range=x_range, y_range=y_range)
+        return _with_scale(plot, arrow, text / cell, pen) if shown and len(places) else plot
 
-    def _title(self) -> str:
-        if self.run.trial is None:
+    def _tilt(self, position: float, camera: Camera) -> Tilt:
+        return Tilt(self._terrains[self.frame(int(position)).sweep], camera.turn, camera.pitch)
+
+    def _title(self, frame: Frame) -> str:
+        run = self.run
+        if run.trial is None or not len(run.start):
             return ""
-        name = shortened(str(self.run.labels[self.run.trial]), 14)
-        return f"Trial on {name}, under our elastic extension"
+        name, ours = shortened(str(run.labels[run.trial]), 14), f"our {run.preset.kind} extension"
+        if run.beliefs is None:
+            return f"Trial on {name}, under {ours}"
+        alone = len(frame.landscape.parts) == 1 and frame.stage == "release"
+        return f"{f'The ground is now {name}' if alone else 'A blend of the letters'}, under {ours}"
 
 
-def _force_arrows(layer: str, places: Array, forces: Array, width: float) -> Series:
+def _trodden(run: Run) -> tuple[Array, Array]:
+    """The move that first took each step from cell to cell, and those steps."""
+    ends = np.stack([run.moves.origin, run.moves.origin + run.moves.step], axis=1)
+    codes = np.ravel_multi_index(tuple(ends.reshape(-1, 4).T), (len(run.image),) * 4)
+    first = np.sort(np.unique(codes, return_index=True)[1])
+    return first, ends[first]
+
+
+def _lengths(forces: Array, arrow: float) -> Array:
+    felt = forces * (np.hypot(*forces.T) > 1e-3)[:, None]
+    return softened(felt, arrow, arrow * _LONGEST_FORCE**_ARROW_POWER, _ARROW_POWER)
+
+
+def _force_arrows(layer: str, places: Array, forces: Array, arrow: float, width: float) -> Series:
     """They start at the particle's rim, or a weak force would hide beneath it."""
-    vectors = softened(forces, 0.8, 2.5)
-    paths = arrow_paths(places + softened(vectors, 1e3, 0.3), vectors, 0.36)
+    vectors = _lengths(forces, arrow)
+    paths = arrow_paths(places + softened(vectors, 1e3, 0.25), vectors, 0.25 * arrow)
     data = dict(zip(("Column", "Row", "x part", "y part"), (*places.T, *forces.T), strict=True))
     name, colour = FORCES[layer]
-    return strokes(name, paths, colour, width, dash=_DASHES.get(layer, "solid"), data=data)
+    return strokes(name, paths, colour, width, data=data)
+
+
+def _with_scale(plot: Plot, arrow: float, line: float, pen: float) -> Plot:
+    """Sample arrows along the bottom edge. `line` is the size of the type, in cells."""
+    (left, _), (_, bottom) = plot.ranges()
+    vectors = _lengths(np.outer(_KEY_FORCES, (1, 0)), arrow)
+    starts = left + 7.4 * line + np.r_[0, np.cumsum(vectors[:-1, 0] + 2.8 * line)]
+    tails = np.c_[starts, np.full(len(starts), bottom - 1.1 * line)]
+    key = strokes("", arrow_paths(tails, vectors, 0.25 * arrow), "text", 1.3 * pen)
+    labels = [
+        Label(x - 1.0 * line, y, f"{force:g}")
+        for (x, y), force in zip(tails, _KEY_FORCES, strict=True)
+    ]
+    labels.append(Label(left + 2.8 * line, tails[0, 1], "Force of"))
+    *under, top = plot.series
+    return replace(plot, series=(*under, key, top), labels=(*plot.labels, *labels))
 
 
 def _particles(
@@ -132,8 +200,8 @@ def _particles(
     counts = np.bincount(cells[resting], minlength=now.state.size)
     mass = np.where(resting, counts[cells], 1)
     numbered = cell >= _LEAST_NUMBERED * text
-    pile = np.maximum(cell * np.minimum(0.78 + 0.12 * mass, 1.5), 1.25 * text * numbered)
-    sizes = np.round(np.where(mass > 1, pile, 0.6 * cell))
+    pile = np.maximum(cell * np.minimum(0.5 + 0.12 * mass, 1.3), 1.15 * text * numbered)
+    sizes = np.round(np.where(mass > 1, pile, 0.5 * cell))
     x, y = places.T
     data = {"Column": x, "Row": y, "Mass on the cell": mass}
     dots = Series("Particles", x, y, "ink", "none", "circle", size=np.maximum(sizes, 2), data=data)

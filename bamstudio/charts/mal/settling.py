@@ -17,7 +17,7 @@ from bamstudio.charts.data import (
 from bamstudio.charts.mal.ground import FORCES
 from bamstudio.charts.tiles import Sheet, Tile
 from bamstudio.core.arrays import Array
-from bamstudio.mal.presets import Elastic, Preset
+from bamstudio.mal.presets import Preset
 from bamstudio.mal.run import Frame, Run
 from bamstudio.patterns.coding import binarise
 from bamstudio.results.mal import Settling
@@ -25,7 +25,7 @@ from bamstudio.results.mal import Settling
 MOST_LETTERS_SHOWN = 26
 _CROWDED = 0.6  # stored ink on this share of the letters' box leaves few slopes
 _STAGES = {
-    "gather": "the shape takes the letter's centre and size",
+    "gather": "the shape takes the stored centre and size",
     "bind": "bonds hold the shape",
     "release": "the bonds have let go",
 }
@@ -39,12 +39,12 @@ def headline(settling: Settling) -> tuple[str, str]:
     """The answer in a few words, and whether that is "good", "bad" or neither."""
     run, truth, verification = settling.run, settling.truth, settling.verification
     if run.answer is None:
-        return "No input", ""
+        return "No good fit: the input is blank", ""
     if verification:
         return f"Claim {shortened(verification.claim, 24)}: fits by {verification.fit:.0%}", ""
     answer = f"Answer: {_name(run, run.winner)}"
-    if run.poor_fit:
-        return f"⚠ {answer}, a poor fit", "bad"
+    if run.poor_fit and (truth is None or truth in run.labels):
+        return "⚠ No good fit", "bad"
     if truth is None:
         return answer, ""
     if truth == run.answer:
@@ -59,18 +59,53 @@ def reading(settling: Settling) -> str:
     if run.answer is None:
         return run.warning
     if settling.verification:
-        unclaimed = f"The answer is {_name(run, run.winner)}."
+        unclaimed = f"The best letter is {_name(run, run.winner)}."
         return " ".join(filter(None, [settling.verification.sentence, unclaimed, run.warning]))
     winner, raw = run.winner, int(run.distances_before.argmin())
     before, after = run.distances_before[winner], run.distances_after[winner]
-    sentences = [
-        f"Settling takes the Hamming distance to {_name(run, winner)} from {before} to {after}."
-    ]
-    if run.labels[raw] != run.answer:
+    name, sentences = _name(run, winner), [run.warning, _switched_off(settling)]
+    if not run.last_frame():
+        sentences.append(f"Nothing moves, so the Hamming distance to {name} stays at {before}.")
+    elif run.beliefs is None:
+        change = f"from {before} to {after}" if before != after else f"back to {before}"
+        sentences.append(f"Settling takes the Hamming distance to {name} {change}.")
+    if run.beliefs is not None:
+        sentences += [] if run.poor_fit else [_belief_text(run)]
+    elif run.distances_before[raw] < before and run.labels[raw] != run.answer:
         sentences.append(f"Unsettled, the input is nearest to {_name(run, raw)}.")
+    costs = run.distances_after if run.scores is None else run.scores
+    rival = next((it for it in run.ranking if run.labels[it] != run.answer), None)
+    if rival is not None and costs[rival] == costs[winner]:
+        sentences.append(f"{_name(run, rival)} ties with it.")
     if run.scores is None and len(run.letters) > 2 and (inked := _inked(run.letters)) > _CROWDED:
         sentences.append(f"The letters ink {inked:.0%} of their box, so the ground is nearly flat.")
-    return " ".join([*sentences, run.warning]).strip()
+    return " ".join(filter(None, sentences))
+
+
+def _switched_off(settling: Settling) -> str:
+    ghost, off = settling.ghost, settling.run.preset.switched_off
+    if ghost is None:
+        return ""
+    said = f"With {' and '.join(off)} off,"
+    if np.array_equal(ghost.state, settling.run.state):
+        return f"{said} the ink ends on the same cells."
+    ending = "there is no good fit" if ghost.poor_fit else f"it reads {_name(ghost, ghost.winner)}"
+    return f"{said} the ink ends elsewhere; with every force {ending}."
+
+
+def _belief_text(run: Run) -> str:
+    names, beliefs = label_beliefs(run)
+    likely = [it for it in np.argsort(-beliefs[-1])[:3] if beliefs[-1, it] >= 0.01]
+    shares = (f"{beliefs[-1, it]:.0%} in {shortened(names[it], 24)}" for it in likely)
+    return f"The belief ends as {', '.join(shares)}." if likely else ""
+
+
+def label_beliefs(run: Run) -> tuple[list[str], Array]:
+    """The labels, and the belief in each at each sweep."""
+    assert run.beliefs is not None
+    names = list(dict.fromkeys(run.labels))
+    owners = np.array([names.index(label) for label in run.labels])
+    return list(map(str, names)), run.beliefs @ (owners[:, None] == np.arange(len(names)))
 
 
 def _inked(letters: Array) -> float:
@@ -83,7 +118,10 @@ def frame_text(run: Run, frame: Frame) -> str:
     moves = int(run.moves_per_sweep[frame.sweep])
     beta = f" with β = {frame.beta:.2f}" if run.scores is None and frame.beta else ""
     count = f"{moves or 'no'} particle{' moves' if moves < 2 else 's move'}"
-    return f"Sweep {frame.sweep + 1}: {_STAGES[frame.stage]}{beta}, and {count}."
+    doing = _STAGES[frame.stage] + beta
+    if not run.betas.any() or (run.scores is None and not len(run.bonds)):
+        doing = "no bonds act"
+    return f"Sweep {frame.sweep + 1}: {doing}, and {count}."
 
 
 def force_plot(run: Run) -> Plot:
@@ -127,15 +165,16 @@ def at_sweep(plot: Plot, sweeps: float) -> Plot:
     return replace(plot, playhead=float(sweeps) + 0.5)
 
 
-def shown_letters(run: Run) -> Array:
+def shown_letters(run: Run, most: int = MOST_LETTERS_SHOWN) -> Array:
     """The stored letters in their own order, or the best of them if there are too many."""
-    return np.sort(run.ranking[:MOST_LETTERS_SHOWN])
+    best = run.ranking[:most]
+    return np.sort(best if run.trial is None or run.trial in best else np.r_[best[:-1], run.trial])
 
 
 def _letter_plot(run: Run, letters: Array, title: str, y_label: str, top: float) -> Plot:
     names = [str(run.labels[letter]) for letter in letters]
     return Plot(
-        title + f", best {MOST_LETTERS_SHOWN}" * (len(run.letters) > MOST_LETTERS_SHOWN),
+        title + f", {len(letters)} of {len(run.letters)}" * (len(run.letters) > len(letters)),
         "Letter",
         y_label,
         x_ticks=named_ticks(names, max(3, 30 // len(names))),
@@ -156,8 +195,7 @@ def distance_plot(run: Run, letters: Array, frame: Frame | None = None) -> Plot:
     done = frame is None or frame.move == run.last_frame()
     before = run.distances_before[letters]
     after = (run.distances_after if frame is None else frame.distances)[letters]
-    shown = shown_letters(run)
-    top = 1.1 * max(run.distances_before[shown].max(), run.distances_after[shown].max())
+    top = 1.1 * max(before.max(), run.distances_after[letters].max())
     places = np.arange(len(letters))
     bars = (
         Bars("Before", places - 0.2, before, "muted/45", 0.38),
@@ -170,12 +208,12 @@ def distance_plot(run: Run, letters: Array, frame: Frame | None = None) -> Plot:
 
 
 def score_plot(run: Run, letters: Array) -> Plot:
-    """Each letter's score under `elastic`. A star marks the lowest, which is the answer."""
-    assert run.scores is not None and isinstance(run.preset, Elastic)
+    """Each letter's score. A star marks the lowest, which is the answer."""
+    assert run.scores is not None
     scores = np.where(np.isfinite(run.scores), run.scores, np.nan)
-    top = float(np.nanmax([*scores[shown_letters(run)], 1.2 * run.preset.poor_score]))
+    top = float(np.nanmax([*scores[letters], 1.2 * (run.poor_score or 0)]))
     places, heights, tried = np.arange(len(letters)), scores[letters], letters == run.trial
-    ends, limit = np.array([-0.6, len(letters) - 0.4]), np.full(2, run.preset.poor_score)
+    ends, limit = np.array([-0.6, len(letters) - 0.4]), np.full(2, run.poor_score or np.nan)
     return replace(
         _letter_plot(run, letters, "Score of each trial", "Score", top),
         bars=(
@@ -187,6 +225,43 @@ def score_plot(run: Run, letters: Array) -> Plot:
     )
 
 
+def belief_plot(run: Run, sweep: int, most: int) -> tuple[Plot, list[str]]:
+    """The belief in the likeliest labels during a sweep, and those labels."""
+    names, beliefs = label_beliefs(run)
+    shown = np.sort(np.argsort(-beliefs.max(axis=0), kind="stable")[:most])
+    names, places, shares = (
+        [names[it] for it in shown],
+        np.arange(len(shown)),
+        beliefs[sweep, shown],
+    )
+    leads = (shares == beliefs[sweep].max()) & (np.ptp(shares) > 0) & (not run.poor_fit)
+    plot = Plot(
+        "Belief, if it were a letter, %" if run.poor else "Belief in each letter, %",
+        "Letter",
+        "Belief, %",
+        bars=(
+            Bars("", places[~leads], 100 * shares[~leads], "muted/45"),
+            Bars("", places[leads], 100 * shares[leads], "blue"),
+        ),
+        x_ticks=named_ticks(names, max(3, 30 // len(names))),
+        y_ticks=((0, "0"), (50, "50"), (100, "100")),
+        x_range=(-0.6, len(shown) - 0.4),
+        y_range=(0, 104),
+    )
+    return plot, names
+
+
+def answer_plot(
+    run: Run, frame: Frame | None = None, most: int = MOST_LETTERS_SHOWN
+) -> tuple[Plot, list[str]]:
+    """The bars that decide the answer, at a frame or at the end, and the label of each."""
+    if run.beliefs is not None:
+        return belief_plot(run, frame.sweep if frame else -1, most)
+    letters = shown_letters(run, most)
+    plot = distance_plot(run, letters, frame) if run.scores is None else score_plot(run, letters)
+    return plot, [run.labels[letter] for letter in letters]
+
+
 def answer_charts(settling: Settling) -> ChartGrid:
     run, letters = settling.run, shown_letters(settling.run)
     tiles = (
@@ -196,7 +271,7 @@ def answer_charts(settling: Settling) -> ChartGrid:
     )
     sheet = Sheet("", (("", tiles[: 2 if run.answer is None else 3]),))
     plots = [distance_plot(run, letters)]
-    plots += [score_plot(run, letters)] if run.scores is not None else []
+    plots += [answer_plot(run)[0]] if run.scores is not None else []
     return ChartGrid(
         ((sheet,), *((plot,) for plot in plots)), summary(settling) + whose(run.preset)
     )
@@ -204,11 +279,12 @@ def answer_charts(settling: Settling) -> ChartGrid:
 
 def summary(settling: Settling) -> str:
     """The headline and the reading together, for under a figure."""
-    if settling.verification or settling.run.answer is None:
+    if settling.verification or settling.run.poor_fit:
         return reading(settling)
     return f"{headline(settling)[0].lstrip('✓✗⚠ ')}. {reading(settling)}"
 
 
 def whose(preset: Preset) -> str:
-    """A sentence to end a note with, so that `elastic` never passes for the published network."""
-    return " The elastic preset is our extension, not the paper's." * isinstance(preset, Elastic)
+    """A sentence to end a note with, so that no other preset passes for the published one."""
+    owner = "our extension" if preset.is_built_in() else "a plug-in"
+    return f" The {preset.kind} preset is {owner}, not the paper's." * (not preset.published)

@@ -1,35 +1,67 @@
 """The force diagram of one particle's turn."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from bamstudio.charts.data import Label, Plot, Series
 from bamstudio.charts.mal.ground import FORCES, arrow_paths, strokes
-from bamstudio.mal.run import Turn
+from bamstudio.mal.run import Run, Turn
 
-_LABEL_PLACES = (0.3, 0.5, 0.5, 0.62)  # along each arrow, so that GF and F keep apart
+_EARLY_SWEEPS = 16  # later on, few particles feel much
+
+
+def telling_turn(run: Run) -> tuple[int, int] | None:
+    """The particle and the sweep whose move best shows three distinct forces at work."""
+    moves = run.moves
+    if not len(moves.particle):
+        return None
+    sizes = np.linalg.norm(moves.forces, axis=2)
+    (gx, gy), (bx, by) = moves.forces[:, 0].T, moves.forces[:, 2].T
+    apart = np.abs(gx * by - gy * bx) / (sizes[:, 0] * sizes[:, 2] + 1e-9)
+    left = np.linalg.norm(moves.forces[:, 0] + moves.forces[:, 1], axis=1)
+    evenness = np.sqrt(sizes[:, 1] * sizes[:, 2]) * np.minimum(sizes[:, 0], sizes[:, 2])
+    evenness /= np.square(sizes.max(axis=1)) + 1e-9
+    early = (moves.sweep < _EARLY_SWEEPS) * np.where(moves.sweep, 1, 0.5)
+    best = np.argmax((evenness + 0.01) * (apart + 0.2) * (left > 0.3 * sizes[:, 0]) * early)
+    return int(moves.particle[best]), int(moves.sweep[best])
 
 
 def force_diagram(turn: Turn) -> Plot:
-    """GF, RF and BF head to tail, and their sum from the particle. Lengths are to scale."""
+    """GF, RF and BF tip to tail, their sum from the particle, and the threshold. All to scale."""
     corners = np.r_[np.zeros((1, 2)), np.cumsum(turn.forces, axis=0)]
     tails, vectors = np.r_[corners[:3], corners[:1]], np.r_[turn.forces, turn.total[None]]
-    span, sizes = max(float(np.ptp(corners, axis=0).max()), 0.1), np.hypot(*vectors.T)
+    outline = np.r_[corners, turn.threshold * np.array([[1, 1], [-1, -1]])]
+    span, sizes = max(float(np.ptp(outline, axis=0).max()), 0.1), np.hypot(*vectors.T)
+    across = vectors[:, ::-1] * (1, -1) / np.maximum(sizes, 1e-12)[:, None]
     length, breadth = np.linalg.svd(corners, compute_uv=False)
     if breadth < 0.08 * length:  # along one line they would hide each other, so they step aside
-        across = vectors[:, ::-1] * (1, -1) / np.maximum(sizes, 1e-12)[:, None]
-        tails[:3] += 0.08 * span * across[:3]
-    series = [Series("", np.zeros(1), np.zeros(1), "ink", "none", "circle", size=11)]
+        tails[:3] += 0.06 * span * across[:3]
+    elif sizes[1] and abs(across[0] @ across[1]) > 0.99:  # resistance doubles back on gravity
+        tails[1] += 0.06 * span * across[0] * -np.sign(across[0] @ vectors[2])
+    angles = np.linspace(0, 2 * np.pi, 49)
+    x, y = turn.threshold * np.array([np.cos(angles), np.sin(angles)])
+    needs = f"Threshold {turn.threshold:g}"
+    series = [Series(needs, x, y, "text", "dashed", width=1.2, data={})]
     labels = []
+    low, high = outline.min(axis=0), outline.max(axis=0)
+    middle, right = (low + high) / 2, max(high[0], low[0] + 0.5 * span) + 0.08 * span
     for index, (name, colour) in enumerate(FORCES.values()):
-        symbol = name.split()[1]
-        paths = arrow_paths(tails[[index]], vectors[[index]], 0.09 * span)
-        series.append(strokes(f"{symbol} {sizes[index]:.2f}", paths, colour, 2.2))
-        if sizes[index] > 0.35 * span:
-            x, y = tails[index] + _LABEL_PLACES[index] * vectors[index]
-            labels.append(Label(x, y, symbol, boxed=True))
-    middle = (corners.min(axis=0) + corners.max(axis=0)) / 2
-    x_range, y_range = ((place - 0.62 * span, place + 0.62 * span) for place in middle)
-    plot = Plot(series=tuple(series), labels=tuple(labels), x_range=x_range, y_range=y_range)
-    return replace(plot, axes=False, square=True, y_down=True)
+        text = f"{name.split()[0]} {sizes[index]:.2f}"
+        paths = arrow_paths(tails[[index]], vectors[[index]], 0.07 * span)
+        data = {"x part": vectors[[index], 0], "y part": vectors[[index], 1]}
+        series.append(strokes(text, paths, colour, 3 if index < 3 else 1.8, data=data))
+        labels.append((text, colour))
+    series.append(Series("", np.zeros(1), np.zeros(1), "ink", "none", "circle", size=5, data={}))
+    labels.append((needs, "text"))
+    column = tuple(
+        Label(right + 0.55 * span, middle[1] + (line - 2) * 0.2 * span, *label)
+        for line, label in enumerate(labels)
+    )
+    return Plot(
+        series=tuple(series),
+        labels=column,
+        x_range=(low[0] - 0.1 * span, right + 1.1 * span),
+        y_range=(middle[1] - 0.6 * span, middle[1] + 0.6 * span),
+        axes=False,
+        square=True,
+        y_down=True,
+    )

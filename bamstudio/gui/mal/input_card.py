@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -13,6 +13,7 @@ from bamstudio.charts.tiles import Tile
 from bamstudio.core.arrays import Array
 from bamstudio.core.settings import MAX_SEED
 from bamstudio.gui.mal.editing import Editing
+from bamstudio.gui.mal.folding import Folding
 from bamstudio.gui.widgets.basics import (
     Card,
     Text,
@@ -87,7 +88,7 @@ class InputCard(Card):
         self._editing = editing
         self.tabs = tab_bar("What to draw on", ["Input", "Letter"])
         self.tabs.setElideMode(Qt.TextElideMode.ElideRight)
-        self.tabs.currentChanged.connect(lambda: self.show_state(editing.state))
+        self.tabs.currentChanged.connect(lambda index: editing.look(editing=index == LETTER))
         self.clear = command(
             self, "Clear the pad", self._clear, "eraser", tip="Clear, to draw afresh"
         )
@@ -113,7 +114,8 @@ class InputCard(Card):
         )
         self.seed.edited.connect(self._vary)
         self.sliders = VariationSliders(editing)
-        amounts = scrolling(self.sliders)
+        self.more = Folding("More", "Amounts of variation", self.sliders)
+        amounts = scrolling(holder(column(self.more, None)))
         amounts.setMinimumHeight(100)
         self._varying = holder(column(row(vary, None, Text("Seed"), self.seed), amounts))
 
@@ -129,11 +131,10 @@ class InputCard(Card):
         self.body.addWidget(self._varying, 1)
         self.body.addWidget(self._naming, 1)
 
-    def edit_letter(self) -> None:
-        self.tabs.setCurrentIndex(LETTER)
-
     def show_state(self, state: MalState) -> None:
-        on_input, name = self.tabs.currentIndex() == INPUT, state.letters.names[state.source]
+        on_input, name = not state.editing, state.letters.names[state.source]
+        with QSignalBlocker(self.tabs):
+            self.tabs.setCurrentIndex(INPUT if on_input else LETTER)
         self.tabs.setTabText(LETTER, f"Edit {shortened(name, 5)}".replace("&", "&&"))
         self.pad.show_tile(Tile(binarise(self._drawing(state))))
         self._varying.setVisible(on_input)
@@ -150,12 +151,11 @@ class InputCard(Card):
             self._hint.setText("This letter is not stored. Tick it in the list to store it.")
 
     def _drawing(self, state: MalState) -> Array:
-        on_input = self.tabs.currentIndex() == INPUT
-        return state.image() if on_input else state.letters.images[state.source] > 0
+        return state.letters.images[state.source] > 0 if state.editing else state.image()
 
     def _put(self, verb: str, ink: Array) -> None:
         state = self._editing.state
-        if self.tabs.currentIndex() == INPUT:
+        if not state.editing:
             self._editing.apply(f"{verb} the input", lambda state: state.with_input(ink))
         else:
             self._editing.set(f"{verb} a letter", letters=state.letters.painted(state.source, ink))

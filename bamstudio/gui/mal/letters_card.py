@@ -80,8 +80,6 @@ class LetterList(QListWidget):
 
 
 class LettersCard(Card):
-    added = Signal()
-
     def __init__(self, editing: Editing, request_import: Callable[[], None]) -> None:
         super().__init__("")
         self._editing = editing
@@ -102,12 +100,20 @@ class LettersCard(Card):
             keys="E",
             tip="Every letter, under our extension of the network",
         )
+        self.writing_case = command(
+            self,
+            "Write under guided",
+            lambda: editing.apply("Get ready to write", MalState.ready_to_write),
+            keys="H",
+            tip="Write a capital by hand, and let our guided preset read it among all 26",
+        )
         self.add = command(self, "Add a letter", self._add, "plus")
         self.delete = command(self, "Delete this letter", self._delete, "delete-outline")
         self.bring_in = command(self, "Import letters or an input…", request_import, "import")
         self.commands = [
             self.paper_case,
             self.alphabet_case,
+            self.writing_case,
             command(self, "Previous letter", lambda: self._step(-1), keys=","),
             command(self, "Next letter", lambda: self._step(1), keys="."),
             command(
@@ -124,12 +130,13 @@ class LettersCard(Card):
         tools = (button(action) for action in (self.add, self.delete, self.bring_in))
         self.body.addLayout(row(self.heading, None, *tools, spacing=1))
         cases = (
-            button(self.paper_case, "A, B: paper"),
-            button(self.alphabet_case, "All 26: elastic"),
+            button(self.paper_case, "A, B"),
+            button(self.alphabet_case, "All 26"),
+            button(self.writing_case, "Write"),
         )
         for case in cases:
             case.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.body.addLayout(row(*cases))
+        self.body.addLayout(row(*cases, spacing=4))
         self.body.addWidget(self.list)
 
     def show_state(self, state: MalState) -> None:
@@ -154,10 +161,8 @@ class LettersCard(Card):
         self._choose((state.source + way) % len(state.letters))
 
     def _add(self) -> None:
-        count = len(self._editing.state.letters)
-        self._editing.apply("Add a letter", lambda s: s.with_blank_letter().replace(source=count))
-        if len(self._editing.state.letters) > count:
-            self.added.emit()
+        fields = {"source": len(self._editing.state.letters), "editing": True}
+        self._editing.apply("Add a letter", lambda s: s.with_blank_letter().replace(**fields))
 
     def _delete(self) -> None:
         self._editing.apply("Delete a letter", lambda state: state.without_letter(state.source))

@@ -1,4 +1,4 @@
-"""One run at the playhead: the map, the forces, the answer, and any particle's turn."""
+"""One run at the playhead: the map, one particle's forces or the writing pad, and the answer."""
 
 from dataclasses import replace
 
@@ -7,20 +7,37 @@ from PySide6.QtCore import Qt, Signal
 
 from bamstudio.charts.data import Plot, shortened
 from bamstudio.charts.mal import settling as charts
+from bamstudio.charts.mal.ground import FORCES
 from bamstudio.charts.mal.scene import LandscapeScene
 from bamstudio.charts.mal.turn import force_diagram
-from bamstudio.core.arrays import Array
 from bamstudio.gui.mal.editing import Editing
+from bamstudio.gui.mal.force_switches import ForceSwitches
 from bamstudio.gui.mal.map_stage import MapStage
-from bamstudio.gui.widgets.basics import Line, Text, button, column, command, holder, row, tooltip
+from bamstudio.gui.mal.navigation import Navigation
+from bamstudio.gui.mal.writing import WritingPanel
+from bamstudio.gui.widgets.basics import (
+    Line,
+    button,
+    column,
+    command,
+    holder,
+    row,
+    tab_bar,
+    tooltip,
+)
 from bamstudio.gui.widgets.fields import Choice, described
 from bamstudio.gui.widgets.plot_view import PlotView
+from bamstudio.mal.preset import Preset
 from bamstudio.mal.run import Frame, Run
 from bamstudio.project.mal import MalState
 from bamstudio.results.mal import Settling
 
+_LEFT = Qt.AlignmentFlag.AlignLeft
+
 
 class SettlingView(MapStage):
+    """Until a particle is `chosen`, the one whose turn tells most is marked and explained."""
+
     sought = Signal(float)  # a position, for the playhead
 
     def __init__(self, editing: Editing) -> None:
@@ -31,40 +48,50 @@ class SettlingView(MapStage):
         self.chosen: int | None = None
         self._position = 0.0
         self._layers: tuple[str, ...] = ()
+        self._writing = False
         self._force_plot = Plot()
-        self._answer_rows: list[Array] = []  # the stored letters in each row of bars
+        self._bar_names: list[str] = []
         self._drawn: tuple[object, ...] = ()  # what the parts that do not glide were drawn for
+        self._held_at: int | None = None  # the frame at which the opening run paused itself
 
-        self.verdict = Line("verdict", alignment=Qt.AlignmentFlag.AlignLeft)
+        self.navigation = Navigation(self.map, editing, lambda: editing.state.size)
+        self.navigation.moved.connect(lambda: self.show_position(self._position))
+        self.verdict = Line("verdict", alignment=_LEFT)
         self.claim = described(
             Choice(), "Claimed letter", "Claim a letter, and see how well the input fits it. (C)"
         )
         self.claim.edited.connect(self._claim)
+        self._follow = button(self.navigation.follow, "Follow")
         self.head.addWidget(self.verdict, 1)
-        self.head.addLayout(row(Text("Verify a claim", "muted"), self.claim))
+        tools = button(self.navigation.tilt, "Tilt"), self._follow, button(self.navigation.whole)
+        self.head.addLayout(row(*tools, self.claim, spacing=4))
 
-        self.map.setToolTip(tooltip("Click a particle to see why it moves or stays."))
-        self.map.pressed.connect(self._pick)
-        self.forces = PlotView("Force, β and moves")
+        tip = "Click a particle to see why it moves. The wheel zooms, and dragging pans or turns."
+        self.map.setToolTip(tooltip(tip))
+        self.map.clicked.connect(self._pick)
+        self.forces, self.answer = PlotView("Force, β and moves"), PlotView("The answer")
         self.forces.setToolTip(tooltip("Click or drag to go to a sweep."))
         for signal in (self.forces.pressed, self.forces.dragged):
             signal.connect(self._seek)
-        self.answers = [PlotView("The answer"), PlotView("The answer, continued")]
-        for line, view in enumerate(self.answers):
-            view.setToolTip(tooltip("Click a letter to claim it and watch its trial."))
-            view.pressed.connect(lambda x, y, line=line: self._claim_bar(line, x))
-        for view in (self.map, self.forces, *self.answers):
+        self.answer.setToolTip(tooltip("Click a letter to claim it and watch its trial."))
+        self.answer.pressed.connect(self._claim_bar)
+        for view in (self.map, self.forces, self.answer):
             view.canvas.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.lower = tab_bar("Chart", ["Answer", "Force by sweep"])
+        self.lower.currentChanged.connect(self.redraw)
 
-        self.let_go = command(self, "Close the particle's forces", self._let_go, "close", "X")
-        self._whose_turn, self.diagram = Text(role="heading"), PlotView("Force diagram")
+        self.switches, self.writing = ForceSwitches(editing), WritingPanel(editing)
+        self.let_go = command(self, "Let go of the particle", self._let_go, "close", "X")
+        self._let_go_button = button(self.let_go)
+        self._whose_turn, self.diagram = Line("heading", alignment=_LEFT), PlotView("Force diagram")
+        self.diagram.keyed = False
         self.inspector = holder(
-            column(row(self._whose_turn, None, button(self.let_go)), self.diagram, spacing=0)
+            column(row(self._whose_turn, self._let_go_button), self.diagram, spacing=0)
         )
-        for part, share in zip(
-            (self.forces, *self.answers, self.inspector), (5, 5, 3, 6), strict=True
-        ):
+        bars = holder(column(self.lower, self.answer, self.forces, spacing=2))
+        for part, share in ((self.switches, 0), (self.inspector, 6), (self.writing, 10), (bars, 5)):
             self.beside.addWidget(part, share)
+        self.forces.hide()
         self.claim_commands = [
             command(self, "Claim the next letter", self._claim_next, keys="C"),
             command(self, "Drop the claim", lambda: self._claim(None), keys="Shift+C"),
@@ -75,19 +102,43 @@ class SettlingView(MapStage):
             command(self, "Inspect the one before", lambda: self._pick_next(-1), keys="Shift+I"),
         ]
 
+    @property
+    def marked(self) -> int | None:
+        if self.chosen is not None or self._writing or not self.scene:
+            return self.chosen
+        if self.scene.telling:
+            return self.scene.telling[0]
+        return 0 if len(self.scene.run.start) else None
+
     def show_state(self, state: MalState) -> None:
         names = dict.fromkeys(state.letters.names[row] for row in state.letters.active())
-        self.claim.offer([(None, "None"), *((name, shortened(name, 24)) for name in names)])
+        claims = ((name, f"Claim {shortened(name, 24)}") for name in names)
+        self.claim.offer([(None, "No claim"), *claims])
         self.claim.show_value(state.claimed)
-        self._layers = state.layers
+        self._layers, self._writing = state.layers, state.view == "writing"
+        self.navigation.show_camera(state.camera)
+        self.writing.show_state(state)
+        if isinstance(state.held, Preset):
+            self.switches.show_preset(state.held)
+        self.writing.setVisible(self._writing)
+        for part in (self.switches, self.inspector, self.lower, self._follow):
+            part.setVisible(not self._writing)
+        # The switches are the key to the three forces.
+        three = [name for name, _ in FORCES.values()][:3]
+        self.map.unkeyed = {"Particles", *(() if self._writing else three)}
 
     def load(self, settling: Settling, scene: LandscapeScene) -> None:
         """Take a new run. The playhead then says which moment to draw."""
         if self.scene and not np.array_equal(self.scene.run.image, scene.run.image):
             self.chosen = None
-        self.settling, self.scene = settling, scene
+        self.settling, self.scene, self._held_at = settling, scene, None
         self._force_plot = charts.force_plot(scene.run)
         self.verdict.say(*charts.headline(settling))
+
+    def hold_at(self, frame: int) -> None:
+        """Say why the run has paused."""
+        self._held_at = frame
+        self.redraw()
 
     def redraw(self) -> None:
         self._drawn = ()
@@ -96,54 +147,69 @@ class SettlingView(MapStage):
     def show_position(self, position: float) -> None:
         if self.scene is None or self.settling is None:
             return
-        scene, self._position = self.scene, min(position, self.scene.last)
+        scene, self._position, marked = self.scene, min(position, self.scene.last), self.marked
+        if marked is not None and self.navigation.follow.isChecked():
+            self.navigation.centre_on(*scene.places(self._position, self.navigation.camera)[marked])
         cell, text = self.cell_pixels(len(scene.run.image)), self.font().pixelSize()
-        self.map.show_plot(scene.plot(self._position, self._layers, cell, text, self.chosen))
+        camera = self.navigation.camera
+        self.map.show_plot(scene.plot(self._position, self._layers, cell, text, marked, camera))
         if (drawn := (scene, self.chosen, int(self._position))) != self._drawn:
-            afresh, self._drawn = drawn[:2] != self._drawn[:2], drawn
-            self._show_frame(self.settling, scene, int(self._position), afresh)
+            self._drawn = drawn
+            self._show_frame(self.settling, scene, int(self._position))
 
-    def _show_frame(
-        self, settling: Settling, scene: LandscapeScene, index: int, afresh: bool
-    ) -> None:
+    def _show_frame(self, settling: Settling, scene: LandscapeScene, index: int) -> None:
         run, frame = scene.run, scene.frame(index)
-        self.forces.show_plot(charts.at_sweep(self._force_plot, scene.sweeps_at(index)))
-        self.inspector.setVisible(self.chosen is not None)
-        self.let_go.setEnabled(self.chosen is not None)
-        if afresh or run.scores is None:  # scores hold for the whole run
+        by_sweep = self.lower.currentIndex() == 1 and not self._writing
+        self.forces.setVisible(by_sweep)
+        self.answer.setVisible(not by_sweep)
+        if by_sweep:
+            plot = charts.at_sweep(self._force_plot, scene.sweeps_at(index))
+            self.forces.show_plot(replace(plot, title="", x_label="", y_label=""))
+        else:
             self._show_answer(run, frame)
+        self.let_go.setEnabled(self.chosen is not None)
+        self._let_go_button.setVisible(self.chosen is not None)
+        why = self._show_turn(scene, index)
+        if index != self._held_at:
+            self._held_at = None
         if self.chosen is not None:
-            turn = run.explain(self.chosen, index, scene.by)
-            x, y = turn.position
-            self._whose_turn.setText(f"Particle {self.chosen + 1}, at column {x}, row {y}")
-            self.diagram.show_plot(force_diagram(turn))
-            self.caption.say(f"Particle {self.chosen + 1}: i{turn.sentence[1:]}")
+            self.caption.say(why)
         elif run.answer is None:
-            self.caption.say(f"{run.warning} Draw on the pad, or press N for a variation.")
+            advice = "Write on the pad" if self._writing else "Draw, or press N for a variation"
+            self.caption.say(f"{run.warning} {advice}.")
+        elif self._held_at is not None:
+            self.caption.say(
+                "Each dot is a particle of ink, and the valleys are the stored letters. To move, "
+                "its forces, laid tip to tail, must pass the threshold. Press Space to play on."
+            )
         elif index < scene.last:
             self.caption.say(f"{charts.frame_text(run, frame)} Click a particle to see why.")
         else:
             self.caption.say(charts.reading(settling))
 
-    def _show_answer(self, run: Run, frame: Frame) -> None:
-        """Its bars give way to a chosen particle's forces."""
-        self._answer_rows = [] if self.chosen is not None else self._rows(charts.shown_letters(run))
-        self.beside.setStretch(1, 4 if len(self._answer_rows) > 1 else 5)
-        for line, view in enumerate(self.answers):
-            view.setVisible(line < len(self._answer_rows))
-        for line, letters in enumerate(self._answer_rows):
-            if run.scores is None:
-                plot = charts.distance_plot(run, letters, frame)
-            else:
-                plot = charts.score_plot(run, letters)
-            plot = replace(plot, x_label="", y_label="")
-            self.answers[line].show_plot(_continued(plot) if line else plot)
+    def _show_turn(self, scene: LandscapeScene, index: int) -> str:
+        """Draw the marked particle's forces, and return the sentence on what it does."""
+        if (particle := self.marked) is None:
+            self._whose_turn.say("")
+            self.diagram.show_plot(None)
+            return ""
+        looks_back = self.chosen is None and index == scene.last and scene.telling
+        if looks_back and scene.telling:
+            turn = scene.run.explain(*scene.telling, "sweep")
+        else:
+            turn = scene.run.explain(particle, index, scene.by)
+        self._whose_turn.say(f"Ringed particle's forces, sweep {turn.sweep + 1}")
+        self.diagram.show_plot(force_diagram(turn))
+        x, y = turn.position + 1
+        return f"Particle {particle + 1}, at column {x}, row {y}: i{turn.sentence[1:]}"
 
-    def _rows(self, letters: Array) -> list[Array]:
-        """Two rows of bars, if one would have no room to name every letter."""
-        each = self.fontMetrics().horizontalAdvance("W") + 5
-        fits = len(letters) * each < self.side.width() - 5 * self.fontMetrics().height()
-        return np.array_split(letters, 1 if fits or len(letters) < 8 else 2)
+    def _show_answer(self, run: Run, frame: Frame) -> None:
+        """As many of the best letters as there is room to name."""
+        metrics = self.fontMetrics()
+        room = (self.side.width() - 3 * metrics.height()) // (metrics.horizontalAdvance("W") + 5)
+        most = int(np.clip(room, 2, charts.MOST_LETTERS_SHOWN))
+        plot, self._bar_names = charts.answer_plot(run, frame, most)
+        self.answer.show_plot(replace(plot, x_label="", y_label=""))
 
     def _seek(self, x: float) -> None:
         if self.scene:
@@ -159,7 +225,8 @@ class SettlingView(MapStage):
     def _pick(self, x: float, y: float) -> None:
         """A second click on a pile takes its next particle, and a click on bare ground none."""
         if self.scene:
-            near = self.scene.run.particles_near(x, y, self._position, self.scene.by).tolist()
+            gaps = np.hypot(*(self.scene.places(self._position, self.navigation.camera) - (x, y)).T)
+            near = np.flatnonzero(gaps <= gaps.min(initial=1)).tolist()
             place = near.index(self.chosen) + 1 if self.chosen in near else 0
             self._choose(near[place % len(near)] if near else None)
 
@@ -182,17 +249,8 @@ class SettlingView(MapStage):
         if claimed in names:
             self._claim(names[(names.index(claimed) + 1) % len(names)])
 
-    def _claim_bar(self, line: int, x: float) -> None:
+    def _claim_bar(self, x: float) -> None:
         """A second click drops the claim."""
-        if self.scene and line < len(self._answer_rows):
-            letters = self._answer_rows[line]
-            name = self.scene.run.labels[letters[np.clip(round(x), 0, len(letters) - 1)]]
+        if names := self._bar_names:
+            name = names[np.clip(round(x), 0, len(names) - 1)]
             self._claim(None if name == self._editing.state.claimed else name)
-
-
-def _continued(plot: Plot) -> Plot:
-    """Without the title and the legend, which the row above has."""
-    series = tuple(replace(series, name="") for series in plot.series)
-    return replace(
-        plot, title="", series=series, bars=tuple(replace(b, name="") for b in plot.bars)
-    )

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget, QWidget
 
 from bamstudio.charts.mal.ground import terrain
 from bamstudio.charts.mal.scene import LandscapeScene
+from bamstudio.charts.mal.settling import headline
 from bamstudio.core.work import Progress
 from bamstudio.gui.document import Document
 from bamstudio.gui.mal.controls import LayersCard, NetworkCard, RelevanceCard
@@ -25,6 +26,7 @@ from bamstudio.gui.widgets.basics import (
     button,
     column,
     command,
+    fill_menu,
     holder,
     next_tab,
     row,
@@ -49,11 +51,13 @@ from bamstudio.results.mal import (
 # Each view's name, its key, and what the window says while it is worked out.
 VIEWS: dict[MalView, tuple[str, str, str]] = {
     "settling": ("Settling", "S", "Settling"),
+    "writing": ("Writing", "U", "Settling"),
     "learning": ("Learning", "L", "Learning the slopes"),
     "representations": ("Representations", "R", "Measuring relevance"),
     "distances": ("Distances", "D", "Measuring relevance"),
     "features": ("Features", "F", "Measuring relevance"),
 }
+_RUN_VIEWS = ("settling", "writing")
 _UNITS: tuple[By, ...] = ("sweep", "particle")
 
 
@@ -64,9 +68,9 @@ class MalWorkspace(Workspace):
         super().__init__(document)
         self._editing = editing = Editing(document)
         self._shown: MalView | None = None  # the view whose result is on the stage
+        self._pause_at: int | None = None  # where the opening run stops to show its forces
         self.letters = LettersCard(editing, self.import_requested.emit)
         self.input = InputCard(editing)
-        self.letters.added.connect(self.input.edit_letter)
         stage = self._build_stage()
         self.network = NetworkCard(editing)
         self.layers, self.relevance = LayersCard(editing), RelevanceCard(editing)
@@ -86,28 +90,34 @@ class MalWorkspace(Workspace):
         self.work.finished.connect(lambda show: show())
         self.work.failed.connect(self._say)
         self.work.stopped.connect(lambda: self._say("Stopped.", stopped=True))
+        views = (
+            command(self, name, partial(editing.look, view=view), keys=key)
+            for view, (name, key, _) in VIEWS.items()
+        )
+        view = self.settling
+        submenus: dict[str, Any] = {
+            "View": [*views, next_tab(self.tabs), None, *self.relevance_view.commands],
+            "Letters": self.letters.commands,
+            "Input": [*self.input.commands, view.writing.clear, view.writing.teach],
+            "Forces": view.switches.commands,
+            "Map": view.navigation.commands,
+            "Layers": self.layers.toggles.values(),
+            "Inspect": [*view.pick_commands, view.let_go],
+            "Verify": view.claim_commands,
+        }
         self.commands = [
-            *(
-                command(self, name, partial(editing.look, view=view), keys=key)
-                for view, (name, key, _) in VIEWS.items()
-            ),
-            next_tab(self.tabs),
-            self.resume,
+            *(fill_menu(QMenu(title, self), entries) for title, entries in submenus.items()),
             None,
-            *self.letters.commands,
-            *self.input.commands,
             *self.network.commands,
-            None,
-            self._submenu("Verify", self.settling.claim_commands),
-            self._submenu("Inspect", [*self.settling.pick_commands, self.settling.let_go]),
-            self._submenu("Sheet", self.relevance_view.commands),
-            self._submenu("Layers", list(self.layers.toggles.values())),
+            self.resume,
         ]
+        app: Any = QApplication.instance()
+        app.focusChanged.connect(self._refuse_stray_focus)
 
-    def _submenu(self, title: str, actions: list[QAction]) -> QAction:
-        menu = QMenu(title, self)
-        menu.addActions(actions)
-        return menu.menuAction()
+    def _refuse_stray_focus(self, old: QWidget | None, new: QWidget | None) -> None:
+        """A button that hides passes the focus on as Tab does, and Space would press its heir."""
+        if old and new and not old.isVisible() and self.isAncestorOf(new):
+            self.window().setFocus()
 
     def _build_stage(self) -> Card:
         self.tabs = tab_bar("View", [name for name, _, _ in VIEWS.values()])
@@ -132,14 +142,18 @@ class MalWorkspace(Workspace):
         for card in (self.letters, self.input, self.network, self.layers, self.relevance):
             card.show_state(state)
         self.settling.show_state(state)
-        self.layers.setVisible(state.view == "settling")
+        settles = state.view in _RUN_VIEWS
+        self.layers.setVisible(settles)
         self.relevance.setVisible(state.view in CHARTS)
-        self.transport.unit.setVisible(state.view == "settling")
+        self.transport.unit.setVisible(settles)
         with QSignalBlocker(self.tabs), QSignalBlocker(self.transport.unit):
+            learns = getattr(state.held, "learns", False) or state.view == "learning"
+            self.tabs.setTabVisible(list(VIEWS).index("learning"), learns)
             self.tabs.setCurrentIndex(list(VIEWS).index(state.view))
             self.transport.unit.setCurrentIndex(_UNITS.index(state.by))
-        for action in (*self.settling.claim_commands, *self.settling.pick_commands):
-            action.setEnabled(state.view == "settling")
+        view = self.settling
+        for action in (*view.claim_commands, *view.pick_commands, *view.navigation.commands):
+            action.setEnabled(settles)
         for action in self.relevance_view.commands:
             action.setEnabled(state.view == "representations")
         self.work.activity = VIEWS[state.view][2]
@@ -150,12 +164,14 @@ class MalWorkspace(Workspace):
     def _work_out(self, project: Project, progress: Progress) -> Callable[[], None]:
         """Runs on the worker, and returns what the GUI thread is to do with the result."""
         state = project.mal
-        if state.view == "settling":
+        if state.view in _RUN_VIEWS:
             settling = settling_of(project, progress)
-            return partial(self._show_settling, settling, LandscapeScene(settling.run, state.by))
+            headline(settling)  # the run remembers its fit, so no frame waits for it
+            scene = LandscapeScene(settling.run, state.by, ghost=settling.ghost)
+            return partial(self._show_settling, state, settling, scene)
         if state.view == "learning":
             learning = learning_of(project, progress)
-            terrain(learning.landscapes[0].heights, False)  # remembered, so no frame waits for it
+            terrain(learning.landscapes[0])  # remembered, so no frame waits for it
             return partial(self._show_learning, learning, stored_patterns(project))
         result = relevance_of(project, progress)
         return partial(self._show_relevance, state, result)
@@ -176,9 +192,10 @@ class MalWorkspace(Workspace):
         self.pages.setCurrentWidget(page)
         return replay
 
-    def _show_settling(self, settling: Settling, scene: LandscapeScene) -> None:
+    def _show_settling(self, state: MalState, settling: Settling, scene: LandscapeScene) -> None:
         old, transport = self.settling.scene, self.transport
-        replay = self._turn_to("settling", self.settling)
+        opening = self.just_opened and state.view == "settling" and "gf" in state.layers
+        replay = self._turn_to(state.view, self.settling)
         same_run = not replay and old is not None and old.run is scene.run
         if same_run and old and old.by == scene.by:
             self.settling.redraw()
@@ -188,6 +205,8 @@ class MalWorkspace(Workspace):
             scene.position_at(old.sweeps_at(transport.position)) if same_run and old else None
         )
         self.settling.load(settling, scene)
+        telling = scene.telling if opening else None
+        self._pause_at = int(scene.position_at(telling[1])) or None if telling else None
         transport.noun = "After sweep" if scene.by == "sweep" else "After move"
         transport.load(scene.seconds(), replay=replay)
         if position is not None:  # only the size of a step has changed, so keep the moment
@@ -207,7 +226,12 @@ class MalWorkspace(Workspace):
         self.relevance_view.show_result(state, result)
 
     def _show_position(self, position: float) -> None:
-        if self._shown == "settling":
+        if self._shown in _RUN_VIEWS:
             self.settling.show_position(position)
+            if self._pause_at is not None and position >= self._pause_at:
+                frame, self._pause_at = self._pause_at, None
+                if self.transport.playing:
+                    self.transport.go_to(frame)
+                    self.settling.hold_at(frame)
         elif self._shown == "learning":
             self.learning.show_position(position)

@@ -17,19 +17,26 @@ from bamstudio.gui.widgets.gesture import gesture
 from bamstudio.gui.widgets.legend import Legend
 from bamstudio.gui.widgets.plot_items import PlotItems
 
+_CLICK_PIXELS = 4  # a hand that slips this far still clicks
+
 
 class _Canvas(pg.GraphicsView):
     """Hands the mouse to its `PlotView`; the scene itself neither pans nor zooms."""
 
     def __init__(self, owner: "PlotView") -> None:
         self._owner = owner
+        self._last: QPointF | None = None  # where the mouse was, while a button is down
+        self._is_click = False
         super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setMinimumSize(80, 60)
+        # Partial updates miss where the axes were before a resize, and leave a ghost there.
+        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         gesture.begin()
+        self._last, self._is_click = event.position(), True
         self._owner.report(self._owner.pressed, event.position())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -37,18 +44,35 @@ class _Canvas(pg.GraphicsView):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons():
+            self._pull(event)
             self._owner.dragged.emit(*self._owner.data_at(event.position()))
         elif not self._owner.report(self._owner.hovered, event.position()):
             self._owner.left.emit()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         gesture.end()
+        if self._is_click:
+            self._owner.report(self._owner.clicked, event.position())
+        elif self._last is not None:
+            self._owner.released.emit()
+        self._last, self._is_click = None, False
+
+    def _pull(self, event: QMouseEvent) -> None:
+        if self._last is not None:
+            step = event.position() - self._last
+            if not self._is_click or step.manhattanLength() > _CLICK_PIXELS:
+                self._last, self._is_click = event.position(), False
+                primary = event.buttons() == Qt.MouseButton.LeftButton
+                self._owner.pulled.emit(step.x(), step.y(), primary)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._owner.left.emit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
+        event.setAccepted(self._owner.zooms)
+        if self._owner.zooms and self._owner.plot:
+            notches = event.angleDelta().y() / 120
+            self._owner.wheeled.emit(*self._owner.data_at(event.position()), notches)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
@@ -61,12 +85,18 @@ class PlotView(QWidget):
     pressed = Signal(float, float)
     dragged = Signal(float, float)
     hovered = Signal(float, float)
+    clicked = Signal(float, float)  # pressed and let go, with no drag
+    wheeled = Signal(float, float, float)  # and the notches, if it `zooms`
+    pulled = Signal(float, float, bool)  # a drag's step in pixels, and whether by the left button
+    released = Signal()  # the end of a drag
     left = Signal()
 
     def __init__(self, name: str = "Plot") -> None:
         super().__init__(accessibleName=name)
         self.plot: Plot | None = None
         self.keyed = True  # it shows its own legend
+        self.unkeyed: set[str] = set()  # bar these names
+        self.zooms = False
         self._frame: Any = None  # what the axes were last fitted to
         self.legend = Legend()
         self._item = pg.PlotItem(enableMenu=False)
@@ -90,7 +120,8 @@ class PlotView(QWidget):
         if plot is None:
             self.legend.show_keys("")
             return
-        self.legend.show_keys(plot.title, plot.legend() * self.keyed, plot.backdrop)
+        keys = tuple(key for key in plot.legend() if self.keyed and key.name not in self.unkeyed)
+        self.legend.show_keys(plot.title, keys, plot.backdrop)
         self.items.show(plot, afresh)
         self.fit_axes()
 

@@ -1,0 +1,125 @@
+"""The landscape seen from above at a slant. It is drawn in software, so any machine can turn it."""
+
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+import numpy as np
+
+from bamstudio.charts.data import Backdrop, Plot
+from bamstudio.charts.mal.ground import Terrain
+from bamstudio.charts.palette import Palette
+from bamstudio.core.arrays import Array
+
+_SHRINK = 0.8  # leaves room for the corners as the ground turns
+_RELIEF = 0.16  # the height of the highest ground, as a share of its width
+_BASE = 0.12  # the thickness of the slab beneath the valleys, as a share of that height
+_DEPTH = 0.72  # how far the turned ground can reach, in widths
+_TEXTURE = 512
+
+
+@dataclass(frozen=True)
+class Tilt:
+    """A parallel projection of a terrain onto the square that its flat map would fill."""
+
+    terrain: Terrain
+    turn: float  # in degrees, as is the pitch, which is 90 from straight above
+    pitch: float
+
+    def places(self, points: Array) -> Array:
+        """Where (x, y) points on the ground appear. NaN stays NaN."""
+        from scipy.ndimage import map_coordinates
+
+        level, size = self.terrain.level, self.terrain.size
+        shares = (points + 0.5) / size
+        samples = np.nan_to_num(shares[:, ::-1].T) * len(level) - 0.5
+        heights = map_coordinates(level, samples, order=1, mode="nearest")
+        across, toward = self._rotation() @ (shares - 0.5).T
+        return np.c_[0.5 + _SHRINK * across, self._down(toward, heights)] * size - 0.5
+
+    def plot(self, flat: Plot, pixels: int) -> Plot:
+        """A flat map's marks, laid on the slopes. The contours are part of the picture."""
+        series = []
+        for line in flat.series:
+            if line is not self.terrain.contours:
+                x, y = self.places(np.c_[line.x, line.y]).T
+                series.append(replace(line, x=x, y=y))
+        spots = self.places(np.reshape([(it.x, it.y) for it in flat.labels], (-1, 2)))
+        labels = (replace(it, x=x, y=y) for it, (x, y) in zip(flat.labels, spots, strict=True))
+        backdrop = _backdrop(self, pixels)
+        return replace(flat, series=tuple(series), labels=tuple(labels), backdrop=backdrop)
+
+    def picture(self, palette: Palette, pixels: int) -> Array:
+        """Each column is painted from near to far, and ground shows where it tops all before it."""
+        from PIL import Image
+
+        steps = pixels * 3 // 4
+        # Row i of what is sampled is column i of the picture, and runs away from the viewer.
+        to_view = np.array([[0, 1 / (_SHRINK * pixels)], [-2 * _DEPTH / steps, 0]])
+        back = self._rotation().T
+        matrix = np.c_[back @ to_view, back @ (-0.5 / _SHRINK, _DEPTH) + 0.5]
+        ground = (*map(int, palette.rgb("panel")), 255)
+        heights, colours = (
+            np.asarray(
+                image.transform(
+                    (steps, pixels),
+                    Image.Transform.AFFINE,
+                    tuple((image.width * matrix).ravel()),
+                    Image.Resampling.NEAREST,
+                    fillcolor=beyond,
+                )
+            )
+            for image, beyond in zip(
+                _textures(self.terrain, palette), (-_BASE, ground), strict=True
+            )
+        )
+        toward = _DEPTH * (1 - (2 * np.arange(steps, dtype=np.float32) + 1) / steps)
+        tops = np.clip(self._down(toward, heights) * pixels, 0, pixels).astype(np.int32)
+        tops[:, -1] = 0  # the last sample lies beyond the ground, and fills the sky
+        runs = -np.diff(np.minimum.accumulate(tops, axis=1), axis=1, prepend=pixels)
+        columns = np.repeat(colours.view(np.uint32).ravel(), runs.ravel()).reshape(pixels, pixels)
+        upright = Image.frombuffer("RGBX", (pixels, pixels), columns, "raw", "RGBX", 0, 1)
+        return np.asarray(upright.transpose(Image.Transpose.ROTATE_90).convert("RGB"))
+
+    def _rotation(self) -> Array:
+        cos, sin = np.cos(np.radians(self.turn)), np.sin(np.radians(self.turn))
+        return np.array([[cos, -sin], [sin, cos]])
+
+    def _down(self, toward: Array, heights: Array) -> Array:
+        sin, cos = (_SHRINK * float(f(np.radians(self.pitch))) for f in (np.sin, np.cos))
+        return (0.5 + sin * toward + 0.6 * _RELIEF * cos) - _RELIEF * cos * heights
+
+
+@dataclass(frozen=True, eq=False)
+class _Slanted(Backdrop):
+    """Its values are the model's heights, and its picture is the tilted ground."""
+
+    tilt: Tilt = field(kw_only=True)
+    pixels: int = field(kw_only=True)
+
+    def rgb(self, palette: Palette) -> Array:
+        return self.tilt.picture(palette, self.pixels)
+
+
+@lru_cache(maxsize=4)  # a view redraws only a backdrop that it has not seen
+def _backdrop(tilt: Tilt, pixels: int) -> Backdrop:
+    flat = tilt.terrain.backdrop
+    return _Slanted(flat.values, flat.extent, tilt=tilt, pixels=pixels)
+
+
+@lru_cache(maxsize=16)
+def _textures(terrain: Terrain, palette: Palette) -> tuple:
+    """The heights, and the ground's colours with light, shade and contours, as images."""
+    from PIL import Image
+
+    heights = Image.fromarray(terrain.level).resize((_TEXTURE,) * 2, Image.Resampling.BICUBIC)
+    level = np.asarray(heights)
+    down, across = np.gradient(level * (_RELIEF * _TEXTURE))
+    steepness = np.hypot(across, down)
+    light = (1 + 0.6 * across + 0.5 * down) / np.sqrt(1 + steepness**2)  # from the top left
+    to_contour = np.abs(level * 12 % 1 - 0.5) / 12 * _RELIEF * _TEXTURE / (steepness + 1e-6)
+    shade = (0.62 + 0.38 * light) * (1 - 0.16 * np.clip(1.2 - to_contour, 0, 1))
+    shade[:3] = shade[-3:] = shade[:, :3] = shade[:, -3:] = 0.62  # the slab's sides
+    ramp = palette.ramp("terrain").astype(np.float32)
+    ramp += max(0, 130 - ramp.max()) * np.linspace(0.3, 1.6, 256, dtype=np.float32)[:, None]
+    colours = ramp[(np.clip(level, 0, 1) * 255).astype(np.uint8)] * shade[..., None]
+    return heights, Image.fromarray(np.minimum(colours, 255).astype(np.uint8)).convert("RGBX")

@@ -1,0 +1,146 @@
+"""The pad that takes strokes of a mouse or a pen, and the lesson that follows a wrong answer."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QTabletEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from bamstudio.charts.data import shortened
+from bamstudio.core.arrays import Array
+from bamstudio.gui.mal.editing import Editing
+from bamstudio.gui.theme import theme
+from bamstudio.gui.widgets.basics import Text, button, column, command, row
+from bamstudio.gui.widgets.fields import Choice, Slider, described
+from bamstudio.project.mal import MalState
+
+_PEN_WIDTHS, _USUAL_WIDTH = (0.005, 0.1), 0.025  # as shares of the pad
+
+
+class WritingPad(QWidget):
+    """`written` carries a finished stroke: rows of x, y and width, as shares of the pad's side."""
+
+    written = Signal(object)
+    wiped = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(accessibleName="Writing pad")
+        self.pen_width = _USUAL_WIDTH
+        self._pressure = 1.0
+        self._shown: Array = np.zeros((0, 4))
+        self._stroke: list[tuple[float, float, float]] = []
+        self.setCursor(Qt.CursorShape.CrossCursor)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setMinimumSize(80, 80)
+
+    def show_pen(self, pen: Array | None) -> None:
+        self._shown = np.zeros((0, 4)) if pen is None else pen
+        self.update()
+
+    def page(self) -> QRectF:
+        side = min(self.width(), self.height()) - 2
+        return QRectF((self.width() - side) / 2, 1, side, side)
+
+    def tabletEvent(self, event: QTabletEvent) -> None:
+        self._pressure = 0.5 + event.pressure()
+        event.ignore()  # Qt then sends it on as a mouse event
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.RightButton:
+            self._stroke = []
+            self.wiped.emit()
+        elif self.page().contains(event.position()):
+            self._stroke = []
+            self._extend(event.position())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._stroke:
+            self._extend(event.position())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._stroke:
+            self._extend(event.position())
+            self._shown, stroke = self._points(), np.array(self._stroke)
+            self._stroke, self._pressure = [], 1.0
+            self.written.emit(stroke)
+
+    def _extend(self, place: QPointF) -> None:
+        page = self.page()
+        offset = (place - page.topLeft()) / page.width()
+        x, y = np.clip([offset.x(), offset.y()], 0, 1)
+        self._stroke.append((x, y, self.pen_width * self._pressure))
+        self.update()
+
+    def _points(self) -> Array:
+        stroke = np.reshape(self._stroke, (-1, 3))
+        return np.r_[self._shown, np.c_[stroke, np.arange(len(stroke)) == 0]]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        page, points = self.page(), self._points()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(theme.colour("border"))
+            painter.setBrush(theme.colour("paper"))
+            painter.drawRoundedRect(page, 8, 8)
+            if not len(points):
+                painter.setPen(theme.colour("muted"))
+                painter.drawText(
+                    page, Qt.AlignmentFlag.AlignCenter, "Write a letter here,\nat any size"
+                )
+            last = QPointF()
+            for x, y, width, starts in points.tolist():
+                here = page.topLeft() + QPointF(x, y) * page.width()
+                pen = QPen(theme.colour("ink"), width * page.width())
+                pen.setCapStyle(Qt.PenCapStyle.RoundCap)
+                painter.setPen(pen)
+                painter.drawLine(here + QPointF(0.01, 0) if starts else last, here)
+                last = here
+
+
+def _with_article(name: str) -> str:
+    """A single letter or digit is spoken by its name: an R, a B."""
+    if len(name) != 1:
+        return f"“{shortened(name, 20)}”"
+    return f"an {name}" if name.upper() in "AEFHILMNORSX8" else f"a {name}"
+
+
+class WritingPanel(QWidget):
+    def __init__(self, editing: Editing) -> None:
+        super().__init__()
+        self._editing = editing
+        self.pad = WritingPad()
+        self.pad.written.connect(self._write)
+        self.pad.wiped.connect(self._clear)
+        tip = "Clear the pad for the next letter. So does the right button"
+        self.clear = command(self, "Wipe the writing pad", self._clear, "eraser", "Backspace", tip)
+        self.lesson = described(
+            Choice(), "That was", "Store this drawing as another example of the letter you meant."
+        )
+        self.lesson.setPlaceholderText("That was…")
+        self.lesson.edited.connect(self._teach)
+        self.teach = command(self, "That was…", self.lesson.showPopup, keys="A")
+        self.thickness = described(Slider(*_PEN_WIDTHS), "Pen width")
+        self.thickness.show_value(_USUAL_WIDTH)
+        self.thickness.edited.connect(lambda width: setattr(self.pad, "pen_width", width))
+        tools = row(button(self.clear, "Clear"), self.lesson)
+        tools.setStretch(1, 1)
+        self.setLayout(
+            column(self.pad, tools, row(Text("Pen", "muted"), self.thickness), spacing=4)
+        )
+
+    def show_state(self, state: MalState) -> None:
+        self.pad.show_pen(state.pen)
+        names = dict.fromkeys(state.letters.names)
+        self.lesson.offer((name, f"That was {_with_article(name)}") for name in names)
+        self.lesson.show_value(None)
+        self.lesson.setEnabled(state.pen is not None)
+        self.teach.setEnabled(state.pen is not None and state.view == "writing")
+        self.clear.setEnabled(state.view == "writing")
+
+    def _write(self, stroke: Array) -> None:
+        self._editing.apply("Write a stroke", lambda state: state.with_stroke(stroke), play=True)
+
+    def _clear(self) -> None:
+        self._editing.apply("Clear the pad", lambda s: s.with_input(np.zeros((s.size, s.size))))
+
+    def _teach(self, name: str) -> None:
+        self._editing.apply("Store an example", lambda state: state.taught(name))

@@ -1,0 +1,188 @@
+"""Walking particles over the grid: to one set of aims after another, and then onto a letter.
+
+A preset that works out where the ink should go hands its aims to this module to be acted out.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.core.settings import setting
+from bamstudio.mal import course_loops as loops
+from bamstudio.mal.course_loops import SLACK, Course
+from bamstudio.mal.landscape import Landscape, compass, masses, to_nearest
+from bamstudio.mal.run import Moves, Run
+from bamstudio.patterns.strokes import ink_cells, neighbour_pairs
+
+
+def friction_setting() -> Any:
+    tip = "The force that resistance cancels on each axis."
+    return setting(0.5, "Resistance", tip, low=0.5, high=4, slider=(0.5, 4))
+
+
+def reach_setting() -> Any:
+    tip = "How far a spare particle looks for a vacant cell."
+    return setting(3.0, "Reach", tip, low=0, high=8)
+
+
+def forces(course: Course, stage: int, at: Array, mass: Array, which: Any = slice(None)) -> Array:
+    """GF, RF and BF on some particles, (particles, 3, 2). The last stage is the release."""
+    here = at[which]
+    gravity = course.downhill[here[:, 1], here[:, 0]].astype(float)
+    binding = np.zeros(here.shape)
+    if stage < len(course.aims):
+        if len(course.goals):
+            gravity = course.goals[stage, which] - here
+        binding = course.aims[stage, which] - here - gravity
+    else:
+        vacant = _vacancies(course, here, mass)
+        gravity[vacant >= 0] = course.offsets[vacant[vacant >= 0]]
+    gravity *= course.gravity
+    most = course.friction + SLACK
+    return np.stack([gravity, -np.clip(gravity + binding, -most, most), binding], axis=1)
+
+
+def walk(
+    course: Course, at: Array, mass: Array, stages: Array, totals: Array, record: Moves
+) -> tuple[int, int, bool]:
+    """Follow each set of aims until nothing moves, then release. Returns sweeps, moves, "settled".
+
+    Idle sweeps do not count, bar the last. Without friction, particles swing about their aims
+    for ever, so a stage also ends once all are within a cell.
+    """
+    count = sweep = stage = 0
+    while sweep < len(totals):
+        before, near = count, True
+        stages[sweep], totals[sweep] = stage, 0
+        for a in range(len(at)):
+            felt = forces(course, stage, at, mass, [a])[0]
+            total = felt.sum(axis=0)
+            if (step := _step(total)).any():
+                record.note(count, a, sweep, at[a], step, felt)
+                mass[at[a, 1], at[a, 0]] -= 1
+                at[a] += step
+                mass[at[a, 1], at[a, 0]] += 1
+                count, near = count + 1, near and np.abs(total).max() + course.friction < 1
+                totals[sweep] += np.hypot(*total)
+        sweep += count > before
+        if count == before and stage == len(course.aims):
+            return sweep + 1, count, True
+        if stage < len(course.aims) and (count == before or (near and not course.friction)):
+            stage += 1
+    return sweep, count, False
+
+
+def walked(
+    network: Any,
+    image: Array,
+    trial: int,
+    aims: Array,
+    goals: Array | None,
+    landscapes: Callable[[int], Landscape],
+    beliefs: Array | None = None,
+    **verdict: Any,
+) -> Run:
+    """The run in which an image's particles follow `aims` and are released onto letter `trial`.
+
+    Gravity pulls to `goals`, or without them to the letter's nearest cell. `landscapes` and
+    `beliefs` go by stage.
+    """
+    preset, start, letter = network.preset, ink_cells(image), network.letters[trial]
+    aims, goals = (
+        np.ascontiguousarray(np.clip(places, 0, len(image) - 1), float)
+        for places in (aims, aims[:0] if goals is None else goals)
+    )
+    friction = preset.friction * ("resistance" not in preset.without)
+    gravity = float("gravity" not in preset.without)
+    course = Course(
+        letter, to_nearest(letter), _offsets_within(preset.reach), friction, gravity, aims, goals
+    )
+    stages, totals = np.empty(preset.max_sweeps, np.int64), np.empty(preset.max_sweeps)
+    record, mass = Moves.room_for(len(start) * len(totals)), masses(start, len(image))
+    sweeps, count, settled = (loops.walk if network.compiled else walk)(
+        course, start, mass, stages, totals, record
+    )
+    stages = stages[:sweeps]
+    bound = (stages < len(aims)) & ("binding" not in preset.without)
+    return Run(
+        preset,
+        network.letters,
+        network.labels,
+        image,
+        neighbour_pairs(image),
+        record.first(count),
+        bound.astype(float),
+        totals[:sweeps],
+        tuple(np.select([~bound, stages == 0], ["release", "gather"], "bind").tolist()),
+        settled,
+        _Physics(course, stages, landscapes),
+        trial=trial,
+        beliefs=None if beliefs is None else beliefs[stages],
+        **verdict,
+    )
+
+
+def _step(total: Array) -> Array:
+    return (np.sign(total) * (np.abs(total) > loops.TINY)).astype(np.int32)
+
+
+def _vacancies(course: Course, here: Array, mass: Array) -> Array:
+    """The offset that leads each spare particle to a vacant letter cell, or −1."""
+    margin, (x, y) = np.abs(course.offsets).max(), here.T
+    vacant = np.pad(course.ink & (mass == 0), margin)
+    around = here[:, None] + course.offsets + margin
+    found = vacant[around[..., 1], around[..., 0]]
+    spare = ~(course.ink[y, x] & (mass[y, x] == 1))
+    return np.where(spare & found.any(axis=1), found.argmax(axis=1), -1)
+
+
+@cache
+def _offsets_within(reach: float) -> Array:
+    """Nearest first, and in raster order among equals."""
+    side = 2 * int(reach) + 1
+    offsets = ink_cells(np.ones((side, side), bool)) - int(reach)
+    lengths = np.square(offsets).sum(axis=1)
+    return offsets[np.argsort(lengths, kind="stable")[: (lengths <= reach**2).sum()]]
+
+
+@dataclass(frozen=True, eq=False)
+class _Physics:
+    course: Course
+    stages: Array
+    landscapes: Callable[[int], Landscape]
+    threshold = 0.0
+
+    def forces(self, positions: Array, sweep: int) -> Array:
+        mass = masses(positions, len(self.course.ink))
+        return forces(self.course, self.stages[sweep], positions, mass)
+
+    def landscape(self, sweep: int) -> Landscape:
+        return self.landscapes(int(self.stages[sweep]))
+
+    def reason(self, particle: int, positions: Array, sweep: int) -> str:
+        course, stage, (x, y) = self.course, self.stages[sweep], positions[particle]
+        mass = masses(positions, len(course.ink))
+        felt = forces(course, stage, positions, mass, [particle])[0]
+        if not course.gravity:
+            return "stays: gravity is off, so nothing pulls"
+        if stage < len(course.aims):
+            fitted = "in the shape as fitted so far" if stage else "once the shape is centred"
+            goal = f"its place {fitted}"
+        elif _vacancies(course, positions[[particle]], mass)[0] >= 0:
+            goal = "a vacant cell of the letter"
+        elif not course.ink[y, x]:
+            goal = "the nearest cell of the letter"
+        elif mass[y, x] == 1:
+            return "stays: it is alone on a cell of the letter"
+        else:
+            return "stays: it shares a cell of the letter, and no vacant one is within reach"
+        gap = np.hypot(*(felt[0] + felt[2]))
+        if (step := _step(felt.sum(axis=0))).any():
+            return f"moves {compass(step)}: it is {gap:.1f} cells from {goal}"
+        if gap < 2 * SLACK:
+            return f"stays: it is at {goal}"
+        return f"stays: it is only {gap:.1f} cells from {goal}, so resistance cancels the pull"

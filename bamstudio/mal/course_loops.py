@@ -1,0 +1,82 @@
+"""The compiled twin of `course.walk`."""
+
+import math
+from typing import NamedTuple
+
+from bamstudio.core.arrays import Array, compiled
+from bamstudio.mal.run import Moves
+
+TINY = 1e-9  # so that rounding decides no tie
+SLACK = 1e-6  # added to friction, so that a particle aimed between two cells does not swing
+
+
+class Course(NamedTuple):
+    """Where one input's particles are to go, and the letter that they end on."""
+
+    ink: Array
+    downhill: Array  # the vector from each cell to the nearest ink
+    offsets: Array  # those within reach of a spare particle
+    friction: float
+    gravity: float  # 1, or 0 if it is switched off
+    aims: Array  # (stages, particles, 2)
+    goals: Array  # where gravity alone would lead, like `aims`; empty for the nearest ink
+
+
+@compiled
+def _vacancy(course: Course, mass: Array, x: int, y: int) -> int:
+    if not (course.ink[y, x] and mass[y, x] == 1):
+        for index in range(len(course.offsets)):
+            to_x, to_y = x + course.offsets[index, 0], y + course.offsets[index, 1]
+            inside = 0 <= to_x < len(mass) and 0 <= to_y < len(mass)
+            if inside and course.ink[to_y, to_x] and mass[to_y, to_x] == 0:
+                return index
+    return -1
+
+
+@compiled
+def _forces(course: Course, stage: int, at: Array, mass: Array, a: int) -> tuple:
+    x, y = at[a, 0], at[a, 1]
+    gx, gy, bx, by = float(course.downhill[y, x, 0]), float(course.downhill[y, x, 1]), 0.0, 0.0
+    if stage < len(course.aims):
+        if len(course.goals):
+            gx, gy = course.goals[stage, a, 0] - x, course.goals[stage, a, 1] - y
+        bx, by = course.aims[stage, a, 0] - x - gx, course.aims[stage, a, 1] - y - gy
+    else:
+        index = _vacancy(course, mass, x, y)
+        if index >= 0:
+            gx, gy = float(course.offsets[index, 0]), float(course.offsets[index, 1])
+    gx, gy, most = gx * course.gravity, gy * course.gravity, course.friction + SLACK
+    return gx, gy, -min(max(gx + bx, -most), most), -min(max(gy + by, -most), most), bx, by
+
+
+@compiled
+def walk(
+    course: Course, at: Array, mass: Array, stages: Array, totals: Array, record: Moves
+) -> tuple:
+    count = sweep = stage = 0
+    while sweep < len(totals):
+        before, total, near = count, 0.0, True
+        for a in range(len(at)):
+            forces = _forces(course, stage, at, mass, a)
+            fx, fy = forces[0] + forces[2] + forces[4], forces[1] + forces[3] + forces[5]
+            dx, dy = int(fx > TINY) - int(fx < -TINY), int(fy > TINY) - int(fy < -TINY)
+            if dx == 0 and dy == 0:
+                continue
+            if count < len(record.particle):
+                record.particle[count], record.sweep[count] = a, sweep
+                record.origin[count, 0], record.origin[count, 1] = at[a, 0], at[a, 1]
+                record.step[count, 0], record.step[count, 1] = dx, dy
+                for part in range(6):
+                    record.forces[count, part // 2, part % 2] = forces[part]
+            mass[at[a, 1], at[a, 0]] -= 1
+            at[a, 0], at[a, 1] = at[a, 0] + dx, at[a, 1] + dy
+            mass[at[a, 1], at[a, 0]] += 1
+            count, total = count + 1, total + math.sqrt(fx * fx + fy * fy)
+            near = near and max(abs(fx), abs(fy)) + course.friction < 1
+        stages[sweep], totals[sweep] = stage, total
+        sweep += count > before
+        if count == before and stage == len(course.aims):
+            return sweep + 1, count, True
+        if stage < len(course.aims) and (count == before or (near and not course.friction)):
+            stage += 1
+    return sweep, count, False

@@ -1,0 +1,340 @@
+"""The `guided` preset: one landscape, which sharpens from all the letters into one.
+
+The grouping coefficient is G = Σ b · ink over the stored examples, where b is the belief in each.
+"""
+
+from functools import cache, lru_cache
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.core.settings import setting
+from bamstudio.core.work import Progress, silent
+from bamstudio.mal import guided_loops as loops
+from bamstudio.mal.course import friction_setting, reach_setting, walked
+from bamstudio.mal.guided_loops import TIE, Matches
+from bamstudio.mal.landscape import Landscape, blend
+from bamstudio.mal.preset import Fitted, Force, Preset, force_switches, sweep_limit
+from bamstudio.mal.run import Run
+from bamstudio.mal.shapes import (
+    DESLANT,
+    OPENNESS,
+    Pose,
+    centre_lines,
+    fast_stroke_features,
+    impression,
+    label_means,
+    sketch,
+    stroke_features,
+    stroke_points,
+    unit,
+)
+from bamstudio.patterns.strokes import ink_cells
+
+_FEATURE_WEIGHTS = np.array([5.5, 5.5, 2.0, 2.0])
+_INK_COST = 25  # for each factor of e by which the input has more ink than the letter
+_IMAGINED = 16
+_SERIF_LENGTH, _SERIF_COST = 0.25, 1.5  # each arm, in heights of the letter
+_FIRST_SHARPNESS = 1 / 6  # as a share of the last
+_FIRST_BINDING = 4  # as a multiple of the last
+_BOND_WIDTH, _AFFINE = 72, 0.1
+_FAR = 1e3  # where the cells lie that pad a short shape
+
+
+class Guided(Preset):
+    """Ours, not the paper's: one landscape sharpens from all the letters into one.
+
+    Parameters
+    ----------
+    beta, sharpness, rounds, impression, serifs, friction, reach, poor_score, max_sweeps, without
+        The constants, each of which is described where it is declared below.
+
+    Examples
+    --------
+    >>> Guided(serifs=False).serifs
+    False
+    """
+
+    label: ClassVar[str] = "guided: ours, for writing"
+    telling: ClassVar[tuple[str, ...]] = ("sharpness", "beta", "friction")
+    force_words: ClassVar[tuple[str, str, str]] = (
+        "pulls to likely letters",
+        "holds it back",
+        "keeps bends smooth",
+    )
+
+    beta: float = setting(
+        15.0,
+        "Binding strength β",
+        "How hard the shape resists bending in the last round.",
+        low=0.01,
+        high=10_000,
+        slider=(0.5, 500),
+        log=True,
+    )
+    sharpness: float = setting(
+        0.6,
+        "Sharpness of belief",
+        "How firmly the best-fitting letters are believed by the last round.",
+        low=0.001,
+        high=100,
+        slider=(0.02, 5),
+        log=True,
+    )
+    rounds: int = setting(6, "Rounds", "How often the belief is revised.", low=0, high=50)
+    impression: float = setting(
+        100.0, "First impression", "The weight of a blurred look at the strokes.", low=0, high=1e4
+    )
+    serifs: bool = setting(
+        True, "Imagine serifs", "Also expect each letter with bars on its stems."
+    )
+    friction: float = friction_setting()
+    reach: float = reach_setting()
+    poor_score: float = setting(
+        29.0, "Poor score", "A misfit above this is no good fit.", low=0, high=1000
+    )
+    max_sweeps: int = sweep_limit()
+    without: tuple[Force, ...] = force_switches()
+
+    def fit(
+        self,
+        letters: Array,
+        labels: tuple[Any, ...],
+        progress: Progress = silent,
+        compiled: bool = True,
+    ) -> Fitted:
+        return _Believer(self, letters, labels, progress, compiled)
+
+
+def match(particles: Array, cells: Array, shares: Array) -> Matches:
+    """Each particle's cheapest cell of each shape, and each cell's cheapest particle.
+
+    The cost is the squared distance between a row of `particles` and `cells[cell, :, shape]`.
+    """
+    costs = sum(np.square(particles[:, k, None, None] - cells[:, k]) for k in range(6))
+    costs = np.where(shares > 0, costs, np.float32(1e9))
+    outward, inward = np.min(costs, axis=1), np.min(costs, axis=0)
+    cell_of = (costs <= outward[:, None] + TIE).argmax(axis=1)
+    return Matches(outward, cell_of, inward, (costs <= inward + TIE).argmax(axis=0))
+
+
+def gravity(found: Matches, cells: Array, shares: Array, belief: Array) -> tuple[Array, Array]:
+    """Each particle's total weight, as a column, and the weighted sum of its cells.
+
+    A particle is pulled to its cheapest cell of each shape, and each cell pulls its cheapest
+    particle. `shares[cell, shape]` is 1 over the shape's count of cells, or 0 for padding.
+    """
+    count, places = len(found.cell_of), cells[:, :2]
+    outward = belief @ places[found.cell_of, :, np.arange(len(belief))]
+    weights, x, y = (
+        np.bincount(found.particle_of.ravel(), (count * belief * shares * value).ravel(), count)
+        for value in (1, places[:, 0], places[:, 1])
+    )
+    return 1 + weights[:, None], outward + np.stack([x, y], axis=1)
+
+
+def _described(points: Array, features: Array) -> Array:
+    return np.hstack([points, _FEATURE_WEIGHTS * features]).astype(np.float32)
+
+
+def _with_serifs(lines: Array) -> Array | None:
+    """The letter with a bar across each upright stroke that ends at its top or bottom."""
+    cells, bars = ink_cells(lines), []
+    top, bottom = cells[:, 1].min(), cells[:, 1].max()
+    arm = round(_SERIF_LENGTH * (bottom - top))
+    for cell in cells[np.minimum(cells[:, 1] - top, bottom - cells[:, 1]) <= (bottom - top) / 10]:
+        steps = np.abs(cells - cell).max(axis=1)
+        across, down = np.abs((cells[steps <= 3] - cell).mean(axis=0))
+        if (steps == 1).sum() == 1 and across < 0.3 * down:
+            bars.append(cell)
+    if not bars or not arm:
+        return None
+    wide = np.pad(lines, ((0, 0), (arm, arm)))
+    for x, y in bars:
+        wide[y, x : x + 2 * arm + 1] = True
+    return stroke_points(wide) - (arm, 0)
+
+
+class _Shape(NamedTuple):
+    """One way in which a stored example is expected to look."""
+
+    pose: Pose
+    cells: Array
+    impression: Array
+    serifed: bool
+
+    @classmethod
+    def of(cls, points: Array, serifed: bool) -> "_Shape":
+        """Its impression is the mean over copies that are turned and bent, as a hand would."""
+        pose, rng = Pose.of(points, DESLANT), np.random.default_rng(0)
+        standard, copies = (points - pose.centre) * np.abs(np.diag(pose.matrix)).min(), []
+        for _ in range(_IMAGINED // 2):
+            waves = np.sin(standard @ rng.normal(0, 0.13, (2, 6)) + rng.uniform(0, 2 * np.pi, 6))
+            change = standard @ rng.normal(0, 0.1, (2, 2)) + waves @ rng.normal(0, 0.75, (6, 2))
+            copies += [impression(standard + change), impression(standard - change)]
+        cells = _described(pose(points), fast_stroke_features(pose(points)))
+        return cls(pose, cells, np.mean(copies, axis=0), serifed)
+
+
+@lru_cache(maxsize=512)  # so that storing one more example redoes no other
+def _shapes_of(letter: bytes, size: int) -> list[_Shape]:
+    lines = centre_lines(np.frombuffer(letter, bool).reshape(size, size))
+    barred = _with_serifs(lines)
+    return [
+        _Shape.of(stroke_points(lines), False),
+        *([] if barred is None else [_Shape.of(barred, True)]),
+    ]
+
+
+class _Reading(NamedTuple):
+    """`beliefs` has a row for each round and then the last word; the places have one a round."""
+
+    beliefs: Array
+    misfits: Array  # how unlike each shape the input is, whatever the other letters
+    costs: Array  # of each stored example
+    pose: Pose
+    start: Array
+    aims: list[Array]  # as the coefficients of the bonds
+    pulls: list[Array]
+
+
+class _Believer(Fitted):
+    def __init__(
+        self,
+        preset: Guided,
+        letters: Array,
+        labels: tuple[Any, ...],
+        progress: Progress,
+        compiled: bool,
+    ) -> None:
+        self.preset, self.letters, self.labels, self.compiled = preset, letters, labels, compiled
+        shapes, owners = [], []
+        for index, letter in enumerate(letters):
+            found = _shapes_of(letter.tobytes(), len(letter))[: 1 + preset.serifs]
+            shapes, owners = shapes + found, owners + [index] * len(found)
+            progress((index + 1) / len(letters))
+        order = np.argsort([-len(shape.cells) for shape in shapes], kind="stable")  # for the loops
+        shapes, owners = [shapes[k] for k in order], [owners[k] for k in order]
+        self._match, self._gravity, self._features = (
+            (loops.match, loops.gravity, fast_stroke_features)
+            if compiled
+            else (match, gravity, stroke_features)
+        )
+        self._owners, serifed = np.array(owners), np.array([shape.serifed for shape in shapes])
+        self._classes = np.array([labels.index(label) for label in labels])
+        counts = np.array([len(shape.cells) for shape in shapes])
+        self._cells = np.full((counts.max(), 6, len(shapes)), _FAR, np.float32)
+        for index, shape in enumerate(shapes):
+            self._cells[: counts[index], :, index] = shape.cells
+        self._shares = (np.arange(counts.max())[:, None] < counts) / counts
+        own = np.array([shape.impression for shape in shapes])
+        # Half of what an example looks like is what its label's examples have in common.
+        self._impressions = unit(own + label_means(own, 2 * self._classes[owners] + serifed))
+        self._handicaps = _SERIF_COST * serifed
+        self._centres = np.array([shape.pose.centre for shape in shapes])
+        self._inverses = np.linalg.inv([shape.pose.matrix for shape in shapes])
+
+    def landscape(self, claimed: Array | None = None) -> Landscape:
+        """The blur of all the letters, or of those claimed."""
+        letters = self.letters if claimed is None else self.letters[claimed]
+        return blend(letters, np.full(len(letters), 1 / len(letters)))
+
+    def costs(self, image: Array) -> Array:
+        return self._read(image).costs
+
+    def run(self, image: Array, claimed: Array | None = None) -> Run:
+        reading, cells = self._read(image, claimed), ink_cells(image)
+        costs = reading.costs if claimed is None else self._read(image).costs
+        trial = int(reading.costs.argmin())
+        aims, goals = np.zeros((2, len(reading.aims), len(cells), 2))
+        if reading.aims:
+            x = reading.pose(cells)
+            bonds = _bonds(x, reading.start)
+            nearest = _squared_gaps(x, reading.start).argmin(axis=1)
+        for stage, (bend, pull) in enumerate(zip(reading.aims, reading.pulls, strict=True)):
+            belief = reading.beliefs[stage]
+            back, centre = np.tensordot(belief, self._inverses, 1), belief @ self._centres
+            goals[stage] = (x + pull[nearest]) @ back + centre
+            free = "binding" in self.preset.without
+            aims[stage] = goals[stage] if free else (x + bonds @ bend) @ back + centre
+        beliefs = reading.beliefs @ (self._owners[:, None] == np.arange(len(self.letters)))
+
+        @cache
+        def ground(stage: int) -> Landscape:
+            released = np.arange(len(self.letters)) == trial
+            return blend(self.letters, beliefs[stage] if stage < len(aims) else 1.0 * released)
+
+        misfit = float(reading.misfits[self._owners == trial].min())
+        verdict: dict[str, Any] = {"scores": costs, "poor": misfit > self.preset.poor_score}
+        return walked(self, image, trial, aims, goals, ground, beliefs, misfit=misfit, **verdict)
+
+    def fit_of(self, run: Run, claimed: Array) -> tuple[float, str]:
+        limit = self.preset.poor_score
+        basis = f"its misfit is {run.misfit:.1f}, where 0 is perfect and {limit:g} is poor"
+        return 0.5 ** ((run.misfit / (limit or 1e-9)) ** 2), basis
+
+    def _read(self, image: Array, claimed: Array | None = None) -> _Reading:
+        """Revise the belief and move the points in turn. A claim rules out all other letters."""
+        preset, count = self.preset, len(self._owners)
+        allowed = np.ones(count, bool) if claimed is None else np.isin(self._owners, claimed)
+        same = allowed & (self.letters == image).all(axis=(1, 2))[self._owners]
+        same &= self._handicaps == 0
+        if not image.any():
+            misfits = np.full(count, np.inf)
+            costs = np.where(np.bincount(self._owners, allowed), 1.0, 2.0)
+            belief = allowed[None] / allowed.sum()
+            return _Reading(belief, misfits, costs, Pose(*np.eye(2)), np.zeros((0, 2)), [], [])
+        points = stroke_points(centre_lines(image))
+        pose = Pose.of(points, DESLANT)
+        x = p = pose(points)
+        unlike = 1 - self._impressions @ sketch(x, self._features(x), OPENNESS)
+        first = np.where(allowed, preset.impression * unlike + self._handicaps, np.inf)
+        # A stored example is already at rest, and without gravity nothing moves.
+        rounds = 0 if same.any() or "gravity" in preset.without else preset.rounds
+        sharpness = preset.sharpness * np.geomspace(1, _FIRST_SHARPNESS, rounds + 1)[::-1]
+        betas = preset.beta * np.geomspace(1, _FIRST_BINDING, rounds)[::-1]
+        bonds, energies, beliefs, bends, pulls = _bonds(x, x), [], [], [], []
+        for done in range(rounds + 1):
+            found = self._match(_described(p, self._features(p)), self._cells, self._shares)
+            inward = (found.cell_costs * self._shares).sum(axis=0)
+            energies.append(found.particle_costs.mean(axis=0) + inward)
+            misfits = first + np.mean(energies, axis=0)
+            if rounds and not done:  # the shape first gathers on the blur of all the letters
+                beliefs.append(allowed / allowed.sum())
+                weights, sums = self._gravity(found, self._cells, self._shares, beliefs[0])
+                bends.append(np.zeros(x.shape))
+                pulls.append(sums / weights - x)
+            belief = np.exp(-sharpness[done] * (misfits - misfits.min()))
+            beliefs.append(belief / belief.sum())
+            if done < rounds:
+                weights, sums = self._gravity(found, self._cells, self._shares, beliefs[-1])
+                pulls.append(sums / weights - x)
+                stiff = weights * bonds + betas[done] * np.eye(len(x))
+                bends.append(np.linalg.solve(stiff, sums - weights * x))
+                p = sums / weights if "binding" in preset.without else x + bonds @ bends[-1]
+        if same.any():
+            misfits = np.where(same, 0, misfits + _FAR * allowed)
+            beliefs = [same / same.sum()]
+        surplus = np.log(len(x) / np.count_nonzero(self._shares, axis=0))  # the mark of a scribble
+        plain = np.mean(energies, axis=0) + 100 * unlike + _INK_COST * surplus
+        plain = np.where(same, 0, np.maximum(plain, 0))
+        return _Reading(np.array(beliefs), plain, self._costs(misfits), pose, x, bends, pulls)
+
+    def _costs(self, misfits: Array) -> Array:
+        """−log of the belief in each example's label; within a label, the best example is least."""
+        odds = -self.preset.sharpness * misfits
+        own, label = np.full((2, len(self.letters)), -np.inf)
+        np.logaddexp.at(own, self._owners, odds)
+        np.logaddexp.at(label, self._classes, own)
+        costs = np.logaddexp.reduce(odds) - label[self._classes]
+        return costs + 1e-9 * np.argsort(np.argsort(-own, kind="stable"))
+
+
+def _bonds(points: Array, others: Array) -> Array:
+    """How far each point follows a push on each of the others: near ones, and all as one shape."""
+    return np.exp(-_squared_gaps(points, others) / _BOND_WIDTH) + _AFFINE * points @ others.T + 1
+
+
+def _squared_gaps(points: Array, others: Array) -> Array:
+    return np.square(points[:, :1] - others[:, 0]) + np.square(points[:, 1:] - others[:, 1])

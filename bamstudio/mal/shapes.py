@@ -1,0 +1,138 @@
+"""A letter as points of a standard size and slant, and what its strokes do at each point."""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from bamstudio.core.arrays import Array, compiled
+from bamstudio.patterns.strokes import trace
+from bamstudio.patterns.thinning import thin
+
+DESLANT = 0.75  # the share of the slant that is taken out, since some belongs to the letter
+OPENNESS = 1.5  # the weight of ends and corners in an impression
+_MOST_POINTS = 160
+_LONGEST_LINK = 2.2  # once normalised; a small drawing's strokes are filled in to this
+_SPREAD = np.array([5.5, 7.5])  # the standard deviations of x and y, once normalised
+_MOST_STRETCH = 2.2  # or an I would be stretched into a blot
+_NEAR = 8.0  # a neighbour at distance r counts by exp(−r²/8)
+_BLUR = 2.5
+_COLUMNS, _ROWS = np.linspace(-10, 10, 7), np.linspace(-13, 13, 7)  # where a sketch is sampled
+
+
+class Pose(NamedTuple):
+    """The affine map that normalises one figure."""
+
+    centre: Array
+    matrix: Array
+
+    @classmethod
+    def of(cls, points: Array, deslant: float) -> "Pose":
+        """It centres, takes out this share of the slant, and scales each axis."""
+        centre = points.mean(axis=0)
+        x, y = (points - centre).T
+        lean = deslant * (x @ y) / max(y @ y, 1e-9)
+        x = x - lean * y
+        scales = _SPREAD / np.maximum(np.sqrt(np.array([x @ x, y @ y]) / len(x)), 0.3)
+        scales = np.minimum(scales, _MOST_STRETCH * scales.min())
+        return cls(centre, np.array([[1, 0], [-lean, 1]]) * scales)
+
+    def __call__(self, points: Array) -> Array:
+        return (points - self.centre) @ self.matrix
+
+
+def centre_lines(image: Array, speck: int = 2, thinning: bool = True) -> Array:
+    """The ink that has a say in a fit: centre lines, less specks unless they are most of it."""
+    from scipy.ndimage import label
+
+    lines = thin(image) if thinning else image
+    pieces = label(lines, np.ones((3, 3)))[0]
+    large = lines & (np.bincount(pieces.ravel())[pieces] > speck)
+    return large if 2 * large.sum() >= lines.sum() else lines
+
+
+def stroke_points(lines: Array) -> Array:
+    """Points along the centre lines, about as dense at any size of drawing."""
+    strokes = trace(lines)
+    scale = np.sqrt(np.linalg.det(Pose.of(strokes.points, 0).matrix))
+    if len(strokes.lines) and (pieces := int(np.ceil(scale / _LONGEST_LINK))) > 1:
+        strokes = strokes.divided(pieces)
+    return strokes.points[:: -(-len(strokes.points) // _MOST_POINTS)]
+
+
+def stroke_features(points: Array) -> Array:
+    """Each point's direction u and openness v, as four columns.
+
+    u is the stroke's heading with its angle doubled, so that both ways along it are alike.
+    v leads to the middle of the nearby ink: it is long at an end or a corner, and else near 0.
+    """
+    dx, dy = (axis - axis[:, None] for axis in points.T)
+    xx, yy = dx * dx, dy * dy
+    w = np.exp(-(xx + yy) / _NEAR)
+    wx, wy = w * dx, w * dy
+    across, down = (w * xx).sum(axis=1), (w * yy).sum(axis=1)
+    u = np.array([across - down, 2 * (wx * dy).sum(axis=1)]) / (across + down + 1e-9)
+    v = np.array([wx.sum(axis=1), wy.sum(axis=1)]) / w.sum(axis=1)
+    return np.concatenate([u, v]).T
+
+
+@compiled
+def _stroke_features(points: Array, out: Array) -> None:
+    for a in range(len(points)):
+        across = down = slant = x = y = total = 0.0
+        for b in range(len(points)):
+            dx, dy = points[b, 0] - points[a, 0], points[b, 1] - points[a, 1]
+            if dx * dx + dy * dy < 45 * _NEAR:  # beyond that, the weight is lost in rounding
+                w = math.exp(-(dx * dx + dy * dy) / _NEAR)
+                across, down, slant = across + w * dx * dx, down + w * dy * dy, slant + w * dx * dy
+                x, y, total = x + w * dx, y + w * dy, total + w
+        spread = across + down + 1e-9
+        out[a, 0], out[a, 1] = (across - down) / spread, 2 * slant / spread
+        out[a, 2], out[a, 3] = x / total, y / total
+
+
+def fast_stroke_features(points: Array) -> Array:
+    """The compiled twin of `stroke_features`."""
+    out = np.empty((len(points), 4))
+    _stroke_features(points, out)
+    return out
+
+
+def sketch(points: Array, features: Array, openness: float = 0.0) -> Array:
+    """Blurred maps of normalised ink by its `stroke_features`, as one unit vector."""
+    parts = np.maximum(np.stack([features, -features], axis=2), 0).reshape(-1, 8)
+    parts[:, 4:] = openness * parts[:, 4:] ** 2
+    across, down = (
+        np.exp(-np.square(places - axis[:, None]) / (2 * _BLUR**2))
+        for places, axis in zip((_COLUMNS, _ROWS), points.T, strict=True)
+    )
+    blots = (down[:, :, None] * across[:, None]).reshape(len(points), -1)
+    return unit(np.sqrt(parts.T @ blots).ravel())
+
+
+def impression(points: Array) -> Array:
+    """The sketch of points that are not yet normalised."""
+    points = Pose.of(points, DESLANT)(points)
+    return sketch(points, fast_stroke_features(points), OPENNESS)
+
+
+def unlikeness(image: Array, letters: Array) -> float:
+    """1 less the cosine between the impressions of an inked image and of the likest letter."""
+    own, *others = (_impression_of(it.tobytes(), len(it)) for it in (image, *letters))
+    return float(1 - np.max(np.array(others) @ own))
+
+
+@lru_cache(maxsize=256)
+def _impression_of(image: bytes, size: int) -> Array:
+    return impression(stroke_points(centre_lines(np.frombuffer(image, bool).reshape(size, size))))
+
+
+def unit(vectors: Array) -> Array:
+    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12)
+
+
+def label_means(vectors: Array, groups: Array) -> Array:
+    """For each row, the mean of the rows in its group."""
+    same = groups[:, None] == groups
+    return same @ vectors / same.sum(axis=1, keepdims=True)
