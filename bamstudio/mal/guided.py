@@ -39,6 +39,7 @@ _SERIF_LENGTH, _SERIF_COST = 0.25, 1.5  # each arm, in heights of the letter
 _FIRST_SHARPNESS = 1 / 6  # as a share of the last
 _FIRST_BINDING = 4  # as a multiple of the last
 _BOND_WIDTH, _AFFINE = 72, 0.1
+_SELECTIVITY, _RIDGE = 4, 0.2  # of the kernel that compares impressions
 _FAR = 1e3  # where the cells lie that pad a short shape
 
 
@@ -84,7 +85,7 @@ class Guided(Preset):
     )
     rounds: int = setting(6, "Rounds", "How often the belief is revised.", low=0, high=50)
     impression: float = setting(
-        100.0, "First impression", "The weight of a blurred look at the strokes.", low=0, high=1e4
+        50.0, "First impression", "The weight of a blurred look at the strokes.", low=0, high=1e4
     )
     serifs: bool = setting(
         True, "Imagine serifs", "Also expect each letter with bars on its stems."
@@ -209,7 +210,8 @@ class _Believer(Fitted):
         compiled: bool,
     ) -> None:
         self.preset, self.letters, self.labels, self.compiled = preset, letters, labels, compiled
-        shapes, owners = [], []
+        shapes: list[_Shape] = []
+        owners: list[int] = []
         for index, letter in enumerate(letters):
             found = _shapes_of(letter.tobytes(), len(letter))[: 1 + preset.serifs]
             shapes, owners = shapes + found, owners + [index] * len(found)
@@ -231,6 +233,9 @@ class _Believer(Fitted):
         own = np.array([shape.impression for shape in shapes])
         # Half of what an example looks like is what its label's examples have in common.
         self._impressions = unit(own + label_means(own, 2 * self._classes[owners] + serifed))
+        # Kernel ridge regression from impressions to labels finds what tells similar ones apart.
+        self._own, kin = unit(own), self._classes[owners][:, None] == self._classes[owners]
+        self._votes = np.linalg.solve(self._likeness(self._own) + _RIDGE * np.eye(len(own)), kin)
         self._handicaps = _SERIF_COST * serifed
         self._centres = np.array([shape.pose.centre for shape in shapes])
         self._inverses = np.linalg.inv([shape.pose.matrix for shape in shapes])
@@ -279,7 +284,7 @@ class _Believer(Fitted):
         preset, count = self.preset, len(self._owners)
         allowed = np.ones(count, bool) if claimed is None else np.isin(self._owners, claimed)
         same = allowed & (self.letters == image).all(axis=(1, 2))[self._owners]
-        same &= self._handicaps == 0
+        same &= (self._handicaps == 0) & (self._owners == self._owners[same].max(initial=0))
         if not image.any():
             misfits = np.full(count, np.inf)
             costs = np.where(np.bincount(self._owners, allowed), 1.0, 2.0)
@@ -288,9 +293,10 @@ class _Believer(Fitted):
         points = stroke_points(centre_lines(image))
         pose = Pose.of(points, DESLANT)
         x = p = pose(points)
-        unlike = 1 - self._impressions @ sketch(x, self._features(x), OPENNESS)
-        first = np.where(allowed, preset.impression * unlike + self._handicaps, np.inf)
-        # A stored example is already at rest, and without gravity nothing moves.
+        look = sketch(x, self._features(x), OPENNESS)
+        unlike, votes = 1 - self._impressions @ look, self._likeness(look) @ self._votes
+        first = np.where(allowed, preset.impression * (unlike - votes) + self._handicaps, np.inf)
+        # A stored example (the latest, of equals) is at rest, and without gravity nothing moves.
         rounds = 0 if same.any() or "gravity" in preset.without else preset.rounds
         sharpness = preset.sharpness * np.geomspace(1, _FIRST_SHARPNESS, rounds + 1)[::-1]
         betas = preset.beta * np.geomspace(1, _FIRST_BINDING, rounds)[::-1]
@@ -314,12 +320,15 @@ class _Believer(Fitted):
                 bends.append(np.linalg.solve(stiff, sums - weights * x))
                 p = sums / weights if "binding" in preset.without else x + bonds @ bends[-1]
         if same.any():
-            misfits = np.where(same, 0, misfits + _FAR * allowed)
+            misfits = misfits + _FAR * ~same
             beliefs = [same / same.sum()]
         surplus = np.log(len(x) / np.count_nonzero(self._shares, axis=0))  # the mark of a scribble
         plain = np.mean(energies, axis=0) + 100 * unlike + _INK_COST * surplus
         plain = np.where(same, 0, np.maximum(plain, 0))
         return _Reading(np.array(beliefs), plain, self._costs(misfits), pose, x, bends, pulls)
+
+    def _likeness(self, impressions: Array) -> Array:
+        return np.exp(_SELECTIVITY * (impressions @ self._own.T - 1))
 
     def _costs(self, misfits: Array) -> Array:
         """−log of the belief in each example's label; within a label, the best example is least."""

@@ -116,7 +116,7 @@ def test_stepping_by_sweep_or_by_particle_keeps_the_moment(window, mal):
     keys(window, "Right")
     assert (dots(mal) != before).any(axis=1).sum() == 1
     keys(window, "B")
-    click_tab(mal.settling.lower, "Force by sweep")
+    click_tab(mal.settling.chart_tabs, "Force by sweep")
     settle(window)
     click_plot(mal.settling.forces, 20.5, 50)
     assert mal.transport.frame == 20

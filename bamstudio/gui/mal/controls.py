@@ -92,8 +92,8 @@ class NetworkCard(Card):
                 form.edited.connect(self._change)
                 room.addWidget(form)
         previous: QWidget = self.preset  # a form that is made late would come last under Tab
-        for room in (self._rooms[0].parentWidget(), self.more):
-            for stop in room.findChildren(QWidget) if room else ():
+        for part in (self._rooms[0].parentWidget(), self.more):
+            for stop in part.findChildren(QWidget) if part else ():
                 if stop.focusPolicy() & Qt.FocusPolicy.TabFocus and not stop.focusProxy():
                     QWidget.setTabOrder(previous, stop)
                     previous = stop

@@ -77,8 +77,8 @@ class SettlingView(MapStage):
         self.answer.pressed.connect(self._claim_bar)
         for view in (self.map, self.forces, self.answer):
             view.canvas.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.lower = tab_bar("Chart", ["Answer", "Force by sweep"])
-        self.lower.currentChanged.connect(self.redraw)
+        self.chart_tabs = tab_bar("Chart", ["Answer", "Force by sweep"])
+        self.chart_tabs.currentChanged.connect(self.redraw)
 
         self.switches, self.writing = ForceSwitches(editing), WritingPanel(editing)
         self.let_go = command(self, "Let go of the particle", self._let_go, "close", "X")
@@ -88,7 +88,7 @@ class SettlingView(MapStage):
         self.inspector = holder(
             column(row(self._whose_turn, self._let_go_button), self.diagram, spacing=0)
         )
-        bars = holder(column(self.lower, self.answer, self.forces, spacing=2))
+        bars = holder(column(self.chart_tabs, self.answer, self.forces, spacing=2))
         for part, share in ((self.switches, 0), (self.inspector, 6), (self.writing, 10), (bars, 5)):
             self.beside.addWidget(part, share)
         self.forces.hide()
@@ -121,7 +121,7 @@ class SettlingView(MapStage):
         if isinstance(state.held, Preset):
             self.switches.show_preset(state.held)
         self.writing.setVisible(self._writing)
-        for part in (self.switches, self.inspector, self.lower, self._follow):
+        for part in (self.switches, self.inspector, self.chart_tabs, self._follow):
             part.setVisible(not self._writing)
         # The switches are the key to the three forces.
         three = [name for name, _ in FORCES.values()][:3]
@@ -159,7 +159,7 @@ class SettlingView(MapStage):
 
     def _show_frame(self, settling: Settling, scene: LandscapeScene, index: int) -> None:
         run, frame = scene.run, scene.frame(index)
-        by_sweep = self.lower.currentIndex() == 1 and not self._writing
+        by_sweep = self.chart_tabs.currentIndex() == 1 and not self._writing
         self.forces.setVisible(by_sweep)
         self.answer.setVisible(not by_sweep)
         if by_sweep:
