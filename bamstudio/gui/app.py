@@ -47,6 +47,7 @@ def application() -> QApplication:
 
 
 def window_on(project: Project, path: Path | None = None) -> Window:
+    """Ready to be shown."""
     app = application()
     name = app.applicationName()
     app.setApplicationName(_NAME)  # the folder goes by it
@@ -55,7 +56,6 @@ def window_on(project: Project, path: Path | None = None) -> Window:
     window = Window(Path(os.environ.get("BAMSTUDIO_HOME") or home), _CLOSING_SECONDS)
     window.files.take(project, path)
     window.problem.say(". ".join(load_installed()))
-    window.show()
     return window
 
 
@@ -63,7 +63,9 @@ def open_window(path: Path | None) -> Window:
     """The window on a project, or on the first example."""
     path = path or examples()[0]
     load_installed()
-    return window_on(Project.load(path), path)
+    window = window_on(Project.load(path), path)
+    window.show()
+    return window
 
 
 def tell(message: str) -> None:

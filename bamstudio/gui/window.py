@@ -4,7 +4,7 @@ import time
 from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QSignalBlocker, Qt
+from PySide6.QtCore import QMimeData, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
@@ -33,6 +33,8 @@ class Window(QMainWindow):
 
     Closing gives cancelled work `patience` seconds to stop, or with None as long as it needs.
     """
+
+    closed = Signal()
 
     def __init__(self, home: Path, patience: float | None = None) -> None:
         super().__init__()
@@ -213,6 +215,7 @@ class Window(QMainWindow):
         self.files.autosave.shut_down()
         self._join_workers()
         self.activity.shut_down()
+        self.closed.emit()
 
     def _join_workers(self) -> None:
         started, patience = time.monotonic(), self._patience

@@ -1,0 +1,78 @@
+"""The project that shows an object of the Python interface."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.core.errors import InputError
+from bamstudio.mal.network import MAL
+from bamstudio.memories.memory import Memory
+from bamstudio.memories.model import Model
+from bamstudio.memories.trace import Side
+from bamstudio.patterns.text import encode_text
+from bamstudio.project.cue import Cue
+from bamstudio.project.document import Project
+from bamstudio.project.experiments import ExperimentState
+from bamstudio.project.mal import MalState
+from bamstudio.project.mal_letters import Letters
+from bamstudio.project.pairs import Pairs
+from bamstudio.studies.study import Study
+
+_LONGEST_ROW = 16  # a longer flat pattern is folded into a grid
+
+
+def is_result(thing: Any) -> bool:
+    return isinstance(getattr(thing, "study", None), Study)
+
+
+def project_of(thing: Any) -> Project:
+    if isinstance(thing, Project):
+        return thing
+    if isinstance(thing, Memory):
+        return _of_memory(thing)
+    if isinstance(thing, MAL):
+        letters = Letters.of(thing.letters, [str(label) for label in thing.labels])
+        preset = {"preset": thing.preset.kind, thing.preset.kind: thing.preset}
+        return Project(workspace="mal", mal=MalState(letters=letters, source=0, **preset))
+    if is_result(thing):
+        return _of_result(thing)
+    raise InputError(
+        "Expected a fitted memory, a fitted MAL, a study's result or a Project, "
+        f"not {type(thing).__name__}"
+    )
+
+
+def _of_memory(memory: Memory) -> Project:
+    layers, model = memory.layers, Model.of(memory)
+    sides: dict[Side, Any] = {"x": layers["x"], "y": layers.get("y", layers["x"])}
+    x, y = (_grids(layer.states, layer.shape) for layer in sides.values())
+    text = tuple(side for side, layer in sides.items() if not isinstance(layer.states, np.ndarray))
+    pairs = Pairs.of(x, y, [str(name) for name in memory.names], text)
+    return Project(pairs=pairs, model=model.runnable(), cue=Cue(pair=0, noise=0 if text else 0.1))
+
+
+def _of_result(result: Any) -> Project:
+    project = Project(workspace="experiments", experiments=ExperimentState().choosing(result.study))
+    if getattr(result.study, "patterns", "") == "given":
+        x, y = (_grids(side, side.shape[1:]) for side in result.trials.source.given)
+        names = [f"Pair {number + 1}" for number in range(len(x))]
+        return project.replace(pairs=Pairs.of(x, y, names), cue=Cue(pair=0))
+    if hasattr(result.study, "folder"):  # `run` may have been given images, which no project holds
+        return project.replace(note="From Python. A change reruns it on the images chosen here.")
+    return project
+
+
+def _grids(states: Any, shape: tuple[int, ...]) -> Array:
+    """Stored patterns as the pictures, or the bits of text, that a project holds."""
+    if not isinstance(states, np.ndarray):
+        if not all(isinstance(state, str) for state in states):
+            raise InputError("The window shows patterns that are numbers or text, and no others")
+        longest = max(1, *map(len, states))
+        return np.array([encode_text(text, longest) for text in states])
+    if len(shape) == 2 or shape[2:] == (3,):
+        return states.reshape(-1, *shape)
+    units = math.prod(shape)
+    rows = max(rows for rows in range(1, math.isqrt(units) + 1) if units % rows == 0)
+    return states.reshape(len(states), rows if units > _LONGEST_ROW else 1, -1)

@@ -1,0 +1,142 @@
+import json
+import os
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+import bamstudio as bs
+from bamstudio.core import parts, plugins
+from bamstudio.gui import app
+from tests.gui.driving import choose, click, example, menu_command, press, settle
+from tests.project.test_files import rewritten
+
+LAPLACE = '''
+import numpy as np
+import bamstudio as bs
+
+class Laplace(bs.DistanceKernel):
+    """exp(−‖r − t‖ / width)"""
+
+    width: float = bs.setting(2.0, "Width", "How far it reaches.", low=0.1, high=100)
+
+    def f(self, squared_distance):
+        return np.exp(-np.sqrt(squared_distance) / self.width)
+'''
+
+
+@pytest.fixture(autouse=True)
+def _own_registry(monkeypatch):
+    bs.Project()
+    for family, members in parts._registry.items():
+        monkeypatch.setitem(parts._registry, family, dict(members))
+    plugins.load_installed.cache_clear()
+    yield
+    plugins.load_installed.cache_clear()
+
+
+@pytest.fixture
+def load(window, files, tmp_path):
+    def load(source):
+        files.append(tmp_path / "laplace.py")
+        files[-1].write_text(source, "utf-8")
+        menu_command(window, "Load plug-in…")
+        return settle(window)
+
+    return load
+
+
+def with_laplace(folder, width):
+    def change(head):
+        head["project"]["model"]["kernel"] = {"kind": "laplace", "width": width}
+
+    return rewritten(example("next-digit"), folder / "p.bam", change)
+
+
+def energy(window):
+    return settle(window).run.trace.frames.logs[-1]
+
+
+def test_loading_again_picks_up_an_edit_and_undo_keeps_it(window, load):
+    choose(load(LAPLACE).model.form.editors["kernel"], "Laplace")
+    first = energy(window)
+    assert window.workspace.run.success
+    choose(window.workspace.model.form.editors["kernel"], "Linear")
+    press(window, "Ctrl+Z")
+    load(LAPLACE.replace("return np", "return 2 * np"))
+    edited = energy(window)
+    assert edited == pytest.approx(first + 2 * 0.693147)  # both kernels have doubled
+    for keys in ("Ctrl+Y", "Ctrl+Z", "Ctrl+Z", "Ctrl+Y"):
+        press(window, keys)
+    assert energy(window) == edited
+
+
+def test_a_missing_part_is_named_kept_and_then_found(window, files, tmp_path):
+    window.files.open(path := with_laplace(tmp_path, 3.0))
+    assert len(settle(window).document.project.pairs) == 10
+    assert window.plugins.isVisible() and "“laplace”" in window.plugins.text.text()
+    press(window, "N")
+    press(window, "Ctrl+S")
+    with zipfile.ZipFile(path) as saved:
+        kernel = json.loads(saved.read("project.json"))["project"]["model"]["kernel"]
+    assert kernel == {"kind": "laplace", "width": 3.0} and not window.document.modified
+    files.append(tmp_path / "laplace.py")
+    files[-1].write_text(LAPLACE, "utf-8")
+    click(window.plugins.load_button)
+    assert settle(window).run.model.kernel.width == 3 and window.plugins.isHidden()
+    assert not window.document.modified
+
+
+def test_a_setting_that_the_new_code_refuses_gives_way_to_its_default(window, load, tmp_path):
+    load(LAPLACE)
+    window.files.open(with_laplace(tmp_path, 50.0))
+    assert load(LAPLACE.replace("high=100", "high=10")).run.model.kernel.width == 2
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("x = 1\n1 / 0", "ZeroDivisionError: division by zero (laplace.py, line 2)"),
+        ("def (", "laplace.py, line 1"),
+        ("raise SystemExit", "SystemExit"),
+        ("x = 1", "defines no part"),
+    ],
+)
+def test_a_broken_file_gets_a_message_and_the_window_lives(window, load, source, message):
+    assert load(source).run.success and message in window.problem.text.text()
+
+
+def test_entry_points_load_at_the_start_and_a_broken_one_stops_nothing(qapp, tmp_path, monkeypatch):
+    (info := tmp_path / "extras-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: extras\nVersion: 1\n")
+    points = "[bamstudio.plugins]\nbroken = no_such_module\ngood = installed_laplace\n"
+    (info / "entry_points.txt").write_text(points)
+    (tmp_path / "installed_laplace.py").write_text(LAPLACE, "utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("BAMSTUDIO_HOME", str(tmp_path))
+    with pytest.warns(RuntimeWarning, match="broken"):
+        window = app.open_window(with_laplace(tmp_path, 3.0))
+    run, problem = settle(window).run, window.problem.text.text()
+    window.close()
+    window.deleteLater()
+    assert run.success and "The plug-in broken raised ModuleNotFoundError" in problem
+
+
+def test_the_flag_loads_files_before_a_commands_flags_are_made(tmp_path):
+    (tmp_path / "one.py").write_text(LAPLACE, "utf-8")
+    (tmp_path / "two.py").write_text(LAPLACE.replace("Laplace", "Second"), "utf-8")
+    (tmp_path / "x.csv").write_text("a,1,0,1,0\nb,0,0,1,1\n")
+
+    def run(words):
+        command, wide = [sys.executable, "-m", "bamstudio", *words.split()], {"COLUMNS": "400"}
+        return subprocess.run(
+            command, cwd=tmp_path, env=os.environ | wide, capture_output=True, text=True
+        )
+
+    listed = run("--plugin one.py --plugin=two.py recall --help").stdout
+    assert "laplace" in listed and "second" in listed
+    ran = run("--plugin one.py recall x.csv x.csv x.csv --kernel laplace:width=3")
+    assert "Recalled “b" in ran.stdout, ran.stderr
+    assert "Cannot read the plug-in absent.py" in run("--plugin absent.py").stderr
+    assert "--plugin needs a Python file" in run("--plugin").stderr
