@@ -93,3 +93,37 @@ for window in list(_open.windows): window.close()
         timeout=120,
     )
     assert "open: [True, True]" in ran.stdout and ran.returncode == 0, ran.stdout + ran.stderr
+
+
+PATTERNS = np.random.default_rng(0).choice([-1, 1], (3, 36))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: bs.Hopfield().fit(PATTERNS),
+        lambda: bs.BAM(bs.RBF(0.2), bs.Linear()).fit(PATTERNS.reshape(3, 4, 9), PATTERNS[:, :5]),
+        lambda: bs.BAM(bs.Linear(), learning=bs.Pseudoinverse()).fit(PATTERNS, PATTERNS[::-1]),
+    ],
+)
+def test_the_window_holds_the_same_memory(shown, make):
+    memory = make()
+    rebuilt = shown(memory, lambda recall: recall.run.memory)
+    states = [layer.states[:, ::-1] for layer in memory.layers.values()]
+    for mine, theirs in zip(memory.layers.values(), rebuilt.layers.values(), strict=True):
+        assert np.array_equal(mine.states, theirs.states)
+    energies = [each.energy(*(side[0] for side in states)) for each in (memory, rebuilt)]
+    assert energies[0] == pytest.approx(energies[1], rel=1e-6, abs=0)
+
+
+def test_words_become_text_and_colour_stays_colour():
+    words = bs.BAM(bs.String(), bs.String()).fit(["bakery", "inn"], ["12", "345"])
+    pairs = project_of(words).pairs
+    assert pairs.reading("x", pairs.x[1]) == "inn" and pairs.reading("y", pairs.y[1]) == "345"
+    photos = np.random.default_rng(0).uniform(-1, 1, (2, 4, 5, 3))
+    assert project_of(bs.BAM().fit(photos, photos)).pairs.x.shape == (4, 5, 3)
+
+
+def test_a_kernel_that_is_a_bare_function_is_refused():
+    with pytest.raises(bs.InputError):
+        project_of(bs.BAM(lambda a, b: float(np.sum(a * b))).fit(PATTERNS, PATTERNS))
