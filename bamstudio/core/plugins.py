@@ -57,11 +57,15 @@ def load_installed() -> tuple[str, ...]:
 def brought_up_to_date(value: Any) -> Any:
     """`with_current_parts`, but a part whose settings its new class refuses takes the defaults."""
     try:
-        return with_current_parts(value)
+        fresh = with_current_parts(value)
+        return value.family().named(value.kind).replace(**fresh) if _is_stale(value) else fresh
     except InputError:
-        if isinstance(value, Part) and not value.is_built_in():
+        if _is_stale(value):
             return value.family().named(value.kind)
         if isinstance(value, tuple):
             return tuple(map(brought_up_to_date, value))
-        changes = {name: brought_up_to_date(item) for name, item in value}
-        return value.replace(**changes)
+        return value.replace(**{name: brought_up_to_date(item) for name, item in value})
+
+
+def _is_stale(value: Any) -> bool:
+    return isinstance(value, Part) and value.family().members()[value.kind] is not type(value)

@@ -34,7 +34,7 @@ def project_of(thing: Any) -> Project:
         return _of_memory(thing)
     if isinstance(thing, MAL):
         letters = Letters.of(thing.letters, [str(label) for label in thing.labels])
-        preset = {"preset": thing.preset.kind, thing.preset.kind: thing.preset}
+        preset: dict[str, Any] = {"preset": thing.preset.kind, thing.preset.kind: thing.preset}
         return Project(workspace="mal", mal=MalState(letters=letters, source=0, **preset))
     if is_result(thing):
         return _of_result(thing)
@@ -48,7 +48,7 @@ def _of_memory(memory: Memory) -> Project:
     layers, model = memory.layers, Model.of(memory)
     sides: dict[Side, Any] = {"x": layers["x"], "y": layers.get("y", layers["x"])}
     x, y = (_grids(layer.states, layer.shape) for layer in sides.values())
-    text = tuple(side for side, layer in sides.items() if not isinstance(layer.states, np.ndarray))
+    text = tuple(side for side, layer in sides.items() if not _are_numbers(layer.states))
     pairs = Pairs.of(x, y, [str(name) for name in memory.names], text)
     return Project(pairs=pairs, model=model.runnable(), cue=Cue(pair=0, noise=0 if text else 0.1))
 
@@ -64,9 +64,13 @@ def _of_result(result: Any) -> Project:
     return project
 
 
+def _are_numbers(states: Any) -> bool:
+    return isinstance(states, np.ndarray) and states.dtype.kind in "if"
+
+
 def _grids(states: Any, shape: tuple[int, ...]) -> Array:
     """Stored patterns as the pictures, or the bits of text, that a project holds."""
-    if not isinstance(states, np.ndarray):
+    if not _are_numbers(states):
         if not all(isinstance(state, str) for state in states):
             raise InputError("The window shows patterns that are numbers or text, and no others")
         longest = max(1, *map(len, states))

@@ -140,3 +140,12 @@ def test_the_flag_loads_files_before_a_commands_flags_are_made(tmp_path):
     assert "Recalled “b" in ran.stdout, ran.stderr
     assert "Cannot read the plug-in absent.py" in run("--plugin absent.py").stderr
     assert "--plugin needs a Python file" in run("--plugin").stderr
+
+
+def test_a_missing_update_rule_is_named_and_outlives_another_plug_in(window, load, tmp_path):
+    def change(head):
+        head["project"]["model"]["method"] = {"kind": "my_rule"}
+
+    window.files.open(rewritten(example("next-digit"), tmp_path / "p.bam", change))
+    load(LAPLACE)
+    assert window.plugins.isVisible() and "“my_rule”" in window.plugins.text.text()
