@@ -34,8 +34,8 @@ def project_of(thing: Any) -> Project:
         return _of_memory(thing)
     if isinstance(thing, MAL):
         letters = Letters.of(thing.letters, [str(label) for label in thing.labels])
-        preset: dict[str, Any] = {"preset": thing.preset.kind, thing.preset.kind: thing.preset}
-        return Project(workspace="mal", mal=MalState(letters=letters, source=0, **preset))
+        state = MalState(letters=letters, source=0).using(thing.preset)
+        return Project(workspace="mal", mal=state)
     if is_result(thing):
         return _of_result(thing)
     raise InputError(

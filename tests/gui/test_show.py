@@ -52,6 +52,12 @@ def test_a_mal_shows_with_its_letters_and_constants(shown):
     assert np.array_equal(state.letters.images.stack() > 0, net.letters)
 
 
+def test_a_guided_mal_keeps_its_preset_and_its_several_examples():
+    net = bs.MAL("guided").fit(templates(16, "OQX"), "OOX")
+    state = project_of(net).mal
+    assert state.constants == net.preset and state.letters.names == ("O", "O", "X")
+
+
 def test_a_result_shows_without_running_again(shown):
     x, y = np.random.default_rng(0).choice([-1, 1], (2, 6, 20))
     study = bs.CapacityStudy(patterns="given", kernels=[bs.RBF()], methods=["gradient"])
