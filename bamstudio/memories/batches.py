@@ -16,6 +16,12 @@ from bamstudio.memories.trace import Side, other
 _CHUNK_WORK = 2**25  # multiplications a step: long enough to hide Python, short enough to cancel
 
 
+def runs_between_checks(pairs: int, units: int, dynamics: Dynamics) -> int:
+    """How many whole runs the twin may take on, with no chance to cancel."""
+    passes = dynamics.passes * (math.ceil(units / 64) if dynamics.twin == twins.STEEPEST else 1)
+    return int(_CHUNK_WORK // (passes * pairs * max(units, 1)))
+
+
 def run_batch(
     memory: Runnable,
     stored: list[Stored] | None,
@@ -35,13 +41,12 @@ def run_batch(
     ends = {name: np.empty((count, *it.shape[1:]), it.dtype) for name, it in ends.items()}
     outcomes, left, done = np.zeros(count, np.int64), np.arange(count), 0
     units, pairs = max(layer.units for layer in layers.values()), layers[side].count
-    passes = dynamics.passes * (math.ceil(units / 64) if dynamics.twin == twins.STEEPEST else 1)
-    fitting = int(_CHUNK_WORK // (passes * pairs * max(units, 1)))
+    fitting = runs_between_checks(pairs, units, dynamics)
 
     def in_twin(part: slice) -> int:
         assert loops and stored
         own = [ends[name][part] for name in (side, other(side)) if name in ends]
-        outcomes[part] = loops.run_cues(stored, cues[part], own, dynamics.twin, max_steps, seed)
+        outcomes[part] = loops.run_cues(stored, cues[part], own, dynamics.twin, max_steps, seed)[0]
         return part.stop - part.start
 
     def in_numpy(rows: Array) -> int:

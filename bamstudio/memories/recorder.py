@@ -1,10 +1,12 @@
 """Collects the frames of a run as it goes."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from bamstudio.core.arrays import Array, frozen
+from bamstudio.memories.surfaces.kernel import KernelSurface
 from bamstudio.memories.trace import Candidates, Event, Frames, Side, score_energies
 
 
@@ -71,3 +73,25 @@ class Recorder:
         return Frames(
             *self._shapes, events, steps, on_y, *energies, ends, units, values, self._candidates
         )
+
+
+class Noted(NamedTuple):
+    """One layer's run, as the compiled twin notes it."""
+
+    end: Array
+    outcome: int
+    counts: Array  # of each sweep's flips; the first 0 is the last sweep
+    units: Array
+    scores: Array
+
+    def frames(self, surface: KernelSurface, cue: Array, shape: tuple[int, ...]) -> Frames:
+        recorder, first = Recorder(shape, (0,), "x"), 0
+        weight = surface.weights[1][0, 0]  # the twin gave every pattern a weight of 1
+        recorder.set(cue[0], surface.scores(cue), Event.CUE)
+        for recorder.step, count in enumerate(self.counts.tolist(), 1):
+            if not count:
+                recorder.repeat()
+                break
+            flips = slice(first, first := first + count)
+            recorder.flip(self.units[flips], self.scores[flips] + (0, weight), may_repeat=True)
+        return recorder.finish()

@@ -122,6 +122,20 @@ class Frames:
             yield {"x": x.reshape(self.shape_x), "y": y.reshape(self.shape_y)}
 
 
+class _OnFirstUse:
+    """A field that may be given a function, which then makes its value when it is first read."""
+
+    def __get__(self, owner: Any, kind: type) -> Any:
+        if owner is None:
+            raise AttributeError("it has no default")
+        if callable(owner.__dict__["_frames"]):
+            owner.__dict__["_frames"] = owner.__dict__["_frames"]()
+        return owner.__dict__["_frames"]
+
+    def __set__(self, owner: Any, value: Any) -> None:
+        owner.__dict__["_frames"] = value
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Trace(Displayed):
     """One recall: the final states `x` and `y`, its `outcome`, and the way there."""
@@ -131,8 +145,8 @@ class Trace(Displayed):
     outcome: Outcome
     cue_side: Side
     method: str
-    frames: Frames
     patterns: dict[Side, Any]  # each layer's stored vectors, if it holds numbers
+    frames: Frames = _OnFirstUse()  # type: ignore[assignment]
 
     def __repr__(self) -> str:
         energy = energy_text(self.frames.signs[-1], self.frames.logs[-1])

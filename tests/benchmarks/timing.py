@@ -1,12 +1,12 @@
 import time
 
 
-def best_time(function, repeats=5):
+def best_time(function, repeats=5, clock=time.perf_counter):
     """The shortest of several runs in seconds, after one that warms the caches."""
     function()
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         function()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times)

@@ -99,7 +99,7 @@ def test_a_memory_survives_damage(cut, overlap, rng):
     sets = bipolar(rng, 20, 5, 200)
     whole = bs.Hopfield().fit(sets[0])
     nets = [whole.damaged(cut), *(bs.Hopfield().fit(X).damaged(cut, 1) for X in sets[1:])]
-    ends = [net.recall_many(X).x for net, X in zip(nets, sets, strict=True)]
+    ends = [net.recall_many(flip_bits(X, 20, rng)).x for net, X in zip(nets, sets, strict=True)]
     assert np.mean(ends * sets) == pytest.approx(overlap, abs=0.04)
     weights = nets[0].weights
     assert (weights == weights.T).all() and (weights == 0).mean() == pytest.approx(cut, abs=0.005)

@@ -4,8 +4,9 @@ import math
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import partial
 from numbers import Integral
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 
@@ -15,11 +16,12 @@ from bamstudio.core.errors import InputError, PatternWarning, shape_text
 from bamstudio.core.limits import check_size
 from bamstudio.core.parts import Part
 from bamstudio.core.work import Progress, silent
-from bamstudio.memories.batches import run_batch
+from bamstudio.memories import twins
+from bamstudio.memories.batches import run_batch, runs_between_checks
 from bamstudio.memories.dynamics import Dynamics
 from bamstudio.memories.kernels import KernelLike, on_vectors
 from bamstudio.memories.layers import KernelLayer
-from bamstudio.memories.recorder import Recorder
+from bamstudio.memories.recorder import Noted, Recorder
 from bamstudio.memories.rules import Hebbian, LearningRule
 from bamstudio.memories.rules.training import Training
 from bamstudio.memories.runs import Ends, run_steps
@@ -163,6 +165,13 @@ class Memory(Displayed, ABC):
         """Recall from one flat state, in which NaN is an unknown unit."""
         dynamics, layers = self._dynamics(method, max_steps, seed), self.layers
         cues = layers[side].batch([cue])
+        patterns = {name: layer.vectors for name, layer in layers.items() if layer.is_numeric}
+        if noted := self._noted_run(cues, dynamics, int(max_steps), int(seed)):
+            shape, outcome = layers["x"].shape, _OUTCOMES[noted.outcome]
+            frames: Any = partial(noted.frames, cast(Any, self.surface("x", None)), cues, shape)
+            return Trace(
+                noted.end.reshape(shape), None, outcome, "x", dynamics.kind, patterns, frames
+            )
         recorder = Recorder(layers["x"].shape, (0,) if self.one_layer else layers["y"].shape, side)
         scores = self.surface(side, None).scores(cues) if self.one_layer else [[math.nan] * 2]
         recorder.set(cues[0], np.array(scores), Event.CUE)
@@ -174,9 +183,16 @@ class Memory(Displayed, ABC):
             self, side, cues, dynamics, max_steps, int(seed), check, recorder
         )
         x, y = (layers[name].shown(ends[name][0]) if name in ends else None for name in ("x", "y"))
-        patterns = {name: layer.vectors for name, layer in layers.items() if layer.is_numeric}
         outcome = _OUTCOMES[outcomes[0]]
-        return Trace(x, y, outcome, side, dynamics.kind, recorder.finish(), patterns)
+        return Trace(x, y, outcome, side, dynamics.kind, patterns, recorder.finish())
+
+    def _noted_run(self, cue: Array, dynamics: Dynamics, max_steps: int, seed: int) -> Noted | None:
+        """A whole run of one layer in the twin, if it is short enough to need no cancelling."""
+        stored = self.twinned("x", dynamics) if self.one_layer else None
+        if not stored or not runs_between_checks(stored[0].count, stored[0].units, dynamics):
+            return None
+        loops = twins.if_worthwhile(stored[0].units * 1e-5)
+        return loops.run_noted(stored[0], cue, dynamics.twin, max_steps, seed) if loops else None
 
     def run_many(
         self,
@@ -219,6 +235,8 @@ class Memory(Displayed, ABC):
         """Which cues say nothing for one stored pattern over another."""
         layer, picks = self.layers[side], Dynamics.named(method or self.default_method).picks_stored
         tied = np.zeros(len(cues), bool)
+        if not picks and not np.isnan(cues[:, 0]).any():
+            return tied
         if layer.is_numeric:
             rows = np.flatnonzero(np.isnan(cues[:, 0]))
             tied[rows] = np.isnan(cues[rows]).all(axis=1)

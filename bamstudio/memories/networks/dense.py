@@ -69,10 +69,11 @@ class DenseMemory(OneLayerMemory):
         self._name(len(x), names)
         stored = Stored(x.reshape(len(x), -1), Raised(Linear(), self.order))
         self._layers = {"x": VectorLayer("x", x, stored)}
+        self._surface = lone_surface(self._layers["x"], math.log(2))  # E is −½ of the score
         return self
 
     def surface(self, side: Side, givens: Any, progress: Progress = silent) -> Surface:
-        return lone_surface(self.layers[side], math.log(2))  # E is −½ of the score
+        return self._surface
 
     def twinned(self, side: Side, dynamics: Dynamics) -> list[Stored] | None:
         return twinned(self, side, dynamics)

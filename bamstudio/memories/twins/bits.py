@@ -1,8 +1,11 @@
 """States as bits, and the random streams of `streams.py`."""
 
+from typing import Any
+
 import numpy as np
 
 from bamstudio.core.arrays import Array, compiled, inlined
+from bamstudio.memories.twins import lanes
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 ONE = np.uint64(1)
@@ -23,24 +26,52 @@ def is_on(bits: Array, unit: int) -> bool:
 
 
 @inlined
-def pack(values: Array, bits: Array) -> int:
-    """Set a bit for each positive value. Returns how many values are neither +1 nor −1."""
-    greys = 0
+def pack(values: Array, bits: Array) -> bool:
+    """Set a bit for each positive value. Returns whether all are +1 or −1."""
+    whole, kind, greys = len(values) // 16 * 16, lanes.zeros(values, 16), np.uint64(0)
     for index in range(len(bits)):
-        part, word = values[64 * index : 64 * index + 64], np.uint64(0)
-        for bit in range(len(part)):
-            word |= np.uint64(part[bit] > 0) << np.uint64(bit)
-            greys += abs(part[bit]) != 1
-        bits[index] = word
-    return greys
+        bits[index] = 0
+    for unit in range(0, whole, 16):
+        some = lanes.load(kind, values, unit)
+        on = lanes.above(some, np.float32(1 - 2**-24))  # nothing lies outside [−1, 1]
+        greys |= (on ^ lanes.above(some, -1)) | (lanes.above(some, -2) ^ np.uint64(0xFFFF))
+        bits[unit >> 6] |= on << np.uint64(unit & 63)
+    for unit in range(whole, len(values)):
+        bits[unit >> 6] |= np.uint64(values[unit] > 0) << np.uint64(unit & 63)
+        greys |= np.uint64(abs(values[unit]) != 1)
+    return greys == 0
 
 
 @inlined
 def unpack(bits: Array, values: Array) -> None:
-    for index in range(len(bits)):
-        part, word = values[64 * index : 64 * index + 64], bits[index]
-        for bit in range(len(part)):
-            part[bit] = 1 if (word >> np.uint64(bit)) & ONE else -1
+    whole = len(values) // 16 * 16
+    off = lanes.add_where(lanes.zeros(values, 16), -1, ~np.uint64(0))
+    for unit in range(0, whole, 16):
+        lanes.store(lanes.add_where(off, 2, bits[unit >> 6] >> np.uint64(unit & 63)), values, unit)
+    for unit in range(whole, len(values)):
+        values[unit] = 1 if is_on(bits, unit) else -1
+
+
+@inlined
+def sums_where(words: Array, first: int, shares: Array) -> Any:
+    """For 32 bits from `first` on, the sum of the shares of the columns of `words` that set each."""
+    row, shift = words[first >> 6], np.uint64(first & 63)
+    even = odd = lanes.zeros(shares, 32)  # two sums, so that neither waits for the other
+    for half in range(len(row) // 2):
+        even = lanes.add_where(even, shares[2 * half], row[2 * half] >> shift)
+        odd = lanes.add_where(odd, shares[2 * half + 1], row[2 * half + 1] >> shift)
+    if len(row) % 2:
+        even = lanes.add_where(even, shares[len(row) - 1], row[len(row) - 1] >> shift)
+    return lanes.add(even, odd)
+
+
+@inlined
+def sum_where(octets: Array, shares: Array) -> float:
+    """The sum of the shares whose bits are set. `shares` has room for eight to each octet."""
+    sums = lanes.zeros(shares, 8)
+    for index in range(len(octets)):
+        sums = lanes.add_where(sums, lanes.load(sums, shares, 8 * index), octets[index])
+    return lanes.total(sums)
 
 
 @inlined

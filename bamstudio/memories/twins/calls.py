@@ -6,7 +6,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from bamstudio.core.arrays import Array
+from bamstudio.core.work import chunks
 from bamstudio.memories.kernels.profiles import POWER, KernelForm, relative
+from bamstudio.memories.recorder import Noted
 from bamstudio.memories.stored import LOG_REACH, RELATIVE, Stored, packed
 from bamstudio.memories.surfaces.base import Flips
 from bamstudio.memories.surfaces.kernel import KernelSurface
@@ -16,17 +18,29 @@ from bamstudio.memories.twins.bits import fill_order
 from bamstudio.memories.twins.half_steps import Packed, Scratch
 from bamstudio.memories.twins.runs import NOT_BIPOLAR, run_bits
 
-__all__ = ["NOT_BIPOLAR", "fill_order", "flip_under_kernel", "flip_under_weights", "run_cues"]
+__all__ = [
+    "NOT_BIPOLAR",
+    "fill_order",
+    "flip_under_kernel",
+    "flip_under_weights",
+    "run_cues",
+    "run_noted",
+]
 _packings: WeakKeyDictionary[Stored, Packed] = WeakKeyDictionary()
 
 
 def _packing(stored: Stored) -> Packed:
     if (made := _packings.get(stored)) is None:
         profile, table = stored.profile, stored.table
+        octets = np.zeros((stored.units, 8 * math.ceil(stored.count / 64)), np.uint8)
+        for part in chunks(stored.count, 512):
+            bits = np.packbits(stored.values[part].T > 0, 1, "little")
+            octets[:, part.start // 8 :][:, : bits.shape[1]] = bits
+        columns = octets[:, : math.ceil(stored.count / 8)].copy()
         slope = profile.slope_logs(np.array([float(stored.units * profile.on_distance)]))[0][0]
         made = _packings[stored] = Packed(
             stored.words,
-            stored.values,
+            columns,
             table,
             stored.span,
             top=float(table[LOG_REACH].max()),
@@ -35,8 +49,13 @@ def _packing(stored: Stored) -> Packed:
             form=profile.closed_form() or KernelForm(POWER, 1.0, 0.0),
             mixing=stored.mixing,
             log_mixing=stored.log_mixing,
+            column_words=octets.view("<u8").T.copy(),
         )
     return made
+
+
+def _padded(count: int) -> int:
+    return -(-count // 32) * 32
 
 
 def _journal(room: int) -> Flips:
@@ -46,18 +65,19 @@ def _journal(room: int) -> Flips:
 def flip_under_kernel(surface: KernelSurface, state: Array, order: Array, bars: Array) -> Flips:
     """A sweep; or with no `order`, as many steepest flips as there are `bars`."""
     stored, (flips, scores) = surface.stored, _journal(len(bars))
-    pairs = np.empty((6, stored.count))
-    signs, logs = pairs[loops.WEIGHT_SIGN], pairs[loops.LOG_WEIGHT]
+    pairs = np.zeros((6, _padded(stored.count)))
+    own = pairs[:, : stored.count]
+    signs, logs = own[loops.WEIGHT_SIGN], own[loops.LOG_WEIGHT]
     signs[:], logs[:] = surface.weights[0][0], surface.weights[1][0]
     if stored.is_bipolar:
-        pairs[loops.WEIGHT], scale = relative(signs, logs)
+        own[loops.WEIGHT], scale = relative(signs, logs)
         layout, bits = _packing(stored), packed(state[None])[0]
-        room = np.empty(stored.count, np.int64), np.empty(stored.units), flips, scores
+        room = np.empty(stored.count, np.int64), np.empty(_padded(stored.units)), flips, scores
         weights = pairs, float(scale) + layout.top, surface.log_field
         count = loops.flip_by_table(*layout[:4], *weights, bits, order, bars, len(bars), *room)
         np.negative.at(state, flips[:count])
     else:
-        pairs[loops.DOT] = stored.dots(state[None])[0]
+        own[loops.DOT] = stored.dots(state[None])[0]
         kernel = stored.values, stored.norms, stored.profile.closed_form(), stored.span
         count = loops.flip_among_greys(
             *kernel,
@@ -93,39 +113,58 @@ def flip_under_weights(surface: WeightSurface, state: Array, order: Array, bars:
 
 
 def run_cues(
-    layers: list[Stored], cues: Array, ends: list[Array], method: int, max_steps: int, seed: int
-) -> Array:
-    """Write the end states of the cues' own layer, then of any other, and return the outcomes."""
+    layers: list[Stored],
+    cues: Array,
+    ends: list[Array],
+    method: int,
+    max_steps: int,
+    seed: int,
+    journal: Flips | None = None,
+) -> tuple[Array, Array]:
+    """Write the end states of the cues' own layer, then of any other.
+
+    Returns the outcomes and, for one layer, how many flips each sweep of the last cue noted.
+    """
     near, far = layers[0], layers[-1]
-    pairs, units = near.count, max(near.units, far.units)
+    pairs, units = near.count, _padded(max(near.units, far.units))
     sizes = [math.ceil(it.units / 64) for it in (near, far)]
     work = Scratch(
-        np.zeros((6, pairs)),
+        np.zeros((6, _padded(pairs))),
         np.zeros(pairs, np.int64),
         np.zeros(units),
-        np.zeros(pairs, np.float32),
-        np.zeros(units, np.float32),
-        np.zeros(units, np.float32),
+        np.zeros(_padded(pairs), np.float32),
+        np.zeros(units),
         np.zeros(units, np.int64),
         np.zeros(units),
         np.zeros(max(sizes), np.uint64),
         np.zeros(max(sizes), np.uint64),
         np.zeros(1, np.uint64),
-        *_journal(0),
+        *(journal or _journal(0)),
     )
-    outcomes, answers = np.empty(len(cues), np.int64), [*ends[1:], np.empty((len(cues), 0), "f")]
+    outcomes, history = np.empty(len(cues), np.int64), np.zeros(max_steps + 1, np.uint64)
+    has_far = len(layers) - 1
     run_bits(
         _packing(near),
         _packing(far),
         cues if cues.flags.writeable else cues.copy(),  # one type, so that it compiles once
-        (ends[0], answers[0]),
+        (ends[0], ends[1] if has_far else np.empty((len(cues), 0), np.float32)),
         outcomes,
         method,
         max_steps,
         seed,
-        (np.zeros(sizes[0], np.uint64), np.zeros(sizes[1] * (len(layers) - 1), np.uint64)),
-        (np.zeros((pairs, sizes[1] + 1), np.uint64), np.zeros((pairs, sizes[0] + 1), np.uint64)),
-        np.zeros(max_steps + 1, np.uint64),
+        (np.zeros(sizes[0], np.uint64), np.zeros(sizes[1] * has_far, np.uint64)),
+        tuple(np.zeros((pairs * has_far, size + 1), np.uint64) for size in sizes[::-1]),  # type: ignore[arg-type]
+        history,
         work,
     )
-    return outcomes
+    return outcomes, history
+
+
+def run_noted(stored: Stored, cue: Array, method: int, max_steps: int, seed: int) -> Noted | None:
+    """One layer's run, with its flips; or None if the cue is not bipolar, or they are too many."""
+    end, journal = np.empty_like(cue), _journal(2 * stored.units)
+    outcomes, counts = run_cues([stored], cue, [end], method, max_steps, seed, journal)
+    counts = counts[:max_steps].view(np.int64)
+    if outcomes[0] == NOT_BIPOLAR or counts.sum() > len(journal[0]):
+        return None
+    return Noted(end[0], int(outcomes[0]), counts, *journal)

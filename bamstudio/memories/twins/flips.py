@@ -8,10 +8,11 @@ from bamstudio.core.arrays import Array, compiled, inlined
 from bamstudio.memories.kernels.profiles import EXPONENT, KernelForm
 from bamstudio.memories.stored import HERE, LOG_REACH, MEAN, RELATIVE_REACH, SLOPE
 from bamstudio.memories.surfaces.base import ROUNDING
-from bamstudio.memories.twins.bits import ONE, count_differences, is_on
+from bamstudio.memories.twins import lanes
+from bamstudio.memories.twins.bits import ONE, count_differences, is_on, sum_where, sums_where
 
-# Rows of the scratch array `pairs`, which has a column for each pair. WEIGHT is in a unit whose
-# log is passed as `scale`.
+# Rows of the scratch array `pairs`, which has a column for each pair, and zeros up to a multiple of
+# 32. WEIGHT is in a unit whose log is passed as `scale`.
 WEIGHT, LOG_WEIGHT, WEIGHT_SIGN, TERM, PULL, DOT = range(6)
 MILD = 300  # under a kernel whose logs spread less than this, no weight that underflows matters
 NEGLIGIBLE = -45.0  # the log of a term that no sum of floats would notice
@@ -34,8 +35,11 @@ def to_relative(signs: Array, logs: Array, floor: float) -> float:
 @inlined
 def survey(
     table: Array, span: float, pairs: Array, scale: float, apart: Array
-) -> tuple[float, float, float, float]:
-    """`survey_table`, with the pulls written to PULL. `scale` includes the table's largest log."""
+) -> tuple[float, float, float, float, float]:
+    """`survey_table`, with the pulls written to PULL and their sum returned last.
+
+    `scale` includes the table's largest log.
+    """
     terms, pulls = pairs[TERM], pairs[PULL]
     if span < MILD:
         for pair in range(len(apart)):
@@ -43,48 +47,16 @@ def survey(
     else:
         for pair in range(len(apart)):
             terms[pair] = pairs[LOG_WEIGHT, pair] + table[LOG_REACH, np.uint64(apart[pair])]
-        scale = to_relative(pairs[WEIGHT_SIGN], terms, NEGLIGIBLE)
-    total, size, base = 0.0, 0.0, 0.0
+        scale = to_relative(pairs[WEIGHT_SIGN], terms[: len(apart)], NEGLIGIBLE)
+    total, size, base, pull = 0.0, 0.0, 0.0, 0.0
     for pair in range(len(apart)):
         term, distance = terms[pair], np.uint64(apart[pair])
         total += term * table[HERE, distance]
         size += abs(term)
         base += term * table[MEAN, distance]
         pulls[pair] = term * table[SLOPE, distance]
-    return total, size, scale, base
-
-
-@inlined
-def combine(values: Array, shares: Array, field: Array) -> None:
-    """field = Σ sharesᵢ valuesᵢ, four rows at a time, since short loops are mostly overhead."""
-    units = values.shape[1]
-    for unit in range(units):
-        field[unit] = 0
-    whole = len(shares) // 4
-    for block in range(whole):
-        pair = 4 * block
-        a, b, c, d = shares[pair], shares[pair + 1], shares[pair + 2], shares[pair + 3]
-        if a != 0 or b != 0 or c != 0 or d != 0:
-            first, second = values[pair], values[pair + 1]
-            third, fourth = values[pair + 2], values[pair + 3]
-            for unit in range(units):
-                field[unit] += (
-                    a * first[unit] + b * second[unit] + c * third[unit] + d * fourth[unit]
-                )
-    for pair in range(4 * whole, len(shares)):
-        row, share = values[pair], shares[pair]
-        for unit in range(units):
-            field[unit] += share * row[unit]
-
-
-@inlined
-def unit_field(words: Array, shares: Array, unit: int) -> float:
-    """One unit of `combine`, from the bits."""
-    row, bit = words[np.uint64(unit >> 6)], ONE << np.uint64(unit & 63)
-    total = 0.0
-    for pair in range(len(shares)):
-        total += shares[pair] if row[pair] & bit else -shares[pair]
-    return total
+        pull += pulls[pair]
+    return total, size, scale, base, pull
 
 
 @inlined
@@ -111,7 +83,7 @@ def _note(
 @compiled
 def flip_by_table(
     words: Array,
-    values: Array,
+    columns: Array,
     table: Array,
     span: float,
     pairs: Array,
@@ -128,22 +100,22 @@ def flip_by_table(
 ) -> int:
     """Sweep in `order`; or if that is empty, make up to `most` steepest flips. Counts them."""
     count_differences(words, bits, apart)
-    total, size, unit_log, base = survey(table, span, pairs, scale, apart)
+    total, size, unit_log, base, pulled = survey(table, span, pairs, scale, apart)
     count, place, pulls = 0, 0, pairs[PULL]
     while count < most:
         least, chosen, best = _least(size, unit_log, span), -1, 0.0
         if len(order) == 0:
-            combine(values, pulls, field)
-            for unit in range(values.shape[1]):
-                gain = base + (field[unit] if is_on(bits, unit) else -field[unit])
+            for first in range(0, len(columns), 32):
+                lanes.store(sums_where(words, first, pulls), field, first)
+            for unit in range(len(columns)):
+                gain = base + (2 * field[unit] - pulled) * (1 if is_on(bits, unit) else -1)
                 if gain > best + least:
                     chosen, best = unit, gain
         while chosen < 0 and place < len(order):
-            unit = order[place]
-            pull = unit_field(words, pulls, unit)
-            gain = base + (pull if is_on(bits, unit) else -pull)
+            pull = 2 * sum_where(columns[np.uint64(order[place])], pulls) - pulled
+            gain = base + pull * (2.0 * is_on(bits, order[place]) - 1)
             if gain > _bar(bars[place], unit_log - log_field - LOG_4) + least:
-                chosen = unit
+                chosen = order[place]
             place += 1
         if chosen < 0:
             break
@@ -152,7 +124,7 @@ def flip_by_table(
         bits[chosen >> 6] ^= bit
         for pair in range(len(apart)):
             apart[pair] += -step if row[pair] & bit else step
-        total, size, unit_log, base = survey(table, span, pairs, scale, apart)
+        total, size, unit_log, base, pulled = survey(table, span, pairs, scale, apart)
         _note(flips, scores, count, chosen, total, size, unit_log)
         count += 1
     return count
@@ -184,7 +156,7 @@ def flip_among_greys(
     scores: Array,
 ) -> int:
     """Sweep in `order`, from the dot products in DOT."""
-    dots, logs, signs = pairs[DOT], pairs[TERM], pairs[PULL]
+    dots, logs, signs = pairs[DOT, : len(values)], pairs[TERM], pairs[PULL]
     count, place, chosen = 0, 0, -1
     while True:
         scale, total, size = -math.inf, 0.0, 0.0

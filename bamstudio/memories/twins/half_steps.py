@@ -10,7 +10,18 @@ from bamstudio.memories.dynamics.slopes import RANDOM_STARTS
 from bamstudio.memories.kernels.profiles import EXPONENT, KernelForm
 from bamstudio.memories.stored import LOG, RELATIVE, SIGN
 from bamstudio.memories.surfaces.base import ROUNDING
-from bamstudio.memories.twins.bits import ONE, copy, count_differences, differs, fill_uniform, is_on
+from bamstudio.memories.twins import lanes
+from bamstudio.memories.twins.bits import (
+    ONE,
+    copy,
+    count_differences,
+    differs,
+    fill_uniform,
+    is_on,
+    popcount,
+    sum_where,
+    sums_where,
+)
 from bamstudio.memories.twins.flips import (
     DOT,
     LOG_WEIGHT,
@@ -19,10 +30,8 @@ from bamstudio.memories.twins.flips import (
     PULL,
     WEIGHT,
     WEIGHT_SIGN,
-    combine,
     survey,
     to_relative,
-    unit_field,
 )
 
 
@@ -30,7 +39,7 @@ class Packed(NamedTuple):
     """One layer's `Stored`, as the loops take it."""
 
     words: Array
-    values: Array
+    columns: Array  # uint8 (units, pairs / 8): for each unit, which pairs have it on
     table: Array
     span: float
     top: float  # the log of the table's largest value
@@ -39,22 +48,24 @@ class Packed(NamedTuple):
     form: KernelForm
     mixing: Array
     log_mixing: float
+    column_words: Array  # uint64 (pairs / 64, units): the same bits as `columns`
 
 
 class Scratch(NamedTuple):
+    """Rows of pairs and of units are padded with zeros to a multiple of 32."""
+
     pairs: Array  # float64 (6, pairs)
     apart: Array  # int64 (pairs,)
     field: Array  # float64 (units,)
     rough_shares: Array  # float32 (pairs,)
-    rough_field: Array  # float32 (units,)
-    point: Array  # float32 (units,)
+    point: Array  # float64 (units,)
     order: Array  # int64 (units,)
     bars: Array  # float64 (units,), all 0
     last: Array  # uint64 (words,)
     candidate: Array  # uint64 (words,)
     random: Array  # uint64 (1,)
-    no_flips: Array
-    no_scores: Array
+    flips: Array  # room to note one layer's flips, if they are wanted
+    scores: Array
 
 
 @inlined
@@ -71,7 +82,7 @@ def weigh(source: Packed, with_logs: bool, pairs: Array, apart: Array) -> float:
             weights[pair] = table[RELATIVE, np.uint64(apart[pair])]
     else:
         copy(logs, weights)
-        scale = to_relative(signs, weights, -700.0)
+        scale = to_relative(signs, weights[: len(apart)], -700.0)
     if len(source.mixing):
         scale += source.log_mixing
         for pair in range(len(apart)):
@@ -87,79 +98,88 @@ def weigh(source: Packed, with_logs: bool, pairs: Array, apart: Array) -> float:
 
 @inlined
 def take_signs(
-    target: Packed, pulls: Array, way: float, drag: float, work: Scratch, bits: Array
+    target: Packed, pulls: Array, way: float, size: float, work: Scratch, bits: Array
 ) -> bool:
-    """bits = sgn(way Σ pullsᵢ (storedᵢ − drag × point)). Returns whether any unit was tied.
+    """bits = sgn(way Σ pullsᵢ storedᵢ), where Σ |pullsᵢ| = size. Returns whether any unit tied.
 
     The sums are taken in float32, and again in float64 for a unit that float32 leaves in doubt.
     """
-    total, size, units = 0.0, 0.0, target.values.shape[1]
-    for pair in range(len(pulls)):
-        total += pulls[pair]
-        size += abs(pulls[pair])
-    shrink = way / size if size else 0.0
+    shrink, total, units = way / size if size else 0.0, 0.0, len(target.columns)
     for pair in range(len(pulls)):
         share = pulls[pair] * shrink
         work.rough_shares[pair] = share if abs(share) > 1e-20 else 0.0
-    combine(target.values, work.rough_shares, work.rough_field)
-    pulled_back, doubt, tied = drag * total * shrink, np.float32((len(pulls) + 8) * 2e-7), False
+        total += share
+    doubt, tied = (len(pulls) + 8) * 1e-7, False
     for index in range(len(bits)):
-        word, doubtful = np.uint64(0), np.uint64(0)
-        field, point = work.rough_field[64 * index :], work.point[64 * index :]
-        for bit in range(min(64, units - 64 * index)):
-            push = field[bit] - np.float32(pulled_back) * point[bit]
-            word |= np.uint64(push > 0) << np.uint64(bit)
-            doubtful |= np.uint64(abs(push) <= doubt) << np.uint64(bit)
-        for bit in range(64 if doubtful else 0):
-            if (doubtful >> np.uint64(bit)) & ONE:
-                unit = 64 * index + bit
-                exact = shrink * unit_field(target.words, pulls, unit) - pulled_back * point[bit]
-                tied |= abs(exact) <= ROUNDING
-                on = exact > 0 if abs(exact) > ROUNDING else is_on(work.last, unit)
-                word = word & ~(ONE << np.uint64(bit)) | np.uint64(on) << np.uint64(bit)
-        bits[index] = word
+        bits[index] = 0
+    for first in range(0, units, 32):
+        sums = sums_where(target.words, first, work.rough_shares)
+        real = (ONE << np.uint64(min(32, units - first))) - ONE
+        on = lanes.above(sums, total / 2 + doubt) & real
+        doubtful = lanes.above(sums, total / 2 - doubt) & real & ~on
+        while doubtful:
+            lowest = doubtful & (~doubtful + ONE)
+            unit, doubtful = first + popcount(lowest - ONE), doubtful ^ lowest
+            exact = 2 * shrink * sum_where(target.columns[unit], pulls) - total
+            tied |= abs(exact) <= ROUNDING
+            if exact > 0 if abs(exact) > ROUNDING else is_on(work.last, unit):
+                on |= lowest
+        bits[first >> 6] |= on << np.uint64(first & 63)
     return tied
 
 
 @inlined
 def _score(target: Packed, bits: Array, scale: float, work: Scratch) -> tuple[float, float]:
     count_differences(target.words, bits, work.apart)
-    total, size, scale, _ = survey(target.table, target.span, work.pairs, scale, work.apart)
+    total, size, scale, _, _ = survey(target.table, target.span, work.pairs, scale, work.apart)
     if abs(total) <= ROUNDING * size:
         return 0.0, -math.inf
     return np.sign(total), scale + math.log(abs(total))
 
 
 @inlined
-def _find_pulls(target: Packed, point: Array, pairs: Array) -> None:
-    form, dots, pulls = target.form, pairs[DOT], pairs[PULL]
-    for pair in range(len(dots)):
-        total, row = 0.0, target.values[pair]
-        for unit in range(len(point)):
-            total += np.float64(point[unit]) * row[unit]
-        dots[pair] = total
+def _slope_signs(target: Packed, work: Scratch, bits: Array) -> None:
+    """bits = g(z), at a random point z."""
+    form, count, units = target.form, len(work.apart), len(target.columns)
+    dots, pulls, point = work.pairs[DOT], work.pairs[PULL], work.point[:units]
+    fill_uniform(work.random, point)
+    own, total, size = 0.0, 0.0, 0.0
+    for unit in range(units):
+        own += point[unit]
+    for first in range(0, count, 32):
+        lanes.store(sums_where(target.column_words, first, point), dots, first)
     if form.family == EXPONENT:
-        for pair in range(len(dots)):
-            pulls[pair] = pairs[LOG_WEIGHT, pair] + form.a * dots[pair]
-        to_relative(pairs[WEIGHT_SIGN], pulls, NEGLIGIBLE)
+        for pair in range(count):
+            pulls[pair] = work.pairs[LOG_WEIGHT, pair] + form.a * (2 * dots[pair] - own)
+        to_relative(work.pairs[WEIGHT_SIGN], pulls[:count], NEGLIGIBLE)
     else:
-        copy(pairs[WEIGHT], pulls)
-        shrink = 1 / (len(point) + form.b)
+        copy(work.pairs[WEIGHT], pulls)
         for _ in range(int(form.a) - 1):
-            for pair in range(len(dots)):
-                pulls[pair] *= (dots[pair] + form.b) * shrink
+            for pair in range(len(pulls)):
+                pulls[pair] *= (2 * dots[pair] - own + form.b) * (1 / (units + form.b))
+    for pair in range(len(pulls)):
+        total += pulls[pair]
+        size += abs(pulls[pair])
+    if form.family != EXPONENT or form.b == 0:
+        take_signs(target, pulls, 1.0, size, work, bits)
+        return
+    for index in range(len(bits)):  # a kernel on distance also draws the point back
+        bits[index] = 0
+    for first in range(0, units, 32):
+        lanes.store(sums_where(target.words, first, pulls), work.field, first)
+    for unit in range(units):
+        push = 2 * work.field[unit] - total * (1 + point[unit])
+        on = push > 0 if abs(push) > ROUNDING * size else is_on(work.last, unit)
+        bits[unit >> 6] |= np.uint64(on) << np.uint64(unit & 63)
 
 
 @nested
 def try_random_starts(target: Packed, bits: Array, scale: float, work: Scratch) -> None:
     """Replace `bits` by the best g(z) that beats it."""
-    point, candidate = work.point[: target.values.shape[1]], work.candidate[: len(bits)]
-    drag = 2 * target.form.b / target.form.a if target.form.family == EXPONENT else 0.0
+    candidate = work.candidate[: len(bits)]
     best_sign, best_log = _score(target, bits, scale, work)
     for _ in range(RANDOM_STARTS):
-        fill_uniform(work.random, point)
-        _find_pulls(target, point, work.pairs)
-        take_signs(target, work.pairs[PULL], 1.0, drag, work, candidate)
+        _slope_signs(target, work, candidate)
         if differs(candidate, bits):
             sign, log = _score(target, candidate, scale, work)
             if sign > best_sign or (sign == best_sign != 0 and sign * (log - best_log) > 1e-10):

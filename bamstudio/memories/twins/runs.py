@@ -2,18 +2,20 @@
 
 import numpy as np
 
-from bamstudio.core.arrays import Array, compiled, inlined, nested
+from bamstudio.core.arrays import Array, compiled, inlined
 from bamstudio.memories.dynamics.slopes import RANDOM_STARTS
 from bamstudio.memories.runs import CONVERGED, CYCLE, STEP_LIMIT
-from bamstudio.memories.twins import GRADIENT, HILL_CLIMB, IN_ORDER, STEEPEST, STOCHASTIC
+from bamstudio.memories.twins import GRADIENT, HILL_CLIMB, IN_ORDER, STEEPEST, STOCHASTIC, lanes
 from bamstudio.memories.twins.bits import (
     GOLDEN,
+    ONE,
     copy,
     count_differences,
     differs,
     digest,
     fill_order,
     pack,
+    popcount,
     scramble,
     unpack,
 )
@@ -29,14 +31,14 @@ from bamstudio.memories.twins.half_steps import (
 NOT_BIPOLAR = -1  # the outcome of a cue that this loop leaves to the statement
 
 
-@nested
-def _flip(target: Packed, bits: Array, scale: float, method: int, work: Scratch) -> int:
-    """One sweep, or the whole of a steepest descent. Counts the flips."""
-    order = work.order[: 0 if method == STEEPEST else target.values.shape[1]]
+@inlined
+def _flip(target: Packed, bits: Array, scale: float, method: int, work: Scratch, noted: int) -> int:
+    """One sweep, or the whole of a steepest descent. Counts the flips, and notes them after `noted`."""
+    order = work.order[: 0 if method == STEEPEST else len(target.columns)]
     if method == HILL_CLIMB:
         fill_order(work.random, order)
-    stored = target.words, target.values, target.table, target.span
-    room = work.apart, work.field, work.no_flips, work.no_scores
+    stored = target.words, target.columns, target.table, target.span
+    room = work.apart, work.field, work.flips[noted:], work.scores[noted:]
     return flip_by_table(
         *stored, work.pairs, scale, 0.0, bits, order, work.bars, np.int64(2**62), *room
     )
@@ -50,51 +52,64 @@ def _skip_draws(method: int, units: int, random: Array) -> None:
 
 
 @inlined
+def _first_above(weights: Array, level: float) -> int:
+    kind = lanes.zeros(weights, 32)
+    for first in range(0, len(weights), 32):
+        marks = lanes.above(lanes.load(kind, weights, first), level)
+        if marks != 0:
+            return first + popcount(~marks & (marks - ONE))
+    return -1
+
+
+@inlined
 def _half_step(
     source: Packed,
     target: Packed,
     given: Array,
     bits: Array,
     known: Array,
+    own: int,
     method: int,
     work: Scratch,
-) -> None:
-    """`known` keeps what each stored vector leads to, if its last column says that is sure."""
-    units, weights, own = target.values.shape[1], work.pairs[WEIGHT], -1
-    count_differences(source.words, given, work.apart)
-    for pair in range(len(weights)):
-        own = max(own, pair if work.apart[pair] == 0 else -1)
+) -> int:
+    """`own` is the stored vector that `given` is known to be, or −1. Returns the same of `bits`.
+
+    A row of `known` keeps the bits that a stored vector surely leads to, and then 2 more than
+    what this returned; or else zeros.
+    """
+    units, weights = len(target.columns), work.pairs[WEIGHT]
+    if own < 0 or not known[own, len(bits)]:
+        count_differences(source.words, given, work.apart)
+        for pair in range(len(work.apart)):
+            own = max(own, pair if work.apart[pair] == 0 else -1)
     if own >= 0 and known[own, len(bits)]:
         copy(known[own, : len(bits)], bits)
         _skip_draws(method, units, work.random)
-        return
+        return np.int64(known[own, len(bits)]) - 2
     with_logs = method == STOCHASTIC or (method != GRADIENT and target.span >= MILD)
     scale = weigh(source, with_logs, work.pairs, work.apart) + target.top
-    size, heaviest = 0.0, 0.0
+    size = 0.0
     for pair in range(len(weights)):
         size += abs(weights[pair])
-        heaviest = max(heaviest, weights[pair])
-    lead = 1.0 if method == GRADIENT else target.lead / 2
-    is_sure = target.way > 0 and lead * heaviest > 1.001 * (size - heaviest) + 1e-9 * size
+    lead = 1.0 if method == GRADIENT else max(target.lead / 2, 0.0)
+    winner = _first_above(weights, size * 1.001 / (1 + lead)) if target.way > 0 else -1
+    is_sure = winner >= 0
     if is_sure:  # one pair outweighs all the rest, so its answer is g(0) and nothing beats it
-        winner = 0
-        for pair in range(len(weights)):
-            winner = max(winner, pair if weights[pair] == heaviest else 0)
         copy(target.words[:, winner], bits)
         _skip_draws(method, units, work.random)
     else:
-        is_sure = not take_signs(target, weights, target.way, 0.0, work, bits)
+        is_sure = not take_signs(target, weights, target.way, size, work, bits)
         if method == STOCHASTIC:
             is_sure = False
             try_random_starts(target, bits, scale, work)
-        elif method == STEEPEST:
-            _flip(target, bits, scale, method, work)
-        elif method == HILL_CLIMB:
-            while _flip(target, bits, scale, method, work):
-                is_sure = False
+        while method in (HILL_CLIMB, STEEPEST) and _flip(target, bits, scale, method, work, 0):
+            if method == STEEPEST:
+                break
+            is_sure = False
     if is_sure and own >= 0:
         copy(bits, known[own])
-        known[own, len(bits)] = 1
+        known[own, len(bits)] = winner + 2
+    return winner
 
 
 @inlined
@@ -120,7 +135,10 @@ def run_bits(
     history: Array,
     work: Scratch,
 ) -> None:
-    """Run each cue to its end. `near` is their own layer; with one layer, `ends[1]` is empty."""
+    """Run each cue to its end. `near` is their own layer; with one layer, `ends[1]` is empty.
+
+    One layer then leaves in `history` how many units each sweep flipped.
+    """
     one_layer, (own, answer) = ends[1].shape[1] == 0, states
     for pair in range(len(work.apart)):
         work.pairs[WEIGHT, pair] = work.pairs[WEIGHT_SIGN, pair] = 1.0
@@ -128,23 +146,25 @@ def run_bits(
     for unit in range(len(work.order) if method == IN_ORDER else 0):
         work.order[unit] = unit
     for index in range(len(cues)):
-        if pack(cues[index], own):
+        if not pack(cues[index], own):
             outcomes[index] = NOT_BIPOLAR
             continue
         history[0] = digest(own)
         work.random[0] = scramble(history[0]) ^ scramble(np.uint64(seed) + np.uint64(1))
         for word in range(len(answer)):
             answer[word] = ~np.uint64(0)  # a unit with no value yet takes +1 in a tie
-        outcome, quiet = STEP_LIMIT, 0
+        outcome, quiet, noted, stored = STEP_LIMIT, 0, 0, np.int64(-1)
         for step in range(max_steps):
             if one_layer:
-                quiet = 0 if _flip(near, own, near.top, method, work) else 2
+                history[step] = flips = _flip(near, own, near.top, method, work, noted)
+                quiet, noted = 0 if flips else 2, noted + flips
             else:
-                back = step % 2
-                bits = states[1 - back]
+                bits = states[1 - step % 2]
                 copy(bits, work.last)
-                source, target = (far, near) if back else (near, far)
-                _half_step(source, target, states[back], bits, known[back], method, work)
+                if step % 2:
+                    stored = _half_step(far, near, answer, own, known[1], stored, method, work)
+                else:
+                    stored = _half_step(near, far, own, answer, known[0], stored, method, work)
                 quiet = 0 if step == 0 or differs(bits, work.last) else quiet + 1
                 history[step + 1] = digest(bits)
             if quiet == 2:
