@@ -3,6 +3,7 @@ from .core.errors import InputError as InputError
 from .core.errors import PatternWarning as PatternWarning
 from .core.settings import setting as setting
 from .core.version import __version__ as __version__
+from .gui.show import show as show
 from .mal.network import MAL as MAL
 from .memories.classifier import Classifier as Classifier
 from .memories.dynamics import Dynamics as Dynamics

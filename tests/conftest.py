@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from bamstudio.core import parts
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
@@ -18,3 +20,13 @@ def shared():
     if not (SHARED / "data").is_dir():
         pytest.skip("needs the data sets and cases in ../shared")
     return SHARED
+
+
+@pytest.fixture(autouse=True)
+def _forget_a_tests_own_parts():
+    before = {part for members in parts._registry.values() for part in members.values()}
+    yield
+    for members in parts._registry.values():
+        for kind, part in list(members.items()):
+            if part not in before and not part.is_built_in():
+                del members[kind]

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+compiles: list[None] = []  # an entry for each that is under way
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
     "cache": True,
@@ -24,11 +25,26 @@ _OPTIONS: dict[str, Any] = {
 def _jit(function: _Function, **options: Any) -> _Function:
     import numba
 
+    _watch_compiles()
     made = numba.njit(**_OPTIONS, **options)(function)
     # Numba's cache would miss an edit to a callee in another file, so it watches the whole folder.
     folder = Path(function.__code__.co_filename).parent
     made._cache._cache_file._source_stamp = _stamp(folder)
     return cast(_Function, made)
+
+
+@cache
+def _watch_compiles() -> None:
+    from numba.core import event
+
+    class Watcher(event.Listener):
+        def on_start(self, _: Any) -> None:
+            compiles.append(None)
+
+        def on_end(self, _: Any) -> None:
+            del compiles[-1:]
+
+    event.register("numba:compile", Watcher())
 
 
 @cache

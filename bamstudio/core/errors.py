@@ -2,7 +2,21 @@
 
 
 class InputError(ValueError):
-    """Input that cannot be used. The message is one line that names the cause."""
+    """Input that cannot be used.
+
+    Parameters
+    ----------
+    message : str
+        One line that names the cause.
+
+    Examples
+    --------
+    >>> try:
+    ...     bs.Hopfield().recall([1, -1])
+    ... except bs.InputError as error:
+    ...     print(error)
+    The memory is empty: store at least one pattern first
+    """
 
 
 class PartError(InputError):
@@ -18,7 +32,19 @@ class NeedsSize(InputError):
 
 
 class PatternWarning(UserWarning):
-    """Input that can be used, but probably does not mean what its author thinks."""
+    """Input that can be used, but probably does not mean what its author thinks.
+
+    Parameters
+    ----------
+    message : str
+        What looks wrong, and what to do about it.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> with warnings.catch_warnings(action="ignore", category=bs.PatternWarning):
+    ...     memory = bs.Hopfield().fit([[0.2, 0.9]])  # these look like image / 255
+    """
 
 
 def shape_text(shape: tuple[int, ...]) -> str:

@@ -20,13 +20,35 @@ def setting(
     log: bool = False,
     labels: dict[Any, str] | None = None,
 ) -> Any:
-    """Declare a field that forms show.
+    """Declare a setting of a part. It gives a control, a flag's value and an entry in the file.
 
-    `low` and `high` are the legal range. `slider` is the useful part of it, and asks for a slider,
-    logarithmic if `log`. `labels` gives plain names to the values of a Literal.
+    Parameters
+    ----------
+    default
+        Its value unless another is given.
+    title, tip : str
+        The control's label, and a sentence that explains it.
+    low, high : float, optional
+        The legal range.
+    slider : (float, float), optional
+        The useful part of the range, which gets a slider.
+    log : bool, default False
+        Whether the slider is logarithmic.
+    labels : dict, optional
+        Plain names for the values of a Literal.
+
+    Examples
+    --------
+    >>> class Shifted(bs.DotKernel):
+    ...     shift: float = bs.setting(1.0, "Shift", "Added to the dot product.", low=0)
+    ...     def f(self, dot):
+    ...         return dot + self.shift
+    >>> Shifted(shift=2)
+    Shifted(shift=2.0)
     """
     hints: dict[str, Any] = {"slider": slider, "log": log, "labels": labels}
-    return Field(default, title=title, description=tip, ge=low, le=high, json_schema_extra=hints)
+    is_number = isinstance(default, int | float)  # so that 1 becomes 1.0, as it would in a file
+    return Field(default, validate_default=is_number, title=title, description=tip, ge=low, le=high, json_schema_extra=hints)
 
 
 def seed_setting(tip: str = "The same seed gives the same result.") -> Any:

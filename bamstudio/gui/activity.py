@@ -2,28 +2,16 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any
 
-from numba.core import event
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
+from bamstudio.core.arrays import compiles
 from bamstudio.gui.jobs import JobQueue
 from bamstudio.gui.widgets.basics import Text, button, command, configured, row
 
 _PATIENCE_SECONDS = 0.25  # quicker work would only flicker
 _NEWS_SECONDS = 5
-
-
-class _Compiles(event.Listener):
-    def __init__(self) -> None:
-        self.depth = 0
-
-    def on_start(self, _: Any) -> None:
-        self.depth += 1
-
-    def on_end(self, _: Any) -> None:
-        self.depth = max(self.depth - 1, 0)
 
 
 def time_left(done: float, elapsed: float) -> str:
@@ -38,8 +26,6 @@ class Activity(QWidget):
         super().__init__()
         self._queues: Sequence[JobQueue] = ()
         self._news, self._news_ends = "", 0.0
-        self._compiles = _Compiles()
-        event.register("numba:compile", self._compiles)
         self.text = Text(role="muted")
         self.text.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -77,7 +63,6 @@ class Activity(QWidget):
     def shut_down(self) -> None:
         self._timer.stop()
         self._timer.timeout.disconnect()
-        event.unregister("numba:compile", self._compiles)
 
     def _stop(self) -> None:
         for queue in self._queues:
@@ -89,7 +74,7 @@ class Activity(QWidget):
         busy = [queue for queue in self._queues if queue.busy and queue.activity]
         slow = next((queue for queue in busy if now - queue.started > _PATIENCE_SECONDS), None)
         text = self._news if now < self._news_ends else ""
-        if slow and self._compiles.depth:
+        if slow and compiles:
             text = "Compiling the engine, this once…"
             self.bar.setMaximum(0)
         elif slow:

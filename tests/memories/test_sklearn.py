@@ -5,6 +5,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils.estimator_checks import check_estimator
 
 import bamstudio as bs
 from bamstudio.memories.class_rules import RULES
@@ -42,3 +43,48 @@ def test_two_classes_give_one_score():
     is_zero = y == "0"
     scores = bs.Classifier(kernel=bs.RBF(0.02)).fit(X[::2], is_zero[::2]).decision_function(X[1::2])
     assert roc_auc_score(is_zero[1::2], scores) > 0.95
+
+
+OUT_OF_RANGE = """
+classifiers_classes classifiers_regression_target classifiers_train dict_unchanged
+dont_overwrite_parameters estimators_dtypes estimators_fit_returns_self estimators_overwrite_params
+estimators_pickle f_contiguous_array_estimator fit2d_1feature fit2d_1sample fit2d_predict1d
+fit_check_is_fitted fit_idempotent methods_sample_order_invariance methods_subset_invariance
+n_features_in n_features_in_after_fitting pipeline_consistency positive_only_tag_during_fit
+readonly_memmap_input requires_y_none
+"""
+BY_DESIGN = """
+estimators_nan_inf do_not_raise_errors_in_init_or_set_params parameters_default_constructible
+set_params estimators_unfitted complex_data dtype_object estimators_empty_data_messages
+estimator_sparse_array estimator_sparse_matrix classifier_data_not_an_array supervised_y_2d
+fit_score_takes_y dont_overwrite_parameters supervised_y_no_nan
+"""
+# These want scikit-learn's own wording of an error, or take any number as a label.
+WORDING = (
+    "classifiers_regression_target fit2d_predict1d n_features_in_after_fitting requires_y_none"
+)
+
+
+class Squashing(bs.Classifier):
+    def fit(self, images, labels):
+        return super().fit(squashed(images), labels)
+
+    def _answers(self, images):
+        return super()._answers(squashed(images))
+
+
+def squashed(images):
+    return (
+        np.tanh(np.asarray(images) / 4 - 0.1) if isinstance(images, np.ndarray | list) else images
+    )
+
+
+def failing(estimator):
+    checks = check_estimator(estimator, on_fail=None)
+    return {it["check_name"].removeprefix("check_") for it in checks if it["status"] == "failed"}
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_only_the_listed_estimator_checks_fail():
+    assert failing(bs.Classifier()) <= {*OUT_OF_RANGE.split(), *BY_DESIGN.split()}
+    assert failing(Squashing(kernel=bs.RBF(20))) - set(BY_DESIGN.split()) <= set(WORDING.split())

@@ -77,7 +77,7 @@ class ModernHopfield(OneLayerMemory):
     Examples
     --------
     >>> net = bs.ModernHopfield(beta=50, similarity="euclidean").fit([[0.2, -0.4], [-0.9, 0.9]])
-    >>> net.recall([0.1, np.nan]).x
+    >>> net.recall([np.nan, -0.3]).x
     array([ 0.2, -0.4], dtype=float32)
     """
 

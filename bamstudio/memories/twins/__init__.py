@@ -51,14 +51,17 @@ def if_worthwhile(seconds: float) -> ModuleType | None:
 
 def compile_meanwhile() -> None:
     """Fill the cache from another process, so that a window never waits for the compiler."""
-    if (
-        choice.compiler is None
-        and not choice.mode
-        and not is_cached(import_module(_CALLS).run_bits)
-    ):
+    if choice.compiler is None and choice.loops is None and not choice.mode:
         quiet = subprocess.DEVNULL
         command = [sys.executable, "-P", "-m", f"{__name__}.warm_up"]
         choice.compiler = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
+
+
+def stop_compiling() -> None:
+    """What has been compiled so far is kept."""
+    if choice.compiler is not None:
+        choice.compiler.kill()
+        choice.compiler.wait()
 
 
 def is_wanted(pays: bool) -> bool:

@@ -4,18 +4,17 @@ import os
 
 import numpy as np
 
+from bamstudio.core.arrays import is_cached
 from bamstudio.memories import twins
 from bamstudio.memories.networks import Hopfield
+from bamstudio.memories.twins.runs import run_bits
 
-if __name__ == "__main__":
+if __name__ == "__main__" and not is_cached(run_bits):
     if hasattr(os, "nice"):
         os.nice(10)
     twins.choice.mode = "always"
     bits = np.array([[1, -1, 1], [-1, -1, 1]])
-    for memory in (
-        Hopfield().fit(bits),
-        Hopfield().fit(bits / 2),
-        Hopfield(None, "storkey").fit(bits),
-    ):
-        memory.recall(bits[0])
+    Hopfield().fit(bits / 2).recall(bits[0])
+    Hopfield(learning="storkey").fit(bits).recall(bits[0])
+    Hopfield().fit(bits).recall(bits[0], "glauber", 1)
     Hopfield().fit(bits).recall_many(bits)  # last, since its cache stands for them all
