@@ -47,8 +47,7 @@ def setting(
     Shifted(shift=2.0)
     """
     hints: dict[str, Any] = {"slider": slider, "log": log, "labels": labels}
-    is_number = isinstance(default, int | float)  # so that 1 becomes 1.0, as it would in a file
-    return Field(default, validate_default=is_number, title=title, description=tip, ge=low, le=high, json_schema_extra=hints)
+    return Field(default, title=title, description=tip, ge=low, le=high, json_schema_extra=hints)
 
 
 def seed_setting(tip: str = "The same seed gives the same result.") -> Any:
@@ -73,6 +72,7 @@ class Settings(BaseModel):
         extra="forbid",
         allow_inf_nan=False,
         arbitrary_types_allowed=True,
+        validate_default=True,  # so that 1 becomes 1.0, as it would in a file
         defer_build=True,  # keeps start-up quick
     )
 

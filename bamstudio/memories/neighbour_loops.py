@@ -106,6 +106,7 @@ def _within(distances: Array, limit: int) -> np.uint64:
 @compiled
 def tally_bits(
     blocks: Array,
+    tails: Array,
     groups: Array,
     queries: Array,
     table: Array,
@@ -115,21 +116,28 @@ def tally_bits(
 ) -> None:
     """Tally packed queries against (blocks, words, BLOCK) patterns.
 
-    The kernel is exp(−fade × h) at Hamming distance h, or `table[h]` if `fade` is 0.
+    The kernel is exp(−fade × h) at Hamming distance h, or `table[h]` if `fade` is 0. `tails` holds
+    each pattern's other words, which are read only if the first ones leave it within reach.
     """
+    head = blocks.shape[1]
     reach = min(FAINT / fade, len(table)) if fade else len(table)
     for index in range(len(blocks)):
         first = index * BLOCK
         count = min(BLOCK, len(groups) - first)
         for query in range(len(queries)):
-            _count_differences(blocks[index], queries[query], distances)
+            _count_differences(blocks[index], queries[query, :head], distances)
+            tail = queries[query, head:]
             for start in range(0, count, 64):
                 limit = int(min(tally.least[query] + reach, len(table)))
                 marks = _within(distances[start : min(start + 64, count)], limit)
                 while marks:
                     place = start + _lowest_mark(marks)
                     marks &= marks - np.uint64(1)
-                    distance = distances[place]
+                    distance, rest = distances[place], tails[first + place]
+                    for word in range(len(rest)):
+                        distance += _popcount(rest[word] ^ tail[word])
+                    if distance > limit:
+                        continue
                     if distance < tally.least[query]:
                         if fade:
                             _move_nearer(tally, query, first + place, distance, fade)

@@ -18,6 +18,7 @@ from bamstudio.memories.stored import LOG_REACH, RELATIVE, kernel_table
 COMPONENTS = 126  # with the rest's length and the two norms, a sketch has 129 numbers
 _STRETCH = 1024  # patterns in one matrix product
 _MOST_QUERIES = 512
+_HEAD_SHARE = 0.7  # of the variance; less lets too many patterns through to their other words
 
 
 class Neighbours:
@@ -89,13 +90,20 @@ class VectorNeighbours(Neighbours):
         self._table = kernel_table(kernel, self._units)
         self._blocks = self._sketch = None
         if (words := _packed(values)) is not None:
-            padded = np.pad(words, ((0, -len(words) % BLOCK), (0, 0)))
-            self._blocks = padded.reshape(-1, BLOCK, words.shape[1]).transpose(0, 2, 1).copy()
+            self._octets, head = _telling_first(words)
+            head = head if self._fade >= 1 else words.shape[1]  # or too few are out of reach
+            ordered = self._ordered(words)
+            padded = np.pad(ordered[:, :head], ((0, -len(words) % BLOCK), (0, 0)))
+            self._blocks = padded.reshape(-1, BLOCK, head).transpose(0, 2, 1).copy()
+            self._tails = ordered[:, head:].copy()
             self._words = words
             return
         self._values = values.copy()
         if form and not len(mixing) and _Sketch.pays(values, form):
             self._sketch = _Sketch(values, form, progress)
+
+    def _ordered(self, words: Array) -> Array:
+        return words.view(np.uint8).take(self._octets, axis=1).view(np.uint64)
 
     def _stretch(self, part: slice) -> Array:
         """Some of the stored vectors, in full precision."""
@@ -153,7 +161,8 @@ class VectorNeighbours(Neighbours):
             self._table[RELATIVE],
             np.empty(BLOCK, np.int64),
         )
-        loops.tally_bits(self._blocks, self.groups, words, table, self._fade, room, tally)
+        stored, queries = (self._blocks, self._tails, self.groups), self._ordered(words)
+        loops.tally_bits(*stored, queries, table, self._fade, room, tally)
         return tally
 
     def _tally_bounded(self, sketch: "_Sketch", queries: Array) -> Tally:
@@ -208,6 +217,16 @@ class _Sketch:
     def of_queries(self, queries: Array) -> Array:
         rows = self._of(queries)
         return np.column_stack([-2 * rows[:, :-2], rows[:, -1], rows[:, -2]])
+
+
+def _telling_first(words: Array) -> tuple[Array, int]:
+    """The bytes in order of how much they vary, and how many words then hold most of that."""
+    sample = words[:: max(1, len(words) // 1000)].copy().view(np.uint8)
+    shares = np.unpackbits(sample, axis=1).mean(axis=0)
+    spreads = (shares * (1 - shares)).reshape(-1, 8).sum(axis=1)
+    order = np.argsort(-spreads, kind="stable")
+    held = spreads[order].cumsum()[7::8]
+    return order, int(np.argmax(held >= _HEAD_SHARE * held[-1])) + 1
 
 
 def _reach(values: Array, form: KernelForm) -> float:

@@ -1,0 +1,74 @@
+"""The longest wait for a chance to cancel, in the first seconds of the largest jobs."""
+
+import sys
+import time
+from contextlib import suppress
+
+import numpy as np
+
+import bamstudio as bs
+from bamstudio.core.work import Cancelled
+from bamstudio.memories.model import Model
+from bamstudio.patterns.text import encode_text
+from bamstudio.project.cue import Cue
+from bamstudio.project.pairs import Pairs
+from bamstudio.results.memo import forget_all
+from bamstudio.results.recall import recall_of
+
+SECONDS = 6
+rng = np.random.default_rng(0)
+
+
+def bits(count, side):
+    return (rng.integers(2, size=(count, side, side), dtype=np.int8) * 2 - 1).astype(np.float32)
+
+
+def words(count):
+    return np.array(
+        [encode_text("".join(w), 8) for w in rng.choice(list("abcdefghij"), (count, 8))]
+    )
+
+
+def one_layer(**choices):
+    return Model("one_layer", bs.Linear(), **choices)
+
+
+JOBS = {
+    "Pseudoinverse of 5,000 pairs": (lambda: bits(5000, 28), Model(learning="pseudoinverse")),
+    "1,000 words": (lambda: words(1000), Model(kernel=bs.String(), method="lowest")),
+    "100,000 words": (lambda: words(100_000), Model(kernel=bs.String(), method="lowest")),
+    "Steepest, 2,000 × 16,384": (lambda: bits(2000, 128), one_layer(method="steepest")),
+    "Storkey, 4,096 units": (lambda: bits(500, 64), one_layer(learning="storkey")),
+    "Damage, 4,096 units": (lambda: bits(500, 64), one_layer(cut=0.5, method="glauber")),
+    "Stochastic, 4,096 × 65,536": (lambda: bits(4096, 256), Model("itself", method="stochastic")),
+    "Grey flips, 60,000 pairs": (lambda: bits(60_000, 28) / 2, Model("itself", bs.Polynomial())),
+    "Attention, 4,096 × 65,536": (
+        lambda: bits(4096, 256) / 2,
+        Model("modern", method="continuous"),
+    ),
+}
+
+
+def longest_wait(project):
+    times = [time.perf_counter()]
+
+    def progress(done, partial=None):
+        times.append(time.perf_counter())
+        if times[-1] - times[0] > SECONDS:
+            raise Cancelled
+
+    with suppress(Cancelled):
+        recall_of(project, progress)
+    return np.diff([*times, time.perf_counter()]).max(), time.perf_counter() - times[0]
+
+
+if __name__ == "__main__":
+    for name, (make, model) in JOBS.items():
+        if any(word in name for word in sys.argv[1:] or [""]):
+            X = make()
+            pairs = Pairs.of(X, X, [str(row) for row in range(len(X))])
+            wait, took = longest_wait(
+                bs.Project(pairs=pairs, model=model, cue=Cue(pair=0, noise=0.1))
+            )
+            print(f"{name}: {wait:.2f} s, in {took:.1f} s of work", flush=True)
+            forget_all()
