@@ -18,6 +18,7 @@ DIFFERENCE: LegendKey = ("Differs from the target", "red", "")
 UNKNOWN: LegendKey = ("Unknown", "unknown", "")
 _KEY_ORDER = (JUST_ON, JUST_OFF, CROSSED, TINTED, DIFFERENCE, UNKNOWN)
 MOST_CROSSED_CELLS = 1024
+_MOST_FADING = 0.78
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
@@ -43,6 +44,7 @@ class Tile:
     toned: bool | None = None  # a photograph held as ink; None judges by the values
     difference: bool = False  # the values are errors from 0 to 2, with NaN for unknown
     numbers: Literal["", "bipolar", "binary"] = ""  # how roomy cells are labelled
+    faded: float = 0.0  # from 0 to 1: how far it sinks into the panel
 
     @property
     def unknown(self) -> Array:
@@ -97,6 +99,8 @@ class Tile:
             on = level.mean(axis=2, keepdims=True) > 0.5
             glow = np.where(on, palette.rgb("orange"), palette.rgb("sky/60"))
             image += (glow - image) * _by_cell(self.lit)[..., None]
+        if self.faded:
+            image += (palette.rgb("panel") - image) * (_MOST_FADING * self.faded)
         return image.round().astype(np.uint8)
 
     @property

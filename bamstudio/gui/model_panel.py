@@ -3,41 +3,86 @@
 from collections.abc import Sequence
 from typing import Any
 
+from PySide6.QtCore import QEvent, QObject, QSize
 from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QSizePolicy
 
 from bamstudio.core.errors import InputError
-from bamstudio.core.parts import Part
+from bamstudio.core.parts import MissingPart, Part
 from bamstudio.gui.document import Document
-from bamstudio.gui.widgets.basics import Card, Text, button, column, command, holder, row, scrolling
+from bamstudio.gui.widgets.basics import (
+    Card,
+    Text,
+    button,
+    column,
+    command,
+    holder,
+    row,
+    scrolling,
+    tooltip,
+)
 from bamstudio.gui.widgets.fields import Choice, described
 from bamstudio.gui.widgets.form import Form
 from bamstudio.memories.dynamics import Dynamics
 from bamstudio.memories.kernels import VectorKernel
 from bamstudio.memories.model import NAMED_MODELS, Model, name_of
 
+_SOURCES = {
+    "Kernel BAM": "Saltz and Belanche",
+    "Linear memory": "Anderson, 1972; Kohonen, 1972",
+    "Kosko's BAM": "Kosko, 1988",
+    "Pseudoinverse memory": "Kohonen and Ruohonen, 1973",
+    "Exponential BAM": "Jeng, Yeh and Chiueh, 1990",
+    "RCAM": "Chiueh and Goodman, 1991",
+    "Hopfield": "Hopfield, 1982",
+    "Kernel Hopfield": "Caputo and Niemann, 2002",
+    "Dense memory": "Krotov and Hopfield, 2016",
+    "Modern Hopfield": "Ramsauer and others, 2020",
+}
+
+
+def _is_users(part: object) -> bool:
+    return isinstance(part, MissingPart) or (isinstance(part, Part) and not part.is_built_in())
+
+
+def _telling(model: Model, in_use: list[str]) -> set[str]:
+    """The settings that say most about a model, and any that are out of the ordinary."""
+    telling = {"learning", "method", "cut"} if "cut" in in_use else {"kernel", "method"}
+    if name_of(model) is None:  # then the settings are all that say what it is
+        telling |= {"wiring", "kernel", "learning"}
+    telling |= {name for name in ("kernel_y", "one_shot", "binary") if getattr(model, name)}
+    return telling | {name for name, part in model if _is_users(part)}
+
 
 class ModelPanel(Card):
     """Shows a model's few telling settings, and the rest under More."""
 
     def __init__(self, document: Document) -> None:
-        self.preset = described(
-            Choice((name, name) for name in NAMED_MODELS), "Preset", "Named systems."
-        )
+        tip = "Well-known memories. Each is one choice of network, kernel and rules."
+        self.preset = described(Choice((name, name) for name in NAMED_MODELS), "Preset", tip)
         self.preset.setPlaceholderText("Custom")
         self.preset.setMinimumContentsLength(16)
         for name, preset in NAMED_MODELS.items():
-            self.preset.describe(name, preset.tip)
+            source = f" From {_SOURCES[name]}." if name in _SOURCES else ""
+            self.preset.describe(name, preset.tip + source)
         self.form = Form(Model)
+        self.source = Text(role="muted", wrap=True)
         self.formula, self.notes = Text(role="formula", wrap=True), Text(wrap=True)
         self.formula.setAccessibleName("Energy formula")
+        self.formula.setToolTip(tooltip("The energy E that recall lowers, and what goes into it."))
         self.notes.hide()
         tip = "Show every setting of the model, and its formula"
-        self.more = command(
-            self.form, "More model settings", self._lay_out, tip=tip, checkable=True
-        )
-        more = row(button(self.more, "More"), None)
-        content = scrolling(holder(column(self.form, self.formula, self.notes, more, None)))
-        super().__init__("Model", content, tools=[self.preset])
+        self.more = command(self.form, "More model settings", tip=tip, checkable=True)
+        self.more.toggled.connect(self._lay_out)
+        self._content = holder(column(self.form, self.formula, self.notes, None))
+        self._area = scrolling(self._content)
+        self._area.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        foot = row(self.source, button(self.more, "More"))
+        foot.setStretch(0, 1)
+        super().__init__("Model", self._area, foot, tools=[self.preset])
+        self.body.setStretch(1, 1)
+        self._content.installEventFilter(self)
+        self._touched: set[str] = set()  # a control must not vanish from under the pointer
         self._document = document
         self._shown: tuple[Model, int] | None = None
         self.form.always_inner.add("wiring")
@@ -49,13 +94,33 @@ class ModelPanel(Card):
             command(self, "Next update rule", self._next_method, keys="M"),
             self.more,
         ]
-        document.opened.connect(self.form.forget)
+        document.opened.connect(self._forget)
         self.preset.edited.connect(self._choose_preset)
         self.form.edited.connect(self._change)
 
     @property
     def _model(self) -> Model:
         return self._document.project.model
+
+    def sizeHint(self) -> QSize:
+        """Tall enough for its settings, so that it scrolls only when the room runs out."""
+        content, width = self._content.layout(), self._area.viewport().width()
+        assert content
+        needed = max(content.totalHeightForWidth(width), content.totalMinimumSize().height())
+        return super().sizeHint() + QSize(0, needed + 2)
+
+    def hasHeightForWidth(self) -> bool:
+        return False
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self.updateGeometry()
+        return False
+
+    def _forget(self) -> None:
+        self.form.forget()
+        self._touched.clear()
+        self._shown = None
 
     def _suits(self, method: type[Dynamics]) -> bool:
         return not self._model.refusal(method.model_fields["kind"].default)
@@ -71,22 +136,21 @@ class ModelPanel(Card):
             return
         self._shown = model, Part.definitions
         self.form.show_settings(model)
-        self.preset.show_value(name_of(model))
+        self.preset.show_value(name := name_of(model))
+        self.source.setText(_SOURCES.get(name or "", ""))
+        self.source.setToolTip(tooltip(NAMED_MODELS[name].tip if name else ""))
         self.formula.setText("\n".join(model.formula()))
         self._lay_out()
 
     def _lay_out(self) -> None:
         model, is_open = self._model, self.more.isChecked()
         in_use = model.settings_in_use()
-        telling = {"learning", "method", "cut"} if "cut" in in_use else {"kernel", "method"}
-        if name_of(model) is None:  # then the settings are all that say what it is
-            telling |= {"wiring", "kernel", "learning"}
-        telling |= {name for name in ("kernel_y", "one_shot", "binary") if getattr(model, name)}
+        telling = _telling(model, in_use) | self._touched
         if len(self.form.editors["method"].values) == 1:
             in_use.remove("method")
         for name in self.form.editors:
             self.form.show_field(name, name in in_use and (is_open or name in telling))
-        self.formula.setVisible(bool(self.formula.text()))
+        self.formula.setVisible(is_open and bool(self.formula.text()))
         self.more.setIconText("Less" if is_open else "More")
 
     def show_notes(self, notes: Sequence[str]) -> None:
@@ -95,6 +159,8 @@ class ModelPanel(Card):
 
     def _change(self, model: Model, title: str) -> None:
         changed = [name for name, value in model if value != getattr(self._model, name)]
+        if not self.more.isChecked():
+            self._touched.update(changed)
         self._edit(title, model.runnable(*changed))
 
     def _edit(self, title: str, model: Model) -> None:
@@ -102,6 +168,7 @@ class ModelPanel(Card):
         self.show_model(self._model)
 
     def _choose_preset(self, name: str) -> None:
+        self._touched.clear()
         self._edit("Preset", NAMED_MODELS[name].applied_to(self._model))
 
     def _step(self, name: str, kinds: list[Any]) -> None:

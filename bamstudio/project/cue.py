@@ -65,6 +65,15 @@ class Cue(Record):
         """Text of the user's own, which no longer comes from any pair."""
         return self.showing(self.side, encode_text(text, pairs.side(self.side).shape[0]))
 
+    def mixing(self, pairs: Pairs, rows: Sequence[int]) -> Self:
+        """The majority vote of these rows, with ties settled by the seed. Greys are averaged."""
+        patterns = pairs.side(self.side).take(rows).stack().astype(np.float32)
+        mean = patterns.mean(axis=0)
+        if (np.abs(patterns) == 1).all():
+            tosses = np.random.default_rng(self.seed).choice([-1, 1], mean.shape)
+            return self.showing(self.side, np.where(mean, np.sign(mean), tosses))
+        return self.showing(self.side, np.where(mean, mean, 1e-3))  # 0 would read as unknown
+
     def masked(self, cells: Array, how: int) -> Self:
         mask = np.where(cells, how, UNMASKED if self.mask is None else self.mask)
         return self.replace(mask=mask if mask.any() else None)

@@ -11,8 +11,9 @@ from bamstudio.core.work import Progress, portion, silent
 from bamstudio.memories.dynamics import Dynamics
 from bamstudio.memories.explain import pull_shares
 from bamstudio.memories.kernels.profiles import signed
-from bamstudio.memories.model import Model
+from bamstudio.memories.model import NAMED_MODELS, Model, name_of
 from bamstudio.memories.networks import Memory
+from bamstudio.memories.rules import LearningRule
 from bamstudio.memories.trace import Event, Side, Trace, energy_text, other
 from bamstudio.memories.verdict import Ending, Verdict, reachable, reached_by, stable, verdict
 from bamstudio.project.cue import UNKNOWN, Cue
@@ -85,18 +86,47 @@ def recall_of(project: Project, progress: Progress = silent) -> RecallRun:
     return _recall(project.cue, project.model, project.pairs, fitted, progress=progress)
 
 
-def comparison_of(project: Project, progress: Progress = silent) -> dict[str, RecallRun]:
-    """The same cue under each method that suits the model's patterns, and the project's own."""
-    model, own = project.model, project.model.dynamics
+def _other_methods(model: Model) -> dict[str, Model]:
+    own = model.dynamics
     kinds = [it for it in Dynamics.members().values() if it.is_built_in() or it is type(own)]
     methods = [own if it is type(own) else it() for it in kinds]
     usable = [it for it in methods if it is own or not (it.keeps_greys or model.refusal(it))]
-    return {
-        method.kind: recall_of(
-            project.replace(model=model.replace(method=method)), portion(progress, n, len(usable))
-        )
-        for n, method in enumerate(usable)
-    }
+    return {method.title(): model.replace(method=method) for method in usable}
+
+
+def _other_rules(model: Model) -> dict[str, Model]:
+    """Most rules for one layer need the linear kernel, and a name says if it took that."""
+    models = {}
+    for rule in LearningRule.members().values():
+        if rule is type(model.learning):
+            models[rule.label] = model
+        elif rule.is_built_in() and not rule.trains and "learning" in model.settings_in_use():
+            rival = model.replace(learning=rule()).runnable("learning", "wiring")
+            if not rival.refusal():
+                kernel = f", {rival.kernel.label.lower()}" * (rival.kernel != model.kernel)
+                models[rule.label + kernel] = rival
+    return models
+
+
+def _other_networks(model: Model) -> dict[str, Model]:
+    named = {name: it.applied_to(model) for name, it in NAMED_MODELS.items()}
+    peers = {name: it for name, it in named.items() if it.sides == model.sides}
+    return peers | {name_of(model) or "This model": model}
+
+
+_RIVALS = {"method": _other_methods, "learning": _other_rules, "network": _other_networks}
+
+
+def comparison_of(project: Project, progress: Progress = silent) -> dict[str, RecallRun]:
+    """The same cue under the project's model and its rivals, each by name."""
+    own, runs = recall_of(project, progress), {}
+    models = _RIVALS[project.recall.compare](project.model)
+    for n, (name, model) in enumerate(models.items()):
+        with suppress(InputError):  # the patterns may be past a rival's limits
+            share = portion(progress, n, len(models))
+            is_own = model == project.model
+            runs[name] = own if is_own else recall_of(project.replace(model=model), share)
+    return runs
 
 
 def cure_of(project: Project, progress: Progress = silent) -> tuple[str, Model] | None:

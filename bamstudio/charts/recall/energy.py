@@ -9,13 +9,12 @@ from bamstudio.charts.data import (
     METHOD_STYLES,
     Plot,
     Series,
-    Span,
     Ticks,
     padded,
     whole_ticks,
 )
+from bamstudio.charts.recall.time_axis import TimeAxis
 from bamstudio.core.arrays import Array
-from bamstudio.memories.dynamics import Dynamics
 from bamstudio.memories.trace import Event, Frames, Trace, energy_value, power_of_ten, rises
 
 _LN10 = math.log(10)
@@ -56,75 +55,32 @@ class EnergyAxis:
         return tuple((n, f"−{power_of_ten(-n)}" if n else "−1") for n in places)
 
 
-def _columns(frames: Frames) -> dict[str, Array]:
+def energy_columns(frames: Frames, shown: Array) -> dict[str, Array]:
+    signs, logs = frames.signs[shown], frames.logs[shown]
     return {
-        "frame": np.arange(len(frames)),
-        "half-step": frames.steps,
-        "energy": energy_value(frames.signs, frames.logs),
-        "energy sign": frames.signs,
-        "ln |energy|": frames.logs,
+        "frame": shown,
+        "half-step": frames.steps[shown],
+        "energy": energy_value(signs, logs),
+        "energy sign": signs,
+        "ln |energy|": logs,
     }
 
 
 def energy_plot(trace: Trace, two_energies: bool = False) -> Plot:
-    """The energy at each frame. Pseudoinverse learning has `two_energies`, one each way."""
-    frames = trace.frames
-    axis = EnergyAxis.suiting(frames.signs, frames.logs)
-    places, heights = np.arange(len(frames)), axis.heights(frames.signs, frames.logs)
-    colour, marker = METHOD_STYLES[trace.method]
-    ends = frames.step_ends
-    series = [
-        Series("", places, heights, colour, data=_columns(frames)),
-        Series("", ends, heights[ends], colour, "none", marker, size=8, data={}),
-    ]
-    rose = rises(frames.signs, frames.logs)
-    if two_energies:  # only within a half-step are the two ends of a rise the same energy
-        rose &= frames.events > Event.START
-    if rose.any():
-        marks = Series(
-            "Energy rose", places[rose], heights[rose], "red", "none", "cross", size=11, data={}
-        )
-        series.append(marks)
-    spans = tuple(
-        Span(ends[step - 1], ends[step], "field") for step in range(1, min(len(ends), 40), 2)
-    )
-    last = len(frames) - 1
-    return Plot(
-        "Energy, of each direction in turn" if two_energies else "Energy",
-        "Frame",
-        axis.label,
-        tuple(series),
-        spans=spans,
-        x_range=(-0.02 * last, 1.02 * last),
-        x_ticks=whole_ticks(last),
-        y_ticks=axis.ticks(heights),
-    )
-
-
-def overlaid_energies(traces: dict[str, Trace]) -> Plot:
-    """Several runs against the half-step, with each one's flips spread evenly across it."""
-    every = [trace.frames for trace in traces.values()]
-    signs, logs = (np.concatenate([getattr(f, name) for f in every]) for name in ("signs", "logs"))
+    """The energy over a run. Pseudoinverse learning has `two_energies`, one each way."""
+    frames, time = trace.frames, TimeAxis(trace.frames)
+    signs, logs = frames.signs[time.shown], frames.logs[time.shown]
     axis = EnergyAxis.suiting(signs, logs)
-    series = []
-    for order, (method, frames) in enumerate(zip(traces, every, strict=True)):
-        ends = frames.step_ends
-        places = np.interp(np.arange(len(frames)), ends, np.arange(len(ends)))
-        heights = axis.heights(frames.signs, frames.logs)
-        colour, marker = METHOD_STYLES[method]
-        label = Dynamics.members()[method].label
-        # Later runs are drawn finer, so that those which coincide all stay visible.
-        width, size = max(1.2, 4 - 0.9 * order), max(6, 14 - 2.5 * order)
-        series += [
-            Series("", places, heights, colour, width=width, data={}),
-            Series(label, places[:0], heights[:0], colour, marker=marker, data=_columns(frames)),
-            Series("", places[ends], heights[ends], colour, "none", marker, size=size, data={}),
-        ]
-    return Plot(
-        "Energy",
-        "Half-step" if every[0].shape_y != (0,) else "Sweep",
-        axis.label,
-        tuple(series),
-        x_ticks=whole_ticks(max(int(frames.steps[-1]) for frames in every)),
-        y_ticks=axis.ticks(axis.heights(signs, logs)),
-    )
+    places, heights = np.arange(len(signs)), axis.heights(signs, logs)
+    colour, marker = METHOD_STYLES[trace.method]
+    series = [Series("", places, heights, colour, data=energy_columns(frames, time.shown))]
+    if not time.by_step:
+        ends, rose = frames.step_ends, rises(signs, logs)
+        series.append(Series("", ends, heights[ends], colour, "none", marker, size=8, data={}))
+        if two_energies:  # only within a half-step are the two ends of a rise the same energy
+            rose &= frames.events > Event.START
+        if rose.any():
+            at = places[rose], heights[rose]
+            series.append(Series("Energy rose", *at, "red", "none", "cross", size=11, data={}))
+    title = "Energy, of each direction in turn" if two_energies else "Energy"
+    return time.plot(title, y_label=axis.label, series=tuple(series), y_ticks=axis.ticks(heights))

@@ -7,6 +7,8 @@ import numpy as np
 from bamstudio.charts.data import ChartGrid, Film
 from bamstudio.charts.figure_kind import FigureKind
 from bamstudio.charts.recall import run as recall
+from bamstudio.charts.recall.compare import comparison_charts
+from bamstudio.charts.recall.pulls import attention_sheet, overlap_plot, weight_plot
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress
 from bamstudio.project.document import Project
@@ -32,11 +34,26 @@ def _energy(project: Project, progress: Progress) -> ChartGrid:
 
 def _weights(project: Project, progress: Progress) -> ChartGrid:
     run = recall_of(project, progress)
-    return ChartGrid(((recall.weight_plot(run, project.export.frame(len(run.trace.frames))),),))
+    return ChartGrid(((weight_plot(run, project.export.frame(len(run.trace.frames))),),))
+
+
+def _overlaps(project: Project, progress: Progress) -> ChartGrid:
+    return ChartGrid(((overlap_plot(recall_of(project, progress)),),))
+
+
+def _attention(project: Project, progress: Progress) -> ChartGrid:
+    run = recall_of(project, progress)
+    frame = project.export.frame(len(run.trace.frames))
+    note = f"Each {run.memory.noun}'s share of the pull. The smaller its share, the more it fades."
+    return ChartGrid(((attention_sheet(run, frame, most=16),),), note)
 
 
 def _comparison(project: Project, progress: Progress) -> ChartGrid:
-    return recall.comparison_charts(comparison_of(project, progress))
+    return comparison_charts(comparison_of(project, progress), project.recall.compare)
+
+
+def _has_energy(project: Project) -> bool:
+    return bool(project.model.refusal()) or project.model.memory().has_energy
 
 
 def learned_charts(fitted: FittedMemory) -> ChartGrid:
@@ -55,9 +72,11 @@ def _learning(project: Project, progress: Progress) -> ChartGrid:
 FIGURES = {
     "recall": FigureKind("Recall, with its energy", "recall", _filmstrip, _film),
     "pairs": FigureKind("Stored pairs", "recall", _pairs),
-    "energy": FigureKind("Energy trace", "recall", _energy),
+    "energy": FigureKind("Energy trace", "recall", _energy, offered=_has_energy),
+    "overlaps": FigureKind("Overlaps over time", "recall", _overlaps),
     "weights": FigureKind("Pull of each pair", "recall", _weights, has_moment=True),
-    "compare": FigureKind("Comparison of methods", "recall", _comparison),
+    "attention": FigureKind("Attention over the patterns", "recall", _attention, has_moment=True),
+    "compare": FigureKind("Comparison", "recall", _comparison),
     "vectors": FigureKind(
         "Learned vectors and loss",
         "recall",

@@ -5,26 +5,23 @@ from dataclasses import replace
 import numpy as np
 
 from bamstudio.charts.data import (
-    Bars,
     ChartGrid,
     Film,
     Plot,
     Series,
-    Ticks,
-    named_ticks,
-    shortened,
     whole_ticks,
 )
-from bamstudio.charts.recall.energy import energy_plot, overlaid_energies
+from bamstudio.charts.recall.energy import energy_plot
 from bamstudio.charts.recall.pictures import (
     difference_tile,
     layer_tile,
-    noun,
     pattern_tile,
     run_keys,
     shows_difference,
     state_tile,
 )
+from bamstudio.charts.recall.pulls import overlap_plot
+from bamstudio.charts.recall.time_axis import TimeAxis
 from bamstudio.charts.tiles import Sheet, Tile
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
@@ -33,7 +30,6 @@ from bamstudio.project.pairs import Pairs
 from bamstudio.results.recall import RecallRun
 
 MOST_PAIRS_SHOWN = 60
-MOST_BARS = 12
 MOST_VECTORS_SHOWN = 60
 _STRIP_FRAMES = 8
 
@@ -70,65 +66,27 @@ def frame_text(run: RecallRun, frame: int) -> str:
         ).any()
     ):
         what = f"{units} filled in"
-    else:
+    elif run.memory.one_layer and run.model.dynamics.tries_flips:
         what = f"{units} changed"
-    if len(run.memory.layers) == 2:
-        when = f"Half-step {step}, to {side}"
     else:
-        when = f"{'Sweep' if Event.FLIP in frames.events else 'Step'} {step}"
-    return f"{when}: {what}. E = {energy_text(frames.signs[frame], frames.logs[frame])}"
+        what = f"{run.model.dynamics.opening} changes {units}"
+    when = f"{run.memory.step_noun.capitalize()} {step}"
+    when += f", to {side}" * (not run.memory.one_layer)
+    energy = f". E = {energy_text(frames.signs[frame], frames.logs[frame])}"
+    return f"{when}: {what}" + energy * run.memory.has_energy
 
 
 def run_energy_plot(run: RecallRun) -> Plot:
+    if not run.memory.has_energy:
+        raise InputError("This memory has no energy. Its overlaps show where the state goes")
     two = run.model.learning.two_energies and len(run.memory.layers) == 2
     return energy_plot(run.trace, two_energies=two)
 
 
-def _bar_ticks(run: RecallRun, shown: Array, heights: Array, longest: int) -> Ticks:
-    names = [f"v{index + 1}" if run.fitted.learned else run.memory.names[index] for index in shown]
-    return named_ticks(names, longest, int(np.abs(heights).argmax()))
-
-
-def _largest(values: Array, count: int) -> Array:
-    return np.sort(np.argsort(-np.abs(values), kind="stable")[:count])
-
-
-def weight_plot(run: RecallRun, frame: int) -> Plot:
-    """Each pair's share of the weight that the fixed layer gives out."""
-    weights = 100 * run.weights_at(frame)
-    shown = _largest(weights, MOST_BARS)
-    places, heights = np.arange(len(shown)), weights[shown]
-    is_target = (shown == run.target) & (run.fitted.learned is None)
-    what = "vector" if run.fitted.learned else noun(run.model)
-    title = f"Pull of each {what}" if len(shown) == len(weights) else f"Strongest {what}s"
-    low, high = 100 * min(run.weights.min(), 0), 100 * max(run.weights.max(), 0.01)
-    return Plot(
-        title,
-        what.capitalize(),
-        "Share, %",
-        bars=(
-            Bars("Target" * bool(is_target.any()), places[is_target], heights[is_target], "blue"),
-            Bars("", places[~is_target], heights[~is_target], "muted/55"),
-        ),
-        x_ticks=_bar_ticks(run, shown, heights, 8),
-        x_range=(-0.6, len(shown) - 0.4),
-        y_range=(1.05 * low, 1.05 * high),
-    )
-
-
-def push_plot(run: RecallRun, pushes: Array) -> Plot:
-    """How hard each pair pushes one unit towards on or off."""
-    shown = _largest(pushes, 6)
-    places, heights = np.arange(len(shown)), 100 * pushes[shown]
-    on = heights >= 0
-    return Plot(
-        y_label="Push, %",
-        bars=(
-            Bars("On", places[on], heights[on], "orange"),
-            Bars("Off", places[~on], heights[~on], "sky"),
-        ),
-        x_ticks=_bar_ticks(run, shown, heights, 6),
-    )
+def course_plot(run: RecallRun) -> Plot:
+    """The energy, or the overlaps where the energy does not tell the story."""
+    descends = run.memory.has_energy and run.model.dynamics.comes_to_rest()
+    return run_energy_plot(run) if descends else overlap_plot(run)
 
 
 def candidate_sheet(frames: Frames, step: int, shape: tuple[int, ...], decided: bool) -> Sheet:
@@ -160,7 +118,7 @@ def pairs_charts(pairs: Pairs, sides: tuple[Side, ...]) -> ChartGrid:
     return ChartGrid(((Sheet("", tuple(tiles)),),), note * (shown != rows))
 
 
-def _state_rows(
+def state_rows(
     columns: list[tuple[RecallRun | None, dict[Side, Array], str]],
 ) -> list[tuple[str, tuple[Tile, ...]]]:
     """A row for each layer and for each difference image. Captions go under the last row."""
@@ -188,29 +146,36 @@ def filmstrip(
 ) -> ChartGrid:
     """Chosen frames of both layers, over the energy trace on which they are numbered."""
     frames = trace.frames
-    changing = np.flatnonzero(np.diff(frames.ends, prepend=0))
+    axis = TimeAxis(frames)
+    changing = np.flatnonzero(np.diff(frames.ends[axis.shown], prepend=0))
     last = changing[-1] if len(changing) else 0
-    milestones = np.r_[0, 1, frames.step_ends]
+    milestones = np.r_[0, 1, 2] if axis.by_step else np.r_[0, 1, frames.step_ends]
     chosen = np.unique(np.r_[milestones[milestones <= last][: _STRIP_FRAMES - 2], last])
     while len(chosen) < min(_STRIP_FRAMES, last + 1):
         widest = np.argmax(np.diff(chosen))
         chosen = np.insert(chosen, widest + 1, (chosen[widest] + chosen[widest + 1]) // 2)
-    columns = [(run, frames.state(frame), str(frame) if frame else "cue") for frame in chosen]
-    strip = Sheet("", tuple(_state_rows(columns)))
+    columns = [
+        (run, frames.state(frame), axis.caption(frame) if frame else "cue")
+        for frame in axis.shown[chosen]
+    ]
+    strip = Sheet("", tuple(state_rows(columns)))
     rows = ((strip,), (replace(energy, title=energy.title * (energy.title != "Energy")),))
     return ChartGrid(rows if strip.rows else rows[1:], note)
 
 
 def recall_charts(run: RecallRun) -> ChartGrid:
-    note = f"{run.verdict.text}. Numbers are frames."
-    return filmstrip(run.trace, run_energy_plot(run), note, run)
+    note = f"{run.verdict.text}." + " Numbers are frames." * (
+        not TimeAxis(run.trace.frames).by_step
+    )
+    return filmstrip(run.trace, course_plot(run), note, run)
 
 
 def recall_film(run: RecallRun) -> Film:
-    frames, energy = run.trace.frames, run_energy_plot(run)
-    keys = run_keys(run)
+    frames, course, axis = run.trace.frames, course_plot(run), TimeAxis(run.trace.frames)
+    keys, shown = run_keys(run), axis.shown
 
-    def chart_grid(frame: int) -> ChartGrid:
+    def chart_grid(place: int) -> ChartGrid:
+        frame = int(shown[place])
         states = frames.state(frame)
         tiles, errors = [], []
         for side in run.memory.layers:
@@ -224,31 +189,9 @@ def recall_film(run: RecallRun) -> Film:
         weight = 0.6 * min(len(rows[0]), 2)
         stage = Sheet("", tuple(("", tuple(row)) for row in rows), weight, fixed_keys=keys)
         note = run.verdict.text if frame == len(frames) - 1 else frame_text(run, frame)
-        return ChartGrid(((stage, replace(energy, playhead=frame)),), note)
+        return ChartGrid(((stage, axis.at(course, frame)),), note)
 
-    return Film(len(frames), chart_grid)
-
-
-def comparison_charts(runs: dict[str, RecallRun]) -> ChartGrid:
-    def caption(run: RecallRun) -> str:
-        result = run.verdict.text.replace("Reached the i", "I").partition(",")[0]
-        frames = run.trace.frames
-        energy = f"E = {energy_text(frames.signs[-1], frames.logs[-1])}"
-        return "\n".join([run.model.dynamics.title(), shortened(result, 24), energy])
-
-    *above, (name, last) = _state_rows(
-        [
-            (run, {side: getattr(run.trace, side) for side in run.memory.layers}, caption(run))
-            for run in runs.values()
-        ]
-    )
-    marked = tuple(
-        replace(tile, mark="right" if run.success else "wrong")
-        for tile, run in zip(last, runs.values(), strict=True)
-    )
-    ends = (*above, (name, marked))
-    energies = overlaid_energies({method: run.trace for method, run in runs.items()})
-    return ChartGrid(((Sheet("Where each method ends", ends),), (energies,)), heights=(3, 2))
+    return Film(len(shown), chart_grid)
 
 
 def training_charts(

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QActionGroup
+from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QSizePolicy
 
 from bamstudio.charts.recall.pictures import is_binary, is_graded, is_vector, noun, pattern_tile
@@ -123,7 +123,7 @@ class CuePanel(Card):
         self.amount, heading = Text(wrap=True), Text("Cue", "heading")
         heading.setToolTip(tooltip(_ABOUT))
         self.amount.setToolTip(tooltip(f"{tip} A drawn cue shows how far it is from its source."))
-        more = more_button(self, "More ways to cue", [self.gaussian, clear])
+        self._more = more = more_button(self, "More ways to cue", [self.gaussian, clear])
         for part in (
             row(heading, None, self.side),
             row(*map(button, self.tools), None, self._restore_button, more, spacing=2),
@@ -184,6 +184,17 @@ class CuePanel(Card):
         self.noise.show_value(cue.noise)
         self.gaussian.setChecked(cue.noise_kind == "gaussian")
         self.amount.setText(noise_text(cue, pairs, values))
+
+    def offer(self, action: QAction) -> None:
+        self._more.menu().addAction(action)
+
+    def mix(self, selected: list[int]) -> None:
+        pairs = self._document.project.pairs
+        rows = selected if len(selected) > 1 else pairs.active()[:3]
+        if len(rows) < 2:
+            self._document.refused.emit("A mixture needs at least two stored patterns")
+        else:
+            self._document.edit("Mix the cue", cue=self._cue.mixing(pairs, rows))
 
     def take_pair(self, row: int | None) -> None:
         self._change(self._restore.text(), pair=row, drawn=None, mask=None)

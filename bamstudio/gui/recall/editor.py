@@ -36,6 +36,7 @@ class PairEditor(Card):
         super().__init__("")
         self._document, self._edits = document, LongEdits(self, document)
         self._row = 0
+        self.is_blank = False  # the chosen pair waits to be drawn
         self._shape: tuple[int, ...] | None = None
         self._shown: tuple[object, ...] = ()
         self.side: Side = "x"
@@ -101,6 +102,7 @@ class PairEditor(Card):
         if self._shown == (shown := (row, pairs, model)) and not pairs.text:
             return
         self._shown = shown
+        self.is_blank = row is None or all(pairs.side(it)[row].max() == -1 for it in model.sides)
         if pairs.x.shape != self._shape:
             self._shape, size = pairs.x.shape, 1 if "x" in pairs.text else brush_for(pairs.x.shape)
             self.brush.offer((n, f"Brush {n}") for n in sorted({1, 2, 3, size, 2 * size}))

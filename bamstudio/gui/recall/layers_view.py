@@ -1,6 +1,7 @@
 """Both layers at the playhead, as pictures."""
 
 import math
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -25,6 +26,7 @@ from bamstudio.project.pairs import SIDES
 from bamstudio.results.recall import RecallRun
 
 _ERROR_TIP = "How far each pixel is from the target. Full red is half the way from black to white."
+_LAYER_TIP = "A layer is a group of units, and its state is the values that they have just now."
 _LEGEND_TIP = (
     "The target is the stored pattern that the cue came from, or else the nearest one. "
     "A wrong unit differs from it, and an unknown unit has no value yet."
@@ -38,6 +40,7 @@ class LayersView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._run: RecallRun | None = None
+        self.hides_ending = False
         self.commands: list[QAction] = []
         self.layers = {side: GridView(f"{side} layer", "pick") for side in SIDES}
         self.titles = {side: Line(role="heading") for side in SIDES}
@@ -51,6 +54,7 @@ class LayersView(QWidget):
             state = column(self.titles[side], grid, spacing=2)
             self._stacks[side] = column(state, self._error_parts[side])
             self._columns[side] = holder(self._stacks[side])
+            self._columns[side].setToolTip(tooltip(_LAYER_TIP))
             grid.setToolTip(tooltip("Click a unit to see why it is as it is."))
             grid.picked.connect(partial(self._pick, side))
         self.arrow = Text("⇄", "verdict")
@@ -99,11 +103,14 @@ class LayersView(QWidget):
         states, is_last = frames.state(frame), frame == len(frames) - 1
         for side in run.memory.layers:
             tile = layer_tile(run, frame, side, states[side])
+            if self.hides_ending:  # the crosses would give the target away
+                tile = replace(tile, wrong=None)
             self.layers[side].show_tile(tile)
             name = f"{side}:  “{tile.caption}”" if tile.caption else layer_name(run, side)
             self.titles[side].say(name)
             if not self._error_parts[side].isHidden():
-                self.errors[side].show_tile(difference_tile(run, side, states[side]))
+                error = None if self.hides_ending else difference_tile(run, side, states[side])
+                self.errors[side].show_tile(error)
         self.arrow.setText("⇄" if is_last or not frame else "→" if frames.on_y[frame] else "←")
         if frames.candidates:
             step, side = int(frames.steps[frame]), frames.side(frame)

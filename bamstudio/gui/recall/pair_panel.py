@@ -66,6 +66,7 @@ class PairPanel(Card):
         tip = "Import pictures, a table or a data set"
         importing = do("Import patterns…", self.import_requested.emit, "tray-arrow-down", tip=tip)
         self.commands: list[QAction] = [self._new, typing, self._random, *self._on_rows]
+        self.starts = {"Type an exercise…": typing, "Import…": importing}
         self.table.addActions(editing)
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.body.addWidget(self.table, 1)
@@ -91,7 +92,7 @@ class PairPanel(Card):
         index = self.table.currentIndex().row()
         return index if 0 <= index < len(self._pairs) else None
 
-    def _selected(self) -> list[int]:
+    def selected(self) -> list[int]:
         rows = self.table.selected() or ([] if self.current is None else [self.current])
         return [index for index in rows if index < len(self._pairs)]
 
@@ -122,10 +123,7 @@ class PairPanel(Card):
         self.table.setAccessibleName(f"{what.capitalize()}s")
         each = " Each links a pattern x with a pattern y." * (what == "pair")
         self.heading.setToolTip(tooltip(f"The {what}s that the memory stores.{each}"))
-        self.empty.setText(
-            f"Nothing is stored yet.\nDraw or type a {what} in the editor, "
-            "or drop pictures or a table here."
-        )
+        self.empty.setText(f"No {what}s yet.")
 
     def _follow_drawn_cue(self) -> None:
         """Select a drawn cue's pair once, so that the user can still choose another to edit."""
@@ -229,7 +227,7 @@ class PairPanel(Card):
         dialog.deleteLater()
 
     def _duplicate(self) -> None:
-        if rows := self._selected():
+        if rows := self.selected():
             order, after = list(range(len(self._pairs))), rows[-1] + 1
             order[after:after] = rows
             self._rearrange("Duplicate", order, range(after, after + len(rows)))
@@ -239,19 +237,19 @@ class PairPanel(Card):
 
     def _delete(self) -> None:
         # In a lecture the list is hidden, and a stray key would go unnoticed.
-        if self.isVisible() and (rows := self._selected()):
+        if self.isVisible() and (rows := self.selected()):
             kept = self._others(rows)
             self._rearrange("Delete", kept, [min(rows[0], len(kept) - 1)])
 
     def _move(self, before: int) -> None:
-        if rows := self._selected():
+        if rows := self.selected():
             order = self._others(rows)
             place = sum(index < before for index in order)
             order[place:place] = rows
             self._rearrange("Move", order, range(place, place + len(rows)))
 
     def _nudge(self, way: int) -> None:
-        if rows := self._selected():
+        if rows := self.selected():
             self._move(rows[0] - 1 if way < 0 else rows[-1] + 2)
 
     def _rename(self) -> None:
@@ -262,7 +260,7 @@ class PairPanel(Card):
         self._document.edit("Rename", pairs=self._pairs.renamed(row, name))
 
     def _switch(self, row: int, on: bool) -> None:
-        rows = self._selected() if row in self._selected() else [row]
+        rows = self.selected() if row in self.selected() else [row]
         self._document.edit(f"Switch {'on' if on else 'off'}", pairs=self._pairs.switched(rows, on))
 
     def _toggle(self) -> None:

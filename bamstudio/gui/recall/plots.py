@@ -1,52 +1,129 @@
-"""The energy trace and each pair's pull, tied to the playhead."""
+"""The energy, the overlaps and each pattern's pull, tied to the playhead."""
 
-from dataclasses import replace
+from dataclasses import dataclass
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 
 from bamstudio.charts.data import Plot
-from bamstudio.charts.recall.run import run_energy_plot, weight_plot
-from bamstudio.gui.widgets.basics import Card, row
+from bamstudio.charts.recall.pulls import attention_sheet, overlap_plot, weight_plot
+from bamstudio.charts.recall.run import run_energy_plot
+from bamstudio.charts.recall.time_axis import TimeAxis
+from bamstudio.gui.widgets.basics import Card, row, tooltip
+from bamstudio.gui.widgets.gesture import gesture
 from bamstudio.gui.widgets.plot_view import PlotView
+from bamstudio.gui.widgets.sheet_view import SheetView
 from bamstudio.results.recall import RecallRun
+
+_DRAG_MILLISECONDS = 120  # between two drawings, so that the stage keeps up with a drag
+_ENERGY_TIP = (
+    "The energy is low where a state fits what is stored, and recall runs downhill. "
+    "A frame is one change of the state. Click to go to it."
+)
+_OVERLAP_TIP = (
+    "The overlap m says how alike the state and a stored pattern are: 1 if they are the same, "
+    "0 if unrelated, and −1 if opposite. Click to go to a moment."
+)
+_PULL_TIP = "How strongly each stored pattern draws the state towards itself, as a share of all."
+
+
+def shows_attention(run: RecallRun) -> bool:
+    """A weighted mean is all in its weights, so they are always on show."""
+    return run.model.dynamics.keeps_greys and not run.model.trains
+
+
+@dataclass(frozen=True)
+class Courses:
+    """A run's plots against time. A worker makes them."""
+
+    energy: Plot | None
+    overlaps: Plot | None
+
+    @classmethod
+    def of(cls, run: RecallRun) -> "Courses":
+        has_energy = run.memory.has_energy
+        has_overlaps = not has_energy or (run.memory.one_layer and not shows_attention(run))
+        return cls(
+            run_energy_plot(run) if has_energy else None,
+            overlap_plot(run) if has_overlaps else None,
+        )
 
 
 class RunPlots(Card):
     sought = Signal(float)
 
     def __init__(self) -> None:
-        self.energy, self.pull = PlotView("Energy"), PlotView("Pull of each pair")
-        both = row(self.energy, self.pull, spacing=14)
-        both.setStretch(0, 6)
-        both.setStretch(1, 5)
-        super().__init__("", both)
+        self.energy, self.overlaps = PlotView("Energy"), PlotView("Overlaps")
+        self.pull, self.attention = PlotView("Pull of each pair"), SheetView("Attention")
+        across = row(self.energy, self.overlaps, self.pull, self.attention, spacing=14)
+        for place, stretch in enumerate((5, 6, 5, 9)):
+            across.setStretch(place, stretch)
+        super().__init__("", across)
+        self.hides_ending = False
+        self._wants_pull = False
         self._run: RecallRun | None = None
-        self._trace, self._weights_shown = Plot(), -1
-        self.energy.pressed.connect(self._seek)
-        self.energy.dragged.connect(self._seek)
+        self._courses = Courses(None, None)
+        self._frame, self._weights_shown = 0, -1
+        self.waiting = QTimer(self, singleShot=True, interval=_DRAG_MILLISECONDS)
+        self.waiting.timeout.connect(self._draw)
+        for view, tip in ((self.energy, _ENERGY_TIP), (self.overlaps, _OVERLAP_TIP)):
+            view.setToolTip(tooltip(tip))
+            view.pressed.connect(self._seek)
+            view.dragged.connect(self._seek)
+        self.pull.setToolTip(tooltip(_PULL_TIP))
+        self.attention.setToolTip(tooltip(f"{_PULL_TIP} The smaller a share, the more it fades."))
+        self._lay_out()
 
-    def show_run(self, run: RecallRun | None) -> None:
-        self._run, self._weights_shown = run, -1
-        self.pull.show()
-        if run is None:
-            self.energy.show_plot(None)
-            self.pull.show_plot(None)
-        else:
-            self._trace = run_energy_plot(run)
+    def show_pull(self, is_wanted: bool) -> None:
+        if is_wanted != self._wants_pull:
+            self._wants_pull, self._weights_shown = is_wanted, -1
+            self._lay_out()
+            self._draw()
 
-    def show_alone(self, plot: Plot) -> None:
+    def show_run(self, run: RecallRun, courses: Courses) -> None:
+        """`show_frame` then draws it."""
+        self._run, self._courses, self._weights_shown = run, courses, -1
+        self._lay_out()
+        if gesture.current is None:
+            self.waiting.stop()
+        elif not self.waiting.isActive():
+            self.waiting.start()
+
+    def show_alone(self, plot: Plot | None) -> None:
         self._run = None
-        self.pull.hide()
+        self._lay_out()
         self.energy.show_plot(plot)
 
     def show_frame(self, frame: int) -> None:
-        if self._run is None:
-            return
-        self.energy.show_plot(replace(self._trace, playhead=frame))
-        if self._weights_shown != (index := self._run.weights_index(frame)):
-            self._weights_shown = index
-            self.pull.show_plot(weight_plot(self._run, frame))
+        self._frame = frame
+        if not self.waiting.isActive():
+            self._draw()
 
-    def _seek(self, frame: float, energy: float) -> None:
+    def showEvent(self, event: object) -> None:
+        self._draw()
+
+    def _lay_out(self) -> None:
+        run = self._run
+        self.energy.setVisible(not run or bool(self._courses.energy))
+        self.overlaps.setVisible(bool(run and self._courses.overlaps))
+        self.attention.setVisible(bool(run and shows_attention(run)))
+        self.pull.setVisible(bool(run and self._wants_pull and not shows_attention(run)))
+
+    def _draw(self) -> None:
+        run = self._run
+        if run is None or self.isHidden():
+            return
+        axis, frame = TimeAxis(run.trace.frames), min(self._frame, len(run.trace.frames) - 1)
+        courses = (self.energy, self._courses.energy), (self.overlaps, self._courses.overlaps)
+        for view, plot in courses:
+            if plot:
+                view.show_plot(axis.at(plot, frame, self.hides_ending))
+        if self._weights_shown != (index := run.weights_index(frame)):
+            self._weights_shown = index
+            if shows_attention(run):
+                self.attention.show_sheet(attention_sheet(run, frame))
+            elif self._wants_pull:
+                self.pull.show_plot(weight_plot(run, frame))
+
+    def _seek(self, place: float, height: float) -> None:
         if self._run:
-            self.sought.emit(frame)
+            self.sought.emit(TimeAxis(self._run.trace.frames).frame(place))

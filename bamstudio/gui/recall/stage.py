@@ -1,9 +1,11 @@
 """The view on show, over the verdict."""
 
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QSizePolicy, QStackedWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QStackedWidget
 
 from bamstudio.charts.recall.run import frame_text
 from bamstudio.charts.tiles import Sheet
@@ -12,27 +14,42 @@ from bamstudio.gui.widgets.basics import (
     Card,
     Line,
     Text,
+    button,
     column,
+    command,
     holder,
     next_tab,
     row,
     tab_bar,
     tooltip,
 )
+from bamstudio.gui.widgets.fields import Choice, described
 from bamstudio.gui.widgets.sheet_view import SheetView
+from bamstudio.memories.model import Model
 from bamstudio.memories.trace import Side
 from bamstudio.project.document import Project
+from bamstudio.project.recall import RecallState
 from bamstudio.results.recall import RecallRun
+
+_CURE_TIP = "This change to the model has been tried on this very cue, and it mends the recall."
+_TERMS = (
+    "A flip turns one unit over. A sweep visits every unit once, and in a half-step one layer sets "
+    "the other, starting from its first guess g(0). E is the energy. A spurious state is a place "
+    "to rest that was never stored."
+)
 
 
 class RecallStage(Card):
     unit_picked = Signal(str, int)
-    view_chosen = Signal(str)
+    chosen = Signal(str, str)  # a field of the project's `recall`, and its value
+    cure_taken = Signal(str, object)  # the advice and its model
 
     def __init__(self) -> None:
         super().__init__("")
         self.run: RecallRun | None = None
         self._playing, self._frame = False, 0
+        self._model: Model | None = None
+        self._cure: tuple[str, Model] | None = None
         self.tabs = tab_bar("View", [view.label for view in VIEWS.values()])
         for index, view in enumerate(VIEWS.values()):
             self.tabs.setTabToolTip(index, tooltip(view.tip))
@@ -47,20 +64,35 @@ class RecallStage(Card):
         first = self.views["stage"]
         self.layers, self.titles, self.errors = first.layers, first.titles, first.errors
         self.arrow, self.legend, self.candidates = first.arrow, first.legend, first.candidates
+        self.commands = [action for view in self.views.values() for action in view.commands]
         self.verdict, self.detail = Line(role="verdict"), Line(role="muted", lines=2)
-        live = column(self._live_views, self.verdict, self.detail, spacing=3)
+        self.cure = button(command(self, "Use the cure", self._take_cure, tip=_CURE_TIP), "Cure")
+        self.cure.setProperty("primary", True)
+        self.cure.hide()
+        words = holder(column(self.verdict, self.detail, spacing=3))
+        words.setToolTip(tooltip(_TERMS))
+        live = column(self._live_views, row(words, self.cure), spacing=3)
         live.setStretch(0, 1)
+        field: Any = RecallState.model_fields["compare"]
+        self.compared = described(
+            Choice(field.json_schema_extra["labels"].items()), field.title, field.description
+        )
+        self.compared.setMinimumContentsLength(12)
 
         self.sheet = SheetView("Results")
         self.message = Text("Recalling…", "muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._start_row = row(None, None)
+        self._starts = holder(self._start_row)
+        self._notice = holder(column(None, self.message, self._starts, None, spacing=12))
         self._live, self._pages = holder(live), QStackedWidget()
-        for page in (self.message, self._live, self.sheet):
+        for page in (self._notice, self._live, self.sheet):
             self._pages.addWidget(page)
         self._pages.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
-        self.body.addLayout(row(self.tabs, self.summary))
+        self.body.addLayout(row(self.tabs, self.summary, self.compared))
         self.body.addWidget(self._pages, 1)
-        self.tabs.currentChanged.connect(lambda: self.view_chosen.emit(self.view_name))
+        self.tabs.currentChanged.connect(lambda: self.chosen.emit("view", self.view_name))
+        self.compared.edited.connect(partial(self.chosen.emit, "compare"))
 
     @property
     def view(self) -> int:
@@ -80,35 +112,69 @@ class RecallStage(Card):
         self._playing = playing
         self._say_progress()
 
+    @property
+    def hides_ending(self) -> bool:
+        """Whether the answer is kept back until the run has been played."""
+        return bool(self.views["stage"].hides_ending)
+
+    @hides_ending.setter
+    def hides_ending(self, hidden: bool) -> None:
+        self.views["stage"].hides_ending = hidden
+
+    def offer_when_empty(self, actions: dict[str, QAction]) -> None:
+        for label, action in actions.items():
+            made = QPushButton(action.icon(), label, toolTip=action.toolTip())
+            made.clicked.connect(action.trigger)
+            self._start_row.insertWidget(self._start_row.count() - 1, made)
+
+    def offer_cure(self, cure: tuple[str, Model] | None) -> None:
+        self._cure = cure
+        if cure:
+            self.cure.defaultAction().setIconText(f"Try {cure[0]}".replace("&", "&&"))
+        self._show_cure()
+
+    def _show_cure(self) -> None:
+        at_end = self.run is not None and self._frame == len(self.run.trace.frames) - 1
+        self.cure.setVisible(at_end and self._cure is not None)
+
+    def _take_cure(self) -> None:
+        if self._cure:
+            self.cure_taken.emit(*self._cure)
+
     def reset(self) -> None:
         for grid in self.layers.values():
             grid.marked = None
 
     def show_project(self, project: Project) -> None:
-        name = view_of(project)
+        name, model = view_of(project), project.model
         with QSignalBlocker(self.tabs):
-            for index, view in enumerate(VIEWS.values()):
-                if self.tabs.isTabVisible(index) != (applies := view.applies(project.model)):
-                    self.tabs.setTabVisible(index, applies)
-                    self.tabs.updateGeometry()
+            if model != self._model:
+                self._model = model
+                self.summary.say(model.summary())
+                for index, view in enumerate(VIEWS.values()):
+                    if self.tabs.isTabVisible(index) != (applies := view.applies(model)):
+                        self.tabs.setTabVisible(index, applies)
+                        self.tabs.updateGeometry()
             self.tabs.setCurrentIndex(list(VIEWS).index(name))
         for other, widget in self.views.items():
             for action in widget.commands:
                 action.setVisible(other == name)
-        self.summary.say(project.model.summary())
+        self.compared.show_value(project.recall.compare)
+        self.compared.setVisible(name == "compare")
+        self._starts.setVisible(not project.pairs)
 
     def show_message(self, text: str) -> None:
         self._give(None, None)
         self.message.setText(text)
-        self._pages.setCurrentWidget(self.message)
+        self._pages.setCurrentWidget(self._notice)
 
     def show_sheet(self, sheet: Sheet) -> None:
         self.sheet.show_sheet(sheet)
         self._pages.setCurrentWidget(self.sheet)
 
-    def show_run(self, run: RecallRun) -> None:
+    def show_run(self, run: RecallRun, view: str) -> None:
         self._frame = min(self._frame, len(run.trace.frames) - 1)
-        self._give(run, shown := self.views.get(self.view_name))
+        self._give(run, shown := self.views.get(view))
         if shown:
             self._live_views.setCurrentWidget(shown)
             self._pages.setCurrentWidget(self._live)
@@ -126,6 +192,7 @@ class RecallStage(Card):
         if run is None:
             return
         self._live_views.currentWidget().show_frame(frame)  # type: ignore[attr-defined]
+        self._show_cure()
         if frame == len(run.trace.frames) - 1:
             mark, tone = ("✓", "good") if run.success else ("✗", "bad")
             self.verdict.say(f"{mark} {run.verdict.text}", tone)

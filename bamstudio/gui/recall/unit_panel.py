@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from bamstudio.charts.data import ChartGrid, Plot
-from bamstudio.charts.recall.run import push_plot
+from bamstudio.charts.recall.pulls import push_plot
 from bamstudio.core.arrays import Array
 from bamstudio.gui.jobs import JobQueue
 from bamstudio.gui.widgets.basics import Card, Text

@@ -31,7 +31,7 @@ class View:
 VIEWS = {
     "stage": View("Stage", "Watch the recall, step by step.", "recall", LayersView),
     "compare": View(
-        "Compare", "See where each way of updating the units ends, from the same cue.", "compare"
+        "Compare", "Set update rules, learning rules or networks side by side.", "compare"
     ),
     "learning": View(
         "Learning", "Watch the memory learn its vectors.", "vectors", suits=lambda it: it.trains

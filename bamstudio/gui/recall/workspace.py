@@ -1,12 +1,16 @@
 """The Recall workspace: pairs and a cue go in, and a run plays."""
 
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QMenu, QSizePolicy
 
 from bamstudio.charts.data import ChartGrid
 from bamstudio.charts.recall.figures import FIGURES
+from bamstudio.charts.recall.introduction import introduction
 from bamstudio.charts.recall.run import training_charts
 from bamstudio.core.arrays import Array
 from bamstudio.core.work import Progress
@@ -14,19 +18,38 @@ from bamstudio.gui.document import Document
 from bamstudio.gui.model_panel import ModelPanel
 from bamstudio.gui.recall.cue_panel import CuePanel
 from bamstudio.gui.recall.editor import PairEditor
+from bamstudio.gui.recall.folds import Folds
 from bamstudio.gui.recall.pair_panel import PairPanel
-from bamstudio.gui.recall.plots import RunPlots
+from bamstudio.gui.recall.plots import Courses, RunPlots, shows_attention
 from bamstudio.gui.recall.stage import RecallStage
 from bamstudio.gui.recall.unit_panel import UnitPanel
-from bamstudio.gui.recall.views import VIEWS
-from bamstudio.gui.widgets.basics import holder, row, stacked
+from bamstudio.gui.recall.views import VIEWS, view_of
+from bamstudio.gui.widgets.basics import (
+    Text,
+    button,
+    column,
+    command,
+    fill_menu,
+    holder,
+    row,
+    splitter,
+    stacked,
+)
 from bamstudio.gui.widgets.gesture import gesture
 from bamstudio.gui.widgets.transport import Transport
 from bamstudio.gui.workspace import Workspace
+from bamstudio.memories.model import NAMED_MODELS, Model
 from bamstudio.memories.rules.training import Training
-from bamstudio.memories.trace import Event, Frames
+from bamstudio.memories.trace import Event, Frames, Side
 from bamstudio.project.document import Project
-from bamstudio.results.recall import RecallRun, recall_of
+from bamstudio.results.recall import RecallRun, cure_of, recall_of
+
+_PATIENCE_MILLISECONDS = 300
+_FOLDS = {
+    "editor": ("Editor", "Draw or type the chosen pattern"),
+    "pull": ("Pulls", "Plot how strongly each stored pattern draws the state"),
+    "unit": ("This unit", "See why a unit that you click is on or off"),
+}
 
 
 def pace(frames: Frames) -> Array:
@@ -36,10 +59,17 @@ def pace(frames: Frames) -> Array:
     return np.where(quick, min(0.12, 6 / (quick.sum() + 1)), min(0.7, 7 / ((~quick).sum() + 1)))
 
 
-def _work(project: Project, name: str, progress: Progress) -> tuple[RecallRun, ChartGrid | None]:
-    """The run, and the figure of a view that is still."""
-    run, view = recall_of(project, progress), VIEWS[name]
-    return run, None if view.widget else FIGURES[view.figure].chart_grid(project, progress)
+@dataclass(frozen=True)
+class _Answer:
+    project: Project
+    run: RecallRun
+    charts: Courses | ChartGrid  # a still view has its figure
+
+
+def _work(project: Project, progress: Progress) -> _Answer:
+    run, view = recall_of(project, progress), VIEWS[view_of(project)]
+    charts = Courses.of(run) if view.widget else FIGURES[view.figure].chart_grid(project, progress)
+    return _Answer(project, run, charts)
 
 
 class RecallWorkspace(Workspace):
@@ -48,8 +78,10 @@ class RecallWorkspace(Workspace):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.run: RecallRun | None = None
-        self._replay = False
-        self._queue = self.queue("Recalling")
+        self._answer: _Answer | None = None
+        self._replay = self._loading = False
+        self._was_blank = self._was_restless = False
+        self._queue, self._cures = self.queue("Recalling"), self.queue("")
         self.pairs = PairPanel(document, self.queue(""))
         self.editor = PairEditor(document)
         self.cue = CuePanel(document)
@@ -57,64 +89,153 @@ class RecallWorkspace(Workspace):
         self.model = ModelPanel(document)
         self.unit = UnitPanel(self.queue(""))
         self.transport = Transport(["By flip", "By half-step"])
+        self.introduction = Text(wrap=True)
+        folds = {
+            name: command(self, f"Show {label}", tip=tip, checkable=True)
+            for name, (label, tip) in _FOLDS.items()
+        }
+        self.folds = Folds(self, document.parent(), {**folds, "model": self.model.more})
+        self._fold_buttons = {name: button(folds[name], _FOLDS[name][0]) for name in folds}
+        self._ask_later = QTimer(self, singleShot=True, interval=_PATIENCE_MILLISECONDS)
+        self._cure_later = QTimer(self, singleShot=True)
+        self._assemble()
+        self._connect()
 
-        top = row(self.cue, self.stage)
-        top.setStretch(0, 5)
-        top.setStretch(1, 11)
-        self.arrange(
-            stacked("left", [self.pairs, self.editor], [345, 275]),
-            stacked("centre", [holder(top), self.plots], [410, 210]),
-            stacked("right", [self.model, self.unit], [410, 210]),
-            [262, 730, 262],
+        self.stage.offer_when_empty(self.pairs.starts)
+        mixing = command(
+            self,
+            "Mix patterns into the cue",
+            lambda: self.cue.mix(self.pairs.selected()),
+            tip="Make the cue the majority vote of the selected patterns, or of the first three",
         )
+        self.cue.offer(mixing)
+        groups = {
+            "&Stored patterns": self.pairs.commands,
+            "&Editor": self.editor.commands,
+            "&Cue": [*self.cue.commands, mixing],
+            "&Model": self.model.commands,
+        }
         self.commands = [
-            *self.pairs.commands,
+            *(fill_menu(QMenu(title, self), actions) for title, actions in groups.items()),
             None,
-            *self.editor.commands,
-            None,
-            *self.cue.commands,
-            None,
-            *self.model.commands,
             self.stage.next_view,
-            *(action for view in self.stage.views.values() for action in view.commands),
+            *self.stage.commands,
+            None,
+            *folds.values(),
         ]
 
-        self._queue.finished.connect(self._show_run)
+    def _assemble(self) -> None:
+        head = row(self.introduction, *self._fold_buttons.values(), spacing=4)
+        head.setStretch(0, 1)
+        head.setContentsMargins(4, 0, 0, 0)
+        self._head = holder(head)
+        top = row(self.cue, self.stage)
+        top.setStretch(0, 1)
+        top.setStretch(1, 3)
+        self._details = stacked("right", [self.editor, self.unit], [310, 270])
+        middle = stacked("centre", [holder(top), self.plots], [420, 170])
+        across = splitter("details", Qt.Orientation.Horizontal, [middle, self._details], [750, 250])
+        across.setStretchFactor(0, 1)
+        centre = column(self._head, across)
+        centre.setStretch(1, 1)
+        self.model.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        left = column(self.pairs, self.model)
+        left.setStretch(0, 1)
+        self.arrange(holder(left), holder(centre), None, [250, 1010])
+        self._unfold()
+
+    def _connect(self) -> None:
+        self._queue.finished.connect(self._show_answer)
         self._queue.partial.connect(self._show_training)
         self._queue.failed.connect(self._show_nothing)
         self._queue.stopped.connect(self._show_stopped)
+        self._ask_later.timeout.connect(self._ask)
+        self._cure_later.timeout.connect(self._seek_cure)
+        self._cures.finished.connect(self.stage.offer_cure)
+        self.folds.changed.connect(self._unfold)
         self.transport.moved.connect(self._show_frame)
+        self.transport.play_action.changed.connect(self._tell_playing)  # its icon follows
         self.plots.sought.connect(self.transport.go_to)
         self.pairs.import_requested.connect(self.import_requested)
         self.pairs.chosen.connect(self._choose_pair)
         self.cue.pair_wanted.connect(lambda: self.cue.take_pair(self.pairs.current))
-        self.stage.view_chosen.connect(self._choose_view)
-        self.stage.unit_picked.connect(self.unit.watch)
+        self.stage.chosen.connect(self._choose)
+        self.stage.cure_taken.connect(self._take_cure)
+        self.stage.unit_picked.connect(self._watch)
+
+    @property
+    def settled(self) -> bool:
+        timers = self._ask_later, self._cure_later, self.plots.waiting
+        return super().settled and not any(timer.isActive() for timer in timers)
+
+    def shut_down(self) -> None:
+        for timer in (self._ask_later, self._cure_later, self.plots.waiting):
+            timer.stop()
+        super().shut_down()
+
+    def show_side_panels(self, visible: bool) -> None:
+        super().show_side_panels(visible)
+        self._unfold()
+
+    def export_choice(self) -> dict[str, Any]:
+        return {**super().export_choice(), "figure": VIEWS[self.stage.view_name].figure}
 
     def refresh(self, project: Project) -> None:
         if self.just_opened:
-            self.just_opened, self._replay = False, True
-            self._queue.cancel()
-            self.stage.reset()
-            self.unit.forget()
-            self.pairs.show_pairs(project.pairs, project.model)
-            self.pairs.select([project.cue.pair or 0])
+            project = self._begin(project)
         self.pairs.show_pairs(project.pairs, project.model)
         if project.cue.pair is not None and project.cue.drawn is None:
             self.pairs.follow(project.cue.pair)
         self.editor.show_pair(project, self.pairs.current)
+        if self.editor.is_blank and not self._was_blank:
+            self.folds.reveal("editor")
+        self._was_blank = self.editor.is_blank
         self.cue.show_cue(project)
         self.model.show_model(project.model)
         self.stage.show_project(project)
-        asked = project.pairs, project.model, project.cue, self.stage.view_name
-        self._queue.update(asked, partial(_work, project, self.stage.view_name))
+        self.introduction.setText(introduction(project, self.stage.hides_ending))
+        # During a drag each run may finish, or a slow one would never be seen.
+        if gesture.current is None or not self._queue.busy:
+            self._ask()
+        elif not self._ask_later.isActive():
+            self._ask_later.start()
 
-    def export_choice(self) -> dict[str, Any]:
-        figure = VIEWS[self.stage.view_name].figure
-        return {**super().export_choice(), "figure": figure}
+    def _begin(self, project: Project) -> Project:
+        """Start afresh on a project that has just been opened."""
+        self.just_opened, self._replay, self._was_blank = False, True, False
+        self._queue.cancel()
+        self.stage.reset()
+        self.unit.forget()
+        self.folds.restore()
+        self._hide_ending(project.lesson.paused)
+        if project.lesson.paused and not VIEWS[view_of(project)].widget:
+            self._choose("view", "stage")
+        if self.document.path is None and project == Project():  # new, so ready for homework
+            self.document.amend(model=NAMED_MODELS["Kosko's BAM"].model)
+        project = self.document.project
+        self.pairs.show_pairs(project.pairs, project.model)
+        self.pairs.select([project.cue.pair or 0])
+        return project
 
-    def _choose_view(self, name: str) -> None:
-        self.document.amend(recall=self.document.project.recall.replace(view=name))
+    def _ask(self) -> None:
+        self._ask_later.stop()
+        project = self.document.project
+        asked = project.pairs, project.model, project.cue, view_of(project), project.recall.compare
+        if asked != self._queue.inputs:
+            self._drop_cure()
+            self._queue.submit(partial(_work, project))
+            self._queue.inputs = asked
+
+    def _unfold(self) -> None:
+        is_open, has_sides = self.folds.is_open, self.has_side_panels
+        self.editor.setVisible(is_open("editor"))
+        self.unit.setVisible(is_open("unit"))
+        self._details.setVisible(has_sides and (is_open("editor") or is_open("unit")))
+        self._head.setVisible(has_sides)
+        self.plots.show_pull(is_open("pull"))
+
+    def _choose(self, name: str, value: str) -> None:
+        self.document.amend(recall=self.document.project.recall.replace(**{name: value}))
 
     def _choose_pair(self, row: int) -> None:
         """A pair that the user picks becomes the cue, unless that would wipe out a drawing."""
@@ -123,33 +244,76 @@ class RecallWorkspace(Workspace):
             self.document.edit("Choose the cue", cue=cue.replace(pair=row))
         self.refresh_soon()
 
-    def _show_run(self, result: tuple[RecallRun, ChartGrid | None]) -> None:
-        before, (run, chart_grid) = self.run, result
-        self.run = run
+    def _watch(self, side: Side, unit: int) -> None:
+        if not VIEWS[self.stage.view_name].is_wide:  # a wide view explains the unit itself
+            self.folds.reveal("unit")
+        self.unit.watch(side, unit)
+
+    def _hide_ending(self, hidden: bool) -> None:
+        self.stage.hides_ending = self.plots.hides_ending = hidden
+        self.introduction.setText(introduction(self.document.project, hidden))
+
+    def _show_answer(self, answer: _Answer) -> None:
+        before, run, charts = self.run, answer.run, answer.charts
+        self.run, self._answer, name = run, answer, view_of(answer.project)
         if run.fitted.learned and run.fitted.learned is not self.document.project.learned:
             self.document.amend(learned=run.fitted.learned)
         self.pairs.show_stability(run)
         self.model.show_notes(run.memory.notes)
-        self.stage.show_run(run)
+        self.stage.show_run(run, name)
         self.unit.show_run(run)
-        if chart_grid:
-            self._show_chart_grid(chart_grid)
+        self.plots.setHidden(VIEWS[name].is_wide)
+        has_pull = isinstance(charts, Courses) and not (VIEWS[name].is_wide or shows_attention(run))
+        self._fold_buttons["pull"].setVisible(has_pull)
+        if isinstance(charts, Courses):
+            self.plots.show_run(run, charts)
+            is_new = before is not None and not gesture.current and before.identity != run.identity
+            self._load(run, self._replay or is_new)
+            if not run.success:
+                self._cure_later.start(_PATIENCE_MILLISECONDS if gesture.current else 0)
         else:
-            self.plots.show_run(run)
-        frames = run.trace.frames
-        on_stage = chart_grid is None
-        is_new = before is not None and gesture.current is None and before.identity != run.identity
-        self.transport.load(
-            pace(frames) if on_stage else np.zeros(0),
-            frames.step_ends,
-            replay=on_stage and (self._replay or is_new),
-        )
+            self._show_chart_grid(charts)
+            self.transport.load(np.zeros(0))
         self._replay = False
+        if self._ask_later.isActive():
+            self._ask()
+
+    def _load(self, run: RecallRun, replay: bool) -> None:
+        """Give the transport a run. One that never rests has too many flips to play each."""
+        transport, frames, dynamics = self.transport, run.trace.frames, run.model.dynamics
+        size = transport.unit.currentIndex()
+        if self._was_restless == dynamics.comes_to_rest():
+            self._was_restless = not self._was_restless
+            size = int(self._was_restless)
+        transport.unit.setItemText(1, f"By {run.memory.step_noun}")
+        transport.unit.setCurrentIndex(size)
+        transport.unit.setVisible(dynamics.tries_flips or len(frames) > len(frames.step_ends))
+        self._loading = self.stage.hides_ending
+        transport.load(pace(frames), frames.step_ends, replay)
+        if self._loading:
+            transport.go_to(0)
+            self._loading = False
+            self._show_frame(0)
+
+    def _seek_cure(self) -> None:
+        if self._answer:
+            self._cures.submit(partial(cure_of, self._answer.project))
+
+    def _drop_cure(self) -> None:
+        self._cure_later.stop()
+        if self._cures.busy:
+            self._cures.cancel()
+        self.stage.offer_cure(None)
+
+    def _take_cure(self, advice: str, model: Model) -> None:
+        self._replay = True
+        self.document.edit(f"Use {advice}", model=model)
 
     def _show_chart_grid(self, chart_grid: Any) -> None:
         (sheet,), (plot,) = chart_grid.rows
         self.stage.show_sheet(sheet)
         self.plots.show_alone(plot)
+        self.plots.show()
 
     def _show_training(self, training: object) -> None:
         if isinstance(training, Training):
@@ -160,22 +324,31 @@ class RecallWorkspace(Workspace):
                 training_charts(training.losses, epochs, training.v, training.u, shapes)
             )
 
+    def _tell_playing(self) -> None:
+        self.stage.playing = self.transport.playing
+
     def _show_frame(self, frame: int) -> None:
-        if self.run and self.stage.view_name in self.stage.views:
-            self.stage.playing = self.transport.playing
+        if not self.run or not self._answer or self._loading:
+            return
+        last = len(self.run.trace.frames) - 1
+        is_live = isinstance(self._answer.charts, Courses)
+        if is_live:
+            if frame == last and self.stage.hides_ending:
+                self._hide_ending(False)
             self.stage.show_frame(frame)
             self.plots.show_frame(frame)
-        if self.run:
-            self.unit.show_frame(frame if self.transport.last else len(self.run.trace.frames) - 1)
+        self.unit.show_frame(frame if is_live else last)
 
     def _show_stopped(self) -> None:
+        self._ask_later.stop()
         self._show_nothing("Cancelled. Change anything to recall again")
 
     def _show_nothing(self, message: str) -> None:
-        self.run = None
+        self.run = self._answer = None
         self.transport.load(np.zeros(0))
         self.stage.show_message(f"{message}.")
-        self.plots.show_run(None)
+        self.plots.show_alone(None)
+        self.plots.hide()
         self.unit.show_run(None)
         self.pairs.show_stability(None)
         self.model.show_notes([])

@@ -1,0 +1,102 @@
+"""Which stored patterns a state is near, and which of them pull on it."""
+
+import numpy as np
+
+from bamstudio.charts.data import Bars, Plot, Series, Ticks, named_ticks, shortened
+from bamstudio.charts.palette import HUES
+from bamstudio.charts.recall.pictures import noun, pattern_tile
+from bamstudio.charts.recall.time_axis import TimeAxis
+from bamstudio.charts.tiles import Sheet, Tile
+from bamstudio.core.arrays import Array
+from bamstudio.results.recall import RecallRun
+
+MOST_BARS = 12
+MOST_OVERLAPS = 5
+_MOST_SAMPLES = 200
+
+
+def _name(run: RecallRun, index: int) -> str:
+    return f"v{index + 1}" if run.fitted.learned else run.memory.names[index]
+
+
+def _bar_ticks(run: RecallRun, shown: Array, heights: Array, longest: int) -> Ticks:
+    return named_ticks([_name(run, it) for it in shown], longest, int(np.abs(heights).argmax()))
+
+
+def _largest(values: Array, count: int) -> Array:
+    return np.sort(np.argsort(-np.abs(values), kind="stable")[:count])
+
+
+def overlap_plot(run: RecallRun) -> Plot:
+    """The state's overlap with each pattern over time. Of many, those that it comes nearest."""
+    axis = TimeAxis(run.trace.frames)
+    cells = sum(layer.values.size for layer in run.memory.layers.values())
+    last, count = len(axis.shown) - 1, np.clip(2**26 // cells, 8, _MOST_SAMPLES)
+    places = np.unique(np.linspace(0, last, count).round().astype(int))
+    overlaps = run.trace.overlaps_at(axis.shown[places])
+    nearness = np.abs(overlaps).max(axis=0)
+    nearness[run.target] = np.inf
+    shown = _largest(nearness, MOST_OVERLAPS)
+    series = tuple(
+        Series(shortened(run.memory.names[index], 14), places, overlaps[:, index], hue)
+        for index, hue in zip(shown, HUES, strict=False)
+    )
+    title = "Overlaps" if len(shown) == len(nearness) else "Largest overlaps"
+    low = min(overlaps[:, shown].min(), 0) - 0.06
+    return axis.plot(title, y_label="Overlap m", series=series, y_range=(low, 1.06))
+
+
+def attention_sheet(run: RecallRun, frame: int, most: int = 8) -> Sheet:
+    """The stored patterns, each faded by how small a share of the pull it has at a frame."""
+    weights, learned = run.weights_at(frame), run.fitted.learned
+    shown = _largest(np.abs(run.weights).max(axis=0), most)  # the same throughout the run
+    strongest = np.abs(weights).max() or 1
+
+    def tile(index: int) -> Tile:
+        share = weights[index]
+        caption = f"{share:.0%}".replace("-0%", "0%").replace("-", "−")
+        fields = {"caption": f"{caption}\n{_name(run, index)}", "faded": 1 - abs(share) / strongest}
+        if learned:
+            return Tile(learned.v[index].reshape(run.pairs.x.shape), **fields)
+        return pattern_tile(run.pairs, "x", run.pairs.x[run.fitted.rows[index]], **fields)
+
+    among = f", the top {len(shown)} of {len(weights):,}" * (len(shown) < len(weights))
+    return Sheet(f"Attention{among}", (("", tuple(map(tile, shown))),), fixed_keys=())
+
+
+def weight_plot(run: RecallRun, frame: int) -> Plot:
+    """Each pair's share of the weight that the fixed layer gives out."""
+    weights = 100 * run.weights_at(frame)
+    shown = _largest(weights, MOST_BARS)
+    places, heights = np.arange(len(shown)), weights[shown]
+    is_target = (shown == run.target) & (run.fitted.learned is None)
+    what = "vector" if run.fitted.learned else noun(run.model)
+    title = f"Pull of each {what}" if len(shown) == len(weights) else f"Strongest {what}s"
+    low, high = 100 * min(run.weights.min(), 0), 100 * max(run.weights.max(), 0.01)
+    return Plot(
+        title,
+        what.capitalize(),
+        "Share, %",
+        bars=(
+            Bars("Target" * bool(is_target.any()), places[is_target], heights[is_target], "blue"),
+            Bars("", places[~is_target], heights[~is_target], "muted/55"),
+        ),
+        x_ticks=_bar_ticks(run, shown, heights, 8),
+        x_range=(-0.6, len(shown) - 0.4),
+        y_range=(1.05 * low, 1.05 * high),
+    )
+
+
+def push_plot(run: RecallRun, pushes: Array) -> Plot:
+    """How hard each pair pushes one unit towards on or off."""
+    shown = _largest(pushes, 6)
+    places, heights = np.arange(len(shown)), 100 * pushes[shown]
+    on = heights >= 0
+    return Plot(
+        y_label="Push, %",
+        bars=(
+            Bars("On", places[on], heights[on], "orange"),
+            Bars("Off", places[~on], heights[~on], "sky"),
+        ),
+        x_ticks=_bar_ticks(run, shown, heights, 6),
+    )
