@@ -37,7 +37,7 @@ _SOURCES = {
     "Hopfield": "Hopfield, 1982",
     "Kernel Hopfield": "Caputo and Niemann, 2002",
     "Dense memory": "Krotov and Hopfield, 2016",
-    "Modern Hopfield": "Ramsauer and others, 2020",
+    "Modern Hopfield": "Ramsauer et al., 2020",
 }
 
 

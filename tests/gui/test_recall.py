@@ -32,6 +32,11 @@ def click_row(panel, row, left=150):
     click(table.viewport(), QPoint(left, table.rowViewportPosition(row) + 18))
 
 
+def unfold(window, label):
+    click(named(window.workspace, f"Show {label}"))
+    return settle(window)
+
+
 def test_draw_add_noise_play_scrub_back_and_undo(window):
     recall, document = window.workspace, window.document
     start = document.project
@@ -163,6 +168,7 @@ def test_pairs_are_copied_renamed_moved_switched_off_and_deleted(window):
 
 def test_the_editor_inverts_shifts_resizes_clears_and_paints_grey(window):
     recall = open_example(window, "kosko")
+    unfold(window, "Editor")
 
     def x():
         settle(window)

@@ -24,6 +24,7 @@ from tests.gui.driving import (
     stroke,
     type_into,
 )
+from tests.gui.test_recall import unfold
 from tests.project.photos import photo_project
 
 
@@ -58,6 +59,7 @@ def test_every_textbook_case_can_be_typed_in(window, shared):
 
 def test_a_wrong_length_is_refused_and_stays_to_be_mended(window):
     recall = open_example(window, "kosko")
+    unfold(window, "Editor")
     before = window.document.project
     for field in (recall.editor.vectors["x"], recall.cue.vector):
         enter(window, field, "1010")
@@ -91,7 +93,8 @@ def test_several_patterns_are_typed_at_once_and_words_follow_the_model(window):
 
 def test_a_photograph_is_rubbed_out_painted_and_picked_by_whole_pixels(window):
     window.document.open(photo_project(40))
-    recall = settle(window)
+    settle(window)
+    recall = unfold(window, "Editor")
     stroke(recall.cue.grid, (20, 0), (20, 39))
     unknown = settle(window).run.trace.frames.state(0)["x"] == 0
     assert unknown[18:23].all() and np.array_equal(unknown.all(axis=2), unknown.any(axis=2))

@@ -35,7 +35,7 @@ class PairEditor(Card):
     def __init__(self, document: Document) -> None:
         super().__init__("")
         self._document, self._edits = document, LongEdits(self, document)
-        self._row = 0
+        self._row, self._in_rows = 0, False
         self.is_blank = False  # the chosen pair waits to be drawn
         self._shape: tuple[int, ...] | None = None
         self._shown: tuple[object, ...] = ()
@@ -120,14 +120,21 @@ class PairEditor(Card):
             self._heads[side].setIconText(f"{side}  {shape_text(grid.shape[:2])}")
             self._heads[side].setVisible(side in model.sides)
             self._columns[side].setVisible(side in model.sides)
-        # Rows of units read best one above the other, at the panel's full width.
         shapes = [pairs.side(side).shape for side in model.sides]
-        in_rows = all(shape[0] == 1 for shape in shapes)
-        self._grids.setDirection(_DOWN if in_rows else _ACROSS)
+        self._in_rows = all(shape[0] == 1 for shape in shapes)
         for layout in self._sides.values():
-            layout.setDirection(_ACROSS if in_rows and len(shapes) == 2 else _DOWN)
+            layout.setDirection(_ACROSS if self._in_rows and len(shapes) == 2 else _DOWN)
+        self._turn_grids()
         self.brush.setVisible(any(min(shape[:2]) > 8 for shape in shapes))
         self._use(self.side if self.side in model.sides else "x")
+
+    def resizeEvent(self, event: object) -> None:
+        self._turn_grids()
+
+    def _turn_grids(self) -> None:
+        """Rows of units read best one above the other, as does anything in a tall panel."""
+        is_tall = self.height() > 1.8 * self.width()
+        self._grids.setDirection(_DOWN if self._in_rows or is_tall else _ACROSS)
 
     def _use(self, side: Side) -> None:
         self.side = side

@@ -25,7 +25,7 @@ from bamstudio.gui.recall.stage import RecallStage
 from bamstudio.gui.recall.unit_panel import UnitPanel
 from bamstudio.gui.recall.views import VIEWS, view_of
 from bamstudio.gui.widgets.basics import (
-    Text,
+    Line,
     button,
     column,
     command,
@@ -89,7 +89,8 @@ class RecallWorkspace(Workspace):
         self.model = ModelPanel(document)
         self.unit = UnitPanel(self.queue(""))
         self.transport = Transport(["By flip", "By half-step"])
-        self.introduction = Text(wrap=True)
+        self.introduction = Line(lines=2)
+        self.introduction.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         folds = {
             name: command(self, f"Show {label}", tip=tip, checkable=True)
             for name, (label, tip) in _FOLDS.items()
@@ -193,7 +194,7 @@ class RecallWorkspace(Workspace):
         self.cue.show_cue(project)
         self.model.show_model(project.model)
         self.stage.show_project(project)
-        self.introduction.setText(introduction(project, self.stage.hides_ending))
+        self.introduction.say(introduction(project, self.stage.hides_ending))
         # During a drag each run may finish, or a slow one would never be seen.
         if gesture.current is None or not self._queue.busy:
             self._ask()
@@ -251,7 +252,7 @@ class RecallWorkspace(Workspace):
 
     def _hide_ending(self, hidden: bool) -> None:
         self.stage.hides_ending = self.plots.hides_ending = hidden
-        self.introduction.setText(introduction(self.document.project, hidden))
+        self.introduction.say(introduction(self.document.project, hidden))
 
     def _show_answer(self, answer: _Answer) -> None:
         before, run, charts = self.run, answer.run, answer.charts

@@ -22,6 +22,21 @@ def _bound(field: FieldInfo, name: str, default: float) -> float:
     return next((getattr(rule, name) for rule in field.metadata if hasattr(rule, name)), default)
 
 
+def _shown_fields(kind: type[Settings]) -> list[str]:
+    """Those with titles. A user's part need give none, but may hold what no editor can."""
+    fields = kind.model_fields
+    if not issubclass(kind, Part) or kind.is_built_in():
+        return [name for name, field in fields.items() if field.title]
+
+    def has_editor(annotation: Any) -> bool:
+        inner = get_args(annotation)[0] if get_origin(annotation) is tuple else annotation
+        members = [it for it in alternatives(annotation) if it is not NoneType]
+        are_parts = all(isinstance(it, type) and issubclass(it, Part) for it in members)
+        return annotation in (bool, int, float, str) or get_origin(inner) is Literal or are_parts
+
+    return [name for name in fields if name != "kind" and has_editor(fields[name].annotation)]
+
+
 class Form(QWidget):
     """Shows each field that has a title, or `only` those named.
 
@@ -57,7 +72,7 @@ class Form(QWidget):
         self._grid.setColumnStretch(0, 4)
         self._grid.setColumnStretch(1, 5)
         self._problem = Text(wrap=True)
-        for name in only or [name for name, field in self._fields.items() if field.title]:
+        for name in only or _shown_fields(kind):
             self._showers[name], self._widgets[name] = [], []
             self._add_field(name, (editors or {}).get(name))
         self._grid.addWidget(self._problem, self._grid.rowCount(), 0, 1, 2)
