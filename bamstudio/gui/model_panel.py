@@ -123,7 +123,10 @@ class ModelPanel(Card):
         self._shown = None
 
     def _suits(self, method: type[Dynamics]) -> bool:
-        return not self._model.refusal(method.model_fields["kind"].default)
+        try:
+            return not self._model.replace(method=method()).refusal()
+        except InputError:  # a user's part with a setting that has no default
+            return False
 
     def _serves(self, rule: type[Part]) -> bool:
         try:

@@ -289,6 +289,7 @@ def test_dropped_photographs_return_from_half_and_leave_as_a_gif(window, tmp_pat
     assert project.pairs.x.colour and project.model.dynamics.keeps_greys
     assert project.model.kernel.kind == "rbf"
     rows, columns = project.pairs.x.shape[:2]
+    slide(recall.cue.noise, 0)
     click(named(recall, "Mark a region unknown"))
     stroke(recall.cue.grid, (rows // 2, 0), (rows - 1, columns - 1))
     for row, name in enumerate(project.pairs.names):

@@ -53,6 +53,8 @@ class LayersView(QWidget):
             self._error_parts[side].setToolTip(tooltip(_ERROR_TIP))
             state = column(self.titles[side], grid, spacing=2)
             self._stacks[side] = column(state, self._error_parts[side])
+            self._stacks[side].setStretch(0, 5)
+            self._stacks[side].setStretch(1, 2)
             self._columns[side] = holder(self._stacks[side])
             self._columns[side].setToolTip(tooltip(_LAYER_TIP))
             grid.setToolTip(tooltip("Click a unit to see why it is as it is."))
@@ -85,15 +87,21 @@ class LayersView(QWidget):
         self.legend.show_keys("", as_keys(run_keys(run)))
         for side in run.memory.layers:
             self._error_parts[side].setVisible(shows_difference(run, side))
-            stack = self._stacks[side]
-            stack.setDirection(_Direction.TopToBottom if two else _Direction.LeftToRight)
-            stack.setStretch(0, 2)
-            stack.setStretch(1, 1)
+        self._place_errors()
         widths = [layer.shape[1] for layer in run.memory.layers.values()]
         for place, width in enumerate(widths):  # equal cells, unless one layer would dwindle
             self._across.setStretch(2 * place, round(10 * min(width / min(widths), 1.5)))
         self.candidates.setFixedHeight(round(3.6 * self.fontMetrics().height()) + 6)
         self.candidates.setVisible(bool(run.trace.frames.candidates))
+
+    def resizeEvent(self, event: object) -> None:
+        self._place_errors()
+
+    def _place_errors(self) -> None:
+        """Beside each layer or beneath it, whichever leaves the layer larger."""
+        is_wide = self.width() > self.height() * (1 if self._columns["y"].isHidden() else 2)
+        for stack in self._stacks.values():
+            stack.setDirection(_Direction.LeftToRight if is_wide else _Direction.TopToBottom)
 
     def show_frame(self, frame: int) -> None:
         run = self._run

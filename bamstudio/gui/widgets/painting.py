@@ -20,10 +20,10 @@ def as_image(rgb: Array) -> QImage:
 
 
 def fitted(shape: tuple[int, ...], room: QRectF, ratio: float, largest: float = 1e9) -> QRectF:
-    """Where a grid goes in the middle of `room`. Cells take whole pixels unless they are tiny."""
+    """A grid's place in the middle of `room`. Cells take whole pixels, unless tiny or coloured."""
     rows, columns = shape[:2]
     cell = min(room.width() / columns, room.height() / rows, largest)
-    if cell * ratio >= 3:
+    if cell * ratio >= 3 and len(shape) == 2:
         cell = int(cell * ratio) / ratio
     left, top = room.center().x() - cell * columns / 2, room.center().y() - cell * rows / 2
     return QRectF(
