@@ -1,0 +1,102 @@
+"""Free drawings as plain marks, which the window and export both paint.
+
+Lengths are in ems, from the top left corner, so a drawing scales with its text.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from bamstudio.charts.palette import Palette
+from bamstudio.core.arrays import Array
+
+Face = Literal["", "italic", "bold"]
+Ruler = Callable[[str, Face], float]  # the width of some text
+Box = tuple[float, float, float, float]  # left, top, width, height
+
+
+@dataclass(frozen=True)
+class Words:
+    """`y` is the middle of the line, and `anchor` is the share of its width that is left of `x`."""
+
+    x: float
+    y: float
+    text: str
+    colour: str = "text"
+    anchor: float = 0
+    face: Face = ""
+    scale: float = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Strokes:
+    paths: Array  # (paths, points, 2)
+    colour: str = "text"
+    width: float = 0.07
+    dashed: bool = False
+
+
+@dataclass(frozen=True)
+class Patch:
+    box: Box
+    fill: str
+    edge: str = ""
+    width: float = 0.08  # of the edge
+    is_round: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Shading:
+    """Signed numbers as a picture, with 0 in the middle of the diverging scale."""
+
+    box: Box
+    values: Array
+
+    def rgb(self, palette: Palette) -> Array:
+        levels = self.values / (np.abs(self.values).max() or 1)
+        return palette.ramp("diverging")[(127.5 * (levels + 1)).round().astype(np.uint8)]
+
+
+Mark = Words | Strokes | Patch | Shading
+
+
+@dataclass(frozen=True, eq=False)
+class Spot:
+    """A grid that can be pointed at. `lefts` and `tops` hold the edges of its cells."""
+
+    subject: Any
+    lefts: Array
+    tops: Array
+
+    def cell_at(self, x: float, y: float) -> tuple[int, int] | None:
+        if not (self.lefts[0] <= x < self.lefts[-1] and self.tops[0] <= y < self.tops[-1]):
+            return None
+        return int((self.tops <= y).sum()) - 1, int((self.lefts <= x).sum()) - 1
+
+    def box(self, rows: range, columns: range) -> Box:
+        left, top = self.lefts[columns.start], self.tops[rows.start]
+        return left, top, self.lefts[columns.stop] - left, self.tops[rows.stop] - top
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    width: float
+    height: float
+    marks: tuple[Mark, ...]
+    spots: tuple[Spot, ...] = ()
+
+    def under(self, x: float, y: float) -> tuple[Any, int, int] | None:
+        """The subject at a point, with the row and the column of its cell."""
+        cells = ((spot.subject, spot.cell_at(x, y)) for spot in self.spots)
+        return next(((subject, *cell) for subject, cell in cells if cell), None)
+
+
+@dataclass(frozen=True, eq=False)
+class Drawn:
+    """A chart that lays itself out for a width. If it comes out wider, it is shrunk to fit."""
+
+    title: str
+    lay_out: Callable[[float, Ruler], Drawing]
+    weight: float = 1.0

@@ -1,0 +1,263 @@
+"""Matrices that know which numbers made them, and the part of each that is in sight.
+
+Each axis has a name, such as "x" or "pair". As in Einstein's notation, a number is made of those
+entries of its sources that agree with it on every axis that they share.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, Self
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.memories.kernels.profiles import Signed, signed
+from bamstudio.memories.trace import power_of_ten
+
+WHOLE = 12  # a longer axis is cut
+_ZOOM_STEP = 3
+_MOST_DOTS = 256  # along one side of a picture
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+Place = dict[str, int]  # an index on each of some axes
+
+
+def subscript(*indices: int) -> str:
+    """Indices as they are printed, counting from 1."""
+    return ("," * (max(indices, default=0) > 8)).join(
+        str(index + 1).translate(_LOWERED) for index in indices
+    )
+
+
+@lru_cache(maxsize=4096)
+def _exact_text(sign: float, log: float) -> str | None:
+    """A whole number or a simple fraction, if the value is one."""
+    if sign == 0 or math.isnan(sign):
+        return "0" if sign == 0 else "?"
+    if not -6 < log < 16:
+        return None
+    size = math.exp(log)
+    near = Fraction(size).limit_denominator(128 if size < 1 else 32 if size < 100 else 2)
+    return "−" * (sign < 0) + str(near) if abs(near - size) <= 1e-11 * size else None
+
+
+def _rounded_text(sign: float, log: float, digits: int) -> str:
+    if (exact := _exact_text(sign, log)) and "/" not in exact:
+        return exact
+    if -6.9 < log < 11.5:
+        size = math.exp(log)
+        places = max(digits - 1 - math.floor(math.log10(size)), 0)
+        text = f"{size:.{places}f}"
+        if places and abs(float(text) - size) < 1e-7 * size:  # zeros would say that it is rounded
+            text = text.rstrip("0").rstrip(".")
+        return "−" * (sign < 0) + text
+    power, rest = divmod(log / math.log(10), 1)
+    mantissa, carry = f"{10**rest:.{digits - 1}e}".split("e")
+    return f"{'−' * (sign < 0)}{mantissa}×{power_of_ten(int(power) + int(carry))}"
+
+
+def number_texts(values: Signed, digits: int = 4) -> Array:
+    """Whole numbers and simple fractions if all are exact, or else decimals of any size.
+
+    Examples
+    --------
+    >>> number_texts(signed(np.array([-2, 0.75]))).tolist()
+    ['−2', '3/4']
+    >>> number_texts((np.ones(2), np.array([-1.0, -2000]))).tolist()
+    ['0.3679', '2.577×10⁻⁸⁶⁹']
+    """
+    cells = list(zip(values[0].ravel().tolist(), values[1].ravel().tolist(), strict=True))
+    texts = [_exact_text(*cell) for cell in cells]
+    if None in texts:
+        texts = [_rounded_text(*cell, digits) for cell in cells]
+    return np.array(texts, object).reshape(values[0].shape)
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """The part of a matrix, a vector or a lone number that is in sight. An unused axis is ""."""
+
+    name: str
+    axes: tuple[str, str]
+    shape: tuple[int, int]  # of the whole
+    indices: tuple[Array, Array]  # of the rows and the columns in sight
+    texts: Array | None
+    picture: Array | None = None  # the values, if they are too many for `texts`
+    sources: tuple["Numbers", ...] = ()
+    recipe: str = ""  # its {} stands for the sum of the sources' products, and {+} for their sum
+    row_names: tuple[str, ...] = ()
+
+    @property
+    def key(self) -> tuple[str, frozenset[str]]:
+        """What it shares with its transpose, and with any other appearance on the page."""
+        return self.name, frozenset(self.axes)
+
+    @property
+    def T(self) -> Self:
+        texts, picture = (None if it is None else it.T for it in (self.texts, self.picture))
+        turned: Any = {name: getattr(self, name)[::-1] for name in ("axes", "shape", "indices")}
+        return replace(self, texts=texts, picture=picture, row_names=(), **turned)
+
+    def is_cut(self, way: int) -> bool:
+        return len(self.indices[way]) < self.shape[way]
+
+    def place(self, row: int, column: int) -> Place:
+        cell = zip(self.axes, self.indices, (row, column), strict=True)
+        return {axis: int(indices[at]) for axis, indices, at in cell if axis}
+
+    def cells(self, place: Place) -> tuple[range, range]:
+        """The rows and the columns in sight that agree with a place. A picture has its nearest."""
+        found = []
+        for axis, indices in zip(self.axes, self.indices, strict=True):
+            if axis not in place:
+                found.append(range(len(indices)))
+                continue
+            at = int(np.abs(indices - place[axis]).argmin())
+            is_pictured = self.texts is None and indices[0] <= place[axis] <= indices[-1]
+            found.append(range(at, at + int(is_pictured or indices[at] == place[axis])))
+        return found[0], found[1]
+
+    def story(self, row: int, column: int) -> str:
+        """One number, and the sum that made it if that is in sight."""
+        place = self.place(row, column)
+        name = self.name.rstrip("₀₁₂₃₄₅₆₇₈₉,") if self.shape == (1, 1) else self.name
+        name += subscript(*place.values())
+        if self.texts is None:
+            assert self.picture is not None
+            return f"{name} = {number_texts(signed(self.picture[row, [column]]))[0]}"
+        return " = ".join(filter(None, (name, self._sum_text(place), self.texts[row, column])))
+
+    def _sum_text(self, place: Place) -> str:
+        parts, is_cut = [], False
+        for source in self.sources if self.recipe else ():
+            rows, columns = source.cells(place)
+            if source.texts is None or not rows or not columns:
+                return ""
+            texts = source.texts[np.ix_(rows, columns)].ravel()
+            parts.append([f"({text})" if text[0] == "−" else text for text in texts])
+            is_cut |= any(source.is_cut(way) and source.axes[way] not in place for way in (0, 1))
+        if "{+}" in self.recipe:
+            return self.recipe.replace("{+}", " + ".join(part[0] for part in parts))
+        products = ["·".join(factors) for factors in zip(*parts, strict=True)]
+        return self.recipe.format(" + ".join(products + ["…"] * is_cut))
+
+
+Term = str | Numbers
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """One stage of a calculation. Its terms are formulas, operators and numbers."""
+
+    label: str
+    terms: tuple[Term, ...]
+    note: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Working:
+    title: str
+    lines: tuple[Line, ...]
+    marked: Place = field(default_factory=dict)  # the unit that is being updated
+    first_of_step: int = 0  # the lines before it are the same at every step
+
+    @property
+    def numbers(self) -> list[Numbers]:
+        return [term for line in self.lines for term in line.terms if isinstance(term, Numbers)]
+
+
+@dataclass(frozen=True)
+class Sight:
+    """Where the reader looks along each long axis, and how closely at a picture."""
+
+    centres: Mapping[str, int] = field(default_factory=dict)
+    zoom: int | None = 0  # None goes all the way down to numbers
+    whole: int = WHOLE
+    window: int = 5  # how much of a longer axis is written
+
+
+class Writer:
+    """Makes the `Numbers` of one page, so that all of them show the same stretch of an axis."""
+
+    def __init__(self, sizes: Mapping[str, int], sight: Sight, centres: Place) -> None:
+        self.sizes, self.sight = {"": 1, **sizes}, sight
+        self._centres = {**centres, **sight.centres}
+        self._chosen: dict[str, Array] = {}
+
+    def favour(self, axis: str, merits: Array) -> None:
+        """Of a long axis show the best, unless the reader has looked elsewhere."""
+        if self.sizes[axis] > self.sight.whole and axis not in self.sight.centres:
+            self._chosen[axis] = np.sort(np.argsort(-merits, kind="stable")[: self.sight.window])
+
+    def _stretch(self, axis: str, length: int) -> Array:
+        size = self.sizes[axis]
+        length = min(length, size)
+        start = self._centres.get(axis, size // 2) - length // 2
+        return np.arange(length) + min(max(start, 0), size - length)
+
+    def in_sight(self, axis: str) -> Array:
+        if axis in self._chosen:
+            return self._chosen[axis]
+        is_short = self.sizes[axis] <= self.sight.whole
+        return self._stretch(axis, self.sizes[axis] if is_short else self.sight.window)
+
+    def matrix(
+        self,
+        name: str,
+        axes: tuple[str, str],
+        block: Callable[[Array, Array], Array | Signed],
+        *sources: Numbers,
+        recipe: str = "",
+        may_picture: bool = False,
+    ) -> Numbers:
+        """`block` gives the entries in some rows and columns, so the whole is never needed."""
+        shape = self.sizes[axes[0]], self.sizes[axes[1]]
+        zoom = self.sight.zoom
+        span = math.ceil(max(shape) / _ZOOM_STEP**zoom) if may_picture and zoom is not None else 0
+        if span > self.sight.whole:
+            stretches = (self._stretch(axis, span) for axis in axes)
+            rows, columns = (
+                np.linspace(it[0], it[-1], min(len(it), _MOST_DOTS)).round().astype(int)
+                for it in stretches
+            )
+            picture = np.asarray(block(rows, columns))
+            return Numbers(name, axes, shape, (rows, columns), None, picture, sources)
+        indices = self.in_sight(axes[0]), self.in_sight(axes[1])
+        texts = number_texts(_as_signed(block(*indices)), 3 if all(axes) else 4)
+        return Numbers(name, axes, shape, indices, texts, None, sources, recipe)
+
+    def vector(
+        self, name: str, axis: str, values: Array | Signed, *sources: Numbers, recipe: str = ""
+    ) -> Numbers:
+        """A column."""
+
+        def block(rows: Array, _: Array) -> Array | Signed:
+            if isinstance(values, tuple):
+                return values[0].ravel()[rows, None], values[1].ravel()[rows, None]
+            return values.ravel()[rows, None]
+
+        return self.matrix(name, (axis, ""), block, *sources, recipe=recipe)
+
+
+def lone(
+    name: str, value: Any, *sources: Numbers, recipe: str = "", at: Place | None = None
+) -> Numbers:
+    """One number, given plainly or as a sign and a log. It may be the entry of a vector `at`."""
+    axis, index = next(iter((at or {"": 0}).items()))
+    texts = number_texts(_as_signed(value)).reshape(1, 1)
+    indices = np.array([index]), np.array([0])
+    return Numbers(name, (axis, ""), (1, 1), indices, texts, None, sources, recipe)
+
+
+def setting(name: str, value: float) -> Numbers:
+    """A number that the user chose, written as they typed it."""
+    text = f"{value:.12g}" if value >= 1e-4 else _rounded_text(1, math.log(value), 4)
+    return replace(lone(name, value), texts=np.array([[text]], object))
+
+
+def _as_signed(values: Any) -> Signed:
+    if isinstance(values, tuple):
+        return np.atleast_1d(values[0]), np.atleast_1d(values[1])
+    return signed(np.atleast_1d(np.asarray(values, float)))

@@ -1,0 +1,414 @@
+"""A step under a kernel: each pattern's likeness, its kernel value, and the weighted sum.
+
+Kernel values leave the range of floats, so they are all kept as signs and logs.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from bamstudio.charts.equations.numbers import Numbers, Term, lone, setting, subscript
+from bamstudio.charts.recall.lines import SUM, Lines
+from bamstudio.charts.recall.step import tidied
+from bamstudio.core.arrays import Array
+from bamstudio.memories.kernels.base import is_linear
+from bamstudio.memories.kernels.profiles import Signed, relative, signed
+from bamstudio.memories.surfaces.attention import similarities
+from bamstudio.memories.surfaces.base import ROUNDING, summed
+from bamstudio.memories.trace import Event, Side, power_of_ten
+
+
+def _times(first: Signed, second: Signed) -> Signed:
+    return first[0] * second[0], first[1] + second[1]
+
+
+def _total(terms: Signed, factor: float = 1) -> Signed:
+    """The sum of each row, times a factor."""
+    signs, logs = summed(*relative(*terms)).T
+    return signs * np.sign(factor), logs + np.log(abs(factor))
+
+
+class PatternLines(Lines):
+    """What the memories that compare a state with each stored pattern share."""
+
+    memory: Any
+
+    def patterns(self, side: Side, axis: str) -> Numbers:
+        """A row for each stored pattern."""
+        layer, learned = self.memory.layers[side], self.step.run.fitted.learned
+        values = getattr(layer, "stored", layer).values
+        name = {"x": "V", "y": "U"}[side] if learned else side.upper()
+        return self.writer.matrix(name, ("pair", axis), lambda r, c: values[np.ix_(r, c)])
+
+    def stored_letter(self, side: Side) -> str:
+        return {"x": "vᵢ", "y": "uᵢ"}[side] if self.step.run.fitted.learned else f"{side}ᵢ"
+
+    def named(self, numbers: Numbers) -> Numbers:
+        if self.step.run.fitted.learned:
+            return numbers
+        return replace(numbers, row_names=tuple(self.memory.names[n] for n in numbers.indices[0]))
+
+    def strongest(self) -> str:
+        count, shown = self.writer.sizes["pair"], len(self.writer.in_sight("pair"))
+        which = "" if "pair" in self.writer.sight.centres else "strongest "
+        return f" The {which}{shown} of {count:,} are shown." * (shown < count)
+
+    def mean(self, pulls: Signed, formula: str, *sources: Numbers) -> Numbers:
+        """The new state as a weighted mean of the stored patterns."""
+        step, (signs, logs) = self.step, _total(pulls)
+        if not signs.any():
+            return self.chosen("Nothing pulls, so the layer stays.")
+        shares = self.writer.vector("a", "pair", _times(pulls, (signs, -logs)), *sources)
+        total = lone("Σ", (signs, logs), *sources)
+        shares = replace(shares, sources=(*sources, total))
+        self.add(
+            "Shares",
+            "They add up to 1.",
+            "a",
+            "=",
+            formula,
+            "=",
+            sources[-1],
+            "/",
+            total,
+            "=",
+            shares,
+        )
+        stored = self.patterns(step.side, step.axis).T
+        new = self.state(stored, shares, recipe=SUM)
+        formula = f"Σ aᵢ{self.stored_letter(step.side)}"
+        note = "The layer moves to the weighted mean."
+        self.add("Weighted sum", note, self.new_letter, "=", formula, "=", stored, shares, "=", new)
+        return new
+
+
+class KernelLines(PatternLines):
+    def write(self) -> None:
+        step, alone = self.step, self.memory.one_layer
+        self.layer, source = self.memory.layers[step.side], self.memory.layers[step.source]
+        self.surface = self.memory.surface(step.side, None if alone else step.given[None])
+        self.weights: Signed = self.surface.weights
+        kernels = source.kernels(step.given[None])
+        self.writer.favour("pair", (kernels if alone else self.weights)[1][0])
+        if not step.frame:
+            self.cue()
+        self.likeness, self.shown = self._kernel_line(kernels)
+        if not step.frame:
+            if alone:
+                self._energy(self.shown, kernels, "k", [])
+            return
+        if not alone and len(getattr(getattr(source, "stored", None), "mixing", ())):
+            self._unmix(source.stored)
+        if step.event == Event.WINNER:
+            new = self.winner()
+        elif step.dynamics.picks_stored:
+            new = self._best_answer()
+        elif step.dynamics.keeps_greys:
+            pulls, shown = self._pulls(self.layer.stored.arguments(step.before[None]))
+            new = self.mean(pulls, f"{shown.name} / Σ {shown.name}ᵢ", shown)
+        elif step.fills or not (alone or self.at):
+            new = self._first_guess()
+        else:
+            new = self._flips()
+        self._new_energy(new)
+
+    def _argument(
+        self, side: Side, state: Numbers, values: Array, prime: str
+    ) -> tuple[str, Numbers]:
+        """A formula for what the kernel is a function of, and its value for each pattern."""
+        stored, letter = self.memory.layers[side].stored, self.stored_letter(side)
+        sources = self.patterns(side, state.axes[0]), state
+        arguments = tidied(stored.arguments(values[None]), stored.units / 100)
+        if stored.profile.on_distance:
+            shown = self.writer.vector(f"d{prime}", "pair", arguments, *sources)
+            return f"‖{state.name} − {letter}‖²", shown
+        shown = self.writer.vector(f"m{prime}", "pair", arguments, *sources, recipe=SUM)
+        return f"{state.name}·{letter}", shown
+
+    def _kernel_formula(self, side: Side, state: str) -> tuple[str, str]:
+        """The kernel value of a state in symbols, and a note that defines it."""
+        letter, kernels = self.stored_letter(side), self.memory.kernels
+        kernel = kernels[-1 if side == "y" else 0] if kernels else None
+        note = f"k(r, t) = {kernel.formula().splitlines()[0].rstrip('.')}." if kernel else ""
+        if not self.memory.one_layer:
+            return f"k({state}, {letter})", note
+        power = power_of_ten(self.layer.stored.profile.exponent)[2:]
+        if kernel is None or is_linear(kernel):
+            return f"({state}·{letter}){power}", "Each overlap is raised to a power."
+        return f"k({state}, {letter}){power}", f"One layer squares its kernel, {note}"
+
+    def _kernel_line(self, kernels: Signed) -> tuple[Numbers, Numbers]:
+        step, given = self.step, self.given
+        stored = self.patterns(step.source, step.given_axis)
+        formula, note = self._kernel_formula(step.source, given.name)
+        note += self.strongest()
+        if not hasattr(self.memory.layers[step.source], "stored"):  # a kernel on text
+            shown = self.writer.vector("k", "pair", kernels, stored, given)
+            self.add("Kernel", note, "kᵢ", "=", formula, "=", self.named(shown))
+            return given, shown
+        argument, found = self._argument(step.source, given, step.given, "")
+        named, is_dot = self.named(stored), bool(found.recipe)
+        if np.isnan(step.given).any():
+            note += f" An unknown unit adds {0 if is_dot else 1} to {found.name}."
+        product = (named, given) if is_dot else ("‖", named, "−", given.T, "‖²")
+        terms = [self.named(found)] if stored.is_cut(1) else [*product, "=", found]
+        shown = self.writer.vector("k", "pair", kernels, found)
+        first = f"{found.name}ᵢ", "=", argument, "=", *terms
+        self.add("Kernel", note, *first, ";", "kᵢ", "=", formula, "=", shown)
+        return found, shown
+
+    def _unmix(self, stored: Any) -> None:
+        def block(rows: Array, columns: Array) -> Signed:
+            part = stored.mixing[np.ix_(rows, columns)]
+            signs, logs = signed(tidied(part, np.abs(part).max() / 100))
+            return signs, logs + stored.log_mixing
+
+        kernels = self.shown
+        self.writer.sizes["mixed"] = stored.count
+        inverse = self.writer.matrix("(K + λI)⁺", ("pair", "pair"), block)
+        inverse = replace(inverse, axes=("pair", "mixed"))
+        summand = replace(kernels, axes=("mixed", ""))
+        shares, top = relative(*self.weights)
+        signs, logs = signed(tidied(shares, 0.1))
+        self.shown = self.writer.vector(
+            "w", "pair", (signs, logs + top), inverse, summand, recipe=SUM
+        )
+        note = "K holds the kernel between the stored patterns. Its inverse cancels crosstalk."
+        self.add("Weights", note, "w", "=", "(K + λI)⁺k", "=", inverse, summand, "=", self.shown)
+
+    def _pulls(self, arguments: Array) -> tuple[Signed, Numbers]:
+        """Each pattern's weight times the kernel's slope. A slope that all share is left out."""
+        profile = self.layer.stored.profile
+        signs, logs = profile.slope_logs(arguments)
+        slopes = -signs if profile.on_distance else signs, logs
+        if self.memory.one_layer:
+            shown = self.writer.vector("g", "pair", slopes, self.likeness)
+            self.add("Slopes", "How fast each kᵢ grows as s nears its pattern.", "g", "=", shown)
+            return slopes, shown
+        if (slopes[0] > 0).all() and np.ptp(logs) < 1e-12:
+            return self.weights, self.shown
+        factors, pulls = self.writer.vector("c", "pair", slopes), _times(self.weights, slopes)
+        shown = self.writer.vector("g", "pair", pulls, self.shown, factors, recipe=SUM)
+        where = "where it stands" if self.step.dynamics.keeps_greys else "from 0"
+        note = f"cᵢ is how fast the kernel grows as {self.step.side} nears pattern i, {where}."
+        self.add(
+            "Slopes",
+            note,
+            "g",
+            "=",
+            f"{self.shown.name} ⊙ c",
+            "=",
+            self.shown,
+            "⊙",
+            factors,
+            "=",
+            shown,
+        )
+        return pulls, shown
+
+    def _first_guess(self) -> Numbers:
+        step, stored = self.step, self.layer.stored
+        at_origin = stored.norms[None] * stored.profile.on_distance
+        pulls, shown = self._pulls(stored.arguments(step.before[None]) if step.fills else at_origin)
+        terms, top = relative(*pulls)
+        votes = stored.combined(terms)[0]
+        signs, logs = signed(np.where(np.abs(votes) <= ROUNDING * np.abs(terms).sum(), 0, votes))
+        patterns = self.patterns(step.side, step.axis).T
+        fields = self.writer.vector(
+            "h", step.axis, (signs, logs + top), patterns, shown, recipe=SUM
+        )
+        formula = f"Σ {shown.name}ᵢ{self.stored_letter(step.side)}"
+        note = f"Each column is a stored pattern, weighted by its {shown.name}."
+        self.add("Weighted sum", note, "h", "=", formula, "=", patterns, shown, "=", fields)
+        units = self.writer.in_sight(step.axis)
+        return self.update(fields, (signs[units], logs[units] + top))
+
+    def _flips(self) -> Numbers:
+        """A unit's field is half of what the energy is lower with it on than with it off."""
+        step, writer, alone, stored = (
+            self.step,
+            self.writer,
+            self.memory.one_layer,
+            self.layer.stored,
+        )
+        units = np.array([step.unit]) if self.at else writer.in_sight(step.axis)
+        here, per_unit = (
+            stored.arguments(step.before[None]),
+            -2 if stored.profile.on_distance else 1,
+        )
+        on, off = (
+            stored.profile.logs(
+                tidied(
+                    here + per_unit * ((value - step.before[units]) * stored.values[:, units]).T,
+                    stored.units / 100,
+                )
+            )
+            for value in (1.0, -1.0)
+        )
+        weighed = [_times(self.weights, it) for it in (on, (-off[0], off[1]))]
+        values = _total(
+            (np.hstack([it[0] for it in weighed]), np.hstack([it[1] for it in weighed])), 0.25
+        )
+        sources = [self.likeness] * alone + [self.patterns(step.side, step.axis)]
+
+        def shown(name: str, kernels: Signed) -> Numbers:
+            if self.at:
+                return writer.vector(name, "pair", kernels, *sources[:1])
+            axes = step.axis, "pair"
+            return writer.matrix(
+                name, axes, lambda _, c: (kernels[0][:, c], kernels[1][:, c]), *sources
+            )
+
+        plus, minus = shown("k⁺", on), shown("k⁻", off)
+        factor = "½" if alone and self.weights[1][0, 0] else "¼"
+        if self.at:
+            fields = lone("h", values, plus, minus, *[self.shown] * (not alone), at=self.at)
+        else:
+            fields = writer.matrix(
+                "h",
+                (step.axis, ""),
+                lambda *_: (values[0][:, None], values[1][:, None]),
+                plus,
+                minus,
+            )
+        weight = "" if alone else f"{self.shown.name}ᵢ"
+        terms: list[Term] = [
+            f"{factor} Σ",
+            *[self.shown, "⊙"] * (not alone),
+            "(",
+            plus,
+            "−",
+            minus,
+            ")",
+        ]
+        which = f"unit {units[0] + 1}" if self.at else "the row's unit"
+        note = f"k⁺ and k⁻ are the kernel values of {step.letter} with {which} on, and with it off."
+        name, formula = f"h{subscript(*self.at.values())}", f"{factor} Σ {weight}(kᵢ⁺ − kᵢ⁻)"
+        self.add("Field" + "s" * (not self.at), note, name, "=", formula, "=", *terms, "=", fields)
+        return self.update(fields, values, self.surface.log_field)
+
+    def _best_answer(self) -> Numbers:
+        step, layer, writer = self.step, self.layer, self.writer
+        is_chosen = (layer.states == step.after).all(axis=1)
+        writer.favour("answer", is_chosen * 1.0)
+        kernels = layer.kernels(layer.states[writer.in_sight("answer")])
+        factor = 0.5 if step.run.model.convention == "paper" else 1
+        signs, logs = _total(_times(self.weights, kernels), -factor)
+        among = writer.matrix(
+            "A", ("answer", "pair"), lambda _, c: (kernels[0][:, c], kernels[1][:, c])
+        )
+        sign = "−½" if factor < 1 else "−"
+        energies = writer.matrix(
+            "e",
+            ("answer", ""),
+            lambda *_: (signs[:, None], logs[:, None]),
+            among,
+            self.shown,
+            recipe=f"{sign} ({{}})",
+        )
+        note = "The energy of each stored answer. A holds its kernel values."
+        self.add(
+            "Answers",
+            note,
+            "e",
+            "=",
+            f"{sign} A{self.shown.name}",
+            "=",
+            sign,
+            self.named(among),
+            self.shown,
+            "=",
+            energies,
+        )
+        name = self.memory.names[int(is_chosen.argmax())]
+        return self.chosen(f"The answer of “{name}” has the lowest energy.", energies)
+
+    def _new_energy(self, new: Numbers) -> None:
+        step, kernels = self.step, self.layer.kernels(self.step.after[None])
+        terms: list[Term] = []
+        source = new
+        if hasattr(self.layer, "stored"):
+            formula, found = self._argument(step.side, new, step.after, "′")
+            source, terms = found, [f"{found.name}ᵢ", "=", formula, "=", found, ";"]
+        shown = self.writer.vector("k′", "pair", kernels, source)
+        formula, note = self._kernel_formula(step.side, new.name)
+        self.add(
+            "New kernel",
+            note * (not self.memory.one_layer),
+            *terms,
+            "k′ᵢ",
+            "=",
+            formula,
+            "=",
+            shown,
+        )
+        self._energy(shown, kernels, "k′", [self.shown] * (not self.memory.one_layer))
+
+    def _energy(self, shown: Numbers, kernels: Signed, name: str, weights: list[Numbers]) -> None:
+        doubled = self.step.run.model.convention != "paper"
+        is_whole = doubled or (self.memory.one_layer and self.weights[1][0, 0])
+        sign = "−" if is_whole else "−½"
+        value = _total(_times(self.weights, kernels), -1 if doubled else -0.5)
+        energy = lone("E", value, *weights, shown, recipe=f"{sign} ({{}})")
+        formula = f"{sign} Σ {''.join(f'{it.name}ᵢ' for it in weights)}{name}ᵢ"
+        self.add("Energy", "", "E", "=", formula, "=", energy)
+
+
+class AttentionLines(PatternLines):
+    def write(self) -> None:
+        step, writer = self.step, self.writer
+        self.layer = self.memory.layers["x"]
+        self.beta = setting("β", self.layer.beta)
+        found = similarities(self.layer.similarity, self.layer.vectors, step.given[None])
+        writer.favour("pair", found[0])
+        if not step.frame:
+            self.cue()
+        stored, is_dot = self.patterns("x", "from"), self.layer.similarity == "dot"
+        likeness = writer.vector("m", "pair", found, stored, self.given, recipe=SUM * is_dot)
+        named, row = self.named(stored), self.given.T
+        terms: tuple[Term, ...] = {
+            "dot": (named, self.given),
+            "euclidean": ("−½", "‖", named, "−", row, "‖²"),
+            "manhattan": ("−", "‖", named, "−", row, "‖₁"),
+        }.get(self.layer.similarity, ("sim", "(", named, ",", row, ")"))
+        terms = (self.named(likeness),) if stored.is_cut(1) else (*terms, "=", likeness)
+        note = f"How alike the state is to each stored pattern.{self.strongest()}"
+        note += " Unknown units are left out." * bool(np.isnan(step.given).any())
+        formula = self.memory.formula()[1].removeprefix("sim = ").replace("x", "xᵢ")
+        self.add("Similarity", note, "mᵢ", "=", formula, "=", *terms)
+        kernels, shown = self._kernel("Kernel", "", found, likeness)
+        new = self.given
+        if step.frame:
+            new = self.mean(kernels, "k / Σ kᵢ", shown)
+        if not self.memory.has_energy or np.isnan(step.after).any():
+            which = "Part of a state" if self.memory.has_energy else "This similarity"
+            self.add("Energy", f"{which} has no energy.")
+            return
+        if step.frame:
+            found = similarities(self.layer.similarity, self.layer.vectors, step.after[None])
+            likeness = writer.vector("m′", "pair", found, self.patterns("x", "to"), new)
+            kernels, shown = self._kernel("New kernel", "′", found, likeness)
+        self._energy(kernels, shown, new, is_dot)
+
+    def _kernel(
+        self, label: str, prime: str, found: Array, likeness: Numbers
+    ) -> tuple[Signed, Numbers]:
+        kernels = np.ones(found.shape), self.layer.beta * found
+        shown = self.writer.vector(f"k{prime}", "pair", kernels, self.beta, likeness)
+        terms = "exp", "(", self.beta, likeness, ")", "=", shown
+        self.add(label, "", f"k{prime}ᵢ", "=", f"exp(βm{prime}ᵢ)", "=", *terms)
+        return kernels, shown
+
+    def _energy(self, kernels: Signed, shown: Numbers, state: Numbers, is_dot: bool) -> None:
+        signs, logs = _total(kernels)
+        total, square = (
+            lone(f"Σ{shown.name}", (signs, logs), shown, recipe=SUM),
+            self.step.after @ self.step.after,
+        )
+        length = lone(f"{state.name}·{state.name}", square, state, state, recipe=SUM)
+        value = is_dot * square / 2 - logs[0] / self.layer.beta
+        energy = lone("E", value, total, self.beta, *[length] * is_dot)
+        formula = f"½ {length.name} " * is_dot + f"− ln(Σ {shown.name}ᵢ)/β"
+        terms: list[Term] = [*["½ ·", length] * is_dot, "− ln", "(", total, ")", "/", self.beta]
+        self.add("Energy", "", "E", "=", formula, "=", *terms, "=", energy)

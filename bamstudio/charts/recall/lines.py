@@ -1,0 +1,167 @@
+"""The lines that every kind of memory writes in the same way: a state, its update and a choice."""
+
+from typing import Any
+
+import numpy as np
+
+from bamstudio.charts.equations.numbers import (
+    Line,
+    Numbers,
+    Sight,
+    Term,
+    Writer,
+    lone,
+    setting,
+    subscript,
+)
+from bamstudio.charts.recall.step import Step
+from bamstudio.core.arrays import Array
+from bamstudio.memories.kernels.profiles import Signed
+from bamstudio.memories.surfaces.base import bounded, signs_of
+
+SUM = "{}"  # the recipe of a matrix product
+
+
+class Lines:
+    """Writes out one step. A subclass owes `write`."""
+
+    def __init__(self, step: Step, sight: Sight) -> None:
+        self.step, self.memory = step, step.memory
+        layer: Any = self.memory.layers[step.side]
+        count = getattr(layer, "stored", layer).count
+        sizes = {step.axis: len(step.after), step.given_axis: len(step.given), "pair": count}
+        sizes["answer"] = layer.count
+        # A long layer is shown where it changes, or else amid the units that are on.
+        centres = {}
+        for axis, state in ((step.given_axis, step.given), (step.axis, step.after)):
+            if len(on := np.flatnonzero(state > 0)):
+                centres[axis] = int(on[len(on) // 2])
+        if 0 < len(step.changed) < len(step.after):
+            centres[step.axis] = int(step.changed[0])
+        self.writer = Writer(sizes, sight, centres)
+        self.lines: list[Line] = []
+        self.first_of_step = 0
+        self.at = {} if step.unit is None else {step.axis: step.unit}
+        self.given = self.writer.vector(step.given_letter, step.given_axis, step.shown(step.given))
+        self.new_letter = step.letter + "′" * (self.memory.one_layer and bool(step.frame))
+
+    def write(self) -> None:
+        raise NotImplementedError
+
+    def add(self, label: str, note: str, *terms: Term) -> None:
+        self.lines.append(Line(label, terms, note))
+
+    def state(self, *sources: Numbers, recipe: str = "", axis: str = "") -> Numbers:
+        """The layer after the step."""
+        step = self.step
+        values = step.shown(step.after)
+        return self.writer.vector(
+            self.new_letter, axis or step.axis, values, *sources, recipe=recipe
+        )
+
+    def cue(self) -> None:
+        unknown = " A unit marked ? is unknown." * bool(np.isnan(self.step.given).any())
+        note = f"The run starts here.{unknown} Step forward to follow it."
+        self.add("Cue", note, f"{self.step.given_letter}ᵀ", "=", self.given.T)
+
+    def update(self, fields: Numbers, values: Signed, log_scale: float = 0) -> Numbers:
+        """From the fields to the new state. A temperature is in units of exp(`log_scale`).
+
+        `values` are those of the fields in sight, or of the one unit that flips.
+        """
+        step = self.step
+        if step.temperature and not step.fills:
+            return self._by_chance(fields, values, log_scale)
+        units = [step.unit] if self.at else self.writer.in_sight(step.axis)
+        binary, last = step.run.model.binary, step.before[units]
+        blank = -1 if binary and not self.memory.one_layer else 1
+        signs = signs_of(values[0], np.nan_to_num(last, nan=blank))
+        if step.fills:
+            signs = np.where(np.abs(last) == 1, last, signs)
+        if (signs != step.after[units]).any():  # a user's method need not follow the fields
+            return self.chosen(f"The method {step.dynamics.title()} sets the layer.")
+        rule = "on above 0 and off below" if binary else "the sign of its field"
+        verb, function = ("turns", "θ") if binary else ("takes", "sgn")
+        if self.at:
+            name = subscript(step.unit or 0)
+            field = lone("h", values, *fields.sources, recipe=fields.recipe, at=self.at)
+            value = lone(self.new_letter, step.shown(step.after[units]), field, at=self.at)
+            new = self.state()
+            self.add(
+                "Sign",
+                f"Unit {units[0] + 1} {verb} {rule}. The others wait.",
+                *(f"{self.new_letter}{name}", "=", f"{function}(h{name})", "="),
+                *(function, "(", field, ")", "=", value, ";", f"{self.new_letter}ᵀ", "=", new.T),
+            )
+            return new
+        which = "Each grey or unknown unit" if step.fills else "Each unit"
+        note = f"{which} {verb} {rule}."
+        if (ties := values[0] == 0).any():
+            fresh = "off" if blank < 0 else "on"
+            is_blank = np.isnan(last[ties]).any()
+            note += f" At 0, one with no value yet is {fresh}." if is_blank else " At 0 it stays."
+        new = self.state(fields)
+        if step.fills:
+            self.add("Signs", note, f"{self.new_letter}ᵀ", "=", new.T)
+        else:
+            terms = function, fields.T, "=", new.T
+            self.add("Signs", note, f"{self.new_letter}ᵀ", "=", f"{function}(hᵀ)", "=", *terms)
+        return new
+
+    def _by_chance(self, fields: Numbers, values: Signed, log_scale: float) -> Numbers:
+        step, heat = self.step, setting("T", self.step.temperature)
+        ratios: Array = 2 * values[0] * bounded(values[1] - log_scale) / step.temperature
+        chances = np.ones(len(ratios)), -np.logaddexp(0, -ratios)
+        scale = lone("Z", (1.0, log_scale))
+        under: list[Term] = ["(", scale, "·", heat, ")"] if log_scale else [heat]
+        formula = f"1/(1 + exp(−2h{subscript(*self.at.values())}/{'ZT' if log_scale else 'T'}))"
+        formula = formula.replace("ZT", "(ZT)")
+        scaled = " Z brings h to the scale of W/N, on which T is measured." * bool(log_scale)
+        if step.unit is None:
+            signs, logs = (part[:, None] for part in chances)
+            chance = self.writer.matrix(
+                "p", (step.axis, ""), lambda *_: (signs, logs), fields, heat
+            )
+            note = f"Each unit's chance of being on.{scaled}"
+            self.add(
+                "Chance",
+                note,
+                "pᵀ",
+                "=",
+                formula,
+                "=",
+                chance.T,
+                ";",
+                "T",
+                "=",
+                heat,
+                *[";", "Z", "=", scale] * bool(log_scale),
+            )
+            return self.chosen("Every draw left its unit as it was.")
+        field = lone("h", values, *fields.sources, recipe=fields.recipe, at=self.at)
+        chance = lone("p", chances, field, heat, scale, at=self.at)
+        self.add(
+            "Chance",
+            f"The chance that unit {step.unit + 1} turns on.{scaled}",
+            *(f"p{subscript(step.unit)}", "=", formula, "="),
+            *("1/", "(", "1 + exp", "(", "−2 ·", field, "/", *under, ")", ")", "=", chance),
+        )
+        is_on = step.after[step.unit] > 0
+        way = "against its field" if values[0][0] * step.after[step.unit] < 0 else ""
+        draw = "below p, so it turns on" if is_on else "above p, so it turns off"
+        return self.chosen(f"A random number fell {draw}{', ' * bool(way)}{way}.")
+
+    def chosen(self, note: str, *sources: Numbers) -> Numbers:
+        new = self.state(*sources)
+        self.add("State", note, f"{self.new_letter}ᵀ", "=", new.T)
+        return new
+
+    def winner(self) -> Numbers:
+        """The best of the stochastic method's tries."""
+        tried = self.step.run.trace.frames.candidates[self.step.number]
+        self.writer.sizes["try"] = len(tried.signs)
+        doubled = np.log(2) * (self.step.run.model.convention != "paper")
+        energies = self.writer.vector("e", "try", (tried.signs, tried.logs + doubled))
+        note = "The energy of the first guess, and of the guess from each random start."
+        self.add("Tries", note, "e", "=", energies)
+        return self.chosen(f"Try {tried.winner + 1} is the first of lowest energy.", energies)

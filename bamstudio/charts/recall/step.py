@@ -1,0 +1,135 @@
+"""The step at the playhead, and the weights that it goes through."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.core.work import chunks
+from bamstudio.memories.trace import Event, Side, other
+from bamstudio.results.memo import memo
+from bamstudio.results.memories import FittedMemory
+from bamstudio.results.recall import RecallRun
+
+
+class Step:
+    """What one frame does. States are flat, with NaN for a unit that has no value."""
+
+    def __init__(self, run: RecallRun, frame: int) -> None:
+        self.run, self.frame, self.memory = run, frame, run.memory
+        frames, alone = run.trace.frames, run.memory.one_layer
+        self.event, self.number = Event(frames.events[frame]), int(frames.steps[frame])
+        cued = run.trace.cue_side
+        self.side: Side = "x" if alone else frames.side(frame) if frame else other(cued)
+        self.source: Side = "x" if alone else other(self.side)
+        before, after = frames.states([max(frame - 1, 0), frame], unknown=np.nan)
+        self.given = before[self.source].ravel().astype(float)
+        self.before, self.after = (it[self.side].ravel().astype(float) for it in (before, after))
+        self.changed = np.flatnonzero((self.before != self.after) & ~np.isnan(self.after))
+        self.unit = int(self.changed[0]) if self.event == Event.FLIP else None
+        self.dynamics = run.model.dynamics
+        self.temperature: float = getattr(self.dynamics, "temperature", 0)
+        # The letters of the layer that moves and of the one that sends, and their axes' names.
+        self.letter, self.given_letter = ("s", "s") if alone else (self.side, self.source)
+        self.axis, self.given_axis = ("to", "from") if alone else (self.side, self.source)
+
+    @cached_property
+    def fills(self) -> bool:
+        """Whether one layer is giving ±1 to the grey and unknown units of its cue."""
+        is_rough = not (np.abs(self.before) == 1).all()
+        return self.memory.one_layer and is_rough and not self.dynamics.keeps_greys
+
+    @property
+    def title(self) -> str:
+        if not self.frame:
+            return "The cue"
+        when = f"{self.memory.step_noun.capitalize()} {self.number}"
+        if not self.memory.one_layer:
+            when += f", from {self.source} to {self.side}"
+        if self.unit is not None:
+            return f"{when}: unit {self.unit + 1} flips"
+        count = len(self.changed)
+        if not count:
+            return f"{when}: no unit changes"
+        verb = "set" if np.isnan(self.before[self.changed]).all() else "changed"
+        return f"{when}: {count:,} {'unit is' if count == 1 else 'units are'} {verb}"
+
+    def shown(self, state: Array) -> Array:
+        """A state in the model's own units."""
+        return (state + 1) / 2 if self.run.model.binary else state
+
+
+def tidied(values: Array, size: Any) -> Array:
+    """With 0 in place of rounding error, among sums of terms of this size."""
+    return np.where(np.abs(values) <= 1e-11 * size, 0.0, values)
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    """The weights into one layer, in the model's convention. The whole of W is never made."""
+
+    fitted: FittedMemory
+    side: Side
+    scale: float  # what the convention multiplies the memory's own weights by
+
+    @classmethod
+    def of(cls, step: Step) -> "Weights":
+        is_whole = step.memory.one_layer and step.run.model.convention == "whole"
+        return cls(step.run.fitted, step.side, len(step.after) if is_whole else 1)
+
+    def block(self, rows: Array, columns: Array) -> Array:
+        """The weights into these units from those."""
+        return self.scale * _block(self.fitted, self.side, rows, columns)
+
+    def fields(self, given: Array) -> Array:
+        memory: Any = self.fitted.memory
+        if memory.connections:
+            return self.scale * memory.connections[self.side].fields(given[None])[0]
+        source, target = _ends(self.fitted, self.side)
+        shares = _mixed(source, source.dots(given[None])[0])
+        fields = target.combined(shares[None])[0]
+        if memory.one_layer:
+            fields -= self.own_terms() * np.nan_to_num(given)
+        fields = tidied(fields, np.abs(shares).sum() + source.count * memory.one_layer)
+        return fields * self.scale / target.units if memory.one_layer else fields
+
+    def own_terms(self) -> Array:
+        """The diagonal of Σ xᵢxᵢᵀ, which one layer leaves out."""
+        stored = _ends(self.fitted, "x")[0]
+        if stored.is_bipolar:
+            return np.full(stored.units, float(stored.count))
+        return np.einsum("ij,ij->j", stored.values, stored.values, dtype=float)
+
+
+def _ends(fitted: FittedMemory, side: Side) -> tuple[Any, Any]:
+    """The stored vectors of the layer that sends, and of the one that receives."""
+    layers: Any = fitted.memory.layers
+    return layers.get(other(side), layers[side]).stored, layers[side].stored
+
+
+def _mixed(stored: Any, values: Array) -> Array:
+    return np.exp(stored.log_mixing) * (stored.mixing @ values) if len(stored.mixing) else values
+
+
+def outer_sum(fitted: FittedMemory, side: Side, rows: Array, columns: Array) -> Array:
+    """Part of the sum of outer products that leads into a layer."""
+    source, target = _ends(fitted, side)
+    size = source.count if len(source.mixing) else max(1, 2**21 // (len(rows) + len(columns)))
+    total = np.zeros((len(rows), len(columns)))
+    for part in chunks(source.count, size):
+        sent = _mixed(source, source.values[part][:, columns].astype(float))
+        total += target.values[part][:, rows].astype(float).T @ sent
+    return tidied(total, max(np.abs(total).max(), 1e-3))
+
+
+@memo(size=6)
+def _block(fitted: FittedMemory, side: Side, rows: Array, columns: Array) -> Array:
+    memory: Any = fitted.memory
+    if memory.connections:
+        return memory.connections[side].matrix[np.ix_(rows, columns)]
+    total = outer_sum(fitted, side, rows, columns)
+    return (
+        total * (rows[:, None] != columns) / memory.layers["x"].units if memory.one_layer else total
+    )

@@ -1,0 +1,178 @@
+"""A step of a classical network: W, the fields, their signs and the energy."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from bamstudio.charts.equations.numbers import WHOLE, Numbers, Term, lone, subscript
+from bamstudio.charts.recall.lines import SUM, Lines
+from bamstudio.charts.recall.step import Weights, outer_sum, tidied
+from bamstudio.core.arrays import Array
+from bamstudio.memories.kernels.profiles import signed
+from bamstudio.memories.surfaces.weights import intact
+from bamstudio.memories.trace import Event
+
+_MOST_PRODUCTS = 4  # more outer products than this are written as one product of matrices
+
+
+class WeightLines(Lines):
+    memory: Any
+
+    def write(self) -> None:
+        step, alone = self.step, self.memory.one_layer
+        self.weights = Weights.of(step)
+        # Under Hebb's rule one W serves both ways, and it is written as it leads from x to y.
+        self.is_turned = not alone and step.side == "x" and self.memory.learning.keeps_patterns
+        self.name = "W" if alone or self.is_turned or step.side == "y" else "V"
+        into = self._weights()
+        self.first_of_step = len(self.lines) * bool(step.frame)
+        if not step.frame:
+            self.cue()
+            if alone:
+                self._lone_energy(into, self.state())
+            return
+        values = self.weights.fields(step.given)
+        fields = self.writer.vector("h", step.axis, values, into, self.given, recipe=SUM)
+        note = (
+            "Each unit adds up what the others send."
+            if alone
+            else f"What {step.source} sends to each unit of {step.side}."
+        )
+        note += " An unknown unit sends 0." * bool(np.isnan(step.given).any())
+        formula = f"{self.name}{'ᵀ' * self.is_turned}{step.given_letter}"
+        terms: list[Term] = [into, self.given]
+        if step.fills and not self.memory.connections and (np.abs(step.given) < 1).any():
+            own = self.weights.own_terms() * np.nan_to_num(step.given)
+            own *= (np.abs(step.given) < 1) * self.weights.scale / len(own)
+            values, extra = tidied(values + own, np.abs(own)), self.writer.vector("c", "to", own)
+            fields = self.writer.vector("h", "to", values, into, self.given, extra)
+            formula, terms = f"{formula} + c", [*terms, "+", extra]
+            note += " While it is grey, a unit also hears itself, as c."
+        self.add("Fields", note, "h", "=", formula, "=", *terms, "=", fields)
+        if step.event == Event.WINNER:
+            new = self.winner()
+        else:
+            units = [step.unit] if self.at else self.writer.in_sight(step.axis)
+            new = self.update(fields, signed(values[units]), np.log(self.weights.scale))
+        if alone:
+            self._lone_energy(into, new)
+            return
+        half = "½ " * (step.run.model.convention == "paper")
+        formula = f"yᵀWx = −{half}{step.side}·h" if self.name == "W" else f"xᵀVy = −{half}x·h"
+        self._energy(f"−{half}{formula}", half, new, fields, step.shown(step.after) * values)
+
+    def _weights(self) -> Numbers:
+        """Write what W is, and give it as it leads into the layer that moves."""
+        step, memory, model = self.step, self.memory, self.step.run.model
+        axes = step.axis, step.given_axis
+        into = self.writer.matrix(self.name, axes, self.weights.block, may_picture=True)
+        cut = f" {model.cut:.0%} of the connections are cut." * bool(model.cut)
+        if into.texts is None:
+            cut += " Blue is positive and orange negative."
+            cut += " The picture samples rows and columns evenly." * any(
+                np.ptp(it) >= len(it) for it in into.indices
+            )
+        elif memory.learning.keeps_patterns and not (model.cut and max(into.shape) > WHOLE):
+            return self._hebbian(into, cut)
+        rule = memory.learning
+        if memory.one_layer:
+            formula = rule.weight_formula()
+            if self.weights.scale > 1:
+                formula = formula[:-4] if formula.endswith(" / N") else f"{formula}, times N"
+            cut = " The diagonal is 0." + cut
+        elif rule.keeps_patterns:
+            formula = "W = Σ yᵢxᵢᵀ"
+        else:
+            to, of = step.side.upper(), step.source.upper()
+            inverse = f"({of}ᵀ{of} + λI)⁺{of}ᵀ" if getattr(rule, "ridge", 0) else f"{of}⁺"
+            formula = f"{self.name} = {to} {inverse}, with a pattern in each column"
+            cut = " Each direction has its own matrix." + cut
+        shown = (self.name, "=", into.T if self.is_turned else into) * (not step.frame)
+        self.add("Weights", f"{rule.title()} learning: {formula}.{cut}", *shown)
+        return into
+
+    def _hebbian(self, into: Numbers, cut: str) -> Numbers:
+        step, writer, alone = self.step, self.writer, self.memory.one_layer
+        side, axes = ("x", ("to", "from")) if alone else ("y", ("y", "x"))
+        left, right = self.memory.layers[side].values, self.memory.layers["x"].values
+
+        def total(rows: Array, columns: Array) -> Array:
+            return outer_sum(step.run.fitted, "x" if alone else "y", rows, columns)
+
+        name = "S" if alone or cut else "W"
+        terms: list[Term] = []
+        if len(left) <= _MOST_PRODUCTS:
+            products, written = [], list[Term]()
+            for index, (a, b) in enumerate(zip(left, right, strict=True)):
+                column = writer.vector(f"{side}{subscript(index)},", axes[0], a)
+                row = writer.vector(f"x{subscript(index)},", axes[1], b).T
+                product = writer.matrix(
+                    f"({side}{subscript(index)}x{subscript(index)}ᵀ)",
+                    axes,
+                    lambda rows, columns, a=a, b=b: np.outer(a[rows], b[columns]),  # type: ignore[misc]
+                    *(column, row),
+                    recipe=SUM,
+                )
+                products.append(product)
+                terms, written = [*terms, "+", column, row], [*written, "+", product]
+            made = writer.matrix(name, axes, total, *products, recipe="{+}")
+            terms = terms[1:] + ["=", *written[1:]] * (len(left) > 1)
+            made = made if len(left) > 1 else replace(made, sources=products[0].sources, recipe=SUM)
+        else:
+            first = writer.matrix(
+                f"{side.upper()}", (axes[0], "pair"), lambda r, c: left[np.ix_(c, r)].T
+            )
+            second = writer.matrix("Xᵀ", ("pair", axes[1]), lambda r, c: right[np.ix_(r, c)])
+            made, terms = (
+                writer.matrix(name, axes, total, first, second, recipe=SUM),
+                [first, second],
+            )
+        note = f"Hebb's rule adds up an outer product for each {self.memory.noun}."
+        label = "Weights" if name == "W" else "Products"
+        self.add(label, note, name, "=", f"Σ {side}ᵢxᵢᵀ", "=", *terms, "=", made)
+        if name == "S":
+            made = self._finished(into.T if self.is_turned else into, made, cut)
+        return made.T if self.is_turned else made
+
+    def _finished(self, weights: Numbers, total: Numbers, cut: str) -> Numbers:
+        """From the sum of outer products to W."""
+        model, alone = self.step.run.model, self.memory.one_layer
+        formula, note, sources = "S", "", [total]
+        terms: list[Term] = []
+        if alone:
+            formula, note = "S − diag S", "No unit is joined to itself."
+            if self.weights.scale == 1:
+                formula = f"({formula})/{weights.shape[0]}"
+            elif cut:
+                formula = f"({formula})"
+        if cut:
+            kept = intact(weights.shape[::-1], model.cut, model.seed, alone).T
+            sources.append(self.writer.matrix("C", weights.axes, lambda r, c: kept[np.ix_(r, c)]))
+            terms = ["⊙", sources[-1]]
+        weights = replace(weights, sources=tuple(sources))
+        self.add("Weights", (note + cut).strip(), "W", "=", formula, *terms, "=", weights)
+        return weights
+
+    def _lone_energy(self, into: Numbers, new: Numbers) -> None:
+        step, letter = self.step, self.new_letter
+        if not self.memory.has_energy:
+            self.add("Energy", "These weights are not symmetric, so there is no energy.")
+            return
+        sent = self.state(*new.sources, axis="from")
+        if step.run.model.convention == "paper" and not self.memory.connections:
+            dots = self.memory.layers["x"].vectors.dots(step.after[None])[0]
+            overlaps = self.writer.vector("m", "pair", dots, sent, new)
+            formula = f"−½ Σ ({letter}·xᵢ)²"
+            self._energy(formula, "½ ", overlaps, overlaps, dots**2)
+            return
+        values = self.weights.fields(step.after)
+        fields = self.writer.vector(f"(W{letter})", "to", values, into, sent, recipe=SUM)
+        products = np.nan_to_num(step.shown(step.after)) * values
+        self._energy(f"−½ {letter}·W{letter}", "½ ", new, fields, products)
+
+    def _energy(self, formula: str, half: str, row: Numbers, column: Numbers, terms: Array) -> None:
+        value = -tidied(terms.sum(), np.abs(terms).sum()) / (2 if half else 1)
+        energy = lone("E", value, row, column, recipe=f"−{half}({{}})")
+        sign = f"−{half}".strip()
+        self.add("Energy", "", "E", "=", formula, "=", sign, row.T, "·", column.T, "=", energy)

@@ -1,0 +1,105 @@
+"""The step at the playhead, written out as a book would."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from bamstudio.charts.equations.numbers import Place, Sight, Working
+from bamstudio.charts.equations.transcripts import as_latex, as_tabbed
+from bamstudio.charts.recall.working import TABLE_SIGHT, working_of
+from bamstudio.gui.jobs import JobQueue
+from bamstudio.gui.recall.step_view import StepView
+from bamstudio.gui.widgets.basics import Line, button, column, command, row
+from bamstudio.gui.widgets.working_area import WorkingArea
+from bamstudio.memories.model import Model
+from bamstudio.memories.trace import Side
+from bamstudio.results.recall import RecallRun
+
+_INVITATION = "Point at a number to light those that made it."
+_ZOOMING = "Click the picture to zoom down to its numbers, and drag to move."
+
+
+class ArithmeticView(StepView):
+    def __init__(self) -> None:
+        super().__init__()
+        self.sight = Sight()
+        self.area = WorkingArea()
+        self.title = Line("heading", alignment=Qt.AlignmentFlag.AlignLeft)
+        self.story = Line("muted", alignment=Qt.AlignmentFlag.AlignLeft)
+        self.copying = JobQueue(self, "")
+        self.zoom_in = command(
+            self, "Zoom in on W", partial(self._zoom, 1, {}), "magnify-plus-outline"
+        )
+        self.zoom_out = command(
+            self, "Zoom out of W", partial(self._zoom, -1, {}), "magnify-minus-outline"
+        )
+        self.copy_latex = command(
+            self, "Copy the arithmetic as LaTeX", self._copy_latex, "format-superscript"
+        )
+        self.copy_table = command(self, "Copy the arithmetic as a table", self._copy_table, "table")
+        self.commands = [self.copy_latex, self.copy_table, self.zoom_in, self.zoom_out]
+        self._zoom_buttons = [button(self.zoom_in), button(self.zoom_out)]
+        tools = *self._zoom_buttons, button(self.copy_latex), button(self.copy_table)
+        self.setLayout(column(row(self.title, *tools, spacing=1), self.area, self.story, spacing=1))
+        self.area.told.connect(self._tell)
+        self.area.zoomed.connect(self._zoom)
+        self.area.dragged.connect(self._look_at)
+        self.copying.finished.connect(self._copied)
+        self.present(None)
+
+    @staticmethod
+    def applies(model: Model) -> bool:
+        return True
+
+    def forget(self) -> None:
+        self.sight, self.area.follows = Sight(), True
+
+    def pick_unit(self, side: Side, unit: int) -> None:
+        """Bring a unit of a large network into sight."""
+        self._look_at({side: unit, "to": unit})
+
+    def job(self, run: RecallRun, frame: int) -> Callable[[], Working]:
+        return partial(working_of, run, frame, self.sight)
+
+    def present(self, working: Working | None) -> None:
+        has_picture = working is not None and any(it.texts is None for it in working.numbers)
+        self.zoom_in.setEnabled(has_picture)
+        self.zoom_out.setEnabled(working is not None and bool(self.sight.zoom))
+        for tool in self._zoom_buttons:
+            tool.setVisible(has_picture or self.zoom_out.isEnabled())
+        for action in (self.copy_latex, self.copy_table):
+            action.setEnabled(working is not None)
+        self.title.say(working.title if working else "")
+        self.area.show_working(working)
+
+    def _tell(self, story: str) -> None:
+        hint = _ZOOMING if self.zoom_in.isEnabled() else _INVITATION
+        self.story.say(story or hint * bool(self.area.working))
+
+    def _look_at(self, place: Place) -> None:
+        self.sight = replace(self.sight, centres={**self.sight.centres, **place})
+        self.renew()
+
+    def _zoom(self, way: int, place: Place) -> None:
+        self.sight = replace(self.sight, zoom=max((self.sight.zoom or 0) + way, 0))
+        if way < 0 and not self.sight.zoom:  # the page follows the updating unit again
+            self.sight = Sight()
+        self._look_at(place)
+
+    def _copy_latex(self) -> None:
+        self._copy(as_latex, replace(self.sight, zoom=None))
+
+    def _copy_table(self) -> None:
+        self._copy(as_tabbed, replace(TABLE_SIGHT, centres=self.sight.centres))
+
+    def _copy(self, transcribe: Callable[[Working], str], sight: Sight) -> None:
+        if run := self.run:
+            frame = self.frame
+            self.copying.submit(lambda progress: transcribe(working_of(run, frame, sight)))
+
+    def _copied(self, text: str) -> None:
+        QApplication.clipboard().setText(text)
+        self.story.say("Copied.")
