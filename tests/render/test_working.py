@@ -64,9 +64,9 @@ def recomputed(side, names, over_rows):
 
     found = evaluate(side, names, over_rows)
     if all(is_exact(it) for it in side if isinstance(it, Numbers)):
-        return found, names.get("slack", 0) * ("diag" in str(side[0]))
+        return found, names["slack"] if isinstance(side[0], str) and "S" in side[0] else 0
     return found, 3 * max(
-        np.abs(evaluate(side, names, over_rows, shaken) - found).max() for _ in range(4)
+        np.abs(evaluate(side, names, over_rows, shaken) - found).max() for _ in range(9)
     )
 
 

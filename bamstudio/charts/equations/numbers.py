@@ -48,9 +48,9 @@ def _rounded_text(sign: float, log: float, digits: int) -> str:
         return exact
     if -6.9 < log < 11.5:
         size = math.exp(log)
-        places = max(digits - 1 - math.floor(math.log10(size)), 0)
+        places = max(digits - 1 - math.floor(math.log10(size)), 1)
         text = f"{size:.{places}f}"
-        if places and abs(float(text) - size) < 1e-7 * size:  # zeros would say that it is rounded
+        if abs(float(text) - size) < 1e-7 * size:  # zeros would say that it is rounded
             text = text.rstrip("0").rstrip(".")
         return "−" * (sign < 0) + text
     power, rest = divmod(log / math.log(10), 1)
