@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from bamstudio.charts.drawing import Drawn
 from bamstudio.charts.palette import HUES, Palette, Scale
 from bamstudio.charts.tiles import Sheet
 from bamstudio.core.arrays import Array
@@ -264,7 +265,7 @@ class Surface:
     weight: float = 1.0
 
 
-Chart = Plot | Sheet | Table | Surface
+Chart = Plot | Sheet | Table | Surface | Drawn
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,12 +11,15 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
 from bamstudio.charts.data import Chart, ChartGrid, Key, Plot, Surface, Table
+from bamstudio.charts.drawing import Drawn
 from bamstudio.charts.layout import SheetLayout, elided, lay_out_sheet, legend_places, wrapped
 from bamstudio.charts.palette import GREY, LIGHT
 from bamstudio.charts.restyling import restyled
 from bamstudio.charts.tiles import Sheet
 from bamstudio.core.errors import InputError
+from bamstudio.patterns.vectors import unit_text
 from bamstudio.project.export import ExportSettings
+from bamstudio.render.draw_marks import draw_marks, laid_out
 from bamstudio.render.draw_plot import draw_legend, draw_plot, draw_surface, without_colour
 from bamstudio.render.fonts import family, text_width
 from bamstudio.render.page import Box, Page, Pen, own_settings
@@ -126,6 +129,9 @@ class _Typesetter(Pen):
             rows = zip(chart.aspects, chart.caption_lines, strict=True)
             wanted = sum(aspect * tile + (lines + 0.6) * self.line for aspect, lines in rows)
             return 1.001 * lay_out_sheet(chart, width, wanted, self.line, self.measure).height
+        if isinstance(chart, Drawn):
+            drawing, em = laid_out(self, chart, width)
+            return drawing.height * em
         if isinstance(chart, Surface):
             return min(0.85 * width, 4.5)
         if chart.square:
@@ -140,6 +146,8 @@ class _Typesetter(Pen):
             draw_plot(page, chart, box)
         elif isinstance(chart, Surface):
             draw_surface(page, chart, box)
+        elif isinstance(chart, Drawn):
+            draw_marks(page, chart, box)
         elif isinstance(chart, Table):
             self.draw_table(page, chart, box)
         else:
@@ -184,18 +192,32 @@ def _draw_sheet(page: Page, layout: SheetLayout, box: Box) -> None:
         x, y, width, height = placed.box
         x, y, tile = x + left, y + top, placed.tile
         extent = (x, x + width, y + height, y)
-        axes.imshow(tile.rgb(page.palette), extent=extent, aspect="auto", interpolation="nearest")
+        rgb, cell = tile.rgb(page.palette), width / tile.values.shape[1]
+        axes.imshow(rgb, extent=extent, aspect="auto", interpolation="nearest")
         edge: Any = {
             "ec": page.palette[tile.colour],
             "lw": page.pixel * (1.8 if tile.mark else 0.8),
         }
         axes.add_patch(Rectangle((x, y), width, height, fill=False, **edge))
+        is_numbered = bool(tile.numbers) and cell >= 1.1 * page.line
+        for (row, column), value in np.ndenumerate(tile.values) if is_numbered else ():
+            text = unit_text(round(float(value), 1) or float(value), tile.numbers == "binary")
+            points = min(page.points, 1.3 * 72 * cell / len(text))
+            colour = "ink" if rgb[row, column].mean() > 120 else "paper"
+            middle = x + (column + 0.5) * cell, y + (row + 0.5) * cell
+            page.text(*middle, text.replace("-", "−"), colour, ha="center", size=points)
         if (crosses := tile.crosses) is not None and crosses.any():
             rows, columns = np.nonzero(crosses)
-            cell = width / tile.values.shape[1]
+            # Beside a number, a cross keeps to the corner.
+            span, shift = (0.22, 0.31) if is_numbered else (0.55, 0)
             colour = page.palette["muted" if page.palette is GREY else "red"]
-            size = {"s": (cell * 72 * 0.55) ** 2, "lw": min(cell * 72 / 5, 1.5), "marker": "x"}
-            axes.scatter(x + (columns + 0.5) * cell, y + (rows + 0.5) * cell, c=colour, **size)
+            size = {
+                "s": (cell * 72 * span) ** 2,
+                "lw": min(cell * 72 / 5 * (span / 0.55), 1.5),
+                "marker": "x",
+            }
+            places = x + (columns + 0.5 + shift) * cell, y + (rows + 0.5 - shift) * cell
+            axes.scatter(*places, c=colour, **size)
         for index, text in enumerate(placed.caption):
             page.text(x + width / 2, y + height + (index + 0.6) * page.line, text, ha="center")
     axes.set(xlim=(0, page.width), ylim=(page.height, 0))

@@ -62,7 +62,7 @@ def _blocks(chart: Chart) -> Iterator[_Block]:
         yield "", {name: [row[at] for row in chart.rows] for at, name in enumerate(chart.header)}
     elif isinstance(chart, Surface):
         yield "", _grid(chart.heights, chart.z_label)
-    else:
+    elif isinstance(chart, Sheet):
         for name, tiles in chart.rows:
             for index, tile in enumerate(tiles, 1):
                 if tile:

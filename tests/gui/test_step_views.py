@@ -1,0 +1,126 @@
+import threading
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from bamstudio.gui.recall import arithmetic_view
+from bamstudio.gui.recall.arithmetic_view import ArithmeticView
+from bamstudio.gui.recall.network_view import NetworkView
+from bamstudio.results.recall import recall_of
+from tests.gui.driving import click, drag, wait_until
+from tests.gui.driving import named as control
+from tests.render.reader import read
+from tests.render.test_working import HOPFIELD, KOSKO, four_units, model, named, random_run
+
+
+@pytest.fixture
+def shown(qtbot):
+    views = []
+
+    def show(kind, run, frame):
+        views.append(view := kind())
+        qtbot.addWidget(view)
+        view.resize(620, 640)
+        view.show()
+        view.show_run(run)
+        view.show_frame(frame)
+        return settled(view)
+
+    yield show
+    for view in views:
+        view.queue.close()
+        view.queue.join()
+
+
+def settled(view):
+    wait_until(lambda: view.settled)
+    return view
+
+
+def point(view, name, row=0, column=0):
+    return view.area.point_of(named(view.area.working, name), row, column).toPoint()
+
+
+def lit_cells(view, colour):
+    """Each cell that a light of this colour covers, as its name and its place."""
+    boxes = [mark.box for mark in view.area.lit[0] if mark.fill.startswith(colour)]
+    return {
+        (spot.subject.name, *sorted(spot.subject.place(row, column).items()))
+        for spot in view.area.page.spots
+        for row, y in enumerate(spot.tops[:-1] + 0.1)
+        for column, x in enumerate(spot.lefts[:-1] + 0.1)
+        if any(0 < x - left < wide and 0 < y - top < tall for left, top, wide, tall in boxes)
+    }
+
+
+def test_pointing_at_a_field_lights_its_row_of_w_and_the_state(shown):
+    view = shown(ArithmeticView, recall_of(four_units()), 1)
+    QTest.mouseMove(view.area.viewport(), point(view, "h", 1))
+    row = {("W", ("x", unit), ("y", 1)) for unit in range(4)}
+    assert lit_cells(view, "sky") == row | {("x", ("x", unit)) for unit in range(4)}
+    assert lit_cells(view, "orange") == {("h", ("y", 1))}
+    assert view.story.whole == "h₂ = 0·1 + 2·(−1) + (−2)·1 + 0·(−1) = −4"
+    QTest.mouseMove(view.area.viewport(), QPoint(600, 2))
+    assert not lit_cells(view, "sky")
+
+
+def test_the_page_copies_as_latex_and_as_a_table(shown):
+    view = shown(ArithmeticView, recall_of(four_units()), 1)
+    for label, wanted in (("as LaTeX", "0 & -2 & 2 & 0"), ("as a table", "1\t0\t-2\t2\t0")):
+        click(control(view, f"Copy the arithmetic {label}"))
+        wait_until(lambda: not view.copying.busy)
+        assert wanted in QApplication.clipboard().text()
+
+
+def test_a_large_w_zooms_down_to_numbers_and_moves_with_a_drag(shown):
+    run = random_run(model(HOPFIELD, convention="whole"), units=(100, 1))
+    view = shown(ArithmeticView, run, 1)
+    click(view.area, point(view, "W", 70, 20))
+    assert named(settled(view).area.working, "W").picture.shape == (34, 34)
+    click(control(view, "Zoom in on W"))
+    rows, columns = (weights := named(settled(view).area.working, "W")).indices
+    assert (rows[2], columns[2]) == (70, 20)
+    np.testing.assert_allclose(read(weights), 100 * run.memory.weights[np.ix_(rows, columns)])
+    drag(view.area, [point(view, "W", 3, 2), point(view, "W", 1, 2)])
+    assert [it[2] for it in named(settled(view).area.working, "W").indices] == [72, 20]
+    view.pick_unit("x", 5)
+    assert 5 in named(settled(view).area.working, "h").indices[0]
+
+
+def test_slow_work_skips_frames_off_the_gui_thread_and_ends_at_the_playhead(shown, monkeypatch):
+    run = random_run(model(HOPFIELD), units=(60, 1))
+    view, gate, asked = shown(ArithmeticView, run, 0), threading.Event(), []
+    usual = arithmetic_view.working_of
+
+    def slow(run, frame, sight):
+        asked.append((frame, threading.current_thread() is threading.main_thread()))
+        gate.wait(10)
+        return usual(run, frame, sight)
+
+    monkeypatch.setattr(arithmetic_view, "working_of", slow)
+    for frame in range(1, 10):
+        view.show_frame(frame)
+    gate.set()
+    assert settled(view).title.whole == usual(run, 9).title
+    assert asked == [(1, False), (9, False)]
+    view.show_run(None)
+    assert not view.area.page.marks and not view.copy_latex.isEnabled()
+
+
+def test_a_click_on_a_node_lights_its_inputs(shown, qtbot):
+    view = shown(NetworkView, recall_of(four_units()), 1)
+    assert view.area.diagram.chosen is None and view.area.diagram.updated == (4, 5)
+    with qtbot.waitSignal(view.unit_picked) as picked:
+        click(view.area, view.area.point_of(("y", 1)).toPoint())
+    assert picked.args == ["y", 1]
+    assert settled(view).note.whole == "The lit inputs of y₂ give it a field of −4."
+    click(view.area, QPoint(2, 2))
+    assert settled(view).area.diagram.chosen is None
+
+
+def test_only_a_memory_with_weights_has_a_network():
+    assert NetworkView.applies(model(KOSKO)) and NetworkView.applies(model(HOPFIELD))
+    assert not any(NetworkView.applies(model(it)) for it in ("Kernel BAM", "Dense memory"))
