@@ -19,13 +19,11 @@ from bamstudio.mal.preset import Fitted, Force, Preset, force_switches, sweep_li
 from bamstudio.mal.run import Run
 from bamstudio.mal.shapes import (
     DESLANT,
-    OPENNESS,
     Pose,
     centre_lines,
     fast_stroke_features,
     impression,
     label_means,
-    sketch,
     stroke_features,
     stroke_points,
     unit,
@@ -36,10 +34,12 @@ _FEATURE_WEIGHTS = np.array([5.5, 5.5, 2.0, 2.0])
 _INK_COST = 25  # for each factor of e by which the input has more ink than the letter
 _IMAGINED = 16
 _SERIF_LENGTH, _SERIF_COST = 0.25, 1.5  # each arm, in heights of the letter
-_FIRST_SHARPNESS = 1 / 6  # as a share of the last
+_FIRST_SHARPNESS = 1 / 20  # as a share of the last
 _FIRST_BINDING = 4  # as a multiple of the last
+_CLOSE = 20  # shapes this near to the best misfit are checked at the end
+_CHECK_BINDING, _CHECK_IMPRESSION = (2.5, 1.2, 0.6), 0.25  # as shares of the usual
 _BOND_WIDTH, _AFFINE = 72, 0.1
-_SELECTIVITY, _RIDGE = 4, 0.2  # of the kernel that compares impressions
+_SELECTIVITY, _RIDGE = 4, 0.1  # of the kernel that compares impressions
 _FAR = 1e3  # where the cells lie that pad a short shape
 
 
@@ -48,7 +48,7 @@ class Guided(Preset):
 
     Parameters
     ----------
-    beta, sharpness, rounds, impression, serifs, friction, reach, poor_score, max_sweeps, without
+    beta, sharpness, rounds, rivals, impression, serifs, without, ...
         The constants, each of which is described where it is declared below.
 
     Examples
@@ -83,7 +83,8 @@ class Guided(Preset):
         slider=(0.02, 5),
         log=True,
     )
-    rounds: int = setting(6, "Rounds", "How often the belief is revised.", low=0, high=50)
+    rounds: int = setting(5, "Rounds", "How often the belief is revised.", low=0, high=50)
+    rivals: int = setting(5, "Rivals", "How many likely examples get a last check.", low=1, high=20)
     impression: float = setting(
         50.0, "First impression", "The weight of a blurred look at the strokes.", low=0, high=1e4
     )
@@ -293,7 +294,7 @@ class _Believer(Fitted):
         points = stroke_points(centre_lines(image))
         pose = Pose.of(points, DESLANT)
         x = p = pose(points)
-        look = sketch(x, self._features(x), OPENNESS)
+        look = impression(points, self._features)
         unlike, votes = 1 - self._impressions @ look, self._likeness(look) @ self._votes
         first = np.where(allowed, preset.impression * (unlike - votes) + self._handicaps, np.inf)
         # A stored example (the latest, of equals) is at rest, and without gravity nothing moves.
@@ -311,6 +312,8 @@ class _Believer(Fitted):
                 weights, sums = self._gravity(found, self._cells, self._shares, beliefs[0])
                 bends.append(np.zeros(x.shape))
                 pulls.append(sums / weights - x)
+            if done == rounds and rounds and "binding" not in preset.without:
+                misfits = self._checked(x, bonds, misfits, first)
             belief = np.exp(-sharpness[done] * (misfits - misfits.min()))
             beliefs.append(belief / belief.sum())
             if done < rounds:
@@ -326,6 +329,32 @@ class _Believer(Fitted):
         plain = np.mean(energies, axis=0) + 100 * unlike + _INK_COST * surplus
         plain = np.where(same, 0, np.maximum(plain, 0))
         return _Reading(np.array(beliefs), plain, self._costs(misfits), pose, x, bends, pulls)
+
+    def _checked(self, x: Array, bonds: Array, misfits: Array, first: Array) -> Array:
+        """The misfits once each of the likeliest shapes has had all the belief for a few rounds.
+
+        The points have been bent towards the favourite, which is unfair to its close rivals.
+        """
+        rivals = np.argsort(misfits, kind="stable")[: self.preset.rivals]
+        rivals = rivals[misfits[rivals] < misfits.min() + _CLOSE]
+        if len(set(self._classes[self._owners[rivals]])) < 2:
+            return misfits
+        changes, identity = [], np.eye(len(x))
+        for shape in rivals:
+            count = np.count_nonzero(self._shares[:, shape])
+            cells, shares = (it[:count, ..., [shape]].copy() for it in (self._cells, self._shares))
+            p, energies = x, []
+            for beta in (*_CHECK_BINDING, None):
+                found = self._match(_described(p, self._features(p)), cells, shares)
+                energies.append(found.particle_costs.mean() + found.cell_costs.mean())
+                if beta:
+                    weights, sums = self._gravity(found, cells, shares, np.ones(1))
+                    stiff = weights * bonds + beta * self.preset.beta * identity
+                    p = x + bonds @ np.linalg.solve(stiff, sums - weights * x)
+            changes.append(np.mean(energies) + _CHECK_IMPRESSION * first[shape] - misfits[shape])
+        checked = misfits + max(changes)
+        checked[rivals] = misfits[rivals] + changes
+        return checked
 
     def _likeness(self, impressions: Array) -> Array:
         return np.exp(_SELECTIVITY * (impressions @ self._own.T - 1))

@@ -83,6 +83,13 @@ class MAL(Estimator):
             self.__dict__ = type(self)(kept, **changes).__dict__
         return self
 
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import TransformerTags
+
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags = TransformerTags(preserves_dtype=[])
+        return tags
+
     def fit(
         self,
         images: ArrayLike,
@@ -159,6 +166,10 @@ class MAL(Estimator):
         """Each image's settled state, its internal representation, in the shape that it came."""
         states = self._each(self._model.state, images, self.letters.shape[1:], np.int32, progress)
         return states.reshape(np.shape(images))
+
+    def fit_transform(self, images: ArrayLike, labels: Iterable[Any] | None = None) -> Array:
+        """Store the images, and give their settled states."""
+        return self.fit(images, labels).transform(images)
 
     def winners(self, images: ArrayLike, progress: Progress | None = None) -> Array:
         """The index of the stored letter that each image is taken for."""

@@ -1,6 +1,7 @@
 """A letter as points of a standard size and slant, and what its strokes do at each point."""
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,7 +12,8 @@ from bamstudio.patterns.strokes import trace
 from bamstudio.patterns.thinning import thin
 
 DESLANT = 0.75  # the share of the slant that is taken out, since some belongs to the letter
-OPENNESS = 1.5  # the weight of ends and corners in an impression
+_EVENING = 0.5  # how far an impression goes towards ink that is spread evenly
+_OPENNESS = 1.5  # the weight of ends and corners in an impression
 _MOST_POINTS = 160
 _LONGEST_LINK = 2.2  # once normalised; a small drawing's strokes are filled in to this
 _SPREAD = np.array([5.5, 7.5])  # the standard deviations of x and y, once normalised
@@ -111,10 +113,14 @@ def sketch(points: Array, features: Array, openness: float = 0.0) -> Array:
     return unit(np.sqrt(parts.T @ blots).ravel())
 
 
-def impression(points: Array) -> Array:
-    """The sketch of points that are not yet normalised."""
+def impression(points: Array, features: Callable[[Array], Array] = fast_stroke_features) -> Array:
+    """The sketch of any points, once normalised and with crowded strokes spread apart."""
     points = Pose.of(points, DESLANT)(points)
-    return sketch(points, fast_stroke_features(points), OPENNESS)
+    axes = points.T
+    ranks = np.clip((axes[:, :, None] - axes[:, None]) / (2 * _BLUR), -1, 1).mean(axis=2)
+    stretch = np.sqrt((axes * axes).sum(axis=1) / ((ranks * ranks).sum(axis=1) + 1e-9))
+    points = points + _EVENING * (ranks.T * stretch - points)
+    return sketch(points, features(points), _OPENNESS)
 
 
 def unlikeness(image: Array, letters: Array) -> float:

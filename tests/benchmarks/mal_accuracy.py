@@ -1,23 +1,29 @@
 """The accuracy, verification and relevance figures of docs/mal-model.md.
 
-python -m tests.benchmarks.mal_accuracy
+python -m tests.benchmarks.mal_accuracy [capitals.npz]
+
+The file holds handwriting, as store_images, store_labels, tune_images and tune_labels.
 """
 
+import sys
 from collections import Counter
 
 import numpy as np
 
-from bamstudio.mal.baselines import nearest_blurred, nearest_raw
-from bamstudio.mal.network import MAL, overlap
+from bamstudio.mal.baselines import nearest_blurred, nearest_by_direction, nearest_raw
+from bamstudio.mal.network import MAL
+from bamstudio.mal.preset import overlap
 from bamstudio.mal.relevance import RelevanceSettings, measure_relevance
 from bamstudio.patterns.letters import ALPHABET, templates
 from bamstudio.patterns.strokes import Strokes
+from bamstudio.patterns.thinning import fit_to_grid
 from bamstudio.patterns.variations import named_variations, variation_set
 from tests.patterns.glyphs import FONTS, SANS_FONTS, SERIF_FONTS, font_letters
 
 SEED = 2026  # no constant was tuned on it
 TUNING_FONTS = (*SANS_FONTS[:4], *SERIF_FONTS[:4], "cmtt10")
-METHODS = ("raw Hamming", "`paper`", "blur baseline", "`elastic`")
+METHODS = ("raw Hamming", "`paper`", "blur", "direction", "`elastic`", "`guided`")
+TUNED = 9  # of each letter's 14 images; the rest were held aside
 
 
 def row(*cells):
@@ -34,13 +40,17 @@ def varied(name, letters, count):
     return variation_set(letters, named_variations()[name], count // len(letters), SEED)
 
 
-def compare(title, letters, images, truths):
-    answers = (
+def compare(title, letters, images, truths, classes=None):
+    classes = np.arange(len(letters)) if classes is None else classes
+    winners = (
         nearest_raw(images, letters),
-        MAL("paper").fit(letters).predict(images),
+        MAL("paper").fit(letters).winners(images),
         nearest_blurred(images, letters),
-        MAL("elastic").fit(letters).predict(images),
+        nearest_by_direction(images, letters, classes),
+        MAL("elastic").fit(letters).winners(images),
+        MAL("guided").fit(letters, classes).winners(images),
     )
+    answers = [classes[winner] for winner in winners]
     wrong = Counter(
         f"{ALPHABET[truth]}→{ALPHABET[answer]}"
         for truth, answer in zip(truths, answers[-1], strict=True)
@@ -51,7 +61,7 @@ def compare(title, letters, images, truths):
 
 
 def accuracy():
-    columns = (*METHODS, "commonest mistakes of `elastic`")
+    columns = (*METHODS, "commonest mistakes of `guided`")
     head("26 letters", *columns)
     for name in named_variations():
         compare(name, templates(), *varied(name, templates(), 2600))
@@ -72,6 +82,24 @@ def accuracy():
             fonts = [font for font in family if (font in TUNING_FONTS) == tuned]
             compare(f"{len(fonts)} {use} {style}", templates(), *glyphs(fonts))
     compare(f"all {len(FONTS)}", templates(), *glyphs(FONTS))
+
+
+def handwriting(path):
+    with np.load(path) as data:
+        stored, images = (
+            np.array([fit_to_grid(image) for image in data[f"{part}_images"]])
+            for part in ("store", "tune")
+        )
+        classes, truths = data["store_labels"], data["tune_labels"]
+    aside = np.array([(truths[:at] == truth).sum() >= TUNED for at, truth in enumerate(truths)])
+    head("handwriting", *METHODS, "commonest mistakes of `guided`")
+    for name, letters, labels in (("templates", templates(), None), ("five", stored, classes)):
+        for part, rows in (("tuned on", ~aside), ("held aside", aside), ("all", aside | ~aside)):
+            compare(f"{name}, {part}", letters, images[rows], truths[rows], labels)
+    for letters, labels in ((templates(), None), (stored, classes)):
+        net = MAL("guided").fit(letters, labels)
+        poor = np.mean([net.settle(image).poor_fit for image in images])
+        print(f"With {len(letters)} stored, guided finds no good fit for {poor:.0%}")
 
 
 def glyphs(fonts):
@@ -100,26 +128,33 @@ def verification():
 
 
 def poor_fits():
-    net, rng = MAL("elastic").fit(templates()), np.random.default_rng(SEED)
-    zigzags = [Strokes(rng.uniform(4, 28, (7, 2)), np.c_[0:6, 1:7]).draw(32) for _ in range(520)]
-    sets = {name: varied(name, templates(), 520)[0] for name in ("moderate", "strong", "warp")}
-    head("scribbles", *sets)
-    shares = (np.mean([net.settle(x).poor_fit for x in xs]) for xs in (zigzags, *sets.values()))
-    row(*(f"{share:.0%}" for share in shares))
+    rng = np.random.default_rng(SEED)
+    zigzags = [Strokes(rng.uniform(4, 28, (7, 2)), np.c_[0:6, 1:7]).draw(32) for _ in range(260)]
+    sets = {name: varied(name, templates(), 260)[0] for name in ("moderate", "strong", "warp")}
+    head("no good fit", "scribbles", *sets)
+    for preset in ("paper", "elastic", "guided"):
+        net = MAL(preset).fit(templates())
+        shares = (np.mean([net.settle(x).poor_fit for x in xs]) for xs in (zigzags, *sets.values()))
+        row(f"`{preset}`", *(f"{share:.0%}" for share in shares))
 
 
 def relevance():
-    head("", "(2) as printed", "(2) balanced", "space relevance")
+    head("", "(2) as printed", "(2) Jaccard", "(2) balanced", "space relevance")
     for count in (2, 26):
         for preset in ("paper", "elastic"):
             net = MAL(preset).fit(templates()[:count])
             result = measure_relevance(net, RelevanceSettings(each=20, seed=SEED))
-            pairs = [(form.before, form.after) for form in (result.printed, result.balanced)]
+            pairs = [
+                (form.before, form.after)
+                for form in (result.printed, result.jaccard, result.balanced)
+            ]
             pairs.append((result.before.relevance, result.after.relevance))
             row(f"{count} letters, `{preset}`", *(f"{a:.3f} → {b:.3f}" for a, b in pairs))
 
 
 if __name__ == "__main__":
+    for path in sys.argv[1:]:
+        handwriting(path)
     accuracy()
     poor_fits()
     verification()

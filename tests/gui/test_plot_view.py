@@ -1,5 +1,7 @@
 from PySide6.QtWidgets import QApplication
 
+from bamstudio.charts.data import Plot
+from bamstudio.gui.widgets.plot_view import PlotView
 from tests.gui.driving import click_tab, pause, settle
 
 
@@ -15,3 +17,14 @@ def test_a_plot_that_comes_back_leaves_no_ghost(window):
         box = charts.rect().translated(charts.mapTo(window, charts.rect().topLeft()))
         shots.append(QApplication.primaryScreen().grabWindow(window.winId()).toImage().copy(box))
     assert shots[0] == shots[2] != shots[1]
+
+
+def test_a_square_plot_shrinks_with_its_view(qtbot):
+    view = PlotView()
+    qtbot.addWidget(view)
+    view.show_plot(Plot(x_range=(0, 1), y_range=(0, 1), square=True, axes=False))
+    for size in ((900, 200), (200, 200)):
+        view.resize(*size)
+        view.show()
+        pause(0.1)
+    assert view.pixel_at(0, 0).x() < 10 and 190 < view.pixel_at(1, 0).x() <= 200

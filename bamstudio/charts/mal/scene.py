@@ -89,14 +89,18 @@ class LandscapeScene:
         text: float = 13,
         chosen: int | None = None,
         camera: Camera = _FLAT,
+        draft: bool = False,
     ) -> Plot:
-        """`cell` and `text` are the sizes in pixels of a cell before any zoom, and of the type."""
+        """`cell` and `text` are the sizes in pixels of a cell before any zoom, and of the type.
+
+        A `draft` of the tilted ground is coarser, so that it keeps up with a drag.
+        """
         index, share, size = int(position), position % 1, len(self.run.image)
         now = self.frame(index)
         then = self.frame(index + 1) if share else now
         places = now.positions + share * (then.positions - now.positions)
         forces = now.forces + share * (then.forces - now.forces)
-        pixels = int(np.clip(cell * size * camera.zoom, 320, 720))
+        pixels = int(np.clip(cell * size * camera.zoom, 360, 400 if draft else 800))
         cell *= camera.zoom * (0.85 if camera.tilted else 1)
         pen = float(np.clip(cell / 13, 0.6, 2))
         arrow = _ARROW / np.sqrt(camera.zoom)  # zooming in parts the arrows
@@ -150,7 +154,8 @@ class LandscapeScene:
         if run.beliefs is None:
             return f"Trial on {name}, under {ours}"
         alone = len(frame.landscape.parts) == 1 and frame.stage == "release"
-        return f"{f'The ground is now {name}' if alone else 'A blend of the letters'}, under {ours}"
+        ground = f"{name} alone" if alone else "Blended letters"
+        return f"{ground}: our {run.preset.kind} preset"
 
 
 def _trodden(run: Run) -> tuple[Array, Array]:

@@ -75,7 +75,10 @@ class Tilt:
         toward = _DEPTH * (1 - (2 * np.arange(steps, dtype=np.float32) + 1) / steps)
         tops = np.clip(self._down(toward, heights) * pixels, 0, pixels).astype(np.int32)
         tops[:, -1] = 0  # the last sample lies beyond the ground, and fills the sky
-        runs = -np.diff(np.minimum.accumulate(tops, axis=1), axis=1, prepend=pixels)
+        tops[:, 0] = pixels  # and the first lies before it
+        np.minimum.accumulate(tops, axis=1, out=tops)
+        runs = np.zeros(tops.shape, np.intp)
+        runs[:, 1:] = tops[:, :-1] - tops[:, 1:]
         columns = np.repeat(colours.view(np.uint32).ravel(), runs.ravel()).reshape(pixels, pixels)
         upright = Image.frombuffer("RGBX", (pixels, pixels), columns, "raw", "RGBX", 0, 1)
         return np.asarray(upright.transpose(Image.Transpose.ROTATE_90).convert("RGB"))

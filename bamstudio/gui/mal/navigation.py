@@ -23,10 +23,11 @@ class Navigation(QObject):
         super().__init__(view)
         self._view, self._editing, self._size = view, editing, size
         self.camera = self._kept = Camera()
+        self.dragging = False
         view.zooms = True
         view.wheeled.connect(self._zoom_at)
         view.pulled.connect(self._pull)
-        view.released.connect(self._keep)
+        view.released.connect(self._let_go)
         tip = "See the landscape at a slant, and drag to turn it"
         self.tilt = command(view, "Tilt the landscape", self._tilt, "terrain", "Y", tip, True)
         tip = "Zoom in on the marked particle, and keep it in the middle"
@@ -55,6 +56,10 @@ class Navigation(QObject):
         self.moved.emit()
         self._keep()
 
+    def _let_go(self) -> None:
+        self.dragging = False
+        self._go(self.camera)
+
     def _keep(self) -> None:
         self._kept = self.camera
         self._editing.look(camera=self.camera)
@@ -71,7 +76,7 @@ class Navigation(QObject):
         self._go(old.centred(x + (old.x - x) * share, y + (old.y - y) * share, zoom))
 
     def _pull(self, across: float, down: float, primary: bool) -> None:
-        camera, canvas = self.camera, self._view.canvas
+        camera, canvas, self.dragging = self.camera, self._view.canvas, True
         if camera.tilted and primary:
             self.camera = camera.turned(-across * _DEGREES_A_PIXEL, down * _DEGREES_A_PIXEL)
         else:

@@ -125,7 +125,10 @@ class SettlingView(MapStage):
             part.setVisible(not self._writing)
         # The switches are the key to the three forces.
         three = [name for name, _ in FORCES.values()][:3]
-        self.map.unkeyed = {"Particles", *(() if self._writing else three)}
+        self.map.unkeyed = {
+            "Particles",
+            *(("Bonds", "Stretched bonds") if self._writing else three),
+        }
 
     def load(self, settling: Settling, scene: LandscapeScene) -> None:
         """Take a new run. The playhead then says which moment to draw."""
@@ -151,8 +154,8 @@ class SettlingView(MapStage):
         if marked is not None and self.navigation.follow.isChecked():
             self.navigation.centre_on(*scene.places(self._position, self.navigation.camera)[marked])
         cell, text = self.cell_pixels(len(scene.run.image)), self.font().pixelSize()
-        camera = self.navigation.camera
-        self.map.show_plot(scene.plot(self._position, self._layers, cell, text, marked, camera))
+        looks = marked, self.navigation.camera, self.navigation.dragging
+        self.map.show_plot(scene.plot(self._position, self._layers, cell, text, *looks))
         if (drawn := (scene, self.chosen, int(self._position))) != self._drawn:
             self._drawn = drawn
             self._show_frame(self.settling, scene, int(self._position))

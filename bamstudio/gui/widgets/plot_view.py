@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetricsF, QMouseEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -204,6 +204,9 @@ class PlotView(QWidget):
         self._set_axis(
             "left", plot, y_ticks, elided(plot.y_label, height + 1.2 * line, measure)
         ).setWidth(before)
+        # The old margins may have kept the plot from shrinking with its canvas.
+        self._item.layout.invalidate()
+        self._item.setGeometry(QRectF(self.canvas.rect()))
         self._box.invertY(plot.y_down)
         self._box.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
 
