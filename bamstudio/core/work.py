@@ -5,6 +5,8 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import islice
 from typing import Any, Protocol, TypeVar
 
@@ -29,6 +31,24 @@ class Progress(Protocol):
 
 def silent(done: float, partial: Any = None, /) -> None:
     """The progress callback of a caller who is not watching."""
+
+
+_check: ContextVar[Callable[[], None]] = ContextVar("check", default=lambda: None)
+
+
+@contextmanager
+def cancellable(check: Callable[[], None]) -> Iterator[None]:
+    """Within this, `chance_to_cancel` calls `check`, which may raise `Cancelled`."""
+    token = _check.set(check)
+    try:
+        yield
+    finally:
+        _check.reset(token)
+
+
+def chance_to_cancel() -> None:
+    """For array arithmetic that lies too deep to be handed a progress callback."""
+    _check.get()()
 
 
 def portion(progress: Progress, index: int, count: int) -> Progress:

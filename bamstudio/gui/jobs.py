@@ -9,7 +9,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from bamstudio.core.errors import InputError
-from bamstudio.core.work import Cancelled, Progress
+from bamstudio.core.work import Cancelled, Progress, cancellable
 
 Job = Callable[[Progress], Any]
 _REPORT_SECONDS = 0.05
@@ -96,10 +96,13 @@ class JobQueue(QObject):
         self.may_start.wait(_LONGEST_HOLD_SECONDS)
         reported = time.monotonic()
 
-        def progress(done: float, partial: Any = None) -> None:
-            nonlocal reported
+        def check() -> None:
             if generation != self._generation:
                 raise Cancelled
+
+        def progress(done: float, partial: Any = None) -> None:
+            nonlocal reported
+            check()
             if partial is not None or time.monotonic() - reported > _REPORT_SECONDS:
                 reported = time.monotonic()
                 self._latest = done, partial
@@ -107,7 +110,8 @@ class JobQueue(QObject):
 
         try:
             progress(0)
-            outcome = "finished", job(progress)
+            with cancellable(check):
+                outcome = "finished", job(progress)
         except Cancelled:
             return
         except (Exception, SystemExit) as error:

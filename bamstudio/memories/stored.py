@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from bamstudio.core.arrays import Array, frozen
-from bamstudio.core.work import Progress, chunks, silent
+from bamstudio.core.work import Progress, chance_to_cancel, chunks, silent
 from bamstudio.memories.kernels.profiles import Profile, Signed, relative, signed
 from bamstudio.patterns.coding import compacted, is_bipolar
 
@@ -47,7 +47,7 @@ class Vectors:
         """Each vector's squared length."""
         if self.is_bipolar:
             return frozen(np.full(self.count, float(self.units)))
-        return frozen(np.einsum("ij,ij->i", self.values, self.values, dtype=np.float64))
+        return frozen(np.concatenate([np.vecdot(part, part) for _, part in self.stretches()]))
 
     @cached_property
     def _widened(self) -> Array:
@@ -60,6 +60,7 @@ class Vectors:
             yield slice(None), self._widened
             return
         for part in chunks(self.count if rows is None else len(rows), size):
+            chance_to_cancel()
             place = part if rows is None else rows[part]
             yield place, self.values[place].astype(np.float64)
 

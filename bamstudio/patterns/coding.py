@@ -1,12 +1,14 @@
 """The coding of arrays, decided once at the public boundary."""
 
 import warnings
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.errors import InputError, PatternWarning
+from bamstudio.core.work import chance_to_cancel, chunks
 
 _STRETCH = 2**20
 
@@ -30,12 +32,14 @@ def _numbers(values: ArrayLike, what: str) -> Array:
     return array
 
 
-def _stretches(array: Array) -> list[Array]:
+def _stretches(array: Array) -> Iterator[Array]:
     """A large array in views along its first axis, so that no test of it needs much memory."""
     if array.size <= _STRETCH:
-        return [array]
-    size = max(1, _STRETCH * len(array) // array.size)
-    return [array[start : start + size] for start in range(0, len(array), size)]
+        yield array
+        return
+    for part in chunks(len(array), max(1, _STRETCH * len(array) // array.size)):
+        chance_to_cancel()
+        yield array[part]
 
 
 def _holds_bits(array: Array, what: str) -> bool:

@@ -80,12 +80,15 @@ def _stacked(side: Side, patterns: Patterns, progress: Progress) -> Array:
     before, stack = last[0] if last else (None, np.zeros(0))
     changed = None if before is None else patterns.changed_rows(before)
     if changed is None or len(changed) > len(patterns) // 4 + 1:
-        parts: list[Array] = []
+        stack = np.empty((len(patterns), *patterns.shape), np.int8)
         for part in chunks(len(patterns), max(1, 2**22 // patterns[0].size)):
-            if parts:
+            if part.start:
                 progress(0)
-            parts.append(compacted(patterns.take(range(len(patterns))[part]).stack()))
-        stack = compacted(np.concatenate(parts))
+            fresh = compacted(patterns.take(range(len(patterns))[part]).stack())
+            if np.result_type(stack, fresh) != stack.dtype:  # the first greys
+                narrow, stack = stack[: part.start], np.empty(stack.shape, np.float32)
+                stack[: part.start] = narrow
+            stack[part] = fresh
     elif changed:
         fresh = compacted(patterns.take(changed).stack())
         stack = stack.astype(np.result_type(stack, fresh))

@@ -7,7 +7,7 @@ from contextlib import suppress
 import numpy as np
 
 import bamstudio as bs
-from bamstudio.core.work import Cancelled
+from bamstudio.core.work import Cancelled, cancellable
 from bamstudio.memories.model import Model
 from bamstudio.patterns.text import encode_text
 from bamstudio.project.cue import Cue
@@ -57,7 +57,7 @@ def longest_wait(project):
         if times[-1] - times[0] > SECONDS:
             raise Cancelled
 
-    with suppress(Cancelled):
+    with suppress(Cancelled), cancellable(lambda: progress(0)):
         recall_of(project, progress)
     return np.diff([*times, time.perf_counter()]).max(), time.perf_counter() - times[0]
 

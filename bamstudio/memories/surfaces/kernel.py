@@ -32,6 +32,7 @@ class KernelSurface(BipolarSurface):
 
     def __init__(self, layer: KernelLayer, weights: Signed, log_field: float = 0.0) -> None:
         self.layer, self.weights, self.log_field = layer, weights, log_field
+        self.latest_dots = np.zeros(0), np.zeros(0)  # a state's, for a sweep's next stretch
 
     @property
     def stored(self) -> Stored:

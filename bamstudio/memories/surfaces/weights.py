@@ -9,6 +9,7 @@ import numpy as np
 
 from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.errors import InputError
+from bamstudio.core.work import chance_to_cancel, chunks
 from bamstudio.memories import twins
 from bamstudio.memories.surfaces.base import BipolarSurface, Flipper, Flips, Score, score_of, summed
 
@@ -27,7 +28,11 @@ def intact(shape: tuple[int, ...], cut: float, seed: int, one_layer: bool) -> Ar
     """Which connections are left when this share is cut. A larger share only cuts more."""
     kept = np.ones(shape, bool)
     places = np.flatnonzero(np.triu(kept, 1) if one_layer else kept)
-    kept.flat[np.random.default_rng(seed).permutation(places)[: round(cut * len(places))]] = False
+    ranks, count = np.random.default_rng(seed).random(len(places)), round(cut * len(places))
+    chance_to_cancel()
+    if count:
+        kept.ravel()[places[ranks <= np.partition(ranks, count - 1)[count - 1]]] = False
+    chance_to_cancel()
     return kept & kept.T if one_layer else kept
 
 
@@ -37,12 +42,14 @@ class Connections:
     def __init__(self, matrix: Array, binary: bool) -> None:
         self.columns = frozen(np.array(matrix.T, np.float64, order="C"))  # a row for each sender
         self.matrix, self.binary = self.columns.T, binary
+        chance_to_cancel()
         sizes = np.abs(self.columns).sum(axis=0)
         self.size, self.least = float(sizes.sum()), 1e-11 * float(sizes.max())
 
     @cached_property
     def is_symmetric(self) -> bool:
-        return bool(np.abs(self.columns - self.matrix).max() <= self.least)
+        parts = chunks(len(self.columns), 128)
+        return all(np.abs(self.columns[it] - self.matrix[it]).max() <= self.least for it in parts)
 
     def activity(self, states: Array) -> Array:
         """What each unit sends. An unknown one sends nothing."""

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.core.work import chunks
+from bamstudio.core.work import chance_to_cancel
 from bamstudio.memories.kernels.profiles import POWER, KernelForm, relative
 from bamstudio.memories.recorder import Noted
 from bamstudio.memories.stored import LOG_REACH, RELATIVE, Stored, packed
@@ -33,9 +33,12 @@ def _packing(stored: Stored) -> Packed:
     if (made := _packings.get(stored)) is None:
         profile, table = stored.profile, stored.table
         octets = np.zeros((stored.units, 8 * math.ceil(stored.count / 64)), np.uint8)
-        for part in chunks(stored.count, 512):
-            bits = np.packbits(stored.values[part].T > 0, 1, "little")
-            octets[:, part.start // 8 :][:, : bits.shape[1]] = bits
+        rows = np.zeros((math.ceil(stored.count / 8), stored.units), np.uint8)
+        for bit in range(8):
+            chance_to_cancel()
+            on = (stored.values[bit::8] > 0).view(np.uint8)
+            rows[: len(on)] |= on * np.uint8(1 << bit)
+        octets[:, : len(rows)] = rows.T
         columns = octets[:, : math.ceil(stored.count / 8)].copy()
         slope = profile.slope_logs(np.array([float(stored.units * profile.on_distance)]))[0][0]
         made = _packings[stored] = Packed(
@@ -77,7 +80,8 @@ def flip_under_kernel(surface: KernelSurface, state: Array, order: Array, bars: 
         count = loops.flip_by_table(*layout[:4], *weights, bits, order, bars, len(bars), *room)
         np.negative.at(state, flips[:count])
     else:
-        own[loops.DOT] = stored.dots(state[None])[0]
+        before, dots = surface.latest_dots
+        own[loops.DOT] = dots if np.array_equal(before, state) else stored.dots(state[None])[0]
         kernel = stored.values, stored.norms, stored.profile.closed_form(), stored.span
         count = loops.flip_among_greys(
             *kernel,
@@ -89,6 +93,7 @@ def flip_under_kernel(surface: KernelSurface, state: Array, order: Array, bars: 
             flips,
             scores,  # type: ignore[arg-type]
         )
+        surface.latest_dots = state.copy(), own[loops.DOT]
     return flips[:count], scores[:count]
 
 
