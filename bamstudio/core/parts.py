@@ -69,15 +69,20 @@ class Part(Settings):
         return {kind: member for kind, member in list(every.items()) if issubclass(member, cls)}
 
     @classmethod
+    def member(cls, kind: str) -> type[Self] | None:
+        """The class of this kind, if any is defined or comes with an installed plug-in."""
+        if kind not in cls.members():
+            from bamstudio.core.plugins import load_installed
+
+            load_installed()
+        return cls.members().get(kind)
+
+    @classmethod
     def named(cls, part: Any) -> Self:
         """A part as it is, or the member of this kind with its default settings."""
         if isinstance(part, cls):
             return part
-        if isinstance(part, str) and part not in cls.members():
-            from bamstudio.core.plugins import load_installed
-
-            load_installed()
-        if not isinstance(part, str) or part not in cls.members():
+        if not isinstance(part, str) or not cls.member(part):
             kinds = ", ".join(cls.members())
             raise InputError(f"There is no {cls.noun} {part!r}: choose from {kinds}")
         return cls.members()[part]()
@@ -170,7 +175,7 @@ class _Registered:
 
         def resolve(value: Any) -> Any:
             if isinstance(value, dict) and isinstance(kind := value.get("kind"), str):
-                value = family.members().get(kind, MissingPart)(**value)
+                value = (family.member(kind) or MissingPart)(**value)
             if isinstance(value, MissingPart):
                 return value
             part = family.named(value)

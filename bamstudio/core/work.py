@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from itertools import islice
 from typing import Any, Protocol, TypeVar
 
@@ -83,7 +83,7 @@ def parallel_map(
     else:
         pool = ThreadPoolExecutor(thread_count(), "bamstudio", _mark_pooled)
         # Only a few run ahead, so a loop that is left but not yet collected soon does no work.
-        futures = (pool.submit(function, item) for item in items)
+        futures = (pool.submit(copy_context().run, function, item) for item in items)
         try:
             ahead = deque(islice(futures, _AHEAD * thread_count()))
             while ahead:
