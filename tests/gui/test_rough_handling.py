@@ -1,4 +1,4 @@
-"""Set BAMSTUDIO_ACTIONS for a longer run of each seed."""
+"""Set BAMSTUDIO_ACTIONS for a longer run of each seed, and BAMSTUDIO_SWITCHES for more themes."""
 
 import os
 import random
@@ -6,8 +6,9 @@ import threading
 import time
 
 import numpy as np
+import psutil
 import pytest
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 import bamstudio as bs
@@ -19,10 +20,15 @@ from bamstudio.project.document import WORKSPACES
 from bamstudio.results.mal import settling_of
 from bamstudio.results.memo import forget_all
 from bamstudio.results.recall import recall_of
-from tests.gui.driving import image_folder, press, settle, wait_until
+from tests.gui.driving import image_folder, pause, press, settle, wait_until
 from tests.gui.monkey import Monkey
 
 ACTIONS = int(os.environ.get("BAMSTUDIO_ACTIONS", "100"))
+SWITCHES = int(os.environ.get("BAMSTUDIO_SWITCHES", "16"))
+
+
+def resident_megabytes():
+    return round(psutil.Process().memory_info().rss / 1e6)
 
 
 @pytest.fixture
@@ -150,7 +156,7 @@ def test_random_actions(window, any_files, seed):
                     assert_the_picture_is_fresh(window)
         finally:
             monkey.stop()
-            print(round_, monkey.log)
+            print(round_, resident_megabytes(), monkey.log)
         assert_history_is_whole(window, opened[0])
 
 
@@ -161,3 +167,21 @@ def test_closing_while_busy_leaves_nothing_running(window):
     assert window.close()
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("bamstudio")]
     assert not [timer for timer in window.findChildren(QTimer) if timer.isActive()]
+
+
+@pytest.mark.timeout(300 + 3 * SWITCHES)
+def test_switching_the_theme_under_load_leaves_no_more_widgets(window):
+    for number in "1234":
+        press(window, f"Ctrl+{number}")
+    counts = []
+    for switch in range(SWITCHES):
+        press(window, f"Ctrl+{switch % 4 + 1}")
+        if switch % 4 == 3:
+            window.workspace.again.trigger()  # so that a study is always running
+        window.appearance.dark.trigger()
+        pause(0.01)
+        if switch % 8 == 7:
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            counts.append(len(QApplication.allWidgets()))
+            print(switch + 1, counts[-1], resident_megabytes())
+    assert counts[-1] <= 1.1 * counts[len(counts) // 2 - 1]
