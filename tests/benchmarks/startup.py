@@ -1,4 +1,4 @@
-"""Seconds until the window is painted, beside a bare script with pyqtgraph, numba and one plot.
+"""Start-up beside a bare script with pyqtgraph, numba and one plot; and with an empty cache.
 
 xvfb-run python -m tests.benchmarks.startup
 """
@@ -27,16 +27,44 @@ window = load_gui().open_window(None)
 """
 
 
-def seconds(script, home):
-    start = time.perf_counter()
-    environment = {**os.environ, "BAMSTUDIO_HOME": home, "PYTHONDONTWRITEBYTECODE": ""}
-    subprocess.run([sys.executable, "-c", script + SHOWN], check=True, env=environment)
-    return time.perf_counter() - start
+PLAYING = """
+import os
+from bamstudio.cli.window import load_gui
+from PySide6.QtWidgets import QApplication
+window = load_gui().open_window(None)
+while not window.workspace.transport.playing:
+    QApplication.processEvents()
+os._exit(0)
+"""
+EXPORT = """
+import os
+from bamstudio.cli import main
+from bamstudio.project.document import examples
+main(["export", str(examples()[0]), "--out", os.environ["BAMSTUDIO_HOME"] + "/recall.pdf"])
+"""
+RECALL = """
+import bamstudio as bs
+bs.BAM().fit([[1, 0, 1, 0], [0, 1, 0, 1]], [[1, 0], [0, 1]]).recall([1, 0, 1, 1])
+"""
+
+
+def seconds(script, cold=False):
+    with tempfile.TemporaryDirectory() as home:
+        own = {"BAMSTUDIO_HOME": home, "PYTHONDONTWRITEBYTECODE": ""}
+        environment = os.environ | own | ({"NUMBA_CACHE_DIR": home} if cold else {})
+        start = time.perf_counter()
+        subprocess.run([sys.executable, "-c", script], check=True, env=environment)
+        return time.perf_counter() - start
+
+
+def medians(first, second, repeats=5):
+    return np.median([[seconds(*first), seconds(*second)] for _ in range(repeats)], axis=0)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as home:
-        ours, bare = np.median(
-            [[seconds(s, home) for s in (OURS, BARE)] for _ in range(25)], axis=0
-        )
-    print(f"The window: {ours:.2f} s. The bare script: {bare:.2f} s. Ratio {ours / bare:.2f}")
+    subprocess.run([sys.executable, "-m", "bamstudio.memories.twins.warm_up"], check=True)
+    ours, bare = medians([OURS + SHOWN], [BARE + SHOWN])
+    print(f"The window is painted: {ours:.2f} s; the bare script, {bare:.2f} s: {ours / bare:.2f}×")
+    for name, script in {"A recall plays": PLAYING, "Export": EXPORT, "Python": RECALL}.items():
+        cold, warm = medians([script, True], [script], 3)
+        print(f"{name}: {cold:.2f} s with an empty cache, {warm:.2f} s warm: {cold / warm:.2f}×")

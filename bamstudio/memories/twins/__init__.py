@@ -55,6 +55,8 @@ def compile_meanwhile() -> None:
         quiet = subprocess.DEVNULL
         command = [sys.executable, "-P", "-m", f"{__name__}.warm_up"]
         choice.compiler = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
+        if sys.platform != "win32":
+            os.setpriority(os.PRIO_PROCESS, choice.compiler.pid, 19)  # the window comes first
 
 
 def stop_compiling() -> None:

@@ -1,7 +1,5 @@
 """Run as a program, this compiles every twin of recall into numba's cache."""
 
-import os
-
 import numpy as np
 
 from bamstudio.core.arrays import is_cached
@@ -10,8 +8,6 @@ from bamstudio.memories.networks import Hopfield
 from bamstudio.memories.twins.runs import run_bits
 
 if __name__ == "__main__" and not is_cached(run_bits):
-    if hasattr(os, "nice"):
-        os.nice(10)
     twins.choice.mode = "always"
     bits = np.array([[1, -1, 1], [-1, -1, 1]])
     Hopfield().fit(bits / 2).recall(bits[0])
