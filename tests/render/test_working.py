@@ -18,7 +18,7 @@ from bamstudio.memories.trace import energy_value
 from bamstudio.project.cue import Cue
 from bamstudio.project.pairs import Pairs
 from bamstudio.results.recall import recall_of
-from tests.project.projects import random_bits
+from tests.project.projects import example, random_bits
 from tests.render.reader import evaluate, is_exact, parts, read, rounding, value
 
 
@@ -220,6 +220,35 @@ def test_every_textbook_case_can_be_followed_line_by_line(shared):
 def four_units():
     X, Y = [[1, -1, 1, -1], [1, 1, -1, -1]], [[1, -1], [-1, 1]]
     return project_of(model(KOSKO), X, Y, X[0])
+
+
+@pytest.mark.parametrize("name", ["next-digit", "phone-book", "typos", "spurious-states"])
+def test_large_examples_agree_with_their_traces(name):
+    run = recall_of(example(name))
+    frames = run.trace.frames
+    for frame in (1, 2, len(frames) - 1):
+        working = working_of(run, frame)
+        energy = energy_value(frames.signs[[frame]], frames.logs[[frame]])
+        assert_close(energy, named(working, "E"))
+        assert not any(line.note.startswith("The method") for line in working.lines)
+
+
+@pytest.mark.parametrize("name", NAMED_MODELS)
+@pytest.mark.parametrize("cue", [[-1], [np.nan] * 3])
+def test_a_lone_unit_and_a_blank_cue_are_written(name, cue):
+    run = recall_of(project_of(model(name), [[1] * len(cue)], [[-1]], cue))
+    for frame in range(len(run.trace.frames)):
+        working = working_of(run, frame)
+        assert not any(line.note.startswith("The method") for line in working.lines)
+        assert typeset(working, 40, lambda text, face: 0.6 * len(text)).height > 0
+
+
+def test_a_transposed_weight_keeps_its_own_indices():
+    run = random_run(model(KOSKO, cut=0.3), units=(20, 3))
+    working = working_of(run, 2, Sight({"x": 2}, zoom=None))
+    weight = number_texts(signed(run.memory.weights))[2, 1]
+    assert named(working, "W").story(1, 2) == f"W₃₂ = {weight}"
+    assert "W\t1\t2\t3\t4\t5\n" in as_tabbed(working)
 
 
 def test_a_number_tells_the_sum_that_made_it():

@@ -88,6 +88,7 @@ class Numbers:
     sources: tuple["Numbers", ...] = ()
     recipe: str = ""  # its {} stands for the sum of the sources' products, and {+} for their sum
     row_names: tuple[str, ...] = ()
+    is_turned: bool = False  # it stands transposed
 
     @property
     def key(self) -> tuple[str, frozenset[str]]:
@@ -98,7 +99,8 @@ class Numbers:
     def T(self) -> Self:
         texts, picture = (None if it is None else it.T for it in (self.texts, self.picture))
         turned: Any = {name: getattr(self, name)[::-1] for name in ("axes", "shape", "indices")}
-        return replace(self, texts=texts, picture=picture, row_names=(), **turned)
+        turned |= {"is_turned": not self.is_turned, "row_names": ()}
+        return replace(self, texts=texts, picture=picture, **turned)
 
     def is_cut(self, way: int) -> bool:
         return len(self.indices[way]) < self.shape[way]
@@ -122,8 +124,7 @@ class Numbers:
     def story(self, row: int, column: int) -> str:
         """One number, and the sum that made it if that is in sight."""
         place = self.place(row, column)
-        name = self.name.rstrip("₀₁₂₃₄₅₆₇₈₉,") if self.shape == (1, 1) else self.name
-        name += subscript(*place.values())
+        name = self.name + subscript(*list(place.values())[:: -1 if self.is_turned else 1])
         if self.texts is None:
             assert self.picture is not None
             return f"{name} = {number_texts(signed(self.picture[row, [column]]))[0]}"
@@ -239,6 +240,13 @@ class Writer:
             return values.ravel()[rows, None]
 
         return self.matrix(name, (axis, ""), block, *sources, recipe=recipe)
+
+    def excerpt(
+        self, name: str, axis: str, values: Signed, *sources: Numbers, recipe: str = ""
+    ) -> Numbers:
+        """A column, from the values of only its entries in sight."""
+        column = values[0][:, None], values[1][:, None]
+        return self.matrix(name, (axis, ""), lambda *_: column, *sources, recipe=recipe)
 
 
 def lone(

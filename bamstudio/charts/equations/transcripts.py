@@ -109,7 +109,7 @@ def _quantities(working: Working) -> Iterator[tuple[str, Numbers]]:
         for term in line.terms:
             if isinstance(term, Numbers) and (term.name, term.axes.count("")) not in seen:
                 seen.add((term.name, term.axes.count("")))
-                yield line.label, term
+                yield line.label, term.T if term.is_turned else term
 
 
 def as_table(working: Working) -> Table:
@@ -123,7 +123,7 @@ def as_table(working: Working) -> Table:
         )
         for row, texts in zip(down, numbers.texts, strict=True):
             cells = zip(across, map(_cell, texts), strict=True)
-            rows += [(label, numbers.name, row, *cell) for cell in cells]
+            rows += [(label, numbers.name.rstrip(","), row, *cell) for cell in cells]
     return Table(working.title, ("stage", "quantity", "row", "column", "value"), tuple(rows))
 
 
@@ -134,7 +134,12 @@ def as_tabbed(working: Working) -> str:
         numbers = found if found.axes[1] else found.T
         assert numbers.texts is not None
         down, across = numbers.indices
-        rows = [[f"{label}: {numbers.name}", *(str(n + 1) for n in across if numbers.axes[1])]]
+        rows = [
+            [
+                f"{label}: {numbers.name.rstrip(',')}",
+                *(str(n + 1) for n in across if numbers.axes[1]),
+            ]
+        ]
         for row, texts in zip(down, numbers.texts, strict=True):
             rows.append([str(row + 1) * bool(numbers.axes[0]), *map(_cell, texts)])
         blocks.append("\n".join(map("\t".join, rows)))

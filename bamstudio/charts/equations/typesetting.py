@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,6 +17,7 @@ MARKED = "yellow/28"
 _SMALL, _NOTE = 0.72, 0.88  # the sizes of indices and of notes
 _GAP, _INDENT, _PICTURE = 0.38, 0.6, 13.0
 _BREAKS = {"=", "+", "−", "⊙", ";"}
+_SPACED = {*_BREAKS, "−2 ·", "/"}
 _FENCES = {"(", ")", "‖", "‖²", "‖₁"}
 _LETTERS = re.compile(r"(sgn|exp|ln|sim|min|diag)|([A-Za-zβλ]+)")
 
@@ -150,6 +152,9 @@ def _pieces(terms: tuple[Term, ...], ruler: Ruler) -> list[_Piece]:
             first = opened.pop()
             if (half := max(piece.below for piece in pieces[first:at])) > ROW / 2:
                 pieces[first], pieces[at] = (_fence(str(terms[n]), half) for n in (first, at))
+    for at, (term, following) in enumerate(pairwise(terms)):
+        if term == "(" or following == ")" or (following == "(" and term not in _SPACED):
+            pieces[at] = replace(pieces[at], width=pieces[at].width - 0.7 * _GAP)
     return pieces
 
 
@@ -207,11 +212,14 @@ def lights(
 ) -> tuple[list[Mark], list[Mark]]:
     """What goes under the text and over the pictures, to light these numbers at a place."""
     keys = {numbers.key for numbers in wanted}
+    # A vector that is summed over may stand elsewhere along another axis, as s does in sᵀWs.
+    summed = {it.name for it in wanted if "" in it.axes and not place.keys() & it.axes}
     under: list[Mark] = []
     over: list[Mark] = []
     for spot in page.spots:
-        if isinstance(numbers := spot.subject, Numbers) and numbers.key in keys:
-            rows, columns = numbers.cells(place)
+        numbers = spot.subject
+        if isinstance(numbers, Numbers) and (numbers.key in keys or numbers.name in summed):
+            rows, columns = numbers.cells({} if numbers.name in summed else place)
             if rows and columns and numbers.texts is None:
                 over.append(Patch(spot.box(rows, columns), "", "text"))
             elif rows and columns:

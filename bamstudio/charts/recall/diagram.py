@@ -7,7 +7,17 @@ from functools import partial
 import numpy as np
 
 from bamstudio.charts.data import Key, Table
-from bamstudio.charts.drawing import Drawing, Mark, Patch, Ruler, Shading, Spot, Strokes, Words
+from bamstudio.charts.drawing import (
+    Drawing,
+    Face,
+    Mark,
+    Patch,
+    Ruler,
+    Shading,
+    Spot,
+    Strokes,
+    Words,
+)
 from bamstudio.charts.equations.numbers import number_texts, subscript
 from bamstudio.charts.recall.step import Step, Weights
 from bamstudio.core.arrays import Array
@@ -161,7 +171,7 @@ def _edges(
 def draw_diagram(diagram: Diagram, width: float, ruler: Ruler, height: float = 0) -> Drawing:
     """The nodes and edges. Each node is a spot, and so is a star's picture."""
     count, weights, chosen = len(diagram.units), diagram.weights, diagram.chosen
-    height = height or min(0.75 * width, max(18, 0.9 * count))
+    height = height or min(0.75 * width, max(24, 0.9 * count))
     middles, outwards, radius = _node_places(diagram, width, height)
     largest = float(np.abs(weights).max()) or 1.0
     is_symmetric = np.allclose(weights, weights.T)
@@ -200,7 +210,7 @@ def draw_diagram(diagram: Diagram, width: float, ruler: Ruler, height: float = 0
                 diagram.units[node], np.array([x - size, x + size]), np.array([y - size, y + size])
             )
         )
-        face = "bold" if node == chosen else ""
+        face: Face = "bold" if node == chosen else ""
         number, scale = str(diagram.units[node][1] + 1), min(0.85, max(1.9 * radius, 0.6))
         if (size >= 0.6 and len(number) <= 2) or not (right or down):
             colour = "panel" if value > 0 else "text"

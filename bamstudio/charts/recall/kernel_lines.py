@@ -226,100 +226,67 @@ class KernelLines(PatternLines):
 
     def _flips(self) -> Numbers:
         """A unit's field is half of what the energy is lower with it on than with it off."""
-        step, writer, alone, stored = (
-            self.step,
-            self.writer,
-            self.memory.one_layer,
-            self.layer.stored,
-        )
-        units = np.array([step.unit]) if self.at else writer.in_sight(step.axis)
-        here, per_unit = (
-            stored.arguments(step.before[None]),
-            -2 if stored.profile.on_distance else 1,
-        )
+        step, stored, units = self.step, self.layer.stored, self.units()
+        here, patterns = stored.arguments(step.before[None]), stored.values[:, units].T
+        moves = (-2 if stored.profile.on_distance else 1) * patterns
         on, off = (
-            stored.profile.logs(
-                tidied(
-                    here + per_unit * ((value - step.before[units]) * stored.values[:, units]).T,
-                    stored.units / 100,
-                )
-            )
-            for value in (1.0, -1.0)
+            stored.profile.logs(tidied(here + (it - step.before[units, None]) * moves, 1))
+            for it in (1.0, -1.0)
         )
-        weighed = [_times(self.weights, it) for it in (on, (-off[0], off[1]))]
-        values = _total(
-            (np.hstack([it[0] for it in weighed]), np.hstack([it[1] for it in weighed])), 0.25
-        )
-        sources = [self.likeness] * alone + [self.patterns(step.side, step.axis)]
-
-        def shown(name: str, kernels: Signed) -> Numbers:
-            if self.at:
-                return writer.vector(name, "pair", kernels, *sources[:1])
-            axes = step.axis, "pair"
-            return writer.matrix(
-                name, axes, lambda _, c: (kernels[0][:, c], kernels[1][:, c]), *sources
-            )
-
-        plus, minus = shown("k⁺", on), shown("k⁻", off)
-        factor = "½" if alone and self.weights[1][0, 0] else "¼"
+        signs, logs = zip(_times(self.weights, on), _times(self.weights, off), strict=True)
+        values = _total((np.hstack([signs[0], -signs[1]]), np.hstack(logs)), 0.25)
+        plus, minus = self._after_flips("k⁺", on), self._after_flips("k⁻", off)
+        weights = [] if self.memory.one_layer else [self.shown]
         if self.at:
-            fields = lone("h", values, plus, minus, *[self.shown] * (not alone), at=self.at)
+            fields = lone("h", values, plus, minus, *weights, at=self.at)
         else:
-            fields = writer.matrix(
-                "h",
-                (step.axis, ""),
-                lambda *_: (values[0][:, None], values[1][:, None]),
-                plus,
-                minus,
-            )
-        weight = "" if alone else f"{self.shown.name}ᵢ"
-        terms: list[Term] = [
-            f"{factor} Σ",
-            *[self.shown, "⊙"] * (not alone),
-            "(",
-            plus,
-            "−",
-            minus,
-            ")",
-        ]
+            fields = self.writer.excerpt("h", step.axis, values, plus, minus)
+        start = "½ Σ" if self._is_doubled else "¼ Σ"
+        formula = f"{start} {''.join(f'{it.name}ᵢ' for it in weights)}(kᵢ⁺ − kᵢ⁻)"
+        factor: tuple[Term, ...] = (self.shown, "⊙") if weights else ()
         which = f"unit {units[0] + 1}" if self.at else "the row's unit"
-        note = f"k⁺ and k⁻ are the kernel values of {step.letter} with {which} on, and with it off."
-        name, formula = f"h{subscript(*self.at.values())}", f"{factor} Σ {weight}(kᵢ⁺ − kᵢ⁻)"
-        self.add("Field" + "s" * (not self.at), note, name, "=", formula, "=", *terms, "=", fields)
+        self.add(
+            "Field" if self.at else "Fields",
+            f"k⁺ and k⁻ are the kernel values of {step.letter} with {which} on, and with it off.",
+            *(f"h{subscript(*self.at.values())}", "=", formula, "="),
+            *(start, *factor, "(", plus, "−", minus, ")", "=", fields),
+        )
         return self.update(fields, values, self.surface.log_field)
 
+    @property
+    def _is_doubled(self) -> bool:
+        """Whether one layer's energy is −Σ k, and not −½ Σ k."""
+        return self.memory.one_layer and bool(self.weights[1][0, 0])
+
+    def _after_flips(self, name: str, kernels: Signed) -> Numbers:
+        sources = [self.likeness] if self.memory.one_layer else []
+        if self.at:
+            return self.writer.vector(name, "pair", kernels, *sources)
+        return self._kernel_rows(name, self.step.axis, kernels, *sources)
+
+    def _kernel_rows(self, name: str, axis: str, kernels: Signed, *sources: Numbers) -> Numbers:
+        """A matrix, from its rows in sight, which hold a value for every pattern."""
+
+        def block(_: Array, columns: Array) -> Signed:
+            return kernels[0][:, columns], kernels[1][:, columns]
+
+        return self.writer.matrix(name, (axis, "pair"), block, *sources)
+
     def _best_answer(self) -> Numbers:
-        step, layer, writer = self.step, self.layer, self.writer
+        step, layer, weights = self.step, self.layer, self.shown
         is_chosen = (layer.states == step.after).all(axis=1)
-        writer.favour("answer", is_chosen * 1.0)
-        kernels = layer.kernels(layer.states[writer.in_sight("answer")])
-        factor = 0.5 if step.run.model.convention == "paper" else 1
-        signs, logs = _total(_times(self.weights, kernels), -factor)
-        among = writer.matrix(
-            "A", ("answer", "pair"), lambda _, c: (kernels[0][:, c], kernels[1][:, c])
+        self.writer.favour("answer", is_chosen * 1.0)
+        kernels = layer.kernels(layer.states[self.writer.in_sight("answer")])
+        sign, factor = ("−½", -0.5) if step.run.model.convention == "paper" else ("−", -1)
+        among, values = self._kernel_rows("A", "answer", kernels), _times(self.weights, kernels)
+        energies = self.writer.excerpt(
+            "e", "answer", _total(values, factor), among, weights, recipe=f"{sign} ({{}})"
         )
-        sign = "−½" if factor < 1 else "−"
-        energies = writer.matrix(
-            "e",
-            ("answer", ""),
-            lambda *_: (signs[:, None], logs[:, None]),
-            among,
-            self.shown,
-            recipe=f"{sign} ({{}})",
-        )
-        note = "The energy of each stored answer. A holds its kernel values."
         self.add(
             "Answers",
-            note,
-            "e",
-            "=",
-            f"{sign} A{self.shown.name}",
-            "=",
-            sign,
-            self.named(among),
-            self.shown,
-            "=",
-            energies,
+            "The energy of each stored answer. A row of A holds its kernel values.",
+            *("e", "=", f"{sign} A{weights.name}", "="),
+            *(sign, self.named(among), weights, "=", energies),
         )
         name = self.memory.names[int(is_chosen.argmax())]
         return self.chosen(f"The answer of “{name}” has the lowest energy.", energies)
@@ -347,8 +314,7 @@ class KernelLines(PatternLines):
 
     def _energy(self, shown: Numbers, kernels: Signed, name: str, weights: list[Numbers]) -> None:
         doubled = self.step.run.model.convention != "paper"
-        is_whole = doubled or (self.memory.one_layer and self.weights[1][0, 0])
-        sign = "−" if is_whole else "−½"
+        sign = "−" if doubled or self._is_doubled else "−½"
         value = _total(_times(self.weights, kernels), -1 if doubled else -0.5)
         energy = lone("E", value, *weights, shown, recipe=f"{sign} ({{}})")
         formula = f"{sign} Σ {''.join(f'{it.name}ᵢ' for it in weights)}{name}ᵢ"
@@ -396,7 +362,7 @@ class AttentionLines(PatternLines):
     ) -> tuple[Signed, Numbers]:
         kernels = np.ones(found.shape), self.layer.beta * found
         shown = self.writer.vector(f"k{prime}", "pair", kernels, self.beta, likeness)
-        terms = "exp", "(", self.beta, likeness, ")", "=", shown
+        terms = "exp", "(", self.beta, "·", likeness, ")", "=", shown
         self.add(label, "", f"k{prime}ᵢ", "=", f"exp(βm{prime}ᵢ)", "=", *terms)
         return kernels, shown
 
@@ -410,5 +376,6 @@ class AttentionLines(PatternLines):
         value = is_dot * square / 2 - logs[0] / self.layer.beta
         energy = lone("E", value, total, self.beta, *[length] * is_dot)
         formula = f"½ {length.name} " * is_dot + f"− ln(Σ {shown.name}ᵢ)/β"
-        terms: list[Term] = [*["½ ·", length] * is_dot, "− ln", "(", total, ")", "/", self.beta]
+        own: tuple[Term, ...] = ("½ ·", length) if is_dot else ()
+        terms: list[Term] = [*own, "− ln", "(", total, ")", "/", self.beta]
         self.add("Energy", "", "E", "=", formula, "=", *terms, "=", energy)

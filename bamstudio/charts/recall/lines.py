@@ -1,10 +1,12 @@
 """The lines that every kind of memory writes in the same way: a state, its update and a choice."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from bamstudio.charts.equations.numbers import (
+    WHOLE,
     Line,
     Numbers,
     Sight,
@@ -19,6 +21,7 @@ from bamstudio.core.arrays import Array
 from bamstudio.memories.kernels.profiles import Signed
 from bamstudio.memories.surfaces.base import bounded, signs_of
 
+_MOST_TERMS = 2**21
 SUM = "{}"  # the recipe of a matrix product
 
 
@@ -38,6 +41,8 @@ class Lines:
                 centres[axis] = int(on[len(on) // 2])
         if 0 < len(step.changed) < len(step.after):
             centres[step.axis] = int(step.changed[0])
+        most = max(WHOLE, _MOST_TERMS // count)  # some lines hold a term for each unit and pattern
+        sight = replace(sight, whole=min(sight.whole, most), window=min(sight.window, most))
         self.writer = Writer(sizes, sight, centres)
         self.lines: list[Line] = []
         self.first_of_step = 0
@@ -50,6 +55,10 @@ class Lines:
 
     def add(self, label: str, note: str, *terms: Term) -> None:
         self.lines.append(Line(label, terms, note))
+
+    def units(self) -> Array:
+        """The unit that flips, or else all those in sight."""
+        return np.array([*self.at.values()]) if self.at else self.writer.in_sight(self.step.axis)
 
     def state(self, *sources: Numbers, recipe: str = "", axis: str = "") -> Numbers:
         """The layer after the step."""
@@ -72,7 +81,7 @@ class Lines:
         step = self.step
         if step.temperature and not step.fills:
             return self._by_chance(fields, values, log_scale)
-        units = [step.unit] if self.at else self.writer.in_sight(step.axis)
+        units = self.units()
         binary, last = step.run.model.binary, step.before[units]
         blank = -1 if binary and not self.memory.one_layer else 1
         signs = signs_of(values[0], np.nan_to_num(last, nan=blank))
@@ -83,10 +92,10 @@ class Lines:
         rule = "on above 0 and off below" if binary else "the sign of its field"
         verb, function = ("turns", "θ") if binary else ("takes", "sgn")
         if self.at:
-            name = subscript(step.unit or 0)
+            name = subscript(units[0])
             field = lone("h", values, *fields.sources, recipe=fields.recipe, at=self.at)
             value = lone(self.new_letter, step.shown(step.after[units]), field, at=self.at)
-            new = self.state()
+            new = self.state(field)
             self.add(
                 "Sign",
                 f"Unit {units[0] + 1} {verb} {rule}. The others wait.",
@@ -110,46 +119,31 @@ class Lines:
 
     def _by_chance(self, fields: Numbers, values: Signed, log_scale: float) -> Numbers:
         step, heat = self.step, setting("T", self.step.temperature)
-        ratios: Array = 2 * values[0] * bounded(values[1] - log_scale) / step.temperature
+        ratios = 2 * values[0] * bounded(values[1] - log_scale) / step.temperature
         chances = np.ones(len(ratios)), -np.logaddexp(0, -ratios)
-        scale = lone("Z", (1.0, log_scale))
-        under: list[Term] = ["(", scale, "·", heat, ")"] if log_scale else [heat]
-        formula = f"1/(1 + exp(−2h{subscript(*self.at.values())}/{'ZT' if log_scale else 'T'}))"
-        formula = formula.replace("ZT", "(ZT)")
+        scale, index = lone("Z", (1.0, log_scale)), subscript(*self.at.values())
+        formula = f"1/(1 + exp(−2h{index}/{'(ZT)' if log_scale else 'T'}))"
         scaled = " Z brings h to the scale of W/N, on which T is measured." * bool(log_scale)
         if step.unit is None:
-            signs, logs = (part[:, None] for part in chances)
-            chance = self.writer.matrix(
-                "p", (step.axis, ""), lambda *_: (signs, logs), fields, heat
-            )
-            note = f"Each unit's chance of being on.{scaled}"
-            self.add(
-                "Chance",
-                note,
-                "pᵀ",
-                "=",
-                formula,
-                "=",
-                chance.T,
-                ";",
-                "T",
-                "=",
-                heat,
-                *[";", "Z", "=", scale] * bool(log_scale),
-            )
+            chance = self.writer.excerpt("p", step.axis, chances, fields, heat, scale)
+            given: tuple[Term, ...] = (";", "T", "=", heat, ";", "Z", "=", scale)
+            terms = "pᵀ", "=", formula, "=", chance.T, *given[: 8 if log_scale else 4]
+            self.add("Chance", f"Each unit's chance of being on.{scaled}", *terms)
             return self.chosen("Every draw left its unit as it was.")
         field = lone("h", values, *fields.sources, recipe=fields.recipe, at=self.at)
         chance = lone("p", chances, field, heat, scale, at=self.at)
+        under: list[Term] = ["(", scale, "·", heat, ")"] if log_scale else [heat]
         self.add(
             "Chance",
             f"The chance that unit {step.unit + 1} turns on.{scaled}",
-            *(f"p{subscript(step.unit)}", "=", formula, "="),
-            *("1/", "(", "1 + exp", "(", "−2 ·", field, "/", *under, ")", ")", "=", chance),
+            *(f"p{index}", "=", formula, "="),
+            *("1/", "(", "1 + exp", "(", "−2 ·", "(", field, ")", "/", *under, ")", ")"),
+            *("=", chance),
         )
-        is_on = step.after[step.unit] > 0
-        way = "against its field" if values[0][0] * step.after[step.unit] < 0 else ""
-        draw = "below p, so it turns on" if is_on else "above p, so it turns off"
-        return self.chosen(f"A random number fell {draw}{', ' * bool(way)}{way}.")
+        value = step.after[step.unit]
+        draw = "below p, so it turns on" if value > 0 else "above p, so it turns off"
+        way = ", against its field" * bool(values[0][0] * value < 0)
+        return self.chosen(f"A random number fell {draw}{way}.", chance)
 
     def chosen(self, note: str, *sources: Numbers) -> Numbers:
         new = self.state(*sources)

@@ -8,6 +8,7 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.work import chunks
+from bamstudio.memories.dynamics import Glauber
 from bamstudio.memories.trace import Event, Side, other
 from bamstudio.results.memo import memo
 from bamstudio.results.memories import FittedMemory
@@ -30,7 +31,9 @@ class Step:
         self.changed = np.flatnonzero((self.before != self.after) & ~np.isnan(self.after))
         self.unit = int(self.changed[0]) if self.event == Event.FLIP else None
         self.dynamics = run.model.dynamics
-        self.temperature: float = getattr(self.dynamics, "temperature", 0)
+        heated = self.dynamics  # a user's method may mean something else by a temperature
+        is_known = isinstance(heated, Glauber) and heated.is_built_in()
+        self.temperature: float = getattr(heated, "temperature", 0) * is_known
         # The letters of the layer that moves and of the one that sends, and their axes' names.
         self.letter, self.given_letter = ("s", "s") if alone else (self.side, self.source)
         self.axis, self.given_axis = ("to", "from") if alone else (self.side, self.source)

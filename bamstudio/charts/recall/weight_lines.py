@@ -53,8 +53,7 @@ class WeightLines(Lines):
         if step.event == Event.WINNER:
             new = self.winner()
         else:
-            units = [step.unit] if self.at else self.writer.in_sight(step.axis)
-            new = self.update(fields, signed(values[units]), np.log(self.weights.scale))
+            new = self.update(fields, signed(values[self.units()]), np.log(self.weights.scale))
         if alone:
             self._lone_energy(into, new)
             return
@@ -67,10 +66,11 @@ class WeightLines(Lines):
         step, memory, model = self.step, self.memory, self.step.run.model
         axes = step.axis, step.given_axis
         into = self.writer.matrix(self.name, axes, self.weights.block, may_picture=True)
+        into = replace(into, is_turned=self.is_turned)
         cut = f" {model.cut:.0%} of the connections are cut." * bool(model.cut)
         if into.texts is None:
             cut += " Blue is positive and orange negative."
-            cut += " The picture samples rows and columns evenly." * any(
+            cut += " Rows and columns are sampled." * any(
                 np.ptp(it) >= len(it) for it in into.indices
             )
         elif memory.learning.keeps_patterns and not (model.cut and max(into.shape) > WHOLE):
@@ -129,6 +129,7 @@ class WeightLines(Lines):
                 [first, second],
             )
         note = f"Hebb's rule adds up an outer product for each {self.memory.noun}."
+        note += " It counts an off unit as −1." * step.run.model.binary
         label = "Weights" if name == "W" else "Products"
         self.add(label, note, name, "=", f"Σ {side}ᵢxᵢᵀ", "=", *terms, "=", made)
         if name == "S":

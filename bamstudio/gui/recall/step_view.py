@@ -53,6 +53,7 @@ class StepView(QWidget):
             else:
                 known, self._sizes = self._sizes, [it.units for it in run.memory.layers.values()]
                 if known and known != self._sizes:
+                    self.queue.cancel()  # it may be a long one
                     self.forget()
             self.renew()
 
