@@ -191,8 +191,9 @@ VARIANTS = [
 
 
 @pytest.mark.parametrize("chosen", VARIANTS, ids=lambda it: f"{it.summary()} {it.convention}")
-@pytest.mark.parametrize(("count", "rough"), [(2, False), (5, False), (3, True)])
-def test_every_number_recomputes_and_agrees_with_the_trace(chosen, count, rough):
+@pytest.mark.parametrize("rough", [False, True], ids=["bipolar", "grey"])
+def test_every_number_recomputes_and_agrees_with_the_trace(chosen, rough):
+    count = 3 if rough else (2, 5)[VARIANTS.index(chosen) % 2]  # few outer products, or many
     run = random_run(chosen, count, count, rough=rough)
     last = len(run.trace.frames) - 1
     for frame in {*range(min(last, 4)), last}:

@@ -26,7 +26,7 @@ Place = dict[str, int]  # an index on each of some axes
 
 def subscript(*indices: int) -> str:
     """Indices as they are printed, counting from 1."""
-    return ("," * (max(indices, default=0) > 8)).join(
+    return ("," if max(indices, default=0) > 8 else "").join(
         str(index + 1).translate(_LOWERED) for index in indices
     )
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from bamstudio.charts.data import Table
 from bamstudio.charts.equations.numbers import Numbers, Term, Working
 
+_MOST_COLUMNS = 7
 _RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ᵀⁿ", "₀₁₂₃₄₅₆₇₈₉ᵢⱼ₊"
 _SYMBOLS = str.maketrans(
     {
@@ -81,16 +82,16 @@ def _with_gaps(numbers: Numbers, way: int) -> list[int | None]:
 
 
 def as_latex(working: Working) -> str:
-    """An `align*` for amsmath. Each side of an equation that holds matrices gets its own row."""
+    """An `align*` for amsmath. A row that has grown wide breaks at its next equals sign."""
     rows = []
     for line in working.lines:
-        row, has_matrix = rf"&\text{{{line.label}}} &&", False
+        row, columns = rf"&\text{{{line.label}}} &&", 0
         for term in line.terms:
-            if term in {"=", ";"} and has_matrix:
+            if term in {"=", ";"} and columns > _MOST_COLUMNS:
                 rows.append(row)
-                row, has_matrix = r"& &&\quad", False
+                row, columns = r"& &&\quad", 0
             row += " " + _term_latex(term)
-            has_matrix |= isinstance(term, Numbers) and term.shape[1] > 1
+            columns += len(term.indices[1]) if isinstance(term, Numbers) else 0
         rows += [row] * bool(line.terms)
     return "\\begin{align*}\n" + " \\\\\n".join(rows) + "\n\\end{align*}\n"
 
