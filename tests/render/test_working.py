@@ -5,18 +5,23 @@ import numpy as np
 import pytest
 
 import bamstudio as bs
+from bamstudio.charts.data import ChartGrid
 from bamstudio.charts.equations.numbers import Numbers, Sight, number_texts
 from bamstudio.charts.equations.transcripts import as_latex, as_tabbed
 from bamstudio.charts.equations.typesetting import typeset
 from bamstudio.charts.recall.diagram import diagram_of, draw_diagram
-from bamstudio.charts.recall.working import TABLE_SIGHT, working_of
+from bamstudio.charts.recall.working import FIGURES, TABLE_SIGHT, working_of
+from bamstudio.charts.tiles import Sheet, Tile
 from bamstudio.core.parts import _registry
+from bamstudio.core.work import silent
 from bamstudio.memories.kernels.profiles import signed
 from bamstudio.memories.model import NAMED_MODELS
 from bamstudio.memories.networks.modern import Modern
 from bamstudio.memories.trace import energy_value
 from bamstudio.project.cue import Cue
+from bamstudio.project.export import ExportSettings
 from bamstudio.project.pairs import Pairs
+from bamstudio.render.draw import draw
 from bamstudio.results.recall import recall_of
 from tests.project.projects import example, random_bits
 from tests.render.reader import evaluate, is_exact, parts, read, rounding, value
@@ -355,3 +360,39 @@ def test_a_large_network_shows_one_unit_s_connections():
     np.testing.assert_allclose(diagram.inputs.ravel(), row)
     spokes = np.abs(diagram.weights[diagram.chosen, :-1])
     np.testing.assert_allclose(np.sort(spokes), np.sort(np.abs(row))[-len(spokes) :])
+
+
+def figure_texts(figure):
+    return [text.get_text() for text in (*figure.texts, *figure.axes[0].texts)]
+
+
+@pytest.mark.parametrize("size", ["page", "column", "slide"])
+def test_a_figure_holds_the_whole_page(size):
+    style = ExportSettings(size=size, moment=0.4)
+    figure = draw(
+        FIGURES["arithmetic"].chart_grid(four_units().replace(export=style), silent), style
+    )
+    assert {"Half-step 1, from x to y: 2 units are set", "−2", "−8"} <= set(figure_texts(figure))
+    for text in figure.axes[0].texts:
+        assert all(figure.bbox.contains(*corner) for corner in text.get_window_extent().corners())
+
+
+def test_the_network_s_figure_and_its_numbers():
+    project = four_units()
+    chart_grid = FIGURES["network"].chart_grid(
+        project.replace(export=ExportSettings(moment=0)), silent
+    )
+    edges = {("x₂", "y₁", "-2"), ("x₃", "y₁", "2"), ("x₂", "y₂", "2"), ("x₃", "y₂", "-2")}
+    assert set(chart_grid.numbers().rows) == edges
+    assert figure_texts(draw(chart_grid, project.export)).count("−2") == 2
+    with pytest.raises(bs.InputError, match="no weights"):
+        FIGURES["network"].chart_grid(project.replace(model=model("Kernel BAM")), silent)
+
+
+@pytest.mark.parametrize(
+    ("numbers", "wanted"), [("bipolar", "1 −1 ?"), ("binary", "1 0 ?"), ("", "")]
+)
+def test_a_small_tile_is_exported_with_its_numbers(numbers, wanted):
+    sheet = Sheet("", (("", (Tile(np.array([[1.0, -1, 0]]), numbers=numbers),)),))
+    texts = figure_texts(draw(ChartGrid(((sheet,),)), ExportSettings()))
+    assert [text for text in texts if text != "Unknown"] == wanted.split()

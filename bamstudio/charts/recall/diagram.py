@@ -191,7 +191,7 @@ def draw_diagram(diagram: Diagram, width: float, ruler: Ruler, height: float = 0
         senders, paths = of, paths[:, ::-1]
     if len(senders) <= _MOST_SPOKES:
         values = weights[to, of] if chosen is None else weights[chosen, senders]
-        share = 0.27 if chosen is None else 0.35
+        share = 0.12 if diagram.split and radius < 0.7 else 0.27 if chosen is None else 0.35
         for (start, end), text in zip(paths, number_texts(signed(values), 2), strict=True):
             (x, y), room = start + share * (end - start), 0.8 * ruler(text, "") + 0.3
             marks.append(Patch((x - room / 2, y - 0.5, room, 1), "panel"))

@@ -54,6 +54,11 @@ class ArithmeticView(StepView):
     def applies(model: Model) -> bool:
         return True
 
+    def show_run(self, run: RecallRun | None) -> None:
+        if run is not self.run:
+            self.area.refit()
+        super().show_run(run)
+
     def forget(self) -> None:
         self.sight, self.area.follows = Sight(), True
 

@@ -19,6 +19,7 @@ from bamstudio.gui.widgets.brush import Brush
 
 _SERIFS = ["STIX Two Text", "Cambria", "DejaVu Serif", "Times New Roman"]
 _EDGE, _BAR = 4, 12  # pixels; room for the scroll bar is always kept, so the layout stays
+_NO_CEILING = 1000
 Cell = tuple[Numbers, int, int]
 
 
@@ -42,7 +43,7 @@ class WorkingArea(QAbstractScrollArea):
         self._brush = Brush(font)
         self._pointer: QPointF | None = None
         self._grip: tuple[QPointF, Numbers, tuple[float, float]] | None = None
-        self._has_dragged, self._turned = False, 0
+        self._has_dragged, self._turned, self._ceiling = False, 0, _NO_CEILING
         self.verticalScrollBar().actionTriggered.connect(self._stop_following)
         theme.changed.connect(self._lay_out)
 
@@ -54,13 +55,8 @@ class WorkingArea(QAbstractScrollArea):
         self.follows = False
 
     def _lay_out(self) -> None:
-        width, height = self.width() - _BAR - 2 * _EDGE, self.height() - 2 * _EDGE
-        usual = self.fontInfo().pixelSize()
-        self.em = round(min(max(min(width / 44, height / 32), usual), 2 * usual))
-        self.page = Drawing(0, 0, ())
-        if self.working:
-            self.page = typeset(self.working, max(width / self.em, 12), self._brush.ruler)
-            self.em = max(min(self.em, int(width / self.page.width + 1e-6)), round(0.75 * usual))
+        width, height = max(self.width() - _BAR - 2 * _EDGE, 1), max(self.height() - 2 * _EDGE, 1)
+        self.page = self._fitted(self.working, width, height) if self.working else Drawing(0, 0, ())
         bars = self.horizontalScrollBar(), self.verticalScrollBar()
         sizes = (self.page.width, width + _BAR), (self.page.height, height)
         for bar, (needed, room) in zip(bars, sizes, strict=True):
@@ -73,7 +69,27 @@ class WorkingArea(QAbstractScrollArea):
             bars[1].setValue(round(top * self.em))
         self._light()
 
+    def _fitted(self, working: Working, width: int, height: int) -> Drawing:
+        """Type shrinks until the page fits, but does not grow back, so playback is steady."""
+        usual = self.fontInfo().pixelSize()
+        least = round(min(max(min(width / 48, height / 36), usual), 2 * usual))
+        self.em = max(min(self._ceiling, round(min(width / 42, 1.45 * least))), least)
+        while True:
+            page = typeset(working, max(width / self.em, 12), self._brush.ruler)
+            overflow = max(page.height / height, page.width / width) * self.em
+            if overflow <= 1.001 or self.em <= least:
+                break
+            self.em = max(min(self.em - 1, round(self.em / overflow**0.7)), least)
+        self._ceiling = self.em
+        self.em = max(min(self.em, int(width / page.width + 1e-6)), round(0.75 * usual))
+        return page
+
+    def refit(self) -> None:
+        """Let the type grow again, for the next page."""
+        self._ceiling = _NO_CEILING
+
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self.refit()
         self._lay_out()
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
