@@ -29,7 +29,7 @@ def main(home: Path) -> None:
         if name == "arithmetic":
             field = view.area.point_of(named(view.area.working, "h"), 0, 0)
             QTest.mouseMove(view.area.viewport(), field.toPoint())
-        shoot(view, name)
+        shoot(recall.stage, name)
     window.document.history.setClean()
     window.close()
 
