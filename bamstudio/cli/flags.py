@@ -10,13 +10,22 @@ import typer
 from bamstudio.core.errors import InputError
 from bamstudio.core.parts import alternatives
 from bamstudio.core.settings import Settings
+from bamstudio.memories.model import Model
 
 _Command = Callable[..., None]
+_WIRING = Model.model_fields["wiring"].annotation
+_NAMED: dict[str, dict[str, Any]] = {
+    "hopfield": {"wiring": "one_layer", "kernel": "linear"},
+    "bam": {"wiring": "pairs"},
+    "kosko": {"wiring": "pairs", "kernel": "linear"},
+}
 
 
 def _members(annotation: Any) -> dict[str, type[Settings]]:
     """The settings classes of a union, by the name that a user types."""
-    kinds = [kind for kind in alternatives(annotation) if hasattr(kind, "model_fields")]
+    kinds = [
+        kind for kind in alternatives(annotation) if "kind" in getattr(kind, "model_fields", ())
+    ]
     return {kind.model_fields["kind"].default: kind for kind in kinds}
 
 
@@ -42,12 +51,31 @@ def _member(annotation: Any, text: str) -> Settings:
     )
 
 
+def _model(text: str) -> Model:
+    """A network, then any other choices: `hopfield/learning=storkey/method=glauber:0.3`."""
+    name, *others = text.split("/")
+    choices = dict(_NAMED.get(name.strip().lower()) or {"wiring": _parse(_WIRING, name)})
+    for choice in others:
+        key, _, value = choice.partition("=")
+        if (key := key.strip().replace("-", "_")) not in Model.model_fields:
+            raise InputError(f"“{choice}” sets none of {', '.join(Model.model_fields)}")
+        choices[key] = _parse(Model.model_fields[key].annotation, value or "true")
+    model = Model(**choices)
+    if "method" not in choices:
+        model = model.replace(method=model.memory().default_method)
+    if reason := model.refusal():
+        raise InputError(reason)
+    return model
+
+
 def _item(annotation: Any) -> Any:
     """The type of a tuple's items, or else the type itself."""
     return get_args(annotation)[0] if get_origin(annotation) is tuple else annotation
 
 
 def _parse(annotation: Any, given: Any) -> Any:
+    if annotation == tuple[Model, ...]:
+        return tuple(map(_model, given))
     if get_origin(annotation) is tuple:
         item = _item(annotation)
         texts = given if _members(item) else [part for text in given for part in text.split(",")]
@@ -73,6 +101,11 @@ def _parameter(kind: type[Settings], name: str) -> inspect.Parameter:
     item, text = _item(field.annotation), field.description or ""
     if members := _members(item):
         text += f" One of {', '.join(members)}; values follow a colon, as NAME:0.1 or NAME:KEY=0.1."
+    elif item is Model:
+        text += (
+            f" One of {', '.join([*_NAMED, *_members(_WIRING)])}, then other choices after "
+            "slashes: dense:4, or hopfield/learning=storkey/method=synchronous."
+        )
     elif get_origin(item) is Literal:
         text += f" From {', '.join(map(str, get_args(item)))}."
     is_many = get_origin(field.annotation) is tuple

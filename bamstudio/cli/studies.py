@@ -1,6 +1,7 @@
 """bamstudio sweep, classify and reproduce"""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -25,6 +26,7 @@ from bamstudio.project.export import ExportSettings
 from bamstudio.project.pairs import Pairs
 from bamstudio.render import exporting
 from bamstudio.report.claims import VERDICTS, StartSection
+from bamstudio.results.resuming import resumed
 from bamstudio.results.studies import result_of
 from bamstudio.studies.capacity import CapacityStudy
 from bamstudio.studies.classification import ClassificationStudy
@@ -70,7 +72,29 @@ def _project(study: Study, focus: dict[str, Any], style: dict[str, Any], **field
     )
 
 
-def _run(project: Project, out: list[Path], tables: Callable[[Any], ChartGrid]) -> None:
+@contextmanager
+def _cluster(address: str | None) -> Iterator[Executor | None]:
+    if address is None:
+        yield None
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("--scheduler needs Dask: install bamstudio[cluster]") from None
+    try:
+        client = Client(address, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
+    with client:
+        yield client.get_executor(pure=False)
+
+
+def _run(
+    project: Project,
+    out: list[Path],
+    tables: Callable[[Any], ChartGrid],
+    compute: Callable[[Project, Progress], Any] = result_of,
+) -> None:
     """Write the files and print the tables, so that a failure of one does not lose the other."""
     for path in out:
         if path.suffix.lower() not in _ENDINGS:
@@ -78,7 +102,7 @@ def _run(project: Project, out: list[Path], tables: Callable[[Any], ChartGrid]) 
         if not path.parent.is_dir():
             raise InputError(f"Cannot write {path}: there is no folder {path.parent}")
     with progress_bar(project.experiments.chosen.label) as progress:
-        result = result_of(project, progress)
+        result = compute(project, progress)
     try:
         for path in out:
             exporting.export(project, path)
@@ -94,13 +118,19 @@ def sweep(
     x: Annotated[Path | None, typer.Option(help="Your own x patterns: a file or a folder.")] = None,
     y: Annotated[Path | None, typer.Option(help="Their y patterns.", show_default="x")] = None,
     out: _Out = None,
+    scheduler: Annotated[
+        str | None, typer.Option(help="The address of a Dask scheduler to run on.")
+    ] = None,
     *,
     choices: dict[str, Any],
     reading: dict[str, Any],
     focus: dict[str, Any],
     style: dict[str, Any],
 ) -> None:
-    """Measure exact recall against load, noise or both, and print each point."""
+    """Measure recall against load, noise, temperature or size, and print each point.
+
+    If it is interrupted, the same command goes on from the notes that it keeps beside --out.
+    """
     study = CapacityStudy(**{"patterns": "given" if x else "random", **choices})
     if (study.patterns == "given") != bool(x) or (y and not x):
         raise InputError("Your own patterns need --x, and go with no other --patterns")
@@ -108,13 +138,22 @@ def sweep(
         raise InputError(
             f"--{idle[0].replace('_', '-')} has no effect with --along {study.along} and "
             f"{'your own' if x else study.patterns} patterns"
+            f"{' in these models' * bool(study.models)}"
         )
     pairs, options = Pairs(), ReadOptions(**reading)
     if x:
         xs = read_many([x], options)
         pairs = Pairs.of(*pair_up(xs, "two_sets", read_many([y], options) if y else xs))
     project = _project(study, focus, style, pairs=pairs)
-    _run(project, out or [], points_charts)
+    notes = out[0].with_name(f"{out[0].name}.unfinished") if out else None
+
+    def compute(project: Project, progress: Progress) -> Any:
+        with _cluster(scheduler) as executor:
+            return resumed(project, notes, progress, executor)
+
+    _run(project, out or [], points_charts, compute)
+    if notes:
+        notes.unlink(missing_ok=True)
 
 
 @_styled

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from bamstudio.memories.model import Model
+import numpy as np
+
 from bamstudio.project.document import Project
 from bamstudio.project.experiments import StashedWork
 from bamstudio.project.pairs import Pairs
@@ -30,21 +31,17 @@ def opening(project: Project, case: Case | RecognitionCase) -> dict[str, Any]:
         is_paired = "y" in own.model.sides
         text = tuple(side for side in chosen.text if is_paired or side == "x")
         pairs = pairs.replace(names=chosen.names, text=text)
-    model = Model(
-        kernel=case.kernel_x,
-        kernel_y=None if case.kernel_y == case.kernel_x else case.kernel_y,
-        method=case.method,
-        one_shot=case.max_steps == 1,
-        seed=case.seed,
-    )
+    cue = own.cue.showing(case.side, case.cue, case.pair)
+    if case.pair is not None and np.array_equal(case.cue, pairs.side(case.side)[case.pair]):
+        cue = cue.replace(drawn=None)  # it is that very pattern, not a drawing
     earlier = own.earlier if isinstance(own, StashedWork) else own.aside
     aside = StashedWork(**_kept(own), case_names=pairs.names, earlier=earlier)
     note = f"From Experiments. {case.title}."
     return {
         "workspace": "recall",
         "pairs": pairs,
-        "model": model,
-        "cue": own.cue.showing(case.side, case.cue, case.pair),
+        "model": case.model,
+        "cue": cue,
         "note": f"{note} Your own pairs are kept aside in the project.",
         "aside": aside,
     }

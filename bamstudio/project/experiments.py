@@ -51,6 +51,11 @@ class ExperimentState(Settings):
     classification: ClassificationStudy = Field(default_factory=ClassificationStudy)
     recognition: RecognitionStudy = Field(default_factory=RecognitionStudy)
     focus: Focus = Field(default_factory=Focus)
+    follows_model: bool = True  # until `capacity` is set, that study is of the project's own model
+
+    @property
+    def is_following(self) -> bool:
+        return self.follows_model and self.capacity == CapacityStudy()
 
     @property
     def chosen(self) -> Study:
@@ -59,7 +64,8 @@ class ExperimentState(Settings):
     def choosing(self, study: Study) -> Self:
         """With this study on show, in place of the one of its kind."""
         name = next(name for name, kind in STUDIES.items() if isinstance(study, kind))
-        return self.replace(study=name, **{name: study})
+        follows = self.follows_model and name != "capacity"
+        return self.replace(study=name, follows_model=follows, **{name: study})
 
 
 class StashedWork(Record):

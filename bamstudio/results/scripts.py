@@ -13,6 +13,7 @@ from bamstudio.core.errors import InputError
 from bamstudio.core.parts import Part, require_parts
 from bamstudio.core.plugins import MODULE_PREFIX
 from bamstudio.core.settings import Settings
+from bamstudio.memories.model import Model
 from bamstudio.memories.networks import Memory
 from bamstudio.project.document import Project
 from bamstudio.results.mal import stored_patterns
@@ -106,6 +107,8 @@ def _source(value: Any) -> str:
     """A setting as Python. What has no public name passes as its kind, or as a dictionary."""
     if isinstance(value, tuple):
         return f"[{', '.join(map(_source, value))}]"
+    if isinstance(value, Model):
+        return _model_source(value)
     name = type(value).__name__
     if isinstance(value, Memory):
         cuts = getattr(value, "cuts", ())
@@ -117,6 +120,15 @@ def _source(value: Any) -> str:
     if isinstance(value, Part) and not value.__repr_args__():
         return repr(value.kind)
     return repr(value.model_dump(exclude_defaults=True) if isinstance(value, Settings) else value)
+
+
+def _model_source(model: Model) -> str:
+    """One of a study's `models`: a memory and its method, unless those would not say it all."""
+    memory = model.memory()
+    if Model.of(memory, model.method) == model:
+        return f"({_source(memory)}, {_source(model.method)})"
+    changed = {name: it for name, it in model if it != Model.model_fields[name].default}
+    return _call("dict", changed)
 
 
 def _study(project: Project) -> _Script:

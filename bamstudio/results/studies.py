@@ -1,5 +1,6 @@
 """From a project to the result of a study. The window, figures and commands all come here."""
 
+from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress, silent
+from bamstudio.memories.model import Model
 from bamstudio.patterns.sets import LabelledData
 from bamstudio.project.cases import own_work
 from bamstudio.project.document import Project
@@ -14,6 +16,7 @@ from bamstudio.project.experiments import STUDIES, StudyName
 from bamstudio.project.records import Patterns
 from bamstudio.results.memo import memo
 from bamstudio.studies.capacity import CapacityStudy
+from bamstudio.studies.setups import starting_from
 from bamstudio.studies.study import Study, labelled_data
 
 Given = tuple[Patterns, Patterns]
@@ -42,9 +45,20 @@ def _contents(folder: str) -> list[tuple[Path, int]]:
     return [(path, path.lstat().st_mtime_ns) for path in sorted(paths)]
 
 
+_starting_from = memo(size=1)(starting_from)
+
+
+def own_model(project: Project) -> Model:
+    """The model in Recall, or the one kept aside, without what only bears on showing it."""
+    model = own_work(project).model
+    return model.model_copy(update={"convention": "paper", "seed": model.seed if model.cut else 0})
+
+
 def inputs_of(project: Project, name: StudyName | None = None) -> tuple[Study, Given | None]:
     """All that a result depends on: the study, and the project's own pairs if it uses them."""
     study = getattr(project.experiments, name or project.experiments.study)
+    if isinstance(study, CapacityStudy) and project.experiments.is_following:
+        study = _starting_from(own_model(project))
     if not isinstance(study, CapacityStudy) or study.patterns != "given":
         return study, None
     own = own_work(project)
@@ -60,7 +74,13 @@ def as_bits(given: Given) -> tuple[Array, Array]:
     return x, y
 
 
-def result_of(project: Project, progress: Progress = silent, name: StudyName | None = None) -> Any:
+def result_of(
+    project: Project,
+    progress: Progress = silent,
+    name: StudyName | None = None,
+    executor: Executor | None = None,
+    so_far: Any = None,
+) -> Any:
     """The result of the study on show, or of the one named. `progress` gets it as it fills in."""
     study, given = inputs_of(project, name)
     work = _work_on[type(study)](study, given)
@@ -76,5 +96,5 @@ def result_of(project: Project, progress: Progress = silent, name: StudyName | N
             work.inputs = {
                 "data": _data(folder, dict(study)["seed"], _contents(folder), progress=progress)
             }
-        work.result = study.run(watch, so_far=work.so_far, **work.inputs)
+        work.result = study.run(watch, executor, so_far=so_far or work.so_far, **work.inputs)
     return work.result

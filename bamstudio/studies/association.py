@@ -14,6 +14,7 @@ from bamstudio.core.settings import seed_setting, setting
 from bamstudio.core.work import Progress, parallel_map
 from bamstudio.memories.kernels import RBF
 from bamstudio.memories.memory import BAM
+from bamstudio.memories.model import Model
 from bamstudio.patterns.noise import flip_bits, share_of
 from bamstudio.patterns.sets import LabelledData
 from bamstudio.studies import study as base
@@ -215,11 +216,7 @@ class AssociationResult(Displayed):
             x=shown.x,
             y=shown.y,
             names=self.names,
-            kernel_x=kernel,
-            kernel_y=kernel,
-            method=self.study.method,
-            max_steps=MAX_STEPS,
-            seed=self.study.seed,
+            model=Model(kernel=kernel, method=self.study.method, seed=self.study.seed),
             cue=shown.cues[damage, pair],
             side="x",
             pair=pair,

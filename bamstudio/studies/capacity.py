@@ -1,54 +1,102 @@
-"""Capacity and noise: how often a memory recalls the exact y (the paper's Figs. 3 to 6)."""
+"""Capacity and noise: how well models recall, as their load, noise, temperature or size grows."""
 
 import math
+from collections.abc import Iterator
 from concurrent.futures import Executor
-from dataclasses import dataclass
-from functools import cached_property
-from typing import ClassVar, Literal, Self
+from contextlib import closing
+from dataclasses import replace
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import field_validator, model_serializer, model_validator
 
 from bamstudio.core.arrays import Array, frozen
-from bamstudio.core.confidence import wilson
+from bamstudio.core.display import progress_bar
 from bamstudio.core.errors import InputError
-from bamstudio.core.parts import OneOf
+from bamstudio.core.parts import OneOf, missing_parts, require_parts
 from bamstudio.core.settings import seed_setting, setting
-from bamstudio.core.work import Progress, silent
+from bamstudio.core.work import Progress
 from bamstudio.memories.kernels import RBF, Linear, Polynomial, VectorKernel
 from bamstudio.memories.methods import PAPER_METHODS
+from bamstudio.memories.model import Model
+from bamstudio.memories.networks import Memory
 from bamstudio.patterns.coding import as_bipolar, binarise
 from bamstudio.patterns.noise import share_of
-from bamstudio.studies.study import (
-    MAX_STEPS,
-    METHOD_LABELS,
-    Case,
-    PaperMethod,
-    Reporter,
-    Study,
-)
-from bamstudio.studies.trials import Curve, Source, Trials, carry_out, plan
+from bamstudio.studies.capacity_result import CapacityResult as CapacityResult
+from bamstudio.studies.curves import Curve, as_model, curves_of, heated
+from bamstudio.studies.dispatch import carry_out, own_parts
+from bamstudio.studies.study import MAX_STEPS, METHOD_LABELS, PaperMethod, Reporter, Study
+from bamstudio.studies.trials import Source, Task, Trials, count, cut_up
 
 PAPER_FIGURES = {3: "load", 4: "noise", 5: "load, one-shot", 6: "noise, one-shot"}
 MAX_KERNELS = 6
+MAX_MODELS = 12
+MAX_UNITS = 4096
 MAX_POINTS = 2_500
 MAX_SCORES = 2_000_000  # series × points × data sets
-MAX_STORED_CELLS = 2**21  # on one side of one memory; past this, one cue is too slow to cancel
+MAX_STORED_CELLS = 2**21  # on one side of one memory, or four times this where x is all it stores
 _GIVEN_LOADS = 20  # points along the load, where the patterns are given
-_LOAD_TIP = "Pairs stored for each unit of x."
+_OF_THE_PAPER = ("kernels", "methods", "kosko")  # `models` takes their place
+_VARIED = {
+    "load": ("load",),
+    "noise": ("noise",),
+    "grid": ("load", "noise"),
+    "temperature": ("temperature",),
+    "phase": ("load", "temperature"),
+    "units": ("units",),
+}
+_LOAD_TIP = "Patterns, or pairs, stored for each unit of x."
 _NOISE_TIP = "The share of the cue's units that are flipped."
+_HEAT_TIP = "How often a unit goes against its field, under Glauber's rule."
+_UNITS_TIP = "The number of units in each layer."
 
 
 class CapacityStudy(Study):
-    """Stores pairs, flips bits of each x, and counts the cues that bring back its exact y."""
+    """Stores patterns, flips bits of each x, and measures how well the stored answer comes back.
+
+    Parameters
+    ----------
+    along : {"load", "noise", "grid", "temperature", "phase", "units"}
+        What varies: "grid" is load × noise, and "phase" is load × temperature. With "units" the
+        study finds each model's capacity at each size.
+    models : list, optional
+        One series for each memory, under its default method, or for each (memory, method).
+    kernels, methods, kosko
+        Without `models`, there is a BAM for each kernel under each method, and then Kosko's.
+    measure : {"exact", "overlap"}
+        The share of answers that are right in every unit, or their mean overlap.
+    patterns : {"random", "correlated", "given"}
+        What is stored. `correlation` shapes the second, and `share` the third.
+    units_x, units_y : int, default 32
+        The layers' sizes, up to 4,096. One layer has `units_x` units.
+    load, noise : float
+        Their values where they are fixed. What varies has a range instead, such as `load_from`,
+        `load_to` and `load_step`.
+    data_sets, cued, probes : int
+        The memories made for each point, the most patterns cued in each (0 for all), and the
+        cues made from each of those.
+    criterion, most_stored
+        Along "units", the measure that counts as holding, and where the search gives up.
+    one_shot : bool
+        Stop after one step. Otherwise a run has up to 100.
+    seed : int
+        Fixes the patterns, the noise and the runs.
+
+    Examples
+    --------
+    >>> models = [bs.Hopfield(), bs.DenseMemory(3)]
+    >>> study = bs.CapacityStudy(models=models, load_from=0.5, load_to=0.5, noise=0.1)
+    >>> study.run().accuracy[:, 0, 0].round().tolist()
+    [0.0, 1.0]
+    """
 
     label: ClassVar[str] = "Capacity and noise"
-    question: ClassVar[str] = "How many pairs, and how much noise, can each kernel and method take?"
-    along: Literal["load", "noise", "grid"] = setting(
+    question: ClassVar[str] = "How many patterns, and how much noise, can each model take?"
+    along: Literal["load", "noise", "grid", "temperature", "phase", "units"] = setting(
         "load",
         "Vary",
         "What changes from point to point.",
-        labels={"load": "Load", "noise": "Noise", "grid": "Both (heat map)"},
+        labels={"grid": "Load × noise", "phase": "Load × temperature", "units": "Size N"},
     )
     kernels: tuple[OneOf[VectorKernel], ...] = setting(
         (Polynomial(degree=2), Polynomial(degree=3), RBF()),
@@ -59,7 +107,7 @@ class CapacityStudy(Study):
         PAPER_METHODS, "Methods", "All see the same cues.", labels=METHOD_LABELS
     )
     kosko: bool = setting(True, "Kosko's BAM", "Also run linear kernels by the gradient method.")
-    one_shot: bool = setting(False, "One-shot", "Stop after one half-step.")
+    one_shot: bool = setting(False, "One-shot", "Stop after the first step.")
     patterns: Literal["random", "correlated", "given"] = setting(
         "random",
         "Patterns",
@@ -76,9 +124,9 @@ class CapacityStudy(Study):
         low=0.001,
         high=1,
     )
-    units_x: int = setting(32, "Units of x, m", "The length of a made-up x.", low=1, high=1024)
-    units_y: int = setting(32, "Units of y, n", "The length of a made-up y.", low=1, high=1024)
-    load: float = setting(1.5, "Load ψ", _LOAD_TIP, low=0.001, high=50)
+    units_x: int = setting(32, "Units of x", "The length of a made-up x.", low=1, high=MAX_UNITS)
+    units_y: int = setting(32, "Units of y", "The length of a made-up y.", low=1, high=MAX_UNITS)
+    load: float = setting(1.5, "Load", _LOAD_TIP, low=0.001, high=50)
     load_from: float = setting(0.05, "Load from", _LOAD_TIP, low=0.001, high=50)
     load_to: float = setting(1.95, "Load to", _LOAD_TIP, low=0.001, high=50)
     load_step: float = setting(0.1, "Load step", "The gap between loads.", low=0.001, high=50)
@@ -89,118 +137,234 @@ class CapacityStudy(Study):
     data_sets: int = setting(5, "Data sets", "Memories made for each load.", low=1, high=200)
     probes: int = setting(10, "Probes", "Noisy cues made from each pair.", low=1, high=1000)
     seed: int = seed_setting()
+    models: tuple[Model, ...] = setting((), "Models", "Each is a series, and sees the same cues.")
+    measure: Literal["exact", "overlap"] = setting(
+        "exact",
+        "Measure",
+        "The share of answers that are right in every unit, or their mean overlap.",
+        labels={"exact": "Exact recall", "overlap": "Overlap m"},
+    )
+    cued: int = setting(
+        0,
+        "Patterns cued",
+        "The most that are cued in a memory.",
+        low=0,
+        high=100_000,
+        labels={0: "All"},
+    )
+    temperature_from: float = setting(0.0, "T from", _HEAT_TIP, low=0, high=1000)
+    temperature_to: float = setting(1.2, "T to", _HEAT_TIP, low=0, high=1000)
+    temperature_step: float = setting(
+        0.1, "T step", "The gap between temperatures.", low=0.001, high=1000
+    )
+    units_from: int = setting(10, "Units from", _UNITS_TIP, low=2, high=MAX_UNITS)
+    units_to: int = setting(60, "Units to", _UNITS_TIP, low=2, high=MAX_UNITS)
+    units_step: int = setting(10, "Units step", "The gap between sizes.", low=1, high=MAX_UNITS)
+    criterion: float = setting(
+        0.9,
+        "Holds down to",
+        "A memory is full once its measure falls below this.",
+        low=0.01,
+        high=1,
+    )
+    most_stored: int = setting(
+        4096, "Store at most", "A capacity past this is only a lower bound.", low=2, high=100_000
+    )
     kind: Literal["capacity"] = "capacity"
+
+    def __init__(self, /, *in_order: Any, **named: Any) -> None:
+        given = {**dict(zip(type(self).model_fields, in_order, strict=False)), **named}
+        if given.get("models") and (clashes := [it for it in _OF_THE_PAPER if it in given]):
+            raise InputError(
+                f"models takes the place of {' and '.join(clashes)}: give one or the other"
+            )
+        super().__init__(*in_order, **named)
+
+    def __iter__(self) -> Any:
+        """Copies, files and scripts all leave out what `models` has replaced."""
+        return (it for it in super().__iter__() if not (self.models and it[0] in _OF_THE_PAPER))
+
+    @model_serializer(mode="wrap")
+    def _dump(self, usual: Any) -> Any:
+        return {name: value for name, value in usual(self).items() if name in dict(self)}
+
+    def replace(self, /, **changes: Any) -> Self:
+        gone = _OF_THE_PAPER if changes.get("models") else ()
+        return type(self)(**{**{n: value for n, value in self if n not in gone}, **changes})
+
+    @field_validator("models", mode="before")
+    @classmethod
+    def _as_models(cls, models: Any) -> Any:
+        if not isinstance(models, list | tuple) or len(models) > MAX_MODELS:
+            raise ValueError(
+                f"expected a list of up to {MAX_MODELS} memories, such as [bs.Hopfield()]"
+            )
+        return tuple(map(as_model, models))
+
+    @field_validator("kernels", mode="before")
+    @classmethod
+    def _only_kernels(cls, kernels: Any) -> Any:
+        for kernel in kernels if isinstance(kernels, list | tuple) else ():
+            if isinstance(kernel, Memory):
+                raise ValueError("expected kernels, such as bs.RBF(). Memories go in models=[…]")
+            if callable(kernel) and not isinstance(kernel, VectorKernel):
+                raise ValueError(
+                    f"expected kernels on vectors, such as bs.RBF(), not "
+                    f"{getattr(kernel, '__name__', kernel)}. "
+                    "For your own, derive a class "
+                    "from bs.DistanceKernel or bs.DotKernel, and call it"
+                )
+        return kernels
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if not 1 <= len(self.kernels) <= MAX_KERNELS:
             raise ValueError(f"Choose from 1 to {MAX_KERNELS} kernels")
-        if not self.loads or not self.noises:
-            raise ValueError(f"The {'noise' if self.loads else 'load'} range ends before it starts")
-        loads = _GIVEN_LOADS if self.patterns == "given" else len(self.loads)
-        if (points := loads ** (self.along != "noise") * len(self.noises)) > MAX_POINTS:
+        points = 1
+        for axis in self.varied:
+            if not (steps := len(self._range(axis))):
+                raise ValueError(f"The {axis} range ends before it starts")
+            points *= _GIVEN_LOADS if (axis, self.patterns) == ("load", "given") else steps
+        if points > MAX_POINTS:
             raise ValueError(f"{points:,} points is past the limit of {MAX_POINTS:,}")
-        if (scores := len(self.series) * points * self.data_sets) > MAX_SCORES:
+        lines = len(self.models) or len(self.kernels) * len(self.methods) + self.kosko
+        loads = len(self._ladder()) if self.along == "units" else 1
+        if (scores := lines * points * loads * self.data_sets) > MAX_SCORES:
             raise ValueError(
                 f"Series × points × data sets is {scores:,}, past the limit of {MAX_SCORES:,}"
             )
+        if self.along == "units" and self.patterns == "given":
+            raise ValueError("The size can vary only for random or correlated patterns")
+        if "temperature" in self.varied:
+            if not self.models:
+                raise ValueError("A temperature needs models with one layer, such as Hopfield's")
+            for model in () if missing_parts(self) else self.models:
+                heated(model, 0)
         return self
 
     @property
+    def varied(self) -> tuple[str, ...]:
+        return _VARIED[self.along]
+
+    def _range(self, axis: str) -> list[Any]:
+        first, last, step = (getattr(self, f"{axis}_{end}") for end in ("from", "to", "step"))
+        return [
+            round(first + i * step, 9) for i in range(math.floor((last - first) / step + 1e-9) + 1)
+        ]
+
+    def _ladder(self) -> list[int]:
+        """The numbers of patterns that the search for a capacity tries, each √2 times the last."""
+        rungs = range(math.ceil(2 * math.log2(self.most_stored)) + 1)
+        return sorted({min(round(2 ** (rung / 2)), self.most_stored) for rung in rungs})
+
+    @property
     def loads(self) -> list[float]:
-        varied = self.along != "noise"
-        return _steps(self.load_from, self.load_to, self.load_step) if varied else [self.load]
+        return self._range("load") if "load" in self.varied else [self.load]
 
     @property
     def noises(self) -> list[float]:
-        varied = self.along != "load"
-        return _steps(self.noise_from, self.noise_to, self.noise_step) if varied else [self.noise]
+        return self._range("noise") if "noise" in self.varied else [self.noise]
+
+    @property
+    def stores_y(self) -> bool:
+        return not self.models or any("y" in model.sides for model in self.models)
 
     @property
     def unused(self) -> set[str]:
         """The settings that the other choices leave with no effect."""
         names = set() if self.patterns == "correlated" else {"correlation"}
-        for axis, varied in (("load", self.along != "noise"), ("noise", self.along != "load")):
-            names |= {axis} if varied else {f"{axis}_from", f"{axis}_to", f"{axis}_step"}
+        for axis in ("load", "noise", "temperature", "units"):
+            ends = {f"{axis}_from", f"{axis}_to", f"{axis}_step"}
+            names |= {axis} if axis in self.varied else ends
+        names |= set(_OF_THE_PAPER if self.models else ())
+        names |= set() if self.stores_y else {"units_y"}
+        is_sized = self.along == "units"
+        names |= {"units_x", "units_y", "load"} if is_sized else {"criterion", "most_stored"}
         if self.patterns == "given":
             return names | {"units_x", "units_y", "load", "load_from", "load_to", "load_step"}
         return names | {"share"}
 
     @property
     def series(self) -> tuple[Curve, ...]:
-        """Each kernel with each method, and then Kosko's BAM."""
-        chosen = [Curve(kernel, method) for kernel in self.kernels for method in self.methods]
-        return tuple(dict.fromkeys(chosen + [Curve(Linear(), "gradient", True)] * self.kosko))
+        """The models; or else each kernel with each method, and then Kosko's BAM."""
+        require_parts(self)
+        if self.models:
+            return curves_of(self.models, "temperature" in self.varied)
+        chosen = [
+            Curve(Model(kernel=kernel, method=method), label, label)
+            for kernel in dict.fromkeys(self.kernels)
+            for method in self.methods
+            for label in [f"{kernel.title()}, {METHOD_LABELS[method].lower()}"]
+        ]
+        kosko = Curve(Model(kernel=Linear(), method="gradient"), "Kosko's BAM", "Kosko's BAM", True)
+        return tuple(chosen + [kosko] * self.kosko)
 
     def run(
         self,
-        progress: Progress = silent,
+        progress: Progress | None = None,
         executor: Executor | None = None,
         *,
-        so_far: "CapacityResult | None" = None,
+        so_far: CapacityResult | None = None,
         given: tuple[Array, Array] | None = None,
-    ) -> "CapacityResult":
-        """`given` holds the x and y patterns to use when `patterns` is "given"."""
-        source, pairs, loads = self._source(given)
-        flips = [share_of(noise, source.units_x) for noise in self.noises]
-        trials = Trials(source, self.probes, 1 if self.one_shot else MAX_STEPS, self.seed)
-        if pairs[-1] * trials.units > MAX_STORED_CELLS:
+    ) -> CapacityResult:
+        """Measure every point, on all cores or on any `executor`, with the same result.
+
+        `given` holds the x and y patterns to use when `patterns` is "given". `progress` gets the
+        result as it fills in, and one of those can come back as `so_far` to do only the rest.
+        """
+        with progress_bar(self.label, progress) as report:
+            return _fill_in(so_far or self.blank_result(given), report, executor)
+
+    def blank_result(self, given: tuple[Array, Array] | None = None) -> CapacityResult:
+        """The result before anything is measured."""
+        series, (source, pairs, loads) = self.series, self._source(given)
+        for line in series:
+            if reason := line.model.refusal():
+                raise InputError(f"{line.name}: {reason}")
+        steps, by_overlap = 1 if self.one_shot else MAX_STEPS, self.measure == "overlap"
+        trials = Trials(source, self.probes, steps, self.seed, self.cued, by_overlap)
+        most = MAX_STORED_CELLS * (1 if self.stores_y else 4) // trials.units
+        if pairs[-1] > most:
             raise InputError(
                 f"At {trials.units:,} units this study stores at most "
-                f"{MAX_STORED_CELLS // trials.units:,} pairs, not {pairs[-1]:,}: store fewer"
+                f"{most:,} {'pairs' if self.stores_y else 'patterns'}, "
+                f"not {pairs[-1]:,}: store fewer"
             )
-        shape = len(self.series) + 1, len(pairs), len(flips), self.data_sets  # the ceiling is last
-        right, tried, first_wrong = np.zeros(shape), np.zeros(shape), np.full(shape, np.inf)
-        cues, known = self.probes * np.array(pairs)[:, None, None], np.full(shape, np.nan)
-        if so_far:
-            known[:-1], known[-1] = so_far.by_data_set, so_far.ceiling_by_data_set
-            first_wrong[:-1] = so_far.first_mistakes
-        left = np.isnan(known).any(axis=0)
-        tasks = plan(trials, self.series, pairs, flips, np.argwhere(left).tolist())
-
-        def snapshot() -> CapacityResult:
-            shares = frozen(np.where(tried == cues, right / cues, known))
-            return CapacityResult(
-                study=self,
-                trials=trials,
-                series=self.series,
-                loads=frozen(np.array(loads)),
-                pairs=frozen(np.array(pairs)),
-                noises=frozen(np.array(self.noises)),
-                flips=frozen(np.array(flips)),
-                by_data_set=shares[:-1],
-                ceiling_by_data_set=shares[-1],
-                first_mistakes=frozen(first_wrong[:-1].copy()),
-            )
-
-        report = Reporter(progress, snapshot)
-        report(0.0)
-        costs = np.array(
-            [[trials.cost(line, count) for count in pairs] for line in (*self.series, None)]
+        sizes = self._range("units") if self.along == "units" else [source.units_x]
+        heats = self._range("temperature") if "temperature" in self.varied else [0.0]
+        noises, units, temperatures = map(np.array, np.broadcast_arrays(self.noises, sizes, heats))
+        shape = len(series), len(pairs), len(noises), self.data_sets
+        return CapacityResult(
+            study=self,
+            trials=trials,
+            series=series,
+            loads=frozen(np.array(loads)),
+            pairs=frozen(np.array(pairs)),
+            noises=frozen(noises),
+            flips=frozen(np.array(list(map(share_of, noises, units)))),
+            units=frozen(units),
+            temperatures=frozen(temperatures) if "temperature" in self.varied else None,
+            by_data_set=np.full(shape, np.nan),
+            ceiling_by_data_set=np.full(shape[1:], np.nan),
+            first_mistakes=np.full(shape, np.inf),
         )
-        costs /= (costs * (cues * left).sum(axis=(1, 2))).sum() or 1
-        done = 0.0
-        for task, counts in carry_out(tasks, executor):
-            for count in counts:
-                cell = count.row, *task.place
-                right[cell] += count.right
-                tried[cell] += count.tried
-                first_wrong[cell] = min(first_wrong[cell], count.first_wrong)
-                done += count.tried * float(costs[cell[:2]])
-            report(min(done, 1.0))
-        return report.finish()
 
     def _source(self, given: tuple[Array, Array] | None) -> tuple[Source, list[int], list[float]]:
-        """Where patterns come from, with the pair count and the load ψ of each point."""
+        """Where patterns come from, with the pair count and the load of each point."""
+        correlation = self.correlation if self.patterns == "correlated" else None
+        if self.along == "units":
+            largest, pairs = self._range("units")[-1], self._ladder()
+            source = Source(largest, largest * self.stores_y, correlation)
+            return source, pairs, [math.nan] * len(pairs)
         if self.patterns != "given":
             pairs = [max(1, share_of(load, self.units_x)) for load in self.loads]
-            units = min(self.units_x, self.units_y)
+            source = Source(self.units_x, self.units_y * self.stores_y, correlation)
+            units = min(source.units_x, source.units_y or source.units_x)
             if self.patterns == "random" and pairs[-1] > 2**units:
                 raise InputError(
                     f"{units} units allow only {2**units} distinct patterns, not {pairs[-1]}"
                 )
-            correlation = self.correlation if self.patterns == "correlated" else None
-            return Source(self.units_x, self.units_y, correlation), pairs, self.loads
+            return source, pairs, self.loads
         if given is None or not len(given[0]):
             raise InputError("There are no patterns of your own to study: store some pairs first")
         x, y = (
@@ -209,87 +373,68 @@ class CapacityStudy(Study):
         )
         if len(x) != len(y) or min(x.ndim, y.ndim) < 2 or not x.size or not y.size:
             raise InputError("The given x and y must be two stacks of equally many patterns")
-        most, steps = max(1, share_of(self.share, len(x))), _GIVEN_LOADS ** (self.along != "noise")
+        most, steps = max(1, share_of(self.share, len(x))), _GIVEN_LOADS ** ("load" in self.varied)
         pairs = sorted({math.ceil(most * (step + 1) / steps) for step in range(steps)})
+        y = y if self.stores_y else x
         source = Source(x[0].size, y[0].size, given=(frozen(x), frozen(y)))
         return source, pairs, [count / source.units_x for count in pairs]
 
 
-def _steps(first: float, last: float, step: float) -> list[float]:
-    return [round(first + i * step, 9) for i in range(math.floor((last - first) / step + 1e-9) + 1)]
+def _fill_in(
+    start: CapacityResult, progress: Progress, executor: Executor | None
+) -> CapacityResult:
+    """Measure what is still missing. The last row of each array here is the ceiling's."""
+    study, pairs = start.study, start.pairs.tolist()
+    shares = np.concatenate([start.by_data_set, start.ceiling_by_data_set[None]])
+    first_wrong = np.concatenate([start.first_mistakes, np.full(shares[:1].shape, np.inf)])
+    right, tried = np.zeros(shares.shape), np.zeros(shares.shape)
+    cues, is_search = (start.cues // study.data_sets).tolist(), study.along == "units"
+    levels = [start.level(level) for level in range(len(start.flips))]
+    wanted = np.isnan(shares) & start.can_store[..., None]
+    wanted[-1] &= not is_search
+    costs = np.array([[start.trials.cost(it, n) for n in pairs] for it in (*start.series, None)])
+    costs /= (costs * cues * wanted.sum(axis=(2, 3))).sum() or 1
 
-
-@dataclass(frozen=True, eq=False)
-class CapacityResult:
-    """Accuracies run from 0 to 1. An axis that is not varied has length 1."""
-
-    study: CapacityStudy
-    trials: Trials
-    series: tuple[Curve, ...]
-    loads: Array  # ψ
-    pairs: Array  # stored at each load
-    noises: Array  # η
-    flips: Array  # made at each noise level
-    by_data_set: Array  # accuracy, (series, loads, noises, data sets)
-    ceiling_by_data_set: Array  # (loads, noises, data sets)
-    first_mistakes: Array  # like `by_data_set`: the first cue that went wrong, or infinity
-
-    @cached_property
-    def accuracy(self) -> Array:
-        """(series, loads, noises)"""
-        return self.by_data_set.mean(axis=-1)
-
-    @property
-    def ceiling(self) -> Array:
-        """(loads, noises): the accuracy of answering with the nearest stored x, ties shared."""
-        return self.ceiling_by_data_set.mean(axis=-1)
-
-    @cached_property
-    def band(self) -> tuple[Array, Array]:
-        """The low and high ends of a 95% confidence band for `accuracy`.
-
-        It joins Wilson's interval over the cues with Student's over the data sets, since cues that
-        share a memory are not independent, and data sets that all score 100% show no spread.
-        """
-        from scipy.special import stdtrit
-
-        mean, sets = self.accuracy, self.study.data_sets
-        # With no noise a pair's cues are all one cue, and so are those of given data sets.
-        clean = 1 if self.trials.source.given else sets
-        cues = self.pairs[:, None] * np.where(self.flips, self.study.probes * sets, clean)
-        low, high = wilson(mean, cues)
-        spread = 0.0
-        if sets > 1:
-            spread = stdtrit(sets - 1, 0.975) * self.by_data_set.std(-1, ddof=1) / math.sqrt(sets)
-        low, high = np.minimum(low, mean - spread), np.maximum(high, mean + spread)
-        return frozen(low.clip(0, 1)), frozen(high.clip(0, 1))
-
-    def case(self, series: int, load: int = 0, noise: int = 0) -> Case:
-        """The first mistake behind a point, by its indices, or its first cue if it has none."""
-        if np.isnan(self.by_data_set[series, load, noise]).any():
-            raise InputError("This point has not been measured yet")
-        firsts = self.first_mistakes[series, load, noise]
-        data_set = int(np.isfinite(firsts).argmax())
-        correct = bool(np.isinf(firsts[data_set]))
-        index = 0 if correct else int(firsts[data_set])
-        pairs, flips, line = int(self.pairs[load]), int(self.flips[noise]), self.series[series]
-        x, y, numbers = self.trials.pairs(pairs, data_set)
-        return Case(
-            title=f"{line.label}: {pairs:,} pairs, {flips:,} flips",
-            x=x,
-            y=y,
-            names=tuple(f"pair {number + 1}" for number in numbers),
-            kernel_x=line.kernel,
-            kernel_y=line.kernel,
-            method=line.method,
-            max_steps=self.trials.max_steps,
-            seed=self.trials.seed,
-            cue=self.trials.cues(x, data_set, flips, range(index, index + 1))[0],
-            side="x",
-            pair=index % pairs,
-            correct=correct,
-            rows=tuple(numbers.tolist()) if self.trials.source.given else (),
+    def snapshot() -> CapacityResult:
+        now, mistakes = frozen(shares.copy()), frozen(first_wrong[:-1].copy())
+        return replace(
+            start, by_data_set=now[:-1], ceiling_by_data_set=now[-1], first_mistakes=mistakes
         )
+
+    def tasks(loads: range) -> Iterator[Task]:
+        for place in ((load, *rest) for load in loads for rest in np.ndindex(shares.shape[2:])):
+            load, level, data_set = place
+            trials, series = levels[level]
+            lines = {row: it for row, it in enumerate((*series, None)) if wanted[row, *place]}
+            flips = int(start.flips[level])
+            yield from cut_up(
+                Task(trials, lines, (load, level, data_set), pairs[load], flips, range(cues[load]))
+            )
+
+    report, done, parts = Reporter(progress, snapshot), 0.0, own_parts(study)
+
+    def tell() -> None:
+        report(min(done, 1.0))
+
+    tell()
+    every = range(len(pairs))
+    # A search climbs a load at a time, and leaves behind each memory that is already full.
+    for loads in [every[load : load + 1] for load in every] if is_search else [every]:
+        with closing(carry_out(count, tasks(loads), executor, tell, parts)) as finished:
+            for task, counts in finished:
+                for row, more, score, mistake in counts:
+                    cell = row, *task.place
+                    right[cell] += score
+                    tried[cell] += more
+                    first_wrong[cell] = min(first_wrong[cell], mistake)
+                    if tried[cell] == cues[task.place[0]]:
+                        shares[cell] = right[cell] / tried[cell]
+                    done += more * float(costs[cell[:2]])
+                tell()
+        if is_search:
+            is_full = shares[:, loads].mean(axis=-1, keepdims=True) < study.criterion
+            wanted &= ~is_full
+    return report.finish()
 
 
 def paper_figure(number: int) -> CapacityStudy:

@@ -14,6 +14,7 @@ from bamstudio.core.work import Progress, chunks
 from bamstudio.memories.classifier import Classifier
 from bamstudio.memories.kernels import RBF
 from bamstudio.memories.methods import MethodName
+from bamstudio.memories.model import Model
 from bamstudio.memories.neighbour_loops import FAINT
 from bamstudio.memories.rules import RULES, Rule, class_codes
 from bamstudio.patterns.sets import LabelledData, PatternSet
@@ -219,11 +220,13 @@ class ClassificationResult(Displayed):
             x=frozen(_coded(train.values[kept], how)),
             y=frozen(np.array([codes[labels[index]] for index in kept])),
             names=tuple(labels[index] for index in kept),
-            kernel_x=kernel_x,
-            kernel_y=kernel_y,
-            method=method,
-            max_steps=1,
-            seed=self.study.seed,
+            model=Model(
+                kernel=kernel_x,
+                kernel_y=None if kernel_y == kernel_x else kernel_y,
+                method=method,
+                one_shot=True,
+                seed=self.study.seed,
+            ),
             cue=cue,
             side="x",
             pair=kept.index(closest[wanted]) if wanted in closest else None,

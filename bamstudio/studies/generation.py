@@ -15,6 +15,7 @@ from bamstudio.core.settings import seed_setting, setting
 from bamstudio.core.work import Progress, parallel_map
 from bamstudio.memories.kernels import RBF
 from bamstudio.memories.memory import BAM
+from bamstudio.memories.model import Model
 from bamstudio.memories.rules import class_codes
 from bamstudio.memories.trace import energy_text
 from bamstudio.patterns.sets import LabelledData
@@ -235,11 +236,7 @@ class GenerationResult(Displayed):
             x=self.stored,
             y=frozen(self.codes[self.labels]),
             names=tuple(self.classes[index] for index in self.labels),
-            kernel_x=kernel,
-            kernel_y=kernel,
-            method=method,
-            max_steps=1,
-            seed=self.study.seed,
+            model=Model(kernel=kernel, method=method, one_shot=True, seed=self.study.seed),
             cue=self.codes[label],
             side="y",
             pair=int(members[distances.argmin()]),

@@ -15,10 +15,10 @@ from bamstudio.core.errors import InputError
 from bamstudio.core.settings import Settings, setting
 from bamstudio.core.work import Progress, silent
 from bamstudio.memories.dynamics import Dynamics
-from bamstudio.memories.kernels import RBF, VectorKernel
-from bamstudio.memories.memory import BAM
-from bamstudio.memories.methods import PAPER_METHODS, MethodName
+from bamstudio.memories.kernels import RBF
+from bamstudio.memories.methods import PAPER_METHODS
 from bamstudio.memories.methods import PaperMethod as PaperMethod
+from bamstudio.memories.model import Model
 from bamstudio.memories.trace import Side, Trace, other
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.digits import digit_sample
@@ -65,17 +65,13 @@ class Study(Settings):
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """One recall out of a study, with all that it takes to run it again under Hebbian learning."""
+    """One recall out of a study, with all that it takes to run it again."""
 
     title: str
     x: Array  # (pairs, rows, columns)
     y: Array
     names: tuple[str, ...]
-    kernel_x: VectorKernel
-    kernel_y: VectorKernel
-    method: MethodName
-    max_steps: int
-    seed: int
+    model: Model
     cue: Array  # NaN marks an unknown unit
     side: Side  # the cue's
     pair: int | None  # the pair that holds the right answer, if any does
@@ -84,14 +80,23 @@ class Case:
     spelled: bool = False  # each y holds the bits of a label's text
 
     def replay(self) -> Trace:
-        memory = BAM(self.kernel_x, self.kernel_y).store(self.x, self.y, self.names)
+        model = self.model
+        memory = model.build(self.x, self.y, self.names)
         cue: dict[str, Any] = {self.side: self.cue}
-        return memory.recall(**cue, method=self.method, max_steps=self.max_steps, seed=self.seed)
+        run = {"method": model.method, "max_steps": model.max_steps, "seed": model.seed}
+        return memory.recall(**cue, **run)  # type: ignore[attr-defined]
 
     @property
     def wanted(self) -> Array | None:
         """The right answer."""
         return None if self.pair is None else getattr(self, other(self.side))[self.pair]
+
+    # The model's choices, under the names that programs already read.
+    kernel_x = property(lambda self: self.model.kernel)
+    kernel_y = property(lambda self: self.model.kernel_y or self.model.kernel)
+    method = property(lambda self: self.model.method)
+    max_steps = property(lambda self: self.model.max_steps)
+    seed = property(lambda self: self.model.seed)
 
 
 class Reporter:

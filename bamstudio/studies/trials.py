@@ -5,43 +5,25 @@ set. So results do not change with how the work is cut, or with what else is mea
 """
 
 import math
-import time
 from collections.abc import Iterator
-from concurrent.futures import Executor
-from dataclasses import dataclass, replace
-from functools import cache
-from itertools import islice
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.core.work import chunks, parallel_map, thread_count
+from bamstudio.core.settings import MAX_SEED
+from bamstudio.core.work import Progress, chunks
 from bamstudio.memories.blas import serial_blas
-from bamstudio.memories.kernels import VectorKernel
-from bamstudio.memories.memory import BAM
+from bamstudio.memories.model import Model
+from bamstudio.memories.networks import Memory
 from bamstudio.patterns.noise import flip_bits, random_patterns
-from bamstudio.studies.study import METHOD_LABELS, PaperMethod, same
+from bamstudio.studies.curves import Curve
 
-_TASK_SECONDS = 0.1
-_TASK_CELLS = 2**17  # in a task's cues
-_WAVE = 48  # tasks for each thread
-_TIE_SHARES = 2.0**30  # shares are rounded to these parts, so that their sum ignores its order
-
-
-@dataclass(frozen=True)
-class Curve:
-    """One curve: a kernel with a method."""
-
-    kernel: VectorKernel
-    method: PaperMethod
-    is_kosko: bool = False
-
-    @property
-    def label(self) -> str:
-        if self.is_kosko:
-            return "Kosko's BAM"
-        return f"{self.kernel.title()}, {METHOD_LABELS[self.method].lower()}"
+_TASK_SECONDS = 0.25
+_TASK_CELLS = 2**17  # in the cues that are made at once
+_PARTS = 2.0**30  # shares are rounded to these parts, so that their sum ignores its order
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +31,7 @@ class Source:
     """Where pairs come from: the given ones, correlated ones, or else distinct random ones."""
 
     units_x: int
-    units_y: int
+    units_y: int  # 0 where no model stores a y
     correlation: float | None = None
     given: tuple[Array, Array] | None = None
 
@@ -58,8 +40,8 @@ class Source:
         if self.given is not None:
             chosen = np.sort(rng.choice(len(self.given[0]), count, replace=False))
             return self.given[0][chosen], self.given[1][chosen], chosen
-        x, y = (self._made_up(count, units, rng) for units in (self.units_x, self.units_y))
-        return x, y, np.arange(count)
+        x = self._made_up(count, self.units_x, rng)
+        return x, self._made_up(count, self.units_y, rng) if self.units_y else x, np.arange(count)
 
     def _made_up(self, count: int, units: int, rng: np.random.Generator) -> Array:
         rows = max(rows for rows in range(1, math.isqrt(units) + 1) if units % rows == 0)
@@ -74,25 +56,43 @@ class Source:
 
 @dataclass(frozen=True, eq=False)
 class Trials:
+    """How memories are filled, cued and marked, at one level of noise, temperature or size."""
+
     source: Source
     probes: int
     max_steps: int
     seed: int
+    most_cued: int = 0
+    by_overlap: bool = False
 
     def pairs(self, count: int, data_set: int) -> tuple[Array, Array, Array]:
         return self.source.draw(count, np.random.default_rng([self.seed, count, data_set, 0]))
 
+    def cued(self, pairs: int) -> int:
+        return min(pairs, self.most_cued or pairs)
+
+    def sources(self, pairs: int, part: range) -> Array:
+        """The pair behind each cue. The cued pairs are evenly spread, and take turns."""
+        cued = self.cued(pairs)
+        return np.arange(part.start, part.stop) % cued * pairs // cued
+
     def cues(self, x: Array, data_set: int, flips: int, part: range) -> Array:
-        """Some of a data set's cues. Cue i comes from pair i modulo the number of pairs."""
+        """Some of a data set's cues."""
         bits = np.random.PCG64([self.seed, len(x), data_set, 1])
         bits.advance(part.start * self.source.units_x)  # flipping draws once for each unit
-        sources = np.arange(part.start, part.stop) % len(x)
-        return flip_bits(x[sources], flips, np.random.Generator(bits))
+        clean = x[self.sources(len(x), part)]
+        return flip_bits(clean, flips, np.random.Generator(bits)) if flips else clean
+
+    def model(self, line: Curve) -> Model:
+        """A series' model as it is run, and as Recall would have to hold it to run the same."""
+        seed = (line.model.seed + self.seed) % (MAX_SEED + 1)
+        one_shot = line.model.one_shot or self.max_steps == 1
+        return line.model.model_copy(update={"seed": seed, "one_shot": one_shot})
 
     def cost(self, line: Curve | None, pairs: int) -> float:
-        """Roughly the seconds that one half-step takes. With no series, it is the ceiling's."""
-        passes = {"gradient": 1, "stochastic": 25, "hill_climb": 12, "steepest": 2 + self.units / 4}
-        return (passes[line.method] if line else 0.1) * (pairs + 8) * (self.units + 16) * 2e-10
+        """Roughly the seconds that one step takes. With no series, it is the ceiling's."""
+        passes = line.passes(self.units) if line else 0.1
+        return passes * (pairs + 8) * (self.units + 16) * 2e-10
 
     @property
     def units(self) -> int:
@@ -104,85 +104,88 @@ class Task:
     """Some cues of one data set, for some of the series."""
 
     trials: Trials
-    series: tuple[Curve | None, ...]  # all of them; the last is None, for the ceiling
-    place: tuple[int, int, int]  # the indices of the load, the noise level and the data set
+    lines: dict[int, Curve | None]  # by their rows in the result; None is the ceiling
+    place: tuple[int, int, int]  # the indices of the load, the level and the data set
     pairs: int
     flips: int
-    rows: range  # of `series`
     cues: range
 
 
 class Count(NamedTuple):
-    """What one series made of a task's first `tried` cues."""
+    """What one series made of some cues."""
 
     row: int
     tried: int
-    right: float
+    right: float  # the exact recalls, or the sum of the overlaps
     first_wrong: float  # the cue's number, or infinity
 
 
-def plan(
-    trials: Trials,
-    series: tuple[Curve, ...],
-    pairs: list[int],
-    flips: list[int],
-    places: list[list[int]],
-) -> Iterator[Task]:
-    """The work at some places, each the indices of a load, a noise level and a data set."""
-    lines = (*series, None)
-    for load, noise, data_set in places:
-        place, count = (load, noise, data_set), pairs[load]
-        cues = range(count * trials.probes)
-        for part in chunks(len(cues), max(1, _TASK_CELLS // max(trials.units, count // 4))):
-            yield Task(trials, lines, place, count, flips[noise], range(len(lines)), cues[part])
+def _stretches(trials: Trials, pairs: int, cues: range) -> list[range]:
+    size = max(1, _TASK_CELLS // max(trials.units, pairs // 4))
+    return [cues[part] for part in chunks(len(cues), size)]
 
 
-def carry_out(
-    tasks: Iterator[Task], executor: Executor | None
-) -> Iterator[tuple[Task, list[Count]]]:
-    """Run the tasks in waves. What one leaves undone when its time is up joins the next wave."""
-    waiting: list[Task] = []
-    size = _WAVE * thread_count()
-    while wave := waiting[:size] + list(islice(tasks, max(0, size - len(waiting)))):
-        later, waiting = waiting[size:], []
-        for task, counts in zip(wave, parallel_map(_run, wave, executor), strict=True):
-            yield task, counts
-            row, left = counts[-1].row, task.cues[counts[-1].tried :]
-            halves = left[: len(left) // 2], left[len(left) // 2 :]
-            waiting += [replace(task, rows=range(row, row + 1), cues=it) for it in halves if it]
-            if rows := range(row + 1, task.rows.stop):
-                waiting.append(replace(task, rows=rows))
-        waiting += later
+def cut_up(task: Task) -> Iterator[Task]:
+    """The same work in short tasks. A memory that is slow to make is still made only once."""
+    trials, pairs = task.trials, task.pairs
+
+    def part(lines: dict[int, Curve | None], cues: range) -> Task:
+        return Task(trials, lines, task.place, pairs, task.flips, cues)
+
+    slow = {row: line for row, line in task.lines.items() if line and line.is_slow_to_store}
+    for cues in _stretches(trials, pairs, task.cues):
+        lines, seconds = dict[int, Curve | None](), 0.0
+        for row, line in task.lines.items():
+            if row not in slow:
+                lines[row] = line
+                seconds += trials.cost(line, pairs) * len(cues)
+            if seconds > _TASK_SECONDS / 4:
+                yield part(lines, cues)
+                lines, seconds = {}, 0.0
+        if lines:
+            yield part(lines, cues)
+    yield from (part({row: line}, task.cues) for row, line in slow.items())
 
 
-def _run(task: Task) -> list[Count]:
-    """Count series by series until the time is up, so that cancelling never waits long."""
+def count(task: Task, check: Progress) -> list[Count]:
+    """Do a task. `check` raises if it is no longer wanted."""
     trials, data_set = task.trials, task.place[2]
     x, y, _ = trials.pairs(task.pairs, data_set)
-    cues = trials.cues(x, data_set, task.flips, task.cues).reshape(-1, trials.source.units_x)
-    sources = np.arange(task.cues.start, task.cues.stop) % task.pairs
-    memory = cache(lambda kernel: BAM(kernel).store(x, y))
-    counts, deadline = [], time.monotonic() + _TASK_SECONDS
-    for row in task.rows:
-        if (line := task.series[row]) is None:
-            counts.append(Count(row, len(cues), _ceiling(x, y, cues, sources), math.inf))
-            break
-        # At first allow for runs that never settle; then go by the clock.
-        size = _TASK_SECONDS / (trials.cost(line, task.pairs) * trials.max_steps)
-        marks, tried = [], 0
-        while tried < len(cues) and (not tried or time.monotonic() < deadline):
-            part, start = slice(tried, tried + math.ceil(size)), time.monotonic()
-            run = memory(line.kernel).run_many
-            found = run("x", cues[part], line.method, trials.max_steps, trials.seed).y
-            marks.append(same(found, y[sources[part]]))
-            tried, now = tried + len(found), time.monotonic()
-            size = len(found) * min(16, max(deadline - now, 1e-6) / max(now - start, 1e-6))
-        right = np.concatenate(marks)
-        first_wrong = math.inf if right.all() else task.cues[right.argmin()]
-        counts.append(Count(row, tried, float(right.sum()), first_wrong))
-        if time.monotonic() >= deadline:
-            break
+    storing = {row: line.storing(trials.seed) for row, line in task.lines.items() if line}
+    memory = lru_cache(1)(lambda model: model.build(x, y, (), check))
+    counts = []
+    for part in _stretches(trials, task.pairs, task.cues):
+        cues = trials.cues(x, data_set, task.flips, part).reshape(len(part), -1)
+        sources = trials.sources(task.pairs, part)
+        for row, line in task.lines.items():
+            check(0)
+            if line is None:
+                counts.append(Count(row, len(part), _ceiling(x, y, cues, sources), math.inf))
+                continue
+            wanted = (y if line.is_paired else x)[sources].reshape(len(part), -1)
+            agreement = wanted * _recalled(trials, line, memory(storing[row]), cues, check)
+            exact = (agreement > 0.5).all(axis=1)  # which leaves a grey unit some room
+            marks = agreement.mean(axis=1, dtype=float) if trials.by_overlap else exact
+            first_wrong = math.inf if exact.all() else part[exact.argmin()]
+            counts.append(Count(row, len(part), _total(marks), first_wrong))
     return counts
+
+
+def _recalled(trials: Trials, line: Curve, memory: Memory, cues: Array, check: Progress) -> Array:
+    """The flat answers, in batches that stay short even if no run ever settles."""
+    model = trials.model(line)
+    size = math.ceil(_TASK_SECONDS / (trials.cost(line, len(memory.names)) * model.max_steps))
+    found = [
+        memory.run_many("x", cues[part], model.method, model.max_steps, model.seed, check)
+        for part in chunks(len(cues), size)
+    ]
+    return np.concatenate([it.x if memory.one_layer else it.y for it in found]).reshape(
+        len(cues), -1
+    )
+
+
+def _total(shares: Array) -> float:
+    return float(np.round(shares * _PARTS).sum() / _PARTS)
 
 
 def _ceiling(x: Array, y: Array, cues: Array, sources: Array) -> float:
@@ -192,5 +195,4 @@ def _ceiling(x: Array, y: Array, cues: Array, sources: Array) -> float:
     nearest = overlaps == overlaps.max(axis=1, keepdims=True)
     seen: dict[bytes, int] = {}
     answers = np.array([seen.setdefault(row.tobytes(), len(seen)) for row in y])
-    shares = (nearest & (answers == answers[sources, None])).sum(axis=1) / nearest.sum(axis=1)
-    return float(np.round(shares * _TIE_SHARES).sum() / _TIE_SHARES)
+    return _total((nearest & (answers == answers[sources, None])).sum(axis=1) / nearest.sum(axis=1))

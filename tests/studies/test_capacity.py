@@ -4,7 +4,7 @@ import pytest
 import bamstudio as bs
 from bamstudio.patterns.digits import digit_sample
 from bamstudio.patterns.pairing import pair_up
-from bamstudio.studies import trials
+from bamstudio.studies import dispatch, trials
 from bamstudio.studies.capacity import CapacityStudy, paper_figure
 
 SMALL = CapacityStudy(
@@ -73,7 +73,8 @@ def test_a_point_ignores_what_else_is_measured_and_how_work_is_cut(monkeypatch):
     whole = SMALL.run()
     alone = SMALL.replace(along="noise", load=1, kernels=(bs.RBF(),), methods=("stochastic",)).run()
     np.testing.assert_array_equal(alone.by_data_set[0, 0], whole.by_data_set[9, 1])
-    for name, value in (("_TASK_SECONDS", 2e-4), ("_TASK_CELLS", 1600), ("_WAVE", 3)):
+    monkeypatch.setattr(dispatch, "_AHEAD", 1)
+    for name, value in (("_TASK_SECONDS", 2e-4), ("_TASK_CELLS", 1600)):
         monkeypatch.setattr(trials, name, value)
     cut = SMALL.run()
     for name in ("by_data_set", "ceiling_by_data_set", "first_mistakes"):

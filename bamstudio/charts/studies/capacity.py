@@ -1,7 +1,7 @@
-"""Accuracy against load or noise, as curves or as heat maps."""
+"""A capacity study's measure, as curves or as heat maps."""
 
 from dataclasses import replace
-from functools import partial
+from itertools import cycle
 
 import numpy as np
 
@@ -20,7 +20,6 @@ from bamstudio.charts.data import (
 )
 from bamstudio.charts.palette import HUES
 from bamstudio.charts.studies.clickable import (
-    ACCURACY,
     PERCENT_RANGE,
     PERCENT_TICKS,
     ClickableChart,
@@ -32,75 +31,102 @@ from bamstudio.charts.studies.clickable import (
     percent,
     percents,
 )
+from bamstudio.charts.studies.points import (
+    cell,
+    drawn,
+    level_axis,
+    load_axis,
+    measure_label,
+    point_info,
+    protocol,
+)
+from bamstudio.charts.studies.sizes import size_info, sizes_caption, sizes_plot, sizes_table
 from bamstudio.core.arrays import Array
 from bamstudio.project.experiments import Focus
+from bamstudio.studies import theory
 from bamstudio.studies.capacity import CapacityResult
-from bamstudio.studies.study import METHOD_LABELS, counted
+from bamstudio.studies.study import METHOD_LABELS
 
+THEORY = "Amit, Gutfreund and Sompolinsky"
 CEILING = "Nearest-neighbour ceiling"
 _SIZES = {"square": 7.5, "triangle": 8.0, "diamond": 5.5}  # so that equal curves all show
 _Curve = tuple[int, str, str, Marker]  # an index into the result's series, a name and a style
 
 
-def _point_info(
-    result: CapacityResult, line: int | None, load: int, noise: int
-) -> PointInfo | None:
-    """With no line, it is the ceiling's."""
-    share = (result.ceiling if line is None else result.accuracy[line])[load, noise]
-    if np.isnan(share):
-        return None
-    where = f"{counted(result.pairs[load], 'pair')} and {counted(result.flips[noise], 'flip')}"
-    if line is None:
-        return PointInfo(
-            f"With {where}, the nearest stored x is right for {share:.1%} of the cues."
-        )
-    cues = result.pairs[load] * result.study.probes * result.study.data_sets
-    return PointInfo(
-        f"{result.series[line].label}, with {where}: {share:.1%} of {cues:,} cues. "
-        f"Click to open {'its first mistake' if share < 1 else 'one'} in Recall.",
-        partial(result.case, line, load, noise),
-    )
+def _has_theory(result: CapacityResult, line: int) -> bool:
+    """It is for random patterns in Hopfield's own network."""
+    study = result.study
+    return study.patterns == "random" and not study.one_shot and result.series[line].is_hopfields
 
 
-def _load_axis(result: CapacityResult) -> tuple[str, Array]:
-    is_given = result.study.patterns == "given"
-    return ("Pairs stored", result.pairs) if is_given else ("Load ψ", result.loads)
+def _theory(result: CapacityResult, x: Array) -> list[Series]:
+    lines = [it for at, it in enumerate(result.series) if _has_theory(result, at)]
+    if not result.trials.by_overlap or not lines:
+        return []
+    if result.study.along == "temperature":
+        x = np.linspace(x[0], x[-1], 200)
+        name = "m = tanh(m/T)" + ", at vanishing load" * bool(result.pairs[0] > 1)
+        return [Series(name, x, theory.overlap_by_temperature(x), "text", "dashed", width=1.2)]
+    if result.study.along != "load" or not any(it.model.dynamics.comes_to_rest() for it in lines):
+        return []
+    loads, overlaps = theory.overlap_by_load()
+    cliff = np.r_[loads, loads[-1]], np.r_[overlaps, 0]
+    return [Series(THEORY, *cliff, "text", "dashed", width=1.2)]
+
+
+def _limits(result: CapacityResult) -> tuple[float, float]:
+    if not result.trials.by_overlap:
+        return 0, 100
+    return min(0.0, float(np.floor(np.nan_to_num(result.accuracy).min() * 10) / 10)), 1
 
 
 def _curves(result: CapacityResult, title: str, curves: list[_Curve]) -> ClickableChart:
-    by_load = result.study.along == "load"
-    label, x = _load_axis(result) if by_load else ("Noise η", result.noises)
+    by_load, measure = result.study.along == "load", measure_label(result)
+    label, x = (load_axis if by_load else level_axis)(result)
     where = {"load": result.loads, "pairs": result.pairs, "noise": result.noises}
-    place = {k: np.broadcast_to(v, x.shape) for k, v in {**where, "flips": result.flips}.items()}
-    if result.study.kosko:
+    where["flips"] = result.flips
+    if result.temperatures is not None:
+        where["temperature"] = result.temperatures
+    place = {name: np.broadcast_to(values, x.shape) for name, values in where.items()}
+    if result.series[-1].is_kosko:
         curves = [*curves, (len(result.series) - 1, result.series[-1].label, "muted", "cross")]
-    ceiling = percents(result.ceiling.ravel())
     series = []
     for line, name, colour, marker in curves:
-        y, low, high = (percents(part[line].ravel()) for part in (result.accuracy, *result.band))
-        data = {**place, ACCURACY: y, "low": low, "high": high}
+        y, low, high = (drawn(result, it[line].ravel()) for it in (result.accuracy, *result.band))
+        data = {**place, measure: y, "low": low, "high": high}
         size = _SIZES.get(marker, 7.0) * (1 if len(x) <= 21 else 0.7)
         series.append(Series(name, x, y, colour, "solid", marker, 1.4, size, (low, high), data))
-    data = {**place, ACCURACY: ceiling}
-    series.append(Series(CEILING, x, ceiling, "text", "dashed", width=1.2, data=data))
-    is_counted = by_load and result.study.patterns == "given"
+    if result.is_ceiling.any():
+        ceiling = percents(_ceiling(result).ravel())
+        data = {**place, measure: ceiling}
+        series.append(Series(CEILING, x, ceiling, "text", "dashed", width=1.2, data=data))
+    is_counted, by_overlap = by_load and result.study.patterns == "given", result.trials.by_overlap
     plot = Plot(
         title,
         label,
-        ACCURACY,
-        tuple(series),
+        measure,
+        (*series, *_theory(result, x)),
         x_range=padded([x], 0.035),
-        y_range=PERCENT_RANGE,
-        y_ticks=PERCENT_TICKS,
+        y_range=padded([np.array(_limits(result))], 0.03) if by_overlap else PERCENT_RANGE,
+        y_ticks=None if by_overlap else PERCENT_TICKS,
         x_ticks=whole_ticks(int(x[-1]), int(x[0])) if is_counted else None,
     )
-    return ClickableChart(
-        plot,
-        lambda curve, at: _point_info(result, curves[curve][0], *((at, 0) if by_load else (0, at))),
-    )
+
+    def read(curve: int, at: int) -> PointInfo | None:
+        point = (at, 0) if by_load else (0, at)
+        return point_info(result, curves[curve][0], *point) if curve < len(curves) else None
+
+    return ClickableChart(plot, read)
+
+
+def _ceiling(result: CapacityResult) -> Array:
+    return np.where(result.is_ceiling, result.ceiling, np.nan)
 
 
 def _curve_panels(result: CapacityResult, focus: Focus) -> list[ClickableChart]:
+    if result.study.models:
+        styles = enumerate(zip(result.series, cycle(HUES), cycle(MARKERS)))
+        return [_curves(result, "", [(at, it.name, hue, mark) for at, (it, hue, mark) in styles])]
     panels: dict[str, list[_Curve]] = {}
     by_method = focus.panels == "method" or len(result.study.methods) == 1
     for index, line in enumerate(result.series[: -1 if result.study.kosko else None]):
@@ -113,32 +139,49 @@ def _curve_panels(result: CapacityResult, focus: Focus) -> list[ClickableChart]:
     return [_curves(result, title, curves) for title, curves in panels.items()]
 
 
+def _retrieval_edge(result: CapacityResult) -> Series:
+    """The theory's edge of the retrieval phase, placed among a heat map's cells."""
+    study, (loads, temperatures) = result.study, theory.retrieval_edge()
+    x = (loads - study.load_from) / study.load_step
+    y = (temperatures - study.temperature_from) / study.temperature_step
+    data = {load_axis(result)[0]: loads, level_axis(result)[0]: temperatures}
+    return Series(f"Edge of recall, by {THEORY}", x, y, "orange", width=2.5, data=data)
+
+
 def _heat_maps(result: CapacityResult, focus: Focus) -> list[ClickableChart]:
-    label, loads = _load_axis(result)
+    (x_label, loads), (y_label, levels) = load_axis(result), level_axis(result)
     methods = result.study.methods
     method = focus.method if focus.method in methods else methods[0]
 
     def part(line: int | None, title: str, shares: Array) -> ClickableChart:
-        plot = heat_map(percents(shares.T), ACCURACY, (0, 100), title=title, y_down=False)
-        x_ticks, y_ticks = (named_ticks([f"{v:g}" for v in it]) for it in (loads, result.noises))
-        plot = replace(plot, x_label=label, y_label="Noise η", x_ticks=x_ticks, y_ticks=y_ticks)
-        return ClickableChart(plot, lambda noise, load: _point_info(result, line, load, noise))
+        values, limits = drawn(result, shares.T), (0, _limits(result)[1])
+        plot = heat_map(values, measure_label(result), limits, title=title, y_down=False)
+        x_ticks, y_ticks = (named_ticks([f"{v:g}" for v in it]) for it in (loads, levels))
+        plot = replace(plot, x_label=x_label, y_label=y_label, x_ticks=x_ticks, y_ticks=y_ticks)
+        if line is not None and result.study.along == "phase" and _has_theory(result, line):
+            plot = replace(plot, series=(_retrieval_edge(result),) * result.trials.by_overlap)
+        return ClickableChart(plot, lambda level, load: point_info(result, line, load, level))
 
     return [
         part(index, line.label, result.accuracy[index])
         for index, line in enumerate(result.series)
-        if line.is_kosko or line.method == method
-    ] + [part(None, "Ceiling", result.ceiling)]
+        if result.study.models or line.is_kosko or line.method == method
+    ] + [part(None, "Ceiling", _ceiling(result))] * bool(result.is_ceiling.any())
 
 
 def _panels(result: CapacityResult, focus: Focus) -> tuple[tuple[ClickableChart, ...], ...]:
-    return in_rows((_heat_maps if result.study.along == "grid" else _curve_panels)(result, focus))
+    if result.study.along == "units":
+        return ((sizes_plot(result),),)
+    return in_rows((_heat_maps if len(result.study.varied) > 1 else _curve_panels)(result, focus))
 
 
 def _worst(result: CapacityResult, line: int) -> PointInfo | None:
     """Where a series falls furthest below the ceiling, or else its lowest point."""
-    shortfall = np.where(result.accuracy[line] < 1, result.accuracy[line] - result.ceiling, 1)
-    return _point_info(result, line, *(lowest(shortfall) or (0, 0)))
+    if result.study.along == "units":
+        return size_info(result, line, 0)
+    best = np.where(result.is_ceiling, result.ceiling, float(result.trials.by_overlap))
+    shortfall = np.where(result.accuracy[line] < 1, result.accuracy[line] - best, 1)
+    return point_info(result, line, *(lowest(shortfall) or (0, 0)))
 
 
 def _firsts(result: CapacityResult) -> range:
@@ -146,86 +189,101 @@ def _firsts(result: CapacityResult) -> range:
     return range(0, len(result.series) - result.study.kosko, len(result.study.methods))
 
 
+def _measure_text(result: CapacityResult, where: str = "") -> str:
+    return f"overlap{where}" if result.trials.by_overlap else f"accuracy{where}, %"
+
+
 def means_table(result: CapacityResult) -> ClickableChart:
+    if result.study.along == "units":
+        return sizes_table(result)
     methods, means = result.study.methods, result.accuracy.mean(axis=(1, 2))
+    title, others = f"Mean {_measure_text(result, ' over all points')}", []
+    if np.isfinite(means).all():
+        others = [f"Kosko's BAM {cell(result, means[-1])}"] * result.series[-1].is_kosko
+        others += [f"ceiling {percent(result.ceiling.mean())}"] * bool(result.is_ceiling.all())
+    title += f" ({', '.join(others)})" * bool(others)
+    if result.study.models:
+        each = tuple((it.label, cell(result, means[at])) for at, it in enumerate(result.series))
+        return ClickableChart(
+            Table(title, ("Model", "Mean"), each), lambda row, _: _worst(result, row)
+        )
     firsts = _firsts(result)
     rows = tuple(
-        (result.series[first].kernel.title(), *map(percent, means[first : first + len(methods)]))
-        for first in firsts
+        (
+            result.series[at].kernel.title(),
+            *(cell(result, it) for it in means[at : at + len(methods)]),
+        )
+        for at in firsts
     )
-    title = "Mean accuracy over all points, %"
-    if np.isfinite(means).all():
-        kosko = f"Kosko's BAM {percent(means[-1])}, " * result.study.kosko
-        title += f" ({kosko}ceiling {percent(result.ceiling.mean())})"
     table = Table(title, ("Kernel", *(METHOD_LABELS[name] for name in methods)), rows)
     return ClickableChart(
         table, lambda row, at: _worst(result, firsts[row] + at - 1) if at else None
     )
 
 
-def protocol(result: CapacityResult) -> str:
-    study, source = result.study, result.trials.source
-    kind = {
-        "random": "random pairs",
-        "correlated": f"pairs with overlap ρ = {study.correlation:g}",
-        "given": "the given pairs, binarised",
-    }[study.patterns]
-    fixed = {
-        "load": f", with {result.flips[0]:,} bits flipped (η = {study.noise:g})",
-        "noise": f", with {counted(result.pairs[0], 'pair')} stored (ψ = {result.loads[0]:.3g})",
-        "grid": "",
-    }[study.along]
-    return (
-        f"Cues that recall the exact y {'in one shot' if study.one_shot else 'when run to the end'}"
-        f"{fixed}. {counted(study.data_sets, 'data set')} of {kind}, {source.units_x:,} → "
-        f"{source.units_y:,} units; {counted(study.probes, 'cue')} a pair."
-    )
-
-
 def _caption(result: CapacityResult) -> str:
-    at_zero = result.study.along == "noise" and result.noises[0] == 0
-    bands = " Bands are 95% confidence" + ", wider at η = 0, where a pair has just one cue" * bool(
-        at_zero
-    )
-    return protocol(result) + f"{bands}." * (result.study.along != "grid")
+    study, by_overlap = result.study, result.trials.by_overlap
+    if study.along == "units":
+        return sizes_caption(result)
+    if len(study.varied) > 1 or (by_overlap and study.data_sets == 1):
+        return protocol(result)
+    at_zero = study.along == "noise" and not result.noises[0] and not by_overlap
+    wider = ", wider at η = 0, where a pair has just one cue" * at_zero
+    return f"{protocol(result)} Bands are 95% confidence{wider}."
 
 
 def capacity_charts(result: CapacityResult, focus: Focus) -> ChartGrid:
     return chart_grid_of(_panels(result, focus), _caption(result))
 
 
+def _points_table(result: CapacityResult, title: str, names: dict[int, str]) -> Table:
+    loads, levels = np.indices(result.ceiling.shape).reshape(2, -1)
+    columns = [
+        ("Load", [f"{it:.3g}" for it in result.loads[loads]]),
+        ("Pairs" if result.study.stores_y else "Patterns", [f"{n:,}" for n in result.pairs[loads]]),
+        ("Noise", [f"{it:g}" for it in result.noises[levels]]),
+        ("Flips", [f"{it:,}" for it in result.flips[levels]]),
+    ]
+    if result.temperatures is not None:
+        columns.append(("T", [f"{it:g}" for it in result.temperatures[levels]]))
+    for line, name in names.items():
+        columns.append((name, [cell(result, it) for it in result.accuracy[line].ravel()]))
+    if result.is_ceiling.any():
+        shares = _ceiling(result).ravel()
+        columns.append(("Ceiling", ["" if np.isnan(it) else percent(it) for it in shares]))
+    header, cells = zip(*columns, strict=True)
+    return Table(title, header, tuple(zip(*cells, strict=True)))
+
+
 def points_charts(result: CapacityResult) -> ChartGrid:
-    """Every point as text, in a table for each kernel."""
-    study, tables = result.study, []
-    others = [len(result.series) - 1] * study.kosko
-    names = [*(METHOD_LABELS[m] for m in study.methods), *(result.series[i].label for i in others)]
-    for first in _firsts(result):
-        lines = [*range(first, first + len(study.methods)), *others]
-        rows = tuple(
-            (
-                f"{result.loads[load]:.3g}",
-                f"{result.pairs[load]:,}",
-                f"{result.noises[noise]:g}",
-                f"{result.flips[noise]:,}",
-                *map(percent, (*result.accuracy[lines, load, noise], ceiling)),
-            )
-            for (load, noise), ceiling in np.ndenumerate(result.ceiling)
+    """Every point as text: in one table for the models, or else in one for each kernel."""
+    study, measure = result.study, _measure_text(result)
+    if study.along == "units":
+        return means_charts(result, Focus())
+    labels = {at: line.label for at, line in enumerate(result.series)}
+    if study.models:
+        return ChartGrid(
+            ((_points_table(result, measure.capitalize(), labels),),), protocol(result)
         )
-        title = f"{result.series[first].kernel.title()}: accuracy, %"
-        tables.append((Table(title, ("Load", "Pairs", "Noise", "Flips", *names, "Ceiling"), rows),))
+    kosko, tables = dict([labels.popitem()] * study.kosko), []
+    for first in _firsts(result):
+        names = {at: METHOD_LABELS[method] for at, method in enumerate(study.methods, first)}
+        title = f"{result.series[first].kernel.title()}: {measure}"
+        tables.append((_points_table(result, title, names | kosko),))
     return ChartGrid(tuple(tables), protocol(result))
 
 
 def means_charts(result: CapacityResult, focus: Focus) -> ChartGrid:
-    return chart_grid_of([[means_table(result)]], protocol(result))
+    note = sizes_caption if result.study.along == "units" else protocol
+    return chart_grid_of([[means_table(result)]], note(result))
 
 
 def capacity_clickable(result: CapacityResult, focus: Focus) -> ClickableGrid:
     rows = _panels(result, focus)
-    kernels = result.accuracy[: len(result.series) - result.study.kosko]
+    kernels = result.accuracy[: len(result.series) - result.series[-1].is_kosko]
     worst = lowest(kernels)
     mistake = _worst(result, worst[0]) if worst else None
-    if len(rows) > 1:
+    if len(rows) > 1 or result.study.models:
         return ClickableGrid(rows, _caption(result), mistake)
     table = means_table(result)
     return ClickableGrid((*rows, (table,)), _caption(result), mistake, (1, 0))

@@ -9,12 +9,16 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from bamstudio.core.parts import OneOf
 from bamstudio.core.settings import Settings, setting
 from bamstudio.gui.dialogs import asking
-from bamstudio.gui.widgets.basics import Text, button, column, command, holder, row, tooltip
+from bamstudio.gui.widgets.basics import Line, Text, button, column, command, holder, row, tooltip
+from bamstudio.gui.widgets.fields import Choice, described
 from bamstudio.gui.widgets.form import Form
+from bamstudio.memories.dynamics import Dynamics
 from bamstudio.memories.kernels import RBF, Exponential, Linear, Polynomial, VectorKernel
-from bamstudio.studies.capacity import MAX_KERNELS
+from bamstudio.memories.model import NAMED_MODELS, Model
+from bamstudio.studies.capacity import MAX_KERNELS, MAX_MODELS
 from bamstudio.studies.study import SAMPLE_NAME
 
+_OWN = "The one in Recall"
 _SUGGESTED: tuple[VectorKernel, ...] = (
     RBF(),
     Exponential(),
@@ -63,6 +67,81 @@ class KernelList(QWidget):
 
     def _add(self) -> None:
         self._put(len(self._kernels), next(it for it in _SUGGESTED if it not in self._kernels))
+
+
+class ModelList(QWidget):
+    """A line for each model. Clicking one unfolds its settings."""
+
+    edited = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._models: tuple[Model, ...] = ()
+        self._open: int | None = None
+        self.own = Model()  # the project's
+        self.form = Form(Model)
+        self.form.always_inner.add("wiring")
+        self.form.allowed = {"method": self._suits}
+        self.form.edited.connect(self._change)
+        self.names = [
+            Line(lines=2, alignment=Qt.AlignmentFlag.AlignLeft) for _ in range(MAX_MODELS)
+        ]
+        self.openers, self.removers, self._rows = [], [], []
+        for at, name in enumerate(self.names):
+            edit = command(
+                self, f"Edit model {at + 1}", partial(self._unfold, at), "pencil-outline"
+            )
+            remove = command(self, f"Remove model {at + 1}", partial(self._put, at), "close")
+            self.openers.append(button(edit))
+            self.removers.append(button(remove))
+            line = row(name, self.openers[-1], self.removers[-1], spacing=0)
+            line.setStretch(0, 1)
+            self._rows.append(holder(line))
+        self.add = Choice((name, name) for name in (_OWN, *NAMED_MODELS))
+        self.add.setPlaceholderText("Add a model…")
+        described(self.add, "Add a model", "Compare one more model.")
+        self.add.edited.connect(self._add)
+        self.setLayout(column(*self._rows, self.form, self.add, spacing=2))
+
+    def show_value(self, models: tuple[Model, ...]) -> None:
+        self._models = models
+        for at, line in enumerate(self._rows):
+            line.setVisible(at < len(models))
+        for name, model in zip(self.names, models, strict=False):
+            name.say(model.summary() or "A model that cannot run")
+        self.removers[0].defaultAction().setEnabled(len(models) > 1)
+        self.add.show_value(None)
+        self.add.setVisible(len(models) < MAX_MODELS)
+        if self._open is not None and self._open >= len(models):
+            self._open = None
+        self.form.setVisible(self._open is not None)
+        if self._open is not None:
+            self.form.show_settings(models[self._open])
+            in_use = set(models[self._open].settings_in_use()) - {"convention", "seed"}
+            for field in self.form.editors:
+                self.form.show_field(field, field in in_use)
+
+    def _suits(self, method: type[Dynamics]) -> bool:
+        return not self.form.settings.refusal(method.model_fields["kind"].default)
+
+    def _unfold(self, index: int) -> None:
+        self._open = None if index == self._open else index
+        self.show_value(self._models)
+
+    def _put(self, index: int, *models: Model) -> None:
+        self._open = self._open if models else None
+        self.edited.emit((*self._models[:index], *models, *self._models[index + 1 :]))
+
+    def _change(self, model: Model, title: str) -> None:
+        assert self._open is not None
+        changed = [
+            name for name, value in model if value != getattr(self._models[self._open], name)
+        ]
+        self._put(self._open, model.runnable(*changed))
+
+    def _add(self, name: str) -> None:
+        model = self.own if name == _OWN else NAMED_MODELS[name].model.replace(convention="paper")
+        self._put(len(self._models), model)
 
 
 class FolderPicker(QWidget):

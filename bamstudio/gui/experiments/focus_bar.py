@@ -22,7 +22,8 @@ def _options(state: ExperimentState) -> dict[str, list[tuple[Any, str]]]:
             "rule": [(rule, RULES[rule]) for rule in classification.rules],
             "coding": [(coding, CODINGS[coding]) for coding in classification.codings],
         }
-    if state.study != "capacity" or len(capacity.methods) == 1:
+    is_one_plot = state.is_following or capacity.models or capacity.along == "units"
+    if state.study != "capacity" or is_one_plot or len(capacity.methods) == 1:
         return {}
     if capacity.along == "grid":
         return {"method": [(method, METHOD_LABELS[method]) for method in capacity.methods]}

@@ -1,11 +1,13 @@
 """The settings of the study on show."""
 
+from functools import cache
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from bamstudio.core.errors import shape_text
 from bamstudio.gui.document import Document
-from bamstudio.gui.experiments.editors import FolderPicker, KernelList, Numbers
+from bamstudio.gui.experiments.editors import FolderPicker, KernelList, ModelList, Numbers
 from bamstudio.gui.widgets.basics import (
     Card,
     Text,
@@ -20,13 +22,25 @@ from bamstudio.gui.widgets.fields import Choice, described
 from bamstudio.gui.widgets.form import Form
 from bamstudio.project.cases import own_work
 from bamstudio.project.document import Project
-from bamstudio.results.studies import inputs_of
-from bamstudio.studies.capacity import PAPER_FIGURES, CapacityStudy, paper_figure
+from bamstudio.results.studies import inputs_of, own_model
+from bamstudio.studies.capacity import CapacityStudy
 from bamstudio.studies.recognition import RecognitionStudy
+from bamstudio.studies.setups import SETUPS
 from bamstudio.studies.study import Study, counted
 
 # What is stored and what varies come first, since they decide which other fields there are.
-_FIRST = ("patterns", "correlation", "along", "share", "load", "noise", "one_shot", "kernels")
+_FIRST = ("models", "kernels", "methods", "along", "measure", "patterns", "correlation", "share")
+_THEN = ("units_x", "load", "noise", "load_from", "load_to", "load_step")
+
+
+def _telling(study: CapacityStudy) -> set[str]:
+    """The settings that show without More. A range shows only where it ends."""
+    return {*_FIRST, "units_x", "load", "noise", *(f"{axis}_to" for axis in study.varied)}
+
+
+@cache
+def _set_ups() -> dict[str, CapacityStudy]:
+    return {name: make() for name, make in SETUPS.items()}
 
 
 class StudyPanel(Card):
@@ -41,10 +55,18 @@ class StudyPanel(Card):
         self._document = document
         self.forms: dict[type[Study], Form] = {}
         self.question = Text(role="muted", wrap=True)
-        self.figures = Choice((n, f"Fig. {n}: {title}") for n, title in PAPER_FIGURES.items())
-        self.figures.setPlaceholderText("Set up a figure of the paper…")
-        described(self.figures, "Figure of the paper", "The settings of a kernel BAM figure.")
-        self.figures.edited.connect(self.set_up_figure)
+        self.figures = Choice((name, name) for name in SETUPS)
+        self.figures.setPlaceholderText("Set up a classic result…")
+        described(
+            self.figures, "Set-up", "The settings of a classic result, or of a paper's figure."
+        )
+        self.figures.edited.connect(self.set_up)
+        tip = "Start afresh from the model that Recall has now"
+        self.follow = command(self, "Study the model in Recall", self._follow, tip=tip)
+        self._other = holder(row(button(self.follow, "Study the model in Recall"), None))
+        tip = "Show every setting of the study"
+        self.more = command(self, "More study settings", self._lay_out, tip=tip, checkable=True)
+        self._more = holder(row(button(self.more, "More"), None))
         self.constants = Text(role="muted", wrap=True)
         tip = "Study the networks with the constants that the MAL workspace has now"
         self.take = command(self, "Take the constants from MAL", self._take_constants, tip=tip)
@@ -54,19 +76,30 @@ class StudyPanel(Card):
         self._own = holder(row(self.own, more))
         self._forms = column()
         content.setLayout(
-            column(self.question, self.figures, self._own, self._forms, self._mal, None)
+            column(
+                self.question,
+                self.figures,
+                self._other,
+                self._own,
+                self._forms,
+                self._more,
+                self._mal,
+                None,
+            )
         )
         content.setContentsMargins(0, 0, 4, 0)
 
     def show_project(self, project: Project) -> None:
-        study = project.experiments.chosen
+        study, given = inputs_of(project)
         form = self.forms.get(type(study)) or self._add_form(type(study))
         for other in self.forms.values():
             other.setVisible(other is form)
         form.show_settings(study)
         self.question.setText(study.question)
-        self.figures.setVisible(isinstance(study, CapacityStudy))
-        given = inputs_of(project)[1]
+        is_capacity = isinstance(study, CapacityStudy)
+        self.question.setVisible(not is_capacity)  # its tab asks it, and its settings need the room
+        for part in (self.figures, self._more, self._other):
+            part.setVisible(is_capacity)
         self._own.setVisible(given is not None)
         if given:
             x, y = (shape_text(side.shape) for side in given)
@@ -75,10 +108,10 @@ class StudyPanel(Card):
         self._mal.setVisible(isinstance(study, RecognitionStudy))
         self.take.setEnabled(isinstance(study, RecognitionStudy))
         if isinstance(study, CapacityStudy):
-            for name in form.editors:
-                form.show_field(name, name not in study.unused)
-            shown = (number for number in PAPER_FIGURES if paper_figure(number) == study)
-            self.figures.show_value(next(shown, None))
+            form.editors["models"].own = own_model(project)
+            self._other.setVisible(own_model(project) not in study.models)
+            self.figures.show_value(next((n for n, it in _set_ups().items() if it == study), None))
+            self._lay_out()
         elif isinstance(study, RecognitionStudy):
             mine, theirs = ((it.paper, it.elastic) for it in (study, project.mal))
             changed = [
@@ -89,11 +122,25 @@ class StudyPanel(Card):
             self.constants.setText(f"Constants: {', '.join(changed) or 'the defaults'}")
             self.take.setEnabled(mine != theirs)
 
+    def _lay_out(self) -> None:
+        self.more.setIconText("Less" if self.more.isChecked() else "More")
+        if form := self.forms.get(CapacityStudy):
+            study = form.settings
+            shown = set(form.editors) if self.more.isChecked() else _telling(study)
+            shown -= study.unused | (set() if study.models else {"models"})
+            for name in form.editors:
+                form.show_field(name, name in shown)
+
     def _add_form(self, kind: type[Study]) -> Form:
         """Forms are made when first wanted, which keeps the workspace quick to open."""
-        makers = {"kernels": KernelList, "folder": FolderPicker, "letter_counts": Numbers}
+        makers = {
+            "models": ModelList,
+            "kernels": KernelList,
+            "folder": FolderPicker,
+            "letter_counts": Numbers,
+        }
         titled = [name for name, field in kind.model_fields.items() if field.description]
-        names = list(dict.fromkeys((*_FIRST * (kind is CapacityStudy), *titled)))
+        names = list(dict.fromkeys((*(_FIRST + _THEN) * (kind is CapacityStudy), *titled)))
         editors: dict[str, QWidget] = {name: makers[name]() for name in names if name in makers}
         self.forms[kind] = form = Form(kind, names, editors)
         form.edited.connect(lambda study, title: self._choose(study, f"Change {title}"))
@@ -103,11 +150,20 @@ class StudyPanel(Card):
     def _choose(self, study: Study, text: str) -> None:
         self._document.edit(text, experiments=self._document.project.experiments.choosing(study))
 
-    def set_up_figure(self, number: int) -> None:
-        self._choose(paper_figure(number), f"Set up Fig. {number}")
+    def set_up(self, name: str) -> None:
+        self._choose(SETUPS[name](), f"Set up “{name}”")
+
+    def _follow(self, text: str = "") -> None:
+        state = self._document.project.experiments.choosing(CapacityStudy())
+        self._document.edit(
+            text or self.follow.text(), experiments=state.replace(follows_model=True)
+        )
 
     def _reset(self) -> None:
-        self._choose(type(self._document.project.experiments.chosen)(), "Reset the study")
+        if (kind := type(self._document.project.experiments.chosen)) is CapacityStudy:
+            self._follow("Reset the study")
+        else:
+            self._choose(kind(), "Reset the study")
 
     def _take_constants(self) -> None:
         project = self._document.project

@@ -31,8 +31,8 @@ from bamstudio.project.document import Project
 from bamstudio.project.experiments import STUDIES, Focus, StudyName
 from bamstudio.results.memo import forget_all
 from bamstudio.results.studies import inputs_of, result_of
-from bamstudio.studies.capacity import PAPER_FIGURES
 from bamstudio.studies.recognition import RecognitionCase
+from bamstudio.studies.setups import SETUPS
 from bamstudio.studies.study import Case
 
 
@@ -88,10 +88,7 @@ class ExperimentsWorkspace(Workspace):
             for name, kind in STUDIES.items()
         }
         figures = [
-            command(
-                self, f"Set up Fig. {number}: {title}", partial(self.panel.set_up_figure, number)
-            )
-            for number, title in PAPER_FIGURES.items()
+            command(self, f"Set up “{name}”", partial(self.panel.set_up, name)) for name in SETUPS
         ]
         tip = "Finish the study from where it stopped"
         self.go_on = command(self, "Go on with the study", self._run, "play", "Ctrl+Return", tip)
@@ -103,7 +100,9 @@ class ExperimentsWorkspace(Workspace):
             None,
             *figures,
             self.panel.take,
+            self.panel.follow,
             self.panel.reset,
+            self.panel.more,
             None,
             self.go_on,
             self.again,

@@ -1,0 +1,112 @@
+"""How a capacity study's points read: their axes, their hover text and their protocol."""
+
+from functools import partial
+
+import numpy as np
+
+from bamstudio.charts.studies.clickable import ACCURACY, PointInfo, percent, percents
+from bamstudio.core.arrays import Array
+from bamstudio.studies.capacity import CapacityResult
+from bamstudio.studies.curves import method_name
+from bamstudio.studies.study import counted
+
+OVERLAP = "Overlap m"
+
+
+def measure_label(result: CapacityResult) -> str:
+    return OVERLAP if result.trials.by_overlap else ACCURACY
+
+
+def drawn(result: CapacityResult, values: Array) -> Array:
+    """The measure in the units of its axis."""
+    return np.round(values, 8) if result.trials.by_overlap else percents(values)
+
+
+def cell(result: CapacityResult, value: float) -> str:
+    return f"{value:.3f}" if result.trials.by_overlap and np.isfinite(value) else percent(value)
+
+
+def stored_noun(result: CapacityResult) -> str:
+    return "pair" if all(line.is_paired for line in result.series) else "pattern"
+
+
+def load_symbol(result: CapacityResult) -> str:
+    return "α" if all(line.model.one_layer for line in result.series) else "ψ"
+
+
+def load_axis(result: CapacityResult) -> tuple[str, Array]:
+    if result.study.patterns == "given":
+        return f"{stored_noun(result).capitalize()}s stored", result.pairs
+    return f"Load {load_symbol(result)}", result.loads
+
+
+def level_axis(result: CapacityResult) -> tuple[str, Array]:
+    if result.temperatures is None:
+        return "Noise η", result.noises
+    return "Temperature T", result.temperatures
+
+
+def point_info(result: CapacityResult, line: int | None, load: int, level: int) -> PointInfo | None:
+    """With no line, it is the ceiling's."""
+    share = (result.ceiling if line is None else result.accuracy[line])[load, level]
+    if np.isnan(share) or (line is None and not result.is_ceiling[level]):
+        return None
+    where = result.place_text(line or 0, load, level)
+    if line is None:
+        return PointInfo(
+            f"With {where}, the nearest stored x is right for {share:.1%} of the cues."
+        )
+    found = f"overlap {share:.3f} over" if result.trials.by_overlap else f"{share:.1%} of"
+    has_mistake = np.isfinite(result.first_mistakes[line, load, level]).any()
+    return PointInfo(
+        f"{result.series[line].label}, with {where}: {found} {counted(result.cues[load], 'cue')}. "
+        f"Click to open {'its first mistake' if has_mistake else 'one'} in Recall.",
+        partial(result.case, line, load, level),
+    )
+
+
+def _methods(result: CapacityResult) -> str:
+    """Names the methods that the legend does not."""
+    unnamed: dict[str, list[str]] = {}
+    for line in result.series:
+        if line.name != line.label:
+            method = line.model.dynamics
+            name = "Glauber" if result.temperatures is not None else method_name(method)
+            unnamed.setdefault(name + ", one step" * line.model.one_shot, []).append(line.name)
+    if [len(names) for names in unnamed.values()] == [len(result.series)]:
+        return f" Method: {next(iter(unnamed))}."
+    each = [f"{method} for {' and '.join(names)}" for method, names in unnamed.items()]
+    return f" Methods: {'; '.join(each)}." * bool(each)
+
+
+def protocol(result: CapacityResult) -> str:
+    study, source, noun = result.study, result.trials.source, stored_noun(result)
+    kind = {
+        "random": f"random {noun}s",
+        "correlated": f"{noun}s with overlap ρ = {study.correlation:g}",
+        "given": f"the given {noun}s, binarised",
+    }[study.patterns]
+    fixed, size = [], f", {source.units_x:,}{f' → {source.units_y:,}' * study.stores_y} units"
+    if study.along == "units":
+        fixed, size = [f"{100 * study.noise:g}% of the bits flipped"], ""
+    else:
+        if "load" not in study.varied:
+            load = f"{load_symbol(result)} = {result.loads[0]:.3g}"
+            fixed.append(f"{counted(result.pairs[0], noun)} stored ({load})")
+        if "noise" not in study.varied:
+            flipped = f"{result.flips[0]:,} bits flipped (η = {study.noise:g})"
+            fixed.append(flipped if study.noise else "clean cues")
+    answer = "y" if noun == "pair" else "pattern"
+    what = (
+        "Mean overlap with the stored" if result.trials.by_overlap else "Cues that recall the exact"
+    )
+    when = "when run to the end"
+    if not all(line.model.dynamics.comes_to_rest() for line in result.level(-1)[1]):
+        when = f"after {result.trials.max_steps} sweeps"
+    return (
+        f"{what} {answer} {'in one shot' if study.one_shot else when}"
+        f"{', with ' * bool(fixed)}{' and '.join(fixed)}. "
+        f"{counted(study.data_sets, 'data set')} of {kind}{size}; {counted(study.probes, 'cue')} "
+        + (f"from each of up to {counted(study.cued, noun)}." if study.cued else f"a {noun}.")
+        + _methods(result)
+    )

@@ -1,0 +1,96 @@
+"""Capacity against the number of units."""
+
+import math
+from itertools import cycle
+
+import numpy as np
+
+from bamstudio.charts.data import MARKERS, Plot, Series, Table, padded, whole_ticks
+from bamstudio.charts.palette import HUES
+from bamstudio.charts.studies.clickable import ClickableChart, PointInfo
+from bamstudio.charts.studies.points import point_info, protocol, stored_noun
+from bamstudio.studies.capacity import CapacityResult
+
+_BOUND = "Only a lower bound"
+
+
+def _text(result: CapacityResult, line: int, level: int) -> str:
+    capacity = result.capacity[line, level]
+    if np.isnan(capacity):
+        return "…"
+    return "at least " * bool(result.is_lower_bound[line, level]) + f"{capacity:,.0f}"
+
+
+def size_info(result: CapacityResult, line: int, level: int) -> PointInfo | None:
+    point = point_info(result, line, result.last_load(line, level), level)
+    if point is None:
+        return None
+    holds = f"{_text(result, line, level)} at {result.units[level]:,} units"
+    return PointInfo(f"Holds {holds}. {point.text}", point.case)
+
+
+def sizes_plot(result: CapacityResult) -> ClickableChart:
+    """The axis holds logarithms, so that powers and exponentials both fit, in the window too."""
+    logs = np.log10(np.where(result.capacity > 0, result.capacity, np.nan))
+    styles = zip(result.series, cycle(HUES), cycle(MARKERS))
+    series = [
+        Series(
+            line.name,
+            result.units,
+            logs[at],
+            hue,
+            "solid",
+            marker,
+            1.4,
+            data={
+                "units": result.units,
+                "capacity": result.capacity[at].round(1),
+                "is lower bound": result.is_lower_bound[at].astype(int),
+            },
+        )
+        for at, (line, hue, marker) in enumerate(styles)
+    ]
+    top = math.log10(result.pairs[-1])
+    if result.is_lower_bound.any():
+        most = np.log10([result.pairs[can].max() for can in result.can_store.T])
+        reached = np.where(result.is_lower_bound.any(axis=0), most, np.nan)
+        series.append(
+            Series(_BOUND, result.units, reached + 0.13, "text", "none", "triangle", data={})
+        )
+    plot = Plot(
+        "",
+        "Units N",
+        f"Capacity, in {stored_noun(result)}s",
+        tuple(series),
+        x_range=padded([result.units], 0.04),
+        y_range=(-0.1, top + 0.3),
+        x_ticks=whole_ticks(int(result.units[-1]), int(result.units[0])),
+        y_ticks=tuple((power, f"{10**power:,}") for power in range(int(top) + 1)),
+    )
+    return ClickableChart(
+        plot, lambda line, at: size_info(result, line, at) if line < len(result.series) else None
+    )
+
+
+def sizes_table(result: CapacityResult) -> ClickableChart:
+    rows = tuple(
+        (line.label, *(_text(result, at, level) for level in range(len(result.units))))
+        for at, line in enumerate(result.series)
+    )
+    header = "Model", *(f"N = {units:,}" for units in result.units)
+    return ClickableChart(
+        Table("Capacity", header, rows),
+        lambda line, at: size_info(result, line, at - 1) if at else None,
+    )
+
+
+def sizes_caption(result: CapacityResult) -> str:
+    study = result.study
+    level = f"{study.criterion:g}" if result.trials.by_overlap else f"{100 * study.criterion:g}%"
+    bound = (
+        f" The search stops at {study.most_stored:,} stored, or at half of all possible patterns: "
+        "a model that still held there has only a lower bound."
+    )
+    return f"{protocol(result)} Capacity is where this falls below {level}." + bound * bool(
+        result.is_lower_bound.any()
+    )

@@ -1,0 +1,211 @@
+"""What a capacity study found, and the case behind each of its points."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from bamstudio.core.arrays import Array, frozen
+from bamstudio.core.confidence import wilson
+from bamstudio.core.display import Displayed
+from bamstudio.core.errors import InputError
+from bamstudio.studies.curves import Curve
+from bamstudio.studies.study import Case, counted
+from bamstudio.studies.trials import Trials
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from bamstudio.studies.capacity import CapacityStudy
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CapacityResult(Displayed):
+    """`accuracy` holds the measure, by series, load and level. An axis that is fixed has length 1.
+
+    A level is a noise or, where those vary, a temperature or a number of units.
+    """
+
+    study: "CapacityStudy"
+    trials: Trials
+    series: tuple[Curve, ...]
+    loads: Array  # pairs for each unit of x; NaN where the units vary
+    pairs: Array  # stored at each load
+    noises: Array  # η at each level
+    flips: Array  # made at each level
+    units: Array  # of x, at each level
+    temperatures: Array | None  # at each level, if they vary
+    by_data_set: Array  # the measure, (series, loads, levels, data sets)
+    ceiling_by_data_set: Array  # (loads, levels, data sets)
+    first_mistakes: Array  # like `by_data_set`: the first cue that went wrong, or infinity
+
+    def __repr__(self) -> str:
+        names = "; ".join(line.label for line in self.series[:3])
+        names += f"; and {len(self.series) - 3} more" * (len(self.series) > 3)
+        what = "overlap" if self.trials.by_overlap else "exact recall"
+        points = counted(self.accuracy[0].size, "point")
+        return f"<CapacityResult along {self.study.along}: {what} at {points} for {names}>"
+
+    @cached_property
+    def accuracy(self) -> Array:
+        """(series, loads, levels): the share of exact recalls, or the mean overlap."""
+        return self.by_data_set.mean(axis=-1)
+
+    @property
+    def ceiling(self) -> Array:
+        """(loads, levels): the accuracy of answering with the nearest stored x, ties shared."""
+        return self.ceiling_by_data_set.mean(axis=-1)
+
+    @cached_property
+    def is_ceiling(self) -> Array:
+        """For each level, whether no model can be expected to beat `ceiling`.
+
+        A blend can have a higher mean overlap. Past half the units, the source is no longer the
+        nearest pattern. And where several x share one y, their vote beats the nearest of them.
+        """
+        given = self.trials.source.given
+        holds = not self.trials.by_overlap and self.study.along != "units"
+        if given and any(line.is_paired for line in self.series):
+            holds &= len({row.tobytes() for row in given[1]}) == len(given[1])
+        return holds & (2 * self.flips <= self.units)
+
+    @property
+    def cues(self) -> Array:
+        """How many cues lie behind a point, at each load."""
+        cued = np.array([self.trials.cued(count) for count in self.pairs.tolist()])
+        return cued * self.study.probes * self.study.data_sets
+
+    @cached_property
+    def band(self) -> tuple[Array, Array]:
+        """The low and high ends of a 95% confidence band for `accuracy`.
+
+        It joins Wilson's interval over the cues with Student's over the data sets, since cues that
+        share a memory are not independent, and data sets that all score 100% show no spread.
+        Overlaps have Student's alone.
+        """
+        from scipy.special import stdtrit
+
+        mean, sets = self.accuracy, self.study.data_sets
+        # With no noise a pair's cues are all one cue, and so are those of given data sets.
+        repeats = self.study.probes * (sets if self.trials.source.given else 1)
+        cues = self.cues[:, None] // np.where(self.flips, 1, repeats)
+        low, high = (mean, mean) if self.trials.by_overlap else wilson(mean, cues)
+        spread = 0.0
+        if sets > 1:
+            spread = stdtrit(sets - 1, 0.975) * self.by_data_set.std(-1, ddof=1) / math.sqrt(sets)
+        low, high = np.minimum(low, mean - spread), np.maximum(high, mean + spread)
+        least = -1 if self.trials.by_overlap else 0
+        return frozen(low.clip(least, 1)), frozen(high.clip(least, 1))
+
+    @cached_property
+    def _crossings(self) -> tuple[Array, Array, Array]:
+        """Each capacity, whether it is only a lower bound, and the last load that was run."""
+        shape = len(self.series), len(self.units)
+        found, bound, last = np.full(shape, np.nan), np.zeros(shape, bool), np.zeros(shape, int)
+        for line, level in np.ndindex(shape):
+            shares = self.accuracy[line, self.can_store[:, level], level]
+            holds = shares >= self.study.criterion
+            at = last[line, level] = len(shares) - 1 if holds.all() else holds.argmin()
+            if holds.all():
+                found[line, level], bound[line, level] = self.pairs[at], True
+            elif not np.isnan(shares[at]):
+                around = [at, at - 1]
+                log = np.interp(self.study.criterion, shares[around], np.log(self.pairs[around]))
+                found[line, level] = math.exp(log) if at else 0
+        return found, bound, last
+
+    @property
+    def capacity(self) -> Array:
+        """(series, levels): the pairs stored when the measure first falls below `criterion`.
+
+        It is interpolated between the two loads on either side, and is 0 if even the first fails.
+        """
+        return self._crossings[0]
+
+    @property
+    def is_lower_bound(self) -> Array:
+        """Like `capacity`: where the measure never fell, so that the true capacity is higher."""
+        return self._crossings[1]
+
+    def last_load(self, series: int, level: int) -> int:
+        """The index of the load that settles a capacity."""
+        return int(self._crossings[2][series, level])
+
+    @property
+    def can_store(self) -> Array:
+        """(loads, levels): a few units allow only a few distinct patterns."""
+        is_sized = self.study.along == "units"
+        return np.log2(self.pairs)[:, None] <= (self.units - 1 if is_sized else self.units + np.inf)
+
+    def level(self, level: int) -> tuple[Trials, tuple[Curve, ...]]:
+        """The trials and the series, as they are run at a level."""
+        trials, series = self.trials, self.series
+        if self.study.along == "units":
+            units = int(self.units[level])
+            sizes = {"units_x": units, "units_y": trials.source.units_y and units}
+            trials = replace(trials, source=replace(trials.source, **sizes))  # type: ignore[arg-type]
+        if self.temperatures is not None:
+            series = tuple(line.at(float(self.temperatures[level])) for line in series)
+        return trials, series
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each series at each point so far, with its measure and its 95% band.
+
+        Where the units vary, `capacity` and `is_lower_bound` stand beside each of its rows.
+        """
+        import pandas as pd
+
+        line, load, level = done = np.nonzero(np.isfinite(self.accuracy))
+        is_sized = self.study.along == "units"
+        columns = {
+            "series": np.take([it.label for it in self.series], line),
+            "method": np.take([it.method for it in self.level(0)[1]], line),
+            "units": self.units[level],
+            "load": self.pairs[load] / self.units[level] if is_sized else self.loads[load],
+            "pairs": self.pairs[load],
+            "noise": self.noises[level],
+            "flips": self.flips[level],
+            **({} if self.temperatures is None else {"temperature": self.temperatures[level]}),
+            "measure": self.study.measure,
+            "accuracy": self.accuracy[done],
+            "low": self.band[0][done],
+            "high": self.band[1][done],
+        }
+        if is_sized:
+            columns["capacity"] = self.capacity[line, level]
+            columns["is_lower_bound"] = self.is_lower_bound[line, level]
+        return pd.DataFrame(columns)
+
+    def place_text(self, series: int, load: int, level: int) -> str:
+        """Such as "30 patterns and 9 flips"."""
+        noun = "pair" if self.series[series].is_paired else "pattern"
+        text = counted(self.pairs[load], noun)
+        text += f" of {self.units[level]:,} units" * (self.study.along == "units")
+        text += f" and {counted(self.flips[level], 'flip')}"
+        return text if self.temperatures is None else f"{text}, T = {self.temperatures[level]:g}"
+
+    def case(self, series: int, load: int = 0, noise: int = 0) -> Case:
+        """The first mistake behind a point, by its indices, or its first cue if it has none."""
+        if np.isnan(self.by_data_set[series, load, noise]).any():
+            raise InputError("This point has not been measured yet")
+        firsts = self.first_mistakes[series, load, noise]
+        data_set = int(np.isfinite(firsts).argmax())
+        correct = bool(np.isinf(firsts[data_set]))
+        cue = range(index := 0 if correct else int(firsts[data_set]), index + 1)
+        (trials, lines), pairs = self.level(noise), int(self.pairs[load])
+        line, (x, y, numbers) = lines[series], trials.pairs(pairs, data_set)
+        noun = "pair" if line.is_paired else "pattern"
+        return Case(
+            title=f"{line.label}: {self.place_text(series, load, noise).replace(' and', ',')}",
+            x=x,
+            y=y if line.is_paired else x,
+            names=tuple(f"{noun} {number + 1}" for number in numbers),
+            model=trials.model(line),
+            cue=trials.cues(x, data_set, int(self.flips[noise]), cue)[0],
+            side="x",
+            pair=int(trials.sources(pairs, cue)[0]),
+            correct=correct,
+            rows=tuple(numbers.tolist()) if trials.source.given else (),
+        )

@@ -1,0 +1,77 @@
+"""Ready-made capacity studies: the classic results, and a fair start for any model."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from bamstudio.memories.dynamics import Glauber
+from bamstudio.memories.model import Model
+from bamstudio.memories.networks import BAM, DenseMemory, Hopfield, ModernHopfield
+from bamstudio.studies.capacity import PAPER_FIGURES, CapacityStudy, paper_figure
+
+
+def _study(along: str, models: list[Any], **settings: Any) -> CapacityStudy:
+    return CapacityStudy(along, models=models, **{"probes": 1, "cued": 20, **settings})
+
+
+def _loads(step: float, last: float) -> dict[str, float]:
+    return {"load_from": step, "load_to": last, "load_step": step}
+
+
+def cliff() -> CapacityStudy:
+    """Hopfield's network holds its patterns up to a load of 0.138, and then loses them all."""
+    loads = _loads(0.015, 0.3)
+    return _study("load", [Hopfield()], measure="overlap", units_x=1000, noise=0, **loads)
+
+
+def temperature() -> CapacityStudy:
+    """One stored pattern fades as m = tanh(m/T), and melts at T = 1."""
+    models = [(Hopfield(), Glauber())]
+    return _study(
+        "temperature", models, measure="overlap", units_x=1000, load=0.001, noise=0, data_sets=10
+    )
+
+
+def phase_diagram() -> CapacityStudy:
+    """Where a stored pattern survives, over load and temperature."""
+    models, sizes = [(Hopfield(), Glauber())], {"units_x": 400, "data_sets": 2, "cued": 2}
+    heats = {"temperature_to": 1.1}
+    return _study(
+        "phase", models, measure="overlap", noise=0, **sizes, **heats, **_loads(0.02, 0.2)
+    )
+
+
+def learning_rules() -> CapacityStudy:
+    """Storkey's rule and the pseudoinverse hold several times what Hebb's does."""
+    models = [Hopfield(learning=rule) for rule in ("hebbian", "storkey", "pseudoinverse")]
+    return _study("load", models, units_x=200, noise=0.1, **_loads(0.05, 0.7))
+
+
+def one_family() -> CapacityStudy:
+    """Capacity against size: a sharper kernel turns linear growth into powers, and beyond."""
+    models = [Hopfield(), DenseMemory(3), DenseMemory(4), BAM(), ModernHopfield()]
+    return _study("units", models, noise=0.1, data_sets=3)
+
+
+SETUPS: dict[str, Callable[[], CapacityStudy]] = {
+    "The 0.138 cliff": cliff,
+    "Temperature": temperature,
+    "Phase diagram": phase_diagram,
+    "Learning rules": learning_rules,
+    "Capacity against size": one_family,
+    **{f"Fig. {n}: {title}": partial(paper_figure, n) for n, title in PAPER_FIGURES.items()},
+}
+
+
+def starting_from(model: Model) -> CapacityStudy:
+    """A study of one model, over loads that suit it."""
+    if model.refusal():
+        return CapacityStudy(models=[model])  # running it says what is wrong
+    if not model.dynamics.comes_to_rest():  # every run takes all its sweeps, so make only a few
+        sizes = {"units_x": 200, "data_sets": 3, "cued": 4}
+        return _study("load", [model], measure="overlap", noise=0.1, **sizes, **_loads(0.02, 0.2))
+    if model.memory().has_weights:
+        loads = _loads(0.02, 0.3) if model.learning.keeps_patterns else _loads(0.05, 0.8)
+        sizes = {"units_x": 100} | ({"units_y": 100} if "y" in model.sides else {})
+        return _study("load", [model], noise=0.1, **sizes, **loads)
+    return CapacityStudy(models=[model], data_sets=2 if model.trains else 5)
