@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 import bamstudio as bs
 from bamstudio.cli import main
 from bamstudio.gui.dialogs import asking
+from bamstudio.memories.model import NAMED_MODELS
 from bamstudio.patterns.digits import digit_sample
 from bamstudio.results.memo import forget_all
 from tests.gui.driving import (
@@ -68,6 +69,19 @@ def test_a_point_opens_its_case_as_one_undo_step(window):
     assert window.document.project == before
 
 
+def test_the_study_starts_from_the_projects_model_and_can_go_back_to_it(window):
+    window.document.amend(model=NAMED_MODELS["Hopfield"].model, workspace="experiments")
+    workspace = settle(window)
+    assert [line.label for line in workspace.result.series] == ["Hopfield, hill-climbing"]
+    choose(workspace.panel.figures, "Phase diagram")
+    wait_until(lambda: workspace.result and workspace.result.study.along == "phase")
+    show(window, SMALL)
+    click(form_of(settle(window)).editors["kernels"].removers[0])
+    assert settle(window).result.study.kernels == (bs.Polynomial(3), bs.RBF())
+    click(named(workspace, "Study the model in Recall"))
+    assert settle(window).result.series[0].model.one_layer
+
+
 def test_pointing_reads_a_point(window):
     show(window, SMALL)
     workspace = settle(window)
@@ -111,6 +125,8 @@ def test_cancelling_keeps_the_points_and_offers_to_go_on(window):
 def test_the_last_change_wins_and_another_project_stops_the_study(window):
     workspace = show(window, bs.CapacityStudy(data_sets=200))
     wait_until(lambda: workspace.result)
+    assert not form_of(workspace).editors["data_sets"].isVisible()
+    click(named(workspace, "More"))
     type_into(form_of(workspace).editors["data_sets"], 1)
     assert settle(window).result.study.data_sets == 1
     type_into(form_of(workspace).editors["data_sets"], 150)
@@ -168,9 +184,15 @@ def test_two_kernels_on_imported_images_export_as_on_the_command_line(
     choose(editors["patterns"], "The project's own")
     choose(editors["along"], "Noise")
     settle(window)
-    click(editors["kernels"].removers[0])
+    choose(editors["models"].add, "Kernel BAM")
+    settle(window)
+    click(editors["models"].openers[1])
+    choose(editors["models"].form.editors["kernel"], "Polynomial")
     result = settle(window).result
-    assert result.study.kernels == (bs.Polynomial(3), bs.RBF())
+    assert [line.kernel for line in result.series] == [
+        window.document.project.model.kernel,
+        bs.Polynomial(),
+    ]
     assert workspace.panel.own.text() == "7 pairs in Recall\n14×14 → 14×14"
     assert not editors["units_x"].isVisible()
     assert window.width() == 1280
