@@ -1,6 +1,7 @@
 """The memory's settings, which Recall and Basins share."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSize
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QSizePolicy
 
 from bamstudio.core.errors import InputError
 from bamstudio.core.parts import MissingPart, Part
+from bamstudio.core.settings import Settings
 from bamstudio.gui.document import Document
 from bamstudio.gui.widgets.basics import (
     Card,
@@ -43,6 +45,13 @@ _SOURCES = {
 
 def _is_users(part: object) -> bool:
     return isinstance(part, MissingPart) or (isinstance(part, Part) and not part.is_built_in())
+
+
+def _outline(value: object) -> object:
+    """What stays the same while a slider moves."""
+    if isinstance(value, Settings):
+        return type(value), [_outline(item) for _, item in value]
+    return bool(value) if isinstance(value, float) else value
 
 
 def _telling(model: Model, in_use: list[str]) -> set[str]:
@@ -84,9 +93,11 @@ class ModelPanel(Card):
         self._content.installEventFilter(self)
         self._touched: set[str] = set()  # a control must not vanish from under the pointer
         self._document = document
-        self._shown: tuple[Model, int] | None = None
+        self._shown: object = None
         self.form.always_inner.add("wiring")
-        self.form.allowed = {"method": self._suits, "learning": self._serves}
+        # Asked afresh only when the outline changes, since each answer builds memories.
+        self._allowed = {"method": cache(self._suits), "learning": cache(self._serves)}
+        self.form.allowed.update(self._allowed)
         self.commands: list[QAction] = [
             command(self, "Next kernel", self._next_kernel, keys="K"),
             command(self, "Sharper", lambda: self._sharpen(1), keys="="),
@@ -135,15 +146,19 @@ class ModelPanel(Card):
             return False
 
     def show_model(self, model: Model) -> None:
-        if (model, Part.definitions) == self._shown and self.form.settings == model:
+        outline = _outline(model), Part.definitions
+        is_new, self._shown = outline != self._shown, outline
+        if not is_new and self.form.settings == model:
             return
-        self._shown = model, Part.definitions
+        if is_new:
+            for allowed in self._allowed.values():
+                allowed.cache_clear()
+            self.preset.show_value(name := name_of(model))
+            self.source.setText(_SOURCES.get(name or "", ""))
+            self.source.setToolTip(tooltip(NAMED_MODELS[name].tip if name else ""))
         self.form.show_settings(model)
-        self.preset.show_value(name := name_of(model))
-        self.source.setText(_SOURCES.get(name or "", ""))
-        self.source.setToolTip(tooltip(NAMED_MODELS[name].tip if name else ""))
-        self.formula.setText("\n".join(model.formula()))
-        self._lay_out()
+        if is_new or self.more.isChecked():
+            self._lay_out()
 
     def _lay_out(self) -> None:
         model, is_open = self._model, self.more.isChecked()
@@ -153,6 +168,7 @@ class ModelPanel(Card):
             in_use.remove("method")
         for name in self.form.editors:
             self.form.show_field(name, name in in_use and (is_open or name in telling))
+        self.formula.setText("\n".join(model.formula()))
         self.formula.setVisible(is_open and bool(self.formula.text()))
         self.more.setIconText("Less" if is_open else "More")
 
@@ -172,6 +188,7 @@ class ModelPanel(Card):
 
     def _choose_preset(self, name: str) -> None:
         self._touched.clear()
+        self._shown = None
         self._edit("Preset", NAMED_MODELS[name].applied_to(self._model))
 
     def _step(self, name: str, kinds: list[Any]) -> None:

@@ -8,13 +8,19 @@ import sys
 import tempfile
 import tracemalloc
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, process_time
 
 import numpy as np
+from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication
 
+from bamstudio.gui.widgets.gesture import gesture
+from bamstudio.memories.model import NAMED_MODELS
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.digits import digit_sample
+from bamstudio.patterns.photographs import patches
+from bamstudio.project.cue import UNKNOWN, Cue
+from bamstudio.project.document import Project
 from bamstudio.project.pairs import Pairs
 from bamstudio.results.basins import map_of
 from bamstudio.results.memo import forget_all
@@ -34,25 +40,63 @@ def digit_pairs(count):
     return Pairs.of(x, np.roll(x, -1, axis=0), [str(index) for index in range(count)])
 
 
-def edit_to_picture(window, edit):
-    """The median and the slowest milliseconds from an edit until its result has been painted."""
-    times = []
+def edit_to_picture(window, edit, dragging=False):
+    """The median and the slowest milliseconds from an edit until its result has been painted.
+
+    During a drag the picture is the stage's, since the plots follow less often.
+    """
+    recall, times, used = settle(window), [], []
+    if dragging:
+        gesture.begin()
     for step in range(30):
-        start = perf_counter()
+        start, cpu, before = perf_counter(), process_time(), recall.run
         window.document.edit("Benchmark", **edit(window.document.project, step))
-        settle(window)
+        while recall.run is before:
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        QApplication.sendPostedEvents()  # layouts, and then the painting that they ask for
+        QApplication.sendPostedEvents()
         times.append(1000 * (perf_counter() - start))
-    return f"{np.median(times):.0f} ms, slowest {max(times):.0f} ms"
+        used.append(1000 * (process_time() - cpu))
+        settle(window)
+    gesture.end()
+    return f"{np.median(times):.0f} ms (CPU {np.median(used):.0f}, slowest {max(times):.0f})"
+
+
+def report(window, name, edit):
+    whole = edit_to_picture(window, edit)
+    stage = edit_to_picture(window, lambda project, step: edit(project, step + 30), dragging=True)
+    print(f"  {name}: {whole}; the stage in a drag {stage}")
 
 
 def more_noise(project, step):
-    return {"cue": project.cue.replace(noise=0.2 + step / 300)}
+    return {"cue": project.cue.replace(noise=0.2 + step / 600)}
 
 
 def one_pixel(project, step):
     grid = project.pairs.x[5].copy()
     grid[0, step % 28] *= -1
     return {"pairs": project.pairs.painted(5, "x", grid)}
+
+
+def wider_mask(project, step):
+    mask = np.zeros((64, 64), int)
+    mask.ravel()[: 1500 + 10 * step] = UNKNOWN
+    return {"cue": project.cue.replace(mask=mask)}
+
+
+def sharper(project, step):
+    network = project.model.network.replace(beta=1e-3 * 1.1**step)
+    return {"model": project.model.replace(wiring=network)}
+
+
+def photographs(window):
+    x, model = patches(100, 64), NAMED_MODELS["Modern Hopfield"].model
+    model = model.replace(wiring=model.network.replace(similarity="euclidean"))
+    pairs = Pairs.of(x, x, [str(index) for index in range(100)])
+    window.document.open(Project(pairs=pairs, model=model, cue=Cue(pair=0)))
+    print("100 photographs of 64×64")
+    report(window, "the mask", wider_mask)
+    report(window, "β", sharper)
 
 
 def playback(window):
@@ -86,8 +130,8 @@ def many_pairs(window):
     bar = settle(window).pairs.table.verticalScrollBar()
     scrolling = rate(lambda frame: bar.setValue(97 * frame))
     print(f"10,000 pairs: scrolling {scrolling:.0f} frames a second")
-    print(f"  a change of noise {edit_to_picture(window, more_noise)}")
-    print(f"  a pixel {edit_to_picture(window, one_pixel)}")
+    report(window, "noise", more_noise)
+    report(window, "a pixel", one_pixel)
     costs = []
     for count in (6_000, 60_000):
 
@@ -118,8 +162,10 @@ if __name__ == "__main__":
             pause(0.3)
             ours, bare = playback(window), bare_rate(size)
             print(f"Playback at {size}: {ours:.0f} frames a second, a bare curve {bare:.0f}")
-        print(f"Edit to picture: noise {edit_to_picture(window, more_noise)}")
-        print(f"  a pixel {edit_to_picture(window, one_pixel)}")
+        print("Edit to picture, in the opening example")
+        report(window, "noise", more_noise)
+        report(window, "a pixel", one_pixel)
+        photographs(window)
         basin_map(window)
         many_pairs(window)
         window.document.history.setClean()
