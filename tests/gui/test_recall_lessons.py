@@ -100,6 +100,18 @@ def test_the_view_is_saved_but_is_no_edit(window, tmp_path):
     assert show(window, bs.Project.load(tmp_path / "p.bam")).stage.sheet.isVisible()
 
 
+def test_arithmetic_and_network_follow_the_playhead_and_take_the_room(window):
+    recall = open_example(window, "kosko")
+    for label in ("Arithmetic", "Network"):
+        click_tab(recall.stage.tabs, label)
+        settle(window).transport.go_to(2)
+        view = settle(window).stage.views[label.lower()]
+        assert view.isVisible() and view.frame == 2 and view.run is recall.run
+        assert not recall.plots.isVisible() and recall.export_choice()["figure"] == label.lower()
+    choose(recall.model.preset, "Kernel BAM")  # it has no weights to draw
+    assert settle(window).stage.view_name == "stage" and recall.plots.isVisible()
+
+
 def test_the_verdict_says_recalling_just_while_the_run_plays(window):
     press(window, "Space")
     assert window.workspace.stage.verdict.whole == "Recalling…"

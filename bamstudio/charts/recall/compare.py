@@ -81,8 +81,9 @@ def _overlaps(runs: dict[str, RecallRun], styles: _Styles) -> Plot:
         zip(runs.items(), styles, strict=True)
     ):
         states = run.trace.frames.states(run.trace.frames.step_ends[: last + 1])
-        dots = [sum(np.vdot(it[side], aim) for side, aim in run.targets.items()) for it in states]
-        whole = sum(np.vdot(aim, aim) for aim in run.targets.values()) or 1
+        aims = {side: run.targets[side] for side in run.model.sides}
+        dots = [sum(np.vdot(it[side], aim) for side, aim in aims.items()) for it in states]
+        whole = sum(np.vdot(aim, aim) for aim in aims.values()) or 1
         (width, size), places = _fineness(order), np.arange(len(dots))
         series.append(
             Series(label, places, np.divide(dots, whole), colour, "solid", marker, width, size)

@@ -7,6 +7,7 @@ import numpy as np
 from bamstudio.charts.data import ChartGrid, Film
 from bamstudio.charts.figure_kind import FigureKind
 from bamstudio.charts.recall import run as recall
+from bamstudio.charts.recall import working
 from bamstudio.charts.recall.compare import comparison_charts
 from bamstudio.charts.recall.pulls import attention_sheet, overlap_plot, weight_plot
 from bamstudio.core.errors import InputError
@@ -71,6 +72,7 @@ def _learning(project: Project, progress: Progress) -> ChartGrid:
 
 FIGURES = {
     "recall": FigureKind("Recall, with its energy", "recall", _filmstrip, _film),
+    **working.FIGURES,
     "pairs": FigureKind("Stored pairs", "recall", _pairs),
     "energy": FigureKind("Energy trace", "recall", _energy, offered=_has_energy),
     "overlaps": FigureKind("Overlaps over time", "recall", _overlaps),

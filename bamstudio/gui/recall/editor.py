@@ -51,7 +51,10 @@ class PairEditor(Card):
             use = do(f"Edit {side}", partial(self._use, side), tip=tip, checkable=True)
             self._heads[side] = group.addAction(use)
             head = row(None, button(use, side), None)
-            parts = column(self.grids[side], self.texts[side], self.vectors[side], spacing=3)
+            parts = column(
+                None, self.grids[side], self.texts[side], self.vectors[side], None, spacing=3
+            )
+            parts.setStretch(1, 1000)
             self._sides[side] = column(head, parts, spacing=3)
             self._sides[side].setStretch(1, 100)
             self._columns[side] = holder(self._sides[side])
@@ -110,6 +113,7 @@ class PairEditor(Card):
         for side in SIDES:
             grid = pairs.blank(side) if row is None else pairs.side(side)[row]
             self.grids[side].show_tile(pattern_tile(pairs, side, grid, model))
+            self.grids[side].setMaximumHeight(60 if len(grid) == 1 else 10_000)
             self.texts[side].setVisible(side in pairs.text)
             if not self._edits.waiting:
                 self.texts[side].show_value(pairs.reading(side, grid) or "")

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from bamstudio.gui.recall.arithmetic_view import ArithmeticView
 from bamstudio.gui.recall.layers_view import LayersView
+from bamstudio.gui.recall.network_view import NetworkView
 from bamstudio.memories.model import Model
 from bamstudio.project.document import Project
 
@@ -30,6 +32,16 @@ class View:
 
 VIEWS = {
     "stage": View("Stage", "Watch the recall, step by step.", "recall", LayersView),
+    "arithmetic": View(
+        "Arithmetic",
+        "See the step at the playhead written out, as a book would.",
+        "arithmetic",
+        ArithmeticView,
+        is_wide=True,
+    ),
+    "network": View(
+        "Network", "See the units and their connections.", "network", NetworkView, is_wide=True
+    ),
     "compare": View(
         "Compare", "Set update rules, learning rules or networks side by side.", "compare"
     ),

@@ -99,6 +99,7 @@ class RecallWorkspace(Workspace):
         self._fold_buttons = {name: button(folds[name], _FOLDS[name][0]) for name in folds}
         self._ask_later = QTimer(self, singleShot=True, interval=_PATIENCE_MILLISECONDS)
         self._cure_later = QTimer(self, singleShot=True)
+        self.queues += [view.queue for view in self.stage.views.values() if hasattr(view, "queue")]
         self._assemble()
         self._connect()
 
@@ -126,7 +127,7 @@ class RecallWorkspace(Workspace):
         ]
 
     def _assemble(self) -> None:
-        head = row(self.introduction, *self._fold_buttons.values(), spacing=4)
+        head = row(self.introduction, *self._fold_buttons.values(), spacing=6)
         head.setStretch(0, 1)
         head.setContentsMargins(4, 0, 0, 0)
         self._head = holder(head)
