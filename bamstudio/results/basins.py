@@ -7,9 +7,9 @@ from bamstudio.memories.basins.crosstalk import Crosstalk, measure_crosstalk
 from bamstudio.memories.basins.plane import BasinMap, map_basins
 from bamstudio.memories.basins.playground import Ground, PlaygroundSettings, survey_ground
 from bamstudio.memories.basins.radius import Reach, measure_reach
-from bamstudio.memories.model import STEP_LIMIT, Model
+from bamstudio.memories.model import Model
 from bamstudio.memories.networks import Memory
-from bamstudio.memories.trace import Side, Trace
+from bamstudio.memories.trace import Side
 from bamstudio.project.document import Project
 from bamstudio.results.memo import memo
 from bamstudio.results.memories import fitted_memory_of
@@ -44,11 +44,10 @@ def crosstalk_of(project: Project, progress: Progress = silent) -> Crosstalk:
     return measure_crosstalk(memory, project.cue.side, portion(progress, 0, 1))
 
 
-def playground_of(project: Project, progress: Progress = silent) -> tuple[Ground, Trace]:
-    """The plane of two units, and the recall of its cue."""
-    settings = project.basins.playground
-    ground = _survey(settings.replace(cue=PlaygroundSettings().cue), progress=progress)
-    return ground, ground.memory.run("x", settings.cue, "continuous", STEP_LIMIT, 0)
+def playground_of(project: Project, progress: Progress = silent) -> Ground:
+    """The plane of two units, which does not depend on where its cue is."""
+    settings = project.basins.playground.replace(cue=PlaygroundSettings().cue)
+    return _survey(settings, progress=progress)
 
 
 _survey = memo()(survey_ground)

@@ -101,4 +101,4 @@ def test_on_the_plane_a_dragged_memory_merges_wells_and_the_cue_follows(window):
     click(named(basins, "Add a memory"))
     assert len(settle(window).scene.result.homes) == 6
     click_tab(basins.tabs, "Census")
-    assert settle(window).model.isVisible()
+    assert settle(window).model.isVisible() and window.size().toTuple() == (1280, 720)

@@ -146,7 +146,11 @@ def test_each_cell_of_the_plane_has_the_engines_energy_and_well(choices):
     cells = np.random.default_rng(0).integers(ground.basins.size, size=500)
     cues = cell_points(len(ground.basins))[cells]
     ends = net.recall_many(cues, method="continuous").x
-    assert np.allclose(ends, ground.wells[ground.basins.flat[cells]], atol=0.02)
+    gaps = np.abs(ends[:, None] - ground.wells).max(axis=2)
+    arrived = gaps.min(axis=1) < 0.02  # a cue right on a ridge may stall on its saddle
+    assert (
+        arrived.mean() > 0.99 and (gaps.argmin(axis=1) == ground.basins.flat[cells])[arrived].all()
+    )
     cells, cues = cells[cues[:, 0] < 0], cues[cues[:, 0] < 0]  # others would be taken for bits
     energies = ground.signs.flat[cells[:9]] * np.exp(ground.logs.flat[cells[:9]])
     assert energies == pytest.approx([net.energy(cue) for cue in cues[:9]], rel=1e-4)

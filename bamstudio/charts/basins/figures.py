@@ -13,6 +13,7 @@ from bamstudio.charts.figure_kind import FigureKind
 from bamstudio.core.work import Progress
 from bamstudio.memories.basins.line import survey_line
 from bamstudio.memories.basins.plane import BasinMap
+from bamstudio.memories.basins.playground import Ground
 from bamstudio.memories.basins.radius import Reach
 from bamstudio.project.basins import BasinView
 from bamstudio.project.document import Project
@@ -52,8 +53,16 @@ def scene_of(
         line = survey_line(project.basins.line)
         return BasinScene(view, basins.line_film(line), line)
     if view == "playground":
-        ground, trace = playground_of(project, progress)
-        return BasinScene(view, playground_film(ground, project.basins.playground, trace), ground)
+
+        def played(ground: Ground) -> BasinScene:
+            return BasinScene(
+                "playground", playground_film(ground, project.basins.playground), ground
+            )
+
+        def draft(done: float, partial: Any = None) -> None:
+            progress(done, partial and played(partial))
+
+        return played(playground_of(project, draft))
     side, memory = project.cue.side, fitted_memory_of(project, progress).memory
     names = memory.names
     if view == "crosstalk":

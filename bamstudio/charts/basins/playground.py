@@ -26,8 +26,9 @@ from bamstudio.memories.basins.playground import (
     cell_points,
     step,
 )
+from bamstudio.memories.model import STEP_LIMIT
 from bamstudio.memories.surfaces.attention import softmax
-from bamstudio.memories.trace import Trace, energy_text
+from bamstudio.memories.trace import energy_text
 
 _TINTS = (62, 53, 45, 37, 30, 23, 17, 12)  # from the lowest band of energy to the highest
 _TICKS = ((-1, "−1"), (0, "0"), (1, "1"))
@@ -44,8 +45,9 @@ def _relief(ground: Ground, memories: Array) -> tuple[Backdrop, Series]:
         hue = HUES[gaps.argmin()] if index in ground.homes else "muted"
         classes += [("", f"{hue}/{tint}") for tint in _TINTS]
     values = ground.basins * len(_TINTS) + np.searchsorted(levels, heights)
-    places = cell_points(len(heights))[: len(heights) : 2, 0]
-    lines = contour_lines(heights[::2, ::2], levels, places, places)
+    every = max(1, len(heights) // 160)
+    places = (np.arange(0, len(heights), every) + 0.5) * 2 / len(heights) - 1
+    lines = contour_lines(heights[::every, ::every], levels, places, places)
     return (
         Backdrop(values, (-1, 1, -1, 1), classes=tuple(classes)),
         Series("Equal energy", *lines, "text/40", width=0.8, data={}),
@@ -84,7 +86,7 @@ def _note(ground: Ground, settings: PlaygroundSettings) -> str:
 
 
 def _numbers(ground: Ground) -> Table:
-    size, every = len(ground.basins), np.s_[2::4, 2::4]
+    size, every = len(ground.basins), np.s_[2::5, 2::5]
     points = cell_points(size).reshape(size, size, 2)[every].reshape(-1, 2)
     energies = ground.signs[every].ravel(), ground.logs[every].ravel()
     columns = np.c_[points, *energies, ground.wells[ground.basins[every].ravel()]]
@@ -92,12 +94,16 @@ def _numbers(ground: Ground) -> Table:
     return Table("", header, tuple(tuple(f"{value:.6g}" for value in row) for row in columns))
 
 
-def playground_film(ground: Ground, settings: PlaygroundSettings, trace: Trace) -> Film:
+def playground_film(ground: Ground, settings: PlaygroundSettings) -> Film:
+    trace = ground.memory.run("x", settings.cue, "continuous", STEP_LIMIT, 0)
     memories, frames = np.array(settings.memories), trace.frames
     names = NAMES[: len(memories)]
     path = np.array([state["x"] for state in frames.states(range(len(frames)))])
     shares = 100 * softmax(ground.memory.layers["x"].weights(path)[1])
     backdrop, contours = _relief(ground, memories)
+
+    gaps = np.linalg.norm(ground.wells[:, None] - memories, axis=2).min(axis=1)
+    apart = ground.wells[gaps > 0.02]  # the others lie under their memories
 
     def marks(name: str, points: Array, colour: str, marker: str, size: float) -> Series:
         return Series(name, *points.T, colour, "none", marker, size=size, data={})  # type: ignore[arg-type]
@@ -106,8 +112,8 @@ def playground_film(ground: Ground, settings: PlaygroundSettings, trace: Trace) 
         contours,
         _flow(ground),
         marks("Memory", memories, "text", "diamond", 15),
-        marks("", ground.wells, "panel", "circle", 8),
-        marks("Well", ground.wells, "muted", "circle", 5),
+        marks("", apart, "panel", "circle", 8),
+        marks("Well", apart, "muted", "circle", 5),
         marks("", path[:1], "panel", "circle", 19),
         marks("Cue", path[:1], "red", "circle", 15),
     )

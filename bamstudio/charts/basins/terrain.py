@@ -260,7 +260,7 @@ def reach_charts(reach: Reach, memory: Memory, success: float) -> ChartGrid:
     radius = int(radii[weakest])
     note = f"The weakest {noun} is “{names[weakest]}”, which "
     note += (
-        f"survives {radius} flipped {bit}{'s' * (radius != 1)}."
+        f"survives {radius:,} flipped {bit}{'s' * (radius != 1)}."
         if radius >= 0
         else "is not stable."
     )

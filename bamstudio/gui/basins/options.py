@@ -34,8 +34,8 @@ _ADVICE = {
     "line, or click elsewhere to drop the ball.",
     "radius": "Each {noun} is recalled from many cues, with more and more units flipped. Its "
     "radius is the most flips that it survives at the chosen rate.",
-    "census": "Every state in which recall ends, with the share of cues that end there. A mixture "
-    "is the majority vote of a few stored patterns. Click a state to watch a recall reach it.",
+    "census": "Every state in which recall ends, with the share of cues that end there. Click "
+    "a state to watch a recall reach it.",
     "crosstalk": "The overlap of two patterns runs from −1, for opposites, through 0, for "
     "unrelated ones, to 1, for the same pattern.",
 }
@@ -78,6 +78,8 @@ class BasinOptions(Card):
         }
         for part in (*self._pages.values(), self._buttons, self.advice):
             self.body.addWidget(part)
+        for page in self._pages.values():
+            page.hide()  # all at once, they would make the window taller
         self.body.addWidget(self.cue, 3)
         self.body.addWidget(self.outcome)
         self.body.addStretch(1)

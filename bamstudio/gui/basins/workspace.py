@@ -30,6 +30,7 @@ class BasinsWorkspace(Workspace):
         self.scene: BasinScene | None = None
         self._dragging: int | None = None  # a memory on the line or the plane
         self._is_behind = False  # an edit waits for the picture that is being made
+        self._has_shown = False  # the running job has given at least a draft
         self._queue = self.queue("Recalling from every cue")
         self.tabs = tab_bar("View", list(VIEWS.values()))
         self.summary = Line("muted", alignment=Qt.AlignmentFlag.AlignRight)
@@ -71,8 +72,9 @@ class BasinsWorkspace(Workspace):
             self._queue.cancel()
             self._show_nothing("Working")
         # If each move of a drag cancelled the last, nothing would show until the hand stopped.
-        self._is_behind = view == "playground" and self._queue.busy
-        if not self._is_behind:
+        self._is_behind = view == "playground" and self._queue.busy and not self._has_shown
+        if not self._is_behind and asked != self._queue.inputs:
+            self._has_shown = False
             self._queue.update(asked, partial(scene_of, project))
 
     def show_side_panels(self, visible: bool) -> None:
@@ -91,7 +93,7 @@ class BasinsWorkspace(Workspace):
 
     def _show_scene(self, scene: object) -> None:
         if isinstance(scene, BasinScene):
-            self.scene = scene
+            self.scene, self._has_shown = scene, True
             steps = scene.film.frames - 1
             seconds = 0.03 if scene.view == "line" else min(0.6, 8 / (steps + 1))
             self.transport.load(np.full(steps, seconds), replay=scene.view == "line")

@@ -18,7 +18,7 @@ from bamstudio.memories.networks.modern import Modern
 NAMES = "ABCDEFG"
 SHARPEST = 1000.0
 _SAME_WELL = 0.02
-_COARSEST, _FINEST = 32, 256  # cells along a side
+_COARSEST, _DRAFT, _FINEST = 20, 80, 320  # cells along a side
 _Unit = Annotated[float, Field(ge=-1, le=1)]
 Point = tuple[_Unit, _Unit]
 
@@ -122,19 +122,15 @@ def _wells_reached(memory: Memory, points: Array, wells: Array) -> Array:
     return reached
 
 
-def _basins(memory: Memory, wells: Array, progress: Progress) -> Array:
+def _refined(memory: Memory, wells: Array, basins: Array, size: int) -> Array:
     """Each doubling of the grid recalls again only along the borders."""
-    size = _COARSEST
-    basins = _wells_reached(memory, cell_points(size), wells).reshape(size, size)
-    while size < _FINEST:
-        progress(size / _FINEST)
-        around = np.pad(basins, 1, "edge")
-        shifts = (around[r : r + size, c : c + size] for r, c in np.ndindex(3, 3))
+    while (side := len(basins)) < size:
+        around = np.pad(basins, 1, constant_values=-1)  # a basin may just touch the rim
+        shifts = (around[r : r + side, c : c + side] for r, c in np.ndindex(3, 3))
         border = np.any([shifted != basins for shifted in shifts], axis=0)
         basins, border = (grid.repeat(2, 0).repeat(2, 1) for grid in (basins, border))
-        size *= 2
         if border.any():
-            basins[border] = _wells_reached(memory, cell_points(size)[border.ravel()], wells)
+            basins[border] = _wells_reached(memory, cell_points(2 * side)[border.ravel()], wells)
     return basins
 
 
@@ -144,6 +140,7 @@ def _parts_all(settings: PlaygroundSettings) -> bool:
 
 
 def survey_ground(settings: PlaygroundSettings, progress: Progress = silent) -> Ground:
+    """A coarser ground goes to `progress` first, which keeps up with a drag."""
     memory, points = settings.memory(), np.array(settings.memories)
     wells, reached = _rest(memory, np.r_[points, cell_points(8)])
     homes, cure = reached[: len(points)], None
@@ -151,5 +148,15 @@ def survey_ground(settings: PlaygroundSettings, progress: Progress = silent) -> 
         fairer = settings.replace(network="euclidean")
         others = [fairer, *fairer.sharper()] * (settings.network == "dot")
         cure = next(filter(_parts_all, [*settings.sharper(), *others]), None)
-    energies = (it.reshape(_FINEST, -1) for it in memory.energy_logs(cell_points(_FINEST), None))
-    return Ground(memory, wells, homes, _basins(memory, wells, progress), *energies, cure)
+    basins = _wells_reached(memory, cell_points(_COARSEST), wells).reshape(_COARSEST, -1)
+
+    def ground(basins: Array) -> Ground:
+        energies = memory.energy_logs(cell_points(len(basins)), None)
+        signs, logs = (it.reshape(basins.shape) for it in energies)
+        return Ground(memory, wells, homes, basins, signs, logs, cure)
+
+    progress(0.3, ground(basins := _refined(memory, wells, basins, _DRAFT)))
+    for done, size in ((0.5, _FINEST // 2), (0.8, _FINEST)):
+        basins = _refined(memory, wells, basins, size)
+        progress(done)
+    return ground(basins)
