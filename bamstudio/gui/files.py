@@ -1,6 +1,7 @@
 """New, Open and Save, and the questions that keep them from losing work."""
 
 import re
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +14,8 @@ from bamstudio.gui.dialogs import asking
 from bamstudio.gui.dialogs.waiting import wait_for
 from bamstudio.gui.document import Document
 from bamstudio.gui.preferences import Preferences
-from bamstudio.project.document import SUFFIX, Project, examples, is_example
+from bamstudio.project.course import further_examples, lessons
+from bamstudio.project.document import SUFFIX, Project, is_example
 
 _FILTER = f"BAM Studio projects (*{SUFFIX})"
 _NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f<>:"/\\|?*\ud800-\udfff]')
@@ -28,7 +30,9 @@ class ProjectFiles(QObject):
         super().__init__(window)
         self._window, self._document, self._preferences = window, document, preferences
         self._stamp: Stamp = None  # of the file, when this window last read or wrote it
-        self._example = 0
+        self.course: Sequence[Path] = further_examples()  # what Next and Previous go through
+        self._place, self._is_in_order = 0, False
+        self._as_opened: Project | None = None  # if the project on show came from the course
         self.autosave = Autosave(document, autosaves, lambda: self._stamp)
 
     @property
@@ -36,12 +40,21 @@ class ProjectFiles(QObject):
         path = self._document.path
         return path.name if path else self._document.project.title or "Untitled"
 
-    def take(self, project: Project, path: Path | None = None) -> None:
-        """Show a project. An example has no path, so saving it asks for one."""
-        path = path and real_path(path)
-        if path and is_example(path):
-            self._example = [example.name for example in examples()].index(path.name)
-            path = None
+    @property
+    def place_in_course(self) -> int | None:
+        """Of the lesson on show. The further examples are in no order, so they have none."""
+        return self._place if self._as_opened is not None and self._is_in_order else None
+
+    def take(self, project: Project, path: Path | None = None, course: Sequence[Path] = ()) -> None:
+        """Show a project. An example or a course's lesson is a copy, so saving asks for a name."""
+        path = path if course else path and real_path(path)
+        if path and not course and is_example(path):
+            shelves = ([real_path(it) for it in shelf] for shelf in (lessons(), further_examples()))
+            course = next((shelf for shelf in shelves if path in shelf), [path])
+        self._as_opened = project if course else None
+        if path and course:
+            self.course, self._place, path = course, course.index(path), None
+            self._is_in_order = real_path(course[0]) != real_path(further_examples()[0])
         elif path:
             self._preferences.add_recent(path)
         self._stamp = stamp_of(path)
@@ -72,12 +85,22 @@ class ProjectFiles(QObject):
 
         return wait_for(self._window, f"Opening {path.name}", read)
 
+    def open_in_course(self, path: Path, course: Sequence[Path]) -> None:
+        """A lesson that has only had its settings tried out goes with no question."""
+        with self._document.refusals():
+            stamp, project = stamp_of(path), self._read(path)
+            if self._is_only_tried_out() or self.may_discard():
+                self.take(project if stamp_of(path) == stamp else self._read(path), path, course)
+
+    def _is_only_tried_out(self) -> bool:
+        first, mine = self._as_opened, self._document.project
+        if first is None or self._document.path is not None:
+            return False
+        done = first.replace(**first.lesson.change.fields()) if first.lesson.change else first
+        return mine.without_settings() in (first.without_settings(), done.without_settings())
+
     def step_example(self, way: int) -> None:
-        """An example that has only had its settings tried out goes with no question."""
-        mine, first = self._document.project, Project.load(examples()[self._example])
-        if self._document.path is None and mine.without_settings() == first.without_settings():
-            self._document.history.setClean()
-        self.open(examples()[(self._example + way) % len(examples())])
+        self.open_in_course(self.course[(self._place + way) % len(self.course)], self.course)
 
     def save(self) -> bool:
         path = self._document.path

@@ -10,6 +10,8 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from bamstudio.gui.appearance import Appearance
+from bamstudio.gui.courses import Courses
+from bamstudio.gui.dialogs.describing import Describing
 from bamstudio.gui.dialogs.help import show_about, show_manual, show_shortcuts
 from bamstudio.gui.document import Document
 from bamstudio.gui.files import ProjectFiles
@@ -17,8 +19,10 @@ from bamstudio.gui.keyboard import finish_typing
 from bamstudio.gui.preferences import Preferences
 from bamstudio.gui.transfers import Transfers
 from bamstudio.gui.widgets.basics import command, fill_menu, tooltip
+from bamstudio.gui.widgets.note import without_emphasis
 from bamstudio.gui.workspace import Workspace
-from bamstudio.project.document import WORKSPACES, Project, examples
+from bamstudio.project.course import further_examples, lessons
+from bamstudio.project.document import WORKSPACES, Project
 
 _WITH_MNEMONIC = {"Experiments": "Experime&nts"}  # Edit has the E
 
@@ -32,6 +36,9 @@ class WindowCommands:
     take_tour: Callable[[], None]
     bring_back: QAction
     cancel: QAction
+    courses: Courses
+    next_step: Callable[[], None]
+    show_note: Callable[[], None]
 
 
 def _empty(menu: QMenu) -> None:
@@ -73,8 +80,10 @@ class Menus(QObject):
             do("&New", files.new, keys="Ctrl+N"),
             do("&Open…", files.open, keys="Ctrl+O"),
             self.recent,
+            do("Open a folder as a &course…", own.courses.open_folder),
             do("&Save", files.save, keys="Ctrl+S"),
             do("Save &as…", files.save_as, keys="Ctrl+Shift+S"),
+            do("&Title and note…", lambda: Describing(window, document).open()),
             None,
             do("&Import patterns…", transfers.import_files, keys="Ctrl+I"),
             do("Import a &folder…", transfers.import_folder, keys="Ctrl+Shift+I"),
@@ -105,16 +114,21 @@ class Menus(QObject):
         fill_menu(bar.addMenu("&Edit"), edit)
         fill_menu(bar.addMenu("&View"), [*spaces, None, *view])
         self._own, self._play = bar.addMenu("Workspace"), bar.addMenu("&Play")
-        self.examples = QMenu("E&xamples", window, toolTipsVisible=True)
-        self.examples.aboutToShow.connect(self._list_examples)
-        fill_menu(
-            self.examples,
-            [
-                do("Next example", partial(files.step_example, 1), keys="Ctrl+PgDown"),
-                do("Previous example", partial(files.step_example, -1), keys="Ctrl+PgUp"),
-            ],
-        )
-        bar.addMenu(self.examples)
+        shelves = [
+            self._shelf("The &course", lessons, "{number}. {title}"),
+            self._shelf("&More examples", further_examples, "{title}"),
+        ]
+        teaching = [
+            do("&Gallery…", own.courses.show_gallery, keys="Ctrl+G"),
+            *shelves,
+            None,
+            do("Next example", partial(files.step_example, 1), keys="Ctrl+PgDown"),
+            do("Previous example", partial(files.step_example, -1), keys="Ctrl+PgUp"),
+            None,
+            do("Next step of the lesson", own.next_step, keys="F8"),
+            do("Show the note again", own.show_note),
+        ]
+        self.examples = fill_menu(bar.addMenu("E&xamples"), teaching)
         assistance = [
             do("Take the &tour", own.take_tour),
             do("&Manual", partial(show_manual, window, "getting-started.md"), keys="Shift+F1"),
@@ -144,22 +158,27 @@ class Menus(QObject):
     def _list_recent(self) -> None:
         self.recent.clear()
         for path in self._preferences.recent:
-            self._add_opener(self.recent, str(path), path)
+            self._add(self.recent, str(path), partial(self._files.open, path))
         if self.recent.isEmpty():
             self.recent.addAction("Nothing yet").setEnabled(False)
 
-    def _list_examples(self) -> None:
-        """Read on first use, which keeps start-up quick."""
-        self.examples.aboutToShow.disconnect(self._list_examples)
-        workspace = None
-        for path in examples():
-            project = Project.load(path)
-            if workspace != (workspace := project.workspace):
-                self.examples.addSeparator()
-            self._add_opener(self.examples, project.title, path).setToolTip(tooltip(project.note))
+    def _shelf(self, name: str, paths_of: Callable[[], list[Path]], label: str) -> QMenu:
+        """A menu of projects. They are read on first use, which keeps start-up quick."""
+        menu = QMenu(name, self._window, toolTipsVisible=True)
 
-    def _add_opener(self, menu: QMenu, text: str, path: Path) -> QAction:
-        action = self._command(_plain(text), partial(self._files.open, path))
+        def fill() -> None:
+            paths = paths_of() if menu.isEmpty() else []
+            for number, path in enumerate(paths, 1):
+                project = Project.load(path)
+                text = label.format(number=number, title=project.title)
+                action = self._add(menu, text, partial(self._files.open_in_course, path, paths))
+                action.setToolTip(tooltip(without_emphasis(project.note)))
+
+        menu.aboutToShow.connect(fill)
+        return menu
+
+    def _add(self, menu: QMenu, text: str, run: Callable[[], None]) -> QAction:
+        action = self._command(_plain(text), run)
         action.setParent(menu)
         menu.addAction(action)
         return action

@@ -22,25 +22,31 @@ class Step:
 STEPS = (
     Step(
         "recall",
-        "Here are three empty patterns in a Hopfield memory. Click each in Pairs, and draw a "
-        "letter in the Editor. Choose letters that look alike, such as E, F and P.",
-        lesson.draw_letters,
+        "This Hopfield network stores three letters: E, O and X. The cue is an E with some units "
+        "flipped, and the network mends it. Space plays that again, and the arrow keys step "
+        "through it.",
     ),
     Step(
         "recall",
-        "Now break one: click it in Pairs, and drag Noise to about 10%. Space plays the recall, "
-        "and the arrow keys step through it.",
-        lesson.break_a_letter,
+        "Make it harder: drag Noise to about 20%. The E still comes back, and each flip lowers "
+        "the energy.",
+        lesson.add_noise,
     ),
     Step(
         "recall",
-        "Did it fail? “Pull of each pair” shows why: under the linear kernel all three letters "
-        "pull hard. Click a crossed cell to see it outvoted. ⚠ marks an unstable pair.",
+        "Now break the memory: tick F and P in the list, to store two letters that look like E.",
+        lesson.store_lookalikes,
     ),
     Step(
         "recall",
-        "Mend it: under Model, change the kernel to RBF. The nearest letter then takes all the "
-        "pull, and the warnings go.",
+        "The E is lost. Every stored letter pulls as hard as it overlaps the state, so F and P "
+        "together outvote it. Click a crossed cell to see that vote. ⚠ marks a letter that is no "
+        "longer stable.",
+    ),
+    Step(
+        "recall",
+        "Mend it: set Model to Kernel Hopfield. Under its sharper kernel, the nearest letter "
+        "takes all the pull, and the warnings go.",
         lesson.choose_rbf,
     ),
     Step(
@@ -55,8 +61,9 @@ STEPS = (
     ),
     Step(
         "mal",
-        "Switch to all 26 letters, draw one of your own, and see whether it is recognised. "
-        "Ctrl+E exports whatever is on show, and F1 lists the shortcuts.",
+        "Switch to all 26 letters, draw one of your own, and see whether it is recognised. Ctrl+E "
+        "exports whatever is on show. When you are ready, Examples ▸ Gallery has a course of "
+        "twelve lessons.",
         lesson.store_the_alphabet,
     ),
 )
@@ -81,7 +88,7 @@ class Tour(Banner):
 
     def start(self) -> None:
         if self._files.may_discard():
-            self._files.take(lesson.blank_lesson())
+            self._files.take(lesson.first_memory())
             self._go(0)
 
     def _go(self, step: int) -> None:

@@ -10,11 +10,13 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
 from bamstudio.gui.activity import Activity
 from bamstudio.gui.appearance import Appearance
+from bamstudio.gui.courses import Courses
 from bamstudio.gui.dialogs.asking import ask
 from bamstudio.gui.document import Document
 from bamstudio.gui.files import ProjectFiles
 from bamstudio.gui.jobs import JobQueue
 from bamstudio.gui.keyboard import KeyboardFocus, finish_typing
+from bamstudio.gui.lesson import LessonBar
 from bamstudio.gui.menus import Menus, WindowCommands
 from bamstudio.gui.plugins import PluginBanner
 from bamstudio.gui.preferences import Preferences
@@ -22,6 +24,7 @@ from bamstudio.gui.theme import icon, theme
 from bamstudio.gui.tour import Tour
 from bamstudio.gui.transfers import Transfers
 from bamstudio.gui.widgets.basics import GAP, Banner, button, column, command, holder, row, tab_bar
+from bamstudio.gui.widgets.note import Note
 from bamstudio.gui.workspace import Workspace
 from bamstudio.project.cases import brought_back, letters_brought_back, own_work
 from bamstudio.project.document import SUFFIX, WORKSPACES, WorkspaceName
@@ -48,9 +51,11 @@ class Window(QMainWindow):
         self.workspaces: dict[WorkspaceName, Workspace] = {}
         self.transfers = Transfers(self, self.document, self.preferences, lambda: self.workspace)
         self.tour = Tour(self.document, self.files)
+        self.lesson = LessonBar(self, self.document, self.files, lambda: self.workspace)
+        self.courses = Courses(self, self.document, self.files, self.preferences)
         self.activity = Activity()
         self.tabs = tab_bar("Workspace", list(WORKSPACES.values()))
-        self.note, self.problem = Banner(), Banner("bad")
+        self.note, self.problem = Note(), Banner("bad")
         self.bring_back = command(self, "&Bring back my work", self._bring_back)
         self._bring_back_button = button(self.bring_back, "Bring back my work")
         self._note_is_for = ""  # the workspace that the project's note speaks of
@@ -59,7 +64,14 @@ class Window(QMainWindow):
         self._keyboard = KeyboardFocus(self)
         self.plugins = PluginBanner(self.document, self.preferences)
         own = WindowCommands(
-            self.paste, self.plugins.choose, self.tour.start, self.bring_back, self.activity.cancel
+            self.paste,
+            self.plugins.choose,
+            self.tour.start,
+            self.bring_back,
+            self.activity.cancel,
+            self.courses,
+            self.lesson.advance,
+            self._show_note_again,
         )
         self.menus = Menus(
             self, self.document, self.preferences, self.files, self.transfers, self.appearance, own
@@ -69,11 +81,15 @@ class Window(QMainWindow):
         self.export_button = button(self.menus.export, "Export figure")
         self.export_button.setProperty("primary", True)
         header = row(
-            self.tabs, row(self.note), self._bring_back_button, self.export_button, spacing=12
+            self.tabs,
+            row(self.note, self.lesson.heading),
+            self._bring_back_button,
+            self.export_button,
+            spacing=12,
         )
         header.insertStretch(2, 0)
         header.setStretch(1, 1)
-        layout = column(header, self.tour, self.plugins, self.problem, self._stack)
+        layout = column(header, self.lesson, self.tour, self.plugins, self.problem, self._stack)
         layout.setStretchFactor(self._stack, 1)
         layout.setContentsMargins(GAP + 2, 2, GAP + 2, GAP + 2)
         self.setCentralWidget(holder(layout))
@@ -132,11 +148,14 @@ class Window(QMainWindow):
         self.bring_back.setEnabled(has_aside)
         self._bring_back_button.setVisible(has_aside and name != "experiments")
         self._show_note()
+        self._show_title()
+        self.lesson.follow_project()
 
     def _take_new_parts(self) -> None:
         """Forms list the parts that were there when they were built, so they are built anew."""
         self.appearance.remember()
         self.appearance.workspaces.clear()
+        self.lesson.curtain.cover(None)
         for workspace in self.workspaces.values():
             workspace.shut_down()
             self._stack.removeWidget(workspace)
@@ -157,17 +176,21 @@ class Window(QMainWindow):
     def _introduce(self) -> None:
         self._note_is_for = self.document.project.workspace
         self.problem.hide()
-        self._show_note()
-        self._show_title()
 
     def _dismiss_note(self) -> None:
-        self.document.amend(note="")
+        self._note_is_for = ""
+
+    def _show_note_again(self) -> None:
+        self._note_is_for = self.document.project.workspace
+        self.lesson.bring_back()
+        self._show_note()
 
     def _show_note(self) -> None:
         project = self.document.project
         if project.note != self._noted:
             self._noted, self._note_is_for = project.note, project.workspace
-        self.note.say(project.note if project.workspace == self._note_is_for else "")
+        is_due = project.workspace == self._note_is_for and not project.lesson.steps()
+        self.note.say(project.note * is_due)  # a lesson's bar starts with the note itself
 
     def _show_title(self) -> None:
         name = " ".join(self.files.name.split())
@@ -198,7 +221,7 @@ class Window(QMainWindow):
         )
         if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX:
             self.files.open(paths[0])
-        else:
+        elif len(paths) != 1 or not self.courses.take_dropped(paths[0]):
             self.transfers.import_data(paths, data)
 
     def closeEvent(self, event: QCloseEvent) -> None:

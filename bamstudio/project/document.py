@@ -82,7 +82,14 @@ class Project(Record):
         mal = MalState(letters=self.mal.letters.only([0]), source=0, drawn=self.mal.drawn)
         cue = Cue(side=self.cue.side, drawn=self.cue.drawn) if self.cue.drawn is not None else Cue()
         return type(self)(
-            pairs=self.pairs, cue=cue, mal=mal, aside=self.aside, mal_aside=self.mal_aside
+            title=self.title,
+            note=self.note,
+            lesson=self.lesson,
+            pairs=self.pairs,
+            cue=cue,
+            mal=mal,
+            aside=self.aside,
+            mal_aside=self.mal_aside,
         )
 
     @classmethod
@@ -100,13 +107,14 @@ class Project(Record):
 
 
 def examples() -> list[Path]:
-    """The bundled projects, in the order of the menu. The first opens at launch."""
+    """The bundled examples of Recall and Basins, in order. The first opens at launch."""
     return sorted(dataset("examples").glob(f"*{SUFFIX}"))
 
 
 def is_an_examples(pairs: Pairs) -> bool:
-    return any(pairs == Project.load(path).pairs for path in examples())
+    paths = sorted(dataset("examples").rglob(f"*{SUFFIX}"))
+    return any(pairs == Project.load(path).pairs for path in paths)
 
 
 def is_example(path: PathLike) -> bool:
-    return Path(path).resolve().parent == dataset("examples").resolve()
+    return Path(path).resolve().is_relative_to(dataset("examples").resolve())

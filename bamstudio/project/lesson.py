@@ -1,7 +1,42 @@
 """What makes a project a lesson, beside its title and note."""
 
-from bamstudio.core.settings import Settings
+from typing import Any
+
+from pydantic import Field
+
+from bamstudio.memories.model import Model
+from bamstudio.project.cue import Cue
+from bamstudio.project.experiments import ExperimentState
+from bamstudio.project.mal import MalState
+from bamstudio.project.pairs import Pairs
+from bamstudio.project.records import Record
+
+LONGEST_TEXT = 600
 
 
-class Lesson(Settings):
+class Change(Record):
+    """New values for some fields of a project."""
+
+    pairs: Pairs | None = None
+    model: Model | None = None
+    cue: Cue | None = None
+    mal: MalState | None = None
+    experiments: ExperimentState | None = None
+
+    def fields(self) -> dict[str, Any]:
+        return {name: value for name, value in self if value is not None}
+
+
+class Lesson(Record):
+    """The student predicts the answer to `question`, tries `task`, and reads `explanation`."""
+
     paused: bool = False  # it opens at its start, with the answer hidden
+    question: str = Field(default="", max_length=LONGEST_TEXT)
+    task: str = Field(default="", max_length=LONGEST_TEXT)
+    explanation: str = Field(default="", max_length=LONGEST_TEXT)
+    change: Change | None = None  # does the task for the student
+
+    def steps(self) -> dict[str, str]:
+        """The text of each step that it has, by the step's name."""
+        texts = {"Predict": self.question, "Try": self.task, "Explain": self.explanation}
+        return {name: text for name, text in texts.items() if text}

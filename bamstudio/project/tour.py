@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from bamstudio.memories.kernels import RBF
 from bamstudio.memories.model import NAMED_MODELS
 from bamstudio.project.cue import Cue
 from bamstudio.project.document import Project
@@ -12,26 +11,33 @@ _LETTERS = {
     "E": "........ .######. .##..... .#####.. .##..... .##..... .######. ........",
     "F": "........ .######. .##..... .#####.. .##..... .##..... .##..... ........",
     "P": "........ .######. .##..##. .##..##. .######. .##..... .##..... ........",
+    "O": "..####.. .##..##. ##....## ##....## ##....## ##....## .##..##. ..####..",
+    "X": "##....## .##..##. ..####.. ...##... ...##... ..####.. .##..##. ##....##",
 }
 
 
-def blank_lesson() -> Project:
-    blank = np.full((3, 8, 8), -1)
-    pairs = Pairs.of(blank, blank, ["First", "Second", "Third"])
-    return Project(pairs=pairs, model=NAMED_MODELS["Hopfield"].model, cue=Cue(pair=0))
+def letters(names: str) -> Pairs:
+    ink = np.array([[list(row) for row in _LETTERS[name].split()] for name in names]) == "#"
+    return Pairs.of(2 * ink - 1, 2 * ink - 1, list(names))
 
 
-def draw_letters(project: Project) -> dict[str, object]:
-    ink = np.array([[list(row) for row in letter.split()] for letter in _LETTERS.values()]) == "#"
-    return {"pairs": Pairs.of(2 * ink - 1, 2 * ink - 1, list(_LETTERS))}
+def first_memory() -> Project:
+    """Three unlike letters are stored, and two that look like the first are switched off."""
+    pairs = letters("EOXFP").switched([3, 4], False)
+    model = NAMED_MODELS["Hopfield"].model
+    return Project(title="The tour", pairs=pairs, model=model, cue=Cue(pair=0, noise=0.1))
 
 
-def break_a_letter(project: Project) -> dict[str, object]:
-    return {"cue": Cue(pair=0, noise=0.1)}
+def add_noise(project: Project) -> dict[str, object]:
+    return {"cue": Cue(pair=0, noise=0.2)}
+
+
+def store_lookalikes(project: Project) -> dict[str, object]:
+    return {"pairs": project.pairs.switched(range(len(project.pairs)), True)}
 
 
 def choose_rbf(project: Project) -> dict[str, object]:
-    return {"model": project.model.replace(kernel=RBF()).runnable("kernel")}
+    return {"model": NAMED_MODELS["Kernel Hopfield"].applied_to(project.model)}
 
 
 def store_the_alphabet(project: Project) -> dict[str, object]:

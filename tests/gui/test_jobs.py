@@ -16,31 +16,22 @@ from tests.gui.driving import (
     ready,
     settle,
     slide,
-    stroke,
     wait_until,
 )
 from tests.gui.test_recall import click_row
-
-STEM, TOP, MIDDLE = [(1, 1), (6, 1)], [(1, 1), (1, 5)], [(3, 1), (3, 5)]
-LETTERS = [
-    [STEM, TOP, MIDDLE, [(6, 1), (6, 5)]],
-    [STEM, TOP, MIDDLE],
-    [STEM, TOP, MIDDLE, [(1, 5), (3, 5)]],
-]
 
 
 def test_a_first_lesson(window):
     menu_command(window, "Take the tour")
     recall = settle(window)
-    for row, strokes in enumerate(LETTERS):
-        click_row(recall.pairs, row)
-        for cells in strokes:
-            stroke(settle(window).editor.grids["x"], *cells)
-    click_row(recall.pairs, 0)
-    slide(recall.cue.noise, 0.1)
-    assert not settle(window).run.success and "Try the RBF kernel" in recall.stage.detail.whole
-    choose(recall.model.form.editors["kernel"], "RBF")
-    assert settle(window).stage.verdict.whole == "✓ Recalled “First”"
+    assert recall.run.success
+    slide(recall.cue.noise, 0.2)
+    assert settle(window).run.success
+    for row in (3, 4):
+        click_row(settle(window).pairs, row, left=10)
+    assert not settle(window).run.success and recall.stage.cure.isVisible()
+    choose(recall.model.preset, "Kernel Hopfield")
+    assert settle(window).stage.verdict.whole == "✓ Recalled “E”"
     for step in STEPS:
         assert window.document.project.workspace == step.workspace
         if step.shortcut:
@@ -68,7 +59,7 @@ def test_a_lecture_from_the_keyboard(window, files, tmp_path):
     for keys in ("PgDown", ",", "M", "="):
         press(window, keys)
     assert settle(window).run.verdict.text == "Recalled “6 → 7”"
-    assert recall.stage.summary.whole == "RBF, γ = 0.011 · Steepest"
+    assert recall.stage.summary.whole == "BAM, RBF, γ = 0.011 · Steepest"
     for keys in ("Ctrl+2", "Ctrl+3", "Ctrl+4", "Ctrl+1"):
         press(window, keys)
         QApplication.processEvents()

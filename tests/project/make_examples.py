@@ -4,9 +4,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+from matplotlib.figure import Figure
 from scipy.ndimage import binary_dilation
 
+import bamstudio as bs
+from bamstudio.charts.catalogue import chosen_figure_kind
+from bamstudio.charts.data import Plot
+from bamstudio.charts.palette import LIGHT
 from bamstudio.core.arrays import Array
+from bamstudio.core.work import silent
 from bamstudio.memories.basins.line import EVEN, UNEVEN, LineSettings
 from bamstudio.memories.basins.plane import PlaneSettings
 from bamstudio.memories.kernels import RBF, Linear, String
@@ -21,7 +27,9 @@ from bamstudio.project.archive import write_archive
 from bamstudio.project.basins import BasinState
 from bamstudio.project.cue import BLACKED_OUT, Cue
 from bamstudio.project.document import Project
+from bamstudio.project.mal_examples import write_and_it_reads
 from bamstudio.project.pairs import Pairs
+from tests.project.make_course import BY_HAND, HOPFIELD, alone, every_lesson
 
 FOLDER = Path(__file__).resolve().parents[2] / "datasets" / "examples"
 LETTERS = "AETOX"
@@ -210,14 +218,148 @@ def basin_examples(first: Project) -> Iterator[tuple[str, Project]]:
         yield name, first.replace(title=title, note=note, workspace="basins", basins=line)
 
 
+def later_examples(made: dict[str, Project]) -> Iterator[tuple[str, Project]]:
+    kosko, letters = made["kosko"], made["hopfield-letters"].pairs
+    yield (
+        "the-plane",
+        made["next-digit"].replace(
+            title="A plane to play on",
+            note="Drag the memories and the cue. Lower β to 9, and the wells of A and B merge; at "
+            "1, all five do.",
+            workspace="basins",
+            basins=BasinState(view="playground"),
+        ),
+    )
+    yield (
+        "arithmetic",
+        kosko.replace(
+            title="The arithmetic",
+            note="Every sum of Kosko's example, as a book would set it out. Step through it with "
+            "the arrow keys.",
+            model=NAMED_MODELS["Kosko's BAM"].model,
+            recall={"view": "arithmetic"},
+        ),
+    )
+    yield (
+        "network",
+        Project(
+            title="The network",
+            note="Eight units and the weights between them. Two units are wrong, and their "
+            "neighbours turn them over.",
+            pairs=alone(bits("11110000", "10101010"), ["Halves", "Turns"]),
+            model=BY_HAND,
+            cue=Cue(pair=0, drawn=bits("10110100")[0]),
+            recall={"view": "network"},
+        ),
+    )
+    yield (
+        "homework",
+        Project(
+            title="Homework on 0/1 units",
+            note="The books' network, in which a unit that is off sends nothing. From 11111 it "
+            "reaches 01101. Type your own exercise over it.",
+            pairs=alone(bits("01101", "10101"), ["First", "Second"]),
+            model=BY_HAND.replace(binary=True),
+            cue=Cue(drawn=bits("11111")[0]),
+            recall={"view": "arithmetic"},
+        ),
+    )
+    yield (
+        "sequence",
+        Project(
+            title="A sequence",
+            note="Each letter is stored as leading to the next, so the network has no energy and "
+            "plays them round for ever.",
+            pairs=letters,
+            model=Model.of(bs.Hopfield(learning="sequence")),
+            cue=Cue(pair=0, noise=0.1),
+        ),
+    )
+    yield (
+        "damage",
+        Project(
+            title="Damage",
+            note="Half of the connections are cut, and the letter still comes back whole. Raise "
+            "Damage to 0.9, and it comes back frayed.",
+            pairs=letters,
+            model=HOPFIELD.replace(cut=0.5),
+            cue=Cue(pair=0, noise=0.1),
+        ),
+    )
+    yield (
+        "side-by-side",
+        Project(
+            title="The family side by side",
+            note="Forty patterns in 64 units are too many for Hopfield's network. The same cue "
+            "goes to its sharper relatives.",
+            pairs=alone(
+                random_patterns(40, (8, 8), np.random.default_rng(0)),
+                [f"Random {n}" for n in range(1, 41)],
+            ),
+            model=HOPFIELD,
+            cue=Cue(pair=0, noise=0.1),
+            recall={"view": "compare", "compare": "network"},
+        ),
+    )
+
+
 def every_example() -> list[tuple[str, Project]]:
     projects = list(recall_examples())
-    return [*projects, *basin_examples(projects[0][1])]
+    projects += basin_examples(projects[0][1])
+    return [*projects, *later_examples(dict(projects))]
+
+
+def study_examples() -> Iterator[tuple[str, Project]]:
+    yield (
+        "write",
+        Project(
+            title="Write, and it reads",
+            note="Write a capital letter on the pad, and MAL reads it as your strokes settle.",
+            workspace="mal",
+            mal=write_and_it_reads(),
+        ),
+    )
+
+
+def every_file() -> dict[Path, Project]:
+    examples = every_example()
+    shelves = {"course": every_lesson(dict(examples)), "": examples, "studies": study_examples()}
+    return {
+        FOLDER / shelf / f"{number:02}-{name}.bam": project
+        for shelf, projects in shelves.items()
+        for number, (name, project) in enumerate(projects, 1)
+    }
+
+
+def draw_cover(project: Project, path: Path) -> None:
+    """The project's first plot without its words, on a clear ground that suits either theme."""
+    plot = chosen_figure_kind(project).chart_grid(project, silent).charts[0]
+    if not isinstance(plot, Plot):
+        return
+    figure = Figure((2.32, 1.04), dpi=160)
+    x_range, y_range = plot.ranges()
+    axes = figure.add_axes((0.01, 0.02, 0.98, 0.96), xlim=x_range, ylim=y_range, frame_on=False)
+    axes.set_axis_off()
+    if plot.backdrop:
+        image = plot.backdrop.rgb(LIGHT)
+        axes.imshow(image, origin="lower", extent=plot.backdrop.extent, aspect="auto")
+    for series in plot.series:
+        colour = LIGHT["muted" if series.colour.startswith("text") else series.colour]
+        style = "o" if series.dash == "none" else "-"
+        axes.plot(series.x, series.y, style, color=colour, lw=0.6 * series.width, ms=3)
+    figure.savefig(path, transparent=True, metadata={"Software": None})
 
 
 if __name__ == "__main__":
-    FOLDER.mkdir(exist_ok=True)
-    for old in FOLDER.glob("*.bam"):
-        old.unlink()
-    for number, (name, project) in enumerate(every_example(), 1):
-        write_archive(project, FOLDER / f"{number:02}-{name}.bam")
+    files = every_file()
+    for old in [*FOLDER.rglob("*.bam"), *FOLDER.rglob("*.png")]:
+        if old.with_suffix(".bam") not in files:
+            old.unlink()
+    for path, project in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        is_new = not path.exists() or Project.load(path) != project
+        if is_new:
+            write_archive(project, path)
+        cover = path.with_suffix(".png")
+        if project.workspace in {"basins", "experiments"} and (is_new or not cover.exists()):
+            draw_cover(project, cover)

@@ -7,16 +7,16 @@ import pytest
 
 import bamstudio as bs
 from bamstudio.memories.basins.line import survey_line
+from bamstudio.memories.model import NAMED_MODELS
 from bamstudio.memories.trace import Event, rises
-from bamstudio.memories.verdict import Ending
 from bamstudio.patterns.letters import templates
 from bamstudio.patterns.text import decode_text
 from bamstudio.project import tour as lesson
-from bamstudio.project.document import examples
+from bamstudio.project.course import further_examples, lessons
 from bamstudio.project.pairs import Pairs
-from bamstudio.results.basins import census_of
+from bamstudio.results.basins import census_of, playground_of
 from bamstudio.results.recall import cure_of, recall_of, stability_of
-from tests.project.make_examples import every_example
+from tests.project.make_examples import every_file
 from tests.project.projects import example, with_model
 
 
@@ -25,7 +25,9 @@ def stable_rows(project):
 
 
 def test_the_files_are_what_the_script_makes():
-    assert [bs.Project.load(path) for path in examples()] == [made for _, made in every_example()]
+    made = every_file()
+    assert list(made) == [path.resolve() for path in (*lessons(), *further_examples())]
+    assert [path.name for path in made if bs.Project.load(path) != made[path]] == []
 
 
 def test_next_digit_sharpens_by_flips_and_then_the_cue_snaps_clean():
@@ -122,13 +124,45 @@ def test_even_wells_are_equal_and_close_ones_narrow():
     assert close == pytest.approx([0.075] * 2) and far > 0.15
 
 
-def test_the_tours_letter_fails_until_the_kernel_changes():
-    project = lesson.blank_lesson()
-    for step in (lesson.draw_letters, lesson.break_a_letter):
-        project = project.replace(**step(project))
-    broken = recall_of(project)
-    assert not broken.success and broken.verdict.ending == Ending.STORED
-    assert recall_of(project.replace(model=cure_of(project)[1])).success
-    assert not all(stable_rows(project))
-    mended = project.replace(**lesson.choose_rbf(project))
-    assert recall_of(mended).success and all(stable_rows(mended))
+def test_the_wells_of_the_plane_merge_as_beta_falls():
+    project = example("the-plane")
+    for beta, wells in ((project.basins.playground.beta, 5), (9, 4), (1, 1)):
+        basins = project.basins.replace(playground={"beta": beta})
+        ground = playground_of(project.replace(basins=basins))
+        assert len(ground.wells) == wells and (ground.homes[0] == ground.homes[1]) == (wells < 5)
+
+
+def test_the_small_networks_end_where_their_notes_say():
+    network, homework = recall_of(example("network")), recall_of(example("homework"))
+    assert network.success and (network.trace.frames.events == Event.FLIP).sum() == 2
+    assert homework.model.binary and (homework.trace.x > 0).tolist() == [[0, 1, 1, 0, 1]]
+    assert recall_of(example("arithmetic")).success
+
+
+def test_the_sequence_plays_round():
+    run = recall_of(example("sequence"))
+    assert run.verdict.text == "Plays the stored sequence" and not run.memory.has_energy
+
+
+def test_damage_frays_the_letter_only_when_it_is_heavy():
+    project = example("damage")
+    frayed = recall_of(with_model(project, cut=0.9))
+    assert project.model.cut == 0.5 and recall_of(project).success
+    assert not frayed.success and frayed.trace.overlaps[-1, 0] > 0.8
+
+
+def test_of_the_family_only_hopfields_network_fails():
+    project = example("side-by-side")
+    assert not recall_of(project).success
+    for name in ("Dense memory", "Kernel BAM", "Modern Hopfield"):
+        assert recall_of(project.replace(model=NAMED_MODELS[name].model)).success
+
+
+def test_the_tour_succeeds_then_breaks_the_memory_then_mends_it():
+    project, successes = lesson.first_memory(), []
+    assert recall_of(project).success
+    for step in (lesson.add_noise, lesson.store_lookalikes, lesson.choose_rbf):
+        before, project = project, project.replace(**step(project))
+        successes.append((recall_of(project).success, all(stable_rows(project))))
+    assert successes == [(True, True), (False, False), (True, True)]
+    assert recall_of(before.replace(model=cure_of(before)[1])).success

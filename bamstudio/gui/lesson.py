@@ -1,0 +1,149 @@
+"""A lesson above the workspace: its steps, its place in a course, and the answer kept hidden."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QSignalBlocker, Qt
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from bamstudio.gui.document import Document
+from bamstudio.gui.files import ProjectFiles
+from bamstudio.gui.widgets.basics import Card, Line, Text, button, command, row, tab_bar
+from bamstudio.gui.widgets.note import Note
+from bamstudio.gui.workspace import Workspace
+
+
+class Curtain(Card):
+    """Covers the stage of a workspace whose whole picture is the answer."""
+
+    def __init__(self, window: QWidget) -> None:
+        self.button = QPushButton("Show the answer")
+        words = row(None, Text("The answer is hidden. What do you expect?", "verdict"), None)
+        super().__init__("", None, words, row(None, self.button, None), None)
+        self.body.setSpacing(14)
+        self.setParent(window)
+        self._stage: QWidget | None = None
+        self.hide()
+
+    def cover(self, stage: QWidget | None) -> None:
+        if stage is not self._stage:
+            self._stage = stage
+            if stage:
+                stage.installEventFilter(self)
+                self._fit()
+        self.setVisible(stage is not None)
+
+    def _fit(self) -> None:
+        if self._stage and (window := self.parentWidget()):
+            self.setGeometry(QRect(self._stage.mapTo(window, QPoint()), self._stage.size()))
+            self.raise_()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in {QEvent.Type.Resize, QEvent.Type.Move, QEvent.Type.Show}:
+            self._fit()
+        return False
+
+
+class LessonBar(Note):
+    """Shows one step at a time. `heading` goes in the window's header, where there is room."""
+
+    def __init__(
+        self,
+        window: QWidget,
+        document: Document,
+        files: ProjectFiles,
+        workspace: Callable[[], Workspace],
+    ) -> None:
+        super().__init__()
+        self._document, self._files, self._workspace = document, files, workspace
+        self._steps: dict[str, str] = {}
+        self._hidden_in = ""  # the workspace whose answer is still hidden
+        self._is_closed = False
+        self.curtain = Curtain(window)
+        self.title = Line("heading", alignment=Qt.AlignmentFlag.AlignRight)
+        self.place, self.tabs = Text(role="muted"), tab_bar("Step of the lesson", [])
+        self.back = command(self, "Previous lesson", lambda: files.step_example(-1), "chevron-left")
+        self.on = command(self, "Next lesson", lambda: files.step_example(1), "chevron-right")
+        self._arrows = button(self.back), button(self.on)
+        self.heading = row(self.title, self.tabs, self._arrows[0], self.place, self._arrows[1])
+        self.do_button, self.next_button = QPushButton("Do it for me"), QPushButton()
+        for made in (self.do_button, self.next_button):
+            self.parts.insertWidget(self.parts.count() - 1, made)
+        self.parts.setContentsMargins(10, 4, 4, 4)
+        self.tabs.currentChanged.connect(self._choose_step)
+        self.do_button.clicked.connect(self._do)
+        self.next_button.clicked.connect(self.advance)
+        self.curtain.button.clicked.connect(self.advance)
+        self.closed.connect(self._put_away)
+        document.opened.connect(self._begin)
+
+    def _begin(self) -> None:
+        project = self._document.project
+        self._hidden_in = project.workspace if project.lesson.paused else ""
+        self._steps, self._is_closed = {}, False
+
+    def _put_away(self) -> None:
+        self._is_closed = True
+        self.follow_project()
+
+    def bring_back(self) -> None:
+        self._is_closed = False
+        self.follow_project()
+
+    def follow_project(self) -> None:
+        project, place = self._document.project, self._files.place_in_course
+        if (steps := project.lesson.steps()) != self._steps:
+            self._steps = steps
+            with QSignalBlocker(self.tabs):
+                while self.tabs.count():
+                    self.tabs.removeTab(0)
+                for name in steps:
+                    self.tabs.addTab(name)
+        step, is_on = self.tabs.currentIndex(), bool(steps) and not self._is_closed
+        name = list(steps)[step] if is_on else ""
+        self.say(f"{project.note * (step == 0)} {steps[name]}" if is_on else "")
+        self.tabs.setVisible(is_on and len(steps) > 1)
+        self.title.say(project.title)
+        self.title.setVisible(bool(steps) or (place is not None and not project.note))
+        for part in (self.place, *self._arrows):
+            part.setVisible(place is not None)
+        if place is not None:
+            self.place.setText(f"{place + 1} of {len(self._files.course)}")
+            self.back.setEnabled(place > 0)
+            self.on.setEnabled(place + 1 < len(self._files.course))
+        self.do_button.setVisible(name == "Try" and project.lesson.change is not None)
+        self.next_button.setText(following := self._following())
+        self.next_button.setVisible(bool(following))
+        # Recall hides its own answer, since its stage also holds the cue.
+        is_covered = self._hidden_in == project.workspace != "recall"
+        self.curtain.cover(self._workspace().centre if is_covered else None)
+
+    def _following(self) -> str:
+        later = list(self._steps)[self.tabs.currentIndex() + 1 :]
+        if self._hidden_in:
+            return "Run it"
+        if later:
+            return later[0]
+        return "Next lesson" * (self._files.place_in_course is not None and self.on.isEnabled())
+
+    def advance(self) -> None:
+        """Show the answer and go to the next step, or after the last to the next lesson."""
+        if self.tabs.currentIndex() + 1 < len(self._steps):
+            self.tabs.setCurrentIndex(self.tabs.currentIndex() + 1)
+        elif self._hidden_in:
+            self._choose_step()
+        elif self._following():
+            self._files.step_example(1)
+
+    def _choose_step(self) -> None:
+        if self._hidden_in:
+            self._document.amend(workspace=self._hidden_in)
+            self._hidden_in = ""
+            transport = self._workspace().transport
+            if transport and transport.last:
+                transport.go_to(0)
+                transport.toggle()
+        self.follow_project()
+
+    def _do(self) -> None:
+        if change := self._document.project.lesson.change:
+            self._document.edit("Try it", **change.fields())

@@ -1,0 +1,253 @@
+"""The twelve lessons of the bundled course. `make_examples` writes them."""
+
+import numpy as np
+
+import bamstudio as bs
+from bamstudio.memories.model import NAMED_MODELS, Model
+from bamstudio.patterns.noise import random_patterns
+from bamstudio.patterns.photographs import photographs
+from bamstudio.patterns.text import encode_text
+from bamstudio.project import tour
+from bamstudio.project.cue import UNKNOWN, Cue
+from bamstudio.project.document import Project
+from bamstudio.project.lesson import Change, Lesson
+from bamstudio.project.mal_examples import three_forces
+from bamstudio.project.pairs import Pairs
+
+HOPFIELD = NAMED_MODELS["Hopfield"].model
+BY_HAND = HOPFIELD.replace(method="in_order", convention="whole")
+
+
+def alone(patterns, names):
+    return Pairs.of(np.array(patterns), np.array(patterns), list(names))
+
+
+def lesson(title, question, task, explanation, change, **fields):
+    steps = {"question": question, "task": task, "explanation": explanation}
+    return Project(title=title, lesson=Lesson(True, **steps, change=Change(**change)), **fields)
+
+
+def weaves():
+    """Three patterns of which no two overlap."""
+    rows, columns = np.indices((24, 24))
+    rings = np.hypot(rows - 11.5, columns - 11.5) // 3.5
+    return 2 * (np.array([rows // 4, columns // 4, rings]) % 2) - 1
+
+
+def classical_lessons(made):
+    yield (
+        "four-units",
+        lesson(
+            "Four units by hand",
+            "One pattern is stored, x = (1, −1, 1, −1), so each weight is wᵢⱼ = xᵢxⱼ. The cue is "
+            "(1, 1, 1, −1). **What is the field of unit 2**, the sum of weight times state over "
+            "the other three units, and will that unit flip?",
+            "Open **Arithmetic** to check your sum. Then try the cue (−1, 1, −1, −1), in which "
+            "three of the four units are wrong.",
+            "The field was −3, so unit 2 turned off, and the energy fell from 0 to −6. With three "
+            "units wrong, the majority wins and the network ends on −x: the weights of a pattern "
+            "and of its *inverse* are the same.",
+            {"cue": Cue(pair=0, drawn=np.array([[-1, 1, -1, -1]]))},
+            pairs=alone([[[1, -1, 1, -1]]], "x"),
+            model=BY_HAND,
+            cue=Cue(pair=0, drawn=np.array([[1, 1, 1, -1]])),
+        ),
+    )
+    kosko = made["kosko"]
+    yield (
+        "two-layers",
+        lesson(
+            "Kosko's BAM",
+            "Two layers share one matrix, which stores 101010 with 1100, and 111000 with 1010. The "
+            "cue x is 101011. **Which y will come back, and what will then happen to x?**",
+            "Now go the other way: give the second pair's y, 1010, as the cue.",
+            "x calls up y through W, and y then mends x through the transpose of W. Because one "
+            "matrix serves both ways, no half-step can raise the energy −yᵀWx, so the two layers "
+            "always come to rest. Either half of a pair recalls the other.",
+            {"cue": Cue(side="y", pair=1)},
+            pairs=kosko.pairs,
+            model=NAMED_MODELS["Kosko's BAM"].model,
+            cue=kosko.cue,
+        ),
+    )
+    yield (
+        "one-layer",
+        lesson(
+            "Hopfield's network",
+            "Five letters are stored in one layer, and 40% of the cue's units are flipped. Each "
+            "unit in turn will follow its field. **Can the letter come back, and can the energy "
+            "ever rise?**",
+            "Raise **Noise** to 80%. Is that cue worse than the last?",
+            "Each flip lowers the energy, so the state rolls down into the nearest well. A cue "
+            "says least at 50% noise. At 80% it is a fairly clean negative, and it rolls into the "
+            "well of the *inverse*, which is just as deep.",
+            {"cue": Cue(pair=0, noise=0.8)},
+            pairs=made["hopfield-letters"].pairs,
+            model=HOPFIELD,
+            cue=Cue(pair=0, noise=0.4),
+        ),
+    )
+    letters = tour.letters("EFP")
+    yield (
+        "crosstalk",
+        lesson(
+            "Crosstalk",
+            "Only three letters are stored, E, F and P, and the cue is a perfect E with no noise "
+            "at all. **Will it stay an E?**",
+            "Untick P in the list, so that only E and F are stored.",
+            "Every stored pattern pulls on the state, as hard as it overlaps it. F and P are so "
+            "like E that together they outvote it on the bottom bar: this is *crosstalk*. F alone "
+            "cannot outvote it. Basins ▸ Crosstalk shows the overlaps.",
+            {"pairs": letters.switched([2], False)},
+            pairs=letters,
+            model=HOPFIELD,
+            cue=Cue(pair=0),
+        ),
+    )
+    three = alone(weaves(), ["Rows", "Columns", "Rings"])
+    vote = Cue(drawn=np.sign(weaves().sum(axis=0)))
+    yield (
+        "mixtures",
+        lesson(
+            "Spurious states",
+            "These three patterns do not overlap at all. In the cue, each unit takes their "
+            "majority vote, and 15% are then flipped. **Which of the three will win?**",
+            "Click **Rings** in the list, with the same noise, and compare the final energy.",
+            "None won: the network cleaned the cue up into the mixture, which nobody stored. It "
+            "is a *spurious state*, a true well but a shallower one, at −214.5 against −286.5. "
+            "Basins ▸ Census counts the wells that random cues fall into.",
+            {"cue": Cue(pair=2, noise=0.15)},
+            pairs=three,
+            model=HOPFIELD,
+            cue=vote.replace(noise=0.15),
+        ),
+    )
+    crowd = random_patterns(100, (20, 20), np.random.default_rng(0))
+    many = alone(crowd, [f"Random {number}" for number in range(1, 101)])
+    yield (
+        "capacity",
+        lesson(
+            "Capacity",
+            "These 400 units store the 30 random patterns that are ticked. **Will the cue come "
+            "back? And with all 100 stored, will a few units be wrong, or a great many?**",
+            "Press **Do it for me** to store all 100 patterns.",
+            "Crosstalk grows with the *load*, the number of patterns for each unit. Past a load "
+            "of about 0.138, which here is 55 patterns, errors cause more errors, and recall "
+            "collapses. The example *The 0.138 cliff* measures that fall.",
+            {"pairs": many},
+            pairs=many.switched(range(30, 100), False),
+            model=HOPFIELD,
+            cue=Cue(pair=0, noise=0.1),
+        ),
+    )
+    yield (
+        "heat",
+        lesson(
+            "Temperature",
+            "The cue is the spurious mixture of lesson 5. At a temperature of 0.5, a unit "
+            "sometimes goes against its field. **Will this noise make recall worse, or better?**",
+            "Raise **Temperature** to 1.5.",
+            "A little heat shakes the state out of the mixture's shallow well, and it falls into "
+            "the deep well of one stored pattern. Above a temperature of 1, even the deep wells "
+            "cannot hold it, and the memory *melts*.",
+            {"model": HOPFIELD.replace(method=bs.Glauber(1.5))},
+            pairs=three,
+            model=HOPFIELD.replace(method=bs.Glauber(0.5)),
+            cue=vote,
+        ),
+    )
+    yield (
+        "better-rules",
+        lesson(
+            "Better learning rules",
+            "Ten digits in 784 units is a load of 0.013, a tenth of the limit for random patterns. "
+            "**Will Hebb's rule recall this noisy 3?**",
+            "Set **Learning** to Pseudoinverse.",
+            "Digits are not random: they agree on 80% of their cells, mostly background, and that "
+            "crosstalk leaves not one of them stable. The *pseudoinverse* rule works out the "
+            "overlaps and cancels them, so all ten hold in the very same network.",
+            {"model": HOPFIELD.replace(learning="pseudoinverse")},
+            pairs=alone(made["next-digit"].pairs.x.stack(), "0123456789"),
+            model=HOPFIELD,
+            cue=Cue(pair=3, noise=0.15),
+        ),
+    )
+
+
+def modern_lessons(made):
+    linear = NAMED_MODELS["Kosko's BAM"].model
+    yield (
+        "kernels",
+        lesson(
+            "Kernels",
+            "Each digit is paired with the next. A *kernel* says how alike two patterns are, and "
+            "Kosko's BAM uses the linear one, the dot product. **Will this noisy 2 recall its 3?**",
+            "Set **Model** to Kernel BAM, which uses the RBF kernel.",
+            "Under the dot product all ten digits look much alike, so all ten pull, and the "
+            "answer is a blur of them. The RBF kernel falls off so fast with distance that the "
+            "nearest pair takes nearly all the pull. The stored pairs have not changed.",
+            {"model": NAMED_MODELS["Kernel BAM"].model},
+            pairs=made["next-digit"].pairs,
+            model=linear,
+            cue=Cue(pair=2, noise=0.15),
+        ),
+    )
+    crowd = random_patterns(100, (10, 10), np.random.default_rng(0))
+    yield (
+        "dense",
+        lesson(
+            "Dense memories",
+            "Here 100 random patterns share 100 units. The energy is −Σ (s·x)ⁿ, which at order n "
+            "= 2 is Hopfield's. **Will the cue be recalled, and if not, how high must n go?**",
+            "Raise **Order** to 3.",
+            "At order 2 the load is seven times the limit, and no pattern is stable. A higher "
+            "power makes one large overlap count for far more than many small ones, so at order 3 "
+            "all 100 hold. Capacity grows roughly as the number of units to the power n − 1.",
+            {"model": Model.of(bs.DenseMemory(3))},
+            pairs=alone(crowd, [f"Random {number}" for number in range(1, 101)]),
+            model=Model.of(bs.DenseMemory(2)),
+            cue=Cue(pair=0, noise=0.1),
+        ),
+    )
+    photos = photographs(64)
+    names = [name.capitalize() for name in photos.names]
+    yield (
+        "attention",
+        lesson(
+            "Attention on photographs",
+            "A modern Hopfield network moves to a weighted mean of eight photographs. Half of this "
+            "cue is rubbed out. **How many steps will it need to bring the cat back?**",
+            "Lower **Sharpness β** to 0.0001.",
+            "One step was enough, and a second found nothing left to do. The weights are a "
+            "softmax of β times each similarity, which is a transformer's *attention*. At a large "
+            "β the nearest photograph takes all of it. At a small β it is spread over all eight, "
+            "and their wells merge into one blur.",
+            {"model": Model.of(bs.ModernHopfield(0.0001, "euclidean"))},
+            pairs=Pairs.of(photos.values, [encode_text(name, 9) for name in names], names, ("y",)),
+            model=Model.of(bs.ModernHopfield(1, "euclidean")),
+            cue=Cue(pair=1).masked(np.indices((64, 64))[0] >= 32, UNKNOWN),
+        ),
+    )
+    mal = three_forces()
+    yield (
+        "particles",
+        lesson(
+            "MAL: ink that moves",
+            "MAL stores an A and a B as a landscape, and treats the input's ink as particles on "
+            "it. Cell by cell, this crooked B is nearer to the A. **Which letter will it be read "
+            "as?**",
+            "Switch **Gravity** off, and see what the other two forces do alone.",
+            "The memories so far flip cells, so a stroke that is a little out of place counts as "
+            "wrong twice. MAL slides the ink instead. *Gravity* draws it to the stored strokes, "
+            "while *binding* keeps it together. Without gravity the B stays crooked, and is read "
+            "as A.",
+            {"mal": mal.using(mal.paper.replace(without=("gravity",)))},
+            workspace="mal",
+            mal=mal,
+        ),
+    )
+
+
+def every_lesson(made):
+    """`made` holds the other examples by name, whose patterns some lessons share."""
+    return [*classical_lessons(made), *modern_lessons(made)]
