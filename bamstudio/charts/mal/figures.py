@@ -20,6 +20,7 @@ from bamstudio.project.mal import MalView
 from bamstudio.results.mal import learning_of, relevance_of, settling_of, stored_patterns
 
 _HEIGHTS = "Heights are drawn steeper near the ink than the model's d²/2."
+_STILL_PIXELS, _FILM_PIXELS = 1600, 720  # of the tilted ground
 _FILM_FRAMES = 750  # enough for the longest film; a shorter one keeps fewer
 
 
@@ -29,7 +30,7 @@ def _cell(project: Project) -> float:
 
 
 def _landscape_at(
-    project: Project, progress: Progress, surface: bool
+    project: Project, progress: Progress, surface: bool, pixels: int
 ) -> tuple[LandscapeScene, Callable[[float], ChartGrid]]:
     """The map beside its forces or its beliefs, or else the tilted `surface` alone."""
     settling, state = settling_of(project, progress), project.mal
@@ -44,7 +45,7 @@ def _landscape_at(
         else:
             note = mal_settling.summary(settling)
         note += mal_settling.whose(run.preset)
-        ground = scene.plot(position, state.layers, _cell(project), camera=camera)
+        ground = scene.plot(position, state.layers, _cell(project), camera=camera, pixels=pixels)
         if surface:
             return ChartGrid(((ground,),), f"{note} {_HEIGHTS}")
         if run.beliefs is None:
@@ -57,13 +58,13 @@ def _landscape_at(
 
 
 def _landscape(project: Project, progress: Progress, surface: bool = False) -> ChartGrid:
-    scene, chart_grid = _landscape_at(project, progress, surface)
+    scene, chart_grid = _landscape_at(project, progress, surface, _STILL_PIXELS)
     return chart_grid(project.export.frame(scene.last + 1))
 
 
 def _settling_film(project: Project, progress: Progress, surface: bool = False) -> Film:
     """It keeps the pace of the window, and its particles glide."""
-    scene, chart_grid = _landscape_at(project, progress, surface)
+    scene, chart_grid = _landscape_at(project, progress, surface, _FILM_PIXELS)
     times = np.r_[0, np.cumsum(scene.seconds())]
     count = _FILM_FRAMES if scene.run.last_frame() else 1
     positions = np.interp(np.linspace(times[-1], 0, count)[::-1], times, np.arange(len(times)))
@@ -76,7 +77,7 @@ def _turn(project: Project, progress: Progress) -> ChartGrid:
         return ChartGrid(((Plot(axes=False),),), run.warning)
     turn = run.explain(*(telling_turn(run) or (0, 0)), "sweep")
     note = f"Particle {turn.particle + 1}: i{turn.sentence[1:]}{mal_settling.whose(run.preset)}"
-    return ChartGrid(((force_diagram(turn),),), note)
+    return ChartGrid(((force_diagram(turn, labelled=False),),), note)
 
 
 def _forces(project: Project, progress: Progress) -> ChartGrid:

@@ -89,18 +89,17 @@ class LandscapeScene:
         text: float = 13,
         chosen: int | None = None,
         camera: Camera = _FLAT,
-        draft: bool = False,
+        pixels: int = 720,
     ) -> Plot:
         """`cell` and `text` are the sizes in pixels of a cell before any zoom, and of the type.
 
-        A `draft` of the tilted ground is coarser, so that it keeps up with a drag.
+        `pixels` is the side of the tilted ground's picture.
         """
-        index, share, size = int(position), position % 1, len(self.run.image)
+        index, share = int(position), position % 1
         now = self.frame(index)
         then = self.frame(index + 1) if share else now
         places = now.positions + share * (then.positions - now.positions)
         forces = now.forces + share * (then.forces - now.forces)
-        pixels = int(np.clip(cell * size * camera.zoom, 360, 400 if draft else 800))
         cell *= camera.zoom * (0.85 if camera.tilted else 1)
         pen = float(np.clip(cell / 13, 0.6, 2))
         arrow = _ARROW / np.sqrt(camera.zoom)  # zooming in parts the arrows

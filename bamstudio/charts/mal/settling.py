@@ -228,7 +228,7 @@ def score_plot(run: Run, letters: Array) -> Plot:
 def belief_plot(run: Run, sweep: int, most: int) -> tuple[Plot, list[str]]:
     """The belief in the likeliest labels during a sweep, and those labels."""
     names, beliefs = label_beliefs(run)
-    shown = np.sort(np.argsort(-beliefs.max(axis=0), kind="stable")[:most])
+    shown = np.sort(np.argsort(-beliefs[-1], kind="stable")[:most])
     names, places, shares = (
         [names[it] for it in shown],
         np.arange(len(shown)),

@@ -69,7 +69,9 @@ class Tilt:
                 )
             )
             for image, beyond in zip(
-                _textures(self.terrain, palette), (-_BASE, ground), strict=True
+                _textures(self.terrain, palette, _TEXTURE * max(pixels // _TEXTURE, 1)),
+                (-_BASE, ground),
+                strict=True,
             )
         )
         toward = _DEPTH * (1 - (2 * np.arange(steps, dtype=np.float32) + 1) / steps)
@@ -89,7 +91,7 @@ class Tilt:
 
     def _down(self, toward: Array, heights: Array) -> Array:
         sin, cos = (_SHRINK * float(f(np.radians(self.pitch))) for f in (np.sin, np.cos))
-        return (0.5 + sin * toward + 0.6 * _RELIEF * cos) - _RELIEF * cos * heights
+        return (0.46 + sin * toward + 0.6 * _RELIEF * cos) - _RELIEF * cos * heights
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,18 +112,19 @@ def _backdrop(tilt: Tilt, pixels: int) -> Backdrop:
 
 
 @lru_cache(maxsize=16)
-def _textures(terrain: Terrain, palette: Palette) -> tuple:
+def _textures(terrain: Terrain, palette: Palette, side: int) -> tuple:
     """The heights, and the ground's colours with light, shade and contours, as images."""
     from PIL import Image
 
-    heights = Image.fromarray(terrain.level).resize((_TEXTURE,) * 2, Image.Resampling.BICUBIC)
+    heights = Image.fromarray(terrain.level).resize((side, side), Image.Resampling.BICUBIC)
     level = np.asarray(heights)
-    down, across = np.gradient(level * (_RELIEF * _TEXTURE))
+    down, across = np.gradient(level * (_RELIEF * side))
     steepness = np.hypot(across, down)
     light = (1 + 0.6 * across + 0.5 * down) / np.sqrt(1 + steepness**2)  # from the top left
     to_contour = np.abs(level * 12 % 1 - 0.5) / 12 * _RELIEF * _TEXTURE / (steepness + 1e-6)
     shade = (0.62 + 0.38 * light) * (1 - 0.16 * np.clip(1.2 - to_contour, 0, 1))
-    shade[:3] = shade[-3:] = shade[:, :3] = shade[:, -3:] = 0.62  # the slab's sides
+    rim = side // 160
+    shade[:rim] = shade[-rim:] = shade[:, :rim] = shade[:, -rim:] = 0.62  # the slab's sides
     ramp = palette.ramp("terrain").astype(np.float32)
     ramp += max(0, 130 - ramp.max()) * np.linspace(0.3, 1.6, 256, dtype=np.float32)[:, None]
     colours = ramp[(np.clip(level, 0, 1) * 255).astype(np.uint8)] * shade[..., None]

@@ -25,7 +25,7 @@ def telling_turn(run: Run) -> tuple[int, int] | None:
     return int(moves.particle[best]), int(moves.sweep[best])
 
 
-def force_diagram(turn: Turn) -> Plot:
+def force_diagram(turn: Turn, labelled: bool = True) -> Plot:
     """GF, RF and BF tip to tail, their sum from the particle, and the threshold. All to scale."""
     corners = np.r_[np.zeros((1, 2)), np.cumsum(turn.forces, axis=0)]
     tails, vectors = np.r_[corners[:3], corners[:1]], np.r_[turn.forces, turn.total[None]]
@@ -58,8 +58,8 @@ def force_diagram(turn: Turn) -> Plot:
     )
     return Plot(
         series=tuple(series),
-        labels=column,
-        x_range=(low[0] - 0.1 * span, right + 1.1 * span),
+        labels=column * labelled,
+        x_range=(low[0] - 0.1 * span, right + 1.1 * span * labelled),
         y_range=(middle[1] - 0.6 * span, middle[1] + 0.6 * span),
         axes=False,
         square=True,

@@ -33,6 +33,7 @@ from bamstudio.project.mal import MalState
 from bamstudio.results.mal import Settling
 
 _LEFT = Qt.AlignmentFlag.AlignLeft
+_DRAFT_PIXELS, _MOST_PIXELS = 400, 800  # the tilted ground is coarser while it is dragged
 
 
 class SettlingView(MapStage):
@@ -154,7 +155,10 @@ class SettlingView(MapStage):
         if marked is not None and self.navigation.follow.isChecked():
             self.navigation.centre_on(*scene.places(self._position, self.navigation.camera)[marked])
         cell, text = self.cell_pixels(len(scene.run.image)), self.font().pixelSize()
-        looks = marked, self.navigation.camera, self.navigation.dragging
+        camera = self.navigation.camera
+        finest = _DRAFT_PIXELS if self.navigation.dragging else _MOST_PIXELS
+        pixels = int(np.clip(cell * len(scene.run.image) * camera.zoom, _DRAFT_PIXELS, finest))
+        looks = marked, camera, pixels
         self.map.show_plot(scene.plot(self._position, self._layers, cell, text, *looks))
         if (drawn := (scene, self.chosen, int(self._position))) != self._drawn:
             self._drawn = drawn
