@@ -83,6 +83,8 @@ def recall(
     model = model.runnable(*choices)
     if reason := model.refusal():
         raise InputError(reason)
+    if idle := [name for name in choices if name not in model.settings_in_use()]:
+        raise InputError(f"--{idle[0].replace('_', '-')} has no effect on {model.memory().title()}")
     side: Side = "y" if from_y else "x"
     if side not in model.sides:
         raise InputError("--from-y needs a memory with x and y")

@@ -133,14 +133,17 @@ class Part(Settings):
         """What one of this part's methods returns, checked to be numbers of the right shape."""
         function = getattr(self, method)
         with self.blamed(), np.errstate(all="ignore"):
-            values = np.asarray(function(*given), np.float64)
+            values = np.asarray(function(*map(np.array, given)), np.float64)  # it may work in place
         if shape is not None and values.shape != shape:
             fault = f"an array of shape {values.shape}, not {shape},"
         elif np.isnan(values).any():
             fault = "NaN"
+        elif method.startswith("log_") and (values == np.inf).any():
+            fault = "infinity"
         else:
             return values
-        code = inspect.unwrap(function).__code__
+        function = inspect.unwrap(getattr(function, "pyfunc", function))  # np.vectorize's own
+        code = getattr(function, "__code__", None) or type(self).numbers.__code__
         place = f"{Path(code.co_filename).name}, line {code.co_firstlineno}"
         raise PartError(f"The {self.noun} {self.label} returned {fault} from {method} ({place})")
 

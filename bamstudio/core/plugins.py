@@ -33,9 +33,11 @@ def load_plugin(path: PathLike) -> list[type[Part]]:
     classes = [item for item in vars(module).values() if isinstance(item, type)]
     own = [it for it in classes if issubclass(it, Part) and it.__module__ == module.__name__]
     parts = [part for part in own if part in part.members().values()]
-    if not parts:
-        owed = [f"{part.__name__} lacks {' and '.join(part.__abstractmethods__)}" for part in own]
-        raise PartError(". ".join([f"The plug-in {Path(path).name} defines no part", *owed]))
+    unfinished = [it for it in own if it.__abstractmethods__ and not it.__subclasses__()]
+    if unfinished or not parts:
+        owed = [f"{it.__name__} lacks {' and '.join(it.__abstractmethods__)}" for it in unfinished]
+        fault = "has an unfinished part" if parts else "defines no part"
+        raise PartError(". ".join([f"The plug-in {Path(path).name} {fault}", *owed]))
     return parts
 
 

@@ -15,7 +15,7 @@ from bamstudio.core.errors import InputError, shape_text
 from bamstudio.core.work import Progress, silent
 from bamstudio.memories.kernels import Kernel, KernelLike
 from bamstudio.memories.kernels.profiles import Signed, signed
-from bamstudio.memories.stored import LOG, Stored, Vectors
+from bamstudio.memories.stored import LOG, SIGN, Stored, Vectors
 from bamstudio.patterns.coding import as_cues, binarise
 
 SETTLED = 1e-4  # a grey layer that moves less than this has stopped
@@ -121,6 +121,7 @@ class KernelLayer(Layer, ABC):
     """A layer with a kernel. A subclass owes `kernels`."""
 
     largest_log = math.inf  # of any kernel value between two stored patterns, if that is known
+    may_give_nothing = True  # a state may score 0 with every stored pattern
     _answers: Signed | None = None
 
     @abstractmethod
@@ -151,6 +152,7 @@ class VectorLayer(KernelLayer):
         self.stored = stored
         if stored.is_bipolar:
             self.largest_log = float(stored.table[LOG].max())
+            self.may_give_nothing = not stored.table[SIGN].all()
         elif stored.profile.closed_form() and stored.profile.on_distance:
             self.largest_log = 0.0
 

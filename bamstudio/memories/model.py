@@ -60,7 +60,13 @@ class Model(Settings):
                 "A plain function cannot be kept in a project or a study: "
                 "derive a class from bs.DistanceKernel or bs.DotKernel"
             )
-        return cls(**memory.choices(), method=method or memory.default_method)
+        model = cls(**memory.choices(), method=method or memory.default_method)
+        if type(model.memory()) is not type(memory):
+            raise InputError(
+                f"A project or a study would rebuild this {type(memory).__name__} as its base "
+                "class. Put what is new in a kernel, a learning rule or an update rule"
+            )
+        return model
 
     @property
     def network(self) -> Network:

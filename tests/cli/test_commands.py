@@ -42,6 +42,15 @@ def test_recall_prints_json_and_obeys_its_flags(files, capsys):
     assert json.loads(capsys.readouterr().out)[0]["energy"] == pytest.approx(energy)
 
 
+def test_one_layer_obeys_its_learning_rule(files, capsys):
+    energies = []
+    for rule in ("hebbian", "pseudoinverse"):
+        flags = ["--json", "--wiring", "one_layer", "--learning", rule]
+        assert not status_of([*files, *flags, *["--kernel", "linear"] * (rule == "hebbian")])
+        energies.append(json.loads(capsys.readouterr().out)[0]["energy"])
+    assert energies == pytest.approx([-20, -2])
+
+
 @pytest.mark.parametrize(
     ("more", "message"),
     [
@@ -50,6 +59,8 @@ def test_recall_prints_json_and_obeys_its_flags(files, capsys):
         (["--kernel", "polynomial:offset=0,3"], "sets one value twice"),
         (["--method", "magic"], "method"),
         (["--seed", "x"], "--seed"),
+        (["--wiring", "dense", "--kernel", "rbf"], "--kernel has no effect"),
+        (["--wiring", "one_layer", "--kernel", "rbf", "--learning", "pseudoinverse"], "linear"),
         (["--from-y"], "cues.csv: its patterns are 1×6, but those of y.csv are 2×2"),
         (["--wrong"], "--wrong"),
     ],

@@ -155,7 +155,8 @@ def test_a_subclass_is_taken_at_its_word():
             return 3.0
 
     X = [[1, -1], [-1, 1]]
-    assert bs.BAM(Flat()).fit(X, X).energy([1, 1], [1, 1]) == -1
+    with pytest.warns(bs.PatternWarning, match="blind"):
+        assert bs.BAM(Flat()).fit(X, X).energy([1, 1], [1, 1]) == -1
     assert bs.BAM(Called()).fit(np.array(X), np.array(X)).energy([1, 1], [1, 1]) == -9
     assert Flat().kind == "flat" and "RBF" not in Flat().title()
 
@@ -275,3 +276,70 @@ def test_sifting_the_answers_keeps_the_lowest(kernel):
     for cue in cues:
         lowest = min(memory.energy(cue, answer) for answer in Y)
         assert memory.recall(cue, method="lowest", max_steps=1).energies[0] == pytest.approx(lowest)
+
+
+def own(base, **methods):
+    return type("Mine", (base,), {**methods, "__module__": __name__})()
+
+
+FIVE = bipolar(np.random.default_rng(0), 5, 32)
+
+
+def test_a_kernel_may_work_in_place():
+    def f(self, distance):
+        distance *= -0.1
+        return np.exp(distance)
+
+    assert (bs.BAM(own(bs.DistanceKernel, f=f)).fit(FIVE, FIVE).recall_many(FIVE).y == FIVE).all()
+
+
+def test_a_kernel_with_a_short_reach_says_what_it_cannot_see():
+    short = own(bs.DistanceKernel, f=lambda self, d: np.maximum(0, 1 - d / 20) ** 2)
+    with pytest.warns(bs.PatternWarning, match="starts blind"):
+        bs.BAM(short).fit(FIVE, FIVE)
+    with pytest.warns(bs.PatternWarning, match="answers tie"):
+        bs.Hopfield(short).fit(FIVE).recall(np.ones(32))
+
+
+def test_a_mean_stays_among_the_patterns_under_any_kernel():
+    wavy = own(bs.DistanceKernel, f=lambda self, d: (1 - d / 20) * np.exp(-d / 40))
+    cues = bipolar(np.random.default_rng(1), 30, 32)
+    ends = bs.BAM(wavy).fit(FIVE, FIVE).recall_many(cues, method="continuous")
+    assert np.abs(ends.y).max() <= 1 + 1e-6
+
+
+def test_a_slope_or_a_mixins_formula_is_used():
+    class Mixin:
+        def log_f(self, distance):
+            return -distance
+
+    class Mixed(Mixin, bs.RBF):
+        pass
+
+    assert Mixed()([1], [-1]) == np.exp(-4)
+    uphill = own(bs.RBF, f_prime=lambda self, d: np.ones_like(d))
+    assert (bs.BAM(uphill).fit(FIVE, FIVE).recall(FIVE[0], max_steps=1).y == -FIVE[0]).all()
+
+
+def test_an_update_rule_sees_w_x_and_may_return_its_state():
+    seen = []
+    rule = own(bs.Dynamics, step=lambda self, layer: seen.append(layer.fields()) or -layer.state)
+    memory = bs.BAM(bs.Linear()).fit(FIVE, FIVE)
+    assert (memory.recall(FIVE[0], method=rule, max_steps=1).y == -FIVE[0]).all()
+    np.testing.assert_allclose(seen[0], memory.weights @ FIVE[0])
+    twice = own(bs.Dynamics, step=lambda self, layer: layer.sweep([0, 0]))
+    with pytest.raises(bs.InputError, match="at most once"):
+        memory.recall(FIVE[0], method=twice)
+
+
+def test_a_refit_that_fails_loses_nothing():
+    net = bs.Hopfield(learning="storkey").fit(FIVE)
+    before = net.weights
+    with pytest.raises(bs.InputError, match="4,096"):
+        net.fit(np.ones((1, 5000)))
+    np.testing.assert_array_equal(net.weights, before)
+
+
+def test_a_subclassed_memory_is_not_rebuilt_as_its_base():
+    with pytest.raises(bs.InputError, match="base class"):
+        Model.of(own(bs.Hopfield))

@@ -113,9 +113,12 @@ class ActiveLayer:
 
         The default threshold is 0, and a field that equals it keeps its unit. Counts the flips.
         """
-        order = np.array(order, np.int64)
-        if len(order) and order.view(np.uint64).max() >= self.units:
-            raise IndexError(f"the units run from 0 to {self.units - 1}")
+        order = np.asarray(order)
+        if len(order) and order.dtype.kind not in "iu":
+            raise TypeError("a sweep takes the numbers of units")
+        visits = np.bincount(order := order.astype(np.int64), minlength=self.units)
+        if len(visits) > self.units or visits.max() > 1:
+            raise IndexError(f"a sweep visits units from 0 to {self.units - 1}, each at most once")
         bars = np.zeros(len(order)) if thresholds is None else -self._state[order] * thresholds
         parts = chunks(len(order), max(1, _STRETCH // (self._surface.cost + 2000)))
         sweep, bars = self._surface.sweep, bars.astype(np.float64, copy=False)
@@ -167,8 +170,8 @@ class Dynamics(Part):
     passes: ClassVar[float] = 12  # roughly, how many times a step reads the stored patterns
 
     @abstractmethod
-    def step(self, layer: ActiveLayer) -> None:
-        """Move the layer."""
+    def step(self, layer: ActiveLayer) -> Array | None:
+        """Move the layer, or return its new state."""
 
     def comes_to_rest(self) -> bool:
         return self.settles
@@ -182,7 +185,9 @@ class Dynamics(Part):
         states = turn.start(last)
         with self.blamed():
             for run, state in enumerate(states):
-                self.step(ActiveLayer(turn, run, state))
+                returned = self.step(layer := ActiveLayer(turn, run, state))
+                if isinstance(returned, np.ndarray | list):
+                    layer.set(returned)
         return states
 
 

@@ -50,7 +50,9 @@ class VectorKernel(Kernel):
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        if "log_f" in vars(cls) and "f" not in vars(cls):
+        author = next(vars(kind) for kind in cls.__mro__ if {"f", "log_f"} & vars(kind).keys())
+        if "f" not in author:
+            cls.log_f = author["log_f"]  # type: ignore[attr-defined]
             cls.f = lambda self, u: np.exp(self.log_f(u))  # type: ignore[method-assign, attr-defined]
 
     @abstractmethod
@@ -71,12 +73,14 @@ class VectorKernel(Kernel):
 
     def closed_form(self) -> KernelForm | None:
         """`form`, unless a subclass has given a formula of its own."""
-        return None if self._own("f") else self.form()
+        return None if self._own("f") or self._own("f_prime") else self.form()
 
     def _own(self, method: str) -> bool:
-        """Whether the class that gives the formula in force is a user's, and gives this too."""
-        author = self.author_of("f")
-        return method in vars(author) and not author.__module__.startswith("bamstudio.")
+        """Whether a user's class gives this method, for the formula that is in force."""
+        for kind in type(self).__mro__:
+            if method in vars(kind) or "f" in vars(kind):
+                return method in vars(kind) and not kind.__module__.startswith("bamstudio.")
+        return False
 
     def logs(self, u: Array) -> Signed:
         if self._own("log_f"):
@@ -96,6 +100,10 @@ class VectorKernel(Kernel):
         rise = high_signs * np.exp(high_logs - top) - low_signs * np.exp(low_logs - top)
         signs, logs = signed(rise / (high - low))
         return signs, logs + top
+
+    def starts_blind(self, units: int) -> bool:
+        """Whether its slope vanishes at 0, where each half-step takes its first guess."""
+        return not self.slope_logs(np.array([float(units * self.on_distance)]))[0][0]
 
     def caution(self, units: int) -> str:
         if not self._own("f") or self._own("log_f"):

@@ -114,11 +114,6 @@ class Polynomial(DotKernel, _BuiltIn):
     def _title(self) -> str:
         return f"Degree {self.degree}" + ("" if self.offset == 1 else f", c = {self.offset:g}")
 
-    def caution(self, units: int) -> str:
-        if self.closed_form() and self.offset == 0 and self.degree > 1:
-            return "With offset c = 0 the gradient at 0 vanishes, so each half-step starts blind"
-        return super().caution(units)
-
     def sharpened(self, way: int) -> Self:
         return self.replace(degree=self.degree + way)
 

@@ -1,6 +1,7 @@
 """The bidirectional associative memory, whose two layers take turns."""
 
 from collections.abc import Sequence
+from copy import copy
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -64,7 +65,7 @@ class BAM(KernelMemory):
         """Store the pairs (X[i], Y[i])."""
         x, y = coded_patterns(X, "X", self.kernels[0]), coded_patterns(Y, "Y", self.kernels[1])
         with progress_bar("Learning") as progress:
-            return self.store(x, y, progress=progress)._warned()
+            return self._adopt(copy(self).store(x, y, progress=progress))
 
     def store(  # type: ignore[override]
         self,
@@ -86,7 +87,7 @@ class BAM(KernelMemory):
             near, far = near.keeping(kept.x), far.keeping(kept.y)
             self.training = kept.training
         self._layers = {"x": near, "y": far}
-        self.notes = self._conflicts() + self._cautions()
+        self.notes = self._conflicts() + (self._cautions() or self._blind_starts())
         self._connect(progress)
         return self
 
@@ -96,6 +97,15 @@ class BAM(KernelMemory):
         if (trained.v.shape[1], trained.u.shape[1]) != (x.units, y.units):
             raise InputError("The project's learned vectors do not fit its pairs")
         return Kept(Stored(trained.v, x.profile), Stored(trained.u, y.profile), trained)
+
+    def _blind_starts(self) -> list[str]:
+        found = (
+            f"The gradient of the kernel {kernel.title()} vanishes at 0, so each half-step starts "
+            "blind. Give it an offset or a longer reach, or use the lowest-energy method"
+            for kernel, layer in zip(self.kernels, self.layers.values(), strict=True)
+            if on_vectors(kernel) and kernel.starts_blind(layer.units)
+        )
+        return list(dict.fromkeys(found))
 
     def _conflicts(self) -> list[str]:
         x_keys = self.layers["x"].keys

@@ -4,6 +4,7 @@ import math
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from copy import copy
 from functools import partial
 from numbers import Integral
 from typing import Any, ClassVar, Self, cast
@@ -15,7 +16,7 @@ from bamstudio.core.display import Displayed, progress_bar
 from bamstudio.core.errors import InputError, PatternWarning, shape_text
 from bamstudio.core.limits import check_size
 from bamstudio.core.parts import Part
-from bamstudio.core.work import Progress, silent
+from bamstudio.core.work import Progress, chunks, silent
 from bamstudio.memories import twins
 from bamstudio.memories.batches import run_batch, runs_between_checks
 from bamstudio.memories.dynamics import Dynamics
@@ -235,14 +236,17 @@ class Memory(Displayed, ABC):
         """Which cues say nothing for one stored pattern over another."""
         layer, picks = self.layers[side], Dynamics.named(method or self.default_method).picks_stored
         tied = np.zeros(len(cues), bool)
-        if not picks and not np.isnan(cues[:, 0]).any():
+        may_fade = any(on_vectors(it) and not it.closed_form() for it in self.kernels)
+        if not (picks or may_fade or np.isnan(cues[:, 0]).any()):
             return tied
         if layer.is_numeric:
             rows = np.flatnonzero(np.isnan(cues[:, 0]))
             tied[rows] = np.isnan(cues[rows]).all(axis=1)
-        for run in range(len(cues) if picks else 0):
-            signs, logs = layer.weights(cues[run : run + 1])
-            tied[run] |= (signs == signs[0, 0]).all() and np.allclose(logs, logs[0, 0], 0, 1e-12)
+        if picks or (may_fade and layer.may_give_nothing):
+            for part in chunks(len(cues), max(1, 2**20 // layer.count)):
+                signs, logs = layer.weights(cues[part])
+                alike = (signs == signs[:, :1]) & np.isclose(logs, logs[:, :1], 0, 1e-12)
+                tied[part] |= (alike if picks else signs == 0).all(axis=1)
         answers = self.layers[side if self.one_layer else other(side)]
         return tied & bool(tied.any() and len(answers.distinct) > 1)
 
@@ -272,7 +276,9 @@ class Memory(Displayed, ABC):
             raise InputError(EMPTY)
         self.names = names or [f"{self.noun} {index + 1}" for index in range(count)]
 
-    def _warned(self) -> Self:
+    def _adopt(self, fitted: Self) -> Self:
+        """A fit works on a copy, so that one that fails loses nothing."""
+        self.__dict__ = fitted.__dict__
         for note in self.notes:
             warnings.warn(note, PatternWarning, stacklevel=3)
         return self
@@ -288,7 +294,7 @@ class OneLayerMemory(Memory):
     def fit(self, X: Any) -> Self:
         """Store the patterns, which the first axis of `X` counts."""
         with progress_bar("Learning") as progress:
-            return self.store(coded_patterns(X, "X"), progress=progress)._warned()
+            return self._adopt(copy(self).store(coded_patterns(X, "X"), progress=progress))
 
     def recall(
         self, x: Any, method: Method | None = None, max_steps: int = 100, seed: int = 0

@@ -75,7 +75,10 @@ class Hopfield(KernelMemory, OneLayerMemory):
     def _matrices(self, progress: Progress) -> dict[Side, Array]:
         layer = self.layers["x"]
         check_weight_count(layer.units, layer.units)
-        matrix = self.learning.learn_weights(layer.values.astype(float), progress)
+        with np.errstate(all="ignore"):
+            matrix = self.learning.learn_weights(layer.values.astype(float), progress)
+        if not np.abs(matrix).max() < 1e150:
+            raise InputError(f"{self.learning.label} learning gives weights that are not finite")
         matrix[np.abs(matrix) <= 1e-12 * np.abs(matrix).max()] = 0  # rounding error
         np.fill_diagonal(matrix, 0)
         return {"x": matrix}

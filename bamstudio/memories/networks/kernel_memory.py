@@ -40,6 +40,8 @@ class KernelMemory(Memory):
         self.kernels, self.learning, self.binary = kernels, LearningRule.named(learning), binary
         if reason := self.learning.refusal(kernels):
             raise InputError(reason)
+        if binary not in (False, True):
+            raise InputError(f"binary must be True or False, not {binary!r}")
         if binary and not self.has_weights:
             raise InputError(f"0/1 units need {_WEIGHTS}")
         self.cuts: tuple[tuple[float, int], ...] = ()  # each share that was cut, with its seed
@@ -141,7 +143,8 @@ class KernelMemory(Memory):
         if givens is None:
             self._alone = self._alone or lone_surface(self.layers[side])
             return self._alone
-        return KernelSurface(self.layers[side], self.layers[other(side)].weights(givens, progress))
+        weights = self.layers[other(side)].weights(givens, progress)
+        return KernelSurface(self.layers[side], weights, -math.log(2))  # so that a field is W x
 
     def twinned(self, side: Side, dynamics: Dynamics) -> list[Stored] | None:
         return None if self.connections else twinned(self, side, dynamics)

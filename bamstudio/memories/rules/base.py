@@ -4,10 +4,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 
-import numpy as np
-
 from bamstudio.core.arrays import Array
-from bamstudio.core.errors import PartError
 from bamstudio.core.parts import Part
 from bamstudio.core.work import Progress
 from bamstudio.memories.kernels.base import KernelLike, is_linear
@@ -105,10 +102,7 @@ class WeightRule(LearningRule):
         return self._needs_linear(kernels)
 
     def learn_weights(self, X: Array, progress: Progress) -> Array:
-        matrix = self.numbers("weights", X, shape=(X.shape[1],) * 2)
-        if not np.isfinite(matrix).all():
-            raise PartError(f"The {self.noun} {self.label} returned an infinite weight")
-        return matrix.copy()
+        return self.numbers("weights", X, shape=(X.shape[1],) * 2).copy()
 
     def weight_formula(self) -> str:
         return f"W: {self.tip() or self.label}"

@@ -76,7 +76,7 @@ class KernelSurface(BipolarSurface):
         return self._vote(self._pulls(self.stored.arguments(probes)))
 
     def means(self, states: Array) -> Array:
-        pulls = self._pulls(self.stored.arguments(states))
+        pulls = np.maximum(self._pulls(self.stored.arguments(states)), 0)  # or it is no mean
         totals = pulls.sum(axis=1, keepdims=True)
         means = self.stored.combined(pulls) / np.where(totals == 0, 1, totals)
         return np.where(totals == 0, np.nan_to_num(states), means)  # where nothing pulls, it stays
