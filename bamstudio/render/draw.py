@@ -204,8 +204,8 @@ def _draw_sheet(page: Page, layout: SheetLayout, box: Box) -> None:
             text = unit_text(round(float(value), 1) or float(value), tile.numbers == "binary")
             points = min(page.points, 1.3 * 72 * cell / len(text))
             colour = "ink" if rgb[row, column].mean() > 120 else "paper"
-            middle = x + (column + 0.5) * cell, y + (row + 0.5) * cell
-            page.text(*middle, text.replace("-", "−"), colour, ha="center", size=points)
+            centre = x + (column + 0.5) * cell, y + (row + 0.5) * cell
+            page.text(*centre, text.replace("-", "−"), colour, ha="center", size=points)
         if (crosses := tile.crosses) is not None and crosses.any():
             rows, columns = np.nonzero(crosses)
             # Beside a number, a cross keeps to the corner.

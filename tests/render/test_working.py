@@ -396,3 +396,12 @@ def test_a_small_tile_is_exported_with_its_numbers(numbers, wanted):
     sheet = Sheet("", (("", (Tile(np.array([[1.0, -1, 0]]), numbers=numbers),)),))
     texts = figure_texts(draw(ChartGrid(((sheet,),)), ExportSettings()))
     assert [text for text in texts if text != "Unknown"] == wanted.split()
+
+
+def test_no_label_of_kosko_s_network_hides_another():
+    X, Y = [[1, -1, 1, -1, 1, -1], [1, 1, 1, -1, -1, -1]], [[1, 1, -1, -1], [1, -1, 1, -1]]
+    diagram = diagram_of(recall_of(project_of(model(KOSKO), X, Y, X[0])), 1)
+    marks = draw_diagram(diagram, 60, lambda text, face: 0.6 * len(text)).marks
+    places = np.array([(it.x, it.y) for it in marks if getattr(it, "scale", 0) == 0.8])
+    gaps = np.abs(places[:, None] - places).max(axis=2)
+    assert len(places) == 12 and gaps[np.triu_indices(12, 1)].min() > 0.9

@@ -168,6 +168,22 @@ def _edges(
     ]
 
 
+def _label_places(paths: Array) -> list[Array]:
+    """A point on each edge: the first of some that is clear of the other edges and their labels."""
+    shares = np.array([0.35, 0.27, 0.43, 0.2, 0.65, 0.73, 0.8, 0.13])[:, None]
+    along = np.linspace(0, 1, 60)[:, None]
+    dots = paths[:, None, 0] + along * (paths[:, None, 1] - paths[:, None, 0])
+    places: list[Array] = []
+    for index, (start, end) in enumerate(paths):
+        tries = start + shares * (end - start)
+        clear = np.full(len(tries), 0.6)
+        for others, scale in ((np.delete(dots, index, 0), 1.0), (np.array(places), 0.4)):
+            gaps = np.linalg.norm(tries[:, None] - others.reshape(-1, 2), axis=2)
+            clear = np.minimum(clear, scale * gaps.min(axis=1, initial=np.inf))
+        places.append(tries[clear.argmax()])
+    return places
+
+
 def draw_diagram(diagram: Diagram, width: float, ruler: Ruler, height: float = 0) -> Drawing:
     """The nodes and edges. Each node is a spot, and so is a star's picture."""
     count, weights, chosen = len(diagram.units), diagram.weights, diagram.chosen
@@ -191,9 +207,8 @@ def draw_diagram(diagram: Diagram, width: float, ruler: Ruler, height: float = 0
         senders, paths = of, paths[:, ::-1]
     if len(senders) <= _MOST_SPOKES:
         values = weights[to, of] if chosen is None else weights[chosen, senders]
-        share = 0.12 if diagram.split and radius < 0.7 else 0.27 if chosen is None else 0.35
-        for (start, end), text in zip(paths, number_texts(signed(values), 2), strict=True):
-            (x, y), room = start + share * (end - start), 0.8 * ruler(text, "") + 0.3
+        for (x, y), text in zip(_label_places(paths), number_texts(signed(values), 2), strict=True):
+            room = 0.8 * ruler(text, "") + 0.3
             marks.append(Patch((x - room / 2, y - 0.5, room, 1), "panel"))
             marks.append(Words(x, y, text, anchor=0.5, scale=0.8))
     spots = []

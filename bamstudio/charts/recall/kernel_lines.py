@@ -1,86 +1,19 @@
-"""A step under a kernel: each pattern's likeness, its kernel value, and the weighted sum.
-
-Kernel values leave the range of floats, so they are all kept as signs and logs.
-"""
+"""A step under a kernel: each pattern's likeness, its kernel value, and the weighted sum."""
 
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from bamstudio.charts.equations.numbers import Numbers, Term, lone, setting, subscript
-from bamstudio.charts.recall.lines import SUM, Lines
+from bamstudio.charts.equations.numbers import Numbers, Term, lone, subscript
+from bamstudio.charts.recall.lines import SUM
+from bamstudio.charts.recall.pattern_lines import PatternLines, signed_product, signed_sum
 from bamstudio.charts.recall.step import tidied
 from bamstudio.core.arrays import Array
 from bamstudio.memories.kernels.base import is_linear
 from bamstudio.memories.kernels.profiles import Signed, relative, signed
-from bamstudio.memories.surfaces.attention import similarities
-from bamstudio.memories.surfaces.base import ROUNDING, summed
+from bamstudio.memories.surfaces.base import ROUNDING
 from bamstudio.memories.trace import Event, Side, power_of_ten
-
-
-def _times(first: Signed, second: Signed) -> Signed:
-    return first[0] * second[0], first[1] + second[1]
-
-
-def _total(terms: Signed, factor: float = 1) -> Signed:
-    """The sum of each row, times a factor."""
-    signs, logs = summed(*relative(*terms)).T
-    return signs * np.sign(factor), logs + np.log(abs(factor))
-
-
-class PatternLines(Lines):
-    """What the memories that compare a state with each stored pattern share."""
-
-    memory: Any
-
-    def patterns(self, side: Side, axis: str) -> Numbers:
-        """A row for each stored pattern."""
-        layer, learned = self.memory.layers[side], self.step.run.fitted.learned
-        values = getattr(layer, "stored", layer).values
-        name = {"x": "V", "y": "U"}[side] if learned else side.upper()
-        return self.writer.matrix(name, ("pair", axis), lambda r, c: values[np.ix_(r, c)])
-
-    def stored_letter(self, side: Side) -> str:
-        return {"x": "vᵢ", "y": "uᵢ"}[side] if self.step.run.fitted.learned else f"{side}ᵢ"
-
-    def named(self, numbers: Numbers) -> Numbers:
-        if self.step.run.fitted.learned:
-            return numbers
-        return replace(numbers, row_names=tuple(self.memory.names[n] for n in numbers.indices[0]))
-
-    def strongest(self) -> str:
-        count, shown = self.writer.sizes["pair"], len(self.writer.in_sight("pair"))
-        which = "" if "pair" in self.writer.sight.centres else "strongest "
-        return f" The {which}{shown} of {count:,} are shown." * (shown < count)
-
-    def mean(self, pulls: Signed, formula: str, *sources: Numbers) -> Numbers:
-        """The new state as a weighted mean of the stored patterns."""
-        step, (signs, logs) = self.step, _total(pulls)
-        if not signs.any():
-            return self.chosen("Nothing pulls, so the layer stays.")
-        shares = self.writer.vector("a", "pair", _times(pulls, (signs, -logs)), *sources)
-        total = lone("Σ", (signs, logs), *sources)
-        shares = replace(shares, sources=(*sources, total))
-        self.add(
-            "Shares",
-            "They add up to 1.",
-            "a",
-            "=",
-            formula,
-            "=",
-            sources[-1],
-            "/",
-            total,
-            "=",
-            shares,
-        )
-        stored = self.patterns(step.side, step.axis).T
-        new = self.state(stored, shares, recipe=SUM)
-        formula = f"Σ aᵢ{self.stored_letter(step.side)}"
-        note = "The layer moves to the weighted mean."
-        self.add("Weighted sum", note, self.new_letter, "=", formula, "=", stored, shares, "=", new)
-        return new
 
 
 class KernelLines(PatternLines):
@@ -188,7 +121,10 @@ class KernelLines(PatternLines):
             return slopes, shown
         if (slopes[0] > 0).all() and np.ptp(logs) < 1e-12:
             return self.weights, self.shown
-        factors, pulls = self.writer.vector("c", "pair", slopes), _times(self.weights, slopes)
+        factors, pulls = (
+            self.writer.vector("c", "pair", slopes),
+            signed_product(self.weights, slopes),
+        )
         shown = self.writer.vector("g", "pair", pulls, self.shown, factors, recipe=SUM)
         where = "where it stands" if self.step.dynamics.keeps_greys else "from 0"
         note = f"cᵢ is how fast the kernel grows as {self.step.side} nears pattern i, {where}."
@@ -233,8 +169,10 @@ class KernelLines(PatternLines):
             stored.profile.logs(tidied(here + (it - step.before[units, None]) * moves, 1))
             for it in (1.0, -1.0)
         )
-        signs, logs = zip(_times(self.weights, on), _times(self.weights, off), strict=True)
-        values = _total((np.hstack([signs[0], -signs[1]]), np.hstack(logs)), 0.25)
+        signs, logs = zip(
+            signed_product(self.weights, on), signed_product(self.weights, off), strict=True
+        )
+        values = signed_sum((np.hstack([signs[0], -signs[1]]), np.hstack(logs)), 0.25)
         plus, minus = self._after_flips("k⁺", on), self._after_flips("k⁻", off)
         weights = [] if self.memory.one_layer else [self.shown]
         if self.at:
@@ -278,9 +216,12 @@ class KernelLines(PatternLines):
         self.writer.favour("answer", is_chosen * 1.0)
         kernels = layer.kernels(layer.states[self.writer.in_sight("answer")])
         sign, factor = ("−½", -0.5) if step.run.model.convention == "paper" else ("−", -1)
-        among, values = self._kernel_rows("A", "answer", kernels), _times(self.weights, kernels)
+        among, values = (
+            self._kernel_rows("A", "answer", kernels),
+            signed_product(self.weights, kernels),
+        )
         energies = self.writer.excerpt(
-            "e", "answer", _total(values, factor), among, weights, recipe=f"{sign} ({{}})"
+            "e", "answer", signed_sum(values, factor), among, weights, recipe=f"{sign} ({{}})"
         )
         self.add(
             "Answers",
@@ -315,67 +256,7 @@ class KernelLines(PatternLines):
     def _energy(self, shown: Numbers, kernels: Signed, name: str, weights: list[Numbers]) -> None:
         doubled = self.step.run.model.convention != "paper"
         sign = "−" if doubled or self._is_doubled else "−½"
-        value = _total(_times(self.weights, kernels), -1 if doubled else -0.5)
+        value = signed_sum(signed_product(self.weights, kernels), -1 if doubled else -0.5)
         energy = lone("E", value, *weights, shown, recipe=f"{sign} ({{}})")
         formula = f"{sign} Σ {''.join(f'{it.name}ᵢ' for it in weights)}{name}ᵢ"
         self.add("Energy", "", "E", "=", formula, "=", energy)
-
-
-class AttentionLines(PatternLines):
-    def write(self) -> None:
-        step, writer = self.step, self.writer
-        self.layer = self.memory.layers["x"]
-        self.beta = setting("β", self.layer.beta)
-        found = similarities(self.layer.similarity, self.layer.vectors, step.given[None])
-        writer.favour("pair", found[0])
-        if not step.frame:
-            self.cue()
-        stored, is_dot = self.patterns("x", "from"), self.layer.similarity == "dot"
-        likeness = writer.vector("m", "pair", found, stored, self.given, recipe=SUM * is_dot)
-        named, row = self.named(stored), self.given.T
-        terms: tuple[Term, ...] = {
-            "dot": (named, self.given),
-            "euclidean": ("−½", "‖", named, "−", row, "‖²"),
-            "manhattan": ("−", "‖", named, "−", row, "‖₁"),
-        }.get(self.layer.similarity, ("sim", "(", named, ",", row, ")"))
-        terms = (self.named(likeness),) if stored.is_cut(1) else (*terms, "=", likeness)
-        note = f"How alike the state is to each stored pattern.{self.strongest()}"
-        note += " Unknown units are left out." * bool(np.isnan(step.given).any())
-        formula = self.memory.formula()[1].removeprefix("sim = ").replace("x", "xᵢ")
-        self.add("Similarity", note, "mᵢ", "=", formula, "=", *terms)
-        kernels, shown = self._kernel("Kernel", "", found, likeness)
-        new = self.given
-        if step.frame:
-            new = self.mean(kernels, "k / Σ kᵢ", shown)
-        if not self.memory.has_energy or np.isnan(step.after).any():
-            which = "Part of a state" if self.memory.has_energy else "This similarity"
-            self.add("Energy", f"{which} has no energy.")
-            return
-        if step.frame:
-            found = similarities(self.layer.similarity, self.layer.vectors, step.after[None])
-            likeness = writer.vector("m′", "pair", found, self.patterns("x", "to"), new)
-            kernels, shown = self._kernel("New kernel", "′", found, likeness)
-        self._energy(kernels, shown, new, is_dot)
-
-    def _kernel(
-        self, label: str, prime: str, found: Array, likeness: Numbers
-    ) -> tuple[Signed, Numbers]:
-        kernels = np.ones(found.shape), self.layer.beta * found
-        shown = self.writer.vector(f"k{prime}", "pair", kernels, self.beta, likeness)
-        terms = "exp", "(", self.beta, "·", likeness, ")", "=", shown
-        self.add(label, "", f"k{prime}ᵢ", "=", f"exp(βm{prime}ᵢ)", "=", *terms)
-        return kernels, shown
-
-    def _energy(self, kernels: Signed, shown: Numbers, state: Numbers, is_dot: bool) -> None:
-        signs, logs = _total(kernels)
-        total, square = (
-            lone(f"Σ{shown.name}", (signs, logs), shown, recipe=SUM),
-            self.step.after @ self.step.after,
-        )
-        length = lone(f"{state.name}·{state.name}", square, state, state, recipe=SUM)
-        value = is_dot * square / 2 - logs[0] / self.layer.beta
-        energy = lone("E", value, total, self.beta, *[length] * is_dot)
-        formula = f"½ {length.name} " * is_dot + f"− ln(Σ {shown.name}ᵢ)/β"
-        own: tuple[Term, ...] = ("½ ·", length) if is_dot else ()
-        terms: list[Term] = [*own, "− ln", "(", total, ")", "/", self.beta]
-        self.add("Energy", "", "E", "=", formula, "=", *terms, "=", energy)

@@ -8,8 +8,9 @@ from bamstudio.charts.equations.numbers import Sight, Working
 from bamstudio.charts.equations.transcripts import as_table
 from bamstudio.charts.equations.typesetting import typeset
 from bamstudio.charts.figure_kind import FigureKind
+from bamstudio.charts.recall.attention_lines import AttentionLines
 from bamstudio.charts.recall.diagram import KEYS, diagram_of, draw_diagram, edge_table
-from bamstudio.charts.recall.kernel_lines import AttentionLines, KernelLines
+from bamstudio.charts.recall.kernel_lines import KernelLines
 from bamstudio.charts.recall.lines import Lines
 from bamstudio.charts.recall.step import Step
 from bamstudio.charts.recall.weight_lines import WeightLines

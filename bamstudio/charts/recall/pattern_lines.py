@@ -1,0 +1,77 @@
+"""The lines that memories share when they compare a state with each stored pattern.
+
+Kernel values leave the range of floats, so they are all kept as signs and logs.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from bamstudio.charts.equations.numbers import Numbers, lone
+from bamstudio.charts.recall.lines import SUM, Lines
+from bamstudio.memories.kernels.profiles import Signed, relative
+from bamstudio.memories.surfaces.base import summed
+from bamstudio.memories.trace import Side
+
+
+def signed_product(first: Signed, second: Signed) -> Signed:
+    return first[0] * second[0], first[1] + second[1]
+
+
+def signed_sum(terms: Signed, factor: float = 1) -> Signed:
+    """The sum of each row, times a factor."""
+    signs, logs = summed(*relative(*terms)).T
+    return signs * np.sign(factor), logs + np.log(abs(factor))
+
+
+class PatternLines(Lines):
+    memory: Any
+
+    def patterns(self, side: Side, axis: str) -> Numbers:
+        """A row for each stored pattern."""
+        layer, learned = self.memory.layers[side], self.step.run.fitted.learned
+        values = getattr(layer, "stored", layer).values
+        name = {"x": "V", "y": "U"}[side] if learned else side.upper()
+        return self.writer.matrix(name, ("pair", axis), lambda r, c: values[np.ix_(r, c)])
+
+    def stored_letter(self, side: Side) -> str:
+        return {"x": "vᵢ", "y": "uᵢ"}[side] if self.step.run.fitted.learned else f"{side}ᵢ"
+
+    def named(self, numbers: Numbers) -> Numbers:
+        if self.step.run.fitted.learned:
+            return numbers
+        return replace(numbers, row_names=tuple(self.memory.names[n] for n in numbers.indices[0]))
+
+    def strongest(self) -> str:
+        count, shown = self.writer.sizes["pair"], len(self.writer.in_sight("pair"))
+        which = "" if "pair" in self.writer.sight.centres else "strongest "
+        return f" The {which}{shown} of {count:,} are shown." * (shown < count)
+
+    def mean(self, pulls: Signed, formula: str, *sources: Numbers) -> Numbers:
+        """The new state as a weighted mean of the stored patterns."""
+        step, (signs, logs) = self.step, signed_sum(pulls)
+        if not signs.any():
+            return self.chosen("Nothing pulls, so the layer stays.")
+        shares = self.writer.vector("a", "pair", signed_product(pulls, (signs, -logs)), *sources)
+        total = lone("Σ", (signs, logs), *sources)
+        shares = replace(shares, sources=(*sources, total))
+        self.add(
+            "Shares",
+            "They add up to 1.",
+            "a",
+            "=",
+            formula,
+            "=",
+            sources[-1],
+            "/",
+            total,
+            "=",
+            shares,
+        )
+        stored = self.patterns(step.side, step.axis).T
+        new = self.state(stored, shares, recipe=SUM)
+        formula = f"Σ aᵢ{self.stored_letter(step.side)}"
+        note = "The layer moves to the weighted mean."
+        self.add("Weighted sum", note, self.new_letter, "=", formula, "=", stored, shares, "=", new)
+        return new
