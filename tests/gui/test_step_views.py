@@ -2,7 +2,7 @@ import threading
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -10,8 +10,9 @@ from bamstudio.gui.recall import arithmetic_view
 from bamstudio.gui.recall.arithmetic_view import ArithmeticView
 from bamstudio.gui.recall.network_view import NetworkView
 from bamstudio.results.recall import recall_of
-from tests.gui.driving import click, drag, wait_until
+from tests.gui.driving import click, click_tab, drag, menu_command, settle, wait_until
 from tests.gui.driving import named as control
+from tests.gui.test_recall_input import enter, start_afresh
 from tests.render.reader import read
 from tests.render.test_working import HOPFIELD, KOSKO, four_units, model, named, random_run
 
@@ -124,3 +125,29 @@ def test_a_click_on_a_node_lights_its_inputs(shown, qtbot):
 def test_only_a_memory_with_weights_has_a_network():
     assert NetworkView.applies(model(KOSKO)) and NetworkView.applies(model(HOPFIELD))
     assert not any(NetworkView.applies(model(it)) for it in ("Kernel BAM", "Dense memory"))
+
+
+def test_the_manual_s_exercise_is_typed_and_followed_in_the_window(window):
+    recall = start_afresh(window)
+
+    def fill():
+        dialog = QApplication.activeModalWidget()
+        for line in ("1 -1 1 -1 -> 1 -1", "1 1 -1 -1 -> -1 1"):
+            QTest.keyClicks(dialog.lines, line)
+            QTest.keyClick(dialog.lines, Qt.Key.Key_Return)
+        click(control(dialog, "Add"))
+
+    QTimer.singleShot(0, fill)
+    click(control(recall, "Type patterns"))
+    enter(window, settle(window).cue.vector, "1 -1 1 -1")
+    click_tab(recall.stage.tabs, "Arithmetic")
+    view = settle(window).stage.views["arithmetic"]
+    for frame, fields in ((1, [4, -4]), (2, [0, -4, 4, 0])):
+        recall.transport.go_to(frame)
+        working = settled(view).area.working
+        assert read(named(working, "h")).ravel().tolist() == fields
+        assert read(named(working, "E")) == -8
+    menu_command(window, "Copy the arithmetic as LaTeX")
+    wait_until(lambda: not view.copying.busy)
+    assert r"0 \\ -4 \\ 4 \\ 0" in QApplication.clipboard().text()
+    assert recall.export_choice()["figure"] == "arithmetic"
