@@ -64,8 +64,8 @@ def slider_of(recall, name):
 
 def test_the_first_screen_is_calm_and_says_what_it_shows(window):
     recall = window.workspace
-    assert "10 pairs of 28×28 pictures" in recall.introduction.whole
-    assert "the x of “5 → 6”, with 30% of its units flipped. Try" in recall.introduction.whole
+    assert "10 pairs of 28×28 pictures" in recall.introduction.text()
+    assert "the x of “5 → 6”, with 30% of its units flipped. Try" in recall.introduction.text()
     assert all(it.isVisible() for it in (recall.pairs, recall.cue.noise, recall.plots.energy))
     folded = recall.editor, recall.unit, recall.plots.pull, recall.model.formula
     assert not any(it.isVisible() for it in folded)
@@ -308,7 +308,7 @@ def test_dropped_photographs_return_from_half_and_leave_as_a_gif(window, tmp_pat
         click_row(recall.pairs, row)
         assert settle(window).run.success and name in recall.stage.verdict.whole
         assert np.abs(recall.stage.layers["x"].tile.values - project.pairs.x[row]).max() < 0.02
-    assert "50% rubbed out" in recall.introduction.whole
+    assert "50% rubbed out" in recall.introduction.text()
     project = window.document.project
     export(project.replace(export=project.export.replace(seconds=1)), tmp_path / "back.gif")
     with Image.open(tmp_path / "back.gif") as film:

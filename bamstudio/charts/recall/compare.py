@@ -20,7 +20,7 @@ from bamstudio.charts.recall.energy import EnergyAxis, energy_columns
 from bamstudio.charts.recall.run import state_rows
 from bamstudio.charts.tiles import Sheet
 from bamstudio.core.arrays import Array
-from bamstudio.memories.trace import Side, energy_text
+from bamstudio.memories.trace import Outcome, Side, energy_text
 from bamstudio.results.recall import RecallRun
 
 _LEAST_STEPS_SHOWN = 6
@@ -30,7 +30,7 @@ _Styles = list[tuple[str, Marker]]
 def _steps_shown(runs: dict[str, RecallRun]) -> int:
     """A run that never rests must not squeeze the others into a corner."""
     steps = [int(run.trace.frames.steps[-1]) for run in runs.values()]
-    rests = [run.model.dynamics.comes_to_rest() for run in runs.values()]
+    rests = [run.trace.outcome != Outcome.STEP_LIMIT for run in runs.values()]
     resting = [count for count, does in zip(steps, rests, strict=True) if does]
     return min(max(steps), max(_LEAST_STEPS_SHOWN, *(resting or steps)))
 

@@ -1,6 +1,7 @@
 """The figures that the Recall workspace exports."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from bamstudio.charts.figure_kind import FigureKind
 from bamstudio.charts.recall import run as recall
 from bamstudio.charts.recall import working
 from bamstudio.charts.recall.compare import comparison_charts
-from bamstudio.charts.recall.pulls import attention_sheet, overlap_plot, weight_plot
+from bamstudio.charts.recall.pulls import attention_sheet, overlap_plot, share_table, weight_plot
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress
 from bamstudio.project.document import Project
@@ -46,7 +47,9 @@ def _attention(project: Project, progress: Progress) -> ChartGrid:
     run = recall_of(project, progress)
     frame = project.export.frame(len(run.trace.frames))
     note = f"Each {run.memory.noun}'s share of the pull. The smaller its share, the more it fades."
-    return ChartGrid(((attention_sheet(run, frame, most=16),),), note)
+    return ChartGrid(
+        ((attention_sheet(run, frame, most=16),),), note, numbers=partial(share_table, run, frame)
+    )
 
 
 def _comparison(project: Project, progress: Progress) -> ChartGrid:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bamstudio.charts.data import Bars, Plot, Series, Ticks, named_ticks, shortened
+from bamstudio.charts.data import Bars, Plot, Series, Table, Ticks, named_ticks, shortened
 from bamstudio.charts.palette import HUES
 from bamstudio.charts.recall.pictures import noun, pattern_tile
 from bamstudio.charts.recall.time_axis import TimeAxis
@@ -44,6 +44,17 @@ def overlap_plot(run: RecallRun) -> Plot:
     title = "Overlaps" if len(shown) == len(nearness) else "Largest overlaps"
     low = min(overlaps[:, shown].min(), 0) - 0.06
     return axis.plot(title, y_label="Overlap m", series=series, y_range=(low, 1.06))
+
+
+def shows_attention(run: RecallRun) -> bool:
+    """A weighted mean is all in its weights, so they are always on show."""
+    return run.model.dynamics.keeps_greys and not run.model.trains
+
+
+def share_table(run: RecallRun, frame: int) -> Table:
+    shares = enumerate(run.weights_at(frame))
+    rows = tuple((_name(run, index), f"{share:.6g}") for index, share in shares)
+    return Table("Attention", (run.memory.noun, "share"), rows)
 
 
 def attention_sheet(run: RecallRun, frame: int, most: int = 8) -> Sheet:

@@ -20,7 +20,7 @@ from bamstudio.charts.recall.pictures import (
     shows_difference,
     state_tile,
 )
-from bamstudio.charts.recall.pulls import overlap_plot
+from bamstudio.charts.recall.pulls import attention_sheet, overlap_plot, shows_attention
 from bamstudio.charts.recall.time_axis import TimeAxis
 from bamstudio.charts.tiles import Sheet, Tile
 from bamstudio.core.arrays import Array
@@ -189,6 +189,8 @@ def recall_film(run: RecallRun) -> Film:
         weight = 0.6 * min(len(rows[0]), 2)
         stage = Sheet("", tuple(("", tuple(row)) for row in rows), weight, fixed_keys=keys)
         note = run.verdict.text if frame == len(frames) - 1 else frame_text(run, frame)
+        if shows_attention(run) and run.memory.one_layer:  # its energy hardly moves
+            return ChartGrid(((stage, attention_sheet(run, frame)),), note)
         return ChartGrid(((stage, axis.at(course, frame)),), note)
 
     return Film(len(shown), chart_grid)

@@ -5,7 +5,12 @@ from dataclasses import dataclass
 from PySide6.QtCore import QTimer, Signal
 
 from bamstudio.charts.data import Plot
-from bamstudio.charts.recall.pulls import attention_sheet, overlap_plot, weight_plot
+from bamstudio.charts.recall.pulls import (
+    attention_sheet,
+    overlap_plot,
+    shows_attention,
+    weight_plot,
+)
 from bamstudio.charts.recall.run import run_energy_plot
 from bamstudio.charts.recall.time_axis import TimeAxis
 from bamstudio.gui.widgets.basics import Card, row, tooltip
@@ -24,11 +29,6 @@ _OVERLAP_TIP = (
     "0 if unrelated, and −1 if opposite. Click to go to a moment."
 )
 _PULL_TIP = "How strongly each stored pattern draws the state towards itself, as a share of all."
-
-
-def shows_attention(run: RecallRun) -> bool:
-    """A weighted mean is all in its weights, so they are always on show."""
-    return run.model.dynamics.keeps_greys and not run.model.trains
 
 
 @dataclass(frozen=True)

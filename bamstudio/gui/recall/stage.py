@@ -69,9 +69,9 @@ class RecallStage(Card):
         self.cure = button(command(self, "Use the cure", self._take_cure, tip=_CURE_TIP), "Cure")
         self.cure.setProperty("primary", True)
         self.cure.hide()
-        words = holder(column(self.verdict, self.detail, spacing=3))
+        words = holder(column(self.verdict, row(self.detail, self.cure), spacing=3))
         words.setToolTip(tooltip(_TERMS))
-        live = column(self._live_views, row(words, self.cure), spacing=3)
+        live = column(self._live_views, words, spacing=3)
         live.setStretch(0, 1)
         field: Any = RecallState.model_fields["compare"]
         self.compared = described(

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy
 from bamstudio.charts.data import ChartGrid
 from bamstudio.charts.recall.figures import FIGURES
 from bamstudio.charts.recall.introduction import introduction
+from bamstudio.charts.recall.pulls import shows_attention
 from bamstudio.charts.recall.run import training_charts
 from bamstudio.core.arrays import Array
 from bamstudio.core.work import Progress
@@ -20,12 +21,12 @@ from bamstudio.gui.recall.cue_panel import CuePanel
 from bamstudio.gui.recall.editor import PairEditor
 from bamstudio.gui.recall.folds import Folds
 from bamstudio.gui.recall.pair_panel import PairPanel
-from bamstudio.gui.recall.plots import Courses, RunPlots, shows_attention
+from bamstudio.gui.recall.plots import Courses, RunPlots
 from bamstudio.gui.recall.stage import RecallStage
 from bamstudio.gui.recall.unit_panel import UnitPanel
 from bamstudio.gui.recall.views import VIEWS, view_of
 from bamstudio.gui.widgets.basics import (
-    Line,
+    Text,
     button,
     column,
     command,
@@ -89,8 +90,8 @@ class RecallWorkspace(Workspace):
         self.model = ModelPanel(document)
         self.unit = UnitPanel(self.queue(""))
         self.transport = Transport(["By flip", "By half-step"])
-        self.introduction = Line(lines=2)
-        self.introduction.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        self.introduction = Text(wrap=True)
+        self.introduction.setMinimumHeight(32)  # two lines, so that the stage holds still
         folds = {
             name: command(self, f"Show {label}", tip=tip, checkable=True)
             for name, (label, tip) in _FOLDS.items()
@@ -195,7 +196,7 @@ class RecallWorkspace(Workspace):
         self.cue.show_cue(project)
         self.model.show_model(project.model)
         self.stage.show_project(project)
-        self.introduction.say(introduction(project, self.stage.hides_ending))
+        self.introduction.setText(introduction(project, self.stage.hides_ending))
         # During a drag each run may finish, or a slow one would never be seen.
         if gesture.current is None or not self._queue.busy:
             self._ask()
@@ -253,7 +254,7 @@ class RecallWorkspace(Workspace):
 
     def _hide_ending(self, hidden: bool) -> None:
         self.stage.hides_ending = self.plots.hides_ending = hidden
-        self.introduction.say(introduction(self.document.project, hidden))
+        self.introduction.setText(introduction(self.document.project, hidden))
 
     def _show_answer(self, answer: _Answer) -> None:
         before, run, charts = self.run, answer.run, answer.charts
