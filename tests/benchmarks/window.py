@@ -52,6 +52,7 @@ def edit_to_picture(window, edit, dragging=False):
         start, cpu, before = perf_counter(), process_time(), recall.run
         window.document.edit("Benchmark", **edit(window.document.project, step))
         while recall.run is before:
+            assert not recall.settled, "the edit changed nothing"
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         QApplication.sendPostedEvents()  # layouts, and then the painting that they ask for
         QApplication.sendPostedEvents()

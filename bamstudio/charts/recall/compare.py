@@ -86,7 +86,7 @@ def _overlaps(runs: dict[str, RecallRun], styles: _Styles) -> Plot:
         whole = sum(np.vdot(aim, aim) for aim in aims.values()) or 1
         (width, size), places = _fineness(order), np.arange(len(dots))
         series.append(
-            Series(label, places, np.divide(dots, whole), colour, "solid", marker, width, size)
+            Series(label, places, np.array(dots) / whole, colour, "solid", marker, width, size)
         )
     return Plot(
         "Overlap with the target",

@@ -56,7 +56,7 @@ class RecallStage(Card):
         self.next_view = next_tab(self.tabs)
         self.summary = Line("muted", alignment=Qt.AlignmentFlag.AlignRight)
         self.views: dict[str, Any] = {name: it.widget() for name, it in VIEWS.items() if it.widget}
-        self._live_views = QStackedWidget()
+        self._live_views: Any = QStackedWidget()
         for widget in self.views.values():
             self._live_views.addWidget(widget)
             if hasattr(widget, "unit_picked"):
@@ -123,7 +123,8 @@ class RecallStage(Card):
 
     def offer_when_empty(self, actions: dict[str, QAction]) -> None:
         for label, action in actions.items():
-            made = QPushButton(action.icon(), label, toolTip=action.toolTip())
+            made = QPushButton(action.icon(), label)
+            made.setToolTip(action.toolTip())
             made.clicked.connect(action.trigger)
             self._start_row.insertWidget(self._start_row.count() - 1, made)
 
@@ -183,7 +184,7 @@ class RecallStage(Card):
         """Only the view on show holds the run, so that the others cost nothing."""
         self.run, before = run, self._live_views.currentWidget()
         if before is not shown:
-            before.show_run(None)  # type: ignore[attr-defined]
+            before.show_run(None)
         if shown:
             shown.show_run(run)
 
@@ -191,7 +192,7 @@ class RecallStage(Card):
         run, self._frame = self.run, frame
         if run is None:
             return
-        self._live_views.currentWidget().show_frame(frame)  # type: ignore[attr-defined]
+        self._live_views.currentWidget().show_frame(frame)
         self._show_cure()
         if frame == len(run.trace.frames) - 1:
             mark, tone = ("✓", "good") if run.success else ("✗", "bad")

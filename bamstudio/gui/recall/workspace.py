@@ -99,7 +99,7 @@ class RecallWorkspace(Workspace):
         self.folds = Folds(self, document.parent(), {**folds, "model": self.model.more})
         self._fold_buttons = {name: button(folds[name], _FOLDS[name][0]) for name in folds}
         self._ask_later = QTimer(self, singleShot=True, interval=_PATIENCE_MILLISECONDS)
-        self._cure_later = QTimer(self, singleShot=True)
+        self._check_later = QTimer(self, singleShot=True)
         self.queues += [view.queue for view in self.stage.views.values() if hasattr(view, "queue")]
         self._assemble()
         self._connect()
@@ -153,7 +153,7 @@ class RecallWorkspace(Workspace):
         self._queue.failed.connect(self._show_nothing)
         self._queue.stopped.connect(self._show_stopped)
         self._ask_later.timeout.connect(self._ask)
-        self._cure_later.timeout.connect(self._seek_cure)
+        self._check_later.timeout.connect(self._check)
         self._cures.finished.connect(self.stage.offer_cure)
         self.folds.changed.connect(self._unfold)
         self.transport.moved.connect(self._show_frame)
@@ -168,11 +168,11 @@ class RecallWorkspace(Workspace):
 
     @property
     def settled(self) -> bool:
-        timers = self._ask_later, self._cure_later, self.plots.waiting
+        timers = self._ask_later, self._check_later, self.plots.waiting
         return super().settled and not any(timer.isActive() for timer in timers)
 
     def shut_down(self) -> None:
-        for timer in (self._ask_later, self._cure_later, self.plots.waiting):
+        for timer in (self._ask_later, self._check_later, self.plots.waiting):
             timer.stop()
         super().shut_down()
 
@@ -261,7 +261,6 @@ class RecallWorkspace(Workspace):
         self.run, self._answer, name = run, answer, view_of(answer.project)
         if run.fitted.learned and run.fitted.learned is not self.document.project.learned:
             self.document.amend(learned=run.fitted.learned)
-        self.pairs.show_stability(run)
         self.model.show_notes(run.memory.notes)
         self.stage.show_run(run, name)
         self.unit.show_run(run)
@@ -272,12 +271,11 @@ class RecallWorkspace(Workspace):
             self.plots.show_run(run, charts)
             is_new = before is not None and not gesture.current and before.identity != run.identity
             self._load(run, self._replay or is_new)
-            if not run.success:
-                self._cure_later.start(_PATIENCE_MILLISECONDS if gesture.current else 0)
         else:
             self._show_chart_grid(charts)
             self.transport.load(np.zeros(0))
         self._replay = False
+        self._check_later.start(_PATIENCE_MILLISECONDS if gesture.current else 0)
         if self._ask_later.isActive():
             self._ask()
 
@@ -298,12 +296,15 @@ class RecallWorkspace(Workspace):
             self._loading = False
             self._show_frame(0)
 
-    def _seek_cure(self) -> None:
-        if self._answer:
-            self._cures.submit(partial(cure_of, self._answer.project))
+    def _check(self) -> None:
+        """What can wait until the picture is on show, and a drag has paused."""
+        if answer := self._answer:
+            self.pairs.show_stability(answer.run)
+            if not answer.run.success and isinstance(answer.charts, Courses):
+                self._cures.submit(partial(cure_of, answer.project))
 
     def _drop_cure(self) -> None:
-        self._cure_later.stop()
+        self._check_later.stop()
         if self._cures.busy:
             self._cures.cancel()
         self.stage.offer_cure(None)
