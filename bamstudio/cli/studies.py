@@ -140,6 +140,8 @@ def sweep(
             f"{'your own' if x else study.patterns} patterns"
             f"{' in these models' * bool(study.models)}"
         )
+    if focus and (study.models or len(study.varied) > 1 or study.along == "units"):
+        raise InputError("--panels has no effect, since only curves of --kernels come in panels")
     pairs, options = Pairs(), ReadOptions(**reading)
     if x:
         xs = read_many([x], options)

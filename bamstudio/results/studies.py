@@ -1,5 +1,6 @@
 """From a project to the result of a study. The window, figures and commands all come here."""
 
+import math
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -58,7 +59,9 @@ def inputs_of(project: Project, name: StudyName | None = None) -> tuple[Study, G
     """All that a result depends on: the study, and the project's own pairs if it uses them."""
     study = getattr(project.experiments, name or project.experiments.study)
     if isinstance(study, CapacityStudy) and project.experiments.is_following:
-        study = _starting_from(own_model(project))
+        pairs = own_work(project).pairs
+        units = max(math.prod(side.shape) for side in (pairs.x, pairs.y))
+        study = _starting_from(own_model(project), len(pairs.active()), units)
     if not isinstance(study, CapacityStudy) or study.patterns != "given":
         return study, None
     own = own_work(project)

@@ -96,7 +96,7 @@ class CapacityStudy(Study):
         "load",
         "Vary",
         "What changes from point to point.",
-        labels={"grid": "Load × noise", "phase": "Load × temperature", "units": "Size N"},
+        labels={"grid": "Load × noise", "phase": "Load × T", "units": "Size N"},
     )
     kernels: tuple[OneOf[VectorKernel], ...] = setting(
         (Polynomial(degree=2), Polynomial(degree=3), RBF()),

@@ -71,7 +71,7 @@ class Curve:
 
     @property
     def is_hopfields(self) -> bool:
-        """Whether it is the plain Hebbian network of the theory, run one unit at a time."""
+        """Whether it is the plain Hebbian network of the theory, run to its end."""
         memory = self.model.memory()
         is_plain = memory.one_layer and memory.has_weights and not self.is_slow_to_store
         return is_plain and not self.model.one_shot and self.model.dynamics.is_built_in()

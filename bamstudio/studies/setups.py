@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from bamstudio.memories.dynamics import Glauber
 from bamstudio.memories.model import Model
 from bamstudio.memories.networks import BAM, DenseMemory, Hopfield, ModernHopfield
 from bamstudio.studies.capacity import PAPER_FIGURES, CapacityStudy, paper_figure
@@ -26,7 +25,7 @@ def cliff() -> CapacityStudy:
 
 def temperature() -> CapacityStudy:
     """One stored pattern fades as m = tanh(m/T), and melts at T = 1."""
-    models = [(Hopfield(), Glauber())]
+    models = [Hopfield()]
     return _study(
         "temperature", models, measure="overlap", units_x=1000, load=0.001, noise=0, data_sets=10
     )
@@ -34,7 +33,7 @@ def temperature() -> CapacityStudy:
 
 def phase_diagram() -> CapacityStudy:
     """Where a stored pattern survives, over load and temperature."""
-    models, sizes = [(Hopfield(), Glauber())], {"units_x": 400, "data_sets": 2, "cued": 2}
+    models, sizes = [Hopfield()], {"units_x": 400, "data_sets": 2, "cued": 2}
     heats = {"temperature_to": 1.1}
     return _study(
         "phase", models, measure="overlap", noise=0, **sizes, **heats, **_loads(0.02, 0.2)
@@ -63,8 +62,8 @@ SETUPS: dict[str, Callable[[], CapacityStudy]] = {
 }
 
 
-def starting_from(model: Model) -> CapacityStudy:
-    """A study of one model, over loads that suit it."""
+def starting_from(model: Model, pairs: int = 0, units: int = 1) -> CapacityStudy:
+    """A study that suits one model, whose project holds this many pairs of this many units."""
     if model.refusal():
         return CapacityStudy(models=[model])  # running it says what is wrong
     if not model.dynamics.comes_to_rest():  # every run takes all its sweeps, so make only a few
@@ -74,4 +73,8 @@ def starting_from(model: Model) -> CapacityStudy:
         loads = _loads(0.02, 0.3) if model.learning.keeps_patterns else _loads(0.05, 0.8)
         sizes = {"units_x": 100} | ({"units_y": 100} if "y" in model.sides else {})
         return _study("load", [model], noise=0.1, **sizes, **loads)
-    return CapacityStudy(models=[model], data_sets=2 if model.trains else 5)
+    sets = 1 if model.trains else 3
+    if model.kernels and pairs > 1:  # a kernel's width was chosen for these very patterns
+        share = min(1, max(0.001, round(min(100, 2**17 / units) / pairs, 3)))
+        return _study("noise", [model], patterns="given", share=share, data_sets=sets, probes=3)
+    return CapacityStudy(models=[model], data_sets=sets)

@@ -32,7 +32,7 @@ def figures(threads):
 
 
 def cancelling(study, after):
-    """The seconds from the wish to stop until every thread has stopped."""
+    """The seconds from the wish to stop until the study returns."""
     wish = time.perf_counter() + after
 
     def progress(done, partial=None):

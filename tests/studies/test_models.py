@@ -13,6 +13,7 @@ from bamstudio.core.plugins import brought_up_to_date
 from bamstudio.core.work import Cancelled
 from bamstudio.memories.model import NAMED_MODELS, Model
 from bamstudio.project.cases import opening
+from bamstudio.project.document import examples
 from bamstudio.project.experiments import ExperimentState, Focus
 from bamstudio.results.recall import recall_of
 from bamstudio.results.scripts import as_python
@@ -142,6 +143,11 @@ def test_a_study_starts_from_the_projects_model(name):
     assert np.isfinite(study.replace(load_to=0.1, data_sets=1, probes=1).run().accuracy).all()
 
 
+def test_a_kernel_starts_on_the_patterns_that_its_width_was_chosen_for():
+    accuracy = result_of(bs.Project.load(examples()[0]), name="capacity").accuracy.ravel()
+    assert accuracy[0] == 1 and accuracy[-1] < 0.5
+
+
 def test_the_theory_gives_the_published_figures():
     loads, overlaps = theory.overlap_by_load()
     assert (loads[-1], overlaps[-1]) == pytest.approx((0.138, 0.967), abs=1e-3)
@@ -161,7 +167,7 @@ def test_the_cliff_and_the_melting_are_measured():
 
 
 def test_the_ceiling_is_not_shown_where_it_can_be_beaten():
-    study = bs.CapacityStudy("noise", [bs.Polynomial(2, 0)], ["gradient"], load=0.1, noise_to=1)
+    study = bs.CapacityStudy("noise", [bs.Polynomial(2)], ["gradient"], load=0.1, noise_to=1)
     result = study.replace(noise_step=0.25, data_sets=1).run()
     assert result.accuracy[0, 0, -1] > result.ceiling[0, -1]
     assert result.is_ceiling.tolist() == [True, True, True, False, False]

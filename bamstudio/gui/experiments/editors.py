@@ -79,12 +79,13 @@ class ModelList(QWidget):
         self._models: tuple[Model, ...] = ()
         self._open: int | None = None
         self.own = Model()  # the project's
+        self.sets_method = False  # the study does, where temperature varies
         self.form = Form(Model)
         self.form.always_inner.add("wiring")
         self.form.allowed = {"method": self._suits}
         self.form.edited.connect(self._change)
         self.names = [
-            Line(lines=2, alignment=Qt.AlignmentFlag.AlignLeft) for _ in range(MAX_MODELS)
+            Line(lines=2, alignment=Qt.AlignmentFlag.AlignVCenter) for _ in range(MAX_MODELS)
         ]
         self.openers, self.removers, self._rows = [], [], []
         for at, name in enumerate(self.names):
@@ -108,7 +109,8 @@ class ModelList(QWidget):
         for at, line in enumerate(self._rows):
             line.setVisible(at < len(models))
         for name, model in zip(self.names, models, strict=False):
-            name.say(model.summary() or "A model that cannot run")
+            text = model.summary() or "A model that cannot run"
+            name.say(text.partition(" · ")[0] if self.sets_method else text)
         self.removers[0].defaultAction().setEnabled(len(models) > 1)
         self.add.show_value(None)
         self.add.setVisible(len(models) < MAX_MODELS)
@@ -118,6 +120,7 @@ class ModelList(QWidget):
         if self._open is not None:
             self.form.show_settings(models[self._open])
             in_use = set(models[self._open].settings_in_use()) - {"convention", "seed"}
+            in_use -= {"method"} if self.sets_method else set()
             for field in self.form.editors:
                 self.form.show_field(field, field in in_use)
 

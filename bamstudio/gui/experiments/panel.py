@@ -108,7 +108,9 @@ class StudyPanel(Card):
         self._mal.setVisible(isinstance(study, RecognitionStudy))
         self.take.setEnabled(isinstance(study, RecognitionStudy))
         if isinstance(study, CapacityStudy):
-            form.editors["models"].own = own_model(project)
+            models = form.editors["models"]
+            models.own, models.sets_method = own_model(project), "temperature" in study.varied
+            models.show_value(study.models)
             self._other.setVisible(own_model(project) not in study.models)
             self.figures.show_value(next((n for n, it in _set_ups().items() if it == study), None))
             self._lay_out()
