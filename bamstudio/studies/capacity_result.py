@@ -107,7 +107,7 @@ class CapacityResult(Displayed):
         for line, level in np.ndindex(shape):
             shares = self.accuracy[line, self.can_store[:, level], level]
             holds = shares >= self.study.criterion
-            at = last[line, level] = len(shares) - 1 if holds.all() else holds.argmin()
+            at = last[line, level] = len(shares) - 1 if holds.all() else int(holds.argmin())
             if holds.all():
                 found[line, level], bound[line, level] = self.pairs[at], True
             elif not np.isnan(shares[at]):

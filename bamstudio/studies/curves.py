@@ -86,8 +86,8 @@ class Curve:
 
     def storing(self, seed: int) -> Model:
         """The model without what only bears on running, so that series can share one memory."""
-        own = (self.model.seed + seed) % 2**31 if self.model.cut else 0
-        return self.model.model_copy(update={"method": "hill_climb", "seed": own})
+        damage = seed if self.model.cut else 0
+        return self.model.model_copy(update={"method": "hill_climb", "seed": damage})
 
     def at(self, temperature: float) -> Self:
         return replace(self, model=heated(self.model, temperature))

@@ -15,6 +15,7 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.settings import MAX_SEED
 from bamstudio.core.work import Progress, chunks
+from bamstudio.memories import twins
 from bamstudio.memories.blas import serial_blas
 from bamstudio.memories.model import Model
 from bamstudio.memories.networks import Memory
@@ -151,7 +152,9 @@ def count(task: Task, check: Progress) -> list[Count]:
     """Do a task. `check` raises if it is no longer wanted."""
     trials, data_set = task.trials, task.place[2]
     x, y, _ = trials.pairs(task.pairs, data_set)
-    storing = {row: line.storing(trials.seed) for row, line in task.lines.items() if line}
+    storing = {
+        row: line.storing(trials.model(line).seed) for row, line in task.lines.items() if line
+    }
     memory = lru_cache(1)(lambda model: model.build(x, y, (), check))
     counts = []
     for part in _stretches(trials, task.pairs, task.cues):
@@ -164,7 +167,7 @@ def count(task: Task, check: Progress) -> list[Count]:
                 continue
             wanted = (y if line.is_paired else x)[sources].reshape(len(part), -1)
             agreement = wanted * _recalled(trials, line, memory(storing[row]), cues, check)
-            exact = (agreement > 0.5).all(axis=1)  # which leaves a grey unit some room
+            exact = agreement.min(axis=1) > 0.5  # which leaves a grey unit some room
             marks = agreement.mean(axis=1, dtype=float) if trials.by_overlap else exact
             first_wrong = math.inf if exact.all() else part[exact.argmin()]
             counts.append(Count(row, len(part), _total(marks), first_wrong))
@@ -174,6 +177,8 @@ def count(task: Task, check: Progress) -> list[Count]:
 def _recalled(trials: Trials, line: Curve, memory: Memory, cues: Array, check: Progress) -> Array:
     """The flat answers, in batches that stay short even if no run ever settles."""
     model = trials.model(line)
+    if model.dynamics.tries_flips:  # slow in NumPy, so a long study soon earns the compiled loops
+        twins.if_worthwhile(cues.size * 2e-5)
     size = math.ceil(_TASK_SECONDS / (trials.cost(line, len(memory.names)) * model.max_steps))
     found = [
         memory.run_many("x", cues[part], model.method, model.max_steps, model.seed, check)

@@ -20,6 +20,7 @@ from bamstudio.project.document import WORKSPACES
 from bamstudio.results.mal import settling_of
 from bamstudio.results.memo import forget_all
 from bamstudio.results.recall import recall_of
+from bamstudio.results.studies import inputs_of
 from tests.gui.driving import image_folder, pause, press, settle, wait_until
 from tests.gui.monkey import Monkey
 
@@ -96,7 +97,7 @@ def mal_is_fresh(mal, project):
 
 
 def experiments_is_fresh(experiments, project):
-    study = project.experiments.chosen
+    study = inputs_of(project)[0]
     shown = experiments.panel.forms[type(study)].settings
     return shown == study and (experiments.result is None or experiments.result.study == study)
 

@@ -130,7 +130,7 @@ def _curve_panels(result: CapacityResult, focus: Focus) -> list[ClickableChart]:
     panels: dict[str, list[_Curve]] = {}
     by_method = focus.panels == "method" or len(result.study.methods) == 1
     for index, line in enumerate(result.series[: -1 if result.study.kosko else None]):
-        kernel, method = line.kernel.title(), METHOD_LABELS[line.method]
+        kernel, method = line.kernel.title(), line.model.dynamics.label
         curves = panels.setdefault(method if by_method else kernel, [])
         if by_method:
             curves.append((index, kernel, HUES[len(curves)], MARKERS[len(curves)]))
