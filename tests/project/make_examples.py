@@ -27,8 +27,10 @@ from bamstudio.project.archive import write_archive
 from bamstudio.project.basins import BasinState
 from bamstudio.project.cue import BLACKED_OUT, Cue
 from bamstudio.project.document import Project
+from bamstudio.project.experiments import ExperimentState
 from bamstudio.project.mal_examples import write_and_it_reads
 from bamstudio.project.pairs import Pairs
+from bamstudio.studies import setups
 from tests.project.make_course import BY_HAND, HOPFIELD, alone, every_lesson
 
 FOLDER = Path(__file__).resolve().parents[2] / "datasets" / "examples"
@@ -310,6 +312,18 @@ def every_example() -> list[tuple[str, Project]]:
 
 
 def study_examples() -> Iterator[tuple[str, Project]]:
+    for name, title, setup in (
+        ("cliff", "The 0.138 cliff", setups.cliff),
+        ("melting", "Melting", setups.temperature),
+        ("phase-diagram", "The phase diagram", setups.phase_diagram),
+        ("learning-rules", "Three learning rules", setups.learning_rules),
+        ("one-family", "One family, by capacity", setups.one_family),
+    ):
+        state = ExperimentState(capacity=setup())
+        yield (
+            name,
+            Project(title=title, note=setup.__doc__, workspace="experiments", experiments=state),
+        )
     yield (
         "write",
         Project(
