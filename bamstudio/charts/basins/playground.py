@@ -11,6 +11,7 @@ from bamstudio.charts.data import (
     ChartGrid,
     Film,
     Label,
+    Marker,
     Plot,
     Series,
     Table,
@@ -105,8 +106,8 @@ def playground_film(ground: Ground, settings: PlaygroundSettings) -> Film:
     gaps = np.linalg.norm(ground.wells[:, None] - memories, axis=2).min(axis=1)
     apart = ground.wells[gaps > 0.02]  # the others lie under their memories
 
-    def marks(name: str, points: Array, colour: str, marker: str, size: float) -> Series:
-        return Series(name, *points.T, colour, "none", marker, size=size, data={})  # type: ignore[arg-type]
+    def marks(name: str, points: Array, colour: str, marker: Marker, size: float) -> Series:
+        return Series(name, points[:, 0], points[:, 1], colour, "none", marker, size=size, data={})
 
     fixed = (
         contours,
@@ -135,7 +136,8 @@ def playground_film(ground: Ground, settings: PlaygroundSettings) -> Film:
     note = f"{ground.memory.title()}. {_note(ground, settings)}"
 
     def chart_grid(frame: int) -> ChartGrid:
-        way = Series("Recall", *path[: frame + 1].T, "red", marker="circle", width=2.4, data={})
+        x, y = path[: frame + 1].T
+        way = Series("Recall", x, y, "red", marker="circle", width=2.4, data={})
         bars = (Bars("", np.array([n]), shares[frame, [n]], HUES[n]) for n in range(len(names)))
         pulls = Plot(
             f"Pull, at E = {energy_text(frames.signs[frame], frames.logs[frame])}",

@@ -56,9 +56,11 @@ class PlaygroundSettings(Settings):
 
     def memory(self) -> Memory:
         if self.network == "rbf":
-            model = Model(wiring="one_layer", kernel=RBF(self.gamma), method="continuous")
+            model = Model(wiring="one_layer", kernel=RBF(gamma=self.gamma), method="continuous")
         else:
-            model = Model(wiring=Modern(self.beta, self.network), method="continuous")
+            model = Model(
+                wiring=Modern(beta=self.beta, similarity=self.network), method="continuous"
+            )
         points = np.array(self.memories, np.float32)
         return model.build(points, points, list(NAMES[: len(points)]))
 
