@@ -254,18 +254,7 @@ class Table:
     weight: float = 1.0
 
 
-@dataclass(frozen=True, eq=False)
-class Surface:
-    """Heights over a grid in 3-D, with points as (column, row, height). For export only."""
-
-    title: str
-    heights: Array
-    z_label: str
-    points: Array
-    weight: float = 1.0
-
-
-Chart = Plot | Sheet | Table | Surface | Drawn
+Chart = Plot | Sheet | Table | Drawn
 
 
 @dataclass(frozen=True, eq=False)

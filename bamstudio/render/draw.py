@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
-from bamstudio.charts.data import Chart, ChartGrid, Key, Plot, Surface, Table
+from bamstudio.charts.data import Chart, ChartGrid, Key, Plot, Table
 from bamstudio.charts.drawing import Drawn
 from bamstudio.charts.layout import SheetLayout, elided, lay_out_sheet, legend_places, wrapped
 from bamstudio.charts.palette import GREY, LIGHT
@@ -20,7 +20,7 @@ from bamstudio.core.errors import InputError
 from bamstudio.patterns.vectors import unit_text
 from bamstudio.project.export import ExportSettings
 from bamstudio.render.draw_marks import draw_marks, laid_out
-from bamstudio.render.draw_plot import draw_legend, draw_plot, draw_surface, without_colour
+from bamstudio.render.draw_plot import draw_legend, draw_plot, without_colour
 from bamstudio.render.fonts import family, text_width
 from bamstudio.render.page import Box, Page, Pen, own_settings
 
@@ -132,8 +132,6 @@ class _Typesetter(Pen):
         if isinstance(chart, Drawn):
             drawing, em = laid_out(self, chart, width)
             return drawing.height * em
-        if isinstance(chart, Surface):
-            return min(0.85 * width, 4.5)
         if chart.square:
             (left, right), (low, high) = chart.ranges()
             keyed = 4.5 * bool(chart.backdrop and chart.backdrop.label)
@@ -144,8 +142,6 @@ class _Typesetter(Pen):
     def draw_chart(self, page: Page, chart: Chart, box: Box) -> None:
         if isinstance(chart, Plot):
             draw_plot(page, chart, box)
-        elif isinstance(chart, Surface):
-            draw_surface(page, chart, box)
         elif isinstance(chart, Drawn):
             draw_marks(page, chart, box)
         elif isinstance(chart, Table):

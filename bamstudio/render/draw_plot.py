@@ -1,15 +1,14 @@
-"""Draws a plot, its legend or a surface on a page."""
+"""Draws a plot or its legend on a page."""
 
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import LightSource, ListedColormap
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
-from bamstudio.charts.data import Dash, Key, Plot, Range, Series, Surface, Ticks, ordinal_ticks
+from bamstudio.charts.data import Dash, Key, Plot, Range, Series, Ticks
 from bamstudio.charts.layout import (
     SWATCH,
     elided,
@@ -187,36 +186,3 @@ def draw_contents(page: Pen, plot: Plot, axes: Axes) -> None:
             bbox=box if label.boxed else None,
             **page.font,
         )
-
-
-def draw_surface(page: Page, surface: Surface, box: Box) -> None:
-    left, top, width, height = box
-    inner = (left, top, width - 2 * page.line, height - page.line)
-    axes: Any = page.axes(inner, projection="3d", computed_zorder=False)
-    rows, columns = np.indices(surface.heights.shape)
-    colours = ListedColormap(page.palette.ramp("terrain") / 255)
-    axes.plot_surface(
-        columns,
-        rows,
-        surface.heights,
-        facecolors=colours(surface.heights / (surface.heights.max() or 1)),
-        lightsource=LightSource(315, 65),
-        rstride=1,
-        cstride=1,
-        lw=0.2,
-    )
-    area = (4.5 * page.pixel) ** 2
-    axes.scatter(*surface.points.T, s=area, c=page.palette["red"], lw=0, depthshade=False)
-    last = len(surface.heights) - 1
-    _set_ticks(page, axes.xaxis, ordinal_ticks(last + 1, 4), ["Column"])
-    _set_ticks(page, axes.yaxis, ordinal_ticks(last + 1, 4), ["Row"])
-    heights = round_ticks((0, surface.heights.max() or 1), 3)
-    _set_ticks(page, axes.zaxis, heights, [surface.z_label])
-    for axis in (axes.xaxis, axes.yaxis, axes.zaxis):
-        axis.set_pane_color(page.palette["panel"])
-        axis.labelpad = -2
-    axes.tick_params(pad=-1)
-    axes.grid(False)
-    axes.set_ylim(last, 0)
-    axes.view_init(elev=58, azim=-75)
-    axes.set_box_aspect((1, 1, 0.4), zoom=1.08)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from bamstudio.charts.data import Chart, ChartGrid, Ordinal, Plot, Surface, Table, TickName, Ticks
+from bamstudio.charts.data import Chart, ChartGrid, Ordinal, Plot, Table, TickName, Ticks
 from bamstudio.charts.tiles import Sheet
 from bamstudio.core.files import as_cell
 from bamstudio.render.text import writable
@@ -60,8 +60,6 @@ def _blocks(chart: Chart) -> Iterator[_Block]:
         yield from _plot_blocks(chart)
     elif isinstance(chart, Table):
         yield "", {name: [row[at] for row in chart.rows] for at, name in enumerate(chart.header)}
-    elif isinstance(chart, Surface):
-        yield "", _grid(chart.heights, chart.z_label)
     elif isinstance(chart, Sheet):
         for name, tiles in chart.rows:
             for index, tile in enumerate(tiles, 1):

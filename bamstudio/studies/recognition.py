@@ -4,12 +4,13 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple, get_args
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, get_args
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from bamstudio.core.arrays import Array, frozen
+from bamstudio.core.display import Displayed, progress_bar
 from bamstudio.core.errors import InputError
 from bamstudio.core.settings import seed_setting, setting
 from bamstudio.core.work import Progress, chunks, parallel_map, silent
@@ -22,6 +23,9 @@ from bamstudio.patterns.strokes import DEFAULT_GRID, MAX_GRID, MIN_GRID
 from bamstudio.patterns.variations import SetName, named_variations, vary
 from bamstudio.studies.handwriting import Handwriting
 from bamstudio.studies.study import Reporter, Study, folder_setting, labelled_data
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 METHODS = {
     "hamming": "Raw Hamming",
@@ -108,13 +112,23 @@ class RecognitionStudy(Study):
 
     def run(
         self,
-        progress: Progress = silent,
+        progress: Progress | None = None,
         executor: Executor | None = None,
         *,
         so_far: "RecognitionResult | None" = None,
         data: LabelledData | None = None,
     ) -> "RecognitionResult":
         """`data` stands in for the folder, and brings handwriting with it."""
+        with progress_bar(self.label, progress) as watch:
+            return self._measure(watch, executor, so_far, data)
+
+    def _measure(
+        self,
+        progress: Progress,
+        executor: Executor | None,
+        so_far: "RecognitionResult | None",
+        data: LabelledData | None,
+    ) -> "RecognitionResult":
         methods, shape = self.methods_run(), (len(self.variations), len(self.letter_counts))
         so_far = so_far if so_far and so_far.methods == methods else None
         answers = np.full(
@@ -175,7 +189,7 @@ class RecognitionCase:
 
 
 @dataclass(frozen=True, eq=False)
-class RecognitionResult:
+class RecognitionResult(Displayed):
     """`answers[method, variation, letter count, trial]` is a letter's index, or −1 if not done.
 
     With handwriting, `readings[method, examples stored, image]` is likewise the index of a class.
@@ -189,6 +203,23 @@ class RecognitionResult:
 
     def __repr__(self) -> str:
         return f"<RecognitionResult: {', '.join(self.methods)}; accuracy {self.accuracy.shape}>"
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each point. `stored` counts letters, or for handwriting, examples a class."""
+        import pandas as pd
+
+        sets = [(name, self.study.letter_counts) for name in self.study.variations]
+        shares = list(self.accuracy.swapaxes(0, 1))
+        if self.handwriting:
+            sets.append(("handwriting", self.handwriting.counts))
+            shares.append(self.handwriting_accuracy)
+        rows = [
+            (method, name, count, share)
+            for (name, counts), by_method in zip(sets, shares, strict=True)
+            for method, by_count in zip(self.methods, by_method, strict=True)
+            for count, share in zip(counts, by_count, strict=True)
+        ]
+        return pd.DataFrame(rows, columns=["method", "set", "stored", "accuracy"])
 
     @property
     def handwriting_accuracy(self) -> Array:

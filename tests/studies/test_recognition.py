@@ -64,3 +64,9 @@ def test_handwriting_comes_from_a_labelled_folder_and_its_cases_open(tmp_path):
     assert f"Handwriting: {tmp_path.name}" in [
         c.title for c in recognition_charts(result, Focus()).charts
     ]
+
+
+def test_the_result_is_a_table():
+    result = RecognitionStudy([2, 3], ["mild", "strong"], trials=4).run()
+    table = result.to_frame().set_index(["method", "set", "stored"])["accuracy"]
+    assert len(table) == 16 and table["hamming", "strong", 3] == result.accuracy[0, 1, 1]

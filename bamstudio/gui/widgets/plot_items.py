@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QFont, QGuiApplication, QPen
+from PySide6.QtGui import QFont, QPen
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from bamstudio.charts.data import Backdrop, Bars, Label, Plot, Series, Span
@@ -46,8 +46,11 @@ class _Pool:
             self._shown[index] = part
 
 
-def _pen(colour: str, width: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
-    width *= QGuiApplication.primaryScreen().devicePixelRatio()  # these pens count device pixels
+def _pen(
+    item: pg.GraphicsObject, colour: str, width: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine
+) -> QPen:
+    view = item.getViewWidget()
+    width *= view.devicePixelRatio() if view else 1  # these pens count device pixels
     pen = pg.mkPen(theme.colour(colour), width=width, style=style)
     pen.setCapStyle(
         Qt.PenCapStyle.SquareCap if style == Qt.PenStyle.SolidLine else Qt.PenCapStyle.FlatCap
@@ -59,7 +62,7 @@ def _show_line(item: pg.PlotCurveItem, series: Series) -> None:
     # Separate segments draw far sooner than one wide path, but would restart a dash.
     is_short_strokes = np.isnan(series.x).sum() > len(series.x) / 5
     item.setSegmentedLineMode("on" if series.dash == "solid" or is_short_strokes else "off")
-    pen = _pen(series.colour, series.width, PEN_STYLES[series.dash])
+    pen = _pen(item, series.colour, series.width, PEN_STYLES[series.dash])
     x, y = np.asarray(series.x, float), np.asarray(series.y, float)
     if not np.isfinite(x + y).any():
         x = y = np.zeros(0)
@@ -160,5 +163,5 @@ class PlotItems:
         item.updateTextPos()
 
     def _show_playhead(self, item: pg.InfiniteLine, place: float) -> None:
-        item.setPen(_pen("text", 1))
+        item.setPen(_pen(item, "text", 1))
         item.setValue(place)
