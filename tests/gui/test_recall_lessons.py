@@ -125,9 +125,13 @@ def test_a_paused_lesson_hides_its_answer_until_it_has_been_played(window):
         assert recall.transport.frame == 0 and not recall.transport.playing
         assert recall.stage.verdict.whole == "Ready to recall"
         assert recall.stage.layers["x"].tile.wrong is None
+        assert recall.plots.attention.area.sheet.title.endswith("once the recall starts")
         assert np.isnan(recall.plots.overlaps.plot.series[0].y[1:]).all()
         press(window, ".")
         settle(window, to_end=False)
+    press(window, "Space")
+    press(window, ",")
+    assert settle(window, to_end=False).transport.playing  # once begun, an edit does not stop it
     press(window, "End")
     assert recall.stage.verdict.whole == "✓ Recalled “A”"
     assert recall.plots.overlaps.plot.series[0].y[-1] == 1

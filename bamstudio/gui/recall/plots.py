@@ -13,6 +13,7 @@ from bamstudio.charts.recall.pulls import (
 )
 from bamstudio.charts.recall.run import run_energy_plot
 from bamstudio.charts.recall.time_axis import TimeAxis
+from bamstudio.charts.tiles import Sheet
 from bamstudio.gui.widgets.basics import Card, row, tooltip
 from bamstudio.gui.widgets.gesture import gesture
 from bamstudio.gui.widgets.plot_view import PlotView
@@ -117,7 +118,11 @@ class RunPlots(Card):
         for view, plot in courses:
             if plot:
                 view.show_plot(axis.at(plot, frame, self.hides_ending))
-        if self._weights_shown != (index := run.weights_index(frame)):
+        if self.hides_ending and not frame:  # the first pulls would give the answer away
+            self._weights_shown = -1
+            self.attention.show_sheet(Sheet("Attention shows once the recall starts", ()))
+            self.pull.show_plot(None)
+        elif self._weights_shown != (index := run.weights_index(frame)):
             self._weights_shown = index
             if shows_attention(run):
                 self.attention.show_sheet(attention_sheet(run, frame))

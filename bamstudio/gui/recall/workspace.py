@@ -207,6 +207,7 @@ class RecallWorkspace(Workspace):
         """Start afresh on a project that has just been opened."""
         self.just_opened, self._replay, self._was_blank = False, True, False
         self._queue.cancel()
+        self.transport.pause()
         self.stage.reset()
         self.unit.forget()
         self.folds.restore()
@@ -289,7 +290,7 @@ class RecallWorkspace(Workspace):
         transport.unit.setItemText(1, f"By {run.memory.step_noun}")
         transport.unit.setCurrentIndex(size)
         transport.unit.setVisible(dynamics.tries_flips or len(frames) > len(frames.step_ends))
-        self._loading = self.stage.hides_ending
+        self._loading = self.stage.hides_ending and not transport.playing
         transport.load(pace(frames), frames.step_ends, replay)
         if self._loading:
             transport.go_to(0)
