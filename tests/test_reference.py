@@ -19,6 +19,8 @@ def test_a_docstring_lists_its_parameters_and_its_example_runs(name, tmp_path, m
     fields = set(getattr(public, "model_fields", ())) - {"kind"}
     takes_any = fields or not hasattr(public, "model_fields")
     assert "Parameters\n" in text or not takes_any
-    example = doctest.DocTestParser().get_doctest(text, {"bs": bs, "np": np, name: public}, name, None, 0)
+    example = doctest.DocTestParser().get_doctest(
+        text, {"bs": bs, "np": np, name: public}, name, None, 0
+    )
     failed, tried = doctest.DocTestRunner().run(example)
     assert tried and not failed

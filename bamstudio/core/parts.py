@@ -6,8 +6,9 @@ from `Part` starts a family, and a field typed `OneOf[Family]` holds any member 
 
 import inspect
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, get_args, get_origin
 
@@ -85,7 +86,7 @@ class Part(Settings):
         if not isinstance(part, str) or not cls.member(part):
             kinds = ", ".join(cls.members())
             raise InputError(f"There is no {cls.noun} {part!r}: choose from {kinds}")
-        return cls.members()[part]()
+        return _with_defaults(cls.members()[part])
 
     @classmethod
     def tip(cls) -> str:
@@ -148,6 +149,11 @@ class Part(Settings):
         raise PartError(f"The {self.noun} {self.label} returned {fault} from {method} ({place})")
 
 
+@lru_cache(maxsize=256)
+def _with_defaults(kind: Any) -> Any:
+    return kind()
+
+
 def fault_text(error: BaseException, files: set[str]) -> str:
     """What was raised, and the last line of these files that it passed through."""
     places = [(at.filename, at.lineno) for at in traceback.extract_tb(error.__traceback__)]
@@ -208,12 +214,21 @@ def alternatives(annotation: Any) -> list[Any]:
     return [member for part in get_args(annotation) for member in alternatives(part)]
 
 
+def _inner(value: Any) -> Iterable[Any]:
+    """The settings, and the tuples of them, that some settings hold."""
+    items = vars(value).values() if isinstance(value, Settings) else _grouped(value)
+    return [item for item in items if type(item) is tuple or hasattr(item, "__pydantic_extra__")]
+
+
 def missing_parts(value: Any) -> list[str]:
     """The kinds of the parts that some settings name, but that are not loaded."""
-    if isinstance(value, MissingPart):
+    if type(value) is MissingPart:
         return [value.kind]
-    inner = dict(value).values() if isinstance(value, Settings) else _grouped(value)
-    return list(dict.fromkeys(kind for item in inner for kind in missing_parts(item)))
+    return list(dict.fromkeys(kind for item in _inner(value) for kind in missing_parts(item)))
+
+
+def are_users_parts_loaded() -> bool:
+    return not all(it.is_built_in() for family in _registry.values() for it in family.values())
 
 
 def require_parts(value: Any) -> None:

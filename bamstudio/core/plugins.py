@@ -9,7 +9,7 @@ from typing import Any
 
 from bamstudio.core.errors import InputError, PartError
 from bamstudio.core.files import PathLike
-from bamstudio.core.parts import Part, fault_text, with_current_parts
+from bamstudio.core.parts import Part, are_users_parts_loaded, fault_text, with_current_parts
 
 ENTRY_POINTS = "bamstudio.plugins"
 MODULE_PREFIX = "bamstudio_plugin_"
@@ -58,6 +58,8 @@ def load_installed() -> tuple[str, ...]:
 
 def brought_up_to_date(value: Any) -> Any:
     """`with_current_parts`, but a part whose settings its new class refuses takes the defaults."""
+    if not are_users_parts_loaded():
+        return value
     try:
         fresh = with_current_parts(value)
         return value.family().named(value.kind).replace(**fresh) if _is_stale(value) else fresh

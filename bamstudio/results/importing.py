@@ -264,6 +264,8 @@ def _as_pairs(
         changes["model"] = project.model.replace(wiring="pairs").runnable()
     first = len(changes["pairs"]) - len(pairs)
     changes["cue"] = project.cue.replace(pair=first, drawn=None, mask=None)
+    if photo or pairs.x.colour:  # flips that suit digits would turn a photograph to confetti
+        changes["cue"] = changes["cue"].replace(noise=0.0)
     if project.workspace == "mal":
         changes["workspace"] = "recall"
     return PatternSet(y, names), changes

@@ -72,5 +72,6 @@ class AttentionLayer(KernelLayer, Surface):
         energies = -(top + np.log(terms.sum(axis=1))) / self.beta
         if self.similarity == "dot":
             energies += np.square(states, dtype=float).sum(axis=1) / 2
+        energies[np.abs(energies) <= 1e-14 * self.units] = 0  # rounding error
         energies[np.isnan(states).any(axis=1)] = np.nan  # part of a state has no energy
         return np.stack(signed(-2 * energies), axis=1)
