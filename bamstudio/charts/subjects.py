@@ -17,7 +17,7 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.mal.network import MAL
 from bamstudio.mal.run import Run
-from bamstudio.memories.memory import Memory
+from bamstudio.memories.networks import Memory
 from bamstudio.memories.trace import Trace
 from bamstudio.patterns.coding import binarise
 from bamstudio.project.experiments import Focus, StudyName
@@ -49,6 +49,8 @@ def _of_study(study: StudyName) -> dict[str, SubjectFigure]:
     def figure(shown: StudyFigure) -> SubjectFigure:
         def chart_grid(result: Any, style: ExportSettings, **focus: Any) -> ChartGrid:
             for name, value in focus.items():
+                if getattr(result.study, "models", ()):
+                    raise InputError(f"{name}: a study of `models` shows them all in one panel")
                 if value not in (run := _was_run(result.study, name) or (value,)):
                     listed = f"1 to {len(run)}" if name == "draw" else ", ".join(map(str, run))
                     raise InputError(f"{name}: expected one that the study ran: {listed}")

@@ -67,6 +67,8 @@ class Part(Settings):
     def members(cls) -> dict[str, type[Self]]:
         """The registered classes of this family, or of this branch of it, by kind."""
         every = _registry[cls.family()]
+        if cls is cls.family():
+            return dict(every)
         return {kind: member for kind, member in list(every.items()) if issubclass(member, cls)}
 
     @classmethod

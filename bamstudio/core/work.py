@@ -64,7 +64,7 @@ def thread_count() -> int:
     return max(1, int(given or os.cpu_count() or 1))
 
 
-def _mark_pooled() -> None:
+def mark_pooled() -> None:
     _thread.pooled = True
 
 
@@ -81,7 +81,7 @@ def parallel_map(
     elif len(items) < 2 or thread_count() == 1 or getattr(_thread, "pooled", False):
         yield from map(function, items)
     else:
-        pool = ThreadPoolExecutor(thread_count(), "bamstudio", _mark_pooled)
+        pool = ThreadPoolExecutor(thread_count(), "bamstudio", mark_pooled)
         # Only a few run ahead, so a loop that is left but not yet collected soon does no work.
         futures = (pool.submit(copy_context().run, function, item) for item in items)
         try:

@@ -14,6 +14,7 @@ from bamstudio.gui.dialogs import asking
 from bamstudio.gui.dialogs.waiting import wait_for
 from bamstudio.gui.document import Document
 from bamstudio.gui.preferences import Preferences
+from bamstudio.memories.model import NAMED_MODELS
 from bamstudio.project.course import further_examples, lessons
 from bamstudio.project.document import SUFFIX, Project, is_example
 
@@ -62,7 +63,7 @@ class ProjectFiles(QObject):
 
     def new(self) -> None:
         if self.may_discard():
-            self.take(Project())
+            self.take(Project(model=NAMED_MODELS["Kosko's BAM"].model))  # ready for homework
 
     def open(self, path: Path | None = None) -> None:
         if path is None:

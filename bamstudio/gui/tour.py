@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QPushButton
 from bamstudio.gui.document import Document
 from bamstudio.gui.files import ProjectFiles
 from bamstudio.gui.widgets.basics import Banner, Text
-from bamstudio.project import tour as lesson
+from bamstudio.project import tour
 from bamstudio.project.document import Project, WorkspaceName
 
 
@@ -30,12 +30,12 @@ STEPS = (
         "recall",
         "Make it harder: drag Noise to about 20%. The E still comes back, and each flip lowers "
         "the energy.",
-        lesson.add_noise,
+        tour.add_noise,
     ),
     Step(
         "recall",
         "Now break the memory: tick F and P in the list, to store two letters that look like E.",
-        lesson.store_lookalikes,
+        tour.store_lookalikes,
     ),
     Step(
         "recall",
@@ -47,7 +47,7 @@ STEPS = (
         "recall",
         "Mend it: set Model to Kernel Hopfield. Under its sharper kernel, the nearest letter "
         "takes all the pull, and the warnings go.",
-        lesson.choose_rbf,
+        tour.choose_rbf,
     ),
     Step(
         "basins",
@@ -64,7 +64,7 @@ STEPS = (
         "Switch to all 26 letters, draw one of your own, and see whether it is recognised. Ctrl+E "
         "exports whatever is on show. When you are ready, Examples ▸ Gallery has a course of "
         "twelve lessons.",
-        lesson.store_the_alphabet,
+        tour.store_the_alphabet,
     ),
 )
 
@@ -88,11 +88,12 @@ class Tour(Banner):
 
     def start(self) -> None:
         if self._files.may_discard():
-            self._files.take(lesson.first_memory())
+            self._files.take(tour.first_memory())
             self._go(0)
 
     def _go(self, step: int) -> None:
         if step == len(STEPS):
+            self.window().setFocus()  # or the next widget in line would take the keys
             self.hide()
             return
         self.step = step

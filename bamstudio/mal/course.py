@@ -10,10 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from bamstudio import mal
 from bamstudio.core.arrays import Array
 from bamstudio.core.settings import setting
-from bamstudio.mal import course_loops as loops
-from bamstudio.mal.course_loops import SLACK, Course
 from bamstudio.mal.landscape import Landscape, compass, masses, to_nearest
 from bamstudio.mal.run import Moves, Run
 from bamstudio.patterns.strokes import ink_cells, neighbour_pairs
@@ -29,7 +28,9 @@ def reach_setting() -> Any:
     return setting(3.0, "Reach", tip, low=0, high=8)
 
 
-def forces(course: Course, stage: int, at: Array, mass: Array, which: Any = slice(None)) -> Array:
+def forces(
+    course: "mal.course_loops.Course", stage: int, at: Array, mass: Array, which: Any = slice(None)
+) -> Array:
     """GF, RF and BF on some particles, (particles, 3, 2). The last stage is the release."""
     here = at[which]
     gravity = course.downhill[here[:, 1], here[:, 0]].astype(float)
@@ -42,12 +43,17 @@ def forces(course: Course, stage: int, at: Array, mass: Array, which: Any = slic
         vacant = _vacancies(course, here, mass)
         gravity[vacant >= 0] = course.offsets[vacant[vacant >= 0]]
     gravity *= course.gravity
-    most = course.friction + SLACK
+    most = course.friction + mal.course_loops.SLACK
     return np.stack([gravity, -np.clip(gravity + binding, -most, most), binding], axis=1)
 
 
 def walk(
-    course: Course, at: Array, mass: Array, stages: Array, totals: Array, record: Moves
+    course: "mal.course_loops.Course",
+    at: Array,
+    mass: Array,
+    stages: Array,
+    totals: Array,
+    record: Moves,
 ) -> tuple[int, int, bool]:
     """Follow each set of aims until nothing moves, then release. Returns sweeps, moves, "settled".
 
@@ -98,12 +104,12 @@ def walked(
     )
     friction = preset.friction * ("resistance" not in preset.without)
     gravity = float("gravity" not in preset.without)
-    course = Course(
+    course = mal.course_loops.Course(
         letter, to_nearest(letter), _offsets_within(preset.reach), friction, gravity, aims, goals
     )
     stages, totals = np.empty(preset.max_sweeps, np.int64), np.empty(preset.max_sweeps)
     record, mass = Moves.room_for(len(start) * len(totals)), masses(start, len(image))
-    sweeps, count, settled = (loops.walk if network.compiled else walk)(
+    sweeps, count, settled = (mal.course_loops.walk if network.compiled else walk)(
         course, start, mass, stages, totals, record
     )
     stages = stages[:sweeps]
@@ -127,10 +133,10 @@ def walked(
 
 
 def _step(total: Array) -> Array:
-    return (np.sign(total) * (np.abs(total) > loops.TINY)).astype(np.int32)
+    return (np.sign(total) * (np.abs(total) > mal.course_loops.TINY)).astype(np.int32)
 
 
-def _vacancies(course: Course, here: Array, mass: Array) -> Array:
+def _vacancies(course: "mal.course_loops.Course", here: Array, mass: Array) -> Array:
     """The offset that leads each spare particle to a vacant letter cell, or −1."""
     margin, (x, y) = np.abs(course.offsets).max(), here.T
     vacant = np.pad(course.ink & (mass == 0), margin)
@@ -151,7 +157,7 @@ def _offsets_within(reach: float) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class _Physics:
-    course: Course
+    course: "mal.course_loops.Course"
     stages: Array
     landscapes: Callable[[int], Landscape]
     threshold = 0.0
@@ -183,6 +189,6 @@ class _Physics:
         gap = np.hypot(*(felt[0] + felt[2]))
         if (step := _step(felt.sum(axis=0))).any():
             return f"moves {compass(step)}: it is {gap:.1f} cells from {goal}"
-        if gap < 2 * SLACK:
+        if gap < 2 * mal.course_loops.SLACK:
             return f"stays: it is at {goal}"
         return f"stays: it is only {gap:.1f} cells from {goal}, so resistance cancels the pull"

@@ -5,10 +5,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from bamstudio import mal
 from bamstudio.core.arrays import Array
 from bamstudio.core.settings import setting
 from bamstudio.core.work import Progress, silent
-from bamstudio.mal import elastic_loops as loops
 from bamstudio.mal.baselines import hamming
 from bamstudio.mal.course import friction_setting, reach_setting, walked
 from bamstudio.mal.landscape import Landscape, valley
@@ -81,7 +81,8 @@ def fit_maps(
         maps[done, :2], maps[done, 2] = matrix, offset
         gaps = _squared_gaps(x @ matrix + offset, q)
         cell_of, particle_of = (
-            (gaps <= gaps.min(axis, keepdims=True) + loops.TINY).argmax(axis) for axis in (1, 0)
+            (gaps <= gaps.min(axis, keepdims=True) + mal.elastic_loops.TINY).argmax(axis)
+            for axis in (1, 0)
         )
         starts, goals = np.r_[x, x[particle_of]], np.r_[q[cell_of], q]
         arms = (starts - starts.mean(axis=0)).T / len(starts)
@@ -147,8 +148,8 @@ class _Trials(Fitted):
         scores = np.full(len(self.letters), np.inf)
         maps = np.zeros((len(self.letters), (preset.rounds + 1) * self._fits, 3, 2))
         pairs = np.zeros((2, image.size), np.int64)
-        work = loops.Scratch(np.empty_like(shape), np.empty(image.size), *pairs)
-        fit = loops.fit_maps if self.compiled else fit_maps
+        work = mal.elastic_loops.Scratch(np.empty_like(shape), np.empty(image.size), *pairs)
+        fit = mal.elastic_loops.fit_maps if self.compiled else fit_maps
         for index, letter in enumerate(self._shapes if shape.size else ()):
             if self._fits:
                 gap, distortion = fit(shape, letter, preset.ridge * area, maps[index], work)

@@ -8,12 +8,11 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from bamstudio import mal
 from bamstudio.core.arrays import Array
 from bamstudio.core.settings import setting
 from bamstudio.core.work import Progress, silent
-from bamstudio.mal import guided_loops as loops
 from bamstudio.mal.course import friction_setting, reach_setting, walked
-from bamstudio.mal.guided_loops import TIE, Matches
 from bamstudio.mal.landscape import Landscape, blend
 from bamstudio.mal.preset import Fitted, Force, Preset, force_switches, sweep_limit
 from bamstudio.mal.run import Run
@@ -109,7 +108,7 @@ class Guided(Preset):
         return _Believer(self, letters, labels, progress, compiled)
 
 
-def match(particles: Array, cells: Array, shares: Array) -> Matches:
+def match(particles: Array, cells: Array, shares: Array) -> "mal.guided_loops.Matches":
     """Each particle's cheapest cell of each shape, and each cell's cheapest particle.
 
     The cost is the squared distance between a row of `particles` and `cells[cell, :, shape]`.
@@ -117,11 +116,15 @@ def match(particles: Array, cells: Array, shares: Array) -> Matches:
     costs = sum(np.square(particles[:, k, None, None] - cells[:, k]) for k in range(6))
     costs = np.where(shares > 0, costs, np.float32(1e9))
     outward, inward = np.min(costs, axis=1), np.min(costs, axis=0)
-    cell_of = (costs <= outward[:, None] + TIE).argmax(axis=1)
-    return Matches(outward, cell_of, inward, (costs <= inward + TIE).argmax(axis=0))
+    cell_of = (costs <= outward[:, None] + mal.guided_loops.TIE).argmax(axis=1)
+    return mal.guided_loops.Matches(
+        outward, cell_of, inward, (costs <= inward + mal.guided_loops.TIE).argmax(axis=0)
+    )
 
 
-def gravity(found: Matches, cells: Array, shares: Array, belief: Array) -> tuple[Array, Array]:
+def gravity(
+    found: "mal.guided_loops.Matches", cells: Array, shares: Array, belief: Array
+) -> tuple[Array, Array]:
     """Each particle's total weight, as a column, and the weighted sum of its cells.
 
     A particle is pulled to its cheapest cell of each shape, and each cell pulls its cheapest
@@ -220,7 +223,7 @@ class _Believer(Fitted):
         order = np.argsort([-len(shape.cells) for shape in shapes], kind="stable")  # for the loops
         shapes, owners = [shapes[k] for k in order], [owners[k] for k in order]
         self._match, self._gravity, self._features = (
-            (loops.match, loops.gravity, fast_stroke_features)
+            (mal.guided_loops.match, mal.guided_loops.gravity, fast_stroke_features)
             if compiled
             else (match, gravity, stroke_features)
         )

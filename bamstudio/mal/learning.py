@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from bamstudio import mal
 from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.work import Progress, silent
 from bamstudio.mal.landscape import Landscape, valley
-from bamstudio.mal.paper_loops import all_binding, error_gradient, partner_lists
 from bamstudio.patterns.strokes import ink_cells, neighbour_pairs
 
 if TYPE_CHECKING:
@@ -94,7 +94,11 @@ def stored_particles(letters: Array, lesson: Lesson) -> tuple[Array, Array]:
     cells, binding = [ink_cells(letter) for letter in letters], []
     for letter, at in zip(letters, cells, strict=True):
         binding.append(np.empty(at.shape))
-        all_binding(*partner_lists(neighbour_pairs(letter, lesson.delta), len(at)), at, binding[-1])
+        mal.paper_loops.all_binding(
+            *mal.paper_loops.partner_lists(neighbour_pairs(letter, lesson.delta), len(at)),
+            at,
+            binding[-1],
+        )
     return np.concatenate(cells), lesson.beta * np.concatenate(binding)
 
 
@@ -114,7 +118,7 @@ def _descend(letters: Array, lesson: Lesson) -> Iterator[tuple[float, _Snapshot 
     shown = {0, *np.geomspace(1, max(lesson.steps, 1), _SNAPSHOTS).round()}
     for step in range(lesson.steps + 1):
         gradient = np.zeros_like(slopes)
-        errors[step] = error_gradient(
+        errors[step] = mal.paper_loops.error_gradient(
             slopes, lesson.weight, lesson.friction, cells, binding, gradient
         )
         done = (step + 1) / len(errors)

@@ -5,10 +5,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from bamstudio import mal
 from bamstudio.core.arrays import Array
 from bamstudio.core.settings import setting
 from bamstudio.core.work import Progress, silent
-from bamstudio.mal import paper_loops as loops
 from bamstudio.mal.baselines import hamming
 from bamstudio.mal.landscape import STEPS, UNITS, Landscape, compass, masses, valley
 from bamstudio.mal.learning import learn
@@ -99,7 +99,7 @@ class Paper(Preset):
         return _Learned(self, letters, labels, progress, compiled)
 
 
-def forces(laws: loops.Laws, at: Array, a: int, cell: Array, sweep: int) -> Array:
+def forces(laws: "mal.paper_loops.Laws", at: Array, a: int, cell: Array, sweep: int) -> Array:
     """αGF, γRF and βBF as three rows, were particle a on this cell."""
     (x, y), claim = cell, laws.claims[sweep]
     gravity = laws.pull[0, y, x] + claim * laws.pull[1, y, x]
@@ -111,9 +111,11 @@ def forces(laws: loops.Laws, at: Array, a: int, cell: Array, sweep: int) -> Arra
     return np.array([gravity, resistance, laws.betas[sweep] * binding])
 
 
-def settle(laws: loops.Laws, at: Array, totals: Array, record: Moves) -> tuple[int, int, bool]:
+def settle(
+    laws: "mal.paper_loops.Laws", at: Array, totals: Array, record: Moves
+) -> tuple[int, int, bool]:
     """Move the particles one after another. Returns the sweeps, the moves and "settled"."""
-    count, size, tiny = 0, laws.pull.shape[1], loops.TINY
+    count, size, tiny = 0, laws.pull.shape[1], mal.paper_loops.TINY
     for sweep in range(len(totals)):
         before, slack, totals[sweep] = count, True, 0
         for a in range(len(at)):
@@ -146,7 +148,7 @@ class _Learned(Fitted):
         compiled: bool,
     ) -> None:
         self.preset, self.letters, self.labels = preset, letters, labels
-        self._settle = loops.settle if compiled else settle
+        self._settle = mal.paper_loops.settle if compiled else settle
         self.learning = learn(letters, preset, progress)
         self._plain = self.learning.landscapes[-1]
         self._plain_laws = self._laws_on(self._plain)
@@ -190,7 +192,7 @@ class _Learned(Fitted):
             _Physics(laws, self._plain, landscape),
         )
 
-    def _laws_on(self, landscape: Landscape) -> loops.Laws:
+    def _laws_on(self, landscape: Landscape) -> "mal.paper_loops.Laws":
         """The laws, as yet without bonds."""
         paper, plain = self.preset, self._plain
         pull = np.stack([plain.downhill, landscape.downhill - plain.downhill])
@@ -198,7 +200,7 @@ class _Learned(Fitted):
         sweeps = np.arange(paper.max_sweeps + 1)
         betas = ("binding" not in paper.without) * paper.beta * paper.beta_decay**sweeps
         claims = (landscape is not plain) * paper.claim_decay**sweeps
-        return loops.Laws(
+        return mal.paper_loops.Laws(
             ("gravity" not in paper.without) * paper.alpha * pull,
             ("resistance" not in paper.without) * paper.gamma * paper.kappa * grouping,
             np.empty(0),
@@ -209,14 +211,14 @@ class _Learned(Fitted):
         )
 
 
-def _bonded(laws: loops.Laws, bonds: Array, particles: int) -> loops.Laws:
-    first, partners = loops.partner_lists(bonds, particles)
+def _bonded(laws: "mal.paper_loops.Laws", bonds: Array, particles: int) -> "mal.paper_loops.Laws":
+    first, partners = mal.paper_loops.partner_lists(bonds, particles)
     return laws._replace(first=first, partners=partners)
 
 
 @dataclass(frozen=True, eq=False)
 class _Physics:
-    laws: loops.Laws
+    laws: "mal.paper_loops.Laws"
     plain: Landscape
     claimed: Landscape
 
@@ -226,7 +228,7 @@ class _Physics:
 
     def forces(self, positions: Array, sweep: int) -> Array:
         forces = np.empty((len(positions), 3, 2))
-        loops.all_forces(self.laws, positions, sweep, forces)
+        mal.paper_loops.all_forces(self.laws, positions, sweep, forces)
         return forces
 
     def landscape(self, sweep: int) -> Landscape:
@@ -236,11 +238,11 @@ class _Physics:
         return replace(self.plain, grouping=plain + claim * (self.claimed.grouping - plain))
 
     def reason(self, particle: int, positions: Array, sweep: int) -> str:
-        verdict, way, strength, push, back, parts = loops.decide(
+        verdict, way, strength, push, back, parts = mal.paper_loops.decide(
             self.laws, positions, particle, sweep
         )
         gravity, resistance, binding = np.reshape(parts, (3, 2))
-        if verdict == loops.TOO_WEAK:
+        if verdict == mal.paper_loops.TOO_WEAK:
             if np.allclose(parts, 0, atol=1e-6):
                 ground = (
                     "the ground is level here" if self.laws.pull.any() else "there is no gravity"
@@ -250,9 +252,9 @@ class _Physics:
                 return "stays: resistance cancels gravity, and no bond pulls"
             return f"stays: the force of {strength:.3f} does not pass φ = {self.laws.phi:g}"
         heading = compass(STEPS[way])
-        if verdict == loops.AT_EDGE:
+        if verdict == mal.paper_loops.AT_EDGE:
             return f"stays: the force points {heading}, off the grid"
-        if verdict == loops.PUSHED_BACK:
+        if verdict == mal.paper_loops.PUSHED_BACK:
             return (
                 f"stays: it is pushed {heading} with {push:.3f}, "
                 f"but that cell would push it back with {back:.3f}"

@@ -176,7 +176,7 @@ class Classifier(Estimator):
         assert self._neighbours is not None
         part, queries = batch
         if self._layer.is_numeric:
-            queries = cues = np.require(queries, np.float32, "CW")
+            queries = cues = np.require(queries, np.float32, ["C", "W"])
         else:  # objects have no bits to seed their random starts, so all share the seed's
             cues = np.zeros((len(queries), 0), np.float32)
         with serial_blas():

@@ -2,6 +2,5 @@
 
 from typing import Literal
 
-MethodName = str
 PaperMethod = Literal["gradient", "stochastic", "hill_climb", "steepest"]
 PAPER_METHODS: tuple[PaperMethod, ...] = ("gradient", "stochastic", "hill_climb", "steepest")

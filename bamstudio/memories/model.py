@@ -134,7 +134,12 @@ class Model(Settings):
         """This model, with whatever stands in the way of the fields `kept` made to give way."""
         if missing_parts(self):
             return self
-        yielding = [{}, {"binary": False}, {"learning": Hebbian()}, {"kernel": Linear()}]
+        yielding: list[dict[str, Any]] = [
+            {},
+            {"binary": False},
+            {"learning": Hebbian()},
+            {"kernel": Linear()},
+        ]
         if "learning" in kept:
             yielding.insert(1, yielding.pop())
         model = self

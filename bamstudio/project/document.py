@@ -6,7 +6,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from bamstudio.core.errors import InputError
-from bamstudio.core.files import PathLike, dataset
+from bamstudio.core.files import PathLike, dataset, real_path
 from bamstudio.memories.model import Model
 from bamstudio.project.archive import read_archive, write_archive
 from bamstudio.project.basins import BasinState
@@ -45,7 +45,27 @@ class LearnedVectors(Record):
 
 
 class Project(Record):
-    """What a .bam file holds. An edit makes a new project, with `replace`."""
+    """What a .bam file holds. An edit makes a new project, with `replace`.
+
+    Parameters
+    ----------
+    title, note : str
+        What the window shows above the workspace.
+    workspace : {"recall", "basins", "mal", "experiments"}
+        The one on show.
+    pairs, model, cue
+        The stored patterns, the memory that stores them, and where recall starts.
+    lesson, recall, basins, mal, experiments, export
+        The settings of the lesson, of each workspace and of exported figures.
+    learned, aside, mal_aside
+        What the window keeps for you: trained vectors, and your own work while a case is on show.
+
+    Examples
+    --------
+    >>> import bamstudio as bs
+    >>> bs.Project().replace(title="Homework 3").title
+    'Homework 3'
+    """
 
     title: str = ""
     note: str = ""  # what to notice
@@ -117,4 +137,4 @@ def is_an_examples(pairs: Pairs) -> bool:
 
 
 def is_example(path: PathLike) -> bool:
-    return Path(path).resolve().is_relative_to(dataset("examples").resolve())
+    return real_path(Path(path)).is_relative_to(real_path(dataset("examples")))

@@ -5,8 +5,8 @@ from typing import Literal, Self
 from pydantic import Field
 
 from bamstudio.core.settings import Settings, setting
+from bamstudio.memories.class_rules import RULES, Rule
 from bamstudio.memories.model import Model
-from bamstudio.memories.rules import RULES, Rule
 from bamstudio.project.cue import Cue
 from bamstudio.project.pairs import Pairs
 from bamstudio.project.records import Record
@@ -49,7 +49,7 @@ class ExperimentState(Settings):
     association: AssociationStudy = Field(default_factory=AssociationStudy)
     generation: GenerationStudy = Field(default_factory=GenerationStudy)
     classification: ClassificationStudy = Field(default_factory=ClassificationStudy)
-    recognition: RecognitionStudy = Field(default_factory=RecognitionStudy)
+    recognition: RecognitionStudy = RecognitionStudy(every_method=True)
     focus: Focus = Field(default_factory=Focus)
     follows_model: bool = True  # until `capacity` is set, that study is of the project's own model
 

@@ -8,8 +8,8 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.mal.network import MAL
-from bamstudio.memories.memory import Memory
 from bamstudio.memories.model import Model
+from bamstudio.memories.networks import Memory
 from bamstudio.memories.trace import Side
 from bamstudio.patterns.text import encode_text
 from bamstudio.project.cue import Cue

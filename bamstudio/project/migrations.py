@@ -15,7 +15,13 @@ def _drop_unused_choices(fields: Fields) -> None:
         work = work.get("aside" if work is fields else "earlier")
 
 
-_STEPS = (_drop_unused_choices,)  # the first leads from version 1 to version 2
+def _from_version_1(fields: Fields) -> None:
+    _drop_unused_choices(fields)
+    if isinstance(experiments := fields.get("experiments"), dict):
+        experiments["follows_model"] = False  # its capacity study was always of its own kernels
+
+
+_STEPS = (_from_version_1,)  # the first leads from version 1 to version 2
 VERSION = len(_STEPS) + 1
 
 

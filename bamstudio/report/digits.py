@@ -9,7 +9,7 @@ from bamstudio.charts.studies.association import association_charts
 from bamstudio.charts.studies.classification import protocol
 from bamstudio.charts.studies.generation import generation_charts
 from bamstudio.core.work import Progress, portion
-from bamstudio.memories.rules import RULES
+from bamstudio.memories.class_rules import RULES
 from bamstudio.patterns.sets import LabelledData
 from bamstudio.project.experiments import Focus
 from bamstudio.report.claims import Claim, Section, listed

@@ -84,10 +84,12 @@ def _recall(project: Project) -> _Script:
     stored = {side.upper(): pairs.side(side).take(pairs.active()).stack() for side in model.sides}
     fitted = ", ".join(model.network.layer_patterns(*(f"as_given({it})" for it in "XY")))
     how = f"method={_source(model.method)}, max_steps={model.max_steps}, seed={model.seed}"
+    whole = model.convention == "whole"
+    energies = f"memory.book_energies(trace, whole={whole})"
     return {**stored, "cue": cue_state(cue, pairs)}, [
         f"memory = {_source(model.memory())}.fit({fitted})",
         f"trace = memory.recall({cue.side}=as_given(cue), {how})",
-        "print(trace.outcome, trace.energies)",
+        f"print(trace.outcome, {'trace.energies' if model.convention == 'paper' else energies})",
     ]
 
 

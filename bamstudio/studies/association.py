@@ -13,8 +13,8 @@ from bamstudio.core.errors import InputError
 from bamstudio.core.settings import seed_setting, setting
 from bamstudio.core.work import Progress, parallel_map
 from bamstudio.memories.kernels import RBF
-from bamstudio.memories.memory import BAM
 from bamstudio.memories.model import Model
+from bamstudio.memories.networks import BAM
 from bamstudio.patterns.noise import flip_bits, share_of
 from bamstudio.patterns.sets import LabelledData
 from bamstudio.studies import study as base

@@ -174,6 +174,8 @@ class CapacityStudy(Study):
 
     def __init__(self, /, *in_order: Any, **named: Any) -> None:
         given = {**dict(zip(type(self).model_fields, in_order, strict=False)), **named}
+        if given.get("models") == [] and not any(it in given for it in _OF_THE_PAPER):
+            raise InputError("models: expected at least one, or leave it out for the paper's")
         if given.get("models") and (clashes := [it for it in _OF_THE_PAPER if it in given]):
             raise InputError(
                 f"models takes the place of {' and '.join(clashes)}: give one or the other"

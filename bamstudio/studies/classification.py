@@ -11,12 +11,11 @@ from bamstudio.core.display import Displayed
 from bamstudio.core.errors import InputError
 from bamstudio.core.settings import seed_setting, setting
 from bamstudio.core.work import Progress, chunks
+from bamstudio.memories.class_rules import RULES, Rule, class_codes
 from bamstudio.memories.classifier import Classifier
 from bamstudio.memories.kernels import RBF
-from bamstudio.memories.methods import MethodName
+from bamstudio.memories.methods import PaperMethod
 from bamstudio.memories.model import Model
-from bamstudio.memories.neighbour_loops import FAINT
-from bamstudio.memories.rules import RULES, Rule, class_codes
 from bamstudio.patterns.sets import LabelledData, PatternSet
 from bamstudio.studies import study as base
 from bamstudio.studies.labelled_study import LabelledStudy
@@ -239,6 +238,8 @@ def _pairs_that_count(
     train: PatternSet, coding: Coding, cue: Array, gamma: float
 ) -> tuple[dict[str, list[int]], dict[str, int]]:
     """For each class, the training images that a case keeps, and the one nearest to the cue."""
+    from bamstudio.memories.neighbour_loops import FAINT  # numba would slow start-up
+
     distances = np.empty(len(train))
     for part in chunks(len(train), 64):
         gaps = _coded(train.values[part], coding) - cue.astype(np.float64)
@@ -250,10 +251,10 @@ def _pairs_that_count(
     return {label: found[counts[found]].tolist() for label, found in members.items()}, closest
 
 
-def _as_recall(rule: Rule, gamma: float) -> tuple[RBF, RBF, MethodName]:
+def _as_recall(rule: Rule, gamma: float) -> tuple[RBF, RBF, PaperMethod]:
     """The kernels and the method with which one half-step is this rule."""
     kernel = RBF(gamma=gamma)
-    recalls: dict[Rule, tuple[RBF, RBF, MethodName]] = {
+    recalls: dict[Rule, tuple[RBF, RBF, PaperMethod]] = {
         "nearest": (kernel, _SHARPEST, "lowest"),
         "bam": (kernel, kernel, "gradient"),
         "stochastic": (kernel, kernel, "stochastic"),

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from bamstudio.core.parts import Part
 from bamstudio.core.settings import Settings
-from bamstudio.core.work import Cancelled, Progress, _mark_pooled, silent, thread_count
+from bamstudio.core.work import Cancelled, Progress, mark_pooled, silent, thread_count
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
@@ -41,7 +41,7 @@ def carry_out(
         if stop.is_set():
             raise Cancelled
 
-    pool = executor or ThreadPoolExecutor(thread_count(), "bamstudio", _mark_pooled)
+    pool = executor or ThreadPoolExecutor(thread_count(), "bamstudio", mark_pooled)
     is_local = isinstance(pool, ThreadPoolExecutor)
     ahead = _AHEAD_ELSEWHERE if executor else _AHEAD * thread_count()
     try:

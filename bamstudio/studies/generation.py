@@ -13,10 +13,10 @@ from bamstudio.core.display import Displayed
 from bamstudio.core.errors import InputError
 from bamstudio.core.settings import seed_setting, setting
 from bamstudio.core.work import Progress, parallel_map
+from bamstudio.memories.class_rules import class_codes
 from bamstudio.memories.kernels import RBF
-from bamstudio.memories.memory import BAM
 from bamstudio.memories.model import Model
-from bamstudio.memories.rules import class_codes
+from bamstudio.memories.networks import BAM
 from bamstudio.memories.trace import energy_text
 from bamstudio.patterns.sets import LabelledData
 from bamstudio.studies import study as base

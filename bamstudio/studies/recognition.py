@@ -208,7 +208,8 @@ class RecognitionResult(Displayed):
         """A row for each point. `stored` counts letters, or for handwriting, examples a class."""
         import pandas as pd
 
-        sets = [(name, self.study.letter_counts) for name in self.study.variations]
+        sets: list[tuple[str, tuple[int, ...]]] = []
+        sets += [(name, self.study.letter_counts) for name in self.study.variations]
         shares = list(self.accuracy.swapaxes(0, 1))
         if self.handwriting:
             sets.append(("handwriting", self.handwriting.counts))

@@ -5,13 +5,14 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
 from pydantic import field_validator
 
 from bamstudio.core.arrays import Array
-from bamstudio.core.errors import InputError
+from bamstudio.core.errors import InputError, NeedsSize
 from bamstudio.core.settings import Settings, setting
 from bamstudio.core.work import Progress, silent
 from bamstudio.memories.dynamics import Dynamics
@@ -136,9 +137,14 @@ def labelled_data(folder: str, seed: int, progress: Progress) -> LabelledData:
     """A folder's data, or the bundled sample. Reading can be cancelled, but is no progress."""
     if not folder:
         return LabelledData(SAMPLE_NAME, digit_sample("train"), digit_sample("test"))
+    from bamstudio.patterns.formats.options import ReadOptions
     from bamstudio.patterns.labelled import load_labelled  # the readers would slow start-up
 
-    return load_labelled(folder, seed=seed, progress=lambda done, partial=None: progress(0.0))
+    load = partial(load_labelled, folder, seed=seed, progress=lambda *_, **__: progress(0.0))
+    try:
+        return load()
+    except NeedsSize as error:  # people's own scans seldom share a size
+        return load(ReadOptions(rows=error.size[0], columns=error.size[1]))
 
 
 def any_ink(images: Array) -> Array:

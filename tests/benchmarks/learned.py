@@ -15,7 +15,7 @@ import numpy as np
 
 import bamstudio as bs
 from bamstudio.memories.classifier import Classifier
-from bamstudio.memories.learning import Learned
+from bamstudio.memories.rules import Learned
 from bamstudio.patterns.labelled import load_labelled
 
 FOLDER = Path(__file__).resolve().parents[3] / "shared" / "data"

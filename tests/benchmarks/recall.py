@@ -106,14 +106,12 @@ def attention(rng):
         ours = partial(bs.ModernHopfield(beta).fit(X).recall_many, cues)
         np.testing.assert_allclose(ours().x, in_numpy(beta), atol=0.01)
         mine, theirs = best_time(ours), best_time(partial(in_numpy, beta), 3)
-        print(
-            f"Attention, β = {beta}: {1e3 * mine:.0f} ms, NumPy {1e3 * theirs:.0f} ms: {theirs / mine:.1f}×"
-        )
+        times = f"{1e3 * mine:.0f} ms, NumPy {1e3 * theirs:.0f} ms"
+        print(f"Attention, β = {beta}: {times}: {theirs / mine:.1f}×")
     tracemalloc.start()
     bs.ModernHopfield().fit(X).recall_many(cues)
-    print(
-        f"Peak memory, with the answers: {tracemalloc.get_traced_memory()[1] / X.nbytes:.1f}× the patterns'"
-    )
+    peak = tracemalloc.get_traced_memory()[1]
+    print(f"Peak memory, with the answers: {peak / X.nbytes:.1f}× the patterns'")
     tracemalloc.stop()
 
 
@@ -126,9 +124,8 @@ def words(rng):
         memory = bs.BAM(bs.String()).fit(texts, texts[::-1])
         fitted = time.process_time()
         assert memory.recall(texts[0][1:]).y == texts[-1]
-        print(
-            f"{count:,} words: fit {fitted - start:.2f} s, first recall {time.process_time() - fitted:.3f} s"
-        )
+        recalling = time.process_time() - fitted
+        print(f"{count:,} words: fit {fitted - start:.2f} s, first recall {recalling:.3f} s")
 
 
 def fitting(rng):
@@ -137,9 +134,8 @@ def fitting(rng):
     start = time.process_time()
     bs.BAM().fit(X, Y).recall(X[0])
     peak = tracemalloc.get_traced_memory()[1]
-    print(
-        f"Fitting 16,384 × 16,384, and one recall: {time.process_time() - start:.1f} s, {peak / 1e9:.2f} GB"
-    )
+    seconds = time.process_time() - start
+    print(f"Fitting 16,384 × 16,384, and one recall: {seconds:.1f} s, {peak / 1e9:.2f} GB")
     tracemalloc.stop()
 
 

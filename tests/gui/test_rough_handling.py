@@ -56,6 +56,7 @@ def without_views(project):
         learned=None,
         note="",
         mal_aside=(),
+        recall={},
         basins=project.basins.replace(view="map"),
         mal=project.mal.replace(view="settling", by="sweep"),
         experiments=project.experiments.replace(study="capacity", focus={}),

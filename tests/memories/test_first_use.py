@@ -12,3 +12,8 @@ assert bs.Hopfield().fit(X).recall_many(X).outcomes.tolist() == ["converged"] * 
 assert "numba" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_the_window_starts_without_the_compiler():
+    code = "import sys, bamstudio.gui.window; assert 'numba' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True)

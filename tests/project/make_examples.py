@@ -16,8 +16,8 @@ from bamstudio.core.work import silent
 from bamstudio.memories.basins.line import EVEN, UNEVEN, LineSettings
 from bamstudio.memories.basins.plane import PlaneSettings
 from bamstudio.memories.kernels import RBF, Linear, String
-from bamstudio.memories.learning import Learned
 from bamstudio.memories.model import NAMED_MODELS, Model
+from bamstudio.memories.rules import Learned
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.digits import digit_sample
 from bamstudio.patterns.letters import templates
@@ -28,7 +28,7 @@ from bamstudio.project.basins import BasinState
 from bamstudio.project.cue import BLACKED_OUT, Cue
 from bamstudio.project.document import Project
 from bamstudio.project.experiments import ExperimentState
-from bamstudio.project.mal_examples import write_and_it_reads
+from bamstudio.project.mal_examples import three_forces, write_and_it_reads
 from bamstudio.project.pairs import Pairs
 from bamstudio.studies import setups
 from tests.project.make_course import BY_HAND, HOPFIELD, alone, every_lesson
@@ -78,6 +78,7 @@ def recall_examples() -> Iterator[tuple[str, Project]]:
         model=Model(kernel=RBF(gamma=0.007)),
         cue=Cue(pair=5, noise=0.3),
         basins=BasinState(plane=PlaneSettings(first=5, second=0, third=4)),
+        mal=three_forces(),
     )
     yield "next-digit", first
     top = np.indices((28, 28))[0] < 14

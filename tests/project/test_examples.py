@@ -11,7 +11,7 @@ from bamstudio.memories.model import NAMED_MODELS
 from bamstudio.memories.trace import Event, rises
 from bamstudio.patterns.letters import templates
 from bamstudio.patterns.text import decode_text
-from bamstudio.project import tour as lesson
+from bamstudio.project import tour
 from bamstudio.project.course import further_examples, lessons
 from bamstudio.project.pairs import Pairs
 from bamstudio.results.basins import census_of, playground_of
@@ -159,9 +159,9 @@ def test_of_the_family_only_hopfields_network_fails():
 
 
 def test_the_tour_succeeds_then_breaks_the_memory_then_mends_it():
-    project, successes = lesson.first_memory(), []
+    project, successes = tour.first_memory(), []
     assert recall_of(project).success
-    for step in (lesson.add_noise, lesson.store_lookalikes, lesson.choose_rbf):
+    for step in (tour.add_noise, tour.store_lookalikes, tour.choose_rbf):
         before, project = project, project.replace(**step(project))
         successes.append((recall_of(project).success, all(stable_rows(project))))
     assert successes == [(True, True), (False, False), (True, True)]

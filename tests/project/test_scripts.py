@@ -25,10 +25,13 @@ def variations():
 @pytest.mark.parametrize("project", list(variations()), ids=lambda project: project.title)
 @pytest.mark.filterwarnings("ignore::bamstudio.PatternWarning")
 def test_the_copied_script_repeats_the_run(project):
-    exec(as_python(project), names := {})
+    printed = []
+    exec(as_python(project), names := {"print": lambda *said: printed.extend(said)})
     theirs, ours = names["trace"], recall_of(project).trace
     assert np.array_equal(theirs.x, ours.x) and np.array_equal(theirs.y, ours.y)
-    assert np.array_equal(theirs.log_energies, ours.log_energies)
+    if project.model.convention == "paper":
+        assert np.array_equal(theirs.log_energies, ours.log_energies, equal_nan=True)
+    assert np.allclose(printed[-1], ours.energies, rtol=1e-12, atol=1e-8, equal_nan=True)
 
 
 def test_an_empty_memory_has_no_script():

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -141,6 +142,12 @@ def test_a_study_starts_from_the_projects_model(name):
     study = inputs_of(bs.Project(model=model))[0]
     assert [it.summary() for it in study.models] == [model.summary()]
     assert np.isfinite(study.replace(load_to=0.1, data_sets=1, probes=1).run().accuracy).all()
+
+
+def test_an_old_projects_study_keeps_its_meaning():
+    for path in Path(__file__).parents[1].glob("released/*/projects/*.bam"):
+        project = bs.Project.load(path)
+        assert inputs_of(project, "capacity")[0] == project.experiments.capacity
 
 
 def test_a_kernel_starts_on_the_patterns_that_its_width_was_chosen_for():

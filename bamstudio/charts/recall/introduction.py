@@ -51,7 +51,7 @@ def _suggestion(project: Project, is_hidden: bool) -> str:
     if cue.pair is None and cue.drawn is None:
         return f"Click a {noun(model)} to make it the cue"
     if not missing_parts(model.method):
-        if not model.dynamics.comes_to_rest():
+        if not model.dynamics.comes_to_rest() and hasattr(model.dynamics, "temperature"):
             return "Try raising the temperature until the memory melts"
         if pairs.is_photo(cue.side) and not model.dynamics.keeps_greys:
             return "This model keeps only on and off, so try Modern Hopfield to keep the tones"
@@ -66,12 +66,12 @@ def _suggestion(project: Project, is_hidden: bool) -> str:
     return "Try dragging Noise to find how much the memory can mend"
 
 
-def introduction(project: Project, is_hidden: bool = False) -> str:
+def introduction(project: Project, is_hidden: bool = False, suggests: bool = True) -> str:
     """`is_hidden` says that the answer is yet to be played."""
     what = noun(project.model)
     if not project.pairs:
         return f"Nothing is stored yet. Draw or type a {what} in the editor, or drop files here."
     if not any(project.pairs.enabled):
         return f"Every {what} is switched off. Tick one in the list to store it."
-    stored, cue = _stored(project), _cue(project)
-    return f"The memory stores {stored}. The cue is {cue}. {_suggestion(project, is_hidden)}."
+    facts = f"The memory stores {_stored(project)}. The cue is {_cue(project)}."
+    return f"{facts} {_suggestion(project, is_hidden)}." if suggests else facts

@@ -14,7 +14,7 @@ from bamstudio.charts.studies.clickable import (
     percent,
 )
 from bamstudio.charts.tiles import Sheet, Tile
-from bamstudio.memories.rules import RULES
+from bamstudio.memories.class_rules import RULES
 from bamstudio.project.experiments import Focus
 from bamstudio.studies.classification import CODINGS, NO_CLASS, ClassificationResult
 from bamstudio.studies.study import counted

@@ -17,7 +17,7 @@ from bamstudio.core.files import asset, dataset, manual_folder
 from bamstudio.gui.theme import theme
 from bamstudio.gui.widgets.basics import Card, button, column, command, configured, row
 
-_FIRST_PAGES = ("getting-started", "glossary", "recall", "basins", "mal", "experiments")
+_FIRST_PAGES = ("getting-started", "glossary", "recall", "basins", "mal", "experiments", "teaching")
 _PICTURE_WIDTH = 640
 _STYLE = Template("""
     a { color: $blue } h2, h3 { margin-top: 20px }

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from bamstudio.gui.widgets.basics import Text, holder, row
 from bamstudio.gui.widgets.fields import Choice, Number, described
-from bamstudio.memories.rules import RULES
+from bamstudio.memories.class_rules import RULES
 from bamstudio.project.experiments import ExperimentState, Focus
 from bamstudio.studies.classification import CODINGS
 from bamstudio.studies.study import METHOD_LABELS

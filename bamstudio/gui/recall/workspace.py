@@ -39,7 +39,7 @@ from bamstudio.gui.widgets.basics import (
 from bamstudio.gui.widgets.gesture import gesture
 from bamstudio.gui.widgets.transport import Transport
 from bamstudio.gui.workspace import Workspace
-from bamstudio.memories.model import NAMED_MODELS, Model
+from bamstudio.memories.model import Model
 from bamstudio.memories.rules.training import Training
 from bamstudio.memories.trace import Event, Frames, Side
 from bamstudio.project.document import Project
@@ -196,7 +196,7 @@ class RecallWorkspace(Workspace):
         self.cue.show_cue(project)
         self.model.show_model(project.model)
         self.stage.show_project(project)
-        self.introduction.setText(introduction(project, self.stage.hides_ending))
+        self._introduce(project)
         # During a drag each run may finish, or a slow one would never be seen.
         if gesture.current is None or not self._queue.busy:
             self._ask()
@@ -214,8 +214,6 @@ class RecallWorkspace(Workspace):
         self._hide_ending(project.lesson.paused)
         if project.lesson.paused and not VIEWS[view_of(project)].widget:
             self._choose("view", "stage")
-        if self.document.path is None and project == Project():  # new, so ready for homework
-            self.document.amend(model=NAMED_MODELS["Kosko's BAM"].model)
         project = self.document.project
         self.pairs.show_pairs(project.pairs, project.model)
         self.pairs.select([project.cue.pair or 0])
@@ -255,7 +253,11 @@ class RecallWorkspace(Workspace):
 
     def _hide_ending(self, hidden: bool) -> None:
         self.stage.hides_ending = self.plots.hides_ending = hidden
-        self.introduction.setText(introduction(self.document.project, hidden))
+        self._introduce(self.document.project)
+
+    def _introduce(self, project: Project) -> None:
+        is_lesson = bool(project.lesson.steps())  # which makes its own suggestion
+        self.introduction.setText(introduction(project, self.stage.hides_ending, not is_lesson))
 
     def _show_answer(self, answer: _Answer) -> None:
         before, run, charts = self.run, answer.run, answer.charts
@@ -300,7 +302,7 @@ class RecallWorkspace(Workspace):
     def _check(self) -> None:
         """What can wait until the picture is on show, and a drag has paused."""
         if answer := self._answer:
-            self.pairs.show_stability(answer.run)
+            self.pairs.show_stability(None if self.stage.hides_ending else answer.run)
             if not answer.run.success and isinstance(answer.charts, Courses):
                 self._cures.submit(partial(cure_of, answer.project))
 
@@ -340,6 +342,7 @@ class RecallWorkspace(Workspace):
         if is_live:
             if frame == last and self.stage.hides_ending:
                 self._hide_ending(False)
+                self._check_later.start(0)  # the marks of unstable patterns were kept back too
             self.stage.show_frame(frame)
             self.plots.show_frame(frame)
         self.unit.show_frame(frame if is_live else last)

@@ -67,7 +67,7 @@ class BAM(KernelMemory):
         with progress_bar("Learning") as progress:
             return self._adopt(copy(self).store(x, y, progress=progress))
 
-    def store(  # type: ignore[override]
+    def store(
         self,
         x: Any,
         y: Any,

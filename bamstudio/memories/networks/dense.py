@@ -61,9 +61,9 @@ class DenseMemory(OneLayerMemory):
 
     def __init__(self, order: int = 3) -> None:
         super().__init__()
-        self.order = Dense(order).order
+        self.order = Dense(order=order).order
 
-    def store(  # type: ignore[override]
+    def store(
         self, x: Array, names: Sequence[str] | None = None, progress: Progress = silent
     ) -> Self:
         self._name(len(x), names)
@@ -85,7 +85,7 @@ class DenseMemory(OneLayerMemory):
         return {"order": self.order}
 
     def choices(self) -> dict[str, Any]:
-        return {"wiring": Dense(self.order)}
+        return {"wiring": Dense(order=self.order)}
 
     def title(self) -> str:
         return f"Dense memory, order {self.order}"

@@ -58,7 +58,7 @@ class Hopfield(KernelMemory, OneLayerMemory):
             )
         super().__init__((self.kernel,), learning, binary)
 
-    def store(  # type: ignore[override]
+    def store(
         self, x: Array, names: Sequence[str] | None = None, progress: Progress = silent
     ) -> Self:
         self._name(len(x), names)

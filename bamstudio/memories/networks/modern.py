@@ -85,10 +85,10 @@ class ModernHopfield(OneLayerMemory):
 
     def __init__(self, beta: float = 1.0, similarity: Similarity = "dot") -> None:
         super().__init__()
-        checked = Modern(beta, similarity)
+        checked = Modern(beta=beta, similarity=similarity)
         self.beta, self.similarity = checked.beta, checked.similarity
 
-    def store(  # type: ignore[override]
+    def store(
         self, x: Array, names: Sequence[str] | None = None, progress: Progress = silent
     ) -> Self:
         self._name(len(x), names)

@@ -6,17 +6,13 @@ from bamstudio.memories.rules.base import Hebbian, LearningRule, WeightRule
 from bamstudio.memories.rules.pseudoinverse import Pseudoinverse  # isort: skip
 from bamstudio.memories.rules.learned import Learned  # isort: skip
 from bamstudio.memories.rules.one_layer import Sequence, Storkey  # isort: skip
-from bamstudio.memories.class_rules import RULES, Rule, class_codes  # isort: skip
 
 __all__ = [
-    "RULES",
     "Hebbian",
     "Learned",
     "LearningRule",
     "Pseudoinverse",
-    "Rule",
     "Sequence",
     "Storkey",
     "WeightRule",
-    "class_codes",
 ]

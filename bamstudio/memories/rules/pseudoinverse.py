@@ -62,7 +62,9 @@ class Pseudoinverse(LearningRule):
         return self._needs_linear(kernels) if len(kernels) == 1 else None
 
     def learn_pairs(self, x: Stored, y: Stored, progress: Progress) -> Kept:
-        return Kept(*(self._unmixed(it, portion(progress, n, 2)) for n, it in enumerate((x, y))))
+        return Kept(
+            self._unmixed(x, portion(progress, 0, 2)), self._unmixed(y, portion(progress, 1, 2))
+        )
 
     def learn_weights(self, X: Array, progress: Progress) -> Array:
         stored, matrix = self._unmixed(Stored(X, Linear()), progress), np.zeros((X.shape[1],) * 2)

@@ -12,7 +12,7 @@ ONE = np.uint64(1)
 
 
 @inlined
-def popcount(word: np.uint64) -> np.int64:
+def popcount(word: np.uint64) -> Any:
     word -= (word >> ONE) & np.uint64(0x5555555555555555)
     pairs = np.uint64(0x3333333333333333)
     word = (word & pairs) + ((word >> np.uint64(2)) & pairs)
@@ -54,7 +54,7 @@ def unpack(bits: Array, values: Array) -> None:
 
 @inlined
 def sums_where(words: Array, first: int, shares: Array) -> Any:
-    """For 32 bits from `first` on, the sum of the shares of the columns of `words` that set each."""
+    """For 32 bits from `first` on, the summed shares of the columns of `words` that set each."""
     row, shift = words[first >> 6], np.uint64(first & 63)
     even = odd = lanes.zeros(shares, 32)  # two sums, so that neither waits for the other
     for half in range(len(row) // 2):

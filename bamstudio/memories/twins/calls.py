@@ -82,17 +82,10 @@ def flip_under_kernel(surface: KernelSurface, state: Array, order: Array, bars: 
     else:
         before, dots = surface.latest_dots
         own[loops.DOT] = dots if np.array_equal(before, state) else stored.dots(state[None])[0]
-        kernel = stored.values, stored.norms, stored.profile.closed_form(), stored.span
-        count = loops.flip_among_greys(
-            *kernel,
-            pairs,
-            surface.log_field,
-            state,
-            order,
-            bars,
-            flips,
-            scores,  # type: ignore[arg-type]
-        )
+        form = stored.profile.closed_form()
+        assert form is not None  # or there would be no twin
+        kernel = stored.values, stored.norms, form, stored.span, pairs, surface.log_field
+        count = loops.flip_among_greys(*kernel, state, order, bars, flips, scores)
         surface.latest_dots = state.copy(), own[loops.DOT]
     return flips[:count], scores[:count]
 

@@ -92,7 +92,7 @@ def flip_by_table(
     bits: Array,
     order: Array,
     bars: Array,
-    most: int,
+    most: int | np.int64,
     apart: Array,
     field: Array,
     flips: Array,

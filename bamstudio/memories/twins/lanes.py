@@ -24,9 +24,10 @@ class _Model(models.PrimitiveModel):
         super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, vector: Any) -> Any:
+def _address(context: Any, builder: Any, kind: Any, given: Any) -> Any:
+    lanes, array, index = given
     data = context.make_array(kind)(context, builder, array).data
-    return builder.bitcast(builder.gep(data, [index]), vector.as_pointer())
+    return builder.bitcast(builder.gep(data, [index]), lanes.type.as_pointer())
 
 
 @intrinsic(prefer_literal=True)
@@ -41,7 +42,7 @@ def load(_: Any, like: Any, array: Any, index: Any) -> Any:
     """As many lanes as `like` has, from a contiguous array, which must be long enough."""
 
     def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        return builder.load(_address(context, builder, array, *given[1:], given[0].type), align=4)
+        return builder.load(_address(context, builder, array, given), align=4)
 
     return like(like, array, types.intp), build
 
@@ -49,7 +50,7 @@ def load(_: Any, like: Any, array: Any, index: Any) -> Any:
 @intrinsic
 def store(_: Any, lanes: Any, array: Any, index: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, given: Any) -> None:
-        builder.store(given[0], _address(context, builder, array, *given[1:], given[0].type), 4)
+        builder.store(given[0], _address(context, builder, array, given), 4)
 
     return types.none(lanes, array, types.intp), build
 

@@ -33,7 +33,7 @@ NOT_BIPOLAR = -1  # the outcome of a cue that this loop leaves to the statement
 
 @inlined
 def _flip(target: Packed, bits: Array, scale: float, method: int, work: Scratch, noted: int) -> int:
-    """One sweep, or the whole of a steepest descent. Counts the flips, and notes them after `noted`."""
+    """A sweep, or a whole steepest descent. Counts the flips, and notes them after `noted`."""
     order = work.order[: 0 if method == STEEPEST else len(target.columns)]
     if method == HILL_CLIMB:
         fill_order(work.random, order)
@@ -68,10 +68,10 @@ def _half_step(
     given: Array,
     bits: Array,
     known: Array,
-    own: int,
+    own: int | np.int64,
     method: int,
     work: Scratch,
-) -> int:
+) -> np.int64:
     """`own` is the stored vector that `given` is known to be, or −1. Returns the same of `bits`.
 
     A row of `known` keeps the bits that a stored vector surely leads to, and then 2 more than

@@ -1,1 +1,0 @@
-from bamstudio.memories.rules import Hebbian, Learned, LearningRule, Pseudoinverse  # noqa: F401

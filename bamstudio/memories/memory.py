@@ -1,1 +1,0 @@
-from bamstudio.memories.networks import BAM, Hopfield, Memory  # noqa: F401
