@@ -49,7 +49,7 @@ class Model(Settings):
         "paper",
         "Numbers as in",
         "How energies and weights are scaled for show. Books leave out each unit's own term.",
-        labels={"paper": "The kernel paper", "book": "Books", "whole": "Books, whole W"},
+        labels={"paper": "The kernel paper", "book": "Books", "whole": "Books, no 1/N"},
     )
 
     @classmethod

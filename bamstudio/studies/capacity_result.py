@@ -158,9 +158,9 @@ class CapacityResult(Displayed):
         import pandas as pd
 
         line, load, level = done = np.nonzero(np.isfinite(self.accuracy))
-        is_sized = self.study.along == "units"
+        is_sized, is_own = self.study.along == "units", bool(self.study.models)
         columns = {
-            "series": np.take([it.label for it in self.series], line),
+            "series": np.take([it.name if is_own else it.label for it in self.series], line),
             "method": np.take([it.method for it in self.level(0)[1]], line),
             "units": self.units[level],
             "load": self.pairs[load] / self.units[level] if is_sized else self.loads[load],

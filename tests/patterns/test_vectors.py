@@ -56,3 +56,18 @@ def test_a_typed_vector_that_is_all_off_keeps_its_size():
     pairs = Pairs().with_blank("A").with_vector(0, "x", read_vector("000")).with_blank("B")
     with pytest.raises(InputError, match="has 3 units"):
         pairs.with_vector(1, "x", read_vector("1010"))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "x1 = (1, -1, 1), y1 = (1, -1)",
+        "x₁=(1,−1,1) and y₁=(1,−1)",
+        "A = [1 -1 1]^T; B = [1 -1]^T",
+        "x1 = (1, -1, 1) -> y1 = (1, -1)",
+        "x = 1 -1 1 => y = 1 -1",
+    ],
+)
+def test_a_pair_may_be_typed_as_a_book_names_it(line):
+    (x,), (y,) = read_vector_lines(line, 2)[1]
+    assert (x.tolist(), y.tolist()) == ([[1, -1, 1]], [[1, -1]])

@@ -405,3 +405,15 @@ def test_no_label_of_kosko_s_network_hides_another():
     places = np.array([(it.x, it.y) for it in marks if getattr(it, "scale", 0) == 0.8])
     gaps = np.abs(places[:, None] - places).max(axis=2)
     assert len(places) == 12 and gaps[np.triu_indices(12, 1)].min() > 0.9
+
+
+def test_the_whole_run_is_one_figure_with_the_weights_once():
+    X, Y = [[1, -1, 1, -1], [1, 1, -1, -1]], [[1, -1], [1, 1]]
+    project = project_of(model("Kosko's BAM"), X, Y, [1, -1, 1, 1])
+    grid = FIGURES["working"].chart_grid(project, silent)
+    assert len(grid.charts) == len(recall_of(project).trace.frames) > 3
+    rows = grid.numbers().rows
+    assert {row[0] for row in rows if row[1] == "Weights"} == {"The cue"}
+    energies = [float(row[-1]) for row in rows if row[2] == "E"]
+    assert energies == recall_of(project).trace.energies[-len(energies) :].tolist()
+    assert energies[0] == -4 and energies[-1] == -8

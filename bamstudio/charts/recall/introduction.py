@@ -62,6 +62,8 @@ def _suggestion(project: Project, is_hidden: bool) -> str:
     if cue.side in pairs.text:
         return "Try mistyping the cue"
     if is_vector(pairs, cue.side) and pairs.side(cue.side).shape[0] == 1:
+        if model.one_layer and "binary" in model.settings_in_use():
+            return "Follow the sums under Arithmetic. To match a book, see the model's More"
         return "Try typing another cue, and follow the sums under Arithmetic"
     return "Try dragging Noise to find how much the memory can mend"
 

@@ -70,7 +70,7 @@ class Lines:
 
     def cue(self) -> None:
         unknown = " A unit marked ? is unknown." * bool(np.isnan(self.step.given).any())
-        note = f"The run starts here.{unknown} Step forward to follow it."
+        note = f"The run starts here.{unknown}"
         self.add("Cue", note, f"{self.step.given_letter}ᵀ", "=", self.given.T)
 
     def update(self, fields: Numbers, values: Signed, log_scale: float = 0) -> Numbers:
@@ -98,7 +98,7 @@ class Lines:
             new = self.state(field)
             self.add(
                 "Sign",
-                f"Unit {units[0] + 1} {verb} {rule}. The others wait.",
+                f"Unit {units[0] + 1} {verb} {rule}. The other fields may change before their turn.",
                 *(f"{self.new_letter}{name}", "=", f"{function}(h{name})", "="),
                 *(function, "(", field, ")", "=", value, ";", f"{self.new_letter}ᵀ", "=", new.T),
             )
@@ -108,7 +108,8 @@ class Lines:
         if (ties := values[0] == 0).any():
             fresh = "off" if blank < 0 else "on"
             is_blank = np.isnan(last[ties]).any()
-            note += f" At 0, one with no value yet is {fresh}." if is_blank else " At 0 it stays."
+            tie = f"has no value to keep, so it starts {fresh}" if is_blank else "stays as it was"
+            note += f" A unit whose field is 0 {tie}."
         new = self.state(fields)
         if step.fills:
             self.add("Signs", note, f"{self.new_letter}ᵀ", "=", new.T)

@@ -1,5 +1,6 @@
 """The charts of the Recall workspace."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -53,7 +54,9 @@ def frame_text(run: RecallRun, frame: int) -> str:
     units = f"{changed:,} unit{'s' * (changed != 1)}"
     if event == Event.FLIP:
         number = frame - int(frames.step_ends[step - 1])
-        what = f"flip {number - (frames.events[frame - number + 1] == Event.START)}"
+        number -= frames.events[frame - number + 1] == Event.START
+        unit = frames.units[frames.ends[frame - 1]] - (side == "y") * math.prod(frames.shape_x)
+        what = f"unit {unit + 1:,} turns over, flip {number}"
     elif event == Event.WINNER:
         winner = frames.candidates[step].winner
         what = f"random start {winner} wins" if winner else "the first guess wins"

@@ -1,10 +1,12 @@
 """The step at the playhead as arithmetic and as a network, and their figures."""
 
+import math
+from dataclasses import replace
 from functools import partial
 
 from bamstudio.charts.data import ChartGrid, Film, Table
 from bamstudio.charts.drawing import Drawn
-from bamstudio.charts.equations.numbers import Sight, Working
+from bamstudio.charts.equations.numbers import WHOLE, Sight, Working
 from bamstudio.charts.equations.transcripts import as_table
 from bamstudio.charts.equations.typesetting import typeset
 from bamstudio.charts.figure_kind import FigureKind
@@ -22,6 +24,7 @@ from bamstudio.project.document import Project
 from bamstudio.results.recall import RecallRun, recall_of
 
 TABLE_SIGHT = Sight(zoom=None, whole=256, window=256)
+MOST_STEPS = 16  # in one figure
 
 
 def has_weights(model: Model) -> bool:
@@ -68,7 +71,31 @@ def _arithmetic(project: Project, progress: Progress) -> ChartGrid:
     def numbers() -> Table:
         return as_table(working_of(run, frame, TABLE_SIGHT))
 
-    return ChartGrid(((Drawn(working.title, partial(typeset, working)),),), numbers=numbers)
+    note = f"{run.model.summary()}. Frame {frame:,} of {len(run.trace.frames) - 1:,}."
+    return ChartGrid(((Drawn(working.title, partial(typeset, working)),),), note, numbers=numbers)
+
+
+def _whole_run(project: Project, progress: Progress) -> ChartGrid:
+    """Every step, under the weights, which are written once."""
+    run = recall_of(project, progress)
+    count = len(run.trace.frames)
+    if count > MOST_STEPS + 1:
+        raise InputError(
+            f"A figure holds up to {MOST_STEPS} steps, and this run has {count - 1:,}. "
+            "Export the arithmetic of a step instead"
+        )
+
+    def steps(sight: Sight | None = None) -> list[Working]:
+        pages = [working_of(run, frame, sight) for frame in range(count)]
+        return [replace(it, lines=it.lines[it.first_of_step :]) for it in pages]
+
+    def numbers() -> Table:
+        tables = [as_table(step) for step in steps(TABLE_SIGHT)]
+        rows = tuple((table.title, *row) for table in tables for row in table.rows)
+        return Table("Arithmetic", ("step", *tables[0].header), rows)
+
+    rows = tuple((Drawn(step.title, partial(typeset, step)),) for step in steps())
+    return ChartGrid(rows, f"{run.model.summary()}. {run.verdict.text}.", numbers=numbers)
 
 
 def _network(project: Project, progress: Progress) -> Film:
@@ -89,8 +116,14 @@ def _network_still(project: Project, progress: Progress) -> ChartGrid:
     return film.chart_grid(project.export.frame(film.frames))
 
 
+def _is_small(project: Project) -> bool:
+    sides = (project.pairs.side(side) for side in project.model.sides)
+    return bool(project.pairs) and all(math.prod(side.shape) <= WHOLE for side in sides)
+
+
 FIGURES = {
     "arithmetic": FigureKind("Arithmetic of a step", "recall", _arithmetic, has_moment=True),
+    "working": FigureKind("Arithmetic of the whole run", "recall", _whole_run, offered=_is_small),
     "network": FigureKind(
         "Network",
         "recall",

@@ -50,6 +50,7 @@ from bamstudio.studies.study import METHOD_LABELS
 THEORY = "Amit, Gutfreund and Sompolinsky"
 CEILING = "Nearest-neighbour ceiling"
 _SIZES = {"square": 7.5, "triangle": 8.0, "diamond": 5.5}  # so that equal curves all show
+_MOST_MARKED = 60  # more markers than this would run together
 _Curve = tuple[int, str, str, Marker]  # an index into the result's series, a name and a style
 
 
@@ -95,6 +96,7 @@ def _curves(result: CapacityResult, title: str, curves: list[_Curve]) -> Clickab
         y, low, high = (drawn(result, it[line].ravel()) for it in (result.accuracy, *result.band))
         data = {**place, measure: y, "low": low, "high": high}
         size = _SIZES.get(marker, 7.0) * (1 if len(x) <= 21 else 0.7)
+        marker = marker if len(x) <= _MOST_MARKED else ""
         series.append(Series(name, x, y, colour, "solid", marker, 1.4, size, (low, high), data))
     if result.is_ceiling.any():
         ceiling = percents(_ceiling(result).ravel())

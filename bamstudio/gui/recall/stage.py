@@ -34,7 +34,7 @@ from bamstudio.results.recall import RecallRun
 _CURE_TIP = "This change to the model has been tried on this very cue, and it mends the recall."
 _TERMS = (
     "A flip turns one unit over. A sweep visits every unit once, and in a half-step one layer sets "
-    "the other, starting from its first guess g(0). E is the energy. A spurious state is a place "
+    "the other, starting from a first guess. E is the energy. A spurious state is a place "
     "to rest that was never stored."
 )
 

@@ -165,7 +165,7 @@ class Dynamics(Part):
     keeps_greys: ClassVar[bool] = False
     picks_stored: ClassVar[bool] = False  # its answer is always a stored pattern
     tries_flips: ClassVar[bool] = True
-    opening: ClassVar[str] = "g(0)"  # what sets the whole layer as a step begins
+    opening: ClassVar[str] = "the first guess"  # what sets the whole layer as a step begins
     twin: ClassVar[int | None] = None  # its number in the compiled runs
     passes: ClassVar[float] = 12  # roughly, how many times a step reads the stored patterns
 

@@ -16,6 +16,7 @@ class Gradient(BatchDynamics):
     """Each unit takes the sign of the energy's slope at 0."""
 
     twin: ClassVar[int | None] = twins.GRADIENT
+    opening: ClassVar[str] = "taking signs"
 
     def refusal(self, memory: Abilities) -> str | None:
         if memory.one_layer and not memory.lacks("flips"):
