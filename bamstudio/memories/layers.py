@@ -95,8 +95,10 @@ class Layer:
 
     @cached_property
     def keys(self) -> list[Any]:
-        is_packed = self.is_numeric and self.vectors.is_bipolar
-        return self.keys_of(self.vectors.words.T if is_packed else self.values)
+        if not (self.is_numeric and self.vectors.is_bipolar):
+            return self.keys_of(self.values)
+        rows = np.ascontiguousarray(self.vectors.words.T)
+        return list(map(hash, rows.view(f"V{8 * rows.shape[1]}").ravel().tolist()))
 
     @cached_property
     def distinct(self) -> Array:

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 import bamstudio as bs
 from bamstudio.core.files import replacing
+from bamstudio.memories.model import Model
 from bamstudio.patterns.text import decode_text
 from bamstudio.project import archive
 from bamstudio.project.document import examples
@@ -21,7 +22,8 @@ from bamstudio.results import recall
 from bamstudio.results.memo import forget_all
 from tests.project.projects import example
 
-VERSION_1 = Path(__file__).with_name("version-1.bam")  # never remake this file
+VERSION_1 = Path(__file__).with_name("version-1.bam")  # never remake these files
+VERSION_2 = Path(__file__).with_name("version-2.bam")
 
 
 def rewritten(source, target, change=lambda manifest: None, **entries):
@@ -67,6 +69,21 @@ def test_a_version_1_file_opens_whole():
     assert project.mal.size == 16 and project.experiments.study == "generation"
     assert project.aside.pairs.names == ("First", "Second")
     assert recall.fitted_memory_of(project).learned is project.learned
+
+
+def test_a_version_2_file_opens_whole():
+    project = bs.Project.load(VERSION_2)
+    assert project.title == "Colour, é $5" and project.pairs.names == ("a", "b", "c")
+    assert project.pairs.x[1][0, 1] == pytest.approx([-0.65, 0.73, 0.08])
+    assert project.model == Model.of(bs.ModernHopfield(2, "cosine"))
+    assert np.array_equal(project.cue.mask > 0, np.eye(2))
+    assert project.lesson.paused and list(project.lesson.steps()) == ["Predict", "Try", "Explain"]
+    assert project.lesson.change.model == Model.of(bs.Hopfield(learning="storkey"), bs.Glauber(0.5))
+    assert project.recall.view == "arithmetic" and project.basins.playground.beta == 9
+    assert project.mal.preset == "guided" and project.export.rename == (("a", "b"),)
+    models = [bs.Hopfield(binary=True), bs.DenseMemory(4)]
+    assert project.experiments.chosen == bs.CapacityStudy(models=models, measure="overlap")
+    assert recall.recall_of(project).trace.x.shape == (2, 2, 3)
 
 
 def test_saved_vectors_spare_the_training(tmp_path):

@@ -98,7 +98,7 @@ class Lines:
             new = self.state(field)
             self.add(
                 "Sign",
-                f"Unit {units[0] + 1} {verb} {rule}. The other fields may change before their turn.",
+                f"Unit {units[0] + 1} {verb} {rule}. The rest wait, and their fields may change.",
                 *(f"{self.new_letter}{name}", "=", f"{function}(h{name})", "="),
                 *(function, "(", field, ")", "=", value, ";", f"{self.new_letter}ᵀ", "=", new.T),
             )
