@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from bamstudio.core.arrays import compiles
@@ -22,6 +22,8 @@ def time_left(done: float, elapsed: float) -> str:
 
 
 class Activity(QWidget):
+    nothing_to_cancel = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self._queues: Sequence[JobQueue] = ()
@@ -65,6 +67,8 @@ class Activity(QWidget):
         self._timer.timeout.disconnect()
 
     def _stop(self) -> None:
+        if not any(queue.busy and queue.activity for queue in self._queues):
+            self.nothing_to_cancel.emit()
         for queue in self._queues:
             if queue.activity:
                 queue.stop()

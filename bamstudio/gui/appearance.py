@@ -52,9 +52,13 @@ class Appearance(QObject):
     def _apply(self) -> None:
         large, panels = self.large.isChecked(), self.panels.isChecked()
         self.present.setChecked(large and not panels)
+        # Shrink first and grow second, or the window would widen to hold both at once.
+        if not large:
+            theme.apply(self.dark.isChecked(), large)
         for workspace in self.workspaces.values():
             workspace.show_side_panels(panels)
-        theme.apply(self.dark.isChecked(), large)
+        if large:
+            theme.apply(self.dark.isChecked(), large)
         self._follow_presenting()
 
     def _follow_presenting(self) -> None:
@@ -76,6 +80,10 @@ class Appearance(QObject):
         self.panels.setChecked(not self.present.isChecked())
         self._window.setFocus()
         self._apply()
+
+    def stop_presenting(self) -> None:
+        if self.present.isChecked():
+            self.present.trigger()
 
     def _fill_screen(self) -> None:
         self._window.setWindowState(self._window.windowState() ^ Qt.WindowState.WindowFullScreen)

@@ -57,7 +57,7 @@ class LessonBar(Note):
         self._document, self._files, self._workspace = document, files, workspace
         self._steps: dict[str, str] = {}
         self._hidden_in = ""  # the workspace whose answer is still hidden
-        self._is_closed = False
+        self._is_closed = self._is_done = False
         self.curtain = Curtain(window)
         self.title = Line("heading", alignment=Qt.AlignmentFlag.AlignRight)
         self.place, self.tabs = Text(role="muted"), tab_bar("Step of the lesson", [])
@@ -79,7 +79,7 @@ class LessonBar(Note):
     def _begin(self) -> None:
         project = self._document.project
         self._hidden_in = project.workspace if project.lesson.paused else ""
-        self._steps, self._is_closed = {}, False
+        self._steps, self._is_closed, self._is_done = {}, False, False
 
     def _put_away(self) -> None:
         self._is_closed = True
@@ -103,7 +103,6 @@ class LessonBar(Note):
         self.say(f"{project.note * (step == 0)} {steps[name]}" if is_on else "")
         self.tabs.setVisible(is_on and len(steps) > 1)
         self.title.say(project.title)
-        self.title.setVisible(bool(steps) or (place is not None and not project.note))
         for part in (self.place, *self._arrows):
             part.setVisible(place is not None)
         if place is not None:
@@ -134,6 +133,13 @@ class LessonBar(Note):
         elif self._following():
             self._files.step_example(1)
 
+    def step_on(self) -> None:
+        """For a lecturer's one key, which also does the task on its way."""
+        if self.do_button.isVisible() and not self._is_done:
+            self._do()
+        else:
+            self.advance()
+
     def _choose_step(self) -> None:
         if self._hidden_in:
             self._document.amend(workspace=self._hidden_in)
@@ -145,5 +151,6 @@ class LessonBar(Note):
         self.follow_project()
 
     def _do(self) -> None:
+        self._is_done = True
         if change := self._document.project.lesson.change:
             self._document.edit("Try it", **change.fields())

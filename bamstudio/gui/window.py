@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QSizePolicy, QStackedWidget
 
 from bamstudio.gui.activity import Activity
 from bamstudio.gui.appearance import Appearance
@@ -29,6 +29,8 @@ from bamstudio.gui.workspace import Workspace
 from bamstudio.project.cases import brought_back, letters_brought_back, own_work
 from bamstudio.project.document import SUFFIX, WORKSPACES, WorkspaceName
 from bamstudio.results.memo import forget_all
+
+_Policy = QSizePolicy.Policy
 
 
 class Window(QMainWindow):
@@ -70,7 +72,7 @@ class Window(QMainWindow):
             self.bring_back,
             self.activity.cancel,
             self.courses,
-            self.lesson.advance,
+            self.lesson.step_on,
             self._show_note_again,
         )
         self.menus = Menus(
@@ -80,9 +82,10 @@ class Window(QMainWindow):
         self.menus.export.setIcon(icon("export-variant", "white"))
         self.export_button = button(self.menus.export, "Export figure")
         self.export_button.setProperty("primary", True)
+        self._beside_tabs = row(self.note, self.lesson.heading)
         header = row(
             self.tabs,
-            row(self.note, self.lesson.heading),
+            self._beside_tabs,
             self._bring_back_button,
             self.export_button,
             spacing=12,
@@ -90,6 +93,7 @@ class Window(QMainWindow):
         header.insertStretch(2, 0)
         header.setStretch(1, 1)
         layout = column(header, self.lesson, self.tour, self.plugins, self.problem, self._stack)
+        self._rows = layout
         layout.setStretchFactor(self._stack, 1)
         layout.setContentsMargins(GAP + 2, 2, GAP + 2, GAP + 2)
         self.setCentralWidget(holder(layout))
@@ -110,7 +114,8 @@ class Window(QMainWindow):
         self.transfers.done.connect(self.activity.say)
         self.plugins.parts_changed.connect(self._take_new_parts)
         self.plugins.loaded.connect(self.activity.say)
-        self.appearance.present.toggled.connect(self.export_button.setHidden)
+        self.appearance.present.toggled.connect(self._arrange_header)
+        self.activity.nothing_to_cancel.connect(self.appearance.stop_presenting)
         self.appearance.restore_window()
 
     @property
@@ -138,6 +143,10 @@ class Window(QMainWindow):
         if self.menus.workspace is not workspace:
             if not self.tabs.hasFocus():
                 self.setFocus()
+            # Hidden ones keep the sizes of an earlier font, so they must not hold the window open.
+            for each in self.workspaces.values():
+                policy = _Policy.Preferred if each is workspace else _Policy.Ignored
+                each.setSizePolicy(policy, policy)
             self._stack.setCurrentWidget(workspace)
             self.menus.follow(WORKSPACES[name], workspace)
             self.activity.watch(workspace.queues)
@@ -179,6 +188,13 @@ class Window(QMainWindow):
 
     def _dismiss_note(self) -> None:
         self._note_is_for = ""
+        self._show_note()
+
+    def _arrange_header(self, presenting: bool) -> None:
+        """In a lecture the title stands by the tabs, and the note has a row of its own."""
+        self.export_button.setHidden(presenting)
+        (self._rows if presenting else self._beside_tabs).insertWidget(int(presenting), self.note)
+        self._show_note()
 
     def _show_note_again(self) -> None:
         self._note_is_for = self.document.project.workspace
@@ -191,6 +207,9 @@ class Window(QMainWindow):
             self._noted, self._note_is_for = project.note, project.workspace
         is_due = project.workspace == self._note_is_for and not project.lesson.steps()
         self.note.say(project.note * is_due)  # a lesson's bar starts with the note itself
+        presenting, in_course = self.appearance.present.isChecked(), self.files.place_in_course
+        has_room = in_course is not None and not (is_due and project.note)
+        self.lesson.title.setVisible(presenting or has_room or bool(project.lesson.steps()))
 
     def _show_title(self) -> None:
         name = " ".join(self.files.name.split())

@@ -158,3 +158,29 @@ def test_a_note_has_emphasis_and_no_other_markup(qtbot, typed, read):
     assert page.toPlainText() == read
     note.say("<b>plain</b>")
     assert note.text.textFormat() == Qt.TextFormat.PlainText
+
+
+def test_one_key_presents_a_lesson_with_its_answer_kept_back(window):
+    window.files.open(lessons()[3])
+    recall = settle(window, to_end=False)
+    usual, least = recall.stage.layers["x"].height(), window.minimumSizeHint().width()
+    assert all(recall.pairs.table.rows.stable.values()) and "“E”" not in recall.cue.source.whole
+    press(window, "F5")
+    settle(window, to_end=False)
+    assert recall.stage.layers["x"].height() > 1.4 * usual
+    assert recall.centre.width() * recall.centre.height() > 2 / 3 * 1280 * 720
+    assert recall.stored.isVisible() and recall.stored.tiles.sheet.columns == 3
+    press(window, "F8")
+    assert not settle(window).run.success
+    press(window, "F8")  # which does the task
+    assert settle(window).run.success and window.lesson.tabs.currentIndex() == 1
+    press(window, "F8")
+    assert window.lesson.tabs.currentIndex() == 2
+    for number in "2431":
+        press(window, f"Ctrl+{number}")
+    wait_until(lambda: not any(queue.busy for queue in recall.queues))
+    press(window, "Esc")
+    settle(window)
+    assert recall.pairs.isVisible() and recall.plots.isVisible() and not recall.stored.isVisible()
+    assert window.size().toTuple() == (1280, 720)
+    assert window.minimumSizeHint().width() < 1.2 * least

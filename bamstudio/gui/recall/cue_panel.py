@@ -148,7 +148,7 @@ class CuePanel(Card):
     def _cue(self) -> Cue:
         return self._document.project.cue
 
-    def show_cue(self, project: Project) -> None:
+    def show_cue(self, project: Project, hides_source: bool = False) -> None:
         cue, pairs, model = project.cue, project.pairs, project.model
         values, what = cue.values(pairs), noun(model)
         is_photo = pairs.is_photo(cue.side)
@@ -175,6 +175,7 @@ class CuePanel(Card):
             vector_text(values, is_binary(model)) if has_values else "", cue.side
         )
         name = "" if cue.pair is None else f"“{pairs.names[cue.pair]}”"
+        name = f"a stored {what}" if name and hides_source else name
         if cue.drawn is not None:
             self.source.say(f"Changed from {name}" if name else "Your own")
         elif name:

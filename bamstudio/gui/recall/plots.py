@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QBoxLayout
 
 from bamstudio.charts.data import Plot
 from bamstudio.charts.recall.pulls import (
@@ -55,7 +56,9 @@ class RunPlots(Card):
     def __init__(self) -> None:
         self.energy, self.overlaps = PlotView("Energy"), PlotView("Overlaps")
         self.pull, self.attention = PlotView("Pull of each pair"), SheetView("Attention")
-        across = row(self.energy, self.overlaps, self.pull, self.attention, spacing=14)
+        self._across = across = row(
+            self.energy, self.overlaps, self.pull, self.attention, spacing=14
+        )
         for place, stretch in enumerate((5, 6, 5, 9)):
             across.setStretch(place, stretch)
         super().__init__("", across)
@@ -73,6 +76,10 @@ class RunPlots(Card):
         self.pull.setToolTip(tooltip(_PULL_TIP))
         self.attention.setToolTip(tooltip(f"{_PULL_TIP} The smaller a share, the more it fades."))
         self._lay_out()
+
+    def stack(self, is_column: bool) -> None:
+        ways = QBoxLayout.Direction
+        self._across.setDirection(ways.TopToBottom if is_column else ways.LeftToRight)
 
     def show_pull(self, is_wanted: bool) -> None:
         if is_wanted != self._wants_pull:

@@ -23,6 +23,7 @@ from bamstudio.gui.recall.folds import Folds
 from bamstudio.gui.recall.pair_panel import PairPanel
 from bamstudio.gui.recall.plots import Courses, RunPlots
 from bamstudio.gui.recall.stage import RecallStage
+from bamstudio.gui.recall.stored_card import StoredCard
 from bamstudio.gui.recall.unit_panel import UnitPanel
 from bamstudio.gui.recall.views import VIEWS, view_of
 from bamstudio.gui.widgets.basics import (
@@ -82,10 +83,11 @@ class RecallWorkspace(Workspace):
         self._answer: _Answer | None = None
         self._replay = self._loading = False
         self._was_blank = self._was_restless = False
+        self._has_plots = True
         self._queue, self._cures = self.queue("Recalling"), self.queue("")
         self.pairs = PairPanel(document, self.queue(""))
         self.editor = PairEditor(document)
-        self.cue = CuePanel(document)
+        self.cue, self.stored = CuePanel(document), StoredCard()
         self.stage, self.plots = RecallStage(), RunPlots()
         self.model = ModelPanel(document)
         self.unit = UnitPanel(self.queue(""))
@@ -132,11 +134,16 @@ class RecallWorkspace(Workspace):
         head.setStretch(0, 1)
         head.setContentsMargins(4, 0, 0, 0)
         self._head = holder(head)
-        top = row(self.cue, self.stage)
-        top.setStretch(0, 1)
-        top.setStretch(1, 3)
+        given = column(self.cue, self.stored)
+        given.setStretch(0, 3)
+        given.setStretch(1, 2)
+        self._top = top = row(given, self.stage)
+        top.setStretch(0, 3)
+        top.setStretch(1, 9)
+        self._below = column(self.plots)
+        self._plot_room = holder(self._below)
         self._details = stacked("right", [self.editor, self.unit], [310, 270])
-        middle = stacked("centre", [holder(top), self.plots], [420, 170])
+        middle = stacked("centre", [holder(top), self._plot_room], [420, 170])
         across = splitter("details", Qt.Orientation.Horizontal, [middle, self._details], [750, 250])
         across.setStretchFactor(0, 1)
         centre = column(self._head, across)
@@ -177,6 +184,13 @@ class RecallWorkspace(Workspace):
         super().shut_down()
 
     def show_side_panels(self, visible: bool) -> None:
+        if visible != self.has_side_panels:
+            # A lecture has the plots beside the stage, which then has the whole height.
+            if visible:
+                self._below.addWidget(self.plots)
+            else:
+                self._top.addWidget(self.plots, 5)
+            self.plots.stack(not visible)
         super().show_side_panels(visible)
         self._unfold()
 
@@ -193,7 +207,8 @@ class RecallWorkspace(Workspace):
         if self.editor.is_blank and not self._was_blank:
             self.folds.reveal("editor")
         self._was_blank = self.editor.is_blank
-        self.cue.show_cue(project)
+        self.cue.show_cue(project, self.stage.hides_ending)
+        self.stored.show_project(project)
         self.model.show_model(project.model)
         self.stage.show_project(project)
         self._introduce(project)
@@ -234,7 +249,14 @@ class RecallWorkspace(Workspace):
         self.unit.setVisible(is_open("unit"))
         self._details.setVisible(has_sides and (is_open("editor") or is_open("unit")))
         self._head.setVisible(has_sides)
+        self.stored.setHidden(has_sides)
+        self._show_plots(self._has_plots)
         self.plots.show_pull(is_open("pull"))
+
+    def _show_plots(self, visible: bool) -> None:
+        self._has_plots = visible
+        self.plots.setVisible(visible)
+        self._plot_room.setVisible(visible and self.has_side_panels)
 
     def _choose(self, name: str, value: str) -> None:
         self.document.amend(recall=self.document.project.recall.replace(**{name: value}))
@@ -254,6 +276,7 @@ class RecallWorkspace(Workspace):
     def _hide_ending(self, hidden: bool) -> None:
         self.stage.hides_ending = self.plots.hides_ending = hidden
         self._introduce(self.document.project)
+        self.cue.show_cue(self.document.project, hidden)
 
     def _introduce(self, project: Project) -> None:
         is_lesson = bool(project.lesson.steps())  # which makes its own suggestion
@@ -267,7 +290,7 @@ class RecallWorkspace(Workspace):
         self.model.show_notes(run.memory.notes)
         self.stage.show_run(run, name)
         self.unit.show_run(run)
-        self.plots.setHidden(VIEWS[name].is_wide)
+        self._show_plots(not VIEWS[name].is_wide)
         has_pull = isinstance(charts, Courses) and not (VIEWS[name].is_wide or shows_attention(run))
         self._fold_buttons["pull"].setVisible(has_pull)
         if isinstance(charts, Courses):
@@ -320,7 +343,7 @@ class RecallWorkspace(Workspace):
         (sheet,), (plot,) = chart_grid.rows
         self.stage.show_sheet(sheet)
         self.plots.show_alone(plot)
-        self.plots.show()
+        self._show_plots(True)
 
     def _show_training(self, training: object) -> None:
         if isinstance(training, Training):
@@ -356,7 +379,7 @@ class RecallWorkspace(Workspace):
         self.transport.load(np.zeros(0))
         self.stage.show_message(f"{message}.")
         self.plots.show_alone(None)
-        self.plots.hide()
+        self._show_plots(False)
         self.unit.show_run(None)
         self.pairs.show_stability(None)
         self.model.show_notes([])
