@@ -1,5 +1,6 @@
 """The compiled twins of `guided.match` and `guided.gravity`."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -84,3 +85,18 @@ def gravity(found: Matches, cells: Array, shares: Array, belief: Array) -> tuple
     out = np.zeros((len(found.cell_of), 3))
     _gravity(found, cells, shares, belief, out)
     return out[:, :1], out[:, 1:]
+
+
+@compiled
+def stroke_features(points: Array, near: float, out: Array) -> None:
+    for a in range(len(points)):
+        across = down = slant = x = y = total = 0.0
+        for b in range(len(points)):
+            dx, dy = points[b, 0] - points[a, 0], points[b, 1] - points[a, 1]
+            if dx * dx + dy * dy < 45 * near:  # beyond that, the weight is lost in rounding
+                w = math.exp(-(dx * dx + dy * dy) / near)
+                across, down, slant = across + w * dx * dx, down + w * dy * dy, slant + w * dx * dy
+                x, y, total = x + w * dx, y + w * dy, total + w
+        spread = across + down + 1e-9
+        out[a, 0], out[a, 1] = (across - down) / spread, 2 * slant / spread
+        out[a, 2], out[a, 3] = x / total, y / total

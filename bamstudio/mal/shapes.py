@@ -1,13 +1,13 @@
 """A letter as points of a standard size and slant, and what its strokes do at each point."""
 
-import math
 from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from bamstudio.core.arrays import Array, compiled
+from bamstudio import mal
+from bamstudio.core.arrays import Array
 from bamstudio.patterns.strokes import trace
 from bamstudio.patterns.thinning import thin
 
@@ -79,25 +79,10 @@ def stroke_features(points: Array) -> Array:
     return np.concatenate([u, v]).T
 
 
-@compiled
-def _stroke_features(points: Array, out: Array) -> None:
-    for a in range(len(points)):
-        across = down = slant = x = y = total = 0.0
-        for b in range(len(points)):
-            dx, dy = points[b, 0] - points[a, 0], points[b, 1] - points[a, 1]
-            if dx * dx + dy * dy < 45 * _NEAR:  # beyond that, the weight is lost in rounding
-                w = math.exp(-(dx * dx + dy * dy) / _NEAR)
-                across, down, slant = across + w * dx * dx, down + w * dy * dy, slant + w * dx * dy
-                x, y, total = x + w * dx, y + w * dy, total + w
-        spread = across + down + 1e-9
-        out[a, 0], out[a, 1] = (across - down) / spread, 2 * slant / spread
-        out[a, 2], out[a, 3] = x / total, y / total
-
-
 def fast_stroke_features(points: Array) -> Array:
     """The compiled twin of `stroke_features`."""
     out = np.empty((len(points), 4))
-    _stroke_features(points, out)
+    mal.guided_loops.stroke_features(points, _NEAR, out)
     return out
 
 

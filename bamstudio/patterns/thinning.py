@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bamstudio.core.arrays import Array, compiled
+from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError, shape_text
 from bamstudio.patterns.strokes import DEFAULT_GRID, Strokes, check_grid, trace
 
@@ -13,10 +13,12 @@ _PEN_PAGE = 160
 
 def thin(image: Array) -> Array:
     """The centre lines of the ink (above 0). Pieces and holes are kept (Guo and Hall, 1989)."""
+    from bamstudio.patterns.thinning_loops import peel  # numba would slow start-up
+
     ink = _as_ink(image)
     padded = np.zeros((ink.shape[0] + 2, ink.shape[1] + 2), np.uint8)
     padded[1:-1, 1:-1] = ink
-    _peel(padded, np.empty_like(padded))
+    peel(padded, np.empty_like(padded))
     return padded[1:-1, 1:-1].astype(bool)
 
 
@@ -78,28 +80,3 @@ def _reduced(ink: Array) -> Array:
     for axis in (0, 1):
         ink = np.logical_or.reduceat(ink, np.arange(0, ink.shape[axis], step), axis)
     return ink
-
-
-@compiled
-def _peel(ink: Array, old: Array) -> None:
-    """Take off edge cells that join nothing, from opposite sides in turn, until none is left."""
-    idle, side = 0, 1
-    while idle < 2:
-        idle, side = idle + 1, -side
-        for y in range(ink.shape[0]):
-            for x in range(ink.shape[1]):
-                old[y, x] = ink[y, x]
-        for y in range(1, ink.shape[0] - 1):
-            for x in range(1, ink.shape[1] - 1):
-                if not old[y, x]:
-                    continue
-                up, down, left, right = y + side, y - side, x + side, x - side
-                n, ne, e, se = old[up, x], old[up, right], old[y, right], old[down, right]
-                s, sw, w, nw = old[down, x], old[down, left], old[y, left], old[up, left]
-                pieces = (n < ne | e) + (e < se | s) + (s < sw | w) + (w < nw | n)
-                arcs = min(
-                    (nw | n) + (ne | e) + (se | s) + (sw | w),
-                    (n | ne) + (e | se) + (s | sw) + (w | nw),
-                )
-                if pieces == 1 and 2 <= arcs <= 3 and not (e and (n or ne or not se)):
-                    ink[y, x], idle = 0, 0

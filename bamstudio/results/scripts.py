@@ -85,7 +85,7 @@ def _recall(project: Project) -> _Script:
     fitted = ", ".join(model.network.layer_patterns(*(f"as_given({it})" for it in "XY")))
     how = f"method={_source(model.method)}, max_steps={model.max_steps}, seed={model.seed}"
     whole = model.convention == "whole"
-    energies = f"memory.book_energies(trace, whole={whole})"
+    energies = f"memory.book_energies(trace, whole={whole})[trace.frames.step_ends[1:]]"
     return {**stored, "cue": cue_state(cue, pairs)}, [
         f"memory = {_source(model.memory())}.fit({fitted})",
         f"trace = memory.recall({cue.side}=as_given(cue), {how})",

@@ -14,7 +14,6 @@ from bamstudio.core.work import Progress, chunks
 from bamstudio.memories.class_rules import RULES, Rule, class_codes
 from bamstudio.memories.classifier import Classifier
 from bamstudio.memories.kernels import RBF
-from bamstudio.memories.methods import PaperMethod
 from bamstudio.memories.model import Model
 from bamstudio.patterns.sets import LabelledData, PatternSet
 from bamstudio.studies import study as base
@@ -251,10 +250,10 @@ def _pairs_that_count(
     return {label: found[counts[found]].tolist() for label, found in members.items()}, closest
 
 
-def _as_recall(rule: Rule, gamma: float) -> tuple[RBF, RBF, PaperMethod]:
+def _as_recall(rule: Rule, gamma: float) -> tuple[RBF, RBF, str]:
     """The kernels and the method with which one half-step is this rule."""
     kernel = RBF(gamma=gamma)
-    recalls: dict[Rule, tuple[RBF, RBF, PaperMethod]] = {
+    recalls: dict[Rule, tuple[RBF, RBF, str]] = {
         "nearest": (kernel, _SHARPEST, "lowest"),
         "bam": (kernel, kernel, "gradient"),
         "stochastic": (kernel, kernel, "stochastic"),

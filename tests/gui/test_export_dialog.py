@@ -7,7 +7,7 @@ from tests.gui.driving import choose, click, open_example, press, ready, type_in
 def comparing(window):
     open_example(window, "kosko")
     press(window, "Ctrl+E")
-    choose(ready(window).figures, "Comparison of methods")
+    choose(ready(window).figures, "Comparison")
     return ready(window)
 
 
@@ -43,7 +43,7 @@ def test_each_figure_keeps_its_own_names_and_shows_only_what_applies(window):
     click(dialog.names.ticks["Steepest"])
     choose(dialog.figures, "Stored pairs")
     assert not ready(window).form.settings.hide and not dialog.more.editors["x_range"].isVisible()
-    choose(dialog.figures, "Comparison of methods")
+    choose(dialog.figures, "Comparison")
     assert not ready(window).names.ticks["Steepest"].isChecked()
     type_into(dialog.more.editors["height"], 20)
     assert "needs a height of" in ready(window).status.text() and dialog.isVisible()

@@ -77,4 +77,5 @@ def test_a_folder_whose_test_images_have_a_class_of_their_own(tmp_path):
     assert result.classes == ("cat", "dog", "eel")
     assert (result.accuracy == 2 / 3).all()
     assert check_replay(result, 0, 3, 0).correct
-    assert check_replay(result, 0, 3, 2).pair is None
+    with pytest.warns(UserWarning, match="the answers tie"):  # an eel is as far from each
+        assert check_replay(result, 0, 3, 2).pair is None

@@ -202,7 +202,7 @@ def test_cancelling_reaches_into_a_long_task():
     calls, before = iter(range(4)), set(threading.enumerate())
 
     def cancel(done, partial=None):
-        assert done == 0  # storing alone takes many seconds
+        assert done < 0.001  # only the ceiling can be done, since storing takes many seconds
         if next(calls, None) is None:
             raise Cancelled
 

@@ -71,7 +71,7 @@ def _half_step(
     own: int | np.int64,
     method: int,
     work: Scratch,
-) -> np.int64:
+) -> int | np.int64:
     """`own` is the stored vector that `given` is known to be, or −1. Returns the same of `bits`.
 
     A row of `known` keeps the bits that a stored vector surely leads to, and then 2 more than
@@ -153,7 +153,8 @@ def run_bits(
         work.random[0] = scramble(history[0]) ^ scramble(np.uint64(seed) + np.uint64(1))
         for word in range(len(answer)):
             answer[word] = ~np.uint64(0)  # a unit with no value yet takes +1 in a tie
-        outcome, quiet, noted, stored = STEP_LIMIT, 0, 0, np.int64(-1)
+        stored: int | np.int64 = np.int64(-1)
+        outcome, quiet, noted = STEP_LIMIT, 0, 0
         for step in range(max_steps):
             if one_layer:
                 history[step] = flips = _flip(near, own, near.top, method, work, noted)

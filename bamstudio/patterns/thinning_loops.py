@@ -1,0 +1,28 @@
+"""The compiled loop that thins strokes."""
+
+from bamstudio.core.arrays import Array, compiled
+
+
+@compiled
+def peel(ink: Array, old: Array) -> None:
+    """Take off edge cells that join nothing, from opposite sides in turn, until none is left."""
+    idle, side = 0, 1
+    while idle < 2:
+        idle, side = idle + 1, -side
+        for y in range(ink.shape[0]):
+            for x in range(ink.shape[1]):
+                old[y, x] = ink[y, x]
+        for y in range(1, ink.shape[0] - 1):
+            for x in range(1, ink.shape[1] - 1):
+                if not old[y, x]:
+                    continue
+                up, down, left, right = y + side, y - side, x + side, x - side
+                n, ne, e, se = old[up, x], old[up, right], old[y, right], old[down, right]
+                s, sw, w, nw = old[down, x], old[down, left], old[y, left], old[up, left]
+                pieces = (n < ne | e) + (e < se | s) + (s < sw | w) + (w < nw | n)
+                arcs = min(
+                    (nw | n) + (ne | e) + (se | s) + (sw | w),
+                    (n | ne) + (e | se) + (s | sw) + (w | nw),
+                )
+                if pieces == 1 and 2 <= arcs <= 3 and not (e and (n or ne or not se)):
+                    ink[y, x], idle = 0, 0
