@@ -3,8 +3,9 @@
 import sys
 import warnings
 from functools import cache
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from bamstudio.core.errors import InputError, PartError
@@ -21,8 +22,9 @@ def load_plugin(path: PathLike) -> list[type[Part]]:
         source = Path(path).read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read the plug-in {path}: {error.strerror}") from None
-    module = ModuleType(MODULE_PREFIX + Path(path).stem)
-    module.__file__ = str(Path(path).resolve())
+    name, place = MODULE_PREFIX + Path(path).stem, str(Path(path).resolve())
+    module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, place), origin=place))
+    module.__file__ = place
     sys.modules[module.__name__] = module
     try:
         # Not an import: its cached bytecode would miss an edit made within the same second.
