@@ -6,7 +6,7 @@ A preset that works out where the ink should go hands its aims to this module to
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from bamstudio.core.settings import setting
 from bamstudio.mal.landscape import Landscape, compass, masses, to_nearest
 from bamstudio.mal.run import Moves, Run
 from bamstudio.patterns.strokes import ink_cells, neighbour_pairs
+
+if TYPE_CHECKING:
+    from bamstudio.mal.course_loops import Course
 
 
 def friction_setting() -> Any:
@@ -28,9 +31,7 @@ def reach_setting() -> Any:
     return setting(3.0, "Reach", tip, low=0, high=8)
 
 
-def forces(
-    course: "mal.course_loops.Course", stage: int, at: Array, mass: Array, which: Any = slice(None)
-) -> Array:
+def forces(course: "Course", stage: int, at: Array, mass: Array, which: Any = slice(None)) -> Array:
     """GF, RF and BF on some particles, (particles, 3, 2). The last stage is the release."""
     here = at[which]
     gravity = course.downhill[here[:, 1], here[:, 0]].astype(float)
@@ -48,7 +49,7 @@ def forces(
 
 
 def walk(
-    course: "mal.course_loops.Course",
+    course: "Course",
     at: Array,
     mass: Array,
     stages: Array,
@@ -136,7 +137,7 @@ def _step(total: Array) -> Array:
     return (np.sign(total) * (np.abs(total) > mal.course_loops.TINY)).astype(np.int32)
 
 
-def _vacancies(course: "mal.course_loops.Course", here: Array, mass: Array) -> Array:
+def _vacancies(course: "Course", here: Array, mass: Array) -> Array:
     """The offset that leads each spare particle to a vacant letter cell, or −1."""
     margin, (x, y) = np.abs(course.offsets).max(), here.T
     vacant = np.pad(course.ink & (mass == 0), margin)
@@ -157,7 +158,7 @@ def _offsets_within(reach: float) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class _Physics:
-    course: "mal.course_loops.Course"
+    course: "Course"
     stages: Array
     landscapes: Callable[[int], Landscape]
     threshold = 0.0

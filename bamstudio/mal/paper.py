@@ -1,7 +1,7 @@
 """The `paper` preset: particles on one learned landscape."""
 
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from bamstudio.mal.learning import learn
 from bamstudio.mal.preset import Fitted, Force, Preset, force_switches, sweep_limit
 from bamstudio.mal.run import Moves, Run
 from bamstudio.patterns.strokes import ink_cells, neighbour_pairs
+
+if TYPE_CHECKING:
+    from bamstudio.mal.paper_loops import Laws
 
 _CLAIM_FLOOR = 0.01
 
@@ -99,7 +102,7 @@ class Paper(Preset):
         return _Learned(self, letters, labels, progress, compiled)
 
 
-def forces(laws: "mal.paper_loops.Laws", at: Array, a: int, cell: Array, sweep: int) -> Array:
+def forces(laws: "Laws", at: Array, a: int, cell: Array, sweep: int) -> Array:
     """αGF, γRF and βBF as three rows, were particle a on this cell."""
     (x, y), claim = cell, laws.claims[sweep]
     gravity = laws.pull[0, y, x] + claim * laws.pull[1, y, x]
@@ -111,9 +114,7 @@ def forces(laws: "mal.paper_loops.Laws", at: Array, a: int, cell: Array, sweep: 
     return np.array([gravity, resistance, laws.betas[sweep] * binding])
 
 
-def settle(
-    laws: "mal.paper_loops.Laws", at: Array, totals: Array, record: Moves
-) -> tuple[int, int, bool]:
+def settle(laws: "Laws", at: Array, totals: Array, record: Moves) -> tuple[int, int, bool]:
     """Move the particles one after another. Returns the sweeps, the moves and "settled"."""
     count, size, tiny = 0, laws.pull.shape[1], mal.paper_loops.TINY
     for sweep in range(len(totals)):
@@ -192,7 +193,7 @@ class _Learned(Fitted):
             _Physics(laws, self._plain, landscape),
         )
 
-    def _laws_on(self, landscape: Landscape) -> "mal.paper_loops.Laws":
+    def _laws_on(self, landscape: Landscape) -> "Laws":
         """The laws, as yet without bonds."""
         paper, plain = self.preset, self._plain
         pull = np.stack([plain.downhill, landscape.downhill - plain.downhill])
@@ -211,14 +212,14 @@ class _Learned(Fitted):
         )
 
 
-def _bonded(laws: "mal.paper_loops.Laws", bonds: Array, particles: int) -> "mal.paper_loops.Laws":
+def _bonded(laws: "Laws", bonds: Array, particles: int) -> "Laws":
     first, partners = mal.paper_loops.partner_lists(bonds, particles)
     return laws._replace(first=first, partners=partners)
 
 
 @dataclass(frozen=True, eq=False)
 class _Physics:
-    laws: "mal.paper_loops.Laws"
+    laws: "Laws"
     plain: Landscape
     claimed: Landscape
 
