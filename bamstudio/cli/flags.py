@@ -61,8 +61,6 @@ def _model(text: str) -> Model:
             raise InputError(f"“{choice}” sets none of {', '.join(Model.model_fields)}")
         choices[key] = _parse(Model.model_fields[key].annotation, value or "true")
     model = Model(**choices)
-    if "method" not in choices:
-        model = model.replace(method=model.memory().default_method)
     if reason := model.refusal():
         raise InputError(reason)
     return model
@@ -107,11 +105,14 @@ def _parameter(kind: type[Settings], name: str) -> inspect.Parameter:
             "slashes: dense:4, or hopfield/learning=storkey/method=synchronous."
         )
     elif get_origin(item) is Literal:
-        text += f" From {', '.join(map(str, get_args(item)))}."
+        text += f" From {', '.join(str(it) for it in get_args(item) if it is not None)}."
     is_many = get_origin(field.annotation) is tuple
     plain = field.annotation if field.annotation in {bool, int, float} else str
     default = field.get_default(call_default_factory=True)
     shown = ", ".join(map(_typed if members else str, default if is_many else [default]))
+    if default is None:
+        hints: Any = field.json_schema_extra or {}
+        shown = (hints.get("labels") or {}).get(None, "").lower()
     option = typer.Option(help=text + " Repeat it for more." * is_many, show_default=shown or False)
     annotation: Any = Annotated[(list[str] if is_many else plain) | None, option]
     return inspect.Parameter(

@@ -19,7 +19,6 @@ from bamstudio.memories.verdict import verdict
 from bamstudio.patterns.pairing import pair_up
 from bamstudio.patterns.reading import ReadOptions, read_many
 from bamstudio.patterns.sets import PatternSet
-from bamstudio.results.recall import in_convention
 
 _MOST_UNITS_PRINTED = 32
 
@@ -27,14 +26,17 @@ _MOST_UNITS_PRINTED = 32
 def _traces(memory: Memory, model: Model, side: Side, cues: PatternSet) -> Iterator[Trace]:
     for values in cues.values:
         trace = memory.run(side, values.ravel(), model.method, model.max_steps, model.seed)
-        yield in_convention(memory, model, trace)
+        yield memory.in_convention(trace, model.convention)
 
 
 def _record(memory: Memory, model: Model, name: str, trace: Trace) -> dict[str, Any]:
     said, energy, log = verdict(memory, model, trace), trace.energies[-1], trace.log_energies[-1]
+    returned = memory.as_returned(trace, model.dynamics)
+    states = {side: getattr(returned, side) for side in memory.layers}
     return {
         "cue": name,
         "verdict": said.text,
+        "reason": said.hint,
         "ending": said.ending.name.lower(),
         "pair": memory.names[said.pair],
         "method": trace.method,
@@ -43,8 +45,18 @@ def _record(memory: Memory, model: Model, name: str, trace: Trace) -> dict[str, 
         "energy": energy if np.isfinite(energy) else None,
         "energy_sign": int(np.nan_to_num(trace.energy_signs[-1])),
         "log_energy": log if np.isfinite(log) else None,
-        **{side: getattr(trace, side).tolist() for side in memory.layers},
+        **{side: None if np.isnan(it).any() else it.tolist() for side, it in states.items()},
     }
+
+
+def _state_text(state: list[Any] | None) -> str:
+    """Return a state as a run of 0 and 1, or as numbers if it is grey."""
+    if state is None:
+        return "none"
+    values = np.ravel(state).round(3)
+    if np.isin(values, (-1, 1)).all() or np.isin(values, (0, 1)).all():
+        return "".join(np.where(values > 0, "1", "0"))
+    return " ".join(f"{value:g}" for value in values)
 
 
 def _print_table(memory: Memory, model: Model, records: list[dict[str, Any]]) -> None:
@@ -61,8 +73,8 @@ def _print_table(memory: Memory, model: Model, records: list[dict[str, Any]]) ->
     for record in records:
         energy = energy_text(record["energy_sign"], record["log_energy"] or 0)
         energy = energy if memory.has_energy else "none"
-        bits = ["".join(np.where(np.ravel(record[side]) > 0, "1", "0")) for side in sides]
-        table.add_row(record["cue"], record["verdict"], str(record["half_steps"]), energy, *bits)
+        states = [_state_text(record[side]) for side in sides]
+        table.add_row(record["cue"], record["verdict"], str(record["half_steps"]), energy, *states)
     Console(markup=False, emoji=False, highlight=False, width=1000).print(table)
 
 
@@ -101,6 +113,7 @@ def recall(
             f"but those of {y if from_y else x} are {shape_text(stored.shape)}"
         )
     memory = model.build(*pair_up(xs, "two_sets", ys))
+    model = model.resolved(memory)
     for note in memory.notes:
         typer.echo(f"bamstudio: warning: {note}", err=True)
     traces = zip(given.names, _traces(memory, model, side, given), strict=True)

@@ -43,7 +43,7 @@ class PatternWarning(UserWarning):
     --------
     >>> import warnings
     >>> with warnings.catch_warnings(action="ignore", category=bs.PatternWarning):
-    ...     memory = bs.Hopfield().fit([[0.2, 0.9]])  # these look like image / 255
+    ...     memory = bs.BAM().fit([[1, 0], [1, 0]], [[1], [0]])  # one x has two answers
     """
 
 

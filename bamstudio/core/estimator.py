@@ -2,7 +2,9 @@
 
 import inspect
 from abc import ABC, abstractmethod
-from typing import Any, Self
+from collections.abc import Mapping
+from numbers import Number
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -11,11 +13,22 @@ from bamstudio.core.errors import InputError
 from bamstudio.core.settings import Settings
 
 
+def _kind_of(label: object) -> type:
+    """Return the type within which labels can be equal. 1, 1.0 and True are all numbers."""
+    if isinstance(label, Number | np.bool_):
+        return Number
+    return next((kind for kind in (str, bytes) if isinstance(label, kind)), type(label))
+
+
 class Estimator(ABC):
     """A subclass owes `predict`, and an attribute for each named argument of its constructor.
 
     Its `fit` sets `classes_`. One with other parameters overrides `parameters`.
     """
+
+    classes_: Array
+    # What a nested name such as `kernel__gamma` applies to, while that parameter is None.
+    default_parts: ClassVar[Mapping[str, Settings]] = {}
 
     @abstractmethod
     def predict(self, images: Any) -> Array:
@@ -32,6 +45,9 @@ class Estimator(ABC):
         for name in list(found) if deep else ():
             if isinstance(part := getattr(self, name, None), Settings):
                 found |= {f"{name}__{key}": value for key, value in part if key != "kind"}
+            elif part is None and name in self.default_parts:
+                keys = dict(self.default_parts[name]).keys() - {"kind"}
+                found |= dict.fromkeys(f"{name}__{key}" for key in sorted(keys))
         return found
 
     def set_params(self, **changes: Any) -> Self:
@@ -45,8 +61,10 @@ class Estimator(ABC):
             if key not in (known := fresh.get_params()):
                 raise InputError(f"There is no parameter {key!r}: choose from {list(known)}")
             name, _, inner = key.partition("__")
-            chosen[name] = getattr(fresh, name).replace(**{inner: changes[key]})
-            fresh = type(self)(**chosen)
+            if changes[key] != known[key] or name not in self.default_parts:
+                part = getattr(fresh, name) or self.default_parts[name]
+                chosen[name] = part.replace(**{inner: changes[key]})
+                fresh = type(self)(**chosen)
         if changes:
             self.__dict__ = fresh.__dict__
         return self
@@ -56,6 +74,12 @@ class Estimator(ABC):
         answers = self.predict(X)
         if len(answers) != len(y):
             raise InputError(f"There are {len(answers):,} images but {len(y):,} labels")
+        kinds = set(map(_kind_of, self.classes_))
+        if strangers := [label for label in y if _kind_of(label) not in kinds]:
+            raise InputError(
+                f"The label {strangers[0]!r} is not of the same type as the stored labels, "
+                f"such as {self.classes_.tolist()[0]!r}"
+            )
         right = [answer == label for answer, label in zip(answers, y, strict=True)]
         return float(np.average(right, weights=sample_weight))
 

@@ -17,6 +17,7 @@ from bamstudio.gui.preferences import Preferences
 from bamstudio.memories.model import NAMED_MODELS
 from bamstudio.project.course import further_examples, lessons
 from bamstudio.project.document import SUFFIX, Project, is_example
+from bamstudio.project.inherited import BOTH
 
 _FILTER = f"BAM Studio projects (*{SUFFIX})"
 _NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f<>:"/\\|?*\ud800-\udfff]')
@@ -63,7 +64,8 @@ class ProjectFiles(QObject):
 
     def new(self) -> None:
         if self.may_discard():
-            self.take(Project(model=NAMED_MODELS["Kosko's BAM"].model))  # ready for homework
+            homework = NAMED_MODELS["Kosko's BAM"].model
+            self.take(Project(model=homework, inherited=BOTH))
 
     def open(self, path: Path | None = None) -> None:
         if path is None:

@@ -153,4 +153,5 @@ class LessonBar(Note):
     def _do(self) -> None:
         self._is_done = True
         if change := self._document.project.lesson.change:
-            self._document.edit("Try it", **change.fields())
+            inherited = self._document.project.inherited  # it is still the lesson's model
+            self._document.edit("Try it", inherited=inherited, **change.fields())

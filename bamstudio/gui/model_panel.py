@@ -1,7 +1,8 @@
 """The memory's settings, which Recall and Basins share."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Container, Sequence
+from functools import cache, lru_cache
+from types import NoneType
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSize
@@ -28,6 +29,7 @@ from bamstudio.gui.widgets.form import Form
 from bamstudio.memories.dynamics import Dynamics
 from bamstudio.memories.kernels import VectorKernel
 from bamstudio.memories.model import NAMED_MODELS, Model, name_of
+from bamstudio.project.inherited import BOTH, still_inherited
 
 _SOURCES = {
     "Kernel BAM": "Saltz and Belanche",
@@ -41,6 +43,19 @@ _SOURCES = {
     "Dense memory": "Krotov and Hopfield, 2016",
     "Modern Hopfield": "Ramsauer et al., 2020",
 }
+
+_summary = lru_cache(1)(Model.summary)
+_TITLES = {name: field.title for name, field in Model.model_fields.items()}
+
+
+def _storing(model: Model) -> tuple[object, ...]:
+    """Return the choices on which the automatic ones depend, apart from their sliders."""
+    return model.wiring, _outline(model.kernel), _outline(model.kernel_y), type(model.learning)
+
+
+def _left_open(model: Model) -> set[str]:
+    names = {"kernel", "kernel_y"} if model.kernel is None else set()
+    return {name for name in (*names, "method") if getattr(model, name) is None}
 
 
 def _is_users(part: object) -> bool:
@@ -93,11 +108,13 @@ class ModelPanel(Card):
         self._content.installEventFilter(self)
         self._touched: set[str] = set()  # a control must not vanish from under the pointer
         self._document = document
+        self._in_form = document.project.model  # as the form was last given it
         self._shown: object = None
+        self._fitted: tuple[Model, Model] | None = None  # a model, and the same once resolved
         self.form.always_inner.add("wiring")
         # Asked afresh only when the outline changes, since each answer builds memories.
         self._allowed = {"method": cache(self._suits), "learning": cache(self._serves)}
-        self.form.allowed.update(self._allowed)
+        self.form.allowed.update(self._allowed, kernel=self._offers_kernel)
         self.commands: list[QAction] = [
             command(self, "Next kernel", self._next_kernel, keys="K"),
             command(self, "Sharper", lambda: self._sharpen(1), keys="="),
@@ -131,9 +148,14 @@ class ModelPanel(Card):
     def _forget(self) -> None:
         self.form.forget()
         self._touched.clear()
-        self._shown = None
+        self._shown = self._fitted = None
+
+    def _offers_kernel(self, kind: type) -> bool:
+        return kind is not NoneType or not (self._model.kernel is None or self._model.one_layer)
 
     def _suits(self, method: type[Dynamics]) -> bool:
+        if method is NoneType:
+            return self._model.method is not None
         try:
             return not self._model.replace(method=method()).refusal()
         except InputError:  # a user's part with a setting that has no default
@@ -145,10 +167,30 @@ class ModelPanel(Card):
         except InputError:
             return False
 
+    def show_fitted(self, model: Model, resolved: Model) -> None:
+        """Show the automatic choices that a memory has made for its patterns."""
+        self._fitted = model, resolved
+        self.show_model(self._model)
+
+    @property
+    def in_force(self) -> Model:
+        """The model with its automatic choices, which are a guess until its memory is fitted."""
+        model = self._model
+        if model.refusal():
+            return model
+        resolved = model.resolved()
+        if self._fitted and _storing(self._fitted[0]) == _storing(model):
+            automatic = {name: it for name, it in self._fitted[1] if name in _left_open(model)}
+            if self._fitted[0].method is not None:
+                automatic.pop("method", None)
+            resolved = resolved.model_copy(update=automatic)
+        return resolved.model_copy(update={"one_shot": model.one_shot})
+
     def show_model(self, model: Model) -> None:
-        outline = _outline(model), Part.definitions
+        in_force = self.in_force
+        outline = _outline(model), _outline(in_force), Part.definitions
         is_new, self._shown = outline != self._shown, outline
-        if not is_new and self.form.settings == model:
+        if not is_new and self.form.settings == in_force:
             return
         if is_new:
             for allowed in self._allowed.values():
@@ -156,7 +198,8 @@ class ModelPanel(Card):
             self.preset.show_value(name := name_of(model))
             self.source.setText(_SOURCES.get(name or "", ""))
             self.source.setToolTip(tooltip(NAMED_MODELS[name].tip if name else ""))
-        self.form.show_settings(model)
+        self._in_form = in_force
+        self.form.show_settings(in_force)
         if is_new or self.more.isChecked():
             self._lay_out()
 
@@ -164,32 +207,46 @@ class ModelPanel(Card):
         model, is_open = self._model, self.more.isChecked()
         in_use = model.settings_in_use()
         telling = _telling(model, in_use) | self._touched
-        if len(self.form.editors["method"].values) == 1:
+        if len(set(self.form.editors["method"].values) - {NoneType}) == 1:
             in_use.remove("method")
         for name in self.form.editors:
             self.form.show_field(name, name in in_use and (is_open or name in telling))
-        self.formula.setText("\n".join(model.formula()))
+        self.formula.setText("\n".join(self._in_form.formula()))
         self.formula.setVisible(is_open and bool(self.formula.text()))
         self.more.setIconText("Less" if is_open else "More")
+
+    def summary(self) -> str:
+        """Return a line that names the model on show."""
+        return _summary(self._in_form)
 
     def show_notes(self, notes: Sequence[str]) -> None:
         self.notes.say(" ".join(f"⚠ {note}." for note in notes), "bad")
         self.notes.setVisible(bool(notes))
 
     def _change(self, model: Model, title: str) -> None:
-        changed = [name for name, value in model if value != getattr(self._model, name)]
+        changed = {name: value for name, value in model if value != getattr(self._in_form, name)}
+        if not changed:  # choosing what is already in force makes it the user's own choice
+            changed = {name: value for name, value in model if _TITLES[name] == title}
+        if "kernel_y" in changed and changed["kernel_y"] is None:
+            changed["kernel"] = model.kernel
         if not self.more.isChecked():
             self._touched.update(changed)
-        self._edit(title, model.runnable(*changed))
+        self._edit(title, self._model.replace(**changed).runnable(*changed), changed)
 
-    def _edit(self, title: str, model: Model) -> None:
-        self._document.edit(f"Change {title[0].lower()}{title[1:]}", model=model)
+    def _edit(self, title: str, model: Model, chosen: Container[str] = ()) -> None:
+        project = self._document.project
+        kept = still_inherited(project.inherited, project.model, model)
+        inherited = tuple(name for name in kept if name not in chosen)
+        text = f"Change {title[0].lower()}{title[1:]}"
+        self._document.edit(text, model=model, inherited=inherited)
         self.show_model(self._model)
 
     def _choose_preset(self, name: str) -> None:
         self._touched.clear()
         self._shown = None
-        self._edit("Preset", NAMED_MODELS[name].applied_to(self._model))
+        model = NAMED_MODELS[name].applied_to(self._model)
+        is_carried_over = model.kernel != NAMED_MODELS[name].model.kernel
+        self._edit("Preset", model, ["method"] if is_carried_over else BOTH)
 
     def _step(self, name: str, kinds: list[Any]) -> None:
         choice = self.form.editors[name]
@@ -205,7 +262,9 @@ class ModelPanel(Card):
 
     def _sharpen(self, way: int) -> None:
         model = self._model
-        name, part = ("kernel", model.kernel) if model.kernels else ("wiring", model.network)
+        name, part = (
+            ("kernel", self._in_form.kernel) if model.kernels else ("wiring", model.network)
+        )
         with self._document.refusals():
             if isinstance(part, Part):
                 self._edit("Sharpness", model.replace(**{name: part.sharpened(way)}))

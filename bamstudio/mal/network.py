@@ -20,7 +20,7 @@ from bamstudio.mal.learning import SlopeLearning
 from bamstudio.mal.preset import Fitted, Preset
 from bamstudio.mal.presets import as_preset
 from bamstudio.mal.run import Run
-from bamstudio.patterns.coding import as_bipolar
+from bamstudio.patterns.coding import Coding, as_numbers, encode_patterns
 from bamstudio.patterns.strokes import check_grid
 
 MAX_LETTERS = 200
@@ -97,7 +97,7 @@ class MAL(Estimator):
         progress: Progress | None = None,
     ) -> Self:
         """Store the letters; several may share a label. `progress` gets the learning so far."""
-        letters = as_bipolar(images, "Stored letters") > 0
+        letters = encode_patterns(images, "Stored letters")[0] > 0
         if letters.ndim == 2 and (side := math.isqrt(letters.shape[1])) ** 2 == letters.shape[1]:
             letters = letters.reshape(len(letters), side, side)
         if letters.ndim != 3 or not len(letters) or letters.shape[1] != letters.shape[2]:
@@ -227,7 +227,7 @@ class MAL(Estimator):
 
     def _ink(self, images: ArrayLike, *, batch: bool) -> Array:
         grid, what = self.letters.shape[1:], "Images" if batch else "Image"
-        values = as_bipolar(images, what, allow_unknown=True)
+        values = as_numbers(images, what)
         if batch and values.shape[1:] == (grid[0] ** 2,):
             values = values.reshape(len(values), *grid)
         if values.shape[batch:] != grid:
@@ -236,4 +236,5 @@ class MAL(Estimator):
                 f"letters, not {shape_text(values.shape)}"
             )
         check_size(len(values) if batch else 1, grid[0] ** 2, what)
-        return values > 0
+        coded = Coding("bits").encode(values.reshape(-1, grid[0] ** 2), what)
+        return coded.reshape(values.shape) > 0

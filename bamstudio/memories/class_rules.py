@@ -52,7 +52,7 @@ class LabelLayer:
         self._codes = codes.reshape(len(codes), -1).astype(np.float64)
         vectors = vectors.reshape(len(vectors), -1)
         self._layer = VectorLayer("y", vectors, Stored(vectors, kernel))
-        self._classes = (vectors @ self._codes.T).argmax(axis=1)  # of each group
+        self.classes = (vectors @ self._codes.T).argmax(axis=1)  # of each group
         signs, logs = self._layer.kernels(self._codes)
         self._kernels = signs * np.exp(logs - logs.max())
 
@@ -61,7 +61,7 @@ class LabelLayer:
         if rule != "caputo":
             return tally.sums @ self._kernels.T
         totals = np.zeros((len(self._codes), len(tally.sums)))
-        np.add.at(totals, self._classes, tally.squares.T)
+        np.add.at(totals, self.classes, tally.squares.T)
         return totals.T
 
     def decide(
@@ -70,7 +70,7 @@ class LabelLayer:
         """Each query's class, and whether the rule gave that class's exact code."""
         exact = np.ones(len(cues), bool)
         if rule == "nearest":
-            return self._classes[groups[tally.nearest]], exact
+            return self.classes[groups[tally.nearest]], exact
         scores = self.scores(rule, tally)
         if rule in {"lebam", "caputo"}:
             top = scores.max(axis=1, keepdims=True)

@@ -1,34 +1,40 @@
 """Classifying with a memory that pairs each pattern with the bits of its label."""
 
+import math
 import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
 from bamstudio.core.arrays import Array, frozen, label_array
 from bamstudio.core.errors import InputError, PatternWarning
 from bamstudio.core.estimator import Estimator
-from bamstudio.core.limits import check_size
 from bamstudio.core.work import Progress, chunks, parallel_map, silent
 from bamstudio.memories.blas import serial_blas
 from bamstudio.memories.class_rules import RULES, LabelLayer, Rule, class_codes
 from bamstudio.memories.kernels import RBF, KernelLike, VectorKernel, on_vectors
+from bamstudio.memories.kernels.profiles import signed
 from bamstudio.memories.layers import Layer
 from bamstudio.memories.networks import BAM
 from bamstudio.memories.networks.base import EMPTY, check_run, coded_patterns
 from bamstudio.memories.rules import LearningRule
 from bamstudio.memories.stored import NO_MIXING, Stored
-from bamstudio.patterns.coding import as_bipolar
+from bamstudio.memories.widths import classifier_kernel
+from bamstudio.patterns.coding import compacted
 
 if TYPE_CHECKING:
+    from bamstudio.memories.neighbour_loops import Tally
     from bamstudio.memories.neighbours import Neighbours
 
 MAX_CLASSES = 2_000
+_APART = RBF(gamma=25)  # under this kernel no label's votes count for another
+_SURE_LEAD = 0.5  # in units of the nearest pattern's kernel value
+_LOWEST_SCORE = -1e300  # stands for the log of 0, since scikit-learn refuses infinities
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +45,6 @@ class Decisions:
     classes: Array  # (rules, queries): indices into the classifier's `classes`
     exact: Array  # (rules, queries): False where the bits recalled were no class's code
     nearest: Array  # (queries,): the nearest stored vector
-    shares: Array  # (queries, classes): each label's share of the energy, under the first rule
 
 
 class Classifier(Estimator):
@@ -54,15 +59,18 @@ class Classifier(Estimator):
         and "stochastic" recall bits by the gradient and the stochastic method; if those spell no
         label, the answer is the label fewest bits away, and of those the lowest in energy.
         "caputo" takes the label whose own one-layer memory has the lowest energy.
-    kernel : kernel or function, default RBF()
-        Compares the patterns. With a function k(a, b), they may be any objects.
+    kernel : kernel or function, optional
+        Compares the patterns. The default is RBF, with γ = 20 over the median squared distance
+        from a training pattern to its nearest different one; `fit` keeps it as `kernel_`. With a
+        function k(a, b), the patterns may be any objects.
     learning : str or rule, default "hebbian"
         In a learned memory, "nearest" and "caputo" count each vector for the label that its
         partner is closest to.
     seed : int, default 0
         For the stochastic rule.
     kernel_y : kernel, optional
-        Compares the labels. By default it is `kernel`, or RBF() beside a function.
+        Compares the labels. By default it is `kernel`, or RBF() beside a function. If neither
+        kernel is given, labels count as unrelated, however they are spelt.
 
     Examples
     --------
@@ -70,6 +78,8 @@ class Classifier(Estimator):
     >>> classifier.predict([[1, 0, 0, 0]]).tolist()
     ['left']
     """
+
+    default_parts: ClassVar = {"kernel": RBF(), "kernel_y": RBF()}
 
     def __init__(
         self,
@@ -85,9 +95,8 @@ class Classifier(Estimator):
         self.rule, self.seed = rule, int(seed)
         if kernel_y is not None and not on_vectors(kernel_y):
             raise InputError("Labels need a linear, polynomial, RBF or other kernel on vectors")
-        memory = BAM(kernel, kernel_y, learning)
-        self.kernel, self.learning = memory.kernels[0], memory.learning
-        self.kernel_y = kernel_y or (self.kernel if on_vectors(self.kernel) else RBF())
+        self.kernel, self.learning = kernel, BAM(kernel, kernel_y, learning).learning
+        self.kernel_y = kernel_y or (kernel if kernel is None or on_vectors(kernel) else RBF())
         self._given_kernel_y = kernel_y
         self._neighbours: Neighbours | None = None
 
@@ -95,33 +104,36 @@ class Classifier(Estimator):
         return super().parameters() | {"kernel_y": self._given_kernel_y}
 
     def __repr__(self) -> str:
+        kernel = "" if self.kernel is None else f", {self.kernel!r}"
         learning = "" if self.learning.keeps_patterns else f", learning={self.learning!r}"
-        return f"Classifier({self.rule!r}, {self.kernel!r}{learning})"
+        return f"Classifier({self.rule!r}{kernel}{learning})"
 
     def fit(self, images: Any, labels: Any) -> Self:
         """Store each image with its label. Labels may be any hashable values."""
-        if on_vectors(self.kernel) and getattr(images, "ndim", 0) > 1 and images.size:
-            check_size(len(images), images.size // len(images), "images")
-            return self.store(as_bipolar(images, "images"), labels)  # it takes its own copy
-        return self.store(coded_patterns(images, "images", self.kernel), labels)
+        patterns, coding = coded_patterns(images, "images", self.kernel)
+        self.store(patterns, labels)
+        self._layer.coding = coding
+        return self
 
     def store(self, x: Any, labels: Any, progress: Progress = silent) -> Self:
-        """`fit` for patterns that are already coded."""
+        """`fit` for patterns that are already coded, and that will not be changed."""
         from bamstudio.memories.neighbours import FunctionNeighbours, VectorNeighbours
 
         classes, members = _classes(labels, len(x))
         codes = class_codes(classes.tolist())
-        vectors, groups = codes, members
+        vectors, groups, kernel = codes, members, self.kernel
+        kernel_y = self.kernel_y or (RBF() if self.learning.trains else _APART)
         neighbours: Neighbours
         with serial_blas():
-            if on_vectors(kernel := self.kernel):
-                values, mixing = np.ascontiguousarray(x, np.float32).reshape(len(x), -1), NO_MIXING
+            if kernel is None or on_vectors(kernel):
+                values, mixing = _flat(x), NO_MIXING
+                kernel = kernel or classifier_kernel(values)
                 if (caution := kernel.caution(values.shape[1])) and not kernel.closed_form():
                     warnings.warn(caution, PatternWarning, stacklevel=3)
                 if not self.learning.keeps_patterns:
-                    y = Stored(codes[members].reshape(len(x), -1), self.kernel_y)
+                    y = Stored(codes[members].reshape(len(x), -1), kernel_y)
                     kept = self.learning.learn_pairs(Stored(values, kernel), y, progress)
-                    values, mixing = kept.x.values.astype(np.float32, copy=False), kept.x.mixing
+                    values, mixing = kept.x.values, kept.x.mixing
                     if kept.training:
                         vectors, groups = kept.y.values, np.arange(len(values))
                 neighbours = VectorNeighbours(
@@ -129,8 +141,9 @@ class Classifier(Estimator):
                 )
             else:
                 neighbours = FunctionNeighbours(x, kernel, groups, len(vectors))
-            self._labels_layer = LabelLayer(codes, vectors, self.kernel_y)
+            self._labels_layer = LabelLayer(codes, vectors, kernel_y)
         self.classes, self.codes, self._neighbours = frozen(classes), frozen(codes), neighbours
+        self.kernel_, self._by_class = kernel, list["Neighbours | None"]()
         self._layer = Layer("x", x[:1].copy() if isinstance(x, np.ndarray) else [])
         self._sorted = np.arange(len(classes))
         with suppress(TypeError):  # labels of mixed kinds stay in the order in which they came
@@ -138,56 +151,126 @@ class Classifier(Estimator):
         self.classes_, self.n_features_in_ = classes[self._sorted], self._layer.units
         return self
 
-    def _answers(self, images: Any) -> Iterator[Decisions]:
+    @property
+    def _stored(self) -> "Neighbours":
+        if self._neighbours is None:
+            raise InputError(EMPTY)
+        return self._neighbours
+
+    def _queries(self, images: Any) -> Array:
+        """Return a user's images as flat, coded queries."""
         if self._neighbours is None:
             raise InputError(EMPTY)
         if not hasattr(images, "__len__"):
             raise InputError("images: expected a list or array of patterns")
-        return self.decide(self._layer.read(images, many=True) if len(images) else [], (self.rule,))
+        if not len(images):
+            return self._layer.blank(0)
+        queries = self._layer.read(images, many=True)
+        if (is_blank := self._layer.has_no_value(queries)).any():
+            raise InputError(f"images: image {is_blank.argmax()} has no known unit, only NaN")
+        return queries
+
+    def _picks(self, queries: Array) -> Array:
+        chosen = [batch.classes[0] for batch in self.decide(queries, (self.rule,))]
+        return np.concatenate([np.zeros(0, int), *chosen])
 
     def predict(self, images: Any) -> Array:
         """The label of each image."""
-        chosen = [batch.classes[0] for batch in self._answers(images)]
-        return self.classes[np.concatenate([np.zeros(0, int), *chosen])]
+        picks = self._picks(self._queries(images))
+        return self.classes[picks]
 
     def decision_function(self, images: Any) -> Array:
-        """A score for each of `classes_`: its share of the energy, plus 2 if the rule picks it.
+        """A score for each of `classes_`: the log of the sum of that class's kernel values.
 
-        With two classes, it is the second's score less the first's, as scikit-learn expects.
+        Where a sum can be negative, the score is its arcsinh instead. If the rule picks another
+        class than the best, that class's score is raised to just above the best. With two
+        classes, it is the second's score less the first's, as scikit-learn expects.
         """
-        batches = list(self._answers(images))
-        picked = np.eye(len(self.classes))
-        rows = [batch.shares + 2 * picked[batch.classes[0]] for batch in batches]
-        scores = np.concatenate([picked[:0], *rows])[:, self._sorted]
+        queries = self._queries(images)
+        scores, picks = self._class_scores(queries), self._picks(queries)
+        rows, best = np.arange(len(queries)), scores.max(axis=1)
+        is_clear = (scores >= scores[rows, picks, None]).sum(axis=1) == 1
+        scores[rows, picks] = np.where(is_clear, best, best + 1e-9 * (1 + np.abs(best)))
+        scores = scores[:, self._sorted]
         return scores[:, 1] - scores[:, 0] if len(self.classes) == 2 else scores
+
+    def _class_scores(self, queries: Array) -> Array:
+        """Return (queries, classes) scores. Each class is summed alone, so none rounds to 0."""
+        stored, is_mixed = self._stored, not (self.learning.keeps_patterns or self.learning.trains)
+        if not (self._by_class or is_mixed):
+            owners = self._labels_layer.classes[stored.groups]
+            members = (np.flatnonzero(owners == it) for it in range(len(self.classes)))
+            self._by_class = [stored.only(rows) if len(rows) else None for rows in members]
+        sums, log_units = np.zeros((2, len(queries), len(self.classes)))
+
+        def add_up(part: slice) -> None:
+            batch = self._as_batch(queries[part])
+            with serial_blas():
+                if is_mixed:  # each weight depends on the patterns of every class
+                    sums[part] = stored.tally(batch).sums
+                for column, patterns in enumerate(self._by_class):
+                    if patterns:
+                        tally = patterns.tally(batch)
+                        sums[part, column], log_units[part, column] = (
+                            tally.sums[:, 0],
+                            tally.log_unit,
+                        )
+
+        list(parallel_map(add_up, self._batches(queries)))
+        signs, logs = signed(sums)
+        logs += log_units
+        arcsinh = signs * np.logaddexp(logs, np.logaddexp(2 * logs, 0) / 2)
+        has_negative = is_mixed | (signs < 0).any(axis=1, keepdims=True)
+        return np.where(has_negative, arcsinh, np.maximum(logs, _LOWEST_SCORE))
+
+    def _batches(self, queries: Array) -> list[slice]:
+        room = 2**21 // (11 * max(self._stored.group_count, self.codes[0].size))
+        return chunks(
+            len(queries), min(self._stored.batch_size(queries), room) if len(queries) else 1
+        )
+
+    def _as_batch(self, queries: Array) -> Array:
+        return np.require(queries, np.float32, ["C", "W"]) if self._layer.is_numeric else queries
 
     def decide(
         self, queries: Any, rules: Sequence[Rule] = tuple(RULES), executor: Executor | None = None
     ) -> Iterator[Decisions]:
         """Several rules' answers from one pass over flat, coded queries, batch by batch."""
-        if self._neighbours is None:
-            raise InputError(EMPTY)
-        room = 2**21 // (11 * max(self._neighbours.group_count, self.codes[0].size))
-        size = min(self._neighbours.batch_size(queries), room) if len(queries) else 1
-        batches = [(part, queries[part]) for part in chunks(len(queries), size)]
+        batches = [(part, queries[part]) for part in self._batches(queries)]
         return parallel_map(partial(self._decide_batch, tuple(rules)), batches, executor)
 
     def _decide_batch(self, rules: tuple[Rule, ...], batch: tuple[slice, Any]) -> Decisions:
-        assert self._neighbours is not None
-        part, queries = batch
-        if self._layer.is_numeric:
-            queries = cues = np.require(queries, np.float32, ["C", "W"])
-        else:  # objects have no bits to seed their random starts, so all share the seed's
-            cues = np.zeros((len(queries), 0), np.float32)
+        part, queries = batch[0], self._as_batch(batch[1])
+        # Objects have no bits to seed their random starts, so all share the seed's.
+        cues = queries if self._layer.is_numeric else np.zeros((len(queries), 0), np.float32)
         with serial_blas():
-            tally, groups = self._neighbours.tally(queries), self._neighbours.groups
+            tally, groups = self._tally(queries, rules), self._stored.groups
             answers = [
                 self._labels_layer.decide(rule, tally, groups, cues, self.seed) for rule in rules
             ]
         classes, exact = map(np.array, zip(*answers, strict=True))
-        scores = self._labels_layer.scores(rules[0], tally)
-        shares = scores / np.maximum(np.abs(scores).sum(axis=1, keepdims=True), 1e-300)
-        return Decisions(part, classes, exact, tally.nearest, shares)
+        return Decisions(part, classes, exact, tally.nearest)
+
+    def _tally(self, queries: Array, rules: tuple[Rule, ...]) -> "Tally":
+        """Add up the kernel values, leaving out far patterns where they cannot change the answer.
+
+        If only the largest class sum matters, a lead that the far patterns cannot undo settles it.
+        """
+        stored = self._stored
+        if rules == ("nearest",):
+            return stored.tally(queries, faint=1.0)
+        if rules != ("lebam",) or self.kernel_y is not None or not self.learning.keeps_patterns:
+            return stored.tally(queries)
+        tally = stored.tally(queries, math.log(np.bincount(stored.groups).max() / _SURE_LEAD))
+        best_two = np.sort(tally.sums, axis=1)[:, -2:]
+        if (is_close := best_two[:, -1] - best_two[:, 0] <= _SURE_LEAD).any():
+            tally.sums[is_close] = stored.tally(queries[is_close]).sums
+        return tally
+
+
+def _flat(x: Array) -> Array:
+    rows = x.reshape(len(x), -1)
+    return rows if rows.dtype == np.int8 else compacted(rows)
 
 
 def _classes(labels: Any, count: int) -> tuple[Array, Array]:
@@ -204,7 +287,7 @@ def _classes(labels: Any, count: int) -> tuple[Array, Array]:
         members = np.array([places.setdefault(label, len(places)) for label in given])
     except TypeError:
         raise InputError("labels: each must be hashable, as numbers and strings are") from None
-    if any(label != label for label in places):
+    if any(str(label == label) != "True" for label in places):  # pandas' NA is neither
         raise InputError("labels: NaN is not a label")
     if len(places) > MAX_CLASSES:
         raise InputError(f"labels: {len(places):,} classes is past the limit of {MAX_CLASSES:,}")

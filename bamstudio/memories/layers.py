@@ -16,7 +16,7 @@ from bamstudio.core.work import Progress, silent
 from bamstudio.memories.kernels import Kernel, KernelLike
 from bamstudio.memories.kernels.profiles import Signed, signed
 from bamstudio.memories.stored import LOG, SIGN, Stored, Vectors
-from bamstudio.patterns.coding import as_cues, binarise
+from bamstudio.patterns.coding import Coding, as_numbers, binarise
 
 SETTLED = 1e-4  # a grey layer that moves less than this has stopped
 
@@ -27,6 +27,8 @@ class Layer:
     States come in batches: rows of numbers, with NaN for an unknown unit, or else objects.
     """
 
+    coding = Coding()  # of a user's cues; `fit` sets it
+
     def __init__(self, name: str, patterns: Any, vectors: Vectors | None = None) -> None:
         self.name = name
         self.is_numeric = isinstance(patterns, np.ndarray)
@@ -35,6 +37,10 @@ class Layer:
         if self.is_numeric:
             self.vectors = vectors or Vectors(patterns.reshape(self.count, -1))
         self.values = self.vectors.values if self.is_numeric else _objects(patterns)
+
+    @property
+    def is_grey(self) -> bool:
+        return self.is_numeric and not self.vectors.is_bipolar
 
     @cached_property
     def states(self) -> Array:
@@ -56,14 +62,16 @@ class Layer:
             if many and isinstance(cues, str):
                 raise InputError(f"{self.name} cues: expected a list of cues, not one string")
             return _objects(list(cues) if many else [cues])
-        array = as_cues(cues, f"{self.name} cue")
+        what = f"{self.name} cue"
+        self.coding.check_columns(cues, what)
+        array = as_numbers(cues, what)
         shape = array.shape[1:] if many else array.shape
         if _squeezed(shape) not in {_squeezed(self.shape), (self.units,)}:
             raise InputError(
                 f"The {self.name} cue is {shape_text(shape)}, "
                 f"but the stored {self.name} patterns are {shape_text(self.shape)}"
             )
-        return array.reshape(-1, self.units)
+        return self.coding.encode(array.reshape(-1, self.units), what)
 
     def batch(self, states: Any) -> Array:
         """A fresh batch of these states, which are already coded."""
@@ -80,6 +88,12 @@ class Layer:
         if not self.is_numeric:
             return state
         return np.where(state == state, state, np.float32(0)).reshape(self.shape)
+
+    def has_no_value(self, states: Array) -> Array:
+        """Which states of a batch are unknown in every unit."""
+        if self.is_numeric and np.isnan(states[:, 0]).any():
+            return np.all(np.isnan(states), axis=1)
+        return np.zeros(len(states), bool)
 
     def moved(self, before: Array, after: Array) -> Array:
         """Which states of a batch have changed."""

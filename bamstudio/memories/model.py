@@ -23,19 +23,27 @@ from bamstudio.memories.trace import Side
 STEP_LIMIT = 100
 _OF_NETWORKS = ("kernel", "kernel_y", "learning")
 _OF_WEIGHTS = ("binary", "cut", "convention")
+_USUAL = {"kernel": RBF(), "convention": "paper"}  # what None means where no pattern has a say
 
 
 class Model(Settings):
+    """The choices. A kernel, update rule or convention of None is left to `resolved`."""
+
     wiring: NameOf[Network] = setting("pairs", "Network", "How the layers are wired.")
-    kernel: OneOf[Kernel] = setting(RBF(), "Kernel", "How alike two patterns count as being.")
+    kernel: OneOf[Kernel] | None = setting(
+        None, "Kernel", "How alike two patterns count as being.", labels={None: "Automatic"}
+    )
     kernel_y: OneOf[Kernel] | None = setting(
         None, "Kernel for y", "How two y patterns are compared.", labels={None: "Same as x"}
     )
     learning: OneOf[LearningRule] = setting(
         Hebbian(), "Learning", "What the memory keeps of its patterns."
     )
-    method: NameOf[Dynamics] = setting(
-        "hill_climb", "Update rule", "How the state moves on towards a low energy."
+    method: NameOf[Dynamics] | None = setting(
+        None,
+        "Update rule",
+        "How the state moves on towards a low energy.",
+        labels={None: "Automatic"},
     )
     one_shot: bool = setting(False, "One step only", "Stop after the first step.")
     seed: int = seed_setting("Fixes the random order, the random starts and the damage.")
@@ -45,8 +53,8 @@ class Model(Settings):
     binary: bool = setting(
         False, "0/1 units", "A unit that is off sends 0, not −1. This is a different network."
     )
-    convention: Literal["paper", "book", "whole"] = setting(
-        "paper",
+    convention: Literal["paper", "book", "whole", None] = setting(
+        None,
         "Numbers as in",
         "How energies and weights are scaled for show. Books leave out each unit's own term.",
         labels={"paper": "The kernel paper", "book": "Books", "whole": "Books, no 1/N"},
@@ -60,7 +68,7 @@ class Model(Settings):
                 "A plain function cannot be kept in a project or a study: "
                 "derive a class from bs.DistanceKernel or bs.DotKernel"
             )
-        model = cls(**memory.choices(), method=method or memory.default_method)
+        model = cls(**memory.choices(), method=method)
         if type(model.memory()) is not type(memory):
             raise InputError(
                 f"A project or a study would rebuild this {type(memory).__name__} as its base "
@@ -76,7 +84,29 @@ class Model(Settings):
     @property
     def dynamics(self) -> Dynamics:
         require_parts(self.method)
-        return Dynamics.named(self.method)
+        return Dynamics.named(self.method or self.memory().default_method)
+
+    @property
+    def keeps_greys(self) -> bool:
+        """Whether it would give back the greys of grey patterns."""
+        if self.refusal():
+            return False
+        return Dynamics.named(self.method or self.memory().method_for(self.sides)).keeps_greys
+
+    def resolved(self, memory: Memory | None = None) -> Self:
+        """Return this model with each automatic choice as a memory that it built has made it."""
+        memory = memory or self.memory()
+        method = self.method or memory.default_method
+        own_scale = "book" if memory.one_layer and memory.has_weights else "paper"
+        choices: dict[str, object] = {
+            "method": method,
+            "convention": self.convention or own_scale,
+            "one_shot": self.one_shot or memory.is_feedforward(Dynamics.named(method)),
+        }
+        if self.kernel is None and memory.kernels:
+            first, last = memory.kernels[0], memory.kernels[-1]
+            choices |= {"kernel": first, "kernel_y": None if last == first else last}
+        return self.model_copy(update=choices)
 
     @property
     def sides(self) -> tuple[Side, ...]:
@@ -89,7 +119,7 @@ class Model(Settings):
 
     @property
     def kernels(self) -> tuple[Kernel, ...]:
-        both = (self.kernel, self.kernel_y or self.kernel)
+        both = (self.kernel or RBF(), self.kernel_y or self.kernel or RBF())
         return both[: len({"kernel", "kernel_y"} & set(self.network.takes))]
 
     @property
@@ -117,7 +147,10 @@ class Model(Settings):
         require_parts(self)
         memory, in_use = self.network.memory(self), self.settings_in_use()
         for name, field in Model.model_fields.items():
-            if name not in in_use and getattr(self, name) != field.default:
+            if name not in in_use and getattr(self, name) not in (
+                field.default,
+                _USUAL.get(name, field.default),
+            ):
                 raise InputError(f"{memory.title()} has no use for “{field.title}” ({name})")
         if self.cut and isinstance(memory, KernelMemory):
             return memory.damaged(self.cut, self.seed)
@@ -149,9 +182,8 @@ class Model(Settings):
             tidy = model._reset([name for name in Model.model_fields if name not in in_use])
             with suppress(InputError):
                 memory = tidy.memory()
-                methods = (tidy.method, "hill_climb", memory.default_method)
-                method = next(it for it in methods if "method" in kept or not memory.refusal(it))
-                return tidy.replace(method=method)
+                gives_way = "method" not in kept and memory.refusal(tidy.method)
+                return tidy.replace(method=None) if gives_way else tidy
         return self
 
     def build(
@@ -160,19 +192,21 @@ class Model(Settings):
         patterns = self.network.layer_patterns(x, y)
         return self.memory().store(*patterns, names=names, progress=progress, **options)
 
-    def cures(self) -> Iterator[tuple[str, Self]]:
-        """Models to try when a recall fails, each with what it changes."""
+    def cures(self, memory: Memory) -> Iterator[tuple[str, Self]]:
+        """Models to try when a recall in this model's memory fails, each with what it changes."""
         rivals: list[tuple[str, Any]] = [("kernel", ("the RBF kernel", RBF()))]
-        own = {"method": self.dynamics, "wiring": self.network, "kernel": self.kernel}
-        changes = [(name, cure) for name, part in own.items() for cure in part.cures()]
-        if "cut" in self.settings_in_use():
+        current = self.resolved(memory)
+        own = {"method": current.dynamics, "wiring": self.network, "kernel": current.kernel}
+        changes = [(name, cure) for name, part in own.items() if part for cure in part.cures()]
+        if memory.has_weights:
             rivals.insert(0, ("learning", ("pseudoinverse learning", Pseudoinverse())))
-        if not self.dynamics.keeps_greys:
+        elif not current.dynamics.keeps_greys:
             rivals.append(("method", ("continuous recall", Continuous())))
         for name, (advice, part) in changes + rivals:
             model = self.replace(**{name: part})
             model = model._reset(("convention",) * (name == "kernel"))
-            if name in self.settings_in_use() and model != self and not model.refusal():
+            is_new = getattr(model, name) != getattr(current, name)
+            if name in self.settings_in_use() and is_new and not model.refusal():
                 yield advice, model
 
     def summary(self) -> str:
@@ -196,7 +230,11 @@ class NamedModel:
     free: tuple[str, ...] = ()
 
     def _outline(self, model: Model) -> list[object]:
-        parts = {"wiring": model.network, "method": model.method, "learning": model.learning}
+        parts = {
+            "wiring": model.network,
+            "method": model.method or "hill_climb",
+            "learning": model.learning,
+        }
         kinds = {name: getattr(part, "kind", part) for name, part in parts.items()}
         kinds |= {"kernel": [kernel.kind for kernel in model.kernels], "one_shot": model.one_shot}
         return [kind for name, kind in kinds.items() if name not in self.free]
@@ -206,7 +244,7 @@ class NamedModel:
 
     def applied_to(self, model: Model) -> Model:
         """This system, with the seed of `model` and, if it is of the right kind, its kernel."""
-        keeps = self.model.kernels and model.kernel.kind == self.model.kernel.kind
+        keeps = self.model.kernels and (model.kernel or RBF()).kind == self.model.kernels[0].kind
         return self.model.replace(kernel=(model if keeps else self.model).kernel, seed=model.seed)
 
 
@@ -238,7 +276,7 @@ NAMED_MODELS: dict[str, NamedModel] = {
         "Caputo's one-layer memory, with an RBF kernel.", Model(wiring="one_layer"), _RUN
     ),
     "Dense memory": NamedModel(Dense.tip(), Model(wiring=Dense()), _RUN),
-    "Modern Hopfield": NamedModel(Modern.tip(), Model(wiring=Modern(), method="continuous"), _RUN),
+    "Modern Hopfield": NamedModel(Modern.tip(), Model(wiring=Modern()), _RUN),
 }
 
 

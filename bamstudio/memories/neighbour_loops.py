@@ -1,6 +1,7 @@
 """The compiled loops that find a query's neighbours, and add up their kernel values by group.
 
 A kernel that fades as exp(−γ d²) lets them skip every pattern beyond a reach from the nearest one.
+That reach is where the kernel has fallen by exp(−`faint`).
 Sums are kept in units of the nearest pattern so far, and shrink when a nearer one turns up.
 """
 
@@ -22,6 +23,7 @@ class Tally(NamedTuple):
     squares: Array  # (queries, groups): Σ k²
     nearest: Array  # the nearest pattern, and the first of equals
     least: Array  # its distance
+    log_unit: Array  # the log of each row's unit
 
 
 @nested
@@ -111,6 +113,7 @@ def tally_bits(
     queries: Array,
     table: Array,
     fade: float,
+    faint: float,
     distances: Array,
     tally: Tally,
 ) -> None:
@@ -120,7 +123,7 @@ def tally_bits(
     each pattern's other words, which are read only if the first ones leave it within reach.
     """
     head = blocks.shape[1]
-    reach = min(FAINT / fade, len(table)) if fade else len(table)
+    reach = min(faint / fade, len(table)) if fade else len(table)
     for index in range(len(blocks)):
         first = index * BLOCK
         count = min(BLOCK, len(groups) - first)
@@ -170,10 +173,11 @@ def tally_bounded(
     queries: Array,
     bounds: Array,
     gamma: float,
+    faint: float,
     tally: Tally,
 ) -> None:
     """Tally the patterns from `first` on, given lower bounds on their squared distances."""
-    reach = FAINT / gamma
+    reach = faint / gamma
     # Each stretch of patterns stays in cache while every query visits it.
     for start in range(0, bounds.shape[1], 64):
         for query in range(len(queries)):

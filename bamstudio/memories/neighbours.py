@@ -7,17 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from bamstudio.core.arrays import Array
+from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.work import Progress, chunks, silent
 from bamstudio.memories import neighbour_loops as loops
-from bamstudio.memories.kernels.profiles import EXPONENT, KernelForm, Profile, relative
+from bamstudio.memories.kernels.profiles import EXPONENT, KernelForm, Profile, Signed, relative
 from bamstudio.memories.layers import FunctionLayer
 from bamstudio.memories.neighbour_loops import BLOCK, FAINT, Tally
-from bamstudio.memories.stored import LOG_REACH, RELATIVE, kernel_table
+from bamstudio.memories.stored import LOG, LOG_REACH, NO_MIXING, RELATIVE, kernel_table, packed
 
 COMPONENTS = 126  # with the rest's length and the two norms, a sketch has 129 numbers
 _STRETCH = 1024  # patterns in one matrix product
 _MOST_QUERIES = 512
+_LEAST_SHARP_FADE = 0.4  # of ln k, a bit
 _HEAD_SHARE = 0.7  # of the variance; less lets too many patterns through to their other words
 
 
@@ -27,7 +28,12 @@ class Neighbours:
     def __init__(self, groups: Array, group_count: int) -> None:
         self.groups, self.group_count = groups, group_count
 
-    def tally(self, queries: Any) -> Tally:
+    def tally(self, queries: Any, faint: float = FAINT) -> Tally:
+        """Add up each group's kernel values. Those under exp(−faint) of the largest may be lost."""
+        raise NotImplementedError
+
+    def only(self, rows: Array) -> "Neighbours":
+        """Return these patterns alone, as one group."""
         raise NotImplementedError
 
     def batch_size(self, queries: Any) -> int:
@@ -36,10 +42,14 @@ class Neighbours:
 
     def _empty(self, count: int) -> Tally:
         sums, squares = np.zeros((2, count, self.group_count))
-        return Tally(sums, squares, np.zeros(count, np.int64), np.full(count, math.inf))
+        return Tally(
+            sums, squares, np.zeros(count, np.int64), np.full(count, math.inf), np.zeros(count)
+        )
 
-    def _tally_rows(self, weights: Array, values: Array, distances: Array) -> Tally:
-        tally = self._empty(len(weights))
+    def _tally_rows(self, kernels: Signed, distances: Array, mixing: Array = NO_MIXING) -> Tally:
+        tally = self._empty(len(distances))
+        values, tally.log_unit[:] = relative(*kernels)
+        weights = values @ mixing.T if len(mixing) else values
         loops.tally_values(weights, values, self.groups, tally)
         tally.least[:] = distances.min(axis=1)
         rounding = 1e-13 * np.abs(distances).max(axis=1)
@@ -65,14 +75,18 @@ class FunctionNeighbours(Neighbours):
     def batch_size(self, queries: Sequence[Any]) -> int:
         return max(1, 2_000 // len(self.groups))
 
-    def tally(self, queries: Sequence[Any]) -> Tally:
+    def tally(self, queries: Sequence[Any], faint: float = FAINT) -> Tally:
         signs, logs = self.layer.kernels(self.layer.batch(queries))
-        values = relative(signs, logs)[0]
-        return self._tally_rows(values, values, self._norms - 2 * signs * np.exp(logs))
+        return self._tally_rows((signs, logs), self._norms - 2 * signs * np.exp(logs))
+
+    def only(self, rows: Array) -> Neighbours:
+        patterns = [self.layer.shown(state) for state in self.layer.states[rows]]
+        stack = np.array(patterns) if self.layer.is_numeric else patterns
+        return FunctionNeighbours(stack, self._kernel, np.zeros(len(rows), int), 1)
 
 
 class VectorNeighbours(Neighbours):
-    """(patterns, units) vectors. `mixing`, if it has rows, turns kernel values into weights."""
+    """`compacted` vectors in rows. `mixing`, if it has rows, turns kernel values into weights."""
 
     def __init__(
         self,
@@ -89,28 +103,36 @@ class VectorNeighbours(Neighbours):
         self._fade = 2 * form.a if form and form.family == EXPONENT else 0.0  # of ln k, a bit
         self._table = kernel_table(kernel, self._units)
         self._blocks = self._sketch = None
-        if (words := _packed(values)) is not None:
+        self._is_sharp = self._fade >= _LEAST_SHARP_FADE
+        if values.dtype == np.int8:
+            words = np.concatenate([packed(values[part]) for part in chunks(len(values), BLOCK)])
             self._octets, head = _telling_first(words)
-            head = head if self._fade >= 1 else words.shape[1]  # or too few are out of reach
+            head = head if self._is_sharp else words.shape[1]  # or too few are out of reach
             ordered = self._ordered(words)
             padded = np.pad(ordered[:, :head], ((0, -len(words) % BLOCK), (0, 0)))
             self._blocks = padded.reshape(-1, BLOCK, head).transpose(0, 2, 1).copy()
             self._tails = ordered[:, head:].copy()
             self._words = words
             return
-        self._values = values.copy()
+        self._values = values
         if form and not len(mixing) and _Sketch.pays(values, form):
             self._sketch = _Sketch(values, form, progress)
 
     def _ordered(self, words: Array) -> Array:
         return words.view(np.uint8).take(self._octets, axis=1).view(np.uint64)
 
+    def only(self, rows: Array) -> Neighbours:
+        values = self._values[rows] if self._blocks is None else self._bits(rows)
+        groups = np.zeros(len(rows), int)
+        return VectorNeighbours(frozen(values), self._kernel, groups, 1, NO_MIXING)
+
     def _stretch(self, part: slice) -> Array:
         """Some of the stored vectors, in full precision."""
-        if self._blocks is None:
-            return self._values[part].astype(np.float64)
-        octets = self._words[part].astype("<u8").view(np.uint8)
-        return np.unpackbits(octets, axis=1, count=self._units, bitorder="little") * 2.0 - 1
+        return (self._values[part] if self._blocks is None else self._bits(part)).astype(np.float64)
+
+    def _bits(self, rows: slice | Array) -> Array:
+        octets = self._words[rows].astype("<u8").view(np.uint8)
+        return np.unpackbits(octets, 1, self._units, "little").view(np.int8) * 2 - 1
 
     def _as_bits(self, queries: Array) -> Array | None:
         fits = self._kernel.closed_form() or np.ptp(self._table[LOG_REACH]) < 300  # in floats
@@ -125,23 +147,20 @@ class VectorNeighbours(Neighbours):
         if self._sketch is not None:
             cost = self._sketch.cost
         elif self._as_bits(queries) is not None:
-            is_sharp = self._fade >= 1
-            cost = units // 8 + (0 if is_sharp else 400)
+            cost = units // 8 + (0 if self._is_sharp else 400)
         else:  # fewer queries would spend their time on fetching the patterns
             return min(
                 max(16, 2**31 // (count * (units + 1000 + len(self._mixing)))), _MOST_QUERIES
             )
         return min(max(16, 2**32 // (count * (cost + 1))), _MOST_QUERIES)
 
-    def tally(self, queries: Array) -> Tally:
+    def tally(self, queries: Array, faint: float = FAINT) -> Tally:
         if self._sketch is not None and not np.isnan(queries).any():
-            return self._tally_bounded(self._sketch, queries)
+            return self._tally_bounded(self._sketch, queries, faint)
         if (words := self._as_bits(queries)) is not None:
-            return self._tally_bits(words)
+            return self._tally_bits(words, faint)
         signs, logs, distances = self.compare(queries)
-        values = relative(signs, logs)[0]
-        weights = values @ self._mixing.T if len(self._mixing) else values
-        return self._tally_rows(weights, values, distances)
+        return self._tally_rows((signs, logs), distances, self._mixing)
 
     def compare(self, queries: Array) -> tuple[Array, Array, Array]:
         """The sign and log of the kernel, and the squared distance, to every stored vector."""
@@ -154,7 +173,7 @@ class VectorNeighbours(Neighbours):
         distances = np.maximum(norms + (_norms(exact) + unknown.sum(1))[:, None] - 2 * dots, 0)
         return *self._kernel.logs(distances if self._kernel.on_distance else dots), distances
 
-    def _tally_bits(self, words: Array) -> Tally:
+    def _tally_bits(self, words: Array, faint: float) -> Tally:
         assert self._blocks is not None
         tally, table, room = (
             self._empty(len(words)),
@@ -162,16 +181,20 @@ class VectorNeighbours(Neighbours):
             np.empty(BLOCK, np.int64),
         )
         stored, queries = (self._blocks, self._tails, self.groups), self._ordered(words)
-        loops.tally_bits(*stored, queries, table, self._fade, room, tally)
+        loops.tally_bits(*stored, queries, table, self._fade, faint, room, tally)
+        nearest = self._table[LOG, tally.least.astype(int)]
+        tally.log_unit[:] = nearest if self._fade else self._table[LOG_REACH].max()
         return tally
 
-    def _tally_bounded(self, sketch: "_Sketch", queries: Array) -> Tally:
+    def _tally_bounded(self, sketch: "_Sketch", queries: Array, faint: float) -> Tally:
+        gamma = self._fade / 4
         tally, outlines = self._empty(len(queries)), sketch.of_queries(queries)
         for part in chunks(len(self.groups), _STRETCH):
             bounds = outlines @ sketch.stored[part].T
             loops.tally_bounded(
-                self._values, self.groups, part.start, queries, bounds, self._fade / 4, tally
+                self._values, self.groups, part.start, queries, bounds, gamma, faint, tally
             )
+        tally.log_unit[:] = -gamma * tally.least
         return tally
 
 

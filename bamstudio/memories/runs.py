@@ -14,7 +14,7 @@ from bamstudio.memories.streams import Streams
 from bamstudio.memories.surfaces.base import Surface
 from bamstudio.memories.trace import Side, other
 
-STEP_LIMIT, CONVERGED, CYCLE = range(3)  # in the order of `Outcome`
+STEP_LIMIT, CONVERGED, CYCLE, NO_ANSWER = range(4)  # in the order of `Outcome`
 Ends = tuple[dict[Side, Array], Array]  # each layer's last states, and the outcomes
 
 
@@ -63,6 +63,7 @@ def run_steps(
                 if (target, key) in seen and not outcome[at]:
                     outcome[at] = CYCLE
                 seen.add((target, key))
+        outcome[layers[target].has_no_value(states[target])] = NO_ANSWER
         if outcome.any() or step == max_steps:
             outcomes[runs], going = outcome, outcome == STEP_LIMIT
             for name in layers:

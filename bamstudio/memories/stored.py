@@ -50,6 +50,13 @@ class Vectors:
         return frozen(np.concatenate([np.vecdot(part, part) for _, part in self.stretches()]))
 
     @cached_property
+    def unit_norms(self) -> Array:
+        """Each unit's sum of squares over the vectors, which is the diagonal of Σ xᵢxᵢᵀ."""
+        if self.is_bipolar:
+            return frozen(np.full(self.units, float(self.count)))
+        return frozen(np.einsum("ij,ij->j", self.values, self.values, dtype=float))
+
+    @cached_property
     def _widened(self) -> Array:
         return self.values.astype(np.float64)
 

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from functools import cached_property
@@ -26,6 +27,7 @@ class Outcome(StrEnum):
     STEP_LIMIT = "step_limit"
     CONVERGED = "converged"
     CYCLE = "cycle"
+    NO_ANSWER = "no_answer"  # the kernel reaches no stored pattern
 
 
 class Event(IntEnum):
@@ -57,6 +59,17 @@ def energy_text(sign: float, log: float) -> str:
 
 def power_of_ten(exponent: int) -> str:
     return "10" + str(exponent).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+
+
+def rescaled(
+    signs: Array, logs: Array, factor: float, offset: Array | float
+) -> tuple[Array, Array]:
+    """Return the signs and logs of factor × E + offset, for energies in the range of floats."""
+    scaled = factor * signs * np.exp(logs)
+    values = scaled + offset
+    values[np.abs(values) <= 1e-13 * np.abs(scaled)] = 0  # rounding error
+    with np.errstate(divide="ignore"):
+        return frozen(np.sign(values)), frozen(np.log(np.abs(values)))
 
 
 def rises(signs: Array, logs: Array) -> Array:
@@ -152,6 +165,13 @@ class Trace(Displayed):
         energy = energy_text(self.frames.signs[-1], self.frames.logs[-1])
         steps = self.frames.steps[-1]
         return f"<Trace by {self.method}: {self.outcome.value} after {steps:,} steps, E = {energy}>"
+
+    def replace(self, **changes: object) -> "Trace":
+        """Return a copy with some fields changed. Frames that are not yet made stay so."""
+        changed = copy(self)
+        for name, value in changes.items():
+            object.__setattr__(changed, name, value)
+        return changed
 
     @property
     def log_energies(self) -> Array:

@@ -1,6 +1,5 @@
 """Names where a recall ended: a stored pair, its inverse, a spurious state or a cycle."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -8,13 +7,16 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.work import Progress, chunks, silent
+from bamstudio.memories import reasons
+from bamstudio.memories.kernels import on_vectors
 from bamstudio.memories.model import Model
 from bamstudio.memories.networks import Memory
 from bamstudio.memories.stored import Vectors
 from bamstudio.memories.trace import Outcome, Recalls, Side, Trace, other
+from bamstudio.memories.widths import nearest_distances
 
 GREY_TOLERANCE = 0.05  # the root-mean-square error within which a grey state counts as a pair
-MOST_MIXED = 5
+NEAR = 0.1  # and its greatest distance, as a share of that to the pair's nearest neighbour
 HELD = 0.5  # the overlap above which a state that never rests counts as its pattern
 
 
@@ -24,7 +26,8 @@ class Ending(IntEnum):
     SPURIOUS = 2
     CYCLE = 3
     UNSETTLED = 4
-    TIE = 5
+    NO_ANSWER = 5
+    TIE = 6
 
 
 @dataclass(frozen=True)
@@ -51,57 +54,62 @@ def judged_sides(memory: Memory, model: Model, cue_side: Side) -> list[Side]:
     return list(memory.layers)
 
 
-def _tolerance(memory: Memory, model: Model, sides: list[Side]) -> float:
-    units = sum(memory.layers[side].units for side in sides)
-    dynamics = model.dynamics
-    if not dynamics.comes_to_rest():
-        return 2 * (1 - HELD) * units
-    return GREY_TOLERANCE**2 * units if dynamics.keeps_greys and not dynamics.picks_stored else 0.25
-
-
 def _flat(ends: Recalls, side: Side) -> Array:
     return getattr(ends, side).reshape(len(ends.outcomes), -1)
+
+
+def _matches(memory: Memory, model: Model, side: Side, states: Array, pairs: Array) -> Array:
+    """Whether each state of one layer counts as that layer's pattern in its pair."""
+    vectors, dynamics = reachable(memory, model, side), model.dynamics
+    gaps = np.square(states - vectors.values[pairs], dtype=float).sum(axis=1)
+    if not dynamics.comes_to_rest():
+        return gaps <= 2 * (1 - HELD) * vectors.units
+    is_close = gaps <= (GREY_TOLERANCE**2 * vectors.units if dynamics.keeps_greys else 0.25)
+    if dynamics.keeps_greys and (unsure := is_close & (gaps > 0)).any():
+        rows, places = np.unique(pairs[unsure], return_inverse=True)
+        is_close[unsure] = gaps[unsure] <= NEAR**2 * nearest_distances(vectors, rows)[places]
+    return is_close
 
 
 def judge(memory: Memory, model: Model, side: Side, ends: Recalls) -> tuple[Array, Array, Array]:
     """For each end state: its `Ending`, the pair reached or nearest, and the squared distance."""
     sides = judged_sides(memory, model, side)
-    tolerance = _tolerance(memory, model, sides)
     stored = {name: reachable(memory, model, name) for name in memory.layers}
     count = len(ends.outcomes)
-    endings, pairs, gaps = np.empty(count, np.int8), np.empty(count, int), np.empty(count)
+    pairs, opposites, gaps = np.empty(count, int), np.empty(count, int), np.empty(count)
     for part in chunks(count, max(1, 2**20 // len(memory.names))):
-        lengths, dots, tie_break = np.zeros((3, part.stop - part.start, len(memory.names)))
+        lengths, dots, from_cue = np.zeros((3, part.stop - part.start, len(memory.names)))
         for name, vectors in stored.items():
             states = _flat(ends, name)[part]
             if name in sides:
                 lengths += np.square(states, dtype=float).sum(axis=1)[:, None] + vectors.norms
                 dots += vectors.dots(states)
-            else:  # among pairs that share an answer, name the one most like the cue
-                tie_break -= 0.01 * vectors.dots(states) / vectors.units
-        apart, opposite = lengths - 2 * dots, lengths + 2 * dots
-        is_stored = apart.min(axis=1) <= tolerance
-        is_inverse = ~is_stored & (opposite.min(axis=1) <= tolerance)
-        endings[part] = np.select(
-            [is_stored, is_inverse], [Ending.STORED, Ending.INVERSE], Ending.SPURIOUS
-        )
-        pairs[part] = np.where(is_inverse, opposite.argmin(1), (apart + tie_break).argmin(1))
-        gaps[part] = apart.min(axis=1)
+            else:  # among pairs that share an answer, name the one nearest to the cue
+                from_cue = vectors.squared_distances(states)
+        apart = lengths - 2 * dots
+        gaps[part], opposites[part] = apart.min(axis=1), (lengths + 2 * dots).argmin(axis=1)
+        pairs[part] = np.where(apart <= gaps[part, None] + 1e-9, from_cue, np.inf).argmin(axis=1)
+
+    def is_at(sign: int, rows: Array) -> Array:
+        found = [_matches(memory, model, it, sign * _flat(ends, it), rows) for it in sides]
+        return np.all(found, axis=0)
+
+    is_stored = is_at(1, pairs)
+    is_inverse = ~is_stored & is_at(-1, opposites)
+    endings = np.select([is_stored, is_inverse], [Ending.STORED, Ending.INVERSE], Ending.SPURIOUS)
     if not model.one_shot and model.dynamics.comes_to_rest():
         cut_short = (ends.outcomes == Outcome.STEP_LIMIT) & (endings == Ending.SPURIOUS)
         endings[cut_short] = Ending.UNSETTLED
     endings[ends.outcomes == Outcome.CYCLE] = Ending.CYCLE
-    return endings, pairs, gaps
+    endings[ends.outcomes == Outcome.NO_ANSWER] = Ending.NO_ANSWER
+    return endings.astype(np.int8), np.where(is_inverse, opposites, pairs), gaps
 
 
 def reached(memory: Memory, model: Model, side: Side, ends: Recalls, pairs: Array) -> Array:
     """Whether each end state is the pair that it should be."""
     sides = judged_sides(memory, model, side)
-    gaps = sum(
-        ((_flat(ends, name) - reachable(memory, model, name).values[pairs]) ** 2).sum(axis=1)
-        for name in sides
-    )
-    return (ends.outcomes != Outcome.CYCLE) & (gaps <= _tolerance(memory, model, sides))
+    found = [_matches(memory, model, name, _flat(ends, name), pairs) for name in sides]
+    return np.all(found, axis=0) & ~np.isin(ends.outcomes, [Outcome.CYCLE, Outcome.NO_ANSWER])
 
 
 def stable(memory: Memory, model: Model, pairs: Array, progress: Progress = silent) -> Array:
@@ -145,38 +153,36 @@ def _held(memory: Memory, trace: Trace) -> tuple[int, ...]:
     return tuple(np.flatnonzero(overlaps > max(chance, 0.2, 0.6 * overlaps.max())).tolist())
 
 
-def _listed(memory: Memory, members: Sequence[int]) -> str:
-    *firsts, last = (f"“{memory.names[member]}”" for member in members)
-    return f"{', '.join(firsts)} and {last}" if firsts else last
-
-
 def _restless_verdict(memory: Memory, trace: Trace, nearest: int) -> Verdict:
     held, overlaps = _held(memory, trace), trace.overlaps[-1]
     if len(held) == 1:
         ending = Ending.STORED if overlaps[held[0]] > 0 else Ending.INVERSE
-        what = "the inverse of " * (ending == Ending.INVERSE) + _listed(memory, held)
+        what = "the inverse of " * (ending == Ending.INVERSE) + reasons.listed(memory, held)
         return Verdict(ending, held[0], f"Holds {what}, at overlap {overlaps[held[0]]:.2f}", "")
-    if 1 < len(held) <= MOST_MIXED:
-        return Verdict(Ending.SPURIOUS, nearest, f"Holds a mixture of {_listed(memory, held)}", "")
+    if 1 < len(held) <= reasons.MOST_MIXED:
+        return Verdict(
+            Ending.SPURIOUS, nearest, f"Holds a mixture of {reasons.listed(memory, held)}", ""
+        )
     hint = f"The largest overlap is {np.abs(overlaps).max():.2f}."
     return Verdict(Ending.UNSETTLED, nearest, "Melted: no pattern stands out", hint)
 
 
-def verdict(memory: Memory, model: Model, trace: Trace) -> Verdict:
-    """The end of a run in words. A hint names a cause; `results.cures` tries the cures."""
+def verdict(memory: Memory, model: Model, trace: Trace, source: int | None = None) -> Verdict:
+    """Put the end of a run into words. `source` is the pair that the cue came from, if known."""
+    model, cue = model.resolved(memory), reasons.cue_of(trace)
     endings, pairs, gaps = judge(memory, model, trace.cue_side, _as_batch(trace))
     ending, pair = Ending(endings[0]), int(pairs[0])
     name, hint = f"“{memory.names[pair]}”", ""
-    cue = next(trace.frames.states([0], unknown=np.nan))[trace.cue_side].reshape(1, -1)
+    if ending == Ending.NO_ANSWER:
+        return Verdict(ending, pair, "No answer", f"The kernel reaches no stored {memory.noun}.")
     if memory.ties(trace.cue_side, cue, model.method)[0]:
         hint = f"The cue says nothing for one {memory.noun} over another, so this end is arbitrary."
         return Verdict(Ending.TIE, pair, "No evidence: the answers tie", hint)
     if not model.dynamics.comes_to_rest():
         return _restless_verdict(memory, trace, pair)
     if ending == Ending.STORED:
-        answer_only = model.trains and not model.one_shot
-        text = f"Recalled the answer of {name}" if answer_only else f"Recalled {name}"
-    elif ending == Ending.INVERSE:
+        return _stored_verdict(memory, model, trace, pair, source)
+    if ending == Ending.INVERSE:
         text, hint = f"Reached the inverse of {name}", "Here a negative can be a memory too."
     elif played := _played(memory, trace):
         text = "Plays the stored sequence"
@@ -186,38 +192,36 @@ def verdict(memory: Memory, model: Model, trace: Trace) -> Verdict:
     elif ending == Ending.UNSETTLED:
         text = f"Still moving at the step limit, nearest to {name}"
     elif model.dynamics.keeps_greys:
-        text, hint = f"Settled on a blend, nearest to {name}", "The wells have merged."
+        text, hint = f"Settled on a blend, nearest to {name}", reasons.why_a_blend(memory, trace)
     else:
-        cells = round(gaps[0] / 4)
+        cells, side = round(gaps[0] / 4), judged_sides(memory, model, trace.cue_side)[0]
         text = f"Spurious state, {cells:,} cell{'s' * (cells != 1)} from {name}"
-        hint = _why_spurious(memory, model, trace)
+        hint = "The learned vectors miss this answer."
+        if not model.trains:
+            hint = reasons.why_spurious(memory, side, getattr(trace, side))
     return Verdict(ending, pair, text, hint)
 
 
-def _why_spurious(memory: Memory, model: Model, trace: Trace) -> str:
+def _stored_verdict(
+    memory: Memory, model: Model, trace: Trace, pair: int, source: int | None
+) -> Verdict:
+    """Only a run that ends where its cue points is called a recall."""
+    wanted = [source] if source is not None else _nearest_to_cue(memory, model, trace) or [pair]
+    hits = (row for row in wanted if row == pair or reached_by(memory, model, trace, row))
+    if (hit := next(hits, None)) is not None:
+        what = "the answer of " if model.trains and not model.one_shot else ""
+        return Verdict(Ending.STORED, hit, f"Recalled {what}“{memory.names[hit]}”", "")
+    instead = "not at" if source is not None else "though the cue is nearest to"
+    text = f"Ended at “{memory.names[pair]}”, {instead} “{memory.names[wanted[0]]}”"
     if model.trains:
-        return "The learned vectors miss this answer."
-    side = judged_sides(memory, model, trace.cue_side)[0]
-    patterns, causes = memory.layers[side].sign_vectors.values, []
-    if members := mixed_from(getattr(trace, side).ravel(), patterns):
-        causes.append(f"It is a mixture of {_listed(memory, members)}.")
-    sample = patterns[:200].astype(np.float32)
-    between = ((sample @ sample.T / sample.shape[1] + 1) / 2)[np.triu_indices(len(sample), 1)]
-    if len(between) and between.mean() > 0.65:
-        causes.append(f"The stored patterns overlap: they agree on {between.mean():.0%} of cells.")
-    return " ".join(causes) or f"No stored {memory.noun} is where this run came to rest."
+        return Verdict(Ending.STORED, pair, text, "The learned vectors give another answer.")
+    return Verdict(Ending.STORED, pair, text, reasons.why_another(memory, trace, wanted[0], pair))
 
 
-def mixed_from(state: Array, patterns: Array) -> tuple[int, ...]:
-    """The two to five patterns, each taken as it is or inverted, whose majority vote `state` is.
-
-    They are the patterns that overlap it most, and a tied vote may go either way.
-    """
-    overlaps = patterns @ state
-    nearest = np.argsort(-np.abs(overlaps), kind="stable")[:MOST_MIXED]
-    votes = np.cumsum(np.sign(overlaps[nearest])[:, None] * patterns[nearest], axis=0)
-    # Odd counts first: a vote of three also passes as a vote of two, with its ties settled.
-    for count in sorted(range(2, len(nearest) + 1), key=lambda count: count % 2 == 0):
-        if (votes[count - 1] * state >= 0).all() and votes[count - 1].any():
-            return tuple(sorted(nearest[:count].tolist()))
-    return ()
+def _nearest_to_cue(memory: Memory, model: Model, trace: Trace) -> list[int]:
+    """Return the pairs nearest to the cue, or none if the memory does not compare their units."""
+    if model.trains or not all(map(on_vectors, memory.kernels)):
+        return []
+    vectors = memory.layers[trace.cue_side].vectors
+    distances = vectors.squared_distances(reasons.cue_of(trace))[0]
+    return np.flatnonzero(distances <= distances.min() + 1e-9).tolist()

@@ -1,106 +1,165 @@
-"""The coding of arrays, decided once at the public boundary."""
+"""Converts between the numbers that users pass and the engine's values in [−1, 1].
 
-import warnings
-from collections.abc import Iterator
+The coding of each side is decided once, from the stored patterns. Cues and answers follow it.
+"""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bamstudio.core.arrays import Array, frozen
-from bamstudio.core.errors import InputError, PatternWarning
+from bamstudio.core.errors import InputError
 from bamstudio.core.work import chance_to_cancel, chunks
 
-_STRETCH = 2**20
+_CHUNK_CELLS = 2**17
+_ROUNDING = 1e-6  # a value this far outside its range counts as the range's end
 
 
-class _Coded(np.ndarray):
-    """An array whose values are meant as they stand."""
+class _AsGiven(np.ndarray):
+    """An array that must not be recoded."""
 
 
 def as_given(values: ArrayLike) -> Array:
-    """Mark greys as already lying in [−1, 1], so that ones of just 0 and 1 are not read as bits."""
-    return np.asarray(values).view(_Coded)
+    """Mark values as already running from −1 to 1, even if none of them is negative."""
+    return np.asarray(values).view(_AsGiven)
 
 
-def _numbers(values: ArrayLike, what: str) -> Array:
+def as_numbers(values: ArrayLike, what: str) -> Array:
+    """Return an array of numbers or bools. A missing value in a pandas table becomes NaN."""
     try:
-        array = np.asanyarray(values) if isinstance(values, _Coded) else np.asarray(values)
+        array = values if isinstance(values, _AsGiven) else np.asarray(values)
     except ValueError:
         raise InputError(f"{what}: the patterns differ in shape") from None
+    if array.dtype.kind == "O" and hasattr(values, "to_numpy") and hasattr(values, "dtypes"):
+        types = values.dtypes if array.ndim > 1 else [values.dtypes]
+        if all(it.kind in "biuf" for it in types):  # nullable or mixed columns
+            array = values.to_numpy(np.float64, na_value=np.nan)
     if array.dtype.kind not in "biuf":
         raise InputError(f"{what}: expected numbers or bools, not {array.dtype.name} values")
     return array
 
 
-def _stretches(array: Array) -> Iterator[Array]:
-    """A large array in views along its first axis, so that no test of it needs much memory."""
-    if array.size <= _STRETCH:
+@dataclass(frozen=True)
+class Coding:
+    """How one side's patterns were written.
+
+    `scale` is "bits" for 0 and 1, "signs" for ±1, "unit" for greys from 0 to 1, and "signed" for
+    other greys. A side of `real` states recodes only bits. `columns` are a DataFrame's names.
+    """
+
+    scale: Literal["bits", "signs", "unit", "signed"] = "signed"
+    real: bool = False
+    columns: tuple[Hashable, ...] | None = None
+
+    def check_columns(self, cues: object, what: str) -> None:
+        """Refuse a DataFrame whose columns are not the stored ones, in the stored order."""
+        names = _columns(cues)
+        if names is None or self.columns is None or len(names) != len(self.columns):
+            return
+        for place, (name, stored) in enumerate(zip(names, self.columns, strict=True), 1):
+            if name != stored:
+                raise InputError(
+                    f"{what}: column {place} is {name!r}, but it was {stored!r} in fit. "
+                    "Pass the same columns in the same order"
+                )
+
+    def encode(self, cues: Array, what: str) -> Array:
+        """Return rows of cues as float32 in [−1, 1]. NaN stays, and no row affects another."""
+        if cues.dtype.kind == "b":
+            return _signed(cues, -1.0 if not (self.real and self.scale == "unit") else 0.0)
+        if not cues.size:
+            return cues.astype(np.float32)
+        low, high = _checked_range(cues, what, is_cue=True)
+        coded = np.ascontiguousarray(cues, np.float32)
+        if low < -1 or high > 1:
+            coded = coded.clip(-1, 1)
+        is_literal = self.scale == "signed" or (self.real and self.scale != "bits")
+        if is_literal or isinstance(cues, _AsGiven):
+            return coded
+        has_negative: Array = np.any(coded < -_ROUNDING, axis=1)
+        if self.scale == "unit" and (np.abs(coded[has_negative]) < 1).any():
+            raise InputError(
+                f"{what}: values run from {low:g} to {high:g}, but the stored greys run from 0 "
+                "to 1. Put the cue on the same scale"
+            )
+        if has_negative.all():
+            return coded
+        return np.where(has_negative[:, None], coded, _from_unit_range(coded))
+
+    def decode(self, states: Array) -> Array:
+        """Return grey states on the scale of the stored patterns."""
+        return (states + 1) / 2 if self.scale == "unit" and not self.real else states
+
+
+def encode_patterns(values: ArrayLike, what: str, real: bool = False) -> tuple[Array, Coding]:
+    """Return patterns to store as a read-only copy in [−1, 1], and the coding that they had."""
+    array, columns = as_numbers(values, what), _columns(values)
+    low, high = _checked_range(array, what, is_cue=False)
+    is_unsigned = low >= -_ROUNDING and not isinstance(array, _AsGiven)
+    if is_unsigned:
+        recoded = compacted(_from_unit_range(array))
+        if recoded.dtype == np.int8:
+            return recoded, Coding("bits", real, columns)
+        if not real:
+            return recoded, Coding("unit", real, columns)
+    if low < -1 or high > 1:
+        array = array.clip(-1, 1)
+    coded = compacted(np.asarray(array), copy=True)
+    if coded.dtype == np.int8:
+        return coded, Coding("signs", real, columns)
+    return coded, Coding("unit" if is_unsigned else "signed", real, columns)
+
+
+def _columns(table: object) -> tuple[Hashable, ...] | None:
+    """Return the names of a DataFrame's columns, or of the entries in one of its rows."""
+    axes = getattr(table, "axes", None)
+    return tuple(axes[-1]) if axes else None
+
+
+def _checked_range(array: Array, what: str, is_cue: bool) -> tuple[float, float]:
+    """Return the least and the greatest value that is not NaN."""
+    if not array.size:
+        return -1, 1
+    low, high = float(array.min()), float(array.max())
+    if np.isnan(low):
+        if not is_cue:
+            raise InputError(f"{what}: NaN marks an unknown unit, which only a cue may have")
+        low, high = float(np.fmin.reduce(array, None)), float(np.fmax.reduce(array, None))
+    if low < -1 - _ROUNDING or high > 1 + _ROUNDING:
+        raise InputError(
+            f"{what}: values run from {low:.7g} to {high:.7g}, but must lie in [0, 1] or [−1, 1]"
+        )
+    return low, high
+
+
+def _signed(bools: Array, off: float) -> Array:
+    return np.where(bools, np.float32(1), np.float32(off))
+
+
+def _from_unit_range(array: Array) -> Array:
+    """Return 2a − 1 as a new array."""
+    coded: Array = np.array(array, np.float32 if array.dtype.kind == "f" else np.int8, order="C")
+    coded *= 2
+    coded -= 1
+    return coded.clip(-1, 1, coded)
+
+
+def _chunks_of(array: Array) -> Iterator[Array]:
+    """Yield a large array in views along its first axis, so that a test of it needs little room."""
+    if array.size <= _CHUNK_CELLS:
         yield array
         return
-    for part in chunks(len(array), max(1, _STRETCH * len(array) // array.size)):
+    for part in chunks(len(array), max(1, _CHUNK_CELLS * len(array) // array.size)):
         chance_to_cancel()
         yield array[part]
 
 
-def _holds_bits(array: Array, what: str) -> bool:
-    """Whether an array is of 0 and 1. Any other must lie in [−1, 1]."""
-    low, high = (float(array.min()), float(array.max())) if array.size else (-1, 1)
-    if np.isnan(low):
-        raise InputError(f"{what}: NaN marks an unknown unit, which only a cue may have")
-    if low < -1 or high > 1:
-        raise InputError(
-            f"{what}: values run from {low:g} to {high:g}, but must be 0 and 1, or lie in [−1, 1]"
-        )
-    if low < 0 or isinstance(array, _Coded):
-        return False
-    if all(((part == 0) | (part == 1)).all() for part in _stretches(array)):
-        return True
-    warnings.warn(
-        f"{what}: greys with no negative value look like image / 255, which ruins recall; "
-        "pass 2 * a - 1",
-        PatternWarning,
-        stacklevel=4,
-    )
-    return False
-
-
-def as_bipolar(values: ArrayLike, what: str, *, allow_unknown: bool = False) -> Array:
-    """A float32 array in [−1, 1], which may be the one passed in. An unknown unit (NaN) becomes 0.
-
-    Bools, or only 0 and 1, are off and on; any other array must already lie in [−1, 1].
-    """
-    if allow_unknown:
-        return np.nan_to_num(as_cues(values, what))
-    array = _numbers(values, what)
-    if _holds_bits(array, what):
-        return np.where(array, np.float32(1), np.float32(-1))
-    return np.ascontiguousarray(array, np.float32)
-
-
-def as_cues(values: ArrayLike, what: str) -> Array:
-    """`as_bipolar`, where NaN marks an unknown unit, and stays."""
-    array = _numbers(values, what)
-    if not array.size or not np.isnan(array.max()):
-        return as_bipolar(array, what)
-    known, coded = ~np.isnan(array), np.full(array.shape, np.nan, np.float32)
-    coded[known] = as_bipolar(array[known], what)
-    return coded
-
-
-def as_patterns(values: ArrayLike, what: str) -> Array:
-    """`as_bipolar`, but a copy that nothing can change, and `compacted`."""
-    array = _numbers(values, what)
-    if not _holds_bits(array, what):
-        return compacted(np.asarray(array), copy=True)
-    bits = array.astype(np.int8, order="C")
-    bits *= 2
-    bits -= 1
-    return frozen(bits)
-
-
 def compacted(values: Array, copy: bool = False) -> Array:
-    """A read-only array in [−1, 1]: int8 if it is bipolar, and otherwise float32."""
-    is_small = all(map(is_bipolar, _stretches(values)))
+    """Return a read-only array in [−1, 1]: int8 if it is bipolar, and otherwise float32."""
+    is_small = all(map(is_bipolar, _chunks_of(values)))
     kind = np.int8 if is_small else np.float32
     return frozen(np.array(values, kind, order="C", copy=copy or None).view())
 

@@ -41,6 +41,7 @@ def opening(project: Project, case: Case | RecognitionCase) -> dict[str, Any]:
         "workspace": "recall",
         "pairs": pairs,
         "model": case.model,
+        "inherited": (),
         "cue": cue,
         "note": f"{note} Your own pairs are kept aside in the project.",
         "aside": aside,
@@ -60,4 +61,4 @@ def letters_brought_back(project: Project) -> dict[str, Any]:
 
 
 def _kept(work: StashedWork | Project) -> dict[str, Any]:
-    return {name: getattr(work, name) for name in ("pairs", "model", "cue", "note")}
+    return {name: getattr(work, name) for name in ("pairs", "model", "inherited", "cue", "note")}

@@ -1,7 +1,7 @@
 """The project: every workspace's patterns, settings, cues and seeds, as one immutable value."""
 
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -13,6 +13,7 @@ from bamstudio.project.basins import BasinState
 from bamstudio.project.cue import Cue
 from bamstudio.project.experiments import ExperimentState, StashedWork
 from bamstudio.project.export import ExportSettings
+from bamstudio.project.inherited import Inherited, still_inherited
 from bamstudio.project.lesson import Lesson
 from bamstudio.project.mal import MalState
 from bamstudio.project.pairs import Pairs
@@ -55,6 +56,8 @@ class Project(Record):
         The one on show.
     pairs, model, cue
         The stored patterns, the memory that stores them, and where recall starts.
+    inherited : tuple of {"kernel", "method"}
+        The model's choices that came with an example. Importing other patterns resets them.
     lesson, recall, basins, mal, experiments, export
         The settings of the lesson, of each workspace and of exported figures.
     learned, aside, mal_aside
@@ -72,6 +75,7 @@ class Project(Record):
     workspace: WorkspaceName = "recall"
     pairs: Pairs = Field(default_factory=Pairs)
     model: Model = Field(default_factory=Model)
+    inherited: Inherited = ()
     cue: Cue = Field(default_factory=Cue)
     learned: LearnedVectors | None = None
     lesson: Lesson = Field(default_factory=Lesson)
@@ -96,6 +100,14 @@ class Project(Record):
             cue = cue.replace(side="x", drawn=None, mask=None)
         fitted = cue.fitted(pairs)
         return {**fields, "pairs": pairs, "model": model, "cue": cue if fitted == cue else fitted}
+
+    def replace(self, /, **changes: Any) -> Self:
+        """Return a copy with some fields changed. A kernel or rule that changes is the user's."""
+        changed = super().replace(**changes)
+        if self.inherited and "model" in changes and "inherited" not in changes:
+            kept = still_inherited(self.inherited, self.model, changed.model)
+            return changed.model_copy(update={"inherited": kept})
+        return changed
 
     def without_settings(self) -> Self:
         """Only what was drawn, typed or imported, without the settings."""

@@ -8,6 +8,7 @@ from bamstudio.core.settings import Settings, setting
 from bamstudio.memories.class_rules import RULES, Rule
 from bamstudio.memories.model import Model
 from bamstudio.project.cue import Cue
+from bamstudio.project.inherited import Inherited
 from bamstudio.project.pairs import Pairs
 from bamstudio.project.records import Record
 from bamstudio.studies.association import AssociationStudy
@@ -73,6 +74,7 @@ class StashedWork(Record):
 
     pairs: Pairs
     model: Model
+    inherited: Inherited = ()
     cue: Cue
     note: str
     case_names: tuple[str, ...]  # once the pairs in Recall have other names, they are the user's

@@ -1,5 +1,6 @@
 """Brings a file of an earlier format version up to date, so that it means what it meant."""
 
+from collections.abc import Iterator
 from typing import Any
 
 Fields = dict[str, Any]
@@ -21,7 +22,41 @@ def _from_version_1(fields: Fields) -> None:
         experiments["follows_model"] = False  # its capacity study was always of its own kernels
 
 
-_STEPS = (_from_version_1,)  # the first leads from version 1 to version 2
+def _models(fields: Fields) -> Iterator[Any]:
+    """Yield every model in a project's fields. One that was left out is added, as empty."""
+    change = _member(_member(fields, "lesson"), "change")
+    yield fields.setdefault("model", {})
+    yield change.get("model")
+    for study in _capacity_studies(fields):
+        yield from models if isinstance(models := study.get("models"), list) else ()
+    work = _member(fields, "aside")
+    while work:
+        yield work.get("model")
+        work = _member(work, "earlier")
+
+
+def _capacity_studies(fields: Fields) -> list[Fields]:
+    owners = fields, _member(_member(fields, "lesson"), "change")
+    return [_member(_member(owner, "experiments"), "capacity") for owner in owners]
+
+
+def _member(fields: Fields, name: str) -> Fields:
+    return value if isinstance(value := fields.get(name), dict) else {}
+
+
+def _from_version_2(fields: Fields) -> None:
+    """Version 2 had fixed defaults for three choices, and ignored a load beside given patterns."""
+    fixed = {"kernel": {"kind": "rbf"}, "method": "hill_climb", "convention": "paper"}
+    for model in _models(fields):
+        if isinstance(model, dict):
+            model.update(fixed | model)
+    for study in _capacity_studies(fields):
+        if study.get("patterns") == "given":
+            for name in ("load", "load_from", "load_to", "load_step"):
+                study.pop(name, None)
+
+
+_STEPS = (_from_version_1, _from_version_2)  # the first leads from version 1 to version 2
 VERSION = len(_STEPS) + 1
 
 

@@ -19,12 +19,13 @@ _Subject = tuple[Memory, Model, Side]
 
 def _subject(project: Project, progress: Progress) -> _Subject:
     memory = fitted_memory_of(project, progress).memory
-    if not project.model.dynamics.comes_to_rest():
+    model = project.model.resolved(memory)
+    if not model.dynamics.comes_to_rest():
         raise InputError(
-            f"Under {project.model.dynamics.title()} a run never comes to rest, so there are no "
+            f"Under {model.dynamics.title()} a run never comes to rest, so there are no "
             "basins. Choose an update rule that settles"
         )
-    return memory, project.model, project.cue.side
+    return memory, model, project.cue.side
 
 
 def map_of(project: Project, progress: Progress = silent) -> BasinMap:

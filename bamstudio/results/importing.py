@@ -11,7 +11,7 @@ from bamstudio.core.errors import InputError, NeedsSize, shape_text
 from bamstudio.core.limits import MAX_PATTERNS
 from bamstudio.core.settings import Settings, setting
 from bamstudio.core.work import Progress, portion, silent
-from bamstudio.memories.model import Model
+from bamstudio.memories.model import Model, name_of
 from bamstudio.memories.trace import Side
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.formats.source import Ambiguous, Found, legible
@@ -22,6 +22,7 @@ from bamstudio.patterns.sets import PatternSet
 from bamstudio.patterns.thinning import fit_to_grid
 from bamstudio.project.cases import brought_back, own_work
 from bamstudio.project.document import Project
+from bamstudio.project.inherited import for_new_patterns
 from bamstudio.project.mal_letters import MAX_LETTERS
 from bamstudio.project.pairs import Pairs
 from bamstudio.results.memo import forget, memo
@@ -94,7 +95,7 @@ def suggest(
     project: Project, plan: ImportPlan, origin: Origin, progress: Progress = silent
 ) -> Suggestion:
     """The likeliest way to import the data, and the other ways in which it can be read."""
-    options = ReadOptions(binarise=not _keeps_greys(project.model))
+    options = ReadOptions(binarise=not _model_after(project, plan).keeps_greys)
     try:
         if kind := picture_kind(origin):
             return _for_pictures(project, plan, options.replace(crop=True), kind)
@@ -114,8 +115,15 @@ def suggest(
     return Suggestion(plan, options, readings=(Reading({}, found.values), *others))
 
 
-def _keeps_greys(model: Model) -> bool:
-    return not model.refusal() and model.dynamics.keeps_greys
+def _model_after(project: Project, plan: ImportPlan, photographs: bool = False) -> Model:
+    """Return the model that will hold the imported patterns."""
+    own = own_work(project)
+    if plan.target != "pairs" or (plan.keep and own.pairs):
+        return own.model
+    model = own.model
+    if plan.pairing == "columns" and "y" not in model.sides:
+        model = model.replace(wiring="pairs").runnable()
+    return for_new_patterns(model, own.inherited, photographs)
 
 
 def _for_pictures(
@@ -225,9 +233,10 @@ def _prepared(
     sides: dict[Side, bool] = {"x": is_photo and not colour, "y": y_is_photo and not colour}
     photo = tuple(side for side, is_grey_photo in sides.items() if is_grey_photo)
     ys, changes = _as_pairs(project, plan, xs, ys, photo)
-    if is_photo and not plan.keep and not _keeps_greys(project.model):
-        changes["model"] = Model(method="continuous", seed=project.model.seed)
-        notes += ("The model will change to continuous recall, which keeps a photograph's tones",)
+    if (model := _model_after(project, plan, is_photo)) != own_work(project).model:
+        changes["model"] = model
+        if name_of(model) != name_of(own_work(project).model):
+            notes += (f"The model will change to {model.memory().title()}",)
     shown = {"x": xs} if plan.pairing == "itself" else {"x": xs, "y": ys}
     return Imported(shown, count, changes, notes, photo)
 
@@ -260,8 +269,6 @@ def _as_pairs(
             raise InputError(f"{error}. Change the size, or do not keep the stored pairs") from None
     else:
         changes |= {"title": "", "note": ""}
-    if plan.pairing == "columns" and "y" not in project.model.sides:
-        changes["model"] = project.model.replace(wiring="pairs").runnable()
     first = len(changes["pairs"]) - len(pairs)
     changes["cue"] = project.cue.replace(pair=first, drawn=None, mask=None)
     if photo or pairs.x.colour:  # flips that suit digits would turn a photograph to confetti

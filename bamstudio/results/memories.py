@@ -34,7 +34,7 @@ def fitted_memory_of(project: Project, progress: Progress = silent) -> FittedMem
     if reason := model.refusal():
         raise InputError(reason)
     # How a memory is run does not change what it stores.
-    running = {"method": "hill_climb", "one_shot": False, "convention": "paper"}
+    running = {"method": None, "one_shot": False, "convention": None}
     storing = model.replace(**running, seed=model.seed if model.cut else 0)
     return _fitted(
         project.pairs, storing, project.learned if model.trains else None, progress=progress

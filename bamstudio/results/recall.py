@@ -10,11 +10,10 @@ from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress, portion, silent
 from bamstudio.memories.dynamics import Dynamics
 from bamstudio.memories.explain import pull_shares
-from bamstudio.memories.kernels.profiles import signed
 from bamstudio.memories.model import NAMED_MODELS, Model, name_of
 from bamstudio.memories.networks import Memory
 from bamstudio.memories.rules import LearningRule
-from bamstudio.memories.trace import Event, Side, Trace, energy_text, other
+from bamstudio.memories.trace import Event, Side, Trace, energy_text
 from bamstudio.memories.verdict import Ending, Verdict, reachable, reached_by, stable, verdict
 from bamstudio.project.cue import UNKNOWN, Cue
 from bamstudio.project.document import Project
@@ -28,7 +27,7 @@ _MOST_CELLS_TO_CURE = 2**24
 @dataclass(frozen=True, eq=False)
 class RecallRun:
     pairs: Pairs
-    model: Model
+    model: Model  # with its automatic choices made
     cue: Cue
     fitted: FittedMemory
     trace: Trace
@@ -103,7 +102,7 @@ def _other_rules(model: Model) -> dict[str, Model]:
         elif rule.is_built_in() and not rule.trains and "learning" in model.settings_in_use():
             rival = model.replace(learning=rule()).runnable("learning", "wiring")
             if not rival.refusal():
-                kernel = f", {rival.kernel.label.lower()}" * (rival.kernel != model.kernel)
+                kernel = f", {rival.kernels[0].label.lower()}" * (rival.kernel != model.kernel)
                 models[rule.label + kernel] = rival
     return models
 
@@ -120,11 +119,14 @@ _RIVALS = {"method": _other_methods, "learning": _other_rules, "network": _other
 def comparison_of(project: Project, progress: Progress = silent) -> dict[str, RecallRun]:
     """The same cue under the project's model and its rivals, each by name."""
     own, runs = recall_of(project, progress), {}
-    models = _RIVALS[project.recall.compare](project.model)
+    current = project.model.replace(method=project.model.method or own.model.method)
+    models = _RIVALS[project.recall.compare](
+        current if project.recall.compare == "method" else project.model
+    )
     for n, (name, model) in enumerate(models.items()):
         with suppress(InputError):  # the patterns may be past a rival's limits
             share = portion(progress, n, len(models))
-            is_own = model == project.model
+            is_own = model in (project.model, current)
             runs[name] = own if is_own else recall_of(project.replace(model=model), share)
     return runs
 
@@ -138,12 +140,13 @@ def cure_of(project: Project, progress: Progress = silent) -> tuple[str, Model] 
         return None
     stacks = [it.values.reshape(it.count, *it.shape) for it in run.memory.layers.values()]
     cue, side = cue_state(run.cue, run.pairs).ravel(), run.cue.side
-    for advice, model in project.model.cures():
+    for advice, model in project.model.cures(run.memory):
         with suppress(InputError):  # it may be past that model's limits
             memory = model.build(stacks[0], stacks[-1], run.memory.names, portion(progress, 0, 1))
-            trace = memory.run(side, cue, model.method, model.max_steps, model.seed, progress)
-            target = run.target if has_source else verdict(memory, model, trace).pair
-            if reached_by(memory, model, trace, target):
+            tried = model.resolved(memory)
+            trace = memory.run(side, cue, tried.method, tried.max_steps, tried.seed, progress)
+            target = run.target if has_source else verdict(memory, tried, trace).pair
+            if reached_by(memory, tried, trace, target):
                 return advice, model
     return None
 
@@ -156,52 +159,28 @@ def stability_of(run: RecallRun, rows: list[int], progress: Progress = silent) -
     return dict.fromkeys(rows, True) | dict(zip(held, verdicts, strict=True))
 
 
-def _hint(run: RecallRun) -> str:
-    """What the verdict cannot know without the pair that the cue came from."""
-    cue, pairs, memory, said = run.cue, run.pairs, run.memory, run.verdict
-    if said.ending == Ending.TIE:
-        return said.hint
-    if cue.pair is not None and not pairs.enabled[cue.pair]:
-        return f"The cue came from “{pairs.names[cue.pair]}”, which is switched off."
-    if run.success:
-        return said.hint
-    name, answer = memory.names[run.target], other(cue.side)
-    if not memory.one_layer and not run.model.one_shot and not run.model.trains:
-        keys = memory.layers[answer].keys
-        sharing = (n for n, key in enumerate(keys) if key == keys[run.target] and n != run.target)
-        if (twin := next(sharing, None)) is not None:
-            return f"“{name}” and “{memory.names[twin]}” have the same {answer}. Give each its own."
-    if said.ending != Ending.STORED:
-        return said.hint
-    norms = memory.layers[cue.side].vectors.norms
-    if memory.favours_bold and norms[said.pair] > 1.05 * norms[run.target]:
-        return f"It stole the cue of “{name}”: the dot product favours the bolder pattern."
-    return f"The cue came from “{name}”, but this {memory.noun} pulled harder."
-
-
-def in_convention(memory: Memory, model: Model, trace: Trace) -> Trace:
-    """The trace, with its energies scaled as the model shows them."""
-    if model.convention == "paper":
-        return trace
-    energies = memory.book_energies(trace, whole=model.convention == "whole")
-    signs, logs = signed(energies.round(9))
-    return replace(trace, frames=replace(trace.frames, signs=signs, logs=logs))
-
-
 @memo(size=8)
 def _recall(
     cue: Cue, model: Model, pairs: Pairs, fitted: FittedMemory, *, progress: Progress
 ) -> RecallRun:
     memory, state = fitted.memory, cue_state(cue, pairs).ravel()
+    model, source = model.resolved(memory), None
     trace = memory.run(cue.side, state, model.method, model.max_steps, model.seed, progress)
-    said = verdict(memory, model, trace)
-    has_source = cue.pair is not None and pairs.enabled[cue.pair]
-    target = fitted.rows.index(cue.pair) if cue.pair is not None and has_source else said.pair
+    if cue.pair is not None and pairs.enabled[cue.pair]:
+        source = fitted.rows.index(cue.pair)
+    said = verdict(memory, model, trace, source)
+    if cue.pair is not None and source is None and said.ending != Ending.TIE:
+        said = replace(
+            said, hint=f"The cue came from “{pairs.names[cue.pair]}”, which is switched off."
+        )
+    target = said.pair if source is None else source
     success = said.ending != Ending.TIE and reached_by(memory, model, trace, target)
     targets = {
         side: reachable(memory, model, side).values[target].reshape(layer.shape).astype(np.float32)
         for side, layer in memory.layers.items()
     }
-    shown, pulls = in_convention(memory, model, trace), pull_shares(memory, trace, progress)
-    run = RecallRun(pairs, model, cue, fitted, shown, said, target, targets, success, *pulls)
-    return replace(run, verdict=replace(said, hint=_hint(run)))
+    shown, pulls = (
+        memory.in_convention(trace, model.convention),
+        pull_shares(memory, trace, progress),
+    )
+    return RecallRun(pairs, model, cue, fitted, shown, said, target, targets, success, *pulls)

@@ -17,6 +17,7 @@ from bamstudio.memories.model import Model
 from bamstudio.memories.networks import Memory
 from bamstudio.project.document import Project
 from bamstudio.results.mal import stored_patterns
+from bamstudio.results.memories import fitted_memory_of
 from bamstudio.results.recall import cue_state
 from bamstudio.results.studies import as_bits, inputs_of
 
@@ -83,13 +84,18 @@ def _recall(project: Project) -> _Script:
         raise InputError("The memory is empty, so there is no run to repeat")
     stored = {side.upper(): pairs.side(side).take(pairs.active()).stack() for side in model.sides}
     fitted = ", ".join(model.network.layer_patterns(*(f"as_given({it})" for it in "XY")))
-    how = f"method={_source(model.method)}, max_steps={model.max_steps}, seed={model.seed}"
-    whole = model.convention == "whole"
-    energies = f"memory.book_energies(trace, whole={whole})[trace.frames.step_ends[1:]]"
+    how = f"max_steps={model.max_steps}, seed={model.seed}"
+    if model.method is not None:
+        how = f"method={_source(model.method)}, {how}"
+    energies = "trace.energies"
+    if model.memory().has_weights:
+        factor, offset = fitted_memory_of(project).memory.energy_scale(model.convention)
+        energies = energies if factor == 1 else f"{factor:g} * {energies}"
+        energies = f"{energies} - {-offset!r}" if offset else energies
     return {**stored, "cue": cue_state(cue, pairs)}, [
         f"memory = {_source(model.memory())}.fit({fitted})",
         f"trace = memory.recall({cue.side}=as_given(cue), {how})",
-        f"print(trace.outcome, {'trace.energies' if model.convention == 'paper' else energies})",
+        f"print(trace.outcome, {energies})",
     ]
 
 
@@ -128,7 +134,7 @@ def _model_source(model: Model) -> str:
     """One of a study's `models`: a memory and its method, unless those would not say it all."""
     memory = model.memory()
     if Model.of(memory, model.method) == model:
-        return f"({_source(memory)}, {_source(model.method)})"
+        return f"({_source(memory)}, {_source(model.method)})" if model.method else _source(memory)
     changed = {name: it for name, it in model if it != Model.model_fields[name].default}
     return _call("dict", changed)
 

@@ -52,17 +52,26 @@ _starting_from = memo(size=1)(starting_from)
 def own_model(project: Project) -> Model:
     """The model in Recall, or the one kept aside, without what only bears on showing it."""
     model = own_work(project).model
-    return model.model_copy(update={"convention": "paper", "seed": model.seed if model.cut else 0})
+    return model.model_copy(update={"convention": None, "seed": model.seed if model.cut else 0})
 
 
-def inputs_of(project: Project, name: StudyName | None = None) -> tuple[Study, Given | None]:
-    """All that a result depends on: the study, and the project's own pairs if it uses them."""
+def study_of(project: Project, name: StudyName | None = None) -> Study:
+    """Return the study as its form holds it, with any settings that are not in use just now."""
     study = getattr(project.experiments, name or project.experiments.study)
     if isinstance(study, CapacityStudy) and project.experiments.is_following:
         pairs = own_work(project).pairs
         units = max(math.prod(side.shape) for side in (pairs.x, pairs.y))
-        study = _starting_from(own_model(project), len(pairs.active()), units)
-    if not isinstance(study, CapacityStudy) or study.patterns != "given":
+        return _starting_from(own_model(project), len(pairs.active()), units)
+    return study
+
+
+def inputs_of(project: Project, name: StudyName | None = None) -> tuple[Study, Given | None]:
+    """All that a result depends on: the study, and the project's own pairs if it uses them."""
+    study = study_of(project, name)
+    if not isinstance(study, CapacityStudy):
+        return study, None
+    study = study.without(study.unused)
+    if study.patterns != "given":
         return study, None
     own = own_work(project)
     rows = own.pairs.active()

@@ -1,13 +1,14 @@
 """Capacity and noise: how well models recall, as their load, noise, temperature or size grows."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import replace
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import field_validator, model_serializer, model_validator
 
 from bamstudio.core.arrays import Array, frozen
@@ -20,7 +21,7 @@ from bamstudio.memories.kernels import RBF, Linear, Polynomial, VectorKernel
 from bamstudio.memories.methods import PAPER_METHODS
 from bamstudio.memories.model import Model
 from bamstudio.memories.networks import Memory
-from bamstudio.patterns.coding import as_bipolar, binarise
+from bamstudio.patterns.coding import binarise, encode_patterns
 from bamstudio.patterns.noise import share_of
 from bamstudio.studies.capacity_result import CapacityResult as CapacityResult
 from bamstudio.studies.curves import Curve, as_model, curves_of, heated
@@ -37,6 +38,7 @@ MAX_SCORES = 2_000_000  # series × points × data sets
 MAX_STORED_CELLS = 2**21  # on one side of one memory, or four times this where x is all it stores
 _GIVEN_LOADS = 20  # points along the load, where the patterns are given
 _OF_THE_PAPER = ("kernels", "methods", "kosko")  # `models` takes their place
+LOAD_SETTINGS = ("load", "load_from", "load_to", "load_step")
 _VARIED = {
     "load": ("load",),
     "noise": ("noise",),
@@ -45,6 +47,7 @@ _VARIED = {
     "phase": ("load", "temperature"),
     "units": ("units",),
 }
+Given = ArrayLike | tuple[ArrayLike, ArrayLike]
 _LOAD_TIP = "Patterns, or pairs, stored for each unit of x."
 _NOISE_TIP = "The share of the cue's units that are flipped."
 _HEAT_TIP = "How often a unit goes against its field, under Glauber's rule."
@@ -66,7 +69,8 @@ class CapacityStudy(Study):
     measure : {"exact", "overlap"}
         The share of answers that are right in every unit, or their mean overlap.
     patterns : {"random", "correlated", "given"}
-        What is stored. `correlation` shapes the second, and `share` the third.
+        What is stored. `correlation` shapes the second. Patterns that are passed to `run` are
+        the third: up to a `share` of them are stored, unless a load is set.
     units_x, units_y : int, default 32
         The layers' sizes, up to 4,096. One layer has `units_x` units.
     load, noise : float
@@ -174,7 +178,7 @@ class CapacityStudy(Study):
 
     def __init__(self, /, *in_order: Any, **named: Any) -> None:
         given = {**dict(zip(type(self).model_fields, in_order, strict=False)), **named}
-        if given.get("models") == [] and not any(it in given for it in _OF_THE_PAPER):
+        if given.get("models") in ([], ()) and not any(it in given for it in _OF_THE_PAPER):
             raise InputError("models: expected at least one, or leave it out for the paper's")
         if given.get("models") and (clashes := [it for it in _OF_THE_PAPER if it in given]):
             raise InputError(
@@ -226,7 +230,7 @@ class CapacityStudy(Study):
         for axis in self.varied:
             if not (steps := len(self._range(axis))):
                 raise ValueError(f"The {axis} range ends before it starts")
-            points *= _GIVEN_LOADS if (axis, self.patterns) == ("load", "given") else steps
+            points *= _GIVEN_LOADS if axis == "load" and self._stores_by_share else steps
         if points > MAX_POINTS:
             raise ValueError(f"{points:,} points is past the limit of {MAX_POINTS:,}")
         lines = len(self.models) or len(self.kernels) * len(self.methods) + self.kosko
@@ -282,9 +286,25 @@ class CapacityStudy(Study):
         names |= set() if self.stores_y else {"units_y"}
         is_sized = self.along == "units"
         names |= {"units_x", "units_y", "load"} if is_sized else {"criterion", "most_stored"}
-        if self.patterns == "given":
-            return names | {"units_x", "units_y", "load", "load_from", "load_to", "load_step"}
-        return names | {"share"}
+        names |= {"units_x", "units_y"} if self.patterns == "given" else set()
+        return names | set(LOAD_SETTINGS if self._stores_by_share else ["share"])
+
+    @property
+    def _stores_by_share(self) -> bool:
+        """Whether the given patterns set the load, since none was asked for."""
+        asked = LOAD_SETTINGS[1:] if "load" in self.varied else LOAD_SETTINGS[:1]
+        return self.patterns == "given" and not self._changed(asked)
+
+    def _changed(self, names: Iterable[str]) -> list[str]:
+        """Return those of these settings that differ from their defaults."""
+        fields = type(self).model_fields
+        return [it for it in fields if it in names and getattr(self, it) != fields[it].default]
+
+    def without(self, names: Iterable[str]) -> Self:
+        """Return this study with these settings back at their defaults."""
+        changed = self._changed(names)
+        fields = type(self).model_fields
+        return self.replace(**{name: fields[name].default for name in changed}) if changed else self
 
     @property
     def series(self) -> tuple[Curve, ...]:
@@ -307,18 +327,28 @@ class CapacityStudy(Study):
         executor: Executor | None = None,
         *,
         so_far: CapacityResult | None = None,
-        given: tuple[Array, Array] | None = None,
+        given: Given | None = None,
     ) -> CapacityResult:
         """Measure every point, on all cores or on any `executor`, with the same result.
 
-        `given` holds the x and y patterns to use when `patterns` is "given". `progress` gets the
-        result as it fills in, and one of those can come back as `so_far` to do only the rest.
+        `given` is an array of your own patterns to store, or a pair (X, Y) of them. `progress` gets
+        the result as it fills in, and one of those can come back as `so_far` to do only the rest.
+        A setting that would have no effect is refused.
         """
         with progress_bar(self.label, progress) as report:
             return _fill_in(so_far or self.blank_result(given), report, executor)
 
-    def blank_result(self, given: tuple[Array, Array] | None = None) -> CapacityResult:
+    def blank_result(self, given: Given | None = None) -> CapacityResult:
         """The result before anything is measured."""
+        if given is not None and self.patterns != "given":
+            if self.patterns == "correlated":
+                raise InputError('patterns="correlated" makes its own patterns: leave out given')
+            return self.replace(patterns="given").blank_result(given)
+        if idle := self._changed(self.unused):
+            raise InputError(
+                f"{idle[0]} has no effect with along={self.along!r} and {self.patterns} patterns"
+                + (" in these models" if self.models else "")
+            )
         series, (source, pairs, loads) = self.series, self._source(given)
         for line in series:
             if reason := line.model.refusal():
@@ -351,7 +381,7 @@ class CapacityStudy(Study):
             first_mistakes=np.full(shape, np.inf),
         )
 
-    def _source(self, given: tuple[Array, Array] | None) -> tuple[Source, list[int], list[float]]:
+    def _source(self, given: Given | None) -> tuple[Source, list[int], list[float]]:
         """Where patterns come from, with the pair count and the load of each point."""
         correlation = self.correlation if self.patterns == "correlated" else None
         if self.along == "units":
@@ -367,19 +397,42 @@ class CapacityStudy(Study):
                     f"{units} units allow only {2**units} distinct patterns, not {pairs[-1]}"
                 )
             return source, pairs, self.loads
-        if given is None or not len(given[0]):
-            raise InputError("There are no patterns of your own to study: store some pairs first")
-        x, y = (
-            binarise(as_bipolar(part, f"The given {n}"))
-            for part, n in zip(given, "xy", strict=True)
-        )
-        if len(x) != len(y) or min(x.ndim, y.ndim) < 2 or not x.size or not y.size:
-            raise InputError("The given x and y must be two stacks of equally many patterns")
-        most, steps = max(1, share_of(self.share, len(x))), _GIVEN_LOADS ** ("load" in self.varied)
-        pairs = sorted({math.ceil(most * (step + 1) / steps) for step in range(steps)})
+        x, y = _given_bits(given)
+        if self._stores_by_share:
+            most = max(1, share_of(self.share, len(x)))
+            steps = _GIVEN_LOADS if "load" in self.varied else 1
+            pairs = sorted({math.ceil(most * (step + 1) / steps) for step in range(steps)})
+        else:
+            pairs = self._given_counts(len(x), x[0].size)
         y = y if self.stores_y else x
         source = Source(x[0].size, y[0].size, given=(frozen(x), frozen(y)))
         return source, pairs, [count / source.units_x for count in pairs]
+
+    def _given_counts(self, available: int, units: int) -> list[int]:
+        """Return the number of given patterns at each load. With no `load_to`, stop at them all."""
+        counts = sorted({max(1, share_of(load, units)) for load in self.loads})
+        is_open_ended = "load" in self.varied and not self._changed(["load_to"])
+        if (needed := counts[0] if is_open_ended else counts[-1]) > available:
+            raise InputError(
+                f"A load of {needed / units:.3g} on {units:,} units needs {needed:,} patterns, but "
+                f"{available:,} were given. The load can be up to {available / units:.3g}"
+            )
+        return [count for count in counts if count <= available]
+
+
+def _given_bits(given: Any) -> tuple[Array, Array]:
+    """Return the user's x and y patterns as ±1. A lone array is its own y."""
+    is_pair = isinstance(given, tuple | list) and len(given) == 2 and np.ndim(given[0]) > 1
+    sides = given if is_pair else (given, given)
+    if given is None or not np.size(sides[0]):
+        raise InputError("There are no patterns of your own to study: store some pairs first")
+    x, y = (
+        binarise(encode_patterns(side, f"The given {name}")[0])
+        for side, name in zip(sides, "xy", strict=True)
+    )
+    if min(x.ndim, y.ndim) < 2 or len(x) != len(y) or not y.size:
+        raise InputError("The given x and y must be two stacks of equally many patterns")
+    return x, y
 
 
 def _fill_in(
@@ -441,6 +494,6 @@ def _fill_in(
 
 def paper_figure(number: int) -> CapacityStudy:
     """The settings of one of `PAPER_FIGURES`."""
-    return CapacityStudy(
-        along="load" if number in {3, 5} else "noise", one_shot=number in {5, 6}, load_step=0.05
-    )
+    if number in {3, 5}:
+        return CapacityStudy(along="load", one_shot=number == 5, load_step=0.05)
+    return CapacityStudy(along="noise", one_shot=number == 6)

@@ -14,6 +14,7 @@ from bamstudio.core.work import Progress, chunks
 from bamstudio.memories.class_rules import RULES, Rule, class_codes
 from bamstudio.memories.classifier import Classifier
 from bamstudio.memories.kernels import RBF
+from bamstudio.memories.kernels.classic import MAX_GAMMA
 from bamstudio.memories.model import Model
 from bamstudio.patterns.sets import LabelledData, PatternSet
 from bamstudio.studies import study as base
@@ -258,6 +259,6 @@ def _as_recall(rule: Rule, gamma: float) -> tuple[RBF, RBF, str]:
         "bam": (kernel, kernel, "gradient"),
         "stochastic": (kernel, kernel, "stochastic"),
         "lebam": (kernel, kernel, "lowest"),
-        "caputo": (RBF(gamma=min(2 * gamma, _SHARPEST.gamma)), _SHARPEST, "lowest"),
+        "caputo": (RBF(gamma=min(2 * gamma, MAX_GAMMA)), _SHARPEST, "lowest"),
     }
     return recalls[rule]

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from bamstudio.core.errors import InputError
 from bamstudio.memories.dynamics import Dynamics, Glauber
-from bamstudio.memories.kernels import Kernel
+from bamstudio.memories.kernels import RBF, Kernel
 from bamstudio.memories.model import Model
 from bamstudio.memories.networks import Memory
 
@@ -34,7 +34,7 @@ def as_model(entry: Any) -> Any:
 
 def heated(model: Model, temperature: float) -> Model:
     """The model at a temperature. Hill-climbing is Glauber's rule at zero."""
-    method = Glauber() if model.method == "hill_climb" else model.dynamics
+    method = Glauber() if model.dynamics.kind == "hill_climb" else model.dynamics
     if not model.one_layer or "temperature" not in type(method).model_fields:
         raise InputError(
             "A temperature needs one layer, under hill-climbing or Glauber's rule, "
@@ -54,7 +54,7 @@ class Curve:
 
     @property
     def kernel(self) -> Kernel:
-        return self.model.kernel
+        return self.model.kernel or RBF()
 
     @property
     def method(self) -> str:
@@ -87,7 +87,7 @@ class Curve:
     def storing(self, seed: int) -> Model:
         """The model without what only bears on running, so that series can share one memory."""
         damage = seed if self.model.cut else 0
-        return self.model.model_copy(update={"method": "hill_climb", "seed": damage})
+        return self.model.model_copy(update={"method": None, "seed": damage})
 
     def at(self, temperature: float) -> Self:
         return replace(self, model=heated(self.model, temperature))

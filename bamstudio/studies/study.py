@@ -93,9 +93,9 @@ class Case:
         return None if self.pair is None else getattr(self, other(self.side))[self.pair]
 
     # The model's choices, under the names that programs already read.
-    kernel_x = property(lambda self: self.model.kernel)
-    kernel_y = property(lambda self: self.model.kernel_y or self.model.kernel)
-    method = property(lambda self: self.model.method)
+    kernel_x = property(lambda self: self.model.kernel or RBF())
+    kernel_y = property(lambda self: self.model.kernel_y or self.kernel_x)
+    method = property(lambda self: self.model.method or self.model.dynamics.kind)
     max_steps = property(lambda self: self.model.max_steps)
     seed = property(lambda self: self.model.seed)
 

@@ -28,6 +28,7 @@ from bamstudio.project.basins import BasinState
 from bamstudio.project.cue import BLACKED_OUT, Cue
 from bamstudio.project.document import Project
 from bamstudio.project.experiments import ExperimentState
+from bamstudio.project.inherited import BOTH
 from bamstudio.project.mal_examples import three_forces, write_and_it_reads
 from bamstudio.project.pairs import Pairs
 from bamstudio.studies import setups
@@ -340,7 +341,7 @@ def every_file() -> dict[Path, Project]:
     examples = every_example()
     shelves = {"course": every_lesson(dict(examples)), "": examples, "studies": study_examples()}
     return {
-        FOLDER / shelf / f"{number:02}-{name}.bam": project
+        FOLDER / shelf / f"{number:02}-{name}.bam": project.replace(inherited=BOTH)
         for shelf, projects in shelves.items()
         for number, (name, project) in enumerate(projects, 1)
     }

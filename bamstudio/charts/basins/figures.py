@@ -15,6 +15,7 @@ from bamstudio.memories.basins.line import survey_line
 from bamstudio.memories.basins.plane import BasinMap
 from bamstudio.memories.basins.playground import Ground
 from bamstudio.memories.basins.radius import Reach
+from bamstudio.memories.model import Model
 from bamstudio.project.basins import BasinView
 from bamstudio.project.document import Project
 from bamstudio.results.basins import census_of, crosstalk_of, map_of, playground_of, reach_of
@@ -42,6 +43,7 @@ class BasinScene:
     result: Any
     names: Sequence[str] = ()
     shape: tuple[int, ...] = ()  # of a cue
+    model: Model | None = None  # the project's, with its automatic choices made
 
 
 def scene_of(
@@ -64,19 +66,19 @@ def scene_of(
 
         return played(playground_of(project, draft))
     side, memory = project.cue.side, fitted_memory_of(project, progress).memory
-    names = memory.names
+    names, model = memory.names, project.model.resolved(memory)
     if view == "crosstalk":
         crosstalk = crosstalk_of(project, progress)
         film = Film(
             len(crosstalk.plain) if crosstalk.is_linear else 1,
             lambda frame: basins.crosstalk_charts(crosstalk, memory, frame + 1),
         )
-        return BasinScene(view, film, crosstalk)
+        return BasinScene(view, film, crosstalk, model=model)
 
     def still(result: Any) -> BasinScene:
         chart_grid = draw(result)
         return BasinScene(
-            view, Film(1, lambda _: chart_grid), result, names, memory.layers[side].shape
+            view, Film(1, lambda _: chart_grid), result, names, memory.layers[side].shape, model
         )
 
     def watch(done: float, partial: Any = None) -> None:

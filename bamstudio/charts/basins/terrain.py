@@ -95,7 +95,7 @@ def line_film(line: Line) -> Film:
 def outcome_name(ending: int, pair: int, names: Sequence[str], greys: bool = False) -> str:
     name = shortened(names[pair], 18)
     stray = "A blend" if greys else "Spurious"
-    return (name, f"Inverse of {name}", stray, "Cycle", "Unsettled")[ending]
+    return (name, f"Inverse of {name}", stray, "Cycle", "Unsettled", "No answer")[ending]
 
 
 def _map_classes(terrain: BasinMap, names: Sequence[str], noun: str) -> Backdrop:
@@ -114,6 +114,7 @@ def _map_classes(terrain: BasinMap, names: Sequence[str], noun: str) -> Backdrop
         ),
         (terrain.endings == Ending.CYCLE, "Cycle", "red/65"),
         (terrain.endings == Ending.UNSETTLED, "Unsettled", "red/30"),
+        (terrain.endings == Ending.NO_ANSWER, "No answer", "muted/12"),
     ]
     regions[1:1] = [
         (stored & (terrain.pairs == pair), outcome_name(Ending.STORED, pair, names), hue)

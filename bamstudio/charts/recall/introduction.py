@@ -7,7 +7,6 @@ import numpy as np
 from bamstudio.charts.data import shortened
 from bamstudio.charts.recall.pictures import is_vector, noun
 from bamstudio.core.errors import shape_text
-from bamstudio.core.parts import missing_parts
 from bamstudio.project.cue import BLACKED_OUT, UNKNOWN
 from bamstudio.project.document import Project
 
@@ -50,11 +49,11 @@ def _suggestion(project: Project, is_hidden: bool) -> str:
         return "Predict where it will end, then press Space to see"
     if cue.pair is None and cue.drawn is None:
         return f"Click a {noun(model)} to make it the cue"
-    if not missing_parts(model.method):
+    if not model.refusal():
         if not model.dynamics.comes_to_rest() and hasattr(model.dynamics, "temperature"):
             return "Try raising the temperature until the memory melts"
-        if pairs.is_photo(cue.side) and not model.dynamics.keeps_greys:
-            return "This model keeps only on and off, so try Modern Hopfield to keep the tones"
+        if pairs.is_photo(cue.side) and not model.keeps_greys:
+            return "This model keeps only on and off, so try Kernel BAM to keep the tones"
     if pairs.is_photo(cue.side):
         if cue.mask is None:
             return "Try rubbing out half of the cue"

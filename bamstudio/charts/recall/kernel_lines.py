@@ -38,7 +38,7 @@ class KernelLines(PatternLines):
         elif step.dynamics.picks_stored:
             new = self._best_answer()
         elif step.dynamics.keeps_greys:
-            pulls, shown = self._pulls(self.layer.stored.arguments(step.before[None]))
+            pulls, shown = self._pulls(self.surface.mean_slopes(step.before[None]))
             new = self.mean(pulls, f"{shown.name} / Σ {shown.name}ᵢ", shown)
         elif step.fills or not (alone or self.at):
             new = self._first_guess()
@@ -110,11 +110,10 @@ class KernelLines(PatternLines):
         note = "K holds the kernel between the stored patterns. Its inverse cancels crosstalk."
         self.add("Weights", note, "w", "=", "(K + λI)⁺k", "=", inverse, summand, "=", self.shown)
 
-    def _pulls(self, arguments: Array) -> tuple[Signed, Numbers]:
+    def _pulls(self, derivatives: Signed) -> tuple[Signed, Numbers]:
         """Each pattern's weight times the kernel's slope. A slope that all share is left out."""
-        profile = self.layer.stored.profile
-        signs, logs = profile.slope_logs(arguments)
-        slopes = -signs if profile.on_distance else signs, logs
+        signs, logs = derivatives
+        slopes = -signs if self.layer.stored.profile.on_distance else signs, logs
         if self.memory.one_layer:
             shown = self.writer.vector("g", "pair", slopes, self.likeness)
             self.add("Slopes", "How fast each kᵢ grows as s nears its pattern.", "g", "=", shown)
@@ -146,7 +145,8 @@ class KernelLines(PatternLines):
     def _first_guess(self) -> Numbers:
         step, stored = self.step, self.layer.stored
         at_origin = stored.norms[None] * stored.profile.on_distance
-        pulls, shown = self._pulls(stored.arguments(step.before[None]) if step.fills else at_origin)
+        arguments = stored.arguments(step.before[None]) if step.fills else at_origin
+        pulls, shown = self._pulls(stored.profile.slope_logs(arguments))
         terms, top = relative(*pulls)
         votes = stored.combined(terms)[0]
         signs, logs = signed(np.where(np.abs(votes) <= ROUNDING * np.abs(terms).sum(), 0, votes))

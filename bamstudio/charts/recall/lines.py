@@ -120,10 +120,11 @@ class Lines:
 
     def _by_chance(self, fields: Numbers, values: Signed, log_scale: float) -> Numbers:
         step, heat = self.step, setting("T", self.step.temperature)
-        ratios = 2 * values[0] * bounded(values[1] - log_scale) / step.temperature
+        gap, times = (1, "") if step.run.model.binary else (2, "2")  # ΔE is h, or 2h
+        ratios = gap * values[0] * bounded(values[1] - log_scale) / step.temperature
         chances = np.ones(len(ratios)), -np.logaddexp(0, -ratios)
         scale, index = lone("Z", (1.0, log_scale)), subscript(*self.at.values())
-        formula = f"1/(1 + exp(−2h{index}/{'(ZT)' if log_scale else 'T'}))"
+        formula = f"1/(1 + exp(−{times}h{index}/{'(ZT)' if log_scale else 'T'}))"
         scaled = " Z brings h to the scale of W/N, on which T is measured." * bool(log_scale)
         if step.unit is None:
             chance = self.writer.excerpt("p", step.axis, chances, fields, heat, scale)
@@ -138,7 +139,20 @@ class Lines:
             "Chance",
             f"The chance that unit {step.unit + 1} turns on.{scaled}",
             *(f"p{index}", "=", formula, "="),
-            *("1/", "(", "1 + exp", "(", "−2 ·", "(", field, ")", "/", *under, ")", ")"),
+            *(
+                "1/",
+                "(",
+                "1 + exp",
+                "(",
+                "−2 ·" if times else "−",
+                "(",
+                field,
+                ")",
+                "/",
+                *under,
+                ")",
+                ")",
+            ),
             *("=", chance),
         )
         value = step.after[step.unit]

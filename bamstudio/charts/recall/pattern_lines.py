@@ -52,7 +52,7 @@ class PatternLines(Lines):
         """The new state as a weighted mean of the stored patterns."""
         step, (signs, logs) = self.step, signed_sum(pulls)
         if not signs.any():
-            return self.chosen("Nothing pulls, so the layer stays.")
+            return self.chosen("No stored pattern pulls, so there is no answer.")
         shares = self.writer.vector("a", "pair", signed_product(pulls, (signs, -logs)), *sources)
         total = lone("Σ", (signs, logs), *sources)
         shares = replace(shares, sources=(*sources, total))

@@ -100,10 +100,7 @@ class Weights:
 
     def own_terms(self) -> Array:
         """The diagonal of Σ xᵢxᵢᵀ, which one layer leaves out."""
-        stored = _ends(self.fitted, "x")[0]
-        if stored.is_bipolar:
-            return np.full(stored.units, float(stored.count))
-        return np.einsum("ij,ij->j", stored.values, stored.values, dtype=float)
+        return _ends(self.fitted, "x")[0].unit_norms
 
 
 def _ends(fitted: FittedMemory, side: Side) -> tuple[Any, Any]:

@@ -52,6 +52,8 @@ class WeightLines(Lines):
         self.add("Fields", note, "h", "=", formula, "=", *terms, "=", fields)
         if step.event == Event.WINNER:
             new = self.winner()
+        elif step.dynamics.keeps_greys:
+            new = self.chosen("The answer is graded: each unit takes its field as it is.", fields)
         else:
             new = self.update(fields, signed(values[self.units()]), np.log(self.weights.scale))
         if alone:

@@ -65,7 +65,7 @@ class BasinsWorkspace(Workspace):
         self.options.show_options(project)
         self.model.show_model(project.model)
         self._show_model_panel()
-        self.summary.say(project.model.summary() * (view not in STANDING_APART))
+        self.summary.say("" if view in STANDING_APART else self.model.summary())
         asked = project.basins, project.pairs, project.model, project.cue
         if self.just_opened or self._queue.inputs is None or self._queue.inputs[0].view != view:
             self.just_opened = False
@@ -94,6 +94,9 @@ class BasinsWorkspace(Workspace):
     def _show_scene(self, scene: object) -> None:
         if isinstance(scene, BasinScene):
             self.scene, self._has_shown = scene, True
+            if scene.model:
+                self.model.show_fitted(self._queue.inputs[2], scene.model)
+                self.summary.say(self.model.summary())
             steps = scene.film.frames - 1
             seconds = 0.03 if scene.view == "line" else min(0.6, 8 / (steps + 1))
             self.transport.load(np.full(steps, seconds), replay=scene.view == "line")

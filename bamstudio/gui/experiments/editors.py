@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from types import NoneType
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -125,7 +126,9 @@ class ModelList(QWidget):
                 self.form.show_field(field, field in in_use)
 
     def _suits(self, method: type[Dynamics]) -> bool:
-        return not self.form.settings.refusal(method.model_fields["kind"].default)
+        return method is NoneType or not self.form.settings.refusal(
+            method.model_fields["kind"].default
+        )
 
     def _unfold(self, index: int) -> None:
         self._open = None if index == self._open else index
@@ -143,7 +146,7 @@ class ModelList(QWidget):
         self._put(self._open, model.runnable(*changed))
 
     def _add(self, name: str) -> None:
-        model = self.own if name == _OWN else NAMED_MODELS[name].model.replace(convention="paper")
+        model = self.own if name == _OWN else NAMED_MODELS[name].model.replace(convention=None)
         self._put(len(self._models), model)
 
 

@@ -22,8 +22,8 @@ from bamstudio.gui.widgets.fields import Choice, described
 from bamstudio.gui.widgets.form import Form
 from bamstudio.project.cases import own_work
 from bamstudio.project.document import Project
-from bamstudio.results.studies import inputs_of, own_model
-from bamstudio.studies.capacity import CapacityStudy
+from bamstudio.results.studies import inputs_of, own_model, study_of
+from bamstudio.studies.capacity import LOAD_SETTINGS, CapacityStudy
 from bamstudio.studies.recognition import RecognitionStudy
 from bamstudio.studies.setups import SETUPS
 from bamstudio.studies.study import Study, counted
@@ -90,7 +90,7 @@ class StudyPanel(Card):
         content.setContentsMargins(0, 0, 4, 0)
 
     def show_project(self, project: Project) -> None:
-        study, given = inputs_of(project)
+        study, given = study_of(project), inputs_of(project)[1]
         form = self.forms.get(type(study)) or self._add_form(type(study))
         for other in self.forms.values():
             other.setVisible(other is form)
@@ -145,9 +145,15 @@ class StudyPanel(Card):
         names = list(dict.fromkeys((*(_FIRST + _THEN) * (kind is CapacityStudy), *titled)))
         editors: dict[str, QWidget] = {name: makers[name]() for name in names if name in makers}
         self.forms[kind] = form = Form(kind, names, editors)
-        form.edited.connect(lambda study, title: self._choose(study, f"Change {title}"))
+        form.edited.connect(self._change)
         self._forms.addWidget(form)
         return form
+
+    def _change(self, study: Study, title: str) -> None:
+        if isinstance(study, CapacityStudy) and inputs_of(self._document.project)[1] is None:
+            # Loads that were chosen for made-up patterns may need more than the project holds.
+            study = study.without(LOAD_SETTINGS if study.patterns == "given" else ())
+        self._choose(study, f"Change {title}")
 
     def _choose(self, study: Study, text: str) -> None:
         self._document.edit(text, experiments=self._document.project.experiments.choosing(study))

@@ -151,7 +151,6 @@ class RecallStage(Card):
         with QSignalBlocker(self.tabs):
             if model != self._model:
                 self._model = model
-                self.summary.say(model.summary())
                 for index, view in enumerate(VIEWS.values()):
                     if self.tabs.isTabVisible(index) != (applies := view.applies(model)):
                         self.tabs.setTabVisible(index, applies)

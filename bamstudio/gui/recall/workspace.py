@@ -210,6 +210,7 @@ class RecallWorkspace(Workspace):
         self.cue.show_cue(project, self.stage.hides_ending)
         self.stored.show_project(project)
         self.model.show_model(project.model)
+        self.stage.summary.say(self.model.summary())
         self.stage.show_project(project)
         self._introduce(project)
         # During a drag each run may finish, or a slow one would never be seen.
@@ -288,6 +289,8 @@ class RecallWorkspace(Workspace):
         if run.fitted.learned and run.fitted.learned is not self.document.project.learned:
             self.document.amend(learned=run.fitted.learned)
         self.model.show_notes(run.memory.notes)
+        self.model.show_fitted(answer.project.model, run.model)
+        self.stage.summary.say(self.model.summary())
         self.stage.show_run(run, name)
         self.unit.show_run(run)
         self._show_plots(not VIEWS[name].is_wide)

@@ -108,7 +108,8 @@ class Form(QWidget):
         labels = hints.get("labels") or {}
 
         def options(literal: Any) -> list[tuple[Any, str]]:
-            return [(v, labels.get(v, str(v).capitalize())) for v in get_args(literal)]
+            values = [value for value in get_args(literal) if value is not None]
+            return [(value, labels.get(value, str(value).capitalize())) for value in values]
 
         if own_editor is not None:
             self._add_row(name, own_editor, beneath=not isinstance(own_editor, Choice))

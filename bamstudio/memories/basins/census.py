@@ -1,7 +1,7 @@
 """Every state in which recall ends, with the share of all cues that end there."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -10,11 +10,12 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.confidence import wilson
 from bamstudio.core.settings import Settings, setting
 from bamstudio.core.work import Progress, chunks, portion, silent
-from bamstudio.memories.kernels.profiles import signed
 from bamstudio.memories.model import Model
 from bamstudio.memories.networks import Memory
-from bamstudio.memories.trace import Outcome, Recalls, Side
-from bamstudio.memories.verdict import GREY_TOLERANCE, Ending, judge, judged_sides, mixed_from
+from bamstudio.memories.reasons import mixed_from
+from bamstudio.memories.trace import Outcome, Recalls, Side, rescaled
+from bamstudio.memories.verdict import GREY_TOLERANCE, NEAR, Ending, judge, judged_sides
+from bamstudio.memories.widths import least_distance
 
 EXACT_UNITS = 20
 Kind = Literal["stored", "inverse", "mixture", "blend", "other"]
@@ -58,7 +59,7 @@ class Census:
 def take_census(
     memory: Memory, model: Model, side: Side, settings: CensusSettings, progress: Progress = silent
 ) -> Census:
-    units = memory.layers[side].units
+    model, units = model.resolved(memory), memory.layers[side].units
     exact = units <= EXACT_UNITS
     total = 2**units if exact else settings.samples
     sides = judged_sides(memory, model, side)
@@ -66,6 +67,7 @@ def take_census(
     counts: Counter[bytes] = Counter()
     examples: dict[bytes, Array] = {}  # a cue for each end state, as bits
     grey_ends: list[Array] = []
+    tolerance = _same_end(memory, sides) if model.dynamics.keeps_greys else 0.0
     parts = chunks(total, max(1, 2**19 // units))
     for index, part in enumerate(parts):
         if exact:
@@ -80,7 +82,7 @@ def take_census(
         states = np.hstack([getattr(ends, name).reshape(len(bits), -1) for name in sides])
         states, bits = states[at_rest], bits[at_rest]
         if model.dynamics.keeps_greys:
-            keys = _numbered(states, grey_ends)
+            keys = _numbered(states, grey_ends, tolerance)
         else:
             packed = np.packbits(states > 0, axis=1)
             keys = packed.view(f"V{packed.shape[1]}").ravel()
@@ -99,28 +101,23 @@ def take_census(
     )
 
 
-def _numbered(states: Array, known: list[Array]) -> Array:
+def _numbered(states: Array, known: list[Array], tolerance: float) -> Array:
     """The place of each grey state among the `known` ones, to which any that are new are added."""
     places, place = np.full(len(states), -1), 0
     while len(left := np.flatnonzero(places < 0)):
         if place == len(known):
             known.append(states[left[0]].copy())
-        gaps = np.square(states[left] - known[place]).mean(axis=1)
-        places[left[gaps <= GREY_TOLERANCE**2]] = place
+        gaps = np.square(states[left] - known[place]).sum(axis=1)
+        places[left[gaps <= tolerance]] = place
         place += 1
     return places
 
 
-def _as_shown(
-    memory: Memory, model: Model, side: Side, cue: Array, signs: Array, logs: Array
-) -> tuple[Array, Array]:
-    """The energies of end states, on the scale on which Recall shows them."""
-    if model.convention == "paper":
-        return signs, logs
-    trace = memory.run(side, cue, model.method, 1, model.seed)
-    frames = replace(trace.frames, signs=np.r_[0, signs], logs=np.r_[0, logs])  # after the cue's
-    energies = memory.book_energies(replace(trace, frames=frames), model.convention == "whole")
-    return signed(energies[1:].round(9))
+def _same_end(memory: Memory, sides: list[Side]) -> float:
+    """Return the squared distance within which two grey end states count as one."""
+    layers = [memory.layers[side] for side in sides]
+    by_error = GREY_TOLERANCE**2 * sum(layer.units for layer in layers)
+    return min(by_error, NEAR**2 * sum(least_distance(layer.vectors) for layer in layers))
 
 
 def _describe(
@@ -129,8 +126,9 @@ def _describe(
     ends: Recalls = memory.run_many(side, cues, model.method, model.max_steps, model.seed)
     endings, pairs, _ = judge(memory, model, side, ends)
     flat = {name: getattr(ends, name).reshape(len(cues), -1) for name in memory.layers}
-    energies = memory.energy_logs(flat["x"], flat.get("y"))
-    signs, logs = _as_shown(memory, model, side, cues[0], *energies)
+    signs, logs = memory.energy_logs(flat["x"], flat.get("y"))
+    if (scale := memory.energy_scale(model.convention)) != (1, 0):
+        signs, logs = rescaled(signs, logs, *scale)
     sides = judged_sides(memory, model, side)
     shown = side if side in sides else sides[0]
     found = []

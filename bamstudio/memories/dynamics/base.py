@@ -66,6 +66,7 @@ class ActiveLayer:
         self._turn, self._surface, self._state = turn, turn.bipolar.of_run(run), state
         self._stream, self._prices = turn.streams[run : run + 1], None
         self.units, self.is_alone = len(state), turn.one_layer
+        self.flip_size = self._surface.flip_size  # 2 for ±1 units, and 1 for 0/1 units
 
     @property
     def state(self) -> Array:

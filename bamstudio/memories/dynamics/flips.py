@@ -73,8 +73,8 @@ class Synchronous(BatchDynamics):
 class Glauber(Dynamics):
     """Units follow their fields only by chance, and less surely as the temperature rises.
 
-    In random order, each unit turns on with probability 1/(1 + exp(−2h/T)). A run takes all of
-    its `max_steps` sweeps.
+    In random order, each unit turns on with probability 1/(1 + exp(−ΔE/T)). ΔE is the energy that
+    this saves: 2h for ±1 units, and h for 0/1 units. A run takes all of its `max_steps` sweeps.
 
     Parameters
     ----------
@@ -112,7 +112,7 @@ class Glauber(Dynamics):
 
     def step(self, layer: ActiveLayer) -> None:
         order, thresholds = layer.random_order(), None
-        if self.temperature:  # chance < 1/(1 + exp(−2h/T)), solved for h
+        if self.temperature:  # chance < 1/(1 + exp(−ΔE/T)), solved for h
             chance = layer.random_numbers(layer.units) + 2.0**-25
-            thresholds = self.temperature / 2 * np.log(chance / (1 - chance))
+            thresholds = self.temperature / layer.flip_size * np.log(chance / (1 - chance))
         layer.sweep(order, thresholds)

@@ -9,7 +9,7 @@ from bamstudio.memories.dynamics.base import Abilities, BatchDynamics, Turn
 
 
 class Continuous(BatchDynamics):
-    """Keeps greys: each layer moves to the weighted mean of the stored patterns."""
+    """Keeps greys: each layer moves to a weighted mean of the stored patterns, or else to W x."""
 
     keeps_greys: ClassVar[bool] = True
     opening: ClassVar[str] = "the weighted mean"

@@ -7,7 +7,7 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.memories import twins
 from bamstudio.memories.dynamics.base import Abilities, BatchDynamics, Turn
-from bamstudio.memories.surfaces.base import signs_of
+from bamstudio.memories.surfaces.base import beats, signs_of
 
 RANDOM_STARTS = 10
 
@@ -42,14 +42,8 @@ class Stochastic(Gradient):
             slopes = surface.slopes(turn.streams.uniform(last.shape[1]))
             tried.append(signs_of(slopes, last))
             scores.append(surface.scores(tried[-1]))
-            wins = _beats(scores[-1], best)
+            wins = beats(scores[-1], best)
             best[wins], winners[wins] = scores[-1][wins], start
         if turn.recorder:
             turn.recorder.offer(np.concatenate(tried), np.concatenate(scores), int(winners[0]))
         return np.array(tried)[winners, np.arange(len(last))]
-
-
-def _beats(scores: Array, best: Array) -> Array:
-    (signs, logs), (best_signs, best_logs) = scores.T, best.T
-    with np.errstate(invalid="ignore"):
-        return (signs > best_signs) | ((signs == best_signs) & (signs * (logs - best_logs) > 1e-10))

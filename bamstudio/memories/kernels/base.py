@@ -94,7 +94,9 @@ class VectorKernel(Kernel):
         if self._own("f_prime"):
             signs, logs = signed(self.numbers("f_prime", u, shape=u.shape))
             return signs, np.minimum(logs, _LARGEST_LOG)
-        low, high = np.maximum(u - _STEP, 0 if self.on_distance else -np.inf), u + _STEP
+        # A function of the distance itself, such as Laplace's kernel, is steepest near 0.
+        step = np.clip(u / 100, 1e-10, _STEP) if self.on_distance else _STEP
+        low, high = np.maximum(u - step, 0 if self.on_distance else -np.inf), u + step
         (low_signs, low_logs), (high_signs, high_logs) = self.logs(low), self.logs(high)
         top = np.nan_to_num(np.maximum(low_logs, high_logs), neginf=0)
         rise = high_signs * np.exp(high_logs - top) - low_signs * np.exp(low_logs - top)

@@ -13,6 +13,8 @@ from bamstudio.core.settings import setting
 from bamstudio.memories.kernels.base import DistanceKernel, DotKernel, VectorKernel
 from bamstudio.memories.kernels.profiles import EXPONENT, POWER, KernelForm, Signed, raised, signed
 
+MAX_GAMMA = 1e9
+
 
 class _BuiltIn(VectorKernel):
     """Takes the logarithms from the closed form, so that nothing overflows on the way."""
@@ -137,7 +139,7 @@ class RBF(DistanceKernel, _BuiltIn):
         "Sharpness γ",
         "γ = 1/(2σ²). A large γ gives each memory a narrow well; a small one blends them.",
         low=1e-6,
-        high=25,
+        high=MAX_GAMMA,
         slider=(2e-4, 2),
         log=True,
     )

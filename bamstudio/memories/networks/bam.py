@@ -1,15 +1,14 @@
 """The bidirectional associative memory, whose two layers take turns."""
 
-from collections.abc import Sequence
-from copy import copy
+from collections.abc import Collection, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.core.display import progress_bar
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress, silent
+from bamstudio.memories.dynamics import Dynamics
 from bamstudio.memories.kernels import RBF, Kernel, KernelLike, on_vectors
 from bamstudio.memories.layers import FunctionLayer, KernelLayer, VectorLayer
 from bamstudio.memories.networks.base import Memory, Method, Network, coded_patterns
@@ -19,7 +18,10 @@ from bamstudio.memories.rules.base import Kept
 from bamstudio.memories.rules.training import Training
 from bamstudio.memories.stored import Stored
 from bamstudio.memories.surfaces.weights import check_weight_count
-from bamstudio.memories.trace import Recalls, Side, Trace, energy_value
+from bamstudio.memories.trace import Recalls, Side, Trace
+from bamstudio.memories.widths import recall_kernel
+
+_BOOKS = ("book", "whole")
 
 
 class BAM(KernelMemory):
@@ -27,16 +29,16 @@ class BAM(KernelMemory):
 
     Parameters
     ----------
-    kernel : kernel or function, default RBF()
-        Compares x patterns. With any function k(a, b), the patterns may be any objects, and
-        recall takes the stored answer of lowest energy.
+    kernel : kernel or function, optional
+        Compares x patterns. The default is RBF with γ = 0.5. If either side stores greys, each
+        side's γ rises to 10 over the least squared distance between its patterns. With any
+        function k(a, b), the patterns may be any objects.
     kernel_y : kernel or function, optional
         Compares y patterns. By default it is `kernel`.
     learning : {"hebbian", "pseudoinverse", "learned"} or rule
         What is kept of the pairs.
     binary : bool, default False
-        Under linear kernels, run on 0/1 units: one that is off sends nothing. States are still
-        returned as ±1.
+        Under linear kernels, run on 0/1 units: one that is off sends nothing, and is returned as 0.
 
     Examples
     --------
@@ -58,14 +60,19 @@ class BAM(KernelMemory):
         learning: str | LearningRule = "hebbian",
         binary: bool = False,
     ) -> None:
-        kernel = RBF() if kernel is None else kernel
-        super().__init__((kernel, kernel if kernel_y is None else kernel_y), learning, binary)
+        self._chosen = kernel, kernel if kernel_y is None else kernel_y  # None suits the patterns
+        super().__init__(self._usual_kernels(), learning, binary)
+
+    def _usual_kernels(self) -> tuple[KernelLike, ...]:
+        return tuple(RBF() if kernel is None else kernel for kernel in self._chosen)
 
     def fit(self, X: Any, Y: Any) -> Self:
         """Store the pairs (X[i], Y[i])."""
-        x, y = coded_patterns(X, "X", self.kernels[0]), coded_patterns(Y, "Y", self.kernels[1])
-        with progress_bar("Learning") as progress:
-            return self._adopt(copy(self).store(x, y, progress=progress))
+        x = coded_patterns(X, "X", self.kernels[0])
+        y, coding = coded_patterns(Y, "Y", self.kernels[1])
+        if self.has_weights and coding.scale == "unit":  # graded answers are meant as they are
+            y, coding = coded_patterns(Y, "Y", real=True)
+        return self._fit(x, (y, coding))
 
     def store(
         self,
@@ -79,8 +86,7 @@ class BAM(KernelMemory):
         if len(x) != len(y):
             raise InputError(f"There are {len(x):,} x patterns but {len(y):,} y patterns")
         self._name(len(x), names)
-        near = _layer("x", x, self.kernels[0], lambda *_: progress(0))
-        far = _layer("y", y, self.kernels[1], lambda *_: progress(0))
+        near, far = self._make_layers(x, y, lambda *_: progress(0))
         if not self.learning.keeps_patterns:
             assert isinstance(near, VectorLayer) and isinstance(far, VectorLayer)
             kept = self._learn(near.stored, far.stored, trained, progress)
@@ -90,6 +96,19 @@ class BAM(KernelMemory):
         self.notes = self._conflicts() + (self._cautions() or self._blind_starts())
         self._connect(progress)
         return self
+
+    def _make_layers(self, x: Any, y: Any, progress: Progress) -> list[KernelLayer]:
+        """Return both layers. A kernel that the user did not choose is fitted to grey patterns."""
+        kernels = list(self._usual_kernels())
+        layers = [_layer(*side, progress) for side in zip("xy", (x, y), kernels, strict=True)]
+        if any(layer.is_grey for layer in layers) and not self.learning.trains:
+            for at, patterns in enumerate((x, y)):
+                if self._chosen[at] is None:
+                    is_repeated = at and y is x and self._chosen[0] is None
+                    kernels[at] = kernels[0] if is_repeated else recall_kernel(layers[at].vectors)
+                    layers[at] = _layer(layers[at].name, patterns, kernels[at], progress)
+        self.kernels = tuple(kernels)
+        return layers
 
     def _learn(self, x: Stored, y: Stored, trained: Training | None, progress: Progress) -> Kept:
         if trained is None:
@@ -134,20 +153,32 @@ class BAM(KernelMemory):
 
         return {"x": leading(y, x), "y": leading(x, y)}
 
-    def book_energies(self, trace: Trace, whole: bool) -> Array:
-        return 2 * energy_value(trace.frames.signs, trace.frames.logs)  # Kosko's −yᵀWx
+    def energy_scale(
+        self, convention: str | None, state: Array | None = None
+    ) -> tuple[float, float]:
+        return (2.0 if convention in _BOOKS else 1.0), 0.0  # books print Kosko's −yᵀWx
 
-    @property
-    def default_method(self) -> str:
-        return "lowest" if self.lacks("flips") else "gradient"
+    def method_for(self, grey_sides: Collection[Side]) -> str:
+        if self.lacks("flips"):
+            return "lowest"
+        needs_greys = "y" in grey_sides if self.has_weights else bool(grey_sides)
+        return "continuous" if needs_greys and not self.lacks("means") else "hill_climb"
+
+    def lacks(self, ability: str) -> str | None:
+        return None if ability == "means" and self.has_weights else super().lacks(ability)
+
+    def is_feedforward(self, dynamics: Dynamics) -> bool:
+        return self.has_weights and dynamics.keeps_greys and not dynamics.picks_stored
+
+    def signed_sides(self, dynamics: Dynamics) -> list[Side]:
+        if not dynamics.keeps_greys or not any(it.is_grey for it in self.layers.values()):
+            return []
+        return [side for side, it in self.layers.items() if it.is_numeric and not it.is_grey]
 
     def arguments(self) -> dict[str, Any]:
-        first, second = self.kernels
-        return (
-            {"kernel": first}
-            | ({} if second == first else {"kernel_y": second})
-            | self._rule_arguments()
-        )
+        first, second = self._chosen
+        kernels = {} if first is None else {"kernel": first}
+        return kernels | ({} if second == first else {"kernel_y": second}) | self._rule_arguments()
 
     def choices(self) -> dict[str, Any]:
         return {"wiring": "pairs", **self.arguments(), **self._damage_choices()}
@@ -160,10 +191,10 @@ class BAM(KernelMemory):
             ("Kosko's BAM" if self.has_weights else f"BAM, {kernels}") + rule + self._damage_title()
         )
 
-    def formula(self, convention: str = "paper") -> list[str]:
+    def formula(self, convention: str | None = None) -> list[str]:
         if self.has_weights:
             weights = "W = Σ yᵢxᵢᵀ" if self.learning.keeps_patterns else "W = Y X⁺"
-            return [f"E = −{'½ ' * (convention == 'paper')}yᵀWx", weights]
+            return ["E = −yᵀWx" if convention in _BOOKS else "E = −½ yᵀWx", weights]
         first, second = (k.formula() if isinstance(k, Kernel) else "k(r, t)" for k in self.kernels)
         kernels = [f"k(r, t) = {first}"]
         if first != second:
@@ -185,7 +216,8 @@ class BAM(KernelMemory):
     ) -> Trace:
         """Recall from a cue on either side. `max_steps` counts half-steps.
 
-        The default method is "gradient", or "lowest" for a kernel that has no gradient.
+        The default method is "hill_climb". It is "continuous" for greys under kernels on
+        distance and for graded answers under linear kernels, and "lowest" under a function.
         """
         return self._recall(*self._side(x, y), False, method, max_steps, seed)
 

@@ -3,8 +3,9 @@
 import math
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from numbers import Integral
 from typing import Any, ClassVar, Self, cast
@@ -25,20 +26,22 @@ from bamstudio.memories.layers import KernelLayer
 from bamstudio.memories.recorder import Noted, Recorder
 from bamstudio.memories.rules import Hebbian, LearningRule
 from bamstudio.memories.rules.training import Training
-from bamstudio.memories.runs import Ends, run_steps
+from bamstudio.memories.runs import CONVERGED, Ends, run_steps
 from bamstudio.memories.stored import Stored
 from bamstudio.memories.surfaces.base import Surface
 from bamstudio.memories.trace import (
     Event,
+    Frames,
     Outcome,
     Recalls,
     Side,
     Trace,
     energy_value,
     other,
+    rescaled,
     score_energies,
 )
-from bamstudio.patterns.coding import as_patterns
+from bamstudio.patterns.coding import Coding, encode_patterns
 
 EMPTY = "The memory is empty: store at least one pattern first"
 MAX_STEPS = 100_000
@@ -64,6 +67,8 @@ class Memory(Displayed, ABC):
     step_noun: ClassVar[str]
     kernels: tuple[KernelLike, ...] = ()
     learning: LearningRule = Hebbian()
+    binary = False  # a unit that is off is 0, not −1
+    has_real_states: ClassVar[bool] = False  # so it takes greys as they are
     training: Training | None = None  # what made its vectors, if it trained any
 
     def __init__(self) -> None:
@@ -96,12 +101,24 @@ class Memory(Displayed, ABC):
         """A name for legends."""
 
     @abstractmethod
-    def formula(self, convention: str = "paper") -> list[str]:
+    def formula(self, convention: str | None = None) -> list[str]:
         """Its energy and what goes into it, a line each."""
+
+    def method_for(self, grey_sides: Collection[Side]) -> str:
+        """Return the update rule that suits this memory when these sides store greys."""
+        return "hill_climb"
 
     @property
     def default_method(self) -> str:
-        return "hill_climb"
+        return self.method_for([side for side, layer in self._layers.items() if layer.is_grey])
+
+    def is_feedforward(self, dynamics: Dynamics) -> bool:
+        """Whether a run under this update rule is a single step."""
+        return False
+
+    def signed_sides(self, dynamics: Dynamics) -> list[Side]:
+        """Return the sides that run on grey values under this rule, but are returned by sign."""
+        return []
 
     @property
     def has_energy(self) -> bool:
@@ -117,9 +134,30 @@ class Memory(Displayed, ABC):
         """Whether a long stored vector draws a cue more than an equally near short one."""
         return any(on_vectors(kernel) and not kernel.on_distance for kernel in self.kernels)
 
+    def energy_scale(
+        self, convention: str | None, state: Array | None = None
+    ) -> tuple[float, float]:
+        """Return the factor and the offset that turn its energy into a convention's number.
+
+        The offset is for `state`, or else for any state of ±1. None is the memory's own scale.
+        """
+        return 1.0, 0.0
+
+    def in_convention(self, trace: Trace, convention: str | None) -> Trace:
+        """Return the trace with its energies as a convention prints them."""
+        factor, offset = self.energy_scale(convention)
+        if (factor, offset) == (1, 0):
+            return trace
+        frames = trace.frames
+        offsets = np.full(len(frames), offset)
+        offsets[0] = self.energy_scale(convention, frames.state(0)["x"].ravel())[1]
+        signs, logs = rescaled(frames.signs, frames.logs, factor, offsets)
+        return trace.replace(frames=replace(frames, signs=signs, logs=logs))
+
     def book_energies(self, trace: Trace, whole: bool) -> Array:
-        """The energy at each frame as textbooks print it, with `whole` weights or with W / N."""
-        return energy_value(trace.frames.signs, trace.frames.logs)
+        """Return each frame's energy as books print it. Scripts that users have copied call it."""
+        frames = self.in_convention(trace, "whole" if whole else "book").frames
+        return energy_value(frames.signs, frames.logs)
 
     def twinned(self, side: Side, dynamics: Dynamics) -> list[Stored] | None:
         """The cue's layer and then any other, if the compiled runs can take them."""
@@ -140,10 +178,10 @@ class Memory(Displayed, ABC):
     def unfitted(self) -> Self:
         return type(self)(**self.arguments())
 
-    def refusal(self, method: Method) -> str | None:
+    def refusal(self, method: Method | None) -> str | None:
         """Why a method cannot run on this memory, or None if it can."""
         try:
-            return Dynamics.named(method).refusal(self)
+            return Dynamics.named(method or self.default_method).refusal(self)
         except InputError as error:
             return str(error)
 
@@ -169,7 +207,7 @@ class Memory(Displayed, ABC):
         patterns = {name: layer.vectors for name, layer in layers.items() if layer.is_numeric}
         if noted := self._noted_run(cues, dynamics, int(max_steps), int(seed)):
             shape, outcome = layers["x"].shape, _OUTCOMES[noted.outcome]
-            frames: Any = partial(noted.frames, cast(Any, self.surface("x", None)), cues, shape)
+            frames: Any = partial(self._noted_frames, noted, cues)
             return Trace(
                 noted.end.reshape(shape), None, outcome, "x", dynamics.kind, patterns, frames
             )
@@ -180,12 +218,21 @@ class Memory(Displayed, ABC):
         def check(*_: object) -> None:
             progress(recorder.step / max_steps)
 
-        ends, outcomes = run_steps(
-            self, side, cues, dynamics, max_steps, int(seed), check, recorder
+        steps = 1 if self.is_feedforward(dynamics) else max_steps
+        ends, outcomes = self._finished(
+            run_steps(self, side, cues, dynamics, steps, int(seed), check, recorder), dynamics
         )
         x, y = (layers[name].shown(ends[name][0]) if name in ends else None for name in ("x", "y"))
         outcome = _OUTCOMES[outcomes[0]]
-        return Trace(x, y, outcome, side, dynamics.kind, patterns, recorder.finish())
+        return Trace(x, y, outcome, side, dynamics.kind, patterns, self._frames(recorder.finish()))
+
+    def _frames(self, recorded: Frames) -> Frames:
+        """Return a run's frames with this memory's energies in place of its surface's."""
+        return recorded
+
+    def _noted_frames(self, noted: Noted, cue: Array) -> Frames:
+        surface = cast(Any, self.surface("x", None))
+        return self._frames(noted.frames(surface, cue, self.layers["x"].shape))
 
     def _noted_run(self, cue: Array, dynamics: Dynamics, max_steps: int, seed: int) -> Noted | None:
         """A whole run of one layer in the twin, if it is short enough to need no cancelling."""
@@ -206,12 +253,23 @@ class Memory(Displayed, ABC):
     ) -> Recalls:
         """Recall from each flat state, keeping no traces."""
         dynamics = self._dynamics(method, max_steps, seed)
-        ends, outcomes = self._run_batch(side, cues, dynamics, int(max_steps), int(seed), progress)
+        steps = 1 if self.is_feedforward(dynamics) else int(max_steps)
+        ends, outcomes = self._finished(
+            self._run_batch(side, cues, dynamics, steps, int(seed), progress), dynamics
+        )
         shown = {
             name: ends[name].reshape(len(cues), *layer.shape) if layer.units else list(ends[name])
             for name, layer in self.layers.items()
         }
         return Recalls(shown["x"], shown.get("y"), np.array(_OUTCOMES, "U10").take(outcomes))
+
+    def _finished(self, ends: Ends, dynamics: Dynamics) -> Ends:
+        states, outcomes = ends
+        for side in self.signed_sides(dynamics):
+            states[side] = np.sign(states[side])
+        if self.is_feedforward(dynamics):
+            outcomes[:] = CONVERGED
+        return states, outcomes
 
     def _run_batch(
         self,
@@ -254,17 +312,49 @@ class Memory(Displayed, ABC):
         self, side: Side, cues: Any, many: bool, method: Method | None, max_steps: int, seed: int
     ) -> Any:
         states = self.layers[side].read(cues, many=many)
+        dynamics = Dynamics.named(method or self.default_method)
         result: Trace | Recalls
         if many:
             with progress_bar("Recalling") as progress:
-                result = self.run_many(side, states, method, max_steps, seed, progress)
+                result = self.run_many(side, states, dynamics, max_steps, seed, progress)
+            is_answered = result.outcomes != Outcome.NO_ANSWER
+            result = replace(result, **self._as_returned(result, side, dynamics, is_answered))
         else:
-            result = self.run(side, states[0], method, max_steps, seed)
-        if (tied := self.ties(side, states, method)).any():
+            result = self.run(side, states[0], dynamics, max_steps, seed)
+            is_answered = np.array([result.outcome != Outcome.NO_ANSWER])
+            result = self.as_returned(result, dynamics)
+        if (tied := self.ties(side, states, dynamics) & is_answered).any():
             which = f"{tied.sum():,} of the cues give" if many else "The cue gives"
             message = f"{which} no evidence for any {self.noun}, so the answers tie"
             warnings.warn(f"{message}, and the one returned is arbitrary", PatternWarning, 3)
         return result
+
+    def as_returned(self, trace: Trace, dynamics: Dynamics) -> Trace:
+        """Return a trace from `run` with its final states in the user's coding."""
+        is_answered = np.array([trace.outcome != Outcome.NO_ANSWER])
+        return trace.replace(**self._as_returned(trace, trace.cue_side, dynamics, is_answered))
+
+    def _as_returned(
+        self, result: Trace | Recalls, cue_side: Side, dynamics: Dynamics, is_answered: Array
+    ) -> dict[str, Array]:
+        """Decode each layer of numbers. A run that found no answer gets NaN in every unit."""
+        returned: dict[str, Array] = {}
+        for side, layer in self.layers.items():
+            if not layer.is_numeric:
+                continue
+            ends = getattr(result, side)
+            states = ends.reshape(len(is_answered), layer.units)
+            if dynamics.keeps_greys and side not in self.signed_sides(dynamics):
+                states = layer.coding.decode(states)
+            elif self.binary:
+                states = (states + 1) / 2
+            elif layer.is_grey:  # a cue that has had no turn yet is still grey
+                is_grey = (np.abs(states) != 1).any(axis=1, keepdims=True)
+                states = np.where(is_grey, layer.coding.decode(states), states)
+            if not is_answered.all() and (self.one_layer or side != cue_side):
+                states = np.where(is_answered[:, None], states, np.nan)
+            returned[side] = states.reshape(ends.shape)
+        return returned
 
     def _energy(self, xs: Array, ys: Array | None) -> float:
         if not self.has_energy:
@@ -276,8 +366,12 @@ class Memory(Displayed, ABC):
             raise InputError(EMPTY)
         self.names = names or [f"{self.noun} {index + 1}" for index in range(count)]
 
-    def _adopt(self, fitted: Self) -> Self:
-        """A fit works on a copy, so that one that fails loses nothing."""
+    def _fit(self, *sides: tuple[Any, Coding]) -> Self:
+        """Store each side's coded patterns in a copy, so that a fit that fails loses nothing."""
+        with progress_bar("Learning") as progress:
+            fitted = copy(self).store(*(patterns for patterns, _ in sides), progress=progress)
+        for layer, (_, coding) in zip(fitted.layers.values(), sides, strict=True):
+            layer.coding = coding
         self.__dict__ = fitted.__dict__
         for note in self.notes:
             warnings.warn(note, PatternWarning, stacklevel=3)
@@ -293,8 +387,7 @@ class OneLayerMemory(Memory):
 
     def fit(self, X: Any) -> Self:
         """Store the patterns, which the first axis of `X` counts."""
-        with progress_bar("Learning") as progress:
-            return self._adopt(copy(self).store(coded_patterns(X, "X"), progress=progress))
+        return self._fit(coded_patterns(X, "X", real=self.has_real_states))
 
     def recall(
         self, x: Any, method: Method | None = None, max_steps: int = 100, seed: int = 0
@@ -312,25 +405,27 @@ class OneLayerMemory(Memory):
         return self._energy(self.layers["x"].read(x, many=False), None)
 
 
-def coded_patterns(given: Any, what: str, kernel: KernelLike | None = None) -> Any:
-    """A user's patterns as a coded array of our own, or a list if a function compares them."""
+def coded_patterns(
+    given: Any, what: str, kernel: KernelLike | None = None, real: bool = False
+) -> tuple[Any, Coding]:
+    """Return a user's patterns and their coding. They stay a list if a function compares them."""
     if isinstance(given, str) or not hasattr(given, "__len__"):
         raise InputError(f"{what}: expected a list or array of patterns")
     is_numeric = isinstance(given, np.ndarray) and given.dtype.kind in "biuf" and given.ndim > 1
     if kernel is not None and not on_vectors(kernel) and not is_numeric:
         check_size(len(given), 1, what)
-        return list(given)
+        return list(given), Coding()
     if len(given) == 0:
         raise InputError(EMPTY)
     if isinstance(given, np.ndarray):
         check_size(len(given), given[0].size, what)
-    array = as_patterns(given, what)
+    array, coding = encode_patterns(given, what, real)
     if array.ndim < 2 or array.size == 0:
         raise InputError(
             f"{what}: the first axis counts patterns, and each needs at least one unit"
         )
     check_size(len(array), array[0].size, what)
-    return array
+    return array, coding
 
 
 class Network(Part):

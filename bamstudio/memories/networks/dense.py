@@ -90,5 +90,5 @@ class DenseMemory(OneLayerMemory):
     def title(self) -> str:
         return f"Dense memory, order {self.order}"
 
-    def formula(self, convention: str = "paper") -> list[str]:
+    def formula(self, convention: str | None = None) -> list[str]:
         return ["E = −Σ (s·xᵢ)ⁿ", f"n = {self.order}"]

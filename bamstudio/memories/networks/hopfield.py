@@ -1,6 +1,7 @@
 """Hopfield's network, and Caputo's version of it with a kernel."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -16,14 +17,14 @@ from bamstudio.memories.networks.kernel_memory import KernelMemory
 from bamstudio.memories.rules import LearningRule
 from bamstudio.memories.stored import Stored
 from bamstudio.memories.surfaces.weights import check_weight_count
-from bamstudio.memories.trace import Side, Trace, energy_value
+from bamstudio.memories.trace import Frames, Side, rescaled
 
 
 class Hopfield(KernelMemory, OneLayerMemory):
     """One layer whose units follow their fields, from the cue onwards.
 
-    Under Hebbian learning its energy is −½ Σ k(s, xᵢ)². Under any other rule, or with damage or
-    0/1 units, it is −½ sᵀWs, and a layer has up to 4,096 units.
+    Its energy is −½ sᵀWs of its `weights`, or −½ Σ k(s, xᵢ)² under a kernel that is not linear.
+    With damage, 0/1 units or a rule other than Hebb's, a layer has up to 4,096 units.
 
     Parameters
     ----------
@@ -32,7 +33,7 @@ class Hopfield(KernelMemory, OneLayerMemory):
     learning : {"hebbian", "storkey", "pseudoinverse", "sequence"} or rule
         What makes the weights. All but the first need the linear kernel.
     binary : bool, default False
-        Run on 0/1 units: one that is off sends nothing. States are still returned as ±1.
+        Run on 0/1 units: one that is off sends nothing, and is returned as 0.
 
     Examples
     --------
@@ -89,18 +90,41 @@ class Hopfield(KernelMemory, OneLayerMemory):
             self.connections["x"].is_symmetric if self.connections else self.learning.is_symmetric
         )
 
-    @property
-    def default_method(self) -> str:
+    def method_for(self, grey_sides: Collection[Side]) -> str:
         return "hill_climb" if self.learning.is_symmetric else "synchronous"
 
-    def book_energies(self, trace: Trace, whole: bool) -> Array:
-        layer, energies = self.layers["x"], energy_value(trace.frames.signs, trace.frames.logs)
-        if not self.connections:  # leave out what each unit would add through itself
-            diagonal = np.square(layer.values, dtype=float).sum(axis=0)
-            own = np.full(len(energies), diagonal.sum())
-            own[0] = diagonal @ np.square(trace.frames.state(0)["x"].ravel())
-            energies = (energies + own / 2) / layer.units
-        return energies * (layer.units if whole else 1)
+    @property
+    def _runs_on_overlaps(self) -> bool:
+        """Whether it is Hebb's network run without W, on a surface of −½ Σ (s·xᵢ)²."""
+        return self.has_weights and not self.connections
+
+    def _self_terms(self, states: Array | None) -> Array:
+        """Return ½ Σⱼ sⱼ² Σᵢ xᵢⱼ², the part of ½ Σ (s·xᵢ)² that the zero diagonal leaves out."""
+        diagonal = self.layers["x"].vectors.unit_norms
+        if states is None:
+            return diagonal.sum() / 2
+        return np.square(np.nan_to_num(states), dtype=float) @ diagonal / 2
+
+    def energy_logs(self, xs: Any, ys: Any, to: Side = "y") -> tuple[Array, Array]:
+        energies, units = super().energy_logs(xs, ys, to), self.layers["x"].units
+        if not self._runs_on_overlaps:
+            return energies
+        return rescaled(*energies, 1 / units, self._self_terms(xs) / units)
+
+    def _frames(self, recorded: Frames) -> Frames:
+        if not self._runs_on_overlaps:
+            return recorded
+        units, offsets = self.layers["x"].units, np.full(len(recorded), self._self_terms(None))
+        offsets[0] = self._self_terms(recorded.state(0)["x"].ravel())  # only a cue can be grey
+        signs, logs = rescaled(recorded.signs, recorded.logs, 1 / units, offsets / units)
+        return replace(recorded, signs=signs, logs=logs)
+
+    def energy_scale(
+        self, convention: str | None, state: Array | None = None
+    ) -> tuple[float, float]:
+        if convention == "paper" and self._runs_on_overlaps:
+            return self.layers["x"].units, -float(self._self_terms(state))
+        return (self.layers["x"].units if convention == "whole" else 1.0), 0.0
 
     def arguments(self) -> dict[str, Any]:
         return {"kernel": self.kernel} | self._rule_arguments()
@@ -121,7 +145,7 @@ class Hopfield(KernelMemory, OneLayerMemory):
             return f"Dense memory, order {order}"
         return f"Kernel Hopfield, {self.kernel.title()}"
 
-    def formula(self, convention: str = "paper") -> list[str]:
+    def formula(self, convention: str | None = None) -> list[str]:
         if self.has_weights and (self._runs_on_weights or convention != "paper"):
             weights = self.learning.weight_formula()
             if convention == "whole":
@@ -142,4 +166,4 @@ class OneLayer(Network):
     kind: str = "one_layer"
 
     def memory(self, model: Any) -> Memory:
-        return Hopfield(model.kernel, model.learning, model.binary)
+        return Hopfield(model.kernels[0], model.learning, model.binary)

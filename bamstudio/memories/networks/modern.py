@@ -1,6 +1,6 @@
 """The modern Hopfield network, whose step is a transformer's attention."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any, ClassVar, Self
 
@@ -82,6 +82,7 @@ class ModernHopfield(OneLayerMemory):
     """
 
     step_noun: ClassVar[str] = "step"
+    has_real_states: ClassVar[bool] = True
 
     def __init__(self, beta: float = 1.0, similarity: Similarity = "dot") -> None:
         super().__init__()
@@ -133,8 +134,7 @@ class ModernHopfield(OneLayerMemory):
     def lacks(self, ability: str) -> str | None:
         return None if ability == "means" else "A modern network has grey units: use continuous"
 
-    @property
-    def default_method(self) -> str:
+    def method_for(self, grey_sides: Collection[Side]) -> str:
         return "continuous"
 
     @property
@@ -154,6 +154,6 @@ class ModernHopfield(OneLayerMemory):
     def title(self) -> str:
         return f"Modern Hopfield, {self.similarity}, β = {self.beta:g}"
 
-    def formula(self, convention: str = "paper") -> list[str]:
+    def formula(self, convention: str | None = None) -> list[str]:
         similarity, energy = _SIMILARITIES[self.similarity]
         return ["s ← Xᵀ softmax(β sim(s, X))", f"sim = {similarity}", energy]

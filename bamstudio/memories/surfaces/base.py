@@ -37,6 +37,14 @@ def summed(terms: Array, log_units: Array | float) -> Array:
     return scores
 
 
+def beats(scores: Array, others: Array) -> Array:
+    """Return which scores are higher than the others by more than rounding error."""
+    (signs, logs), (other_signs, other_logs) = scores.T, others.T
+    with np.errstate(invalid="ignore"):
+        is_larger = signs * (logs - other_logs) > 1e-10
+    return (signs > other_signs) | ((signs == other_signs) & is_larger)
+
+
 def signs_of(fields: Array, last: Array) -> Array:
     """The sign of each field. A zero keeps the unit's last value, or gives +1 if it has none."""
     return np.where(np.where(fields == 0, last, fields) < 0, np.float32(-1), np.float32(1))
@@ -53,7 +61,7 @@ class Surface(ABC):
         return self
 
     def means(self, states: Array) -> Array:
-        """For each state, the mean of the stored patterns, each weighted by its pull."""
+        """Return each state's next grey values, which are NaN if no stored pattern pulls it."""
         raise NotImplementedError
 
     def pushes(self, state: Array, unit: int) -> Array:
@@ -65,6 +73,7 @@ class BipolarSurface(Surface):
     """A surface over ±1 states. A subclass also owes `slopes` and `flipper`."""
 
     cost = 1  # of pricing one flip, in multiplications
+    flip_size = 2.0  # the difference between what a unit sends when on and when off
 
     @abstractmethod
     def slopes(self, points: Array) -> Array:

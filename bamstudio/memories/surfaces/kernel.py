@@ -14,6 +14,7 @@ from bamstudio.memories.surfaces.base import (
     BipolarSurface,
     Flipper,
     Flips,
+    beats,
     bounded,
     signs_of,
     summed,
@@ -25,6 +26,8 @@ from bamstudio.memories.surfaces.kernel_flips import (
     least_gain,
     survey_table,
 )
+
+_MOST_HALVINGS = 12
 
 
 class KernelSurface(BipolarSurface):
@@ -75,11 +78,37 @@ class KernelSurface(BipolarSurface):
     def votes(self, probes: Array) -> Array:
         return self._vote(self._pulls(self.stored.arguments(probes)))
 
+    def mean_slopes(self, states: Array) -> Signed:
+        """Return f′ between each state and each stored vector, as a weighted mean uses it.
+
+        A state with no known unit is equally near them all, even if the kernel is short.
+        """
+        signs, logs = self.stored.profile.slope_logs(self.stored.arguments(states))
+        is_blank = self.layer.has_no_value(states)[:, None]
+        return np.where(is_blank, -1.0, signs), np.where(is_blank, 0.0, logs)
+
     def means(self, states: Array) -> Array:
-        pulls = np.maximum(self._pulls(self.stored.arguments(states)), 0)  # or it is no mean
+        if not self.stored.profile.on_distance:  # the linear associator, y = W x
+            shares, log_unit = relative(*self.weights)
+            return self.stored.combined(shares) * np.exp(log_unit)[:, None]
+        pulls = np.maximum(-self.terms(self.mean_slopes(states))[0], 0)  # or it is no mean
         totals = pulls.sum(axis=1, keepdims=True)
-        means = self.stored.combined(pulls) / np.where(totals == 0, 1, totals)
-        return np.where(totals == 0, np.nan_to_num(states), means)  # where nothing pulls, it stays
+        means = self.stored.combined(pulls) / np.where(totals == 0, np.nan, totals)
+        return means if self.stored.profile.closed_form() else self._shortened(states, means)
+
+    def _shortened(self, states: Array, means: Array) -> Array:
+        """Halve each step that would raise the energy, and drop it if halving does not help.
+
+        The weighted mean is sure to be downhill only if f is convex and its slope is exact.
+        """
+        before, means = self.scores(states), means.astype(np.float32)
+        is_step = ~np.isnan(states + means).any(axis=1)
+        for _ in range(_MOST_HALVINGS):
+            is_uphill = (is_step & beats(before, self.scores(means)))[:, None]
+            if not is_uphill.any():
+                return means
+            means = np.where(is_uphill, (states + means) / 2, means)
+        return np.where(is_uphill, states, means)
 
     def pushes(self, state: Array, unit: int) -> Array:
         on_and_off = np.tile(state, (2, 1))

@@ -68,6 +68,7 @@ class WeightSurface(BipolarSurface):
     def __init__(self, connections: Connections, givens: Array | None = None) -> None:
         self.connections = connections
         self.held = None if givens is None else connections.fields(givens)
+        self.flip_size = 1.0 if connections.binary else 2.0
 
     def of_run(self, run: int) -> Self:
         one = copy(self)
@@ -83,6 +84,9 @@ class WeightSurface(BipolarSurface):
 
     def slopes(self, points: Array) -> Array:
         return self.fields(points)
+
+    def means(self, states: Array) -> Array:
+        return self.fields(states)
 
     def _off_if_blank(self, states: Array) -> Array:
         return np.nan_to_num(states, nan=-1) if self.connections.binary else states
@@ -115,7 +119,7 @@ class _WeightFlipper(Flipper):
     def flip(self, unit: int) -> None:
         self.state[unit] *= -1
         if self._surface.held is None:
-            change = self.state[unit] * (1 if self._connections.binary else 2)
+            change = self.state[unit] * self._surface.flip_size
             self._fields += change * self._connections.columns[unit]
 
     def score(self) -> Score:

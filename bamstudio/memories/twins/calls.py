@@ -92,7 +92,7 @@ def flip_under_kernel(surface: KernelSurface, state: Array, order: Array, bars: 
 
 def flip_under_weights(surface: WeightSurface, state: Array, order: Array, bars: Array) -> Flips:
     weights, (flips, scores) = surface.connections, _journal(len(bars))
-    fields, stride = weights.fields(state[None])[0], 1.0 if weights.binary else 2.0
+    fields, stride = weights.fields(state[None])[0], surface.flip_size
     total = float(weights.activity(state) @ fields)
     count = loops.flip_by_weights(
         weights.columns,

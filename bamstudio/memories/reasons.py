@@ -1,0 +1,146 @@
+"""Sentences that say why a run ended where it did. Each is worked out from the run's numbers."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.memories.kernels.profiles import Signed, relative
+from bamstudio.memories.networks import Memory
+from bamstudio.memories.trace import Side, Trace, energy_text, other
+
+MOST_MIXED = 5
+_MOST_NAMED = 3
+_EQUAL = 1e-9  # of the larger of two pulls
+
+
+def listed(memory: Memory, members: Sequence[int]) -> str:
+    """Return the quoted names of these stored patterns, as a list in a sentence."""
+    *firsts, last = (f"“{memory.names[member]}”" for member in members)
+    return f"{', '.join(firsts)} and {last}" if firsts else last
+
+
+def cue_of(trace: Trace) -> Array:
+    """Return the cue as a batch of one flat state, with NaN for an unknown unit."""
+    return next(trace.frames.states([0], unknown=np.nan))[trace.cue_side].reshape(1, -1)
+
+
+def _steps(memory: Memory, trace: Trace) -> Iterator[tuple[Signed, Side, Array]]:
+    """Yield each step's pulls as it begins, the side that moves, and that side's new state."""
+    frames = trace.frames
+    states = frames.states(frames.step_ends, unknown=np.nan)
+    before = next(states)
+    for end, after in zip(frames.step_ends[1:], states, strict=True):
+        side = frames.side(end)
+        held = side if memory.one_layer else other(side)
+        signs, logs = memory.layers[held].weights(before[held].reshape(1, -1))
+        yield (signs[0], logs[0]), side, after[side].ravel()
+        before = after
+
+
+def _pull_text(pulls: Signed, members: Sequence[int]) -> str:
+    """Return the sum of these patterns' pulls in print."""
+    shares, log_unit = relative(pulls[0][members], pulls[1][members])
+    total = float(shares.sum())
+    return energy_text(np.sign(total), float(log_unit) + np.log(abs(total) or 1))
+
+
+def _lead(pulls: Signed, first: int, second: int) -> int:
+    """Return +1 if the first pulls harder than the second, −1 if it pulls less, or else 0."""
+    one, another = relative(pulls[0][[first, second]], pulls[1][[first, second]])[0]
+    return 0 if abs(one - another) <= _EQUAL else int(np.sign(one - another))
+
+
+def why_another(memory: Memory, trace: Trace, source: int, winner: int) -> str:
+    """Say why a run that should have ended at pattern `source` ended at `winner`."""
+    ours, theirs = listed(memory, [source]), listed(memory, [winner])
+    steps = _steps(memory, trace)
+    pulls, side, state = next(steps)
+    own, rival = _pull_text(pulls, [source]), _pull_text(pulls, [winner])
+    if (lead := _lead(pulls, source, winner)) == 0:
+        return f"{ours} and {theirs} pull equally on the cue ({own})."
+    if lead < 0:
+        said = f"{theirs} pulled harder than {ours} ({rival} against {own})"
+        if _is_bolder(memory, trace, source, winner):
+            return f"{said}, and stole its cue: the dot product favours the bolder pattern."
+        return f"{said}."
+    if not memory.one_layer:
+        answers = memory.layers[side]
+        if answers.keys[source] == answers.keys[winner]:
+            return f"{ours} and {theirs} have the same {side}, so it cannot tell them apart."
+        if outvoted := _outvoting(memory, pulls, side, state, source):
+            return outvoted
+    later = (number for number, step in enumerate(steps, 2) if _lead(step[0], source, winner) < 0)
+    said = f"{ours} pulled harder than {theirs} at first ({own} against {rival})"
+    if number := next(later, 0):
+        return f"{said}, but not by {memory.step_noun} {number}."
+    return f"{said}, but the update rule led away from it."
+
+
+def _is_bolder(memory: Memory, trace: Trace, source: int, winner: int) -> bool:
+    """Whether the winner is further from the cue, and pulls harder only by being longer."""
+    if not memory.favours_bold:
+        return False
+    vectors = memory.layers[trace.cue_side].vectors
+    distances = vectors.squared_distances(cue_of(trace))[0]
+    return distances[source] < distances[winner] and vectors.norms[winner] > vectors.norms[source]
+
+
+def _outvoting(memory: Memory, pulls: Signed, side: Side, state: Array, source: int) -> str:
+    """Name the pairs whose pulls together outweigh the source's on a unit that went wrong."""
+    layer, shares = memory.layers[side], relative(*pulls)[0]
+    if layer.is_grey or shares[source] < np.abs(shares).max() - _EQUAL:
+        return ""
+    wrong = np.flatnonzero(state * layer.values[source] < 0)[:64]
+    against = (layer.values[:, wrong] != layer.values[source, wrong]) & (shares > 0)[:, None]
+    if not len(wrong) or (totals := shares @ against).max() <= shares[source] * (1 + _EQUAL):
+        return ""
+    voters = np.flatnonzero(against[:, totals.argmax()])
+    voters = voters[np.argsort(-shares[voters], kind="stable")]
+    enough = np.searchsorted(shares[voters].cumsum(), shares[source] * (1 + _EQUAL), "right") + 1
+    rivals = sorted(voters[:enough].tolist())
+    each = {_pull_text(pulls, [rival]) for rival in rivals}
+    amount = f"{each.pop()} each" if len(each) == 1 else f"{_pull_text(pulls, rivals)} together"
+    who = listed(memory, rivals) if len(rivals) <= _MOST_NAMED else f"{len(rivals):,} other pairs"
+    own = f"{listed(memory, [source])} pulls hardest ({_pull_text(pulls, [source])})"
+    return f"{own}, but {who} ({amount}) outvote it."
+
+
+def why_a_blend(memory: Memory, trace: Trace) -> str:
+    """Say how the pull was shared in the last step of a run that ended between the patterns."""
+    frames = trace.frames
+    held = "x" if memory.one_layer else other(frames.side(-1))
+    state = next(frames.states([len(frames) - 1], unknown=np.nan))[held].reshape(1, -1)
+    sizes = np.abs(relative(*memory.layers[held].weights(state))[0][0])
+    if not sizes.any():
+        return f"No {memory.noun} pulls on it."
+    strongest = listed(memory, [int(sizes.argmax())])
+    return f"The largest share of the pull is {sizes.max() / sizes.sum():.0%}, from {strongest}."
+
+
+def why_spurious(memory: Memory, side: Side, state: Array) -> str:
+    """Say what a ±1 state that is no stored pattern is made of, and if the patterns overlap."""
+    patterns, causes = memory.layers[side].sign_vectors.values, []
+    if members := mixed_from(state.ravel(), patterns):
+        causes.append(f"It is a mixture of {listed(memory, members)}.")
+    count, totals = len(patterns), patterns.sum(axis=0, dtype=float)
+    if count > 1:
+        overlap = (np.mean(totals**2) - count) / (count * (count - 1))  # the mean of every two
+        if (agreement := (overlap + 1) / 2) > 0.65:
+            causes.append(f"The stored patterns overlap: they agree on {agreement:.0%} of cells.")
+    return " ".join(causes) or f"No stored {memory.noun} is where this run came to rest."
+
+
+def mixed_from(state: Array, patterns: Array) -> tuple[int, ...]:
+    """The two to five patterns, each taken as it is or inverted, whose majority vote `state` is.
+
+    They are the patterns that overlap it most, and a tied vote may go either way.
+    """
+    overlaps = patterns @ state
+    nearest = np.argsort(-np.abs(overlaps), kind="stable")[:MOST_MIXED]
+    votes = np.cumsum(np.sign(overlaps[nearest])[:, None] * patterns[nearest], axis=0)
+    # Odd counts first: a vote of three also passes as a vote of two, with its ties settled.
+    for count in sorted(range(2, len(nearest) + 1), key=lambda count: count % 2 == 0):
+        if (votes[count - 1] * state >= 0).all() and votes[count - 1].any():
+            return tuple(sorted(nearest[:count].tolist()))
+    return ()
