@@ -200,7 +200,7 @@ class Classifier(Estimator):
         if not (self._by_class or is_mixed):
             owners = self._labels_layer.classes[stored.groups]
             members = (np.flatnonzero(owners == it) for it in range(len(self.classes)))
-            self._by_class = [stored.only(rows) if len(rows) else None for rows in members]
+            self._by_class[:] = [stored.only(rows) if len(rows) else None for rows in members]
         sums, log_units = np.zeros((2, len(queries), len(self.classes)))
 
         def add_up(part: slice) -> None:

@@ -91,7 +91,7 @@ def _recall(project: Project) -> _Script:
     if model.memory().has_weights:
         factor, offset = fitted_memory_of(project).memory.energy_scale(model.convention)
         energies = energies if factor == 1 else f"{factor:g} * {energies}"
-        energies = f"{energies} - {-offset!r}" if offset else energies
+        energies = f"({energies} - {-offset!r}).round(6)" if offset else energies
     return {**stored, "cue": cue_state(cue, pairs)}, [
         f"memory = {_source(model.memory())}.fit({fitted})",
         f"trace = memory.recall({cue.side}=as_given(cue), {how})",

@@ -48,7 +48,7 @@ def test_one_layer_obeys_its_learning_rule(files, capsys):
         flags = ["--json", "--wiring", "one_layer", "--learning", rule]
         assert not status_of([*files, *flags, *["--kernel", "linear"] * (rule == "hebbian")])
         energies.append(json.loads(capsys.readouterr().out)[0]["energy"])
-    assert energies == pytest.approx([-20, -2])
+    assert energies == pytest.approx([-7 / 3, -2])
 
 
 @pytest.mark.parametrize(

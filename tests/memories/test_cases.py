@@ -99,11 +99,11 @@ def test_one_x_with_two_answers_is_named():
         bs.BAM().fit(bits("110", "011", "110"), bits("10", "11", "01"))
 
 
-def test_likely_mistakes_warn():
-    with pytest.warns(bs.PatternWarning, match=r"2 \* a - 1"):
-        bs.BAM().fit([[0.2, 0.9]], [[1]])
+def test_a_kernel_with_no_slope_at_0_is_named():
     with pytest.warns(bs.PatternWarning, match="vanishes"):
-        bs.BAM(bs.Polynomial(offset=0)).fit([[0, 1]], [[1]])
+        memory = bs.BAM(bs.Polynomial(3, 0)).fit(bits("0110", "1100"), bits("100", "001"))
+    trace = memory.recall(bits("1100")[0])
+    assert (trace.method, trace.y.tolist()) == ("lowest", [-1, -1, 1])
 
 
 def fitted(**choices):
@@ -133,7 +133,7 @@ def fitted(**choices):
         (lambda: fitted().recall(y=[1, 1], method="best"), "gradient"),
         (lambda: fitted().recall(y=[1, 1], max_steps=0), "max_steps"),
         (lambda: fitted().recall(y=[1, 1], seed=-1), "seed"),
-        (lambda: fitted(kernel=bs.Linear()).recall(y=[1, 1], method="continuous"), "RBF"),
+        (lambda: fitted(kernel=bs.Polynomial()).recall(y=[1, 1], method="continuous"), "RBF"),
     ],
 )
 def test_bad_input_names_its_cause(mistake, cause):

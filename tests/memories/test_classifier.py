@@ -88,15 +88,15 @@ def test_rules_are_the_memorys_own_half_step(kernel, grey, learning):
 def test_caputo_takes_the_lowest_one_layer_memory(kernel):
     rng = np.random.default_rng(3)
     x, queries, labels = patterns(rng, 40, 16, True), patterns(rng, 30, 16, True), np.arange(40) % 4
-    memories = [bs.Hopfield(kernel).fit(x[labels == label]) for label in range(4)]
-    wanted = [np.argmin([memory.energy(query) for memory in memories]) for query in queries]
+    squares = np.array([[kernel(query, pattern) ** 2 for pattern in x] for query in queries])
+    wanted = list(np.argmax([squares[:, labels == label].sum(axis=1) for label in range(4)], 0))
     assert Classifier("caputo", kernel).fit(x, labels).predict(queries).tolist() == wanted
 
 
 def test_bits_that_spell_no_label_give_the_closest_label():
     # Three equal votes, for 011, 101 and 110, give 111. Of the three, “6” has the most weight.
     x = np.array([[1, -0.01, -0.01], [-0.01, 1, -0.01], [-0.01, -0.01, 0.9], [-1, -1, -1]])
-    classifier = Classifier("bam").fit(x, list("3560"))
+    classifier = Classifier("bam", bs.RBF()).fit(x, list("3560"))
     cue = np.full((1, 3), -0.001, np.float32)
     assert not all_rules(classifier, cue)[1]["bam"][0]
     assert classifier.predict(cue).tolist() == ["6"]

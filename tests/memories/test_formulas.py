@@ -112,7 +112,10 @@ def test_one_layer_descends_the_squared_kernel(kernel, method):
     trace = memory.recall(probe, method=method)
     expected = reference.descend(score, probe, method, EngineStream(probe, 0))
     np.testing.assert_array_equal(trace.x, expected)
-    assert trace.energies[-1] == pytest.approx(-0.5 * score(expected)) == memory.energy(expected)
+    energy = -0.5 * score(expected)
+    if kernel == bs.Linear():
+        energy = -0.5 * expected @ memory.weights @ expected
+    assert trace.energies[-1] == pytest.approx(energy) == memory.energy(expected)
 
 
 @pytest.mark.parametrize("method", [*METHODS, "continuous", "lowest"])
@@ -147,13 +150,13 @@ def test_energy_can_rise_and_runs_can_cycle_but_not_in_koskos_bam():
     X, Y, cues = bipolar(rng, 48, 32), bipolar(rng, 48, 32), bipolar(rng, 200, 32)
 
     def rising(memory):
-        traces = [memory.recall(x=cue) for cue in cues]
+        traces = [memory.recall(x=cue, method="gradient") for cue in cues]
         return sum(rises(trace.energy_signs, trace.log_energies).any() for trace in traces)
 
     assert rising(bs.BAM(bs.Linear()).fit(X, Y)) == 0
     assert rising(bs.BAM(bs.Polynomial()).fit(X, Y)) > 20
     cycling = bs.BAM(bs.Linear(), learning="pseudoinverse").fit(X[:24], Y[:24])
-    assert "cycle" in cycling.recall_many(x=cues).outcomes
+    assert "cycle" in cycling.recall_many(x=cues, method="gradient").outcomes
 
 
 def test_the_random_streams_are_uniform():

@@ -112,7 +112,9 @@ def test_images_recall_images(loss):
 def test_many_distinct_answers_are_drawn_better_than_before_training():
     x = binarise(digit_sample().values[::5], -1)
     errors = [
-        (bs.BAM(bs.RBF(0.03), learning=rule).fit(x, x).recall_many(x=x, max_steps=1).y != x).mean()
+        (
+            bs.BAM(bs.RBF(0.03), learning=rule).fit(x, x).recall_many(x, None, "gradient", 1).y != x
+        ).mean()
         for rule in (Learned(40, epochs=1, rate=1e-6), Learned(40))
     ]
     assert errors[1] < 0.8 * errors[0]

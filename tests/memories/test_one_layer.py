@@ -139,13 +139,14 @@ def test_updates_follow_the_fields_and_the_books_energy(rule, binary, rng):
     for cue in bipolar(rng, 8, 21):
         fields = (W @ sent(cue)).round(9)
         at_once = net.recall(cue, "synchronous", max_steps=1)
-        np.testing.assert_array_equal(at_once.x, np.where(fields == 0, cue, np.sign(fields)))
+        np.testing.assert_array_equal(at_once.x, sent(np.where(fields == 0, cue, np.sign(fields))))
         state, trace = cue.copy(), net.recall(cue, "in_order", max_steps=1)
         for unit in range(21):
             state[unit] = np.sign(round(W[unit] @ sent(state), 9)) or state[unit]
-        np.testing.assert_array_equal(trace.x, state)
+        np.testing.assert_array_equal(trace.x, sent(state))
         books = [-0.5 * sent(s) @ W @ sent(s) for s in (cue, state)]
         np.testing.assert_allclose(net.book_energies(trace, False)[[0, -1]], books, atol=1e-9)
+        assert trace.energies[-1] == pytest.approx(books[1]) == net.energy(trace.x)
 
 
 def test_glauber_at_zero_is_hill_climbing(rng):

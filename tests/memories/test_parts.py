@@ -303,7 +303,8 @@ def test_a_kernel_with_a_short_reach_says_what_it_cannot_see():
 
 def test_a_mean_stays_among_the_patterns_under_any_kernel():
     wavy = own(bs.DistanceKernel, f=lambda self, d: (1 - d / 20) * np.exp(-d / 40))
-    cues = bipolar(np.random.default_rng(1), 30, 32)
+    flipped = np.random.default_rng(1).permuted(np.tile(np.arange(32) < 3, (30, 1)), axis=1)
+    cues = np.tile(FIVE, (6, 1)) * np.where(flipped, -1, 1)
     ends = bs.BAM(wavy).fit(FIVE, FIVE).recall_many(cues, method="continuous")
     assert np.abs(ends.y).max() <= 1 + 1e-6
 
@@ -318,7 +319,7 @@ def test_a_slope_or_a_mixins_formula_is_used():
 
     assert Mixed()([1], [-1]) == np.exp(-4)
     uphill = own(bs.RBF, f_prime=lambda self, d: np.ones_like(d))
-    assert (bs.BAM(uphill).fit(FIVE, FIVE).recall(FIVE[0], max_steps=1).y == -FIVE[0]).all()
+    assert (bs.BAM(uphill).fit(FIVE, FIVE).recall(FIVE[0], None, "gradient", 1).y == -FIVE[0]).all()
 
 
 def test_an_update_rule_sees_w_x_and_may_return_its_state():

@@ -69,8 +69,8 @@ class Squashing(bs.Classifier):
     def fit(self, images, labels):
         return super().fit(squashed(images), labels)
 
-    def _answers(self, images):
-        return super()._answers(squashed(images))
+    def _queries(self, images):
+        return super()._queries(squashed(images))
 
 
 def squashed(images):

@@ -67,7 +67,7 @@ def test_hopfields_network():
 
 def test_crosstalk():
     first, then = runs("crosstalk", "no noise", "bottom bar", "Untick P")
-    assert not first.cue.noise and first.verdict.text == "Recalled “F”"
+    assert not first.cue.noise and first.verdict.text == "Ended at “F”, not at “E”"
     assert set(np.nonzero(first.trace.x != first.pairs.x[0])[0]) == {6}
     assert then.memory.names == ["E", "F"] and then.success
 

@@ -24,6 +24,7 @@ from tests.project.projects import example
 
 VERSION_1 = Path(__file__).with_name("version-1.bam")  # never remake these files
 VERSION_2 = Path(__file__).with_name("version-2.bam")
+FIXED_IN_VERSION_2 = {"kernel": {"kind": "rbf"}, "method": "hill_climb", "convention": "paper"}
 
 
 def rewritten(source, target, change=lambda manifest: None, **entries):
@@ -71,17 +72,27 @@ def test_a_version_1_file_opens_whole():
     assert recall.fitted_memory_of(project).learned is project.learned
 
 
+def as_version_2(memory, method):
+    """Version 2 named every choice."""
+    model = Model.of(memory, method)
+    return model.replace(kernel=model.kernel or bs.RBF(), convention="paper")
+
+
 def test_a_version_2_file_opens_whole():
     project = bs.Project.load(VERSION_2)
     assert project.title == "Colour, é $5" and project.pairs.names == ("a", "b", "c")
     assert project.pairs.x[1][0, 1] == pytest.approx([-0.65, 0.73, 0.08])
-    assert project.model == Model.of(bs.ModernHopfield(2, "cosine"))
+    assert project.model == as_version_2(bs.ModernHopfield(2, "cosine"), "continuous")
     assert np.array_equal(project.cue.mask > 0, np.eye(2))
     assert project.lesson.paused and list(project.lesson.steps()) == ["Predict", "Try", "Explain"]
-    assert project.lesson.change.model == Model.of(bs.Hopfield(learning="storkey"), bs.Glauber(0.5))
+    assert project.lesson.change.model == as_version_2(
+        bs.Hopfield(learning="storkey"), bs.Glauber(0.5)
+    )
     assert project.recall.view == "arithmetic" and project.basins.playground.beta == 9
     assert project.mal.preset == "guided" and project.export.rename == (("a", "b"),)
-    models = [bs.Hopfield(binary=True), bs.DenseMemory(4)]
+    models = [
+        as_version_2(it, "hill_climb") for it in (bs.Hopfield(binary=True), bs.DenseMemory(4))
+    ]
     assert project.experiments.chosen == bs.CapacityStudy(models=models, measure="overlap")
     assert recall.recall_of(project).trace.x.shape == (2, 2, 3)
 
@@ -218,13 +229,26 @@ def test_version_1_loses_only_the_choices_that_it_ignored(tmp_path, version, wir
     aside = fields["aside"]
     wanted = {"learning": {"kind": "hebbian"}, "kernel_y": None} if dropped else stale
     for work in (fields, aside, aside["earlier"], aside["earlier"]["earlier"]):
-        assert work["model"] == {"wiring": wiring, **wanted}
+        assert work["model"] == {"wiring": wiring, **wanted, **FIXED_IN_VERSION_2}
 
 
-def test_a_saved_file_says_version_2(tmp_path):
+def test_version_2_keeps_the_defaults_that_it_had_and_drops_the_load_that_it_ignored(tmp_path):
+    def change(head):
+        capacity = {"models": [{}], "patterns": "given", "load_step": 0.9}
+        work = {"experiments": {"capacity": capacity}}
+        head["project"] = {**work, "lesson": {"change": {**work, "model": {}}}}
+
+    project = bs.Project.load(rewritten(VERSION_2, tmp_path / "p.bam", change))
+    named = Model(**FIXED_IN_VERSION_2)
+    for work in (project, project.lesson.change):
+        assert work.model == named
+        assert work.experiments.capacity == bs.CapacityStudy(models=[named], patterns="given")
+
+
+def test_a_saved_file_says_version_3(tmp_path):
     bs.Project.load(VERSION_1).save(tmp_path / "p.bam")
     with zipfile.ZipFile(tmp_path / "p.bam") as saved:
-        assert json.loads(saved.read("project.json"))["version"] == 2
+        assert json.loads(saved.read("project.json"))["version"] == 3
 
 
 def named_pairs(names):

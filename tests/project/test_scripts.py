@@ -19,6 +19,7 @@ def variations():
     yield with_model(
         first, kernel_y=bs.Polynomial(3), learning=bs.Pseudoinverse(0.1), one_shot=True
     )
+    yield with_model(example("grey-digits"), kernel=None, method=None)
     yield first.replace(pairs=first.pairs.switched([0, 5], False))
 
 
@@ -27,9 +28,10 @@ def variations():
 def test_the_copied_script_repeats_the_run(project):
     printed = []
     exec(as_python(project), names := {"print": lambda *said: printed.extend(said)})
-    theirs, ours = names["trace"], recall_of(project).trace
+    theirs, run = names["trace"], recall_of(project)
+    ours = run.memory.as_returned(run.trace, run.model.dynamics)
     assert np.array_equal(theirs.x, ours.x) and np.array_equal(theirs.y, ours.y)
-    if project.model.convention == "paper":
+    if not run.memory.has_weights:
         assert np.array_equal(theirs.log_energies, ours.log_energies, equal_nan=True)
     assert np.allclose(printed[-1], ours.energies, rtol=1e-12, atol=1e-8, equal_nan=True)
 

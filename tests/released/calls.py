@@ -80,10 +80,12 @@ def _hopfield(kernel, method):
     x = bits(6, 7, 70)
     memory = bs.Hopfield(KERNELS[kernel]()).fit(x)
     many = memory.recall_many(damaged(x, 7, 0.3), method, 100, 2)
+    traces = [memory.recall(cue, method, seed=2) for cue in damaged(x, 7, 0.3)[:3]]
+    factor, offset = (70, -70 * 7 / 2) if kernel == "linear" else (1, 0)  # the changelog's step
     return {
-        "traces": [told(memory.recall(cue, method, seed=2)) for cue in damaged(x, 7, 0.3)[:3]],
+        "traces": [told(memory.in_convention(trace, "paper")) for trace in traces],
         "many": [digest(many.x), many.y, many.outcomes.tolist()],
-        "energy": memory.energy(x[0]),
+        "energy": factor * memory.energy(x[0]) + offset,
     }
 
 
@@ -135,7 +137,7 @@ def continuous_recall_of_bits():
 def two_kernels():
     x, y = bits(1, 20, 40), bits(2, 20, 16)
     memory = bs.BAM(bs.RBF(0.1), bs.Polynomial(3), bs.Pseudoinverse(ridge=0.1)).fit(x > 0, y > 0)
-    return told(memory.recall(damaged(x, 3)[0]))
+    return told(memory.recall(damaged(x, 3)[0], method="gradient"))
 
 
 @call

@@ -5,7 +5,7 @@ import bamstudio as bs
 from bamstudio.patterns.digits import digit_sample
 from bamstudio.patterns.pairing import pair_up
 from bamstudio.studies import dispatch, trials
-from bamstudio.studies.capacity import CapacityStudy, paper_figure
+from bamstudio.studies.capacity import LOAD_SETTINGS, CapacityStudy, paper_figure
 
 SMALL = CapacityStudy(
     "grid", load_from=0.25, load_to=1, load_step=0.75, noise_step=0.25, data_sets=2, probes=3
@@ -71,7 +71,8 @@ def test_counts_and_ceiling_are_those_of_plain_recall():
 
 def test_a_point_ignores_what_else_is_measured_and_how_work_is_cut(monkeypatch):
     whole = SMALL.run()
-    alone = SMALL.replace(along="noise", load=1, kernels=(bs.RBF(),), methods=("stochastic",)).run()
+    alone = SMALL.replace(along="noise", load=1, kernels=(bs.RBF(),), methods=("stochastic",))
+    alone = alone.without(alone.unused).run()
     np.testing.assert_array_equal(alone.by_data_set[0, 0], whole.by_data_set[9, 1])
     monkeypatch.setattr(dispatch, "_AHEAD", 1)
     for name, value in (("_TASK_SECONDS", 2e-4), ("_TASK_CELLS", 1600)):
@@ -108,7 +109,7 @@ def test_correlated_patterns_have_the_overlap_asked_for():
 
 def test_given_patterns():
     x, y, _ = pair_up(digit_sample("test"), "label")
-    study = SMALL.replace(patterns="given", kernels=(bs.RBF(),), share=0.2, probes=1)
+    study = SMALL.without(LOAD_SETTINGS).replace(kernels=(bs.RBF(),), share=0.2, probes=1)
     result = study.run(given=(x[::25], y[::25]))
     assert result.pairs.tolist() == [1, 2, 3, 4]
     assert result.loads.tolist() == [pairs / 784 for pairs in (1, 2, 3, 4)]

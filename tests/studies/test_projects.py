@@ -24,7 +24,9 @@ from bamstudio.studies import study as base
 from bamstudio.studies.recognition import RecognitionCase
 
 SWEEP = bs.CapacityStudy(load_step=0.9, noise_step=0.2, data_sets=2, probes=2)
-OWN = SWEEP.replace(patterns="given", along="noise", share=0.6, methods=("gradient",))
+OWN = SWEEP.replace(
+    patterns="given", along="noise", load_step=0.1, share=0.6, methods=("gradient",)
+)
 STUDIES = {
     "load": SWEEP,
     "noise": SWEEP.replace(along="noise", kernels=(bs.Exponential(), bs.Linear()), kosko=False),
@@ -116,7 +118,7 @@ def test_every_partial_result_can_be_shown(study, monkeypatch):
 def test_the_copied_script_repeats_the_study(study, capsys):
     project, names = project_with(study), {}
     exec(as_python(project), names)
-    assert names["study"] == study
+    assert names["study"] == inputs_of(project)[0]
     np.testing.assert_array_equal(names["result"].accuracy, result_of(project).accuracy)
 
 
@@ -163,7 +165,7 @@ def test_a_cancelled_study_goes_on_from_where_it_stopped(monkeypatch):
         result_of(project, cancel)
     result = result_of(project, lambda done, partial=None: seen.append(partial))
     assert 0 < np.isnan(seen[0].accuracy).mean() < 1
-    fresh = project.experiments.capacity.run()
+    fresh = inputs_of(project)[0].run()
     np.testing.assert_array_equal(result.by_data_set, fresh.by_data_set)
     np.testing.assert_array_equal(result.first_mistakes, fresh.first_mistakes)
     assert result_of(project) is result

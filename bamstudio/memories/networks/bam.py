@@ -117,14 +117,19 @@ class BAM(KernelMemory):
             raise InputError("The project's learned vectors do not fit its pairs")
         return Kept(Stored(trained.v, x.profile), Stored(trained.u, y.profile), trained)
 
-    def _blind_starts(self) -> list[str]:
-        found = (
-            f"The gradient of the kernel {kernel.title()} vanishes at 0, so each half-step starts "
-            "blind. Give it an offset or a longer reach, or use the lowest-energy method"
-            for kernel, layer in zip(self.kernels, self.layers.values(), strict=True)
-            if on_vectors(kernel) and kernel.starts_blind(layer.units)
-        )
+    def _blind_kernels(self) -> list[str]:
+        """Return the titles of the kernels whose gradient vanishes at 0, so that g(0) is void."""
+        sides = zip(self.kernels, self._layers.values(), strict=False)
+        found = (k.title() for k, layer in sides if on_vectors(k) and k.starts_blind(layer.units))
         return list(dict.fromkeys(found))
+
+    def _blind_starts(self) -> list[str]:
+        return [
+            f"The gradient of the kernel {title} vanishes at 0, so each half-step of the paper's "
+            "four methods starts blind. They need an offset or a longer reach"
+            for title in self._blind_kernels()
+            if self.default_method != "continuous"
+        ]
 
     def _conflicts(self) -> list[str]:
         x_keys = self.layers["x"].keys
@@ -162,7 +167,9 @@ class BAM(KernelMemory):
         if self.lacks("flips"):
             return "lowest"
         needs_greys = "y" in grey_sides if self.has_weights else bool(grey_sides)
-        return "continuous" if needs_greys and not self.lacks("means") else "hill_climb"
+        if needs_greys and not self.lacks("means"):
+            return "continuous"
+        return "lowest" if self._blind_kernels() else "hill_climb"
 
     def lacks(self, ability: str) -> str | None:
         return None if ability == "means" and self.has_weights else super().lacks(ability)
@@ -217,7 +224,8 @@ class BAM(KernelMemory):
         """Recall from a cue on either side. `max_steps` counts half-steps.
 
         The default method is "hill_climb". It is "continuous" for greys under kernels on
-        distance and for graded answers under linear kernels, and "lowest" under a function.
+        distance and for graded answers under linear kernels, and "lowest" if a kernel gives no
+        gradient at 0.
         """
         return self._recall(*self._side(x, y), False, method, max_steps, seed)
 
