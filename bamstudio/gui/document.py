@@ -15,6 +15,10 @@ from bamstudio.project.document import Project
 from bamstudio.project.records import same
 from bamstudio.results.memo import forget_all
 
+MOVE_THE_VIEW = "Move the view"  # an undo step that is not worth asking to save
+# Choices of how to show a result, which undo leaves as they are unless the edit changed them.
+_DISPLAY_CHOICES = {"mal": "by", "experiments": "focus"}
+
 
 class _Edit(QUndoCommand):
     """Swaps some fields of the project, and shows the workspace in which that happened."""
@@ -36,10 +40,18 @@ class _Edit(QUndoCommand):
         return True
 
     def redo(self) -> None:
-        self._document.restore(self.after)
+        self._swap(self.before, self.after)
 
     def undo(self) -> None:
-        self._document.restore(self.before)
+        self._swap(self.after, self.before)
+
+    def _swap(self, old: dict[str, Any], new: dict[str, Any]) -> None:
+        fields = dict(new)
+        for name, choice in _DISPLAY_CHOICES.items():
+            if name in new and getattr(old[name], choice) == getattr(new[name], choice):
+                current = getattr(getattr(self._document.project, name), choice)
+                fields[name] = new[name].model_copy(update={choice: current})
+        self._document.restore(fields)
 
 
 class Document(QObject):
@@ -55,7 +67,8 @@ class Document(QObject):
 
     @property
     def modified(self) -> bool:
-        return not self.history.isClean()
+        first, last = sorted((self.history.cleanIndex(), self.history.index()))
+        return first < 0 or any(self.history.text(at) != MOVE_THE_VIEW for at in range(first, last))
 
     def open(self, project: Project, path: Path | None = None) -> None:
         self.project, self.path = project, path

@@ -108,6 +108,7 @@ class Window(QMainWindow):
         self.note.closed.connect(self._dismiss_note)
         self.document.refused.connect(self.problem.say)
         self.document.history.cleanChanged.connect(self._show_title)
+        self.document.history.indexChanged.connect(self._show_title)
         self.document.history.indexChanged.connect(self.problem.hide)
         self.files.saved.connect(self._show_title)
         self.files.saved.connect(self.problem.hide)

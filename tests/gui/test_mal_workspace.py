@@ -411,3 +411,35 @@ def test_space_after_the_tour_plays_and_adds_no_letter(window):
         mal = settle(window)
     press(window, "Space")
     assert len(state(window).letters) == 26 and mal.transport.playing
+
+
+def test_undo_and_redo_keep_the_tilt(window, mal):
+    opened = state(window)
+    type_into(mal.input.seed, 4)
+    click(named(settle(window), "Tilt"))
+    keys(window, "Ctrl+Z", "Ctrl+Y")
+    assert state(window).seed == 4 and state(window).camera.tilted
+    keys(window, "Ctrl+Z", "Ctrl+Z")
+    assert state(window) == opened and not mal.settling.navigation.tilt.isChecked()
+    keys(window, "Ctrl+Y", "Ctrl+Y")
+    assert state(window).camera.tilted and mal.settling.navigation.tilt.isChecked()
+
+
+def test_moves_of_the_camera_in_a_row_are_one_undo_step(window, mal):
+    keys(window, "=", "=", "Shift+Left")
+    assert window.document.history.count() == 1 and not window.isWindowModified()
+    keys(window, "N")
+    assert window.isWindowModified()
+    keys(window, "=")
+    assert window.document.history.count() == 3
+    keys(window, "Ctrl+Z", "Ctrl+Z")
+    assert not window.isWindowModified()
+
+
+def test_undo_and_redo_keep_the_pads_tab_and_the_size_of_a_step(window, mal):
+    keys(window, "N")
+    click_tab(mal.input.tabs, "Edit B")
+    keys(window, "B", "Ctrl+Z", "Ctrl+Z")
+    assert (mal.input.tabs.currentIndex(), state(window).by) == (1, "particle")
+    keys(window, "Ctrl+Y", "Ctrl+Y")
+    assert (mal.input.tabs.currentIndex(), state(window).by) == (1, "particle")

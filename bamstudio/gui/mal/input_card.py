@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -28,9 +28,11 @@ from bamstudio.gui.widgets.basics import (
 )
 from bamstudio.gui.widgets.fields import Number, Slider, Words, described
 from bamstudio.gui.widgets.grid_view import GridView
+from bamstudio.gui.widgets.while_shown import enable_while_shown
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.variations import Variation
 from bamstudio.project.mal import MalState
+from bamstudio.project.records import same
 
 INPUT, LETTER = range(2)
 _WHOLE_RANGES = {"strays": (0, 20), "thickness": (1, 4)}
@@ -83,12 +85,15 @@ class VariationSliders(QWidget):
 
 
 class InputCard(Card):
+    """Which tab is on show is no part of the project, so it makes no undo step."""
+
     def __init__(self, editing: Editing) -> None:
         super().__init__("")
+        self._shown = editing.state
         self._editing = editing
         self.tabs = tab_bar("What to draw on", ["Input", "Letter"])
         self.tabs.setElideMode(Qt.TextElideMode.ElideRight)
-        self.tabs.currentChanged.connect(lambda index: editing.look(editing=index == LETTER))
+        self.tabs.currentChanged.connect(lambda: self.show_state(editing.state))
         self.clear = command(
             self, "Clear the pad", self._clear, "eraser", tip="Clear, to draw afresh"
         )
@@ -107,6 +112,7 @@ class InputCard(Card):
             tooltip("Drag to draw. Click on ink, or drag with the right button, to erase.")
         )
         self.pad.stroked.connect(self._paint)
+        enable_while_shown(self, [self.clear])
 
         vary = button(self.vary, "Vary")
         self.seed = described(
@@ -131,10 +137,21 @@ class InputCard(Card):
         self.body.addWidget(self._varying, 1)
         self.body.addWidget(self._naming, 1)
 
+    @property
+    def _is_on_input(self) -> bool:
+        return self.tabs.currentIndex() == INPUT
+
+    def show_input(self) -> None:
+        self.tabs.setCurrentIndex(INPUT)
+
+    def show_letter(self) -> None:
+        self.tabs.setCurrentIndex(LETTER)
+
     def show_state(self, state: MalState) -> None:
-        on_input, name = not state.editing, state.letters.names[state.source]
-        with QSignalBlocker(self.tabs):
-            self.tabs.setCurrentIndex(INPUT if on_input else LETTER)
+        before, self._shown = self._shown, state
+        if len(state.letters) < len(before.letters) or not same(state.drawn, before.drawn):
+            self.show_input()  # the letter on the pad may have gone, or a new input has come
+        on_input, name = self._is_on_input, state.letters.names[state.source]
         self.tabs.setTabText(LETTER, f"Edit {shortened(name, 5)}".replace("&", "&&"))
         self.pad.show_tile(Tile(binarise(self._drawing(state))))
         self._varying.setVisible(on_input)
@@ -151,11 +168,11 @@ class InputCard(Card):
             self._hint.setText("This letter is not stored. Tick it in the list to store it.")
 
     def _drawing(self, state: MalState) -> Array:
-        return state.letters.images[state.source] > 0 if state.editing else state.image()
+        return state.image() if self._is_on_input else state.letters.images[state.source] > 0
 
     def _put(self, verb: str, ink: Array) -> None:
         state = self._editing.state
-        if not state.editing:
+        if self._is_on_input:
             self._editing.apply(f"{verb} the input", lambda state: state.with_input(ink))
         else:
             self._editing.set(f"{verb} a letter", letters=state.letters.painted(state.source, ink))

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy
 
 from bamstudio.gui.mal.editing import Editing
 from bamstudio.gui.widgets.basics import Card, Text, button, command, row, tooltip
+from bamstudio.gui.widgets.while_shown import enable_while_shown
 from bamstudio.patterns.letters import ALPHABET
 from bamstudio.project.mal import MalState
 from bamstudio.project.mal_letters import Letters
@@ -80,6 +81,8 @@ class LetterList(QListWidget):
 
 
 class LettersCard(Card):
+    added = Signal()
+
     def __init__(self, editing: Editing, request_import: Callable[[], None]) -> None:
         super().__init__("")
         self._editing = editing
@@ -126,6 +129,7 @@ class LettersCard(Card):
             self.delete,
             self.bring_in,
         ]
+        enable_while_shown(self, [self.add, self.delete])
         self.heading = Text(role="heading")
         tools = (button(action) for action in (self.add, self.delete, self.bring_in))
         self.body.addLayout(row(self.heading, None, *tools, spacing=1))
@@ -161,8 +165,10 @@ class LettersCard(Card):
         self._choose((state.source + way) % len(state.letters))
 
     def _add(self) -> None:
-        fields = {"source": len(self._editing.state.letters), "editing": True}
-        self._editing.apply("Add a letter", lambda s: s.with_blank_letter().replace(**fields))
+        row = len(self._editing.state.letters)
+        self._editing.apply("Add a letter", lambda s: s.with_blank_letter().replace(source=row))
+        if len(self._editing.state.letters) > row:
+            self.added.emit()
 
     def _delete(self) -> None:
         self._editing.apply("Delete a letter", lambda state: state.without_letter(state.source))

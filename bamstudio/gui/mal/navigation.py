@@ -4,8 +4,10 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Signal
 
+from bamstudio.gui.document import MOVE_THE_VIEW
 from bamstudio.gui.mal.editing import Editing
 from bamstudio.gui.widgets.basics import command
+from bamstudio.gui.widgets.gesture import gesture
 from bamstudio.gui.widgets.plot_view import PlotView
 from bamstudio.project.mal import Camera
 
@@ -15,7 +17,10 @@ _FOLLOWING_ZOOM = 3
 
 
 class Navigation(QObject):
-    """`camera` follows the mouse at once, and the project gets it when the mouse lets go."""
+    """`camera` follows the mouse at once, and the project gets it when the mouse lets go.
+
+    Figures are drawn through the camera, so its moves can be undone. Those in a row are one step.
+    """
 
     moved = Signal()
 
@@ -24,6 +29,7 @@ class Navigation(QObject):
         self._view, self._editing, self._size = view, editing, size
         self.camera = self._kept = Camera()
         self.dragging = False
+        self._gesture: int | None = None
         view.zooms = True
         view.wheeled.connect(self._zoom_at)
         view.pulled.connect(self._pull)
@@ -62,7 +68,10 @@ class Navigation(QObject):
 
     def _keep(self) -> None:
         self._kept = self.camera
-        self._editing.look(camera=self.camera)
+        gesture.begin(self._gesture)
+        self._gesture = gesture.current
+        self._editing.set(MOVE_THE_VIEW, camera=self.camera)
+        gesture.end()
 
     def _zoom(self, notches: float) -> None:
         camera = self.camera

@@ -71,6 +71,8 @@ class MalWorkspace(Workspace):
         self._pause_at: int | None = None  # where the opening run stops to show its forces
         self.letters = LettersCard(editing, self.import_requested.emit)
         self.input = InputCard(editing)
+        self.letters.added.connect(self.input.show_letter)
+        document.opened.connect(self.input.show_input)
         stage = self._build_stage()
         self.network = NetworkCard(editing)
         self.layers, self.relevance = LayersCard(editing), RelevanceCard(editing)
