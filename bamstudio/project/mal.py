@@ -17,7 +17,7 @@ from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.letters import ALPHABET, templates
 from bamstudio.patterns.thinning import pen_to_grid
 from bamstudio.patterns.variations import Variation, named_variations, vary
-from bamstudio.project.mal_letters import Letters, alphabet, redrawn
+from bamstudio.project.mal_letters import Letters, alphabet, answer_names, redrawn
 from bamstudio.project.records import Grid, Record, Vectors
 from bamstudio.studies.recognition import RecognitionCase
 
@@ -53,6 +53,7 @@ class MalState(Record):
 
     letters: Letters = Field(default_factory=alphabet)
     preset: str = "paper"
+    preset_is_chosen: bool = False  # tells a `paper` that the user picked from the default one
     paper: Paper = Field(default_factory=Paper)
     elastic: Elastic = Field(default_factory=Elastic)
     others: tuple[OneOf[Preset], ...] = ()  # the constants of any further presets
@@ -64,7 +65,7 @@ class MalState(Record):
     meant: str | None = None  # the right answer for `drawn`, if that is known
     claim: str | None = None  # counts only while a stored letter has this name
     view: MalView = "settling"
-    editing: bool = False  # the grid pad shows the chosen letter, and not the input
+    editing: bool = False  # unused; older files hold it
     camera: Camera = Field(default_factory=Camera)
     by: By = "sweep"  # what one step of playback holds
     layers: tuple[Overlay, ...] = Field(
@@ -114,7 +115,7 @@ class MalState(Record):
 
     def choosing(self, preset: str) -> Self:
         """With this preset chosen, under the constants that it last had."""
-        chosen = self.replace(preset=preset)
+        chosen = self.replace(preset=preset, preset_is_chosen=True)
         return chosen.using(chosen.constants)
 
     @property
@@ -164,21 +165,42 @@ class MalState(Record):
             return self.replace(letters=letters.renamed(last, name), meant=name)
         return self.replace(letters=letters.extended(Letters.of(image[None], [name])), meant=name)
 
-    def with_letters(self, images: Array, names: Sequence[str]) -> Self:
-        """With these (count, size, size) images stored too. They oust letters of the same names."""
-        new, old = Letters.of(images, names), self.letters
+    def with_letters(
+        self, images: Array, names: Sequence[str], labels: Sequence[str] | None = None
+    ) -> Self:
+        """With these imported (count, size, size) images stored as examples of their answers.
+
+        They take the place of the untouched bundled letters, and the user's own all stay. Examples
+        of just one stored letter replace only its template, so that there are still other answers.
+        """
+        old = self.letters
+        new = Letters.of(images, labels or answer_names(names, old.names))
         if new.size != old.size:
             raise InputError(f"The new letters are {new.size} cells a side, not {old.size}")
-        kept = [row for row, name in enumerate(old.names) if name not in new.names]
+        answers, stored = set(new.names), {old.names[row] for row in old.active()}
+        replaced = answers if len(answers) == 1 and answers <= stored else set(ALPHABET)
+        kept = [
+            row
+            for row, name in enumerate(old.names)
+            if not (name in replaced and old.is_bundled(row))
+        ]
         letters = old.take(kept).extended(new) if kept else new
-        varied = old.names[self.source]
-        source = kept.index(self.source) if self.source in kept else letters.names.index(varied)
-        return self.replace(letters=letters, source=source)
+        if self.source in kept:
+            source = kept.index(self.source)
+        else:
+            varied = old.names[self.source]
+            source = len(kept) + (new.names.index(varied) if varied in answers else 0)
+        state = self.replace(letters=letters, source=source)
+        if self.preset != "paper" or self.preset_is_chosen:
+            return state
+        view = "settling" if self.view == "learning" else self.view  # only `paper` learns
+        return state.choosing("guided").replace(preset_is_chosen=False, view=view)
 
     def with_blank_letter(self) -> Self:
         names = (f"New {number}" for number in range(1, len(self.letters) + 2))
         name = next(name for name in names if name not in self.letters.names)
-        return self.with_letters(np.zeros((1, self.size, self.size)), [name])
+        blank = Letters.of(np.zeros((1, self.size, self.size)), [name])
+        return self.replace(letters=self.letters.extended(blank))
 
     def without_letter(self, row: int) -> Self:
         letters = self.letters.take([other for other in range(len(self.letters)) if other != row])
@@ -189,7 +211,8 @@ class MalState(Record):
         """With just these capitals stored, and an input that varies one of them."""
         letters = self.letters.storing(capitals)
         source = self.source if letters.enabled[self.source] else letters.enabled.index(True)
-        return self.replace(letters=letters, source=source, claim=None).choosing(preset)
+        stored = self.replace(letters=letters, source=source, claim=None)
+        return stored.choosing(preset).replace(preset_is_chosen=False)
 
     def resized(self, size: int) -> Self:
         letters = self.letters.resized(size)
@@ -201,12 +224,7 @@ class MalState(Record):
         size = len(case.image)
         mine = (self if size == self.size else self.resized(size)).letters
         standard = alphabet(size)
-        own = [
-            row
-            for row, name in enumerate(mine.names)
-            if name not in standard.names
-            or not np.array_equal(mine.images[row], standard.images[standard.names.index(name)])
-        ]
+        own = [row for row in range(len(mine)) if not mine.is_bundled(row)]
         if np.array_equal(case.letters, templates(size)[: len(case.letters)]):
             letters = standard.extended(mine.take(own)) if own else standard
         else:  # written examples leave no room for more
@@ -218,6 +236,5 @@ class MalState(Record):
             pen=None,
             meant=case.truth,
             claim=None,
-            editing=False,
             view="settling",
         )

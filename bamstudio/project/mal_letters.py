@@ -1,9 +1,11 @@
 """The MAL workspace's list of letters, and the edits that it allows."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from typing import Self
 
+import numpy as np
 from pydantic import model_validator
 
 from bamstudio.core.arrays import Array
@@ -13,6 +15,23 @@ from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.letters import ALPHABET, template_strokes, templates
 from bamstudio.patterns.strokes import DEFAULT_GRID, Strokes, check_grid, trace
 from bamstudio.project.records import Patterns, PatternsField, Record
+
+# R1, R_02, R-3, R 4, R (5) and 7_1, but not 71.
+_NUMBERED = re.compile(r"(.*?[^\s_.(-])(?:[\s_.-]+|(?<=[^\W\d])|\s*\()\d+\)?")
+
+
+def answer_names(names: Sequence[str], known: Sequence[str]) -> list[str]:
+    """The answer that each imported name stands for: R1 and R2 are examples of R.
+
+    A number is dropped if it follows a known name, or if it numbers the examples of several
+    names. A lone series, such as scan1 and scan2, may hold different letters, and keeps its names.
+    """
+    matches = [_NUMBERED.fullmatch(name) for name in names]
+    stems = [match[1] if match else name for name, match in zip(names, matches, strict=True)]
+    if all(matches) and len(set(stems)) > 1:
+        return stems
+    answers = {*ALPHABET, *known, *names}
+    return [stem if stem in answers else name for name, stem in zip(names, stems, strict=True)]
 
 
 def redrawn(grid: Array, size: int) -> Array:
@@ -57,6 +76,13 @@ class Letters(Record):
     def active(self) -> list[int]:
         """The rows that the network stores: those switched on, once they have ink."""
         return [row for row, on in enumerate(self.enabled) if on and self.images[row].max() > 0]
+
+    def is_bundled(self, row: int) -> bool:
+        """Whether this is one of the built-in capitals, with its own name and untouched."""
+        standard, name = alphabet(self.size), self.names[row]
+        return name in standard.names and np.array_equal(
+            self.images[row], standard.images[standard.names.index(name)]
+        )
 
     def take(self, rows: Sequence[int]) -> Self:
         return self.replace(

@@ -204,7 +204,7 @@ def _prepared(
         if plan.target == "input":
             mal = project.mal.with_input(xs.values[0])
         else:
-            mal = project.mal.with_letters(xs.values, xs.names)
+            mal = project.mal.with_letters(xs.values, xs.names, xs.labels)
         return Imported({"": xs}, count, {"mal": mal, "workspace": "mal"}, found.notes)
     ys, notes, y_is_photo = None, found.notes, is_photo and plan.pairing in ("itself", "next")
     if plan.pairing == "columns":

@@ -1,14 +1,17 @@
 import numpy as np
 import pytest
+from PIL import Image
 
 import bamstudio as bs
 from bamstudio.charts.mal.turn import telling_turn
 from bamstudio.mal.presets import Elastic, Guided, Paper
 from bamstudio.patterns.letters import ALPHABET, templates
+from bamstudio.patterns.thinning import fit_to_grid
 from bamstudio.project.document import Project
 from bamstudio.project.mal import MalState
 from bamstudio.project.mal_examples import three_forces, write_and_it_reads
-from bamstudio.results.mal import learning_of, settling_of, stored_patterns
+from bamstudio.results.importing import ImportPlan, prepare_import, suggest
+from bamstudio.results.mal import learning_of, network_of, settling_of, stored_patterns
 from bamstudio.results.scripts import as_python
 from bamstudio.studies.recognition import RecognitionStudy
 
@@ -52,19 +55,82 @@ def test_an_inconsistent_state_is_refused(fields, cause):
         MalState(**fields)
 
 
-def test_imported_letters_are_stored_and_oust_their_namesakes():
-    state = MalState().with_letters(np.array([bar(), bar().T]), ["B", "bar"])
+def test_imported_letters_become_the_answers_in_place_of_the_bundled_ones():
+    state = MalState().with_letters(np.array([bar().T, bar()]), ["bar", "B"])
     stored = stored_patterns(Project(mal=state))
-    assert stored.names == ("A", "B", "bar")
-    assert np.array_equal(stored.values > 0, [templates()[0], bar(), bar().T])
+    assert stored.names == state.letters.names == ("bar", "B")
+    assert np.array_equal(stored.values > 0, [bar().T, bar()])
     assert state.truth == "B"
+
+
+def test_an_import_keeps_a_bundled_letter_that_was_redrawn_or_renamed():
+    letters = MalState().letters.painted(0, bar()).renamed(1, "Bee")
+    state = MalState(letters=letters).with_letters(np.array([bar().T] * 2), ["A", "C"])
+    assert stored_patterns(Project(mal=state)).names == ("A", "Bee", "A", "C")
+
+
+def test_importing_one_r_keeps_four_taught_ones_and_the_other_answers():
+    state = write_and_it_reads()
+    for shift in range(4):
+        state = state.with_input(np.roll(bar(), shift, 0)).taught("R")
+    stored = stored_patterns(Project(mal=state.with_letters(bar().T[None], ["R"])))
+    assert stored.names == (*ALPHABET.replace("R", ""), *"RRRRR")
+
+
+@pytest.mark.parametrize(
+    ("names", "labels", "answers"),
+    [
+        ("R1,R2,R_03,R-4,R 5,R (6)", None, "R,R,R,R,R,R"),
+        ("cat1,cat2,dog1", None, "cat,cat,dog"),
+        ("7_1,7_2,8_1", None, "7,7,8"),
+        ("hook,hook2", None, "hook,hook"),
+        ("10,11,20", None, "10,11,20"),
+        ("scan1,scan2", None, "scan1,scan2"),
+        ("x 1,x 2", None, "x 1,x 2"),
+        ("1,2,1", ["R1", "R1", "Q"], "R1,R1,Q"),
+    ],
+)
+def test_numbered_files_and_labels_give_examples_of_one_answer(names, labels, answers):
+    names = names.split(",")
+    state = MalState().with_letters(np.array([bar()] * len(names)), names, labels)
+    assert state.letters.names == tuple(answers.split(","))
+
+
+@pytest.mark.parametrize(
+    ("state", "preset"),
+    [
+        (MalState(view="learning"), "guided"),
+        (three_forces(), "guided"),
+        (MalState().choosing("elastic").storing("AB", "paper"), "guided"),
+        (MalState().choosing("paper"), "paper"),
+        (MalState().choosing("elastic"), "elastic"),
+        (MalState(preset="elastic"), "elastic"),
+    ],
+)
+def test_imported_letters_are_read_by_guided_unless_a_preset_was_chosen(state, preset, tmp_path):
+    Project(mal=state).save(tmp_path / "a.bam")
+    state = Project.load(tmp_path / "a.bam").mal.with_letters(bar()[None], ["bar"])
+    assert (state.preset, state.view) == (preset, "settling")
+
+
+def test_a_folder_of_handwriting_is_read_with_no_options(shared, tmp_path):
+    data = np.load(shared / "data" / "handwriting" / "capitals.npz")
+    for index, (image, label) in enumerate(
+        zip(data["store_images"], data["store_labels"], strict=True)
+    ):
+        (tmp_path / str(label)).mkdir(exist_ok=True)
+        Image.fromarray(image <= 0).save(tmp_path / str(label) / f"{index}.png")
+    first = suggest(Project(), ImportPlan(target="letters"), (tmp_path,))
+    project = Project(**prepare_import(Project(), first.plan, first.options, (tmp_path,)).changes)
+    read = network_of(project).predict([fit_to_grid(it) for it in data["tune_images"][::4]])
+    assert (read == data["tune_labels"][::4].astype(str)).mean() > 0.8
 
 
 def test_letters_of_the_wrong_size_or_too_many_are_refused():
     with pytest.raises(bs.InputError, match="16 cells a side, not 32"):
         MalState().with_letters(bar(16)[None], ["bar"])
     with pytest.raises(bs.InputError, match="1 to 200"):
-        MalState().with_letters(np.ones((175, 32, 32)), ["blot"] * 175)
+        MalState().with_letters(np.ones((201, 32, 32)), ["blot"] * 201)
 
 
 def test_a_blank_letter_is_stored_once_it_has_ink():

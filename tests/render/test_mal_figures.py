@@ -20,8 +20,14 @@ from bamstudio.patterns.letters import ALPHABET, templates
 from bamstudio.project.document import Project
 from bamstudio.project.export import ExportSettings
 from bamstudio.project.mal import Camera, MalState, Overlay
+from bamstudio.project.mal_letters import Letters
 from bamstudio.render.exporting import export
 from bamstudio.results.mal import learning_of, relevance_of, settling_of
+
+
+def with_more(state, images, names):
+    return state.replace(letters=state.letters.extended(Letters.of(images, names)))
+
 
 LAYERS = get_args(Overlay)
 SMALL = MalState(layers=LAYERS, relevance=RelevanceSettings(each=2)).resized(8)
@@ -30,10 +36,10 @@ AWKWARD = {
     "blank, elastic": SMALL.with_input(np.zeros((8, 8))).replace(preset="elastic", claim="A"),
     "blank, guided": SMALL.with_input(np.zeros((8, 8))).replace(preset="guided", claim="A"),
     "tilted": SMALL.using(Guided(without=["binding"])).replace(camera=Camera(True, 90, 20, 8)),
-    "full": SMALL.with_input(np.ones((8, 8))).with_letters(np.ones((1, 8, 8)), ["$5 <b> & _x_"]),
+    "full": with_more(SMALL.with_input(np.ones((8, 8))), np.ones((1, 8, 8)), ["$5 <b> & _x_"]),
     "no moves": SMALL.with_input(templates(8)[0]).storing("A", "paper").replace(by="particle"),
     "no forces": SMALL.replace(paper=Paper(alpha=0, beta=0, learning_steps=0, max_sweeps=1)),
-    "many": SMALL.with_letters(templates(8), list(ALPHABET.lower())).storing("AB", "elastic"),
+    "many": with_more(SMALL, templates(8), list(ALPHABET.lower())).storing("AB", "elastic"),
 }
 AWKWARD["many"] = AWKWARD["many"].replace(
     letters=AWKWARD["many"].letters.only(range(52)), claim="z"
@@ -184,7 +190,7 @@ def test_captions_claim_no_bonds_and_no_settling_that_did_not_happen():
         run = settling_of(Project(mal=MalState(paper=paper))).run
         assert "no bonds act" in frame_text(run, run.frame(0))
     assert "Nothing moves" in reading(settling_of(Project(mal=MalState(paper=Paper(phi=100)))))
-    twins = MalState().with_letters(templates()[1:2], ["twin"])
+    twins = with_more(MalState(), templates()[1:2], ["twin"])
     assert "twin ties with it" in reading(settling_of(Project(mal=twins)))
 
 
