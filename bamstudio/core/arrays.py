@@ -1,9 +1,8 @@
 """Array helpers that the engines share."""
 
-import zlib
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -14,7 +13,6 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 compiles: list[None] = []  # an entry for each that is under way
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
-    "cache": True,
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract", "nsz"},
     "no_cfunc_wrapper": True,
@@ -22,14 +20,24 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
+def can_compile() -> bool:
+    """False under NUMBA_DISABLE_JIT=1, where a compiled loop is slow, plain Python."""
+    import numba
+
+    return not numba.config.DISABLE_JIT
+
+
 def _jit(function: _Function, **options: Any) -> _Function:
     import numba
 
+    from bamstudio.core.loop_cache import LoopCache
+
+    if not can_compile():
+        return function
     _watch_compiles()
     made = numba.njit(**_OPTIONS, **options)(function)
-    # Numba's cache would miss an edit to a callee in another file, so it watches the whole folder.
-    folder = Path(function.__code__.co_filename).parent
-    made._cache._cache_file._source_stamp = _stamp(folder)
+    with suppress(RuntimeError):  # with no folder to write to, each run compiles afresh
+        made._cache = LoopCache(function)
     return cast(_Function, made)
 
 
@@ -45,11 +53,6 @@ def _watch_compiles() -> None:
             del compiles[-1:]
 
     event.register("numba:compile", Watcher())
-
-
-@cache
-def _stamp(folder: Path) -> int:
-    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))
 
 
 def compiled(function: _Function) -> _Function:
@@ -74,7 +77,10 @@ def inlined(function: _Function) -> _Function:
 
 def is_cached(function: Any) -> bool:
     """Whether a compiled function would load from disk, rather than compile."""
-    return bool(function._cache._cache_file._load_index())
+    from bamstudio.core.loop_cache import LoopCache
+
+    kept = getattr(function, "_cache", None)
+    return isinstance(kept, LoopCache) and kept.has_entries()
 
 
 def frozen(array: Array) -> Array:

@@ -57,11 +57,17 @@ def portion(progress: Progress, index: int, count: int) -> Progress:
 
 
 def thread_count() -> int:
-    """The number of cores, unless BAMSTUDIO_THREADS says otherwise."""
+    """The number of cores that this process may use, unless BAMSTUDIO_THREADS says otherwise."""
     given = os.environ.get("BAMSTUDIO_THREADS", "").strip()
     if given and not given.isdecimal():
         raise InputError(f"BAMSTUDIO_THREADS must be a whole number, not “{given}”")
-    return max(1, int(given or os.cpu_count() or 1))
+    return max(1, int(given or _usable_cores()))
+
+
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return getattr(os, "process_cpu_count", os.cpu_count)() or 1  # new in Python 3.13
 
 
 def mark_pooled() -> None:

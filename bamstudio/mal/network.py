@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bamstudio.core.arrays import Array, frozen, label_array
+from bamstudio.core.arrays import Array, can_compile, frozen, label_array
 from bamstudio.core.display import progress_bar
 from bamstudio.core.errors import InputError, shape_text
 from bamstudio.core.estimator import Estimator
@@ -118,7 +119,8 @@ class MAL(Estimator):
                 raise InputError(f"Stored letters: {name} is blank")
         letters = frozen(np.ascontiguousarray(letters))
         with progress_bar("Storing letters", progress) as report, self.preset.blamed():
-            self._fitted = self.preset.fit(letters, names, report)
+            fit = self.preset.fit if can_compile() else partial(self.preset.fit, compiled=False)
+            self._fitted = fit(letters, names, report)
         distinct = [name for index, name in enumerate(names) if names.index(name) == index]
         with suppress(TypeError):  # labels of mixed kinds have no order
             distinct = sorted(distinct)

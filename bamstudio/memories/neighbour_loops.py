@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bamstudio.core.arrays import Array, compiled, nested
+from bamstudio.core.arrays import Array, can_compile, compiled, nested
 
 BLOCK = 256  # patterns whose bits stay in the fastest cache while all queries pass over them
 FAINT = 30.0  # a kernel value below exp(−FAINT) of the largest is under recall's rounding error
@@ -191,9 +191,17 @@ def tally_bounded(
                     _add(tally, query, groups[pattern], math.exp(-gamma * gap))
 
 
-@compiled
 def tally_values(weights: Array, values: Array, groups: Array, tally: Tally) -> None:
     """Add up (queries, patterns) weights, and the squares of the kernel values behind them."""
+    if can_compile():
+        _tally_values(weights, values, groups, tally)
+    else:
+        np.add.at(tally.sums.T, groups, weights.T)
+        np.add.at(tally.squares.T, groups, values.T**2)
+
+
+@compiled
+def _tally_values(weights: Array, values: Array, groups: Array, tally: Tally) -> None:
     for query in range(len(weights)):
         for pattern in range(len(groups)):
             tally.sums[query, groups[pattern]] += weights[query, pattern]

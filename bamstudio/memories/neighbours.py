@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bamstudio.core.arrays import Array
+from bamstudio.core.arrays import Array, can_compile
 from bamstudio.core.work import Progress, chunks, silent
 from bamstudio.memories import neighbour_loops as loops
 from bamstudio.memories.kernels.profiles import EXPONENT, KernelForm, Profile, relative
@@ -99,7 +99,7 @@ class VectorNeighbours(Neighbours):
             self._words = words
             return
         self._values = values.copy()
-        if form and not len(mixing) and _Sketch.pays(values, form):
+        if form and not len(mixing) and can_compile() and _Sketch.pays(values, form):
             self._sketch = _Sketch(values, form, progress)
 
     def _ordered(self, words: Array) -> Array:
@@ -243,6 +243,8 @@ def _norms(rows: Array) -> Array:
 
 
 def _packed(values: Array) -> Array | None:
-    """(rows, words) bits, or None if any value is grey."""
+    """(rows, words) bits, or None if any value is grey or there is no compiler."""
+    if not can_compile():  # matrix products are then the quicker way
+        return None
     words = np.empty((len(values), math.ceil(values.shape[1] / 64)), np.uint64)
     return words if loops.pack_bits(values, words) else None

@@ -19,7 +19,8 @@ def peel(ink: Array, old: Array) -> None:
                 up, down, left, right = y + side, y - side, x + side, x - side
                 n, ne, e, se = old[up, x], old[up, right], old[y, right], old[down, right]
                 s, sw, w, nw = old[down, x], old[down, left], old[y, left], old[up, left]
-                pieces = (n < ne | e) + (e < se | s) + (s < sw | w) + (w < nw | n)
+                # Without the compiler these are NumPy's bools, whose sum would be their “or”.
+                pieces = int(n < ne | e) + int(e < se | s) + int(s < sw | w) + int(w < nw | n)
                 arcs = min(
                     (nw | n) + (ne | e) + (se | s) + (sw | w),
                     (n | ne) + (e | se) + (s | sw) + (w | nw),

@@ -2,16 +2,17 @@
 
 A twin gives the same result as its statement. Compiling takes seconds, so small jobs run the
 statement until the time spent that way would have paid for the twin. BAMSTUDIO_TWINS may be
-"always" or "never".
+"always" or "never". Under NUMBA_DISABLE_JIT=1 the statements do all the work.
 """
 
+import math
 import os
 import subprocess
 import sys
 from importlib import import_module
 from types import ModuleType
 
-from bamstudio.core.arrays import is_cached
+from bamstudio.core.arrays import can_compile, is_cached
 from bamstudio.core.errors import InputError
 
 GRADIENT, STOCHASTIC, HILL_CLIMB, STEEPEST, IN_ORDER = range(5)
@@ -42,6 +43,9 @@ def if_worthwhile(seconds: float) -> ModuleType | None:
         choice.spent += seconds
         is_compiling = choice.compiler is not None and choice.compiler.poll() is None
         if choice.mode == "always" or (choice.spent > choice.due and not is_compiling):
+            if not can_compile():
+                choice.due = math.inf
+                return None
             loops = import_module(_CALLS)
             if choice.mode or choice.spent > _SECONDS_TO_COMPILE or is_cached(loops.run_bits):
                 choice.loops = loops

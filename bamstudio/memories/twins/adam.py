@@ -4,12 +4,13 @@ import math
 
 import numpy as np
 
-from bamstudio.core.arrays import Array, compiled
+from bamstudio.core.arrays import Array, can_compile, compiled
+from bamstudio.memories.rules import training
 from bamstudio.memories.rules.training import MEMORY, MOMENTUM
 
 
 @compiled
-def adam_step(
+def _adam_step(
     vectors: Array,
     gradient: Array,
     velocity: Array,
@@ -39,3 +40,6 @@ def adam_step(
             stretch = np.float32(length / math.sqrt(square))
             for unit in range(units):
                 vector[unit] *= stretch
+
+
+adam_step = _adam_step if can_compile() else training.adam_step
