@@ -15,6 +15,7 @@ from bamstudio.core.errors import InputError
 from bamstudio.project.document import Project
 from bamstudio.project.export import ExportSettings
 from bamstudio.render import exporting
+from bamstudio.render.overwriting import refuse_overwriting
 
 _Command = Callable[..., None]
 _FIGURES = f"One of {', '.join(CATALOGUE)}."
@@ -69,4 +70,5 @@ def export(
     style: dict[str, Any],
 ) -> None:
     """Write a figure or an animation. What no flag sets is as the project last exported it."""
+    refuse_overwriting([out], [project])
     exporting.export(Project.load(project), out, name=figure.lower(), **style)

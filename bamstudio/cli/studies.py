@@ -25,6 +25,7 @@ from bamstudio.project.experiments import ExperimentState, Focus
 from bamstudio.project.export import ExportSettings
 from bamstudio.project.pairs import Pairs
 from bamstudio.render import exporting
+from bamstudio.render.overwriting import refuse_overwriting
 from bamstudio.report.claims import VERDICTS, StartSection
 from bamstudio.results.resuming import resumed
 from bamstudio.results.studies import result_of
@@ -142,12 +143,14 @@ def sweep(
         )
     if focus and (study.models or len(study.varied) > 1 or study.along == "units"):
         raise InputError("--panels has no effect, since only curves of --kernels come in panels")
+    notes = Path(f"{out[0]}.unfinished") if out else None
+    if out and notes:
+        refuse_overwriting([*out, notes], [x, y])
     pairs, options = Pairs(), ReadOptions(**reading)
     if x:
         xs = read_many([x], options)
         pairs = Pairs.of(*pair_up(xs, "two_sets", read_many([y], options) if y else xs))
     project = _project(study, focus, style, pairs=pairs)
-    notes = out[0].with_name(f"{out[0].name}.unfinished") if out else None
 
     def compute(project: Project, progress: Progress) -> Any:
         with _cluster(scheduler) as executor:
@@ -178,6 +181,7 @@ def classify(
     style: dict[str, Any],
 ) -> None:
     """Classify a labelled set by each rule, and print the accuracies."""
+    refuse_overwriting(out or [], [data])
     study = ClassificationStudy(folder=str(data or ""), **choices)
     project = _project(study, {}, {**style, "figure": figure})
     _run(project, out or [], lambda result: table_charts(result, project.experiments.focus))

@@ -14,6 +14,7 @@ from bamstudio.core.parts import Part, are_users_parts_loaded, fault_text, with_
 
 ENTRY_POINTS = "bamstudio.plugins"
 MODULE_PREFIX = "bamstudio_plugin_"
+_loaded_files: set[str] = set()
 
 
 def load_plugin(path: PathLike) -> list[type[Part]]:
@@ -25,6 +26,7 @@ def load_plugin(path: PathLike) -> list[type[Part]]:
     name, place = MODULE_PREFIX + Path(path).stem, str(Path(path).resolve())
     module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, place), origin=place))
     module.__file__ = place
+    _loaded_files.add(place)
     sys.modules[module.__name__] = module
     try:
         # Not an import: its cached bytecode would miss an edit made within the same second.
@@ -41,6 +43,11 @@ def load_plugin(path: PathLike) -> list[type[Part]]:
         fault = "has an unfinished part" if parts else "defines no part"
         raise PartError(". ".join([f"The plug-in {Path(path).name} {fault}", *owed]))
     return parts
+
+
+def plugin_files() -> list[str]:
+    """The files that `load_plugin` has run."""
+    return list(_loaded_files)
 
 
 @cache

@@ -123,6 +123,7 @@ def export(
     b'%PDF'
     """
     from bamstudio.render import saving
+    from bamstudio.render.overwriting import refuse_overwriting
 
     subject = style.pop("project", subject)  # the argument's name in older programs
     if not isinstance(path, str | os.PathLike):
@@ -136,6 +137,7 @@ def export(
     if style.setdefault("format", ending) != ending:
         raise InputError(f"format: expected {ending!r}, which the file's name ends in")
     request = request_for(subject, name, style)
+    refuse_overwriting([Path(path)], _data_folders(subject))
     chosen = request.style
     with replacing(path) as draft, progress_bar(Path(path).name, progress) as report:
         if ending in ANIMATED:
@@ -151,6 +153,15 @@ def export(
             else:
                 draft.write_bytes(saving.still_bytes(chart_grid, chosen, request.settings))
         report(1)  # the last chance to cancel
+
+
+def _data_folders(subject: Any) -> list[str]:
+    """Those of a project's studies, or of the study that gave a result."""
+    is_project = isinstance(subject, Project)
+    studies = (
+        dict(subject.experiments).values() if is_project else [getattr(subject, "study", None)]
+    )
+    return [getattr(study, "folder", "") for study in studies]
 
 
 def _samples(film: Film) -> list[ChartGrid]:

@@ -10,6 +10,7 @@ from bamstudio.patterns.labelled import find_labelled, load_labelled
 from bamstudio.patterns.sets import LabelledData
 from bamstudio.project.export import ExportSettings
 from bamstudio.render.numbers import write_numbers
+from bamstudio.render.overwriting import refuse_overwriting
 from bamstudio.render.saving import still_bytes
 from bamstudio.report import digits, letters, sweeps
 from bamstudio.report.claims import Chapter, Report, Section, StartSection
@@ -60,6 +61,8 @@ def _write(section: Section, out: Path) -> None:
 def write_report(out: PathLike, data: PathLike | None, stage: StartSection) -> Report:
     """Write everything into the folder `out`. With no `data`, digits come from the sample."""
     out = Path(out)
+    older = [path for ending in ("pdf", "png", "csv", "html") for path in out.glob(f"*.{ending}")]
+    refuse_overwriting(older, find_labelled(data) if data else [])
     data_sets = _data_sets(data, stage("Reading the digits"))
     try:
         out.mkdir(parents=True, exist_ok=True)
