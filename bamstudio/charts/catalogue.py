@@ -1,14 +1,11 @@
 """Every figure by name."""
 
-import json
-
 from bamstudio.charts.basins import figures as basin_views
 from bamstudio.charts.figure_kind import FigureKind
 from bamstudio.charts.mal import figures as mal_figure_kinds
 from bamstudio.charts.recall import figures as recall_figure_kinds
 from bamstudio.charts.studies import figures as experiment_figure_kinds
 from bamstudio.core.errors import InputError
-from bamstudio.project.archive import as_plain
 from bamstudio.project.document import Project
 
 CATALOGUE: dict[str, FigureKind] = {
@@ -16,12 +13,6 @@ CATALOGUE: dict[str, FigureKind] = {
     **basin_views.FIGURES,
     **mal_figure_kinds.FIGURES,
     **experiment_figure_kinds.FIGURES,
-}
-_SETTINGS_OF = {
-    "recall": ("model", "cue"),
-    "basins": ("model", "cue", "basins"),
-    "mal": ("mal",),
-    "experiments": ("experiments",),
 }
 
 
@@ -39,10 +30,3 @@ def chosen_figure_kind(project: Project) -> FigureKind:
     if name not in CATALOGUE:
         raise InputError(f"There is no figure {name!r}: choose from {', '.join(CATALOGUE)}")
     return CATALOGUE[name]
-
-
-def settings_text(project: Project) -> str:
-    """The settings and seeds behind the chosen figure, as JSON for its metadata."""
-    parts = _SETTINGS_OF[chosen_figure_kind(project).workspace]
-    name = project.export.figure or figure_in_view(project)
-    return json.dumps({"figure": name, **{p: as_plain(getattr(project, p), {}) for p in parts}})

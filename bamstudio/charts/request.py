@@ -1,17 +1,16 @@
 """Turns a subject, a figure's name and the user's choices into something to draw."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from bamstudio.charts.catalogue import CATALOGUE, chosen_figure_kind, settings_text
+from bamstudio.charts.catalogue import CATALOGUE, chosen_figure_kind
 from bamstudio.charts.data import ChartGrid, Film
+from bamstudio.charts.metadata import metadata_text, settings_text
 from bamstudio.charts.subjects import figures_of
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress
-from bamstudio.project.archive import as_plain
 from bamstudio.project.document import Project
 from bamstudio.project.export import ExportSettings
 
@@ -48,12 +47,12 @@ def request_for(subject: Any, name: str | None, choices: dict[str, Any]) -> Figu
         return (shown.film or partial(_no_film, name, figures))(subject, style)
 
     known = {it: getattr(subject, it, None) for it in ("study", "preset", "method", "seed")}
-    settings = {key: as_plain(value, {}) for key, value in known.items() if value is not None}
+    settings = {key: value for key, value in known.items() if value is not None}
     return FigureRequest(
         style,
         lambda progress: shown.chart_grid(subject, style, **options),
         film,
-        json.dumps({"figure": name, **settings, **options}, default=repr),
+        metadata_text(name, settings | options),
     )
 
 

@@ -6,6 +6,7 @@ import math
 import zipfile
 import zlib
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,10 @@ from bamstudio.core.errors import InputError
 from bamstudio.core.files import PathLike, replacing
 from bamstudio.core.limits import MAX_CELLS
 from bamstudio.core.settings import Settings
+from bamstudio.project.data_folders import FOLDER_KEYS, found_folder, stored_folder
 from bamstudio.project.migrations import VERSION, migrated
 from bamstudio.project.records import Patterns
+from bamstudio.studies.study import Study
 
 FORMAT = "bamstudio-project"
 MANIFEST = "project.json"
@@ -25,13 +28,20 @@ MAX_BYTES = 10 * MAX_CELLS  # both layers at their limit as float32, with room t
 MAX_MANIFEST_BYTES = 2**26
 
 
-def as_plain(value: Any, arrays: dict[str, Array], place: str = "") -> Any:
-    """`value` as JSON data. Its arrays move to `arrays`, and leave their names behind."""
+def as_plain(
+    value: Any, arrays: dict[str, Array], folder: Callable[[str], object] = str, place: str = ""
+) -> Any:
+    """`value` as JSON data. Its arrays move to `arrays`, and leave their names behind.
+
+    `folder` gives what to write for a study's data folder.
+    """
     if isinstance(value, Settings | dict):
-        fields = dict(value).items()
-        return {name: as_plain(field, arrays, f"{place}{name}.") for name, field in fields}
+        fields = dict(value)
+        if isinstance(value, Study) and fields.get("folder"):
+            fields["folder"] = folder(fields["folder"])
+        return {key: as_plain(it, arrays, folder, f"{place}{key}.") for key, it in fields.items()}
     if isinstance(value, tuple | list):
-        return [as_plain(item, arrays, f"{place}{index}.") for index, item in enumerate(value)]
+        return [as_plain(it, arrays, folder, f"{place}{at}.") for at, it in enumerate(value)]
     if isinstance(value, Patterns | np.ndarray):
         arrays[f"{place}npy"] = frozen(value.stack()) if isinstance(value, Patterns) else value
         return {"array": f"{place}npy"}
@@ -41,7 +51,8 @@ def as_plain(value: Any, arrays: dict[str, Array], place: str = "") -> Any:
 def write_archive(project: Settings, path: PathLike) -> None:
     """Write the file, unless it would not load again."""
     arrays: dict[str, Array] = {}
-    manifest = {"format": FORMAT, "version": VERSION, "project": as_plain(project, arrays)}
+    fields = as_plain(project, arrays, partial(stored_folder, project_file=path))
+    manifest = {"format": FORMAT, "version": VERSION, "project": fields}
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
 
         def add(name: str, data: bytes | memoryview) -> None:
@@ -58,7 +69,7 @@ def write_archive(project: Settings, path: PathLike) -> None:
                 np.save(buffer, whole if np.array_equal(whole, array) else array, False)
                 add(name, buffer.getbuffer())
                 _check_size(archive)
-            type(project)(**_parsed(text, arrays.pop))
+            type(project)(**_parsed(text, arrays.pop, path))
         except (TypeError, ValueError, RecursionError) as error:
             raise InputError(f"Cannot write {path}, since it would not load: {error}") from None
 
@@ -67,7 +78,7 @@ def read_archive(path: PathLike) -> dict[str, Any]:
     """The project's fields, with arrays in place of their names."""
     try:
         with zipfile.ZipFile(path) as archive:
-            return _fields(archive)
+            return _fields(archive, path)
     except InputError:
         raise
     except OSError as error:
@@ -87,7 +98,7 @@ def _check_size(archive: zipfile.ZipFile) -> None:
         )
 
 
-def _fields(archive: zipfile.ZipFile) -> dict[str, Any]:
+def _fields(archive: zipfile.ZipFile, path: PathLike) -> dict[str, Any]:
     _check_size(archive)
     text = archive.read(MANIFEST)
     head = json.loads(text)
@@ -107,14 +118,16 @@ def _fields(archive: zipfile.ZipFile) -> dict[str, Any]:
         unread.remove(name)  # naming one array twice would slip past the limit
         return _array(archive.read(name), name)
 
-    return migrated(_parsed(text, read), version)
+    return migrated(_parsed(text, read, path), version)
 
 
-def _parsed(manifest: str | bytes, array: Callable[[str], Array]) -> dict[str, Any]:
-    def with_arrays(entry: dict[str, Any]) -> Any:
+def _parsed(manifest: str | bytes, array: Callable[[str], Array], path: PathLike) -> dict[str, Any]:
+    def resolved(entry: dict[str, Any]) -> Any:
+        if set(entry) in FOLDER_KEYS:
+            return found_folder(entry, path)
         return array(str(entry["array"])) if set(entry) == {"array"} else entry
 
-    return json.loads(manifest, object_hook=with_arrays)["project"]
+    return json.loads(manifest, object_hook=resolved)["project"]
 
 
 def _array(data: bytes, name: str) -> Array:
