@@ -120,7 +120,9 @@ class Autosave(QObject):
         files = self._folder.glob(f"[!.]*{SUFFIX}")
         for file in sorted(files, key=lambda file: (stamp_of(file) or [])[1:], reverse=True):
             lock = Copy(file).lock()
-            if lock.tryLock(0):
+            # Qt never takes an empty lock, or another machine's, for stale. The system refuses to
+            # remove a lock that a running window holds.
+            if lock.tryLock(0) or (lock.removeStaleLockFile() and lock.tryLock(0)):
                 try:
                     if file.is_file():  # another window may have taken it meanwhile
                         yield Copy(file).described()

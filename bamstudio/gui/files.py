@@ -87,7 +87,7 @@ class ProjectFiles(QObject):
         return wait_for(self._window, f"Opening {path.name}", read)
 
     def open_in_course(self, path: Path, course: Sequence[Path]) -> None:
-        """A lesson that has only had its settings tried out goes with no question."""
+        """A lesson in which only the model and the cue were tried out goes with no question."""
         with self._document.refusals():
             stamp, project = stamp_of(path), self._read(path)
             if self._is_only_tried_out() or self.may_discard():

@@ -98,9 +98,12 @@ class Project(Record):
         return {**fields, "pairs": pairs, "model": model, "cue": cue if fitted == cue else fitted}
 
     def without_settings(self) -> Self:
-        """Only what was drawn, typed or imported, without the settings."""
-        mal = MalState(letters=self.mal.letters.only([0]), source=0, drawn=self.mal.drawn)
-        cue = Cue(side=self.cue.side, drawn=self.cue.drawn) if self.cue.drawn is not None else Cue()
+        """Only the user's work: what was drawn, typed or imported, and studies and figures."""
+        letters, relevance = self.mal.letters.only([0]), self.mal.relevance
+        mal = MalState(letters=letters, source=0, drawn=self.mal.drawn, relevance=relevance)
+        cue = Cue(side=self.cue.side, drawn=self.cue.drawn, mask=self.cue.mask)
+        if cue.drawn is None and cue.mask is None:
+            cue = Cue()
         return type(self)(
             title=self.title,
             note=self.note,
@@ -110,6 +113,9 @@ class Project(Record):
             mal=mal,
             aside=self.aside,
             mal_aside=self.mal_aside,
+            basins=BasinState(radius=self.basins.radius, census=self.basins.census),
+            experiments=self.experiments.replace(study="capacity", focus={}),
+            export=self.export.replace(figure="", format="pdf", moment=1),
         )
 
     @classmethod

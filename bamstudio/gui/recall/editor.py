@@ -19,6 +19,7 @@ from bamstudio.gui.recall.vector_entry import FORMS, VectorField
 from bamstudio.gui.widgets.basics import Card, Text, button, column, command, holder, row, tooltip
 from bamstudio.gui.widgets.fields import Choice, Slider, Words, described
 from bamstudio.gui.widgets.grid_view import GridView, brush_for
+from bamstudio.gui.widgets.while_shown import enable_while_shown
 from bamstudio.memories.trace import Side
 from bamstudio.patterns.noise import by_pixel
 from bamstudio.patterns.vectors import read_vector, vector_text
@@ -79,6 +80,7 @@ class PairEditor(Card):
             ),
         ]
         self.commands: list[QAction] = [*self._heads.values(), *tools, *more]
+        enable_while_shown(self, [*tools, *more])
         self.brush = described(Choice(), "Brush size", "How many cells wide a stroke is.")
         self.ink = described(Slider(0, 1), "Ink", "Less than full ink paints grey.")
         self._level = 1.0

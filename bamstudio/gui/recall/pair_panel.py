@@ -17,6 +17,7 @@ from bamstudio.gui.recall.pair_table import PairTable
 from bamstudio.gui.recall.tools import more_button, reword
 from bamstudio.gui.recall.vector_entry import TypingDialog, VectorField
 from bamstudio.gui.widgets.basics import Card, Text, button, command, row, tooltip
+from bamstudio.gui.widgets.while_shown import enable_while_shown
 from bamstudio.memories.model import Model
 from bamstudio.patterns.vectors import read_vector_lines
 from bamstudio.project.pairs import Pairs, RandomPairs
@@ -63,6 +64,7 @@ class PairPanel(Card):
             delete,
         ]
         self._on_rows = [*editing, *self._steps]
+        enable_while_shown(self, [self._new, *editing])
         tip = "Import pictures, a table or a data set"
         importing = do("Import patterns…", self.import_requested.emit, "tray-arrow-down", tip=tip)
         self.commands: list[QAction] = [self._new, typing, self._random, *self._on_rows]
@@ -236,8 +238,7 @@ class PairPanel(Card):
         return sorted(set(range(len(self._pairs))).difference(rows))
 
     def _delete(self) -> None:
-        # In a lecture the list is hidden, and a stray key would go unnoticed.
-        if self.isVisible() and (rows := self.selected()):
+        if rows := self.selected():
             kept = self._others(rows)
             self._rearrange("Delete", kept, [min(rows[0], len(kept) - 1)])
 
