@@ -33,7 +33,7 @@ def settings_text(project: Project) -> str:
 def _of_recall(project: Project, name: str) -> _Fields:
     run: _Fields = {"model": project.model, "cue": project.cue}
     others: dict[str, _Fields] = {
-        "pairs": {},
+        "pairs": {"model": project.model},
         "vectors": {"model": project.model},
         "compare": {**run, "compare": project.recall.compare},
     }

@@ -124,6 +124,7 @@ def test_recalling_is_said_only_while_playing(window):
 
 
 def test_the_keys_of_a_mac_delete_and_shift(window):
+    click(named(window, "Show Editor"))
     x = window.document.project.pairs.x[row := window.workspace.pairs.current]
     modifiers = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.KeypadModifier
     QTest.keyClick(window, Qt.Key.Key_Right, modifiers)

@@ -71,16 +71,17 @@ class PairEditor(Card):
             do("Invert", invert, "invert-colors", "I", "Invert: swap on and off"),
             do("Clear", self._clear, "close-box-outline", tip="Clear: turn every unit off"),
         ]
+        shifts = [
+            do(f"Shift {name}", partial(self._shift, *way), keys=f"Shift+{name}")
+            for name, way in _SHIFTS.items()
+        ]
         more = [
             do("Resize…", self._resize, tip="Change the size of every pattern on this side"),
             self._as_text,
-            *(
-                do(f"Shift {name}", partial(self._shift, *way), keys=f"Shift+{name}")
-                for name, way in _SHIFTS.items()
-            ),
+            *shifts,
         ]
         self.commands: list[QAction] = [*self._heads.values(), *tools, *more]
-        enable_while_shown(self, [*tools, *more])
+        enable_while_shown(self, [*tools, *shifts])
         self.brush = described(Choice(), "Brush size", "How many cells wide a stroke is.")
         self.ink = described(Slider(0, 1), "Ink", "Less than full ink paints grey.")
         self._level = 1.0
