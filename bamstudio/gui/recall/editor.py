@@ -19,6 +19,7 @@ from bamstudio.gui.recall.vector_entry import FORMS, VectorField
 from bamstudio.gui.widgets.basics import Card, Text, button, column, command, holder, row, tooltip
 from bamstudio.gui.widgets.fields import Choice, Slider, Words, described
 from bamstudio.gui.widgets.grid_view import GridView, brush_for
+from bamstudio.gui.widgets.while_shown import enable_while_shown
 from bamstudio.memories.trace import Side
 from bamstudio.patterns.noise import by_pixel
 from bamstudio.patterns.vectors import read_vector, vector_text
@@ -70,15 +71,17 @@ class PairEditor(Card):
             do("Invert", invert, "invert-colors", "I", "Invert: swap on and off"),
             do("Clear", self._clear, "close-box-outline", tip="Clear: turn every unit off"),
         ]
+        shifts = [
+            do(f"Shift {name}", partial(self._shift, *way), keys=f"Shift+{name}")
+            for name, way in _SHIFTS.items()
+        ]
         more = [
             do("Resize…", self._resize, tip="Change the size of every pattern on this side"),
             self._as_text,
-            *(
-                do(f"Shift {name}", partial(self._shift, *way), keys=f"Shift+{name}")
-                for name, way in _SHIFTS.items()
-            ),
+            *shifts,
         ]
         self.commands: list[QAction] = [*self._heads.values(), *tools, *more]
+        enable_while_shown(self, [*tools, *shifts])
         self.brush = described(Choice(), "Brush size", "How many cells wide a stroke is.")
         self.ink = described(Slider(0, 1), "Ink", "Less than full ink paints grey.")
         self._level = 1.0
