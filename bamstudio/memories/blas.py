@@ -40,16 +40,24 @@ def _with_limit_lifted(method: Callable[..., None]) -> Callable[..., None]:
     return lifted
 
 
+def _set_threads(library: Any, count: int) -> None:
+    # From version 3.8, threadpoolctl lets only the first thread that set OpenBLAS's count change
+    # it again. Our limit may be set by one worker and lifted by another.
+    release = getattr(library, "clear_controlling_thread", lambda force: None)
+    release(force=True)
+    library.set_num_threads(count)
+    release(force=True)
+
+
 def _set_limit() -> None:
     for library in _libraries():
         _counts[library] = library.num_threads
-        library.set_num_threads(1)
+        _set_threads(library, 1)
 
 
 def _lift_limit() -> None:
     while _counts:
-        library, count = _counts.popitem()
-        library.set_num_threads(count)
+        _set_threads(*_counts.popitem())
 
 
 @contextmanager

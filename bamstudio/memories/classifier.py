@@ -18,7 +18,7 @@ from bamstudio.core.work import Progress, chunks, parallel_map, silent
 from bamstudio.memories.blas import serial_blas
 from bamstudio.memories.class_rules import RULES, LabelLayer, Rule, class_codes
 from bamstudio.memories.kernels import RBF, KernelLike, VectorKernel, on_vectors
-from bamstudio.memories.kernels.profiles import signed
+from bamstudio.memories.kernels.profiles import FAINT, signed
 from bamstudio.memories.layers import Layer
 from bamstudio.memories.networks import BAM
 from bamstudio.memories.networks.base import EMPTY, check_run, coded_patterns
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 MAX_CLASSES = 2_000
 _APART = RBF(gamma=25)  # under this kernel no label's votes count for another
-_SURE_LEAD = 0.5  # in units of the nearest pattern's kernel value
+_SURE_LEADS = (0.5, 0.01)  # in units of the nearest pattern's kernel value
 _LOWEST_SCORE = -1e300  # stands for the log of 0, since scikit-learn refuses infinities
 
 
@@ -136,8 +136,9 @@ class Classifier(Estimator):
                     values, mixing = kept.x.values, kept.x.mixing
                     if kept.training:
                         vectors, groups = kept.y.values, np.arange(len(values))
+                faint = min(self._faints((self.rule,), groups), default=FAINT)
                 neighbours = VectorNeighbours(
-                    values, kernel, groups, len(vectors), mixing, progress
+                    values, kernel, groups, len(vectors), mixing, progress, faint
                 )
             else:
                 neighbours = FunctionNeighbours(x, kernel, groups, len(vectors))
@@ -216,18 +217,13 @@ class Classifier(Estimator):
                             tally.log_unit,
                         )
 
-        list(parallel_map(add_up, self._batches(queries)))
+        size = min(it.batch_size(queries) for it in self._by_class or [stored] if it)
+        list(parallel_map(add_up, chunks(len(queries), size)))
         signs, logs = signed(sums)
         logs += log_units
         arcsinh = signs * np.logaddexp(logs, np.logaddexp(2 * logs, 0) / 2)
         has_negative = is_mixed | (signs < 0).any(axis=1, keepdims=True)
         return np.where(has_negative, arcsinh, np.maximum(logs, _LOWEST_SCORE))
-
-    def _batches(self, queries: Array) -> list[slice]:
-        room = 2**21 // (11 * max(self._stored.group_count, self.codes[0].size))
-        return chunks(
-            len(queries), min(self._stored.batch_size(queries), room) if len(queries) else 1
-        )
 
     def _as_batch(self, queries: Array) -> Array:
         return np.require(queries, np.float32, ["C", "W"]) if self._layer.is_numeric else queries
@@ -236,7 +232,9 @@ class Classifier(Estimator):
         self, queries: Any, rules: Sequence[Rule] = tuple(RULES), executor: Executor | None = None
     ) -> Iterator[Decisions]:
         """Several rules' answers from one pass over flat, coded queries, batch by batch."""
-        batches = [(part, queries[part]) for part in self._batches(queries)]
+        room = 2**21 // (11 * max(self._stored.group_count, self.codes[0].size))
+        size = min(self._stored.batch_size(queries), room) if len(queries) else 1
+        batches = [(part, queries[part]) for part in chunks(len(queries), size)]
         return parallel_map(partial(self._decide_batch, tuple(rules)), batches, executor)
 
     def _decide_batch(self, rules: tuple[Rule, ...], batch: tuple[slice, Any]) -> Decisions:
@@ -251,20 +249,27 @@ class Classifier(Estimator):
         classes, exact = map(np.array, zip(*answers, strict=True))
         return Decisions(part, classes, exact, tally.nearest)
 
-    def _tally(self, queries: Array, rules: tuple[Rule, ...]) -> "Tally":
-        """Add up the kernel values, leaving out far patterns where they cannot change the answer.
+    def _faints(self, rules: tuple[Rule, ...], groups: Array) -> list[float]:
+        """Return how faint a kernel value the first passes may leave out, or none if all count.
 
-        If only the largest class sum matters, a lead that the far patterns cannot undo settles it.
+        If only the largest class sum matters, a lead that all the faint values cannot undo
+        settles it.
         """
+        if rules != ("lebam",) or self.kernel_y is not None or not self.learning.keeps_patterns:
+            return []
+        return [math.log(np.bincount(groups).max() / lead) for lead in _SURE_LEADS]
+
+    def _tally(self, queries: Array, rules: tuple[Rule, ...]) -> "Tally":
+        """Add up the kernel values, looking further only for the queries that are still close."""
         stored = self._stored
         if rules == ("nearest",):
             return stored.tally(queries, faint=1.0)
-        if rules != ("lebam",) or self.kernel_y is not None or not self.learning.keeps_patterns:
-            return stored.tally(queries)
-        tally = stored.tally(queries, math.log(np.bincount(stored.groups).max() / _SURE_LEAD))
-        best_two = np.sort(tally.sums, axis=1)[:, -2:]
-        if (is_close := best_two[:, -1] - best_two[:, 0] <= _SURE_LEAD).any():
-            tally.sums[is_close] = stored.tally(queries[is_close]).sums
+        faints = [*self._faints(rules, stored.groups), FAINT]
+        tally = stored.tally(queries, faints[0])
+        for lead, faint in zip(_SURE_LEADS, faints[1:], strict=False):
+            best_two = np.sort(tally.sums, axis=1)[:, -2:]
+            if (is_close := best_two[:, -1] - best_two[:, 0] <= lead).any():
+                tally.sums[is_close] = stored.tally(queries[is_close], faint).sums
         return tally
 
 

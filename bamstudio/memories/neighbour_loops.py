@@ -13,7 +13,6 @@ import numpy as np
 from bamstudio.core.arrays import Array, can_compile, compiled, nested
 
 BLOCK = 256  # patterns whose bits stay in the fastest cache while all queries pass over them
-FAINT = 30.0  # a kernel value below exp(−FAINT) of the largest is under recall's rounding error
 
 
 class Tally(NamedTuple):

@@ -10,15 +10,22 @@ import numpy as np
 from bamstudio.core.arrays import Array, can_compile, frozen
 from bamstudio.core.work import Progress, chunks, silent
 from bamstudio.memories import neighbour_loops as loops
-from bamstudio.memories.kernels.profiles import EXPONENT, KernelForm, Profile, Signed, relative
+from bamstudio.memories.kernels.profiles import (
+    EXPONENT,
+    FAINT,
+    KernelForm,
+    Profile,
+    Signed,
+    relative,
+)
 from bamstudio.memories.layers import FunctionLayer
-from bamstudio.memories.neighbour_loops import BLOCK, FAINT, Tally
+from bamstudio.memories.neighbour_loops import BLOCK, Tally
 from bamstudio.memories.stored import LOG, LOG_REACH, NO_MIXING, RELATIVE, kernel_table, packed
 
 COMPONENTS = 126  # with the rest's length and the two norms, a sketch has 129 numbers
 _STRETCH = 1024  # patterns in one matrix product
 _MOST_QUERIES = 512
-_LEAST_SHARP_FADE = 0.4  # of ln k, a bit
+_SHORT_REACH = 30  # bits
 _HEAD_SHARE = 0.7  # of the variance; less lets too many patterns through to their other words
 
 
@@ -86,7 +93,10 @@ class FunctionNeighbours(Neighbours):
 
 
 class VectorNeighbours(Neighbours):
-    """`compacted` vectors in rows. `mixing`, if it has rows, turns kernel values into weights."""
+    """`compacted` vectors in rows. `mixing`, if it has rows, turns kernel values into weights.
+
+    `faint` is what most tallies will ask for, and decides how the vectors are laid out.
+    """
 
     def __init__(
         self,
@@ -96,6 +106,7 @@ class VectorNeighbours(Neighbours):
         group_count: int,
         mixing: Array,
         progress: Progress = silent,
+        faint: float = FAINT,
     ) -> None:
         super().__init__(groups, group_count)
         self._kernel, self._mixing, self._units = kernel, mixing, values.shape[1]
@@ -103,7 +114,7 @@ class VectorNeighbours(Neighbours):
         self._fade = 2 * form.a if form and form.family == EXPONENT else 0.0  # of ln k, a bit
         self._table = kernel_table(kernel, self._units)
         self._blocks = self._sketch = None
-        self._is_sharp = self._fade >= _LEAST_SHARP_FADE
+        self._is_sharp = faint <= _SHORT_REACH * self._fade
         if values.dtype == np.int8:
             words = np.concatenate([packed(values[part]) for part in chunks(len(values), BLOCK)])
             self._octets, head = _telling_first(words)
@@ -115,8 +126,8 @@ class VectorNeighbours(Neighbours):
             self._words = words
             return
         self._values = values
-        if form and not len(mixing) and can_compile() and _Sketch.pays(values, form):
-            self._sketch = _Sketch(values, form, progress)
+        if form and not len(mixing) and can_compile() and _Sketch.pays(values, form, faint):
+            self._sketch = _Sketch(values, form, faint, progress)
 
     def _ordered(self, words: Array) -> Array:
         return words.view(np.uint8).take(self._octets, axis=1).view(np.uint64)
@@ -205,9 +216,9 @@ class _Sketch:
     what those leave out. That holds for any orthonormal axes; good ones only make it tight.
     """
 
-    def __init__(self, values: Array, form: KernelForm, progress: Progress) -> None:
+    def __init__(self, values: Array, form: KernelForm, faint: float, progress: Progress) -> None:
         # About how many multiplications a query spends on each pattern.
-        self.cost = 2 * COMPONENTS + int(values.shape[1] * (3 * _reach(values, form)) ** 3)
+        self.cost = 2 * COMPONENTS + int(values.shape[1] * (3 * _reach(values, form, faint)) ** 3)
         sample = _sample(values)
         self._mean = sample.mean(axis=0)
         sample = sample - self._mean
@@ -222,11 +233,11 @@ class _Sketch:
             self.stored[part] = self._of(values[part])
 
     @staticmethod
-    def pays(values: Array, form: KernelForm) -> bool:
+    def pays(values: Array, form: KernelForm, faint: float) -> bool:
         """Whether the patterns are many and long, under an RBF kernel that leaves most unseen."""
         if form.family != EXPONENT or not form.b or len(values) < _STRETCH:
             return False
-        return values.shape[1] >= 2 * COMPONENTS and _reach(values, form) < 1 / 3
+        return values.shape[1] >= 2 * COMPONENTS and _reach(values, form, faint) < 1 / 3
 
     def _of(self, values: Array) -> Array:
         """Rows of the components, the length of the rest, the squared length, and 1."""
@@ -252,9 +263,9 @@ def _telling_first(words: Array) -> tuple[Array, int]:
     return order, int(np.argmax(held >= _HEAD_SHARE * held[-1])) + 1
 
 
-def _reach(values: Array, form: KernelForm) -> float:
+def _reach(values: Array, form: KernelForm, faint: float) -> float:
     """How far past the nearest pattern an RBF kernel sees, over the mean squared distance."""
-    return FAINT / form.b / max(2 * float(_sample(values).var(axis=0).sum()), 1e-9)
+    return faint / form.b / max(2 * float(_sample(values).var(axis=0).sum()), 1e-9)
 
 
 def _sample(values: Array) -> Array:

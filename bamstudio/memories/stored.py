@@ -18,6 +18,7 @@ from bamstudio.patterns.coding import compacted, is_bipolar
 # of it, and say that a flip changes k by MEAN ± SLOPE.
 LOG, SIGN, RELATIVE, LOG_REACH, RELATIVE_REACH, HERE, MEAN, SLOPE = range(8)
 NO_MIXING = frozen(np.empty((0, 0)))
+FEW_STATES = 7  # for up to this many, counting bits is quicker than a matrix product
 _STRETCH = 2**18  # cells that are widened to float64 at a time
 
 
@@ -73,7 +74,7 @@ class Vectors:
 
     def dots(self, states: Array) -> Array:
         """(states, count) dot products. An unknown unit, which is NaN, adds 0."""
-        if self.is_bipolar and len(states) < 8 and is_bipolar(states):
+        if self.is_bipolar and len(states) <= FEW_STATES and is_bipolar(states):
             apart = np.bitwise_count(packed(states)[:, :, None] ^ self.words).sum(1, np.int32)
             return self.units - 2.0 * apart
         known, dots = np.where(states == states, states, 0.0), np.empty((len(states), self.count))

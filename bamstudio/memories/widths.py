@@ -6,11 +6,11 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.work import chance_to_cancel, chunks
 from bamstudio.memories.kernels import RBF
 from bamstudio.memories.kernels.classic import MAX_GAMMA
-from bamstudio.memories.stored import Vectors
+from bamstudio.memories.stored import FEW_STATES, Vectors
 
 _SAME = 1e-10  # a smaller squared distance is rounding error
 _EXACT_WORK = 2**31  # multiplications that comparing every two patterns may take
-_SAMPLE_CELLS, _SAMPLE_WORK = 2**23, 2**28
+_SAMPLE_CELLS, _SAMPLE_WORK = 2**24, 2**29
 _AXES = 8
 _CANDIDATES = 4
 
@@ -42,7 +42,8 @@ def nearest_distances(vectors: Vectors, rows: Array) -> Array:
     It is infinite if all the vectors are the same.
     """
     nearest = np.empty(len(rows))
-    for part in chunks(len(rows), max(1, 2**22 // vectors.count)):
+    most = 2**22 // vectors.count if not vectors.is_bipolar else FEW_STATES
+    for part in chunks(len(rows), max(1, most)):
         distances = vectors.squared_distances(vectors.values[rows[part]].astype(np.float32))
         nearest[part] = np.where(distances > _SAME, distances, np.inf).min(axis=1)
     return nearest

@@ -97,6 +97,8 @@ class Coding:
 def encode_patterns(values: ArrayLike, what: str, real: bool = False) -> tuple[Array, Coding]:
     """Return patterns to store as a read-only copy in [−1, 1], and the coding that they had."""
     array, columns = as_numbers(values, what), _columns(values)
+    if array.size and all(map(is_bipolar, _chunks_of(array))):
+        return frozen(np.array(array, np.int8, order="C")), Coding("signs", real, columns)
     low, high = _checked_range(array, what, is_cue=False)
     is_unsigned = low >= -_ROUNDING and not isinstance(array, _AsGiven)
     if is_unsigned:

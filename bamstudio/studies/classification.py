@@ -15,6 +15,7 @@ from bamstudio.memories.class_rules import RULES, Rule, class_codes
 from bamstudio.memories.classifier import Classifier
 from bamstudio.memories.kernels import RBF
 from bamstudio.memories.kernels.classic import MAX_GAMMA
+from bamstudio.memories.kernels.profiles import FAINT
 from bamstudio.memories.model import Model
 from bamstudio.patterns.sets import LabelledData, PatternSet
 from bamstudio.studies import study as base
@@ -238,8 +239,6 @@ def _pairs_that_count(
     train: PatternSet, coding: Coding, cue: Array, gamma: float
 ) -> tuple[dict[str, list[int]], dict[str, int]]:
     """For each class, the training images that a case keeps, and the one nearest to the cue."""
-    from bamstudio.memories.neighbour_loops import FAINT  # numba would slow start-up
-
     distances = np.empty(len(train))
     for part in chunks(len(train), 64):
         gaps = _coded(train.values[part], coding) - cue.astype(np.float64)

@@ -4,6 +4,7 @@ import itertools
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
@@ -84,12 +85,13 @@ def test_the_core_count_follows_the_affinity(monkeypatch):
     assert thread_count() == len(cores)
 
 
+def threads():
+    return min(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
+
+
 @pytest.mark.parametrize("limit", [1, 3])
 @pytest.mark.parametrize("order", ["ours theirs ours theirs", "theirs ours theirs ours"])
 def test_a_limit_that_overlaps_the_callers_own_leaves_the_threads_as_they_were(order, limit):
-    def threads():
-        return min(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
-
     managers = {"ours": serial_blas, "theirs": lambda: threadpool_limits(limit)}
     with threadpool_limits(2):
         inside = {}
@@ -100,3 +102,12 @@ def test_a_limit_that_overlaps_the_callers_own_leaves_the_threads_as_they_were(o
                 inside[name] = managers[name]()
                 inside[name].__enter__()
             assert threads() == (1 if "ours" in inside else limit if inside else 2)
+
+
+def test_one_thread_may_set_the_limit_and_another_lift_it():
+    with threadpool_limits(2), ThreadPoolExecutor(1) as first, ThreadPoolExecutor(1) as second:
+        limit = serial_blas()
+        first.submit(limit.__enter__).result()
+        assert threads() == 1
+        second.submit(limit.__exit__, None, None, None).result()
+        assert threads() == 2

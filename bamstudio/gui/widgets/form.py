@@ -169,7 +169,11 @@ class Form(QWidget):
         kinds = sorted(alternatives(self._fields[name].annotation), key=lambda k: k is not NoneType)
         own = type(value)
         if isinstance(value, str):
-            own = next(kind for kind in kinds if kind.model_fields["kind"].default == value)
+            own = next(
+                kind
+                for kind in kinds
+                if kind is not NoneType and kind.model_fields["kind"].default == value
+            )
         allowed = self.allowed.get(name, lambda kind: True)
         options = {
             k: nothing if k is NoneType else k.label for k in kinds if k is own or allowed(k)

@@ -12,6 +12,7 @@ from bamstudio.core.arrays import Array
 
 Signed = tuple[Array, Array]  # signs, and logs of sizes
 POWER, EXPONENT = range(2)
+FAINT = 30.0  # a kernel value below exp(−FAINT) of the largest is under recall's rounding error
 
 
 def signed(values: Array) -> Signed:
