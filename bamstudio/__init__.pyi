@@ -23,6 +23,7 @@ from .memories.rules import Hebbian as Hebbian
 from .memories.rules import Learned as Learned
 from .memories.rules import Pseudoinverse as Pseudoinverse
 from .memories.rules import WeightRule as WeightRule
+from .patterns.reading import read_pairs as read_pairs
 from .patterns.reading import read_patterns as read_patterns
 from .project.document import Project as Project
 from .render.exporting import export as export

@@ -17,7 +17,7 @@ from bamstudio.memories.networks import Memory
 from bamstudio.memories.trace import Side, Trace, energy_text
 from bamstudio.memories.verdict import verdict
 from bamstudio.patterns.pairing import pair_up
-from bamstudio.patterns.reading import ReadOptions, read_many
+from bamstudio.patterns.reading import ReadOptions, ReadSet, find_patterns, read_sides, warned
 from bamstudio.patterns.sets import PatternSet
 from bamstudio.results.recall import in_convention
 
@@ -66,19 +66,32 @@ def _print_table(memory: Memory, model: Model, records: list[dict[str, Any]]) ->
     Console(markup=False, emoji=False, highlight=False, width=1000).print(table)
 
 
+def _read_cues(path: Path, stored: ReadSet) -> ReadSet:
+    """Cues with the options, the scale and the ink with which their side was read."""
+    return warned(find_patterns((path,), stored.options, True, like=stored.scale))
+
+
 @with_flags("choices", Model)
 @with_flags("reading", ReadOptions)
 def recall(
-    x: Annotated[Path, typer.Argument(help="The x patterns: a file or a folder.")],
-    y: Annotated[Path, typer.Argument(help="The y patterns, in the same order.")],
-    cues: Annotated[Path, typer.Argument(help="The cues. ? or NaN is an unknown unit.")],
+    files: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="X Y CUES | PAIRS CUES",
+            help="The x patterns and the y patterns in the same order, as files or folders, or "
+            "one file that holds both. Then the cues, in which ? or NaN is an unknown unit.",
+        ),
+    ],
     from_y: Annotated[bool, typer.Option("--from-y", help="The cues are y patterns.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with states.")] = False,
     *,
     choices: dict[str, Any],
     reading: dict[str, Any],
 ) -> None:
-    """Store the pairs of X and Y, and print what each cue recalls."""
+    """Store pairs of patterns, and print what each cue recalls."""
+    if len(files) not in (2, 3):
+        raise InputError("Give X Y CUES, or PAIRS CUES for a file that holds both sides")
+    x, y, cues = files[0], files[-2], files[-1]
     model, options = Model(**choices), ReadOptions(**reading)
     model = model.runnable(*choices)
     if reason := model.refusal():
@@ -88,10 +101,8 @@ def recall(
     side: Side = "y" if from_y else "x"
     if side not in model.sides:
         raise InputError("--from-y needs a memory with x and y")
-    xs, ys = read_many([x], options), read_many([y], options)
-    if len(xs) != len(ys):
-        raise InputError(f"{x} holds {len(xs):,} patterns, but {y} holds {len(ys):,}")
-    given = read_many([cues], options, allow_unknown=True)
+    xs, ys = read_sides(x, y if len(files) == 3 else None, options)
+    given = _read_cues(cues, ys if from_y else xs)
     stored, cued = (ys if from_y else xs).values[0], given.values[0]
     if cued.shape != stored.shape and not (
         cued.size == stored.size and 1 in {len(cued), len(stored)}

@@ -6,17 +6,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from bamstudio.core.errors import InputError
-from bamstudio.patterns.formats import (
-    idx,
-    image,
-    json_lists,
-    matlab,
-    npy,
-    table,
-    usps,
-    workbook,
-    xbm,
-)
+from bamstudio.patterns.formats import idx, image, json_lists, matlab, npy, table, workbook, xbm
 from bamstudio.patterns.formats.source import Found, Source, legible
 
 Reader = Callable[[Source], Found]
@@ -30,14 +20,13 @@ _PICTURES = ".png .apng .jpg .jpeg .jpe .jfif .bmp .dib .gif .pbm .pgm .ppm .pnm
 _READERS: dict[str, Reader] = {
     **dict.fromkeys(_PICTURES.split(), image.read),
     ".xbm": xbm.read,
-    **dict.fromkeys((".csv", ".tsv", ".txt", ".dat"), table.read),
+    **dict.fromkeys((".csv", ".tsv", ".txt", ".dat", ".train", ".test"), table.read),
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), workbook.read),
     ".mat": matlab.read,
-    ".json": json_lists.read,
+    **dict.fromkeys((".json", ".jsonl"), json_lists.read),
     ".npy": npy.read_npy,
     ".npz": npy.read_npz,
     **dict.fromkeys((".idx", "-ubyte"), idx.read),
-    **dict.fromkeys((".train", ".test"), usps.read),
 }
 SUFFIXES = (*_READERS, ".gz")
 """How readable files' names end. Put a * before each for a file dialog."""
@@ -86,11 +75,11 @@ def files_at(paths: Iterable[Path]) -> tuple[list[tuple[Path, str | None]], tupl
         used = {*searched, *(file for file, _ in own)}
         left = [it for inner in (path, *searched) for it in _entries(inner) if it not in used]
         names = ", ".join(str(it.relative_to(path)) for it in left[:5])
-        names += f" and {len(left) - 5:,} more" * (len(left) > 5)
+        names += f" and {len(left) - 5:,} more" if left[5:] else ""
         if not own:
-            advice = f"; to read such files as {names}, choose them by name" * bool(left)
+            advice = f"; to read such files as {names}, choose them by name" if left else ""
             raise InputError(legible(f"{path}: the folder holds no pattern files{advice}"))
-        notes += [legible(f"{path}: passed over {names}")] * bool(left)
+        notes += [legible(f"{path}: passed over {names}")] if left else []
         found += own
     return found, tuple(notes)
 

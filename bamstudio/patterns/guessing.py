@@ -1,18 +1,17 @@
-"""The other ways in which a table of numbers could be meant, likeliest first."""
+"""Other ways in which a table of numbers could be meant. They are offered, and never applied."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import shape_text
-from bamstudio.patterns.formats.blocks import is_picture
 from bamstudio.patterns.formats.columns import is_one_hot
-from bamstudio.patterns.formats.sizing import likeness
-from bamstudio.patterns.formats.source import Found, quoted
+from bamstudio.patterns.formats.sizing import is_picture, likeness
+from bamstudio.patterns.formats.source import Choice, quoted
 
 _LAYOUTS = {"rows": "one a row", "columns": "one a column", "grid": "as grids"}
 
@@ -21,7 +20,7 @@ _LAYOUTS = {"rows": "one a row", "columns": "one a column", "grid": "as grids"}
 class Reading:
     """The options that give one reading of a file, and the patterns that they give."""
 
-    options: dict[str, Any]
+    options: Choice
     values: Array
     score: float = 0.0
     is_likelier: bool = False  # than the reading with no options, which gives other patterns
@@ -30,8 +29,10 @@ class Reading:
     def summary(self) -> str:
         """How many patterns of which size, and on a second line how they lie in the file."""
         layout, array = self.options.get("layout", "auto"), self.options.get("array")
-        ways = [quoted(array)] if array else [_LAYOUTS[layout]] if layout in _LAYOUTS else []
-        ways += ["turned"] * ("transpose" in self.options)
+        ways = (
+            [quoted(str(array))] if array else [_LAYOUTS[str(layout)]] if layout in _LAYOUTS else []
+        )
+        ways += ["turned"] if "transpose" in self.options else []
         how = ", ".join(ways) or ("row by row" if self.options else "as found")
         return f"{len(self.values):,} of {shape_text(self.values.shape[1:3])}\n{how}"
 
@@ -39,44 +40,49 @@ class Reading:
     def advice(self) -> str:
         named = ", ".join(f"{key}={value!r}" for key, value in self.options.items())
         flags = (f"--{key} {value}".removesuffix(" True") for key, value in self.options.items())
-        return f"{named} ({' '.join(flags)})"
+        what = f"{len(self.values):,} of {shape_text(self.values.shape[1:])}"
+        return f"for {what}, give {named} ({' '.join(flags)})"
 
 
-def other_readings(found: Found) -> list[Reading]:
-    """Readings that look like pictures, given what was found with no layout or size chosen."""
-    if found.sides or found.values.ndim != 3:
+def other_readings(values: Array, is_flat: bool, bare: tuple[int, ...]) -> list[Reading]:
+    """Readings that look like pictures, likeliest first, given the literal one.
+
+    `bare` is the files, lines and columns, if nothing in the files says where patterns part.
+    """
+    if values.ndim != 3:
         return []
-    readings: list[Reading] = []
-    if found.is_flat:
-        readings += _folds(found.values.reshape(len(found.values), -1), {})
-    best = max([likeness(found.values), *(reading.score for reading in readings)])
-    if found.bare:
-        files, lines, width = found.bare
-        table = found.values.reshape(files * lines, width)
-        regrouped = _grid_a_file(table, files) if files > 1 else _regroupings(table)
+    readings = list(_folds(values.reshape(len(values), -1), {})) if is_flat else []
+    best = max([0, likeness(values), *(reading.score for reading in readings)])
+    if bare:
+        table = values.reshape(-1, bare[2])
+        others = _grid_a_file(table, bare[0]) if bare[0] > 1 else _regroupings(table, best)
+        is_open = is_flat or bare[1] >= 3 * bare[2]  # a drawing is one pattern unless it is tall
         readings += [
-            Reading(it.options, it.values, it.score, _is_likelier(it, best, found))
-            for it in regrouped
-            if it.values.shape != found.values.shape
+            replace(it, is_likelier=it.is_likelier and is_open)
+            for it in others
+            if it.values.shape != values.shape
         ]
     # Chance alone scatters the score of a few cells widely.
-    chance = max(0.08, 1.2 / math.sqrt(found.values[:64].size))
+    chance = max(0.08, 1.2 / math.sqrt(values[:64].size))
     least = max(chance, 0.7 * best, *(0.7 * it.score for it in readings if not it.is_likelier), 0)
-    readings.sort(key=lambda it: it.score + 0.2 * it.is_likelier, reverse=True)
+    readings.sort(key=lambda it: (it.is_likelier, it.score), reverse=True)
     return [
         it
         for it in readings
         if (it.score > least or (it.is_likelier and it is readings[0]))
-        and not (it.values.shape == found.values.shape and len(it.options) < 3)
+        and not (it.values.shape == values.shape and len(it.options) < 3)
     ]
 
 
-def _is_likelier(reading: Reading, best: float, found: Found) -> bool:
-    if len(reading.values) == 1:
-        return False
-    if found.is_flat:
-        return reading.is_likelier or reading.score > max(best, 0) + 0.3
-    return reading.is_likelier and found.bare[1] >= 3 * found.bare[2]  # one tall drawing
+def _beats_chance(measure: Callable[[Array], float], values: Array) -> bool:
+    """Whether a measure is far above what the same cells give when they are shuffled."""
+    values, rng = values[: max(1, 8192 // values[0].size)], np.random.default_rng(0)
+    shuffled = [measure(rng.permutation(values.ravel()).reshape(values.shape)) for _ in range(200)]
+    return bool(measure(values) > max(*shuffled, np.mean(shuffled) + 5 * np.std(shuffled)))
+
+
+def _equal_pairs(rows: Array) -> float:
+    return sum(count * (count - 1) for count in Counter(row.tobytes() for row in rows).values())
 
 
 def _sizes(units: int) -> list[tuple[int, int]]:
@@ -89,7 +95,7 @@ def _score(grids: Array) -> float:
     return likeness(grids) - 0.12 * abs(math.log(grids.shape[1] / grids.shape[2] / 1.15))
 
 
-def _folds(table: Array, options: dict[str, Any]) -> Iterator[Reading]:
+def _folds(table: Array, options: Choice) -> Iterator[Reading]:
     """Each row as a picture, filled row by row or column by column."""
     if table.shape[1] < 15:
         return
@@ -107,28 +113,45 @@ def _grid_a_file(table: Array, files: int) -> Iterator[Reading]:
         yield Reading({"layout": "grid"}, grids, _score(grids), is_likelier=True)
 
 
-def _regroupings(table: Array) -> Iterator[Reading]:
+def _regroupings(table: Array, best: float) -> Iterator[Reading]:
+    """`best` is the score to beat: that of the rows as they are, or folded."""
     lines, width = table.shape
+
+    def judged(reading: Reading) -> Reading:
+        is_better = len(reading.values) > 1 and reading.score > best + 0.3
+        return replace(reading, is_likelier=is_better and _beats_chance(likeness, reading.values))
+
+    if width == 1 and lines > 8:  # no one stores many patterns of one unit
+        yield Reading({"layout": "columns"}, table.T[None], is_likelier=True)
     if 1 in table.shape:
         for units in range(15, min(table.size // 2, 1024) + 1):
             if table.size % units == 0:
-                yield from (
-                    it for it in _folds(table.reshape(-1, units), {}) if len(it.options) < 3
-                )
+                folds = _folds(table.reshape(-1, units), {})
+                yield from (judged(it) for it in folds if len(it.options) < 3)
         return
     if is_picture(lines, width) and min(lines, width) > 3:
-        yield Reading({"layout": "grid"}, table[None], _score(table[None]) - 0.05)
+        # In one picture, each row is nearly the same as the last.
+        is_smooth = (
+            min(lines, width) >= 8 and np.diff(table, axis=0).var() < 0.7 * table.var(0).mean()
+        )
+        is_likelier = bool(is_smooth and likeness(table[None]) > 0.5)
+        is_likelier = is_likelier and _beats_chance(likeness, table[None])
+        yield Reading({"layout": "grid"}, table[None], _score(table[None]) - 0.05, is_likelier)
     if lines <= 4096:
-        yield from _folds(table.T, {"layout": "columns"})
+        yield from map(judged, _folds(table.T, {"layout": "columns"}))
     # No one stores the same pattern again and again, but the rows of letters repeat.
     sample = table[:500]
-    repeats = len(np.unique(sample, axis=0)) < 0.8 * len(sample) and not is_one_hot(sample)
+    runs = sample[np.r_[True, np.diff(sample, axis=0).any(axis=1)]]
+    repeats = len(np.unique(runs, axis=0)) < 0.85 * len(runs) and not is_one_hot(sample)
+    repeats = repeats and lines > 8 and _beats_chance(_equal_pairs, sample)
     for rows in range(3, min(lines // 2, 3 * width) + 1):
         if lines % rows == 0 and is_picture(rows, width):
             grids = table.reshape(-1, rows, width)
             score = _score(grids) + 0.05 * (rows == width) + _alignment(grids)
-            is_likely = repeats and rows >= width and lines > 8
-            yield Reading({"rows": rows, "columns": width}, grids, score, is_likely)
+            reading = Reading({"rows": rows, "columns": width}, grids, score, True)
+            yield (
+                reading if repeats and rows >= width and likeness(grids) > 0.05 else judged(reading)
+            )
 
 
 def _alignment(grids: Array) -> float:

@@ -1,76 +1,78 @@
 """Reading patterns from files, folders and the clipboard."""
 
-import math
 import os
 import re
 import warnings
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from bamstudio.core.arrays import frozen
 from bamstudio.core.errors import InputError, NeedsSize, PatternWarning, shape_text
 from bamstudio.core.files import PathLike
-from bamstudio.core.limits import MAX_CELLS, check_size
-from bamstudio.core.work import Progress, silent
+from bamstudio.core.limits import check_size
+from bamstudio.core.work import Progress, chance_to_cancel, silent
 from bamstudio.patterns.coding import binarise
-from bamstudio.patterns.folders import CONTAINERS, SUFFIXES, Reader, files_at, reader_for
+from bamstudio.patterns.folders import CONTAINERS, Reader, files_at, reader_for
 from bamstudio.patterns.formats import image, json_lists, table, xbm
+from bamstudio.patterns.formats.levels import number_scale, to_ink
 from bamstudio.patterns.formats.options import ReadOptions
-from bamstudio.patterns.formats.sizing import OFFERED_SIDE, fit, scaled
-from bamstudio.patterns.formats.source import Found, Source, legible
-from bamstudio.patterns.formats.tones import has_colour, is_photograph
-from bamstudio.patterns.guessing import other_readings
+from bamstudio.patterns.formats.sizing import fit, regrouped
+from bamstudio.patterns.formats.source import NO_PAIRS, Ambiguous, Found, Scale, Source, legible
+from bamstudio.patterns.formats.survey import picture_scale
+from bamstudio.patterns.formats.tones import SMALLEST_DRAWING
+from bamstudio.patterns.guessing import Reading, other_readings
 from bamstudio.patterns.sets import PatternSet
-
-__all__ = [
-    "SUFFIXES",
-    "Origin",
-    "ReadOptions",
-    "find_patterns",
-    "picture_kind",
-    "read_image_bytes",
-    "read_many",
-    "read_patterns",
-    "read_text",
-]
 
 Origin = tuple[Path, ...] | str | bytes  # files and folders, pasted text, or a pasted picture
 _UNSAVABLE = re.compile(r"[\0\ud800-\udfff]")
 
 
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ReadSet(PatternSet):
+    """A set of patterns, with what was learned in reading it."""
+
+    options: ReadOptions
+    scale: Scale
+    notes: tuple[str, ...]  # what was taken out, passed over or resized
+    first: Found  # the first file's patterns, before they were resized
+    bare: tuple[int, ...]  # files, lines and columns, if nothing says where patterns part
+
+    @property
+    def is_flat(self) -> bool:
+        return self.first.values.ndim == 2
+
+    def other_readings(self) -> list[Reading]:
+        return other_readings(self.values, self.is_flat, self.bare)
+
+
 def read_patterns(path: PathLike, *, allow_unknown: bool = False, **options: Any) -> PatternSet:
     """Read the patterns in a file or a folder.
-
-    It reads pictures, letters drawn in text, tables, spreadsheets, and NumPy, MATLAB, JSON and
-    IDX files. A file with any other ending is read as text.
 
     Parameters
     ----------
     path : str or Path
-        The file or the folder. Sub-folders give their names as labels.
+        A picture, a drawing in text, a table, a spreadsheet, or a NumPy, MATLAB, JSON or IDX file;
+        or a folder of them, whose sub-folders give their names as labels.
     allow_unknown : bool
         Whether a unit written ? or NaN comes back as NaN, as a cue may need. If not, it is refused.
     rows, columns : int, optional
-        The size of a pattern. Pictures are resampled to it, flat rows are folded into it, and
-        stacked grids or one long row are cut up by it.
+        The size of a pattern. Pictures are resampled to it, and tables folded or cut up by it.
     layout : {"auto", "rows", "columns", "grid"}
         Whether each row, each column or each block of rows of a table is a pattern.
-    transpose : bool
-        Whether each picture is stored column by column, as in MATLAB.
     array : str, optional
-        The array or the sheet to read, where the file holds several.
-    colour : bool
-        Whether to keep red, green and blue, with white as +1. The default is grey.
-    crop : bool
-        Whether to cut a picture of other proportions to fit. The default is to stretch it.
+        The array, the sheet or the field to read, such as "train.images".
+    maximum : float, optional
+        The number that means full ink.
     ink : {"auto", "dark", "light", "alpha"}
         Which part of a grey picture becomes +1.
-    binarise : bool
-        Whether to make every cell +1 or −1.
+    transpose, colour, crop, binarise : bool
+        Whether to swap rows and columns, to keep colour (with white as +1), to cut a picture to
+        the size, and to make every cell +1 or −1.
     threshold : float
         The level above which `binarise` turns a cell on.
 
@@ -83,7 +85,7 @@ def read_patterns(path: PathLike, *, allow_unknown: bool = False, **options: Any
     Warns
     -----
     PatternWarning
-        If another reading is likelier, or if files in a folder were passed over.
+        If anything was taken out, passed over or resized without being asked for.
 
     Examples
     --------
@@ -94,12 +96,39 @@ def read_patterns(path: PathLike, *, allow_unknown: bool = False, **options: Any
     ...     read_patterns(path)
     <PatternSet: 2 patterns of 3×3, named 'T', 'L'>
     """
+    return read_many([path], _options(path, options), allow_unknown=allow_unknown)
+
+
+def read_pairs(path: PathLike, **options: Any) -> tuple[PatternSet, PatternSet]:
+    """Read a file that holds both sides of its pairs, and return the x and the y patterns.
+
+    Parameters
+    ----------
+    path : str or Path
+        A table with titles such as x1, x2, y1; lines such as `x1 = [1 -1]` or `1 -1 -> 1`;
+        or a file with arrays or sheets called x and y.
+    **options
+        Those of `read_patterns`. A size never stretches a table of y codes.
+
+    Examples
+    --------
+    >>> import pathlib
+    >>> _ = pathlib.Path("pairs.csv").write_text("x1,x2,x3,y1,y2\\n1,0,1,1,0\\n0,1,1,0,1\\n")
+    >>> X, Y = read_pairs("pairs.csv")
+    >>> bs.BAM().fit(X, Y).recall(X[1]).y.tolist()
+    [[-1.0, 1.0]]
+    """
+    chosen = _options(path, options)
+    return read_sides(path, None, chosen)
+
+
+def _options(path: PathLike, options: dict[str, Any]) -> ReadOptions:
     if not isinstance(path, str | os.PathLike):
         raise InputError("Give the path of one file or folder")
     if unknown := sorted(options.keys() - ReadOptions.model_fields.keys()):
         known = ", ".join(ReadOptions.model_fields)
         raise InputError(f"{unknown[0]}: there is no such option; expected one of {known}")
-    return _read_and_warn((Path(path),), ReadOptions(**options), allow_unknown)
+    return ReadOptions(**options)
 
 
 def read_many(
@@ -108,108 +137,95 @@ def read_many(
     *,
     allow_unknown: bool = False,
     progress: Progress = silent,
-) -> PatternSet:
-    """Read several files or folders, in natural name order, as one set."""
-    return _read_and_warn(tuple(map(Path, paths)), options, allow_unknown, progress)
-
-
-def read_text(
-    text: str, options: ReadOptions | None = None, *, allow_unknown: bool = False
-) -> PatternSet:
-    """Read pasted vectors, or a pasted table, drawing or X bitmap."""
-    return _read_and_warn(text, options, allow_unknown)
-
-
-def read_image_bytes(data: bytes, options: ReadOptions | None = None) -> PatternSet:
-    """Read a pasted picture, given as the bytes of a PNG or another picture file."""
-    return _read_and_warn(bytes(data), options, False)
-
-
-def _read_and_warn(
-    origin: Origin, options: ReadOptions | None, allow_unknown: bool, progress: Progress = silent
-) -> PatternSet:
-    options = options or ReadOptions()
-    found = find_patterns(origin, options, allow_unknown, progress)
-    notes = list(found.notes)
+    side: int | None = None,
+) -> ReadSet:
+    """Read files or folders as one set, and refuse them if another reading is likelier."""
+    origin, options = tuple(map(Path, paths)), options or ReadOptions()
+    found = find_patterns(origin, options, allow_unknown, progress, side=side)
+    is_colour = found.first.coding == "exported" and found.first.values.ndim == 4
+    if is_colour and not options.model_fields_set & {"colour", "ink"}:
+        found = find_patterns(origin, options.replace(colour=True), allow_unknown, progress)
     is_unsaid = options.layout == "auto" and not any(options.stored_size) and not options.transpose
-    if is_unsaid and found.bare and not found.notes:
-        for reading in [it for it in other_readings(found)[:1] if it.is_likelier]:
-            name = legible(str(origin[0])) if isinstance(origin, tuple) else "The pasted text"
-            notes.append(
-                f"{name}: read as {len(found.values):,} of {shape_text(found.values.shape[1:])}, "
-                f"but it probably holds {len(reading.values):,} grids of "
-                f"{shape_text(reading.values.shape[1:])}; for those, give {reading.advice}"
+    others = found.other_readings() if is_unsaid and found.bare and side is None else []
+    if others and others[0].is_likelier:
+        literal = Reading({"layout": "rows" if found.is_flat else "grid"}, found.values)
+        cause = f"it can be read in two ways: {others[0].advice}; {literal.advice}"
+        raise Ambiguous(legible(f"{origin[0]}: {cause}"), [others[0].options, literal.options])
+    return warned(found)
+
+
+def warned(found: ReadSet) -> ReadSet:
+    for note in found.notes:
+        warnings.warn(note, PatternWarning, stacklevel=4)
+    return found
+
+
+def read_sides(x: PathLike, y: PathLike | None, options: ReadOptions) -> tuple[ReadSet, ReadSet]:
+    """The x and the y patterns of two files or folders, or of `x` alone if it holds both."""
+    xs = read_many([x], options, side=None if y else 0)
+    ys = warned(find_partners(xs, (Path(y or x),), options, side=None if y else 1))
+    if len(xs) != len(ys):
+        raise InputError(f"{x} holds {len(xs):,} patterns, but {y or 'its y'} holds {len(ys):,}")
+    return xs, ys
+
+
+def find_partners(
+    xs: ReadSet, origin: Origin, options: ReadOptions, *, side: int | None = None
+) -> ReadSet:
+    """A y for each x. The options were chosen for x, so they apply to y only where they suit it."""
+    plain = ReadOptions(binarise=options.binarise, threshold=options.threshold)
+    unsized = options.replace(rows=0, columns=0, transpose=False)
+    outcome: ReadSet | InputError = xs
+    for choice in (options, unsized, plain.replace(layout="grid"), plain):
+        try:
+            outcome = ys = find_patterns(origin, choice, side=side)
+        except InputError as error:
+            outcome = error
+            continue
+        own = ys.first.values
+        is_codes = not ys.scale.kind and (ys.is_flat or xs.scale.kind)
+        is_toned = choice.colour or (xs.scale.kind and choice.ink != "auto")
+        is_dimmed = choice.maximum and np.ptp(own) <= 2 / choice.maximum + 1e-6
+        is_altered = own[0].size != ys.values[0].size or is_toned or is_dimmed
+        if (
+            len(ys) == len(xs)
+            and not (is_codes and is_altered)
+            and (len(xs) > 1 or choice.layout == options.layout)
+        ):
+            return ys
+    if isinstance(outcome, InputError):
+        raise outcome
+    return outcome
+
+
+def _sources(template: Source, origin: Origin) -> list[tuple[Reader, Source, str, str | None]]:
+    """Each file's reader, source, name and class."""
+    if isinstance(origin, bytes):
+        return [
+            (
+                image.read,
+                replace(template, name="The pasted picture", content=origin),
+                "pasted",
+                None,
             )
-    for note in notes:
-        warnings.warn(note, PatternWarning, stacklevel=3)
-    return PatternSet(found.values, found.names or (), found.labels)
-
-
-def find_patterns(
-    origin: Origin, options: ReadOptions, allow_unknown: bool = False, progress: Progress = silent
-) -> Found:
-    """The named patterns at their final size, with all else that was learned of them."""
-    if not isinstance(origin, tuple):
-        is_text = isinstance(origin, str)
-        data = origin.encode(errors="replace") if isinstance(origin, str) else origin
-        source = Source(
-            f"The pasted {'text' if is_text else 'picture'}", data, options, allow_unknown
-        )
-        reader = _text_reader(origin) if isinstance(origin, str) else image.read
-        return _gather([_read(reader, source, "pasted")], options, ())
-    files, notes = files_at(origin)
-    check_size(len(files), 1, legible(str(origin[0])))
-    parts: list[Found] = []
-    count = 0
-    for path, label in files:
-        progress(len(parts) / len(files))
-        source = Source(legible(str(path)), path, options, allow_unknown)
-        stem = legible(Path(path.name.removesuffix(".gz")).stem)
-        part = _read(reader_for(path) or _read_unknown, source, stem)
-        if label is not None and part.labels is None:
-            part = replace(part, labels=(legible(label),) * len(part.values))
-        parts.append(part)
-        count += len(part.values)
-        shape, first_shape = part.values.shape[1:3], parts[0].values.shape[1:3]
-        if shape != first_shape:
-            cause = (
-                f"its patterns are {shape_text(shape)}, but those of {files[0][0].name} "
-                f"are {shape_text(first_shape)}; choose a size in rows and columns"
-            )
-            raise NeedsSize(str(source.error(cause)), first_shape)
-        least = count + len(files) - len(parts)  # each file to come holds one or more
-        if (cells := least * part.values[0].size) > MAX_CELLS and not any(options.stored_size):
-            longest = int(max(shape) * math.sqrt(MAX_CELLS / cells)) - 1
-            cause = f"{cells:,} cells in all is past the limit of {MAX_CELLS:,}; choose a size"
-            raise NeedsSize(str(source.error(cause)), scaled(shape, min(OFFERED_SIDE, longest)))
-        check_size(least, part.values[0].size, source.name)
-    return _gather(parts, options, notes)
-
-
-def picture_kind(origin: Origin) -> Literal["colour", "grey", "marks"] | None:
-    """Whether these are photographs in colour or in grey, other pictures, or no pictures at all."""
+        ]
     if isinstance(origin, str):
-        return None
-    contents: list[Any] = [origin]
-    if isinstance(origin, tuple):
-        contents = [path for path, _ in files_at(origin)[0] if reader_for(path) is image.read]
-    if not contents:
-        return None
-    sample = contents[:: -(-len(contents) // 5)]
-    try:
-        seen = [image.glimpse(Source("", content, ReadOptions())) for content in sample]
-    except InputError:  # reading it will say what is wrong
-        return "marks"
-    photographs = [it for it in seen if it is not None and is_photograph(it)]
-    if len(photographs) * 2 < len(seen):
-        return "marks"
-    return "colour" if any(map(has_colour, photographs)) else "grey"
-
-
-def _text_reader(text: str) -> Reader:
-    if re.search(r"^#define\s", text, re.MULTILINE):
-        return xbm.read
-    return json_lists.read if re.match(r'\s*\[?\s*\{\s*"', text) else table.read
+        reader = json_lists.read if re.match(r'\s*\[?\s*\{\s*"', origin) else table.read
+        reader = xbm.read if re.search(r"^#define\s", origin, re.MULTILINE) else reader
+        source = replace(template, name="The pasted text", content=origin.encode(errors="replace"))
+        return [(reader, source, "pasted", None)]
+    files, notes = files_at(origin)
+    template.notes.extend(notes)
+    check_size(len(files), 1, legible(str(origin[0])))
+    return [
+        (
+            reader_for(path) or _read_unknown,
+            replace(template, name=legible(str(path)), content=path),
+            legible(Path(path.name.removesuffix(".gz")).stem),
+            label and legible(label),
+        )
+        for path, label in files
+    ]
 
 
 def _read_unknown(source: Source) -> Found:
@@ -220,36 +236,82 @@ def _read_unknown(source: Source) -> Found:
         raise
 
 
-def _read(reader: Reader, source: Source, stem: str) -> Found:
-    """One source's patterns at their final size, each with a name."""
-    if source.options.array and reader not in CONTAINERS:
-        raise source.error("it has no arrays or sheets to choose from, so leave out “array”")
-    found = reader(source)
-    count = len(found.values)
+def find_patterns(
+    origin: Origin,
+    options: ReadOptions,
+    allow_unknown: bool = False,
+    progress: Progress = silent,
+    *,
+    like: Scale | None = None,
+    side: int | None = None,
+) -> ReadSet:
+    """The literal reading, on one scale and at one size. Cues are read `like` the stored set."""
+    template = Source("", b"", options, allow_unknown, side)
+    files = _sources(template, origin)
+    for reader, source, *_ in files:
+        if options.array and reader not in CONTAINERS:
+            raise source.error("it has no arrays or sheets to choose from, so leave out “array”")
+        if side is not None and reader not in (*CONTAINERS, table.read, _read_unknown):
+            raise source.error(NO_PAIRS)
+
+    @lru_cache(1)  # a single file is parsed only once
+    def parsed(reader: Reader, source: Source) -> Found:
+        chance_to_cancel()
+        return reader(source)
+
+    scale = picture_scale([it[1] for it in files if it[0] is image.read], like)
+    tables = ((parsed(*it[:2]), it[1]) for it in files if it[0] is not image.read)
+    scale = number_scale(tables, scale)
+    sized = options.replace(rows=scale.size[0], columns=scale.size[1]) if scale.size else options
+    parts: list[Found] = []
+    count = 0
+    for reader, given, stem, label in files:
+        progress(len(parts) / len(files))
+        source = replace(given, scale=scale, options=sized if reader is image.read else options)
+        found = parsed(reader, source if reader is image.read else given)
+        found = regrouped(replace(found, values=to_ink(found, source), place=None), source)
+        if not parts:
+            first = found
+        parts.append(_finished(found, source, stem, label))
+        shape, first_shape = parts[-1].values.shape[1:3], parts[0].values.shape[1:3]
+        if shape != first_shape:
+            others = f"those of {Path(files[0][1].name).name} are {shape_text(first_shape)}"
+            cause = f"its patterns are {shape_text(shape)}, but {others}; choose rows and columns"
+            raise NeedsSize(str(source.error(cause)), first_shape)
+        count += len(found.values)
+        # Each file to come holds at least one pattern.
+        check_size(count + len(files) - len(parts), parts[0].values[0].size, source.name)
+    names = tuple(_UNSAVABLE.sub("\ufffd", it) for part in parts for it in part.names or ())
+    labels = tuple(_UNSAVABLE.sub("\ufffd", it) for part in parts for it in part.labels or ())
+    is_bare = all(it.is_bare and len(it.values) == len(first.values) for it in parts)
+    width = first.values.shape[-1]
+    return ReadSet(
+        frozen(np.concatenate([part.values for part in parts])),
+        names,
+        labels if len(labels) == len(names) else None,
+        first.is_light and options.ink != "dark" and not options.colour,
+        options=options,
+        scale=scale,
+        notes=tuple(dict.fromkeys(template.notes)),
+        first=first,
+        bare=(len(parts), first.values.size // width, width) if is_bare else (),
+    )
+
+
+def _finished(found: Found, source: Source, stem: str, label: str | None) -> Found:
+    """One file's patterns at their final size, each with a name."""
+    options, values, count = source.options, fit(found, source), len(found.values)
+    if options.binarise:
+        values = np.where(np.isnan(values), values, binarise(values, options.threshold))
+    is_drawing = found.coding == "picture" and source.scale.kind == "marks" and not options.colour
+    if is_drawing and min(found.values.shape[1:]) >= SMALLEST_DRAWING and values.max() <= 0:
+        is_resized = values.shape != found.values.shape
+        if is_resized or (options.binarise and found.values.max() > -1):
+            raise source.error("no ink is left in it; check the picture, the size and the ink")
     names = found.names or found.labels
     if names is None:
         names = (stem,) if count == 1 else tuple(f"{stem} {i + 1}" for i in range(count))
-    values = fit(found.values, source)
-    return replace(found, values=values, names=names, is_flat=found.values.ndim == 2)
-
-
-def _gather(parts: list[Found], options: ReadOptions, notes: tuple[str, ...]) -> Found:
-    # Pictures that are read together share one verdict, so no odd one comes out inverted.
-    votes = [part.looks_light for part in parts if part.looks_light is not None]
-    invert = sum(votes) * 2 > len(votes)
-    arrays = [-it.values if invert and it.looks_light is not None else it.values for it in parts]
-    values = np.ascontiguousarray(arrays[0]) if len(arrays) == 1 else np.concatenate(arrays)
-    if options.binarise:
-        values = np.where(np.isnan(values), values, binarise(values, options.threshold))
-    names = tuple(_UNSAVABLE.sub("\ufffd", it) for part in parts for it in part.names or ())
-    labels = tuple(_UNSAVABLE.sub("\ufffd", it) for part in parts for it in part.labels or ())
-    is_bare = parts[0].bare and all(part.bare == parts[0].bare for part in parts)
-    return Found(
-        frozen(values),
-        names,
-        labels if len(labels) == len(names) else None,
-        is_flat=all(part.is_flat for part in parts),
-        bare=(len(parts), *parts[0].bare[1:]) if is_bare else (),
-        sides=parts[0].sides if len(parts) == 1 else None,
-        notes=notes + tuple(note for part in parts for note in part.notes),
-    )
+    elif found.coding != "exported":
+        names = tuple(name or str(index) for index, name in enumerate(names, 1))
+    labels = found.labels or (None if label is None else (label,) * count)
+    return replace(found, values=values, names=names, labels=labels)

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import DTypeLike
+
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import shape_text
 
@@ -10,13 +13,21 @@ from bamstudio.core.errors import shape_text
 class PatternSet:
     """`values` is float32 (count, rows, columns) in [−1, 1], ink positive, with a name for each.
 
-    Colour has a last axis of three, with white as +1.
-    `labels` gives each pattern's class, where its source has classes.
+    Colour has a last axis of three, with white as +1. White is also +1 where `is_photo` is set.
+    `labels` gives each pattern's class, where its source has classes. A set can stand
+    wherever its `values` can, as in `fit(X, Y)`.
     """
 
     values: Array
     names: tuple[str, ...]
     labels: tuple[str, ...] | None = None
+    is_photo: bool = False
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
+        return np.array(self.values, dtype, copy=copy)
+
+    def __getitem__(self, index: int | slice) -> Array:
+        return self.values[index]
 
     def __len__(self) -> int:
         return len(self.values)

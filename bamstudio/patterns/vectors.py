@@ -11,8 +11,8 @@ _PLAIN = str.maketrans({**dict.fromkeys("−–—‐‑", "-"), **dict.fromkeys
 _NAME = re.compile(r"^[^=]*=")
 _TRANSPOSED = re.compile(r"(\^?T|[ᵀ⊤'′])\s*$")
 _UNIT = re.compile(r"\?|[+-]?(\d+\.?\d*|\.\d+)|\S")
-_ARROW = re.compile(r"<->|->|=>|[→↔⇄⟶↦|]")
-_SECOND_NAME = re.compile(r"(?:[,;\s]|and\b)+(?=[^\W\d]\w*\s*=)")  # x1 = (1, -1), y1 = (1, 1)
+ARROW = re.compile(r"<->|->|=>|[→↔⇄⟶↦|]")
+SECOND_NAME = re.compile(r"(?:[,;\s]|and\b)+(?=[^\W\d]\w*\s*=)")  # x1 = (1, -1), y1 = (1, 1)
 
 
 def read_vector(text: str, binary: bool = False, cue: bool = False) -> Array:
@@ -89,7 +89,7 @@ def read_vector_lines(
         if not line.strip():
             continue
         name, _, rest = line.rpartition(":")
-        parts = (_ARROW if _ARROW.search(rest) else _SECOND_NAME).split(rest.strip())
+        parts = (ARROW if ARROW.search(rest) else SECOND_NAME).split(rest.strip())
         try:
             if len(parts) != sides:
                 raise InputError(

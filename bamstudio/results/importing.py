@@ -1,6 +1,8 @@
 """From files or pasted data to a change in the project."""
 
 import math
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -10,14 +12,15 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError, NeedsSize, shape_text
 from bamstudio.core.limits import MAX_PATTERNS
 from bamstudio.core.settings import Settings, setting
-from bamstudio.core.work import Progress, portion, silent
+from bamstudio.core.work import Progress, silent
 from bamstudio.memories.model import Model
 from bamstudio.memories.trace import Side
 from bamstudio.patterns.coding import binarise
-from bamstudio.patterns.formats.source import Ambiguous, Found, legible
-from bamstudio.patterns.guessing import Reading, other_readings
+from bamstudio.patterns.folders import list_folder
+from bamstudio.patterns.formats.source import Ambiguous, Choice, Scale, legible
+from bamstudio.patterns.guessing import Reading
 from bamstudio.patterns.pairing import PAIRINGS, pair_up
-from bamstudio.patterns.reading import Origin, ReadOptions, find_patterns, picture_kind
+from bamstudio.patterns.reading import Origin, ReadOptions, ReadSet, find_partners, find_patterns
 from bamstudio.patterns.sets import PatternSet
 from bamstudio.patterns.thinning import fit_to_grid
 from bamstudio.project.cases import brought_back, own_work
@@ -27,6 +30,7 @@ from bamstudio.project.pairs import Pairs
 from bamstudio.results.memo import forget, memo
 
 MOST_READINGS = 4
+_PHOTOS = ("grey", "colour")
 _NO_READING = {"rows": 0, "columns": 0, "layout": "auto", "transpose": False, "array": ""}
 
 
@@ -41,7 +45,7 @@ class ImportPlan(Settings):
         "itself",
         "Pair x with y",
         "Where each y comes from.",
-        labels={**PAIRINGS, "columns": "From the y columns"},
+        labels={**PAIRINGS, "columns": "From the same file"},
     )
     keep: bool = setting(False, "Keep the pairs already stored", "Their shapes must agree.")
     most: int = setting(
@@ -77,8 +81,16 @@ class Imported:
 
 
 @memo()
-def _read(origin: Origin, options: ReadOptions, unknown: bool, *, progress: Progress) -> Found:
-    return find_patterns(origin, options, unknown, progress)
+def _read(
+    origin: Origin,
+    options: ReadOptions,
+    like: Scale | None = None,
+    side: int | None = None,
+    *,
+    progress: Progress,
+) -> ReadSet:
+    """Only cues are read `like` other patterns, and only they may have unknown units."""
+    return find_patterns(origin, options, like is not None, progress, like=like, side=side)
 
 
 def forget_files() -> None:
@@ -87,31 +99,46 @@ def forget_files() -> None:
 
 
 def with_reading(options: ReadOptions, reading: Reading) -> ReadOptions:
-    return options.replace(**_NO_READING | reading.options)
+    return options.replace(**{**_NO_READING, **reading.options})
 
 
 def suggest(
     project: Project, plan: ImportPlan, origin: Origin, progress: Progress = silent
 ) -> Suggestion:
     """The likeliest way to import the data, and the other ways in which it can be read."""
-    options = ReadOptions(binarise=not _keeps_greys(project.model))
+    holds_greys = "y" in project.model.sides or _keeps_greys(project.model)
+    options = ReadOptions(binarise=not holds_greys)
+    if _holds_pairs(origin, progress):
+        return Suggestion(plan.replace(pairing="columns"), options)
     try:
-        if kind := picture_kind(origin):
-            return _for_pictures(project, plan, options.replace(crop=True), kind)
-        found = _read(origin, options, False, progress=progress)
+        found = _read(origin, ReadOptions(), progress=progress)
     except Ambiguous as problem:
-        return Suggestion(plan, options, readings=_tried(problem, origin, options, progress))
+        readings = _tried(problem.choices, origin, options, progress)
+        return Suggestion(plan, options, readings=readings)
     except InputError:  # preparing the import will explain it
         return Suggestion(plan, options)
-    if found.sides:
-        return Suggestion(plan.replace(pairing="columns"), options)
-    others = other_readings(found)[: MOST_READINGS - 1]
+    if found.scale.kind:
+        return _for_pictures(project, plan, options, found.scale.kind)
+    if found.first.coding == "exported" or found.first.is_light:
+        options = ReadOptions(colour=found.first.values.ndim == 4)
+        return Suggestion(plan.replace(photographs=found.first.is_light), options)
+    others = found.other_readings()[: MOST_READINGS - 1]
     if not others:
         return Suggestion(plan, options)
     if others[0].is_likelier:
         plain = Reading({"layout": "rows"} if found.is_flat else {}, found.values)
         return Suggestion(plan, with_reading(options, others[0]), readings=(*others, plain))
     return Suggestion(plan, options, readings=(Reading({}, found.values), *others))
+
+
+def _holds_pairs(origin: Origin, progress: Progress) -> bool:
+    try:
+        xs, ys = (_read(origin, ReadOptions(), None, side, progress=progress) for side in (0, 1))
+    except InputError:
+        return False
+    # Two vectors or grids called a and b are more often two patterns than one pair.
+    is_two_patterns = xs.values.shape == ys.values.shape and len(xs) == 1
+    return len(xs) == len(ys) and not is_two_patterns
 
 
 def _keeps_greys(model: Model) -> bool:
@@ -126,17 +153,17 @@ def _for_pictures(
         options = options.replace(rows=stored.shape[0], columns=stored.shape[1])
         kind = "colour" if stored.colour else "grey"
     if kind != "marks":
-        options = options.replace(binarise=False, colour=kind == "colour")
+        options = options.replace(binarise=False, colour=kind == "colour", crop=True)
     return Suggestion(plan.replace(photographs=kind != "marks"), options, is_picture=True)
 
 
 def _tried(
-    problem: Ambiguous, origin: Origin, options: ReadOptions, progress: Progress
+    choices: Sequence[Choice], origin: Origin, options: ReadOptions, progress: Progress
 ) -> tuple[Reading, ...]:
     readings = []
-    for choice in problem.choices[:MOST_READINGS]:
+    for choice in choices[:MOST_READINGS]:
         try:
-            found = _read(origin, options.replace(**choice), False, progress=progress)
+            found = _read(origin, options.replace(**choice), progress=progress)
         except InputError:  # a reading that fails is not worth offering
             continue
         readings.append(Reading(choice, found.values))
@@ -167,9 +194,23 @@ def _toned(options: ReadOptions, colour: bool, is_photo: bool) -> ReadOptions:
     return options.replace(colour=colour, ink=ink)
 
 
-def _part(found: Found, part: slice) -> PatternSet:
+def _part(found: ReadSet, part: slice) -> PatternSet:
     names, labels = (tuple(map(legible, (it or ())[part])) for it in (found.names, found.labels))
     return PatternSet(found.values[part], names, labels or None)
+
+
+def _stored_scale(
+    project: Project, origin: Origin, options: ReadOptions, progress: Progress
+) -> Scale:
+    """The scale of the stored patterns, if their files lie beside the cue's."""
+    side = project.cue.side
+    names = {name.split(" → ")[0 if side == "x" else -1] for name in project.pairs.names}
+    if isinstance(origin, tuple):
+        stored = tuple(it for it in list_folder(origin[0].parent)[0] if it.stem in names)
+        with suppress(InputError):  # then they are not the files that were stored
+            if len(stored) > 1:
+                return _read(stored, options, progress=progress).scale
+    return Scale(fit="pad")
 
 
 def _prepared(
@@ -189,9 +230,11 @@ def _prepared(
         colour = project.pairs.side(project.cue.side).colour
         is_photo = project.pairs.is_photo(project.cue.side) and not isinstance(origin, str)
     toned = _toned(options, colour, is_photo)
-    if plan.target == "pairs" and plan.pairing == "columns":  # the titles give the shapes
-        toned = _toned(options.replace(**_NO_READING | {"array": options.array}), False, False)
-    found = _read(origin, toned, plan.target == "cue", progress=progress)
+    is_both = plan.target == "pairs" and plan.pairing == "columns"
+    like = _stored_scale(project, origin, toned, progress) if plan.target == "cue" else None
+    found = _read(origin, toned, like, 0 if is_both else None, progress=progress)
+    if found.scale.kind and plan.target != "cue" and not colour and found.values.max() == -1:
+        raise InputError("There is no ink in it. Check the picture, or choose another ink")
     count = len(found.values)
     if plan.takes_one and plan.which > count:
         raise InputError(f"There is no pattern {plan.which:,}: the last is {count:,}")
@@ -207,22 +250,23 @@ def _prepared(
             mal = project.mal.with_letters(xs.values, xs.names)
         return Imported({"": xs}, count, {"mal": mal, "workspace": "mal"}, found.notes)
     ys, notes, y_is_photo = None, found.notes, is_photo and plan.pairing in ("itself", "next")
-    if plan.pairing == "columns":
-        if not found.sides:
-            raise InputError("Pairing columns needs one table with titles such as x1, x2, y1, y2")
-        x, y = (binarise(it, options.threshold) if options.binarise else it for it in found.sides)
-        xs = replace(xs, values=_as_vectors(x[part], project, plan, "x"))
-        ys = replace(xs, values=_as_vectors(y[part], project, plan, "y"))
-    elif found.is_flat and not colour and options == options.replace(**_NO_READING):
+    is_unsized = options == options.replace(**_NO_READING)
+    if found.is_flat and not colour and is_unsized:
         xs = replace(xs, values=_as_vectors(xs.values, project, plan, "x"))
-    if plan.pairing == "two_sets":
-        if not second:
-            raise InputError("Choose the files that hold y")
-        y_is_photo = is_photo and picture_kind(second) in ("colour", "grey")
-        toned = _toned(options, colour and (y_is_photo or not is_photo), y_is_photo)
-        others = _read(second, toned, False, progress=portion(progress, 1, 2))
+    if plan.pairing == "two_sets" and not second:
+        raise InputError("Choose the files that hold y")
+    if is_both or plan.pairing == "two_sets":
+        others = _partners(found, origin if is_both else second, options, is_both, is_photo)
+        y_is_photo = others.is_photo or (
+            others.options.ink == "light" and others.scale.kind in _PHOTOS
+        )
         ys, notes = _part(others, part), notes + others.notes
-    sides: dict[Side, bool] = {"x": is_photo and not colour, "y": y_is_photo and not colour}
+        if others.is_flat and not any(others.options.stored_size):
+            ys = replace(ys, values=_as_vectors(ys.values, project, plan, "y"))
+    sides: dict[Side, bool] = {
+        "x": is_photo and not colour,
+        "y": y_is_photo and (ys or xs).values.ndim == 3,
+    }
     photo = tuple(side for side, is_grey_photo in sides.items() if is_grey_photo)
     ys, changes = _as_pairs(project, plan, xs, ys, photo)
     if is_photo and not plan.keep and not _keeps_greys(project.model):
@@ -230,6 +274,21 @@ def _prepared(
         notes += ("The model will change to continuous recall, which keeps a photograph's tones",)
     shown = {"x": xs} if plan.pairing == "itself" else {"x": xs, "y": ys}
     return Imported(shown, count, changes, notes, photo)
+
+
+def _partners(
+    xs: ReadSet, origin: Origin, options: ReadOptions, is_both: bool, is_photo: bool
+) -> ReadSet:
+    """The y patterns. Photographs stay photographs and letters stay ink, whatever x is."""
+    grey = _toned(options, False, False)
+    ys = find_partners(xs, origin, grey, side=1 if is_both else None)
+    if (ys.scale.kind in _PHOTOS or ys.first.is_light) and not options.binarise:
+        has_colour = ys.scale.kind == "colour" or ys.first.values.ndim == 4
+        toned = _toned(ys.options, has_colour and (options.colour or not is_photo), True)
+        return find_patterns(origin, toned, side=1 if is_both else None)
+    if options.colour and not is_photo and ys.scale.kind:
+        return find_patterns(origin, _toned(ys.options, True, False))
+    return ys
 
 
 def _as_vectors(values: Array, project: Project, plan: ImportPlan, side: Side) -> Array:
@@ -294,4 +353,6 @@ def _on_mal_grid(patterns: PatternSet, size: int, thin: bool, progress: Progress
     for values in patterns.values:
         progress(len(grids) / len(patterns))
         grids.append(fit_to_grid(values, size) if thin else values)
+        if not (grids[-1] > 0).any():
+            raise InputError(f"“{patterns.names[len(grids) - 1]}” has no ink, so it is no letter")
     return replace(patterns, values=binarise(np.array(grids)))

@@ -12,7 +12,10 @@ def pattern_sets(project: Project) -> dict[str, PatternSet]:
         return {"The letters": mal_runs.stored_patterns(project)}
     if not project.pairs:
         raise InputError("There are no pairs to export")
+    pairs = project.pairs
     return {
-        f"The {side} patterns": PatternSet(project.pairs.side(side).stack(), project.pairs.names)
+        f"The {side} patterns": PatternSet(
+            pairs.side(side).stack(), pairs.names, is_photo=side in pairs.photo
+        )
         for side in project.model.sides
     }

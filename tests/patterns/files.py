@@ -8,6 +8,7 @@ from PIL import Image, ImageOps
 from scipy.io import savemat
 
 from bamstudio.patterns.photographs import photographs
+from bamstudio.patterns.reading import ReadOptions, find_patterns
 
 F_ROWS = ["####.", "#....", "###..", "#....", "#....", "#...."]
 F = np.array([[1 if cell == "#" else -1 for cell in row] for row in F_ROWS], np.float32)
@@ -20,6 +21,10 @@ _SIDE_BY_SIDE = """
 """
 LETTERS = np.where(np.array([list(it) for it in _SIDE_BY_SIDE.split()]) == "#", 1, -1)
 LETTERS = LETTERS.reshape(5, 6, 5).swapaxes(0, 1)
+
+
+def read_pasted(content, options=None, allow_unknown=False):
+    return find_patterns(content, options or ReadOptions(), allow_unknown)
 
 
 def picture_bytes(pixels, kind="PNG", **options):

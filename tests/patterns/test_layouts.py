@@ -219,6 +219,7 @@ LAYOUTS = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:.*(one-hot labels|sums up the others)")
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_random_patterns_read_back(tmp_path, layout):
     for seed in range(25):

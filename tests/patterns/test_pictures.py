@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from bamstudio.core.errors import InputError, NeedsSize, PatternWarning
+from bamstudio.core.errors import InputError, PatternWarning
 from bamstudio.patterns.digits import digit_sample
 from bamstudio.patterns.photographs import photographs
-from bamstudio.patterns.reading import ReadOptions, picture_kind, read_image_bytes, read_patterns
+from bamstudio.patterns.reading import ReadOptions, read_patterns
 from bamstudio.patterns.writing import write_patterns
-from tests.patterns.files import F, phone_photograph, picture_bytes
+from tests.patterns.files import F, phone_photograph, picture_bytes, read_pasted
 
 RAMP = np.linspace(0, 1, 12).reshape(3, 4)
 
@@ -41,7 +41,7 @@ DEEP = {
 
 @pytest.mark.parametrize("kind", DEEP)
 def test_deep_pictures_keep_their_greys(kind):
-    np.testing.assert_allclose(read_image_bytes(DEEP[kind]).values[0], 1 - 2 * RAMP, atol=0.005)
+    np.testing.assert_allclose(read_pasted(DEEP[kind]).values[0], 1 - 2 * RAMP, atol=0.005)
 
 
 @pytest.mark.parametrize("ground", [0, 255])
@@ -49,7 +49,7 @@ def test_a_transparent_corner_changes_nothing(ground):
     letter = np.pad(np.kron(F, np.ones((2, 2))), 4, constant_values=-1)
     pixels = np.stack([np.where(letter > 0, 255 - ground, ground), np.full(letter.shape, 255)], 2)
     pixels[0, 0, 1] = 0
-    np.testing.assert_array_equal(read_image_bytes(picture_bytes(pixels)).values, [letter])
+    np.testing.assert_array_equal(read_pasted(picture_bytes(pixels)).values, [letter])
 
 
 def test_a_folder_says_what_it_passes_over(tmp_path):
@@ -94,15 +94,14 @@ def test_colour_is_kept_only_when_asked_for(tmp_path):
 def test_cropping_keeps_the_middle_where_stretching_keeps_all():
     data = picture_bytes(np.tile([0, 0, 255, 255, 255, 255, 0, 0], (4, 1)))
     size = {"rows": 4, "columns": 4}
-    assert read_image_bytes(data, ReadOptions(**size, crop=True)).values.max() == -1
-    assert read_image_bytes(data, ReadOptions(**size)).values[0, 0].tolist() == [1, -1, -1, 1]
+    assert read_pasted(data, ReadOptions(**size, crop=True)).values.max() == -1
+    assert read_pasted(data, ReadOptions(**size)).values[0, 0].tolist() == [1, -1, -1, 1]
 
 
 def test_a_photograph_taken_upright_is_offered_and_read_upright(tmp_path):
     phone_photograph(tmp_path / "a.jpg", 0, (1600, 1200), upright=True)
-    with pytest.raises(NeedsSize, match="1600×1200 in colour") as refusal:
-        read_patterns(tmp_path / "a.jpg", colour=True)
-    assert refusal.value.size == (64, 48)
+    with pytest.warns(PatternWarning, match="shrunk to 64×48"):
+        assert read_patterns(tmp_path / "a.jpg", colour=True).values.shape == (1, 64, 48, 3)
     values = read_patterns(tmp_path / "a.jpg", colour=True, rows=32, columns=32, crop=True).values
     middle = photographs(128).values[0, 16:112, 16:112].reshape(32, 3, 32, 3, 3).mean(axis=(1, 3))
     assert np.abs(values[0] - middle).mean() < 0.04
@@ -116,9 +115,13 @@ def test_colour_is_written_or_refused_by_name(tmp_path, ending):
             write_patterns(patterns, path)
         return
     write_patterns(patterns, path)
-    back = read_patterns(path, colour=True)
+    back = read_patterns(path)
     np.testing.assert_allclose(back.values, patterns.values, atol=1e-6)
-    assert back.names == patterns.names and read_patterns(path).values.shape == (8, 8, 8)
+    assert back.names == patterns.names and read_patterns(path, colour=False).values.ndim == 3
+
+
+def picture_kind(data):
+    return read_pasted(data).scale.kind
 
 
 def test_photographs_are_told_from_letters_and_scans():

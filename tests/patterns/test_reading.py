@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from bamstudio.core.errors import InputError
+from bamstudio.core.errors import InputError, PatternWarning
 from bamstudio.patterns.formats import source
-from bamstudio.patterns.reading import read_image_bytes, read_many, read_patterns
-from tests.patterns.files import F, idx_bytes, npy_bytes, picture_bytes
+from bamstudio.patterns.reading import read_many, read_patterns
+from tests.patterns.files import F, idx_bytes, npy_bytes, picture_bytes, read_pasted
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_x10_words_put_their_low_bit_first(tmp_path):
 
 @pytest.mark.parametrize("kind", ["PNG", "BMP", "GIF", "PPM", "JPEG", "TIFF"])
 def test_picture_formats(kind):
-    values = read_image_bytes(picture_bytes(np.where(F > 0, 0, 255), kind)).values
+    values = read_pasted(picture_bytes(np.where(F > 0, 0, 255), kind)).values
     np.testing.assert_allclose(values, [F], atol=0.2 if kind == "JPEG" else 0)
 
 
@@ -61,13 +61,13 @@ def test_camera_turn_is_applied():
     exif = Image.Exif()
     exif[0x0112] = 6
     data = picture_bytes(np.rot90(np.where(F > 0, 0, 255)), "JPEG", exif=exif)
-    np.testing.assert_array_equal(np.sign(read_image_bytes(data).values), [F])
+    np.testing.assert_array_equal(np.sign(read_pasted(data).values), [F])
 
 
 def test_white_on_transparent_is_ink():
     pixels = np.full((*F.shape, 4), 255)
     pixels[..., 3] = np.where(F > 0, 255, 0)
-    np.testing.assert_array_equal(read_image_bytes(picture_bytes(pixels)).values, [F])
+    np.testing.assert_array_equal(read_pasted(picture_bytes(pixels)).values, [F])
 
 
 def test_a_folder_shares_one_ink_and_keeps_greys(tmp_path):
@@ -86,11 +86,11 @@ def test_a_folder_shares_one_ink_and_keeps_greys(tmp_path):
         read_patterns(tmp_path, ink="alpha")
 
 
-def test_photographs_need_a_size(tmp_path):
+def test_a_large_photograph_is_shrunk(tmp_path):
     path = tmp_path / "photo.png"
     path.write_bytes(picture_bytes(np.tile(np.arange(200).repeat(2), (600, 1))))
-    with pytest.raises(InputError, match=r"photo\.png: 600×400.*choose a size"):
-        read_patterns(path)
+    with pytest.warns(PatternWarning, match="shrunk to 64×43"):
+        assert read_patterns(path).values.shape == (1, 64, 43)
     small = read_patterns(path, rows=3).values
     np.testing.assert_allclose(small, 1 - np.tile([49.5, 149.5], (1, 3, 1)) / 127.5, atol=1e-5)
     cut = read_patterns(path, rows=1, columns=2, binarise=True, threshold=-0.5)
@@ -123,7 +123,7 @@ def test_archives(tmp_path):
     for arrays, message in (
         ({"a": [F], "b": [F]}, "several arrays"),
         ({"images": [F], "labels": [1, 2]}, "2 entries for 1 patterns"),
-        ({"images": np.array([{}])}, "not object values"),
+        ({"images": np.array([{}])}, "is a pickle"),
     ):
         np.savez(path, **arrays)
         with pytest.raises(InputError, match=message):
@@ -152,7 +152,7 @@ def test_idx_takes_labels_from_beside_it(tmp_path):
         ("a.npz", b"1,0,1", "not an NPZ file"),
         ("a.xbm", b"1,0,1", "not an X bitmap"),
         ("a-ubyte", idx_bytes(np.zeros((3, 2, 2)))[:-5], "item 2 of 3: the file is cut short"),
-        ("zip.test", b"3 -1 1\n", "line 1: expected a digit and 256 greys"),
+        ("zip.test", b"3 -1 1\n", "line 1, column 1: “3” does not fit"),
         ("a.csv.gz", gzip.compress(b"1,0,1\n")[:-6], "cut short"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

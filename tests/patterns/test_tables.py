@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from bamstudio.core.errors import InputError
-from bamstudio.patterns.reading import ReadOptions, read_patterns, read_text
+from bamstudio.patterns.reading import ReadOptions, read_patterns
+from tests.patterns.files import read_pasted
 
 BITS = [[[1, -1, 1]], [[-1, 1, 1]]]
 GREYS = [[[0.5, -1, 0.25]], [[1, -0.75, 1]]]
@@ -40,7 +41,7 @@ GREYS = [[[0.5, -1, 0.25]], [[1, -0.75, 1]]]
     ],
 )
 def test_ways_of_saving_bits(text):
-    assert read_text(text).values.tolist() == BITS
+    assert read_pasted(text).values.tolist() == BITS
 
 
 @pytest.mark.parametrize(
@@ -55,7 +56,7 @@ def test_ways_of_saving_bits(text):
     ],
 )
 def test_ways_of_saving_greys(text):
-    assert read_text(text).values.tolist() == GREYS
+    assert read_pasted(text).values.tolist() == GREYS
 
 
 @pytest.mark.parametrize(
@@ -76,13 +77,13 @@ def test_ways_of_saving_greys(text):
     ],
 )
 def test_names_and_labels(text, names, labels):
-    patterns = read_text(text)
+    patterns = read_pasted(text)
     assert (patterns.values.tolist(), patterns.names, patterns.labels) == (BITS, names, labels)
 
 
 @pytest.mark.parametrize("text", ["1,0,1", "a,1,0,1", "u1,u2,u3\n1,0,1", "1 0 1\n"])
 def test_a_single_row(text):
-    assert read_text(text).values.tolist() == BITS[:1]
+    assert read_pasted(text).values.tolist() == BITS[:1]
 
 
 @pytest.mark.parametrize(
@@ -108,7 +109,7 @@ def test_a_single_row(text):
         ("70,1,0,1\n45,0,1,1\n", "line 1, column 1.*“name” or “label”"),
         ("u1,u2\n1,0,1\n0,1,1\n", "line 2: 3 cells, but line 1 has 2"),
         ("0,90,200,9\n1,90,200,9\n2,90,200,9\n", "column 1: this column could count"),
-        ("0,1,2\n0,200,255\n", "line 1: this row could be a header"),
+        ("1,2,3\n0,200,255\n", "line 1: this row could be a header"),
         ("1,0,1\n0,?,1\n", "line 2, column 2: an unknown unit"),
         ('"a,1,0\nb,0,1\n', "line 1: a quotation mark"),
         ("1,0,1\n0,1,1\nTotal\n", "line 3: “Total” has no values"),
@@ -120,39 +121,39 @@ def test_a_single_row(text):
 )
 def test_doubtful_tables_name_the_place_and_cause(text, message):
     with pytest.raises(InputError, match=message):
-        read_text(text)
+        read_pasted(text)
 
 
 @pytest.mark.parametrize("text", ["1,?,0", "1,NaN,-1", "1?0", "#?."])
 def test_cues_keep_unknown_units(text):
-    cue = read_text(text, ReadOptions(binarise=True), allow_unknown=True)
+    cue = read_pasted(text, ReadOptions(binarise=True), allow_unknown=True)
     np.testing.assert_array_equal(cue.values, [[[1, np.nan, -1]]])
 
 
 def test_grids():
     grids = [[[1, -1], [-1, 1]], [[1, 1], [-1, -1]]]
     plain = "1 0\n0 1\n\n1 1\n0 0\n"
-    assert read_text(plain, ReadOptions(layout="grid")).values.tolist() == grids
-    assert read_text(plain, ReadOptions(layout="rows")).values.shape == (4, 1, 2)
+    assert read_pasted(plain, ReadOptions(layout="grid")).values.tolist() == grids
+    assert read_pasted(plain, ReadOptions(layout="rows")).values.shape == (4, 1, 2)
     for text in ("A\n1 0\n0 1\nB\n1 1\n0 0\n", "A:\n#.\n.#\n\n# B\n# #\n. .\n"):
-        patterns = read_text(text)
+        patterns = read_pasted(text)
         assert (patterns.values.tolist(), patterns.names) == (grids, ("A", "B"))
-    assert read_text("0\n1 0\n0 1\n\n1\n1 1\n0 0\n").names == ("0", "1")
+    assert read_pasted("0\n1 0\n0 1\n\n1\n1 1\n0 0\n").names == ("0", "1")
 
 
 def test_flat_rows_are_folded():
-    assert read_text("1,0,0,1").values.shape == (1, 2, 2)
-    assert read_text("1,0,0,1", ReadOptions(rows=1)).values.shape == (1, 1, 4)
-    folded = read_text("1,1,0,0,1,0", ReadOptions(rows=3, columns=2))
+    assert read_pasted("1,0,0,1").values.shape == (1, 2, 2)
+    assert read_pasted("1,0,0,1", ReadOptions(rows=1)).values.shape == (1, 1, 4)
+    folded = read_pasted("1,1,0,0,1,0", ReadOptions(rows=3, columns=2))
     assert folded.values.tolist() == [[[1, 1], [-1, -1], [1, -1]]]
     with pytest.raises(InputError, match="6 values cannot be folded into 2×2"):
-        read_text("1,1,0,0,1,0", ReadOptions(rows=2, columns=2))
+        read_pasted("1,1,0,0,1,0", ReadOptions(rows=2, columns=2))
 
 
 @pytest.mark.parametrize("line", ["{label},{greys}", "{greys},{label}"])
 def test_bare_label_beside_a_square_picture(line):
     greys = ",".join(["0"] * 30 + ["255"] * 4 + ["0"] * 30)
-    patterns = read_text("\n".join(line.format(label=n, greys=greys) for n in (5, 0, 4)))
+    patterns = read_pasted("\n".join(line.format(label=n, greys=greys) for n in (5, 0, 4)))
     assert (patterns.values.shape, patterns.labels) == ((3, 8, 8), ("5", "0", "4"))
 
 

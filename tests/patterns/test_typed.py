@@ -7,13 +7,14 @@ import pytest
 from scipy.io import savemat
 from scipy.sparse import coo_array
 
-from bamstudio.core.errors import InputError, PatternWarning
+from bamstudio.core.errors import InputError
 from bamstudio.patterns.digits import digit_sample
 from bamstudio.patterns.formats import source
-from bamstudio.patterns.reading import ReadOptions, read_patterns, read_text
-from tests.patterns.files import LETTERS, F, drawing
+from bamstudio.patterns.reading import ReadOptions, read_patterns
+from tests.patterns.files import LETTERS, F, drawing, read_pasted
 
 
+@pytest.mark.filterwarnings("ignore:.*(one-hot labels|sums up the others)")
 def test_files_as_courses_and_data_sets_keep_them(shared):
     folder = shared / "cases/typed"
     cases = json.loads((folder / "expected.json").read_text("utf-8"))
@@ -26,7 +27,7 @@ def test_files_as_courses_and_data_sets_keep_them(shared):
 
 
 def grids(text, **options):
-    return ["/".join(drawing(it)) for it in read_text(text, ReadOptions(**options)).values]
+    return ["/".join(drawing(it)) for it in read_pasted(text, ReadOptions(**options)).values]
 
 
 @pytest.mark.parametrize(
@@ -88,23 +89,12 @@ def test_a_blank_row_belongs_to_its_picture(text):
 )
 def test_slips_are_refused_by_place(text, message):
     with pytest.raises(InputError, match=message):
-        read_text(text)
-
-
-def test_a_released_reading_stays_and_warns_of_the_likelier_one(tmp_path):
-    np.savetxt(tmp_path / "a.txt", np.random.default_rng(0).choice([-1, 1], (130, 5)), "%d")
-    with pytest.warns(PatternWarning, match="26 grids of 5×5.*rows=5, columns=5.*--rows 5"):
-        assert read_patterns(tmp_path / "a.txt").values.shape == (130, 1, 5)
-    assert len(read_patterns(tmp_path / "a.txt", layout="rows")) == 130
-    for name, letter in zip("abc", LETTERS, strict=False):
-        np.savetxt(tmp_path / f"{name}.txt", letter, "%d")
-    with pytest.warns(PatternWarning, match="3 grids of 5×5.*layout='grid'"):
-        assert read_patterns(tmp_path).values.shape == (15, 1, 5)
+        read_pasted(text)
 
 
 def test_one_long_row_that_is_a_picture_still_shrinks():
     digit = np.sign(digit_sample().values[0]).astype(int)
-    found = read_text(",".join(map(str, digit.ravel())), ReadOptions(rows=14, columns=14))
+    found = read_pasted(",".join(map(str, digit.ravel())), ReadOptions(rows=14, columns=14))
     np.testing.assert_allclose(found.values, [digit.reshape(14, 2, 14, 2).mean(axis=(1, 3))])
 
 
@@ -117,7 +107,7 @@ def test_stray_spaces_are_no_margin_unless_the_width_says_so():
 def test_letters_that_end_in_one_cell_are_not_one_hot():
     stems = ["#####/..#../..#../..#../..#../..#..", "####./#...#/####./#..../#..../#...."] * 4
     text = "\n".join(",".join(str(int(it == "#")) for it in stem if it != "/") for stem in stems)
-    assert read_text(text).values.shape == (8, 1, 30)
+    assert read_pasted(text).values.shape == (8, 1, 30)
 
 
 def test_array_picks_one_and_its_labels(tmp_path):
@@ -130,7 +120,7 @@ def test_array_picks_one_and_its_labels(tmp_path):
     with pytest.raises(InputError, match="no array called “fea”, only “x_train”"):
         read_patterns(path, array="fea")
     with pytest.raises(InputError, match="no arrays or sheets to choose from"):
-        read_text("1,0,1", ReadOptions(array="fea"))
+        read_pasted("1,0,1", ReadOptions(array="fea"))
 
 
 def test_an_open_document_sheet(tmp_path):
@@ -145,7 +135,7 @@ def test_an_open_document_sheet(tmp_path):
 
 def test_containers_are_measured_before_they_are_unpacked(tmp_path, monkeypatch):
     savemat(tmp_path / "a.mat", {"fea": coo_array((10**5, 10**4))})
-    with pytest.raises(InputError, match=r"array “fea”: .*past the limit"):
+    with pytest.raises(InputError, match=r"a\.mat: .*past the limit"):
         read_patterns(tmp_path / "a.mat")
     book = openpyxl.Workbook()
     book.active["A1"] = book.active["XFD1048576"] = 1

@@ -21,10 +21,10 @@ from bamstudio.gui.widgets.basics import Line, Text, button, column, command, ho
 from bamstudio.gui.widgets.chart_grid_view import ChartGridView
 from bamstudio.gui.widgets.form import Form
 from bamstudio.gui.widgets.painting import fitted, paint_tile
-from bamstudio.patterns.folders import CONTAINERS, reader_for
+from bamstudio.patterns.folders import CONTAINERS, SUFFIXES, reader_for
 from bamstudio.patterns.formats.source import legible
 from bamstudio.patterns.guessing import Reading
-from bamstudio.patterns.reading import SUFFIXES, Origin, ReadOptions
+from bamstudio.patterns.reading import Origin, ReadOptions
 from bamstudio.project.document import is_an_examples
 from bamstudio.results.importing import (
     MOST_READINGS,
@@ -160,7 +160,6 @@ class ImportDialog(PreviewDialog):
     def _show_what_applies(self) -> None:
         plan, options, project = self.plan.settings, self.options.settings, self.document.project
         is_pairs, is_picture = plan.target == "pairs", self._first_look.is_picture
-        has_shape = not (is_pairs and plan.pairing == "columns")
         for name, visible in {
             "pairing": is_pairs,
             "keep": is_pairs and bool(project.pairs),
@@ -172,14 +171,13 @@ class ImportDialog(PreviewDialog):
         paths = self._origin if isinstance(self._origin, tuple) else ()
         is_container = any(reader_for(path) in CONTAINERS for path in paths)
         for name, visible in {
-            "rows": has_shape,
-            "columns": has_shape,
             "threshold": options.binarise,
             "ink": not (is_pairs and options.colour),
-            "layout": has_shape and not is_picture,
-            "transpose": has_shape and not is_picture,
+            "layout": not is_picture,
+            "transpose": not is_picture,
             "array": is_container,
-            "colour": is_pairs and has_shape and (is_picture or is_container),
+            "maximum": not is_picture,
+            "colour": is_pairs and (is_picture or is_container or plan.photographs),
             "crop": is_picture,
         }.items():
             self.options.show_field(name, visible)

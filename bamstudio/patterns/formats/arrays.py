@@ -10,19 +10,26 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import shape_text
-from bamstudio.patterns.formats.blocks import is_picture
 from bamstudio.patterns.formats.columns import is_one_hot
 from bamstudio.patterns.formats.drawn import symbols_as_numbers
-from bamstudio.patterns.formats.levels import to_ink
-from bamstudio.patterns.formats.sizing import final_shape, grouped, likeness
-from bamstudio.patterns.formats.source import MAX_BYTES, Ambiguous, Found, Source, quoted
+from bamstudio.patterns.formats.sizing import is_picture, likeness
+from bamstudio.patterns.formats.source import (
+    NO_PAIRS,
+    PICKLE,
+    SIDE_WORDS,
+    Ambiguous,
+    Found,
+    Source,
+    quoted,
+)
 
 INK_KEY = "ink_range"  # its presence says that the values need no scaling
+PHOTO_KEY = "white_is_positive"
 NAME_KEYS = ("names", "name")
 LABEL_KEYS = ("labels", "label", "y", "target", "targets", "gnd", "class", "classlabels")
 _PATTERN_KEYS = ("values", "patterns", "images", "templates")
 # Names that say what an array is for, and not which pattern it is.
-_ROLE = re.compile(r"train|test|valid|input|output|weight|^sheet ?\d|^cues?$")
+ROLE = re.compile(r"train|test|valid|input|output|weight|^sheet ?\d|^cues?$")
 _DATA_WORD = re.compile(r"images?|data|features|fea|inputs?|(?<![a-z])x|x$", re.IGNORECASE)
 
 
@@ -39,25 +46,39 @@ class Entry(NamedTuple):
         return cls(array.shape, array.dtype, lambda: array, may_count_last)
 
 
+def _field(key: str) -> str:
+    """The last part of a name such as train.images."""
+    return re.sub(r"^([A-Za-z]\w*\.)+(?=[A-Za-z])", "", key)
+
+
+def _listed(keys: list[str]) -> str:
+    return ", ".join(map(quoted, keys[:8])) + (", …" if keys[8:] else "")
+
+
 def choose(shapes: Mapping[str, tuple[int, ...]], source: Source, kind: str) -> list[str]:
     """The one array or sheet that holds the patterns, or all of them if each holds one."""
     keys, wanted = list(shapes), source.options.array
-    listed = ", ".join(map(quoted, keys[:8])) + ", …" * (len(keys) > 8)
+    fields = {_field(key).lower(): key for key in keys}
+    if source.side is not None and len(keys) > 1 and not wanted:
+        for words in SIDE_WORDS:
+            if fields.keys() - {*NAME_KEYS} == set(words):
+                return [fields[words[source.side]]]
+        raise source.error(NO_PAIRS)
     if wanted:
-        alike = [key for key in keys if key.lower() == wanted.strip().lower()]
-        if wanted not in keys and not alike:
-            raise source.error(f"it has no {kind} called {quoted(wanted)}, only {listed}")
-        return [wanted] if wanted in keys else alike[:1]
-    likely = [key for key in keys if key.lower() in _PATTERN_KEYS]
+        asked = wanted.strip().lower()
+        alike = [key for key in keys if asked in (key.lower(), _field(key).lower())]
+        if not (likely := [wanted] if wanted in keys else alike):
+            raise source.error(f"it has no {kind} called {quoted(wanted)}, only {_listed(keys)}")
+    else:
+        likely = [key for key in keys if _field(key).lower() in _PATTERN_KEYS]
     if not likely and (len(keys) == 1 or _one_each(shapes)):
         return keys
     tables = [key for key in keys if len(shapes[key]) > 1]
-    likely = likely or [key for key in tables if _is_table(key, shapes[key])] or tables
+    likely = likely or [key for key in tables if _is_table(_field(key), shapes[key])] or tables
     if not likely:
         raise source.error(f"it holds no {kind} of patterns")
     if len(likely) > 1:
-        names = ", ".join(map(quoted, likely[:8])) + ", …" * (len(likely) > 8)
-        cause = f"it holds several {kind}s ({names}); choose one with the option “array”"
+        cause = f"it holds several {kind}s ({_listed(likely)}); choose one with the option “array”"
         raise Ambiguous(source.error(cause), [{"array": key} for key in likely])
     return likely
 
@@ -68,7 +89,8 @@ def _is_table(key: str, shape: tuple[int, ...]) -> bool:
 
 def _one_each(shapes: Mapping[str, tuple[int, ...]]) -> bool:
     keys, kinds = {key.lower() for key in shapes}, set(shapes.values())
-    if len(kinds) != 1 or keys <= {"x", *LABEL_KEYS, *NAME_KEYS} or any(map(_ROLE.search, keys)):
+    is_labelled = {_field(key) for key in keys} <= {"x", *LABEL_KEYS, *NAME_KEYS}
+    if len(kinds) != 1 or is_labelled or any(map(ROLE.search, keys)):
         return False
     shape = kinds.pop()
     return len(shape) == 1 or (len(shape) == 2 and (min(shape) <= 2 or is_picture(*shape)))
@@ -77,36 +99,49 @@ def _one_each(shapes: Mapping[str, tuple[int, ...]]) -> bool:
 def read_named(entries: Mapping[str, Entry], source: Source) -> Found:
     shapes = {key: it.shape for key, it in entries.items() if it.shape not in ((), (1,), (1, 1))}
     keys = choose(shapes or {key: it.shape for key, it in entries.items()}, source, "array")
-    if len(keys) > 1:
-        shape = entries[keys[0]].shape
-        shape = (math.prod(shape),) if 1 in shape else shape
-        final_shape(len(keys), shape, source)
-        for key in keys:
-            _check_kind(entries[key], source)
-        numbers = np.stack([entries[key].load().reshape(shape) for key in keys])
-        return Found(_coded(numbers, source), tuple(keys))
     key = keys[0]
-    others = {other.lower(): other for other in entries if other != key}
-    # x_train goes with y_train, and store_images with store_labels.
-    partners = [_DATA_WORD.sub(word, key).lower() for word in LABEL_KEYS] + list(LABEL_KEYS)
-    name, label = (
-        next((others[word] for word in words if word in others), None)
-        for words in (NAME_KEYS, partners)
-    )
-    count = max(entries[label].shape, default=0) if label else 0
-    found = read_array(entries[key], source, INK_KEY in entries, count)
+    if source.side is not None:
+        if len(shapes) < 2 or source.options.array:
+            raise source.error(NO_PAIRS)
+        return read_array(entries[key], source)
+    others = {other.lower(): entries[other] for other in entries if other not in keys}
 
-    def texts(other: str | None) -> tuple[str, ...] | None:
-        return _texts(entries[other], other, len(found.values), source) if other else None
+    def beside(*words: str) -> Entry | None:
+        struct = key.removesuffix(_field(key))
+        places = (it.lower() for word in words for it in (struct + word, word))
+        return next((others[it] for it in places if it in others), None)
 
-    names, labels = texts(name), texts(label)
-    return replace(found, names=names, labels=labels, bare=() if names or labels else found.bare)
+    if len(keys) > 1:
+        shape = entries[key].shape
+        source.check_shape((len(keys), *shape))
+        grids = [_loaded(entries[it], source) for it in keys]
+        numbers = np.stack([grid.ravel() if 1 in shape else grid for grid in grids])
+        found = Found(numbers, tuple(map(_field, keys)))
+    else:
+        # x_train goes with y_train, and store_images with store_labels.
+        label = beside(*(_DATA_WORD.sub(word, _field(key)) for word in LABEL_KEYS), *LABEL_KEYS)
+        found = read_array(entries[key], source, max(label.shape, default=0) if label else 0)
+        names, labels = (
+            _texts(it, len(found.values), source) for it in (beside(*NAME_KEYS), label)
+        )
+        is_bare = found.is_bare and not (names or labels)
+        found = replace(found, names=names, labels=labels, is_bare=is_bare)
+    if INK_KEY in entries:
+        return replace(found, coding="exported", is_light=found.is_light or PHOTO_KEY in entries)
+    stated = (beside("height", "rows"), beside("width", "columns", "cols"))
+    size = [it.load().item() for it in stated if it and math.prod(it.shape) == 1]
+    if len(size) == 2 and all(isinstance(it, int | float) and it >= 1 for it in size):
+        rows, columns = map(int, size[::-1] if source.options.transpose else size)
+        if found.values.shape[1:] == (rows * columns,):
+            return replace(found, values=found.values.reshape(-1, rows, columns), is_bare=False)
+    return found
 
 
-def read_array(entry: Entry, source: Source, is_ink: bool = False, count: int = 0) -> Found:
+def read_array(entry: Entry, source: Source, count: int = 0) -> Found:
     """`count` is the number of labels, which tells along which axis the patterns lie."""
-    _check_kind(entry, source)
     shape, layout = entry.shape, source.options.layout
+    if entry.dtype == object:
+        raise source.error(PICKLE)
     if not 1 <= len(shape) <= 4:
         raise source.error(f"expected count×rows×columns or count×units, not {shape_text(shape)}")
     is_last = layout == "columns"
@@ -122,15 +157,9 @@ def read_array(entry: Entry, source: Source, is_ink: bool = False, count: int = 
         axes.append(axes.pop(channel))
     shape = tuple(shape[axis] for axis in axes)
     shape = (1, *shape) if len(shape) == 1 else shape[:3] if shape[3:] == (1,) else shape
-    is_table = len(shape) == 2
-    if len(entry.shape) == 1 and layout == "grid" and not all(source.options.stored_size):
-        is_table = False  # a vector has no rows to form a grid
-    planned = grouped(shape, source) if is_table else shape
-    final_shape(planned[0], planned[1:], source)
-    numbers = entry.load().transpose(axes).reshape(shape)
-    if is_table:
-        numbers = numbers.reshape(grouped(shape, source, numbers))
-    return Found(_coded(numbers, source, is_ink), bare=(1, *shape) * (numbers.ndim == 2))
+    source.check_shape(shape)
+    numbers = _loaded(entry, source).transpose(axes).reshape(shape)
+    return Found(numbers, is_light=len(shape) == 4, is_bare=len(shape) == 2)
 
 
 def _counts_last(entry: Entry, count: int, source: Source) -> bool:
@@ -144,38 +173,41 @@ def _counts_last(entry: Entry, count: int, source: Source) -> bool:
     for is_grid in (size.__eq__, lambda sides: is_picture(*sides)):
         if is_grid(shape[:2]) != is_grid(shape[1:]):
             return bool(is_grid(shape[:2]))
-    final_shape(shape[2], shape[:2], source)
-    array = entry.load()  # Python programs save these files too, with the count first
+    source.check_shape(shape[::-1])
+    array = _loaded(entry, source)  # Python programs save these files too, with the count first
     custom = 0.05 if shape[1] == shape[2] else 0.2
     return likeness(array) <= likeness(array.transpose(2, 0, 1)) + custom
 
 
-def _check_kind(entry: Entry, source: Source) -> None:
-    if entry.dtype.kind not in "biuf" and entry.dtype != "U1":
+def _loaded(entry: Entry, source: Source) -> Array:
+    if entry.dtype == "U1":
+        return symbols_as_numbers(entry.load(), source)
+    if entry.dtype.kind not in "biuf":
         raise source.error(f"expected numbers or bools, not {entry.dtype.name} values")
+    return entry.load()
 
 
-def _coded(numbers: Array, source: Source, is_ink: bool = False) -> Array:
-    if numbers.dtype.kind == "U":
-        numbers, is_ink = symbols_as_numbers(numbers, source), True
-    return to_ink(numbers, source, is_ink=is_ink)
-
-
-def _texts(entry: Entry, key: str, count: int, source: Source) -> tuple[str, ...] | None:
-    shape, place = entry.shape, f"array {quoted(key)}"
+def _texts(entry: Entry | None, count: int, source: Source) -> tuple[str, ...] | None:
+    """An array of names or labels as text."""
+    if entry is None:
+        return None
     if entry.dtype.kind not in "biufUS":
-        raise source.error(f"expected text or numbers, not {entry.dtype.name} values", place)
-    if math.prod(shape) * entry.dtype.itemsize > MAX_BYTES:
-        raise source.error(f"it is past the limit of {MAX_BYTES >> 20} MiB", place)
-    if shape in ((count,), (count, 1), (1, count)):
-        entries = entry.load().ravel()
-        if entries.dtype.kind == "f":
-            return tuple(str(each).removesuffix(".0") for each in entries)
-        return tuple(entries.astype(str).tolist())
-    if len(shape) == 2 and count in shape and entry.dtype.kind in "biuf":
-        table = entry.load() if shape[0] == count else entry.load().T
+        source.note("its names or labels were passed over, as they are not plain text or numbers")
+        return None
+    source.check_bytes(math.prod(entry.shape) * entry.dtype.itemsize)
+    shape, array = entry.shape, entry.load()
+    if shape in ((count,), (count, 1), (1, count)) or array.size == count == 1:
+        if array.dtype.kind == "S":
+            array = np.char.decode(array, "utf-8", "replace")
+        return tuple(
+            str(it).removesuffix(".0" if array.dtype.kind == "f" else "") for it in array.flat
+        )
+    if len(shape) == 2 and count in shape and array.dtype.kind in "biuf":
+        table = array if shape[0] == count else array.T
         if is_one_hot(table):
             return tuple(map(str, table.argmax(axis=1)))
     if source.options.array:  # they belong to another of the arrays
         return None
-    raise source.error(f"{shape_text(shape)} entries for {count:,} patterns", place)
+    raise source.error(
+        f"its names or labels have {shape_text(shape)} entries for {count:,} patterns"
+    )

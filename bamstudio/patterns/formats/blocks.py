@@ -3,11 +3,10 @@
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from bamstudio.core.arrays import Array
 from bamstudio.patterns.formats.cells import Row
-from bamstudio.patterns.formats.sizing import final_shape, grouped
+from bamstudio.patterns.formats.sizing import is_picture
 from bamstudio.patterns.formats.source import Found, Source, quoted
 
 _SIZES = re.compile(r"[0-9]{1,6}(?:[\0\s,;x×]+[0-9]{1,6}){1,2}")
@@ -39,11 +38,6 @@ class Block:
         return 0
 
 
-def is_picture(rows: int, columns: int) -> bool:
-    """Whether a grid has the proportions of a picture, and not those of a list of patterns."""
-    return min(rows, columns) >= 3 and max(rows, columns) <= 3 * min(rows, columns)
-
-
 def split_blocks(rows: list[Row], is_caption: Callable[[Row], bool]) -> list[Block]:
     blocks = [Block()]
     for row in rows:
@@ -54,25 +48,19 @@ def split_blocks(rows: list[Row], is_caption: Callable[[Row], bool]) -> list[Blo
     return blocks
 
 
-def as_grids(blocks: list[Block], values: Array, source: Source) -> Found:
-    """One pattern for each block, given the values of all their rows."""
+def as_grids(blocks: list[Block], found: Found, source: Source) -> Found:
+    """One pattern for each block, given a table of all their rows."""
     filled = [block for block in blocks if block.rows]
-    height, width = len(filled[0].rows), values.shape[1]
+    height, width = len(filled[0].rows), found.values.shape[1]
     for block in filled:
         if len(block.rows) != height:
             cause = f"this drawing has {len(block.rows)} rows, but the first has {height}"
             raise source.error(cause, block.rows[0].place())
     names, labels = _captions(filled, [] if blocks[-1].rows else blocks[-1].captions, source)
-    shape: tuple[int, ...] = (len(filled), height, width)
-    if len(filled) == 1:
-        stacked = grouped(values.shape, source, values) if height > 1 or not names else shape
-        if stated := filled[0].stated_height:
-            stacked = (height // stated, stated, width)
-        if len(stacked) == 3 and stacked[0] > 1:
-            shape, names, labels = stacked, None, None
-    final_shape(shape[0], shape[1:], source)
-    is_bare = shape[0] == 1 and not labels
-    return Found(values.reshape(shape), names, labels, bare=(1, height, width) * is_bare)
+    if len(filled) == 1 and filled[0].stated_height:
+        return replace(found, values=found.values.reshape(-1, filled[0].stated_height, width))
+    grids, is_bare = found.values.reshape(-1, height, width), len(filled) == 1 and not labels
+    return replace(found, values=grids, names=names, labels=labels, is_bare=is_bare)
 
 
 def _text(row: Row) -> str:

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -22,6 +23,7 @@ _BITS = re.compile(r"[01?]{2,}")
 _RULE = re.compile(r"[-=_*~+#:|/%`\"\u2010-\u2015\u2500-\u257f\0\s]+")
 
 
+@lru_cache(100_000)  # even a large table has few distinct cells
 def to_number(cell: str) -> float:
     """A cell's number, NaN for an unknown unit, or `TEXT`."""
     cell = cell.strip().replace("−", "-").replace("–", "-").removeprefix("'")
@@ -29,19 +31,6 @@ def to_number(cell: str) -> float:
         number = float(cell.replace(",", "."))
         return number if abs(number) < 1e38 else TEXT
     return _WORDS.get(cell.lower(), TEXT)
-
-
-class _Numbers(dict[str, float]):
-    """Remembers conversions, since even a large table has few distinct cells."""
-
-    def __missing__(self, cell: str) -> float:
-        number = to_number(cell)
-        if len(self) < 100_000 and len(cell) < 30:
-            self[cell] = number
-        return number
-
-
-_remembered = _Numbers().__getitem__
 
 
 @dataclass(slots=True)
@@ -75,7 +64,7 @@ class Row:
 
     @classmethod
     def of(cls, line: int, cells: list[str], follows_gap: bool = False) -> "Row":
-        numbers = np.fromiter(map(_remembered, cells), np.float32, len(cells))
+        numbers = np.fromiter(map(to_number, cells), np.float32, len(cells))
         return cls(line, numbers, "\0".join(cells), follows_gap)
 
     def cell(self, column: int) -> str:
@@ -200,7 +189,7 @@ def spread_bits(rows: list[Row]) -> list[Row]:
             cells = row.cells
             bits = list(cells[at].strip())
             row.numbers = np.full(len(cells) + len(bits) - 1, TEXT, np.float32)
-            row.numbers[at : at + len(bits)] = list(map(_remembered, bits))
+            row.numbers[at : at + len(bits)] = list(map(to_number, bits))
             row.joined = "\0".join([*cells[:at], *bits, *cells[at + 1 :]])
     # A header names the string as one column, so it no longer fits.
     has_header = len(rows) > 1 and rows[0].line not in strings and len(rows[0]) in (2, 3)

@@ -9,6 +9,7 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.patterns.formats.cells import TEXT, Row
+from bamstudio.patterns.formats.sizing import likeness
 from bamstudio.patterns.formats.source import Source, quoted
 
 NAME_TITLES = {"name", "names", "pattern", "file", "filename"}
@@ -16,6 +17,7 @@ INDEX_TITLES = {"", "#", "id", "index", "no", "no.", "nr", "row", "unnamed: 0"}
 LABEL_TITLES = {"label", "labels", "class", "digit", "letter", "target", "category"}
 KNOWN_TITLES = NAME_TITLES | INDEX_TITLES | LABEL_TITLES
 _TOTAL = re.compile(r"(grand |column )?(totals?|sum(me|s)?|mean|average|avg|count|gesamt|σ|∑)")
+_CHANCE = 1e-4  # a column with no title is taken out only if it is less likely than this as units
 _ADVICE = "add a header row that calls it “name” or “label”, or that numbers all the units"
 
 
@@ -47,6 +49,10 @@ def find_columns(
             if role is None:
                 break
             found[role].append(column)
+            is_titled = titles and titles[column] in KNOWN_TITLES
+            if not is_titled and role != "blank" and TEXT not in numbers[:, column]:
+                what = "name or label" if role == "text" else role
+                source.note(f"column {column + 1} was taken for each row's {what}, not for a unit")
             columns.start += at_start
             columns.stop -= not at_start
     # Untitled text in front is the name, and the next such column is the label. The rest are notes.
@@ -101,7 +107,12 @@ def _role(
         return "text" if _holds_names(own, rest, is_first) else None
     if is_first and not any(rows[0].cells[:column]) and len(own) > 1 and counts_up(own):
         is_grey = ((rest > 1) & (rest != TEXT)).any()
-        if is_grey and own[-1] > 1 and math.isqrt(rest.shape[1]) ** 2 != rest.shape[1]:
+        if (
+            is_grey
+            and own[-1] > 1
+            and len(own) < 4
+            and math.isqrt(rest.shape[1]) ** 2 != rest.shape[1]
+        ):
             cause = f"this column could count the rows or hold greys; {_ADVICE}"
             raise source.error(cause, rows[0].place(column))
         # 0 and 1 alone could be units, unless the others are all ±1.
@@ -132,15 +143,18 @@ def _find_one_hot(numbers: Array, columns: Columns, source: Source) -> None:
         count, classes = tail.shape
         if classes < 2 or not is_one_hot(tail):
             continue
-        # The bottom rows of a few letters can look like this by chance.
-        evidence = count * (classes - math.log2(classes))  # in bits
-        used = (tail == 1).any(axis=0).sum()
-        if np.array_equal(tail.argmax(axis=1), range(classes)):
-            evidence = classes**2  # one of each class, in order
+        body = numbers[:, columns.start : columns.start + units]
+        density, used = (body > body.min()).mean(), (tail == 1).any(axis=0).sum()
+        # The bottom rows of letters are sparser than the rest, hence the floor.
+        chance = max(0.09, classes * density * (1 - density) ** (classes - 1))
+        if np.array_equal(tail.argmax(axis=1), range(classes)):  # one of each class, in order
+            chance /= classes
         is_likely = used == classes or (classes >= 8 and (units >= 64 or used > 2))
-        if count > 1 and evidence >= (3 if units == chosen else 8 if is_likely else math.inf):
+        is_sure = is_likely and chance ** len(np.unique(body[:99], axis=0)) < _CHANCE
+        if count > 1 and (is_sure or units == chosen):
             columns.one_hot = slice(columns.start + units, columns.stop)
             columns.stop = columns.start + units
+            source.note(f"the last {classes} columns were taken for one-hot labels, not for units")
             return
 
 
@@ -148,11 +162,12 @@ def is_one_hot(table: Array) -> bool:
     return bool(((table == 1).sum(axis=1) == 1).all() and np.isin(table, (-1, 0, 1)).all())
 
 
-def without_totals(rows: list[Row]) -> list[Row]:
+def without_totals(rows: list[Row], source: Source) -> list[Row]:
     """The rows less those at the foot that add up or average the others."""
     for _ in range(2):
         if len(rows) < 3 or not _sums_up(rows[-1], rows[:-1]):
             break
+        source.note("this row sums up the others, so it was left out", rows[-1].place())
         rows = rows[:-1]
     return rows
 
@@ -181,26 +196,33 @@ def _find_bare_labels(
 ) -> None:
     """Find the class beside each square picture, as in the CSV copies of MNIST."""
     width, options = columns.stop - columns.start, source.options
-    side = math.isqrt(width - 1)
-    is_one_over = width - 1 == options.rows * options.columns or (
-        side >= 8 and side**2 == width - 1
-    )
-    if width < 2 or not is_one_over or width == max(options.rows, 1) * options.columns:
+    side, is_asked = math.isqrt(width - 1), width - 1 == options.rows * options.columns > 0
+    is_one_over = is_asked or (side >= 8 and side**2 == width - 1)
+    if not is_one_over or width == max(options.rows, 1) * options.columns:
         return
-    top = np.fmax.reduce(numbers[:, columns.start + 1 : columns.stop - 1], None, initial=0)
-    ends = {end: numbers[:, end] for end in (columns.start, columns.stop - 1)}
-    classes = [
-        end
-        for end, own in ends.items()
-        if (own == own.round()).all() and own.min() >= 0 and 1 < own.max() < 100
-    ]
+    inner = numbers[:, columns.start + 1 : columns.stop - 1]
+    top, low = np.fmax.reduce(inner, None, initial=0), np.fmin.reduce(inner, None, initial=0)
+    first = numbers[:64, columns.start + 1 : columns.start + 1 + side**2]
+    are_pictures = top != TEXT and side >= 8 and likeness(first.reshape(-1, side, side)) > 0.2
+
+    def holds_classes(own: Array) -> bool:
+        if (own != own.round()).any() or own.min() < 0 or own.max() >= 100:
+            return False
+        if own.max() <= 1:
+            return bool(are_pictures and low < 0)
+        chance = float(own.max() / max(top, own.max())) ** np.count_nonzero(own)
+        return bool(is_asked or are_pictures or top <= 1 or chance < _CHANCE)
+
+    classes = [end for end in (columns.start, columns.stop - 1) if holds_classes(numbers[:, end])]
     if len(classes) == 1:
         columns.label = classes[0]
         columns.start += columns.label == columns.start
         columns.stop -= columns.label == columns.stop - 1
-    elif not has_header and top != TEXT and (top > 1 or side >= 16):
-        first = quoted(rows[0].cell(columns.start))
-        cause = f"rows have one value more than a grid needs; if {first} is no unit, {_ADVICE}"
+        if not re.search(r"\.(train|test)(\.gz)?$", source.name):  # USPS files are defined so
+            source.note(f"column {classes[0] + 1} was taken for each row's label, not for a unit")
+    elif not has_header and are_pictures and (top > 1 or side >= 16):
+        cell = quoted(rows[0].cell(columns.start))
+        cause = f"rows have one value more than a grid needs; if {cell} is no unit, {_ADVICE}"
         raise source.error(cause, rows[0].place(columns.start))
 
 

@@ -93,7 +93,10 @@ def _numbers_the_units(row: Row, below: list[Row], width: int, source: Source) -
             return bool(below)
     if numbers[-1] < 2 or not below:
         return False
-    if any(((other.numbers[1:] > 1) & (other.numbers[1:] != TEXT)).any() for other in below[:99]):
+    is_grey = any(((it.numbers[1:] > 1) & (it.numbers[1:] != TEXT)).any() for it in below[:99])
+    if is_grey and len(numbers) < 4 and numbers[0]:
         cause = "this row could be a header or greys; delete it, or give it titles such as u1, u2"
         raise source.error(cause, row.place())
+    if is_grey and numbers[0]:  # pandas numbers its columns from 0
+        source.note("this row counts the columns, so it was taken for a header", row.place())
     return True

@@ -21,8 +21,8 @@ def read(source: Source) -> Found:
         if len(shape) == 1:
             raise source.error("it holds labels, not images; open the images file beside it")
         entry = Entry(shape, dtype, lambda: _body(stream, dtype, shape, source))
-        values = read_array(entry, source).values
-    return Found(values, labels=_labels(source, len(values)))
+        found = read_array(entry, source)
+    return replace(found, labels=_labels(source, len(found.values)), is_bare=False)
 
 
 def _header(stream: IO[bytes], source: Source) -> tuple[np.dtype, tuple[int, ...]]:

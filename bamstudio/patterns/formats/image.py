@@ -2,18 +2,19 @@
 
 import io
 import math
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from pydantic import BaseModel
 
-from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
-from bamstudio.patterns.formats.levels import choose_ink
 from bamstudio.patterns.formats.sizing import final_shape
 from bamstudio.patterns.formats.source import Found, Source
-from bamstudio.patterns.formats.tones import colours, darkness, ink, level_span
+from bamstudio.patterns.formats.tones import colours, ink, pixels
 from bamstudio.patterns.sets import PatternSet
 
 if TYPE_CHECKING:
@@ -21,7 +22,8 @@ if TYPE_CHECKING:
 
 MAX_PIXELS = 2**26
 _TOO_LARGE = f"the picture is past the limit of {MAX_PIXELS:,} pixels"
-_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP")
+_FORMATS = ("PNG", "JPEG", "BMP", "DIB", "GIF", "PPM", "TIFF", "WEBP")
+_NEXT_NETPBM = re.compile(rb"P[1-6]\s+(#.*\s+)*\d+\s+\d+\s")
 _ORIENTATION = 0x0112
 _SHEET_KEY = "BAM Studio"
 
@@ -33,6 +35,7 @@ class _Sheet(BaseModel, defer_build=True):
     columns: int
     names: tuple[str, ...]
     labels: tuple[str, ...] | None
+    photo: bool = False
 
     @property
     def tiles(self) -> tuple[int, int]:
@@ -45,7 +48,9 @@ class _Sheet(BaseModel, defer_build=True):
         return across * (self.columns + 1) - 1, down * (self.rows + 1) - 1
 
 
-def read(source: Source) -> Found:
+@contextmanager
+def opened(source: Source) -> Iterator["Image"]:
+    """The picture, not yet decoded. Whatever goes wrong with it is reported in one line."""
     from PIL import Image
 
     data = source.read_bytes()
@@ -53,13 +58,14 @@ def read(source: Source) -> Found:
         with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise source.error(_TOO_LARGE)
+            # Pillow would quietly give only the first frames of these.
+            if image.format == "GIF" and not data.rstrip(b"\0\r\n").endswith(b"\0;"):
+                raise ValueError("the GIF has no end mark")
+            if image.format == "PPM" and _NEXT_NETPBM.search(data, image.tile[0].offset):
+                raise source.error("it holds several pictures; save each in a file of its own")
             image.verify()  # decoding alone skips a PNG's checksums
         with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
-            if _SHEET_KEY in image.info:
-                sheet = _Sheet.model_validate_json(image.info[_SHEET_KEY])
-                if sheet.size == image.size:  # else it has been cropped or scaled since
-                    return _read_sheet(image, sheet, source)
-            return _read_frames(image, source)
+            yield image
     except InputError:
         raise
     except Image.UnidentifiedImageError:
@@ -71,61 +77,53 @@ def read(source: Source) -> Found:
         raise source.error(f"the picture is damaged or cut short ({detail})") from None
 
 
-def glimpse(source: Source) -> Array | None:
-    """A picture's colours at a few of its pixels, unblended. None if it is tiny or huge."""
-    from PIL import Image
-
-    with source.decoding("a picture"), source.open() as stream:
-        image = Image.open(stream, formats=_FORMATS)
-        if min(image.size) < 24 or math.prod(image.size) > MAX_PIXELS:
-            return None
-        image.draft(None, (256, 256))
-        return colours(image.resize((64, 64), Image.Resampling.NEAREST), level_span(image))
+def sheet_of(image: "Image") -> _Sheet | None:
+    """The note of an exported sheet, unless the picture has been cropped or scaled since."""
+    sheet = _Sheet.model_validate_json(image.info[_SHEET_KEY]) if _SHEET_KEY in image.info else None
+    return sheet if sheet and sheet.size == image.size else None
 
 
-def _read_frames(image: "Image", source: Source) -> Found:
-    from PIL import ImageOps
+def upright_shape(image: "Image") -> tuple[int, int]:
+    is_turned = image.format != "TIFF" and image.getexif().get(_ORIENTATION) in (5, 6, 7, 8)
+    return image.size if is_turned else image.size[::-1]
 
+
+def frames(image: "Image", source: Source) -> Iterator["Image"]:
     # A camera's JPEG may hold previews, which are not frames.
-    count = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
-    options = source.options
-    frames: list[Array] = []
-    votes = []
+    count, size = 1 if image.format == "MPO" else getattr(image, "n_frames", 1), image.size
+    source.check_shape((count, *size))
     for index in range(count):
         image.seek(index)
-        if image.width * image.height > MAX_PIXELS:
-            raise source.error(_TOO_LARGE)
-        is_turned = image.format != "TIFF" and image.getexif().get(_ORIENTATION) in (5, 6, 7, 8)
-        size = final_shape(count, image.size if is_turned else image.size[::-1], source)
-        if options.colour or options.crop:  # a JPEG can skip the detail that shrinking would lose
-            image.draft(None, (4 * max(size),) * 2)
-        span = level_span(image)
-        upright = ImageOps.exif_transpose(image)
-        if options.colour:
-            values, is_light = colours(upright, span), None
-        else:
-            values, is_light = ink(upright, span, source)
-        if frames and values.shape != frames[0].shape:
+        if image.size != size:
             raise source.error("it differs in size from the first", f"frame {index + 1}")
-        frames.append(values)
-        # PBM, like XBM, defines its black cells as the set ones.
-        if is_light is not None and not (image.format == "PPM" and image.mode == "1"):
-            votes.append(is_light)
-    return Found(np.stack(frames), looks_light=sum(votes) * 2 > len(votes) if votes else None)
+        yield image
+
+
+def read(source: Source) -> Found:
+    with opened(source) as image:
+        if sheet := sheet_of(image):
+            return _read_sheet(image, sheet, source)
+        # A JPEG can skip the detail that shrinking would lose, but not a thin pen's.
+        side = 4 * max(final_shape(1, upright_shape(image), source))
+        image.draft(None, (max(side, 1024 if source.scale.kind == "marks" else 256),) * 2)
+        grids = [
+            colours(frame, source.scale.span) if source.options.colour else ink(frame, source)
+            for frame in frames(image, source)
+        ]
+    return Found(np.stack(grids), coding="picture")
 
 
 def _read_sheet(image: "Image", sheet: _Sheet, source: Source) -> Found:
     count, (down, across) = len(sheet.names), sheet.tiles
-    final_shape(count, (sheet.rows, sheet.columns), source)
     if sheet.labels is not None and len(sheet.labels) != count:
         raise source.error(f"it has {len(sheet.labels):,} labels for {count:,} patterns")
-    span = (0, 65535)
-    pixels = colours(image, span) if source.options.colour else darkness(image, span)[..., None]
-    padded = np.pad(pixels, ((0, 1), (0, 1), (0, 0)))
+    is_colour = image.mode == "RGB" or source.options.colour
+    light = np.atleast_3d(pixels(image, (0, 65535), not is_colour)[0])
+    padded = np.pad(light if is_colour or sheet.photo else -light, ((0, 1), (0, 1), (0, 0)))
     tiles = padded.reshape(down, sheet.rows + 1, across, sheet.columns + 1, -1)[:, :-1, :, :-1]
     tiles = tiles.swapaxes(1, 2).reshape(down * across, sheet.rows, sheet.columns, -1)[:count]
-    values = tiles if source.options.colour else choose_ink(tiles[..., 0], source)
-    return Found(values, sheet.names, sheet.labels)
+    values = tiles if is_colour else tiles[..., 0]
+    return Found(values, sheet.names, sheet.labels, "exported", is_colour or sheet.photo)
 
 
 def write_png(patterns: PatternSet, path: Path) -> None:
@@ -133,17 +131,18 @@ def write_png(patterns: PatternSet, path: Path) -> None:
     from PIL import Image, PngImagePlugin
 
     count, rows, columns, *channels = patterns.values.shape
-    sheet = _Sheet(rows=rows, columns=columns, names=patterns.names, labels=patterns.labels)
+    names, labels, photo = patterns.names, patterns.labels, patterns.is_photo
+    sheet = _Sheet(rows=rows, columns=columns, names=names, labels=labels, photo=photo)
     if math.prod(sheet.size) > MAX_PIXELS:
         raise InputError(f"{_TOO_LARGE}; use NPZ")
-    levels = (1 - patterns.values if channels else patterns.values + 1) * 127.5
+    levels = (1 - patterns.values if channels or photo else patterns.values + 1) * 127.5
     dtype = np.uint8 if channels or np.abs(levels - levels.round()).max() < 1e-3 else np.uint16
     white = np.iinfo(dtype).max
     down, across = sheet.tiles
     tiles = np.full((down * across, rows + 1, columns + 1, *channels), white, dtype)
     tiles[:count, :-1, :-1] = white - (levels * (white // 255)).round()
-    pixels = tiles.reshape(down, across, rows + 1, -1).swapaxes(1, 2)
+    lines = tiles.reshape(down, across, rows + 1, -1).swapaxes(1, 2)
     note = PngImagePlugin.PngInfo()
     note.add_itxt(_SHEET_KEY, sheet.model_dump_json())
-    picture = Image.fromarray(pixels.reshape(down * (rows + 1), -1, *channels)[:-1, :-1])
+    picture = Image.fromarray(lines.reshape(down * (rows + 1), -1, *channels)[:-1, :-1])
     picture.save(path, "PNG", pnginfo=note)

@@ -1,50 +1,90 @@
 """JSON lists, named grids and records, as named arrays."""
 
 import json
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.core.errors import InputError
-from bamstudio.patterns.formats.arrays import LABEL_KEYS, NAME_KEYS, Entry, read_named
+from bamstudio.patterns.formats import table
+from bamstudio.patterns.formats.arrays import LABEL_KEYS, NAME_KEYS, ROLE, Entry, read_named
 from bamstudio.patterns.formats.cells import TEXT, to_number
-from bamstudio.patterns.formats.source import Found, Source, quoted
+from bamstudio.patterns.formats.source import Ambiguous, Found, Source, quoted
+
+_SPLIT_KEYS = {"columns", "data", "index"}
+_UNIT = re.compile(r"\D+\d+")
 
 
 def read(source: Source) -> Found:
+    text = source.read_text()
+    if re.match(r"\{.*\}\s*\n\{", text):  # a record on each line
+        text = "[" + re.sub(r"\}(?=\s*\n\{)", "},", text) + "]"
     try:
-        content = json.loads(source.read_text())
+        content = json.loads(text)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise source.error(f"this is not valid JSON ({error.msg.lower()})", place) from None
     except RecursionError:
         raise source.error("its lists are nested too deeply") from None
     with source.decoding("a JSON"):
+        if found := _read_frame(content, source):
+            return found
         arrays = {key: _as_array(key, value, source) for key, value in _members(content).items()}
-    return read_named({key: Entry.of(array) for key, array in arrays.items()}, source)
+    return read_named({key: Entry.of(it) for key, it in arrays.items() if it is not None}, source)
+
+
+def _are_records(items: Any) -> bool:
+    return isinstance(items, list) and set(map(type, items)) == {dict}
+
+
+def _read_frame(content: Any, source: Source) -> Found | None:
+    """A table in any of the forms that pandas writes, or None if this is not one."""
+    if isinstance(content, dict) and {"columns", "data"} <= content.keys() <= _SPLIT_KEYS:
+        content = [dict(zip(content["columns"], row, strict=True)) for row in content["data"]]
+    elif isinstance(content, dict) and content.keys() == {"schema", "data"}:
+        content = content["data"]
+    records = list(content.values()) if isinstance(content, dict) else content
+    if not _are_records(records) or any(map(_is_list, records[0].values())):
+        return None
+    if isinstance(content, dict):  # its keys are the columns, unless only the inner ones look so
+        is_doubtful = all(map(str.isdigit, content)) and all(map(_UNIT.fullmatch, records[0]))
+        if is_doubtful and source.options.layout not in ("rows", "columns"):
+            cause = "its outer keys could number rows or columns; set the layout to one of those"
+            raise Ambiguous(source.error(cause), [{"layout": "rows"}, {"layout": "columns"}])
+        has_titles = not all(map(_UNIT.fullmatch, records[0])) or any(map(_UNIT.fullmatch, content))
+        if source.options.layout == "columns" if is_doubtful else has_titles:
+            content = {row: {key: it[row] for key, it in content.items()} for row in records[0]}
+        if is_doubtful:
+            source = replace(source, options=source.options.replace(layout="auto"))
+        records = [{"index": row, **record} for row, record in content.items()]
+    keys = list(dict.fromkeys(key for record in records for key in record))
+    keys.sort(key=lambda key: not any(isinstance(it.get(key), str | dict) for it in records))
+    titles = [f"u{key}" if str(key).isdigit() else key for key in keys]
+    rows = [["?" if it.get(key) is None else it[key] for key in keys] for it in records]
+    return table.read_lines(table.as_lines([titles, *rows]), source)
 
 
 def _members(content: Any) -> dict[str, Any]:
     """JSON as named lists: records give one for each field, and a wrapper gives its content."""
-    if isinstance(content, list) and content and all(isinstance(it, dict) for it in content):
+    if _are_records(content):
         return {key: [record.get(key) for record in content] for key in content[0]}
     if not isinstance(content, dict):
         return {"patterns": content}
-    inner = [
-        value
-        for value in content.values()
-        if isinstance(value, dict) or (isinstance(value, list) and dict in map(type, value))
-    ]
-    fields = {tuple(it) if isinstance(it, dict) else None for it in content.values()}
-    if len(content) > 1 and len(fields) == 1 and None not in fields:  # a record under each name
-        return {"names": list(content), **_members(inner)}
-    lists = {
-        key: it for key, it in content.items() if isinstance(it, list | str) and it not in inner
+    inner = {
+        key: _members(it) for key, it in content.items() if isinstance(it, dict) or _are_records(it)
     }
-    found = [members for members in map(_members, inner) if any(map(_is_list, members.values()))]
-    return max(found, key=lambda it: len(str(it))) if found else lists
+    if len(inner) > 1 and all(ROLE.search(key.lower()) for key in inner):
+        return {f"{key}.{field}": it for key in inner for field, it in inner[key].items()}
+    records = list(content.values())
+    if len(records) > 1 and _are_records(records) and len(set(map(tuple, records))) == 1:
+        return {"names": list(content), **_members(records)}  # a record under each name
+    found = [members for members in inner.values() if any(map(_is_list, members.values()))]
+    plain = {key: it for key, it in content.items() if key not in inner}
+    sizes = {key: it for key, it in plain.items() if isinstance(it, int)}
+    return sizes | max(found, key=lambda it: len(str(it))) if found else plain
 
 
 def _is_list(value: Any) -> bool:
@@ -60,13 +100,20 @@ def _is_drawing(value: Any) -> bool:
 def _leaves(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield value
-    elif isinstance(value, list) and value and isinstance(value[0], str | list):
+    elif isinstance(value, list) and value and not isinstance(value[0], int | float):
         for item in value:
             yield from _leaves(item)
 
 
-def _as_array(key: str, value: Any, source: Source) -> Array:
-    if key.lower() not in {*NAME_KEYS, *LABEL_KEYS} - {"y"} and _is_drawing(value):
+def _as_array(key: str, value: Any, source: Source) -> Array | None:
+    """A member as an array, or None if it is only a remark beside the patterns."""
+    if key.lower().split(".")[-1] in {*NAME_KEYS, *LABEL_KEYS} - {"y"} and isinstance(value, list):
+        return np.array(["" if it is None else it for it in value])
+    words = [to_number(leaf) == TEXT for leaf in _leaves(value)]
+    is_wordy = sum(words) * 2 > len(words) and key.lower() != "y" and not _is_drawing(value)
+    if is_wordy or value is None or (isinstance(value, list) and dict in map(type, value)):
+        return None
+    if _is_drawing(value):
         width = max(len(line) for text in _leaves(value) for line in text.splitlines() or [""])
 
         def spelled(part: Any) -> Any:
@@ -79,13 +126,11 @@ def _as_array(key: str, value: Any, source: Source) -> Array:
         value = spelled(value)
     try:
         array = np.array(value)
-        if array.dtype.kind == "U" and array.ndim > 1 and array.dtype != "U1":
-            numbers = np.vectorize(to_number, [float])(array)
-            if TEXT not in numbers:
-                return numbers
-            raise source.error(f"{quoted(array[numbers == TEXT][0])} is not a number", quoted(key))
-        return array.astype(float) if array.dtype == object else array  # null is unknown
-    except InputError:
-        raise
+        array = array.astype(float) if array.dtype == object else array  # null is unknown
     except (ValueError, TypeError):
         raise source.error("its lists differ in length or hold no numbers", quoted(key)) from None
+    if array.dtype.kind != "U" or array.ndim < 2 or array.dtype == "U1":
+        return array
+    if TEXT in (numbers := np.vectorize(to_number, [float])(array)):
+        raise source.error(f"{quoted(array[numbers == TEXT][0])} is not a number", quoted(key))
+    return numbers

@@ -1,64 +1,77 @@
-"""Turning a file's numbers into ink in [−1, 1]."""
+"""Turning the numbers of an import into ink in [−1, 1], on one scale."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.patterns.formats.source import Source
+from bamstudio.patterns.formats.source import Found, Scale, Source
 
-_CODINGS = "patterns are coded −1 to 1, 0 to 1, or as greys from 0 to 255"
+_MISFIT = (
+    "{:g} does not fit the other values, which may run from −1 to 1, 0 to 1, or 0 to 255; "
+    "for other greys, give the number that means full ink as the option “maximum”"
+)
 _FAINTEST_BYTE = 32  # numbers that never reach this are not greys out of 255
 
 
-def _array_place(index: tuple[int, ...]) -> str:
-    return f"pattern {index[0] + 1}"
+def full_scale(peak: float) -> float:
+    """The top of the smallest usual range that holds a level, unless most of it would go unused."""
+    top = next((2**bits - 1 for bits in (8, 12, 16, 24, 31, 32) if peak < 2**bits), peak)
+    return peak if 255 < peak < top / 4 else top
 
 
-def to_ink(
-    numbers: Array,
-    source: Source,
-    place: Callable[[tuple[int, ...]], str] = _array_place,
-    *,
-    is_ink: bool = False,
-) -> Array:
-    """Scale a whole file's numbers by one coding. `is_ink` says that they need no scaling."""
-
-    def refuse(wrong: Array, cause: str) -> None:
-        if wrong.any():
-            index = tuple(int(i) for i in np.unravel_index(wrong.argmax(), wrong.shape))
-            raise source.error(cause.format(float(numbers[index])), place(index))
-
-    if numbers.dtype.kind == "f" and not source.allow_unknown:
-        refuse(np.isnan(numbers), "an unknown unit (? or NaN) is allowed only in a cue")
-    low, high = float(np.fmin.reduce(numbers, None)), float(np.fmax.reduce(numbers, None))
-    misfit = "{:g} does not fit the other values; " + _CODINGS
-    if is_ink or low < 0:
-        if low < -1 or high > 1:
-            refuse((numbers < -1) | (numbers > 1), misfit)
-        return choose_ink(numbers.astype(np.float32), source)
-    if not high > 1:
-        top = 1
-    elif numbers.dtype == np.uint8:
-        top = 255
-    elif numbers.dtype.name == "uint16" and high > 255:
-        top = 65535
-    else:
-        refuse(numbers > 255, misfit)
-        above = numbers > 1
-        top = int(high) if high in (15, 16) else 255
-        # A slip such as 11 among noughts and ones must not turn them all into faint greys.
-        mostly_small = np.count_nonzero(above) * 2 <= np.count_nonzero(numbers > 0)
-        if mostly_small or (top == 255 and high < _FAINTEST_BYTE):
-            refuse(above, misfit)
-    values = numbers.astype(np.float32)
-    values /= top / 2
-    values -= 1
-    return choose_ink(values, source)
+def _refuse(wrong: Array, cause: str, found: Found, source: Source) -> None:
+    if wrong.any():
+        at = int(wrong.argmax())
+        place = found.place(at) if found.place else f"pattern {at // wrong[0].size + 1}"
+        raise source.error(cause.format(float(found.values.flat[at])), place)
 
 
-def choose_ink(values: Array, source: Source) -> Array:
-    """Apply the choice of ink to a format that says for itself which cells are on."""
-    if source.options.ink == "alpha":
+def number_scale(files: Iterable[tuple[Found, Source]], scale: Scale) -> Scale:
+    """The scale, widened to hold the numbers of all these files."""
+    peak, highest = max(scale.top, 1), None
+    for found, source in files:
+        numbers = found.values
+        if found.coding != "numbers" or source.options.maximum:
+            continue
+        if np.fmin.reduce(numbers, None) < 0:
+            scale = replace(scale, is_signed=scale.is_signed or bool((abs(numbers) < 1).any()))
+        elif (high := float(np.fmax.reduce(numbers, None))) > peak:
+            peak, highest = high, (found, source)
+    if highest is None:
+        return scale
+    numbers = highest[0].values
+    if numbers.dtype.name != "uint16":
+        _refuse(numbers > 255, _MISFIT, *highest)
+    # A slip such as 11 among noughts and ones must not turn them all into faint greys.
+    is_slip = np.count_nonzero(numbers == 1) >= np.count_nonzero(numbers > 1) and peak != 255
+    if is_slip or (peak < _FAINTEST_BYTE and peak not in (15, 16)):
+        _refuse(numbers > 1, _MISFIT, *highest)
+    return replace(scale, top=peak if peak in (15, 16) else full_scale(peak))
+
+
+def to_ink(found: Found, source: Source) -> Array:
+    """A file's values in [−1, 1], with the chosen ink as +1."""
+    options, scale = source.options, source.scale
+    if found.coding == "picture":
+        return found.values
+    if options.ink == "alpha":
         raise source.error("it has no transparency, so choose another ink than alpha")
-    return -values if source.options.ink == "light" else values
+    if options.maximum and found.coding != "numbers":
+        raise source.error("it has no greys to scale, so leave out “maximum”")
+    values = found.values.astype(np.float32)
+    if not source.allow_unknown:
+        cause = "an unknown unit (? or NaN) is allowed only in a cue"
+        _refuse(np.isnan(values), cause, found, source)
+    low, high = np.fmin.reduce(values, None), np.fmax.reduce(values, None)
+    is_signed = found.coding != "numbers" or low < 0
+    if scale.is_signed and high <= 1:
+        is_signed = is_signed or bool(((values > 0) & (values < 1)).any())
+    top = options.maximum or (scale.top if high > 1 and not is_signed else 1)
+    if max(high, -low) > top:
+        cause = f"{{:g}} is past the maximum of {top:g}" if options.maximum else _MISFIT
+        _refuse(abs(values) > top, cause, found, source)
+    values /= top if is_signed else top / 2
+    values -= 0 if is_signed else 1
+    return -values if options.ink == ("dark" if found.is_light else "light") else values

@@ -1,7 +1,6 @@
 """MATLAB files up to version 7, through SciPy, as named arrays."""
 
 import io
-import math
 import struct
 import zlib
 from collections.abc import Iterator
@@ -9,18 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from bamstudio.core.errors import shape_text
-from bamstudio.core.limits import MAX_CELLS
 from bamstudio.patterns.formats.arrays import LABEL_KEYS, NAME_KEYS, Entry, read_named
-from bamstudio.patterns.formats.source import MAX_BYTES, Found, Source, quoted
+from bamstudio.patterns.formats.source import MAX_BYTES, Found, Source
 
 _ARRAY, _ZIPPED = 14, 15
-_NO_DATA = ("function", "opaque", "object")
 _ELEMENTS = {*range(1, 8), 9, *range(12, 19)}
 
 
 def read(source: Source) -> Found:
-    from scipy.io import loadmat, whosmat
+    from scipy.io import loadmat
 
     data = source.read_bytes()
     if data[124:128] == b"\0\2IM":
@@ -30,19 +26,13 @@ def read(source: Source) -> Found:
     with source.decoding("a MATLAB"):
         if data[126:128] in (b"IM", b"MI") and 0 not in data[:4]:
             _check_elements(memoryview(data)[128:], "<" if data[126:128] == b"IM" else ">", source)
-        listed = whosmat(io.BytesIO(data))
-        total = 0
-        for name, shape, _ in listed:
-            if (total := total + math.prod(shape)) > MAX_CELLS:
-                cause = f"{shape_text(shape)} takes it past the limit of {MAX_CELLS:,} cells"
-                raise source.error(cause, f"array {quoted(name)}")
-        loaded = loadmat(io.BytesIO(data))
-        plain = [name for name, _, kind in listed if kind not in _NO_DATA and name[:2] != "__"]
-        arrays = dict(part for name in plain for part in _unpacked(name, loaded[name]))
+        loaded = loadmat(io.BytesIO(data), mat_dtype=True)  # whole doubles are stored as bytes
+        loaded = {name: value for name, value in loaded.items() if name[:2] != "__"}
+        arrays = dict(part for item in loaded.items() for part in _unpacked(*item))
     # A cell array with a row for each class has one label a row.
-    for _, shape, kind in listed:
+    for shape in {it.shape for it in loaded.values() if it.dtype == object and min(it.shape) > 1}:
         for key in arrays.keys() & set(LABEL_KEYS):
-            if kind == "cell" and min(shape) > 1 and arrays[key].shape == shape[:1]:
+            if arrays[key].shape == shape[:1]:
                 arrays[key] = Entry.of(arrays[key].load().repeat(shape[1]))
     return read_named(arrays, source)
 
@@ -60,12 +50,13 @@ def _check_elements(data: memoryview, order: str, source: Source, in_array: bool
             raise ValueError("an element is cut short or of no known type")
         if kind == _ZIPPED:
             body = memoryview(zlib.decompressobj().decompress(body, MAX_BYTES + 1 - unzipped))
-            if (unzipped := unzipped + len(body)) > MAX_BYTES:
-                raise source.error(f"its content is past the limit of {MAX_BYTES >> 20} MiB")
+            source.check_bytes(unzipped := unzipped + len(body))
         if kind in (_ZIPPED, _ARRAY):
             _check_elements(body, order, source, kind == _ARRAY)
         elif in_array and not kinds:
             flags = struct.unpack_from(order + "I", body)[0]
+        elif in_array and kinds == [6] and kind == 5:  # the shape follows the flags
+            source.check_shape((1, *np.frombuffer(body, order + "i4").clip(1).tolist()))
         kinds.append(kind)
     # Text, sparse and numeric arrays: flags, shape, name, any indices, values, imaginary values.
     needed = 4 + 2 * (flags & 0xFF == 5) + bool(flags & 0x800)
@@ -75,13 +66,16 @@ def _check_elements(data: memoryview, order: str, source: Source, in_array: bool
 
 def _unpacked(name: str, value: Any) -> Iterator[tuple[str, Entry]]:
     """The plain arrays in a MATLAB variable, which may be sparse, a struct or a cell array."""
+    if type(value).__name__.startswith("Matlab"):  # a string object or a function holds no numbers
+        return
     if hasattr(value, "toarray"):
-        yield name, Entry.of(value.toarray(), may_count_last=True)
+        yield name, Entry(value.shape, value.dtype, value.toarray, may_count_last=True)
     elif value.dtype.names:
         for field in value.dtype.names:
-            yield from _unpacked(field, value[field].item() if value.size == 1 else value[field])
+            inner = value[field].item() if value.size == 1 else value[field]
+            yield from _unpacked(f"{name}.{field}", inner)
     elif value.dtype.kind == "U":
-        is_letters = value.size == 1 and name.lower() in NAME_KEYS + LABEL_KEYS
+        is_letters = value.size == 1 and name.lower().split(".")[-1] in NAME_KEYS + LABEL_KEYS
         yield name, Entry.of(np.array(list(value.item())) if is_letters else np.char.strip(value))
     elif value.dtype != object:
         yield name, Entry.of(value, may_count_last=True)

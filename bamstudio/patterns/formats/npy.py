@@ -1,7 +1,6 @@
 """NumPy's NPY and NPZ files. Headers are checked before any data is read; nothing is unpickled."""
 
 import io
-import math
 import zipfile
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -12,7 +11,7 @@ from typing import IO
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.patterns.formats.arrays import INK_KEY, Entry, read_array, read_named
+from bamstudio.patterns.formats.arrays import INK_KEY, PHOTO_KEY, Entry, read_array, read_named
 from bamstudio.patterns.formats.source import Found, Source
 from bamstudio.patterns.sets import PatternSet
 
@@ -27,7 +26,7 @@ def read_npz(source: Source) -> Found:
         # A zip is read from its end, and seeking there through gzip would have no bound.
         is_plain = isinstance(stream, io.BufferedReader)
         with zipfile.ZipFile(stream if is_plain else io.BytesIO(source.read_bytes())) as archive:
-            names = [name for name in archive.namelist() if name.endswith(".npy")]
+            names = [it for it in archive.namelist() if it.endswith(".npy") and "/._" not in it]
             entries = {name[:-4]: _entry(partial(archive.open, name), source) for name in names}
             return read_named(entries, source)
 
@@ -36,33 +35,25 @@ def write_npz(patterns: PatternSet, path: Path) -> None:
     arrays = {"values": patterns.values, "names": np.array(patterns.names), INK_KEY: [-1, 1]}
     if patterns.labels is not None:
         arrays["labels"] = np.array(patterns.labels)
+    if patterns.is_photo:
+        arrays[PHOTO_KEY] = True
     with path.open("wb") as stream:
         np.savez_compressed(stream, **arrays)  # type: ignore[arg-type]
 
 
 def _entry(opened: Callable[[], AbstractContextManager[IO[bytes]]], source: Source) -> Entry:
     with opened() as stream:
-        shape, is_fortran, dtype = _header(stream)
+        start = io.BytesIO(stream.read(2**16))  # NumPy reads as much header as a file declares
+    if np.lib.format.read_magic(start) == (1, 0):
+        shape, _, dtype = np.lib.format.read_array_header_1_0(start)
+    else:
+        shape, _, dtype = np.lib.format.read_array_header_2_0(start)
 
     def load() -> Array:
-        size = math.prod(shape) * dtype.itemsize
         with opened() as stream:
-            _header(stream)
-            data = stream.read(size)
-            if len(data) < size:
-                raise source.error(f"the array is cut short, at {len(data):,} of {size:,} bytes")
+            array = np.lib.format.read_array(stream, allow_pickle=False)
             if stream.read(1):  # reading to the end also tests the checksum
                 raise source.error("there is more data than the array's header declares")
-        return np.frombuffer(data, dtype).reshape(shape, order="F" if is_fortran else "C")
+        return array
 
     return Entry(shape, dtype, load)
-
-
-def _header(stream: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
-    is_first_version = np.lib.format.read_magic(stream) == (1, 0)
-    # NumPy reads as much header as the file declares, so give it a bounded copy.
-    length = stream.read(2 if is_first_version else 4)
-    header = io.BytesIO(length + stream.read(min(int.from_bytes(length, "little"), 2**16)))
-    if is_first_version:
-        return np.lib.format.read_array_header_1_0(header)
-    return np.lib.format.read_array_header_2_0(header)

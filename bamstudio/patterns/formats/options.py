@@ -49,6 +49,9 @@ class ReadOptions(Settings):
         False, "Stored column by column", "Swap each picture's rows and columns, as MATLAB needs."
     )
     array: str = setting("", "Array or sheet", "Which one to read, where a file holds several.")
+    maximum: float = setting(
+        0.0, "Full ink", "The number that means full ink.", low=0, labels={0: "Automatic"}
+    )
     colour: bool = setting(False, "Colour", "Keep red, green and blue. White is +1.")
     crop: bool = setting(
         False, "Crop to fit", "Cut the edges off a picture of another shape, and do not stretch it."

@@ -1,46 +1,69 @@
 """Bringing patterns to their shape and to the chosen size, within the limits."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import NeedsSize, shape_text
-from bamstudio.core.limits import MAX_CELLS, MAX_UNITS, check_size
-from bamstudio.patterns.formats.source import Source
+from bamstudio.core.limits import MAX_UNITS, check_size
+from bamstudio.patterns.formats.source import Found, Source
 
 OFFERED_SIDE = 64
 _LUMINANCE = np.array([0.299, 0.587, 0.114], np.float32)
 
 
+def is_picture(rows: int, columns: int) -> bool:
+    """Whether a grid has the proportions of a picture, and not those of a list of patterns."""
+    return min(rows, columns) >= 3 and max(rows, columns) <= 3 * min(rows, columns)
+
+
 def likeness(grids: Array) -> float:
     """How like pictures the first few grids are: the correlation of neighbouring cells."""
     grids = np.nan_to_num(grids[:64].astype(np.float32))
-    grids = grids - grids.mean()
-    if min(grids.shape[1:]) < 2 or not grids.any():
+    if min(grids.shape[1:]) < 2 or not np.ptp(grids):
         return 0.0
+    grids = grids - grids.mean()
     down, across = grids[:, 1:] * grids[:, :-1], grids[:, :, 1:] * grids[:, :, :-1]
     return float((down.mean() + across.mean()) / 2 / grids.var())
 
 
-def grouped(shape: tuple[int, ...], source: Source, values: Array | None = None) -> tuple[int, ...]:
-    """The count and shape of the patterns in a table that does not say where they part."""
-    (lines, width), (rows, columns) = shape, source.options.stored_size
-    layout, units, cells = source.options.layout, rows * columns, math.prod(shape)
-    if units and layout in ("auto", "grid"):
-        if width == columns and lines % rows == 0 and (rows > 1 or lines == 1):
-            return lines // rows, rows, columns
-        is_one_run = 1 in shape and cells % units == 0 and width != units
-        if is_one_run and (layout == "grid" or lines > 1 or not _is_one_picture(values, source)):
-            return cells // units, rows, columns
-    return (1, *shape) if layout == "grid" else shape
+def regrouped(found: Found, source: Source) -> Found:
+    """A table or one tall drawing, cut into patterns of the chosen size if it is made of them."""
+    if found.values.ndim != 2 and not found.is_bare:
+        return found
+    table = found.values.reshape(-1, found.values.shape[-1])
+    (lines, width), (rows, columns) = table.shape, source.options.stored_size
+    layout, units = source.options.layout, rows * columns
+    # Stacked grids may have a name on their first row, or the same one on every row.
+    texts = [it and _once_each(it, rows or 1) for it in (found.names, found.labels)]
+    is_named = bool(found.names and not texts[0]) or bool(found.labels and not texts[1])
+    is_square = not found.is_bare and math.isqrt(width) ** 2 == width > 1
+    if not units or layout not in ("auto", "grid") or is_named or is_square:
+        is_cut = False
+    elif 1 in table.shape and table.size % units == 0 and width != units:
+        is_cut = layout == "grid" or lines > 1 or not _is_one_picture(table, (rows, columns))
+    else:
+        is_cut = width == columns and lines % rows == 0 and rows > 1
+    if not is_cut:
+        return replace(found, values=table[None], is_bare=False) if layout == "grid" else found
+    grids = table.reshape(-1, rows, columns)
+    names, labels = (it if it and len(it) == len(grids) else None for it in texts)
+    return replace(found, values=grids, names=names, labels=labels, is_bare=False)
 
 
-def _is_one_picture(row: Array | None, source: Source) -> bool:
+def _once_each(texts: tuple[str, ...], height: int) -> tuple[str, ...] | None:
+    """The one text of each run of rows, if none of them has two."""
+    runs = [set(texts[at : at + height]) - {""} for at in range(0, len(texts), height)]
+    return None if any(len(run) > 1 for run in runs) else tuple(min(it, default="") for it in runs)
+
+
+def _is_one_picture(row: Array, size: tuple[int, int]) -> bool:
     """Whether a long row is a square picture to be shrunk, and not several of the chosen size."""
-    if row is None or (side := math.isqrt(row.size)) ** 2 != row.size:
+    if (side := math.isqrt(row.size)) ** 2 != row.size:
         return False
-    several = likeness(row.reshape(-1, *source.options.stored_size))
+    several = likeness(row.reshape(-1, *size))
     return len(np.unique(row)) > 2 or likeness(row.reshape(1, side, side)) > max(0.4, several)
 
 
@@ -50,12 +73,9 @@ def _folded(shape: tuple[int, ...], source: Source) -> tuple[int, int]:
     if len(shape) >= 2 and not (shape[0] == 1 and rows * columns == shape[1]):
         return shape[0], shape[1]
     units = math.prod(shape[:2])
-    if rows * columns == units:
-        return rows, columns
-    if bool(rows) != bool(columns) and units % (rows or columns) == 0:
+    if rows * columns == units or (bool(rows) != bool(columns) and units % (rows or columns) == 0):
         return rows or units // columns, columns or units // rows
-    side = math.isqrt(units)
-    if side * side == units:
+    if (side := math.isqrt(units)) ** 2 == units:
         return side, side
     if rows or columns:
         size = source.options.rows, source.options.columns
@@ -65,50 +85,63 @@ def _folded(shape: tuple[int, ...], source: Source) -> tuple[int, int]:
 
 
 def final_shape(count: int, shape: tuple[int, ...], source: Source) -> tuple[int, int]:
-    """The size that such patterns will have. Readers call this first, to refuse past a limit."""
-    if count < 1 or min(shape) < 1:
-        raise source.error("it holds no patterns")
-    if count * math.prod(shape) > MAX_CELLS:
-        cells = shape_text((count, *shape))
-        raise source.error(f"{cells} cells in all is past the limit of {MAX_CELLS:,}")
+    """The size that such patterns will have, if it is within the limits."""
+    source.check_shape((count, *shape))
     options = source.options
     height, width = _folded(shape, source)[:: -1 if options.transpose else 1]
     rows, columns, channels = options.rows, options.columns, 3 if options.colour else 1
-    is_grid = len(shape) > 1 or min(height, width) > 1
-    if not rows and not columns and is_grid and height * width * channels > MAX_UNITS:
-        size = scaled((height, width), OFFERED_SIDE)
-        cause = (
-            f"{height}×{width}{' in colour' * options.colour} is past the limit of {MAX_UNITS:,} "
-            f"units a pattern; choose a size in rows and columns, such as {shape_text(size)}"
-        )
-        raise NeedsSize(str(source.error(cause)), size)
-    scale = rows / height or columns / width or 1
-    rows, columns = rows or max(1, round(height * scale)), columns or max(1, round(width * scale))
-    check_size(count, rows * columns * channels, source.name)
-    return rows, columns
+    if (
+        not rows
+        and not columns
+        and min(height, width) > 1
+        and height * width * channels > MAX_UNITS
+    ):
+        size = scaled((height, width), OFFERED_SIDE / max(height, width))
+        cause = f"{height}×{width} is past the limit of {MAX_UNITS:,} units a pattern"
+        advice = f"choose a size in rows and columns, such as {shape_text(size)}"
+        raise NeedsSize(str(source.error(f"{cause}; {advice}")), size)
+    tall, wide = scaled((height, width), rows / height or columns / width or 1)
+    check_size(count, (rows or tall) * (columns or wide) * channels, source.name)
+    return rows or tall, columns or wide
 
 
-def scaled(shape: tuple[int, ...], longest: int) -> tuple[int, ...]:
-    return tuple(max(1, round(longest * side / max(shape))) for side in shape)
+def scaled(shape: tuple[int, ...], factor: float) -> tuple[int, int]:
+    return max(1, round(shape[0] * factor)), max(1, round(shape[1] * factor))
 
 
-def fit(values: Array, source: Source) -> Array:
-    """Fold flat patterns, then shrink by averaging or grow by repeating, so nothing dithers."""
-    options = source.options
-    rows, columns = final_shape(len(values), values.shape[1:], source)
+def fit(found: Found, source: Source) -> Array:
+    """The patterns folded, turned, cropped or padded, and resampled to their final size."""
+    options, values = source.options, found.values
+    rows, columns = size = final_shape(len(values), values.shape[1:], source)
     values = values.reshape(len(values), *_folded(values.shape[1:], source), *values.shape[3:])
     if values.ndim == 4 and not options.colour:
         values = (values @ _LUMINANCE).clip(-1, 1)
     if options.transpose:
         values = values.swapaxes(1, 2)
-    if options.crop:
-        height, width = values.shape[1:3]
-        scale = min(height / rows, width / columns)
-        tall, wide = max(1, round(rows * scale)), max(1, round(columns * scale))
+    height, width = values.shape[1:3]
+    how = "crop" if options.crop else source.scale.fit if found.coding == "picture" else "stretch"
+    factor = min(rows / height, columns / width)
+    if how == "crop":
+        tall, wide = scaled(size, min(height / rows, width / columns))
         top, left = (height - tall) // 2, (width - wide) // 2
         values = values[:, top : top + tall, left : left + wide]
+    elif how == "pad":  # growing by a few cells would only make strokes uneven
+        size = scaled((height, width), 1 if 1 < factor < 1.2 else factor)
+    small = _resampled(values, size)
+    is_drawn = found.coding == "ink" or (found.coding == "picture" and source.scale.kind == "marks")
+    if is_drawn and factor < 1 and values.ndim == 3:
+        small = np.maximum(small, [_thin_strokes(grid, size) for grid in values])
+    if size != (rows, columns):
+        margins = [(spare // 2, spare - spare // 2) for spare in np.subtract((rows, columns), size)]
+        paper = 1 if options.colour else -1
+        small = np.pad(small, [(0, 0), *margins, (0, 0)][: small.ndim], constant_values=paper)
+    return small[..., None].repeat(3, 3) if options.colour and small.ndim == 3 else small
+
+
+def _resampled(values: Array, size: tuple[int, int]) -> Array:
+    """Shrink by averaging or grow by repeating, so that nothing dithers."""
     # The side that shrinks most goes first, so that no step is larger than both ends.
-    for axis, new in sorted([(1, rows), (2, columns)], key=lambda to: to[1] / values.shape[to[0]]):
+    for axis, new in sorted(enumerate(size, 1), key=lambda to: to[1] / values.shape[to[0]]):
         old = values.shape[axis]
         if new > old:
             values = values.take(((np.arange(new) + 0.5) * old / new).astype(int), axis)
@@ -116,4 +149,19 @@ def fit(values: Array, source: Source) -> Array:
             edges = (np.arange(new + 1) * old + new // 2) // new
             values = np.add.reduceat(values, edges[:-1], axis)
             values /= np.diff(edges).reshape(-1, *[1] * (values.ndim - axis - 1))
-    return values[..., None].repeat(3, 3) if options.colour and values.ndim == 3 else values
+    return values
+
+
+def _thin_strokes(grid: Array, size: tuple[int, int]) -> Array:
+    """Strokes narrower than a cell of the new size, darkened so that averaging leaves them ink."""
+    from scipy.ndimage import label
+
+    cell = math.ceil(max(np.divide(grid.shape, size)))
+    pieces, _ = label(grid > 0, np.ones((3, 3)))
+    ink = (np.bincount(pieces.ravel()) >= 2 * cell)[pieces] & (pieces > 0)  # specks are no strokes
+    ends = np.flatnonzero(np.diff(np.r_[False, ink.ravel(), False, ink.T.ravel(), False]))
+    pen = np.percentile(np.diff(ends)[::2], 25) if 0 < ink.mean() < 0.2 else cell
+    if pen >= cell:
+        return np.full(size, -1, np.float32)
+    cover = _resampled(ink[None].astype(np.float32), size)[0]
+    return np.minimum(cover * np.float32(1.8 * cell / pen), 1) * 2 - 1

@@ -2,17 +2,18 @@
 
 import gzip
 import io
+import math
 import re
-import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Literal, cast
 
 from bamstudio.core.arrays import Array
-from bamstudio.core.errors import InputError
+from bamstudio.core.errors import InputError, shape_text
+from bamstudio.core.limits import MAX_CELLS, check_size
 from bamstudio.patterns.formats.options import ReadOptions
 
 MAX_BYTES = 2**29
@@ -22,34 +23,51 @@ _CHUNK = 2**24
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 _NO_CHARACTER = re.compile(r"[\ud800-\udfff\ufffe\uffff]")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+PICKLE = "it is a pickle, which could run code; load it yourself and save it as .npz with np.savez"
+_SIDES = "x y, s t, a b, p t, in out, input output, input target, inputs outputs, inputs targets"
+SIDE_WORDS = [pair.split() for pair in _SIDES.split(",")]
+NO_PAIRS = "it does not hold both sides of pairs, under titles such as x1, x2, y1, y2"
+Choice = Mapping[str, int | str]  # some of the fields of ReadOptions
 
 
 class Ambiguous(InputError):
     """A file that can be read in several ways. Each of `choices` holds the options for one."""
 
-    def __init__(self, problem: object, choices: Sequence[dict[str, Any]] = ()) -> None:
+    def __init__(self, problem: object, choices: Sequence[Choice] = ()) -> None:
         super().__init__(str(problem))
         self.choices = choices
 
 
 @dataclass(frozen=True, eq=False)
 class Found:
-    """A file's patterns in [−1, 1]: (count, rows, columns), with a last axis of three for colour.
-
-    A reader may leave them as (count, units), for `sizing` to fold.
-    """
+    """What a file holds: (count, units), or (count, rows, columns) with any colour axis last."""
 
     values: Array
     names: tuple[str, ...] | None = None
     labels: tuple[str, ...] | None = None
-    looks_light: bool | None = None  # for a picture whose ink was left to be judged
-    is_flat: bool = False  # the file did not say which shape they have
-    bare: tuple[int, ...] = ()  # files, rows, columns, if nothing in them said where patterns part
-    sides: tuple[Array, Array] | None = None  # the x and the y columns of a table of pairs
-    notes: tuple[str, ...] = ()  # what the user should be warned of
+    # Only "numbers" need scaling. "exported" values were written by this program.
+    coding: Literal["numbers", "ink", "picture", "exported"] = "numbers"
+    is_light: bool = False  # +1 is white, as in a photograph
+    is_bare: bool = False  # nothing in the file says where its patterns part
+    place: Callable[[int], str] | None = None  # where the value at a flat index is in the file
 
 
 @dataclass(frozen=True)
+class Scale:
+    """What all the files of one import share. Cues are read with that of the stored patterns."""
+
+    top: float = 0  # full ink in numbers that pass 1
+    is_signed: bool = False  # greys run from −1, even in a file with no negative one
+    kind: Literal["marks", "grey", "colour"] | None = None  # the last two are photographs
+    span: tuple[float, float] = (0, 1)  # black and white in pictures of more than 8 bits
+    is_light: bool = False  # the ink is lighter than its ground
+    is_two_tone: bool = False
+    size: tuple[int, int] | None = None  # for pictures that are too large or differ in size
+    fit: Literal["stretch", "pad", "crop"] = "stretch"
+    checksums: frozenset[int] = frozenset()  # of the picture files
+
+
+@dataclass(frozen=True, eq=False)
 class Source:
     """A file or pasted bytes, with the name that messages give it and the user's choices."""
 
@@ -57,10 +75,28 @@ class Source:
     content: Path | bytes
     options: ReadOptions
     allow_unknown: bool = False
+    side: int | None = None  # 0 to read only the x of a file of pairs, and 1 for the y
+    scale: Scale = Scale()
+    notes: list[str] = field(default_factory=list)  # what was taken out or changed
 
     def error(self, cause: str, place: str = "") -> InputError:
         where = f"{self.name}, {place}" if place else self.name
         return InputError(legible(f"{where}: {cause}"))
+
+    def note(self, text: str, place: str = "") -> None:
+        self.notes.append(str(self.error(text, place)))
+
+    def check_shape(self, shape: tuple[int, ...]) -> None:
+        """Refuse an array that is empty or too large, before it is loaded."""
+        if min(shape) < 1:
+            raise self.error("it holds no patterns")
+        if math.prod(shape) > MAX_CELLS:
+            raise self.error(f"{shape_text(shape)} cells is past the limit of {MAX_CELLS:,}")
+        check_size(shape[0] if len(shape) > 2 else 1, 1, self.name)
+
+    def check_bytes(self, size: int) -> None:
+        if size > MAX_BYTES:
+            raise self.error(f"its content is past the limit of {MAX_BYTES >> 20} MiB")
 
     @contextmanager
     def decoding(self, kind: str) -> Iterator[None]:
@@ -72,10 +108,6 @@ class Source:
         except Exception as error:
             detail = " ".join(str(error).split())[:80]
             raise self.error(f"this is not {kind} file, or it is damaged ({detail})") from None
-
-    def check_unzipped(self, archive: zipfile.ZipFile) -> None:
-        if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-            raise self.error(f"its content is past the limit of {MAX_BYTES >> 20} MiB")
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -102,14 +134,14 @@ class Source:
         with self.open() as stream:
             size = 0
             while chunk := stream.read(_CHUNK):
-                size += len(chunk)
-                if size > MAX_BYTES:
-                    raise self.error(f"its content is past the limit of {MAX_BYTES >> 20} MiB")
+                self.check_bytes(size := size + len(chunk))
             stream.seek(0)
             return stream.read(size)
 
     def read_text(self) -> str:
         data = self.read_bytes()
+        if re.match(rb"\x80[\2-\5]", data) or re.search(r"\.(pkl|pickle)(\.gz)?$", self.name):
+            raise self.error(PICKLE)
         advice = "check its ending, or save it as UTF-8 (in a spreadsheet, “CSV UTF-8”)"
         try:
             text = data.decode("utf-8-sig")

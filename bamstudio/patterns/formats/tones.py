@@ -5,117 +5,148 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.patterns.formats.levels import choose_ink
 from bamstudio.patterns.formats.source import Source
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 Span = tuple[float, float]  # the levels of black and of white
-_WHITES = (255, 4095, 65535, 2**24 - 1, 2**31 - 1, 2**32 - 1)
-_BITS, _PHOTOMETRIC, _SAMPLE_FORMAT = 258, 262, 339  # TIFF's tags
+SMALLEST_DRAWING = 10  # smaller letters touch their edges, and show too little paper to judge
+SMALLEST_SCAN = 24
+_PHOTOMETRIC, _SAMPLE_FORMAT = 262, 339  # TIFF's tags
 
 
-def _is_deep(image: "Image") -> bool:
+def is_deep(image: "Image") -> bool:
+    """Whether a picture has more than 8 bits, to which converting would clip it."""
     return image.mode.startswith(("I", "F"))
 
 
-def level_span(image: "Image") -> Span:
-    """Black and white in a picture of more than 8 bits. Cameras often fill only 12 bits of 16."""
-    if not _is_deep(image) or image.format == "PPM":
-        return 0, 65535
-    tags = getattr(image, "tag_v2", {})
-    levels = np.nan_to_num(np.asarray(image))
-    low, high = float(levels.min()), float(levels.max())
-    if image.mode == "I" and low < 0 and tags.get(_SAMPLE_FORMAT, (1,))[0] == 1:
-        low, high = 0, _WHITES[-1]  # Pillow holds unsigned levels as signed ones
-    elif low >= 0:
-        whites = (1, *_WHITES) if image.mode == "F" else _WHITES
-        least = 4095 if tags.get(_BITS) == (12,) else high
-        low, high = 0, next((white for white in whites if least <= white), high)
-    elif low == high:
-        high = 0
-    return (high, low) if tags.get(_PHOTOMETRIC) == 0 else (low, high)
+def levels(image: "Image") -> Array:
+    numbers = np.nan_to_num(np.asarray(image))
+    is_unsigned = image.format == "TIFF" and image.getexif().get(_SAMPLE_FORMAT, 1) == 1
+    return numbers.view(np.uint32) if image.mode == "I" and is_unsigned else numbers
 
 
-def darkness(image: "Image", span: Span) -> Array:
-    if _is_deep(image):  # converting would clip these to eight bits
-        (black, white), levels = span, np.nan_to_num(np.asarray(image))
-        if max(span) == _WHITES[-1] and image.mode == "I":
-            levels = levels.view(np.uint32)
-        return ((white - levels.astype(np.float32)) / ((white - black) / 2) - 1).clip(-1, 1)
-    if image.has_transparency_data:
-        image = image.convert("RGBA")
-    return (255 - np.asarray(image.convert("L"), np.float32)) / 127.5 - 1
+def pixels(image: "Image", span: Span, is_grey: bool) -> tuple[Array, Array | None]:
+    """An upright picture's grey or colours, with white as +1, and its opacity if any is clear."""
+    from PIL import Image, ImageOps
+
+    if is_deep(image):
+        black, white = span[::-1] if image.getexif().get(_PHOTOMETRIC) == 0 else span
+        grey = ((levels(image).astype(np.float32) - black) / ((white - black) / 2) - 1).clip(-1, 1)
+        flat = Image.fromarray(grey)
+        flat.info = image.info if image.format != "TIFF" else {}  # a TIFF is turned as it loads
+        grey = np.asarray(ImageOps.exif_transpose(flat))
+        return grey if is_grey else grey[..., None].repeat(3, 2), None
+    image, cover = ImageOps.exif_transpose(image), None
+    if image.has_transparency_data or image.mode == "LAB":
+        image = image.convert("RGBA" if image.has_transparency_data else "RGB")
+    if image.mode == "RGBA" and (alpha := np.asarray(image.getchannel("A"))).min() < 255:
+        cover = alpha.astype(np.float32) / 255
+    return np.asarray(image.convert("L" if is_grey else "RGB"), np.float32) / 127.5 - 1, cover
 
 
 def colours(image: "Image", span: Span) -> Array:
     """Red, green and blue as level/127.5 − 1, over a white ground."""
+    values, cover = pixels(image, span, False)
+    return values if cover is None else 1 - (1 - values) * cover[..., None]
+
+
+def ink(image: "Image", source: Source) -> Array:
+    """A frame's ink, by the choice that holds for its whole import."""
+    choice, scale = source.options.ink, source.scale
+    grey, cover = pixels(image, scale.span, True)
+    # PBM, like XBM, defines its black cells as the set ones.
+    is_bitmap = image.format == "PPM" and image.mode == "1"
+    is_light = choice == "light" or (choice == "auto" and scale.is_light and not is_bitmap)
+    values = grey if is_light else -grey
+    if cover is not None:
+        is_shape = choice == "alpha" or (choice == "auto" and _is_one_tone(grey, cover))
+        values = cover * (2 if is_shape else values + 1) - 1
+    elif choice == "alpha":
+        raise source.error("it has no transparency, so choose another ink than alpha")
+    if scale.is_two_tone and has_two_tones(values) and np.ptp(values):
+        return np.where(values == values.max(), np.float32(1), np.float32(-1))
+    is_measured = is_deep(image) and is_light  # its levels are readings of a sensor
+    is_drawing = scale.kind == "marks" and min(values.shape) >= SMALLEST_DRAWING
+    return _against_paper(values) if is_drawing and not is_measured else values
+
+
+def _is_one_tone(grey: Array, cover: Array) -> bool:
+    return not cover.any() or bool(np.ptp(grey[cover > cover.max() / 2]) < 0.25)
+
+
+def has_two_tones(values: Array) -> bool:
+    return bool(((values == values.min()) | (values == values.max())).all())
+
+
+def _edge(values: Array) -> Array:
+    return np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]])
+
+
+def _against_paper(values: Array) -> Array:
+    """A scan or a faint drawing, with its paper as −1 and its pen as +1. Others are unchanged."""
     from PIL import Image
+    from scipy.ndimage import grey_closing
 
-    if _is_deep(image):
-        return -darkness(image, span)[..., None].repeat(3, 2)
-    if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return np.asarray(image.convert("RGB"), np.float32) / 127.5 - 1
-
-
-def ink(image: "Image", span: Span, source: Source) -> tuple[Array, bool | None]:
-    """A frame's ink. Where it is only taken to be dark for now, also whether it looks light."""
-    choice = source.options.ink
-    if image.has_transparency_data and not _is_deep(image):
-        pixels = np.asarray(image.convert("RGBA").convert("LA"))
-        grey, alpha = pixels[..., 0], pixels[..., 1]
-        if alpha.min() < 255:
-            is_one_tone = np.ptp(grey[alpha > alpha.max() // 2]) < 32 if alpha.any() else True
-            cover = alpha.astype(np.float32) / 255
-            if choice == "alpha" or (choice == "auto" and is_one_tone):
-                return _two_tone(cover * 2 - 1), None
-            light, dark = (_two_tone(cover * tone / 127.5 - 1) for tone in (grey, 255 - grey))
-            if choice == "auto" and cover.mean() > 0.75:  # a hole or a corner, not a clear ground
-                return (-light, True) if _looks_light(-light) else (dark, False)
-            return light if choice == "light" else dark, None
-    values = choose_ink(_two_tone(darkness(image, span)), source)
-    return values, _looks_light(values) if choice == "auto" else None
-
-
-def _two_tone(values: Array) -> Array:
-    """A picture of exactly two tones is ink and paper, whichever tones they are."""
-    low, high = values.min(), values.max()
-    if low < high and ((values == low) | (values == high)).all():
-        return np.where(values == high, np.float32(1), np.float32(-1))
-    return values
+    step = -(-max(values.shape) // 256)
+    is_clean = np.median(values[::step, ::step]) < -0.97 or max(values.shape) < SMALLEST_SCAN
+    if (is_clean and values.max() > 0.2) or not np.ptp(values):
+        return values
+    light = (1 - values) / 2
+    small = np.asarray(Image.fromarray(light).reduce(step))
+    paper = grey_closing(small, max(small.shape) // 5, mode="nearest")
+    # A shadow reaches in from an edge. What has lighter paper on all four sides is ink.
+    turns = (np.rot90(np.maximum.accumulate(np.rot90(paper, turn)), -turn) for turn in range(4))
+    paper = np.min(list(turns), axis=0).clip(0.4 * paper.max() + 1e-6)
+    paper = np.asarray(Image.fromarray(paper).resize(light.shape[::-1], Image.Resampling.BILINEAR))
+    cover = 1 - light / paper
+    lower, middle = np.percentile(cover[::step, ::step], [15, 50])
+    if middle > 0.25:  # most of it is not paper
+        return values
+    grain, rank = middle + 3 * (middle - lower), max(values.shape) // 16 + 1
+    darkest = np.partition(cover, -rank, None)[-rank]  # a few specks of dust do not count
+    if darkest < grain + max(0.02, 2 * (middle - lower)):
+        return values if values.max() > 0 else np.full_like(values, -1)
+    pen = np.percentile(cover[cover > (darkest + grain) / 2], 50)
+    grain = max(grain, 0.15 * pen)
+    return ((cover - grain) / (pen - grain)).clip(0, 1).astype(np.float32) * 2 - 1
 
 
-def _looks_light(values: Array) -> bool:
-    """Whether this is a light mark on a dark ground. Tiny letters touch their edges, so never."""
-    if min(values.shape) < 10:
-        return False
-    dark = values > 0.6
-    edge = np.concatenate([dark[0], dark[-1], dark[:, 0], dark[:, -1]])
-    return bool(edge.mean() > 0.85 and dark.mean() > 0.5 and not dark.all())
+def ink_vote(image: "Image", span: Span) -> int:
+    """+1 for light marks on a dark ground, −1 for dark marks on a light one, and 0 if unclear."""
+    grey, cover = pixels(image, span, True)
+    is_clear = cover is not None and (cover.mean() < 0.75 or _is_one_tone(grey, cover))
+    if is_clear or not np.ptp(grey) or min(grey.shape) < SMALLEST_DRAWING:
+        return 0
+    grey = grey[:: -(-len(grey) // 512)]
+    ground = np.median(_edge(grey))
+    is_plain = (abs(_edge(grey) - ground) < 0.25).mean() > 0.85
+    lighter, darker = (grey > ground + 0.4).mean(), (grey < ground - 0.4).mean()
+    is_black = (_edge(grey) < -0.6).mean() > 0.85 and (grey < -0.6).mean() > 0.5
+    return 1 if is_black or (is_plain and ground < 0 and 4 * darker < lighter < 0.3) else -1
 
 
 def is_photograph(values: Array) -> bool:
     """Whether a small colour picture is a scene, and not marks in one ink on one ground."""
     from scipy.ndimage import median_filter
 
-    pixels = values.reshape(-1, 3)
-    if len(np.unique((pixels * 16).round(), axis=0)) <= 6:
+    points = values.reshape(-1, 3)
+    if len(np.unique((points * 16).round(), axis=0)) <= 6:
         return False
     # Ink, its ground and all their blends lie along one line in the space of colours.
-    _, across, along = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(pixels.T))))
+    _, across, along = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(points.T))))
     is_one_ink = across < max(0.025, 0.1 * along)
-    edge = np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]])
+    edge = _edge(values)
     on_edge, in_all = (
-        np.abs(it - np.median(edge, axis=0)).max(axis=1) < 0.12 for it in (edge, pixels)
+        np.abs(it - np.median(edge, axis=0)).max(axis=1) < 0.12 for it in (edge, points)
     )
     has_ground = in_all.mean() > 0.45 and on_edge.mean() > 0.6
     # Paper may be lit unevenly, but all that stands out from it is darker.
     grey = values.mean(axis=2)
     detail = grey - median_filter(grey, 21)
     darker, lighter = (detail < -0.15).mean(), (detail > 0.15).mean()
-    is_pale = ((pixels.min(axis=1) > -0.4) & (np.ptp(pixels, axis=1) < 0.45)).mean() > 0.7
+    is_pale = ((points.min(axis=1) > -0.4) & (np.ptp(points, axis=1) < 0.45)).mean() > 0.7
     return not ((is_one_ink and has_ground) or (is_pale and darker > 4 * lighter))
 
 

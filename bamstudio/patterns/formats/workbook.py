@@ -1,12 +1,13 @@
 """Spreadsheets. A sheet becomes lines of text, for the reader of tables."""
 
-import csv
 import io
 import math
 import re
 import zipfile
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
+from xml.etree import ElementTree
 
 import numpy as np
 
@@ -14,7 +15,9 @@ from bamstudio.patterns.formats import table
 from bamstudio.patterns.formats.arrays import choose
 from bamstudio.patterns.formats.source import Found, Source, quoted
 
-_CELL_PLACE = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]{1,3})([0-9]{1,9})"[^>]*(?<!/)>')
+_CELL = re.compile(
+    r'<(?:\w+:)?c ([^>]*?\br="([A-Z]{1,3})([0-9]{1,9})"[^>]*)(?<!/)>(.*?)</(?:\w+:)?c>', re.S
+)
 _MOST_SHEET_CELLS = 2**26
 
 
@@ -22,11 +25,12 @@ def read(source: Source) -> Found:
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     data = io.BytesIO(source.read_bytes())
+    faults = {}
     with source.decoding("a spreadsheet"):
         if data.getvalue().startswith(b"PK"):
             with zipfile.ZipFile(data) as archive:
-                source.check_unzipped(archive)
-                _check_extents(archive, source)
+                source.check_bytes(sum(member.file_size for member in archive.infolist()))
+                faults = dict(_faults(archive, source))
             data.seek(0)
         book = CalamineWorkbook.from_filelike(data)
         sheets = {
@@ -44,51 +48,57 @@ def read(source: Source) -> Found:
         for name, rows in cells.items()
         if name == source.options.array or _holds_cells(rows)
     }
-    chosen = choose(shapes, source, "sheet")
-    options = source.options.replace(layout="grid") if len(chosen) > 1 else source.options
+    chosen = choose(shapes or dict.fromkeys(faults, (2, 2)), source, "sheet")
     if len(chosen) > 1 and source.options.layout in ("rows", "columns"):
         raise source.error("it holds several sheets; choose one with the option “array”")
-    found = [
-        table.read_lines(
-            _as_lines(cells[name]),
-            replace(source, name=f"{source.name}, sheet {quoted(name)}", options=options),
-        )
-        for name in chosen
-    ]
+    if len(chosen) > 1:
+        source = replace(source, options=source.options.replace(layout="grid"))
+    if len(shapes) > 1 and not source.options.array:  # any side was chosen by its sheet
+        source = replace(source, side=None)
+    found = []
+    for name in chosen:
+        own = replace(source, name=f"{source.name}, sheet {quoted(name)}")
+        if name in faults:
+            raise own.error(*faults[name])
+        found.append(table.read_lines(table.as_lines(cells[name]), own))
     if len(found) == 1:
         return found[0]
     if {part.values.shape for part in found} != {(1, *found[0].values.shape[1:])}:
         raise source.error("its sheets are not one grid each; choose one with the option “array”")
-    return Found(np.concatenate([part.values for part in found]), tuple(chosen))
+    grids = [part.values[0] for part in found]
+    if np.min(grids) < 0:  # a sheet of 0 and 1 may lie beside a drawn one
+        grids = [2 * it - 1 if np.isin(it, (0, 1)).all() else it for it in grids]
+    return Found(np.stack(grids), tuple(chosen))
 
 
-def _check_extents(archive: zipfile.ZipFile, source: Source) -> None:
-    """The library lays a sheet out in full, so one stray cell far away could fill the memory."""
-    for name in archive.namelist():
-        if name.startswith("xl/worksheets/"):
-            places = _CELL_PLACE.findall(archive.read(name))
-            height = max((int(row) for _, row in places), default=0)
-            letters = max(
-                {column for column, _ in places}, key=lambda it: (len(it), it), default=b""
-            )
-            width = sum((code - 64) * 26**power for power, code in enumerate(letters[::-1]))
-            if height * width > _MOST_SHEET_CELLS:
-                far = f"{letters.decode()}{height}"
-                raise source.error(f"a sheet reaches as far as {far}, which is past the limit")
+def _faults(archive: zipfile.ZipFile, source: Source) -> Iterator[tuple[str, tuple[str, str]]]:
+    """By sheet, a cell with an error or an uncomputed formula, which the library gives as empty."""
+    if "xl/workbook.xml" not in archive.namelist():
+        return
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    paths = {it.get("Id"): "xl/" + it.get("Target", "").removeprefix("/xl/") for it in links}
+    for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet"):
+        path = next(paths[it] for key, it in sheet.items() if key.endswith("}id"))
+        cells = _CELL.findall(archive.read(path).decode())
+        # The library lays a sheet out in full, so one stray cell far away could fill the memory.
+        height = max((int(it[2]) for it in cells), default=0)
+        letters = max({it[1] for it in cells}, key=lambda it: (len(it), it), default="")
+        width = sum((ord(it) - 64) * 26**power for power, it in enumerate(letters[::-1]))
+        if height * width > _MOST_SHEET_CELLS:
+            raise source.error(f"a sheet reaches as far as {letters}{height}, past the limit")
+        for tag, column, row, body in reversed(cells):
+            value = re.search(r"\bv>([^<]+)</", body)
+            if 't="e"' in tag:
+                cause = f"it holds the error {value[1] if value else ''}"
+            elif not value and 't="str"' not in tag and re.search(r"<(\w+:)?f\b", body):
+                cause = "its formula has no saved value; open the file in a spreadsheet and save it"
+            else:
+                continue
+            yield sheet.get("name", ""), (cause, f"cell {column}{row}")
 
 
 def _holds_cells(rows: list[list[Any]]) -> bool:
     """Whether a sheet has numbers or a drawing, and not only notes."""
-    texts = [_as_text(cell) for row in rows[:200] for cell in row if cell != ""]
+    texts = [table.as_text(cell) for row in rows[:200] for cell in row if cell != ""]
     cells = [text for text in texts if len(set(text)) <= 2 or not text.strip("0123456789.-")]
     return len(cells) * 3 > len(texts) or any(isinstance(it, bool) for it in rows[-1:] and rows[-1])
-
-
-def _as_text(cell: Any) -> str:
-    return str(cell).removesuffix(".0") if isinstance(cell, float) else " ".join(str(cell).split())
-
-
-def _as_lines(rows: list[list[Any]]) -> list[str]:
-    text = io.StringIO()
-    csv.writer(text, "excel-tab").writerows(map(_as_text, row) for row in rows)
-    return text.getvalue().splitlines(keepends=True)

@@ -12,8 +12,6 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.patterns.coding import is_bipolar
-from bamstudio.patterns.formats.levels import choose_ink
-from bamstudio.patterns.formats.sizing import final_shape
 from bamstudio.patterns.formats.source import Found, Source, quoted
 from bamstudio.patterns.sets import PatternSet
 
@@ -44,7 +42,7 @@ def read(source: Source) -> Found:
         shape = sizes["height"], sizes["width"]
         if grids and shape != grids[0].shape:
             raise error("this bitmap differs in size from the first", opening)
-        final_shape(len(grids) + 1, shape, source)
+        source.check_shape((len(grids) + 1, *shape))
         closing = code.find("}", opening)
         if closing < 0:
             raise error("the file is cut short, with no closing brace", len(code) - 1)
@@ -75,11 +73,12 @@ def read(source: Source) -> Found:
         raise error("the file is cut short, or has stray text after its data", len(code) - 1)
     names = tuple(note.get("name", other) for note, other in zip(notes, identifiers, strict=True))
     labels = tuple(note["label"] for note in notes if "label" in note)
-    ink = choose_ink(np.stack(grids).astype(np.float32) * 2 - 1, source)
+    ink = np.stack(grids).astype(np.float32) * 2 - 1
     return Found(
         -ink if source.options.colour else ink,  # in colour, ink is black
         names if len(grids) > 1 or "name" in notes[0] else None,
         labels if len(labels) == len(grids) else None,
+        "exported" if "name" in notes[0] else "ink",
     )
 
 

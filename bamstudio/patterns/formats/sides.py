@@ -1,0 +1,49 @@
+"""Picking the x or the y out of a text that holds both sides of its pairs."""
+
+import re
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.patterns.formats.source import NO_PAIRS, SIDE_WORDS, Source
+from bamstudio.patterns.vectors import ARROW, SECOND_NAME
+
+_TITLE = re.compile(r"([a-z]+)[ _.(\[]*([0-9]{0,5})[)\]]?")
+# A lone “X:” or “B1:” may name a drawn letter, so only “X =” and “X1:” mark a side.
+_HEADING = re.compile(
+    r"[#%\s]*(?:([a-z]+)[_ ]?\w{0,5}\s*=|([xy])_?\d+\s*:|([a-z]{2,})(?: pattern)? ?\d*\s*(?::|$))"
+)
+
+
+def side_lines(lines: list[str], source: Source) -> list[str] | None:
+    """The lines with the other side blanked out, or None if a header may part the sides."""
+    side, sample = source.side or 0, [line for line in lines[:50] if re.search(r"[01+]", line)]
+    for mark in (ARROW, SECOND_NAME):
+        if sum(len(mark.split(line.strip())) == 2 for line in sample) * 2 > len(sample):
+            parts = (mark.split(line.strip()) for line in lines)
+            return [it[min(side, len(it) - 1)].strip() + "\n" for it in parts]
+    headings = [_HEADING.match(line.strip().lower()) for line in lines]
+    words = [it[it.lastindex or 0] if it else "" for it in headings]
+    for pair in SIDE_WORDS:
+        if set(pair) <= set(words) and words.count(pair[0]) == words.count(pair[1]):
+            kept, current = [], ""
+            for word, line in zip(words, lines, strict=True):
+                current = word if word in pair else current
+                kept.append(line if current == pair[side] else "\n")
+            return kept
+    titles = set(re.findall("[a-z]+", "".join(lines[:50]).lower()))
+    if not any(titles >= set(pair) for pair in SIDE_WORDS):  # spares parsing a large table
+        raise source.error(NO_PAIRS)
+    return None
+
+
+def side_columns(titles: list[str], source: Source) -> Array:
+    """The columns of one side, in the order of titles such as x1, x2, y1."""
+    stems: dict[str, list[tuple[int, int]]] = {}
+    for column, title in enumerate(titles):
+        if match := _TITLE.fullmatch(title):
+            stems.setdefault(match[1], []).append((int(match[2] or 0), column))
+    for pair in SIDE_WORDS:
+        if len(stems.get(pair[0], ())) > 1 and pair[1] in stems:
+            return np.array([column for _, column in sorted(stems[pair[source.side or 0]])])
+    raise source.error(NO_PAIRS)
