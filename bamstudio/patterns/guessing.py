@@ -148,10 +148,9 @@ def _regroupings(table: Array, best: float) -> Iterator[Reading]:
         if lines % rows == 0 and is_picture(rows, width):
             grids = table.reshape(-1, rows, width)
             score = _score(grids) + 0.05 * (rows == width) + _alignment(grids)
-            reading = Reading({"rows": rows, "columns": width}, grids, score, True)
-            yield (
-                reading if repeats and rows >= width and likeness(grids) > 0.05 else judged(reading)
-            )
+            reading = Reading({"rows": rows, "columns": width}, grids, score, rows >= width)
+            is_settled = rows < width or (repeats and likeness(grids) > 0.05)
+            yield reading if is_settled else judged(reading)
 
 
 def _alignment(grids: Array) -> float:

@@ -4,7 +4,7 @@ import io
 import struct
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 from scipy.io import savemat
 
 from bamstudio.patterns.photographs import photographs
@@ -60,3 +60,24 @@ def phone_photograph(path, index, size=(800, 600), upright=False):
     image, exif = ImageOps.fit(Image.fromarray(levels), size[:: -1 if upright else 1]), Image.Exif()
     exif[0x0112] = 6 if upright else 1
     image.rotate(90 * upright, expand=True).save(path, "JPEG", exif=exif, quality=92)
+
+
+def pen_drawing(side=800, width=3, pen=0, paper=255, strokes="A"):
+    """A letter in straight strokes, as 8-bit levels."""
+    lines = {
+        "A": [(2, 9, 5, 1), (5, 1, 8, 9), (3, 6.3, 7, 6.3)],
+        "L": [(3, 1, 3, 9), (3, 9, 8, 9)],
+        "T": [(2, 1, 8, 1), (5, 1, 5, 9)],
+    }
+    page = Image.new("L", (side, side), paper)
+    for line in lines[strokes]:
+        ImageDraw.Draw(page).line([it * side / 10 for it in line], pen, width)
+    return np.asarray(page)
+
+
+def photographed(levels, seed=0, light=0.9):
+    """A page under uneven, warm light, with a soft shadow down one side and a camera's grain."""
+    down, across = np.indices(levels.shape) / len(levels)
+    shade = light * (1 - 0.25 * down) * (1 - 0.25 / (1 + np.exp((0.7 - across) * 40)))
+    grain = np.random.default_rng(seed).normal(0, 3, levels.shape)
+    return ((levels * shade + grain)[..., None] * [1, 0.95, 0.85]).clip(0, 255).astype(np.uint8)

@@ -44,6 +44,7 @@ def damaged(data, rng):
     ][rng.integers(5)]
 
 
+@pytest.mark.filterwarnings("ignore::bamstudio.core.errors.PatternWarning")
 @pytest.mark.parametrize("name", SAMPLES)
 def test_damaged_copies_give_sound_patterns_or_one_line(tmp_path, name):
     path = tmp_path / name

@@ -201,7 +201,7 @@ def test_a_faulty_cell_is_not_paper(tmp_path, cell, cause):
     book.save(tmp_path / "a.xlsx")
     with pytest.raises(bs.InputError, match=cause):
         bs.read_patterns(tmp_path / "a.xlsx")
-    with pytest.raises(bs.InputError, match="line 2: .*#REF!"):
+    with pytest.raises(bs.InputError, match=r"line 2: .*#REF!"):
         read_pasted("1,0,1\n#REF!,#REF!,#REF!\n0,1,1")
 
 

@@ -89,7 +89,7 @@ def _is_table(key: str, shape: tuple[int, ...]) -> bool:
 
 def _one_each(shapes: Mapping[str, tuple[int, ...]]) -> bool:
     keys, kinds = {key.lower() for key in shapes}, set(shapes.values())
-    is_labelled = {_field(key) for key in keys} <= {"x", *LABEL_KEYS, *NAME_KEYS}
+    is_labelled = {_field(key) for key in keys} <= {"x", INK_KEY, *LABEL_KEYS, *NAME_KEYS}
     if len(kinds) != 1 or is_labelled or any(map(ROLE.search, keys)):
         return False
     shape = kinds.pop()

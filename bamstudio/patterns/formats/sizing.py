@@ -160,8 +160,8 @@ def _thin_strokes(grid: Array, size: tuple[int, int]) -> Array:
     pieces, _ = label(grid > 0, np.ones((3, 3)))
     ink = (np.bincount(pieces.ravel()) >= 2 * cell)[pieces] & (pieces > 0)  # specks are no strokes
     ends = np.flatnonzero(np.diff(np.r_[False, ink.ravel(), False, ink.T.ravel(), False]))
-    pen = np.percentile(np.diff(ends)[::2], 25) if 0 < ink.mean() < 0.2 else cell
-    if pen >= cell:
+    pen = np.percentile(np.diff(ends)[::2], 25) if 0 < ink.mean() < 0.2 else np.inf
+    if pen >= 1.4 * cell - 1:  # a slanting stroke is 1.4 times as wide along a row
         return np.full(size, -1, np.float32)
     cover = _resampled(ink[None].astype(np.float32), size)[0]
     return np.minimum(cover * np.float32(1.8 * cell / pen), 1) * 2 - 1
