@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from natsort import natsorted, ns
+
 from bamstudio.core.errors import InputError
 from bamstudio.patterns.formats import idx, image, json_lists, matlab, npy, table, workbook, xbm
 from bamstudio.patterns.formats.source import Found, Source, legible
@@ -57,13 +59,12 @@ def list_folder(folder: Path) -> tuple[list[Path], list[Path]]:
     return main if main or folders else files, folders
 
 
-def files_at(paths: Iterable[Path]) -> tuple[list[tuple[Path, str | None]], tuple[str, ...]]:
-    """The files to read, each with its sub-folder's name as a class, and a note of any left out."""
+def files_at(paths: Iterable[Path], notes: list[str]) -> list[tuple[Path, str | None]]:
+    """The files to read, each with its sub-folder's name as a class. Any left out are noted."""
     given = _in_natural_order(paths)
     if not given:
         raise InputError("No files were given")
     found: list[tuple[Path, str | None]] = []
-    notes = []
     for path in [path for path in given if not _IDX_LABELS.search(path.name)] or given:
         if os.path.isfile(path):  # noqa: PTH113
             found.append((path, None))
@@ -81,7 +82,7 @@ def files_at(paths: Iterable[Path]) -> tuple[list[tuple[Path, str | None]], tupl
             raise InputError(legible(f"{path}: the folder holds no pattern files{advice}"))
         notes += [legible(f"{path}: passed over {names}")] if left else []
         found += own
-    return found, tuple(notes)
+    return found
 
 
 def _entries(folder: Path) -> list[Path]:
@@ -94,7 +95,5 @@ def _entries(folder: Path) -> list[Path]:
 
 
 def _in_natural_order(paths: Iterable[Path]) -> list[Path]:
-    from natsort import natsorted, ns
-
     # Sorting first settles ties such as “a” and “A” the same way on every system.
     return natsorted(sorted(paths), alg=ns.PATH | ns.IGNORECASE)

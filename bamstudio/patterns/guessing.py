@@ -11,7 +11,7 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.errors import shape_text
 from bamstudio.patterns.formats.columns import is_one_hot
 from bamstudio.patterns.formats.sizing import is_picture, likeness
-from bamstudio.patterns.formats.source import Choice, quoted
+from bamstudio.patterns.formats.source import Ambiguous, Choice, quoted
 
 _LAYOUTS = {"rows": "one a row", "columns": "one a column", "grid": "as grids"}
 
@@ -74,6 +74,14 @@ def other_readings(values: Array, is_flat: bool, bare: tuple[int, ...]) -> list[
     ]
 
 
+def refuse_unlikely(values: Array, is_flat: bool, bare: tuple[int, ...], name: str) -> None:
+    """Raise an error that gives the options for each reading, if the literal one is less likely."""
+    others = other_readings(values, is_flat, bare)
+    if others and others[0].is_likelier:
+        literal = Reading({"layout": "rows" if is_flat else "grid"}, values)
+        raise Ambiguous(f"{name}: it can be read in two ways: {others[0].advice}; {literal.advice}")
+
+
 def _beats_chance(measure: Callable[[Array], float], values: Array) -> bool:
     """Whether a measure is far above what the same cells give when they are shuffled."""
     values, rng = values[: max(1, 8192 // values[0].size)], np.random.default_rng(0)
@@ -85,11 +93,6 @@ def _equal_pairs(rows: Array) -> float:
     return sum(count * (count - 1) for count in Counter(row.tobytes() for row in rows).values())
 
 
-def _sizes(units: int) -> list[tuple[int, int]]:
-    sizes = ((rows, units // rows) for rows in range(3, 2 * math.isqrt(units) + 1))
-    return [size for size in sizes if math.prod(size) == units and is_picture(*size)]
-
-
 def _score(grids: Array) -> float:
     """About 0 for random cells and 0.2 for small letters. Odd proportions cost a little."""
     return likeness(grids) - 0.12 * abs(math.log(grids.shape[1] / grids.shape[2] / 1.15))
@@ -97,9 +100,10 @@ def _score(grids: Array) -> float:
 
 def _folds(table: Array, options: Choice) -> Iterator[Reading]:
     """Each row as a picture, filled row by row or column by column."""
-    if table.shape[1] < 15:
-        return
-    for rows, columns in _sizes(table.shape[1]):
+    units = table.shape[1]
+    for rows in range(3, 2 * math.isqrt(units) + 1):
+        if units < 15 or units % rows or not is_picture(rows, columns := units // rows):
+            continue
         size = {**options, "rows": rows, "columns": columns}
         grids = table.reshape(-1, rows, columns)
         yield Reading(size, grids, _score(grids))
@@ -131,11 +135,9 @@ def _regroupings(table: Array, best: float) -> Iterator[Reading]:
         return
     if is_picture(lines, width) and min(lines, width) > 3:
         # In one picture, each row is nearly the same as the last.
-        is_smooth = (
-            min(lines, width) >= 8 and np.diff(table, axis=0).var() < 0.7 * table.var(0).mean()
-        )
-        is_likelier = bool(is_smooth and likeness(table[None]) > 0.5)
-        is_likelier = is_likelier and _beats_chance(likeness, table[None])
+        is_smooth = np.diff(table, axis=0).var() < 0.7 * table.var(0).mean()
+        is_smooth = is_smooth and min(lines, width) >= 8 and likeness(table[None]) > 0.5
+        is_likelier = bool(is_smooth) and _beats_chance(likeness, table[None])
         yield Reading({"layout": "grid"}, table[None], _score(table[None]) - 0.05, is_likelier)
     if lines <= 4096:
         yield from map(judged, _folds(table.T, {"layout": "columns"}))

@@ -1,5 +1,6 @@
 """Reading patterns from files, folders and the clipboard."""
 
+import math
 import os
 import re
 import warnings
@@ -15,17 +16,17 @@ from bamstudio.core.arrays import frozen
 from bamstudio.core.errors import InputError, NeedsSize, PatternWarning, shape_text
 from bamstudio.core.files import PathLike
 from bamstudio.core.limits import check_size
-from bamstudio.core.work import Progress, chance_to_cancel, silent
+from bamstudio.core.work import Progress, silent
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.folders import CONTAINERS, Reader, files_at, reader_for
 from bamstudio.patterns.formats import image, json_lists, table, xbm
 from bamstudio.patterns.formats.levels import number_scale, to_ink
 from bamstudio.patterns.formats.options import ReadOptions
 from bamstudio.patterns.formats.sizing import fit, regrouped
-from bamstudio.patterns.formats.source import NO_PAIRS, Ambiguous, Found, Scale, Source, legible
+from bamstudio.patterns.formats.source import NO_PAIRS, Found, Scale, Source, legible
 from bamstudio.patterns.formats.survey import picture_scale
 from bamstudio.patterns.formats.tones import SMALLEST_DRAWING
-from bamstudio.patterns.guessing import Reading, other_readings
+from bamstudio.patterns.guessing import refuse_unlikely
 from bamstudio.patterns.sets import PatternSet
 
 Origin = tuple[Path, ...] | str | bytes  # files and folders, pasted text, or a pasted picture
@@ -39,15 +40,18 @@ class ReadSet(PatternSet):
     options: ReadOptions
     scale: Scale
     notes: tuple[str, ...]  # what was taken out, passed over or resized
-    first: Found  # the first file's patterns, before they were resized
+    found_shape: tuple[int, ...]  # of a pattern in the first file: (units,) if it had no grid
+    is_exported: bool  # this program wrote the first file
     bare: tuple[int, ...]  # files, lines and columns, if nothing says where patterns part
 
     @property
     def is_flat(self) -> bool:
-        return self.first.values.ndim == 2
+        return len(self.found_shape) == 1
 
-    def other_readings(self) -> list[Reading]:
-        return other_readings(self.values, self.is_flat, self.bare)
+    @property
+    def has_colour(self) -> bool:
+        """Whether the files hold colour, even if it was not kept."""
+        return len(self.found_shape) == 3 or self.scale.kind == "colour"
 
 
 def read_patterns(path: PathLike, *, allow_unknown: bool = False, **options: Any) -> PatternSet:
@@ -89,11 +93,9 @@ def read_patterns(path: PathLike, *, allow_unknown: bool = False, **options: Any
 
     Examples
     --------
-    >>> import pathlib, tempfile
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     path = pathlib.Path(folder, "letters.txt")
-    ...     _ = path.write_text("T\\nXXX\\n.X.\\n.X.\\nL\\nX..\\nX..\\nXXX\\n")
-    ...     read_patterns(path)
+    >>> import pathlib
+    >>> _ = pathlib.Path("letters.txt").write_text("T\\nXXX\\n.X.\\n.X.\\nL\\nX..\\nX..\\nXXX\\n")
+    >>> read_patterns("letters.txt")
     <PatternSet: 2 patterns of 3×3, named 'T', 'L'>
     """
     return read_many([path], _options(path, options), allow_unknown=allow_unknown)
@@ -118,8 +120,7 @@ def read_pairs(path: PathLike, **options: Any) -> tuple[PatternSet, PatternSet]:
     >>> bs.BAM().fit(X, Y).recall(X[1]).y.tolist()
     [[-1.0, 1.0]]
     """
-    chosen = _options(path, options)
-    return read_sides(path, None, chosen)
+    return read_sides(path, None, _options(path, options))
 
 
 def _options(path: PathLike, options: dict[str, Any]) -> ReadOptions:
@@ -142,15 +143,11 @@ def read_many(
     """Read files or folders as one set, and refuse them if another reading is likelier."""
     origin, options = tuple(map(Path, paths)), options or ReadOptions()
     found = find_patterns(origin, options, allow_unknown, progress, side=side)
-    is_colour = found.first.coding == "exported" and found.first.values.ndim == 4
-    if is_colour and not options.model_fields_set & {"colour", "ink"}:
+    if found.is_exported and found.has_colour and not options.model_fields_set & {"colour", "ink"}:
         found = find_patterns(origin, options.replace(colour=True), allow_unknown, progress)
     is_unsaid = options.layout == "auto" and not any(options.stored_size) and not options.transpose
-    others = found.other_readings() if is_unsaid and found.bare and side is None else []
-    if others and others[0].is_likelier:
-        literal = Reading({"layout": "rows" if found.is_flat else "grid"}, found.values)
-        cause = f"it can be read in two ways: {others[0].advice}; {literal.advice}"
-        raise Ambiguous(legible(f"{origin[0]}: {cause}"), [others[0].options, literal.options])
+    if is_unsaid and found.bare and side is None:
+        refuse_unlikely(found.values, found.is_flat, found.bare, legible(str(origin[0])))
     return warned(found)
 
 
@@ -176,55 +173,37 @@ def find_partners(
     plain = ReadOptions(binarise=options.binarise, threshold=options.threshold)
     unsized = options.replace(rows=0, columns=0, transpose=False)
     outcome: ReadSet | InputError = xs
-    for choice in (options, unsized, plain.replace(layout="grid"), plain):
+    grids = plain.replace(layout="grid") if len(xs) > 1 else plain
+    for choice in (options, unsized, grids, plain):
         try:
             outcome = ys = find_patterns(origin, choice, side=side)
         except InputError as error:
             outcome = error
             continue
-        own = ys.first.values
         is_codes = not ys.scale.kind and (ys.is_flat or xs.scale.kind)
-        is_toned = choice.colour or (xs.scale.kind and choice.ink != "auto")
-        is_dimmed = choice.maximum and np.ptp(own) <= 2 / choice.maximum + 1e-6
-        is_altered = own[0].size != ys.values[0].size or is_toned or is_dimmed
-        if (
-            len(ys) == len(xs)
-            and not (is_codes and is_altered)
-            and (len(xs) > 1 or choice.layout == options.layout)
-        ):
+        is_dimmed = choice.maximum and np.ptp(ys.values) <= 2.001 / choice.maximum
+        is_inverted = xs.scale.kind and choice.ink != "auto"
+        is_altered = math.prod(ys.found_shape) != ys[0].size or is_dimmed or is_inverted
+        if len(ys) == len(xs) and not (is_codes and is_altered):
             return ys
     if isinstance(outcome, InputError):
         raise outcome
     return outcome
 
 
-def _sources(template: Source, origin: Origin) -> list[tuple[Reader, Source, str, str | None]]:
-    """Each file's reader, source, name and class."""
+def _sources(origin: Origin, pasted: Source) -> list[tuple[Reader, Source, str | None]]:
+    """Each file's reader, source and class."""
     if isinstance(origin, bytes):
-        return [
-            (
-                image.read,
-                replace(template, name="The pasted picture", content=origin),
-                "pasted",
-                None,
-            )
-        ]
+        return [(image.read, replace(pasted, name="The pasted picture", content=origin), None)]
     if isinstance(origin, str):
         reader = json_lists.read if re.match(r'\s*\[?\s*\{\s*"', origin) else table.read
         reader = xbm.read if re.search(r"^#define\s", origin, re.MULTILINE) else reader
-        source = replace(template, name="The pasted text", content=origin.encode(errors="replace"))
-        return [(reader, source, "pasted", None)]
-    files, notes = files_at(origin)
-    template.notes.extend(notes)
+        return [(reader, replace(pasted, content=origin.encode(errors="replace")), None)]
+    files = files_at(origin, pasted.notes)
     check_size(len(files), 1, legible(str(origin[0])))
     return [
-        (
-            reader_for(path) or _read_unknown,
-            replace(template, name=legible(str(path)), content=path),
-            legible(Path(path.name.removesuffix(".gz")).stem),
-            label and legible(label),
-        )
-        for path, label in files
+        (reader_for(it) or _read_unknown, replace(pasted, name=str(it), content=it), label)
+        for it, label in files
     ]
 
 
@@ -246,72 +225,66 @@ def find_patterns(
     side: int | None = None,
 ) -> ReadSet:
     """The literal reading, on one scale and at one size. Cues are read `like` the stored set."""
-    template = Source("", b"", options, allow_unknown, side)
-    files = _sources(template, origin)
-    for reader, source, *_ in files:
+    shared = Source("The pasted text", b"", options, allow_unknown, side)
+    files = _sources(origin, shared)
+    for reader, source, _ in files:
         if options.array and reader not in CONTAINERS:
             raise source.error("it has no arrays or sheets to choose from, so leave out “array”")
         if side is not None and reader not in (*CONTAINERS, table.read, _read_unknown):
             raise source.error(NO_PAIRS)
-
-    @lru_cache(1)  # a single file is parsed only once
-    def parsed(reader: Reader, source: Source) -> Found:
-        chance_to_cancel()
-        return reader(source)
-
+    parsed = lru_cache(1)(lambda reader, source: reader(source))  # one file is parsed only once
     scale = picture_scale([it[1] for it in files if it[0] is image.read], like)
     tables = ((parsed(*it[:2]), it[1]) for it in files if it[0] is not image.read)
     scale = number_scale(tables, scale)
     sized = options.replace(rows=scale.size[0], columns=scale.size[1]) if scale.size else options
     parts: list[Found] = []
-    count = 0
-    for reader, given, stem, label in files:
+    shapes, count = [], 0
+    for reader, given, label in files:
         progress(len(parts) / len(files))
         source = replace(given, scale=scale, options=sized if reader is image.read else options)
         found = parsed(reader, source if reader is image.read else given)
-        found = regrouped(replace(found, values=to_ink(found, source), place=None), source)
-        if not parts:
-            first = found
-        parts.append(_finished(found, source, stem, label))
-        shape, first_shape = parts[-1].values.shape[1:3], parts[0].values.shape[1:3]
-        if shape != first_shape:
-            others = f"those of {Path(files[0][1].name).name} are {shape_text(first_shape)}"
-            cause = f"its patterns are {shape_text(shape)}, but {others}; choose rows and columns"
-            raise NeedsSize(str(source.error(cause)), first_shape)
-        count += len(found.values)
-        # Each file to come holds at least one pattern.
-        check_size(count + len(files) - len(parts), parts[0].values[0].size, source.name)
+        found = regrouped(replace(found, values=to_ink(found, source)), source)
+        shapes.append(found.values.shape)
+        parts.append(_finished(found, source, label))
+        size, first_size = parts[-1].values.shape[1:3], parts[0].values.shape[1:3]
+        if size != first_size:
+            others = f"those of {Path(files[0][1].name).name} are {shape_text(first_size)}"
+            cause = f"its patterns are {shape_text(size)}, but {others}; choose rows and columns"
+            raise NeedsSize(str(source.error(cause)), first_size)
+        count += len(found.values)  # and each file to come holds at least one more
+        check_size(count + len(files) - len(parts), parts[0].values[0].size, legible(source.name))
     names = tuple(_UNSAVABLE.sub("\ufffd", it) for part in parts for it in part.names or ())
     labels = tuple(_UNSAVABLE.sub("\ufffd", it) for part in parts for it in part.labels or ())
-    is_bare = all(it.is_bare and len(it.values) == len(first.values) for it in parts)
-    width = first.values.shape[-1]
+    is_bare = all(part.is_bare for part in parts) and len(set(shapes)) == 1
     return ReadSet(
         frozen(np.concatenate([part.values for part in parts])),
         names,
         labels if len(labels) == len(names) else None,
-        first.is_light and options.ink != "dark" and not options.colour,
+        parts[0].is_light and options.ink != "dark" and not options.colour,
         options=options,
         scale=scale,
-        notes=tuple(dict.fromkeys(template.notes)),
-        first=first,
-        bare=(len(parts), first.values.size // width, width) if is_bare else (),
+        notes=tuple(dict.fromkeys(shared.notes)),
+        found_shape=shapes[0][1:],
+        is_exported=parts[0].coding == "exported",
+        bare=(len(parts), *shapes[0][-2:]) if is_bare else (),
     )
 
 
-def _finished(found: Found, source: Source, stem: str, label: str | None) -> Found:
+def _finished(found: Found, source: Source, label: str | None) -> Found:
     """One file's patterns at their final size, each with a name."""
     options, values, count = source.options, fit(found, source), len(found.values)
     if options.binarise:
         values = np.where(np.isnan(values), values, binarise(values, options.threshold))
     is_drawing = found.coding == "picture" and source.scale.kind == "marks" and not options.colour
-    if is_drawing and min(found.values.shape[1:]) >= SMALLEST_DRAWING and values.max() <= 0:
-        is_resized = values.shape != found.values.shape
-        if is_resized or (options.binarise and found.values.max() > -1):
+    if is_drawing and values.max() <= 0 and min(found.values.shape[1:]) >= SMALLEST_DRAWING:
+        is_lost = options.binarise and found.values.max() > -1
+        if is_lost or values.shape != found.values.shape:
             raise source.error("no ink is left in it; check the picture, the size and the ink")
-    names = found.names or found.labels
-    if names is None:
-        names = (stem,) if count == 1 else tuple(f"{stem} {i + 1}" for i in range(count))
-    elif found.coding != "exported":
+    labels = found.labels or (None if label is None else (legible(label),) * count)
+    is_file = isinstance(source.content, Path)
+    stem = Path(source.name.removesuffix(".gz")).stem if is_file else "pasted"
+    numbered = tuple(legible(stem if count == 1 else f"{stem} {at + 1}") for at in range(count))
+    names = found.names or found.labels or numbered
+    if found.coding != "exported":
         names = tuple(name or str(index) for index, name in enumerate(names, 1))
-    labels = found.labels or (None if label is None else (label,) * count)
-    return replace(found, values=values, names=names, labels=labels)
+    return replace(found, values=values, names=names, labels=labels, place=None)

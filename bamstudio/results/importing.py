@@ -18,7 +18,7 @@ from bamstudio.memories.trace import Side
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.folders import list_folder
 from bamstudio.patterns.formats.source import Ambiguous, Choice, Scale, legible
-from bamstudio.patterns.guessing import Reading
+from bamstudio.patterns.guessing import Reading, other_readings
 from bamstudio.patterns.pairing import PAIRINGS, pair_up
 from bamstudio.patterns.reading import Origin, ReadOptions, ReadSet, find_partners, find_patterns
 from bamstudio.patterns.sets import PatternSet
@@ -119,10 +119,10 @@ def suggest(
         return Suggestion(plan, options)
     if found.scale.kind:
         return _for_pictures(project, plan, options, found.scale.kind)
-    if found.first.coding == "exported" or found.first.is_light:
-        options = ReadOptions(colour=found.first.values.ndim == 4)
-        return Suggestion(plan.replace(photographs=found.first.is_light), options)
-    others = found.other_readings()[: MOST_READINGS - 1]
+    if found.is_exported or found.is_photo:
+        options = ReadOptions(colour=found.has_colour)
+        return Suggestion(plan.replace(photographs=found.is_photo), options)
+    others = other_readings(found.values, found.is_flat, found.bare)[: MOST_READINGS - 1]
     if not others:
         return Suggestion(plan, options)
     if others[0].is_likelier:
@@ -280,11 +280,11 @@ def _partners(
     xs: ReadSet, origin: Origin, options: ReadOptions, is_both: bool, is_photo: bool
 ) -> ReadSet:
     """The y patterns. Photographs stay photographs and letters stay ink, whatever x is."""
-    grey = _toned(options, False, False)
+    grey = _toned(options.replace(crop=options.crop and not is_photo), False, False)
     ys = find_partners(xs, origin, grey, side=1 if is_both else None)
-    if (ys.scale.kind in _PHOTOS or ys.first.is_light) and not options.binarise:
-        has_colour = ys.scale.kind == "colour" or ys.first.values.ndim == 4
-        toned = _toned(ys.options, has_colour and (options.colour or not is_photo), True)
+    if (ys.scale.kind in _PHOTOS or ys.is_photo) and not options.binarise:
+        colour = ys.has_colour and (options.colour or not is_photo)
+        toned = _toned(ys.options.replace(crop=options.crop or not is_photo), colour, True)
         return find_patterns(origin, toned, side=1 if is_both else None)
     if options.colour and not is_photo and ys.scale.kind:
         return find_patterns(origin, _toned(ys.options, True, False))

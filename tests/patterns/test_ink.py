@@ -55,6 +55,7 @@ PICTURES = {
     "phone": lambda: picture_bytes(photographed(pen_drawing(1400, 5, 50)), "JPEG"),
     "dim phone": lambda: picture_bytes(photographed(pen_drawing(900, 5, 50), 0, 0.5), "JPEG"),
     "phone pencil": lambda: picture_bytes(photographed(pen_drawing(900, 4, 170)), "JPEG"),
+    "hard shadow": lambda: picture_bytes(photographed(PAGE * np.repeat([1, 0.6], [260, 140]))),
     "white on black": lambda: picture_bytes(pen_drawing(800, 2, 255, 0)),
     "chalk": lambda: picture_bytes(pen_drawing(600, 6, 220, 80), "JPEG"),
     "16 bits": lambda: saved(deep(pen_drawing(400, 4, 120, 240), 65535), "PNG"),
@@ -81,7 +82,7 @@ def test_a_drawing_keeps_its_strokes(kind):
 
 def test_a_bold_shape_on_grey_paper_stays_filled():
     levels = np.full((100, 100), 220)
-    levels[25:75, 25:75] = 150
+    levels[25:75, 10:55] = 150
     ink = read_pasted(picture_bytes(photographed(levels))).values[0] > 0
     assert np.array_equal(ink, levels == 150)
 

@@ -42,7 +42,7 @@ def flat(patterns):
 
 def recall(capsys, *arguments):
     with pytest.raises(SystemExit) as stopped:
-        main(["recall", *map(str, arguments), "--json"])
+        main(["recall", *map(str, arguments), "--json", "--method", "continuous"])
     assert not stopped.value.code
     return json.loads(capsys.readouterr().out)
 

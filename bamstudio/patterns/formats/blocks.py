@@ -51,14 +51,14 @@ def split_blocks(rows: list[Row], is_caption: Callable[[Row], bool]) -> list[Blo
 def as_grids(blocks: list[Block], found: Found, source: Source) -> Found:
     """One pattern for each block, given a table of all their rows."""
     filled = [block for block in blocks if block.rows]
-    height, width = len(filled[0].rows), found.values.shape[1]
+    height, width = len(filled[0].rows), found.values[0].size
     for block in filled:
         if len(block.rows) != height:
             cause = f"this drawing has {len(block.rows)} rows, but the first has {height}"
             raise source.error(cause, block.rows[0].place())
     names, labels = _captions(filled, [] if blocks[-1].rows else blocks[-1].captions, source)
     if len(filled) == 1 and filled[0].stated_height:
-        return replace(found, values=found.values.reshape(-1, filled[0].stated_height, width))
+        return Found(found.values.reshape(-1, filled[0].stated_height, width), coding=found.coding)
     grids, is_bare = found.values.reshape(-1, height, width), len(filled) == 1 and not labels
     return replace(found, values=grids, names=names, labels=labels, is_bare=is_bare)
 

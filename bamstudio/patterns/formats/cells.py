@@ -41,6 +41,7 @@ class Row:
     numbers: Array
     joined: str
     follows_gap: bool
+    lines: Sequence[int] = ()  # those of its cells, if it is column number `line` of the file
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -71,24 +72,16 @@ class Row:
         return self.joined.split("\0", column + 1)[column]
 
     def place(self, column: int | None = None) -> str:
+        if self.lines:
+            return f"line {self.lines[column or 0]}, column {self.line}"
         return f"line {self.line}" if column is None else f"line {self.line}, column {column + 1}"
-
-
-@dataclass(slots=True)
-class _Column(Row):
-    """A column that stands in for a row. `line` is its number, and `lines` those of its cells."""
-
-    lines: Sequence[int] = ()
-
-    def place(self, column: int | None = None) -> str:
-        return ("" if column is None else f"line {self.lines[column]}, ") + f"column {self.line}"
 
 
 def turned(rows: list[Row]) -> list[Row]:
     """The columns of equally long rows, without the empty ones."""
     lines, numbers = [row.line for row in rows], np.stack([row.numbers for row in rows], axis=1)
     return [
-        _Column(index + 1, numbers[index], "\0".join(cells), False, lines)
+        Row(index + 1, numbers[index], "\0".join(cells), False, lines)
         for index, cells in enumerate(zip(*(row.cells for row in rows), strict=True))
         if any(cells)
     ]

@@ -107,18 +107,12 @@ def _role(
         return "text" if _holds_names(own, rest, is_first) else None
     if is_first and not any(rows[0].cells[:column]) and len(own) > 1 and counts_up(own):
         is_grey = ((rest > 1) & (rest != TEXT)).any()
-        if (
-            is_grey
-            and own[-1] > 1
-            and len(own) < 4
-            and math.isqrt(rest.shape[1]) ** 2 != rest.shape[1]
-        ):
+        is_square = math.isqrt(rest.shape[1]) ** 2 == rest.shape[1]
+        if is_grey and own[-1] > 1 and len(own) < 4 and not is_square:
             cause = f"this column could count the rows or hold greys; {_ADVICE}"
             raise source.error(cause, rows[0].place(column))
         # 0 and 1 alone could be units, unless the others are all ±1.
-        if own[-1] > 1:
-            return "index"
-        if (np.abs(rest) == 1).all() and (rest < 0).any():
+        if own[-1] > 1 or ((np.abs(rest) == 1).all() and (rest < 0).any()):
             return "index"
     return None
 
@@ -164,31 +158,20 @@ def is_one_hot(table: Array) -> bool:
 
 def without_totals(rows: list[Row], source: Source) -> list[Row]:
     """The rows less those at the foot that add up or average the others."""
-    for _ in range(2):
-        if len(rows) < 3 or not _sums_up(rows[-1], rows[:-1]):
-            break
-        source.note("this row sums up the others, so it was left out", rows[-1].place())
-        rows = rows[:-1]
-    return rows
-
-
-def _sums_up(last: Row, others: list[Row]) -> bool:
-    words = [cell.strip(" :").lower() for cell in last.cells[:2]]
-    is_called_so = any(_TOTAL.fullmatch(word) for word in words)
-    own = last.numbers[last.numbers != TEXT]
-    if not len(own) or not (is_called_so or np.abs(own).max() > 1):
-        return False
-    others = [row for row in others if len(row) == len(last)]
-    above = np.array([row.numbers[last.numbers != TEXT] for row in others]).reshape(-1, len(own))
+    last = rows[-1] if len(rows) > 2 else None
+    if last is None or not len(own := last.numbers[last.numbers != TEXT]):
+        return rows
+    is_called_so = any(_TOTAL.fullmatch(cell.strip(" :").lower()) for cell in last.cells[:2])
+    above = np.array([it.numbers[last.numbers != TEXT] for it in rows[:-1] if len(it) == len(last)])
     if len(above) < 2:
-        return False
-    if not is_called_so:
-        return bool(np.abs(above).max() <= 1 and np.allclose(above.sum(axis=0), own))
-    for part in (above, above[:-1]):  # a mean may follow a total
-        for result in (part.sum(axis=0), part.mean(axis=0)):
-            if np.isclose(result, own, atol=0.051).mean() > 0.7:
-                return True
-    return bool(np.abs(own).max() > 1 >= np.abs(above).max())
+        return rows
+    is_sum = np.allclose(above.sum(axis=0), own)
+    # A row of bits may be a pattern that happens to be called “sum”.
+    is_unlike = is_sum or np.allclose(above.mean(axis=0), own) or not np.isin(own, above).all()
+    if not (is_unlike if is_called_so else is_sum and abs(own).max() > 1 >= abs(above).max()):
+        return rows
+    source.note("this row sums up the others, so it was left out", last.place())
+    return without_totals(rows[:-1], source)
 
 
 def _find_bare_labels(
@@ -224,12 +207,3 @@ def _find_bare_labels(
         cell = quoted(rows[0].cell(columns.start))
         cause = f"rows have one value more than a grid needs; if {cell} is no unit, {_ADVICE}"
         raise source.error(cause, rows[0].place(columns.start))
-
-
-def check_first_column(numbers: Array, rows: list[Row], start: int, source: Source) -> None:
-    """Refuse a first column that could be numeric names as well as a slip or greys."""
-    own, rest = numbers[:, 0], numbers[:, 1:]
-    if rest.size and (own > 1).any() and not (rest > 1).any() and (rest != 0).any():
-        row = rows[int((own > 1).argmax())]
-        cause = f"{quoted(row.cell(start))} does not fit the other values"
-        raise source.error(f"{cause}; if this column holds no units, {_ADVICE}", row.place(start))

@@ -4,7 +4,6 @@ import math
 import struct
 from dataclasses import replace
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 
@@ -16,51 +15,32 @@ _TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
 
 
 def read(source: Source) -> Found:
-    with source.open() as stream:
-        dtype, shape = _header(stream, source)
-        if len(shape) == 1:
-            raise source.error("it holds labels, not images; open the images file beside it")
-        entry = Entry(shape, dtype, lambda: _body(stream, dtype, shape, source))
-        found = read_array(entry, source)
-    return replace(found, labels=_labels(source, len(found.values)), is_bare=False)
+    """The images, with the labels from the file of the matching name if there is one."""
+    images, path = _array(source), Path(source.name)
+    if images.ndim == 1:
+        raise source.error("it holds labels, not images; open the images file beside it")
+    found = replace(read_array(Entry.of(images), source), is_bare=False)
+    name = "labels".join(path.name.removesuffix(".gz").rsplit("images", 1)).replace("idx3", "idx1")
+    beside = [it for end in ("", ".gz") if (it := path.with_name(name + end)).is_file()]
+    if not beside or "images" not in path.name:
+        return found
+    source = replace(source, name=str(beside[0]), content=beside[0])
+    if (labels := _array(source)).shape != (len(found.values),):
+        raise source.error(f"{labels.size:,} labels for the {len(found.values):,} images of {path}")
+    return replace(found, labels=tuple(map(str, labels.tolist())))
 
 
-def _header(stream: IO[bytes], source: Source) -> tuple[np.dtype, tuple[int, ...]]:
-    magic = stream.read(4)
-    if len(magic) < 4 or magic[:2] != b"\0\0" or magic[2] not in _TYPES or not 1 <= magic[3] <= 3:
+def _array(source: Source) -> Array:
+    data = source.read_bytes()
+    if len(data) < 8 or data[:2] != b"\0\0" or data[2] not in _TYPES or not 1 <= data[3] <= 3:
         raise source.error("this is not an IDX file of images or labels", "header")
-    sizes = stream.read(4 * magic[3])
-    if len(sizes) < 4 * magic[3]:
-        raise source.error("the file is cut short", "header")
-    return np.dtype(_TYPES[magic[2]]), struct.unpack(f">{magic[3]}I", sizes)
-
-
-def _body(stream: IO[bytes], dtype: np.dtype, shape: tuple[int, ...], source: Source) -> Array:
-    item_size = math.prod(shape[1:]) * dtype.itemsize
-    data = stream.read(shape[0] * item_size)
-    if len(data) < shape[0] * item_size:
-        place = f"item {len(data) // item_size + 1:,} of {shape[0]:,}"
-        raise source.error("the file is cut short", place)
-    if stream.read(1):  # reading to the end also makes gzip test its checksum
+    with source.decoding("an IDX"):
+        dtype, shape = np.dtype(_TYPES[data[2]]), struct.unpack_from(f">{data[3]}I", data, 4)
+    source.check_shape(shape)
+    start = 4 + 4 * len(shape)
+    count = (len(data) - start) / (math.prod(shape[1:]) * dtype.itemsize)
+    if count < shape[0]:
+        raise source.error("the file is cut short", f"item {int(count) + 1:,} of {shape[0]:,}")
+    if count > shape[0]:
         raise source.error(f"there is more data than the {shape[0]:,} items that it declares")
-    return np.frombuffer(data, dtype).reshape(shape)
-
-
-def _labels(images: Source, count: int) -> tuple[str, ...] | None:
-    """The labels from the file of the matching name, if there is one."""
-    if not isinstance(images.content, Path) or "images" not in images.content.name:
-        return None
-    name = "labels".join(images.content.name.removesuffix(".gz").rsplit("images", 1))
-    name = name.replace("idx3", "idx1")
-    paths = [images.content.with_name(name + ending) for ending in ("", ".gz")]
-    path = next(filter(Path.is_file, paths), None)
-    if path is None:
-        return None
-    source = replace(images, name=str(path), content=path)
-    with source.open() as stream:
-        dtype, shape = _header(stream, source)
-        if len(shape) != 1:
-            raise source.error("it holds images, not labels")
-        if shape[0] != count:
-            raise source.error(f"{shape[0]:,} labels for the {count:,} images of {images.name}")
-        return tuple(map(str, _body(stream, dtype, shape, source).tolist()))
+    return np.frombuffer(data, dtype, offset=start).reshape(shape)

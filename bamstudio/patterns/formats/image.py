@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
+from PIL import Image, PngImagePlugin
 from pydantic import BaseModel
 
 from bamstudio.core.errors import InputError
@@ -16,9 +16,6 @@ from bamstudio.patterns.formats.sizing import final_shape
 from bamstudio.patterns.formats.source import Found, Source
 from bamstudio.patterns.formats.tones import colours, ink, pixels
 from bamstudio.patterns.sets import PatternSet
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
 
 MAX_PIXELS = 2**26
 _TOO_LARGE = f"the picture is past the limit of {MAX_PIXELS:,} pixels"
@@ -49,10 +46,8 @@ class _Sheet(BaseModel, defer_build=True):
 
 
 @contextmanager
-def opened(source: Source) -> Iterator["Image"]:
+def opened(source: Source) -> Iterator[Image.Image]:
     """The picture, not yet decoded. Whatever goes wrong with it is reported in one line."""
-    from PIL import Image
-
     data = source.read_bytes()
     try:
         with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
@@ -77,18 +72,18 @@ def opened(source: Source) -> Iterator["Image"]:
         raise source.error(f"the picture is damaged or cut short ({detail})") from None
 
 
-def sheet_of(image: "Image") -> _Sheet | None:
+def sheet_of(image: Image.Image) -> _Sheet | None:
     """The note of an exported sheet, unless the picture has been cropped or scaled since."""
     sheet = _Sheet.model_validate_json(image.info[_SHEET_KEY]) if _SHEET_KEY in image.info else None
     return sheet if sheet and sheet.size == image.size else None
 
 
-def upright_shape(image: "Image") -> tuple[int, int]:
+def upright_shape(image: Image.Image) -> tuple[int, int]:
     is_turned = image.format != "TIFF" and image.getexif().get(_ORIENTATION) in (5, 6, 7, 8)
     return image.size if is_turned else image.size[::-1]
 
 
-def frames(image: "Image", source: Source) -> Iterator["Image"]:
+def frames(image: Image.Image, source: Source) -> Iterator[Image.Image]:
     # A camera's JPEG may hold previews, which are not frames.
     count, size = 1 if image.format == "MPO" else getattr(image, "n_frames", 1), image.size
     source.check_shape((count, *size))
@@ -113,7 +108,7 @@ def read(source: Source) -> Found:
     return Found(np.stack(grids), coding="picture")
 
 
-def _read_sheet(image: "Image", sheet: _Sheet, source: Source) -> Found:
+def _read_sheet(image: Image.Image, sheet: _Sheet, source: Source) -> Found:
     count, (down, across) = len(sheet.names), sheet.tiles
     if sheet.labels is not None and len(sheet.labels) != count:
         raise source.error(f"it has {len(sheet.labels):,} labels for {count:,} patterns")
@@ -128,8 +123,6 @@ def _read_sheet(image: "Image", sheet: _Sheet, source: Source) -> Found:
 
 def write_png(patterns: PatternSet, path: Path) -> None:
     """Dark ink on white, one pixel a cell. Greys get 16 bits where 8 would lose something."""
-    from PIL import Image, PngImagePlugin
-
     count, rows, columns, *channels = patterns.values.shape
     names, labels, photo = patterns.names, patterns.labels, patterns.is_photo
     sheet = _Sheet(rows=rows, columns=columns, names=names, labels=labels, photo=photo)

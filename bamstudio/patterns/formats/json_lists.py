@@ -73,9 +73,8 @@ def _members(content: Any) -> dict[str, Any]:
         return {key: [record.get(key) for record in content] for key in content[0]}
     if not isinstance(content, dict):
         return {"patterns": content}
-    inner = {
-        key: _members(it) for key, it in content.items() if isinstance(it, dict) or _are_records(it)
-    }
+    nested = [key for key, it in content.items() if isinstance(it, dict) or _are_records(it)]
+    inner = {key: _members(content[key]) for key in nested}
     if len(inner) > 1 and all(ROLE.search(key.lower()) for key in inner):
         return {f"{key}.{field}": it for key in inner for field, it in inner[key].items()}
     records = list(content.values())
@@ -119,9 +118,8 @@ def _as_array(key: str, value: Any, source: Source) -> Array | None:
         def spelled(part: Any) -> Any:
             if isinstance(part, str) and "\n" not in part:
                 return list(part.ljust(width)) if width > 1 else part
-            return list(
-                map(spelled, part.strip("\n").splitlines() if isinstance(part, str) else part)
-            )
+            lines = part.strip("\n").splitlines() if isinstance(part, str) else part
+            return list(map(spelled, lines))
 
         value = spelled(value)
     try:

@@ -9,8 +9,8 @@ from bamstudio.core.arrays import Array
 from bamstudio.patterns.formats.source import Found, Scale, Source
 
 _MISFIT = (
-    "{:g} does not fit the other values, which may run from −1 to 1, 0 to 1, or 0 to 255; "
-    "for other greys, give the number that means full ink as the option “maximum”"
+    "{:g} does not fit the other values, which may run from −1 to 1, 0 to 1, or 0 to 255. For "
+    "other greys, give “maximum”; if it is no unit, title its column “name” or “label”"
 )
 _FAINTEST_BYTE = 32  # numbers that never reach this are not greys out of 255
 
@@ -45,8 +45,8 @@ def number_scale(files: Iterable[tuple[Found, Source]], scale: Scale) -> Scale:
     if numbers.dtype.name != "uint16":
         _refuse(numbers > 255, _MISFIT, *highest)
     # A slip such as 11 among noughts and ones must not turn them all into faint greys.
-    is_slip = np.count_nonzero(numbers == 1) >= np.count_nonzero(numbers > 1) and peak != 255
-    if is_slip or (peak < _FAINTEST_BYTE and peak not in (15, 16)):
+    is_slip = np.count_nonzero(numbers > 1) * 2 <= np.count_nonzero(numbers > 0)
+    if (is_slip and numbers.dtype != np.uint8) or (peak < _FAINTEST_BYTE and peak not in (15, 16)):
         _refuse(numbers > 1, _MISFIT, *highest)
     return replace(scale, top=peak if peak in (15, 16) else full_scale(peak))
 

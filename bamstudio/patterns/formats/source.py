@@ -14,6 +14,7 @@ from typing import IO, Literal, cast
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError, shape_text
 from bamstudio.core.limits import MAX_CELLS, check_size
+from bamstudio.core.work import chance_to_cancel
 from bamstudio.patterns.formats.options import ReadOptions
 
 MAX_BYTES = 2**29
@@ -27,6 +28,7 @@ PICKLE = "it is a pickle, which could run code; load it yourself and save it as 
 _SIDES = "x y, s t, a b, p t, in out, input output, input target, inputs outputs, inputs targets"
 SIDE_WORDS = [pair.split() for pair in _SIDES.split(",")]
 NO_PAIRS = "it does not hold both sides of pairs, under titles such as x1, x2, y1, y2"
+Kind = Literal["marks", "grey", "colour"]  # of pictures; the last two are photographs
 Choice = Mapping[str, int | str]  # some of the fields of ReadOptions
 
 
@@ -58,7 +60,7 @@ class Scale:
 
     top: float = 0  # full ink in numbers that pass 1
     is_signed: bool = False  # greys run from −1, even in a file with no negative one
-    kind: Literal["marks", "grey", "colour"] | None = None  # the last two are photographs
+    kind: Kind | None = None
     span: tuple[float, float] = (0, 1)  # black and white in pictures of more than 8 bits
     is_light: bool = False  # the ink is lighter than its ground
     is_two_tone: bool = False
@@ -112,18 +114,14 @@ class Source:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """The content as a stream, unzipped on the way if it is gzipped."""
+        chance_to_cancel()
         content = self.content
         try:
             with io.BytesIO(content) if isinstance(content, bytes) else content.open("rb") as raw:
-                start = raw.read(2)
-                if not start:
+                if not (start := raw.read(2)):
                     raise self.error("it is empty")
                 raw.seek(0)
-                if start == b"\x1f\x8b":
-                    with gzip.GzipFile(fileobj=raw) as unzipped:
-                        yield cast(IO[bytes], unzipped)
-                else:
-                    yield raw
+                yield cast(IO[bytes], gzip.GzipFile(fileobj=raw)) if start == b"\x1f\x8b" else raw
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise self.error(f"the compressed data is damaged or cut short ({error})") from None
         except OSError as error:
@@ -144,13 +142,10 @@ class Source:
             raise self.error(PICKLE)
         advice = "check its ending, or save it as UTF-8 (in a spreadsheet, “CSV UTF-8”)"
         try:
-            text = data.decode("utf-8-sig")
+            return data.replace(b"\0", b"\xff").decode("utf-8-sig")  # UTF-16 holds zero bytes
         except UnicodeDecodeError as error:
             line = data.count(b"\n", 0, error.start) + 1
             raise self.error(f"this is not UTF-8 text; {advice}", f"line {line}") from None
-        if "\0" in text:
-            raise self.error(f"this is not UTF-8 text, as it holds zero bytes; {advice}")
-        return text
 
     def read_lines(self) -> list[str]:
         """The lines of UTF-8 text, with their endings."""

@@ -12,22 +12,10 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.files import as_cell, from_cell
+from bamstudio.patterns.formats import cells
 from bamstudio.patterns.formats.blocks import Block, as_grids, split_blocks
-from bamstudio.patterns.formats.cells import (
-    TEXT,
-    Row,
-    check_widths,
-    split_rows,
-    spread_bits,
-    turned,
-    usual_width,
-)
-from bamstudio.patterns.formats.columns import (
-    check_first_column,
-    counts_up,
-    find_columns,
-    without_totals,
-)
+from bamstudio.patterns.formats.cells import TEXT, Row, check_widths, usual_width
+from bamstudio.patterns.formats.columns import counts_up, find_columns, without_totals
 from bamstudio.patterns.formats.drawn import drawn_rows
 from bamstudio.patterns.formats.header import find_header, heading_test, is_data
 from bamstudio.patterns.formats.sides import side_columns, side_lines
@@ -39,8 +27,6 @@ from bamstudio.patterns.sets import PatternSet
 _AS_WRITTEN = "# BAM Studio: names and values (-1 to 1) are as written"
 _PHOTO = " and 1 is white"
 _OUR_HEADER = re.compile(r'name,(label,)?r1c1\b.*\s+"')
-_CELL_TITLE = re.compile(r"r([0-9]{1,5})c([0-9]{1,5})")
-_UNIT_TITLE = re.compile(r"([^0-9]+)([0-9]{1,5})")
 _SHEET_ERROR = re.compile(r"(?:^|[,;\t])(#(?:REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!|SPILL!))")
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 
@@ -73,16 +59,15 @@ def read_lines(lines: list[str], source: Source) -> Found:
     rows = None if is_table else vector_rows(lines)
     if not is_table and not rows and (drawing := drawn_rows(lines, source)):
         return _read_drawing(drawing, source)
-    rows = spread_bits((rows or split_rows(lines, source))[as_written:])
+    rows = cells.spread_bits((rows or cells.split_rows(lines, source))[as_written:])
     if source.options.layout == "columns" and usual_width(rows):
         rows = _columns_as_rows(rows, source)
     header, first = find_header(rows, source)
     blocks = _blocks(rows[first:] if is_ours else without_totals(rows[first:], source))
     if _is_wrapped(blocks, source):
-        cells = [
-            (it.rows[0].line, "\0".join(row.joined for row in it.rows)) for it in blocks if it.rows
-        ]
-        blocks = [Block([], [Row.of(line, joined.split("\0")) for line, joined in cells])]
+        runs = [block.rows for block in blocks if block.rows]
+        joined = [Row.of(it[0].line, [cell for row in it for cell in row.cells]) for it in runs]
+        blocks = [Block([], joined)]
     body = [row for block in blocks for row in block.rows]
     if not body:
         raise source.error("there are no rows of numbers, nor letters drawn in two symbols")
@@ -97,9 +82,7 @@ def read_lines(lines: list[str], source: Source) -> Found:
         raise source.error(f"{quoted(strays[0].text)} has no values", strays[0].place())
     found = _read_rows(body, header, as_written, source)
     if is_grid:
-        return as_grids(
-            blocks, Found(found.values.reshape(len(body), -1), place=found.place), source
-        )
+        return as_grids(blocks, found, source)
     if is_ours and (as_written or found.values.min() < 0):
         return replace(found, coding="exported", is_light=_PHOTO in lines[0])
     return found
@@ -116,11 +99,8 @@ def _read_drawing(rows: list[Row], source: Source) -> Found:
         return Found(values.T, coding="ink")
     is_flat = values.shape[1] == math.prod(source.options.stored_size) and len(blocks) == 1
     if source.options.layout == "rows" or (is_flat and not is_picture(*values.shape)):
-        return (
-            replace(found, names=as_grids(blocks, found, source).names)
-            if is_one_row_each
-            else found
-        )
+        names = as_grids(blocks, found, source).names if is_one_row_each else None
+        return replace(found, names=names)
     if is_one_row_each and len(body) > 1 and not all(block.above for block in blocks[1:]):
         cause = "empty lines part every row; remove them, or set the layout to rows"
         raise Ambiguous(source.error(cause, f"line {body[0].line + 1}"), [{"layout": "rows"}])
@@ -154,7 +134,7 @@ def _columns_as_rows(rows: list[Row], source: Source) -> list[Row]:
         start += 1
     body = [row for row in rows[start:] if len(row) == width or not row.joined.startswith("#")]
     check_widths(body, source)
-    return turned(without_totals(body, source))
+    return cells.turned(without_totals(body, source))
 
 
 def _starts_with_names(body: list[Row]) -> bool:
@@ -175,9 +155,7 @@ def _is_grid(blocks: list[Block], header: Row | None, source: Source) -> bool:
     usual = sorted(map(len, filled))[len(filled) // 2]
     odd = [rows for rows in filled if len(rows) != usual]
     if len(odd) == 1 and abs(len(odd[0]) - usual) == 1 and is_picture(usual, size[1]):
-        cause = (
-            f"this block has {len(odd[0])} rows, not {usual}; mend it, or set the layout to rows"
-        )
+        cause = f"this block has {len(odd[0])} rows, not {usual}; mend it, or choose layout rows"
         raise Ambiguous(source.error(cause, odd[0][0].place()), [{"layout": "rows"}])
     if len(filled) < 2 or odd:
         return False
@@ -219,14 +197,12 @@ def _read_rows(rows: list[Row], header: Row | None, as_written: bool, source: So
         if not cell and source.allow_unknown:
             cause += "; write ? for an unknown unit"
         raise source.error(cause, place(at))
-    if not source.options.maximum:
-        check_first_column(values, rows, units[0], source)
 
     def texts(column: int | None) -> tuple[str, ...] | None:
         if column is None:
             return None
-        cells = (row.cell(column) for row in rows)
-        return tuple(from_cell(cell if as_written else cell.strip()) for cell in cells)
+        written = (row.cell(column) for row in rows)
+        return tuple(from_cell(cell if as_written else cell.strip()) for cell in written)
 
     names, labels = texts(columns.name), texts(columns.label)
     if columns.one_hot:
@@ -235,22 +211,17 @@ def _read_rows(rows: list[Row], header: Row | None, as_written: bool, source: So
     return Found(values.reshape(len(rows), *shape), names, labels, is_bare=is_bare, place=place)
 
 
-def _cell_titles(rows: int, columns: int) -> list[str]:
-    return [f"r{row + 1}c{column + 1}" for row in range(rows) for column in range(columns)]
-
-
 def _titled_grid(titles: list[str], units: int) -> tuple[tuple[int, ...], Array | slice]:
     """The shape and the order of columns that titles such as r1c1 or u1 spell out."""
-    matches = [match for match in map(_CELL_TITLE.fullmatch, titles) if match]
-    cells = np.array([match.groups() for match in matches], int)
-    if len(set(titles)) == len(cells) == units and cells.min() == 1:
-        rows, columns = cells.max(axis=0).tolist()
-        if rows * columns == units:
-            return (rows, columns), np.argsort(cells @ (columns, 1))
-    numbered = [match for match in map(_UNIT_TITLE.fullmatch, titles) if match]
-    if len(set(titles)) == len(numbered) == units and len({match[1] for match in numbered}) == 1:
-        return (units,), np.argsort([int(match[2]) for match in numbered], kind="stable")
-    return (units,), slice(None)
+    stems = {re.sub("[0-9]{1,5}", "#", title.replace("#", "")) for title in titles}
+    if len(set(titles)) != units or len(stems) != 1 or not re.fullmatch(r"r#c#|[^#]+#", min(stems)):
+        return (units,), slice(None)
+    places = np.array([re.findall("[0-9]+", title) for title in titles], int)
+    shape = tuple(places.max(axis=0).tolist())
+    is_whole = places.min() == 1 and math.prod(shape) == units
+    if len(shape) == 2 and not is_whole:
+        return (units,), slice(None)
+    return shape if is_whole else (units,), np.lexsort(places.T[::-1])
 
 
 def write_csv(patterns: PatternSet, path: Path) -> None:
@@ -265,10 +236,8 @@ def write_csv(patterns: PatternSet, path: Path) -> None:
     with path.open("w", encoding="utf-8-sig", newline="") as stream:
         if needs_note or patterns.is_photo:
             stream.write(f"{_AS_WRITTEN}{_PHOTO if patterns.is_photo else ''}\r\n")
-        titles = ["name", "label"][: len(described)] + _cell_titles(*patterns.values.shape[1:])
-        stream.write(",".join(titles) + "\r\n")
+        titles = [f"r{row + 1}c{column + 1}" for row, column in np.ndindex(patterns[0].shape)]
+        stream.write(",".join(["name", "label"][: len(described)] + titles) + "\r\n")
         for pattern, *texts in zip(patterns.values, *described, strict=True):
-            cells = ['"' + as_cell(text).replace('"', '""') + '"' for text in texts]
-            stream.write(
-                ",".join([*cells, *spelled[levels.searchsorted(pattern.ravel())]]) + "\r\n"
-            )
+            line = ['"' + as_cell(text).replace('"', '""') + '"' for text in texts]
+            stream.write(",".join([*line, *spelled[levels.searchsorted(pattern.ravel())]]) + "\r\n")

@@ -16,6 +16,7 @@ from bamstudio.patterns.formats.source import Found, Source, quoted
 from bamstudio.patterns.sets import PatternSet
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|//[^\n]*", re.DOTALL)
+_BITMAP = re.compile(r"([^{]*)\{([^}]*)\}")
 _NOTE = re.compile(r'/\* (name|label): (".*") \*/')
 _SIZE = re.compile(r"#[ \t]*define\s+\S*?(width|height)\s+([0-9]{1,9})\b")
 _TYPE = re.compile(r"\b(char|short|uint8_t)\s+(?:const\s+)?([^\s\[]+)")
@@ -23,60 +24,38 @@ _NUMBER = re.compile(r"0[xX][0-9a-fA-F]{1,4}|0|[1-9][0-9]{0,4}")
 
 
 def read(source: Source) -> Found:
-    text = "".join(line.rstrip("\r\n") + "\n" for line in source.read_lines())
-    # Blanking comments in place keeps every position and line number.
-    code = _COMMENT.sub(lambda comment: re.sub(".", " ", comment[0]), text)
+    text = source.read_text().replace("\r", "\n")
+    # Blanking comments in place keeps every position.
+    code = _COMMENT.sub(lambda comment: " " * len(comment[0]), text)
     grids: list[Array] = []
-    notes: list[dict[str, str]] = []
-    identifiers = []
-    start = 0
-
-    def error(cause: str, position: int) -> InputError:
-        return source.error(cause, f"line {code.count(chr(10), 0, position) + 1}")
-
-    while (opening := code.find("{", start)) >= 0:
-        sizes = {side: int(size) for side, size in _SIZE.findall(code, start, opening)}
-        declared = _TYPE.search(code, start, opening)
-        if len(sizes) < 2 or not declared:
-            raise error("expected a width, a height and an array of char or short", opening)
-        shape = sizes["height"], sizes["width"]
+    notes, names, end = [], [], 0
+    while bitmap := _BITMAP.match(code, end):
+        place, end = f"bitmap {len(grids) + 1}", bitmap.end()
+        sizes = {side: int(size) for side, size in _SIZE.findall(bitmap[1])}
+        if len(sizes) < 2 or not (declared := _TYPE.search(bitmap[1])):
+            raise source.error("expected a width, a height and an array of char or short", place)
+        shape, bits = (sizes["height"], sizes["width"]), 16 if declared[1] == "short" else 8
         if grids and shape != grids[0].shape:
-            raise error("this bitmap differs in size from the first", opening)
+            raise source.error("it differs in size from the first", place)
         source.check_shape((len(grids) + 1, *shape))
-        closing = code.find("}", opening)
-        if closing < 0:
-            raise error("the file is cut short, with no closing brace", len(code) - 1)
-        bits = 16 if declared[1] == "short" else 8
-        expected = shape[0] * -(-shape[1] // bits)
-        body = code[opening + 1 : closing].rstrip().removesuffix(",")
-        if body.count(",") + 1 != expected:
-            cause = f"{shape[0]}×{shape[1]} needs {expected} values, not {body.count(',') + 1}"
-            raise error(cause, closing)
-        words, position = [], opening + 1
-        for item in body.split(","):
-            if not _NUMBER.fullmatch(item.strip()) or (word := int(item.strip(), 0)) >> bits:
-                cause = f"{quoted(item)} is not a number of {bits} bits"
-                raise error(cause, position + len(item.rstrip()))
-            words.append(word)
-            position += len(item) + 1
-        packed = np.array(words, f"<u{bits // 8}").view(np.uint8).reshape(shape[0], -1)
-        grids.append(np.unpackbits(packed, axis=1, count=shape[1], bitorder="little"))
-        try:
-            notes.append({key: json.loads(it) for key, it in _NOTE.findall(text, start, opening)})
-        except ValueError:
-            raise error("the comment that names this bitmap is damaged", opening) from None
-        identifiers.append(declared[2].removesuffix("_bits"))
-        start = closing + 1
-    if not grids:
-        raise source.error("this is not an X bitmap, or it is cut short before its data")
-    if code[start:].strip("; \t\n"):
-        raise error("the file is cut short, or has stray text after its data", len(code) - 1)
-    names = tuple(note.get("name", other) for note, other in zip(notes, identifiers, strict=True))
+        words = [word.strip() for word in bitmap[2].rstrip().removesuffix(",").split(",")]
+        if len(words) != (needed := shape[0] * -(-shape[1] // bits)):
+            raise source.error(f"its size needs {needed} values, not {len(words)}", place)
+        for word in words:
+            if not _NUMBER.fullmatch(word) or int(word, 0) >> bits:
+                raise source.error(f"{quoted(word)} is not a number of {bits} bits", place)
+        packed = np.array([int(word, 0) for word in words], f"<u{bits // 8}").view(np.uint8)
+        grids.append(np.unpackbits(packed.reshape(shape[0], -1), 1, shape[1], "little"))
+        with source.decoding("an XBM"):
+            notes.append({key: json.loads(it) for key, it in _NOTE.findall(text, *bitmap.span(1))})
+        names.append(notes[-1].get("name", declared[2].removesuffix("_bits")))
+    if not grids or code[end:].strip("; \t\n"):
+        raise source.error("this is not an X bitmap, or it is cut short or ends in stray text")
     labels = tuple(note["label"] for note in notes if "label" in note)
     ink = np.stack(grids).astype(np.float32) * 2 - 1
     return Found(
         -ink if source.options.colour else ink,  # in colour, ink is black
-        names if len(grids) > 1 or "name" in notes[0] else None,
+        tuple(names) if len(grids) > 1 or "name" in notes[0] else None,
         labels if len(labels) == len(grids) else None,
         "exported" if "name" in notes[0] else "ink",
     )
