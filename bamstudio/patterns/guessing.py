@@ -55,13 +55,10 @@ def other_readings(values: Array, is_flat: bool, bare: tuple[int, ...]) -> list[
     best = max([0, likeness(values), *(reading.score for reading in readings)])
     if bare:
         table = values.reshape(-1, bare[2])
-        others = _grid_a_file(table, bare[0]) if bare[0] > 1 else _regroupings(table, best)
+        ways = _grid_a_file(table, bare[0]) if bare[0] > 1 else _regroupings(table, best)
         is_open = is_flat or bare[1] >= 3 * bare[2]  # a drawing is one pattern unless it is tall
-        readings += [
-            replace(it, is_likelier=it.is_likelier and is_open)
-            for it in others
-            if it.values.shape != values.shape
-        ]
+        ways = (it for it in ways if it.values.shape != values.shape)
+        readings += [replace(it, is_likelier=it.is_likelier and is_open) for it in ways]
     # Chance alone scatters the score of a few cells widely.
     chance = max(0.08, 1.2 / math.sqrt(values[:64].size))
     least = max(chance, 0.7 * best, *(0.7 * it.score for it in readings if not it.is_likelier), 0)
@@ -139,13 +136,13 @@ def _regroupings(table: Array, best: float) -> Iterator[Reading]:
         is_smooth = is_smooth and min(lines, width) >= 8 and likeness(table[None]) > 0.5
         is_likelier = bool(is_smooth) and _beats_chance(likeness, table[None])
         yield Reading({"layout": "grid"}, table[None], _score(table[None]) - 0.05, is_likelier)
-    if lines <= 4096:
-        yield from map(judged, _folds(table.T, {"layout": "columns"}))
     # No one stores the same pattern again and again, but the rows of letters repeat.
     sample = table[:500]
     runs = sample[np.r_[True, np.diff(sample, axis=0).any(axis=1)]]
     repeats = len(np.unique(runs, axis=0)) < 0.85 * len(runs) and not is_one_hot(sample)
     repeats = repeats and lines > 8 and _beats_chance(_equal_pairs, sample)
+    for it in _folds(table.T, {"layout": "columns"}) if lines <= 4096 else ():
+        yield replace(it, is_likelier=True) if repeats and it.score > 0.5 else judged(it)
     for rows in range(3, min(lines // 2, 3 * width) + 1):
         if lines % rows == 0 and is_picture(rows, width):
             grids = table.reshape(-1, rows, width)

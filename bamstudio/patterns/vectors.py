@@ -18,14 +18,8 @@ SECOND_NAME = re.compile(r"(?:[,;\s]|and\b)+(?=[^\W\d]\w*\s*=)")  # x1 = (1, -1)
 def read_vector(text: str, binary: bool = False, cue: bool = False) -> Array:
     """Typed values as a grid in [−1, 1]. It has one row, unless `;` parts several.
 
-    Parameters
-    ----------
-    text : str
-        Signs, or numbers. Where there is a 0 and no minus, they run from 0 to 1.
-    binary : bool
-        Take them to run from 0 to 1 even without a 0.
-    cue : bool
-        Allow unknown units, which are NaN: `?`, or a 0 among negative numbers.
+    Numbers run from 0 to 1 where there is a 0 and no minus, or with `binary`. A `cue` may have
+    unknown units, which are NaN: `?`, or a 0 among negative numbers.
 
     Examples
     --------

@@ -17,6 +17,7 @@ from bamstudio.memories.model import Model
 from bamstudio.memories.trace import Side
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.folders import list_folder
+from bamstudio.patterns.formats.sizing import scaled
 from bamstudio.patterns.formats.source import Ambiguous, Choice, Scale, legible
 from bamstudio.patterns.guessing import Reading, other_readings
 from bamstudio.patterns.pairing import PAIRINGS, pair_up
@@ -30,6 +31,8 @@ from bamstudio.project.pairs import Pairs
 from bamstudio.results.memo import forget, memo
 
 MOST_READINGS = 4
+_MAL_WORKING_SIDE = 256
+_PADDED = Scale(fit="pad")  # the dialog never stretches a letter
 _PHOTOS = ("grey", "colour")
 _NO_READING = {"rows": 0, "columns": 0, "layout": "auto", "transpose": False, "array": ""}
 
@@ -68,6 +71,7 @@ class Suggestion:
     options: ReadOptions
     is_picture: bool = False
     readings: tuple[Reading, ...] = ()  # where there is more than one
+    may_need_maximum: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,13 +88,13 @@ class Imported:
 def _read(
     origin: Origin,
     options: ReadOptions,
-    like: Scale | None = None,
+    like: Scale = _PADDED,
     side: int | None = None,
+    is_cue: bool = False,
     *,
     progress: Progress,
 ) -> ReadSet:
-    """Only cues are read `like` other patterns, and only they may have unknown units."""
-    return find_patterns(origin, options, like is not None, progress, like=like, side=side)
+    return find_patterns(origin, options, is_cue, progress, like=like, side=side)
 
 
 def forget_files() -> None:
@@ -116,24 +120,23 @@ def suggest(
         readings = _tried(problem.choices, origin, options, progress)
         return Suggestion(plan, options, readings=readings)
     except InputError:  # preparing the import will explain it
-        return Suggestion(plan, options)
+        return Suggestion(plan, options, may_need_maximum=True)
     if found.scale.kind:
         return _for_pictures(project, plan, options, found.scale.kind)
     if found.is_exported or found.is_photo:
         options = ReadOptions(colour=found.has_colour)
         return Suggestion(plan.replace(photographs=found.is_photo), options)
     others = other_readings(found.values, found.is_flat, found.bare)[: MOST_READINGS - 1]
-    if not others:
-        return Suggestion(plan, options)
-    if others[0].is_likelier:
+    readings = (Reading({}, found.values), *others) if others else ()
+    if others and others[0].is_likelier:
         plain = Reading({"layout": "rows"} if found.is_flat else {}, found.values)
-        return Suggestion(plan, with_reading(options, others[0]), readings=(*others, plain))
-    return Suggestion(plan, options, readings=(Reading({}, found.values), *others))
+        options, readings = with_reading(options, others[0]), (*others, plain)
+    return Suggestion(plan, options, readings=readings, may_need_maximum=found.scale.top > 0)
 
 
 def _holds_pairs(origin: Origin, progress: Progress) -> bool:
     try:
-        xs, ys = (_read(origin, ReadOptions(), None, side, progress=progress) for side in (0, 1))
+        xs, ys = (_read(origin, ReadOptions(), _PADDED, side, progress=progress) for side in (0, 1))
     except InputError:
         return False
     # Two vectors or grids called a and b are more often two patterns than one pair.
@@ -149,8 +152,9 @@ def _for_pictures(
     project: Project, plan: ImportPlan, options: ReadOptions, kind: str
 ) -> Suggestion:
     stored = project.pairs.x
-    if plan.keep and project.pairs.is_photo("x"):
+    if plan.keep and plan.target == "pairs" and stored.shape[0] > 1:
         options = options.replace(rows=stored.shape[0], columns=stored.shape[1])
+    if plan.keep and project.pairs.is_photo("x"):
         kind = "colour" if stored.colour else "grey"
     if kind != "marks":
         options = options.replace(binarise=False, colour=kind == "colour", crop=True)
@@ -210,7 +214,7 @@ def _stored_scale(
         with suppress(InputError):  # then they are not the files that were stored
             if len(stored) > 1:
                 return _read(stored, options, progress=progress).scale
-    return Scale(fit="pad")
+    return _PADDED
 
 
 def _prepared(
@@ -231,9 +235,16 @@ def _prepared(
         is_photo = project.pairs.is_photo(project.cue.side) and not isinstance(origin, str)
     toned = _toned(options, colour, is_photo)
     is_both = plan.target == "pairs" and plan.pairing == "columns"
-    like = _stored_scale(project, origin, toned, progress) if plan.target == "cue" else None
-    found = _read(origin, toned, like, 0 if is_both else None, progress=progress)
-    if found.scale.kind and plan.target != "cue" and not colour and found.values.max() == -1:
+    is_cue = plan.target == "cue"
+    like = Scale() if plan.photographs else _PADDED
+    like = _stored_scale(project, origin, toned, progress) if is_cue else like
+    found = _read(origin, toned, like, 0 if is_both else None, is_cue, progress=progress)
+    is_for_mal = plan.target in ("letters", "input") and plan.thin
+    if is_for_mal and found.scale.size and max(found.found_shape) > _MAL_WORKING_SIDE:
+        # A letter may fill only a small part of its page.
+        rows, columns = scaled(found.scale.size, _MAL_WORKING_SIDE / max(found.scale.size))
+        found = _read(origin, toned.replace(rows=rows, columns=columns), progress=progress)
+    if found.scale.kind and not is_cue and not colour and found.values.max() == -1:
         raise InputError("There is no ink in it. Check the picture, or choose another ink")
     count = len(found.values)
     if plan.takes_one and plan.which > count:

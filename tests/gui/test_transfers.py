@@ -44,8 +44,7 @@ def test_a_dropped_folder_is_sized_paired_and_undone(window, tmp_path):
     click(ready(window).go_button)
     pairs = window.document.project.pairs
     assert pairs.names[1:3] == ("d1", "d2") and pairs.x.shape == (14, 14)
-    assert set(np.unique(pairs.x.stack())) == {-1, 1}
-    assert decode_text(settle(window).run.trace.y) == "d0"
+    assert len(np.unique(pairs.x.stack())) > 100 and decode_text(pairs.y[0]) == "d0"
     press(window, "Ctrl+Z")
     assert window.document.project == before
 
@@ -105,7 +104,7 @@ def test_photographs_of_many_sizes_are_offered_at_one(window, tmp_path):
         Image.linear_gradient("L").resize(size).save(tmp_path / name)
     drop(window, tmp_path / "a.jpg", tmp_path / "b.jpg")
     dialog = ready(window)
-    assert "check the size" in dialog.status.text() and dialog.options.editors["rows"].value() == 48
+    assert "cropped to 48×64" in dialog.preview.note.text()
     click(dialog.go_button)
     assert window.document.project.pairs.x.stack().shape == (2, 48, 64)
 

@@ -81,3 +81,16 @@ def test_the_shared_pictures(shared, target):
     for name, holes in {"thin-pen.png": [1], "pencil.png": [1], "tight": [0, 0, 1, 0, 0]}.items():
         rows = imported(shared / "cases/own/pictures" / name, target=target).rows
         assert list(map(pieces_and_holes, next(iter(rows.values())))) == [(1, it) for it in holes]
+
+
+def test_a_small_letter_on_a_large_page_is_whole_in_mal():
+    page = np.pad(pen_drawing(120, 2), 600, constant_values=255)
+    assert pieces_and_holes(imported(picture_bytes(page), target="letters").rows[""][0]) == (1, 1)
+
+
+def test_a_narrow_letter_joins_stored_ones_unstretched():
+    project = bs.Project(pairs=Pairs.of(*[digit_sample().values[:2]] * 2, "ab"))
+    stem = picture_bytes(np.pad(np.zeros((24, 3)), 2, constant_values=255))
+    first = suggest(project, ImportPlan(keep=True), stem)
+    pairs = prepare_import(project, first.plan, first.options, stem).changes["pairs"]
+    assert (pairs.x[2] > 0).sum() == 24 * 3

@@ -15,6 +15,7 @@ from scipy.io import savemat
 
 import bamstudio as bs
 from bamstudio.patterns.digits import digit_sample
+from bamstudio.patterns.photographs import photographs
 from bamstudio.patterns.reading import ReadOptions
 from tests.patterns.files import LETTERS, F, drawing, read_pasted
 
@@ -246,3 +247,19 @@ def test_an_array_may_have_any_name(tmp_path, key):
     np.savez(tmp_path / "a.npz", **{key: LETTERS, "names": np.char.encode(list("ÄBCDEF"), "utf-8")})
     found = bs.read_patterns(tmp_path / "a.npz")
     assert np.array_equal(found, LETTERS) and found.names[0] == "Ä"
+
+
+def test_a_long_table_of_nearly_all_ones_is_no_drawing():
+    table = np.ones((12, 64), int)
+    table[[0, 3], 5] = -1
+    found = read_pasted(pd.DataFrame(table).to_csv(index=False))
+    assert np.array_equal(found.values.reshape(12, 64), table)
+
+
+def test_one_colour_picture_in_an_array(tmp_path):
+    colours = photographs(32).values[1]
+    levels = ((colours + 1) * 127.5).round().astype(np.uint8)
+    np.save(tmp_path / "a.npy", levels)
+    savemat(tmp_path / "a.mat", {"I": levels})
+    for path in tmp_path.iterdir():
+        np.testing.assert_allclose(bs.read_patterns(path, colour=True), [colours], atol=0.005)

@@ -176,7 +176,7 @@ class ImportDialog(PreviewDialog):
             "layout": not is_picture,
             "transpose": not is_picture,
             "array": is_container,
-            "maximum": not is_picture,
+            "maximum": self._first_look.may_need_maximum,
             "colour": is_pairs and (is_picture or is_container or plan.photographs),
             "crop": is_picture,
         }.items():

@@ -144,6 +144,8 @@ def read_array(entry: Entry, source: Source, count: int = 0) -> Found:
         raise source.error(PICKLE)
     if not 1 <= len(shape) <= 4:
         raise source.error(f"expected count×rows×columns or count×units, not {shape_text(shape)}")
+    if shape[2:] == (3,) and layout == "auto" and not count and _is_one_photograph(entry, source):
+        return Found(_loaded(entry, source)[None], is_light=True)
     is_last = layout == "columns"
     if entry.may_count_last and layout == "auto" and len(shape) > 1:
         is_last = _counts_last(entry, count, source)
@@ -160,6 +162,15 @@ def read_array(entry: Entry, source: Source, count: int = 0) -> Found:
     source.check_shape(shape)
     numbers = _loaded(entry, source).transpose(axes).reshape(shape)
     return Found(numbers, is_light=len(shape) == 4, is_bare=len(shape) == 2)
+
+
+def _is_one_photograph(entry: Entry, source: Source) -> bool:
+    """Whether rows × columns × 3 is a colour picture, whose channels are alike, and not a stack."""
+    source.check_shape(entry.shape)
+    if min(entry.shape[:2]) < 16 or not is_picture(*entry.shape[:2]):
+        return False
+    red, green, _ = _loaded(entry, source).reshape(-1, 3).T.astype(np.float32)
+    return not entry.may_count_last or bool((red - green).var() < 0.3 * (red.var() + green.var()))
 
 
 def _counts_last(entry: Entry, count: int, source: Source) -> bool:

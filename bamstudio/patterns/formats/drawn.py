@@ -153,7 +153,7 @@ def _are_numbers(rows: list[str], used: set[str], shape_count: int) -> bool:
         return True  # the letter is a name in front
     if all(map(str.isdigit, used)):  # no grey has four digits
         return used == {"0", "1"} or max(len(word) for row in rows for word in row.split()) < 4
-    odd = sum(any(to_number(word) == TEXT for word in row.split()) for row in rows)
+    odd = sum(TEXT in map(to_number, re.sub(r"\d+", "1", row).split()) for row in rows)
     return used <= set("0123456789,;|") or odd * 3 < len(rows)
 
 

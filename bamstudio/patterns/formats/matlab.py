@@ -26,7 +26,10 @@ def read(source: Source) -> Found:
     with source.decoding("a MATLAB"):
         if data[126:128] in (b"IM", b"MI") and 0 not in data[:4]:
             _check_elements(memoryview(data)[128:], "<" if data[126:128] == b"IM" else ">", source)
-        loaded = loadmat(io.BytesIO(data), mat_dtype=True)  # whole doubles are stored as bytes
+        loaded = loadmat(io.BytesIO(data))
+        # Whole doubles are stored as integers. Undoing that would drop any imaginary parts.
+        if not any(map(np.iscomplexobj, loaded.values())):
+            loaded = loadmat(io.BytesIO(data), mat_dtype=True)
         loaded = {name: value for name, value in loaded.items() if name[:2] != "__"}
         arrays = dict(part for item in loaded.items() for part in _unpacked(*item))
     # A cell array with a row for each class has one label a row.

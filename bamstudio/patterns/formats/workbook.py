@@ -73,6 +73,8 @@ def read(source: Source) -> Found:
 
 def _faults(archive: zipfile.ZipFile, source: Source) -> Iterator[tuple[str, tuple[str, str]]]:
     """By sheet, a cell with an error or an uncomputed formula, which the library gives as empty."""
+    if "content.xml" in archive.namelist() and b'value-type="error"' in archive.read("content.xml"):
+        raise source.error("a cell holds an error, such as #REF!")
     if "xl/workbook.xml" not in archive.namelist():
         return
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
