@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from bamstudio.core.arrays import Array, frozen
-from bamstudio.core.errors import InputError, shape_text
+from bamstudio.core.errors import InputError, NeedsSize, shape_text
 from bamstudio.core.files import PathLike
 from bamstudio.core.work import Progress, portion, silent
 from bamstudio.patterns.folders import list_folder
-from bamstudio.patterns.reading import ReadOptions, read_many
+from bamstudio.patterns.formats.source import Scale
+from bamstudio.patterns.reading import ReadOptions, ReadSet, read_many
 from bamstudio.patterns.sets import LabelledData, PatternSet
 
 TEST_SHARE = 0.2
@@ -29,24 +30,21 @@ def load_labelled(
     """Read a folder's training and test parts, or split its class sub-folders by `seed`."""
     folder = Path(folder)
     if parts := _parts(folder):
-        train, test = (
-            _read_labelled(path, options, portion(progress, index, 2))
-            for index, path in enumerate(parts)
-        )
-        if train.values.shape[1:] != test.values.shape[1:]:
-            raise InputError(
-                f"{folder}: the training patterns are {shape_text(train.values.shape[1:])}, "
-                f"but the test patterns are {shape_text(test.values.shape[1:])}"
-            )
+        train = _read_labelled(parts[0], options, portion(progress, 0, 2))
+        test = _read_labelled(parts[1], options, portion(progress, 1, 2), train.scale)
+        if (size := train[0].shape) != test[0].shape:
+            sizes = f"{shape_text(size)}, but the test patterns are {shape_text(test[0].shape)}"
+            raise NeedsSize(f"{folder}: the training patterns are {sizes}", size[:2])
+        sets: tuple[PatternSet, PatternSet] = train, test
     elif _has_classes(folder):
-        train, test = _split(_read_labelled(folder, options, progress), seed, folder)
+        sets = _split(_read_labelled(folder, options, progress), seed, folder)
     else:
         raise InputError(
             f"{folder}: expected MNIST's four files, zip.train and zip.test, files or folders "
             "called train and test, or a sub-folder of patterns for each class"
         )
     name = folder.resolve().name
-    return LabelledData(_KNOWN_NAMES.get(name.lower(), name), train, test)
+    return LabelledData(_KNOWN_NAMES.get(name.lower(), name), *sets)
 
 
 def find_labelled(folder: PathLike) -> list[Path]:
@@ -82,8 +80,10 @@ def _has_classes(folder: Path) -> bool:
     return not files and len(classes) > 1 and not any(map(_parts, classes))
 
 
-def _read_labelled(path: Path, options: ReadOptions | None, progress: Progress) -> PatternSet:
-    patterns = read_many([path], options, progress=progress)
+def _read_labelled(
+    path: Path, options: ReadOptions | None, progress: Progress, like: Scale | None = None
+) -> ReadSet:
+    patterns = read_many([path], options, progress=progress, like=like)
     if patterns.labels is None:
         raise InputError(
             f"{path}: there are no labels; give it a “label” column, a sub-folder for each "

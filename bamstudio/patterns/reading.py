@@ -138,11 +138,12 @@ def read_many(
     *,
     allow_unknown: bool = False,
     progress: Progress = silent,
+    like: Scale | None = None,
     side: int | None = None,
 ) -> ReadSet:
     """Read files or folders as one set, and refuse them if another reading is likelier."""
     origin, options = tuple(map(Path, paths)), options or ReadOptions()
-    found = find_patterns(origin, options, allow_unknown, progress, side=side)
+    found = find_patterns(origin, options, allow_unknown, progress, like=like, side=side)
     if found.is_exported and found.has_colour and not options.model_fields_set & {"colour", "ink"}:
         found = find_patterns(origin, options.replace(colour=True), allow_unknown, progress)
     is_unsaid = options.layout == "auto" and not any(options.stored_size) and not options.transpose
@@ -256,8 +257,9 @@ def find_patterns(
     names = tuple(_UNSAVABLE.sub("\ufffd", it) for part in parts for it in part.names or ())
     labels = tuple(_UNSAVABLE.sub("\ufffd", it) for part in parts for it in part.labels or ())
     is_bare = all(part.is_bare for part in parts) and len(set(shapes)) == 1
+    arrays = [part.values for part in parts]
     return ReadSet(
-        frozen(np.concatenate([part.values for part in parts])),
+        frozen(np.ascontiguousarray(np.concatenate(arrays) if arrays[1:] else arrays[0])),
         names,
         labels if len(labels) == len(names) else None,
         parts[0].is_light and options.ink != "dark" and not options.colour,

@@ -217,6 +217,21 @@ def _stored_scale(
     return _PADDED
 
 
+def _read_to_store(
+    origin: Origin, plan: ImportPlan, options: ReadOptions, side: int | None, progress: Progress
+) -> ReadSet:
+    like = Scale() if plan.photographs else _PADDED
+    found = _read(origin, options, like, side, progress=progress)
+    if found.scale.kind and not options.colour and found.values.max() == -1:
+        raise InputError("There is no ink in it. Check the picture, or choose another ink")
+    size, is_thinned = found.scale.size, plan.target != "pairs" and plan.thin
+    if is_thinned and size and max(found.found_shape) > _MAL_WORKING_SIDE:
+        # A letter may fill only a small part of its page.
+        rows, columns = scaled(size, _MAL_WORKING_SIDE / max(size))
+        return _read(origin, options.replace(rows=rows, columns=columns), progress=progress)
+    return found
+
+
 def _prepared(
     project: Project,
     plan: ImportPlan,
@@ -235,17 +250,11 @@ def _prepared(
         is_photo = project.pairs.is_photo(project.cue.side) and not isinstance(origin, str)
     toned = _toned(options, colour, is_photo)
     is_both = plan.target == "pairs" and plan.pairing == "columns"
-    is_cue = plan.target == "cue"
-    like = Scale() if plan.photographs else _PADDED
-    like = _stored_scale(project, origin, toned, progress) if is_cue else like
-    found = _read(origin, toned, like, 0 if is_both else None, is_cue, progress=progress)
-    is_for_mal = plan.target in ("letters", "input") and plan.thin
-    if is_for_mal and found.scale.size and max(found.found_shape) > _MAL_WORKING_SIDE:
-        # A letter may fill only a small part of its page.
-        rows, columns = scaled(found.scale.size, _MAL_WORKING_SIDE / max(found.scale.size))
-        found = _read(origin, toned.replace(rows=rows, columns=columns), progress=progress)
-    if found.scale.kind and not is_cue and not colour and found.values.max() == -1:
-        raise InputError("There is no ink in it. Check the picture, or choose another ink")
+    if plan.target == "cue":
+        like = _stored_scale(project, origin, toned, progress)
+        found = _read(origin, toned, like, None, True, progress=progress)
+    else:
+        found = _read_to_store(origin, plan, toned, 0 if is_both else None, progress)
     count = len(found.values)
     if plan.takes_one and plan.which > count:
         raise InputError(f"There is no pattern {plan.which:,}: the last is {count:,}")
@@ -267,10 +276,12 @@ def _prepared(
     if plan.pairing == "two_sets" and not second:
         raise InputError("Choose the files that hold y")
     if is_both or plan.pairing == "two_sets":
+        if plan.keep and any(options.stored_size):
+            rows, columns = project.pairs.y.shape[:2]
+            options = options.replace(rows=rows, columns=columns)
         others = _partners(found, origin if is_both else second, options, is_both, is_photo)
-        y_is_photo = others.is_photo or (
-            others.options.ink == "light" and others.scale.kind in _PHOTOS
-        )
+        is_light = others.options.ink == "light" and others.scale.kind in _PHOTOS
+        y_is_photo = others.is_photo or is_light
         ys, notes = _part(others, part), notes + others.notes
         if others.is_flat and not any(others.options.stored_size):
             ys = replace(ys, values=_as_vectors(ys.values, project, plan, "y"))

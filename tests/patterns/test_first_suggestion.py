@@ -94,3 +94,11 @@ def test_a_narrow_letter_joins_stored_ones_unstretched():
     first = suggest(project, ImportPlan(keep=True), stem)
     pairs = prepare_import(project, first.plan, first.options, stem).changes["pairs"]
     assert (pairs.x[2] > 0).sum() == 24 * 3
+
+
+def test_added_pictures_take_the_size_of_their_own_side(tmp_path):
+    folder, digits = write_folder(tmp_path / "x", "digits"), digit_sample().values[:2]
+    project = bs.Project(pairs=Pairs.of(digits, digits[:, ::2, ::2], "ab"))
+    first = suggest(project, ImportPlan(keep=True, pairing="two_sets"), (folder,))
+    added = prepare_import(project, first.plan, first.options, (folder,), (folder,))
+    assert added.changes["pairs"].y.stack().shape == (5, 14, 14)

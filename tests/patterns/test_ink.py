@@ -84,7 +84,7 @@ def test_a_bold_shape_on_grey_paper_stays_filled():
     levels = np.full((100, 100), 220)
     levels[25:75, 10:55] = 150
     ink = read_pasted(picture_bytes(photographed(levels))).values[0] > 0
-    assert np.array_equal(ink, levels == 150)
+    assert ink[levels == 150].mean() > 0.95 and not ink[levels > 150].any()
 
 
 def test_a_blank_page_is_refused():

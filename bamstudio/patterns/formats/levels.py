@@ -61,10 +61,10 @@ def to_ink(found: Found, source: Source) -> Array:
     if options.maximum and found.coding != "numbers":
         raise source.error("it has no greys to scale, so leave out “maximum”")
     values = found.values.astype(np.float32)
-    if not source.allow_unknown:
+    if not source.allow_unknown and found.values.dtype.kind == "f":
         cause = "an unknown unit (? or NaN) is allowed only in a cue"
         _refuse(np.isnan(values), cause, found, source)
-    low, high = np.fmin.reduce(values, None), np.fmax.reduce(values, None)
+    low, high = (float(it.reduce(found.values, None)) for it in (np.fmin, np.fmax))
     is_signed = found.coding != "numbers" or low < 0
     if scale.is_signed and high <= 1:
         is_signed = is_signed or bool(((values > 0) & (values < 1)).any())

@@ -50,7 +50,7 @@ class ReadOptions(Settings):
     )
     array: str = setting("", "Array or sheet", "Which one to read, where a file holds several.")
     maximum: float = setting(
-        0.0, "Full ink", "The number that means full ink.", low=0, labels={0: "Automatic"}
+        0.0, "Maximum", "The number that means full ink.", low=0, labels={0: "Automatic"}
     )
     colour: bool = setting(False, "Colour", "Keep red, green and blue. White is +1.")
     crop: bool = setting(

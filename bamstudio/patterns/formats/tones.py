@@ -61,7 +61,8 @@ def ink(image: Image.Image, source: Source) -> Array:
         raise source.error("it has no transparency, so choose another ink than alpha")
     if scale.is_two_tone and has_two_tones(values) and np.ptp(values):
         return np.where(values == values.max(), np.float32(1), np.float32(-1))
-    is_measured = is_deep(image) and is_light  # its levels are readings of a sensor
+    # Light on black, as from a microscope, has no paper to be measured against.
+    is_measured = is_light and (is_deep(image) or (np.median(values) < -0.8 and values.max() > 0))
     is_drawing = scale.kind == "marks" and min(values.shape) >= SMALLEST_DRAWING
     return _against_paper(values) if is_drawing and not is_measured else values
 
@@ -120,11 +121,12 @@ def ink_vote(image: Image.Image, span: Span) -> int:
     if is_clear or not np.ptp(grey) or min(grey.shape) < SMALLEST_DRAWING:
         return 0
     grey = grey[:: -(-len(grey) // 512)]
+    if (_edge(grey) < -0.6).mean() > 0.85 and (grey < -0.6).mean() > 0.5:
+        return 1
     ground = np.median(_edge(grey))
-    is_plain = (abs(_edge(grey) - ground) < 0.25).mean() > 0.85
     lighter, darker = (grey > ground + 0.4).mean(), (grey < ground - 0.4).mean()
-    is_black = (_edge(grey) < -0.6).mean() > 0.85 and (grey < -0.6).mean() > 0.5
-    return 1 if is_black or (is_plain and ground < 0 and 4 * darker < lighter < 0.3) else -1
+    is_chalk = ground < 0 and 4 * darker < lighter < 0.3 and min(image.size) >= SMALLEST_SCAN
+    return 1 if is_chalk and kind_of(colours(image, span)) == "marks" else -1
 
 
 def kind_of(values: Array) -> Kind:
@@ -151,12 +153,8 @@ def _is_page(values: Array) -> bool:
     cover, paper = _cover(np.asarray(small))
     grain, darkest = np.median(cover), np.sort(cover, None)[-max(cover.shape) // 8]
     is_paper = cover < grain + 0.05
-    if (
-        is_paper.mean() < 0.55
-        or grain > 0.08
-        or darkest < 2 * grain + 0.04
-        or np.median(paper) < 0.35
-    ):
+    is_pale = np.median(paper) > 0.3 + 0.3 * np.ptp(np.median(values[::8, ::8], axis=(0, 1)))
+    if not is_pale or is_paper.mean() < 0.55 or grain > 0.08 or darkest < 2 * grain + 0.04:
         return False
     is_pen = abs(cover - np.median(cover[cover >= darkest / 2])) < 0.08
     highlights = paper - grey_opening(paper, max(paper.shape) // 5, mode="nearest") > 0.08
