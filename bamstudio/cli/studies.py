@@ -19,7 +19,7 @@ from bamstudio.core.display import progress_bar
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress
 from bamstudio.patterns.pairing import pair_up
-from bamstudio.patterns.reading import ReadOptions, read_many
+from bamstudio.patterns.reading import ReadOptions, read_many, read_sides
 from bamstudio.project.document import Project
 from bamstudio.project.experiments import ExperimentState, Focus
 from bamstudio.project.export import ExportSettings
@@ -148,8 +148,8 @@ def sweep(
         refuse_overwriting([*out, notes], [x, y])
     pairs, options = Pairs(), ReadOptions(**reading)
     if x:
-        xs = read_many([x], options)
-        pairs = Pairs.of(*pair_up(xs, "two_sets", read_many([y], options) if y else xs))
+        xs, ys = read_sides(x, y, options) if y else [read_many([x], options)] * 2
+        pairs = Pairs.of(*pair_up(xs, "two_sets", ys))
     project = _project(study, focus, style, pairs=pairs)
 
     def compute(project: Project, progress: Progress) -> Any:

@@ -11,21 +11,15 @@ _PLAIN = str.maketrans({**dict.fromkeys("−–—‐‑", "-"), **dict.fromkeys
 _NAME = re.compile(r"^[^=]*=")
 _TRANSPOSED = re.compile(r"(\^?T|[ᵀ⊤'′])\s*$")
 _UNIT = re.compile(r"\?|[+-]?(\d+\.?\d*|\.\d+)|\S")
-_ARROW = re.compile(r"<->|->|=>|[→↔⇄⟶↦|]")
-_SECOND_NAME = re.compile(r"(?:[,;\s]|and\b)+(?=[^\W\d]\w*\s*=)")  # x1 = (1, -1), y1 = (1, 1)
+ARROW = re.compile(r"<->|->|=>|[→↔⇄⟶↦|]")
+SECOND_NAME = re.compile(r"(?:[,;\s]|and\b)+(?=[^\W\d]\w*\s*=)")  # x1 = (1, -1), y1 = (1, 1)
 
 
 def read_vector(text: str, binary: bool = False, cue: bool = False) -> Array:
     """Typed values as a grid in [−1, 1]. It has one row, unless `;` parts several.
 
-    Parameters
-    ----------
-    text : str
-        Signs, or numbers. Where there is a 0 and no minus, they run from 0 to 1.
-    binary : bool
-        Take them to run from 0 to 1 even without a 0.
-    cue : bool
-        Allow unknown units, which are NaN: `?`, or a 0 among negative numbers.
+    Numbers run from 0 to 1 where there is a 0 and no minus, or with `binary`. A `cue` may have
+    unknown units, which are NaN: `?`, or a 0 among negative numbers.
 
     Examples
     --------
@@ -89,7 +83,7 @@ def read_vector_lines(
         if not line.strip():
             continue
         name, _, rest = line.rpartition(":")
-        parts = (_ARROW if _ARROW.search(rest) else _SECOND_NAME).split(rest.strip())
+        parts = (ARROW if ARROW.search(rest) else SECOND_NAME).split(rest.strip())
         try:
             if len(parts) != sides:
                 raise InputError(
