@@ -64,17 +64,29 @@ def why_another(memory: Memory, trace: Trace, source: int, winner: int) -> str:
         if _is_bolder(memory, trace, source, winner):
             return f"{said}, and stole its cue: the dot product favours the bolder pattern."
         return f"{said}."
-    if not memory.one_layer:
-        answers = memory.layers[side]
-        if answers.keys[source] == answers.keys[winner]:
-            return f"{ours} and {theirs} have the same {side}, so it cannot tell them apart."
-        if outvoted := _outvoting(memory, pulls, side, state, source):
-            return outvoted
+    if not memory.one_layer and (
+        said := shared_answer(memory, trace, source, winner)
+        or _outvoting(memory, pulls, side, state, source)
+    ):
+        return said
     later = (number for number, step in enumerate(steps, 2) if _lead(step[0], source, winner) < 0)
     said = f"{ours} pulled harder than {theirs} at first ({own} against {rival})"
     if number := next(later, 0):
         return f"{said}, but not by {memory.step_noun} {number}."
     return f"{said}, but the update rule led away from it."
+
+
+def shared_answer(memory: Memory, trace: Trace, source: int, winner: int) -> str:
+    """If the run found the source's answer, name another pair that has it too, `winner` first."""
+    side = other(trace.cue_side)
+    layer = memory.layers[side]
+    if not np.array_equal(np.ravel(getattr(trace, side)), layer.values[source]):
+        return ""
+    rows = (winner, *range(layer.count))
+    twin = next((it for it in rows if it != source and layer.keys[it] == layer.keys[source]), None)
+    if twin is None:
+        return ""
+    return f"{listed(memory, [source, twin])} have the same {side}, so it cannot tell them apart."
 
 
 def _is_bolder(memory: Memory, trace: Trace, source: int, winner: int) -> bool:

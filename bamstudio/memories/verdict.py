@@ -191,6 +191,9 @@ def verdict(memory: Memory, model: Model, trace: Trace, source: int | None = Non
         text, hint = "Caught in a cycle", "An earlier state came back, so it would go on for ever."
     elif ending == Ending.UNSETTLED:
         text = f"Still moving at the step limit, nearest to {name}"
+    elif memory.is_feedforward(model.dynamics):
+        text = f"Gave a graded answer, nearest to that of {name}"
+        hint = reasons.why_a_blend(memory, trace)
     elif model.dynamics.keeps_greys:
         text, hint = f"Settled on a blend, nearest to {name}", reasons.why_a_blend(memory, trace)
     else:
@@ -199,6 +202,8 @@ def verdict(memory: Memory, model: Model, trace: Trace, source: int | None = Non
         hint = "The learned vectors miss this answer."
         if not model.trains:
             hint = reasons.why_spurious(memory, side, getattr(trace, side))
+            if source is not None and len(judged_sides(memory, model, trace.cue_side)) == 2:
+                hint = reasons.shared_answer(memory, trace, source, pair) or hint
     return Verdict(ending, pair, text, hint)
 
 

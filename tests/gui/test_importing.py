@@ -80,7 +80,7 @@ def test_phone_photographs_keep_their_colour_and_come_back_from_half(window, tmp
     click(ready(window).go_button)
     project = window.document.project
     assert project.pairs.x.shape == (48, 64, 3)
-    assert project.model.method == "continuous"
+    assert settle(window).run.trace.method == "continuous"
     red, _, blue = project.pairs.x[2].mean(axis=(0, 1))
     assert red > blue + 0.5
     top = np.indices((48, 64))[0] < 24

@@ -141,9 +141,9 @@ def test_every_preset_runs_and_keeps_its_name(window):
 
 def test_only_the_update_rules_that_apply_are_offered(window):
     method = open_example(window, "kosko").model.form.editors["method"]
-    assert method.findText("Continuous") == method.findText("Glauber") == -1
+    assert method.findText("In order") == method.findText("Glauber") == -1
     open_example(window, "hopfield-letters")
-    assert method.findText("Glauber") > 0 > method.findText("Gradient")
+    assert method.findText("Glauber") > 0 > max(map(method.findText, ["Gradient", "Continuous"]))
 
 
 def test_pairs_are_copied_renamed_moved_switched_off_and_deleted(window):

@@ -80,7 +80,9 @@ def test_every_sentence_agrees_with_its_run():
             assert (stored[said.pair] == -end).all()
         elif said.ending == Ending.SPURIOUS:
             assert f", {wrong.min()} cell" in said.text and wrong[said.pair] == wrong.min() > 0
-            if members := named(said.hint):
+            if "have the same y" in said.hint:
+                assert (Y[named(said.hint)] == trace.y).all()
+            elif members := named(said.hint):
                 signs = np.sign(X[members] @ trace.x)
                 assert (signs @ X[members] * trace.x >= 0).all()
     assert seen.keys() >= {"harder", "equal", "overtaken", "outvoted"}
