@@ -191,9 +191,12 @@ class BAM(KernelMemory):
         return {"wiring": "pairs", **self.arguments(), **self._damage_choices()}
 
     def title(self) -> str:
-        names = (k.title() if isinstance(k, Kernel) else "Your function" for k in self.kernels)
+        first, second = (
+            k.title() if isinstance(k, Kernel) else "Your function" for k in self.kernels
+        )
         rule = "" if self.learning.keeps_patterns else f", {self.learning.title().lower()}"
-        kernels = " and ".join(dict.fromkeys(names))
+        shared = first.rpartition("= ")[0] + "= "  # as in "RBF, γ = 0.5 and 2.5"
+        kernels = first if first == second else f"{first} and {second.removeprefix(shared)}"
         return (
             ("Kosko's BAM" if self.has_weights else f"BAM, {kernels}") + rule + self._damage_title()
         )
