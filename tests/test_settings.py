@@ -75,7 +75,7 @@ def settle(preset):
     specked[0, :3] = specked[15, 15] = True
     runs += [
         net.settle(specked),
-        net.settle(letters[0] | letters[2] & (np.arange(16) < 11)[:, None]),
+        net.settle(letters[0] | letters[2] & (np.arange(16) < 10)[:, None]),
     ]
     runs += [net.verify(vary(letters[2], Variation(shift=1), seed=2), "R").run]
     return [(it.state, it.scores, it.poor, it.frame(1, "sweep").forces) for it in runs]

@@ -75,15 +75,15 @@ def _add(tally: Tally, query: int, group: int, value: float) -> None:
 @nested
 def _count_differences(block: Array, query: Array, distances: Array) -> None:
     """Four words at a time, so that the running counts are seldom loaded and stored."""
-    for place in range(BLOCK):
-        distances[place] = 0
     whole = len(query) // 4 * 4
+    for place in range(0 if whole else BLOCK):
+        distances[place] = 0
     for index in range(0, whole, 4):
         a, b, c, d = query[index], query[index + 1], query[index + 2], query[index + 3]
         first, second = block[index], block[index + 1]
         third, fourth = block[index + 2], block[index + 3]
         for place in range(BLOCK):
-            distances[place] += (
+            distances[place] = (distances[place] if index else 0) + (
                 _popcount(a ^ first[place])
                 + _popcount(b ^ second[place])
                 + _popcount(c ^ third[place])
@@ -99,7 +99,7 @@ def _count_differences(block: Array, query: Array, distances: Array) -> None:
 def _within(distances: Array, limit: int) -> np.uint64:
     """A bit for each of 64 distances that is at most `limit`."""
     marks = np.uint64(0)
-    for place in range(len(distances)):
+    for place in range(64):  # a fixed count lets the compiler unroll it
         marks |= np.uint64(distances[place] <= limit) << np.uint64(place)
     return marks
 
@@ -131,7 +131,9 @@ def tally_bits(
             tail = queries[query, head:]
             for start in range(0, count, 64):
                 limit = int(min(tally.least[query] + reach, len(table)))
-                marks = _within(distances[start : min(start + 64, count)], limit)
+                marks = _within(distances[start : start + 64], limit)
+                if count - start < 64:  # the rest of the last block is padding
+                    marks &= (np.uint64(1) << np.uint64(count - start)) - np.uint64(1)
                 while marks:
                     place = start + _lowest_mark(marks)
                     marks &= marks - np.uint64(1)
