@@ -24,7 +24,7 @@ from bamstudio.memories.networks import BAM
 from bamstudio.memories.networks.base import EMPTY, check_run, coded_patterns
 from bamstudio.memories.rules import LearningRule
 from bamstudio.memories.stored import NO_MIXING, Stored
-from bamstudio.memories.widths import classifier_kernel
+from bamstudio.memories.widths import SAME, classifier_kernel
 from bamstudio.patterns.coding import compacted
 
 if TYPE_CHECKING:
@@ -270,6 +270,11 @@ class Classifier(Estimator):
             best_two = np.sort(tally.sums, axis=1)[:, -2:]
             if (is_close := best_two[:, -1] - best_two[:, 0] <= lead).any():
                 tally.sums[is_close] = stored.tally(queries[is_close], faint).sums
+        if len(faints) > 1:  # a training pattern keeps its label, however close its neighbours
+            is_outvoted = stored.groups[tally.nearest] != tally.sums.argmax(axis=1)
+            for row in np.flatnonzero(is_outvoted & (tally.least <= SAME)):
+                copies = stored.groups[stored.compare(queries[[row]])[2][0] <= SAME]
+                tally.sums[row] = np.bincount(copies, minlength=stored.group_count)
         return tally
 
 

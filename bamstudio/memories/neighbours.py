@@ -39,6 +39,10 @@ class Neighbours:
         """Add up each group's kernel values. Those under exp(−faint) of the largest may be lost."""
         raise NotImplementedError
 
+    def compare(self, queries: Array) -> tuple[Array, Array, Array]:
+        """The sign and log of the kernel, and the squared distance, to every stored pattern."""
+        raise NotImplementedError
+
     def only(self, rows: Array) -> "Neighbours":
         """Return these patterns alone, as one group."""
         raise NotImplementedError
@@ -174,7 +178,6 @@ class VectorNeighbours(Neighbours):
         return self._tally_rows((signs, logs), distances, self._mixing)
 
     def compare(self, queries: Array) -> tuple[Array, Array, Array]:
-        """The sign and log of the kernel, and the squared distance, to every stored vector."""
         unknown, exact = np.isnan(queries), np.nan_to_num(queries).astype(np.float64)
         dots, norms = np.empty((2, len(queries), len(self.groups)))
         for part in chunks(len(self.groups), max(1, 2**18 // self._units)):

@@ -215,7 +215,11 @@ def _stored_verdict(
     hits = (row for row in wanted if row == pair or reached_by(memory, model, trace, row))
     if (hit := next(hits, None)) is not None:
         what = "the answer of " if model.trains and not model.one_shot else ""
-        return Verdict(Ending.STORED, hit, f"Recalled {what}“{memory.names[hit]}”", "")
+        text = f"Recalled {what}“{memory.names[hit]}”"
+        answers = memory.layers["x" if memory.one_layer else other(trace.cue_side)]
+        if len(wanted) > 1 and any(answers.keys[row] != answers.keys[hit] for row in wanted):
+            text += f", one of {len(wanted):,} that are equally near the cue"
+        return Verdict(Ending.STORED, hit, text, "")
     instead = "not at" if source is not None else "though the cue is nearest to"
     text = f"Ended at “{memory.names[pair]}”, {instead} “{memory.names[wanted[0]]}”"
     if model.trains:

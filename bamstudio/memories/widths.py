@@ -8,7 +8,7 @@ from bamstudio.memories.kernels import RBF
 from bamstudio.memories.kernels.classic import MAX_GAMMA
 from bamstudio.memories.stored import FEW_STATES, Vectors
 
-_SAME = 1e-10  # a smaller squared distance is rounding error
+SAME = 1e-10  # a smaller squared distance is rounding error
 _EXACT_WORK = 2**31  # multiplications that comparing every two patterns may take
 _SAMPLE_CELLS, _SAMPLE_WORK = 2**24, 2**29
 _AXES = 8
@@ -45,7 +45,7 @@ def nearest_distances(vectors: Vectors, rows: Array) -> Array:
     most = 2**22 // vectors.count if not vectors.is_bipolar else FEW_STATES
     for part in chunks(len(rows), max(1, most)):
         distances = vectors.squared_distances(vectors.values[rows[part]].astype(np.float32))
-        nearest[part] = np.where(distances > _SAME, distances, np.inf).min(axis=1)
+        nearest[part] = np.where(distances > SAME, distances, np.inf).min(axis=1)
     return nearest
 
 
@@ -77,5 +77,5 @@ def _least_among_candidates(values: Array) -> float:
         own, rank = np.nonzero(found[:, 1:] < len(rows))  # the first is the point itself
         gaps = values[rows[part][own]].astype(np.float32) - values[rows[found[own, rank + 1]]]
         distances = np.vecdot(gaps, gaps)
-        least = float(distances[distances > _SAME].min(initial=least))
+        least = float(distances[distances > SAME].min(initial=least))
     return least

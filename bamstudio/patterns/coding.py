@@ -16,6 +16,7 @@ from bamstudio.core.work import chance_to_cancel, chunks
 
 _CHUNK_CELLS = 2**17
 _ROUNDING = 1e-6  # a value this far outside its range counts as the range's end
+_LEAST_SPAN = 1e-3
 
 
 class _AsGiven(np.ndarray):
@@ -28,7 +29,7 @@ def as_given(values: ArrayLike) -> Array:
 
 
 def as_numbers(values: ArrayLike, what: str) -> Array:
-    """Return an array of numbers or bools. A missing value in a pandas table becomes NaN."""
+    """Return an array of numbers or bools. A masked value, or one missing in pandas, is NaN."""
     try:
         array = values if isinstance(values, _AsGiven) else np.asarray(values)
     except ValueError:
@@ -39,6 +40,8 @@ def as_numbers(values: ArrayLike, what: str) -> Array:
             array = values.to_numpy(np.float64, na_value=np.nan)
     if array.dtype.kind not in "biuf":
         raise InputError(f"{what}: expected numbers or bools, not {array.dtype.name} values")
+    if np.ma.is_masked(values):
+        array = np.where(np.ma.getmaskarray(values), np.nan, array)
     return array
 
 
@@ -100,6 +103,11 @@ def encode_patterns(values: ArrayLike, what: str, real: bool = False) -> tuple[A
     if array.size and all(map(is_bipolar, _chunks_of(array))):
         return frozen(np.array(array, np.int8, order="C")), Coding("signs", real, columns)
     low, high = _checked_range(array, what, is_cue=False)
+    if _ROUNDING**2 < high - low < _LEAST_SPAN and not isinstance(array, _AsGiven):
+        raise InputError(
+            f"{what}: values differ by at most {high - low:.2g}, which is too little to tell the "
+            "patterns apart. Scale them to [0, 1] or [−1, 1]"
+        )
     is_unsigned = low >= -_ROUNDING and not isinstance(array, _AsGiven)
     if is_unsigned:
         recoded = compacted(_from_unit_range(array))

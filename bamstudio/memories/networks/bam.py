@@ -7,8 +7,8 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
-from bamstudio.core.work import Progress, silent
-from bamstudio.memories.dynamics import Dynamics
+from bamstudio.core.work import Progress, chance_to_cancel, silent
+from bamstudio.memories.dynamics import Continuous, Dynamics, HillClimb
 from bamstudio.memories.kernels import RBF, Kernel, KernelLike, on_vectors
 from bamstudio.memories.layers import FunctionLayer, KernelLayer, VectorLayer
 from bamstudio.memories.networks.base import Memory, Method, Network, coded_patterns
@@ -16,9 +16,10 @@ from bamstudio.memories.networks.kernel_memory import KernelMemory
 from bamstudio.memories.rules import LearningRule
 from bamstudio.memories.rules.base import Kept
 from bamstudio.memories.rules.training import Training
+from bamstudio.memories.self_test import crowded_pairs, wrong_answers
 from bamstudio.memories.stored import Stored
 from bamstudio.memories.surfaces.weights import check_weight_count
-from bamstudio.memories.trace import Recalls, Side, Trace
+from bamstudio.memories.trace import Recalls, Side, Trace, other
 from bamstudio.memories.widths import recall_kernel
 
 _BOOKS = ("book", "whole")
@@ -52,6 +53,7 @@ class BAM(KernelMemory):
     one_layer: ClassVar[bool] = False
     noun: ClassVar[str] = "pair"
     step_noun: ClassVar[str] = "half-step"
+    _loses_pairs: bool | None = None  # until it has been tried
 
     def __init__(
         self,
@@ -92,7 +94,7 @@ class BAM(KernelMemory):
             kept = self._learn(near.stored, far.stored, trained, progress)
             near, far = near.keeping(kept.x), far.keeping(kept.y)
             self.training = kept.training
-        self._layers = {"x": near, "y": far}
+        self._layers, self._loses_pairs = {"x": near, "y": far}, None
         self.notes = self._conflicts() + (self._cautions() or self._blind_starts())
         self._connect(progress)
         return self
@@ -169,7 +171,30 @@ class BAM(KernelMemory):
         needs_greys = "y" in grey_sides if self.has_weights else bool(grey_sides)
         if needs_greys and not self.lacks("means"):
             return "continuous"
-        return "lowest" if self._blind_kernels() else "hill_climb"
+        if self._blind_kernels():
+            return "lowest"
+        return "continuous" if self._hill_climbing_loses_pairs() else "hill_climb"
+
+    def _hill_climbing_loses_pairs(self) -> bool:
+        """Whether `continuous` keeps more of the stored bits, under kernels that nobody chose.
+
+        Hill-climbing starts each half-step afresh, so pairs with the same or close answers can
+        lead a run away from an exact cue.
+        """
+        if not self._layers or self._chosen != (None, None) or self.lacks("means"):
+            return False
+        if self._loses_pairs is None:
+            pairs = crowded_pairs(self._layers)
+            lost = self._wrong_answers(pairs, HillClimb()) if len(pairs) else 0
+            self._loses_pairs = lost > 0 and self._wrong_answers(pairs, Continuous()) < lost
+        return self._loses_pairs
+
+    def _wrong_answers(self, pairs: Array, dynamics: Dynamics) -> int:
+        def recall(side: Side, cues: Array) -> Array:
+            ends, _ = self._run_batch(side, cues, dynamics, 100, 0, lambda *_: chance_to_cancel())
+            return ends[other(side)]
+
+        return wrong_answers(self._layers, pairs, recall)
 
     def lacks(self, ability: str) -> str | None:
         return None if ability == "means" and self.has_weights else super().lacks(ability)
@@ -178,8 +203,12 @@ class BAM(KernelMemory):
         return self.has_weights and dynamics.keeps_greys and not dynamics.picks_stored
 
     def signed_sides(self, dynamics: Dynamics) -> list[Side]:
-        if not dynamics.keeps_greys or not any(it.is_grey for it in self.layers.values()):
+        if not dynamics.keeps_greys:
             return []
+        if not (
+            any(it.is_grey for it in self.layers.values()) or self._hill_climbing_loses_pairs()
+        ):
+            return []  # the user asked for the means of bits
         return [side for side, it in self.layers.items() if it.is_numeric and not it.is_grey]
 
     def arguments(self) -> dict[str, Any]:
@@ -228,7 +257,8 @@ class BAM(KernelMemory):
 
         The default method is "hill_climb". It is "continuous" for greys under kernels on
         distance and for graded answers under linear kernels, and "lowest" if a kernel gives no
-        gradient at 0.
+        gradient at 0. With no kernel chosen, bits get "continuous" too if hill-climbing would
+        lose stored pairs.
         """
         return self._recall(*self._side(x, y), False, method, max_steps, seed)
 
