@@ -11,7 +11,7 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.errors import shape_text
 from bamstudio.patterns.formats.columns import is_one_hot
 from bamstudio.patterns.formats.sizing import is_picture, likeness
-from bamstudio.patterns.formats.source import Ambiguous, Choice, quoted
+from bamstudio.patterns.formats.source import Choice, ReadError, quoted
 
 _LAYOUTS = {"rows": "one a row", "columns": "one a column", "grid": "as grids"}
 
@@ -76,7 +76,7 @@ def refuse_unlikely(values: Array, is_flat: bool, bare: tuple[int, ...], name: s
     others = other_readings(values, is_flat, bare)
     if others and others[0].is_likelier:
         literal = Reading({"layout": "rows" if is_flat else "grid"}, values)
-        raise Ambiguous(f"{name}: it can be read in two ways: {others[0].advice}; {literal.advice}")
+        raise ReadError(f"{name}: it can be read in two ways: {others[0].advice}; {literal.advice}")
 
 
 def _beats_chance(measure: Callable[[Array], float], values: Array) -> bool:

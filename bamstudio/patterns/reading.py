@@ -22,8 +22,9 @@ from bamstudio.patterns.folders import CONTAINERS, Reader, files_at, reader_for
 from bamstudio.patterns.formats import image, json_lists, table, xbm
 from bamstudio.patterns.formats.levels import number_scale, to_ink
 from bamstudio.patterns.formats.options import ReadOptions
+from bamstudio.patterns.formats.sides import NO_PAIRS
 from bamstudio.patterns.formats.sizing import fit, regrouped
-from bamstudio.patterns.formats.source import NO_PAIRS, Found, Scale, Source, legible
+from bamstudio.patterns.formats.source import Found, Scale, Source, legible
 from bamstudio.patterns.formats.survey import picture_scale
 from bamstudio.patterns.formats.tones import SMALLEST_DRAWING
 from bamstudio.patterns.guessing import refuse_unlikely
@@ -173,13 +174,11 @@ def find_partners(
     """A y for each x. The options were chosen for x, so they apply to y only where they suit it."""
     plain = ReadOptions(binarise=options.binarise, threshold=options.threshold)
     unsized = options.replace(rows=0, columns=0, transpose=False)
-    outcome: ReadSet | InputError = xs
     grids = plain.replace(layout="grid") if len(xs) > 1 else plain
-    for choice in (options, unsized, grids, plain):
+    for choice in (options, unsized, grids):
         try:
-            outcome = ys = find_patterns(origin, choice, side=side)
-        except InputError as error:
-            outcome = error
+            ys = find_patterns(origin, choice, side=side)
+        except InputError:
             continue
         is_codes = not ys.scale.kind and (ys.is_flat or xs.scale.kind)
         is_dimmed = choice.maximum and np.ptp(ys.values) <= 2.001 / choice.maximum
@@ -187,9 +186,7 @@ def find_partners(
         is_altered = math.prod(ys.found_shape) != ys[0].size or is_dimmed or is_inverted
         if len(ys) == len(xs) and not (is_codes and is_altered):
             return ys
-    if isinstance(outcome, InputError):
-        raise outcome
-    return outcome
+    return find_patterns(origin, plain, side=side)
 
 
 def _sources(origin: Origin, pasted: Source) -> list[tuple[Reader, Source, str | None]]:

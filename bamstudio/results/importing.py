@@ -18,7 +18,7 @@ from bamstudio.memories.trace import Side
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.folders import list_folder
 from bamstudio.patterns.formats.sizing import scaled
-from bamstudio.patterns.formats.source import Ambiguous, Choice, Scale, legible
+from bamstudio.patterns.formats.source import Choice, ReadError, Scale, legible
 from bamstudio.patterns.guessing import Reading, other_readings
 from bamstudio.patterns.pairing import PAIRINGS, pair_up
 from bamstudio.patterns.reading import Origin, ReadOptions, ReadSet, find_partners, find_patterns
@@ -117,11 +117,10 @@ def suggest(
         return Suggestion(plan.replace(pairing="columns"), options)
     try:
         found = _read(origin, ReadOptions(), progress=progress)
-    except Ambiguous as problem:
-        readings = _tried(problem.choices, origin, options, progress)
-        return Suggestion(plan, options, readings=readings)
-    except InputError:  # preparing the import will explain it
-        return Suggestion(plan, options, may_need_maximum=True)
+    except InputError as error:  # preparing the import will explain it
+        choices = error.choices if isinstance(error, ReadError) else ()
+        readings = _tried(choices, origin, options, progress)
+        return Suggestion(plan, options, readings=readings, may_need_maximum=not choices)
     if found.scale.kind:
         return _for_pictures(project, plan, options, found.scale.kind)
     if found.is_exported or found.is_photo:

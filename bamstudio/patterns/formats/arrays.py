@@ -12,16 +12,9 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.errors import shape_text
 from bamstudio.patterns.formats.columns import is_one_hot
 from bamstudio.patterns.formats.drawn import symbols_as_numbers
+from bamstudio.patterns.formats.sides import NO_PAIRS, SIDE_WORDS
 from bamstudio.patterns.formats.sizing import is_picture, likeness
-from bamstudio.patterns.formats.source import (
-    NO_PAIRS,
-    PICKLE,
-    SIDE_WORDS,
-    Ambiguous,
-    Found,
-    Source,
-    quoted,
-)
+from bamstudio.patterns.formats.source import PICKLE, Found, Source, quoted
 
 INK_KEY = "ink_range"  # its presence says that the values need no scaling
 PHOTO_KEY = "white_is_positive"
@@ -79,7 +72,7 @@ def choose(shapes: Mapping[str, tuple[int, ...]], source: Source, kind: str) -> 
         raise source.error(f"it holds no {kind} of patterns")
     if len(likely) > 1:
         cause = f"it holds several {kind}s ({_listed(likely)}); choose one with the option “array”"
-        raise Ambiguous(source.error(cause), [{"array": key} for key in likely])
+        raise source.error(cause, choices=[{"array": key} for key in likely])
     return likely
 
 
@@ -121,9 +114,8 @@ def read_named(entries: Mapping[str, Entry], source: Source) -> Found:
         # x_train goes with y_train, and store_images with store_labels.
         label = beside(*(_DATA_WORD.sub(word, _field(key)) for word in LABEL_KEYS), *LABEL_KEYS)
         found = read_array(entries[key], source, max(label.shape, default=0) if label else 0)
-        names, labels = (
-            _texts(it, len(found.values), source) for it in (beside(*NAME_KEYS), label)
-        )
+        names = _texts(beside(*NAME_KEYS), len(found.values), source)
+        labels = _texts(label, len(found.values), source)
         is_bare = found.is_bare and not (names or labels)
         found = replace(found, names=names, labels=labels, is_bare=is_bare)
     if INK_KEY in entries:
@@ -144,37 +136,35 @@ def read_array(entry: Entry, source: Source, count: int = 0) -> Found:
         raise source.error(PICKLE)
     if not 1 <= len(shape) <= 4:
         raise source.error(f"expected count×rows×columns or count×units, not {shape_text(shape)}")
-    if shape[2:] == (3,) and layout == "auto" and not count and _is_one_photograph(entry, source):
-        return Found(_loaded(entry, source)[None], is_light=True)
-    is_last = layout == "columns"
-    if entry.may_count_last and layout == "auto" and len(shape) > 1:
-        is_last = _counts_last(entry, count, source)
-    axes = list(np.roll(range(len(shape)), is_last))
-    if len(shape) == 4:
-        sizes = [shape[axis] for axis in axes]
-        channel = next((at for n in (1, 3) for at in (3, 1) if sizes[at] == n), None)
-        if channel is None:
-            expected = "count×rows×columns, with 1 or 3 channels"
-            raise source.error(f"expected {expected}, not {shape_text(shape)}")
-        axes.append(axes.pop(channel))
-    shape = tuple(shape[axis] for axis in axes)
-    shape = (1, *shape) if len(shape) == 1 else shape[:3] if shape[3:] == (1,) else shape
-    source.check_shape(shape)
-    numbers = _loaded(entry, source).transpose(axes).reshape(shape)
-    return Found(numbers, is_light=len(shape) == 4, is_bare=len(shape) == 2)
+    may_count_last = entry.may_count_last and layout == "auto" and len(shape) > 1
+    source.check_shape((1, *shape) if may_count_last or layout == "columns" else shape)
+    array = _loaded(entry, source)
+    if layout == "auto" and not count and _is_one_photograph(array, may_count_last):
+        return Found(array[None], is_light=True)
+    if layout == "columns" or (may_count_last and _counts_last(array, count, source)):
+        array = np.moveaxis(array, -1, 0)
+    if array.ndim < 4:
+        return Found(np.atleast_2d(array), is_bare=array.ndim < 3)
+    channel = next((at for size in (1, 3) for at in (3, 1) if array.shape[at] == size), None)
+    if channel is None:
+        expected = "count×rows×columns, with 1 or 3 channels"
+        raise source.error(f"expected {expected}, not {shape_text(shape)}")
+    if array.shape[channel] == 1:
+        return Found(array.squeeze(channel))
+    return Found(np.moveaxis(array, channel, 3), is_light=True)
 
 
-def _is_one_photograph(entry: Entry, source: Source) -> bool:
+def _is_one_photograph(array: Array, may_count_last: bool) -> bool:
     """Whether rows × columns × 3 is a colour picture, whose channels are alike, and not a stack."""
-    source.check_shape(entry.shape)
-    if min(entry.shape[:2]) < 16 or not is_picture(*entry.shape[:2]):
+    if array.shape[2:] != (3,) or min(array.shape[:2]) < 16 or not is_picture(*array.shape[:2]):
         return False
-    red, green, _ = _loaded(entry, source).reshape(-1, 3).T.astype(np.float32)
-    return not entry.may_count_last or bool((red - green).var() < 0.3 * (red.var() + green.var()))
+    red, green, _ = array.reshape(-1, 3).T.astype(np.float32)
+    return not may_count_last or bool((red - green).var() < 0.3 * (red.var() + green.var()))
 
 
-def _counts_last(entry: Entry, count: int, source: Source) -> bool:
-    shape, size = entry.shape, source.options.stored_size
+def _counts_last(array: Array, count: int, source: Source) -> bool:
+    """Whether the patterns lie along the last axis. Python programs put the count first."""
+    shape, size = array.shape, source.options.stored_size
     if count in (shape[0], shape[-1]):
         return shape[0] != count or (len(shape) > 2 and shape[-1] == count)
     if len(shape) == 2:
@@ -184,8 +174,6 @@ def _counts_last(entry: Entry, count: int, source: Source) -> bool:
     for is_grid in (size.__eq__, lambda sides: is_picture(*sides)):
         if is_grid(shape[:2]) != is_grid(shape[1:]):
             return bool(is_grid(shape[:2]))
-    source.check_shape(shape[::-1])
-    array = _loaded(entry, source)  # Python programs save these files too, with the count first
     custom = 0.05 if shape[1] == shape[2] else 0.2
     return likeness(array) <= likeness(array.transpose(2, 0, 1)) + custom
 
@@ -210,15 +198,13 @@ def _texts(entry: Entry | None, count: int, source: Source) -> tuple[str, ...] |
     if shape in ((count,), (count, 1), (1, count)) or array.size == count == 1:
         if array.dtype.kind == "S":
             array = np.char.decode(array, "utf-8", "replace")
-        return tuple(
-            str(it).removesuffix(".0" if array.dtype.kind == "f" else "") for it in array.flat
-        )
+        suffix = ".0" if array.dtype.kind == "f" else ""
+        return tuple(str(it).removesuffix(suffix) for it in array.flat)
     if len(shape) == 2 and count in shape and array.dtype.kind in "biuf":
         table = array if shape[0] == count else array.T
         if is_one_hot(table):
             return tuple(map(str, table.argmax(axis=1)))
     if source.options.array:  # they belong to another of the arrays
         return None
-    raise source.error(
-        f"its names or labels have {shape_text(shape)} entries for {count:,} patterns"
-    )
+    cause = f"its names or labels have {shape_text(shape)} entries for {count:,} patterns"
+    raise source.error(cause)

@@ -51,6 +51,11 @@ class Row:
         return self.joined.split("\0")
 
     @property
+    def values(self) -> Array:
+        """Its numbers, without the cells of text."""
+        return self.numbers[self.numbers != TEXT]
+
+    @property
     def text(self) -> str:
         return " ".join(filter(None, self.cells)).strip()
 
@@ -91,7 +96,7 @@ def usual_width(rows: list[Row]) -> int:
     """The length of the rows that hold the most numbers between them, or 0 if none has any."""
     cells: Counter[int] = Counter()
     for row in rows[:1000]:
-        if (row.numbers != TEXT).any():
+        if row.values.size:
             cells[len(row)] += len(row)
     return max(cells, key=lambda width: (cells[width], width), default=0)
 
@@ -144,9 +149,7 @@ def split_rows(lines: list[str], source: Source) -> list[Row]:
         separator = _separator(lines)
     if separator != " ":  # the csv module takes no spaces after a closing quote
         padding = re.compile(f'" +(?=[{separator}]|[\r\n]*$)')
-        lines = [
-            padding.sub('"', line) if '" ' in line and '""' not in line else line for line in lines
-        ]
+        lines = [line if '""' in line else padding.sub('"', line) for line in lines]
     records = _records(lines, separator, strict=True)
     rows: list[Row] = []
     line, total, gap = 1, 0, False
@@ -155,8 +158,8 @@ def split_rows(lines: list[str], source: Source) -> list[Row]:
             while cells and not cells[-1].strip():
                 cells.pop()
             total += len(cells)
-            if total > MAX_CELLS + 4 * MAX_PATTERNS:  # room for names and labels
-                raise source.error(f"it is past the limit of {MAX_CELLS:,} cells", f"line {line}")
+            # Names and labels do not count towards the limit.
+            source.check_limit(total - 4 * MAX_PATTERNS, MAX_CELLS, "cells", f"line {line}")
             if len(cells) > 1 and all(cells[1:]) and _RULE.fullmatch("".join(cells)):
                 cells = []
             if cells:
@@ -170,36 +173,28 @@ def split_rows(lines: list[str], source: Source) -> list[Row]:
 
 def spread_bits(rows: list[Row]) -> list[Row]:
     """Give each digit of strings such as 010110 a cell, if that is how the rows are written."""
-    short = [row for row in rows if len(row) <= 3]
+    spread = [_spread(row, 2) for row in rows]
     # Among other numbers, a short string could be a label or a grey.
-    strings = _bit_strings(short, 2)
-    if any(row.line not in strings and row.numbers[-1] != TEXT for row in rows):
-        strings = _bit_strings(short, 3)
-        if len(strings) * 2 <= len(rows):
+    if any(not new and row.numbers[-1] != TEXT for row, new in zip(rows, spread, strict=True)):
+        spread = [_spread(row, 3) for row in rows]
+        if spread.count(None) * 2 >= len(rows):
             return rows
-    for row in short:
-        if (at := strings.get(row.line)) is not None:
-            cells = row.cells
-            bits = list(cells[at].strip())
-            row.numbers = np.full(len(cells) + len(bits) - 1, TEXT, np.float32)
-            row.numbers[at : at + len(bits)] = list(map(to_number, bits))
-            row.joined = "\0".join([*cells[:at], *bits, *cells[at + 1 :]])
+    rows = [new or row for row, new in zip(rows, spread, strict=True)]
     # A header names the string as one column, so it no longer fits.
-    has_header = len(rows) > 1 and rows[0].line not in strings and len(rows[0]) in (2, 3)
-    return rows[1:] if strings and has_header and TEXT in rows[1].numbers else rows
+    has_header = any(spread) and not spread[0] and len(rows[0]) in (2, 3)
+    return rows[1:] if has_header and TEXT in rows[1].numbers else rows
 
 
-def _bit_strings(rows: list[Row], shortest: int) -> dict[int, int]:
-    """By line, the cell that holds a row's one string of bits. Others are its name and label."""
-    found = {}
-    for row in rows:
-        cells = [cell.strip() for cell in row.cells]
-        strings = [at for at, cell in enumerate(cells) if _BITS.fullmatch(cell)]
-        if len(strings) > 1:  # 10 and 11 may number the rows
-            strings = [at for at in strings if cells[at] not in ("10", "11")]
-        if len(strings) == 1:
-            at = strings[0]
-            least = shortest if at == len(cells) - 1 < 2 and (not at or shortest == 2) else 4
-            if len(cells[at]) >= least:
-                found[row.line] = at
-    return found
+def _spread(row: Row, shortest: int) -> Row | None:
+    """The row with a cell for each digit of its one string of bits, beside any name and label."""
+    cells = row.cells if len(row) <= 3 else []
+    strings = [(at, it.strip()) for at, it in enumerate(cells) if _BITS.fullmatch(it.strip())]
+    if len(strings) > 1:  # 10 and 11 may number the rows
+        strings = [(at, bits) for at, bits in strings if bits not in ("10", "11")]
+    if len(strings) != 1:
+        return None
+    at, bits = strings[0]
+    least = shortest if at == len(cells) - 1 < 2 and (not at or shortest == 2) else 4
+    spread = Row.of(row.line, [*cells[:at], *bits, *cells[at + 1 :]], row.follows_gap)
+    spread.numbers[:at] = spread.numbers[at + len(bits) :] = TEXT
+    return spread if len(bits) >= least else None

@@ -3,7 +3,6 @@
 import math
 import re
 from collections import defaultdict
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -21,64 +20,58 @@ _CHANCE = 1e-4  # a column with no title is taken out only if it is less likely 
 _ADVICE = "add a header row that calls it “name” or “label”, or that numbers all the units"
 
 
-@dataclass
-class Columns:
-    """The units lie from `start` up to `stop`; the columns around them describe each pattern."""
-
-    start: int
-    stop: int
-    name: int | None = None
-    label: int | None = None
-    one_hot: slice | None = None  # the columns that spell the label, one for each class
-
-
 def counts_up(numbers: Array) -> bool:
     """Whether these are 0, 1, 2… or 1, 2, 3…"""
     return numbers[0] in (0, 1) and bool((numbers == np.arange(len(numbers)) + numbers[0]).all())
 
 
 def find_columns(
-    numbers: Array, rows: list[Row], titles: list[str] | None, source: Source
-) -> Columns:
-    columns = Columns(0, numbers.shape[1])
-    found: dict[str, list[int]] = defaultdict(list)
-    for at_start in (True, False):
-        while columns.stop - columns.start > 1:
-            column = columns.start if at_start else columns.stop - 1
-            role = _role(numbers, rows, titles, columns, column, source)
-            if role is None:
-                break
-            found[role].append(column)
+    numbers: Array, rows: list[Row], titles: list[str], source: Source
+) -> dict[str, list[int]]:
+    """The columns that hold each row's "units", "name", "label" and "one-hot" label."""
+    units = list(range(numbers.shape[1]))
+    roles = defaultdict(list, units=units)
+    for end in (0, -1):
+        while len(units) > 1 and (role := _role(numbers, rows, titles, units, end, source)):
+            roles[role].append(column := units.pop(end))
             is_titled = titles and titles[column] in KNOWN_TITLES
-            if not is_titled and role != "blank" and TEXT not in numbers[:, column]:
+            if not is_titled and TEXT not in numbers[:, column]:
                 what = "name or label" if role == "text" else role
                 source.note(f"column {column + 1} was taken for each row's {what}, not for a unit")
-            columns.start += at_start
-            columns.stop -= not at_start
     # Untitled text in front is the name, and the next such column is the label. The rest are notes.
-    texts = found["text"]
-    if not found["name"] and texts and texts[0] < columns.start:
-        found["name"].append(texts.pop(0))
-    columns.name = next(iter(found["name"] + found["index"]), None)
-    columns.label = next(iter(found["label"] + texts), None)
-    stems = {re.sub(r"\d", "", title) for title in (titles or [])[columns.start : columns.stop]}
-    if columns.label is None and len(stems) != 1:
-        _find_one_hot(numbers, columns, source)
-    if columns.label is None and columns.one_hot is None:
-        _find_bare_labels(numbers, rows, columns, titles is not None, source)
-    return columns
+    texts = roles["text"]
+    if not roles["name"] and texts and texts[0] < units[0]:
+        roles["name"].append(texts.pop(0))
+    roles["name"] += roles["index"]
+    roles["label"] += texts
+    options, cells = source.options, numbers[:, units[0] : units[-1] + 1]
+    if roles["label"] or len(units) == max(options.rows, 1) * options.columns:
+        return roles
+    stems = {re.sub(r"\d", "", title) for title in titles[units[0] : units[-1] + 1]}
+    if len(stems) != 1 and (classes := _one_hot_classes(cells, source)):
+        roles["units"], roles["one-hot"] = units[:-classes], units[-classes:]
+        source.note(f"the last {classes} columns were taken for one-hot labels, not for units")
+    elif len(ends := _ends_with_classes(cells, source)) == 1:
+        roles["label"].append(column := units.pop(ends[0]))
+        if not re.search(r"\.(train|test)(\.gz)?$", source.name):  # USPS files are defined so
+            source.note(f"column {column + 1} was taken for each row's label, not for a unit")
+    elif (
+        not titles
+        and _are_pictures(cells[:, 1:])
+        and (len(units) > 256 or (cells[:, 1:-1] > 1).any())
+    ):
+        cell = quoted(rows[0].cell(units[0]))
+        cause = f"rows have one value more than a grid needs; if {cell} is no unit, {_ADVICE}"
+        raise source.error(cause, rows[0].place(units[0]))
+    return roles
 
 
 def _role(
-    numbers: Array,
-    rows: list[Row],
-    titles: list[str] | None,
-    columns: Columns,
-    column: int,
-    source: Source,
+    numbers: Array, rows: list[Row], titles: list[str], units: list[int], end: int, source: Source
 ) -> str | None:
     """What the column at one end of the units is, or None if it is a unit too."""
-    own, is_first = numbers[:, column], column == columns.start
+    column, is_first = units[end], end == 0
+    own, rest = numbers[:, column], numbers[:, units[0] + is_first : units[-1] + is_first]
     is_text = own == TEXT
     if is_text.all() and not any(row.cell(column).strip() for row in rows):
         if not titles or not titles[column]:
@@ -102,9 +95,11 @@ def _role(
         if not is_numbered[column] and sum(is_numbered) >= max(2, len(titles) - 2):
             is_their_stem = all(other.startswith(title) for other in titles[1:-1])
             return None if is_their_stem and not is_text.any() else "text"
-    rest = numbers[:, columns.start + is_first : columns.stop - (not is_first)]
-    if is_text.any():
-        return "text" if _holds_names(own, rest, is_first) else None
+    if is_text.all():
+        return "text" if is_first or len(own) > 1 else None
+    if is_text.any():  # names of which some are numbers, or else units with a slip among them
+        top = np.max(rest, where=np.isfinite(rest), initial=1)
+        return "text" if is_first and (is_text.mean() > 0.5 or own[~is_text].max() > top) else None
     if is_first and not any(rows[0].cells[:column]) and len(own) > 1 and counts_up(own):
         is_grey = ((rest > 1) & (rest != TEXT)).any()
         is_square = math.isqrt(rest.shape[1]) ** 2 == rest.shape[1]
@@ -117,39 +112,24 @@ def _role(
     return None
 
 
-def _holds_names(own: Array, rest: Array, is_first: bool) -> bool:
-    """Whether a column with some text is names, and not units with a slip among them."""
-    is_text = own == TEXT
-    if is_text.all():
-        return is_first or len(own) > 1
-    top = np.max(rest, where=np.isfinite(rest), initial=1)
-    return bool(is_first and (is_text.mean() > 0.5 or (own[~is_text] > top).any()))
-
-
-def _find_one_hot(numbers: Array, columns: Columns, source: Source) -> None:
-    """Find the columns after each picture of which exactly one is on, as in the Semeion digits."""
-    width, chosen = columns.stop - columns.start, source.options.rows * source.options.columns
-    if width == chosen or width == source.options.columns:
-        return
+def _one_hot_classes(cells: Array, source: Source) -> int:
+    """How many columns after each picture have exactly one on, as in the Semeion digits."""
+    width, chosen = cells.shape[1], source.options.rows * source.options.columns
     squares = [side**2 for side in range(math.isqrt(width), 2, -1)]
-    for units in [chosen] * (0 < chosen < width) + ([] if width in squares else squares[:4]):
-        tail = numbers[:, columns.start + units : columns.stop]
+    for units in [chosen, *([] if width in squares else squares[:4])]:
+        body, tail = np.hsplit(cells, [units])
         count, classes = tail.shape
-        if classes < 2 or not is_one_hot(tail):
+        if not units or count < 2 or classes < 2 or not is_one_hot(tail):
             continue
-        body = numbers[:, columns.start : columns.start + units]
         density, used = (body > body.min()).mean(), (tail == 1).any(axis=0).sum()
         # The bottom rows of letters are sparser than the rest, hence the floor.
         chance = max(0.09, classes * density * (1 - density) ** (classes - 1))
         if np.array_equal(tail.argmax(axis=1), range(classes)):  # one of each class, in order
             chance /= classes
         is_likely = used == classes or (classes >= 8 and (units >= 64 or used > 2))
-        is_sure = is_likely and chance ** len(np.unique(body[:99], axis=0)) < _CHANCE
-        if count > 1 and (is_sure or units == chosen):
-            columns.one_hot = slice(columns.start + units, columns.stop)
-            columns.stop = columns.start + units
-            source.note(f"the last {classes} columns were taken for one-hot labels, not for units")
-            return
+        if units == chosen or (is_likely and chance ** len(np.unique(body[:99], axis=0)) < _CHANCE):
+            return classes
+    return 0
 
 
 def is_one_hot(table: Array) -> bool:
@@ -158,13 +138,13 @@ def is_one_hot(table: Array) -> bool:
 
 def without_totals(rows: list[Row], source: Source) -> list[Row]:
     """The rows less those at the foot that add up or average the others."""
-    last = rows[-1] if len(rows) > 2 else None
-    if last is None or not len(own := last.numbers[last.numbers != TEXT]):
+    if len(rows) < 3:
+        return rows
+    last, own = rows[-1], rows[-1].values
+    above = np.array([it.numbers[last.numbers != TEXT] for it in rows[:-1] if len(it) == len(last)])
+    if len(above) < 2 or not own.size:
         return rows
     is_called_so = any(_TOTAL.fullmatch(cell.strip(" :").lower()) for cell in last.cells[:2])
-    above = np.array([it.numbers[last.numbers != TEXT] for it in rows[:-1] if len(it) == len(last)])
-    if len(above) < 2:
-        return rows
     is_sum = np.allclose(above.sum(axis=0), own)
     # A row of bits may be a pattern that happens to be called “sum”.
     is_unlike = is_sum or np.allclose(above.mean(axis=0), own) or not np.isin(own, above).all()
@@ -174,36 +154,28 @@ def without_totals(rows: list[Row], source: Source) -> list[Row]:
     return without_totals(rows[:-1], source)
 
 
-def _find_bare_labels(
-    numbers: Array, rows: list[Row], columns: Columns, has_header: bool, source: Source
-) -> None:
-    """Find the class beside each square picture, as in the CSV copies of MNIST."""
-    width, options = columns.stop - columns.start, source.options
-    side, is_asked = math.isqrt(width - 1), width - 1 == options.rows * options.columns > 0
-    is_one_over = is_asked or (side >= 8 and side**2 == width - 1)
-    if not is_one_over or width == max(options.rows, 1) * options.columns:
-        return
-    inner = numbers[:, columns.start + 1 : columns.stop - 1]
-    top, low = np.fmax.reduce(inner, None, initial=0), np.fmin.reduce(inner, None, initial=0)
-    first = numbers[:64, columns.start + 1 : columns.start + 1 + side**2]
-    are_pictures = top != TEXT and side >= 8 and likeness(first.reshape(-1, side, side)) > 0.2
+def _are_pictures(cells: Array) -> bool:
+    """Whether each row folds into a square picture of at least 8×8."""
+    side = math.isqrt(cells.shape[1])
+    is_square = side >= 8 and side**2 == cells.shape[1] and TEXT not in cells
+    return is_square and likeness(cells[:64].reshape(-1, side, side)) > 0.2
+
+
+def _ends_with_classes(cells: Array, source: Source) -> list[int]:
+    """The end columns that could be the class of a picture, as in the CSV copies of MNIST."""
+    units = cells.shape[1] - 1
+    is_asked = units == source.options.rows * source.options.columns > 0
+    if not is_asked and (units < 64 or math.isqrt(units) ** 2 != units):
+        return []
+    inner, are_pictures = cells[:, 1:-1], _are_pictures(cells[:, 1:])
+    top = np.fmax.reduce(inner, None, initial=0)
 
     def holds_classes(own: Array) -> bool:
-        if (own != own.round()).any() or own.min() < 0 or own.max() >= 100:
+        if not np.isin(own, range(100)).all():
             return False
         if own.max() <= 1:
-            return bool(are_pictures and low < 0)
+            return bool(are_pictures and (inner < 0).any())
         chance = float(own.max() / max(top, own.max())) ** np.count_nonzero(own)
         return bool(is_asked or are_pictures or top <= 1 or chance < _CHANCE)
 
-    classes = [end for end in (columns.start, columns.stop - 1) if holds_classes(numbers[:, end])]
-    if len(classes) == 1:
-        columns.label = classes[0]
-        columns.start += columns.label == columns.start
-        columns.stop -= columns.label == columns.stop - 1
-        if not re.search(r"\.(train|test)(\.gz)?$", source.name):  # USPS files are defined so
-            source.note(f"column {classes[0] + 1} was taken for each row's label, not for a unit")
-    elif not has_header and are_pictures and (top > 1 or side >= 16):
-        cell = quoted(rows[0].cell(columns.start))
-        cause = f"rows have one value more than a grid needs; if {cell} is no unit, {_ADVICE}"
-        raise source.error(cause, rows[0].place(columns.start))
+    return [end for end in (0, -1) if holds_classes(cells[:, end])]

@@ -28,10 +28,10 @@ def ink_and_paper(counts: Counter[str]) -> tuple[str, str]:
 
 def symbols_as_numbers(cells: Array, source: Source) -> Array:
     """An array of single characters as ±1, with NaN for “?”."""
-    symbols, counts = np.unique(cells[(cells != "?") & (cells != "")], return_counts=True)
-    if not 1 <= len(symbols) <= 2:
-        raise source.error(f"expected numbers or two symbols, not {quoted(''.join(symbols))}")
-    ink, _ = ink_and_paper(Counter(dict(zip(symbols.tolist(), counts.tolist(), strict=True))))
+    counts = Counter(np.sort(cells[(cells != "?") & (cells != "")]).tolist())
+    if not 1 <= len(counts) <= 2:
+        raise source.error(f"expected numbers or two symbols, not {quoted(''.join(counts))}")
+    ink, _ = ink_and_paper(counts)
     return np.where(cells == "?", np.nan, np.where(cells == (ink or "?"), 1.0, -1.0))
 
 
@@ -58,8 +58,7 @@ def drawn_rows(lines: list[str], source: Source) -> list[Row] | None:
         kinds = _without_lookalikes(cells, kinds, paper)
     drawn = [index for index, kind in enumerate(kinds) if kind == _ROW]
     width = max(len(cells[index]) for index in drawn)
-    if len(drawn) * width > MAX_CELLS:
-        raise source.error(f"it is past the limit of {MAX_CELLS:,} cells")
+    source.check_limit(len(drawn) * width, MAX_CELLS, "cells")
     if paper != " " and any(cells[index].endswith(paper) for index in drawn):
         # Where lines are filled out with paper, a long one is the slip, and not all the others.
         width = Counter(len(cells[index]) for index in drawn).most_common(1)[0][0]
@@ -72,7 +71,10 @@ def drawn_rows(lines: list[str], source: Source) -> list[Row] | None:
                 own = own.ljust(width, paper)
             rows.append(Row(number, np.array([levels[it] for it in own], np.float32), "", gap))
         elif kind == _CAPTION:
-            _refuse_slip(text, symbols, width, f"line {number}", source)
+            if _is_slip(text.replace(" ", ""), symbols, width):
+                on, off = ("a space" if symbol == " " else symbol or "#" for symbol in symbols)
+                cause = f"{quoted(text)} is not a row of {on} for ink and {off} for paper"
+                raise source.error(cause, f"line {number}")
             rows.append(Row(number, np.array([TEXT]), text.strip().removesuffix(":"), gap))
         gap = kind == _GAP
     return rows
@@ -147,9 +149,8 @@ def _are_numbers(rows: list[str], used: set[str], shape_count: int) -> bool:
     """Whether rows with digits in them are a table's, as 1 -1 or 0110 is, but not 1..1 or 1  1."""
     if len(used) == 1:
         return shape_count == 1 or len(rows) < 3
-    if not any(symbol.isalpha() for row in rows for symbol in row.strip()[1:]) and any(
-        symbol.isalpha() for symbol in used
-    ):
+    after_first = "".join(row.strip()[1:] for row in rows)
+    if any(map(str.isalpha, used)) and not any(map(str.isalpha, after_first)):
         return True  # the letter is a name in front
     if all(map(str.isdigit, used)):  # no grey has four digits
         return used == {"0", "1"} or max(len(word) for row in rows for word in row.split()) < 4
@@ -160,9 +161,8 @@ def _are_numbers(rows: list[str], used: set[str], shape_count: int) -> bool:
 def _one_below_another(texts: list[str], allowed: set[str]) -> Iterator[tuple[int, str]]:
     """Numbered lines, in which pictures that stood side by side follow each other."""
     heading: list[tuple[int, str]] = []
-    for is_drawn, run in groupby(
-        enumerate(texts, 1), lambda it: set() < set(it[1]) - {" "} <= allowed
-    ):
+    runs = groupby(enumerate(texts, 1), lambda it: bool(it[1].strip()) and set(it[1]) <= allowed)
+    for is_drawn, run in runs:
         lines = list(run)
         if not is_drawn:
             heading = lines
@@ -206,35 +206,22 @@ def _on_blank_paper(
     places = {at for row in set(rows) for at, symbol in enumerate(row) if symbol != " "}
     start, stop = min(places), max(places) + 1
     step = 2 if not separator and len({at % 2 for at in places}) == 1 else 1
-    reach = stop - start
-
-    def is_wide(index: int) -> bool:
-        return len(texts[index]) >= reach
-
-    def is_inside(index: int) -> bool:
-        return _ROW in kinds[index - 1 : index] and _ROW in kinds[index + 1 : index + 2]
-
-    def with_rows(indices: Iterable[int]) -> list[str]:
-        chosen = set(indices)
-        return _with_names(texts, [_ROW if at in chosen else it for at, it in enumerate(kinds)])
-
-    gaps = [index for index, kind in enumerate(kinds) if kind == _GAP]
-    first = min(kinds.index(kind) for kind in (_ROW, _CAPTION) if kind in kinds)
-    ways = (filter(is_wide, gaps), (), filter(is_inside, gaps), (at for at in gaps if at > first))
-    for way in ways:  # the first that gives several pictures of one height
-        tried = with_rows(way)
+    gaps = {at for at, kind in enumerate(kinds) if kind == _GAP}
+    first = min(set(range(len(kinds))) - gaps)
+    wide = {at for at in gaps if len(texts[at]) >= stop - start}
+    inside = {at for at in gaps if kinds[at - 1 : at + 2] == [_ROW, _GAP, _ROW]}
+    later = {at for at in gaps if at > first}
+    # The empty rows are the first of these that give pictures of one height, or else the last.
+    for empty in (wide, set(), inside, later, inside if inside <= wide else set()):
+        tried = _with_names(texts, [_ROW if at in empty else it for at, it in enumerate(kinds)])
         heights = [len(run) for run in _runs(tried)]
         if len(heights) > 1 and len(set(heights)) == 1:
-            kinds = tried
             break
-    else:
-        is_single = all(map(is_wide, filter(is_inside, gaps)))
-        kinds = with_rows(at for at in gaps if is_single and is_wide(at) and is_inside(at))
     # Stray spaces are common, so empty margins are cells only where the chosen width says so.
     longest = max(map(len, rows))
     if -(-longest // step) == source.options.stored_size[1]:
         start, stop = start % step, longest
-    return [text[start:stop:step] for text in texts], kinds
+    return [text[start:stop:step] for text in texts], tried
 
 
 def _runs(kinds: list[str]) -> list[list[int]]:
@@ -256,13 +243,7 @@ def _with_names(texts: list[str], kinds: list[str]) -> list[str]:
     return kinds
 
 
-def _refuse_slip(
-    text: str, symbols: tuple[str, str], width: int, place: str, source: Source
-) -> None:
-    """A line that is mostly cells is a row with a wrong symbol, and must not pass for a name."""
-    own = text.replace(" ", "")
-    known = sum(symbol in symbols for symbol in own)
-    if len(own) > known > len(own) / 2 and (abs(len(own) - width) <= 1 or not own.isalnum()):
-        ink, paper = ("a space" if symbol == " " else symbol or "#" for symbol in symbols)
-        cause = f"{quoted(text)} is not a row of {ink} for ink and {paper} for paper"
-        raise source.error(cause, place)
+def _is_slip(cells: str, symbols: tuple[str, str], width: int) -> bool:
+    """Whether a line is a row with a wrong symbol, and so must not pass for a name."""
+    is_mostly_cells = len(cells) > sum(symbol in symbols for symbol in cells) > len(cells) / 2
+    return is_mostly_cells and (abs(len(cells) - width) <= 1 or not cells.isalnum())

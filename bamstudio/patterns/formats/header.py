@@ -10,15 +10,11 @@ from bamstudio.patterns.formats.columns import KNOWN_TITLES, counts_up
 from bamstudio.patterns.formats.source import Source
 
 
-def _has_numbers(row: Row) -> bool:
-    return bool((row.numbers != TEXT).any())
-
-
 def is_data(row: Row, width: int) -> bool:
     """Whether a row near the top is a pattern, even a damaged one, and not a title."""
     if row.joined.startswith(("# ", "#\0")) and len(row) != width:
         return False
-    if _has_numbers(row) and (len(row) == width or (np.abs(row.numbers[1:]) <= 1).any()):
+    if row.values.size and (len(row) == width or (np.abs(row.numbers[1:]) <= 1).any()):
         return True
     words = [word for word in re.split(r"[\0\s,;|]+", row.joined) if word]
     numbers = sum(to_number(word) != TEXT for word in words)
@@ -34,7 +30,7 @@ def heading_test(rows: list[Row]) -> Callable[[Row], bool]:
     def is_heading(row: Row) -> bool:
         if len(row) == width or len(row) == 1:
             return False
-        numbers = row.numbers[row.numbers != TEXT]
+        numbers = row.values
         if len(numbers) == len(row) <= 4 and (numbers >= 1).all() and numbers.max() > 1:
             sizes = np.r_[numbers, numbers[1:] * numbers[:-1]]
             return row.line < full[0].line and width in sizes
@@ -55,24 +51,18 @@ def find_header(rows: list[Row], source: Source) -> tuple[Row | None, int]:
     for index, row in enumerate(rows):
         if header is None and _numbers_the_units(row, rows[index + 1 :], width, source):
             return row, index + 1
-        if is_heading(row) and _has_numbers(row):
+        if is_heading(row) and row.values.size:
             continue
         if is_data(row, width):
             # The first row may be a digit's name above its grid.
-            is_caption = len(row) == 1 < width and any(
-                len(other) == 1 for other in rows[index + 1 :]
-            )
+            is_caption = len(row) == 1 < width and 1 in map(len, rows[index + 1 :])
             return header, index + is_caption
         is_known = row.cell(0).strip().lower() in KNOWN_TITLES - {"", "#"}
-        if is_known and len(row) > 1 and _are_titles(row, width):
+        if is_known and (len(row) == width > 1 or (len(row) > 2 and _is_numbered(row))):
             return row, index + 1
         if len(row) == width or (len(row) == width - 1 and _is_numbered(row)):
             header = row
     return None, len(rows)
-
-
-def _are_titles(row: Row, width: int) -> bool:
-    return len(row) == width or (len(row) > 2 and _is_numbered(row))
 
 
 def _is_numbered(row: Row) -> bool:
@@ -82,7 +72,7 @@ def _is_numbered(row: Row) -> bool:
 
 def _numbers_the_units(row: Row, below: list[Row], width: int, source: Source) -> bool:
     """Whether this is a header such as “name, 1, 2, 3”."""
-    numbers = row.numbers[row.numbers != TEXT]
+    numbers = row.values
     if len(row) < width - 1 or not len(numbers) or not counts_up(numbers):
         return False
     words = [cell.strip().lower() for cell in row.cells if to_number(cell) == TEXT]

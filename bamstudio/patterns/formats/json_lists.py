@@ -12,7 +12,7 @@ from bamstudio.core.arrays import Array
 from bamstudio.patterns.formats import table
 from bamstudio.patterns.formats.arrays import LABEL_KEYS, NAME_KEYS, ROLE, Entry, read_named
 from bamstudio.patterns.formats.cells import TEXT, to_number
-from bamstudio.patterns.formats.source import Ambiguous, Found, Source, quoted
+from bamstudio.patterns.formats.source import Found, Source, quoted
 
 _SPLIT_KEYS = {"columns", "data", "index"}
 _UNIT = re.compile(r"\D+\d+")
@@ -53,7 +53,7 @@ def _read_frame(content: Any, source: Source) -> Found | None:
         is_doubtful = all(map(str.isdigit, content)) and all(map(_UNIT.fullmatch, records[0]))
         if is_doubtful and source.options.layout not in ("rows", "columns"):
             cause = "its outer keys could number rows or columns; set the layout to one of those"
-            raise Ambiguous(source.error(cause), [{"layout": "rows"}, {"layout": "columns"}])
+            raise source.error(cause, choices=[{"layout": "rows"}, {"layout": "columns"}])
         has_titles = not all(map(_UNIT.fullmatch, records[0])) or any(map(_UNIT.fullmatch, content))
         if source.options.layout == "columns" if is_doubtful else has_titles:
             content = {row: {key: it[row] for key, it in content.items()} for row in records[0]}

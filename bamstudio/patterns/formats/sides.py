@@ -5,9 +5,12 @@ import re
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.patterns.formats.source import NO_PAIRS, SIDE_WORDS, Source
+from bamstudio.patterns.formats.source import Source
 from bamstudio.patterns.vectors import ARROW, SECOND_NAME
 
+_SIDES = "x y, s t, a b, p t, in out, input output, input target, inputs outputs, inputs targets"
+SIDE_WORDS = [pair.split() for pair in _SIDES.split(",")]
+NO_PAIRS = "it does not hold both sides of pairs, under titles such as x1, x2, y1, y2"
 _TITLE = re.compile(r"([a-z]+)[ _.(\[]*([0-9]{0,5})[)\]]?")
 # A lone “X:” or “B1:” may name a drawn letter, so only “X =” and “X1:” mark a side.
 _HEADING = re.compile(

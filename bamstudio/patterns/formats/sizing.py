@@ -90,12 +90,8 @@ def final_shape(count: int, shape: tuple[int, ...], source: Source) -> tuple[int
     options = source.options
     height, width = _folded(shape, source)[:: -1 if options.transpose else 1]
     rows, columns, channels = options.rows, options.columns, 3 if options.colour else 1
-    if (
-        not rows
-        and not columns
-        and min(height, width) > 1
-        and height * width * channels > MAX_UNITS
-    ):
+    is_too_large = height * width * channels > MAX_UNITS
+    if is_too_large and not (rows or columns) and min(height, width) > 1:
         size = scaled((height, width), OFFERED_SIDE / max(height, width))
         cause = f"{height}×{width} is past the limit of {MAX_UNITS:,} units a pattern"
         advice = f"choose a size in rows and columns, such as {shape_text(size)}"

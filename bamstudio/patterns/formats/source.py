@@ -23,20 +23,16 @@ MAX_LINE_LENGTH = 2**20
 _CHUNK = 2**24
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 _NO_CHARACTER = re.compile(r"[\ud800-\udfff\ufffe\uffff]")
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 PICKLE = "it is a pickle, which could run code; load it yourself and save it as .npz with np.savez"
-_SIDES = "x y, s t, a b, p t, in out, input output, input target, inputs outputs, inputs targets"
-SIDE_WORDS = [pair.split() for pair in _SIDES.split(",")]
-NO_PAIRS = "it does not hold both sides of pairs, under titles such as x1, x2, y1, y2"
 Kind = Literal["marks", "grey", "colour"]  # of pictures; the last two are photographs
 Choice = Mapping[str, int | str]  # some of the fields of ReadOptions
 
 
-class Ambiguous(InputError):
-    """A file that can be read in several ways. Each of `choices` holds the options for one."""
+class ReadError(InputError):
+    """A file that was not read. Each of `choices` holds the options for one way to read it."""
 
-    def __init__(self, problem: object, choices: Sequence[Choice] = ()) -> None:
-        super().__init__(str(problem))
+    def __init__(self, message: str, choices: Sequence[Choice] = ()) -> None:
+        super().__init__(message)
         self.choices = choices
 
 
@@ -81,9 +77,9 @@ class Source:
     scale: Scale = Scale()
     notes: list[str] = field(default_factory=list)  # what was taken out or changed
 
-    def error(self, cause: str, place: str = "") -> InputError:
+    def error(self, cause: str, place: str = "", choices: Sequence[Choice] = ()) -> ReadError:
         where = f"{self.name}, {place}" if place else self.name
-        return InputError(legible(f"{where}: {cause}"))
+        return ReadError(legible(f"{where}: {cause}"), choices)
 
     def note(self, text: str, place: str = "") -> None:
         self.notes.append(str(self.error(text, place)))
@@ -95,6 +91,10 @@ class Source:
         if math.prod(shape) > MAX_CELLS:
             raise self.error(f"{shape_text(shape)} cells is past the limit of {MAX_CELLS:,}")
         check_size(shape[0] if len(shape) > 2 else 1, 1, self.name)
+
+    def check_limit(self, count: int, limit: int, what: str, place: str = "") -> None:
+        if count > limit:
+            raise self.error(f"it is past the limit of {limit:,} {what}", place)
 
     def check_bytes(self, size: int) -> None:
         if size > MAX_BYTES:
@@ -150,13 +150,10 @@ class Source:
     def read_lines(self) -> list[str]:
         """The lines of UTF-8 text, with their endings."""
         text = self.read_text()
-        if max(text.count("\n"), text.count("\r")) > MAX_LINES:
-            raise self.error(f"it is past the limit of {MAX_LINES:,} lines")
-        lines = _LINE.findall(text)
-        for number, content in enumerate(lines, 1):
-            if len(content) > MAX_LINE_LENGTH:
-                cause = f"it is past the limit of {MAX_LINE_LENGTH:,} characters"
-                raise self.error(cause, f"line {number}")
+        self.check_limit(max(text.count("\n"), text.count("\r")), MAX_LINES, "lines")
+        lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
+        for number, line in enumerate(lines, 1):
+            self.check_limit(len(line), MAX_LINE_LENGTH, "characters", f"line {number}")
         return lines
 
 

@@ -20,7 +20,7 @@ from bamstudio.patterns.formats.drawn import drawn_rows
 from bamstudio.patterns.formats.header import find_header, heading_test, is_data
 from bamstudio.patterns.formats.sides import side_columns, side_lines
 from bamstudio.patterns.formats.sizing import is_picture
-from bamstudio.patterns.formats.source import Ambiguous, Found, Source, quoted
+from bamstudio.patterns.formats.source import Found, Source, quoted
 from bamstudio.patterns.formats.vectors import vector_rows
 from bamstudio.patterns.sets import PatternSet
 
@@ -72,7 +72,9 @@ def read_lines(lines: list[str], source: Source) -> Found:
     if not body:
         raise source.error("there are no rows of numbers, nor letters drawn in two symbols")
     # R leaves out the title of its column of names.
-    lacks_title = header and len(header) == len(body[0]) - 1 and _starts_with_names(body)
+    firsts = np.array([row.numbers[0] for row in body])
+    has_names = TEXT in firsts or (firsts[-1] > 1 and counts_up(firsts))
+    lacks_title = header and len(header) == len(body[0]) - 1 and has_names
     check_widths(body, source, None if lacks_title else header)
     strays = [row for block in blocks for row in block.captions if not row.joined.startswith("#")]
     if header is None:
@@ -103,7 +105,7 @@ def _read_drawing(rows: list[Row], source: Source) -> Found:
         return replace(found, names=names)
     if is_one_row_each and len(body) > 1 and not all(block.above for block in blocks[1:]):
         cause = "empty lines part every row; remove them, or set the layout to rows"
-        raise Ambiguous(source.error(cause, f"line {body[0].line + 1}"), [{"layout": "rows"}])
+        raise source.error(cause, f"line {body[0].line + 1}", [{"layout": "rows"}])
     return as_grids(blocks, found, source)
 
 
@@ -137,18 +139,13 @@ def _columns_as_rows(rows: list[Row], source: Source) -> list[Row]:
     return cells.turned(without_totals(body, source))
 
 
-def _starts_with_names(body: list[Row]) -> bool:
-    firsts = np.array([row.numbers[0] for row in body])
-    return TEXT in firsts or (len(body) > 1 and firsts[-1] > 1 and counts_up(firsts))
-
-
 def _is_grid(blocks: list[Block], header: Row | None, source: Source) -> bool:
     if source.options.layout != "auto":
         return source.options.layout == "grid"
     filled = [block.rows for block in blocks if block.rows]
     first = filled[0]
     size = len(first), sum(bool(cell.strip()) for cell in first[0].cells)
-    if header or len(first) < 2 or (first[0].numbers != TEXT).sum() < size[1]:
+    if header or len(first) < 2 or first[0].values.size < size[1]:
         return False
     if size == source.options.stored_size or (len(filled) == 1 and blocks[0].stated_height):
         return True
@@ -156,35 +153,30 @@ def _is_grid(blocks: list[Block], header: Row | None, source: Source) -> bool:
     odd = [rows for rows in filled if len(rows) != usual]
     if len(odd) == 1 and abs(len(odd[0]) - usual) == 1 and is_picture(usual, size[1]):
         cause = f"this block has {len(odd[0])} rows, not {usual}; mend it, or choose layout rows"
-        raise Ambiguous(source.error(cause, odd[0][0].place()), [{"layout": "rows"}])
+        raise source.error(cause, odd[0][0].place(), [{"layout": "rows"}])
     if len(filled) < 2 or odd:
         return False
     titled = [any(not row.joined.startswith("#") for row in block.above) for block in blocks]
     if is_picture(*size) or all(titled) or all(titled[1:]):
         return True
     cause = f"the rows come in blocks of {len(first)}; set the layout to grid or to rows"
-    choices = [{"layout": "grid"}, {"layout": "rows"}]
-    raise Ambiguous(source.error(cause, filled[1][0].place()), choices)
-
-
-def _titles(header: Row | None, width: int) -> list[str] | None:
-    if header is None:
-        return None
-    titles = [cell.strip().lower().removeprefix("# ") for cell in header.cells]
-    return [""] * (width - len(titles)) + [title.translate(_SUBSCRIPTS) for title in titles]
+    raise source.error(cause, filled[1][0].place(), [{"layout": "grid"}, {"layout": "rows"}])
 
 
 def _read_rows(rows: list[Row], header: Row | None, as_written: bool, source: Source) -> Found:
-    numbers = np.stack([row.numbers for row in rows])
-    titles = _titles(header, numbers.shape[1])
+    numbers, titles = np.stack([row.numbers for row in rows]), []
+    if header:
+        titles = [
+            it.strip().lower().removeprefix("# ").translate(_SUBSCRIPTS) for it in header.cells
+        ]
+        titles = [""] * (len(rows[0]) - len(titles)) + titles
     quiet = replace(source, notes=[])  # the other side's columns are not missed
     columns = find_columns(numbers, rows, titles, source if source.side is None else quiet)
-    units = np.arange(columns.start, columns.stop)
-    shape, order = _titled_grid([titles[at] for at in units] if titles else [], len(units))
-    units = units[order]
-    if source.side is not None:
-        units = side_columns(titles or [], source)
-        shape, columns.label, columns.one_hot = (len(units),), None, None
+    if source.side is None:
+        grid = _arranged(columns["units"], titles)
+    else:
+        grid, columns["label"], columns["one-hot"] = side_columns(titles, source), [], []
+    units = grid.ravel()
     values = numbers[:, units]
 
     def place(at: int) -> str:
@@ -198,30 +190,28 @@ def _read_rows(rows: list[Row], header: Row | None, as_written: bool, source: So
             cause += "; write ? for an unknown unit"
         raise source.error(cause, place(at))
 
-    def texts(column: int | None) -> tuple[str, ...] | None:
-        if column is None:
-            return None
-        written = (row.cell(column) for row in rows)
-        return tuple(from_cell(cell if as_written else cell.strip()) for cell in written)
+    def texts(role: str) -> tuple[str, ...] | None:
+        written = (row.cell(column) for column in columns[role][:1] for row in rows)
+        return tuple(from_cell(cell if as_written else cell.strip()) for cell in written) or None
 
-    names, labels = texts(columns.name), texts(columns.label)
-    if columns.one_hot:
-        labels = tuple(map(str, numbers[:, columns.one_hot].argmax(axis=1)))
-    is_bare = len(shape) == 1 and not (header or names or labels)
-    return Found(values.reshape(len(rows), *shape), names, labels, is_bare=is_bare, place=place)
+    names, labels = texts("name"), texts("label")
+    if columns["one-hot"]:
+        labels = tuple(map(str, numbers[:, columns["one-hot"]].argmax(axis=1)))
+    is_bare = not (header or names or labels)
+    return Found(values.reshape(-1, *grid.shape), names, labels, is_bare=is_bare, place=place)
 
 
-def _titled_grid(titles: list[str], units: int) -> tuple[tuple[int, ...], Array | slice]:
-    """The shape and the order of columns that titles such as r1c1 or u1 spell out."""
-    stems = {re.sub("[0-9]{1,5}", "#", title.replace("#", "")) for title in titles}
-    if len(set(titles)) != units or len(stems) != 1 or not re.fullmatch(r"r#c#|[^#]+#", min(stems)):
-        return (units,), slice(None)
-    places = np.array([re.findall("[0-9]+", title) for title in titles], int)
-    shape = tuple(places.max(axis=0).tolist())
-    is_whole = places.min() == 1 and math.prod(shape) == units
-    if len(shape) == 2 and not is_whole:
-        return (units,), slice(None)
-    return shape if is_whole else (units,), np.lexsort(places.T[::-1])
+def _arranged(units: list[int], titles: list[str]) -> Array:
+    """The units' columns, in the order or the grid that titles such as u1 or r1c1 spell out."""
+    own = [titles[at] for at in units] if titles else []
+    stems = {re.sub("[0-9]{1,5}", "#", title.replace("#", "")) for title in own}
+    if len(set(own)) < len(units) or len(stems) > 1 or not re.fullmatch(r"r#c#|[^#]+#", min(stems)):
+        return np.array(units)
+    places = np.array([re.findall("[0-9]+", title) for title in own], int)
+    ordered = np.array(units)[np.lexsort(places.T[::-1])]
+    if places.min() == 1 and places.max(axis=0).prod() == len(units):
+        return ordered.reshape(places.max(axis=0))
+    return ordered if places.shape[1] == 1 else np.array(units)
 
 
 def write_csv(patterns: PatternSet, path: Path) -> None:

@@ -39,9 +39,8 @@ def read(source: Source) -> Found:
             if it.visible == SheetVisibleEnum.Visible or it.name == source.options.array
         }
         for name, sheet in sheets.items():
-            if math.prod(last + 1 for last in sheet.end or ()) > _MOST_SHEET_CELLS:
-                cause = f"it is past the limit of {_MOST_SHEET_CELLS:,} cells"
-                raise source.error(cause, f"sheet {quoted(name)}")
+            size = math.prod(last + 1 for last in sheet.end or ())
+            source.check_limit(size, _MOST_SHEET_CELLS, "cells", f"sheet {quoted(name)}")
         cells = {name: sheet.to_python(skip_empty_area=False) for name, sheet in sheets.items()}
     shapes = {
         name: (sheets[name].height, sheets[name].width)
