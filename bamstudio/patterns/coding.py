@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import chance_to_cancel, chunks
+from bamstudio.patterns.sets import PatternSet
 
 _CHUNK_CELLS = 2**17
 _ROUNDING = 1e-6  # a value this far outside its range counts as the range's end
@@ -29,6 +30,8 @@ def as_given(values: ArrayLike) -> Array:
 
 def as_numbers(values: ArrayLike, what: str) -> Array:
     """Return an array of numbers or bools. A missing value in a pandas table becomes NaN."""
+    if isinstance(values, PatternSet):  # a reader has already put it in [−1, 1]
+        return as_given(values.values)
     try:
         array = values if isinstance(values, _AsGiven) else np.asarray(values)
     except ValueError:

@@ -12,12 +12,6 @@ from bamstudio.patterns.formats import idx, image, json_lists, matlab, npy, tabl
 from bamstudio.patterns.formats.source import Found, Source, legible
 
 Reader = Callable[[Source], Found]
-
-
-def _unreadable(source: Source) -> Found:
-    raise source.error("pictures with this ending are not read; export it as JPEG or PNG")
-
-
 _PICTURES = ".png .apng .jpg .jpeg .jpe .jfif .bmp .dib .gif .pbm .pgm .ppm .pnm .tif .tiff .webp"
 _READERS: dict[str, Reader] = {
     **dict.fromkeys(_PICTURES.split(), image.read),
@@ -35,7 +29,7 @@ SUFFIXES = (*_READERS, ".gz")
 
 CONTAINERS = (npy.read_npz, workbook.read, matlab.read, json_lists.read)
 # These are surely meant as patterns, so a folder that has one is refused.
-_REFUSED: dict[str, Reader] = dict.fromkeys((".heic", ".heif", ".avif"), _unreadable)
+_REFUSED = dict.fromkeys((".heic", ".heif", ".avif"), image.read)
 # Beside other patterns, these are more often notes about them.
 _SIDECARS = (json_lists.read, matlab.read)
 _CLUTTER = re.compile(
@@ -47,6 +41,14 @@ _IDX_LABELS = re.compile(r"labels.*(-ubyte|\.idx)(\.gz)?$")
 def reader_for(path: Path) -> Reader | None:
     name = path.name.lower().removesuffix(".gz")
     return next((it for end, it in (_READERS | _REFUSED).items() if name.endswith(end)), None)
+
+
+def read_unknown(source: Source) -> Found:
+    try:
+        return table.read(source)
+    except InputError as error:
+        error.args = (f"{error} (a file with this ending is read as text)",)
+        raise
 
 
 def list_folder(folder: Path) -> tuple[list[Path], list[Path]]:

@@ -28,12 +28,11 @@ class Reading:
     @property
     def summary(self) -> str:
         """How many patterns of which size, and on a second line how they lie in the file."""
-        layout, array = self.options.get("layout", "auto"), self.options.get("array")
-        ways = (
-            [quoted(str(array))] if array else [_LAYOUTS[str(layout)]] if layout in _LAYOUTS else []
-        )
-        ways += ["turned"] if "transpose" in self.options else []
-        how = ", ".join(ways) or ("row by row" if self.options else "as found")
+        array, layout = self.options.get("array"), str(self.options.get("layout"))
+        way = quoted(str(array)) if array else _LAYOUTS.get(layout, "")
+        if "transpose" in self.options:
+            way = f"{way}, turned" if way else "turned"
+        how = way or ("row by row" if self.options else "as found")
         return f"{len(self.values):,} of {shape_text(self.values.shape[1:3])}\n{how}"
 
     @property
@@ -55,7 +54,7 @@ def other_readings(values: Array, is_flat: bool, bare: tuple[int, ...]) -> list[
     best = max([0, likeness(values), *(reading.score for reading in readings)])
     if bare:
         table = values.reshape(-1, bare[2])
-        ways = _grid_a_file(table, bare[0]) if bare[0] > 1 else _regroupings(table, best)
+        ways = _regroupings(table, bare[0], best)
         is_open = is_flat or bare[1] >= 3 * bare[2]  # a drawing is one pattern unless it is tall
         ways = (it for it in ways if it.values.shape != values.shape)
         readings += [replace(it, is_likelier=it.is_likelier and is_open) for it in ways]
@@ -63,12 +62,8 @@ def other_readings(values: Array, is_flat: bool, bare: tuple[int, ...]) -> list[
     chance = max(0.08, 1.2 / math.sqrt(values[:64].size))
     least = max(chance, 0.7 * best, *(0.7 * it.score for it in readings if not it.is_likelier), 0)
     readings.sort(key=lambda it: (it.is_likelier, it.score), reverse=True)
-    return [
-        it
-        for it in readings
-        if (it.score > least or (it.is_likelier and it is readings[0]))
-        and not (it.values.shape == values.shape and len(it.options) < 3)
-    ]
+    likely = [it for it in readings if it.score > least or (it.is_likelier and it is readings[0])]
+    return [it for it in likely if it.values.shape != values.shape or len(it.options) > 2]
 
 
 def refuse_unlikely(values: Array, is_flat: bool, bare: tuple[int, ...], name: str) -> None:
@@ -90,6 +85,19 @@ def _equal_pairs(rows: Array) -> float:
     return sum(count * (count - 1) for count in Counter(row.tobytes() for row in rows).values())
 
 
+def _is_letter(grid: Array) -> bool:
+    """Whether a small grid is one thin stroke from top to bottom, in which rows repeat."""
+    from scipy.ndimage import binary_erosion, label
+
+    ink = grid > grid.min()
+    if not 5 <= grid.shape[1] <= len(grid) <= 9 or len(np.unique(grid, axis=0)) > len(grid) - 2:
+        return False
+    # Chance seldom joins cells edge to edge, or corner to corner with symmetry.
+    is_symmetric = (ink == ink[::-1]).all() or (ink == ink[:, ::-1]).all()
+    is_joined = label(ink, np.ones((3, 3)) if is_symmetric else None)[1] == 1
+    return bool(is_joined and ink.any(1).all() and not binary_erosion(ink, np.ones((2, 2))).any())
+
+
 def _score(grids: Array) -> float:
     """About 0 for random cells and 0.2 for small letters. Odd proportions cost a little."""
     return likeness(grids) - 0.12 * abs(math.log(grids.shape[1] / grids.shape[2] / 1.15))
@@ -108,20 +116,21 @@ def _folds(table: Array, options: Choice) -> Iterator[Reading]:
         yield Reading({**size, "transpose": True}, turned, _score(turned) - 0.01)
 
 
-def _grid_a_file(table: Array, files: int) -> Iterator[Reading]:
-    grids = table.reshape(files, -1, table.shape[1])
-    if is_picture(*grids.shape[1:]):
-        yield Reading({"layout": "grid"}, grids, _score(grids), is_likelier=True)
-
-
-def _regroupings(table: Array, best: float) -> Iterator[Reading]:
+def _regroupings(table: Array, files: int, best: float) -> Iterator[Reading]:
     """`best` is the score to beat: that of the rows as they are, or folded."""
     lines, width = table.shape
 
     def judged(reading: Reading) -> Reading:
         is_better = len(reading.values) > 1 and reading.score > best + 0.3
-        return replace(reading, is_likelier=is_better and _beats_chance(likeness, reading.values))
+        is_better = is_better and _beats_chance(likeness, reading.values)
+        are_letters = np.mean([_is_letter(grid) for grid in reading.values[:30]]) > 0.6
+        return replace(reading, is_likelier=is_better or bool(are_letters))
 
+    if files > 1:
+        if is_picture(lines // files, width):
+            grids = table.reshape(files, -1, width)
+            yield Reading({"layout": "grid"}, grids, _score(grids), is_likelier=True)
+        return
     if width == 1 and lines > 8:  # no one stores many patterns of one unit
         yield Reading({"layout": "columns"}, table.T[None], is_likelier=True)
     if 1 in table.shape:
@@ -134,7 +143,7 @@ def _regroupings(table: Array, best: float) -> Iterator[Reading]:
         # In one picture, each row is nearly the same as the last.
         is_smooth = np.diff(table, axis=0).var() < 0.7 * table.var(0).mean()
         is_smooth = is_smooth and min(lines, width) >= 8 and likeness(table[None]) > 0.5
-        is_likelier = bool(is_smooth) and _beats_chance(likeness, table[None])
+        is_likelier = (is_smooth and _beats_chance(likeness, table[None])) or _is_letter(table)
         yield Reading({"layout": "grid"}, table[None], _score(table[None]) - 0.05, is_likelier)
     # No one stores the same pattern again and again, but the rows of letters repeat.
     sample = table[:500]

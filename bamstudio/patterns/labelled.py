@@ -1,6 +1,7 @@
 """Labelled data sets for classifying: MNIST, USPS, or the user's own."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -54,11 +55,9 @@ def find_labelled(folder: PathLike) -> list[Path]:
         return [folder]
     found = []
     for inner in list_folder(folder)[1]:
-        try:
+        with suppress(InputError):  # a neighbour that cannot be opened should not hide the others
             if _parts(inner) or _has_classes(inner):
                 found.append(inner)
-        except InputError:  # a neighbour that cannot be opened should not hide the others
-            continue
     return found or ([folder] if _has_classes(folder) else [])
 
 

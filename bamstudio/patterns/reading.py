@@ -18,14 +18,13 @@ from bamstudio.core.files import PathLike
 from bamstudio.core.limits import check_size
 from bamstudio.core.work import Progress, silent
 from bamstudio.patterns.coding import binarise
-from bamstudio.patterns.folders import CONTAINERS, Reader, files_at, reader_for
+from bamstudio.patterns.folders import CONTAINERS, files_at, read_unknown, reader_for
 from bamstudio.patterns.formats import image, json_lists, table, xbm
-from bamstudio.patterns.formats.levels import number_scale, to_ink
 from bamstudio.patterns.formats.options import ReadOptions
+from bamstudio.patterns.formats.scale import number_scale, picture_scale, to_ink
 from bamstudio.patterns.formats.sides import NO_PAIRS
 from bamstudio.patterns.formats.sizing import fit, regrouped
 from bamstudio.patterns.formats.source import Found, Scale, Source, legible
-from bamstudio.patterns.formats.survey import picture_scale
 from bamstudio.patterns.formats.tones import SMALLEST_DRAWING
 from bamstudio.patterns.guessing import refuse_unlikely
 from bamstudio.patterns.sets import PatternSet
@@ -189,28 +188,19 @@ def find_partners(
     return find_patterns(origin, plain, side=side)
 
 
-def _sources(origin: Origin, pasted: Source) -> list[tuple[Reader, Source, str | None]]:
-    """Each file's reader, source and class."""
+def _sources(origin: Origin, pasted: Source) -> list[Source]:
     if isinstance(origin, bytes):
-        return [(image.read, replace(pasted, name="The pasted picture", content=origin), None)]
+        return [replace(pasted, name="The pasted picture", content=origin, reader=image.read)]
     if isinstance(origin, str):
         reader = json_lists.read if re.match(r'\s*\[?\s*\{\s*"', origin) else table.read
         reader = xbm.read if re.search(r"^#define\s", origin, re.MULTILINE) else reader
-        return [(reader, replace(pasted, content=origin.encode(errors="replace")), None)]
+        return [replace(pasted, content=origin.encode(errors="replace"), reader=reader)]
     files = files_at(origin, pasted.notes)
     check_size(len(files), 1, legible(str(origin[0])))
     return [
-        (reader_for(it) or _read_unknown, replace(pasted, name=str(it), content=it), label)
-        for it, label in files
+        replace(pasted, name=str(it), content=it, reader=reader_for(it) or read_unknown, label=name)
+        for it, name in files
     ]
-
-
-def _read_unknown(source: Source) -> Found:
-    try:
-        return table.read(source)
-    except InputError as error:
-        error.args = (f"{error} (a file with this ending is read as text)",)
-        raise
 
 
 def find_patterns(
@@ -223,30 +213,29 @@ def find_patterns(
     side: int | None = None,
 ) -> ReadSet:
     """The literal reading, on one scale and at one size. Cues are read `like` the stored set."""
-    shared = Source("The pasted text", b"", options, allow_unknown, side)
+    shared = Source("The pasted text", b"", options, table.read, allow_unknown, side)
     files = _sources(origin, shared)
-    for reader, source, _ in files:
-        if options.array and reader not in CONTAINERS:
+    for source in files:
+        if options.array and source.reader not in CONTAINERS:
             raise source.error("it has no arrays or sheets to choose from, so leave out “array”")
-        if side is not None and reader not in (*CONTAINERS, table.read, _read_unknown):
+        if side is not None and source.reader not in (*CONTAINERS, table.read, read_unknown):
             raise source.error(NO_PAIRS)
-    parsed = lru_cache(1)(lambda reader, source: reader(source))  # one file is parsed only once
-    scale = picture_scale([it[1] for it in files if it[0] is image.read], like)
-    tables = ((parsed(*it[:2]), it[1]) for it in files if it[0] is not image.read)
-    scale = number_scale(tables, scale)
+    parsed = lru_cache(1)(lambda source: source.reader(source))  # a lone file is parsed only once
+    scale = picture_scale([it for it in files if it.reader is image.read], like)
+    scale = number_scale((parsed(it) for it in files if it.reader is not image.read), scale)
     sized = options.replace(rows=scale.size[0], columns=scale.size[1]) if scale.size else options
     parts: list[Found] = []
     shapes, count = [], 0
-    for reader, given, label in files:
+    for file in files:
         progress(len(parts) / len(files))
-        source = replace(given, scale=scale, options=sized if reader is image.read else options)
-        found = parsed(reader, source if reader is image.read else given)
+        source = replace(file, scale=scale, options=sized if file.reader is image.read else options)
+        found = image.read(source) if file.reader is image.read else parsed(file)
         found = regrouped(replace(found, values=to_ink(found, source)), source)
         shapes.append(found.values.shape)
-        parts.append(_finished(found, source, label))
+        parts.append(_finished(found, source))
         size, first_size = parts[-1].values.shape[1:3], parts[0].values.shape[1:3]
         if size != first_size:
-            others = f"those of {Path(files[0][1].name).name} are {shape_text(first_size)}"
+            others = f"those of {Path(files[0].name).name} are {shape_text(first_size)}"
             cause = f"its patterns are {shape_text(size)}, but {others}; choose rows and columns"
             raise NeedsSize(str(source.error(cause)), first_size)
         count += len(found.values)  # and each file to come holds at least one more
@@ -269,7 +258,7 @@ def find_patterns(
     )
 
 
-def _finished(found: Found, source: Source, label: str | None) -> Found:
+def _finished(found: Found, source: Source) -> Found:
     """One file's patterns at their final size, each with a name."""
     options, values, count = source.options, fit(found, source), len(found.values)
     if options.binarise:
@@ -279,7 +268,7 @@ def _finished(found: Found, source: Source, label: str | None) -> Found:
         is_lost = options.binarise and found.values.max() > -1
         if is_lost or values.shape != found.values.shape:
             raise source.error("no ink is left in it; check the picture, the size and the ink")
-    labels = found.labels or (None if label is None else (legible(label),) * count)
+    labels = found.labels or ((legible(source.label),) * count if source.label else None)
     is_file = isinstance(source.content, Path)
     stem = Path(source.name.removesuffix(".gz")).stem if is_file else "pasted"
     numbered = tuple(legible(stem if count == 1 else f"{stem} {at + 1}") for at in range(count))

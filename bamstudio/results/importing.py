@@ -173,11 +173,9 @@ def _tried(
 ) -> tuple[Reading, ...]:
     readings = []
     for choice in choices[:MOST_READINGS]:
-        try:
+        with suppress(InputError):  # a reading that fails is not worth offering
             found = _read(origin, options.replace(**choice), progress=progress)
-        except InputError:  # a reading that fails is not worth offering
-            continue
-        readings.append(Reading(choice, found.values))
+            readings.append(Reading(choice, found.values))
     return tuple(readings)
 
 

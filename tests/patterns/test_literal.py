@@ -14,10 +14,12 @@ import pytest
 from scipy.io import savemat
 
 import bamstudio as bs
+from bamstudio.patterns.coding import encode_patterns
 from bamstudio.patterns.digits import digit_sample
 from bamstudio.patterns.photographs import photographs
 from bamstudio.patterns.reading import ReadOptions
-from tests.patterns.files import LETTERS, F, drawing, read_pasted
+from bamstudio.patterns.sets import PatternSet
+from tests.patterns.files import LETTERS, F, drawing, phone_photograph, read_pasted
 
 CODINGS = {
     "bits": lambda on, rng: (on.astype(int), 2.0 * on - 1),
@@ -121,8 +123,13 @@ DIGITS = digit_sample().values[::200]
         (DIGITS.reshape(10, -1).T, DIGITS),
         (DIGITS[0], DIGITS[:1]),
         (F.reshape(-1, 1), F.reshape(1, 1, -1)),
+        (F, F[None]),
+        (LETTERS.reshape(6, -1).T, LETTERS),
     ],
-    ids=["stacked letters", "stacked greys", "one a column", "one picture", "one value a line"],
+    ids=[
+        *("stacked letters", "stacked greys", "one a column", "one picture", "one value a line"),
+        *("one small letter", "small letters one a column"),
+    ],
 )
 def test_a_likelier_reading_is_an_error_whose_options_work(tmp_path, table, meant):
     np.savetxt(path := tmp_path / "a.txt", table, "%g")
@@ -263,3 +270,27 @@ def test_one_colour_picture_in_an_array(tmp_path):
     savemat(tmp_path / "a.mat", {"I": levels})
     for path in tmp_path.iterdir():
         np.testing.assert_allclose(bs.read_patterns(path, colour=True), [colours], atol=0.005)
+
+
+def test_a_set_with_no_negative_value_is_not_recoded():
+    values = np.array([[[1, 1, 0, 0]], [[0, 0.5, 1, 1]]], np.float32)
+    patterns = PatternSet(values, ("a", "b"))
+    assert np.array_equal(encode_patterns(patterns, "X")[0], values)
+    bits = bs.Hopfield().fit([[1, 1, 1, 1]])
+    grey = PatternSet(np.array([[[0.25, 0.25, 0.25, 0.25]]], np.float32), ("faint",))
+    assert (bits.recall_many(grey).x == 1).all() and (bits.recall_many(grey.values).x == -1).all()
+
+
+@pytest.mark.parametrize(
+    ("sizes", "note"),
+    [
+        ([(90, 60), (60, 40)], "were resized to 60×90"),
+        ([(90, 60), (60, 60)], "were cropped to 60×90"),
+        ([(600, 400), (400, 400)], "were cropped and shrunk to 43×64"),
+    ],
+)
+def test_a_warning_says_what_was_done_to_photographs(tmp_path, sizes, note):
+    for index, size in enumerate(sizes):
+        phone_photograph(tmp_path / f"{index}.jpg", index, size)
+    with pytest.warns(bs.PatternWarning, match=note):
+        bs.read_patterns(tmp_path)

@@ -113,7 +113,9 @@ def test_array_codings(tmp_path, array):
     path = tmp_path / "f.npy.gz"
     path.write_bytes(gzip.compress(npy_bytes(array)))
     np.testing.assert_array_equal(read_patterns(path, layout="grid").values, [F])
-    assert read_patterns(path).values.shape == (6, 1, 5)
+    assert read_patterns(path, layout="rows").values.shape == (6, 1, 5)
+    with pytest.raises(InputError, match="two ways"):
+        read_patterns(path)
 
 
 def test_archives(tmp_path):

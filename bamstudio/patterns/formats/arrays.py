@@ -2,9 +2,8 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from bamstudio.patterns.formats.sides import NO_PAIRS, SIDE_WORDS
 from bamstudio.patterns.formats.sizing import is_picture, likeness
 from bamstudio.patterns.formats.source import PICKLE, Found, Source, quoted
 
+Shapes = Mapping[str, tuple[int, ...]]  # of a container's arrays or sheets, by name
 INK_KEY = "ink_range"  # its presence says that the values need no scaling
 PHOTO_KEY = "white_is_positive"
 NAME_KEYS = ("names", "name")
@@ -24,19 +24,6 @@ _PATTERN_KEYS = ("values", "patterns", "images", "templates")
 # Names that say what an array is for, and not which pattern it is.
 ROLE = re.compile(r"train|test|valid|input|output|weight|^sheet ?\d|^cues?$")
 _DATA_WORD = re.compile(r"images?|data|features|fea|inputs?|(?<![a-z])x|x$", re.IGNORECASE)
-
-
-class Entry(NamedTuple):
-    """An array that is loaded only once its size has been checked."""
-
-    shape: tuple[int, ...]
-    dtype: np.dtype
-    load: Callable[[], Array]
-    may_count_last: bool = False  # MATLAB's custom is rows × columns × count
-
-    @classmethod
-    def of(cls, array: Array, may_count_last: bool = False) -> "Entry":
-        return cls(array.shape, array.dtype, lambda: array, may_count_last)
 
 
 def _field(key: str) -> str:
@@ -48,7 +35,7 @@ def _listed(keys: list[str]) -> str:
     return ", ".join(map(quoted, keys[:8])) + (", …" if keys[8:] else "")
 
 
-def choose(shapes: Mapping[str, tuple[int, ...]], source: Source, kind: str) -> list[str]:
+def choose(shapes: Shapes, source: Source, kind: str) -> list[str]:
     """The one array or sheet that holds the patterns, or all of them if each holds one."""
     keys, wanted = list(shapes), source.options.array
     fields = {_field(key).lower(): key for key in keys}
@@ -80,7 +67,7 @@ def _is_table(key: str, shape: tuple[int, ...]) -> bool:
     return sum(size > 1 for size in shape) > 1 and (key in "yY" or key.lower() not in LABEL_KEYS)
 
 
-def _one_each(shapes: Mapping[str, tuple[int, ...]]) -> bool:
+def _one_each(shapes: Shapes) -> bool:
     keys, kinds = {key.lower() for key in shapes}, set(shapes.values())
     is_labelled = {_field(key) for key in keys} <= {"x", INK_KEY, *LABEL_KEYS, *NAME_KEYS}
     if len(kinds) != 1 or is_labelled or any(map(ROLE.search, keys)):
@@ -89,39 +76,42 @@ def _one_each(shapes: Mapping[str, tuple[int, ...]]) -> bool:
     return len(shape) == 1 or (len(shape) == 2 and (min(shape) <= 2 or is_picture(*shape)))
 
 
-def read_named(entries: Mapping[str, Entry], source: Source) -> Found:
-    shapes = {key: it.shape for key, it in entries.items() if it.shape not in ((), (1,), (1, 1))}
-    keys = choose(shapes or {key: it.shape for key, it in entries.items()}, source, "array")
+def read_named(
+    shapes: Shapes, load: Callable[[str], Array], source: Source, matlab: Container[str] = ()
+) -> Found:
+    """Only the arrays that are needed are loaded. Those named in `matlab` may count last."""
+    arrays = {key: shape for key, shape in shapes.items() if shape not in ((), (1,), (1, 1))}
+    keys = choose(arrays or shapes, source, "array")
     key = keys[0]
     if source.side is not None:
-        if len(shapes) < 2 or source.options.array:
+        if len(arrays) < 2 or source.options.array:
             raise source.error(NO_PAIRS)
-        return read_array(entries[key], source)
-    others = {other.lower(): entries[other] for other in entries if other not in keys}
+        return read_array(load(key), source, may_count_last=key in matlab)
+    others = {other.lower(): other for other in shapes if other not in keys}
 
-    def beside(*words: str) -> Entry | None:
+    def beside(*words: str) -> Array | None:
         struct = key.removesuffix(_field(key))
         places = (it.lower() for word in words for it in (struct + word, word))
-        return next((others[it] for it in places if it in others), None)
+        return next((load(others[it]) for it in places if it in others), None)
 
     if len(keys) > 1:
-        shape = entries[key].shape
-        source.check_shape((len(keys), *shape))
-        grids = [_loaded(entries[it], source) for it in keys]
-        numbers = np.stack([grid.ravel() if 1 in shape else grid for grid in grids])
-        found = Found(numbers, tuple(map(_field, keys)))
+        source.check_shape((len(keys), *shapes[key]))
+        grids = np.stack([_as_numbers(load(it), source) for it in keys])
+        values = grids.reshape(len(keys), -1) if 1 in shapes[key] else grids
+        found = Found(values, tuple(map(_field, keys)))
     else:
         # x_train goes with y_train, and store_images with store_labels.
-        label = beside(*(_DATA_WORD.sub(word, _field(key)) for word in LABEL_KEYS), *LABEL_KEYS)
-        found = read_array(entries[key], source, max(label.shape, default=0) if label else 0)
+        classes = beside(*(_DATA_WORD.sub(word, _field(key)) for word in LABEL_KEYS), *LABEL_KEYS)
+        count = 0 if classes is None else max(classes.shape, default=0)
+        found = read_array(load(key), source, count, key in matlab)
         names = _texts(beside(*NAME_KEYS), len(found.values), source)
-        labels = _texts(label, len(found.values), source)
+        labels = _texts(classes, len(found.values), source)
         is_bare = found.is_bare and not (names or labels)
         found = replace(found, names=names, labels=labels, is_bare=is_bare)
-    if INK_KEY in entries:
-        return replace(found, coding="exported", is_light=found.is_light or PHOTO_KEY in entries)
+    if INK_KEY in shapes:
+        return replace(found, coding="exported", is_light=found.is_light or PHOTO_KEY in shapes)
     stated = (beside("height", "rows"), beside("width", "columns", "cols"))
-    size = [it.load().item() for it in stated if it and math.prod(it.shape) == 1]
+    size = [it.item() for it in stated if it is not None and it.size == 1]
     if len(size) == 2 and all(isinstance(it, int | float) and it >= 1 for it in size):
         rows, columns = map(int, size[::-1] if source.options.transpose else size)
         if found.values.shape[1:] == (rows * columns,):
@@ -129,16 +119,13 @@ def read_named(entries: Mapping[str, Entry], source: Source) -> Found:
     return found
 
 
-def read_array(entry: Entry, source: Source, count: int = 0) -> Found:
-    """`count` is the number of labels, which tells along which axis the patterns lie."""
-    shape, layout = entry.shape, source.options.layout
-    if entry.dtype == object:
-        raise source.error(PICKLE)
+def read_array(array: Array, source: Source, count: int = 0, may_count_last: bool = False) -> Found:
+    """MATLAB's custom is rows × columns × count. The `count` of labels tells which axis it is."""
+    shape, layout = array.shape, source.options.layout
     if not 1 <= len(shape) <= 4:
         raise source.error(f"expected count×rows×columns or count×units, not {shape_text(shape)}")
-    may_count_last = entry.may_count_last and layout == "auto" and len(shape) > 1
-    source.check_shape((1, *shape) if may_count_last or layout == "columns" else shape)
-    array = _loaded(entry, source)
+    source.check_shape((1, *shape))
+    array, may_count_last = _as_numbers(array, source), may_count_last and layout == "auto"
     if layout == "auto" and not count and _is_one_photograph(array, may_count_last):
         return Found(array[None], is_light=True)
     if layout == "columns" or (may_count_last and _counts_last(array, count, source)):
@@ -167,8 +154,8 @@ def _counts_last(array: Array, count: int, source: Source) -> bool:
     shape, size = array.shape, source.options.stored_size
     if count in (shape[0], shape[-1]):
         return shape[0] != count or (len(shape) > 2 and shape[-1] == count)
-    if len(shape) == 2:
-        return shape[0] == math.prod(size) != shape[1]
+    if len(shape) <= 2:
+        return shape[0] == math.prod(size) != shape[-1]
     if len(shape) == 4:
         return shape[2] in (1, 3)
     for is_grid in (size.__eq__, lambda sides: is_picture(*sides)):
@@ -178,33 +165,33 @@ def _counts_last(array: Array, count: int, source: Source) -> bool:
     return likeness(array) <= likeness(array.transpose(2, 0, 1)) + custom
 
 
-def _loaded(entry: Entry, source: Source) -> Array:
-    if entry.dtype == "U1":
-        return symbols_as_numbers(entry.load(), source)
-    if entry.dtype.kind not in "biuf":
-        raise source.error(f"expected numbers or bools, not {entry.dtype.name} values")
-    return entry.load()
+def _as_numbers(array: Array, source: Source) -> Array:
+    if array.dtype == object:
+        raise source.error(PICKLE)
+    if array.dtype == "U1":
+        return symbols_as_numbers(array, source)
+    if array.dtype.kind not in "biuf":
+        raise source.error(f"expected numbers or bools, not {array.dtype.name} values")
+    return array
 
 
-def _texts(entry: Entry | None, count: int, source: Source) -> tuple[str, ...] | None:
+def _texts(array: Array | None, count: int, source: Source) -> tuple[str, ...] | None:
     """An array of names or labels as text."""
-    if entry is None:
+    if array is None:
         return None
-    if entry.dtype.kind not in "biufUS":
+    if array.dtype.kind not in "biufUS":
         source.note("its names or labels were passed over, as they are not plain text or numbers")
         return None
-    source.check_bytes(math.prod(entry.shape) * entry.dtype.itemsize)
-    shape, array = entry.shape, entry.load()
-    if shape in ((count,), (count, 1), (1, count)) or array.size == count == 1:
+    if array.size == count == max(array.shape, default=1):
         if array.dtype.kind == "S":
             array = np.char.decode(array, "utf-8", "replace")
         suffix = ".0" if array.dtype.kind == "f" else ""
         return tuple(str(it).removesuffix(suffix) for it in array.flat)
-    if len(shape) == 2 and count in shape and array.dtype.kind in "biuf":
-        table = array if shape[0] == count else array.T
+    if array.ndim == 2 and count in array.shape and array.dtype.kind in "biuf":
+        table = array if len(array) == count else array.T
         if is_one_hot(table):
             return tuple(map(str, table.argmax(axis=1)))
     if source.options.array:  # they belong to another of the arrays
         return None
-    cause = f"its names or labels have {shape_text(shape)} entries for {count:,} patterns"
+    cause = f"its names or labels have {shape_text(array.shape)} entries for {count:,} patterns"
     raise source.error(cause)

@@ -1,11 +1,13 @@
-"""Parting rows into pictures, and taking names and labels from the captions between them."""
+"""Telling a table's rows from the text around them: titles, a header, captions and rules."""
 
 import math
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from bamstudio.patterns.formats.cells import Row
+import numpy as np
+
+from bamstudio.patterns.formats.cells import RULE, TEXT, Row, to_number, usual_width
+from bamstudio.patterns.formats.columns import KNOWN_TITLES, counts_up
 from bamstudio.patterns.formats.sizing import is_picture
 from bamstudio.patterns.formats.source import Found, Source, quoted
 
@@ -21,7 +23,7 @@ class Block:
 
     @property
     def captions(self) -> list[Row]:
-        return [row for row in self.above if not row.is_rule]
+        return [row for row in self.above if not RULE.fullmatch(row.joined)]
 
     @property
     def stated_height(self) -> int:
@@ -38,10 +40,94 @@ class Block:
         return 0
 
 
-def split_blocks(rows: list[Row], is_caption: Callable[[Row], bool]) -> list[Block]:
+def is_data(row: Row, width: int) -> bool:
+    """Whether a row near the top is a pattern, even a damaged one, and not a title."""
+    if row.joined.startswith(("# ", "#\0")) and len(row) != width:
+        return False
+    if row.values.size and (len(row) == width or (np.abs(row.numbers[1:]) <= 1).any()):
+        return True
+    words = [word for word in re.split(r"[\0\s,;|]+", row.joined) if word]
+    numbers = sum(to_number(word) != TEXT for word in words)
+    return numbers * 2 > len(words) and (numbers > 1 or abs(to_number(words[0])) <= 1)
+
+
+def _headings(rows: list[Row]) -> list[bool]:
+    """Which rows are such as “Pattern 1” or “6 5 3”, among others that hold only numbers."""
+    width = usual_width(rows)
+    full = [row for row in rows[:1000] if len(row) == width]
+    is_plain = sum(TEXT in row.numbers for row in full) * 2 < len(full)
+
+    def is_heading(row: Row) -> bool:
+        numbers = row.values
+        if len(numbers) == len(row) <= 4 and (numbers >= 1).all() and numbers.max() > 1:
+            return row.line < full[0].line and width in np.r_[numbers, numbers[1:] * numbers[:-1]]
+        is_wordy = len(row) < width or len(numbers) * 2 <= len(row)
+        starts_with_word = to_number(re.split(r"[\0 ]", row.joined.strip("\0 "))[0]) == TEXT
+        return bool(is_plain and starts_with_word and is_wordy and (abs(numbers) <= 1).sum() <= 1)
+
+    return [len(row) not in (1, width) and is_heading(row) for row in rows]
+
+
+def find_header(rows: list[Row], source: Source) -> tuple[Row | None, int]:
+    """The header if there is one, and the index of the first row of data. Titles come before."""
+    width, is_heading, header = usual_width(rows), _headings(rows), None
+    for index, row in enumerate(rows if width else []):
+        if header is None and _numbers_the_units(row, rows[index + 1 :], width, source):
+            return row, index + 1
+        if is_heading[index] and row.values.size:
+            continue
+        if is_data(row, width):
+            # The first row may be a digit's name above its grid.
+            is_caption = len(row) == 1 < width and 1 in map(len, rows[index + 1 :])
+            return header, index + is_caption
+        is_known = row.cells[0].strip().lower() in KNOWN_TITLES.keys() - {"", "#"}
+        if is_known and (len(row) == width > 1 or (len(row) > 2 and _is_numbered(row))):
+            return row, index + 1
+        if len(row) == width or (len(row) == width - 1 and _is_numbered(row)):
+            header = row
+    return None, len(rows)
+
+
+def _is_numbered(row: Row) -> bool:
+    """Whether a row ends in titles such as u1, u2, which no heading above a table does."""
+    return len(row) > 1 and all(re.search(r"\d\s*$", cell) for cell in row.cells[-2:])
+
+
+def _numbers_the_units(row: Row, below: list[Row], width: int, source: Source) -> bool:
+    """Whether this is a header such as “name, 1, 2, 3”."""
+    numbers = row.values
+    if len(row) < width - 1 or not len(numbers) or not counts_up(numbers):
+        return False
+    words = [cell.strip().lower() for cell in row.cells if to_number(cell) == TEXT]
+    if words and set(words) <= KNOWN_TITLES.keys():
+        # An empty corner may be only a margin, which the rows below then share.
+        has_corner = any(words) or (below and any(below[0].cells[: len(words)]))
+        if has_corner and (numbers[-1] > 1 or not any(words) or words[0] in ("name", "label")):
+            return bool(below)
+    if numbers[-1] < 2 or not below:
+        return False
+    is_grey = any(((it.numbers[1:] > 1) & (it.numbers[1:] != TEXT)).any() for it in below[:99])
+    if is_grey and len(numbers) < 4 and numbers[0]:
+        cause = "this row could be a header or greys; delete it, or give it titles such as u1, u2"
+        raise source.error(cause, row.place())
+    if is_grey and numbers[0]:  # pandas numbers its columns from 0
+        source.note("this row counts the columns, so it was taken for a header", row.place())
+    return True
+
+
+def _are_captions(rows: list[Row]) -> list[bool]:
+    """Which of the rows below the header are comments, headings or lone cells."""
+    width = max(map(len, rows), default=0)
+    is_single = ["\0" not in row.joined.lstrip("\0") for row in rows]  # after any margin
+    is_comment = [row.joined.startswith("#") and not is_data(row, width) for row in rows]
+    is_lone = [False] * len(rows) if all(is_single) else is_single
+    return list(map(any, zip(is_comment, is_lone, _headings(rows), strict=True)))
+
+
+def split_blocks(rows: list[Row], is_drawing: bool = False) -> list[Block]:
+    is_caption = [TEXT in row.numbers for row in rows] if is_drawing else _are_captions(rows)
     blocks = [Block()]
-    for row in rows:
-        is_text = is_caption(row)
+    for row, is_text in zip(rows, is_caption, strict=True):
         if blocks[-1].rows and (is_text or row.follows_gap):
             blocks.append(Block())
         (blocks[-1].above if is_text else blocks[-1].rows).append(row)
@@ -63,36 +149,25 @@ def as_grids(blocks: list[Block], found: Found, source: Source) -> Found:
     return replace(found, values=grids, names=names, labels=labels, is_bare=is_bare)
 
 
-def _text(row: Row) -> str:
-    return row.text.strip("# ")
-
-
-def _form(row: Row) -> tuple[bool, int]:
-    return _text(row).isdigit(), len(_text(row).split())
-
-
 def _captions(
     blocks: list[Block], foot: list[Row], source: Source
 ) -> tuple[tuple[str, ...] | None, tuple[str, ...] | None]:
     """The names that stand above the blocks, and the labels that stand below them."""
     above = [list(block.captions) for block in blocks]
     above[0] = [row for row in above[0] if not _SIZES.fullmatch(row.joined.strip())]
-    foot = [row for row in foot if not row.joined.startswith("#") and _text(row).lower() != "end"]
+    foot = [row for row in foot if not row.joined.startswith("#") and row.text.lower() != "end"]
     labels = None
     if foot:
         below = [*above[1:], foot]
         # A like caption on the first block makes them all names, and the last one a stray.
-        is_cut_short = (
-            above[0]
-            and not blocks[0].rows[0].follows_gap
-            and all(len(rows) == 1 and _form(rows[0]) == _form(above[0][-1]) for rows in below)
-        )
+        texts = [rows[-1].text for rows in (above[0], *below) if rows]
+        are_alike = len({(text.isdigit(), len(text.split())) for text in texts}) == 1
+        is_named = above[0] and not blocks[0].rows[0].follows_gap
+        is_cut_short = is_named and are_alike and max(map(len, below)) == 1
         if is_cut_short or not all(below) or (foot[0].follows_gap and len(blocks) == 1):
-            raise source.error(f"no drawing follows {quoted(_text(foot[-1]))}", foot[-1].place())
-        labels = tuple(_text(rows.pop(0)) for rows in below)
-    names = [_text(rows[-1]) if rows else "" for rows in above]
+            raise source.error(f"no drawing follows {quoted(foot[-1].text)}", foot[-1].place())
+        labels = tuple(rows.pop(0).text for rows in below)
+    names = [rows[-1].text if rows else "" for rows in above]
     is_one_letter = len(names[0]) == 1 and names[0].isalpha()
     is_title = not any(names[1:]) and (labels or (len(names) > 1 and not is_one_letter))
-    if is_title or not any(names):
-        return None, labels
-    return tuple(name or str(index) for index, name in enumerate(names, 1)), labels
+    return tuple(names) if any(names) and not is_title else None, labels

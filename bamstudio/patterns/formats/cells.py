@@ -11,7 +11,6 @@ from functools import lru_cache
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.core.limits import MAX_CELLS, MAX_PATTERNS
 from bamstudio.patterns.formats.source import Source
 
 TEXT = math.inf  # stands in a row's numbers for a cell that is not one
@@ -20,7 +19,7 @@ _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*|,[0-9]+)?|\.[0-9]+)(?:[eE][-+]?
 _WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys(("?", "nan", "na", "n/a", "#n/a"), math.nan)
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]*', re.IGNORECASE)
 _BITS = re.compile(r"[01?]{2,}")
-_RULE = re.compile(r"[-=_*~+#:|/%`\"\u2010-\u2015\u2500-\u257f\0\s]+")
+RULE = re.compile(r"[-=_*~+#:|/%`\"\u2010-\u2015\u2500-\u257f\0\s]+")
 
 
 @lru_cache(100_000)  # even a large table has few distinct cells
@@ -57,24 +56,12 @@ class Row:
 
     @property
     def text(self) -> str:
-        return " ".join(filter(None, self.cells)).strip()
-
-    @property
-    def is_single(self) -> bool:
-        """Whether it has one cell, after any margin."""
-        return "\0" not in self.joined.lstrip("\0")
-
-    @property
-    def is_rule(self) -> bool:
-        return bool(_RULE.fullmatch(self.joined))
+        return " ".join(filter(None, self.cells)).strip("# \t")
 
     @classmethod
     def of(cls, line: int, cells: list[str], follows_gap: bool = False) -> "Row":
         numbers = np.fromiter(map(to_number, cells), np.float32, len(cells))
         return cls(line, numbers, "\0".join(cells), follows_gap)
-
-    def cell(self, column: int) -> str:
-        return self.joined.split("\0", column + 1)[column]
 
     def place(self, column: int | None = None) -> str:
         if self.lines:
@@ -82,23 +69,10 @@ class Row:
         return f"line {self.line}" if column is None else f"line {self.line}, column {column + 1}"
 
 
-def turned(rows: list[Row]) -> list[Row]:
-    """The columns of equally long rows, without the empty ones."""
-    lines, numbers = [row.line for row in rows], np.stack([row.numbers for row in rows], axis=1)
-    return [
-        Row(index + 1, numbers[index], "\0".join(cells), False, lines)
-        for index, cells in enumerate(zip(*(row.cells for row in rows), strict=True))
-        if any(cells)
-    ]
-
-
 def usual_width(rows: list[Row]) -> int:
     """The length of the rows that hold the most numbers between them, or 0 if none has any."""
-    cells: Counter[int] = Counter()
-    for row in rows[:1000]:
-        if row.values.size:
-            cells[len(row)] += len(row)
-    return max(cells, key=lambda width: (cells[width], width), default=0)
+    counts = Counter(len(row) for row in rows[:1000] if row.values.size)
+    return max(counts, key=lambda width: (width * counts[width], width), default=0)
 
 
 def check_widths(rows: list[Row], source: Source, model: Row | None = None) -> None:
@@ -123,13 +97,9 @@ def _separator(lines: list[str]) -> str:
     sample = [line[:2000] for line in filled[:20] + filled[20:][-20:]]
 
     def score(separator: str) -> tuple[int, int]:
-        numbers = others = 0
-        for line in sample:
-            cells = next(_records([line], separator, strict=False), [])
-            found = sum(to_number(cell) != TEXT for cell in cells)
-            numbers += found
-            others += len(cells) - found if found else 0
-        return numbers, -others
+        rows = (next(_records([line], separator, strict=False), []) for line in sample)
+        are_numbers = [[to_number(cell) != TEXT for cell in cells] for cells in rows]
+        return sum(map(sum, are_numbers)), -sum(it.count(False) for it in are_numbers if any(it))
 
     best = max(_SEPARATORS, key=score)
     if best == " " and score("\t")[0] * 2 > score(" ")[0]:
@@ -152,15 +122,12 @@ def split_rows(lines: list[str], source: Source) -> list[Row]:
         lines = [line if '""' in line else padding.sub('"', line) for line in lines]
     records = _records(lines, separator, strict=True)
     rows: list[Row] = []
-    line, total, gap = 1, 0, False
+    line, gap = 1, False
     try:
         for cells in records:
             while cells and not cells[-1].strip():
                 cells.pop()
-            total += len(cells)
-            # Names and labels do not count towards the limit.
-            source.check_limit(total - 4 * MAX_PATTERNS, MAX_CELLS, "cells", f"line {line}")
-            if len(cells) > 1 and all(cells[1:]) and _RULE.fullmatch("".join(cells)):
+            if len(cells) > 1 and all(cells[1:]) and RULE.fullmatch("".join(cells)):
                 cells = []
             if cells:
                 rows.append(Row.of(line, cells, gap))

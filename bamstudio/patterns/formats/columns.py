@@ -11,10 +11,11 @@ from bamstudio.patterns.formats.cells import TEXT, Row
 from bamstudio.patterns.formats.sizing import likeness
 from bamstudio.patterns.formats.source import Source, quoted
 
-NAME_TITLES = {"name", "names", "pattern", "file", "filename"}
-INDEX_TITLES = {"", "#", "id", "index", "no", "no.", "nr", "row", "unnamed: 0"}
-LABEL_TITLES = {"label", "labels", "class", "digit", "letter", "target", "category"}
-KNOWN_TITLES = NAME_TITLES | INDEX_TITLES | LABEL_TITLES
+KNOWN_TITLES = {
+    **dict.fromkeys(("name", "names", "pattern", "file", "filename"), "name"),
+    **dict.fromkeys(("", "#", "id", "index", "no", "no.", "nr", "row", "unnamed: 0"), "index"),
+    **dict.fromkeys(("label", "labels", "class", "digit", "letter", "target", "category"), "label"),
+}
 _TOTAL = re.compile(r"(grand |column )?(totals?|sum(me|s)?|mean|average|avg|count|gesamt|σ|∑)")
 _CHANCE = 1e-4  # a column with no title is taken out only if it is less likely than this as units
 _ADVICE = "add a header row that calls it “name” or “label”, or that numbers all the units"
@@ -55,12 +56,8 @@ def find_columns(
         roles["label"].append(column := units.pop(ends[0]))
         if not re.search(r"\.(train|test)(\.gz)?$", source.name):  # USPS files are defined so
             source.note(f"column {column + 1} was taken for each row's label, not for a unit")
-    elif (
-        not titles
-        and _are_pictures(cells[:, 1:])
-        and (len(units) > 256 or (cells[:, 1:-1] > 1).any())
-    ):
-        cell = quoted(rows[0].cell(units[0]))
+    elif not titles and _are_pictures(cells) and (len(units) > 256 or cells[:, 1:].max() > 1):
+        cell = quoted(rows[0].cells[units[0]])
         cause = f"rows have one value more than a grid needs; if {cell} is no unit, {_ADVICE}"
         raise source.error(cause, rows[0].place(units[0]))
     return roles
@@ -73,21 +70,14 @@ def _role(
     column, is_first = units[end], end == 0
     own, rest = numbers[:, column], numbers[:, units[0] + is_first : units[-1] + is_first]
     is_text = own == TEXT
-    if is_text.all() and not any(row.cell(column).strip() for row in rows):
-        if not titles or not titles[column]:
-            return "blank"
-        if titles[column] not in KNOWN_TITLES:
-            return None
+    title = titles[column] if titles else ""
+    is_empty = is_text.all() and not any(row.cells[column].strip() for row in rows)
+    if is_empty and (not title or title not in KNOWN_TITLES):
+        return None if title else "blank"
     if titles:
-        title = titles[column]
-        if title in LABEL_TITLES:
-            return "label"
-        if not is_first and _TOTAL.fullmatch(title):
-            return "total"
-        if title in NAME_TITLES:
-            return "name"
-        if title in INDEX_TITLES and is_first:
-            return "index"
+        role = "total" if _TOTAL.fullmatch(title) else KNOWN_TITLES.get(title)
+        if role and role != ("total" if is_first else "index"):  # each has its own end
+            return role
         # A word beside numbered titles, as in “Muster, U1, U2”, is no unit either.
         is_numbered = [bool(re.search(r"\d", other)) for other in titles]
         if is_numbered[column] and is_numbered[column + 1 if is_first else column - 1]:
@@ -155,10 +145,10 @@ def without_totals(rows: list[Row], source: Source) -> list[Row]:
 
 
 def _are_pictures(cells: Array) -> bool:
-    """Whether each row folds into a square picture of at least 8×8."""
-    side = math.isqrt(cells.shape[1])
-    is_square = side >= 8 and side**2 == cells.shape[1] and TEXT not in cells
-    return is_square and likeness(cells[:64].reshape(-1, side, side)) > 0.2
+    """Whether each row, less its first cell, folds into a square picture of at least 8×8."""
+    side = math.isqrt(cells.shape[1] - 1)
+    is_square = side >= 8 and side**2 == cells.shape[1] - 1 and TEXT not in cells
+    return is_square and likeness(cells[:64, 1:].reshape(-1, side, side)) > 0.2
 
 
 def _ends_with_classes(cells: Array, source: Source) -> list[int]:
@@ -167,7 +157,7 @@ def _ends_with_classes(cells: Array, source: Source) -> list[int]:
     is_asked = units == source.options.rows * source.options.columns > 0
     if not is_asked and (units < 64 or math.isqrt(units) ** 2 != units):
         return []
-    inner, are_pictures = cells[:, 1:-1], _are_pictures(cells[:, 1:])
+    inner, are_pictures = cells[:, 1:-1], _are_pictures(cells)
     top = np.fmax.reduce(inner, None, initial=0)
 
     def holds_classes(own: Array) -> bool:

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
+from statistics import mode
 
 import numpy as np
 
@@ -46,25 +47,24 @@ def drawn_rows(lines: list[str], source: Source) -> list[Row] | None:
     ink, paper = symbols
     texts = [_plain(line, separator) for line in lines]
     allowed = {ink, paper, " ", "?"}
-    numbers: Iterable[int] = range(1, len(texts) + 1)
-    if paper != " " and not separator:
-        numbered = list(_one_below_another(texts, allowed))
-        numbers, texts = [number for number, _ in numbered], [text for _, text in numbered]
+    may_be_abreast = paper != " " and not separator
+    numbered = list(_one_below_another(texts, allowed) if may_be_abreast else enumerate(texts, 1))
+    texts = [text for _, text in numbered]
     kinds = [_GAP if not it.strip() else _ROW if set(it) <= allowed else _CAPTION for it in texts]
     if paper == " ":
         cells, kinds = _on_blank_paper(texts, kinds, separator, source)
     else:
         cells = [text.replace(" ", "") for text in texts]
         kinds = _without_lookalikes(cells, kinds, paper)
-    drawn = [index for index, kind in enumerate(kinds) if kind == _ROW]
-    width = max(len(cells[index]) for index in drawn)
+    drawn = [own for own, kind in zip(cells, kinds, strict=True) if kind == _ROW]
+    width = max(map(len, drawn))
     source.check_limit(len(drawn) * width, MAX_CELLS, "cells")
-    if paper != " " and any(cells[index].endswith(paper) for index in drawn):
+    if paper != " " and any(own.endswith(paper) for own in drawn):
         # Where lines are filled out with paper, a long one is the slip, and not all the others.
-        width = Counter(len(cells[index]) for index in drawn).most_common(1)[0][0]
+        width = mode(map(len, drawn))
     levels = {ink: 1.0, paper: -1.0, "?": np.nan}
     rows, gap = [], False
-    for number, text, own, kind in zip(numbers, texts, cells, kinds, strict=True):
+    for (number, text), own, kind in zip(numbered, cells, kinds, strict=True):
         if kind == _ROW:
             # A short line that ends in visible paper has lost a cell, but no one can say where.
             if len(own) < width and (paper == " " or not own.endswith(paper)):
@@ -116,11 +116,9 @@ def _symbols(lines: list[str]) -> tuple[str, str] | None:
     variety = Counter(it for line, own in dict(filled).items() if len(own) <= 2 for it in own)
     first = max(counts, key=lambda it: (counts[it] + variety[it], it in "#."))
     beside = Counter(symbol for own in simple if first in own for symbol in sorted(own - {first}))
-    used = {first}
-    if beside:
-        second = max(beside, key=lambda it: (beside[it], it in "#."))
-        if beside[second] * 5 >= counts[first] or {first, second} <= set("#.01-+−"):
-            used.add(second)
+    second = max(beside, key=lambda it: (beside[it], it in "#."), default=first)
+    is_pair = beside[second] * 5 >= counts[first] or {first, second} <= set("#.01-+−")
+    used = {first, second} if is_pair else {first}
     if first in "#." and len(used) == 1:
         used |= {symbol for symbol in "#." if {symbol} in simple}
     rows = [line for line, own in filled if own <= used]
@@ -135,10 +133,8 @@ def _symbols(lines: list[str]) -> tuple[str, str] | None:
         if is_small or are_rules or len(rows) * 2 < len(others):
             return None
         below = lines[lines.index(rows[0]) :]
-        if any(map(str.isdigit, used)) and (
-            _are_numbers(rows, used, len(shapes))
-            or any(_NUMBERS.search(line) for line in set(below) & set(others))
-        ):
+        has_table = any(_NUMBERS.search(line) for line in set(below) & set(others))
+        if any(map(str.isdigit, used)) and (has_table or _are_numbers(rows, used, len(shapes))):
             return None
     if len(used) == 1 and len(shapes) > 1:
         return first, " "
@@ -187,15 +183,13 @@ def _one_below_another(texts: list[str], allowed: set[str]) -> Iterator[tuple[in
 def _without_lookalikes(cells: list[str], kinds: list[str], paper: str) -> list[str]:
     """Make captions of the name X among rows of X and O, and of a rule among rows of # and -."""
     rows = [own for own, kind in zip(cells, kinds, strict=True) if kind == _ROW]
-    width = Counter(map(len, rows)).most_common(1)[0][0]
+    width = mode(map(len, rows))
     is_padded = sum(len(own) == width for own in rows) * 4 >= len(rows) * 3
-
-    def is_caption(own: str) -> bool:
+    for at, own in enumerate(cells):
         is_name = is_padded and own.isalnum() and len(own) == 1 and width > 2
-        return is_name or (paper in "-_~" and set(own) == {paper} and len(own) != width)
-
-    both = zip(cells, kinds, strict=True)
-    return [_CAPTION if kind == _ROW and is_caption(own) else kind for own, kind in both]
+        if is_name or (paper in "-_~" and set(own) == {paper} and len(own) != width):
+            kinds[at] = _CAPTION
+    return kinds
 
 
 def _on_blank_paper(

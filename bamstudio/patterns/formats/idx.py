@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.patterns.formats.arrays import Entry, read_array
+from bamstudio.patterns.formats.arrays import read_array
 from bamstudio.patterns.formats.source import Found, Source
 
 _TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
@@ -19,7 +19,7 @@ def read(source: Source) -> Found:
     images, path = _array(source), Path(source.name)
     if images.ndim == 1:
         raise source.error("it holds labels, not images; open the images file beside it")
-    found = replace(read_array(Entry.of(images), source), is_bare=False)
+    found = replace(read_array(images, source), is_bare=False)
     name = "labels".join(path.name.removesuffix(".gz").rsplit("images", 1)).replace("idx3", "idx1")
     beside = [it for end in ("", ".gz") if (it := path.with_name(name + end)).is_file()]
     if not beside or "images" not in path.name:

@@ -48,28 +48,24 @@ class _Sheet(BaseModel, defer_build=True):
 @contextmanager
 def opened(source: Source) -> Iterator[Image.Image]:
     """The picture, not yet decoded. Whatever goes wrong with it is reported in one line."""
+    if re.search(r"\.(heic|heif|avif)(\.gz)?$", source.name.lower()):
+        raise source.error("pictures with this ending are not read; export it as JPEG or PNG")
     data = source.read_bytes()
-    try:
-        with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
-            if image.width * image.height > MAX_PIXELS:
-                raise source.error(_TOO_LARGE)
-            # Pillow would quietly give only the first frames of these.
-            if image.format == "GIF" and not data.rstrip(b"\0\r\n").endswith(b"\0;"):
-                raise ValueError("the GIF has no end mark")
-            if image.format == "PPM" and _NEXT_NETPBM.search(data, image.tile[0].offset):
-                raise source.error("it holds several pictures; save each in a file of its own")
-            image.verify()  # decoding alone skips a PNG's checksums
-        with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
-            yield image
-    except InputError:
-        raise
-    except Image.UnidentifiedImageError:
-        raise source.error("this is not a picture, or its header is damaged") from None
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
-        raise source.error(_TOO_LARGE) from None
-    except Exception as error:  # Pillow's decoders raise many kinds
-        detail = " ".join(str(error).split())[:80]
-        raise source.error(f"the picture is damaged or cut short ({detail})") from None
+    with source.decoding("a picture"):
+        try:
+            image = Image.open(io.BytesIO(data), formats=_FORMATS)
+        except Image.UnidentifiedImageError:
+            raise source.error("this is not a picture, or its header is damaged") from None
+        except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+            raise source.error(_TOO_LARGE) from None
+        source.check_limit(image.width * image.height, MAX_PIXELS, "pixels")
+        # Pillow would quietly give only the first frames of these.
+        if image.format == "GIF" and not data.rstrip(b"\0\r\n").endswith(b"\0;"):
+            raise source.error("the GIF is damaged or cut short, as it has no end mark")
+        if image.format == "PPM" and _NEXT_NETPBM.search(data, image.tile[0].offset):
+            raise source.error("it holds several pictures; save each in a file of its own")
+        image.verify()  # decoding alone skips a PNG's checksums
+        yield Image.open(io.BytesIO(data), formats=_FORMATS)
 
 
 def sheet_of(image: Image.Image) -> _Sheet | None:
@@ -110,8 +106,6 @@ def read(source: Source) -> Found:
 
 def _read_sheet(image: Image.Image, sheet: _Sheet, source: Source) -> Found:
     count, (down, across) = len(sheet.names), sheet.tiles
-    if sheet.labels is not None and len(sheet.labels) != count:
-        raise source.error(f"it has {len(sheet.labels):,} labels for {count:,} patterns")
     is_colour = image.mode == "RGB" or source.options.colour
     light = np.atleast_3d(pixels(image, (0, 65535), not is_colour)[0])
     padded = np.pad(light if is_colour or sheet.photo else -light, ((0, 1), (0, 1), (0, 0)))

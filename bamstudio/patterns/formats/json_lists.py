@@ -10,7 +10,7 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.patterns.formats import table
-from bamstudio.patterns.formats.arrays import LABEL_KEYS, NAME_KEYS, ROLE, Entry, read_named
+from bamstudio.patterns.formats.arrays import LABEL_KEYS, NAME_KEYS, ROLE, read_named
 from bamstudio.patterns.formats.cells import TEXT, to_number
 from bamstudio.patterns.formats.source import Found, Source, quoted
 
@@ -22,18 +22,17 @@ def read(source: Source) -> Found:
     text = source.read_text()
     if re.match(r"\{.*\}\s*\n\{", text):  # a record on each line
         text = "[" + re.sub(r"\}(?=\s*\n\{)", "},", text) + "]"
-    try:
-        content = json.loads(text)
-    except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}"
-        raise source.error(f"this is not valid JSON ({error.msg.lower()})", place) from None
-    except RecursionError:
-        raise source.error("its lists are nested too deeply") from None
     with source.decoding("a JSON"):
+        try:
+            content = json.loads(text)
+        except json.JSONDecodeError as error:
+            place = f"line {error.lineno}, column {error.colno}"
+            raise source.error(f"this is not valid JSON ({error.msg.lower()})", place) from None
         if found := _read_frame(content, source):
             return found
-        arrays = {key: _as_array(key, value, source) for key, value in _members(content).items()}
-    return read_named({key: Entry.of(it) for key, it in arrays.items() if it is not None}, source)
+        members = {key: _as_array(key, value, source) for key, value in _members(content).items()}
+    arrays = {key: it for key, it in members.items() if it is not None}
+    return read_named({key: it.shape for key, it in arrays.items()}, arrays.__getitem__, source)
 
 
 def _are_records(items: Any) -> bool:

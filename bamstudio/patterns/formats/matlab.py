@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from bamstudio.patterns.formats.arrays import LABEL_KEYS, NAME_KEYS, Entry, read_named
+from bamstudio.core.arrays import Array
+from bamstudio.patterns.formats.arrays import LABEL_KEYS, NAME_KEYS, read_named
 from bamstudio.patterns.formats.source import MAX_BYTES, Found, Source
 
 _ARRAY, _ZIPPED = 14, 15
@@ -17,6 +18,7 @@ _ELEMENTS = {*range(1, 8), 9, *range(12, 19)}
 
 def read(source: Source) -> Found:
     from scipy.io import loadmat
+    from scipy.sparse import issparse
 
     data = source.read_bytes()
     if data[124:128] == b"\0\2IM":
@@ -31,13 +33,20 @@ def read(source: Source) -> Found:
         if not any(map(np.iscomplexobj, loaded.values())):
             loaded = loadmat(io.BytesIO(data), mat_dtype=True)
         loaded = {name: value for name, value in loaded.items() if name[:2] != "__"}
-        arrays = dict(part for item in loaded.items() for part in _unpacked(*item))
+        parts = [part for item in loaded.items() for part in _unpacked(*item)]
+    arrays = {name: array for name, array, _ in parts}
     # A cell array with a row for each class has one label a row.
     for shape in {it.shape for it in loaded.values() if it.dtype == object and min(it.shape) > 1}:
         for key in arrays.keys() & set(LABEL_KEYS):
             if arrays[key].shape == shape[:1]:
-                arrays[key] = Entry.of(arrays[key].load().repeat(shape[1]))
-    return read_named(arrays, source)
+                arrays[key] = arrays[key].repeat(shape[1])
+
+    def load(name: str) -> Array:
+        source.check_shape((1, *np.maximum(arrays[name].shape, 1).tolist()))
+        return arrays[name].toarray() if issparse(arrays[name]) else arrays[name]
+
+    shapes = {name: array.shape for name, array in arrays.items()}
+    return read_named(shapes, load, source, [name for name, _, it in parts if it])
 
 
 def _check_elements(data: memoryview, order: str, source: Source, in_array: bool = False) -> None:
@@ -67,20 +76,18 @@ def _check_elements(data: memoryview, order: str, source: Source, in_array: bool
         raise ValueError("an array lacks its values")
 
 
-def _unpacked(name: str, value: Any) -> Iterator[tuple[str, Entry]]:
-    """The plain arrays in a MATLAB variable, which may be sparse, a struct or a cell array."""
+def _unpacked(name: str, value: Any) -> Iterator[tuple[str, Any, bool]]:
+    """The plain arrays in a variable, struct or cell array, and whether each may count last."""
     if type(value).__name__.startswith("Matlab"):  # a string object or a function holds no numbers
         return
-    if hasattr(value, "toarray"):
-        yield name, Entry(value.shape, value.dtype, value.toarray, may_count_last=True)
-    elif value.dtype.names:
+    if value.dtype.names:
         for field in value.dtype.names:
             inner = value[field].item() if value.size == 1 else value[field]
             yield from _unpacked(f"{name}.{field}", inner)
     elif value.dtype.kind == "U":
         is_letters = value.size == 1 and name.lower().split(".")[-1] in NAME_KEYS + LABEL_KEYS
-        yield name, Entry.of(np.array(list(value.item())) if is_letters else np.char.strip(value))
+        yield name, np.array(list(value.item())) if is_letters else np.char.strip(value), False
     elif value.dtype != object:
-        yield name, Entry.of(value, may_count_last=True)
+        yield name, value, True
     elif len({np.shape(cell) for cell in value.flat}) == 1:
-        yield name, Entry.of(np.stack([np.squeeze(cell) for cell in value.flat]))
+        yield name, np.stack([np.squeeze(cell) for cell in value.flat]), False

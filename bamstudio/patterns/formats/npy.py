@@ -1,24 +1,22 @@
 """NumPy's NPY and NPZ files. Headers are checked before any data is read; nothing is unpickled."""
 
 import io
+import math
 import zipfile
-from collections.abc import Callable
-from contextlib import AbstractContextManager
-from functools import partial
 from pathlib import Path
 from typing import IO
 
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.patterns.formats.arrays import INK_KEY, PHOTO_KEY, Entry, read_array, read_named
+from bamstudio.patterns.formats.arrays import INK_KEY, PHOTO_KEY, read_array, read_named
 from bamstudio.patterns.formats.source import Found, Source
 from bamstudio.patterns.sets import PatternSet
 
 
 def read_npy(source: Source) -> Found:
-    with source.decoding("an NPY"):
-        return read_array(_entry(source.open, source), source)
+    with source.open() as stream, source.decoding("an NPY"):
+        return read_array(_loaded(stream, source), source)
 
 
 def read_npz(source: Source) -> Found:
@@ -27,8 +25,8 @@ def read_npz(source: Source) -> Found:
         is_plain = isinstance(stream, io.BufferedReader)
         with zipfile.ZipFile(stream if is_plain else io.BytesIO(source.read_bytes())) as archive:
             names = [it for it in archive.namelist() if it.endswith(".npy") and "/._" not in it]
-            entries = {name[:-4]: _entry(partial(archive.open, name), source) for name in names}
-            return read_named(entries, source)
+            shapes = {name[:-4]: _header(archive.open(name))[0] for name in names}
+            return read_named(shapes, lambda it: _loaded(archive.open(f"{it}.npy"), source), source)
 
 
 def write_npz(patterns: PatternSet, path: Path) -> None:
@@ -41,19 +39,23 @@ def write_npz(patterns: PatternSet, path: Path) -> None:
         np.savez_compressed(stream, **arrays)  # type: ignore[arg-type]
 
 
-def _entry(opened: Callable[[], AbstractContextManager[IO[bytes]]], source: Source) -> Entry:
-    with opened() as stream:
-        start = io.BytesIO(stream.read(2**16))  # NumPy reads as much header as a file declares
+def _header(stream: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
+    start = io.BytesIO(stream.read(2**16))  # NumPy reads as much header as a file declares
     if np.lib.format.read_magic(start) == (1, 0):
-        shape, _, dtype = np.lib.format.read_array_header_1_0(start)
-    else:
-        shape, _, dtype = np.lib.format.read_array_header_2_0(start)
+        return np.lib.format.read_array_header_1_0(start)
+    return np.lib.format.read_array_header_2_0(start)
 
-    def load() -> Array:
-        with opened() as stream:
-            array = np.lib.format.read_array(stream, allow_pickle=False)
-            if stream.read(1):  # reading to the end also tests the checksum
-                raise source.error("there is more data than the array's header declares")
-        return array
 
-    return Entry(shape, dtype, load)
+def _loaded(stream: IO[bytes], source: Source) -> Array:
+    """The array, if its declared size is within the limits. A pickled one is left empty."""
+    shape, _, dtype = _header(stream)
+    if 0 in shape or dtype.hasobject:
+        return np.broadcast_to(np.zeros((), dtype), shape)
+    source.check_shape((1, *shape) if source.options.layout == "columns" else shape or (1,))
+    if dtype.kind not in "biuf":
+        source.check_bytes(math.prod(shape) * dtype.itemsize)
+    stream.seek(0)
+    array = np.lib.format.read_array(stream, allow_pickle=False)
+    if stream.read(1):  # reading to the end also tests the checksum
+        raise source.error("there is more data than the array's header declares")
+    return array

@@ -2,16 +2,13 @@
 
 import re
 
-import numpy as np
-
-from bamstudio.core.arrays import Array
 from bamstudio.patterns.formats.source import Source
 from bamstudio.patterns.vectors import ARROW, SECOND_NAME
 
 _SIDES = "x y, s t, a b, p t, in out, input output, input target, inputs outputs, inputs targets"
 SIDE_WORDS = [pair.split() for pair in _SIDES.split(",")]
 NO_PAIRS = "it does not hold both sides of pairs, under titles such as x1, x2, y1, y2"
-_TITLE = re.compile(r"([a-z]+)[ _.(\[]*([0-9]{0,5})[)\]]?")
+_TITLE = re.compile(r"([a-z]+)[ _.(\[]*[0-9]{0,5}[)\]]?")
 # A lone “X:” or “B1:” may name a drawn letter, so only “X =” and “X1:” mark a side.
 _HEADING = re.compile(
     r"[#%\s]*(?:([a-z]+)[_ ]?\w{0,5}\s*=|([xy])_?\d+\s*:|([a-z]{2,})(?: pattern)? ?\d*\s*(?::|$))"
@@ -40,13 +37,10 @@ def side_lines(lines: list[str], source: Source) -> list[str] | None:
     return None
 
 
-def side_columns(titles: list[str], source: Source) -> Array:
-    """The columns of one side, in the order of titles such as x1, x2, y1."""
-    stems: dict[str, list[tuple[int, int]]] = {}
-    for column, title in enumerate(titles):
-        if match := _TITLE.fullmatch(title):
-            stems.setdefault(match[1], []).append((int(match[2] or 0), column))
+def side_columns(titles: list[str], source: Source) -> list[int]:
+    """The columns of one side, by titles such as x1, x2, y1."""
+    stems = [match[1] if (match := _TITLE.fullmatch(title)) else "" for title in titles]
     for pair in SIDE_WORDS:
-        if len(stems.get(pair[0], ())) > 1 and pair[1] in stems:
-            return np.array([column for _, column in sorted(stems[pair[source.side or 0]])])
+        if stems.count(pair[0]) > 1 and pair[1] in stems:
+            return [at for at, stem in enumerate(stems) if stem == pair[source.side or 0]]
     raise source.error(NO_PAIRS)

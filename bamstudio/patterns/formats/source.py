@@ -18,8 +18,6 @@ from bamstudio.core.work import chance_to_cancel
 from bamstudio.patterns.formats.options import ReadOptions
 
 MAX_BYTES = 2**29
-MAX_LINES = 2_000_000
-MAX_LINE_LENGTH = 2**20
 _CHUNK = 2**24
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 _NO_CHARACTER = re.compile(r"[\ud800-\udfff\ufffe\uffff]")
@@ -72,8 +70,10 @@ class Source:
     name: str
     content: Path | bytes
     options: ReadOptions
+    reader: Callable[["Source"], Found]
     allow_unknown: bool = False
     side: int | None = None  # 0 to read only the x of a file of pairs, and 1 for the y
+    label: str | None = None  # the name of its sub-folder
     scale: Scale = Scale()
     notes: list[str] = field(default_factory=list)  # what was taken out or changed
 
@@ -88,17 +88,15 @@ class Source:
         """Refuse an array that is empty or too large, before it is loaded."""
         if min(shape) < 1:
             raise self.error("it holds no patterns")
-        if math.prod(shape) > MAX_CELLS:
-            raise self.error(f"{shape_text(shape)} cells is past the limit of {MAX_CELLS:,}")
+        self.check_limit(math.prod(shape), MAX_CELLS, f"cells, at {shape_text(shape)}")
         check_size(shape[0] if len(shape) > 2 else 1, 1, self.name)
 
-    def check_limit(self, count: int, limit: int, what: str, place: str = "") -> None:
+    def check_limit(self, count: float, limit: int, what: str, place: str = "") -> None:
         if count > limit:
             raise self.error(f"it is past the limit of {limit:,} {what}", place)
 
     def check_bytes(self, size: int) -> None:
-        if size > MAX_BYTES:
-            raise self.error(f"its content is past the limit of {MAX_BYTES >> 20} MiB")
+        self.check_limit(size / 2**20, MAX_BYTES >> 20, "MiB")
 
     @contextmanager
     def decoding(self, kind: str) -> Iterator[None]:
@@ -108,8 +106,8 @@ class Source:
         except InputError:
             raise
         except Exception as error:
-            detail = " ".join(str(error).split())[:80]
-            raise self.error(f"this is not {kind} file, or it is damaged ({detail})") from None
+            cause = f"this is not {kind} file, or it is damaged or cut short ({error!s:.80})"
+            raise self.error(cause) from None
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -146,15 +144,6 @@ class Source:
         except UnicodeDecodeError as error:
             line = data.count(b"\n", 0, error.start) + 1
             raise self.error(f"this is not UTF-8 text; {advice}", f"line {line}") from None
-
-    def read_lines(self) -> list[str]:
-        """The lines of UTF-8 text, with their endings."""
-        text = self.read_text()
-        self.check_limit(max(text.count("\n"), text.count("\r")), MAX_LINES, "lines")
-        lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
-        for number, line in enumerate(lines, 1):
-            self.check_limit(len(line), MAX_LINE_LENGTH, "characters", f"line {number}")
-        return lines
 
 
 def legible(text: str) -> str:

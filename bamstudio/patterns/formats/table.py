@@ -13,17 +13,18 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.files import as_cell, from_cell
 from bamstudio.patterns.formats import cells
-from bamstudio.patterns.formats.blocks import Block, as_grids, split_blocks
+from bamstudio.patterns.formats.blocks import Block, as_grids, find_header, is_data, split_blocks
 from bamstudio.patterns.formats.cells import TEXT, Row, check_widths, usual_width
 from bamstudio.patterns.formats.columns import counts_up, find_columns, without_totals
 from bamstudio.patterns.formats.drawn import drawn_rows
-from bamstudio.patterns.formats.header import find_header, heading_test, is_data
 from bamstudio.patterns.formats.sides import side_columns, side_lines
 from bamstudio.patterns.formats.sizing import is_picture
 from bamstudio.patterns.formats.source import Found, Source, quoted
-from bamstudio.patterns.formats.vectors import vector_rows
 from bamstudio.patterns.sets import PatternSet
+from bamstudio.patterns.vectors import vector_rows
 
+MAX_LINES = 2_000_000
+MAX_LINE_LENGTH = 2**20
 _AS_WRITTEN = "# BAM Studio: names and values (-1 to 1) are as written"
 _PHOTO = " and 1 is white"
 _OUR_HEADER = re.compile(r'name,(label,)?r1c1\b.*\s+"')
@@ -32,7 +33,12 @@ _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 
 
 def read(source: Source) -> Found:
-    return read_lines(source.read_lines(), source)
+    text = source.read_text()
+    source.check_limit(max(text.count("\n"), text.count("\r")), MAX_LINES, "lines")
+    lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
+    for number, line in enumerate(lines, 1):
+        source.check_limit(len(line), MAX_LINE_LENGTH, "characters", f"line {number}")
+    return read_lines(lines, source)
 
 
 def as_text(cell: object) -> str:
@@ -63,7 +69,7 @@ def read_lines(lines: list[str], source: Source) -> Found:
     if source.options.layout == "columns" and usual_width(rows):
         rows = _columns_as_rows(rows, source)
     header, first = find_header(rows, source)
-    blocks = _blocks(rows[first:] if is_ours else without_totals(rows[first:], source))
+    blocks = split_blocks(rows[first:] if is_ours else without_totals(rows[first:], source))
     if _is_wrapped(blocks, source):
         runs = [block.rows for block in blocks if block.rows]
         joined = [Row.of(it[0].line, [cell for row in it for cell in row.cells]) for it in runs]
@@ -91,14 +97,14 @@ def read_lines(lines: list[str], source: Source) -> Found:
 
 
 def _read_drawing(rows: list[Row], source: Source) -> Found:
-    blocks = split_blocks(rows, lambda row: TEXT in row.numbers)
+    blocks = split_blocks(rows, is_drawing=True)
     body = [row for block in blocks for row in block.rows]
     check_widths(body, source)
     values = np.stack([row.numbers for row in body])
     found = Found(values, coding="ink", place=lambda at: body[at // values.shape[1]].place())
-    is_one_row_each = all(len(block.rows) <= 1 for block in blocks)
     if source.options.layout == "columns":
         return Found(values.T, coding="ink")
+    is_one_row_each = all(len(block.rows) <= 1 for block in blocks)
     is_flat = values.shape[1] == math.prod(source.options.stored_size) and len(blocks) == 1
     if source.options.layout == "rows" or (is_flat and not is_picture(*values.shape)):
         names = as_grids(blocks, found, source).names if is_one_row_each else None
@@ -117,17 +123,6 @@ def _is_wrapped(blocks: list[Block], source: Source) -> bool:
     return len(lengths) > 1 or sum(lengths[0]) == math.prod(source.options.stored_size)
 
 
-def _blocks(body: list[Row]) -> list[Block]:
-    width, is_heading = max(map(len, body), default=0), heading_test(body)
-    is_wide = not all(row.is_single for row in body)
-
-    def is_caption(row: Row) -> bool:
-        is_comment = row.joined.startswith("#") and not is_data(row, width)
-        return is_comment or (is_wide and row.is_single) or is_heading(row)
-
-    return split_blocks(body, is_caption)
-
-
 def _columns_as_rows(rows: list[Row], source: Source) -> list[Row]:
     """Turn the table, so that its header gives the names and its first column the titles."""
     width = usual_width(rows)
@@ -136,7 +131,10 @@ def _columns_as_rows(rows: list[Row], source: Source) -> list[Row]:
         start += 1
     body = [row for row in rows[start:] if len(row) == width or not row.joined.startswith("#")]
     check_widths(body, source)
-    return cells.turned(without_totals(body, source))
+    body = without_totals(body, source)
+    lines, numbers = [row.line for row in body], np.stack([row.numbers for row in body], axis=1)
+    columns = enumerate(zip(*(row.cells for row in body), strict=True))
+    return [Row(at + 1, numbers[at], "\0".join(it), False, lines) for at, it in columns if any(it)]
 
 
 def _is_grid(blocks: list[Block], header: Row | None, source: Source) -> bool:
@@ -166,16 +164,13 @@ def _is_grid(blocks: list[Block], header: Row | None, source: Source) -> bool:
 def _read_rows(rows: list[Row], header: Row | None, as_written: bool, source: Source) -> Found:
     numbers, titles = np.stack([row.numbers for row in rows]), []
     if header:
-        titles = [
-            it.strip().lower().removeprefix("# ").translate(_SUBSCRIPTS) for it in header.cells
-        ]
-        titles = [""] * (len(rows[0]) - len(titles)) + titles
+        written = [""] * (len(rows[0]) - len(header)) + header.cells
+        titles = [it.strip().lower().removeprefix("# ").translate(_SUBSCRIPTS) for it in written]
     quiet = replace(source, notes=[])  # the other side's columns are not missed
     columns = find_columns(numbers, rows, titles, source if source.side is None else quiet)
-    if source.side is None:
-        grid = _arranged(columns["units"], titles)
-    else:
-        grid, columns["label"], columns["one-hot"] = side_columns(titles, source), [], []
+    if source.side is not None:
+        columns |= {"units": side_columns(titles, source), "label": [], "one-hot": []}
+    grid = _arranged(columns["units"], titles)
     units = grid.ravel()
     values = numbers[:, units]
 
@@ -184,14 +179,14 @@ def _read_rows(rows: list[Row], header: Row | None, as_written: bool, source: So
 
     if (is_text := values == TEXT).any():
         at = int(is_text.argmax())
-        cell = rows[at // len(units)].cell(units[at % len(units)]).strip()
+        cell = rows[at // len(units)].cells[units[at % len(units)]].strip()
         cause = f"{quoted(cell)} is not a number" if cell else "the cell is empty"
         if not cell and source.allow_unknown:
             cause += "; write ? for an unknown unit"
         raise source.error(cause, place(at))
 
     def texts(role: str) -> tuple[str, ...] | None:
-        written = (row.cell(column) for column in columns[role][:1] for row in rows)
+        written = (row.cells[column] for column in columns[role][:1] for row in rows)
         return tuple(from_cell(cell if as_written else cell.strip()) for cell in written) or None
 
     names, labels = texts("name"), texts("label")
@@ -203,7 +198,7 @@ def _read_rows(rows: list[Row], header: Row | None, as_written: bool, source: So
 
 def _arranged(units: list[int], titles: list[str]) -> Array:
     """The units' columns, in the order or the grid that titles such as u1 or r1c1 spell out."""
-    own = [titles[at] for at in units] if titles else []
+    own = [titles[at].rstrip(")]") for at in units] if titles else []
     stems = {re.sub("[0-9]{1,5}", "#", title.replace("#", "")) for title in own}
     if len(set(own)) < len(units) or len(stems) > 1 or not re.fullmatch(r"r#c#|[^#]+#", min(stems)):
         return np.array(units)

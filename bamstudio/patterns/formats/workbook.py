@@ -3,11 +3,11 @@
 import io
 import math
 import re
-import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 from xml.etree import ElementTree
+from zipfile import ZipFile
 
 import numpy as np
 
@@ -24,15 +24,10 @@ _MOST_SHEET_CELLS = 2**26
 def read(source: Source) -> Found:
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
-    data = io.BytesIO(source.read_bytes())
-    faults = {}
+    data = source.read_bytes()
     with source.decoding("a spreadsheet"):
-        if data.getvalue().startswith(b"PK"):
-            with zipfile.ZipFile(data) as archive:
-                source.check_bytes(sum(member.file_size for member in archive.infolist()))
-                faults = dict(_faults(archive, source))
-            data.seek(0)
-        book = CalamineWorkbook.from_filelike(data)
+        faults = dict(_faults(ZipFile(io.BytesIO(data)), source)) if data[:2] == b"PK" else {}
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = {
             it.name: book.get_sheet_by_name(it.name)
             for it in book.sheets_metadata
@@ -70,8 +65,9 @@ def read(source: Source) -> Found:
     return Found(np.stack(grids), tuple(chosen))
 
 
-def _faults(archive: zipfile.ZipFile, source: Source) -> Iterator[tuple[str, tuple[str, str]]]:
+def _faults(archive: ZipFile, source: Source) -> Iterator[tuple[str, tuple[str, str]]]:
     """By sheet, a cell with an error or an uncomputed formula, which the library gives as empty."""
+    source.check_bytes(sum(member.file_size for member in archive.infolist()))
     if "content.xml" in archive.namelist() and b'value-type="error"' in archive.read("content.xml"):
         raise source.error("a cell holds an error, such as #REF!")
     if "xl/workbook.xml" not in archive.namelist():
@@ -85,8 +81,7 @@ def _faults(archive: zipfile.ZipFile, source: Source) -> Iterator[tuple[str, tup
         height = max((int(it[2]) for it in cells), default=0)
         letters = max({it[1] for it in cells}, key=lambda it: (len(it), it), default="")
         width = sum((ord(it) - 64) * 26**power for power, it in enumerate(letters[::-1]))
-        if height * width > _MOST_SHEET_CELLS:
-            raise source.error(f"a sheet reaches as far as {letters}{height}, past the limit")
+        source.check_limit(height * width, _MOST_SHEET_CELLS, f"cells, up to {letters}{height}")
         for tag, column, row, body in reversed(cells):
             value = re.search(r"\bv>([^<]+)</", body)
             if 't="e"' in tag:

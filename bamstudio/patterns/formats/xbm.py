@@ -76,9 +76,6 @@ def write(patterns: PatternSet, path: Path) -> None:
             stream.write(f"#define {identifier}_height {rows}\n")
             for key, texts in (("name", patterns.names), ("label", patterns.labels)):
                 if texts is not None:
-                    stream.write(f"/* {key}: {_comment_safe(texts[index])} */\n")
+                    text = json.dumps(texts[index]).replace("*", "\\u002a")  # */ would end it
+                    stream.write(f"/* {key}: {text} */\n")
             stream.write(f"static unsigned char {identifier}_bits[] = {{\n{data}\n}};\n")
-
-
-def _comment_safe(text: str) -> str:
-    return json.dumps(text).replace("*", "\\u002a")

@@ -1,18 +1,80 @@
-"""A first look at all the pictures of an import, to choose their one scale, ink and size."""
+"""The one scale, ink and size that all the files of an import share."""
 
 import math
 import statistics
 import zlib
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
+from bamstudio.core.arrays import Array
 from bamstudio.core.errors import shape_text
 from bamstudio.core.limits import MAX_CELLS, MAX_UNITS
 from bamstudio.patterns.formats import image, tones
-from bamstudio.patterns.formats.levels import full_scale
 from bamstudio.patterns.formats.sizing import OFFERED_SIDE, scaled
-from bamstudio.patterns.formats.source import Kind, Scale, Source
+from bamstudio.patterns.formats.source import Found, Kind, Scale, Source
+
+_MISFIT = (
+    "{:g} does not fit the other values, which may run from −1 to 1, 0 to 1, or 0 to 255. For "
+    "other greys, give “maximum”; if it is no unit, title its column “name” or “label”"
+)
+_FAINTEST_BYTE = 32  # numbers that never reach this are not greys out of 255
+
+
+def full_scale(peak: float) -> float:
+    """The top of the smallest usual range that holds a level, unless most of it would go unused."""
+    top = next((2**bits - 1 for bits in (8, 12, 16, 24, 31, 32) if peak < 2**bits), peak)
+    return peak if 255 < peak < top / 4 else top
+
+
+def number_scale(files: Iterable[Found], scale: Scale) -> Scale:
+    """The scale, widened for these files' numbers. `to_ink` refuses any that still do not fit."""
+    peak, highest = max(scale.top, 1), None
+    for numbers in (found.values for found in files if found.coding == "numbers"):
+        if np.fmin.reduce(numbers, None) < 0:
+            scale = replace(scale, is_signed=scale.is_signed or bool((abs(numbers) < 1).any()))
+        elif (high := float(np.fmax.reduce(numbers, None))) > peak:
+            peak, highest = high, numbers
+    if highest is None or (peak < _FAINTEST_BYTE and peak not in (15, 16)):
+        return scale
+    # A slip such as 11 among noughts and ones must not turn them all into faint greys.
+    is_slip = np.count_nonzero(highest > 1) * 2 <= np.count_nonzero(highest > 0)
+    top = peak if peak in (15, 16) else full_scale(peak) if highest.dtype.name == "uint16" else 255
+    return scale if is_slip and highest.dtype != np.uint8 else replace(scale, top=top)
+
+
+def _refuse(wrong: Array, cause: str, found: Found, source: Source) -> None:
+    if wrong.any():
+        at = int(wrong.argmax())
+        place = found.place(at) if found.place else f"pattern {at // wrong[0].size + 1}"
+        raise source.error(cause.format(float(found.values.flat[at])), place)
+
+
+def to_ink(found: Found, source: Source) -> Array:
+    """A file's values in [−1, 1], with the chosen ink as +1."""
+    options, scale = source.options, source.scale
+    if found.coding == "picture":
+        return found.values
+    if options.ink == "alpha":
+        raise source.error("it has no transparency, so choose another ink than alpha")
+    if options.maximum and found.coding != "numbers":
+        raise source.error("it has no greys to scale, so leave out “maximum”")
+    values = found.values.astype(np.float32)
+    if not source.allow_unknown and found.values.dtype.kind == "f":
+        cause = "an unknown unit (? or NaN) is allowed only in a cue"
+        _refuse(np.isnan(values), cause, found, source)
+    low, high = (float(it.reduce(found.values, None)) for it in (np.fmin, np.fmax))
+    is_signed = found.coding != "numbers" or low < 0
+    if scale.is_signed and high <= 1 and not options.maximum:
+        is_signed = is_signed or bool(((values > 0) & (values < 1)).any())
+    top = options.maximum or (scale.top if high > 1 and not is_signed else 0) or 1
+    if max(high, -low) > top:
+        cause = f"{{:g}} is past the maximum of {top:g}" if options.maximum else _MISFIT
+        _refuse(abs(values) > top, cause, found, source)
+    values /= top if is_signed else top / 2
+    values -= 0 if is_signed else 1
+    return -values if options.ink == ("dark" if found.is_light else "light") else values
 
 
 def picture_scale(sources: list[Source], like: Scale | None) -> Scale:
@@ -64,13 +126,15 @@ def _sized(shapes: list[tuple[int, int]], scale: Scale, source: Source) -> Scale
     height, width = np.max(shapes, axis=0).tolist() if is_marks else statistics.mode(shapes)
     room = min(MAX_UNITS, MAX_CELLS // len(shapes)) // (3 if options.colour else 1)
     is_large = height * width > room and not any(options.stored_size)
+    differ = np.ptp(np.log(np.divide(*np.transpose(shapes)))) > 0.02  # in their proportions
     if all(options.stored_size) or not (is_large or len(set(shapes)) > 1):
-        differ = np.ptp(np.log(np.divide(*np.transpose(shapes)))) > 0.02
         return replace(scale, fit="pad") if is_marks and differ else scale
     height, width = (width, height) if options.transpose else (height, width)
     factor = min(OFFERED_SIDE, math.isqrt(room)) / max(height, width) if is_large else 1
     size = scaled((height, width), options.rows / height or options.columns / width or factor)
-    how = "shrunk" if len(set(shapes)) == 1 else "padded" if is_marks else "cropped"
     if not any(options.stored_size):
+        matched = "padded" if is_marks else "cropped" if differ else "resized"
+        steps = {matched: len(set(shapes)) > 1, "shrunk": is_large}
+        how = " and ".join(step for step, is_done in steps.items() if is_done)
         source.notes.append(f"The pictures were {how} to {shape_text(size)}")
     return replace(scale, size=size, fit="pad" if is_marks else "crop")
