@@ -92,6 +92,8 @@ def _is_letter(grid: Array) -> bool:
     ink = grid > grid.min()
     if not 5 <= grid.shape[1] <= len(grid) <= 9 or len(np.unique(grid, axis=0)) > len(grid) - 2:
         return False
+    if np.array_equal(grid[2:], grid[:-2]):  # two patterns in turn
+        return False
     # Chance seldom joins cells edge to edge, or corner to corner with symmetry.
     is_symmetric = (ink == ink[::-1]).all() or (ink == ink[:, ::-1]).all()
     is_joined = label(ink, np.ones((3, 3)) if is_symmetric else None)[1] == 1

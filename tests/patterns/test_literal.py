@@ -154,6 +154,7 @@ def test_a_grid_in_each_file_is_offered_beside_other_files(tmp_path):
         np.unpackbits(np.arange(16, dtype="u1")[:, None], 1)[:, 4:],
         np.eye(4).repeat(5, 0),
         np.eye(20),
+        np.tile([[1, 0, 1, 0, 1], [0, 1, 0, 1, 1]], (5, 1)),
     ],
 )
 def test_tables_of_codes_are_not_taken_for_pictures(tmp_path, table):
