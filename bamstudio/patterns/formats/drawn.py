@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
+from statistics import mode
 
 import numpy as np
 
@@ -28,10 +29,10 @@ def ink_and_paper(counts: Counter[str]) -> tuple[str, str]:
 
 def symbols_as_numbers(cells: Array, source: Source) -> Array:
     """An array of single characters as ±1, with NaN for “?”."""
-    symbols, counts = np.unique(cells[(cells != "?") & (cells != "")], return_counts=True)
-    if not 1 <= len(symbols) <= 2:
-        raise source.error(f"expected numbers or two symbols, not {quoted(''.join(symbols))}")
-    ink, _ = ink_and_paper(Counter(dict(zip(symbols.tolist(), counts.tolist(), strict=True))))
+    counts = Counter(np.sort(cells[(cells != "?") & (cells != "")]).tolist())
+    if not 1 <= len(counts) <= 2:
+        raise source.error(f"expected numbers or two symbols, not {quoted(''.join(counts))}")
+    ink, _ = ink_and_paper(counts)
     return np.where(cells == "?", np.nan, np.where(cells == (ink or "?"), 1.0, -1.0))
 
 
@@ -46,33 +47,34 @@ def drawn_rows(lines: list[str], source: Source) -> list[Row] | None:
     ink, paper = symbols
     texts = [_plain(line, separator) for line in lines]
     allowed = {ink, paper, " ", "?"}
-    numbers: Iterable[int] = range(1, len(texts) + 1)
-    if paper != " " and not separator:
-        numbered = list(_one_below_another(texts, allowed))
-        numbers, texts = [number for number, _ in numbered], [text for _, text in numbered]
+    may_be_abreast = paper != " " and not separator
+    numbered = list(_one_below_another(texts, allowed) if may_be_abreast else enumerate(texts, 1))
+    texts = [text for _, text in numbered]
     kinds = [_GAP if not it.strip() else _ROW if set(it) <= allowed else _CAPTION for it in texts]
     if paper == " ":
         cells, kinds = _on_blank_paper(texts, kinds, separator, source)
     else:
         cells = [text.replace(" ", "") for text in texts]
         kinds = _without_lookalikes(cells, kinds, paper)
-    drawn = [index for index, kind in enumerate(kinds) if kind == _ROW]
-    width = max(len(cells[index]) for index in drawn)
-    if len(drawn) * width > MAX_CELLS:
-        raise source.error(f"it is past the limit of {MAX_CELLS:,} cells")
-    if paper != " " and any(cells[index].endswith(paper) for index in drawn):
+    drawn = [own for own, kind in zip(cells, kinds, strict=True) if kind == _ROW]
+    width = max(map(len, drawn))
+    source.check_limit(len(drawn) * width, MAX_CELLS, "cells")
+    if paper != " " and any(own.endswith(paper) for own in drawn):
         # Where lines are filled out with paper, a long one is the slip, and not all the others.
-        width = Counter(len(cells[index]) for index in drawn).most_common(1)[0][0]
+        width = mode(map(len, drawn))
     levels = {ink: 1.0, paper: -1.0, "?": np.nan}
     rows, gap = [], False
-    for number, text, own, kind in zip(numbers, texts, cells, kinds, strict=True):
+    for (number, text), own, kind in zip(numbered, cells, kinds, strict=True):
         if kind == _ROW:
             # A short line that ends in visible paper has lost a cell, but no one can say where.
             if len(own) < width and (paper == " " or not own.endswith(paper)):
                 own = own.ljust(width, paper)
             rows.append(Row(number, np.array([levels[it] for it in own], np.float32), "", gap))
         elif kind == _CAPTION:
-            _refuse_slip(text, symbols, width, f"line {number}", source)
+            if _is_slip(text.replace(" ", ""), symbols, width):
+                on, off = ("a space" if symbol == " " else symbol or "#" for symbol in symbols)
+                cause = f"{quoted(text)} is not a row of {on} for ink and {off} for paper"
+                raise source.error(cause, f"line {number}")
             rows.append(Row(number, np.array([TEXT]), text.strip().removesuffix(":"), gap))
         gap = kind == _GAP
     return rows
@@ -114,11 +116,9 @@ def _symbols(lines: list[str]) -> tuple[str, str] | None:
     variety = Counter(it for line, own in dict(filled).items() if len(own) <= 2 for it in own)
     first = max(counts, key=lambda it: (counts[it] + variety[it], it in "#."))
     beside = Counter(symbol for own in simple if first in own for symbol in sorted(own - {first}))
-    used = {first}
-    if beside:
-        second = max(beside, key=lambda it: (beside[it], it in "#."))
-        if beside[second] * 5 >= counts[first] or {first, second} <= set("#.01-+−"):
-            used.add(second)
+    second = max(beside, key=lambda it: (beside[it], it in "#."), default=first)
+    is_pair = beside[second] * 5 >= counts[first] or {first, second} <= set("#.01-+−")
+    used = {first, second} if is_pair else {first}
     if first in "#." and len(used) == 1:
         used |= {symbol for symbol in "#." if {symbol} in simple}
     rows = [line for line, own in filled if own <= used]
@@ -133,10 +133,8 @@ def _symbols(lines: list[str]) -> tuple[str, str] | None:
         if is_small or are_rules or len(rows) * 2 < len(others):
             return None
         below = lines[lines.index(rows[0]) :]
-        if any(map(str.isdigit, used)) and (
-            _are_numbers(rows, used, len(shapes))
-            or any(_NUMBERS.search(line) for line in set(below) & set(others))
-        ):
+        has_table = any(_NUMBERS.search(line) for line in set(below) & set(others))
+        if any(map(str.isdigit, used)) and (has_table or _are_numbers(rows, used, len(shapes))):
             return None
     if len(used) == 1 and len(shapes) > 1:
         return first, " "
@@ -147,9 +145,8 @@ def _are_numbers(rows: list[str], used: set[str], shape_count: int) -> bool:
     """Whether rows with digits in them are a table's, as 1 -1 or 0110 is, but not 1..1 or 1  1."""
     if len(used) == 1:
         return shape_count == 1 or len(rows) < 3
-    if not any(symbol.isalpha() for row in rows for symbol in row.strip()[1:]) and any(
-        symbol.isalpha() for symbol in used
-    ):
+    after_first = "".join(row.strip()[1:] for row in rows)
+    if any(map(str.isalpha, used)) and not any(map(str.isalpha, after_first)):
         return True  # the letter is a name in front
     if all(map(str.isdigit, used)):  # no grey has four digits
         return used == {"0", "1"} or max(len(word) for row in rows for word in row.split()) < 4
@@ -160,9 +157,8 @@ def _are_numbers(rows: list[str], used: set[str], shape_count: int) -> bool:
 def _one_below_another(texts: list[str], allowed: set[str]) -> Iterator[tuple[int, str]]:
     """Numbered lines, in which pictures that stood side by side follow each other."""
     heading: list[tuple[int, str]] = []
-    for is_drawn, run in groupby(
-        enumerate(texts, 1), lambda it: set() < set(it[1]) - {" "} <= allowed
-    ):
+    runs = groupby(enumerate(texts, 1), lambda it: bool(it[1].strip()) and set(it[1]) <= allowed)
+    for is_drawn, run in runs:
         lines = list(run)
         if not is_drawn:
             heading = lines
@@ -187,15 +183,13 @@ def _one_below_another(texts: list[str], allowed: set[str]) -> Iterator[tuple[in
 def _without_lookalikes(cells: list[str], kinds: list[str], paper: str) -> list[str]:
     """Make captions of the name X among rows of X and O, and of a rule among rows of # and -."""
     rows = [own for own, kind in zip(cells, kinds, strict=True) if kind == _ROW]
-    width = Counter(map(len, rows)).most_common(1)[0][0]
+    width = mode(map(len, rows))
     is_padded = sum(len(own) == width for own in rows) * 4 >= len(rows) * 3
-
-    def is_caption(own: str) -> bool:
+    for at, own in enumerate(cells):
         is_name = is_padded and own.isalnum() and len(own) == 1 and width > 2
-        return is_name or (paper in "-_~" and set(own) == {paper} and len(own) != width)
-
-    both = zip(cells, kinds, strict=True)
-    return [_CAPTION if kind == _ROW and is_caption(own) else kind for own, kind in both]
+        if is_name or (paper in "-_~" and set(own) == {paper} and len(own) != width):
+            kinds[at] = _CAPTION
+    return kinds
 
 
 def _on_blank_paper(
@@ -206,35 +200,22 @@ def _on_blank_paper(
     places = {at for row in set(rows) for at, symbol in enumerate(row) if symbol != " "}
     start, stop = min(places), max(places) + 1
     step = 2 if not separator and len({at % 2 for at in places}) == 1 else 1
-    reach = stop - start
-
-    def is_wide(index: int) -> bool:
-        return len(texts[index]) >= reach
-
-    def is_inside(index: int) -> bool:
-        return _ROW in kinds[index - 1 : index] and _ROW in kinds[index + 1 : index + 2]
-
-    def with_rows(indices: Iterable[int]) -> list[str]:
-        chosen = set(indices)
-        return _with_names(texts, [_ROW if at in chosen else it for at, it in enumerate(kinds)])
-
-    gaps = [index for index, kind in enumerate(kinds) if kind == _GAP]
-    first = min(kinds.index(kind) for kind in (_ROW, _CAPTION) if kind in kinds)
-    ways = (filter(is_wide, gaps), (), filter(is_inside, gaps), (at for at in gaps if at > first))
-    for way in ways:  # the first that gives several pictures of one height
-        tried = with_rows(way)
+    gaps = {at for at, kind in enumerate(kinds) if kind == _GAP}
+    first = min(set(range(len(kinds))) - gaps)
+    wide = {at for at in gaps if len(texts[at]) >= stop - start}
+    inside = {at for at in gaps if kinds[at - 1 : at + 2] == [_ROW, _GAP, _ROW]}
+    later = {at for at in gaps if at > first}
+    # The empty rows are the first of these that give pictures of one height, or else the last.
+    for empty in (wide, set(), inside, later, inside if inside <= wide else set()):
+        tried = _with_names(texts, [_ROW if at in empty else it for at, it in enumerate(kinds)])
         heights = [len(run) for run in _runs(tried)]
         if len(heights) > 1 and len(set(heights)) == 1:
-            kinds = tried
             break
-    else:
-        is_single = all(map(is_wide, filter(is_inside, gaps)))
-        kinds = with_rows(at for at in gaps if is_single and is_wide(at) and is_inside(at))
     # Stray spaces are common, so empty margins are cells only where the chosen width says so.
     longest = max(map(len, rows))
     if -(-longest // step) == source.options.stored_size[1]:
         start, stop = start % step, longest
-    return [text[start:stop:step] for text in texts], kinds
+    return [text[start:stop:step] for text in texts], tried
 
 
 def _runs(kinds: list[str]) -> list[list[int]]:
@@ -256,13 +237,7 @@ def _with_names(texts: list[str], kinds: list[str]) -> list[str]:
     return kinds
 
 
-def _refuse_slip(
-    text: str, symbols: tuple[str, str], width: int, place: str, source: Source
-) -> None:
-    """A line that is mostly cells is a row with a wrong symbol, and must not pass for a name."""
-    own = text.replace(" ", "")
-    known = sum(symbol in symbols for symbol in own)
-    if len(own) > known > len(own) / 2 and (abs(len(own) - width) <= 1 or not own.isalnum()):
-        ink, paper = ("a space" if symbol == " " else symbol or "#" for symbol in symbols)
-        cause = f"{quoted(text)} is not a row of {ink} for ink and {paper} for paper"
-        raise source.error(cause, place)
+def _is_slip(cells: str, symbols: tuple[str, str], width: int) -> bool:
+    """Whether a line is a row with a wrong symbol, and so must not pass for a name."""
+    is_mostly_cells = len(cells) > sum(symbol in symbols for symbol in cells) > len(cells) / 2
+    return is_mostly_cells and (abs(len(cells) - width) <= 1 or not cells.isalnum())
