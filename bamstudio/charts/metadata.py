@@ -6,9 +6,12 @@ from pathlib import Path
 
 from bamstudio.charts.catalogue import chosen_figure_kind, figure_in_view
 from bamstudio.charts.studies.figures import STUDY_FIGURES
+from bamstudio.core.errors import InputError
+from bamstudio.memories.model import Model
 from bamstudio.project.archive import as_plain
 from bamstudio.project.document import Project
 from bamstudio.project.mal import MalState
+from bamstudio.results.memories import fitted_memory_of
 from bamstudio.results.studies import inputs_of
 
 _Fields = dict[str, object]
@@ -30,11 +33,20 @@ def settings_text(project: Project) -> str:
     return metadata_text(name, settings_of[workspace](project, name))
 
 
+def _model_in_force(project: Project) -> Model:
+    """Return the model with the kernel and rule that its patterns got, if it can store them."""
+    model = project.model
+    try:
+        return model.resolved(None if model.trains else fitted_memory_of(project).memory)
+    except InputError:
+        return model
+
+
 def _of_recall(project: Project, name: str) -> _Fields:
-    run: _Fields = {"model": project.model, "cue": project.cue}
+    run: _Fields = {"model": _model_in_force(project), "cue": project.cue}
     others: dict[str, _Fields] = {
-        "pairs": {"model": project.model},
-        "vectors": {"model": project.model},
+        "pairs": {"model": _model_in_force(project)},
+        "vectors": {"model": _model_in_force(project)},
         "compare": {**run, "compare": project.recall.compare},
     }
     return others.get(name, run)
@@ -42,9 +54,9 @@ def _of_recall(project: Project, name: str) -> _Fields:
 
 def _of_basins(project: Project, name: str) -> _Fields:
     state = project.basins
-    memory: _Fields = {"model": project.model, "side": project.cue.side}
+    memory: _Fields = {"model": _model_in_force(project), "side": project.cue.side}
     views: dict[str, _Fields] = {
-        "map": {"model": project.model, "cue": project.cue, "plane": state.plane},
+        "map": {"model": _model_in_force(project), "cue": project.cue, "plane": state.plane},
         "plane": {"playground": state.playground},
         "line": {"line": state.line},
         "radius": {**memory, "radius": state.radius},

@@ -43,8 +43,8 @@ def as_numbers(values: ArrayLike, what: str) -> Array:
             array = values.to_numpy(np.float64, na_value=np.nan)
     if array.dtype.kind not in "biuf":
         raise InputError(f"{what}: expected numbers or bools, not {array.dtype.name} values")
-    if np.ma.is_masked(values):
-        array = np.where(np.ma.getmaskarray(values), np.nan, array)
+    if isinstance(values, np.ma.MaskedArray) and values.mask.any():
+        array = np.where(values.mask, np.nan, array)
     return array
 
 

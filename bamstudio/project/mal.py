@@ -65,7 +65,6 @@ class MalState(Record):
     meant: str | None = None  # the right answer for `drawn`, if that is known
     claim: str | None = None  # counts only while a stored letter has this name
     view: MalView = "settling"
-    editing: bool = False  # unused; older files hold it
     camera: Camera = Field(default_factory=Camera)
     by: By = "sweep"  # what one step of playback holds
     layers: tuple[Overlay, ...] = Field(

@@ -54,6 +54,11 @@ def _from_version_2(fields: Fields) -> None:
         if study.get("patterns") == "given":
             for name in ("load", "load_from", "load_to", "load_step"):
                 study.pop(name, None)
+    aside = fields.get("mal_aside")
+    mals = [fields.get("mal"), _member(_member(fields, "lesson"), "change").get("mal")]
+    for mal in mals + (aside if isinstance(aside, list) else []):
+        if isinstance(mal, dict):
+            mal.pop("editing", None)  # which tab of the pad was on show is no longer saved
 
 
 _STEPS = (_from_version_1, _from_version_2)  # the first leads from version 1 to version 2

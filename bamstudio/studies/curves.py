@@ -87,7 +87,7 @@ class Curve:
     def storing(self, seed: int) -> Model:
         """The model without what only bears on running, so that series can share one memory."""
         damage = seed if self.model.cut else 0
-        return self.model.model_copy(update={"method": None, "seed": damage})
+        return self.model.resolved().model_copy(update={"method": None, "seed": damage})
 
     def at(self, temperature: float) -> Self:
         return replace(self, model=heated(self.model, temperature))

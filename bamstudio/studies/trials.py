@@ -88,8 +88,9 @@ class Trials:
         """A series' model as it is run, and as Recall would have to hold it to run the same."""
         seed = (line.model.seed + self.seed) % (MAX_SEED + 1)
         one_shot = line.model.one_shot or self.max_steps == 1
-        method = line.model.method or line.method
-        return line.model.model_copy(update={"seed": seed, "one_shot": one_shot, "method": method})
+        fixed = line.model.resolved()  # a series must not change its kernel or rule as it fills
+        choices = {"kernel": fixed.kernel, "method": fixed.method}
+        return line.model.model_copy(update={"seed": seed, "one_shot": one_shot, **choices})
 
     def cost(self, line: Curve | None, pairs: int) -> float:
         """Roughly the seconds that one step takes. With no series, it is the ceiling's."""

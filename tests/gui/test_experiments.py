@@ -190,7 +190,7 @@ def test_two_kernels_on_imported_images_export_as_on_the_command_line(
     choose(editors["models"].form.editors["kernel"], "Polynomial")
     result = settle(window).result
     assert [line.kernel for line in result.series] == [
-        window.document.project.model.kernel,
+        bs.RBF(),
         bs.Polynomial(),
     ]
     assert workspace.panel.own.text() == "7 pairs in Recall\n14×14 → 14×14"

@@ -280,7 +280,9 @@ def test_beta_goes_from_one_average_through_clusters_to_one_memory(window):
 
 def test_a_failed_recall_offers_a_cure_that_works_and_no_other(window):
     recall = show(window, half_a_cat(NAMED_MODELS["Modern Hopfield"].model))
-    assert "It stole the cue of “cat”" in recall.stage.detail.whole
+    assert (
+        "than “cat”" in recall.stage.detail.whole and "stole its cue" in recall.stage.detail.whole
+    )
     assert recall.stage.cure.text() == "Try the Euclidean similarity"
     click(recall.stage.cure)
     assert settle(window).stage.verdict.whole == "✓ Recalled “cat”"
@@ -302,7 +304,7 @@ def test_dropped_photographs_return_from_half_and_leave_as_a_gif(window, tmp_pat
     click(named(ready(window), "Import"))
     wait_until(lambda: len(window.document.project.pairs) == 8)
     recall, project = settle(window), window.document.project
-    assert project.pairs.x.colour and project.model.dynamics.keeps_greys
+    assert project.pairs.x.colour and settle(window).run.model.dynamics.keeps_greys
     assert project.model.kernel.kind == "rbf"
     rows, columns = project.pairs.x.shape[:2]
     slide(recall.cue.noise, 0)

@@ -44,7 +44,7 @@ def test_a_lesson_is_predicted_tried_and_explained(window):
     assert "“F”" not in recall.stage.verdict.whole
     click(named(bar, "Run it"))
     assert recall.transport.playing and "Untick P" in bar.text.text()
-    assert "Recalled “F”" in settle(window).stage.verdict.whole
+    assert "Ended at “F”" in settle(window).stage.verdict.whole
     click(bar.do_button)
     assert settle(window).run.success
     press(window, "F8")

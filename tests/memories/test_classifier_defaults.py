@@ -107,3 +107,9 @@ def test_a_copy_of_the_parameters_still_fits_its_own_kernel():
     for copy in (clone(fitted), bs.Classifier().set_params(**fitted.get_params())):
         assert copy.fit([[-0.5], [0.5]], [0, 1]).kernel_ == bs.RBF(20)
     assert fitted.set_params(kernel__gamma=0.5).fit([[-0.5], [0.5]], [0, 1]).kernel_ == bs.RBF(0.5)
+
+
+def test_a_training_point_keeps_its_label_between_close_neighbours():
+    X = [[0, 0], [0, 0.01], [1, 1], [0.5, 0.5], [0.9, 0], [0, 0.9], [0.3, 0.9], [0, 0.02]]
+    labels = [0, 1, 2, 3, 4, 5, 6, 0]
+    assert bs.Classifier().fit(X, labels).predict(X).tolist() == labels

@@ -201,3 +201,30 @@ def test_continuous_recall_never_raises_the_energy(shape):
             for memory in (bs.BAM(Own()).fit(X, Y), bs.Hopfield(Own()).fit(X)):
                 trace = memory.recall(cue, method="continuous")
                 assert not rises(trace.energy_signs, trace.log_energies).any()
+
+
+def test_bits_that_hill_climbing_would_lose_are_run_as_greys_are():
+    memory = bs.BAM().fit(X := [[0, 0, 0, 0], [1, 1, 0, 0], [1, 1, 1, 1]], [[0], [1], [0]])
+    assert memory.recall_many(X).y.tolist() == [[-1], [1], [-1]]
+    assert bs.BAM(bs.RBF()).fit(X, [[0], [1], [0]]).recall(X[0]).y == 1  # the paper's model fails
+    sample = digit_sample("test")
+    images, codes = sample.values[::5] > 0, CODES[np.array(sample.labels[::5], int)]
+    memory = bs.BAM().fit(images, codes)
+    for ends in (memory.recall_many(images), memory.recall_many(y=codes)):
+        np.testing.assert_array_equal(ends.y, 2 * codes - 1)
+
+
+def test_no_small_memory_loses_a_stored_pair():
+    rng = np.random.default_rng(0)
+    for _ in range(150):
+        count, units = rng.integers(2, 7), rng.integers(3, 7)
+        X = (rng.choice(2**units, count, replace=False)[:, None] >> np.arange(units)) & 1
+        Y = bipolar(rng, count, rng.integers(1, 5))
+        np.testing.assert_array_equal(bs.BAM().fit(X, Y).recall_many(X).y, Y)
+
+
+def test_a_masked_value_is_unknown_and_greys_too_close_to_part_are_refused():
+    memory = bs.BAM().fit([[1, 1, 1, 0], [0, 0, 0, 1]], [[1], [0]])
+    assert memory.recall(np.ma.array([0, 0, 0, 0], mask=[1, 1, 1, 0])).y == 1
+    with pytest.raises(bs.InputError, match="differ by at most 2e-07"):
+        bs.BAM().fit(np.array([[1, 2], [2, 1], [3, 3]]) * 1e-7, np.eye(3))

@@ -115,3 +115,9 @@ def test_a_large_right_side_does_not_hide_a_small_wrong_one():
     model = Model(kernel=bs.RBF(0.5), method="continuous")
     said, trace = judged(model, X, [[0.3], [-0.3]], X[0])
     assert abs(trace.y[0]) < 0.1 and "blend" in said.text
+
+
+def test_a_tie_between_two_pairs_is_named():
+    X = [[1, 1, 1, 1, 1, -1], [1, -1, -1, -1, -1, 1]]
+    said, _ = judged(Model(), X, [[1, -1], [-1, 1]], [1, *[np.nan] * 5])
+    assert said.text.endswith("one of 2 that are equally near the cue")

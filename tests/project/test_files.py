@@ -24,6 +24,7 @@ from tests.project.projects import example
 
 VERSION_1 = Path(__file__).with_name("version-1.bam")  # never remake these files
 VERSION_2 = Path(__file__).with_name("version-2.bam")
+VERSION_3 = Path(__file__).with_name("version-3.bam")
 FIXED_IN_VERSION_2 = {"kernel": {"kind": "rbf"}, "method": "hill_climb", "convention": "paper"}
 
 
@@ -95,6 +96,23 @@ def test_a_version_2_file_opens_whole():
     ]
     assert project.experiments.chosen == bs.CapacityStudy(models=models, measure="overlap")
     assert recall.recall_of(project).trace.x.shape == (2, 2, 3)
+
+
+def test_a_version_3_file_opens_whole():
+    project = bs.Project.load(VERSION_3)
+    assert project.title == "Open choices, é" and project.pairs.names == ("a", "b", "c")
+    assert project.model == Model(seed=3) and project.inherited == ("method",)
+    assert project.aside.model == Model(kernel=bs.RBF(900)) and project.aside.inherited == (
+        "kernel",
+    )
+    assert project.lesson.change.model == Model.of(bs.Hopfield(), "synchronous")
+    assert project.mal.preset == "elastic" and project.mal.preset_is_chosen
+    assert Path(project.experiments.association.folder) == VERSION_3.with_name("scans")
+    study = bs.CapacityStudy(models=[bs.BAM()], patterns="given", load_from=0.25, load_to=0.75)
+    assert project.experiments.capacity == study
+    run = recall.recall_of(project)
+    assert run.success and run.trace.method == "continuous"
+    assert run.memory.kernels == (bs.RBF(40), bs.RBF(2.5))
 
 
 def test_saved_vectors_spare_the_training(tmp_path):

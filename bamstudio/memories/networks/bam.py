@@ -7,8 +7,9 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
-from bamstudio.core.work import Progress, chance_to_cancel, silent
-from bamstudio.memories.dynamics import Continuous, Dynamics, HillClimb
+from bamstudio.core.work import Progress, silent
+from bamstudio.memories.crowding import loses_pairs
+from bamstudio.memories.dynamics import Dynamics
 from bamstudio.memories.kernels import RBF, Kernel, KernelLike, on_vectors
 from bamstudio.memories.layers import FunctionLayer, KernelLayer, VectorLayer
 from bamstudio.memories.networks.base import Memory, Method, Network, coded_patterns
@@ -16,10 +17,9 @@ from bamstudio.memories.networks.kernel_memory import KernelMemory
 from bamstudio.memories.rules import LearningRule
 from bamstudio.memories.rules.base import Kept
 from bamstudio.memories.rules.training import Training
-from bamstudio.memories.self_test import crowded_pairs, wrong_answers
 from bamstudio.memories.stored import Stored
 from bamstudio.memories.surfaces.weights import check_weight_count
-from bamstudio.memories.trace import Recalls, Side, Trace, other
+from bamstudio.memories.trace import Recalls, Side, Trace
 from bamstudio.memories.widths import recall_kernel
 
 _BOOKS = ("book", "whole")
@@ -31,9 +31,9 @@ class BAM(KernelMemory):
     Parameters
     ----------
     kernel : kernel or function, optional
-        Compares x patterns. The default is RBF with γ = 0.5. If either side stores greys, each
-        side's γ rises to 10 over the least squared distance between its patterns. With any
-        function k(a, b), the patterns may be any objects.
+        Compares x patterns. The default is RBF with γ = 0.5. If either side stores greys, or
+        bits that hill-climbing would lose, each side's γ rises to 10 over the least squared
+        distance between its patterns. With any function k(a, b), the patterns may be any objects.
     kernel_y : kernel or function, optional
         Compares y patterns. By default it is `kernel`.
     learning : {"hebbian", "pseudoinverse", "learned"} or rule
@@ -53,7 +53,7 @@ class BAM(KernelMemory):
     one_layer: ClassVar[bool] = False
     noun: ClassVar[str] = "pair"
     step_noun: ClassVar[str] = "half-step"
-    _loses_pairs: bool | None = None  # until it has been tried
+    _is_crowded = False  # its bits are run as greys are, since hill-climbing would lose some
 
     def __init__(
         self,
@@ -88,29 +88,39 @@ class BAM(KernelMemory):
         if len(x) != len(y):
             raise InputError(f"There are {len(x):,} x patterns but {len(y):,} y patterns")
         self._name(len(x), names)
-        near, far = self._make_layers(x, y, lambda *_: progress(0))
+        self._make_layers(x, y, lambda *_: progress(0))
+        near, far = self._layers.values()
         if not self.learning.keeps_patterns:
             assert isinstance(near, VectorLayer) and isinstance(far, VectorLayer)
             kept = self._learn(near.stored, far.stored, trained, progress)
             near, far = near.keeping(kept.x), far.keeping(kept.y)
             self.training = kept.training
-        self._layers, self._loses_pairs = {"x": near, "y": far}, None
+        self._layers = {"x": near, "y": far}
         self.notes = self._conflicts() + (self._cautions() or self._blind_starts())
         self._connect(progress)
         return self
 
-    def _make_layers(self, x: Any, y: Any, progress: Progress) -> list[KernelLayer]:
-        """Return both layers. A kernel that the user did not choose is fitted to grey patterns."""
-        kernels = list(self._usual_kernels())
-        layers = [_layer(*side, progress) for side in zip("xy", (x, y), kernels, strict=True)]
-        if any(layer.is_grey for layer in layers) and not self.learning.trains:
-            for at, patterns in enumerate((x, y)):
-                if self._chosen[at] is None:
-                    is_repeated = at and y is x and self._chosen[0] is None
-                    kernels[at] = kernels[0] if is_repeated else recall_kernel(layers[at].vectors)
-                    layers[at] = _layer(layers[at].name, patterns, kernels[at], progress)
-        self.kernels = tuple(kernels)
-        return layers
+    def _make_layers(self, x: Any, y: Any, progress: Progress) -> None:
+        """Make both layers. A kernel that the user did not choose is sharpened if it must be."""
+
+        def use(kernels: Sequence[KernelLike]) -> None:
+            sides: list[tuple[Side, Any]] = [("x", x), ("y", y)]
+            self.kernels = tuple(kernels)
+            self._layers = {
+                side: _layer(side, patterns, kernel, progress)
+                for (side, patterns), kernel in zip(sides, kernels, strict=True)
+            }
+
+        use(self._usual_kernels())
+        self._is_crowded = False
+        if None not in self._chosen or self.learning.trains:
+            return
+        has_greys = any(layer.is_grey for layer in self._layers.values())
+        if not has_greys and self._chosen == (None, None) and self.learning.keeps_patterns:
+            self._is_crowded = loses_pairs(self, progress)
+        if has_greys or self._is_crowded:
+            sides = zip(self._chosen, self._layers.values(), strict=True)
+            use([chosen or recall_kernel(layer.vectors) for chosen, layer in sides])
 
     def _learn(self, x: Stored, y: Stored, trained: Training | None, progress: Progress) -> Kept:
         if trained is None:
@@ -169,32 +179,9 @@ class BAM(KernelMemory):
         if self.lacks("flips"):
             return "lowest"
         needs_greys = "y" in grey_sides if self.has_weights else bool(grey_sides)
-        if needs_greys and not self.lacks("means"):
+        if (needs_greys or self._is_crowded) and not self.lacks("means"):
             return "continuous"
-        if self._blind_kernels():
-            return "lowest"
-        return "continuous" if self._hill_climbing_loses_pairs() else "hill_climb"
-
-    def _hill_climbing_loses_pairs(self) -> bool:
-        """Whether `continuous` keeps more of the stored bits, under kernels that nobody chose.
-
-        Hill-climbing starts each half-step afresh, so pairs with the same or close answers can
-        lead a run away from an exact cue.
-        """
-        if not self._layers or self._chosen != (None, None) or self.lacks("means"):
-            return False
-        if self._loses_pairs is None:
-            pairs = crowded_pairs(self._layers)
-            lost = self._wrong_answers(pairs, HillClimb()) if len(pairs) else 0
-            self._loses_pairs = lost > 0 and self._wrong_answers(pairs, Continuous()) < lost
-        return self._loses_pairs
-
-    def _wrong_answers(self, pairs: Array, dynamics: Dynamics) -> int:
-        def recall(side: Side, cues: Array) -> Array:
-            ends, _ = self._run_batch(side, cues, dynamics, 100, 0, lambda *_: chance_to_cancel())
-            return ends[other(side)]
-
-        return wrong_answers(self._layers, pairs, recall)
+        return "lowest" if self._blind_kernels() else "hill_climb"
 
     def lacks(self, ability: str) -> str | None:
         return None if ability == "means" and self.has_weights else super().lacks(ability)
@@ -203,12 +190,9 @@ class BAM(KernelMemory):
         return self.has_weights and dynamics.keeps_greys and not dynamics.picks_stored
 
     def signed_sides(self, dynamics: Dynamics) -> list[Side]:
-        if not dynamics.keeps_greys:
+        has_greys = any(it.is_grey for it in self.layers.values())
+        if not (dynamics.keeps_greys and (has_greys or self._is_crowded)):
             return []
-        if not (
-            any(it.is_grey for it in self.layers.values()) or self._hill_climbing_loses_pairs()
-        ):
-            return []  # the user asked for the means of bits
         return [side for side, it in self.layers.items() if it.is_numeric and not it.is_grey]
 
     def arguments(self) -> dict[str, Any]:
