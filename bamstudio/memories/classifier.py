@@ -17,11 +17,12 @@ from bamstudio.core.estimator import Estimator
 from bamstudio.core.work import Progress, chunks, parallel_map, silent
 from bamstudio.memories.blas import serial_blas
 from bamstudio.memories.class_rules import RULES, LabelLayer, Rule, class_codes
+from bamstudio.memories.conversion import EMPTY, coded_patterns
 from bamstudio.memories.kernels import RBF, KernelLike, VectorKernel, on_vectors
 from bamstudio.memories.kernels.profiles import FAINT, signed
 from bamstudio.memories.layers import Layer
 from bamstudio.memories.networks import BAM
-from bamstudio.memories.networks.base import EMPTY, check_run, coded_patterns
+from bamstudio.memories.networks.base import check_run
 from bamstudio.memories.rules import LearningRule
 from bamstudio.memories.stored import NO_MIXING, Stored
 from bamstudio.memories.widths import SAME, classifier_kernel

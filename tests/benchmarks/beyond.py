@@ -36,7 +36,7 @@ def typo_rates(names):
     """For each kind of typo, the share of right numbers from ASCII bits and from letters."""
     numbers = [f"555-01{7 * index:02}" for index in range(len(names))]
     length = max(map(len, names)) + 1
-    bits = bs.BAM().fit(
+    bits = bs.BAM(bs.RBF()).fit(
         [encode_text(n, length) for n in names], [encode_text(n, 8) for n in numbers]
     )
     letters = bs.BAM(bs.String()).fit(names, numbers)
@@ -45,7 +45,8 @@ def typo_rates(names):
         for kind, cues in typos(name).items():
             right.setdefault(kind, []).extend(
                 (
-                    decode_text(bits.recall(x=encode_text(cue, length)).y) == number,
+                    decode_text(bits.recall(encode_text(cue, length), None, "gradient").y)
+                    == number,
                     letters.recall(x=cue).y == number,
                 )
                 for cue in cues

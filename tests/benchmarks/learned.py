@@ -48,8 +48,8 @@ def measure(folder, learning):
         f"  chosen γ = {gamma}, {loss}: {accuracy(best, *test):.2f}% on the test images, "
         f"trained in {seconds:.1f} s\n"
         f"  {len(few)} random images: "
-        f"{accuracy(Classifier().fit(images[few], labels[few]), *test):.2f}%; "
-        f"all {len(images):,}: {accuracy(Classifier().fit(images, labels), *test):.2f}%",
+        f"{accuracy(Classifier(kernel=bs.RBF()).fit(images[few], labels[few]), *test):.2f}%; "
+        f"all {len(images):,}: {accuracy(Classifier(kernel=bs.RBF()).fit(images, labels), *test):.2f}%",
         flush=True,
     )
 

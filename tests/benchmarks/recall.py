@@ -132,7 +132,7 @@ def fitting(rng):
     X, Y = (np.tile(bipolar(rng, 16_384, 256), 64) for _ in range(2))
     tracemalloc.start()
     start = time.process_time()
-    bs.BAM().fit(X, Y).recall(X[0])
+    bs.BAM().fit(X, Y).recall(X[0], method="gradient")
     peak = tracemalloc.get_traced_memory()[1]
     seconds = time.process_time() - start
     print(f"Fitting 16,384 × 16,384, and one recall: {seconds:.1f} s, {peak / 1e9:.2f} GB")

@@ -8,11 +8,12 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress, silent
+from bamstudio.memories.conversion import coded_patterns
 from bamstudio.memories.crowding import loses_pairs
 from bamstudio.memories.dynamics import Dynamics
 from bamstudio.memories.kernels import RBF, Kernel, KernelLike, on_vectors
 from bamstudio.memories.layers import FunctionLayer, KernelLayer, VectorLayer
-from bamstudio.memories.networks.base import Memory, Method, Network, coded_patterns
+from bamstudio.memories.networks.base import Memory, Method, Network
 from bamstudio.memories.networks.kernel_memory import KernelMemory
 from bamstudio.memories.rules import LearningRule
 from bamstudio.memories.rules.base import Kept

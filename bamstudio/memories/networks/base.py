@@ -15,11 +15,11 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.display import Displayed, progress_bar
 from bamstudio.core.errors import InputError, PatternWarning, shape_text
-from bamstudio.core.limits import check_size
 from bamstudio.core.parts import Part
 from bamstudio.core.work import Progress, chunks, silent
 from bamstudio.memories import twins
 from bamstudio.memories.batches import run_batch, runs_between_checks
+from bamstudio.memories.conversion import EMPTY, coded_patterns, decoded, is_answered
 from bamstudio.memories.dynamics import Dynamics
 from bamstudio.memories.kernels import KernelLike, on_vectors
 from bamstudio.memories.layers import KernelLayer
@@ -41,9 +41,8 @@ from bamstudio.memories.trace import (
     rescaled,
     score_energies,
 )
-from bamstudio.patterns.coding import Coding, encode_patterns
+from bamstudio.patterns.coding import Coding
 
-EMPTY = "The memory is empty: store at least one pattern first"
 MAX_STEPS = 100_000
 Method = str | Dynamics
 _OUTCOMES = list(Outcome)
@@ -317,13 +316,11 @@ class Memory(Displayed, ABC):
         if many:
             with progress_bar("Recalling") as progress:
                 result = self.run_many(side, states, dynamics, max_steps, seed, progress)
-            is_answered = result.outcomes != Outcome.NO_ANSWER
-            result = replace(result, **self._as_returned(result, side, dynamics, is_answered))
+            result = replace(result, **decoded(self, result, side, dynamics))
         else:
             result = self.run(side, states[0], dynamics, max_steps, seed)
-            is_answered = np.array([result.outcome != Outcome.NO_ANSWER])
             result = self.as_returned(result, dynamics)
-        if (tied := self.ties(side, states, dynamics) & is_answered).any():
+        if (tied := self.ties(side, states, dynamics) & is_answered(result)).any():
             which = f"{tied.sum():,} of the cues give" if many else "The cue gives"
             message = f"{which} no evidence for any {self.noun}, so the answers tie"
             warnings.warn(f"{message}, and the one returned is arbitrary", PatternWarning, 3)
@@ -331,30 +328,7 @@ class Memory(Displayed, ABC):
 
     def as_returned(self, trace: Trace, dynamics: Dynamics) -> Trace:
         """Return a trace from `run` with its final states in the user's coding."""
-        is_answered = np.array([trace.outcome != Outcome.NO_ANSWER])
-        return trace.replace(**self._as_returned(trace, trace.cue_side, dynamics, is_answered))
-
-    def _as_returned(
-        self, result: Trace | Recalls, cue_side: Side, dynamics: Dynamics, is_answered: Array
-    ) -> dict[str, Array]:
-        """Decode each layer of numbers. A run that found no answer gets NaN in every unit."""
-        returned: dict[str, Array] = {}
-        for side, layer in self.layers.items():
-            if not layer.is_numeric:
-                continue
-            ends = getattr(result, side)
-            states = ends.reshape(len(is_answered), layer.units)
-            if dynamics.keeps_greys and side not in self.signed_sides(dynamics):
-                states = layer.coding.decode(states)
-            elif self.binary:
-                states = (states + 1) / 2
-            elif layer.is_grey:  # a cue that has had no turn yet is still grey
-                is_grey = (np.abs(states) != 1).any(axis=1, keepdims=True)
-                states = np.where(is_grey, layer.coding.decode(states), states)
-            if not is_answered.all() and (self.one_layer or side != cue_side):
-                states = np.where(is_answered[:, None], states, np.nan)
-            returned[side] = states.reshape(ends.shape)
-        return returned
+        return trace.replace(**decoded(self, trace, trace.cue_side, dynamics))
 
     def _energy(self, xs: Array, ys: Array | None) -> float:
         if not self.has_energy:
@@ -403,29 +377,6 @@ class OneLayerMemory(Memory):
 
     def energy(self, x: Any) -> float:
         return self._energy(self.layers["x"].read(x, many=False), None)
-
-
-def coded_patterns(
-    given: Any, what: str, kernel: KernelLike | None = None, real: bool = False
-) -> tuple[Any, Coding]:
-    """Return a user's patterns and their coding. They stay a list if a function compares them."""
-    if isinstance(given, str) or not hasattr(given, "__len__"):
-        raise InputError(f"{what}: expected a list or array of patterns")
-    is_numeric = isinstance(given, np.ndarray) and given.dtype.kind in "biuf" and given.ndim > 1
-    if kernel is not None and not on_vectors(kernel) and not is_numeric:
-        check_size(len(given), 1, what)
-        return list(given), Coding()
-    if len(given) == 0:
-        raise InputError(EMPTY)
-    if isinstance(given, np.ndarray):
-        check_size(len(given), given[0].size, what)
-    array, coding = encode_patterns(given, what, real)
-    if array.ndim < 2 or array.size == 0:
-        raise InputError(
-            f"{what}: the first axis counts patterns, and each needs at least one unit"
-        )
-    check_size(len(array), array[0].size, what)
-    return array, coding
 
 
 class Network(Part):

@@ -1,0 +1,81 @@
+"""Converts what a user passes to `fit`, and what `recall` gives back."""
+
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.core.errors import InputError
+from bamstudio.core.limits import check_size
+from bamstudio.memories.dynamics import Dynamics
+from bamstudio.memories.kernels import KernelLike, on_vectors
+from bamstudio.memories.layers import Layer
+from bamstudio.memories.trace import Outcome, Recalls, Side, Trace
+from bamstudio.patterns.coding import Coding, encode_patterns
+
+EMPTY = "The memory is empty: store at least one pattern first"
+
+
+class FittedLayers(Protocol):
+    """What decoding needs to know of a memory."""
+
+    binary: bool
+
+    @property
+    def layers(self) -> Mapping[Side, Layer]: ...
+
+    def signed_sides(self, dynamics: Dynamics) -> list[Side]: ...
+
+
+def coded_patterns(
+    given: Any, what: str, kernel: KernelLike | None = None, real: bool = False
+) -> tuple[Any, Coding]:
+    """Return a user's patterns and their coding. They stay a list if a function compares them."""
+    if isinstance(given, str) or not hasattr(given, "__len__"):
+        raise InputError(f"{what}: expected a list or array of patterns")
+    is_numeric = isinstance(given, np.ndarray) and given.dtype.kind in "biuf" and given.ndim > 1
+    if kernel is not None and not on_vectors(kernel) and not is_numeric:
+        check_size(len(given), 1, what)
+        return list(given), Coding()
+    if len(given) == 0:
+        raise InputError(EMPTY)
+    if isinstance(given, np.ndarray):
+        check_size(len(given), given[0].size, what)
+    array, coding = encode_patterns(given, what, real)
+    if array.ndim < 2 or array.size == 0:
+        raise InputError(
+            f"{what}: the first axis counts patterns, and each needs at least one unit"
+        )
+    check_size(len(array), array[0].size, what)
+    return array, coding
+
+
+def is_answered(result: Trace | Recalls) -> Array:
+    """Return, for each run, whether it found an answer."""
+    outcomes = result.outcomes if isinstance(result, Recalls) else np.array([result.outcome])
+    return outcomes != Outcome.NO_ANSWER
+
+
+def decoded(
+    memory: FittedLayers, result: Trace | Recalls, cue_side: Side, dynamics: Dynamics
+) -> dict[str, Array]:
+    """Return each layer of numbers in the user's coding. A missing answer is NaN in every unit."""
+    returned: dict[str, Array] = {}
+    has_answer = is_answered(result)[:, None]
+    for side, layer in memory.layers.items():
+        if not layer.is_numeric:
+            continue
+        ends = getattr(result, side)
+        states = ends.reshape(len(has_answer), layer.units)
+        if dynamics.keeps_greys and side not in memory.signed_sides(dynamics):
+            states = layer.coding.decode(states)
+        elif memory.binary:
+            states = (states + 1) / 2
+        elif layer.is_grey:  # a cue that has had no turn yet is still grey
+            is_grey = (np.abs(states) != 1).any(axis=1, keepdims=True)
+            states = np.where(is_grey, layer.coding.decode(states), states)
+        if not has_answer.all() and (len(memory.layers) == 1 or side != cue_side):
+            states = np.where(has_answer, states, np.nan)
+        returned[side] = states.reshape(ends.shape)
+    return returned
