@@ -53,18 +53,20 @@ def coded_patterns(
 
 def is_answered(result: Trace | Recalls) -> Array:
     """Return, for each run, whether it found an answer."""
-    outcomes = result.outcomes if isinstance(result, Recalls) else np.array([result.outcome])
-    return outcomes != Outcome.NO_ANSWER
+    if isinstance(result, Recalls):
+        return result.outcomes != Outcome.NO_ANSWER
+    return np.array([result.outcome is not Outcome.NO_ANSWER])
 
 
 def decoded(
     memory: FittedLayers, result: Trace | Recalls, cue_side: Side, dynamics: Dynamics
 ) -> dict[str, Array]:
-    """Return each layer of numbers in the user's coding. A missing answer is NaN in every unit."""
+    """Return the layers that differ in the user's coding. A missing answer is NaN in every unit."""
     returned: dict[str, Array] = {}
     has_answer = is_answered(result)[:, None]
+    is_plain = not memory.binary and has_answer.all()
     for side, layer in memory.layers.items():
-        if not layer.is_numeric:
+        if not layer.is_numeric or (is_plain and layer.coding.scale != "unit"):
             continue
         ends = getattr(result, side)
         states = ends.reshape(len(has_answer), layer.units)

@@ -85,6 +85,8 @@ class Coding:
         is_literal = self.scale == "signed" or (self.real and self.scale != "bits")
         if is_literal or isinstance(cues, _AsGiven):
             return coded
+        if len(coded) == 1 and low < -_ROUNDING and self.scale != "unit":
+            return coded  # the usual lone cue, for which the tests below would cost more than a run
         has_negative: Array = np.any(coded < -_ROUNDING, axis=1)
         if self.scale == "unit" and (np.abs(coded[has_negative]) < 1).any():
             raise InputError(

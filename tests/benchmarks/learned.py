@@ -40,6 +40,7 @@ def measure(folder, learning):
 
     gamma, loss = max(scores, key=scores.get)
     start = time.perf_counter()
+    plain = Classifier(kernel=bs.RBF())
     best = Classifier("lebam", bs.RBF(gamma), learning.replace(loss=loss)).fit(images, labels)
     seconds = time.perf_counter() - start
     test = data.test.values, np.array(data.test.labels)
@@ -48,8 +49,8 @@ def measure(folder, learning):
         f"  chosen γ = {gamma}, {loss}: {accuracy(best, *test):.2f}% on the test images, "
         f"trained in {seconds:.1f} s\n"
         f"  {len(few)} random images: "
-        f"{accuracy(Classifier(kernel=bs.RBF()).fit(images[few], labels[few]), *test):.2f}%; "
-        f"all {len(images):,}: {accuracy(Classifier(kernel=bs.RBF()).fit(images, labels), *test):.2f}%",
+        f"{accuracy(plain.fit(images[few], labels[few]), *test):.2f}%; "
+        f"all {len(images):,}: {accuracy(plain.fit(images, labels), *test):.2f}%",
         flush=True,
     )
 

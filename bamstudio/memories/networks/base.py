@@ -320,7 +320,8 @@ class Memory(Displayed, ABC):
         else:
             result = self.run(side, states[0], dynamics, max_steps, seed)
             result = self.as_returned(result, dynamics)
-        if (tied := self.ties(side, states, dynamics) & is_answered(result)).any():
+        tied = self.ties(side, states, dynamics)
+        if tied.any() and (tied := tied & is_answered(result)).any():
             which = f"{tied.sum():,} of the cues give" if many else "The cue gives"
             message = f"{which} no evidence for any {self.noun}, so the answers tie"
             warnings.warn(f"{message}, and the one returned is arbitrary", PatternWarning, 3)
@@ -328,7 +329,8 @@ class Memory(Displayed, ABC):
 
     def as_returned(self, trace: Trace, dynamics: Dynamics) -> Trace:
         """Return a trace from `run` with its final states in the user's coding."""
-        return trace.replace(**decoded(self, trace, trace.cue_side, dynamics))
+        changes = decoded(self, trace, trace.cue_side, dynamics)
+        return trace.replace(**changes) if changes else trace
 
     def _energy(self, xs: Array, ys: Array | None) -> float:
         if not self.has_energy:
