@@ -1,7 +1,7 @@
-"""Finds whether a two-layer memory of bits loses stored pairs under hill-climbing.
+"""Finds whether a two-layer memory of bits may lose stored pairs under hill-climbing.
 
 Each half-step of hill-climbing starts afresh from a vote of all the pairs. So pairs with the same
-or close answers can lead a run away from an exact cue.
+or close patterns on one side can lead a run away from an exact cue.
 """
 
 import math
@@ -16,41 +16,45 @@ from bamstudio.memories.stored import FEW_STATES
 from bamstudio.memories.trace import Side, other
 
 _SCREEN_WORK = 2**28  # unit comparisons; a larger memory is judged on a sample of its pairs
-_MOST_TRIED, _AT_ONCE = 128, 16
+_MOST_TRIED, _AT_ONCE = 64, 16
 
 
-def _crowded_pairs(layers: dict[Side, KernelLayer]) -> Array:
-    """Return pairs that the others can outvote: on one side, their kernel values add up to more.
+def may_lose_pairs(memory: Memory, progress: Progress) -> bool:
+    """Whether hill-climbing loses a pair, or more pairs are at risk than can quickly be tried."""
+    layers = memory.layers
+    count, cells = layers["x"].count, sum(layer.values.size for layer in layers.values())
+    stride = math.ceil(count / max(FEW_STATES, _SCREEN_WORK // cells))
+    at_risk = _at_risk(layers, np.arange(0, count, stride))
+    if stride > 1:
+        return bool(len(at_risk)) or any(len(set(it.keys)) < count for it in layers.values())
+    if len(at_risk) > _MOST_TRIED:
+        return True
+    batches = (at_risk[part] for part in chunks(len(at_risk), _AT_ONCE))
+    return any(_loses(memory, side, rows, progress) for rows in batches for side in layers)
+
+
+def _at_risk(layers: dict[Side, KernelLayer], rows: Array) -> Array:
+    """Return those of these pairs whose neighbours, on one side, together weigh as much as they.
 
     Any other pair is its own first guess in both directions, and so cannot be lost.
     """
-    count, cells = layers["x"].count, sum(layer.values.size for layer in layers.values())
-    rows = _spread(np.arange(count), max(FEW_STATES, _SCREEN_WORK // cells))
-    crowding = np.zeros(len(rows))
+    is_crowded = np.zeros(len(rows), bool)
     for layer in layers.values():
         for part in chunks(len(rows), FEW_STATES):
             totals = np.exp(layer.kernels(layer.batch(layer.values[rows[part]]))[1]).sum(axis=1)
-            crowding[part] = np.maximum(crowding[part], totals - 1)
-    return _spread(rows[crowding >= 1 - 1e-9], _MOST_TRIED)
+            is_crowded[part] |= totals >= 2 - 1e-9
+    return rows[is_crowded]
 
 
-def _spread(rows: Array, most: int) -> Array:
-    return rows[:: max(1, math.ceil(len(rows) / most))]
-
-
-def loses_pairs(memory: Memory, progress: Progress) -> bool:
-    """Whether hill-climbing from a stored pattern, on either side, ends at a wrong answer.
+def _loses(memory: Memory, side: Side, rows: Array, progress: Progress) -> bool:
+    """Whether a run from one of these patterns ends at a wrong answer.
 
     A pattern that several pairs share has no one answer, and need only stay as it is.
     """
-    layers = memory.layers
-    pairs = _crowded_pairs(layers)
-    for part in chunks(len(pairs), _AT_ONCE):
-        for side, layer in layers.items():
-            rows, keys = pairs[part], np.array(layer.keys)
-            ends = memory.run_many(side, layer.values[rows], "hill_climb", 100, 0, progress)
-            for place, row in enumerate(rows):
-                judged = side if (keys == keys[row]).sum() > 1 else other(side)
-                if (getattr(ends, judged)[place].ravel() != layers[judged].values[row]).any():
-                    return True
-    return False
+    cues, answers = memory.layers[side], memory.layers[other(side)]
+    ends = memory.run_many(side, cues.values[rows], "hill_climb", 100, 0, progress)
+    kept, found = (getattr(ends, it).reshape(len(rows), -1) for it in (side, other(side)))
+    keys = np.array(cues.keys)
+    is_shared = (keys[rows, None] == keys).sum(axis=1) > 1
+    has_moved = (kept != cues.values[rows]).any(axis=1)
+    return bool(np.where(is_shared, has_moved, (found != answers.values[rows]).any(axis=1)).any())

@@ -64,11 +64,8 @@ def why_another(memory: Memory, trace: Trace, source: int, winner: int) -> str:
         if _is_bolder(memory, trace, source, winner):
             return f"{said}, and stole its cue: the dot product favours the bolder pattern."
         return f"{said}."
-    if not memory.one_layer and (
-        said := shared_answer(memory, trace, source, winner)
-        or _outvoting(memory, pulls, side, state, source)
-    ):
-        return said
+    if not memory.one_layer and (outvoted := _outvoting(memory, pulls, side, state, source)):
+        return outvoted
     later = (number for number, step in enumerate(steps, 2) if _lead(step[0], source, winner) < 0)
     said = f"{ours} pulled harder than {theirs} at first ({own} against {rival})"
     if number := next(later, 0):
@@ -118,12 +115,14 @@ def _outvoting(memory: Memory, pulls: Signed, side: Side, state: Array, source: 
     return f"{own}, but {who} ({amount}) outvote it."
 
 
-def why_a_blend(memory: Memory, trace: Trace) -> str:
-    """Say how the pull was shared in the last step of a run that ended between the patterns."""
-    frames = trace.frames
-    held = "x" if memory.one_layer else other(frames.side(-1))
-    state = next(frames.states([len(frames) - 1], unknown=np.nan))[held].reshape(1, -1)
-    sizes = np.abs(relative(*memory.layers[held].weights(state))[0][0])
+def why_a_blend(memory: Memory, trace: Trace, sides: Sequence[Side]) -> str:
+    """Say how the pull is shared on a state that lies between the stored patterns.
+
+    A pair's pull is the product of its weights on these sides.
+    """
+    states = next(trace.frames.states([len(trace.frames) - 1], unknown=np.nan))
+    logs = sum(memory.layers[side].weights(states[side].reshape(1, -1))[1][0] for side in sides)
+    sizes = relative(np.ones(1), np.asarray(logs))[0]
     if not sizes.any():
         return f"No {memory.noun} pulls on it."
     strongest = listed(memory, [int(sizes.argmax())])

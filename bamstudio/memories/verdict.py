@@ -193,9 +193,11 @@ def verdict(memory: Memory, model: Model, trace: Trace, source: int | None = Non
         text = f"Still moving at the step limit, nearest to {name}"
     elif memory.is_feedforward(model.dynamics):
         text = f"Gave a graded answer, nearest to that of {name}"
-        hint = reasons.why_a_blend(memory, trace)
+        hint = reasons.why_a_blend(memory, trace, [trace.cue_side])
     elif model.dynamics.keeps_greys:
-        text, hint = f"Settled on a blend, nearest to {name}", reasons.why_a_blend(memory, trace)
+        text = f"Settled on a blend, nearest to {name}"
+        pulling = [trace.cue_side] if model.one_shot else list(memory.layers)
+        hint = reasons.why_a_blend(memory, trace, pulling)
     else:
         cells, side = round(gaps[0] / 4), judged_sides(memory, model, trace.cue_side)[0]
         text = f"Spurious state, {cells:,} cell{'s' * (cells != 1)} from {name}"
@@ -220,6 +222,10 @@ def _stored_verdict(
         if len(wanted) > 1 and any(answers.keys[row] != answers.keys[hit] for row in wanted):
             text += f", one of {len(wanted):,} that are equally near the cue"
         return Verdict(Ending.STORED, hit, text, "")
+    if not memory.one_layer and (shared := reasons.shared_answer(memory, trace, wanted[0], pair)):
+        found = f"Found the answer of “{memory.names[wanted[0]]}”"
+        text = f"{found}, but {trace.cue_side} moved to “{memory.names[pair]}”"
+        return Verdict(Ending.STORED, pair, text, shared)
     instead = "not at" if source is not None else "though the cue is nearest to"
     text = f"Ended at “{memory.names[pair]}”, {instead} “{memory.names[wanted[0]]}”"
     if model.trains:

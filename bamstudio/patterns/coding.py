@@ -18,6 +18,7 @@ from bamstudio.patterns.sets import PatternSet
 _CHUNK_CELLS = 2**17
 _ROUNDING = 1e-6  # a value this far outside its range counts as the range's end
 _LEAST_SPAN = 1e-3
+_NEAR_ZERO = 0.25
 
 
 class _AsGiven(np.ndarray):
@@ -85,9 +86,15 @@ class Coding:
         is_literal = self.scale == "signed" or (self.real and self.scale != "bits")
         if is_literal or isinstance(cues, _AsGiven):
             return coded
-        if len(coded) == 1 and low < -_ROUNDING and self.scale != "unit":
+        if len(coded) == 1 and low <= -_NEAR_ZERO and self.scale != "unit":
             return coded  # the usual lone cue, for which the tests below would cost more than a run
-        has_negative: Array = np.any(coded < -_ROUNDING, axis=1)
+        least: Array = np.fmin.reduce(coded, axis=1)
+        has_negative = least < -_ROUNDING
+        if self.scale == "bits" and (coded[has_negative & (least > -_NEAR_ZERO)] > 0.5).any():
+            raise InputError(
+                f"{what}: values dip just below 0, so it may be a noisy cue of 0 and 1, or run "
+                "from −1 to 1. Clip it to [0, 1], or wrap it in as_given"
+            )
         if self.scale == "unit" and (np.abs(coded[has_negative]) < 1).any():
             raise InputError(
                 f"{what}: values run from {low:g} to {high:g}, but the stored greys run from 0 "

@@ -105,7 +105,9 @@ def test_grey_answers_come_back_on_the_stored_scale(digits):
 def test_a_grey_cue_for_bits_runs_from_off_at_0_to_on_at_1():
     memory = bs.BAM().fit([[1, 1, 1, 1], [1, 0, 0, 0]], [[1], [0]])
     assert memory.recall([0.9, 0.3, 0.2, 0.3]).y == -1
-    assert memory.recall([0.9, 0.3, 0.2, -0.01]).y == 1
+    assert memory.recall([0.9, 0.3, 0.3, -0.3]).y == 1
+    with pytest.raises(bs.InputError, match="just below 0"):
+        memory.recall([1, 0, 0, -1e-5])
 
 
 def test_a_cue_means_the_same_alone_and_in_a_batch():
@@ -221,6 +223,13 @@ def test_no_small_memory_loses_a_stored_pair():
         X = (rng.choice(2**units, count, replace=False)[:, None] >> np.arange(units)) & 1
         Y = bipolar(rng, count, rng.integers(1, 5))
         np.testing.assert_array_equal(bs.BAM().fit(X, Y).recall_many(X).y, Y)
+
+
+@pytest.mark.parametrize("units", [8, 13])
+def test_a_rare_answer_survives_among_every_possible_pattern(units):
+    X = (np.arange(2**units)[:, None] >> np.arange(units)) & 1
+    memory = bs.BAM().fit(X, X.all(axis=1, keepdims=True))
+    assert memory.recall_many(X[-2:]).y.tolist() == [[-1], [1]]
 
 
 def test_a_masked_value_is_unknown_and_greys_too_close_to_part_are_refused():

@@ -45,9 +45,6 @@ def check_reason(hint, pulls, source, winner, Y, trace):
     if found := re.search(rf"pull equally on the cue \({NUMBER}\)", hint):
         assert pulls[source] == pytest.approx(pulls[winner]) and close(found[1], pulls[source])
         return "equal"
-    if "have the same y" in hint:
-        assert (Y[source] == Y[winner]).all()
-        return "shared"
     found = re.search(rf"hardest \({NUMBER}\), but .* \({NUMBER} (each|together)\) outvote", hint)
     assert close(found[1], pulls[source]) and pulls[source] >= np.abs(pulls).max() * (1 - 1e-9)
     if rivals := named(hint)[1:]:
@@ -72,6 +69,10 @@ def test_every_sentence_agrees_with_its_run():
         wrong = (stored != end).sum(axis=1)
         if said.text.startswith("Recalled"):
             assert named(said.text) == [source] and not wrong[source]
+        elif said.text.startswith("Found the answer"):
+            assert named(said.text) == [source, said.pair] and wrong[source] > wrong[said.pair] == 0
+            assert (trace.y == Y[source]).all() and named(said.hint) == [source, said.pair]
+            seen["shared"] += 1
         elif said.ending == Ending.STORED:
             assert named(said.text) == [said.pair, source] and wrong[source] > wrong[said.pair] == 0
             pulls = np.array([kernel(cue, x) for x in X]) ** (2 if alone else 1)
@@ -85,7 +86,7 @@ def test_every_sentence_agrees_with_its_run():
             elif members := named(said.hint):
                 signs = np.sign(X[members] @ trace.x)
                 assert (signs @ X[members] * trace.x >= 0).all()
-    assert seen.keys() >= {"harder", "equal", "overtaken", "outvoted"}
+    assert seen.keys() >= {"harder", "equal", "overtaken", "outvoted", "shared"}
 
 
 def test_the_strongest_pair_can_be_outvoted(shared):
@@ -121,3 +122,12 @@ def test_a_tie_between_two_pairs_is_named():
     X = [[1, 1, 1, 1, 1, -1], [1, -1, -1, -1, -1, 1]]
     said, _ = judged(Model(), X, [[1, -1], [-1, 1]], [1, *[np.nan] * 5])
     assert said.text.endswith("one of 2 that are equally near the cue")
+
+
+def test_a_blend_gives_the_shares_that_made_it():
+    signs = ["++++-", "+++-+", "+-+++", "--+--", "---++", "-++--"]
+    X = [[0.5 if it == "+" else -0.5 for it in row] for row in signs]
+    Y = [[1, -1 if row == 2 else 1] for row in range(6)]
+    said, trace = judged(Model(), X, Y, [0.5, 0.5, -0.5, -0.5, -0.5])
+    np.testing.assert_allclose(trace.x, np.mean([X[0], X[1], X[5]], axis=0), atol=0.01)
+    assert "blend" in said.text and "33%" in said.hint

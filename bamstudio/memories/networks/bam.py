@@ -9,7 +9,7 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress, silent
 from bamstudio.memories.conversion import coded_patterns
-from bamstudio.memories.crowding import loses_pairs
+from bamstudio.memories.crowding import may_lose_pairs
 from bamstudio.memories.dynamics import Dynamics
 from bamstudio.memories.kernels import RBF, Kernel, KernelLike, on_vectors
 from bamstudio.memories.layers import FunctionLayer, KernelLayer, VectorLayer
@@ -118,7 +118,7 @@ class BAM(KernelMemory):
             return
         has_greys = any(layer.is_grey for layer in self._layers.values())
         if not has_greys and self._chosen == (None, None) and self.learning.keeps_patterns:
-            self._is_crowded = loses_pairs(self, progress)
+            self._is_crowded = may_lose_pairs(self, progress)
         if has_greys or self._is_crowded:
             sides = zip(self._chosen, self._layers.values(), strict=True)
             use([chosen or recall_kernel(layer.vectors) for chosen, layer in sides])
