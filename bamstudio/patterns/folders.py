@@ -9,6 +9,7 @@ from natsort import natsorted, ns
 
 from bamstudio.core.errors import InputError
 from bamstudio.patterns.formats import idx, image, json_lists, matlab, npy, table, workbook, xbm
+from bamstudio.patterns.formats.options import ReadOptions
 from bamstudio.patterns.formats.source import Found, Source, legible
 
 Reader = Callable[[Source], Found]
@@ -30,6 +31,7 @@ SUFFIXES = (*_READERS, ".gz")
 CONTAINERS = (npy.read_npz, workbook.read, matlab.read, json_lists.read)
 # These are surely meant as patterns, so a folder that has one is refused.
 _REFUSED = dict.fromkeys((".heic", ".heif", ".avif"), image.read)
+_OTHER_PICTURES = re.compile(r"\.(pdf|svg|eps|ai|psd|xcf|ico|icns|tga|pcx|jp2|jxl|[ew]mf|dng)$")
 # Beside other patterns, these are more often notes about them.
 _SIDECARS = (json_lists.read, matlab.read)
 _CLUTTER = re.compile(
@@ -44,6 +46,8 @@ def reader_for(path: Path) -> Reader | None:
 
 
 def read_unknown(source: Source) -> Found:
+    if _OTHER_PICTURES.search(source.name.lower()):
+        raise source.error(image.NOT_READ)
     try:
         return table.read(source)
     except InputError as error:
@@ -58,7 +62,20 @@ def list_folder(folder: Path) -> tuple[list[Path], list[Path]]:
     folders = [entry for entry in entries if os.path.isdir(entry)]  # noqa: PTH112
     files = [entry for entry in entries if reader_for(entry) and os.path.isfile(entry)]  # noqa: PTH113
     main = [file for file in files if reader_for(file) not in _SIDECARS]
+    if 2 * sum(reader_for(file) is image.read for file in main) >= len(main):
+        main = [file for file in main if not _is_note(file)]
     return main if main or folders else files, folders
+
+
+def _is_note(file: Path) -> bool:
+    """Whether a file among pictures is text or a spreadsheet with no grid, as labels are."""
+    if (reader := reader_for(file)) is None or reader not in (table.read, workbook.read):
+        return False
+    try:
+        found = reader(Source(str(file), file, ReadOptions(), reader, allow_unknown=True))
+    except InputError:
+        return True
+    return found.values.ndim < 3 and not (found.is_bare and min(found.values.shape) >= 3)
 
 
 def files_at(paths: Iterable[Path], notes: list[str]) -> list[tuple[Path, str | None]]:

@@ -19,6 +19,7 @@ from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.folders import list_folder
 from bamstudio.patterns.formats.sizing import scaled
 from bamstudio.patterns.formats.source import Choice, ReadError, Scale, legible
+from bamstudio.patterns.formats.tones import SMALLEST_DRAWING
 from bamstudio.patterns.guessing import Reading, other_readings
 from bamstudio.patterns.pairing import PAIRINGS, pair_up
 from bamstudio.patterns.reading import Origin, ReadOptions, ReadSet, find_partners, find_patterns
@@ -33,6 +34,7 @@ from bamstudio.results.memo import forget, memo
 
 MOST_READINGS = 4
 _MAL_WORKING_SIDE = 256
+_MOST_COMPARED = 1000
 _PADDED = Scale(fit="pad")  # the dialog never stretches a letter
 _PHOTOS = ("grey", "colour")
 _NO_READING = {"rows": 0, "columns": 0, "layout": "auto", "transpose": False, "array": ""}
@@ -222,6 +224,29 @@ def _stored_scale(
     return _PADDED
 
 
+def _read_cue(
+    project: Project, origin: Origin, options: ReadOptions, progress: Progress
+) -> ReadSet:
+    """The cue. A picture's automatic ink is swapped if its negative is like a stored pattern."""
+    like = _stored_scale(project, origin, options, progress)
+    found = _read(origin, options, like, None, True, progress=progress)
+    stored = project.pairs.side(project.cue.side)
+    is_judged = found.scale.kind and options.ink == "auto" and not options.colour
+    if not is_judged or found[0].shape != stored.shape or min(stored.shape) < SMALLEST_DRAWING:
+        return found
+    known = stored.take(range(min(len(project.pairs), _MOST_COMPARED))).stack()
+
+    def distance(values: Array) -> float:
+        return float(abs(known - values).mean(axis=(1, 2)).min())
+
+    readings = [found]
+    for ink in ("dark", "light") if 2 * distance(-found[0]) < distance(found[0]) else ():
+        with suppress(InputError):  # this ink leaves it blank
+            other = options.replace(ink=ink)
+            readings.append(_read(origin, other, like, None, True, progress=progress))
+    return min(readings, key=lambda reading: distance(reading[0]))
+
+
 def _read_to_store(
     origin: Origin, plan: ImportPlan, options: ReadOptions, side: int | None, progress: Progress
 ) -> ReadSet:
@@ -256,8 +281,7 @@ def _prepared(
     toned = _toned(options, colour, is_photo)
     is_both = plan.target == "pairs" and plan.pairing == "columns"
     if plan.target == "cue":
-        like = _stored_scale(project, origin, toned, progress)
-        found = _read(origin, toned, like, None, True, progress=progress)
+        found = _read_cue(project, origin, toned, progress)
     else:
         found = _read_to_store(origin, plan, toned, 0 if is_both else None, progress)
     count = len(found.values)

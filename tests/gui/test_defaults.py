@@ -1,6 +1,5 @@
 """The window recalls imported patterns with no options, and obeys what the user has chosen."""
 
-import numpy as np
 import pytest
 from PIL import Image
 

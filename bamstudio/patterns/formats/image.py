@@ -18,6 +18,7 @@ from bamstudio.patterns.formats.tones import colours, ink, pixels
 from bamstudio.patterns.sets import PatternSet
 
 MAX_PIXELS = 2**26
+NOT_READ = "pictures with this ending are not read; export it as JPEG or PNG"
 _TOO_LARGE = f"the picture is past the limit of {MAX_PIXELS:,} pixels"
 _FORMATS = ("PNG", "JPEG", "BMP", "DIB", "GIF", "PPM", "TIFF", "WEBP")
 _NEXT_NETPBM = re.compile(rb"P[1-6]\s+(#.*\s+)*\d+\s+\d+\s")
@@ -49,7 +50,7 @@ class _Sheet(BaseModel, defer_build=True):
 def opened(source: Source) -> Iterator[Image.Image]:
     """The picture, not yet decoded. Whatever goes wrong with it is reported in one line."""
     if re.search(r"\.(heic|heif|avif)(\.gz)?$", source.name.lower()):
-        raise source.error("pictures with this ending are not read; export it as JPEG or PNG")
+        raise source.error(NOT_READ)
     data = source.read_bytes()
     with source.decoding("a picture"):
         try:

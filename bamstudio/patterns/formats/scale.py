@@ -4,12 +4,16 @@ import math
 import statistics
 import zlib
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
+from pathlib import Path
 
 import numpy as np
+from natsort import natsorted
 
 from bamstudio.core.arrays import Array
-from bamstudio.core.errors import shape_text
+from bamstudio.core.errors import InputError, shape_text
 from bamstudio.core.limits import MAX_CELLS, MAX_UNITS
 from bamstudio.patterns.formats import image, tones
 from bamstudio.patterns.formats.sizing import OFFERED_SIDE, scaled
@@ -19,6 +23,7 @@ _MISFIT = (
     "{:g} does not fit the other values, which may run from −1 to 1, 0 to 1, or 0 to 255. For "
     "other greys, give “maximum”; if it is no unit, title its column “name” or “label”"
 )
+_SAMPLE = 40  # pictures that are looked at to judge them all
 _FAINTEST_BYTE = 32  # numbers that never reach this are not greys out of 255
 
 
@@ -77,8 +82,12 @@ def to_ink(found: Found, source: Source) -> Array:
     return -values if options.ink == ("dark" if found.is_light else "light") else values
 
 
-def picture_scale(sources: list[Source], like: Scale | None) -> Scale:
-    """The scale of these pictures. Cues follow `like`, which is that of the stored patterns."""
+def _sample(sources: list[Source]) -> list[Source]:
+    return sources[:: len(sources) // _SAMPLE + 1]
+
+
+def _measured(sources: list[Source]) -> tuple[dict[Source, tuple[int, int]], list[float]]:
+    """The shape of each picture, and the extreme levels of those with more than 8 bits."""
     shapes, deep = {}, []
     for source in sources:
         with image.opened(source) as picture:
@@ -88,19 +97,47 @@ def picture_scale(sources: list[Source], like: Scale | None) -> Scale:
                 for numbers in map(tones.levels, image.frames(picture, source)):
                     top = 65535 if picture.format == "PPM" else numbers.max()  # Pillow scales PGM
                     deep += [float(numbers.min()), float(top)]
+    return shapes, deep
+
+
+def _beside(source: Source) -> dict[Source, tuple[int, int]]:
+    """The shapes of a sample of the sound pictures in a file's folder that have its ending."""
+    shapes: dict[Source, tuple[int, int]] = {}
+    if isinstance(path := source.content, Path):
+        with suppress(OSError):
+            files = natsorted(islice(path.parent.glob(f"[!.]*{path.suffix}"), 50 * _SAMPLE))
+            for other in _sample([replace(source, content=it) for it in files if it.is_file()]):
+                with suppress(InputError):
+                    shapes |= _measured([other])[0]
+    return shapes
+
+
+def picture_scale(sources: list[Source], like: Scale | None) -> Scale:
+    """The scale of these pictures. Cues follow `like`, which is that of the stored patterns."""
+    shapes, deep = _measured(sources)
     checksums = frozenset(zlib.crc32(source.read_bytes()) for source in shapes)
     if not shapes or (like and checksums <= like.checksums):
         return like or Scale()
-    options, low, high = sources[0].options, min([0, *deep]), max(deep, default=0)
+    options, judged, (first, shape) = sources[0].options, list(shapes), next(iter(shapes.items()))
+    # A large picture shows its own kind and ink. A small or deep one may be one of a data set.
+    is_unsure = bool(deep) or math.prod(shape) <= MAX_UNITS
+    others = _beside(first) if len(shapes) == 1 and (is_unsure or all(options.stored_size)) else {}
+    if is_unsure and (peers := [it for it in others if others[it] == shape]):
+        judged, deep = peers, deep and deep + _measured(peers)[1]
+    low, high = min([0, *deep]), max(deep, default=0)
     if options.maximum and not deep:
         raise sources[0].error("its white is fixed at 255, so leave out “maximum”")
     white = options.maximum or (high if low < 0 else 1 if high <= 1 else full_scale(high))
     span = like.span if like and 0 < high <= like.span[1] else (low, white)
-    own = _toned(list(shapes)[:: -(-len(shapes) // 40)], replace(like or Scale(), span=span))
+    try:
+        own = _toned(_sample(judged), replace(like or Scale(), span=span))
+    except InputError:  # a damaged picture beside it is no fault of this one
+        own = _toned(_sample(list(shapes)), replace(like or Scale(), span=span))
     if like and like.kind:
         is_light = like.is_light if checksums & like.checksums else own.is_light
         return replace(own, kind=like.kind, is_light=is_light)
-    return _sized(list(shapes.values()), replace(own, checksums=checksums), sources[0])
+    sized = [*shapes.values(), *(others.values() if all(options.stored_size) else ())]
+    return _sized(sized, replace(own, checksums=checksums), sources[0])
 
 
 def _toned(sample: list[Source], scale: Scale) -> Scale:
@@ -109,8 +146,9 @@ def _toned(sample: list[Source], scale: Scale) -> Scale:
     for index, source in enumerate(sample):
         with image.opened(source) as picture:
             picture.draft(None, (256, 256))
-            votes += tones.ink_vote(picture, scale.span)
-            values = tones.colours(picture, scale.span)
+            page = tones.page_of(picture)
+            votes += tones.ink_vote(page, scale.span)
+            values = tones.colours(page, scale.span)
         is_two_tone = is_two_tone and tones.has_two_tones(values[..., 1])
         if index % -(-len(sample) // 5) == 0:
             kinds.append(tones.kind_of(values))

@@ -4,11 +4,13 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from bamstudio.core.arrays import Array
+from bamstudio.patterns.formats import ground
 from bamstudio.patterns.formats.source import Kind, Source
 
 Span = tuple[float, float]  # the levels of black and of white
 SMALLEST_DRAWING = 10  # smaller letters touch their edges, and show too little paper to judge
 SMALLEST_SCAN = 24
+_GLIMPSE = 64
 _PHOTOMETRIC, _SAMPLE_FORMAT = 262, 339  # TIFF's tags
 
 
@@ -46,25 +48,45 @@ def colours(image: Image.Image, span: Span) -> Array:
     return values if cover is None else 1 - (1 - values) * cover[..., None]
 
 
+def page_of(image: Image.Image) -> Image.Image:
+    return image if is_deep(image) or image.mode == "LAB" else ground.without_surround(image)
+
+
 def ink(image: Image.Image, source: Source) -> Array:
-    """A frame's ink, by the choice that holds for its whole import."""
+    """A frame's ink, by the choice that holds for its import unless its own ground is plain."""
     choice, scale = source.options.ink, source.scale
-    grey, cover = pixels(image, scale.span, True)
     # PBM, like XBM, defines its black cells as the set ones.
-    is_bitmap = image.format == "PPM" and image.mode == "1"
-    is_light = choice == "light" or (choice == "auto" and scale.is_light and not is_bitmap)
+    is_judged = choice == "auto" and not (image.format == "PPM" and image.mode == "1")
+    is_drawing = scale.kind == "marks" and min(image.size) >= SMALLEST_DRAWING
+    image = page_of(image) if is_drawing and is_judged else image
+    grey, cover = pixels(image, scale.span, True)
+    has_say = is_drawing and min(grey.shape) >= SMALLEST_SCAN and not is_deep(image)
+    own = _plain_ground_vote(grey) if has_say and cover is None else 0
+    is_light = (own > 0 if own else scale.is_light) if is_judged else choice == "light"
     values = grey if is_light else -grey
-    if cover is not None:
-        is_shape = choice == "alpha" or (choice == "auto" and _is_one_tone(grey, cover))
-        values = cover * (2 if is_shape else values + 1) - 1
-    elif choice == "alpha":
+    if choice == "alpha" and cover is None:
         raise source.error("it has no transparency, so choose another ink than alpha")
+    if cover is not None and (choice == "alpha" or (is_judged and _is_one_tone(grey, cover))):
+        values = cover * 2 - 1
+    elif is_drawing and is_judged and (coloured := _coloured_ink(image)) is not None:
+        values, is_light = coloured, False
+    elif cover is not None:
+        values = cover * (values + 1) - 1
     if scale.is_two_tone and has_two_tones(values) and np.ptp(values):
         return np.where(values == values.max(), np.float32(1), np.float32(-1))
     # Light on black, as from a microscope, has no paper to be measured against.
     is_measured = is_light and (is_deep(image) or (np.median(values) < -0.8 and values.max() > 0))
-    is_drawing = scale.kind == "marks" and min(values.shape) >= SMALLEST_DRAWING
     return _against_paper(values) if is_drawing and not is_measured else values
+
+
+def _coloured_ink(image: Image.Image) -> Array | None:
+    if Image.getmodebase(image.mode) == "L":
+        return None
+    upright = ImageOps.exif_transpose(image)
+    if upright.has_transparency_data:
+        white = Image.new("RGBA", upright.size, "white")
+        upright = Image.alpha_composite(white, upright.convert("RGBA"))
+    return ground.apart_from_ground(upright.convert("RGB"))
 
 
 def _is_one_tone(grey: Array, cover: Array) -> bool:
@@ -75,36 +97,16 @@ def has_two_tones(values: Array) -> bool:
     return bool(((values == values.min()) | (values == values.max())).all())
 
 
-def _edge(values: Array) -> Array:
-    return np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]])
-
-
-def _cover(values: Array) -> tuple[Array, Array]:
-    """The share of its paper's light that each pixel lacks, and that paper's light in small."""
-    from scipy.ndimage import grey_closing
-
-    light = (1 - values) / 2
-    small = np.asarray(Image.fromarray(light).reduce(-(-max(light.shape) // 256)))
-    reach = max(small.shape) // 5
-    margin = 1 if small.shape == light.shape else reach  # in a photograph, the desk goes on
-    paper = grey_closing(np.pad(small, margin, "edge"), reach)[margin:-margin, margin:-margin]
-    # A shadow reaches in from an edge. What has lighter paper on all four sides is ink.
-    turns = [np.rot90(np.maximum.accumulate(np.rot90(paper, turn)), -turn) for turn in range(4)]
-    paper = np.min(turns, axis=0).clip(0.3 * paper.max() + 1e-6)
-    whole = Image.fromarray(paper).resize(light.shape[::-1], Image.Resampling.BILINEAR)
-    return 1 - light / np.asarray(whole), paper
-
-
 def _against_paper(values: Array) -> Array:
     """A scan or a faint drawing, with its paper as −1 and its pen as +1. Others are unchanged."""
     step = -(-max(values.shape) // 256)
     is_clean = np.median(values[::step, ::step]) < -0.97 or max(values.shape) < SMALLEST_SCAN
     if (is_clean and values.max() > 0.2) or not np.ptp(values):
         return values
-    cover, _ = _cover(values)
+    cover, _ = ground.shade((1 - values) / 2)
     lower, middle = np.percentile(cover[::step, ::step], [15, 50])
-    if middle > 0.25:  # most of it is not paper
-        return values
+    if middle > 0.25 or (middle > 0.08 and kind_of(np.dstack([-values] * 3)) != "marks"):
+        return values  # most of it is not paper
     grain, rank = middle + 3 * (middle - lower), max(values.shape) // 4
     darkest = np.partition(cover, -rank, None)[-rank]  # a few specks of dust do not count
     if darkest < grain + max(0.02, 2 * (middle - lower)):
@@ -114,48 +116,81 @@ def _against_paper(values: Array) -> Array:
     return ((cover - grain) / (pen - grain)).clip(0, 1).astype(np.float32) * 2 - 1
 
 
+def _plain_ground_vote(grey: Array) -> int:
+    """As `ink_vote`, but 0 unless black or white runs all round the marks and fills most of it."""
+    for vote in (1, -1):
+        is_ground = vote * grey < -0.6
+        if ground.edge(is_ground).all() and is_ground.mean() > 0.7 and (vote * grey).max() > 0:
+            return vote
+    return 0
+
+
 def ink_vote(image: Image.Image, span: Span) -> int:
     """+1 for light marks on a dark ground, −1 for dark marks on a light one, and 0 if unclear."""
     grey, cover = pixels(image, span, True)
     is_clear = cover is not None and (cover.mean() < 0.75 or _is_one_tone(grey, cover))
     if is_clear or not np.ptp(grey) or min(grey.shape) < SMALLEST_DRAWING:
-        return 0
+        return 0 if is_clear or min(grey.shape) < 7 else _plain_ground_vote(grey)
     grey = grey[:: -(-len(grey) // 512)]
-    if (_edge(grey) < -0.6).mean() > 0.85 and (grey < -0.6).mean() > 0.5:
+    dark, level = grey < -0.6, np.median(ground.edge(grey))
+    on_edge = ground.edge(dark).mean() if dark.mean() > 0.5 else 0
+    if on_edge > 0.85 and (is_deep(image) or max(image.size) <= _GLIMPSE):
         return 1
-    ground = np.median(_edge(grey))
-    lighter, darker = (grey > ground + 0.4).mean(), (grey < ground - 0.4).mean()
-    is_chalk = ground < 0 and 4 * darker < lighter < 0.3 and min(image.size) >= SMALLEST_SCAN
-    return 1 if is_chalk and kind_of(colours(image, span)) == "marks" else -1
+    lighter, darker = (grey > level + 0.4).mean(), (grey < level - 0.4).mean()
+    is_chalk = level < 0 and 4 * darker < lighter < 0.3 and min(image.size) >= SMALLEST_SCAN
+    if on_edge > 0.85 or is_chalk:
+        return 1 if kind_of(colours(image, span)) == "marks" else -1
+    # A light digit that touches the edges looks like a bold dark letter that is cut close.
+    return 0 if on_edge > 0.5 and ground.thickness(dark) >= ground.thickness(grey > 0) else -1
 
 
 def kind_of(values: Array) -> Kind:
     """Whether a picture in colour shows marks on a plain ground, or is a photograph."""
     if min(values.shape[:2]) < SMALLEST_SCAN:
         return "marks"
-    down, across = (((np.arange(64) + 0.5) * it / 64).astype(int) for it in values.shape[:2])
+    places = (np.arange(_GLIMPSE) + 0.5) / _GLIMPSE
+    down, across = ((places * it).astype(int) for it in values.shape[:2])
     glimpse = values[down][:, across]
-    points, edge = glimpse.reshape(-1, 3), _edge(glimpse)
+    points, edge = glimpse.reshape(-1, 3), ground.edge(glimpse)
     # Ink, its ground and all their blends lie along one line in the space of colours.
     _, wide, long = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(points.T))))
-    on_edge, in_all = (abs(it - np.median(edge, 0)).max(1) < 0.08 for it in (edge, points))
-    is_plain = wide < max(0.025, 0.1 * long) and in_all.mean() > 0.45 and on_edge.mean() > 0.6
-    if is_plain or len(np.unique((points * 16).round(), axis=0)) <= 6 or _is_page(values):
+    is_ground = abs(glimpse - np.median(edge, 0)).max(2) < 0.08
+    on_edge = ground.edge(is_ground).mean()
+    is_plain = wide < max(0.025, 0.1 * long) and is_ground.mean() > 0.45 and on_edge > 0.6
+    if len(np.unique((points * 16).round(), axis=0)) <= 6:
+        return "marks"
+    is_mounted = on_edge > 0.6 and _has_detail(glimpse.mean(axis=2), ~is_ground)
+    if not is_mounted and (is_plain or _is_page(values) or _is_page(-values, is_chalk=True)):
         return "marks"
     return "colour" if (np.ptp(points, axis=1) > 0.06).mean() > 0.01 else "grey"
 
 
-def _is_page(values: Array) -> bool:
-    """Whether a picture is smooth paper, however it is lit, with darker marks on it."""
-    from scipy.ndimage import grey_opening
+def _has_detail(grey: Array, region: Array) -> bool:
+    """Whether a region is far wider than a stroke, and varies throughout as a photograph does."""
+    from scipy.ndimage import minimum_filter
 
-    small = Image.fromarray(-values.mean(axis=2)).reduce(-(-max(values.shape) // 256))
-    cover, paper = _cover(np.asarray(small))
+    inner = minimum_filter(region, _GLIMPSE // 5, mode="constant")
+    if inner.mean() < 0.02:
+        return False
+    low, high = np.percentile(grey[inner], [20, 80])
+    return bool(high - low > 0.15 and np.median(np.hypot(*np.gradient(grey))[inner]) > 0.04)
+
+
+def _is_page(values: Array, is_chalk: bool = False) -> bool:
+    """Whether a picture is smooth paper, however it is lit, with darker marks on it."""
+    from scipy.ndimage import find_objects, grey_opening, label
+
+    cover, paper = ground.shade(ground.in_small(Image.fromarray((values.mean(axis=2) + 1) / 2)))
     grain, darkest = np.median(cover), np.sort(cover, None)[-max(cover.shape) // 8]
     is_paper = cover < grain + 0.05
     is_pale = np.median(paper) > 0.3 + 0.3 * np.ptp(np.median(values[::8, ::8], axis=(0, 1)))
     if not is_pale or is_paper.mean() < 0.55 or grain > 0.08 or darkest < 2 * grain + 0.04:
         return False
-    is_pen = abs(cover - np.median(cover[cover >= darkest / 2])) < 0.08
+    marks = cover >= darkest / 2
+    length = max(it.stop - it.start for box in find_objects(label(marks)[0]) for it in box)
+    if is_chalk and length < max(min(cover.shape) / 5, 10 * ground.thickness(marks)):
+        return False  # stars and lit objects are no strokes
+    is_paper |= (cover < darkest / 3) & (grey_opening(cover, 3) < grain + 0.05)  # ruled lines
+    is_pen = abs(cover - np.median(cover[marks])) < 0.08
     highlights = paper - grey_opening(paper, max(paper.shape) // 5, mode="nearest") > 0.08
     return bool((is_paper | is_pen).mean() > 0.82 and highlights.mean() < 0.01)

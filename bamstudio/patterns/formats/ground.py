@@ -1,0 +1,80 @@
+"""Finding the paper of a drawing: under shadows, on a dark desk, or in any colour."""
+
+import numpy as np
+from PIL import Image, ImageChops
+
+from bamstudio.core.arrays import Array
+
+_SMALLEST_PAGE = 100  # in smaller pictures, what is dark along an edge is part of the pattern
+
+
+def edge(values: Array) -> Array:
+    return np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]])
+
+
+def in_small(image: Image.Image) -> Array:
+    return np.asarray(image.reduce(-(-max(image.size) // 256)))
+
+
+def thickness(region: Array) -> float:
+    """The radius of the largest disc that fits in a region."""
+    from scipy.ndimage import distance_transform_edt
+
+    return float(distance_transform_edt(np.pad(region, 1)).max())
+
+
+def _enclosed(light: Array) -> Array:
+    """Each pixel raised to the light that it has on all four sides."""
+    turns = [np.rot90(np.maximum.accumulate(np.rot90(light, turn)), -turn) for turn in range(4)]
+    return np.min(turns, axis=0)
+
+
+def shade(light: Array) -> tuple[Array, Array]:
+    """The share of its paper's light that each pixel lacks, and that paper's light in small."""
+    from scipy.ndimage import grey_closing
+
+    small = in_small(Image.fromarray(light))
+    reach = max(small.shape) // 5
+    margin = 1 if small.shape == light.shape else reach  # in a photograph, the desk goes on
+    paper = grey_closing(np.pad(small, margin, "edge"), reach)[margin:-margin, margin:-margin]
+    # A shadow reaches in from an edge. What has lighter paper on all four sides is ink.
+    paper = _enclosed(paper).clip(0.3 * paper.max() + 1e-6)
+    whole = Image.fromarray(paper).resize(light.shape[::-1], Image.Resampling.BILINEAR)
+    return 1 - light / np.asarray(whole), paper
+
+
+def without_surround(image: Image.Image) -> Image.Image:
+    """A written page with its paper carried on over a dark desk or border. Others are unchanged."""
+    from scipy import ndimage
+
+    if min(image.size) < _SMALLEST_PAGE or image.has_transparency_data:
+        return image
+    light = in_small(image.convert("L")).astype(np.float32)
+    dark = light < 0.4 * light.max()
+    if max(np.rot90(dark, turn)[0].mean() for turn in range(4)) < 0.9 or dark.mean() > 0.85:
+        return image
+    marked = dark | (shade(light)[0] > 0.1)
+    pieces, _ = ndimage.label(marked)
+    surround = np.isin(pieces, edge(pieces)[edge(dark)])
+    page, marks = ~surround, marked & ~surround
+    is_written = 0 < marks.sum() < 0.15 * page.sum() and thickness(~marked) > 4 * thickness(marks)
+    is_oblong = page.sum() > 0.7 * page.any(axis=0).sum() * page.any(axis=1).sum()
+    if not (is_written and is_oblong) or (surround & _enclosed(page)).sum() > marks.sum() / 2:
+        return image
+    unclean = ndimage.binary_dilation(marked, iterations=2)
+    nearest = ndimage.distance_transform_edt(unclean, return_distances=False, return_indices=True)
+    paper = Image.fromarray(in_small(image := image.convert("RGB"))[tuple(nearest)])
+    mask = Image.fromarray(ndimage.binary_dilation(surround, iterations=2))
+    return Image.composite(paper.resize(image.size), image, mask.resize(image.size))
+
+
+def apart_from_ground(image: Image.Image) -> Array | None:
+    """A coloured drawing on a flat ground as ink: how far each pixel's colour is from that."""
+    glimpse = np.asarray(image.resize((64, 64), Image.Resampling.NEAREST), np.int16)
+    ground = np.median(edge(glimpse), axis=0).astype(int)
+    is_flat = (abs(glimpse - ground).max(axis=2) < 4).mean() > 0.5
+    if not is_flat or np.ptp(in_small(image), axis=2).max() < 32:
+        return None
+    bands = ImageChops.difference(image, Image.new("RGB", image.size, tuple(ground))).split()
+    distance = np.maximum.reduce([np.asarray(band) for band in bands]).astype(np.float32)
+    return distance / (max(distance.max(), 128) / 2) - 1
