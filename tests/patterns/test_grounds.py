@@ -57,6 +57,12 @@ def test_only_the_strokes_are_ink(kind):
     assert_is_an_a(found.values[0])
 
 
+def test_a_coloured_letter_saved_as_jpeg_is_no_photograph():
+    pen = pen_drawing(200, 10)[..., None] < 128
+    found = read_pasted(picture_bytes(np.where(pen, [255, 165, 0], [0, 0, 128]), "JPEG"))
+    assert found.scale.kind == "marks" and ((found[0] > 0) == pen[..., 0]).mean() > 0.98
+
+
 def test_a_cue_that_is_half_blacked_out_stays_so():
     levels = np.where(PEN, 0, 255)
     levels[250:] = 0

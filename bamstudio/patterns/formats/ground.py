@@ -23,6 +23,10 @@ def thickness(region: Array) -> float:
     return float(distance_transform_edt(np.pad(region, 1)).max())
 
 
+def share_of_box(region: Array) -> float:
+    return float(region.sum() / max(1, region.any(axis=0).sum() * region.any(axis=1).sum()))
+
+
 def _enclosed(light: Array) -> Array:
     """Each pixel raised to the light that it has on all four sides."""
     turns = [np.rot90(np.maximum.accumulate(np.rot90(light, turn)), -turn) for turn in range(4)]
@@ -58,7 +62,7 @@ def without_surround(image: Image.Image) -> Image.Image:
     surround = np.isin(pieces, edge(pieces)[edge(dark)])
     page, marks = ~surround, marked & ~surround
     is_written = 0 < marks.sum() < 0.15 * page.sum() and thickness(~marked) > 4 * thickness(marks)
-    is_oblong = page.sum() > 0.7 * page.any(axis=0).sum() * page.any(axis=1).sum()
+    is_oblong = share_of_box(page) > 0.7
     if not (is_written and is_oblong) or (surround & _enclosed(page)).sum() > marks.sum() / 2:
         return image
     unclean = ndimage.binary_dilation(marked, iterations=2)

@@ -154,9 +154,14 @@ def kind_of(values: Array) -> Kind:
     points, edge = glimpse.reshape(-1, 3), ground.edge(glimpse)
     # Ink, its ground and all their blends lie along one line in the space of colours.
     _, wide, long = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(points.T))))
-    is_ground = abs(glimpse - np.median(edge, 0)).max(2) < 0.08
+    distance = abs(glimpse - np.median(edge, 0)).max(2)
+    is_ground, pen = distance < 0.08, glimpse[distance >= distance.max() / 2]
     on_edge = ground.edge(is_ground).mean()
-    is_plain = wide < max(0.025, 0.1 * long) and is_ground.mean() > 0.45 and on_edge > 0.6
+    # JPEG blurs colours off that line, but leaves most of a stroke in its pen's colour.
+    in_pen = (abs(pen - np.median(pen, 0)).max(1) < 0.25).sum()
+    is_one_pen = in_pen > max(0.6 * len(pen), 0.25 * (~is_ground).sum())
+    is_line = is_one_pen or wide < max(0.025, 0.1 * long)
+    is_plain = is_line and is_ground.mean() > 0.45 and on_edge > 0.6
     if len(np.unique((points * 16).round(), axis=0)) <= 6:
         return "marks"
     is_mounted = on_edge > 0.6 and _has_detail(glimpse.mean(axis=2), ~is_ground)
@@ -166,11 +171,11 @@ def kind_of(values: Array) -> Kind:
 
 
 def _has_detail(grey: Array, region: Array) -> bool:
-    """Whether a region is far wider than a stroke, and varies throughout as a photograph does."""
+    """Whether a region is a wide block, and varies throughout as a photograph does."""
     from scipy.ndimage import minimum_filter
 
     inner = minimum_filter(region, _GLIMPSE // 5, mode="constant")
-    if inner.mean() < 0.02:
+    if inner.mean() < 0.02 or ground.share_of_box(region) < 0.75:
         return False
     low, high = np.percentile(grey[inner], [20, 80])
     return bool(high - low > 0.15 and np.median(np.hypot(*np.gradient(grey))[inner]) > 0.04)
