@@ -104,7 +104,7 @@ def test_photographs_of_many_sizes_are_offered_at_one(window, tmp_path):
         Image.linear_gradient("L").resize(size).save(tmp_path / name)
     drop(window, tmp_path / "a.jpg", tmp_path / "b.jpg")
     dialog = ready(window)
-    assert "cropped to 48×64" in dialog.preview.note.text()
+    assert "cropped and shrunk to 48×64" in dialog.preview.note.text()
     click(dialog.go_button)
     assert window.document.project.pairs.x.stack().shape == (2, 48, 64)
 
