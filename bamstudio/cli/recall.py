@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,8 +17,16 @@ from bamstudio.memories.model import Model
 from bamstudio.memories.networks import Memory
 from bamstudio.memories.trace import Side, Trace, energy_text
 from bamstudio.memories.verdict import verdict
+from bamstudio.patterns.coding import is_bipolar
 from bamstudio.patterns.pairing import pair_up
-from bamstudio.patterns.reading import ReadOptions, ReadSet, find_patterns, read_sides, warned
+from bamstudio.patterns.reading import (
+    ReadOptions,
+    ReadSet,
+    find_patterns,
+    read_sides,
+    refuse_unused,
+    warned,
+)
 from bamstudio.patterns.sets import PatternSet
 
 _MOST_UNITS_PRINTED = 32
@@ -80,7 +89,13 @@ def _print_table(memory: Memory, model: Model, records: list[dict[str, Any]]) ->
 
 def _read_cues(path: Path, stored: ReadSet) -> ReadSet:
     """Cues with the options, the scale and the ink with which their side was read."""
-    return warned(find_patterns((path,), stored.options, True, like=stored.scale))
+    like = replace(stored.scale, stored="bits")
+    if not is_bipolar(stored.values):
+        like = replace(like, stored="greys", is_signed=like.is_signed or stored.is_exported)
+    cues = find_patterns((path,), stored.options, True, like=like)
+    if cues.found_shape == (1,) and len(cues) == stored[0].size > 1:  # one value a line
+        cues = find_patterns((path,), stored.options.replace(layout="columns"), True, like=like)
+    return warned(cues)
 
 
 @with_flags("choices", Model)
@@ -115,6 +130,7 @@ def recall(
         raise InputError("--from-y needs a memory with x and y")
     xs, ys = read_sides(x, y if len(files) == 3 else None, options)
     given = _read_cues(cues, ys if from_y else xs)
+    refuse_unused(options, xs, ys, given)
     stored, cued = (ys if from_y else xs).values[0], given.values[0]
     if cued.shape != stored.shape and not (
         cued.size == stored.size and 1 in {len(cued), len(stored)}

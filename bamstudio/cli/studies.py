@@ -19,7 +19,7 @@ from bamstudio.core.display import progress_bar
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress
 from bamstudio.patterns.pairing import pair_up
-from bamstudio.patterns.reading import ReadOptions, read_many, read_sides
+from bamstudio.patterns.reading import ReadOptions, read_many, read_sides, refuse_unused
 from bamstudio.project.document import Project
 from bamstudio.project.experiments import ExperimentState, Focus
 from bamstudio.project.export import ExportSettings
@@ -135,6 +135,8 @@ def sweep(
     study = CapacityStudy(**{"patterns": "given" if x else "random", **choices})
     if (study.patterns == "given") != bool(x) or (y and not x):
         raise InputError("Your own patterns need --x, and go with no other --patterns")
+    if reading and not x:
+        raise InputError(f"--{min(reading)} has no effect without --x")
     if idle := sorted(study.unused & set(choices)):
         raise InputError(
             f"--{idle[0].replace('_', '-')} has no effect with --along {study.along} and "
@@ -149,6 +151,7 @@ def sweep(
     pairs, options = Pairs(), ReadOptions(**reading)
     if x:
         xs, ys = read_sides(x, y, options) if y else [read_many([x], options)] * 2
+        refuse_unused(options, xs, ys)
         pairs = Pairs.of(*pair_up(xs, "two_sets", ys))
     project = _project(study, focus, style, pairs=pairs)
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import shape_text
+from bamstudio.core.limits import MAX_UNITS
 from bamstudio.patterns.formats.columns import is_one_hot
 from bamstudio.patterns.formats.sizing import is_picture, likeness
 from bamstudio.patterns.formats.source import Choice, ReadError, quoted
@@ -43,13 +44,20 @@ class Reading:
         return f"for {what}, give {named} ({' '.join(flags)})"
 
 
-def other_readings(values: Array, is_flat: bool, bare: tuple[int, ...]) -> list[Reading]:
+def other_readings(
+    values: Array, is_flat: bool, bare: tuple[int, ...], other_layout: str = ""
+) -> list[Reading]:
     """Readings that look like pictures, likeliest first, given the literal one.
 
     `bare` is the files, lines and columns, if nothing in the files says where patterns part.
+    `other_layout` counts the patterns along the other axis, if the file leaves that open.
     """
     if values.ndim != 3:
         return []
+    if other_layout:
+        turned = _by_column(values) if is_flat else _turned(values, other_layout)
+        if turned:
+            return [turned]
     readings = list(_folds(values.reshape(len(values), -1), {})) if is_flat else []
     best = max([0, likeness(values), *(reading.score for reading in readings)])
     if bare:
@@ -66,12 +74,54 @@ def other_readings(values: Array, is_flat: bool, bare: tuple[int, ...]) -> list[
     return [it for it in likely if it.values.shape != values.shape or len(it.options) > 2]
 
 
-def refuse_unlikely(values: Array, is_flat: bool, bare: tuple[int, ...], name: str) -> None:
+def refuse_unlikely(
+    values: Array, is_flat: bool, bare: tuple[int, ...], other_layout: str, name: str
+) -> None:
     """Raise an error that gives the options for each reading, if the literal one is less likely."""
-    others = other_readings(values, is_flat, bare)
+    others = other_readings(values, is_flat, bare, other_layout)
     if others and others[0].is_likelier:
-        literal = Reading({"layout": "rows" if is_flat else "grid"}, values)
-        raise ReadError(f"{name}: it can be read in two ways: {others[0].advice}; {literal.advice}")
+        own = "columns" if other_layout == "rows" else "rows" if is_flat or other_layout else "grid"
+        # Letters stacked and letters in columns both make the rows repeat.
+        rivals = [it for it in others if it.options.get("layout") == "columns"]
+        rival = next((it for it in rivals if it.score > others[0].score - 0.1), others[0])
+        offers = dict.fromkeys([others[0], rival, Reading({"layout": own}, values)])
+        ways = "three ways" if len(offers) == 3 else "two ways"
+        advice = "; ".join(it.advice for it in offers)
+        raise ReadError(f"{name}: it can be read in {ways}: {advice}")
+
+
+def _by_column(values: Array) -> Reading | None:
+    """The columns of a titled table as patterns, if its rows repeat too much to be patterns."""
+    table, options = values.reshape(len(values), -1), {"layout": "columns"}
+    if not max(8, table.shape[1]) < len(table) <= MAX_UNITS or is_one_hot(table):
+        return None
+    plain = Reading(options, table.T[:, None], 0.1)
+    best = max([plain, *_folds(table.T, options)], key=lambda it: it.score)
+    repeats = len({row.tobytes() for row in table}) * 2 < len(table)
+    return replace(best, is_likelier=True) if repeats or best.score > 0.6 else None
+
+
+def _turned(values: Array, layout: str) -> Reading | None:
+    """A stack counted along its other end, if that gives likelier pictures."""
+    grids = np.moveaxis(values, -1, 0) if layout == "columns" else np.moveaxis(values, 0, -1)
+    if len(grids) < 2 or not is_picture(*grids.shape[1:]):
+        return None
+    sample = np.nan_to_num(grids[:128, :128, :128])
+    between, *within = (np.square(np.diff(sample, axis=at)).mean() for at in range(3))
+    signs = [
+        # Neighbours differ about equally down and across a picture, and more between pictures.
+        between > 1.35 * max(within) and 2 * min(within) > max(within),
+        # Counted along the wrong axis, the pictures' margins become blank patterns.
+        not np.ptp(values[[0, -1]]) and np.ptp(sample, axis=(1, 2)).all(),
+        grids.shape[1] == grids.shape[2] and values.shape[1] > 3 * values.shape[2],
+    ]
+    are_letters = _letter_share(grids) >= max(0.5, 2 * _letter_share(values))
+    is_likelier = are_letters or (sample.size > 400 and any(signs))  # few cells show any by chance
+    return Reading({"layout": layout}, grids, is_likelier=True) if is_likelier else None
+
+
+def _letter_share(grids: Array) -> float:
+    return float(np.mean([_is_letter(grid) for grid in grids[:30]]))
 
 
 def _beats_chance(measure: Callable[[Array], float], values: Array) -> bool:
@@ -125,15 +175,14 @@ def _regroupings(table: Array, files: int, best: float) -> Iterator[Reading]:
     def judged(reading: Reading) -> Reading:
         is_better = len(reading.values) > 1 and reading.score > best + 0.3
         is_better = is_better and _beats_chance(likeness, reading.values)
-        are_letters = np.mean([_is_letter(grid) for grid in reading.values[:30]]) > 0.6
-        return replace(reading, is_likelier=is_better or bool(are_letters))
+        return replace(reading, is_likelier=is_better or _letter_share(reading.values) > 0.6)
 
     if files > 1:
         if is_picture(lines // files, width):
             grids = table.reshape(files, -1, width)
             yield Reading({"layout": "grid"}, grids, _score(grids), is_likelier=True)
         return
-    if width == 1 and lines > 8:  # no one stores many patterns of one unit
+    if width == 1 and lines > 2:  # no one stores patterns of one unit
         yield Reading({"layout": "columns"}, table.T[None], is_likelier=True)
     if 1 in table.shape:
         for units in range(15, min(table.size // 2, 1024) + 1):

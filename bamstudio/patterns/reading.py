@@ -20,8 +20,9 @@ from bamstudio.core.work import Progress, silent
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.folders import CONTAINERS, files_at, read_unknown, reader_for
 from bamstudio.patterns.formats import image, json_lists, table, xbm
+from bamstudio.patterns.formats.cues import cues_to_ink
 from bamstudio.patterns.formats.options import ReadOptions
-from bamstudio.patterns.formats.scale import number_scale, picture_scale, to_ink
+from bamstudio.patterns.formats.scale import number_scale, picture_scale
 from bamstudio.patterns.formats.sides import NO_PAIRS
 from bamstudio.patterns.formats.sizing import fit, regrouped
 from bamstudio.patterns.formats.source import Found, Scale, Source, legible
@@ -43,6 +44,8 @@ class ReadSet(PatternSet):
     found_shape: tuple[int, ...]  # of a pattern in the first file: (units,) if it had no grid
     is_exported: bool  # this program wrote the first file
     bare: tuple[int, ...]  # files, lines and columns, if nothing says where patterns part
+    other_layout: str  # the one that counts along the other axis, if a lone file leaves that open
+    has_layout: bool  # some file is no picture
 
     @property
     def is_flat(self) -> bool:
@@ -98,7 +101,9 @@ def read_patterns(path: PathLike, *, allow_unknown: bool = False, **options: Any
     >>> read_patterns("letters.txt")
     <PatternSet: 2 patterns of 3×3, named 'T', 'L'>
     """
-    return read_many([path], _options(path, options), allow_unknown=allow_unknown)
+    found = read_many([path], chosen := _options(path, options), allow_unknown=allow_unknown)
+    refuse_unused(chosen, found)
+    return found
 
 
 def read_pairs(path: PathLike, **options: Any) -> tuple[PatternSet, PatternSet]:
@@ -120,7 +125,19 @@ def read_pairs(path: PathLike, **options: Any) -> tuple[PatternSet, PatternSet]:
     >>> bs.BAM().fit(X, Y).recall(X[1]).y.tolist()
     [[-1.0, 1.0]]
     """
-    return read_sides(path, None, _options(path, options))
+    xs, ys = read_sides(path, None, chosen := _options(path, options))
+    refuse_unused(chosen, xs, ys)
+    return xs, ys
+
+
+def refuse_unused(options: ReadOptions, *sets: ReadSet) -> None:
+    """Refuse an option that the user gave, if it had no effect on any of these sets."""
+    if "threshold" in options.model_fields_set and not options.binarise:
+        raise InputError("“threshold” has no effect without “binarise”")
+    if options.crop and not all(options.stored_size) and not any(it.scale.size for it in sets):
+        raise InputError("“crop” has no effect without both “rows” and “columns”")
+    if options.layout != "auto" and not any(it.has_layout for it in sets):
+        raise InputError("“layout” has no effect on pictures")
 
 
 def _options(path: PathLike, options: dict[str, Any]) -> ReadOptions:
@@ -147,8 +164,9 @@ def read_many(
     if found.is_exported and found.has_colour and not options.model_fields_set & {"colour", "ink"}:
         found = find_patterns(origin, options.replace(colour=True), allow_unknown, progress)
     is_unsaid = options.layout == "auto" and not any(options.stored_size) and not options.transpose
-    if is_unsaid and found.bare and side is None:
-        refuse_unlikely(found.values, found.is_flat, found.bare, legible(str(origin[0])))
+    if is_unsaid and (found.bare or found.other_layout) and side is None:
+        name = legible(str(origin[0]))
+        refuse_unlikely(found.values, found.is_flat, found.bare, found.other_layout, name)
     return warned(found)
 
 
@@ -163,7 +181,10 @@ def read_sides(x: PathLike, y: PathLike | None, options: ReadOptions) -> tuple[R
     xs = read_many([x], options, side=None if y else 0)
     ys = warned(find_partners(xs, (Path(y or x),), options, side=None if y else 1))
     if len(xs) != len(ys):
-        raise InputError(f"{x} holds {len(xs):,} patterns, but {y or 'its y'} holds {len(ys):,}")
+        cause = f"{x} holds {len(xs):,} patterns, but {y or 'its y'} holds {len(ys):,}"
+        if xs.is_flat and xs.found_shape == ys.found_shape and options.layout == "auto":
+            cause += "; if each column is a pattern, give layout='columns' (--layout columns)"
+        raise InputError(cause)
     return xs, ys
 
 
@@ -230,7 +251,8 @@ def find_patterns(
         progress(len(parts) / len(files))
         source = replace(file, scale=scale, options=sized if file.reader is image.read else options)
         found = image.read(source) if file.reader is image.read else parsed(file)
-        found = regrouped(replace(found, values=to_ink(found, source)), source)
+        found = regrouped(found, source)
+        found = replace(found, values=cues_to_ink(found, source, like))
         shapes.append(found.values.shape)
         parts.append(_finished(found, source))
         size, first_size = parts[-1].values.shape[1:3], parts[0].values.shape[1:3]
@@ -255,6 +277,8 @@ def find_patterns(
         found_shape=shapes[0][1:],
         is_exported=parts[0].coding == "exported",
         bare=(len(parts), *shapes[0][-2:]) if is_bare else (),
+        other_layout="" if parts[1:] else parts[0].other_layout,
+        has_layout=any(it.reader not in (image.read, xbm.read) for it in files),
     )
 
 

@@ -1,12 +1,14 @@
 """Vectors as people, books and programs write them: 1 -1 1, x = (1, −1, 1), +-+ or 101."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.patterns.formats.cells import TEXT, Row, to_number
+from bamstudio.patterns.formats.source import Source
 
 _PLAIN = str.maketrans({**dict.fromkeys("−–—‐‑", "-"), **dict.fromkeys("()[]{}<>⟨⟩,&\ufeff", " ")})
 _NAME = re.compile(r"^[^=]*=")
@@ -15,6 +17,8 @@ _UNIT = re.compile(r"\?|[+-]?(\d+\.?\d*|\.\d+)|\S")
 _NAMED = re.compile(r"\s*(?:([^\s=:\[({#%][^=:]{0,60}?)\s*[=:]\s*)?(?:(?:np\.)?array(?=\())?(.*)")
 _OPENING = re.compile(r"[\[({][\s\[({]*(?:$|[-+−]?[0-9.?]+[\s,;]+[-+−]?[0-9.?]|[-+−][\s,]*[-+−])")
 _CLOSING = re.compile(r"[\])}]+(?:\^?T|['ᵀ])?|;|\.\.\.")
+_ELISION = re.compile(r"[\w.],? +\.\.\.,? +[-\w]|^\s*\.\.\.,?(?: +[-\w]|\s*$)")
+_BETWEEN_GRIDS = re.compile(r"(?<=[\]}]{2})[\s,]*(?=[\[{])")
 _SIGNS = re.compile(r"[-+−–?\s,;]+")
 _SYMBOL = re.compile(r"[^\s,;]")
 _LEVELS = {"+": "1", "1": "1", "?": "?"}
@@ -107,7 +111,7 @@ def read_vector_lines(
     return names, found
 
 
-def vector_rows(lines: list[str]) -> list[Row] | None:
+def vector_rows(lines: list[str], source: Source) -> list[Row] | None:
     """A row for each vector, or None if the text has neither brackets nor rows of signs."""
     sample = [_parts(line)[1] for line in lines[:200] if line.strip()]
     signs = [body for body in sample if _SIGNS.fullmatch(body)]
@@ -121,12 +125,15 @@ def vector_rows(lines: list[str]) -> list[Row] | None:
     off = "-1" if any(re.search("[-−–]", body) for body in sample) else "0"
     rows: list[Row] = []
     gap = False
-    for number, line in enumerate(lines, 1):
+    for number, line in _unwrapped(lines):
         name, body = _parts(line)
         pieces = _CLOSING.split(body) if has_brackets else [body]
         vectors = [cells for piece in pieces if (cells := _cells(piece, sign_count, off))]
         if line.lstrip().startswith(("#", "%", "//")):
             name, vectors = "# " + line.strip().lstrip("#%/ "), []
+        elif has_brackets and _ELISION.search(body):
+            cause = "this printout is cut short at “...”; save the array with np.save or np.savetxt"
+            raise source.error(cause, f"line {number}")
         elif vectors and all(to_number(cell) == TEXT for cells in vectors for cell in cells):
             name, vectors = line.strip(), []
         if len(vectors) > 1 and ";" in body and all(len(cells) == 1 for cells in vectors):
@@ -140,6 +147,19 @@ def vector_rows(lines: list[str]) -> list[Row] | None:
                 rows.append(Row.of(number, cells, gap and not index))
         gap = not (name or vectors) or bool(re.search(r"[\]}]\s*[\]}]", body))
     return rows
+
+
+def _unwrapped(lines: list[str]) -> Iterator[tuple[int, str]]:
+    """Numbered lines of nested lists, with no vector on two lines and no two grids on one."""
+    is_nested = any("[[" in line and ";" not in line for line in lines[:200])
+    held: list[str] = []
+    for number, line in enumerate(lines, 1):
+        held.append(line.strip())
+        is_open = len(held) > 1 and "]" not in line
+        is_open = is_open or bool(re.search(r"\[ *[-\d][^\[\]]*$", line))
+        if not (is_nested and is_open) or number == len(lines):
+            yield from ((number + 1 - len(held), it) for it in _BETWEEN_GRIDS.split(" ".join(held)))
+            held = []
 
 
 def _parts(line: str) -> tuple[str, str]:

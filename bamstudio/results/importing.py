@@ -126,7 +126,8 @@ def suggest(
     if found.is_exported or found.is_photo:
         options = ReadOptions(colour=found.has_colour)
         return Suggestion(plan.replace(photographs=found.is_photo), options)
-    others = other_readings(found.values, found.is_flat, found.bare)[: MOST_READINGS - 1]
+    others = other_readings(found.values, found.is_flat, found.bare, found.other_layout)
+    others = others[: MOST_READINGS - 1]
     readings = (Reading({}, found.values), *others) if others else ()
     if others and others[0].is_likelier:
         plain = Reading({"layout": "rows"} if found.is_flat else {}, found.values)

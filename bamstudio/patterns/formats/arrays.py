@@ -106,8 +106,8 @@ def read_named(
         found = read_array(load(key), source, count, key in matlab)
         names = _texts(beside(*NAME_KEYS), len(found.values), source)
         labels = _texts(classes, len(found.values), source)
-        is_bare = found.is_bare and not (names or labels)
-        found = replace(found, names=names, labels=labels, is_bare=is_bare)
+        if names or labels:
+            found = replace(found, names=names, labels=labels, is_bare=False, other_layout="")
     if INK_KEY in shapes:
         return replace(found, coding="exported", is_light=found.is_light or PHOTO_KEY in shapes)
     stated = (beside("height", "rows"), beside("width", "columns", "cols"))
@@ -128,10 +128,13 @@ def read_array(array: Array, source: Source, count: int = 0, may_count_last: boo
     array, may_count_last = _as_numbers(array, source), may_count_last and layout == "auto"
     if layout == "auto" and not count and _is_one_photograph(array, may_count_last):
         return Found(array[None], is_light=True)
-    if layout == "columns" or (may_count_last and _counts_last(array, count, source)):
+    is_last = layout == "columns" or (may_count_last and _counts_last(array, count, source))
+    if is_last:
         array = np.moveaxis(array, -1, 0)
-    if array.ndim < 4:
-        return Found(np.atleast_2d(array), is_bare=array.ndim < 3)
+    if array.ndim < 3:
+        return Found(np.atleast_2d(array), is_bare=True)
+    if array.ndim == 3:
+        return Found(array, other_layout="rows" if is_last else "columns")
     channel = next((at for size in (1, 3) for at in (3, 1) if array.shape[at] == size), None)
     if channel is None:
         expected = "count×rows×columns, with 1 or 3 channels"

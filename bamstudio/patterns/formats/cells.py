@@ -16,7 +16,11 @@ from bamstudio.patterns.formats.source import Source
 TEXT = math.inf  # stands in a row's numbers for a cell that is not one
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*|,[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
-_WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys(("?", "nan", "na", "n/a", "#n/a"), math.nan)
+_WORDS = {
+    **dict.fromkeys(("true", "wahr", "vrai", "verdadero"), 1.0),
+    **dict.fromkeys(("false", "falsch", "faux", "falso"), 0.0),
+    **dict.fromkeys(("?", "nan", "na", "n/a", "#n/a"), math.nan),
+}
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]*', re.IGNORECASE)
 _BITS = re.compile(r"[01?]{2,}")
 RULE = re.compile(r"[-=_*~+#:|/%`\"\u2010-\u2015\u2500-\u257f\0\s]+")

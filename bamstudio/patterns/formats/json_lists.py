@@ -30,6 +30,8 @@ def read(source: Source) -> Found:
             raise source.error(f"this is not valid JSON ({error.msg.lower()})", place) from None
         if found := _read_frame(content, source):
             return found
+        if source.side is not None and _are_pairs(content):
+            content = [{"x": x, "y": y} for x, y in content]
         members = {key: _as_array(key, value, source) for key, value in _members(content).items()}
     arrays = {key: it for key, it in members.items() if it is not None}
     return read_named({key: it.shape for key, it in arrays.items()}, arrays.__getitem__, source)
@@ -37,6 +39,14 @@ def read(source: Source) -> Found:
 
 def _are_records(items: Any) -> bool:
     return isinstance(items, list) and set(map(type, items)) == {dict}
+
+
+def _are_pairs(items: Any) -> bool:
+    """Whether this is [[x, y], …]. Two rows of two are taken for a grid."""
+    return isinstance(items, list) and all(
+        isinstance(it, list) and list(map(type, it)) == [list, list] and max(map(len, it)) > 2
+        for it in items or [None]
+    )
 
 
 def _read_frame(content: Any, source: Source) -> Found | None:

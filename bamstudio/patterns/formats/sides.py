@@ -2,6 +2,7 @@
 
 import re
 
+from bamstudio.patterns.formats.cells import Row
 from bamstudio.patterns.formats.source import Source
 from bamstudio.patterns.vectors import ARROW, SECOND_NAME
 
@@ -24,6 +25,9 @@ def side_lines(lines: list[str], source: Source) -> list[str] | None:
             return [it[min(side, len(it) - 1)].strip() + "\n" for it in parts]
     headings = [_HEADING.match(line.strip().lower()) for line in lines]
     words = [it[it.lastindex or 0] if it else "" for it in headings]
+    lone = [line.strip(" \t\r\n:,;#").lower() for line in lines]
+    if [it for it in lone if re.search("[a-z]{2}|^[a-z]", it)] == ["x", "y"] and sample:
+        words = lone  # they head two blocks, and there are no other letters for them to be among
     for pair in SIDE_WORDS:
         if set(pair) <= set(words) and words.count(pair[0]) == words.count(pair[1]):
             kept, current = [], ""
@@ -34,6 +38,25 @@ def side_lines(lines: list[str], source: Source) -> list[str] | None:
     titles = set(re.findall("[a-z]+", "".join(lines[:50]).lower()))
     if not any(titles >= set(pair) for pair in SIDE_WORDS):  # spares parsing a large table
         raise source.error(NO_PAIRS)
+    return None
+
+
+def side_rows(rows: list[Row], source: Source) -> list[Row] | None:
+    """One side's part of the rows, if a heading such as Input spans the columns of each side."""
+    for at, row in enumerate(rows[:-1][:3]):
+        words, last = [cell.strip().lower() for cell in row.cells], rows[-1]
+        pair = list(dict.fromkeys(filter(None, words)))
+        if pair not in SIDE_WORDS or (len(pair[0]) == 1 and pair[0] != "x"):
+            continue
+        x, y = map(words.index, pair)
+        # Only a margin, names or an index may come before the first heading.
+        if y - x < 2 or len(last) <= y or (abs(last.numbers[:x]) <= 1).any():
+            continue
+        if source.side is None:
+            raise source.error("it holds both sides of pairs, so read it as pairs (read_pairs)")
+        own = slice(y, None) if source.side else slice(x, y)
+        parts = ((it, "\0".join(it.cells[:x] + it.cells[own])) for it in rows[at + 1 :])
+        return [Row.of(it.line, part.rstrip("\0").split("\0")) for it, part in parts]
     return None
 
 

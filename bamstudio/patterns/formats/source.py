@@ -45,6 +45,7 @@ class Found:
     coding: Literal["numbers", "ink", "picture", "exported"] = "numbers"
     is_light: bool = False  # +1 is white, as in a photograph
     is_bare: bool = False  # nothing in the file says where its patterns part
+    other_layout: str = ""  # the one that counts along the other axis, if the file leaves that open
     place: Callable[[int], str] | None = None  # where the value at a flat index is in the file
 
 
@@ -54,6 +55,7 @@ class Scale:
 
     top: float = 0  # full ink in numbers that pass 1
     is_signed: bool = False  # greys run from −1, even in a file with no negative one
+    stored: Literal["bits", "greys"] | None = None  # what the memory holds, when cues are read
     kind: Kind | None = None
     span: tuple[float, float] = (0, 1)  # black and white in pictures of more than 8 bits
     is_light: bool = False  # the ink is lighter than its ground

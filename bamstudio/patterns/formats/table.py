@@ -14,10 +14,11 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.files import as_cell, from_cell
 from bamstudio.patterns.formats import cells
 from bamstudio.patterns.formats.blocks import Block, as_grids, find_header, is_data, split_blocks
+from bamstudio.patterns.formats.boards import stacked_grids
 from bamstudio.patterns.formats.cells import TEXT, Row, check_widths, usual_width
 from bamstudio.patterns.formats.columns import counts_up, find_columns, without_totals
 from bamstudio.patterns.formats.drawn import drawn_rows
-from bamstudio.patterns.formats.sides import side_columns, side_lines
+from bamstudio.patterns.formats.sides import side_columns, side_lines, side_rows
 from bamstudio.patterns.formats.sizing import is_picture
 from bamstudio.patterns.formats.source import Found, Source, quoted
 from bamstudio.patterns.sets import PatternSet
@@ -62,10 +63,16 @@ def read_lines(lines: list[str], source: Source) -> Found:
     if source.side is not None and (own := side_lines(lines, source)):
         lines, source = own, replace(source, side=None)
     is_table = is_ours or start.startswith("name,") or source.side is not None
-    rows = None if is_table else vector_rows(lines)
+    if source.side is None and not is_ours and (grids := stacked_grids(lines, source)):
+        name = f"{source.name}, with its grids one below another"
+        lines, source, is_table = as_lines(grids), replace(source, name=name), False
+    rows = None if is_table else vector_rows(lines, source)
     if not is_table and not rows and (drawing := drawn_rows(lines, source)):
         return _read_drawing(drawing, source)
-    rows = cells.spread_bits((rows or cells.split_rows(lines, source))[as_written:])
+    rows = (rows or cells.split_rows(lines, source))[as_written:]
+    if side := side_rows(rows, source):
+        rows, source = side, replace(source, side=None)
+    rows = cells.spread_bits(rows)
     if source.options.layout == "columns" and usual_width(rows):
         rows = _columns_as_rows(rows, source)
     header, first = find_header(rows, source)
@@ -76,7 +83,11 @@ def read_lines(lines: list[str], source: Source) -> Found:
         blocks = [Block([], joined)]
     body = [row for block in blocks for row in block.rows]
     if not body:
-        raise source.error("there are no rows of numbers, nor letters drawn in two symbols")
+        cause = "there are no rows of numbers, nor letters drawn in two symbols"
+        if not rows:
+            raise source.error(cause)
+        last = quoted(re.split(r"[\0\t;,]", rows[-1].joined)[-1])
+        raise source.error(f"{cause}; {last} on line {rows[-1].line} is not a number")
     # R leaves out the title of its column of names.
     firsts = np.array([row.numbers[0] for row in body])
     has_names = TEXT in firsts or (firsts[-1] > 1 and counts_up(firsts))
@@ -166,6 +177,8 @@ def _read_rows(rows: list[Row], header: Row | None, as_written: bool, source: So
     if header:
         written = [""] * (len(rows[0]) - len(header)) + header.cells
         titles = [it.strip().lower().removeprefix("# ").translate(_SUBSCRIPTS) for it in written]
+    if "row" in titles and {"col", "column"} & set(titles):
+        raise source.error("it lists one cell a line; pivot it so that each pattern has one row")
     quiet = replace(source, notes=[])  # the other side's columns are not missed
     columns = find_columns(numbers, rows, titles, source if source.side is None else quiet)
     if source.side is not None:
@@ -193,7 +206,11 @@ def _read_rows(rows: list[Row], header: Row | None, as_written: bool, source: So
     if columns["one-hot"]:
         labels = tuple(map(str, numbers[:, columns["one-hot"]].argmax(axis=1)))
     is_bare = not (header or names or labels)
-    return Found(values.reshape(-1, *grid.shape), names, labels, is_bare=is_bare, place=place)
+    found = Found(values.reshape(-1, *grid.shape), names, labels, is_bare=is_bare, place=place)
+    # Titles with no numbers in them may name the patterns, unless the rows have names.
+    may_be_names = titles and not any(re.search(r"\d", titles[at]) for at in units)
+    is_unnamed = not labels and all(map(str.isdigit, names or ())) and source.side is None
+    return replace(found, other_layout="columns") if may_be_names and is_unnamed else found
 
 
 def _arranged(units: list[int], titles: list[str]) -> Array:

@@ -42,6 +42,8 @@ def read(source: Source) -> Found:
         for name, rows in cells.items()
         if name == source.options.array or _holds_cells(rows)
     }
+    if not shapes and not faults and not source.options.array:
+        raise source.error("it holds no sheet of patterns; cell fills are not read, so type 1 or x")
     chosen = choose(shapes or dict.fromkeys(faults, (2, 2)), source, "sheet")
     if len(chosen) > 1 and source.options.layout in ("rows", "columns"):
         raise source.error("it holds several sheets; choose one with the option “array”")
@@ -96,5 +98,7 @@ def _faults(archive: ZipFile, source: Source) -> Iterator[tuple[str, tuple[str, 
 def _holds_cells(rows: list[list[Any]]) -> bool:
     """Whether a sheet has numbers or a drawing, and not only notes."""
     texts = [table.as_text(cell) for row in rows[:200] for cell in row if cell != ""]
+    if len(set(texts)) == len(texts) and all(len(it) == 1 and it.isalpha() for it in texts):
+        return False  # only the names of letters
     cells = [text for text in texts if len(set(text)) <= 2 or not text.strip("0123456789.-")]
     return len(cells) * 3 > len(texts) or any(isinstance(it, bool) for it in rows[-1:] and rows[-1])

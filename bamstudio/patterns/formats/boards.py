@@ -1,0 +1,82 @@
+"""Grids laid out over a sheet: side by side, or with a name to the left of each."""
+
+import csv
+import re
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.patterns.formats.cells import TEXT, to_number
+from bamstudio.patterns.formats.sizing import is_picture
+from bamstudio.patterns.formats.source import Source
+
+_MOST_CHARACTERS = 2**19  # no one lays out a larger sheet by hand
+
+
+def stacked_grids(lines: list[str], source: Source) -> list[list[str]] | None:
+    """The cells with each grid below the last and under its name, if they lay otherwise."""
+    text = "".join(lines) if sum(map(len, lines)) < _MOST_CHARACTERS else ""
+    separator = next((it for it in "\t;," if it in text), None)
+    if not separator or not re.search(f"^{separator}|{separator} *{separator}", text, re.M):
+        return None
+    try:
+        rows = [[it.strip() for it in row] for row in csv.reader(lines, delimiter=separator)]
+    except csv.Error:  # the reader of tables names the line
+        return None
+    width = max(map(len, rows))
+    if width * len(rows) > _MOST_CHARACTERS:
+        return None
+    sheet = np.array([row + [""] * (width - len(row)) for row in rows], object)
+    bands = [sheet[run] for run in _runs((sheet != "").any(axis=1))]
+    grids = _named_at_left(bands) or _side_by_side(bands, source)
+    return [row for name, grid in grids for row in ([name], *grid.tolist(), [])] or None
+
+
+def _runs(is_filled: Array) -> list[slice]:
+    ends = np.flatnonzero(np.diff(np.r_[False, is_filled, False]))
+    return [slice(start, stop) for start, stop in ends.reshape(-1, 2)]
+
+
+def _named_at_left(bands: list[Array]) -> list[tuple[str, Array]]:
+    """The bands of rows, if the first column holds one name for each and nothing else."""
+    if len(bands) < 2 or len(set(map(len, bands))) > 1:
+        return []
+    used = np.flatnonzero((np.concatenate(bands) != "").any(axis=0))
+    names, grids = [], [band[:, used[0] + 1 :] for band in bands]
+    for band, grid in zip(bands, grids, strict=True):
+        own = list(filter(None, band[:, used[0]]))
+        if len(own) != 1 or not any(grid[0]) or not is_picture(len(band), used[-1] - used[0]):
+            return []
+        names += own
+    are_names = len(set(names)) > 1 and TEXT in map(to_number, names)
+    return list(zip(names, grids, strict=True)) if are_names else []
+
+
+def _grid_columns(is_filled: Array) -> list[slice]:
+    """The columns of each grid. Evenly spaced names mark where even a narrow letter starts."""
+    used, starts = np.flatnonzero(is_filled.any(axis=0)), np.flatnonzero(is_filled[0])
+    if len(pitches := set(np.diff(starts))) == 1:
+        width = ((used - starts[0]) % min(pitches)).max() + 1
+        if width < min(pitches) and starts[0] == used[0] and used[-1] < starts[-1] + width:
+            return [slice(start, start + width) for start in starts]
+    return _runs(is_filled.any(axis=0))
+
+
+def _side_by_side(bands: list[Array], source: Source) -> list[tuple[str, Array]]:
+    """The grids between the empty columns, each with any name in the row above it."""
+    runs = _grid_columns(np.concatenate(bands) != "") if bands else []
+    widths, grids = {run.stop - run.start for run in runs}, []
+    if len(runs) < 2 or min(widths) < 3:
+        return []
+    for band in bands:
+        parts = [band[:, run] for run in runs if (band[:, run] != "").any()]
+        tops, below = [list(filter(None, it[0])) for it in parts], set(band[1:].flat)
+        is_named = all(len(top) == 1 for top in tops) and any(top[0] not in below for top in tops)
+        is_headed = not is_named and not set(band[0]) <= below | {""}
+        if is_headed or not is_picture(len(band) - is_named, max(widths)):
+            return []
+        if is_named and len(widths) > 1:
+            raise source.error("the grids that stand side by side differ in width")
+        for top, part in zip(tops, parts, strict=True):
+            grids.append((top[0], part[1:]) if is_named else ("", part))
+    return grids if len(widths) == 1 else []

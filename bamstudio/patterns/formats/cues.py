@@ -1,0 +1,29 @@
+"""Scaling cues as the stored patterns were scaled. No cue affects another."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.patterns.formats.scale import number_scale, to_ink
+from bamstudio.patterns.formats.source import Found, Scale, Source
+
+
+def cues_to_ink(found: Found, source: Source, like: Scale | None) -> Array:
+    """`to_ink` for each cue alone if `like` says what was stored, and else for the whole file."""
+    if not like or not like.stored or found.coding != "numbers":
+        return to_ink(found, source)
+
+    def alone(index: int, values: Array) -> Array:
+        def place(at: int) -> str:
+            return found.place(index * values.size + at) if found.place else f"pattern {index + 1}"
+
+        cue, options = replace(found, values=values[None], place=place), source.options
+        if like.stored == "greys" and not options.maximum and not (values < 0).any():
+            if like.top:
+                options = options.replace(maximum=like.top)
+            elif like.is_signed and not (values > 1).any():
+                cue = replace(cue, coding="ink")
+        return to_ink(cue, replace(source, options=options, scale=number_scale([cue], like)))
+
+    return np.concatenate([alone(*it) for it in enumerate(found.values)])
