@@ -98,7 +98,9 @@ def _by_column(values: Array) -> Reading | None:
     plain = Reading(options, table.T[:, None], 0.1)
     best = max([plain, *_folds(table.T, options)], key=lambda it: it.score)
     repeats = len({row.tobytes() for row in table}) * 2 < len(table)
-    return replace(best, is_likelier=True) if repeats or best.score > 0.6 else None
+    # Sorted measurements fold smoothly too, but seldom into a large square.
+    are_pictures = best.score > 0.6 and math.isqrt(len(table)) ** 2 == len(table) >= 256
+    return replace(best, is_likelier=True) if repeats or are_pictures else None
 
 
 def _turned(values: Array, layout: str) -> Reading | None:
@@ -108,9 +110,10 @@ def _turned(values: Array, layout: str) -> Reading | None:
         return None
     sample = np.nan_to_num(grids[:128, :128, :128])
     between, *within = (np.square(np.diff(sample, axis=at)).mean() for at in range(3))
+    is_square = values.shape[1] == values.shape[2]
     signs = [
         # Neighbours differ about equally down and across a picture, and more between pictures.
-        between > 1.35 * max(within) and 2 * min(within) > max(within),
+        between > 1.35 * max(within) and 2 * min(within) > max(within) and not is_square,
         # Counted along the wrong axis, the pictures' margins become blank patterns.
         not np.ptp(values[[0, -1]]) and np.ptp(sample, axis=(1, 2)).all(),
         grids.shape[1] == grids.shape[2] and values.shape[1] > 3 * values.shape[2],

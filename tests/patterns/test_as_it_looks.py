@@ -82,6 +82,11 @@ def test_random_stacks_count_first(tmp_path):
         assert np.array_equal(bs.read_patterns(tmp_path / "a.npy").values > 0, stack)
 
 
+def test_sorted_measurements_stay_rows(tmp_path):
+    pd.DataFrame(np.linspace([0, 1], [1, 0], 150), columns=["a", "b"]).to_csv(tmp_path / "a.csv")
+    assert len(bs.read_patterns(tmp_path / "a.csv")) == 150
+
+
 def test_a_pattern_under_each_title_is_offered(tmp_path):
     frame = pd.DataFrame(TALL.reshape(4, -1), NAMES)
     frame.to_json(tmp_path / "a.json", orient="index")

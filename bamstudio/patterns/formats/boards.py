@@ -59,7 +59,7 @@ def _grid_columns(is_filled: Array) -> list[slice]:
         width = ((used - starts[0]) % min(pitches)).max() + 1
         if width < min(pitches) and starts[0] == used[0] and used[-1] < starts[-1] + width:
             return [slice(start, start + width) for start in starts]
-    return _runs(is_filled.any(axis=0))
+    return _runs(is_filled.max(axis=0))
 
 
 def _side_by_side(bands: list[Array], source: Source) -> list[tuple[str, Array]]:
@@ -79,4 +79,8 @@ def _side_by_side(bands: list[Array], source: Source) -> list[tuple[str, Array]]
             raise source.error("the grids that stand side by side differ in width")
         for top, part in zip(tops, parts, strict=True):
             grids.append((top[0], part[1:]) if is_named else ("", part))
-    return grids if len(widths) == 1 else []
+    if len(widths) > 1:
+        return []
+    if not any(name for name, _ in grids):
+        source.note("its empty columns were taken to part grids that stand side by side")
+    return grids
