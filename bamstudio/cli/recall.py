@@ -17,7 +17,7 @@ from bamstudio.memories.model import Model
 from bamstudio.memories.networks import Memory
 from bamstudio.memories.trace import Side, Trace, energy_text
 from bamstudio.memories.verdict import verdict
-from bamstudio.patterns.coding import is_bipolar
+from bamstudio.patterns.coding import Coding, is_bipolar
 from bamstudio.patterns.pairing import pair_up
 from bamstudio.patterns.reading import (
     ReadOptions,
@@ -58,12 +58,12 @@ def _record(memory: Memory, model: Model, name: str, trace: Trace) -> dict[str, 
     }
 
 
-def _state_text(state: list[Any] | None) -> str:
+def _state_text(state: list[Any] | None, is_grey: bool) -> str:
     """Return a state as a run of 0 and 1, or as numbers if it is grey."""
     if state is None:
         return "none"
     values = np.ravel(state).round(3)
-    if np.isin(values, (-1, 1)).all() or np.isin(values, (0, 1)).all():
+    if not is_grey and np.isin(values, (-1, 0, 1)).all():
         return "".join(np.where(values > 0, "1", "0"))
     return " ".join(f"{value:g}" for value in values)
 
@@ -79,12 +79,23 @@ def _print_table(memory: Memory, model: Model, records: list[dict[str, Any]]) ->
         box=None,
         pad_edge=False,
     )
+    greys = [side for side in sides if model.dynamics.keeps_greys and memory.layers[side].is_grey]
     for record in records:
         energy = energy_text(record["energy_sign"], record["log_energy"] or 0)
         energy = energy if memory.has_energy else "none"
-        states = [_state_text(record[side]) for side in sides]
+        states = [_state_text(record[side], side in greys) for side in sides]
         table.add_row(record["cue"], record["verdict"], str(record["half_steps"]), energy, *states)
     Console(markup=False, emoji=False, highlight=False, width=1000).print(table)
+
+
+def _coding(stored: ReadSet) -> Coding:
+    """Return the coding of a file's own numbers. Greys from 0 to 1 come back on that scale."""
+    scale, options = stored.scale, stored.options
+    is_rescaled = scale.kind or scale.top or options.maximum or options.ink != "auto"
+    is_unit = not (
+        is_rescaled or scale.is_signed or stored.is_exported or is_bipolar(stored.values)
+    )
+    return Coding("unit" if is_unit else "signed")
 
 
 def _read_cues(path: Path, stored: ReadSet) -> ReadSet:
@@ -120,7 +131,7 @@ def recall(
         raise InputError("Give X Y CUES, or PAIRS CUES for a file that holds both sides")
     x, y, cues = files[0], files[-2], files[-1]
     model, options = Model(**choices), ReadOptions(**reading)
-    model = model.runnable(*choices)
+    model = model.runnable(*choices.keys() - {"convention"})  # which must not change the network
     if reason := model.refusal():
         raise InputError(reason)
     if idle := [name for name in choices if name not in model.settings_in_use()]:
@@ -139,7 +150,14 @@ def recall(
             f"{cues}: its patterns are {shape_text(cued.shape)}, "
             f"but those of {y if from_y else x} are {shape_text(stored.shape)}"
         )
+    codings = {"x": _coding(xs), "y": _coding(ys if "y" in model.sides else xs)}
+    if "y" in model.sides and model.memory().has_weights:  # graded answers are never recoded
+        graded, codings["y"] = codings["y"], Coding()
+        ys = replace(ys, values=graded.decode(ys.values))
+        given = replace(given, values=graded.decode(given.values)) if from_y else given
     memory = model.build(*pair_up(xs, "two_sets", ys))
+    for name, layer in memory.layers.items():
+        layer.coding = codings[name]
     model = model.resolved(memory)
     for note in memory.notes:
         typer.echo(f"bamstudio: warning: {note}", err=True)

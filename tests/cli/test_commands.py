@@ -3,8 +3,10 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
+import bamstudio as bs
 from bamstudio.cli import main
 from bamstudio.render.exporting import export
 from tests.project.projects import example, with_export
@@ -89,3 +91,23 @@ def test_with_no_display_it_says_how_to_go_on():
         [sys.executable, "-m", "bamstudio"], env=bare, capture_output=True, text=True
     )
     assert ran.returncode == 1 and "no display" in ran.stderr and "--help" in ran.stderr
+
+
+@pytest.mark.parametrize("flags", [[], ["--kernel", "linear"]])
+@pytest.mark.parametrize("answers", [[0, 0.25, 0.5, 1], [-1, -0.25, 0, 1]])
+def test_graded_answers_are_those_of_python(tmp_path, capsys, flags, answers):
+    X, Y = np.tril(np.ones((4, 5))), np.c_[answers, answers[::-1]]
+    np.save(x := tmp_path / "x.npy", X), np.save(y := tmp_path / "y.npy", Y)
+    wanted = bs.BAM(bs.Linear() if flags else None).fit(X, Y).recall_many(X).y
+    assert not status_of(["recall", str(x), str(y), str(x), "--json", *flags])
+    found = [np.ravel(record["y"]) for record in json.loads(capsys.readouterr().out)]
+    np.testing.assert_allclose(found, wanted, atol=1e-5)
+    assert not status_of(["recall", str(x), str(y), str(x), *flags])
+    printed = [line.split()[-2:] for line in capsys.readouterr().out.splitlines()[1:]]
+    np.testing.assert_allclose(np.array(printed, float), wanted, atol=1e-3)
+
+
+def test_a_convention_does_not_change_the_network(files, capsys):
+    assert status_of([*files, "--convention", "book"]) == 1
+    assert "--convention has no effect" in capsys.readouterr().err
+    assert not status_of([*files, "--convention", "book", "--kernel", "linear"])
