@@ -107,7 +107,6 @@ def test_graded_answers_are_those_of_python(tmp_path, capsys, flags, answers):
     np.testing.assert_allclose(np.array(printed, float), wanted, atol=1e-3)
 
 
-def test_a_convention_does_not_change_the_network(files, capsys):
-    assert status_of([*files, "--convention", "book"]) == 1
-    assert "--convention has no effect" in capsys.readouterr().err
+def test_a_convention_does_not_change_the_network(files):
+    assert "--convention has no effect" in status_of([*files, "--convention", "book"])
     assert not status_of([*files, "--convention", "book", "--kernel", "linear"])
