@@ -173,3 +173,22 @@ def test_commands_refuse_an_idle_threshold(tmp_path):
         with pytest.raises(SystemExit) as stopped:
             main([*command, "--threshold", "0.5"])
         assert "has no effect" in stopped.value.code
+
+
+def test_an_empty_middle_column_is_paper(tmp_path):
+    rng = np.random.default_rng(0)
+    for density in np.linspace(0.1, 1, 20):
+        half = rng.integers(3, 6)
+        ink = rng.random((rng.integers(4, 9), 2 * half + 1)) < density
+        ink[:, 0], ink[-1], ink[:, half] = True, True, False
+        path = workbook(tmp_path / "a.xlsx", {"A": np.where(ink, "x", None).tolist()})
+        assert np.array_equal(bs.read_patterns(path).values > 0, [ink])
+
+
+@pytest.mark.parametrize(("off", "count"), [(0, 2), (None, 4)])
+def test_unnamed_grids_are_parted_beyond_chance(tmp_path, off, count):
+    grids = np.where(LETTERS[:count] > 0, 1, off).tolist()
+    rows = [[cell for grid in grids for cell in (*grid[at], None)] for at in range(5)]
+    with pytest.warns(UserWarning, match="side by side"):
+        found = bs.read_patterns(workbook(tmp_path / "a.xlsx", {"A": rows}))
+    assert np.array_equal(found, LETTERS[:count])

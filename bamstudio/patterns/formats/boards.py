@@ -7,6 +7,7 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.patterns.formats.cells import TEXT, to_number
+from bamstudio.patterns.formats.columns import CHANCE
 from bamstudio.patterns.formats.sizing import is_picture
 from bamstudio.patterns.formats.source import Source
 
@@ -82,5 +83,19 @@ def _side_by_side(bands: list[Array], source: Source) -> list[tuple[str, Array]]
     if len(widths) > 1:
         return []
     if not any(name for name, _ in grids):
+        if not _are_apart([grid for _, grid in grids], len(runs)):
+            return []
         source.note("its empty columns were taken to part grids that stand side by side")
     return grids
+
+
+def _are_apart(grids: list[Array], abreast: int) -> bool:
+    """Whether the empty columns between unnamed grids are more than the paper of one drawing."""
+    from scipy.ndimage import label
+
+    cells = np.concatenate(grids)
+    if len(set(cells.flat) - {""}) > 1 and (cells != "").all():  # paper is written out
+        return True
+    chance = (cells == "").mean() ** (len(cells) / abreast * (abreast - 1))
+    are_letters = all(len(it) >= 5 and label(it != "", np.ones((3, 3)))[1] == 1 for it in grids)
+    return len(grids) > 2 and (are_letters or chance < CHANCE)

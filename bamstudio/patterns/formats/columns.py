@@ -17,7 +17,7 @@ KNOWN_TITLES = {
     **dict.fromkeys(("label", "labels", "class", "digit", "letter", "target", "category"), "label"),
 }
 _TOTAL = re.compile(r"(grand |column )?(totals?|sum(me|s)?|mean|average|avg|count|gesamt|σ|∑)")
-_CHANCE = 1e-4  # a column with no title is taken out only if it is less likely than this as units
+CHANCE = 1e-4  # a column with no title is taken out only if it is less likely than this as units
 _ADVICE = "add a header row that calls it “name” or “label”, or that numbers all the units"
 
 
@@ -117,7 +117,7 @@ def _one_hot_classes(cells: Array, source: Source) -> int:
         if np.array_equal(tail.argmax(axis=1), range(classes)):  # one of each class, in order
             chance /= classes
         is_likely = used == classes or (classes >= 8 and (units >= 64 or used > 2))
-        if units == chosen or (is_likely and chance ** len(np.unique(body[:99], axis=0)) < _CHANCE):
+        if units == chosen or (is_likely and chance ** len(np.unique(body[:99], axis=0)) < CHANCE):
             return classes
     return 0
 
@@ -166,6 +166,6 @@ def _ends_with_classes(cells: Array, source: Source) -> list[int]:
         if own.max() <= 1:
             return bool(are_pictures and (inner < 0).any())
         chance = float(own.max() / max(top, own.max())) ** np.count_nonzero(own)
-        return bool(is_asked or are_pictures or top <= 1 or chance < _CHANCE)
+        return bool(is_asked or are_pictures or top <= 1 or chance < CHANCE)
 
     return [end for end in (0, -1) if holds_classes(cells[:, end])]
