@@ -18,6 +18,7 @@ from bamstudio.memories.networks import Memory
 from bamstudio.memories.trace import Side, Trace, energy_text
 from bamstudio.memories.verdict import verdict
 from bamstudio.patterns.coding import Coding, is_bipolar
+from bamstudio.patterns.formats.cues import cue_scale
 from bamstudio.patterns.pairing import pair_up
 from bamstudio.patterns.reading import (
     ReadOptions,
@@ -100,9 +101,7 @@ def _coding(stored: ReadSet) -> Coding:
 
 def _read_cues(path: Path, stored: ReadSet) -> ReadSet:
     """Cues with the options, the scale and the ink with which their side was read."""
-    like = replace(stored.scale, stored="bits")
-    if not is_bipolar(stored.values):
-        like = replace(like, stored="greys", is_signed=like.is_signed or stored.is_exported)
+    like = cue_scale(stored.values, stored.scale, stored.is_exported)
     cues = find_patterns((path,), stored.options, True, like=like)
     if cues.found_shape == (1,) and len(cues) == stored[0].size > 1:  # one value a line
         cues = find_patterns((path,), stored.options.replace(layout="columns"), True, like=like)

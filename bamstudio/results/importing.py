@@ -1,6 +1,7 @@
 """From files or pasted data to a change in the project."""
 
 import math
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -17,6 +18,7 @@ from bamstudio.memories.model import Model, name_of
 from bamstudio.memories.trace import Side
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.folders import list_folder
+from bamstudio.patterns.formats.cues import cue_scale
 from bamstudio.patterns.formats.sizing import scaled
 from bamstudio.patterns.formats.source import Choice, ReadError, Scale, legible
 from bamstudio.patterns.formats.tones import SMALLEST_DRAWING
@@ -214,15 +216,20 @@ def _part(found: ReadSet, part: slice) -> PatternSet:
 def _stored_scale(
     project: Project, origin: Origin, options: ReadOptions, progress: Progress
 ) -> Scale:
-    """The scale of the stored patterns, if their files lie beside the cue's."""
+    """The scale for cues. A project keeps none, so the stored files are sought beside the cue's."""
     side = project.cue.side
+    stored = project.pairs.side(side).stack()
     names = {name.split(" → ")[0 if side == "x" else -1] for name in project.pairs.names}
+    stems = names | {re.sub(r" \d+$", "", name) for name in names}  # a table's rows are numbered
     if isinstance(origin, tuple):
-        stored = tuple(it for it in list_folder(origin[0].parent)[0] if it.stem in names)
+        files = tuple(it for it in list_folder(origin[0].parent)[0] if it.stem in stems)
         with suppress(InputError):  # then they are not the files that were stored
-            if len(stored) > 1:
-                return _read(stored, options, progress=progress).scale
-    return _PADDED
+            found = _read(files, options, progress=progress)
+            if len(files) > 1 or np.array_equal(found.values.ravel(), stored.ravel()):
+                return cue_scale(stored, found.scale, found.is_exported)
+    # Where the scale of stored greys is lost, the whole file of cues is the best guide to it.
+    like = cue_scale(stored, _PADDED)
+    return like if like.stored == "bits" else _PADDED
 
 
 def _read_cue(

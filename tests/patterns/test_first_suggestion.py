@@ -7,6 +7,7 @@ from scipy.ndimage import binary_fill_holes, label
 import bamstudio as bs
 from bamstudio.patterns.digits import digit_sample
 from bamstudio.patterns.photographs import photographs
+from bamstudio.patterns.reading import ReadOptions
 from bamstudio.patterns.writing import write_patterns
 from bamstudio.project.pairs import Pairs
 from bamstudio.results.importing import ImportPlan, prepare_import, suggest
@@ -102,3 +103,20 @@ def test_added_pictures_take_the_size_of_their_own_side(tmp_path):
     first = suggest(project, ImportPlan(keep=True, pairing="two_sets"), (folder,))
     added = prepare_import(project, first.plan, first.options, (folder,), (folder,))
     assert added.changes["pairs"].y.stack().shape == (5, 14, 14)
+
+
+@pytest.mark.parametrize(
+    ("stored", "cues", "first"),
+    [
+        ("1,1,-1\n1,-1,1", "1,0,0\n1,-1,1", [1, -1, -1]),
+        ("200,255,180\n0,9,40", "1,0,1\n-1,1,1", [2 / 255 - 1, -1, 2 / 255 - 1]),
+        ("0.1,0,-0.1\n-1,-0.9,-1", "0,0,0.5\n0.5,0.5,0.5", [0, 0, 0.5]),
+        ("1,0.9,1\n0,0.1,0", "1,0.5,0\n-1,-1,-1", [1, 0, -1]),
+    ],
+)
+def test_each_cue_is_coded_alone_on_the_stored_scale(tmp_path, stored, cues, first):
+    (x := tmp_path / "x.csv").write_text(stored)
+    (path := tmp_path / "cues.csv").write_text(cues)
+    project = bs.Project(**prepare_import(bs.Project(), ImportPlan(), ReadOptions(), (x,)).changes)
+    cue = prepare_import(project, ImportPlan(target="cue"), ReadOptions(), (path,)).rows[""]
+    np.testing.assert_allclose(cue.values.ravel(), first, atol=1e-6)

@@ -1,12 +1,21 @@
 """Scaling cues as the stored patterns were scaled. No cue affects another."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from bamstudio.core.arrays import Array
+from bamstudio.patterns.coding import is_bipolar
 from bamstudio.patterns.formats.scale import number_scale, to_ink
 from bamstudio.patterns.formats.source import Found, Scale, Source
+
+
+def cue_scale(stored: Iterable[Array], scale: Scale, is_exported: bool = False) -> Scale:
+    """The scale for the cues of these stored patterns, which were read with `scale`."""
+    if all(map(is_bipolar, stored)):
+        return replace(scale, stored="bits")
+    return replace(scale, stored="greys", is_signed=scale.is_signed or is_exported)
 
 
 def cues_to_ink(found: Found, source: Source, like: Scale | None) -> Array:
