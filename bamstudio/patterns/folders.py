@@ -37,6 +37,7 @@ _SIDECARS = (json_lists.read, matlab.read)
 _CLUTTER = re.compile(
     r"\.|~\$|__MACOSX$|\$RECYCLE|thumbs\.db$|desktop\.ini$|(readme|licen[cs]e)(\.|$)", re.IGNORECASE
 )
+_ABOUT_CLASSES = re.compile(r"(labels?|classes|class.?names|metadata|annotations?)\.", re.I)
 _IDX_LABELS = re.compile(r"labels.*(-ubyte|\.idx)(\.gz)?$")
 
 
@@ -62,6 +63,8 @@ def list_folder(folder: Path) -> tuple[list[Path], list[Path]]:
     folders = [entry for entry in entries if os.path.isdir(entry)]  # noqa: PTH112
     files = [entry for entry in entries if reader_for(entry) and os.path.isfile(entry)]  # noqa: PTH113
     main = [file for file in files if reader_for(file) not in _SIDECARS]
+    if folders and all(_ABOUT_CLASSES.match(file.name) for file in main):
+        return [], folders
     if 2 * sum(reader_for(file) is image.read for file in main) >= len(main):
         main = [file for file in main if not _is_note(file)]
     return main if main or folders else files, folders

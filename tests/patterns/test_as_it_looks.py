@@ -192,3 +192,14 @@ def test_unnamed_grids_are_parted_beyond_chance(tmp_path, off, count):
     with pytest.warns(UserWarning, match="side by side"):
         found = bs.read_patterns(workbook(tmp_path / "a.xlsx", {"A": rows}))
     assert np.array_equal(found, LETTERS[:count])
+
+
+@pytest.mark.parametrize("text", ["file,label\n0.png,0\n1.png,1", "0\n0\n1\n1"])
+def test_labels_beside_class_folders_are_passed_over(tmp_path, text):
+    for at, grid in enumerate(TALL):
+        (folder := tmp_path / "ab"[at // 2]).mkdir(exist_ok=True)
+        (folder / f"{at}.png").write_bytes(picture_bytes(255 * (grid < 0)))
+    written(tmp_path, labels=text)
+    with pytest.warns(UserWarning, match="passed over labels.csv"):
+        found = bs.read_patterns(tmp_path)
+    assert np.array_equal(found, TALL) and found.labels == tuple("aabb")
