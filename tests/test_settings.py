@@ -11,7 +11,8 @@ import bamstudio as bs
 from bamstudio.core.parts import Part, alternatives
 from bamstudio.core.settings import Settings
 from bamstudio.mal.presets import Preset
-from bamstudio.memories.model import NAMED_MODELS, Model
+from bamstudio.memories.model import Model
+from bamstudio.memories.named_models import NAMED_MODELS
 from bamstudio.memories.networks.dense import Dense
 from bamstudio.memories.networks.modern import Modern
 from bamstudio.patterns.digits import digit_sample

@@ -17,7 +17,7 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.mal.network import MAL
 from bamstudio.mal.run import Run
-from bamstudio.memories.networks import Memory
+from bamstudio.memories.networks import Network
 from bamstudio.memories.trace import Trace
 from bamstudio.patterns.coding import binarise
 from bamstudio.project.experiments import Focus, StudyName
@@ -25,7 +25,7 @@ from bamstudio.project.export import ExportSettings
 from bamstudio.project.mal import MalState
 from bamstudio.results.mal import Settling
 from bamstudio.studies.association import AssociationResult
-from bamstudio.studies.capacity import CapacityResult
+from bamstudio.studies.capacity_result import CapacityResult
 from bamstudio.studies.classification import ClassificationResult
 from bamstudio.studies.generation import GenerationResult
 from bamstudio.studies.recognition import RecognitionResult
@@ -49,22 +49,17 @@ def _of_study(study: StudyName) -> dict[str, SubjectFigure]:
     def figure(shown: StudyFigure) -> SubjectFigure:
         def chart_grid(result: Any, style: ExportSettings, **focus: Any) -> ChartGrid:
             for name, value in focus.items():
-                if getattr(result.study, "models", ()):
-                    raise InputError(f"{name}: a study of `models` shows them all in one panel")
-                if value not in (run := _was_run(result.study, name) or (value,)):
-                    listed = f"1 to {len(run)}" if name == "draw" else ", ".join(map(str, run))
+                if not (choices := result.study.focus_choices().get(name)):
+                    raise InputError(f"{name}: this study's figure has no such choice")
+                if value not in choices:
+                    listed = ", ".join(map(str, choices))
+                    listed = f"1 to {len(choices)}" if isinstance(choices, range) else listed
                     raise InputError(f"{name}: expected one that the study ran: {listed}")
             return shown.chart_grid(result, Focus(**focus))
 
         return SubjectFigure(chart_grid, options=shown.focus)
 
     return {name: figure(shown) for name, shown in STUDY_FIGURES.items() if shown.study == study}
-
-
-def _was_run(study: Any, option: str) -> Any:
-    """A study's `rules` for the option `rule`, and so on."""
-    values = getattr(study, f"{option}s", ())
-    return range(1, values + 1) if isinstance(values, int) else values
 
 
 def _tile(state: Array, caption: Any = "") -> Tile:
@@ -88,7 +83,7 @@ def _stored(rows: dict[str, Iterable[Array]], names: Any, count: int) -> ChartGr
     return ChartGrid(((Sheet("", sheet),),), f"The first {shown} of {count:,}." * (shown < count))
 
 
-def _patterns(memory: Memory, style: ExportSettings) -> ChartGrid:
+def _patterns(memory: Network, style: ExportSettings) -> ChartGrid:
     layers: dict[str, Any] = {side: it for side, it in memory.layers.items() if it.is_numeric}
     if not layers:
         raise InputError("This memory holds objects, and only patterns of numbers can be drawn")
@@ -143,7 +138,7 @@ def _answer(run: Run, style: ExportSettings) -> ChartGrid:
 
 # Each type's figures by name. The first is the default, and a subclass has those of its base.
 SUBJECTS: dict[type, dict[str, SubjectFigure]] = {
-    Memory: {"pairs": SubjectFigure(_patterns)},
+    Network: {"pairs": SubjectFigure(_patterns)},
     Trace: {"recall": SubjectFigure(_recall, _recall_film), "energy": _of_plot(energy_plot)},
     MAL: {"letters": SubjectFigure(_letters)},
     Run: {

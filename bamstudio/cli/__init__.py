@@ -12,7 +12,7 @@ _COMMANDS = ("recall", "export", "sweep", "classify", "reproduce")
 def _run_command(arguments: list[str]) -> None:
     import typer
 
-    from bamstudio.core.plugins import load_installed
+    from bamstudio.core.installed import load_installed
 
     load_installed()
 
@@ -48,7 +48,8 @@ def _load_plugins(arguments: list[str]) -> list[str]:
     for word in words:
         flag, _, path = word.partition("=")
         if flag == "--plugin":
-            from bamstudio.core.plugins import load_installed, load_plugin
+            from bamstudio.core.installed import load_installed
+            from bamstudio.core.plugins import load_plugin
 
             if not (path := path or next(words, "")):
                 raise InputError("--plugin needs a Python file")

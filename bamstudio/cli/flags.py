@@ -8,20 +8,24 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import typer
 
 from bamstudio.core.errors import InputError
-from bamstudio.core.parts import alternatives
+from bamstudio.core.parts import Part, alternatives
 from bamstudio.core.settings import Settings
+from bamstudio.memories.kernels import RBF, Linear
 from bamstudio.memories.model import Model
+from bamstudio.memories.networks import BAM, Hopfield, Network
 
 _Command = Callable[..., None]
-_WIRING = Model.model_fields["wiring"].annotation
-_NAMED: dict[str, dict[str, Any]] = {
-    "hopfield": {"wiring": "one_layer", "kernel": "linear"},
-    "bam": {"wiring": "pairs"},
-    "kosko": {"wiring": "pairs", "kernel": "linear"},
+_NETWORK = Model.model_fields["network"].annotation
+# Further names for a network with some of its settings.
+_SHORTHANDS: dict[str, Callable[[], Model]] = {
+    "kosko": lambda: Model(network=BAM(kernel=Linear())),
+    "pairs": Model,
+    "itself": lambda: Model(self_paired=True),
+    "one_layer": lambda: Model(network=Hopfield(kernel=RBF())),
 }
 
 
-def _members(annotation: Any) -> dict[str, type[Settings]]:
+def _members(annotation: Any) -> dict[str, type[Part]]:
     """The settings classes of a union, by the name that a user types."""
     kinds = [
         kind for kind in alternatives(annotation) if "kind" in getattr(kind, "model_fields", ())
@@ -29,10 +33,10 @@ def _members(annotation: Any) -> dict[str, type[Settings]]:
     return {kind.model_fields["kind"].default: kind for kind in kinds}
 
 
-def _member(annotation: Any, text: str) -> Settings:
+def _member(annotation: Any, text: str) -> Any:
     """`rbf`, `rbf:0.1` or `polynomial:degree=3,offset=0`."""
     name, _, values = text.partition(":")
-    members, name = _members(annotation), name.strip().lower().replace("-", "_")
+    members, name = _members(annotation), _plain(name)
     if name not in members:
         raise InputError(f"there is no “{name}”: choose from {', '.join(members)}")
     kind = members[name]
@@ -43,7 +47,7 @@ def _member(annotation: Any, text: str) -> Settings:
     keys = [key or field for field, (key, _, _) in zip(fields, parts, strict=False)]
     if len(set(keys)) < len(keys):
         raise InputError(f"“{text}” sets one value twice: name each, from {', '.join(fields)}")
-    return kind(
+    return kind.from_settings(
         **{
             key.strip().replace("-", "_"): value
             for key, (_, _, value) in zip(keys, parts, strict=True)
@@ -51,19 +55,45 @@ def _member(annotation: Any, text: str) -> Settings:
     )
 
 
-def _model(text: str) -> Model:
-    """A network, then any other choices: `hopfield/learning=storkey/method=glauber:0.3`."""
-    name, *others = text.split("/")
-    choices = dict(_NAMED.get(name.strip().lower()) or {"wiring": _parse(_WIRING, name)})
-    for choice in others:
-        key, _, value = choice.partition("=")
-        if (key := key.strip().replace("-", "_")) not in Model.model_fields:
-            raise InputError(f"“{choice}” sets none of {', '.join(Model.model_fields)}")
-        choices[key] = _parse(Model.model_fields[key].annotation, value or "true")
-    model = Model(**choices)
+def _plain(name: str) -> str:
+    return name.strip().lower().replace("-", "_")
+
+
+def model_from(network: str, typed: dict[str, Any], prefix: str = "") -> Model:
+    """Return a network such as `dense:4`, with these settings of its own or of its runs.
+
+    Its other settings give way to them. An error names a setting with `prefix` before it.
+    """
+    shorthand = _SHORTHANDS.get(_plain(network))
+    model = shorthand() if shorthand else Model(network=_member(_NETWORK, network))
+    own_fields = type(model.network).model_fields
+    own, run = {}, {}
+    for name, text in typed.items():
+        flag = prefix + name.replace("_", "-")
+        field = Model.model_fields.get(name) or own_fields.get(name)
+        if field is None or name in {"kind", "network"}:
+            raise InputError(f"{flag} has no effect on {model.network.title()}")
+        try:
+            (run if name in Model.model_fields else own)[name] = _parse(field.annotation, text)
+        except InputError as error:
+            raise InputError(f"{flag}: {error}") from None
+    model = model.changed(network=model.network.changed(**own), **run)
     if reason := model.refusal():
         raise InputError(reason)
+    if idle := (model.idle_settings() & run.keys()) | (model.network.idle_settings() & own.keys()):
+        raise InputError(
+            f"{prefix}{min(idle).replace('_', '-')} has no effect on {model.network.title()}"
+        )
     return model
+
+
+def _model(text: str) -> Model:
+    """A network, then any other choices: `hopfield/learning=storkey/method=glauber:0.3`."""
+    network, *others = text.split("/")
+    choices = (choice.partition("=") for choice in others)
+    return model_from(
+        network, {key.strip().replace("-", "_"): it or "true" for key, _, it in choices}
+    )
 
 
 def _item(annotation: Any) -> Any:
@@ -81,7 +111,7 @@ def _parse(annotation: Any, given: Any) -> Any:
     if _members(annotation):
         return _member(annotation, given)
     if get_origin(annotation) is Literal:
-        typed = given.strip().lower().replace("-", "_")
+        typed = _plain(given)
         return next((value for value in get_args(annotation) if str(value) == typed), given)
     return given
 
@@ -101,7 +131,7 @@ def _parameter(kind: type[Settings], name: str) -> inspect.Parameter:
         text += f" One of {', '.join(members)}; values follow a colon, as NAME:0.1 or NAME:KEY=0.1."
     elif item is Model:
         text += (
-            f" One of {', '.join([*_NAMED, *_members(_WIRING)])}, then other choices after "
+            f" One of {', '.join([*_members(_NETWORK), 'kosko'])}, then other choices after "
             "slashes: dense:4, or hopfield/learning=storkey/method=synchronous."
         )
     elif get_origin(item) is Literal:
@@ -110,38 +140,71 @@ def _parameter(kind: type[Settings], name: str) -> inspect.Parameter:
     plain = field.annotation if field.annotation in {bool, int, float} else str
     default = field.get_default(call_default_factory=True)
     shown = ", ".join(map(_typed if members else str, default if is_many else [default]))
+    if item is Model:
+        shown = ""
     if default is None:
         hints: Any = field.json_schema_extra or {}
         shown = (hints.get("labels") or {}).get(None, "").lower()
-    option = typer.Option(help=text + " Repeat it for more." * is_many, show_default=shown or False)
+    flags = ["--network", "--wiring"] if field.annotation == _NETWORK else []
+    option = typer.Option(
+        *flags, help=text + " Repeat it for more." * is_many, show_default=shown or False
+    )
     annotation: Any = Annotated[(list[str] if is_many else plain) | None, option]
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
     )
 
 
+def _adding(
+    argument: str, flags: list[inspect.Parameter], read: Callable[[dict[str, Any]], object]
+) -> Callable[[_Command], _Command]:
+    """Give a command these flags. Its `argument` gets what `read` makes of those given."""
+
+    def decorate(command: _Command) -> _Command:
+        own = [it for it in inspect.signature(command).parameters.values() if it.name != argument]
+        added = [flag for flag in flags if flag.name not in {it.name for it in own}]
+
+        @wraps(command)
+        def parsing(**given: Any) -> None:
+            typed = {it.name: text for it in added if (text := given.pop(it.name)) is not None}
+            command(**given, **{argument: read(typed)})
+
+        parsing.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+        parsing.__annotations__ = {it.name: it.annotation for it in (*own, *added)}
+        return parsing
+
+    return decorate
+
+
+def _titled(kind: type[Settings]) -> list[str]:
+    return [name for name, field in kind.model_fields.items() if field.title]
+
+
 def with_flags(
     argument: str, kind: type[Settings], only: Iterable[str] | None = None
 ) -> Callable[[_Command], _Command]:
     """Give a command a flag for each titled field. Its `argument` gets those given, as a dict."""
-    names = list(only or [name for name, field in kind.model_fields.items() if field.title])
 
-    def decorate(command: _Command) -> _Command:
-        @wraps(command)
-        def parsing(**given: Any) -> None:
-            changes = {}
-            for name in names:
-                if (value := given.pop(name)) is not None:
-                    try:
-                        changes[name] = _parse(kind.model_fields[name].annotation, value)
-                    except InputError as error:
-                        raise InputError(f"--{name.replace('_', '-')}: {error}") from None
-            command(**given, **{argument: changes})
+    def read(typed: dict[str, Any]) -> dict[str, Any]:
+        changes = {}
+        for name, text in typed.items():
+            try:
+                changes[name] = _parse(kind.model_fields[name].annotation, text)
+            except InputError as error:
+                raise InputError(f"--{name.replace('_', '-')}: {error}") from None
+        return changes
 
-        own = [p for p in inspect.signature(command).parameters.values() if p.name != argument]
-        every = [*own, *(_parameter(kind, name) for name in names)]
-        parsing.__signature__ = inspect.Signature(every)  # type: ignore[attr-defined]
-        parsing.__annotations__ = {parameter.name: parameter.annotation for parameter in every}
-        return parsing
+    return _adding(argument, [_parameter(kind, name) for name in only or _titled(kind)], read)
 
-    return decorate
+
+def with_model_flags(argument: str) -> Callable[[_Command], _Command]:
+    """Give a command the flags of a model and of every network. Its `argument` gets the model."""
+    flags: dict[str, inspect.Parameter] = {}
+    for kind in (Model, *Network.members().values()):
+        for name in _titled(kind):
+            flags.setdefault(name, _parameter(kind, name))
+
+    def read(typed: dict[str, Any]) -> Model:
+        return model_from(typed.pop("network", "bam"), typed, "--")
+
+    return _adding(argument, list(flags.values()), read)

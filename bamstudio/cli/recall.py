@@ -11,10 +11,10 @@ import typer
 from rich.console import Console
 from rich.table import Table
 
-from bamstudio.cli.flags import with_flags
+from bamstudio.cli.flags import with_flags, with_model_flags
 from bamstudio.core.errors import InputError, shape_text
 from bamstudio.memories.model import Model
-from bamstudio.memories.networks import Memory
+from bamstudio.memories.networks import Network
 from bamstudio.memories.trace import Side, Trace, energy_text
 from bamstudio.memories.verdict import verdict
 from bamstudio.patterns.coding import Coding, is_bipolar
@@ -33,13 +33,13 @@ from bamstudio.patterns.sets import PatternSet
 _MOST_UNITS_PRINTED = 32
 
 
-def _traces(memory: Memory, model: Model, side: Side, cues: PatternSet) -> Iterator[Trace]:
+def _traces(memory: Network, model: Model, side: Side, cues: PatternSet) -> Iterator[Trace]:
     for values in cues.values:
         trace = memory.run(side, values.ravel(), model.method, model.max_steps, model.seed)
         yield memory.in_convention(trace, model.convention)
 
 
-def _record(memory: Memory, model: Model, name: str, trace: Trace) -> dict[str, Any]:
+def _record(memory: Network, model: Model, name: str, trace: Trace) -> dict[str, Any]:
     said, energy, log = verdict(memory, model, trace), trace.energies[-1], trace.log_energies[-1]
     returned = memory.as_returned(trace, model.dynamics)
     states = {side: getattr(returned, side) for side in memory.layers}
@@ -69,7 +69,7 @@ def _state_text(state: list[Any] | None, is_grey: bool) -> str:
     return " ".join(f"{value:g}" for value in values)
 
 
-def _print_table(memory: Memory, model: Model, records: list[dict[str, Any]]) -> None:
+def _print_table(memory: Network, model: Model, records: list[dict[str, Any]]) -> None:
     sides = [side for side, layer in memory.layers.items() if layer.units <= _MOST_UNITS_PRINTED]
     table = Table(
         "Cue",
@@ -108,7 +108,7 @@ def _read_cues(path: Path, stored: ReadSet) -> ReadSet:
     return warned(cues)
 
 
-@with_flags("choices", Model)
+@with_model_flags("model")
 @with_flags("reading", ReadOptions)
 def recall(
     files: Annotated[
@@ -122,19 +122,14 @@ def recall(
     from_y: Annotated[bool, typer.Option("--from-y", help="The cues are y patterns.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with states.")] = False,
     *,
-    choices: dict[str, Any],
+    model: Model,
     reading: dict[str, Any],
 ) -> None:
     """Store pairs of patterns, and print what each cue recalls."""
     if len(files) not in (2, 3):
         raise InputError("Give X Y CUES, or PAIRS CUES for a file that holds both sides")
     x, y, cues = files[0], files[-2], files[-1]
-    model, options = Model(**choices), ReadOptions(**reading)
-    model = model.runnable(*choices.keys() - {"convention"})  # which must not change the network
-    if reason := model.refusal():
-        raise InputError(reason)
-    if idle := [name for name in choices if name not in model.settings_in_use()]:
-        raise InputError(f"--{idle[0].replace('_', '-')} has no effect on {model.memory().title()}")
+    options = ReadOptions(**reading)
     side: Side = "y" if from_y else "x"
     if side not in model.sides:
         raise InputError("--from-y needs a memory with x and y")
@@ -150,7 +145,7 @@ def recall(
             f"but those of {y if from_y else x} are {shape_text(stored.shape)}"
         )
     codings = {"x": _coding(xs), "y": _coding(ys if "y" in model.sides else xs)}
-    if "y" in model.sides and model.memory().has_weights:  # graded answers are never recoded
+    if "y" in model.sides and model.network.has_weights:  # graded answers are never recoded
         graded, codings["y"] = codings["y"], Coding()
         ys = replace(ys, values=graded.decode(ys.values))
         given = replace(given, values=graded.decode(given.values)) if from_y else given

@@ -31,6 +31,7 @@ from bamstudio.results.resuming import resumed
 from bamstudio.results.studies import result_of
 from bamstudio.studies.capacity import CapacityStudy
 from bamstudio.studies.classification import ClassificationStudy
+from bamstudio.studies.paper_grid import PaperGrid
 from bamstudio.studies.study import Study
 
 _ENDINGS = (".pdf", ".svg", ".png", ".csv")
@@ -114,6 +115,7 @@ def _run(
 @_styled
 @with_flags("focus", Focus, ("panels",))
 @with_flags("reading", ReadOptions)
+@with_flags("grid", PaperGrid)
 @with_flags("choices", CapacityStudy)
 def sweep(
     x: Annotated[Path | None, typer.Option(help="Your own x patterns: a file or a folder.")] = None,
@@ -124,6 +126,7 @@ def sweep(
     ] = None,
     *,
     choices: dict[str, Any],
+    grid: dict[str, Any],
     reading: dict[str, Any],
     focus: dict[str, Any],
     style: dict[str, Any],
@@ -132,7 +135,7 @@ def sweep(
 
     If it is interrupted, the same command goes on from the notes that it keeps beside --out.
     """
-    study = CapacityStudy(**{"patterns": "given" if x else "random", **choices})
+    study = CapacityStudy(**{"patterns": "given" if x else "random", **grid, **choices})
     if (study.patterns == "given") != bool(x) or (y and not x):
         raise InputError("Your own patterns need --x, and go with no other --patterns")
     if reading and not x:
@@ -141,9 +144,9 @@ def sweep(
         raise InputError(
             f"--{idle[0].replace('_', '-')} has no effect with --along {study.along} and "
             f"{'your own' if x else study.patterns} patterns"
-            f"{' in these models' * bool(study.models)}"
+            f"{'' if study.in_panels else ' in these models'}"
         )
-    if focus and (study.models or len(study.varied) > 1 or study.along == "units"):
+    if focus and "panels" not in study.focus_choices():
         raise InputError("--panels has no effect, since only curves of --kernels come in panels")
     notes = Path(f"{out[0]}.unfinished") if out else None
     if out and notes:

@@ -1,5 +1,8 @@
 """The errors and warnings that users see."""
 
+import traceback
+from pathlib import Path
+
 
 class InputError(ValueError):
     """Input that cannot be used.
@@ -45,6 +48,18 @@ class PatternWarning(UserWarning):
     >>> with warnings.catch_warnings(action="ignore", category=bs.PatternWarning):
     ...     memory = bs.BAM().fit([[1, 0], [1, 0]], [[1], [0]])  # one x has two answers
     """
+
+
+def fault_text(error: BaseException, files: set[str]) -> str:
+    """What was raised, and the last line of these files that it passed through."""
+    places = [(at.filename, at.lineno) for at in traceback.extract_tb(error.__traceback__)]
+    own = [f" ({Path(name).name}, line {line})" for name, line in places if name in files]
+    return f"raised {type(error).__name__}: {' '.join(str(error).split())}{''.join(own[-1:])}"
+
+
+def plural(count: int, noun: str) -> str:
+    """Return a count with its noun, such as "1 pair" or "2,000 pairs"."""
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def shape_text(shape: tuple[int, ...]) -> str:

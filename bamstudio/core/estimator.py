@@ -1,16 +1,14 @@
 """What scikit-learn asks of a classifier, without depending on scikit-learn."""
 
-import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
 from numbers import Number
-from typing import Any, ClassVar, Self
+from typing import Any
 
 import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
-from bamstudio.core.settings import Settings
+from bamstudio.core.parameters import HasParameters
 
 
 def _kind_of(label: object) -> type:
@@ -20,54 +18,14 @@ def _kind_of(label: object) -> type:
     return next((kind for kind in (str, bytes) if isinstance(label, kind)), type(label))
 
 
-class Estimator(ABC):
-    """A subclass owes `predict`, and an attribute for each named argument of its constructor.
-
-    Its `fit` sets `classes_`. One with other parameters overrides `parameters`.
-    """
+class Estimator(HasParameters, ABC):
+    """Base class for classifiers. Subclasses must implement `predict`, and set `classes_`."""
 
     classes_: Array
-    # What a nested name such as `kernel__gamma` applies to, while that parameter is None.
-    default_parts: ClassVar[Mapping[str, Settings]] = {}
 
     @abstractmethod
     def predict(self, images: Any) -> Array:
         """The label of each image."""
-
-    def parameters(self) -> dict[str, Any]:
-        """The keywords that would make this estimator afresh."""
-        declared = inspect.signature(type(self)).parameters.values()
-        return {it.name: getattr(self, it.name) for it in declared if it.kind != it.VAR_KEYWORD}
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The parameters. With `deep`, also their own, under names such as `kernel__gamma`."""
-        found = self.parameters()
-        for name in list(found) if deep else ():
-            if isinstance(part := getattr(self, name, None), Settings):
-                found |= {f"{name}__{key}": value for key, value in part if key != "kind"}
-            elif part is None and name in self.default_parts:
-                keys = dict(self.default_parts[name]).keys() - {"kind"}
-                found |= dict.fromkeys(f"{name}__{key}" for key in sorted(keys))
-        return found
-
-    def set_params(self, **changes: Any) -> Self:
-        """Change some parameters. The estimator must then be fitted again."""
-        chosen = self.parameters() | {k: value for k, value in changes.items() if "__" not in k}
-        known = self.get_params()
-        if unknown := [key for key in changes if "__" not in key and key not in known]:
-            raise InputError(f"There is no parameter {unknown[0]!r}: choose from {list(known)}")
-        fresh = type(self)(**chosen)
-        for key in (key for key in changes if "__" in key):
-            if key not in (known := fresh.get_params()):
-                raise InputError(f"There is no parameter {key!r}: choose from {list(known)}")
-            name, _, inner = key.partition("__")
-            if changes[key] != known[key] or name not in self.default_parts:
-                part = getattr(fresh, name) or self.default_parts[name]
-                chosen[name] = part.replace(**{inner: changes[key]})
-                fresh = type(self)(**chosen)
-        if changes:
-            self.__dict__ = fresh.__dict__
-        return self
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of the images `X` that get their labels `y`."""
@@ -82,9 +40,6 @@ class Estimator(ABC):
             )
         right = [answer == label for answer, label in zip(answers, y, strict=True)]
         return float(np.average(right, weights=sample_weight))
-
-    def __sklearn_clone__(self) -> Self:
-        return type(self)(**self.parameters())
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "classes_")

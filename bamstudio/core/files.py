@@ -5,25 +5,21 @@ import os
 import secrets
 import shutil
 import sys
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar
 from importlib.resources import files
 from pathlib import Path
 from typing import IO
 
 from bamstudio.core.errors import InputError
-from bamstudio.core.work import Cancelled
+from bamstudio.core.work import chance_to_cancel
 
 if sys.platform != "win32":
     import fcntl
 
 PathLike = str | os.PathLike[str]
 _DRAFTS = ".draft-" + "[0-9a-f]" * 12
-# Whoever waits for this thread sets the event on giving up, and its drafts then replace nothing.
-given_up: ContextVar[threading.Event] = ContextVar("given_up")
 
 
 def real_path(path: PathLike) -> Path:
@@ -57,8 +53,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
                     os.fsync(stream.fileno())
                 if target.is_file():
                     shutil.copymode(target, draft)
-                if (event := given_up.get(None)) and event.is_set():
-                    raise Cancelled
+                chance_to_cancel()  # cancelled work must replace no file
                 draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)

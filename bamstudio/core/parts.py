@@ -5,19 +5,30 @@ from `Part` starts a family, and a field typed `OneOf[Family]` holds any member 
 """
 
 import inspect
-import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, get_args, get_origin
+from typing import (
+    Annotated,
+    Any,
+    ClassVar,
+    Literal,
+    Self,
+    SupportsIndex,
+    TypeVar,
+    get_args,
+    get_origin,
+)
 
 import numpy as np
 from pydantic import ConfigDict, field_validator
 from pydantic_core import core_schema
 
 from bamstudio.core.arrays import Array
-from bamstudio.core.errors import InputError, PartError
+from bamstudio.core.errors import InputError, PartError, fault_text
+from bamstudio.core.installed import load_installed
+from bamstudio.core.pickling import portable_class, rebuilt
 from bamstudio.core.settings import Settings
 from bamstudio.core.work import Cancelled
 
@@ -30,6 +41,7 @@ class Part(Settings):
 
     noun: ClassVar[str]  # what the family is called: "kernel"
     label: ClassVar[str]  # for menus; by default the class's name
+    is_listed: ClassVar[bool] = True  # in menus, flags and files
     definitions: ClassVar[int] = 0  # how many there have been, so that a view can tell of more
     kind: str = ""
 
@@ -37,7 +49,7 @@ class Part(Settings):
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
         if Part in cls.__bases__:
             _registry[cls] = {}
-        if inspect.isabstract(cls) or Part in cls.__bases__:
+        if inspect.isabstract(cls) or Part in cls.__bases__ or not cls.is_listed:
             return
         members, field = _registry[cls.family()], cls.model_fields["kind"]
         name = field.default if "kind" in inspect.get_annotations(cls) else cls.__name__.lower()
@@ -75,8 +87,6 @@ class Part(Settings):
     def member(cls, kind: str) -> type[Self] | None:
         """The class of this kind, if any is defined or comes with an installed plug-in."""
         if kind not in cls.members():
-            from bamstudio.core.plugins import load_installed
-
             load_installed()
         return cls.members().get(kind)
 
@@ -89,6 +99,16 @@ class Part(Settings):
             kinds = ", ".join(cls.members())
             raise InputError(f"There is no {cls.noun} {part!r}: choose from {kinds}")
         return _with_defaults(cls.members()[part])
+
+    @classmethod
+    def from_settings(cls, /, **settings: Any) -> Self:
+        """Return the part that a file or a form describes."""
+        return cls(**settings)
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        if self.is_built_in():
+            return super().__reduce_ex__(protocol)
+        return rebuilt, (portable_class(type(self)),), self.__getstate__()
 
     @classmethod
     def tip(cls) -> str:
@@ -107,8 +127,8 @@ class Part(Settings):
         """A step sharper for +1, or softer for −1."""
         return self
 
-    def cures(self) -> list[tuple[str, Any]]:
-        """Parts to try in place of this one when a recall fails, each with its advice."""
+    def suggested_fixes(self) -> list[tuple[str, Self]]:
+        """Return parts to try in place of this one when a recall fails, each with its advice."""
         return []
 
     @contextmanager
@@ -132,11 +152,18 @@ class Part(Settings):
         }
         return fault_text(error, files)
 
-    def numbers(self, method: str, *given: Any, shape: tuple[int, ...] | None = None) -> Array:
-        """What one of this part's methods returns, checked to be numbers of the right shape."""
+    def overrides(self, method: str) -> bool:
+        """Whether a user's class gives this method."""
+        return not str(getattr(type(self), method).__module__).startswith("bamstudio.")
+
+    def numbers(
+        self, method: str, *given: Array, shape: tuple[int, ...] | None = None, **named: object
+    ) -> Array:
+        """Return what one of this part's methods gives, checked to be numbers of the right shape."""
         function = getattr(self, method)
         with self.blamed(), np.errstate(all="ignore"):
-            values = np.asarray(function(*map(np.array, given)), np.float64)  # it may work in place
+            copies = map(np.array, given)  # it may work in place
+            values = np.asarray(function(*copies, **named), np.float64)
         if shape is not None and values.shape != shape:
             fault = f"an array of shape {values.shape}, not {shape},"
         elif np.isnan(values).any():
@@ -154,13 +181,6 @@ class Part(Settings):
 @lru_cache(maxsize=256)
 def _with_defaults(kind: Any) -> Any:
     return kind()
-
-
-def fault_text(error: BaseException, files: set[str]) -> str:
-    """What was raised, and the last line of these files that it passed through."""
-    places = [(at.filename, at.lineno) for at in traceback.extract_tb(error.__traceback__)]
-    own = [f" ({Path(name).name}, line {line})" for name, line in places if name in files]
-    return f"raised {type(error).__name__}: {' '.join(str(error).split())}{''.join(own[-1:])}"
 
 
 class MissingPart(Settings):
@@ -186,7 +206,8 @@ class _Registered:
 
         def resolve(value: Any) -> Any:
             if isinstance(value, dict) and isinstance(kind := value.get("kind"), str):
-                value = (family.member(kind) or MissingPart)(**value)
+                member = family.member(kind)
+                value = member.from_settings(**value) if member else MissingPart(**value)
             if isinstance(value, MissingPart):
                 return value
             part = family.named(value)
@@ -194,7 +215,7 @@ class _Registered:
             return part.kind if self._by_name and is_plain else part
 
         dump = core_schema.plain_serializer_function_ser_schema(
-            lambda part: part if isinstance(part, str) else part.model_dump()
+            lambda part: part if isinstance(part, str) else dict(part)
         )
         return core_schema.no_info_plain_validator_function(resolve, serialization=dump)
 
@@ -218,7 +239,7 @@ def alternatives(annotation: Any) -> list[Any]:
 
 def _inner(value: Any) -> Iterable[Any]:
     """The settings, and the tuples of them, that some settings hold."""
-    items = vars(value).values() if isinstance(value, Settings) else _grouped(value)
+    items = dict(value).values() if isinstance(value, Settings) else _grouped(value)
     return [item for item in items if type(item) is tuple or hasattr(item, "__pydantic_extra__")]
 
 
@@ -231,6 +252,12 @@ def missing_parts(value: Any) -> list[str]:
 
 def are_users_parts_loaded() -> bool:
     return not all(it.is_built_in() for family in _registry.values() for it in family.values())
+
+
+def users_parts(value: object) -> list[type[Part]]:
+    """Return the classes of the user's own parts within some settings."""
+    found = [type(value)] if isinstance(value, Part) and not value.is_built_in() else []
+    return list(dict.fromkeys(found + [kind for it in _inner(value) for kind in users_parts(it)]))
 
 
 def require_parts(value: Any) -> None:
@@ -247,8 +274,10 @@ def with_current_parts(value: Any) -> Any:
         return dict(value)
     if isinstance(value, Part) and not value.is_built_in():
         known = value.family().members()[value.kind]
-        kept = {name: item for name, item in value if name in known.model_fields}
-        return value if known is type(value) else kept
+        if known is not type(value):
+            return {
+                name: with_current_parts(it) for name, it in value if name in known.model_fields
+            }
     if isinstance(value, Settings):
         changes = {n: new for n, old in value if (new := with_current_parts(old)) is not old}
         return value.replace(**changes) if changes else value

@@ -1,18 +1,15 @@
-"""Loads users' parts, from a file or from installed packages. A project never asks for either."""
+"""Loads users' parts, from a file. A project never asks for that."""
 
 import sys
-import warnings
-from functools import cache
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import module_from_spec
 from pathlib import Path
 from typing import Any
 
-from bamstudio.core.errors import InputError, PartError
+from bamstudio.core.errors import InputError, PartError, fault_text
 from bamstudio.core.files import PathLike
-from bamstudio.core.parts import Part, are_users_parts_loaded, fault_text, with_current_parts
+from bamstudio.core.parts import Part, are_users_parts_loaded, with_current_parts
 
-ENTRY_POINTS = "bamstudio.plugins"
 MODULE_PREFIX = "bamstudio_plugin_"
 _loaded_files: set[str] = set()
 
@@ -48,21 +45,6 @@ def load_plugin(path: PathLike) -> list[type[Part]]:
 def plugin_files() -> list[str]:
     """The files that `load_plugin` has run."""
     return list(_loaded_files)
-
-
-@cache
-def load_installed() -> tuple[str, ...]:
-    """Load the packages that name themselves as plug-ins. Returns, and warns of, what failed."""
-    from importlib.metadata import entry_points
-
-    faults = []
-    for entry in entry_points(group=ENTRY_POINTS):
-        try:
-            entry.load()
-        except (Exception, SystemExit) as error:
-            faults.append(f"The plug-in {entry.name} {fault_text(error, set())}")
-            warnings.warn(faults[-1], RuntimeWarning, stacklevel=2)
-    return tuple(faults)
 
 
 def brought_up_to_date(value: Any) -> Any:

@@ -3,11 +3,12 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from contextvars import ContextVar, copy_context
-from itertools import islice
+from contextvars import ContextVar
+from functools import partial
+from itertools import chain, islice
 from typing import Any, Protocol, TypeVar
 
 from bamstudio.core.errors import InputError
@@ -15,40 +16,42 @@ from bamstudio.core.errors import InputError
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 _thread = threading.local()
-_AHEAD = 8  # items for each thread
+_QUEUED_PER_THREAD = 8
+_QUEUED_ON_EXECUTOR = 512
+_POLL_SECONDS = 0.05
+_checks: ContextVar[tuple[Callable[[], object], ...]] = ContextVar("checks", default=())
 
 
 class Cancelled(Exception):
-    """Raised by a progress callback to stop the work that called it."""
+    """Raised inside work that is no longer wanted."""
 
 
 class Progress(Protocol):
-    """Long work calls this every tenth of a second or so, and lets `Cancelled` pass through."""
+    """A callback through which long work reports how far it has got."""
 
     def __call__(self, done: float, partial: Any = None, /) -> None:
         """`done` runs from 0 to 1; `partial`, if given, is an immutable result so far."""
 
 
 def silent(done: float, partial: Any = None, /) -> None:
-    """The progress callback of a caller who is not watching."""
-
-
-_check: ContextVar[Callable[[], None]] = ContextVar("check", default=lambda: None)
+    """Ignore a report of progress."""
 
 
 @contextmanager
-def cancellable(check: Callable[[], None]) -> Iterator[None]:
-    """Within this, `chance_to_cancel` calls `check`, which may raise `Cancelled`."""
-    token = _check.set(check)
+def cancellable(is_cancelled: Callable[[], object]) -> Iterator[None]:
+    """Make the work in this block stop with `Cancelled` once `is_cancelled()` is true."""
+    token = _checks.set((*_checks.get(), is_cancelled))
     try:
         yield
     finally:
-        _check.reset(token)
+        _checks.reset(token)
 
 
 def chance_to_cancel() -> None:
-    """For array arithmetic that lies too deep to be handed a progress callback."""
-    _check.get()()
+    """Raise `Cancelled` if the work is no longer wanted. Long work calls this every 0.1 s or so."""
+    for is_cancelled in _checks.get():
+        if is_cancelled():
+            raise Cancelled
 
 
 def portion(progress: Progress, index: int, count: int) -> Progress:
@@ -70,34 +73,53 @@ def _usable_cores() -> int:
     return getattr(os, "process_cpu_count", os.cpu_count)() or 1  # new in Python 3.13
 
 
-def mark_pooled() -> None:
-    _thread.pooled = True
+def _mark_pooled() -> None:
+    _thread.is_pooled = True
+
+
+def _is_pooled() -> bool:
+    return getattr(_thread, "is_pooled", False)
 
 
 def parallel_map(
-    function: Callable[[_Item], _Result], items: Sequence[_Item], executor: Executor | None = None
-) -> Iterator[_Result]:
+    function: Callable[[_Item], _Result], items: Iterable[_Item], executor: Executor | None = None
+) -> Generator[_Result, None, None]:
     """Yield `function(item)` in order, computed on all cores or on the given executor.
 
-    Leaving the loop early drops the items that have not started. A call from inside another one
-    runs serially, since the cores are already busy.
+    Leaving the loop early, or cancelling it, drops the items that have not started and stops those
+    that run in this process. A call from inside another one runs serially.
     """
-    if executor is not None:
-        yield from executor.map(function, items)
-    elif len(items) < 2 or thread_count() == 1 or getattr(_thread, "pooled", False):
-        yield from map(function, items)
-    else:
-        pool = ThreadPoolExecutor(thread_count(), "bamstudio", mark_pooled)
-        # Only a few run ahead, so a loop that is left but not yet collected soon does no work.
-        futures = (pool.submit(copy_context().run, function, item) for item in items)
-        try:
-            ahead = deque(islice(futures, _AHEAD * thread_count()))
-            while ahead:
-                yield ahead.popleft().result()
-                ahead.extend(islice(futures, 1))
-        finally:
+    left = iter(items)
+    first = list(islice(left, 2))
+    if executor is None and (len(first) < 2 or thread_count() == 1 or _is_pooled()):
+        yield from map(function, chain(first, left))
+        return
+    pool = executor or ThreadPoolExecutor(thread_count(), "bamstudio", _mark_pooled)
+    stop = threading.Event()
+    shared = stop if isinstance(pool, ThreadPoolExecutor) else None  # an event cannot be pickled
+    futures = (pool.submit(_run, partial(function, it), shared) for it in chain(first, left))
+    queued: deque[Future[_Result]] = deque()
+    most = _QUEUED_ON_EXECUTOR if executor else _QUEUED_PER_THREAD * thread_count()
+    try:
+        while True:
+            queued.extend(islice(futures, min(most - len(queued), 64)))
+            if not queued:
+                return
+            chance_to_cancel()
+            if not wait([queued[0]], _POLL_SECONDS).not_done:
+                yield queued.popleft().result()
+    finally:
+        stop.set()
+        for future in queued:
+            future.cancel()
+        if executor is None:
             # The collector may close this loop on one of the pool's threads, which cannot wait.
-            pool.shutdown(wait=not getattr(_thread, "pooled", False), cancel_futures=True)
+            pool.shutdown(wait=not _is_pooled())
+
+
+def _run(call: Callable[[], _Result], stop: threading.Event | None) -> _Result:
+    with cancellable(stop.is_set if stop else bool):
+        return call()
 
 
 def chunks(count: int, size: int) -> list[slice]:

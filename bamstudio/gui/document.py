@@ -9,11 +9,10 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from bamstudio.core.errors import InputError
+from bamstudio.core.memo import forget_all, same
 from bamstudio.core.plugins import brought_up_to_date
 from bamstudio.gui.widgets.gesture import gesture
 from bamstudio.project.document import Project
-from bamstudio.project.records import same
-from bamstudio.results.memo import forget_all
 
 MOVE_THE_VIEW = "Move the view"  # an undo step that is not worth asking to save
 # Choices of how to show a result, which undo leaves as they are unless the edit changed them.

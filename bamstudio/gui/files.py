@@ -14,7 +14,7 @@ from bamstudio.gui.dialogs import asking
 from bamstudio.gui.dialogs.waiting import wait_for
 from bamstudio.gui.document import Document
 from bamstudio.gui.preferences import Preferences
-from bamstudio.memories.model import NAMED_MODELS
+from bamstudio.memories.named_models import NAMED_MODELS
 from bamstudio.project.course import further_examples, lessons
 from bamstudio.project.document import SUFFIX, Project, is_example
 from bamstudio.project.inherited import BOTH

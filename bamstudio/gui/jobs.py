@@ -9,7 +9,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from bamstudio.core.errors import InputError
-from bamstudio.core.work import Cancelled, Progress, cancellable
+from bamstudio.core.work import Cancelled, Progress, cancellable, chance_to_cancel
 
 Job = Callable[[Progress], Any]
 _REPORT_SECONDS = 0.05
@@ -96,21 +96,17 @@ class JobQueue(QObject):
         self.may_start.wait(_LONGEST_HOLD_SECONDS)
         reported = time.monotonic()
 
-        def check() -> None:
-            if generation != self._generation:
-                raise Cancelled
-
         def progress(done: float, partial: Any = None) -> None:
             nonlocal reported
-            check()
+            chance_to_cancel()
             if partial is not None or time.monotonic() - reported > _REPORT_SECONDS:
                 reported = time.monotonic()
                 self._latest = done, partial
                 self._message.emit(generation, "progress", self._latest)
 
         try:
-            progress(0)
-            with cancellable(check):
+            with cancellable(lambda: generation != self._generation):
+                progress(0)
                 outcome = "finished", job(progress)
         except Cancelled:
             return

@@ -1,18 +1,16 @@
 """The memory's settings, which Recall and Basins share."""
 
 from collections.abc import Container, Sequence
-from functools import cache, lru_cache
-from types import NoneType
-from typing import Any
+from functools import lru_cache
 
 from PySide6.QtCore import QEvent, QObject, QSize
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy
 
-from bamstudio.core.errors import InputError
 from bamstudio.core.parts import MissingPart, Part
 from bamstudio.core.settings import Settings
 from bamstudio.gui.document import Document
+from bamstudio.gui.model_form import ModelForm
 from bamstudio.gui.widgets.basics import (
     Card,
     Text,
@@ -28,34 +26,16 @@ from bamstudio.gui.widgets.fields import Choice, described
 from bamstudio.gui.widgets.form import Form
 from bamstudio.memories.dynamics import Dynamics
 from bamstudio.memories.kernels import VectorKernel
-from bamstudio.memories.model import NAMED_MODELS, Model, name_of
+from bamstudio.memories.model import Model
+from bamstudio.memories.named_models import name_of, offered_models
 from bamstudio.project.inherited import BOTH, still_inherited
 
-_SOURCES = {
-    "Kernel BAM": "Saltz and Belanche",
-    "Linear memory": "Anderson, 1972; Kohonen, 1972",
-    "Kosko's BAM": "Kosko, 1988",
-    "Pseudoinverse memory": "Kohonen and Ruohonen, 1973",
-    "Exponential BAM": "Jeng, Yeh and Chiueh, 1990",
-    "RCAM": "Chiueh and Goodman, 1991",
-    "Hopfield": "Hopfield, 1982",
-    "Kernel Hopfield": "Caputo and Niemann, 2002",
-    "Dense memory": "Krotov and Hopfield, 2016",
-    "Modern Hopfield": "Ramsauer et al., 2020",
-}
-
 _summary = lru_cache(1)(Model.summary)
-_TITLES = {name: field.title for name, field in Model.model_fields.items()}
 
 
 def _storing(model: Model) -> tuple[object, ...]:
     """Return the choices on which the automatic ones depend, apart from their sliders."""
-    return model.wiring, _outline(model.kernel), _outline(model.kernel_y), type(model.learning)
-
-
-def _left_open(model: Model) -> set[str]:
-    names = {"kernel", "kernel_y"} if model.kernel is None else set()
-    return {name for name in (*names, "method") if getattr(model, name) is None}
+    return _outline(model.network), model.self_paired
 
 
 def _is_users(part: object) -> bool:
@@ -69,13 +49,15 @@ def _outline(value: object) -> object:
     return bool(value) if isinstance(value, float) else value
 
 
-def _telling(model: Model, in_use: list[str]) -> set[str]:
-    """The settings that say most about a model, and any that are out of the ordinary."""
-    telling = {"learning", "method", "cut"} if "cut" in in_use else {"kernel", "method"}
+def _main_settings(model: Model) -> set[str]:
+    """Return the settings that say most about a model, and any that are out of the ordinary."""
+    of_network = model.known_network.main_settings()
+    of_network |= {name for name, part in model.network if _is_users(part)}
+    main = {"method", "one_shot" if model.one_shot else ""}
     if name_of(model) is None:  # then the settings are all that say what it is
-        telling |= {"wiring", "kernel", "learning"}
-    telling |= {name for name in ("kernel_y", "one_shot", "binary") if getattr(model, name)}
-    return telling | {name for name, part in model if _is_users(part)}
+        main |= {"network", "self_paired" if model.self_paired else ""}
+        of_network |= {"kernel", "learning"}
+    return main | {f"network.{name}" for name in of_network}
 
 
 class ModelPanel(Card):
@@ -83,13 +65,10 @@ class ModelPanel(Card):
 
     def __init__(self, document: Document) -> None:
         tip = "Well-known memories. Each is one choice of network, kernel and rules."
-        self.preset = described(Choice((name, name) for name in NAMED_MODELS), "Preset", tip)
+        self.preset = described(Choice(), "Preset", tip)
         self.preset.setPlaceholderText("Custom")
         self.preset.setMinimumContentsLength(16)
-        for name, preset in NAMED_MODELS.items():
-            source = f" From {_SOURCES[name]}." if name in _SOURCES else ""
-            self.preset.describe(name, preset.tip + source)
-        self.form = Form(Model)
+        self.form = ModelForm()
         self.source = Text(role="muted", wrap=True)
         self.formula, self.notes = Text(role="formula", wrap=True), Text(wrap=True)
         self.formula.setAccessibleName("Energy formula")
@@ -111,10 +90,6 @@ class ModelPanel(Card):
         self._in_form = document.project.model  # as the form was last given it
         self._shown: object = None
         self._fitted: tuple[Model, Model] | None = None  # a model, and the same once resolved
-        self.form.always_inner.add("wiring")
-        # Asked afresh only when the outline changes, since each answer builds memories.
-        self._allowed = {"method": cache(self._suits), "learning": cache(self._serves)}
-        self.form.allowed.update(self._allowed, kernel=self._offers_kernel)
         self.commands: list[QAction] = [
             command(self, "Next kernel", self._next_kernel, keys="K"),
             command(self, "Sharper", lambda: self._sharpen(1), keys="="),
@@ -124,7 +99,7 @@ class ModelPanel(Card):
         ]
         document.opened.connect(self._forget)
         self.preset.edited.connect(self._choose_preset)
-        self.form.edited.connect(self._change)
+        self.form.model_edited.connect(self._change)
 
     @property
     def _model(self) -> Model:
@@ -150,23 +125,6 @@ class ModelPanel(Card):
         self._touched.clear()
         self._shown = self._fitted = None
 
-    def _offers_kernel(self, kind: type) -> bool:
-        return kind is not NoneType or not (self._model.kernel is None or self._model.one_layer)
-
-    def _suits(self, method: type[Dynamics]) -> bool:
-        if method is NoneType:
-            return self._model.method is not None
-        try:
-            return not self._model.replace(method=method()).refusal()
-        except InputError:  # a user's part with a setting that has no default
-            return False
-
-    def _serves(self, rule: type[Part]) -> bool:
-        try:
-            return not self._model.replace(learning=rule()).runnable("learning", "wiring").refusal()
-        except InputError:
-            return False
-
     def show_fitted(self, model: Model, resolved: Model) -> None:
         """Show the automatic choices that a memory has made for its patterns."""
         self._fitted = model, resolved
@@ -180,37 +138,39 @@ class ModelPanel(Card):
             return model
         resolved = model.resolved()
         if self._fitted and _storing(self._fitted[0]) == _storing(model):
-            automatic = {name: it for name, it in self._fitted[1] if name in _left_open(model)}
-            if self._fitted[0].method is not None:
-                automatic.pop("method", None)
-            resolved = resolved.model_copy(update=automatic)
+            asked, fitted = self._fitted
+            chosen = dict(fitted.network).items() - dict(asked.network).items()
+            method = fitted.method if asked.method is model.method is None else resolved.method
+            resolved = resolved.replace(
+                network=model.network.replace(**dict(chosen)), method=method
+            )
         return resolved.model_copy(update={"one_shot": model.one_shot})
 
     def show_model(self, model: Model) -> None:
         in_force = self.in_force
         outline = _outline(model), _outline(in_force), Part.definitions
         is_new, self._shown = outline != self._shown, outline
-        if not is_new and self.form.settings == in_force:
+        if not is_new and (self.form.model, self.form.settings) == (model, in_force):
             return
         if is_new:
-            for allowed in self._allowed.values():
-                allowed.cache_clear()
-            self.preset.show_value(name := name_of(model))
-            self.source.setText(_SOURCES.get(name or "", ""))
-            self.source.setToolTip(tooltip(NAMED_MODELS[name].tip if name else ""))
+            self._show_preset(name_of(model))
         self._in_form = in_force
-        self.form.show_settings(in_force)
+        self.form.show_model(model, in_force, is_new)
         if is_new or self.more.isChecked():
             self._lay_out()
 
+    def _show_preset(self, chosen: str | None) -> None:
+        offered = offered_models()
+        self.preset.offer((name, name) for name in offered)
+        for name, it in offered.items():
+            self.preset.describe(name, f"{it.tip} From {it.source}." if it.source else it.tip)
+        self.preset.show_value(chosen)
+        self.source.setText(offered[chosen].source if chosen else "")
+        self.source.setToolTip(tooltip(offered[chosen].tip if chosen else ""))
+
     def _lay_out(self) -> None:
-        model, is_open = self._model, self.more.isChecked()
-        in_use = model.settings_in_use()
-        telling = _telling(model, in_use) | self._touched
-        if len(set(self.form.editors["method"].values) - {NoneType}) == 1:
-            in_use.remove("method")
-        for name in self.form.editors:
-            self.form.show_field(name, name in in_use and (is_open or name in telling))
+        is_open, main = self.more.isChecked(), _main_settings(self._model) | self._touched
+        self.form.show_only(lambda name: is_open or name in main)
         self.formula.setText("\n".join(self._in_form.formula()))
         self.formula.setVisible(is_open and bool(self.formula.text()))
         self.more.setIconText("Less" if is_open else "More")
@@ -223,15 +183,10 @@ class ModelPanel(Card):
         self.notes.say(" ".join(f"⚠ {note}." for note in notes), "bad")
         self.notes.setVisible(bool(notes))
 
-    def _change(self, model: Model, title: str) -> None:
-        changed = {name: value for name, value in model if value != getattr(self._in_form, name)}
-        if not changed:  # choosing what is already in force makes it the user's own choice
-            changed = {name: value for name, value in model if _TITLES[name] == title}
-        if "kernel_y" in changed and changed["kernel_y"] is None:
-            changed["kernel"] = model.kernel
+    def _change(self, model: Model, title: str, chosen: list[str]) -> None:
         if not self.more.isChecked():
-            self._touched.update(changed)
-        self._edit(title, self._model.replace(**changed).runnable(*changed), changed)
+            self._touched.update(chosen)
+        self._edit(title, model, [name.removeprefix("network.") for name in chosen])
 
     def _edit(self, title: str, model: Model, chosen: Container[str] = ()) -> None:
         project = self._document.project
@@ -244,27 +199,30 @@ class ModelPanel(Card):
     def _choose_preset(self, name: str) -> None:
         self._touched.clear()
         self._shown = None
-        model = NAMED_MODELS[name].applied_to(self._model)
-        is_carried_over = model.kernel != NAMED_MODELS[name].model.kernel
+        preset = offered_models()[name]
+        model = preset.applied_to(self._model)
+        is_carried_over = model.network != preset.model.network
+        if not model.network.kernels:  # all its settings are free, so they come back as they were
+            model = model.replace(network=self.form.remembered(model.network))
         self._edit("Preset", model, ["method"] if is_carried_over else BOTH)
 
-    def _step(self, name: str, kinds: list[Any]) -> None:
-        choice = self.form.editors[name]
-        if kinds and name in self._model.settings_in_use():
+    def _step(self, form: Form | None, name: str, family: type[Part]) -> None:
+        """Choose the next of a family's members that a list offers."""
+        choice = form.editors.get(name) if form else None
+        if choice and name not in self._model.idle_settings():
+            kinds = [kind for kind in choice.values if issubclass(kind, family)]
             place = kinds.index(choice.value) + 1 if choice.value in kinds else 0
             choice.edited.emit(kinds[place % len(kinds)])
 
     def _next_kernel(self) -> None:
-        self._step("kernel", list(VectorKernel.members().values()))
+        self._step(self.form.network_form, "kernel", VectorKernel)
 
     def _next_method(self) -> None:
-        self._step("method", list(filter(self._suits, Dynamics.members().values())))
+        if not self._model.refusal():
+            self._step(self.form, "method", Dynamics)
 
     def _sharpen(self, way: int) -> None:
-        model = self._model
-        name, part = (
-            ("kernel", self._in_form.kernel) if model.kernels else ("wiring", model.network)
-        )
-        with self._document.refusals():
-            if isinstance(part, Part):
-                self._edit("Sharpness", model.replace(**{name: part.sharpened(way)}))
+        if not self._model.refusal():
+            with self._document.refusals():
+                network = self._in_form.network.sharpened(way)
+                self._edit("Sharpness", self._model.replace(network=network))

@@ -8,6 +8,7 @@ from PySide6.QtCore import QMimeData, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QSizePolicy, QStackedWidget
 
+from bamstudio.core.memo import forget_all
 from bamstudio.gui.activity import Activity
 from bamstudio.gui.appearance import Appearance
 from bamstudio.gui.courses import Courses
@@ -28,7 +29,6 @@ from bamstudio.gui.widgets.note import Note
 from bamstudio.gui.workspace import Workspace
 from bamstudio.project.cases import brought_back, letters_brought_back, own_work
 from bamstudio.project.document import SUFFIX, WORKSPACES, WorkspaceName
-from bamstudio.results.memo import forget_all
 
 _Policy = QSizePolicy.Policy
 

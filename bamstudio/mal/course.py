@@ -14,7 +14,8 @@ from bamstudio import mal
 from bamstudio.core.arrays import Array
 from bamstudio.core.settings import setting
 from bamstudio.mal.landscape import Landscape, compass, masses, to_nearest
-from bamstudio.mal.run import Moves, Run
+from bamstudio.mal.moves import Moves
+from bamstudio.mal.run import Run
 from bamstudio.patterns.strokes import ink_cells, neighbour_pairs
 
 if TYPE_CHECKING:

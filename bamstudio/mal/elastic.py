@@ -10,9 +10,10 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.settings import setting
 from bamstudio.core.work import Progress, silent
 from bamstudio.mal.baselines import hamming
+from bamstudio.mal.constants import Force
 from bamstudio.mal.course import friction_setting, reach_setting, walked
 from bamstudio.mal.landscape import Landscape, valley
-from bamstudio.mal.preset import Fitted, Force, Preset, force_switches, sweep_limit
+from bamstudio.mal.preset import Fitted, Preset, force_switches, sweep_limit
 from bamstudio.mal.run import Run, rank_scores
 from bamstudio.mal.shapes import centre_lines
 from bamstudio.patterns.strokes import DEFAULT_GRID, ink_cells

@@ -12,9 +12,10 @@ from bamstudio import mal
 from bamstudio.core.arrays import Array
 from bamstudio.core.settings import setting
 from bamstudio.core.work import Progress, silent
+from bamstudio.mal.constants import Force
 from bamstudio.mal.course import friction_setting, reach_setting, walked
 from bamstudio.mal.landscape import Landscape, blend
-from bamstudio.mal.preset import Fitted, Force, Preset, force_switches, sweep_limit
+from bamstudio.mal.preset import Fitted, Preset, force_switches, sweep_limit
 from bamstudio.mal.run import Run
 from bamstudio.mal.shapes import (
     DESLANT,

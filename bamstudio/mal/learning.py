@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,9 +12,6 @@ from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.work import Progress, silent
 from bamstudio.mal.landscape import Landscape, valley
 from bamstudio.patterns.strokes import ink_cells, neighbour_pairs
-
-if TYPE_CHECKING:
-    from bamstudio.mal.paper import Paper
 
 _SNAPSHOTS = 48
 _STEPS_PER_REPORT = 5
@@ -52,20 +49,6 @@ class Lesson(NamedTuple):
     steps: int
     rate: float
 
-    @classmethod
-    def of(cls, paper: "Paper") -> "Lesson":
-        # Bonds of radius 1 are slack on a stored letter, so β plays no part.
-        beta = paper.beta if paper.delta > 1 and paper.beta >= paper.beta_floor else 0.0
-        return cls(
-            paper.alpha * paper.grouping,
-            paper.gamma * paper.kappa * paper.grouping,
-            paper.grouping,
-            beta,
-            paper.delta if beta else 0,
-            paper.learning_steps,
-            paper.learning_rate,
-        )
-
 
 class _Snapshot(NamedTuple):
     errors: Array
@@ -73,9 +56,8 @@ class _Snapshot(NamedTuple):
     strongest: Array  # the largest force in each letter
 
 
-def learn(letters: Array, paper: "Paper", progress: Progress = silent) -> SlopeLearning:
+def learn(letters: Array, lesson: Lesson, phi: float, progress: Progress = silent) -> SlopeLearning:
     """Descend E, or recall a recent descent. `progress` gets the `SlopeLearning` so far."""
-    lesson = Lesson.of(paper)
     kept = _shelf(letters.tobytes(), letters.shape, lesson)
     if not kept:
         snapshots = []
@@ -84,9 +66,9 @@ def learn(letters: Array, paper: "Paper", progress: Progress = silent) -> SlopeL
                 progress(done)
             else:
                 snapshots.append(snapshot)
-                progress(done, _summarise(snapshots, paper.phi))
+                progress(done, _summarise(snapshots, phi))
         kept[:] = snapshots
-    return _summarise(kept, paper.phi)
+    return _summarise(kept, phi)
 
 
 def stored_particles(letters: Array, lesson: Lesson) -> tuple[Array, Array]:

@@ -10,10 +10,12 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.settings import setting
 from bamstudio.core.work import Progress, silent
 from bamstudio.mal.baselines import hamming
+from bamstudio.mal.constants import Force
 from bamstudio.mal.landscape import STEPS, UNITS, Landscape, compass, masses, valley
-from bamstudio.mal.learning import learn
-from bamstudio.mal.preset import Fitted, Force, Preset, force_switches, sweep_limit
-from bamstudio.mal.run import Moves, Run
+from bamstudio.mal.learning import Lesson, learn
+from bamstudio.mal.moves import Moves
+from bamstudio.mal.preset import Fitted, Preset, force_switches, sweep_limit
+from bamstudio.mal.run import Run
 from bamstudio.patterns.strokes import ink_cells, neighbour_pairs
 
 if TYPE_CHECKING:
@@ -92,6 +94,20 @@ class Paper(Preset):
     max_sweeps: int = sweep_limit()
     without: tuple[Force, ...] = force_switches()
 
+    @property
+    def lesson(self) -> Lesson:
+        # Bonds of radius 1 are slack on a stored letter, so β plays no part.
+        beta = self.beta if self.delta > 1 and self.beta >= self.beta_floor else 0.0
+        return Lesson(
+            self.alpha * self.grouping,
+            self.gamma * self.kappa * self.grouping,
+            self.grouping,
+            beta,
+            self.delta if beta else 0,
+            self.learning_steps,
+            self.learning_rate,
+        )
+
     def fit(
         self,
         letters: Array,
@@ -150,7 +166,7 @@ class _Learned(Fitted):
     ) -> None:
         self.preset, self.letters, self.labels = preset, letters, labels
         self._settle = mal.paper_loops.settle if compiled else settle
-        self.learning = learn(letters, preset, progress)
+        self.learning = learn(letters, preset.lesson, preset.phi, progress)
         self._plain = self.learning.landscapes[-1]
         self._plain_laws = self._laws_on(self._plain)
 

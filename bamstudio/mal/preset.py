@@ -1,7 +1,7 @@
 """What a MAL preset owes: its constants, and a network that settles inputs under them."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -9,13 +9,10 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.parts import Part
 from bamstudio.core.settings import setting
 from bamstudio.core.work import Progress, silent
+from bamstudio.mal.constants import Constants
 from bamstudio.mal.landscape import Landscape
-
-if TYPE_CHECKING:
-    from bamstudio.mal.learning import SlopeLearning
-    from bamstudio.mal.run import Run
-
-Force = Literal["gravity", "resistance", "binding"]
+from bamstudio.mal.learning import SlopeLearning
+from bamstudio.mal.run import Run
 
 
 def sweep_limit() -> Any:
@@ -28,22 +25,13 @@ def force_switches() -> Any:
     return setting((), "Forces switched off", "These forces do not act while an input settles.")
 
 
-class Preset(Part):
+class Preset(Part, Constants):
     """A set of forces, and a way to the answer. Defining a subclass registers it.
 
     Its fields are its constants, and the first paragraph of its docstring shows in the window.
     """
 
     noun: ClassVar[str] = "preset"
-    published: ClassVar[bool] = False  # whether it is the network of the paper
-    learns: ClassVar[bool] = False  # whether its networks have `learning`
-    telling: ClassVar[tuple[str, ...]] = ()  # the constants on show; the rest fold under "More"
-    # What gravity, resistance and binding do, in a few words each.
-    force_words: ClassVar[tuple[str, str, str]] = (
-        "pulls to stored ink",
-        "holds it back",
-        "keeps the shape",
-    )
 
     @abstractmethod
     def fit(
@@ -55,10 +43,6 @@ class Preset(Part):
     ) -> "Fitted":
         """Store some bool images. Unless `compiled`, the network runs in plain NumPy."""
 
-    @property
-    def switched_off(self) -> tuple[Force, ...]:
-        return getattr(self, "without", ())
-
 
 class Fitted(ABC):
     """Stored letters under one preset. Images are bool grids of the right size.
@@ -68,10 +52,10 @@ class Fitted(ABC):
 
     letters: Array
     labels: tuple[Any, ...]
-    learning: "SlopeLearning | None" = None
+    learning: SlopeLearning | None = None
 
     @abstractmethod
-    def run(self, image: Array, claimed: Array | None = None) -> "Run":
+    def run(self, image: Array, claimed: Array | None = None) -> Run:
         """Let the image's particles move until they rest."""
 
     @abstractmethod
@@ -89,7 +73,7 @@ class Fitted(ABC):
     def winner(self, image: Array) -> int:
         return int(np.argmin(self.costs(image)))
 
-    def fit_of(self, run: "Run", claimed: Array) -> tuple[float, str]:
+    def fit_of(self, run: Run, claimed: Array) -> tuple[float, str]:
         """How well a claim's run fits it, from 0 to 1, and a clause on what that measures."""
         basis = "that share of the ink is common to the settled input and the letter"
         return overlap(run.state > 0, self.letters[claimed]), basis

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 
@@ -10,38 +10,14 @@ from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.display import Displayed
 from bamstudio.core.errors import InputError
 from bamstudio.mal.baselines import hamming
+from bamstudio.mal.constants import Constants
 from bamstudio.mal.landscape import Landscape, masses
-from bamstudio.mal.preset import Preset
+from bamstudio.mal.moves import Moves
 from bamstudio.mal.shapes import unlikeness
 from bamstudio.patterns.strokes import ink_cells
 
 By = Literal["particle", "sweep"]
 _UNLIKE = 0.16  # an input that looks this unlike every stored letter is no good fit
-
-
-class Moves(NamedTuple):
-    """One row for each move, in order. `forces` is (moves, 3, 2), and each step is one cell."""
-
-    particle: Array
-    sweep: Array
-    origin: Array
-    step: Array
-    forces: Array
-
-    @classmethod
-    def room_for(cls, count: int) -> "Moves":
-        whole = (np.empty(shape, np.int32) for shape in (count, count, (count, 2), (count, 2)))
-        particle, sweep, origin, step = whole
-        return cls(particle, sweep, origin, step, np.empty((count, 3, 2), np.float32))
-
-    def note(self, index: int, *move: Any) -> None:
-        """Write one move, if there is room."""
-        if index < len(self.particle):
-            for column, value in zip(self, move, strict=True):
-                column[index] = value
-
-    def first(self, count: int) -> "Moves":
-        return Moves(*(frozen(column[:count].copy()) for column in self))
 
 
 class Physics(Protocol):
@@ -108,7 +84,7 @@ class Run(Displayed):
     run ends on. One that holds a belief gives `beliefs`: a row a sweep, and a column a letter.
     """
 
-    preset: Preset
+    preset: Constants
     letters: Array
     labels: tuple[Any, ...]
     image: Array

@@ -50,9 +50,7 @@ def run_batch(
         return part.stop - part.start
 
     def in_numpy(rows: Array) -> int:
-        states, outcomes[rows] = run_steps(
-            memory, side, cues[rows], dynamics, max_steps, seed, lambda *_: progress(done / count)
-        )
+        states, outcomes[rows] = run_steps(memory, side, cues[rows], dynamics, max_steps, seed)
         for name, layer in layers.items():
             ends[name][rows] = np.nan_to_num(states[name]) if layer.units else states[name]
         return len(rows)

@@ -96,7 +96,10 @@ class Classifier(Estimator):
         self.rule, self.seed = rule, int(seed)
         if kernel_y is not None and not on_vectors(kernel_y):
             raise InputError("Labels need a linear, polynomial, RBF or other kernel on vectors")
-        self.kernel, self.learning = kernel, BAM(kernel, kernel_y, learning).learning
+        self.kernel, self.learning = (
+            kernel,
+            BAM(kernel=kernel, kernel_y=kernel_y, learning=learning).learning,
+        )
         self.kernel_y = kernel_y or (kernel if kernel is None or on_vectors(kernel) else RBF())
         self._given_kernel_y = kernel_y
         self._neighbours: Neighbours | None = None
@@ -144,7 +147,11 @@ class Classifier(Estimator):
             else:
                 neighbours = FunctionNeighbours(x, kernel, groups, len(vectors))
             self._labels_layer = LabelLayer(codes, vectors, kernel_y)
-        self.classes, self.codes, self._neighbours = frozen(classes), frozen(codes), neighbours
+        self.stored_classes, self.codes, self._neighbours = (
+            frozen(classes),
+            frozen(codes),
+            neighbours,
+        )
         self.kernel_, self._by_class = kernel, list["Neighbours | None"]()
         self._layer = Layer("x", x[:1].copy() if isinstance(x, np.ndarray) else [])
         self._sorted = np.arange(len(classes))
@@ -179,7 +186,7 @@ class Classifier(Estimator):
     def predict(self, images: Any) -> Array:
         """The label of each image."""
         picks = self._picks(self._queries(images))
-        return self.classes[picks]
+        return self.stored_classes[picks]
 
     def decision_function(self, images: Any) -> Array:
         """A score for each of `classes_`: the log of the sum of that class's kernel values.
@@ -194,16 +201,16 @@ class Classifier(Estimator):
         is_clear = (scores >= scores[rows, picks, None]).sum(axis=1) == 1
         scores[rows, picks] = np.where(is_clear, best, best + 1e-9 * (1 + np.abs(best)))
         scores = scores[:, self._sorted]
-        return scores[:, 1] - scores[:, 0] if len(self.classes) == 2 else scores
+        return scores[:, 1] - scores[:, 0] if len(self.stored_classes) == 2 else scores
 
     def _class_scores(self, queries: Array) -> Array:
         """Return (queries, classes) scores. Each class is summed alone, so none rounds to 0."""
         stored, is_mixed = self._stored, not (self.learning.keeps_patterns or self.learning.trains)
         if not (self._by_class or is_mixed):
             owners = self._labels_layer.classes[stored.groups]
-            members = (np.flatnonzero(owners == it) for it in range(len(self.classes)))
+            members = (np.flatnonzero(owners == it) for it in range(len(self.stored_classes)))
             self._by_class[:] = [stored.only(rows) if len(rows) else None for rows in members]
-        sums, log_units = np.zeros((2, len(queries), len(self.classes)))
+        sums, log_units = np.zeros((2, len(queries), len(self.stored_classes)))
 
         def add_up(part: slice) -> None:
             batch = self._as_batch(queries[part])

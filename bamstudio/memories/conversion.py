@@ -20,7 +20,8 @@ EMPTY = "The memory is empty: store at least one pattern first"
 class FittedLayers(Protocol):
     """What decoding needs to know of a memory."""
 
-    binary: bool
+    @property
+    def is_binary(self) -> bool: ...
 
     @property
     def layers(self) -> Mapping[Side, Layer]: ...
@@ -64,7 +65,7 @@ def decoded(
     """Return the layers that differ in the user's coding. A missing answer is NaN in every unit."""
     returned: dict[str, Array] = {}
     has_answer = is_answered(result)[:, None]
-    is_plain = not memory.binary and has_answer.all()
+    is_plain = not memory.is_binary and has_answer.all()
     for side, layer in memory.layers.items():
         if not layer.is_numeric or (is_plain and layer.coding.scale != "unit"):
             continue
@@ -72,7 +73,7 @@ def decoded(
         states = ends.reshape(len(has_answer), layer.units)
         if dynamics.keeps_greys and side not in memory.signed_sides(dynamics):
             states = layer.coding.decode(states)
-        elif memory.binary:
+        elif memory.is_binary:
             states = (states + 1) / 2
         elif layer.is_grey:  # a cue that has had no turn yet is still grey
             is_grey = (np.abs(states) != 1).any(axis=1, keepdims=True)

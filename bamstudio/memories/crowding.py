@@ -9,9 +9,9 @@ import math
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.core.work import Progress, chunks
+from bamstudio.core.work import chunks
 from bamstudio.memories.layers import KernelLayer
-from bamstudio.memories.networks.base import Memory
+from bamstudio.memories.networks.base import Network
 from bamstudio.memories.stored import FEW_STATES
 from bamstudio.memories.trace import Side, other
 
@@ -19,7 +19,7 @@ _SCREEN_WORK = 2**28  # unit comparisons; a larger memory is judged on a sample 
 _MOST_TRIED, _AT_ONCE = 64, 16
 
 
-def may_lose_pairs(memory: Memory, progress: Progress) -> bool:
+def may_lose_pairs(memory: Network) -> bool:
     """Whether hill-climbing loses a pair, or more pairs are at risk than can quickly be tried."""
     layers = memory.layers
     count, cells = layers["x"].count, sum(layer.values.size for layer in layers.values())
@@ -30,7 +30,7 @@ def may_lose_pairs(memory: Memory, progress: Progress) -> bool:
     if len(at_risk) > _MOST_TRIED:
         return True
     batches = (at_risk[part] for part in chunks(len(at_risk), _AT_ONCE))
-    return any(_loses(memory, side, rows, progress) for rows in batches for side in layers)
+    return any(_loses(memory, side, rows) for rows in batches for side in layers)
 
 
 def _at_risk(layers: dict[Side, KernelLayer], rows: Array) -> Array:
@@ -46,13 +46,13 @@ def _at_risk(layers: dict[Side, KernelLayer], rows: Array) -> Array:
     return rows[is_crowded]
 
 
-def _loses(memory: Memory, side: Side, rows: Array, progress: Progress) -> bool:
+def _loses(memory: Network, side: Side, rows: Array) -> bool:
     """Whether a run from one of these patterns ends at a wrong answer.
 
     A pattern that several pairs share has no one answer, and need only stay as it is.
     """
     cues, answers = memory.layers[side], memory.layers[other(side)]
-    ends = memory.run_many(side, cues.values[rows], "hill_climb", 100, 0, progress)
+    ends = memory.run_many(side, cues.values[rows], "hill_climb", 100, 0)
     kept, found = (getattr(ends, it).reshape(len(rows), -1) for it in (side, other(side)))
     keys = np.array(cues.keys)
     is_shared = (keys[rows, None] == keys).sum(axis=1) > 1

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.core.work import Progress, silent
+from bamstudio.core.work import chance_to_cancel
 from bamstudio.memories.dynamics import Dynamics
 from bamstudio.memories.kernels.profiles import relative
-from bamstudio.memories.networks import Memory
+from bamstudio.memories.networks import Network
 from bamstudio.memories.surfaces.base import BipolarSurface
 from bamstudio.memories.trace import Side, Trace, energy_text, other, rises
 
@@ -19,7 +19,7 @@ def _as_shares(values: Array) -> Array:
     return values / np.where(sizes, sizes, 1)
 
 
-def pull_shares(memory: Memory, trace: Trace, progress: Progress = silent) -> tuple[Array, Array]:
+def pull_shares(memory: Network, trace: Trace) -> tuple[Array, Array]:
     """Some frames, and each pair's share of the kernel weight from each of them on.
 
     Two layers change their weights once a half-step. One layer changes them at every flip, so a
@@ -38,7 +38,7 @@ def pull_shares(memory: Memory, trace: Trace, progress: Progress = silent) -> tu
     for side, layer in memory.layers.items():
         places = [place for place, name in enumerate(sides) if name == side]
         for start in range(0, len(places), size := max(1, 2**28 // layer.values.size)):
-            progress(1)
+            chance_to_cancel()
             batch = np.array([states[at][side].ravel() for at in places[start : start + size]])
             shares.update(zip(places[start:], relative(*layer.weights(batch))[0], strict=False))
     return chosen, _as_shares(np.array([shares[place] for place in range(len(chosen))]))
@@ -52,23 +52,26 @@ class UnitStory:
     text: str
 
 
-def explain_unit(memory: Memory, trace: Trace, frame: int, side: Side, unit: int) -> UnitStory:
+def explain_unit(memory: Network, trace: Trace, frame: int, side: Side, unit: int) -> UnitStory:
     found = next(trace.frames.states([frame], unknown=np.nan))
     states = {name: state.reshape(1, -1) for name, state in found.items()}
     if not memory.one_layer and frame == 0 and side == trace.cue_side:
         return UnitStory(
             np.zeros(0), "The other layer is still empty, so nothing pushes this unit."
         )
-    surface = memory.surface(side, None if memory.one_layer else states[other(side)])
-    pushes, value = _as_shares(surface.pushes(states[side][0], unit)), states[side][0, unit]
+    value = states[side][0, unit]
     now = f"It stands at {value:+.2f}." if value == value else "It has no value yet."
     if abs(value) == 1:
         now = f"It is {'on' if value > 0 else 'off'}."
+    if not memory.has_arithmetic:
+        return UnitStory(np.zeros(0), now)
+    surface = memory.surface(side, None if memory.one_layer else states[other(side)])
+    pushes = _as_shares(surface.pushes(states[side][0], unit))
     if isinstance(surface, BipolarSurface) and not len(pushes):
         return UnitStory(pushes, f"{now} Its field is {surface.fields(states[side])[0, unit]:.3g}.")
     if abs(value) != 1 or not isinstance(surface, BipolarSurface):
         lean = "neither way" if abs(pushes.sum()) < 1e-9 else "on" if pushes.sum() > 0 else "off"
-        return UnitStory(pushes, f"{now} The {memory.noun}s push it {lean}.")
+        return UnitStory(pushes, f"{now} The {memory.stored_noun}s push it {lean}.")
     both = {name: np.tile(flat, (2, 1)) for name, flat in states.items()}
     both[side][1, unit] *= -1
     signs, logs = memory.energy_logs(both["x"], both["y"], side)

@@ -12,7 +12,7 @@ import numpy as np
 
 from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.errors import InputError, shape_text
-from bamstudio.core.work import Progress, silent
+from bamstudio.core.work import chance_to_cancel
 from bamstudio.memories.kernels import Kernel, KernelLike
 from bamstudio.memories.kernels.profiles import Signed, signed
 from bamstudio.memories.stored import LOG, SIGN, Stored, Vectors
@@ -141,22 +141,22 @@ class KernelLayer(Layer, ABC):
     _answers: Signed | None = None
 
     @abstractmethod
-    def kernels(self, states: Array, progress: Progress = silent) -> Signed:
+    def kernels(self, states: Array) -> Signed:
         """The kernel between each state and each stored vector."""
 
-    def weights(self, states: Array, progress: Progress = silent) -> Signed:
+    def weights(self, states: Array) -> Signed:
         """The weight that this layer, held at each of these states, gives to each pair."""
-        return self.kernels(states, progress)
+        return self.kernels(states)
 
-    def gram(self, count: int, progress: Progress) -> Signed:
+    def gram(self, count: int) -> Signed:
         """The kernel between the first few stored patterns."""
-        signs, logs = self.kernels(self.batch(self.values[:count]), progress)
+        signs, logs = self.kernels(self.batch(self.values[:count]))
         return signs[:, :count], logs[:, :count]
 
-    def answer_kernels(self, progress: Progress) -> Signed:
+    def answer_kernels(self) -> Signed:
         """`kernels` for each distinct stored pattern. They are kept."""
         if self._answers is None:
-            self._answers = self.kernels(self.batch(self.values[self.distinct]), progress)
+            self._answers = self.kernels(self.batch(self.values[self.distinct]))
         return self._answers
 
 
@@ -180,43 +180,41 @@ class VectorLayer(KernelLayer):
             layer.largest_log = math.inf
         return layer
 
-    def kernels(self, states: Array, progress: Progress = silent) -> Signed:
+    def kernels(self, states: Array) -> Signed:
         return self.stored.kernels(states)
 
-    def gram(self, count: int, progress: Progress) -> Signed:
-        return Stored(self.values[:count], self.stored.profile).gram(progress)
+    def gram(self, count: int) -> Signed:
+        return Stored(self.values[:count], self.stored.profile).gram()
 
-    def weights(self, states: Array, progress: Progress = silent) -> Signed:
+    def weights(self, states: Array) -> Signed:
         return self.stored.weights(states)
 
 
 class FunctionLayer(KernelLayer):
     """A layer whose kernel is any Python function of two patterns."""
 
-    def __init__(
-        self, name: str, patterns: Any, kernel: KernelLike, progress: Progress = silent
-    ) -> None:
+    def __init__(self, name: str, patterns: Any, kernel: KernelLike) -> None:
         super().__init__(name, patterns)
         self._kernel = kernel
-        self._index = kernel.index(self._each(progress)) if isinstance(kernel, Kernel) else None
+        self._index = kernel.index(self._each()) if isinstance(kernel, Kernel) else None
         if self._index:
             self.largest_log = 0.0
 
-    def _each(self, progress: Progress) -> Iterator[Any]:
+    def _each(self) -> Iterator[Any]:
         for place, state in enumerate(self.states):
             if place % 256 == 255:
-                progress(place / self.count)
+                chance_to_cancel()
             yield self.shown(state)
 
-    def _row(self, pattern: Any, progress: Progress) -> Any:
-        progress(0)
+    def _row(self, pattern: Any) -> Any:
+        chance_to_cancel()
         if self._index:
             return self._index(pattern)
         with self._kernel.blamed() if isinstance(self._kernel, Kernel) else nullcontext():
-            return [self._kernel(pattern, other) for other in self._each(progress)]
+            return [self._kernel(pattern, other) for other in self._each()]
 
-    def kernels(self, states: Array, progress: Progress = silent) -> Signed:
-        rows = np.array([self._row(self.shown(state), progress) for state in states], float)
+    def kernels(self, states: Array) -> Signed:
+        rows = np.array([self._row(self.shown(state)) for state in states], float)
         if rows.shape != (len(states), self.count) or not np.isfinite(rows).all():
             name = getattr(self._kernel, "label", None) or getattr(self._kernel, "__name__", "")
             raise InputError(f"The kernel {name} for {self.name} must return one finite number")

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bamstudio.core.arrays import Array, can_compile, frozen
-from bamstudio.core.work import Progress, chunks, silent
+from bamstudio.core.work import Progress, chance_to_cancel, chunks, silent
 from bamstudio.memories import neighbour_loops as loops
 from bamstudio.memories.kernels.profiles import (
     EXPONENT,
@@ -227,7 +227,7 @@ class _Sketch:
         sample = sample - self._mean
         axes = np.random.default_rng(0).standard_normal((values.shape[1], COMPONENTS))
         for _ in range(3):
-            progress(0.0)
+            chance_to_cancel()
             axes = np.linalg.qr((sample.T @ (sample @ axes.astype(np.float32))).astype(float))[0]
         self._axes = axes.astype(np.float32)
         self.stored = np.empty((len(values), COMPONENTS + 3), np.float32)

@@ -6,7 +6,7 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.memories.kernels.profiles import Signed, relative
-from bamstudio.memories.networks import Memory
+from bamstudio.memories.networks import Network
 from bamstudio.memories.trace import Side, Trace, energy_text, other
 
 MOST_MIXED = 5
@@ -14,7 +14,7 @@ _MOST_NAMED = 3
 _EQUAL = 1e-9  # of the larger of two pulls
 
 
-def listed(memory: Memory, members: Sequence[int]) -> str:
+def listed(memory: Network, members: Sequence[int]) -> str:
     """Return the quoted names of these stored patterns, as a list in a sentence."""
     *firsts, last = (f"“{memory.names[member]}”" for member in members)
     return f"{', '.join(firsts)} and {last}" if firsts else last
@@ -25,7 +25,7 @@ def cue_of(trace: Trace) -> Array:
     return next(trace.frames.states([0], unknown=np.nan))[trace.cue_side].reshape(1, -1)
 
 
-def _steps(memory: Memory, trace: Trace) -> Iterator[tuple[Signed, Side, Array]]:
+def _steps(memory: Network, trace: Trace) -> Iterator[tuple[Signed, Side, Array]]:
     """Yield each step's pulls as it begins, the side that moves, and that side's new state."""
     frames = trace.frames
     states = frames.states(frames.step_ends, unknown=np.nan)
@@ -51,9 +51,13 @@ def _lead(pulls: Signed, first: int, second: int) -> int:
     return 0 if abs(one - another) <= _EQUAL else int(np.sign(one - another))
 
 
-def why_another(memory: Memory, trace: Trace, source: int, winner: int) -> str:
+def why_another(memory: Network, trace: Trace, source: int, winner: int) -> str:
     """Say why a run that should have ended at pattern `source` ended at `winner`."""
     ours, theirs = listed(memory, [source]), listed(memory, [winner])
+    if not memory.has_pulls:
+        own_overlap, rival_overlap = trace.overlaps_at(np.array([0]))[0, [source, winner]]
+        overlaps = f"{own_overlap:.2f} with {ours}, and {rival_overlap:.2f} with {theirs}"
+        return f"The cue's overlap was {overlaps}."
     steps = _steps(memory, trace)
     pulls, side, state = next(steps)
     own, rival = _pull_text(pulls, [source]), _pull_text(pulls, [winner])
@@ -73,7 +77,7 @@ def why_another(memory: Memory, trace: Trace, source: int, winner: int) -> str:
     return f"{said}, but the update rule led away from it."
 
 
-def shared_answer(memory: Memory, trace: Trace, source: int, winner: int) -> str:
+def shared_answer(memory: Network, trace: Trace, source: int, winner: int) -> str:
     """If the run found the source's answer, name another pair that has it too, `winner` first."""
     side = other(trace.cue_side)
     layer = memory.layers[side]
@@ -86,16 +90,16 @@ def shared_answer(memory: Memory, trace: Trace, source: int, winner: int) -> str
     return f"{listed(memory, [source, twin])} have the same {side}, so it cannot tell them apart."
 
 
-def _is_bolder(memory: Memory, trace: Trace, source: int, winner: int) -> bool:
+def _is_bolder(memory: Network, trace: Trace, source: int, winner: int) -> bool:
     """Whether the winner is further from the cue, and pulls harder only by being longer."""
-    if not memory.favours_bold:
+    if not memory.is_norm_sensitive:
         return False
     vectors = memory.layers[trace.cue_side].vectors
     distances = vectors.squared_distances(cue_of(trace))[0]
     return distances[source] < distances[winner] and vectors.norms[winner] > vectors.norms[source]
 
 
-def _outvoting(memory: Memory, pulls: Signed, side: Side, state: Array, source: int) -> str:
+def _outvoting(memory: Network, pulls: Signed, side: Side, state: Array, source: int) -> str:
     """Name the pairs whose pulls together outweigh the source's on a unit that went wrong."""
     layer, shares = memory.layers[side], relative(*pulls)[0]
     if layer.is_grey or shares[source] < np.abs(shares).max() - _EQUAL:
@@ -115,21 +119,25 @@ def _outvoting(memory: Memory, pulls: Signed, side: Side, state: Array, source: 
     return f"{own}, but {who} ({amount}) outvote it."
 
 
-def why_a_blend(memory: Memory, trace: Trace, sides: Sequence[Side]) -> str:
+def why_a_blend(memory: Network, trace: Trace, sides: Sequence[Side]) -> str:
     """Say how the pull is shared on a state that lies between the stored patterns.
 
     A pair's pull is the product of its weights on these sides.
     """
+    if not memory.has_pulls:
+        overlaps = trace.overlaps[-1]
+        nearest = listed(memory, [int(overlaps.argmax())])
+        return f"Its largest overlap is {overlaps.max():.2f}, with {nearest}."
     states = next(trace.frames.states([len(trace.frames) - 1], unknown=np.nan))
     logs = sum(memory.layers[side].weights(states[side].reshape(1, -1))[1][0] for side in sides)
     sizes = relative(np.ones(1), np.asarray(logs))[0]
     if not sizes.any():
-        return f"No {memory.noun} pulls on it."
+        return f"No {memory.stored_noun} pulls on it."
     strongest = listed(memory, [int(sizes.argmax())])
     return f"The largest share of the pull is {sizes.max() / sizes.sum():.0%}, from {strongest}."
 
 
-def why_spurious(memory: Memory, side: Side, state: Array) -> str:
+def why_spurious(memory: Network, side: Side, state: Array) -> str:
     """Say what a ±1 state that is no stored pattern is made of, and if the patterns overlap."""
     patterns, causes = memory.layers[side].sign_vectors.values, []
     if members := mixed_from(state.ravel(), patterns):
@@ -139,7 +147,7 @@ def why_spurious(memory: Memory, side: Side, state: Array) -> str:
         overlap = (np.mean(totals**2) - count) / (count * (count - 1))  # the mean of every two
         if (agreement := (overlap + 1) / 2) > 0.65:
             causes.append(f"The stored patterns overlap: they agree on {agreement:.0%} of cells.")
-    return " ".join(causes) or f"No stored {memory.noun} is where this run came to rest."
+    return " ".join(causes) or f"No stored {memory.stored_noun} is where this run came to rest."
 
 
 def mixed_from(state: Array, patterns: Array) -> tuple[int, ...]:

@@ -1,12 +1,14 @@
 """A run, step by step: the layers take turns until nothing moves, or an earlier state returns."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from numbers import Integral
 from typing import Any, Protocol
 
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.core.work import Progress
+from bamstudio.core.errors import InputError
+from bamstudio.core.work import Progress, chance_to_cancel, silent
 from bamstudio.memories.dynamics.base import Dynamics, Turn
 from bamstudio.memories.layers import Layer
 from bamstudio.memories.recorder import Recorder
@@ -14,15 +16,23 @@ from bamstudio.memories.streams import Streams
 from bamstudio.memories.surfaces.base import Surface
 from bamstudio.memories.trace import Side, other
 
+MAX_STEPS = 100_000
 STEP_LIMIT, CONVERGED, CYCLE, NO_ANSWER = range(4)  # in the order of `Outcome`
 Ends = tuple[dict[Side, Array], Array]  # each layer's last states, and the outcomes
+
+
+def check_run(max_steps: int, seed: int) -> None:
+    if not isinstance(max_steps, Integral) or not 1 <= max_steps <= MAX_STEPS:
+        raise InputError(f"max_steps must be a whole number from 1 to {MAX_STEPS:,}")
+    if not isinstance(seed, Integral) or not 0 <= seed < 2**63:
+        raise InputError("seed must be a whole number, 0 or more")
 
 
 class Runnable(Protocol):
     @property
     def layers(self) -> Mapping[Side, Layer]: ...
 
-    def surface(self, side: Side, givens: Any, progress: Progress) -> Surface: ...
+    def surface(self, side: Side, givens: Any) -> Surface: ...
 
 
 def run_steps(
@@ -32,10 +42,10 @@ def run_steps(
     dynamics: Dynamics,
     max_steps: int,
     seed: int,
-    check: Callable[..., None],
     recorder: Recorder | None = None,
+    progress: Progress = silent,
 ) -> Ends:
-    """Run a batch of cues together. `check` gives the user a chance to cancel."""
+    """Run a batch of cues together."""
     layers = memory.layers
     count, one_layer, may_rest = len(cues), len(layers) == 1, dynamics.comes_to_rest()
     states = {name: cues if name == side else it.blank(count) for name, it in layers.items()}
@@ -44,13 +54,14 @@ def run_steps(
     quiet, seen = np.zeros(count, np.int64), set[tuple[Any, ...]]()
     target = side
     for step in range(1, max_steps + 1):
-        check()
+        chance_to_cancel()
+        progress((step - 1) / max_steps)
         target = side if one_layer else other(target)
         if recorder:
             recorder.step, recorder.side = step, target
-        surface = memory.surface(target, None if one_layer else states[other(target)], check)
+        surface = memory.surface(target, None if one_layer else states[other(target)])
         last, drawn = states[target], streams.counters.copy()
-        states[target] = dynamics.advance(Turn(surface, streams, one_layer, check, recorder), last)
+        states[target] = dynamics.advance(Turn(surface, streams, one_layer, recorder), last)
         if recorder and not recorder.has_frames:
             recorder.repeat()
         quiet = np.where(layers[target].moved(last, states[target]), 0, quiet + 1)

@@ -140,6 +140,7 @@ class Stored(Vectors):
         """The kernel between all the vectors."""
         signs, logs = np.empty((2, self.count, self.count))
         for part in chunks(self.count, max(8, 2**30 // (self.values.size + 200 * self.count))):
+            chance_to_cancel()
             progress(part.start / self.count)
             signs[part], logs[part] = self.kernels(self.values[part].astype(np.float64))
         return signs, logs

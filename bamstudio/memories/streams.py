@@ -1,5 +1,6 @@
 """Random numbers. Each cue has a stream of its own, so its place in a batch does not matter."""
 
+from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -48,6 +49,10 @@ class Streams:
     def uniform(self, count: int) -> Array:
         """(runs, count) numbers in [−1, 1)."""
         return (self._words(count) >> 40) * 2.0**-23 - 1
+
+    def generators(self) -> Iterator[np.random.Generator]:
+        """Return a NumPy generator for each stream, seeded by its next draw."""
+        return map(np.random.default_rng, self._words(1)[:, 0])
 
     def order(self, count: int) -> Array:
         """The numbers below `count` in random order, from the first stream."""

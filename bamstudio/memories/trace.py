@@ -30,6 +30,9 @@ class Outcome(StrEnum):
     NO_ANSWER = "no_answer"  # the kernel reaches no stored pattern
 
 
+OUTCOMES = list(Outcome)
+
+
 class Event(IntEnum):
     """What a frame shows."""
 

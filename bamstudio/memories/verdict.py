@@ -8,9 +8,8 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.work import Progress, chunks, silent
 from bamstudio.memories import reasons
-from bamstudio.memories.kernels import on_vectors
 from bamstudio.memories.model import Model
-from bamstudio.memories.networks import Memory
+from bamstudio.memories.networks import Network
 from bamstudio.memories.stored import Vectors
 from bamstudio.memories.trace import Outcome, Recalls, Side, Trace, other
 from bamstudio.memories.widths import nearest_distances
@@ -38,13 +37,13 @@ class Verdict:
     hint: str
 
 
-def reachable(memory: Memory, model: Model, side: Side) -> Vectors:
+def reachable(memory: Network, model: Model, side: Side) -> Vectors:
     """One layer's stored patterns, as this model's method can return them."""
     layer = memory.layers[side]
     return layer.vectors if model.dynamics.keeps_greys else layer.sign_vectors
 
 
-def judged_sides(memory: Memory, model: Model, cue_side: Side) -> list[Side]:
+def judged_sides(memory: Network, model: Model, cue_side: Side) -> list[Side]:
     """The layers that must match a pair.
 
     One shot leaves the cue as it was, and learned vectors turn it into a prototype.
@@ -58,7 +57,7 @@ def _flat(ends: Recalls, side: Side) -> Array:
     return getattr(ends, side).reshape(len(ends.outcomes), -1)
 
 
-def _matches(memory: Memory, model: Model, side: Side, states: Array, pairs: Array) -> Array:
+def _matches(memory: Network, model: Model, side: Side, states: Array, pairs: Array) -> Array:
     """Whether each state of one layer counts as that layer's pattern in its pair."""
     vectors, dynamics = reachable(memory, model, side), model.dynamics
     gaps = np.square(states - vectors.values[pairs], dtype=float).sum(axis=1)
@@ -71,7 +70,7 @@ def _matches(memory: Memory, model: Model, side: Side, states: Array, pairs: Arr
     return is_close
 
 
-def judge(memory: Memory, model: Model, side: Side, ends: Recalls) -> tuple[Array, Array, Array]:
+def judge(memory: Network, model: Model, side: Side, ends: Recalls) -> tuple[Array, Array, Array]:
     """For each end state: its `Ending`, the pair reached or nearest, and the squared distance."""
     sides = judged_sides(memory, model, side)
     stored = {name: reachable(memory, model, name) for name in memory.layers}
@@ -105,17 +104,17 @@ def judge(memory: Memory, model: Model, side: Side, ends: Recalls) -> tuple[Arra
     return endings.astype(np.int8), np.where(is_inverse, opposites, pairs), gaps
 
 
-def reached(memory: Memory, model: Model, side: Side, ends: Recalls, pairs: Array) -> Array:
+def reached(memory: Network, model: Model, side: Side, ends: Recalls, pairs: Array) -> Array:
     """Whether each end state is the pair that it should be."""
     sides = judged_sides(memory, model, side)
     found = [_matches(memory, model, name, _flat(ends, name), pairs) for name in sides]
     return np.all(found, axis=0) & ~np.isin(ends.outcomes, [Outcome.CYCLE, Outcome.NO_ANSWER])
 
 
-def stable(memory: Memory, model: Model, pairs: Array, progress: Progress = silent) -> Array:
+def stable(memory: Network, model: Model, pairs: Array, progress: Progress = silent) -> Array:
     """Whether one round from each pair's own x gives that pair back."""
     cues = memory.layers["x"].values[pairs]
-    if not memory.learning.is_symmetric or not model.dynamics.comes_to_rest():
+    if not memory.rests_at_patterns or not model.dynamics.comes_to_rest():
         return np.ones(len(pairs), bool)  # it is not meant to stay still
     ends = memory.run_many("x", cues, model.method, min(2, model.max_steps), model.seed, progress)
     return reached(memory, model, "x", ends, pairs)
@@ -126,14 +125,14 @@ def _as_batch(trace: Trace) -> Recalls:
     return Recalls(trace.x[None], y, np.array([trace.outcome.value]))
 
 
-def reached_by(memory: Memory, model: Model, trace: Trace, pair: int) -> bool:
+def reached_by(memory: Network, model: Model, trace: Trace, pair: int) -> bool:
     if not model.dynamics.comes_to_rest():
         return _held(memory, trace) == (pair,) and bool(trace.overlaps[-1, pair] > 0)
     is_right = bool(reached(memory, model, trace.cue_side, _as_batch(trace), np.array([pair]))[0])
     return bool(_played(memory, trace)) or is_right
 
 
-def _played(memory: Memory, trace: Trace) -> list[int]:
+def _played(memory: Network, trace: Trace) -> list[int]:
     """The stored patterns that a run goes round, if it goes round them all in their order."""
     count = len(memory.names)
     if memory.has_energy or trace.outcome != Outcome.CYCLE or trace.frames.steps[-1] < count:
@@ -144,7 +143,7 @@ def _played(memory: Memory, trace: Trace) -> list[int]:
     return order.tolist() if in_order else []
 
 
-def _held(memory: Memory, trace: Trace) -> tuple[int, ...]:
+def _held(memory: Network, trace: Trace) -> tuple[int, ...]:
     """The patterns that stand out in a state which never rests, over its last few sweeps."""
     overlaps = np.abs(trace.overlaps_at(trace.frames.step_ends[1:][-5:]).mean(axis=0))
     chance = min(4 / np.sqrt(memory.layers["x"].units), HELD)
@@ -153,7 +152,7 @@ def _held(memory: Memory, trace: Trace) -> tuple[int, ...]:
     return tuple(np.flatnonzero(overlaps > max(chance, 0.2, 0.6 * overlaps.max())).tolist())
 
 
-def _restless_verdict(memory: Memory, trace: Trace, nearest: int) -> Verdict:
+def _restless_verdict(memory: Network, trace: Trace, nearest: int) -> Verdict:
     held, overlaps = _held(memory, trace), trace.overlaps[-1]
     if len(held) == 1:
         ending = Ending.STORED if overlaps[held[0]] > 0 else Ending.INVERSE
@@ -167,16 +166,18 @@ def _restless_verdict(memory: Memory, trace: Trace, nearest: int) -> Verdict:
     return Verdict(Ending.UNSETTLED, nearest, "Melted: no pattern stands out", hint)
 
 
-def verdict(memory: Memory, model: Model, trace: Trace, source: int | None = None) -> Verdict:
+def verdict(memory: Network, model: Model, trace: Trace, source: int | None = None) -> Verdict:
     """Put the end of a run into words. `source` is the pair that the cue came from, if known."""
     model, cue = model.resolved(memory), reasons.cue_of(trace)
     endings, pairs, gaps = judge(memory, model, trace.cue_side, _as_batch(trace))
     ending, pair = Ending(endings[0]), int(pairs[0])
     name, hint = f"“{memory.names[pair]}”", ""
     if ending == Ending.NO_ANSWER:
-        return Verdict(ending, pair, "No answer", f"The kernel reaches no stored {memory.noun}.")
-    if memory.ties(trace.cue_side, cue, model.method)[0]:
-        hint = f"The cue says nothing for one {memory.noun} over another, so this end is arbitrary."
+        return Verdict(
+            ending, pair, "No answer", f"The kernel reaches no stored {memory.stored_noun}."
+        )
+    if memory.tied_cues(trace.cue_side, cue, model.dynamics)[0]:
+        hint = f"The cue says nothing for one {memory.stored_noun} over another, so this end is arbitrary."
         return Verdict(Ending.TIE, pair, "No evidence: the answers tie", hint)
     if not model.dynamics.comes_to_rest():
         return _restless_verdict(memory, trace, pair)
@@ -210,10 +211,10 @@ def verdict(memory: Memory, model: Model, trace: Trace, source: int | None = Non
 
 
 def _stored_verdict(
-    memory: Memory, model: Model, trace: Trace, pair: int, source: int | None
+    memory: Network, model: Model, trace: Trace, pair: int, source: int | None
 ) -> Verdict:
     """Only a run that ends where its cue points is called a recall."""
-    wanted = [source] if source is not None else _nearest_to_cue(memory, model, trace) or [pair]
+    wanted = [source] if source is not None else _nearest_to_cue(memory, trace) or [pair]
     hits = (row for row in wanted if row == pair or reached_by(memory, model, trace, row))
     if (hit := next(hits, None)) is not None:
         what = "the answer of " if model.trains and not model.one_shot else ""
@@ -233,9 +234,9 @@ def _stored_verdict(
     return Verdict(Ending.STORED, pair, text, reasons.why_another(memory, trace, wanted[0], pair))
 
 
-def _nearest_to_cue(memory: Memory, model: Model, trace: Trace) -> list[int]:
+def _nearest_to_cue(memory: Network, trace: Trace) -> list[int]:
     """Return the pairs nearest to the cue, or none if the memory does not compare their units."""
-    if model.trains or not all(map(on_vectors, memory.kernels)):
+    if not memory.compares_units:
         return []
     vectors = memory.layers[trace.cue_side].vectors
     distances = vectors.squared_distances(reasons.cue_of(trace))[0]

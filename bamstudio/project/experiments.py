@@ -6,6 +6,7 @@ from pydantic import Field
 
 from bamstudio.core.settings import Settings, setting
 from bamstudio.memories.class_rules import RULES, Rule
+from bamstudio.memories.methods import PaperMethod
 from bamstudio.memories.model import Model
 from bamstudio.project.cue import Cue
 from bamstudio.project.inherited import Inherited
@@ -16,7 +17,7 @@ from bamstudio.studies.capacity import CapacityStudy
 from bamstudio.studies.classification import CODINGS, ClassificationStudy, Coding
 from bamstudio.studies.generation import GenerationStudy
 from bamstudio.studies.recognition import RecognitionStudy
-from bamstudio.studies.study import METHOD_LABELS, PaperMethod, Study
+from bamstudio.studies.study import METHOD_LABELS, Study
 
 StudyName = Literal["capacity", "association", "generation", "classification", "recognition"]
 STUDIES: dict[StudyName, type[Study]] = {
@@ -44,9 +45,12 @@ class Focus(Settings):
     coding: Coding = setting("grey", "Images", "Whose mistakes to show.", labels=CODINGS)
 
 
+_UNTOUCHED = CapacityStudy()
+
+
 class ExperimentState(Settings):
     study: StudyName = "capacity"
-    capacity: CapacityStudy = Field(default_factory=CapacityStudy)
+    capacity: CapacityStudy = _UNTOUCHED
     association: AssociationStudy = Field(default_factory=AssociationStudy)
     generation: GenerationStudy = Field(default_factory=GenerationStudy)
     classification: ClassificationStudy = Field(default_factory=ClassificationStudy)
@@ -54,9 +58,9 @@ class ExperimentState(Settings):
     focus: Focus = Field(default_factory=Focus)
     follows_model: bool = True  # until `capacity` is set, that study is of the project's own model
 
-    @property
-    def is_following(self) -> bool:
-        return self.follows_model and self.capacity == CapacityStudy()
+    def is_following(self, name: StudyName) -> bool:
+        """Whether this study is of the project's own model, and not the one that is held here."""
+        return name == "capacity" and self.follows_model and self.capacity == _UNTOUCHED
 
     @property
     def chosen(self) -> Study:

@@ -9,7 +9,7 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.mal.network import MAL
 from bamstudio.memories.model import Model
-from bamstudio.memories.networks import Memory
+from bamstudio.memories.networks import Network
 from bamstudio.memories.trace import Side
 from bamstudio.patterns.text import encode_text
 from bamstudio.project.cue import Cue
@@ -30,7 +30,7 @@ def is_result(thing: Any) -> bool:
 def project_of(thing: Any) -> Project:
     if isinstance(thing, Project):
         return thing
-    if isinstance(thing, Memory):
+    if isinstance(thing, Network):
         return _of_memory(thing)
     if isinstance(thing, MAL):
         letters = Letters.of(thing.letters, [str(label) for label in thing.labels])
@@ -44,13 +44,13 @@ def project_of(thing: Any) -> Project:
     )
 
 
-def _of_memory(memory: Memory) -> Project:
-    layers, model = memory.layers, Model.of(memory)
+def _of_memory(memory: Network) -> Project:
+    layers, model = memory.layers, Model(network=memory)
     sides: dict[Side, Any] = {"x": layers["x"], "y": layers.get("y", layers["x"])}
     x, y = (_grids(layer.states, layer.shape) for layer in sides.values())
     text = tuple(side for side, layer in sides.items() if not _are_numbers(layer.states))
     pairs = Pairs.of(x, y, [str(name) for name in memory.names], text)
-    return Project(pairs=pairs, model=model.runnable(), cue=Cue(pair=0, noise=0 if text else 0.1))
+    return Project(pairs=pairs, model=model, cue=Cue(pair=0, noise=0 if text else 0.1))
 
 
 def _of_result(result: Any) -> Project:

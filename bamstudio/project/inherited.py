@@ -11,30 +11,28 @@ Inherited = tuple[Literal["kernel", "method"], ...]
 BOTH: Inherited = ("kernel", "method")
 
 
+def _kernels(model: Model) -> list[object]:
+    return [dict(model.network).get(name) for name in ("kernel", "kernel_y")]
+
+
 def still_inherited(inherited: Inherited, before: Model, after: Model) -> Inherited:
     """Return the choices that a change of model has left alone."""
     is_same = {
-        "kernel": (before.kernel, before.kernel_y) == (after.kernel, after.kernel_y),
+        "kernel": _kernels(before) == _kernels(after),
         "method": before.method == after.method,
     }
     return tuple(name for name in inherited if is_same[name])
 
 
 def for_new_patterns(model: Model, inherited: Inherited, photographs: bool = False) -> Model:
-    """Return the model with its inherited choices at their defaults, as far as its others allow.
-
-    One layer keeps its kind of kernel, which is what makes it Hopfield's network or Caputo's.
-    """
+    """Return the model with its inherited choices at their defaults, as far as its others allow."""
     if model.refusal():
         return model
-    changes: list[dict[str, object]] = [{"method": None}] if "method" in inherited else []
-    if "kernel" in inherited and model.kernel is not None:
-        usual = type(model.kernel)() if model.one_layer else None
-        convention = model.convention if model.one_layer else None
-        changes.append({"kernel": usual, "kernel_y": None, "convention": convention})
-    for change in changes:
-        if not (changed := model.replace(**change)).refusal():
-            model = changed
-    if photographs and inherited == BOTH and not model.keeps_greys:
+    if "method" in inherited:
+        model = model.replace(method=None)
+    if "kernel" in inherited:
+        changed = model.changed(network=model.network.for_new_patterns(), method=model.method)
+        model = model if changed.refusal() else changed
+    if photographs and inherited == BOTH and not model.keeps_greys and model.network.is_built_in():
         return Model(seed=model.seed)
     return model

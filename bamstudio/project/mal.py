@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError, shape_text
 from bamstudio.core.parts import MissingPart, OneOf, require_parts
 from bamstudio.core.settings import MAX_SEED, Settings, setting
-from bamstudio.mal.presets import Elastic, Paper, Preset
+from bamstudio.mal.presets import Preset
 from bamstudio.mal.relevance import RelevanceSettings
 from bamstudio.mal.run import By
 from bamstudio.patterns.coding import binarise
@@ -54,9 +54,7 @@ class MalState(Record):
     letters: Letters = Field(default_factory=alphabet)
     preset: str = "paper"
     preset_is_chosen: bool = False  # tells a `paper` that the user picked from the default one
-    paper: Paper = Field(default_factory=Paper)
-    elastic: Elastic = Field(default_factory=Elastic)
-    others: tuple[OneOf[Preset], ...] = ()  # the constants of any further presets
+    presets: tuple[OneOf[Preset], ...] = ()  # the constants that each last had
     source: int = Field(default=1, ge=0)  # the row of `letters` that the input varies
     variation: Variation = Field(default_factory=lambda: named_variations()["moderate"])
     seed: int = setting(_TELLING_SEED, "Seed", "Chooses the variation.", low=0, high=MAX_SEED)
@@ -71,6 +69,14 @@ class MalState(Record):
         default=("particles", "bonds", "gf", "rf", "bf"), max_length=9
     )
     relevance: RelevanceSettings = Field(default_factory=RelevanceSettings)
+
+    @field_validator("presets")
+    @classmethod
+    def _worth_keeping(cls, presets: tuple[Preset, ...]) -> tuple[Preset, ...]:
+        """Keep the last of each kind, unless it is a built-in preset at its defaults."""
+        latest = {it.kind: it for it in presets}
+        usual = [Preset.named(kind) for kind, it in Preset.members().items() if it.is_built_in()]
+        return tuple(latest[kind] for kind in sorted(latest) if latest[kind] not in usual)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -96,8 +102,10 @@ class MalState(Record):
     @property
     def held(self) -> Preset | MissingPart:
         """The chosen preset's constants, which may be those of a plug-in that is not loaded."""
-        kept = (it for it in (self.paper, self.elastic, *self.others) if it.kind == self.preset)
-        return next(kept, None) or Preset.named(self.preset)
+        return self.constants_of(self.preset)
+
+    def constants_of(self, preset: str) -> Preset:
+        return next((it for it in self.presets if it.kind == preset), None) or Preset.named(preset)
 
     @property
     def constants(self) -> Preset:
@@ -106,11 +114,7 @@ class MalState(Record):
 
     def using(self, constants: Preset) -> Self:
         """With this preset chosen, under these constants."""
-        kind = constants.kind
-        if isinstance(getattr(self, kind, None), Preset):
-            return self.replace(preset=kind, **{kind: constants})
-        others = tuple(other for other in self.others if other.kind != kind)
-        return self.replace(preset=kind, others=(*others, constants))
+        return self.replace(preset=constants.kind, presets=(*self.presets, constants))
 
     def choosing(self, preset: str) -> Self:
         """With this preset chosen, under the constants that it last had."""

@@ -6,7 +6,7 @@ from bamstudio.project.mal import MalState
 
 def three_forces() -> MalState:
     """A and B under `paper`, with resistance and the threshold raised so that they show well."""
-    return MalState(paper=Paper(kappa=0.8, phi=0.2, beta=1.0))
+    return MalState(presets=(Paper(kappa=0.8, phi=0.2, beta=1.0),))
 
 
 def write_and_it_reads() -> MalState:

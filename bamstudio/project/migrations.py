@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from bamstudio.memories.flat_models import nested_model
+
 Fields = dict[str, Any]
 
 
@@ -22,16 +24,12 @@ def _from_version_1(fields: Fields) -> None:
         experiments["follows_model"] = False  # its capacity study was always of its own kernels
 
 
-def _models(fields: Fields) -> Iterator[Any]:
-    """Yield every model in a project's fields. One that was left out is added, as empty."""
-    change = _member(_member(fields, "lesson"), "change")
-    yield fields.setdefault("model", {})
-    yield change.get("model")
-    for study in _capacity_studies(fields):
-        yield from models if isinstance(models := study.get("models"), list) else ()
+def _model_holders(fields: Fields) -> Iterator[Fields]:
+    """Yield every part of a project's fields that may have a `model`."""
+    yield from (fields, _member(_member(fields, "lesson"), "change"))
     work = _member(fields, "aside")
     while work:
-        yield work.get("model")
+        yield work
         work = _member(work, "earlier")
 
 
@@ -45,12 +43,14 @@ def _member(fields: Fields, name: str) -> Fields:
 
 
 def _from_version_2(fields: Fields) -> None:
-    """Version 2 had fixed defaults for three choices, and ignored a load beside given patterns."""
-    fixed = {"kernel": {"kind": "rbf"}, "method": "hill_climb", "convention": "paper"}
-    for model in _models(fields):
-        if isinstance(model, dict):
-            model.update(fixed | model)
+    """Version 2 wrote a model flat, named two MAL presets, and ignored a load of given patterns."""
+    fields.setdefault("model", {})
+    for holder in _model_holders(fields):
+        if isinstance(holder.get("model"), dict):
+            holder["model"] = nested_model(holder["model"])
     for study in _capacity_studies(fields):
+        if isinstance(models := study.get("models"), list):
+            study["models"] = [nested_model(it) if isinstance(it, dict) else it for it in models]
         if study.get("patterns") == "given":
             for name in ("load", "load_from", "load_to", "load_step"):
                 study.pop(name, None)
@@ -59,6 +59,11 @@ def _from_version_2(fields: Fields) -> None:
     for mal in mals + (aside if isinstance(aside, list) else []):
         if isinstance(mal, dict):
             mal.pop("editing", None)  # which tab of the pad was on show is no longer saved
+            named = [{"kind": it, **_member(mal, it)} for it in ("paper", "elastic")]
+            others = mal.pop("others", [])
+            mal["presets"] = [*named, *others] if isinstance(others, list) else others
+            for it in named:
+                mal.pop(it["kind"], None)
 
 
 _STEPS = (_from_version_1, _from_version_2)  # the first leads from version 1 to version 2

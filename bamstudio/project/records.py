@@ -12,15 +12,8 @@ from pydantic import BeforeValidator
 from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.errors import InputError, shape_text
 from bamstudio.core.limits import check_size
+from bamstudio.core.memo import same
 from bamstudio.core.settings import Settings
-
-
-def same(first: Any, second: Any) -> bool:
-    if first is second:
-        return True
-    if isinstance(first, np.ndarray) or isinstance(second, np.ndarray):
-        return np.array_equal(first, second)
-    return bool(first == second)
 
 
 class Record(Settings):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bamstudio.memories.model import NAMED_MODELS
+from bamstudio.memories.named_models import NAMED_MODELS
 from bamstudio.project.cue import Cue
 from bamstudio.project.document import Project
 from bamstudio.project.pairs import Pairs

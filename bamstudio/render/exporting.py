@@ -125,7 +125,6 @@ def export(
     from bamstudio.render import saving
     from bamstudio.render.overwriting import refuse_overwriting
 
-    subject = style.pop("project", subject)  # the argument's name in older programs
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"path: expected the name of a file, not {type(path).__name__}")
     if progress is not None and not callable(progress):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bamstudio.core.errors import InputError
 from bamstudio.core.files import PathLike, replacing
-from bamstudio.core.work import Progress, portion, silent
+from bamstudio.core.work import Progress, portion
 from bamstudio.patterns.labelled import find_labelled, load_labelled
 from bamstudio.patterns.sets import LabelledData
 from bamstudio.project.export import ExportSettings
@@ -22,7 +22,7 @@ from bamstudio.studies.study import labelled_data
 
 def _data_sets(folder: PathLike | None, progress: Progress) -> list[LabelledData]:
     if folder is None:
-        return [labelled_data("", 0, progress)]
+        return [labelled_data("", 0)]
     if not (found := find_labelled(folder)):
         raise InputError(f"{folder}: expected MNIST or USPS here, or a sub-folder for each")
     return [
@@ -69,7 +69,7 @@ def write_report(out: PathLike, data: PathLike | None, stage: StartSection) -> R
     except OSError as error:
         raise InputError(f"Cannot write {out}: {error.strerror}") from None
     known = {name: it for it in data_sets if (name := digits.known_as(it))}
-    mnist = known.get("MNIST") or labelled_data("", 0, silent)
+    mnist = known.get("MNIST") or labelled_data("", 0)
     mal = (
         *letters.relevance(stage("MAL relevance")),
         letters.recognition(stage("MAL recognition")),

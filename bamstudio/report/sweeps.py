@@ -8,9 +8,11 @@ from bamstudio.charts.studies.capacity import capacity_charts
 from bamstudio.core.arrays import Array
 from bamstudio.core.work import Progress
 from bamstudio.memories.basins.line import EVEN, UNEVEN, LineSettings, survey_line
+from bamstudio.memories.methods import PAPER_METHODS
 from bamstudio.project.experiments import Focus
 from bamstudio.report.claims import Claim, Section, listed
-from bamstudio.studies.capacity import CapacityResult, paper_figure
+from bamstudio.studies.capacity import paper_figure
+from bamstudio.studies.capacity_result import CapacityResult
 
 _KERNELS = ("Degree 2", "Degree 3", "RBF")
 _GRADIENT, _STOCHASTIC, _HILL_CLIMB, _STEEPEST = range(4)
@@ -37,7 +39,7 @@ def wells() -> Section:
 
 def _curves(result: CapacityResult) -> Array:
     """(kernels, methods, points), without Kosko's BAM."""
-    return result.accuracy[:-1].reshape(len(_KERNELS), len(result.study.methods), -1)
+    return result.accuracy[:-1].reshape(len(_KERNELS), len(PAPER_METHODS), -1)
 
 
 def _gradient_gap(result: CapacityResult) -> Array:

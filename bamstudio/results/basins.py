@@ -1,6 +1,7 @@
 """From a project to the terrain of its memory."""
 
 from bamstudio.core.errors import InputError
+from bamstudio.core.memo import memo
 from bamstudio.core.work import Progress, portion, silent
 from bamstudio.memories.basins.census import Census, take_census
 from bamstudio.memories.basins.crosstalk import Crosstalk, measure_crosstalk
@@ -8,13 +9,12 @@ from bamstudio.memories.basins.plane import BasinMap, map_basins
 from bamstudio.memories.basins.playground import Ground, PlaygroundSettings, survey_ground
 from bamstudio.memories.basins.radius import Reach, measure_reach
 from bamstudio.memories.model import Model
-from bamstudio.memories.networks import Memory
+from bamstudio.memories.networks import Network
 from bamstudio.memories.trace import Side
 from bamstudio.project.document import Project
-from bamstudio.results.memo import memo
 from bamstudio.results.memories import fitted_memory_of
 
-_Subject = tuple[Memory, Model, Side]
+_Subject = tuple[Network, Model, Side]
 
 
 def _subject(project: Project, progress: Progress) -> _Subject:

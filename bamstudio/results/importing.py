@@ -12,9 +12,12 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError, NeedsSize, shape_text
 from bamstudio.core.limits import MAX_PATTERNS
+from bamstudio.core.memo import forget, memo
 from bamstudio.core.settings import Settings, setting
 from bamstudio.core.work import Progress, silent
-from bamstudio.memories.model import Model, name_of
+from bamstudio.memories.model import Model
+from bamstudio.memories.named_models import name_of
+from bamstudio.memories.networks import BAM, Network
 from bamstudio.memories.trace import Side
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.folders import list_folder
@@ -32,7 +35,6 @@ from bamstudio.project.document import Project
 from bamstudio.project.inherited import for_new_patterns
 from bamstudio.project.mal_letters import MAX_LETTERS
 from bamstudio.project.pairs import Pairs
-from bamstudio.results.memo import forget, memo
 
 MOST_READINGS = 4
 _MAL_WORKING_SIDE = 256
@@ -149,6 +151,13 @@ def _holds_pairs(origin: Origin, progress: Progress) -> bool:
     return len(xs) == len(ys) and not is_two_patterns
 
 
+def _two_layers(network: Network) -> Network:
+    """Return a BAM with as many of this network's settings as suit it."""
+    shared = {name: it for name, it in network.parameters().items() if name in BAM.model_fields}
+    kept = BAM.from_settings(**shared) if network.kernels else BAM()
+    return kept.changed()
+
+
 def _model_after(project: Project, plan: ImportPlan, photographs: bool = False) -> Model:
     """Return the model that will hold the imported patterns."""
     own = own_work(project)
@@ -156,7 +165,7 @@ def _model_after(project: Project, plan: ImportPlan, photographs: bool = False) 
         return own.model
     model = own.model
     if plan.pairing == "columns" and "y" not in model.sides:
-        model = model.replace(wiring="pairs").runnable()
+        model = model.changed(network=_two_layers(model.known_network), self_paired=False)
     return for_new_patterns(model, own.inherited, photographs)
 
 
@@ -331,7 +340,7 @@ def _prepared(
     if (model := _model_after(project, plan, is_photo)) != own_work(project).model:
         changes["model"] = model
         if name_of(model) != name_of(own_work(project).model):
-            notes += (f"The model will change to {model.memory().title()}",)
+            notes += (f"The model will change to {model.network.title()}",)
     shown = {"x": xs} if plan.pairing == "itself" else {"x": xs, "y": ys}
     return Imported(shown, count, changes, notes, photo)
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
+from bamstudio.core.memo import memo
 from bamstudio.core.work import Progress, silent
 from bamstudio.mal.learning import SlopeLearning
 from bamstudio.mal.network import MAL, Verification
@@ -13,7 +14,6 @@ from bamstudio.mal.run import Run
 from bamstudio.patterns.sets import PatternSet
 from bamstudio.project.document import Project
 from bamstudio.project.mal_letters import Letters
-from bamstudio.results.memo import memo
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ def settling_of(project: Project, progress: Progress = silent) -> Settling:
 
 
 def relevance_of(project: Project, progress: Progress = silent) -> RelevanceResult:
-    network = network_of(project, lambda done, partial=None: progress(0))
+    network = network_of(project, silent)
     return _relevance(network, project.mal.relevance, progress=progress)
 
 

@@ -7,23 +7,22 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
-from bamstudio.core.work import Progress, chunks, silent
+from bamstudio.core.memo import memo, remembered
+from bamstudio.core.work import Progress, chance_to_cancel, chunks, silent
 from bamstudio.memories.model import Model
-from bamstudio.memories.networks import Memory
+from bamstudio.memories.networks import Network
 from bamstudio.memories.rules.training import Training
-from bamstudio.memories.trace import Side
 from bamstudio.patterns.coding import compacted
 from bamstudio.project.document import LearnedVectors, Project
 from bamstudio.project.pairs import Pairs
 from bamstudio.project.records import Patterns
-from bamstudio.results.memo import memo
 
 
 @dataclass(frozen=True, eq=False)
 class FittedMemory:
     """A memory, with the rows of the pair list that it holds, and any vectors that it learned."""
 
-    memory: Memory
+    memory: Network
     rows: list[int]
     learned: LearnedVectors | None
 
@@ -33,12 +32,8 @@ def fitted_memory_of(project: Project, progress: Progress = silent) -> FittedMem
     model = project.model
     if reason := model.refusal():
         raise InputError(reason)
-    # How a memory is run does not change what it stores.
-    running = {"method": None, "one_shot": False, "convention": None}
-    storing = model.replace(**running, seed=model.seed if model.cut else 0)
-    return _fitted(
-        project.pairs, storing, project.learned if model.trains else None, progress=progress
-    )
+    saved = project.learned if model.trains else None
+    return _fitted(project.pairs, model.storing(), saved, progress=progress)
 
 
 @memo(size=5)
@@ -47,15 +42,17 @@ def _fitted(
 ) -> FittedMemory:
     rows = pairs.active()
     if not rows:
-        noun = model.memory().noun
+        noun = model.network.stored_noun
         what = f"Switch on a {noun}" if pairs else f"Add a {noun}, or import some"
         raise InputError(f"The memory is empty. {what}")
     names = [pairs.names[row] for row in rows]
-    stacks = [_stacked(side, pairs.side(side).take(rows), progress) for side in model.sides]
+    stacks = [_stacked(pairs.side(side).take(rows)) for side in model.sides]
     x, y = stacks[0], stacks[-1]
     if not model.trains:
         return FittedMemory(model.build(x, y, names, progress), rows, None)
-    digest = hashlib.sha256(repr((model.kernels, model.learning, x.shape, y.shape)).encode())
+    # Saved projects hold this digest, so its text must never change.
+    described = model.network.kernels, dict(model.network)["learning"], x.shape, y.shape
+    digest = hashlib.sha256(repr(described).encode())
     for stack in (x, y):
         digest.update(stack.astype(np.float32, copy=False).data)
     if saved and saved.digest == digest.hexdigest():
@@ -69,29 +66,22 @@ def _fitted(
     return FittedMemory(memory, rows, learned)
 
 
-@memo()
-def _last_stack(side: Side) -> list[tuple[Patterns, Array]]:
-    return []
-
-
-def _stacked(side: Side, patterns: Patterns, progress: Progress) -> Array:
-    """The patterns as one array. After an edit, only the rows that changed are read again."""
-    last = _last_stack(side)
-    before, stack = last[0] if last else (None, np.zeros(0))
-    changed = None if before is None else patterns.changed_rows(before)
-    if changed is None or len(changed) > len(patterns) // 4 + 1:
-        stack = np.empty((len(patterns), *patterns.shape), np.int8)
-        for part in chunks(len(patterns), max(1, 2**22 // patterns[0].size)):
-            if part.start:
-                progress(0)
-            fresh = compacted(patterns.take(range(len(patterns))[part]).stack())
-            if np.result_type(stack, fresh) != stack.dtype:  # the first greys
-                narrow, stack = stack[: part.start], np.empty(stack.shape, np.float32)
-                stack[: part.start] = narrow
-            stack[part] = fresh
-    elif changed:
-        fresh = compacted(patterns.take(changed).stack())
-        stack = stack.astype(np.result_type(stack, fresh))
-        stack[changed] = fresh
-    last[:] = [(patterns, stack)]
+@memo(size=2)
+def _stacked(patterns: Patterns) -> Array:
+    """Return the patterns as one array. After an edit, only the changed rows are read again."""
+    for (before,), stack in remembered(_stacked):
+        changed = patterns.changed_rows(before)
+        if changed and len(changed) <= len(patterns) // 4 + 1:
+            fresh = compacted(patterns.take(changed).stack())
+            stack = stack.astype(np.result_type(stack, fresh))
+            stack[changed] = fresh
+            return stack
+    stack = np.empty((len(patterns), *patterns.shape), np.int8)
+    for part in chunks(len(patterns), max(1, 2**22 // patterns[0].size)):
+        chance_to_cancel()
+        fresh = compacted(patterns.take(range(len(patterns))[part]).stack())
+        if np.result_type(stack, fresh) != stack.dtype:  # the first greys
+            narrow, stack = stack[: part.start], np.empty(stack.shape, np.float32)
+            stack[: part.start] = narrow
+        stack[part] = fresh
     return stack

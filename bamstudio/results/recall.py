@@ -7,18 +7,20 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
+from bamstudio.core.memo import memo
 from bamstudio.core.work import Progress, portion, silent
 from bamstudio.memories.dynamics import Dynamics
 from bamstudio.memories.explain import pull_shares
-from bamstudio.memories.model import NAMED_MODELS, Model, name_of
-from bamstudio.memories.networks import Memory
+from bamstudio.memories.model import Model
+from bamstudio.memories.named_models import name_of, offered_models
+from bamstudio.memories.networks import Network
+from bamstudio.memories.networks.arithmetic.step import Step
 from bamstudio.memories.rules import LearningRule
 from bamstudio.memories.trace import Event, Side, Trace, energy_text
 from bamstudio.memories.verdict import Ending, Verdict, reachable, reached_by, stable, verdict
 from bamstudio.project.cue import UNKNOWN, Cue
 from bamstudio.project.document import Project
 from bamstudio.project.pairs import Pairs
-from bamstudio.results.memo import memo
 from bamstudio.results.memories import FittedMemory, fitted_memory_of
 
 _MOST_CELLS_TO_CURE = 2**24
@@ -39,13 +41,16 @@ class RecallRun:
     weights: Array  # each pair's share, from each of those frames on
 
     @property
-    def memory(self) -> Memory:
+    def memory(self) -> Network:
         return self.fitted.memory
 
     @property
     def identity(self) -> tuple[object, ...]:
         """What makes this a new run to watch, rather than the last one adjusted."""
         return self.cue.pair, self.cue.side, self.cue.seed, self.trace.method, self.model.seed
+
+    def step(self, frame: int) -> Step:
+        return Step(self.memory, self.trace, frame, self.model.dynamics, self.model.convention)
 
     def weights_index(self, frame: int) -> int:
         return int(np.searchsorted(self.weight_frames, frame, "right") - 1)
@@ -89,26 +94,29 @@ def _other_methods(model: Model) -> dict[str, Model]:
     own = model.dynamics
     kinds = [it for it in Dynamics.members().values() if it.is_built_in() or it is type(own)]
     methods = [own if it is type(own) else it() for it in kinds]
-    usable = [it for it in methods if it is own or not (it.keeps_greys or model.refusal(it))]
-    return {method.title(): model.replace(method=method) for method in usable}
+    refusal = model.network.refusal
+    usable = [it for it in methods if it is own or not (it.keeps_greys or refusal(it))]
+    return {it.title(): model.replace(method=it) for it in usable} or {own.title(): model}
 
 
 def _other_rules(model: Model) -> dict[str, Model]:
     """Most rules for one layer need the linear kernel, and a name says if it took that."""
-    models = {}
+    network, models = model.network, {}
+    if not isinstance(own := dict(network).get("learning"), LearningRule):
+        return {network.label: model}
     for rule in LearningRule.members().values():
-        if rule is type(model.learning):
+        if rule is type(own):
             models[rule.label] = model
-        elif rule.is_built_in() and not rule.trains and "learning" in model.settings_in_use():
-            rival = model.replace(learning=rule()).runnable("learning", "wiring")
+        elif rule.is_built_in() and not rule.trains:
+            rival = model.changed(network=network.changed(learning=rule()))
             if not rival.refusal():
-                kernel = f", {rival.kernels[0].label.lower()}" * (rival.kernel != model.kernel)
-                models[rule.label + kernel] = rival
+                is_same = rival.network.kernels == network.kernels
+                models[rule.label if is_same else f"{rule.label}, linear"] = rival
     return models
 
 
 def _other_networks(model: Model) -> dict[str, Model]:
-    named = {name: it.applied_to(model) for name, it in NAMED_MODELS.items()}
+    named = {name: it.applied_to(model) for name, it in offered_models().items()}
     peers = {name: it for name, it in named.items() if it.sides == model.sides}
     return peers | {name_of(model) or "This model": model}
 
@@ -140,7 +148,7 @@ def cure_of(project: Project, progress: Progress = silent) -> tuple[str, Model] 
         return None
     stacks = [it.values.reshape(it.count, *it.shape) for it in run.memory.layers.values()]
     cue, side = cue_state(run.cue, run.pairs).ravel(), run.cue.side
-    for advice, model in project.model.cures(run.memory):
+    for advice, model in project.model.suggested_fixes(run.memory):
         with suppress(InputError):  # it may be past that model's limits
             memory = model.build(stacks[0], stacks[-1], run.memory.names, portion(progress, 0, 1))
             tried = model.resolved(memory)
@@ -181,6 +189,6 @@ def _recall(
     }
     shown, pulls = (
         memory.in_convention(trace, model.convention),
-        pull_shares(memory, trace, progress),
+        pull_shares(memory, trace),
     )
     return RecallRun(pairs, model, cue, fitted, shown, said, target, targets, success, *pulls)

@@ -13,12 +13,13 @@ from typing import Any
 import numpy as np
 
 from bamstudio.core.files import replacing
+from bamstudio.core.parts import users_parts
 from bamstudio.core.version import __version__
 from bamstudio.core.work import Progress
 from bamstudio.project.document import Project
-from bamstudio.results.studies import as_bits, inputs_of, result_of
-from bamstudio.studies.capacity import CapacityResult, CapacityStudy
-from bamstudio.studies.dispatch import own_parts
+from bamstudio.results.studies import StudyRun, as_bits, inputs_of
+from bamstudio.studies.capacity import CapacityStudy
+from bamstudio.studies.capacity_result import CapacityResult
 
 _SAVE_SECONDS = 2.0
 _ARRAYS = ("by_data_set", "ceiling_by_data_set", "first_mistakes")
@@ -29,7 +30,7 @@ def _digest(blank: CapacityResult) -> str:
     digest = hashlib.sha256(f"{__version__} {blank.study!r}".encode())
     for side in blank.trials.source.given or ():
         digest.update(side.tobytes())
-    for part in own_parts(blank.study):
+    for part in users_parts(blank.study):
         for code in (it.__code__ for it in vars(part).values() if hasattr(it, "__code__")):
             source = Path(code.co_filename)
             digest.update(source.read_bytes() if source.is_file() else marshal.dumps(code, 2))
@@ -55,7 +56,7 @@ def resumed(
 ) -> Any:
     """The project's capacity result. It goes on from the notes at `path`, and keeps them fresh."""
     if path is None:
-        return result_of(project, progress, executor=executor)
+        return StudyRun(project).result(progress, executor)
     study, given = inputs_of(project, "capacity")
     assert isinstance(study, CapacityStudy)
     blank = study.blank_result(as_bits(given) if given else None)
@@ -75,6 +76,6 @@ def resumed(
         progress(done, partial)
 
     try:
-        return result_of(project, watch, executor=executor, so_far=_read(path, blank, digest))
+        return StudyRun(project, so_far=_read(path, blank, digest)).result(watch, executor)
     finally:
         save()

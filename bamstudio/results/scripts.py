@@ -14,7 +14,6 @@ from bamstudio.core.parts import Part, require_parts
 from bamstudio.core.plugins import MODULE_PREFIX
 from bamstudio.core.settings import Settings
 from bamstudio.memories.model import Model
-from bamstudio.memories.networks import Memory
 from bamstudio.project.document import Project
 from bamstudio.results.mal import stored_patterns
 from bamstudio.results.memories import fitted_memory_of
@@ -79,21 +78,22 @@ def _call(name: str, arguments: dict[str, Any]) -> str:
 
 
 def _recall(project: Project) -> _Script:
+    require_parts(project.model)
     pairs, model, cue = project.pairs, project.model, project.cue
     if not pairs.active():
         raise InputError("The memory is empty, so there is no run to repeat")
     stored = {side.upper(): pairs.side(side).take(pairs.active()).stack() for side in model.sides}
-    fitted = ", ".join(model.network.layer_patterns(*(f"as_given({it})" for it in "XY")))
+    fitted = ", ".join(model.layer_patterns(*(f"as_given({it})" for it in "XY")))
     how = f"max_steps={model.max_steps}, seed={model.seed}"
     if model.method is not None:
         how = f"method={_source(model.method)}, {how}"
     energies = "trace.energies"
-    if model.memory().has_weights:
+    if model.network.has_weights:
         factor, offset = fitted_memory_of(project).memory.energy_scale(model.convention)
         energies = energies if factor == 1 else f"{factor:g} * {energies}"
         energies = f"({energies} - {-offset!r}).round(6)" if offset else energies
     return {**stored, "cue": cue_state(cue, pairs)}, [
-        f"memory = {_source(model.memory())}.fit({fitted})",
+        f"memory = {_source(model.network)}.fit({fitted})",
         f"trace = memory.recall({cue.side}=as_given(cue), {how})",
         f"print(trace.outcome, {energies})",
     ]
@@ -118,32 +118,30 @@ def _source(value: Any) -> str:
     if isinstance(value, Model):
         return _model_source(value)
     name = type(value).__name__
-    if isinstance(value, Memory):
-        cuts = getattr(value, "cuts", ())
-        return _call(f"bs.{name}", value.arguments()) + "".join(f".damaged{it}" for it in cuts)
     if isinstance(value, Part) and not value.is_built_in():
         return _call(name, dict(value.__repr_args__()))
     if isinstance(value, Part) and name in import_module("bamstudio").__all__:
-        return f"bs.{value!r}"
+        return _call(f"bs.{name}", dict(value.__repr_args__()))
     if isinstance(value, Part) and not value.__repr_args__():
         return repr(value.kind)
     return repr(value.model_dump(exclude_defaults=True) if isinstance(value, Settings) else value)
 
 
 def _model_source(model: Model) -> str:
-    """One of a study's `models`: a memory and its method, unless those would not say it all."""
-    memory = model.memory()
-    if Model.of(memory, model.method) == model:
-        return f"({_source(memory)}, {_source(model.method)})" if model.method else _source(memory)
+    """Return one of a study's `models` in the shortest form that says it all."""
+    if model == Model(network=model.network):
+        return _source(model.network)
+    if model == Model(network=model.network, method=model.method):
+        return f"({_source(model.network)}, {_source(model.method)})"
     changed = {name: it for name, it in model if it != Model.model_fields[name].default}
-    return _call("dict", changed)
+    return _call("dict", {"network": model.network} | changed)
 
 
 def _study(project: Project) -> _Script:
     study, given = inputs_of(project)
     require_parts(study)
-    usual = type(study)()
-    changed = [(k, value) for k, value in study if value != getattr(usual, k) or k == "seed"]
+    usual = type(study)().keywords()
+    changed = [it for it in study.keywords().items() if it[0] == "seed" or it not in usual.items()]
     return dict(zip("xy", as_bits(given), strict=True)) if given else {}, [
         f"study = bs.{type(study).__name__}(",
         *(f"    {name}={_source(value)}," for name, value in changed),

@@ -2,12 +2,12 @@
 
 import math
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
+from bamstudio.core.memo import memo
 from bamstudio.core.work import Progress, silent
 from bamstudio.memories.model import Model
 from bamstudio.patterns.sets import LabelledData
@@ -15,36 +15,10 @@ from bamstudio.project.cases import own_work
 from bamstudio.project.document import Project
 from bamstudio.project.experiments import STUDIES, StudyName
 from bamstudio.project.records import Patterns
-from bamstudio.results.memo import memo
-from bamstudio.studies.capacity import CapacityStudy
 from bamstudio.studies.setups import starting_from
 from bamstudio.studies.study import Study, labelled_data
 
 Given = tuple[Patterns, Patterns]
-
-
-@dataclass
-class _Work:
-    """How far a study has got, so that one that was cancelled goes on from there."""
-
-    inputs: dict[str, Any] = field(default_factory=dict)  # kept, in case the files change
-    so_far: Any = None
-    result: Any = None
-
-
-_work_on = {kind: memo()(lambda study, given: _Work()) for kind in STUDIES.values()}
-
-
-@memo(size=1)
-def _data(folder: str, seed: int, contents: object, *, progress: Progress) -> LabelledData:
-    return labelled_data(folder, seed, progress)
-
-
-def _contents(folder: str) -> list[tuple[Path, int]]:
-    """What changes when a file is added, removed or saved again."""
-    paths = [path for depth in ("*", "*/*", "*/*/*") for path in Path(folder).glob(depth)]
-    return [(path, path.lstat().st_mtime_ns) for path in sorted(paths)]
-
 
 _starting_from = memo(size=1)(starting_from)
 
@@ -52,26 +26,24 @@ _starting_from = memo(size=1)(starting_from)
 def own_model(project: Project) -> Model:
     """The model in Recall, or the one kept aside, without what only bears on showing it."""
     model = own_work(project).model
-    return model.model_copy(update={"convention": None, "seed": model.seed if model.cut else 0})
+    return model.replace(convention=None, seed=model.known_network.fit_seed)
 
 
 def study_of(project: Project, name: StudyName | None = None) -> Study:
     """Return the study as its form holds it, with any settings that are not in use just now."""
-    study = getattr(project.experiments, name or project.experiments.study)
-    if isinstance(study, CapacityStudy) and project.experiments.is_following:
-        pairs = own_work(project).pairs
-        units = max(math.prod(side.shape) for side in (pairs.x, pairs.y))
-        return _starting_from(own_model(project), len(pairs.active()), units)
-    return study
+    name = name or project.experiments.study
+    if not project.experiments.is_following(name):
+        return getattr(project.experiments, name)
+    pairs = own_work(project).pairs
+    units = max(math.prod(side.shape) for side in (pairs.x, pairs.y))
+    return _starting_from(own_model(project), len(pairs.active()), units)
 
 
 def inputs_of(project: Project, name: StudyName | None = None) -> tuple[Study, Given | None]:
     """All that a result depends on: the study, and the project's own pairs if it uses them."""
     study = study_of(project, name)
-    if not isinstance(study, CapacityStudy):
-        return study, None
     study = study.without(study.unused)
-    if study.patterns != "given":
+    if not study.takes_given:
         return study, None
     own = own_work(project)
     rows = own.pairs.active()
@@ -86,27 +58,48 @@ def as_bits(given: Given) -> tuple[Array, Array]:
     return x, y
 
 
-def result_of(
-    project: Project,
-    progress: Progress = silent,
-    name: StudyName | None = None,
-    executor: Executor | None = None,
-    so_far: Any = None,
-) -> Any:
-    """The result of the study on show, or of the one named. `progress` gets it as it fills in."""
-    study, given = inputs_of(project, name)
-    work = _work_on[type(study)](study, given)
+class StudyRun:
+    """A study with its data and how far it has got. If it is cancelled, it can go on from there."""
 
-    def watch(done: float, partial: Any = None) -> None:
-        work.so_far = partial or work.so_far
-        progress(done, partial)
+    def __init__(self, project: Project, name: StudyName | None = None, so_far: Any = None) -> None:
+        self.inputs, self._so_far = inputs_of(project, name), so_far
+        self._data: dict[str, Any] | None = None  # kept, in case the files change
 
-    if work.result is None:
-        if given:
-            work.inputs = {"given": as_bits(given)}
-        elif (folder := getattr(study, "folder", "")) and not work.inputs:
-            work.inputs = {
-                "data": _data(folder, dict(study)["seed"], _contents(folder), progress=progress)
-            }
-        work.result = study.run(watch, executor, so_far=so_far or work.so_far, **work.inputs)
-    return work.result
+    def result(self, progress: Progress = silent, executor: Executor | None = None) -> Any:
+        """Return the finished result. `progress` gets it as it fills in."""
+        finish = _finishers[type(self.inputs[0])]
+        return finish(*self.inputs, compute=lambda: self._compute(progress, executor))
+
+    def _compute(self, progress: Progress, executor: Executor | None) -> Any:
+        study, given = self.inputs
+
+        def watch(done: float, partial: Any = None) -> None:
+            self._so_far = partial or self._so_far
+            progress(done, partial)
+
+        if self._data is None:
+            self._data = {"given": as_bits(given)} if given else _folder_data(study)
+        return study.run(watch, executor, so_far=self._so_far, **self._data)
+
+
+def result_of(project: Project, progress: Progress = silent, name: StudyName | None = None) -> Any:
+    """Return the result of the study on show, or of the one named."""
+    return StudyRun(project, name).result(progress)
+
+
+# A cache for each kind, so that the results of one do not push out those of another.
+_finishers = {kind: memo()(lambda *inputs, compute: compute()) for kind in STUDIES.values()}
+
+
+def _folder_data(study: Study) -> dict[str, LabelledData]:
+    if not (folder := study.data_folder):
+        return {}
+    paths = [path for depth in ("*", "*/*", "*/*/*") for path in Path(folder).glob(depth)]
+    versions = [(path, path.lstat().st_mtime_ns) for path in sorted(paths)]
+    return {"data": _read_folder(folder, dict(study)["seed"], versions)}
+
+
+@memo(size=1)
+def _read_folder(folder: str, seed: int, versions: object) -> LabelledData:
+    """`versions` changes when a file is added, removed or saved again."""
+    return labelled_data(folder, seed)

@@ -13,13 +13,14 @@ from bamstudio.core.errors import InputError
 from bamstudio.core.settings import seed_setting, setting
 from bamstudio.core.work import Progress, parallel_map
 from bamstudio.memories.kernels import RBF
+from bamstudio.memories.methods import PaperMethod
 from bamstudio.memories.model import Model
 from bamstudio.memories.networks import BAM
 from bamstudio.patterns.noise import flip_bits, share_of
 from bamstudio.patterns.sets import LabelledData
 from bamstudio.studies import study as base
 from bamstudio.studies.labelled_study import LabelledStudy
-from bamstudio.studies.study import MAX_STEPS, Case, PaperMethod, Reporter
+from bamstudio.studies.study import MAX_STEPS, Case, Reporter
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -75,6 +76,9 @@ class AssociationStudy(LabelledStudy):
     seed: int = seed_setting()
     kind: Literal["association"] = "association"
 
+    def focus_choices(self) -> base.FocusChoices:
+        return {"draw": range(1, self.draws + 1)}
+
     def _run(
         self,
         data: LabelledData,
@@ -124,7 +128,7 @@ def _draw(study: AssociationStudy, number: int, images: Array) -> Draw:
     rows = share_of(study.hidden, x.shape[1])
     cues[1, :, :rows], cues[2, :, :rows] = -1, np.nan
     states = np.nan_to_num(cues).reshape(-1, x[0].size)
-    memory = BAM(RBF(gamma=study.gamma)).store(x, y)
+    memory = BAM(kernel=RBF(gamma=study.gamma)).fitted(x, y)
     answers = memory.run_many("x", states, study.method, MAX_STEPS, study.seed).y
     answers = answers.reshape(cues.shape)
     correct = np.array([base.same(row, y) for row in answers])
@@ -216,7 +220,7 @@ class AssociationResult(Displayed):
             x=shown.x,
             y=shown.y,
             names=self.names,
-            model=Model(kernel=kernel, method=self.study.method, seed=self.study.seed),
+            model=Model(network=BAM(kernel=kernel), method=self.study.method, seed=self.study.seed),
             cue=shown.cues[damage, pair],
             side="x",
             pair=pair,

@@ -10,15 +10,14 @@ import numpy as np
 from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.confidence import wilson
 from bamstudio.core.display import Displayed
-from bamstudio.core.errors import InputError
+from bamstudio.core.errors import InputError, plural
+from bamstudio.studies.capacity_settings import CapacitySettings
 from bamstudio.studies.curves import Curve
-from bamstudio.studies.study import Case, counted
+from bamstudio.studies.study import Case
 from bamstudio.studies.trials import Trials
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from bamstudio.studies.capacity import CapacityStudy
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,7 +27,7 @@ class CapacityResult(Displayed):
     A level is a noise or, where those vary, a temperature or a number of units.
     """
 
-    study: "CapacityStudy"
+    study: CapacitySettings
     trials: Trials
     series: tuple[Curve, ...]
     loads: Array  # pairs for each unit of x; NaN where the units vary
@@ -45,7 +44,7 @@ class CapacityResult(Displayed):
         names = "; ".join(line.label for line in self.series[:3])
         names += f"; and {len(self.series) - 3} more" * (len(self.series) > 3)
         what = "overlap" if self.trials.by_overlap else "exact recall"
-        points = counted(self.accuracy[0].size, "point")
+        points = plural(self.accuracy[0].size, "point")
         return f"<CapacityResult along {self.study.along}: {what} at {points} for {names}>"
 
     @cached_property
@@ -158,7 +157,7 @@ class CapacityResult(Displayed):
         import pandas as pd
 
         line, load, level = done = np.nonzero(np.isfinite(self.accuracy))
-        is_sized, is_own = self.study.along == "units", bool(self.study.models)
+        is_sized, is_own = self.study.along == "units", not self.study.in_panels
         columns = {
             "series": np.take([it.name if is_own else it.label for it in self.series], line),
             "method": np.take([it.method for it in self.level(0)[1]], line),
@@ -181,9 +180,9 @@ class CapacityResult(Displayed):
     def place_text(self, series: int, load: int, level: int) -> str:
         """Such as "30 patterns and 9 flips"."""
         noun = "pair" if self.series[series].is_paired else "pattern"
-        text = counted(self.pairs[load], noun)
+        text = plural(self.pairs[load], noun)
         text += f" of {self.units[level]:,} units" * (self.study.along == "units")
-        text += f" and {counted(self.flips[level], 'flip')}"
+        text += f" and {plural(self.flips[level], 'flip')}"
         return text if self.temperatures is None else f"{text}, T = {self.temperatures[level]:g}"
 
     def case(self, series: int, load: int = 0, noise: int = 0) -> Case:

@@ -10,13 +10,14 @@ from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.display import Displayed
 from bamstudio.core.errors import InputError
 from bamstudio.core.settings import seed_setting, setting
-from bamstudio.core.work import Progress, chunks
+from bamstudio.core.work import Progress, chance_to_cancel, chunks
 from bamstudio.memories.class_rules import RULES, Rule, class_codes
 from bamstudio.memories.classifier import Classifier
 from bamstudio.memories.kernels import RBF
 from bamstudio.memories.kernels.classic import MAX_GAMMA
 from bamstudio.memories.kernels.profiles import FAINT
 from bamstudio.memories.model import Model
+from bamstudio.memories.networks import BAM
 from bamstudio.patterns.sets import LabelledData, PatternSet
 from bamstudio.studies import study as base
 from bamstudio.studies.labelled_study import LabelledStudy
@@ -69,6 +70,12 @@ class ClassificationStudy(LabelledStudy):
     seed: int = seed_setting("For the stochastic rule, and to split a folder of classes.")
     kind: Literal["classification"] = "classification"
 
+    def focus_choices(self) -> base.FocusChoices:
+        return {
+            "rule": {rule: RULES[rule] for rule in self.rules},
+            "coding": {coding: CODINGS[coding] for coding in self.codings},
+        }
+
     def _run(
         self,
         data: LabelledData,
@@ -100,7 +107,7 @@ class ClassificationStudy(LabelledStudy):
             left = np.flatnonzero(nearest[row] == PENDING)
             report(done)
             classifier = self._trained(train, coding, lambda *_, now=done: report(now))
-            own = np.array([places[name] for name in classifier.classes.tolist()])
+            own = np.array([places[name] for name in classifier.stored_classes.tolist()])
             queries = _coded(test.values[left[0] :], coding).reshape(len(left), -1)
             for batch in classifier.decide(queries, self.rules, executor):
                 images = left[batch.part]
@@ -116,7 +123,7 @@ class ClassificationStudy(LabelledStudy):
             images = np.empty_like(images)
             for part in chunks(len(images), max(1, 2**22 // images[0].size)):
                 images[part] = base.any_ink(train.values[part])
-                progress(0.0)
+                chance_to_cancel()
         classifier = Classifier(kernel=RBF(gamma=self.gamma), seed=self.seed)
         return classifier.store(images, train.labels, progress)
 
@@ -221,8 +228,7 @@ class ClassificationResult(Displayed):
             y=frozen(np.array([codes[labels[index]] for index in kept])),
             names=tuple(labels[index] for index in kept),
             model=Model(
-                kernel=kernel_x,
-                kernel_y=None if kernel_y == kernel_x else kernel_y,
+                network=BAM(kernel=kernel_x, kernel_y=None if kernel_y == kernel_x else kernel_y),
                 method=method,
                 one_shot=True,
                 seed=self.study.seed,

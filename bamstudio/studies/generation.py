@@ -10,18 +10,19 @@ import numpy as np
 
 from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.display import Displayed
-from bamstudio.core.errors import InputError
+from bamstudio.core.errors import InputError, plural
 from bamstudio.core.settings import seed_setting, setting
 from bamstudio.core.work import Progress, parallel_map
 from bamstudio.memories.class_rules import class_codes
 from bamstudio.memories.kernels import RBF
+from bamstudio.memories.methods import PaperMethod
 from bamstudio.memories.model import Model
 from bamstudio.memories.networks import BAM
 from bamstudio.memories.trace import energy_text
 from bamstudio.patterns.sets import LabelledData
 from bamstudio.studies import study as base
 from bamstudio.studies.labelled_study import LabelledStudy
-from bamstudio.studies.study import Case, PaperMethod, Reporter, counted
+from bamstudio.studies.study import Case, Reporter
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -89,7 +90,7 @@ class GenerationStudy(LabelledStudy):
 
         report = Reporter(progress, snapshot)
         report(0.0)
-        memory = BAM(RBF(gamma=self.gamma)).store(x, codes[labels])
+        memory = BAM(kernel=RBF(gamma=self.gamma)).fitted(x, codes[labels])
         every = product(range(len(self.methods)), range(len(classes)))
         cells = [(row, label) for row, label in every if rows[row][label] is None]
         tasks = [(self.methods[row], label) for row, label in cells]
@@ -210,7 +211,7 @@ class GenerationResult(Displayed):
         """Why this image was drawn, in a few sentences."""
         it = self._drawing(row, label)
         asked, found = self.classes[label], self.classes[it.nearest_label]
-        where = f"{counted(it.distance, 'pixel')} from" if it.distance else "exactly"
+        where = f"{plural(it.distance, 'pixel')} from" if it.distance else "exactly"
         text = f"Asked for “{asked}”, it drew an image that is {where} a stored “{found}”. "
         energy, first = energy_text(-1, it.log_energy), energy_text(-1, it.start_log_energy)
         if np.array_equal(it.image, it.start):
@@ -220,7 +221,7 @@ class GenerationResult(Displayed):
         if not it.correct:
             cost = 4 * self.study.gamma * it.label_distance
             text += (
-                f" The label is {counted(it.label_distance, 'bit')} off, which costs {cost:.3g} "
+                f" The label is {plural(it.label_distance, 'bit')} off, which costs {cost:.3g} "
                 f"in ln|E|; even so it beats g(0) by {it.log_energy - it.start_log_energy:.3g}."
             )
         return text
@@ -236,7 +237,9 @@ class GenerationResult(Displayed):
             x=self.stored,
             y=frozen(self.codes[self.labels]),
             names=tuple(self.classes[index] for index in self.labels),
-            model=Model(kernel=kernel, method=method, one_shot=True, seed=self.study.seed),
+            model=Model(
+                network=BAM(kernel=kernel), method=method, one_shot=True, seed=self.study.seed
+            ),
             cue=self.codes[label],
             side="y",
             pair=int(members[distances.argmin()]),

@@ -7,7 +7,7 @@ import numpy as np
 
 from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.errors import InputError
-from bamstudio.core.work import Progress
+from bamstudio.core.work import Progress, chance_to_cancel
 from bamstudio.mal.network import MAX_LETTERS
 from bamstudio.patterns.sets import LabelledData
 from bamstudio.patterns.thinning import fit_to_grid
@@ -34,7 +34,7 @@ class Handwriting:
         rng, members = np.random.default_rng(seed), few_classes(data.train)
 
         def on_grid(values: Array) -> Array:
-            progress(0.0)
+            chance_to_cancel()
             return fit_to_grid(values, size)
 
         most = min(max(_EXAMPLE_COUNTS), MAX_LETTERS // len(members))

@@ -42,7 +42,7 @@ class LabelledStudy(Study):
             It has `accuracy` and `to_frame()`, and `bamstudio.figure` draws it.
         """
         with progress_bar(self.label, progress) as watch:
-            data = data or labelled_data(self.folder, dict(self)["seed"], watch)
+            data = data or labelled_data(self.folder, dict(self)["seed"])
             return self._run(data, watch, executor, so_far)
 
     @abstractmethod

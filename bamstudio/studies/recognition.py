@@ -61,7 +61,8 @@ class RecognitionStudy(Study):
 
     Examples
     --------
-    >>> RecognitionStudy([2], ["mild"], trials=2, every_method=True).run().accuracy.shape
+    >>> study = RecognitionStudy(letter_counts=[2], variations=["mild"], trials=2, every_method=True)
+    >>> study.run().accuracy.shape
     (6, 1, 1)
     """
 
@@ -136,7 +137,7 @@ class RecognitionStudy(Study):
         )
         writing = so_far.handwriting if so_far else None
         if not writing and (self.handwriting or data):
-            data = data or labelled_data(self.folder, self.seed, progress)
+            data = data or labelled_data(self.folder, self.seed)
             writing = Handwriting.of(data, self.size, self.trials, self.seed, progress)
         counts, images = (writing.counts, len(writing.images)) if writing else ((), 0)
         readings = np.full(

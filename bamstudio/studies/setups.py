@@ -10,7 +10,7 @@ from bamstudio.studies.capacity import PAPER_FIGURES, CapacityStudy, paper_figur
 
 
 def _study(along: str, models: list[Any], **settings: Any) -> CapacityStudy:
-    return CapacityStudy(along, models=models, **{"probes": 1, "cued": 20, **settings})
+    return CapacityStudy(along=along, models=models, **{"probes": 1, "cued": 20, **settings})
 
 
 def _loads(step: float, last: float) -> dict[str, float]:
@@ -48,7 +48,7 @@ def learning_rules() -> CapacityStudy:
 
 def one_family() -> CapacityStudy:
     """Capacity against size: a sharper kernel turns linear growth into powers, and beyond."""
-    models = [Hopfield(), DenseMemory(3), DenseMemory(4), BAM(), ModernHopfield()]
+    models = [Hopfield(), DenseMemory(order=3), DenseMemory(order=4), BAM(), ModernHopfield()]
     return _study("units", models, noise=0.1, data_sets=3)
 
 
@@ -69,12 +69,16 @@ def starting_from(model: Model, pairs: int = 0, units: int = 1) -> CapacityStudy
     if not model.dynamics.comes_to_rest():  # every run takes all its sweeps, so make only a few
         sizes = {"units_x": 200, "data_sets": 3, "cued": 4}
         return _study("load", [model], measure="overlap", noise=0.1, **sizes, **_loads(0.02, 0.2))
-    if model.memory().has_weights:
-        loads = _loads(0.02, 0.3) if model.learning.keeps_patterns else _loads(0.05, 0.8)
+    if model.network.has_weights:
+        loads = (
+            _loads(0.02, 0.3)
+            if dict(model.network)["learning"].keeps_patterns
+            else _loads(0.05, 0.8)
+        )
         sizes = {"units_x": 100} | ({"units_y": 100} if "y" in model.sides else {})
         return _study("load", [model], noise=0.1, **sizes, **loads)
     sets = 1 if model.trains else 3
-    if model.kernels and pairs > 1:  # a kernel's width was chosen for these very patterns
+    if model.network.kernels and pairs > 1:  # a kernel's width was chosen for these very patterns
         share = min(1, max(0.001, round(min(100, 2**17 / units) / pairs, 3)))
         return _study("noise", [model], patterns="given", share=share, data_sets=sets, probes=3)
     return CapacityStudy(models=[model], data_sets=sets)

@@ -2,11 +2,11 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from pydantic import field_validator
@@ -14,11 +14,10 @@ from pydantic import field_validator
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError, NeedsSize
 from bamstudio.core.settings import Settings, setting
-from bamstudio.core.work import Progress, silent
+from bamstudio.core.work import Progress, chance_to_cancel, silent
 from bamstudio.memories.dynamics import Dynamics
 from bamstudio.memories.kernels import RBF
 from bamstudio.memories.methods import PAPER_METHODS
-from bamstudio.memories.methods import PaperMethod as PaperMethod
 from bamstudio.memories.model import Model
 from bamstudio.memories.trace import Side, Trace, other
 from bamstudio.patterns.coding import binarise
@@ -31,20 +30,68 @@ MAX_STEPS = 100
 MAX_CLASSES = 100  # in a study that shows an image of each
 _REPORT_SECONDS = 0.1
 _LONGEST_PATH = 4096
+FocusChoices = dict[str, Mapping[Any, str] | range]  # each value with its label, or numbers
+
+
+def distinct(values: tuple[Any, ...]) -> tuple[Any, ...]:
+    if not values or len(set(values)) < len(values):
+        raise ValueError("choose one or more, each of them once")
+    return values
 
 
 class Study(Settings):
+    """Base class for studies. Subclasses must implement `run`."""
+
     label: ClassVar[str]
     question: ClassVar[str]  # what it finds out
 
-    @field_validator(
+    _check_lists = field_validator(
         "methods", "codings", "rules", "letter_counts", "variations", check_fields=False
-    )
-    @classmethod
-    def _distinct(cls, values: tuple[Any, ...]) -> tuple[Any, ...]:
-        if not values or len(set(values)) < len(values):
-            raise ValueError("choose one or more, each of them once")
-        return values
+    )(distinct)
+
+    def __init__(self, /, **settings: Any) -> None:
+        super().__init__(**settings)
+
+    def keywords(self) -> dict[str, Any]:
+        """Return the keywords that a user would write to make this study."""
+        return dict(self.__repr_args__())
+
+    @property
+    def data_folder(self) -> str:
+        """The folder of labelled images that it reads, if any."""
+        return dict(self).get("folder", "")
+
+    @property
+    def takes_given(self) -> bool:
+        """Whether `run` must be given the patterns to store."""
+        return False
+
+    @property
+    def unused(self) -> set[str]:
+        """The settings that the other choices leave with no effect."""
+        return set()
+
+    def main_settings(self) -> set[str]:
+        """Return the settings that the window shows before the user asks for more."""
+        return set(type(self).model_fields)
+
+    def focus_choices(self) -> FocusChoices:
+        """Return the parts of its result that a figure can show, by the option that picks them."""
+        return {}
+
+    def edited_from(self, before: Self) -> Self:
+        """Return this study without any setting that suited only the one that it was edited from."""
+        return self
+
+    def changed_settings(self, names: Iterable[str]) -> list[str]:
+        """Return those of these settings that differ from their defaults."""
+        fields = type(self).model_fields
+        return [it for it in fields if it in names and getattr(self, it) != fields[it].default]
+
+    def without(self, names: Iterable[str]) -> Self:
+        """Return this study with these settings back at their defaults."""
+        changed, fields = self.changed_settings(names), type(self).model_fields
+        return self.replace(**{name: fields[name].default for name in changed}) if changed else self
 
     @field_validator("folder", mode="before", check_fields=False)
     @classmethod
@@ -92,13 +139,6 @@ class Case:
         """The right answer."""
         return None if self.pair is None else getattr(self, other(self.side))[self.pair]
 
-    # The model's choices, under the names that programs already read.
-    kernel_x = property(lambda self: self.model.kernel or RBF())
-    kernel_y = property(lambda self: self.model.kernel_y or self.kernel_x)
-    method = property(lambda self: self.model.method or self.model.dynamics.kind)
-    max_steps = property(lambda self: self.model.max_steps)
-    seed = property(lambda self: self.model.seed)
-
 
 class Reporter:
     """Passes progress on, with a fresh partial result no more often than anyone could watch."""
@@ -133,14 +173,14 @@ def gamma_setting() -> Any:
     return RBF.model_fields["gamma"]
 
 
-def labelled_data(folder: str, seed: int, progress: Progress) -> LabelledData:
-    """A folder's data, or the bundled sample. Reading can be cancelled, but is no progress."""
+def labelled_data(folder: str, seed: int) -> LabelledData:
+    """Return a folder's data, or the bundled sample."""
     if not folder:
         return LabelledData(SAMPLE_NAME, digit_sample("train"), digit_sample("test"))
     from bamstudio.patterns.formats.options import ReadOptions
     from bamstudio.patterns.labelled import load_labelled  # the readers would slow start-up
 
-    load = partial(load_labelled, folder, seed=seed, progress=lambda *_, **__: progress(0.0))
+    load = partial(load_labelled, folder, seed=seed, progress=lambda *_, **__: chance_to_cancel())
     try:
         return load()
     except NeedsSize as error:  # people's own scans seldom share a size
@@ -171,7 +211,3 @@ def few_classes(patterns: PatternSet) -> dict[str, Array]:
 def same(first: Array, second: Array) -> Array:
     """Which patterns of two stacks agree in every unit."""
     return (first == second).reshape(len(first), -1).all(axis=1)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * int(count != 1)

@@ -14,11 +14,11 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.settings import MAX_SEED
-from bamstudio.core.work import Progress, chunks
+from bamstudio.core.work import chance_to_cancel, chunks
 from bamstudio.memories import twins
 from bamstudio.memories.blas import serial_blas
 from bamstudio.memories.model import Model
-from bamstudio.memories.networks import Memory
+from bamstudio.memories.networks import Network
 from bamstudio.patterns.noise import flip_bits, random_patterns
 from bamstudio.studies.curves import Curve
 
@@ -89,12 +89,12 @@ class Trials:
         seed = (line.model.seed + self.seed) % (MAX_SEED + 1)
         one_shot = line.model.one_shot or self.max_steps == 1
         fixed = line.model.resolved()  # a series must not change its kernel or rule as it fills
-        choices = {"kernel": fixed.kernel, "method": fixed.method}
-        return line.model.model_copy(update={"seed": seed, "one_shot": one_shot, **choices})
+        choices = {"network": fixed.network, "method": fixed.method}
+        return line.model.replace(seed=seed, one_shot=one_shot, **choices)
 
     def cost(self, line: Curve | None, pairs: int) -> float:
         """Roughly the seconds that one step takes. With no series, it is the ceiling's."""
-        passes = line.passes(self.units) if line else 0.1
+        passes = line.dynamics.passes_for(self.units) if line else 0.1
         return passes * (pairs + 8) * (self.units + 16) * 2e-10
 
     @property
@@ -135,7 +135,9 @@ def cut_up(task: Task) -> Iterator[Task]:
     def part(lines: dict[int, Curve | None], cues: range) -> Task:
         return Task(trials, lines, task.place, pairs, task.flips, cues)
 
-    slow = {row: line for row, line in task.lines.items() if line and line.is_slow_to_store}
+    slow = {
+        row: line for row, line in task.lines.items() if line and line.model.network.is_slow_to_fit
+    }
     for cues in _stretches(trials, pairs, task.cues):
         lines, seconds = dict[int, Curve | None](), 0.0
         for row, line in task.lines.items():
@@ -150,40 +152,40 @@ def cut_up(task: Task) -> Iterator[Task]:
     yield from (part({row: line}, task.cues) for row, line in slow.items())
 
 
-def count(task: Task, check: Progress) -> list[Count]:
-    """Do a task. `check` raises if it is no longer wanted."""
+def count(task: Task) -> tuple[tuple[int, int, int], list[Count]]:
+    """Do a task, and return its place with what each of its series scored."""
     trials, data_set = task.trials, task.place[2]
     x, y, _ = trials.pairs(task.pairs, data_set)
-    storing = {
-        row: line.storing(trials.model(line).seed) for row, line in task.lines.items() if line
-    }
-    memory = lru_cache(1)(lambda model: model.build(x, y, (), check))
+    models = {row: trials.model(line) for row, line in task.lines.items() if line}
+    # Series that differ only in how they are run share one memory.
+    memory = lru_cache(1)(lambda storing: storing.build(x, y, ()))
     counts = []
     for part in _stretches(trials, task.pairs, task.cues):
         cues = trials.cues(x, data_set, task.flips, part).reshape(len(part), -1)
         sources = trials.sources(task.pairs, part)
         for row, line in task.lines.items():
-            check(0)
+            chance_to_cancel()
             if line is None:
                 counts.append(Count(row, len(part), _ceiling(x, y, cues, sources), math.inf))
                 continue
             wanted = (y if line.is_paired else x)[sources].reshape(len(part), -1)
-            agreement = wanted * _recalled(trials, line, memory(storing[row]), cues, check)
+            model = models[row]
+            fitted = memory(model.storing())
+            agreement = wanted * _recalled(trials, line, model, fitted, cues)
             exact = agreement.min(axis=1) > 0.5  # which leaves a grey unit some room
             marks = agreement.mean(axis=1, dtype=float) if trials.by_overlap else exact
             first_wrong = math.inf if exact.all() else part[exact.argmin()]
             counts.append(Count(row, len(part), _total(marks), first_wrong))
-    return counts
+    return task.place, counts
 
 
-def _recalled(trials: Trials, line: Curve, memory: Memory, cues: Array, check: Progress) -> Array:
+def _recalled(trials: Trials, line: Curve, model: Model, memory: Network, cues: Array) -> Array:
     """The flat answers, in batches that stay short even if no run ever settles."""
-    model = trials.model(line)
     if model.dynamics.tries_flips:  # slow in NumPy, so a long study soon earns the compiled loops
         twins.if_worthwhile(cues.size * 2e-5)
     size = math.ceil(_TASK_SECONDS / (trials.cost(line, len(memory.names)) * model.max_steps))
     found = [
-        memory.run_many("x", cues[part], model.method, model.max_steps, model.seed, check)
+        memory.run_many("x", cues[part], model.method, model.max_steps, model.seed)
         for part in chunks(len(cues), size)
     ]
     return np.concatenate([it.x if memory.one_layer else it.y for it in found]).reshape(

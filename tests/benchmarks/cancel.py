@@ -7,12 +7,12 @@ from contextlib import suppress
 import numpy as np
 
 import bamstudio as bs
+from bamstudio.core.memo import forget_all
 from bamstudio.core.work import Cancelled, cancellable
 from bamstudio.memories.model import Model
 from bamstudio.patterns.text import encode_text
 from bamstudio.project.cue import Cue
 from bamstudio.project.pairs import Pairs
-from bamstudio.results.memo import forget_all
 from bamstudio.results.recall import recall_of
 
 SECONDS = 6

@@ -14,8 +14,9 @@ import numpy as np
 from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication
 
+from bamstudio.core.memo import forget_all
 from bamstudio.gui.widgets.gesture import gesture
-from bamstudio.memories.model import NAMED_MODELS
+from bamstudio.memories.named_models import NAMED_MODELS
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.digits import digit_sample
 from bamstudio.patterns.photographs import patches
@@ -23,7 +24,6 @@ from bamstudio.project.cue import UNKNOWN, Cue
 from bamstudio.project.document import Project
 from bamstudio.project.pairs import Pairs
 from bamstudio.results.basins import map_of
-from bamstudio.results.memo import forget_all
 from bamstudio.results.recall import recall_of
 from tests.benchmarks.mal_frames import bare_rate, rate
 from tests.benchmarks.timing import best_time

@@ -5,7 +5,7 @@ from PIL import Image
 
 import bamstudio as bs
 from bamstudio.gui.widgets.fields import Slider
-from bamstudio.memories.model import name_of
+from bamstudio.memories.named_models import name_of
 from bamstudio.patterns.digits import digit_sample
 from tests.gui.driving import choose, click, open_example, press, ready, settle, slide
 from tests.gui.test_transfers import drop

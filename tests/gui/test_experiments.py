@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QApplication
 
 import bamstudio as bs
 from bamstudio.cli import main
+from bamstudio.core.memo import forget_all
 from bamstudio.gui.dialogs import asking
-from bamstudio.memories.model import NAMED_MODELS
+from bamstudio.memories.named_models import NAMED_MODELS
 from bamstudio.patterns.digits import digit_sample
-from bamstudio.results.memo import forget_all
 from tests.gui.driving import (
     choose,
     click,

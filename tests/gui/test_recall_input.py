@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import bamstudio as bs
-from bamstudio.memories.model import NAMED_MODELS
+from bamstudio.memories.named_models import NAMED_MODELS
 from bamstudio.project.pairs import Pairs
 from tests.gui.driving import (
     cell,

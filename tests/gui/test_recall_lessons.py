@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QApplication, QSlider
 import bamstudio as bs
 from bamstudio.core import parts
 from bamstudio.gui.widgets.gesture import gesture
-from bamstudio.memories.model import NAMED_MODELS, Model
+from bamstudio.memories.model import Model
+from bamstudio.memories.named_models import NAMED_MODELS
 from bamstudio.patterns.photographs import photographs
 from bamstudio.project.cue import Cue
 from bamstudio.project.lesson import Lesson

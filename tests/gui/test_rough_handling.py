@@ -14,11 +14,11 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 import bamstudio as bs
 from bamstudio.charts.basins.figures import scene_of
 from bamstudio.charts.data import Plot
+from bamstudio.core.memo import forget_all
 from bamstudio.core.work import silent
 from bamstudio.project.archive import as_plain
 from bamstudio.project.document import WORKSPACES
 from bamstudio.results.mal import settling_of
-from bamstudio.results.memo import forget_all
 from bamstudio.results.recall import recall_of
 from bamstudio.results.studies import inputs_of
 from tests.gui.driving import image_folder, pause, press, settle, wait_until

@@ -15,7 +15,8 @@ from bamstudio.memories.basins.line import LineSettings, survey_line
 from bamstudio.memories.basins.plane import CORNERS, PlaneSettings, map_basins
 from bamstudio.memories.basins.playground import PlaygroundSettings, cell_points, survey_ground
 from bamstudio.memories.basins.radius import measure_reach
-from bamstudio.memories.model import NAMED_MODELS, Model
+from bamstudio.memories.model import Model
+from bamstudio.memories.named_models import NAMED_MODELS
 from bamstudio.project.pairs import Pairs
 from bamstudio.results.recall import recall_of
 from tests.project.projects import random_bits
@@ -44,7 +45,7 @@ def hopfield_end(patterns, state, degree):
         state = flipped[energy(flipped).argmin()]
 
 
-def counted(census):
+def plural(census):
     return {
         tuple(np.concatenate([state.ravel() for state in found.states.values()])): found.count
         for found in census.attractors
@@ -57,7 +58,7 @@ def test_the_census_of_koskos_bam_equals_brute_force(seed):
     model = Model(kernel=bs.Linear(), method="gradient")
     census = take_census(build(model, x, y), model, "x", CensusSettings())
     expected = Counter(kosko_end(y.T @ x, np.array(cue)) for cue in product([-1, 1], repeat=9))
-    assert census.exact and counted(census) == expected
+    assert census.exact and plural(census) == expected
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -66,7 +67,7 @@ def test_the_census_of_a_dense_memory_equals_brute_force(seed):
     model = Model(wiring="one_layer", kernel=bs.Polynomial(2), method="steepest")
     census = take_census(build(model, x, x), model, "x", CensusSettings())
     cues = np.array(list(product([-1, 1], repeat=10)))
-    assert counted(census) == Counter(hopfield_end(x, cue, 2) for cue in cues)
+    assert plural(census) == Counter(hopfield_end(x, cue, 2) for cue in cues)
 
 
 def test_a_large_memory_is_sampled_with_intervals_that_cover_the_truth():

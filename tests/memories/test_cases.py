@@ -10,7 +10,8 @@ import pytest
 import bamstudio as bs
 from bamstudio.memories.explain import explain_unit
 from bamstudio.memories.methods import PAPER_METHODS
-from bamstudio.memories.model import NAMED_MODELS, Model, name_of
+from bamstudio.memories.model import Model
+from bamstudio.memories.named_models import NAMED_MODELS, name_of
 from bamstudio.memories.trace import energy_text
 from bamstudio.memories.verdict import Ending, stable, verdict
 from bamstudio.patterns.noise import flip_bits

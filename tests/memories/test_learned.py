@@ -8,7 +8,7 @@ import bamstudio as bs
 from bamstudio.core.work import Cancelled
 from bamstudio.memories.blas import serial_blas
 from bamstudio.memories.classifier import Classifier
-from bamstudio.memories.rules import Learned, losses, training
+from bamstudio.memories.rules import Learned, adam, losses, training
 from bamstudio.memories.rules.losses import Objective
 from bamstudio.memories.stored import Stored
 from bamstudio.patterns.coding import binarise
@@ -73,7 +73,7 @@ def test_adam_step_is_its_formula(length):
     size = np.sqrt((0.99 * power + 0.01 * (gradient**2).mean(axis=1)) / (1 - 0.99**3))
     moved = vectors - 4 * speed / (1 - 0.9**3) / size[:, None]
     lengths = np.linalg.norm(moved, axis=1, keepdims=True)
-    training.adam_step(vectors, gradient, velocity, power, 3, 4.0, length)
+    adam.adam_step(vectors, gradient, velocity, power, 3, 4.0, length)
     wanted = length * moved / lengths if length else moved.clip(-1, 1)
     np.testing.assert_allclose(vectors, wanted, atol=1e-5)
 

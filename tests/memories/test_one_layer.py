@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import bamstudio as bs
-from bamstudio.memories.model import NAMED_MODELS, Model
+from bamstudio.memories.model import Model
+from bamstudio.memories.named_models import NAMED_MODELS
 from bamstudio.memories.verdict import reached_by, verdict
 from bamstudio.patterns.noise import flip_bits
 from tests.memories.reference import bipolar

@@ -14,8 +14,9 @@ from bamstudio.core.work import Cancelled
 from bamstudio.memories import twins
 from bamstudio.memories.kernels import VectorKernel
 from bamstudio.memories.methods import PAPER_METHODS
-from bamstudio.memories.model import NAMED_MODELS, Model
-from bamstudio.memories.rules import LearningRule, training
+from bamstudio.memories.model import Model
+from bamstudio.memories.named_models import NAMED_MODELS
+from bamstudio.memories.rules import LearningRule, adam
 from bamstudio.results.recall import cure_of, recall_of
 from bamstudio.results.scripts import as_python
 from tests.memories.reference import bipolar
@@ -86,7 +87,7 @@ def assert_twins_agree(memory, cues, method, monkeypatch):
         np.testing.assert_allclose(plain.logs, compiled.logs, rtol=1e-9, atol=1e-9)
 
 
-@pytest.mark.parametrize("model", every_model(), ids=lambda model: model.memory().title())
+@pytest.mark.parametrize("model", every_model(), ids=lambda model: model.network.title())
 def test_every_twin_agrees_with_its_statement(model, monkeypatch):
     rng = np.random.default_rng(0)
     for units, grey in ((6, False), (66, False), (9, True)):  # few units make many ties
@@ -105,7 +106,7 @@ def test_the_optimisers_twin_agrees_with_its_statement():
     start = np.random.default_rng(0).uniform(-1, 1, (3, 4, 9)).astype(np.float32)
     for length in (0.0, 2.0):
         plain, twin = ([*start.copy(), np.full(4, 0.1)] for _ in range(2))
-        training.adam_step(*plain, 3, 0.2, length)
+        adam.adam_step(*plain, 3, 0.2, length)
         adam_step(*twin, 3, 0.2, length)
         np.testing.assert_allclose(plain[0], twin[0], atol=1e-5)
 
@@ -216,8 +217,8 @@ def test_a_project_keeps_a_missing_part_until_it_is_loaded(plugin, tmp_path):
 @pytest.mark.parametrize("name", NAMED_MODELS)
 def test_a_memory_gives_back_its_model(name):
     model = NAMED_MODELS[name].model
-    again = Model.of(model.memory(), model.method)
-    assert repr(again.memory()) == repr(model.memory()) and len(repr(model.memory())) < 80
+    again = Model.of(model.network, model.method)
+    assert repr(again.memory()) == repr(model.network) and len(repr(model.network)) < 80
 
 
 def test_a_cure_is_named_only_if_it_works():

@@ -3,7 +3,8 @@
 import numpy as np
 
 import bamstudio as bs
-from bamstudio.memories.model import NAMED_MODELS, Model
+from bamstudio.memories.model import Model
+from bamstudio.memories.named_models import NAMED_MODELS
 from bamstudio.patterns.noise import random_patterns
 from bamstudio.patterns.photographs import photographs
 from bamstudio.patterns.text import encode_text
@@ -241,7 +242,7 @@ def modern_lessons(made):
             "wrong twice. MAL slides the ink instead. *Gravity* draws it to the stored strokes, "
             "while *binding* keeps it together. Without gravity the B stays crooked, and is read "
             "as A.",
-            {"mal": mal.using(mal.paper.replace(without=("gravity",)))},
+            {"mal": mal.using(mal.constants_of("paper").replace(without=("gravity",)))},
             workspace="mal",
             mal=mal,
         ),

@@ -16,7 +16,8 @@ from bamstudio.core.work import silent
 from bamstudio.memories.basins.line import EVEN, UNEVEN, LineSettings
 from bamstudio.memories.basins.plane import PlaneSettings
 from bamstudio.memories.kernels import RBF, Linear, String
-from bamstudio.memories.model import NAMED_MODELS, Model
+from bamstudio.memories.model import Model
+from bamstudio.memories.named_models import NAMED_MODELS
 from bamstudio.memories.rules import Learned
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.digits import digit_sample

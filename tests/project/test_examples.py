@@ -7,7 +7,7 @@ import pytest
 
 import bamstudio as bs
 from bamstudio.memories.basins.line import survey_line
-from bamstudio.memories.model import NAMED_MODELS
+from bamstudio.memories.named_models import NAMED_MODELS
 from bamstudio.memories.trace import Event, rises
 from bamstudio.patterns.letters import templates
 from bamstudio.patterns.text import decode_text

@@ -13,13 +13,13 @@ from hypothesis import strategies as st
 
 import bamstudio as bs
 from bamstudio.core.files import replacing
+from bamstudio.core.memo import forget_all
 from bamstudio.memories.model import Model
 from bamstudio.patterns.text import decode_text
 from bamstudio.project import archive
 from bamstudio.project.document import examples
 from bamstudio.project.pairs import Pairs
 from bamstudio.results import recall
-from bamstudio.results.memo import forget_all
 from tests.project.projects import example
 
 VERSION_1 = Path(__file__).with_name("version-1.bam")  # never remake these files

@@ -31,7 +31,7 @@ def test_the_default_is_a_b_that_only_settling_recognises():
 
 def test_an_edited_state_survives_its_file(tmp_path):
     state = MalState().resized(20).with_letters(bar(20)[None], ["$5 <b>"]).with_input(bar(20).T)
-    state = state.replace(paper=Paper(beta=1.5), claim="A", layers=("gf",), by="particle")
+    state = state.replace(presets=(Paper(beta=1.5),), claim="A", layers=("gf",), by="particle")
     Project(mal=state).save(tmp_path / "a.bam")
     assert Project.load(tmp_path / "a.bam").mal == state != MalState()
 
@@ -177,7 +177,7 @@ def test_a_case_of_the_study_opens_with_the_studys_answer(method):
 
 def test_slopes_are_relearned_only_when_they_must_be():
     def slopes(**constants):
-        return learning_of(Project(mal=MalState(paper=Paper(**constants)))).landscapes[-1]
+        return learning_of(Project(mal=MalState(presets=(Paper(**constants),)))).landscapes[-1]
 
     plain = slopes()
     assert slopes(beta=1.0, beta_decay=0.7, phi=0.2) is plain
@@ -189,8 +189,8 @@ def test_slopes_are_relearned_only_when_they_must_be():
     [
         MalState(),
         MalState().using(Guided(rounds=3, without=["resistance"])),
-        MalState(paper=Paper(alpha=2.0, delta=2), claim="A").resized(13),
-        MalState(elastic=Elastic(rounds=3))
+        MalState(presets=(Paper(alpha=2.0, delta=2),), claim="A").resized(13),
+        MalState(presets=(Elastic(rounds=3),))
         .storing(ALPHABET, "elastic")
         .with_letters(bar()[None], ['"\n\\ #'])
         .replace(claim='"\n\\ #'),
@@ -227,7 +227,7 @@ def test_a_missing_preset_is_named_and_keeps_its_constants(tmp_path):
     project = Project.load(tmp_path / "a.bam")
     with pytest.raises(bs.InputError, match="“gone”"):
         settling_of(project)
-    assert project.mal.choosing("guided").others[0].pull == 2
+    assert project.mal.choosing("guided").presets[0].pull == 2
 
 
 def test_the_three_forces_example_shows_forces_of_like_size():

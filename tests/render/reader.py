@@ -8,7 +8,7 @@ from itertools import groupby
 
 import numpy as np
 
-from bamstudio.charts.equations.numbers import Numbers
+from bamstudio.memories.networks.arithmetic.numbers import Numbers
 
 
 @cache

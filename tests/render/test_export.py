@@ -17,6 +17,7 @@ from bamstudio.charts.data import ChartGrid, Film
 from bamstudio.charts.palette import LIGHT
 from bamstudio.charts.tiles import Sheet, Tile
 from bamstudio.core.files import dataset
+from bamstudio.core.memo import forget_all
 from bamstudio.core.work import Cancelled, silent
 from bamstudio.project.export import ExportSettings
 from bamstudio.project.pairs import Pairs
@@ -24,7 +25,6 @@ from bamstudio.render import saving
 from bamstudio.render.exporting import export
 from bamstudio.render.gif_colours import indexed
 from bamstudio.render.numbers import write_numbers
-from bamstudio.results.memo import forget_all
 from bamstudio.results.recall import recall_of
 from tests.project.projects import example, with_export
 

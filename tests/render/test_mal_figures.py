@@ -38,7 +38,7 @@ AWKWARD = {
     "tilted": SMALL.using(Guided(without=["binding"])).replace(camera=Camera(True, 90, 20, 8)),
     "full": with_more(SMALL.with_input(np.ones((8, 8))), np.ones((1, 8, 8)), ["$5 <b> & _x_"]),
     "no moves": SMALL.with_input(templates(8)[0]).storing("A", "paper").replace(by="particle"),
-    "no forces": SMALL.replace(paper=Paper(alpha=0, beta=0, learning_steps=0, max_sweeps=1)),
+    "no forces": SMALL.replace(presets=(Paper(alpha=0, beta=0, learning_steps=0, max_sweeps=1),)),
     "many": with_more(SMALL, templates(8), list(ALPHABET.lower())).storing("AB", "elastic"),
 }
 AWKWARD["many"] = AWKWARD["many"].replace(
@@ -138,7 +138,7 @@ def test_each_layer_adds_its_own_keys():
 
 
 def test_the_diagrams_arrows_are_the_forces():
-    run = settling_of(Project(mal=MalState(paper=Paper(kappa=1.0)))).run
+    run = settling_of(Project(mal=MalState(presets=(Paper(kappa=1.0),)))).run
     move = np.abs(run.moves.forces).sum(axis=2).min(axis=1).argmax()  # all three are at work
     turn = run.explain(run.moves.particle[move], move)
     arrows = [(s.x[1] - s.x[0], s.y[1] - s.y[0]) for s in force_diagram(turn).series[1:5]]
@@ -187,9 +187,9 @@ def test_the_default_figure_follows_the_view():
 
 def test_captions_claim_no_bonds_and_no_settling_that_did_not_happen():
     for paper in (Paper(delta=0), Paper(beta=0), Paper(without=["binding"])):
-        run = settling_of(Project(mal=MalState(paper=paper))).run
+        run = settling_of(Project(mal=MalState(presets=(paper,)))).run
         assert "no bonds act" in frame_text(run, run.frame(0))
-    assert "Nothing moves" in reading(settling_of(Project(mal=MalState(paper=Paper(phi=100)))))
+    assert "Nothing moves" in reading(settling_of(Project(mal=MalState(presets=(Paper(phi=100),)))))
     twins = with_more(MalState(), templates()[1:2], ["twin"])
     assert "twin ties with it" in reading(settling_of(Project(mal=twins)))
 

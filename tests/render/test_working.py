@@ -6,7 +6,6 @@ import pytest
 
 import bamstudio as bs
 from bamstudio.charts.data import ChartGrid
-from bamstudio.charts.equations.numbers import Numbers, Sight, number_texts
 from bamstudio.charts.equations.transcripts import as_latex, as_tabbed
 from bamstudio.charts.equations.typesetting import typeset
 from bamstudio.charts.recall.diagram import diagram_of, draw_diagram
@@ -15,7 +14,8 @@ from bamstudio.charts.tiles import Sheet, Tile
 from bamstudio.core.parts import _registry
 from bamstudio.core.work import silent
 from bamstudio.memories.kernels.profiles import signed
-from bamstudio.memories.model import NAMED_MODELS
+from bamstudio.memories.named_models import NAMED_MODELS
+from bamstudio.memories.networks.arithmetic.numbers import Numbers, Sight, number_texts
 from bamstudio.memories.networks.modern import Modern
 from bamstudio.memories.trace import energy_value
 from bamstudio.project.cue import Cue

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import bamstudio as bs
+from bamstudio.core.memo import forget_all
 from bamstudio.core.plugins import load_plugin
-from bamstudio.results.memo import forget_all
 from bamstudio.studies import capacity
 from bamstudio.studies import study as base
 from tests.studies.test_commands import run

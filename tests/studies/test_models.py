@@ -12,7 +12,8 @@ from bamstudio.charts.studies.capacity import CEILING, THEORY, capacity_charts, 
 from bamstudio.core.parts import _registry
 from bamstudio.core.plugins import brought_up_to_date
 from bamstudio.core.work import Cancelled
-from bamstudio.memories.model import NAMED_MODELS, Model
+from bamstudio.memories.model import Model
+from bamstudio.memories.named_models import NAMED_MODELS
 from bamstudio.project.cases import opening
 from bamstudio.project.document import examples
 from bamstudio.project.experiments import ExperimentState, Focus

@@ -1,6 +1,5 @@
 from PIL import Image
 
-from bamstudio.core.work import silent
 from bamstudio.studies.study import labelled_data
 
 
@@ -11,6 +10,6 @@ def test_scans_of_mixed_sizes_are_read_at_one_size(tmp_path):
             scan = Image.new("L", (20 + count, 24 + 2 * count), 255)
             scan.paste(0, (5, 5, 9, 20))
             scan.save(tmp_path / label / f"{count}.png")
-    data = labelled_data(str(tmp_path), 0, silent)
+    data = labelled_data(str(tmp_path), 0)
     assert len(data.train) + len(data.test) == 12
     assert data.train.values.shape[1:] == data.test.values.shape[1:]

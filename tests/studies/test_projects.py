@@ -9,6 +9,7 @@ import bamstudio as bs
 from bamstudio.charts.data import Plot
 from bamstudio.charts.studies.figures import CLICKABLES, FIGURES
 from bamstudio.charts.tiles import Sheet
+from bamstudio.core.memo import forget_all
 from bamstudio.core.work import Cancelled
 from bamstudio.patterns.digits import digit_sample
 from bamstudio.project.cases import brought_back, opening
@@ -16,7 +17,6 @@ from bamstudio.project.experiments import ExperimentState, Focus
 from bamstudio.project.pairs import Pairs
 from bamstudio.render import exporting
 from bamstudio.results.mal import settling_of
-from bamstudio.results.memo import forget_all
 from bamstudio.results.recall import recall_of
 from bamstudio.results.scripts import as_python
 from bamstudio.results.studies import inputs_of, result_of

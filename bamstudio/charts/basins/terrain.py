@@ -28,7 +28,7 @@ from bamstudio.memories.basins.crosstalk import Crosstalk, mean_overlap
 from bamstudio.memories.basins.line import Line, line_energy, parting_gamma
 from bamstudio.memories.basins.plane import CORNERS, EXTENT, BasinMap, cell_centres
 from bamstudio.memories.basins.radius import Reach
-from bamstudio.memories.networks import Memory
+from bamstudio.memories.networks import Network
 from bamstudio.memories.trace import Trace
 from bamstudio.memories.verdict import Ending
 
@@ -145,9 +145,9 @@ def _region_labels(backdrop: Backdrop, taken: Array) -> list[Label]:
     return labels
 
 
-def map_charts(terrain: BasinMap, memory: Memory, trace: Trace | None) -> ChartGrid:
+def map_charts(terrain: BasinMap, memory: Network, trace: Trace | None) -> ChartGrid:
     names = memory.names
-    backdrop = _map_classes(terrain, names, memory.noun)
+    backdrop = _map_classes(terrain, names, memory.stored_noun)
     size = len(terrain.endings)
     axis = EnergyAxis.suiting(terrain.signs, terrain.logs)
     centres = cell_centres(size)
@@ -191,8 +191,8 @@ def map_charts(terrain: BasinMap, memory: Memory, trace: Trace | None) -> ChartG
     return ChartGrid(((plot,),), note)
 
 
-def reach_charts(reach: Reach, memory: Memory, success: float) -> ChartGrid:
-    names, noun, stored = memory.names, memory.noun, len(memory.names)
+def reach_charts(reach: Reach, memory: Network, success: float) -> ChartGrid:
+    names, noun, stored = memory.names, memory.stored_noun, len(memory.names)
     bit = "bit" if all(it.vectors.is_bipolar for it in memory.layers.values()) else "unit"
     flipped = f"Flipped {bit}s"
     measured = ~np.isnan(reach.rates).any(axis=1)
@@ -274,24 +274,24 @@ def reach_charts(reach: Reach, memory: Memory, success: float) -> ChartGrid:
     return ChartGrid(((success_plot,), (radius_plot,)), note)
 
 
-def _overlap_note(crosstalk: Crosstalk, memory: Memory) -> str:
+def _overlap_note(crosstalk: Crosstalk, memory: Network) -> str:
     overlap = mean_overlap(crosstalk.plain)
     if len(crosstalk.plain) == 1:
-        return f"Only one {memory.noun} is stored, so nothing disturbs it."
+        return f"Only one {memory.stored_noun} is stored, so nothing disturbs it."
     said = f"Different patterns overlap by {overlap:.2g} on average"
     if overlap < 1e-9:
         said = "The patterns are orthogonal: no two overlap"
     elif crosstalk.is_linear:
         said += ", which leaks into recall"
-    if not memory.has_weights:
+    if not memory.has_weights and crosstalk.featured is not None:
         featured = mean_overlap(crosstalk.featured)
         return f"{said}. As the memory sees them ({memory.title()}) they overlap by {featured:.2g}."
     return f"{said}."
 
 
-def crosstalk_charts(crosstalk: Crosstalk, memory: Memory, pairs: int) -> ChartGrid:
+def crosstalk_charts(crosstalk: Crosstalk, memory: Network, pairs: int) -> ChartGrid:
     """`pairs` is how many have been added into W so far."""
-    count, noun = len(crosstalk.plain), memory.noun
+    count, noun = len(crosstalk.plain), memory.stored_noun
     short = memory.names[:count]
     ticks = {"x_ticks": named_ticks(short, 5), "y_ticks": named_ticks(short, 8), "square": True}
 
@@ -308,6 +308,8 @@ def crosstalk_charts(crosstalk: Crosstalk, memory: Memory, pairs: int) -> ChartG
     elif crosstalk.learned is not None:
         matrix, top = crosstalk.learned, float(np.abs(crosstalk.learned).max()) or 1
         title = f"W of {memory.title()}"
+    elif crosstalk.featured is None:
+        return ChartGrid(((plain,),), note)
     else:
         return ChartGrid(((plain, gram(crosstalk.featured, "Through the kernel")),), note)
     weights = heat_map(

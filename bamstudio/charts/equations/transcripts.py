@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from bamstudio.charts.data import Table
-from bamstudio.charts.equations.numbers import Numbers, Term, Working
+from bamstudio.memories.networks.arithmetic.numbers import Numbers, Term, Working
 
 _MOST_COLUMNS = 7
 _RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ᵀⁿ", "₀₁₂₃₄₅₆₇₈₉ᵢⱼ₊"

@@ -9,8 +9,8 @@ import numpy as np
 
 from bamstudio.charts.data import shortened
 from bamstudio.charts.drawing import Drawing, Mark, Patch, Ruler, Shading, Spot, Strokes, Words
-from bamstudio.charts.equations.numbers import Line, Numbers, Place, Term, Working
 from bamstudio.charts.layout import wrapped
+from bamstudio.memories.networks.arithmetic.numbers import Line, Numbers, Place, Term, Working
 
 ROW = 1.25
 MARKED = "yellow/28"

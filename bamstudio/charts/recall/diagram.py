@@ -18,10 +18,10 @@ from bamstudio.charts.drawing import (
     Strokes,
     Words,
 )
-from bamstudio.charts.equations.numbers import number_texts, subscript
-from bamstudio.charts.recall.step import Step, Weights
 from bamstudio.core.arrays import Array
 from bamstudio.memories.kernels.profiles import signed
+from bamstudio.memories.networks.arithmetic.numbers import number_texts, subscript
+from bamstudio.memories.networks.arithmetic.step import Weights
 from bamstudio.memories.trace import Side
 from bamstudio.results.recall import RecallRun
 
@@ -55,7 +55,7 @@ class Diagram:
 
 def diagram_of(run: RecallRun, frame: int, picked: Unit | None = None) -> Diagram:
     """The network at a frame. The inputs of the picked unit are lit, or else of one that flips."""
-    step = Step(run, frame)
+    step = run.step(frame)
     memory, alone = run.memory, run.memory.one_layer
     sizes = {side: layer.units for side, layer in memory.layers.items()}
     if picked and picked[1] >= sizes.get(picked[0], 0):
@@ -66,7 +66,7 @@ def diagram_of(run: RecallRun, frame: int, picked: Unit | None = None) -> Diagra
         unit = step.side, int(step.changed[0]) if len(step.changed) else len(step.after) // 2
     side = unit[0] if unit else step.side
     source = step.source if side == step.side else step.side
-    weights = Weights(run.fitted, side, Weights.of(step).scale)
+    weights = Weights(memory, side, Weights.of(step).scale)
     states, senders = {step.source: step.given, step.side: step.after}, np.arange(sizes[source])
     note, inputs = "", None
 

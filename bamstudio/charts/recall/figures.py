@@ -14,7 +14,13 @@ from bamstudio.charts.recall.pulls import attention_sheet, overlap_plot, share_t
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress
 from bamstudio.project.document import Project
-from bamstudio.results.recall import FittedMemory, comparison_of, fitted_memory_of, recall_of
+from bamstudio.results.recall import (
+    FittedMemory,
+    RecallRun,
+    comparison_of,
+    fitted_memory_of,
+    recall_of,
+)
 
 
 def _filmstrip(project: Project, progress: Progress) -> ChartGrid:
@@ -34,8 +40,19 @@ def _energy(project: Project, progress: Progress) -> ChartGrid:
     return ChartGrid(((replace(plot, title=plot.title * (plot.title != "Energy")),),))
 
 
-def _weights(project: Project, progress: Progress) -> ChartGrid:
+def _run_with_pulls(project: Project, progress: Progress) -> RecallRun:
     run = recall_of(project, progress)
+    if not run.memory.has_pulls:
+        raise InputError(f"{run.memory.label} gives its patterns no pull. Draw the overlaps")
+    return run
+
+
+def _has_pulls(project: Project) -> bool:
+    return project.model.known_network.has_pulls
+
+
+def _weights(project: Project, progress: Progress) -> ChartGrid:
+    run = _run_with_pulls(project, progress)
     return ChartGrid(((weight_plot(run, project.export.frame(len(run.trace.frames))),),))
 
 
@@ -44,9 +61,9 @@ def _overlaps(project: Project, progress: Progress) -> ChartGrid:
 
 
 def _attention(project: Project, progress: Progress) -> ChartGrid:
-    run = recall_of(project, progress)
+    run = _run_with_pulls(project, progress)
     frame = project.export.frame(len(run.trace.frames))
-    note = f"Each {run.memory.noun}'s share of the pull. The smaller its share, the more it fades."
+    note = f"Each {run.memory.stored_noun}'s share of the pull. The smaller its share, the more it fades."
     return ChartGrid(
         ((attention_sheet(run, frame, most=16),),), note, numbers=partial(share_table, run, frame)
     )
@@ -57,7 +74,7 @@ def _comparison(project: Project, progress: Progress) -> ChartGrid:
 
 
 def _has_energy(project: Project) -> bool:
-    return bool(project.model.refusal()) or project.model.memory().has_energy
+    return bool(project.model.refusal()) or project.model.network.has_energy
 
 
 def learned_charts(fitted: FittedMemory) -> ChartGrid:
@@ -79,8 +96,12 @@ FIGURES = {
     "pairs": FigureKind("Stored pairs", "recall", _pairs),
     "energy": FigureKind("Energy trace", "recall", _energy, offered=_has_energy),
     "overlaps": FigureKind("Overlaps over time", "recall", _overlaps),
-    "weights": FigureKind("Pull of each pair", "recall", _weights, has_moment=True),
-    "attention": FigureKind("Attention over the patterns", "recall", _attention, has_moment=True),
+    "weights": FigureKind(
+        "Pull of each pair", "recall", _weights, has_moment=True, offered=_has_pulls
+    ),
+    "attention": FigureKind(
+        "Attention over the patterns", "recall", _attention, has_moment=True, offered=_has_pulls
+    ),
     "compare": FigureKind("Comparison", "recall", _comparison),
     "vectors": FigureKind(
         "Learned vectors and loss",

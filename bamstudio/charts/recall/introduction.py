@@ -57,11 +57,13 @@ def _suggestion(project: Project, is_hidden: bool) -> str:
     if pairs.is_photo(cue.side):
         if cue.mask is None:
             return "Try rubbing out half of the cue"
-        return "Try lowering the sharpness until the photographs blend"
+        if model.known_network.has_pulls:
+            return "Try lowering the sharpness until the photographs blend"
     if cue.side in pairs.text:
         return "Try mistyping the cue"
-    if is_vector(pairs, cue.side) and pairs.side(cue.side).shape[0] == 1:
-        if model.one_layer and "binary" in model.settings_in_use():
+    is_row = is_vector(pairs, cue.side) and pairs.side(cue.side).shape[0] == 1
+    if is_row and model.known_network.has_arithmetic:
+        if model.one_layer and model.has_weights:
             return "Follow the sums under Arithmetic. To match a book, see the model's More"
         return "Try typing another cue, and follow the sums under Arithmetic"
     return "Try dragging Noise to find how much the memory can mend"

@@ -34,7 +34,7 @@ def noun(model: Model) -> str:
 
 
 def is_binary(model: Model) -> bool:
-    return getattr(model, "binary", False)
+    return model.known_network.is_binary
 
 
 def is_graded(values: Array) -> bool:

@@ -48,13 +48,13 @@ def overlap_plot(run: RecallRun) -> Plot:
 
 def shows_attention(run: RecallRun) -> bool:
     """A weighted mean is all in its weights, so they are always on show."""
-    return run.model.dynamics.keeps_greys and not run.model.trains
+    return run.memory.has_pulls and run.model.dynamics.keeps_greys and not run.model.trains
 
 
 def share_table(run: RecallRun, frame: int) -> Table:
     shares = enumerate(run.weights_at(frame))
     rows = tuple((_name(run, index), f"{share:.6g}") for index, share in shares)
-    return Table("Attention", (run.memory.noun, "share"), rows)
+    return Table("Attention", (run.memory.stored_noun, "share"), rows)
 
 
 def attention_sheet(run: RecallRun, frame: int, most: int = 8) -> Sheet:

@@ -82,8 +82,7 @@ def frame_text(run: RecallRun, frame: int) -> str:
 def run_energy_plot(run: RecallRun) -> Plot:
     if not run.memory.has_energy:
         raise InputError("This memory has no energy. Its overlaps show where the state goes")
-    two = run.model.learning.two_energies and len(run.memory.layers) == 2
-    return energy_plot(run.trace, two_energies=two)
+    return energy_plot(run.trace, two_energies=run.memory.has_two_energies)
 
 
 def course_plot(run: RecallRun) -> Plot:

@@ -3,32 +3,23 @@
 import math
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
 from bamstudio.charts.data import ChartGrid, Film, Table
 from bamstudio.charts.drawing import Drawn
-from bamstudio.charts.equations.numbers import WHOLE, Sight, Working
 from bamstudio.charts.equations.transcripts import as_table
 from bamstudio.charts.equations.typesetting import typeset
 from bamstudio.charts.figure_kind import FigureKind
-from bamstudio.charts.recall.attention_lines import AttentionLines
 from bamstudio.charts.recall.diagram import KEYS, diagram_of, draw_diagram, edge_table
-from bamstudio.charts.recall.kernel_lines import KernelLines
-from bamstudio.charts.recall.lines import Lines
-from bamstudio.charts.recall.step import Step
-from bamstudio.charts.recall.weight_lines import WeightLines
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress
-from bamstudio.memories.model import Model
-from bamstudio.memories.surfaces.base import Surface
+from bamstudio.memories.networks.arithmetic.lines import ExplainedNetwork
+from bamstudio.memories.networks.arithmetic.numbers import WHOLE, Sight, Working
 from bamstudio.project.document import Project
 from bamstudio.results.recall import RecallRun, recall_of
 
 TABLE_SIGHT = Sight(zoom=None, whole=256, window=256)
 MOST_STEPS = 16  # in one figure
-
-
-def has_weights(model: Model) -> bool:
-    return "cut" in model.settings_in_use() and not model.refusal()
 
 
 def working_of(run: RecallRun, frame: int, sight: Sight | None = None) -> Working:
@@ -44,7 +35,7 @@ def working_of(run: RecallRun, frame: int, sight: Sight | None = None) -> Workin
 
     Examples
     --------
-    >>> from bamstudio.memories.model import NAMED_MODELS
+    >>> from bamstudio.memories.named_models import NAMED_MODELS
     >>> from bamstudio.project.cue import Cue
     >>> from bamstudio.project.pairs import Pairs
     >>> pairs = Pairs.of(np.array([[[1.0, -1]]]), np.array([[[1.0, 1]]]), ["A"])
@@ -52,15 +43,11 @@ def working_of(run: RecallRun, frame: int, sight: Sight | None = None) -> Workin
     >>> [line.label for line in working_of(recall_of(project), 1).lines]
     ['Weights', 'Fields', 'Signs', 'Energy']
     """
-    step = Step(run, frame)
-    kind: type[Lines] = KernelLines
-    if run.memory.has_weights and not step.dynamics.picks_stored:
-        kind = WeightLines
-    elif isinstance(run.memory.layers["x"], Surface):
-        kind = AttentionLines
-    page = kind(step, sight or Sight())
-    page.write()
-    return Working(step.title, tuple(page.lines), page.at, page.first_of_step)
+    if not run.memory.has_arithmetic:
+        raise InputError(
+            f"{run.memory.label} has code of its own, whose sums cannot be written out"
+        )
+    return cast(ExplainedNetwork, run.memory).explain_step(run.step(frame), sight or Sight())
 
 
 def _arithmetic(project: Project, progress: Progress) -> ChartGrid:
@@ -118,11 +105,18 @@ def _network_still(project: Project, progress: Progress) -> ChartGrid:
 
 def _is_small(project: Project) -> bool:
     sides = (project.pairs.side(side) for side in project.model.sides)
-    return bool(project.pairs) and all(math.prod(side.shape) <= WHOLE for side in sides)
+    is_small = bool(project.pairs) and all(math.prod(side.shape) <= WHOLE for side in sides)
+    return is_small and _has_arithmetic(project)
+
+
+def _has_arithmetic(project: Project) -> bool:
+    return project.model.known_network.has_arithmetic
 
 
 FIGURES = {
-    "arithmetic": FigureKind("Arithmetic of a step", "recall", _arithmetic, has_moment=True),
+    "arithmetic": FigureKind(
+        "Arithmetic of a step", "recall", _arithmetic, has_moment=True, offered=_has_arithmetic
+    ),
     "working": FigureKind("Arithmetic of the whole run", "recall", _whole_run, offered=_is_small),
     "network": FigureKind(
         "Network",
@@ -130,6 +124,6 @@ FIGURES = {
         _network_still,
         _network,
         has_moment=True,
-        offered=lambda project: has_weights(project.model),
+        offered=lambda project: project.model.has_weights,
     ),
 }

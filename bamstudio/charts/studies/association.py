@@ -14,9 +14,10 @@ from bamstudio.charts.studies.clickable import (
     percent,
 )
 from bamstudio.charts.tiles import Sheet, Tile
+from bamstudio.core.errors import plural
 from bamstudio.project.experiments import Focus
 from bamstudio.studies.association import DAMAGES, AssociationResult, Draw
-from bamstudio.studies.study import METHOD_LABELS, counted
+from bamstudio.studies.study import METHOD_LABELS
 
 _GALLERY = 40
 
@@ -55,7 +56,7 @@ def _accuracy_table(result: AssociationResult) -> ClickableChart:
     columns = result.damage_labels, map(percent, result.accuracy), map(str, result.perfect_draws)
     header = "Cue", ACCURACY, "Perfect draws"
     table = Table(
-        f"Over {counted(result.draws_done, 'draw')}", header, tuple(zip(*columns, strict=True))
+        f"Over {plural(result.draws_done, 'draw')}", header, tuple(zip(*columns, strict=True))
     )
 
     def point_info(damage: int, column: int) -> PointInfo | None:
@@ -73,7 +74,7 @@ def _gallery(result: AssociationResult) -> ClickableChart:
         shown = result.draw(number)
         cue, answer = np.nan_to_num(shown.cues[damage, pair]), shown.answers[damage, pair]
         tiles.append((Tile(cue), Tile(answer)))
-    title = counted(len(mistakes), "mistake") + f": the first {_GALLERY}" * (
+    title = plural(len(mistakes), "mistake") + f": the first {_GALLERY}" * (
         len(mistakes) > _GALLERY
     )
     rows = tuple(zip("xy", zip(*tiles, strict=True), strict=False))

@@ -44,7 +44,8 @@ from bamstudio.charts.studies.sizes import size_info, sizes_caption, sizes_plot,
 from bamstudio.core.arrays import Array
 from bamstudio.project.experiments import Focus
 from bamstudio.studies import theory
-from bamstudio.studies.capacity import CapacityResult
+from bamstudio.studies.capacity_result import CapacityResult
+from bamstudio.studies.paper_grid import PaperGrid
 from bamstudio.studies.study import METHOD_LABELS
 
 THEORY = "Amit, Gutfreund and Sompolinsky"
@@ -52,6 +53,11 @@ CEILING = "Nearest-neighbour ceiling"
 _SIZES = {"square": 7.5, "triangle": 8.0, "diamond": 5.5}  # so that equal curves all show
 _MOST_MARKED = 60  # more markers than this would run together
 _Curve = tuple[int, str, str, Marker]  # an index into the result's series, a name and a style
+
+
+def _has_kosko(result: CapacityResult) -> bool:
+    """Whether the last series is Kosko's BAM, which stands in every one of the paper's panels."""
+    return bool(result.study.grid and result.study.grid.kosko)
 
 
 def _has_theory(result: CapacityResult, line: int) -> bool:
@@ -89,7 +95,7 @@ def _curves(result: CapacityResult, title: str, curves: list[_Curve]) -> Clickab
     if result.temperatures is not None:
         where["temperature"] = result.temperatures
     place = {name: np.broadcast_to(values, x.shape) for name, values in where.items()}
-    if result.series[-1].is_kosko:
+    if _has_kosko(result):
         curves = [*curves, (len(result.series) - 1, result.series[-1].label, "muted", "cross")]
     series = []
     for line, name, colour, marker in curves:
@@ -126,13 +132,13 @@ def _ceiling(result: CapacityResult) -> Array:
 
 
 def _curve_panels(result: CapacityResult, focus: Focus) -> list[ClickableChart]:
-    if result.study.models:
+    if not (grid := result.study.grid):
         styles = enumerate(zip(result.series, cycle(HUES), cycle(MARKERS)))
         return [_curves(result, "", [(at, it.name, hue, mark) for at, (it, hue, mark) in styles])]
     panels: dict[str, list[_Curve]] = {}
-    by_method = focus.panels == "method" or len(result.study.methods) == 1
-    for index, line in enumerate(result.series[: -1 if result.study.kosko else None]):
-        kernel, method = line.kernel.title(), line.model.dynamics.label
+    by_method = focus.panels == "method" or len(grid.methods) == 1
+    for index, line in enumerate(result.series[: -1 if grid.kosko else None]):
+        kernel, method = line.panel, line.dynamics.label
         curves = panels.setdefault(method if by_method else kernel, [])
         if by_method:
             curves.append((index, kernel, HUES[len(curves)], MARKERS[len(curves)]))
@@ -152,8 +158,8 @@ def _retrieval_edge(result: CapacityResult) -> Series:
 
 def _heat_maps(result: CapacityResult, focus: Focus) -> list[ClickableChart]:
     (x_label, loads), (y_label, levels) = load_axis(result), level_axis(result)
-    methods = result.study.methods
-    method = focus.method if focus.method in methods else methods[0]
+    methods = [line.method for line in result.series if line.panel]
+    method = focus.method if focus.method in methods or not methods else methods[0]
 
     def part(line: int | None, title: str, shares: Array) -> ClickableChart:
         values, limits = drawn(result, shares.T), (0, _limits(result)[1])
@@ -167,7 +173,7 @@ def _heat_maps(result: CapacityResult, focus: Focus) -> list[ClickableChart]:
     return [
         part(index, line.label, result.accuracy[index])
         for index, line in enumerate(result.series)
-        if result.study.models or line.is_kosko or line.method == method
+        if not line.panel or line.method == method
     ] + [part(None, "Ceiling", _ceiling(result))] * bool(result.is_ceiling.any())
 
 
@@ -186,9 +192,9 @@ def _worst(result: CapacityResult, line: int) -> PointInfo | None:
     return point_info(result, line, *(lowest(shortfall) or (0, 0)))
 
 
-def _firsts(result: CapacityResult) -> range:
+def _firsts(result: CapacityResult, grid: PaperGrid) -> range:
     """Where each kernel's series start."""
-    return range(0, len(result.series) - result.study.kosko, len(result.study.methods))
+    return range(0, len(result.series) - grid.kosko, len(grid.methods))
 
 
 def _measure_text(result: CapacityResult, where: str = "") -> str:
@@ -198,21 +204,21 @@ def _measure_text(result: CapacityResult, where: str = "") -> str:
 def means_table(result: CapacityResult) -> ClickableChart:
     if result.study.along == "units":
         return sizes_table(result)
-    methods, means = result.study.methods, result.accuracy.mean(axis=(1, 2))
+    grid, means = result.study.grid, result.accuracy.mean(axis=(1, 2))
     title, others = f"Mean {_measure_text(result, ' over all points')}", []
     if np.isfinite(means).all():
-        others = [f"Kosko's BAM {cell(result, means[-1])}"] * result.series[-1].is_kosko
+        others = [f"Kosko's BAM {cell(result, means[-1])}"] * _has_kosko(result)
         others += [f"ceiling {percent(result.ceiling.mean())}"] * bool(result.is_ceiling.all())
     title += f" ({', '.join(others)})" * bool(others)
-    if result.study.models:
+    if not grid:
         each = tuple((it.label, cell(result, means[at])) for at, it in enumerate(result.series))
         return ClickableChart(
             Table(title, ("Model", "Mean"), each), lambda row, _: _worst(result, row)
         )
-    firsts = _firsts(result)
+    methods, firsts = grid.methods, _firsts(result, grid)
     rows = tuple(
         (
-            result.series[at].kernel.title(),
+            result.series[at].panel,
             *(cell(result, it) for it in means[at : at + len(methods)]),
         )
         for at in firsts
@@ -263,14 +269,14 @@ def points_charts(result: CapacityResult) -> ChartGrid:
     if study.along == "units":
         return means_charts(result, Focus())
     labels = {at: line.label for at, line in enumerate(result.series)}
-    if study.models:
+    if not (grid := study.grid):
         return ChartGrid(
             ((_points_table(result, measure.capitalize(), labels),),), protocol(result)
         )
-    kosko, tables = dict([labels.popitem()] * study.kosko), []
-    for first in _firsts(result):
-        names = {at: METHOD_LABELS[method] for at, method in enumerate(study.methods, first)}
-        title = f"{result.series[first].kernel.title()}: {measure}"
+    kosko, tables = dict([labels.popitem()] * grid.kosko), []
+    for first in _firsts(result, grid):
+        names = {at: METHOD_LABELS[method] for at, method in enumerate(grid.methods, first)}
+        title = f"{result.series[first].panel}: {measure}"
         tables.append((_points_table(result, title, names | kosko),))
     return ChartGrid(tuple(tables), protocol(result))
 
@@ -282,10 +288,10 @@ def means_charts(result: CapacityResult, focus: Focus) -> ChartGrid:
 
 def capacity_clickable(result: CapacityResult, focus: Focus) -> ClickableGrid:
     rows = _panels(result, focus)
-    kernels = result.accuracy[: len(result.series) - result.series[-1].is_kosko]
+    kernels = result.accuracy[: len(result.series) - _has_kosko(result)]
     worst = lowest(kernels)
     mistake = _worst(result, worst[0]) if worst else None
-    if len(rows) > 1 or result.study.models:
+    if len(rows) > 1 or not result.study.grid:
         return ClickableGrid(rows, _caption(result), mistake)
     table = means_table(result)
     return ClickableGrid((*rows, (table,)), _caption(result), mistake, (1, 0))

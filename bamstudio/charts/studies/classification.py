@@ -14,10 +14,10 @@ from bamstudio.charts.studies.clickable import (
     percent,
 )
 from bamstudio.charts.tiles import Sheet, Tile
+from bamstudio.core.errors import plural
 from bamstudio.memories.class_rules import RULES
 from bamstudio.project.experiments import Focus
 from bamstudio.studies.classification import CODINGS, NO_CLASS, ClassificationResult
-from bamstudio.studies.study import counted
 
 _GALLERY, _PRINTED_GALLERY = 500, 24
 _MOST_NUMBERED = 12  # classes in a matrix whose cells show their counts
@@ -63,7 +63,7 @@ def accuracy_table(result: ClassificationResult) -> ClickableChart:
     def point_info(coding: int, column: int) -> PointInfo | None:
         if not column:
             return None
-        wrong = counted(len(result.mistakes(coding, column - 1)), "mistake")
+        wrong = plural(len(result.mistakes(coding, column - 1)), "mistake")
         return PointInfo(
             f"{_name(result, coding, column - 1)}: {wrong}. Click to show them below.",
             focus={"coding": study.codings[coding], "rule": study.rules[column - 1]},
@@ -103,7 +103,7 @@ def _confusion(result: ClassificationResult, coding: int, rule: int) -> Clickabl
     def point_info(truth: int, answer: int) -> PointInfo | None:
         given = result.answers[coding, rule] == (answer if answer < size else NO_CLASS)
         images = np.flatnonzero(given & (result.truth == truth))
-        lead = f"{counted(len(images), 'image')} here. "
+        lead = f"{plural(len(images), 'image')} here. "
         return _point_info(result, coding, rule, int(images[0]), lead) if len(images) else None
 
     return ClickableChart(plot, point_info)
@@ -125,7 +125,7 @@ def _gallery(result: ClassificationResult, coding: int, rule: int, most: int) ->
         )
         for image in shown
     )
-    title = f"{counted(len(mistakes), 'mistake')}: {_name(result, coding, rule)}"
+    title = f"{plural(len(mistakes), 'mistake')}: {_name(result, coding, rule)}"
     title += f" (the first {most})" * (len(mistakes) > most)
     rows = (("Test", tuple(map(tile, shown))), ("Nearest", nearest)) if shown else ()
     return ClickableChart(

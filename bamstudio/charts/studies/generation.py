@@ -7,9 +7,10 @@ import numpy as np
 from bamstudio.charts.data import METHOD_STYLES, ChartGrid, Plot, Series, named_ticks, shortened
 from bamstudio.charts.studies.clickable import ClickableChart, ClickableGrid, PointInfo, lowest
 from bamstudio.charts.tiles import Sheet, Tile
+from bamstudio.core.errors import plural
 from bamstudio.project.experiments import Focus
 from bamstudio.studies.generation import GenerationResult
-from bamstudio.studies.study import METHOD_LABELS, counted
+from bamstudio.studies.study import METHOD_LABELS
 
 
 def _point_info(result: GenerationResult, row: int, label: int) -> PointInfo | None:
@@ -88,7 +89,7 @@ def explanation(result: GenerationResult) -> str:
 
 def protocol(result: GenerationResult) -> str:
     return (
-        f"One half-step from each label, with {counted(len(result.stored), 'image')} of "
+        f"One half-step from each label, with {plural(len(result.stored), 'image')} of "
         f"{result.data_name} stored; RBF kernels, γ = {result.study.gamma:g}. A drawing is taken "
         f"for the class of its nearest stored image. {explanation(result)}"
     ).strip()

@@ -6,9 +6,8 @@ import numpy as np
 
 from bamstudio.charts.studies.clickable import ACCURACY, PointInfo, percent, percents
 from bamstudio.core.arrays import Array
-from bamstudio.studies.capacity import CapacityResult
-from bamstudio.studies.curves import method_name
-from bamstudio.studies.study import counted
+from bamstudio.core.errors import plural
+from bamstudio.studies.capacity_result import CapacityResult
 
 OVERLAP = "Overlap m"
 
@@ -59,7 +58,7 @@ def point_info(result: CapacityResult, line: int | None, load: int, level: int) 
     found = f"overlap {share:.3f} over" if result.trials.by_overlap else f"{share:.1%} of"
     has_mistake = np.isfinite(result.first_mistakes[line, load, level]).any()
     return PointInfo(
-        f"{result.series[line].label}, with {where}: {found} {counted(result.cues[load], 'cue')}. "
+        f"{result.series[line].label}, with {where}: {found} {plural(result.cues[load], 'cue')}. "
         f"Click to open {'its first mistake' if has_mistake else 'one'} in Recall.",
         partial(result.case, line, load, level),
     )
@@ -71,7 +70,7 @@ def _methods(result: CapacityResult) -> str:
     for line in result.series:
         if line.name != line.label:
             method = line.model.dynamics
-            name = "Glauber" if result.temperatures is not None else method_name(method)
+            name = "Glauber" if result.temperatures is not None else method.title_in_sentence()
             unnamed.setdefault(name + ", one step" * line.model.one_shot, []).append(line.name)
     if [len(names) for names in unnamed.values()] == [len(result.series)]:
         return f" Method: {next(iter(unnamed))}."
@@ -92,7 +91,7 @@ def protocol(result: CapacityResult) -> str:
     else:
         if "load" not in study.varied:
             load = f"{load_symbol(result)} = {result.loads[0]:.3g}"
-            fixed.append(f"{counted(result.pairs[0], noun)} stored ({load})")
+            fixed.append(f"{plural(result.pairs[0], noun)} stored ({load})")
         if "noise" not in study.varied:
             flipped = f"{result.flips[0]:,} bits flipped (η = {study.noise:g})"
             fixed.append(flipped if study.noise else "clean cues")
@@ -106,7 +105,7 @@ def protocol(result: CapacityResult) -> str:
     return (
         f"{what} {answer} {'in one shot' if study.one_shot else when}"
         f"{', with ' * bool(fixed)}{' and '.join(fixed)}. "
-        f"{counted(study.data_sets, 'data set')} of {kind}{size}; {counted(study.probes, 'cue')} "
-        + (f"from each of up to {counted(study.cued, noun)}." if study.cued else f"a {noun}.")
+        f"{plural(study.data_sets, 'data set')} of {kind}{size}; {plural(study.probes, 'cue')} "
+        + (f"from each of up to {plural(study.cued, noun)}." if study.cued else f"a {noun}.")
         + _methods(result)
     )

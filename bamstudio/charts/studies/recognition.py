@@ -28,10 +28,10 @@ from bamstudio.charts.studies.clickable import (
 )
 from bamstudio.core.arrays import Array
 from bamstudio.core.confidence import wilson
+from bamstudio.core.errors import plural
 from bamstudio.project.experiments import Focus
 from bamstudio.studies.handwriting import Handwriting
 from bamstudio.studies.recognition import VARIATIONS, RecognitionResult
-from bamstudio.studies.study import counted
 
 _STYLES: dict[str, tuple[str, Dash, Marker]] = {
     "hamming": ("muted", "dotted", "cross"),
@@ -80,7 +80,7 @@ def _by_examples(result: RecognitionResult, writing: Handwriting) -> ClickableCh
         if not done:
             return None
         return PointInfo(
-            f"{result.methods[name]}, with {counted(writing.counts[at], 'example')} a class: "
+            f"{result.methods[name]}, with {plural(writing.counts[at], 'example')} a class: "
             f"{share:.1%} of {done:,} written images. Click to open "
             f"{'its first mistake' if share < 1 else 'one'} in MAL.",
             partial(result.handwriting_case, name, writing.counts[at]),
@@ -99,7 +99,7 @@ def _point_info(
     name, kind = list(result.methods)[method], result.study.variations[variation]
     letters = result.study.letter_counts[count]
     return PointInfo(
-        f"{result.methods[name]}, with {counted(letters, 'letter')} and variation "
+        f"{result.methods[name]}, with {plural(letters, 'letter')} and variation "
         f"“{VARIATIONS[kind]}”: {share:.1%} of {done:,} inputs. Click to open "
         f"{'its first mistake' if share < 1 else 'one'} in MAL.",
         partial(result.case, name, kind, letters),
@@ -128,7 +128,7 @@ def _by_variation(result: RecognitionResult) -> ClickableChart:
         for method, (colour, _, marker) in enumerate(_styles(result))
     )
     plot = Plot(
-        f"With {counted(study.letter_counts[most], 'letter')}",
+        f"With {plural(study.letter_counts[most], 'letter')}",
         ACCURACY,
         series=series,
         x_range=PERCENT_RANGE,

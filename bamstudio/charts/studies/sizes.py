@@ -9,7 +9,7 @@ from bamstudio.charts.data import MARKERS, Plot, Series, Table, padded, whole_ti
 from bamstudio.charts.palette import HUES
 from bamstudio.charts.studies.clickable import ClickableChart, PointInfo
 from bamstudio.charts.studies.points import point_info, protocol, stored_noun
-from bamstudio.studies.capacity import CapacityResult
+from bamstudio.studies.capacity_result import CapacityResult
 
 _BOUND = "Only a lower bound"
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QProgressBar, QPushButton, QWidget
 
 from bamstudio.core.errors import InputError
-from bamstudio.core.files import given_up
+from bamstudio.core.work import cancellable
 from bamstudio.gui.widgets.basics import Text, column, configured, row
 
 _Result = TypeVar("_Result")
@@ -22,8 +22,8 @@ def wait_for(parent: QWidget, activity: str, work: Callable[[], _Result]) -> _Re
     If the user cancels, this raises InputError at once, and the work replaces no file.
     """
     cancelled = threading.Event()
-    pool = ThreadPoolExecutor(1, "bamstudio-file", given_up.set, (cancelled,))
-    future = pool.submit(work)
+    pool = ThreadPoolExecutor(1, "bamstudio-file")
+    future = pool.submit(cancellable(cancelled.is_set)(work))
     if wait([future], _PATIENCE_SECONDS).not_done:
         _show_until_done(parent, activity, future)
     is_done = future.done()

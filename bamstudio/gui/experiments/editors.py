@@ -2,7 +2,6 @@
 
 from functools import partial
 from pathlib import Path
-from types import NoneType
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -10,13 +9,15 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from bamstudio.core.parts import OneOf
 from bamstudio.core.settings import Settings, setting
 from bamstudio.gui.dialogs import asking
+from bamstudio.gui.model_form import ModelForm
 from bamstudio.gui.widgets.basics import Line, Text, button, column, command, holder, row, tooltip
 from bamstudio.gui.widgets.fields import Choice, described
 from bamstudio.gui.widgets.form import Form
-from bamstudio.memories.dynamics import Dynamics
 from bamstudio.memories.kernels import RBF, Exponential, Linear, Polynomial, VectorKernel
-from bamstudio.memories.model import NAMED_MODELS, Model
-from bamstudio.studies.capacity import MAX_KERNELS, MAX_MODELS
+from bamstudio.memories.model import Model
+from bamstudio.memories.named_models import offered_models
+from bamstudio.studies.capacity_settings import MAX_MODELS, CapacitySettings
+from bamstudio.studies.paper_grid import MAX_KERNELS, PaperGrid
 from bamstudio.studies.study import SAMPLE_NAME
 
 _OWN = "The one in Recall"
@@ -81,10 +82,8 @@ class ModelList(QWidget):
         self._open: int | None = None
         self.own = Model()  # the project's
         self.sets_method = False  # the study does, where temperature varies
-        self.form = Form(Model)
-        self.form.always_inner.add("wiring")
-        self.form.allowed = {"method": self._suits}
-        self.form.edited.connect(self._change)
+        self.form = ModelForm()
+        self.form.model_edited.connect(self._change)
         self.names = [
             Line(lines=2, alignment=Qt.AlignmentFlag.AlignVCenter) for _ in range(MAX_MODELS)
         ]
@@ -99,7 +98,7 @@ class ModelList(QWidget):
             line = row(name, self.openers[-1], self.removers[-1], spacing=0)
             line.setStretch(0, 1)
             self._rows.append(holder(line))
-        self.add = Choice((name, name) for name in (_OWN, *NAMED_MODELS))
+        self.add = Choice()
         self.add.setPlaceholderText("Add a model…")
         described(self.add, "Add a model", "Compare one more model.")
         self.add.edited.connect(self._add)
@@ -113,22 +112,16 @@ class ModelList(QWidget):
             text = model.summary() or "A model that cannot run"
             name.say(text.partition(" · ")[0] if self.sets_method else text)
         self.removers[0].defaultAction().setEnabled(len(models) > 1)
+        self.add.offer((name, name) for name in (_OWN, *offered_models()))
         self.add.show_value(None)
         self.add.setVisible(len(models) < MAX_MODELS)
         if self._open is not None and self._open >= len(models):
             self._open = None
         self.form.setVisible(self._open is not None)
         if self._open is not None:
-            self.form.show_settings(models[self._open])
-            in_use = set(models[self._open].settings_in_use()) - {"convention", "seed"}
-            in_use -= {"method"} if self.sets_method else set()
-            for field in self.form.editors:
-                self.form.show_field(field, field in in_use)
-
-    def _suits(self, method: type[Dynamics]) -> bool:
-        return method is NoneType or not self.form.settings.refusal(
-            method.model_fields["kind"].default
-        )
+            self.form.show_model(models[self._open])
+            hidden = {"convention", "seed", "method" if self.sets_method else ""}
+            self.form.show_only(lambda name: name not in hidden)
 
     def _unfold(self, index: int) -> None:
         self._open = None if index == self._open else index
@@ -138,16 +131,38 @@ class ModelList(QWidget):
         self._open = self._open if models else None
         self.edited.emit((*self._models[:index], *models, *self._models[index + 1 :]))
 
-    def _change(self, model: Model, title: str) -> None:
+    def _change(self, model: Model, title: str, chosen: list[str]) -> None:
         assert self._open is not None
-        changed = [
-            name for name, value in model if value != getattr(self._models[self._open], name)
-        ]
-        self._put(self._open, model.runnable(*changed))
+        self._put(self._open, model)
 
     def _add(self, name: str) -> None:
-        model = self.own if name == _OWN else NAMED_MODELS[name].model.replace(convention=None)
+        model = self.own if name == _OWN else offered_models()[name].model.replace(convention=None)
         self._put(len(self._models), model)
+
+
+class ModelsEditor(QWidget):
+    """A study's models: as the paper's kernels and methods, or else as a list."""
+
+    edited = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.grid, self.list = Form(PaperGrid, editors={"kernels": KernelList()}), ModelList()
+        self.grid.edited.connect(lambda grid, title: self.edited.emit(grid))
+        self.list.edited.connect(self.edited)
+        self.setLayout(column(self.grid, self.list))
+
+    def show_value(self, models: tuple[Model, ...]) -> None:
+        """The models alone do not say which way to show them, so `show_study` does it."""
+
+    def show_study(self, study: CapacitySettings, own: Model) -> None:
+        self.grid.setVisible(study.in_panels)
+        self.list.setVisible(not study.in_panels)
+        if study.grid:
+            self.grid.show_settings(study.grid)
+        else:
+            self.list.own, self.list.sets_method = own, "temperature" in study.varied
+            self.list.show_value(study.models)
 
 
 class FolderPicker(QWidget):
@@ -193,3 +208,11 @@ class Numbers(QLineEdit):
         if self.isModified():
             self.setModified(False)
             self.edited.emit(tuple(self.text().replace(",", " ").split()))
+
+
+# The editors of a study's settings, by the setting's name.
+EDITORS: dict[str, type[QWidget]] = {
+    "models": ModelsEditor,
+    "folder": FolderPicker,
+    "letter_counts": Numbers,
+}

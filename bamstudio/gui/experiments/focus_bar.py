@@ -8,26 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from bamstudio.gui.widgets.basics import Text, holder, row
 from bamstudio.gui.widgets.fields import Choice, Number, described
-from bamstudio.memories.class_rules import RULES
-from bamstudio.project.experiments import ExperimentState, Focus
-from bamstudio.studies.classification import CODINGS
-from bamstudio.studies.study import METHOD_LABELS
-
-
-def _options(state: ExperimentState) -> dict[str, list[tuple[Any, str]]]:
-    """The choices that the study on show has to offer."""
-    capacity, classification = state.capacity, state.classification
-    if state.study == "classification":
-        return {
-            "rule": [(rule, RULES[rule]) for rule in classification.rules],
-            "coding": [(coding, CODINGS[coding]) for coding in classification.codings],
-        }
-    is_one_plot = state.is_following or capacity.models or capacity.along == "units"
-    if state.study != "capacity" or is_one_plot or len(capacity.methods) == 1:
-        return {}
-    if capacity.along == "grid":
-        return {"method": [(method, METHOD_LABELS[method]) for method in capacity.methods]}
-    return {"panels": [("kernel", "Kernel"), ("method", "Method")]}
+from bamstudio.project.experiments import Focus
+from bamstudio.studies.study import Study
 
 
 class FocusBar(QWidget):
@@ -53,15 +35,15 @@ class FocusBar(QWidget):
     def _emit(self, name: str, value: Any) -> None:
         self.edited.emit({name: value})
 
-    def show_state(self, state: ExperimentState) -> None:
-        offered = _options(state)
-        for name, choice in self.choices.items():
-            self._groups[name].setVisible(name in offered)
-            if name in offered:
-                choice.offer(offered[name])
-                wanted = getattr(state.focus, name)
-                choice.show_value(wanted if wanted in choice.values else choice.values[0])
-        self._groups["draw"].setVisible(state.study == "association")
-        with QSignalBlocker(self.draw):
-            self.draw.setMaximum(state.association.draws)
-        self.draw.show_value(state.focus.draw)
+    def show_study(self, study: Study, focus: Focus) -> None:
+        offered = study.focus_choices()
+        for name, group in self._groups.items():
+            choices, wanted = offered.get(name, {}), getattr(focus, name)
+            group.setVisible(len(choices) > 1)
+            if isinstance(choices, range):
+                with QSignalBlocker(self.draw):
+                    self.draw.setMaximum(choices[-1])
+                self.draw.show_value(wanted)
+            elif choices:
+                self.choices[name].offer(choices.items())
+                self.choices[name].show_value(wanted if wanted in choices else next(iter(choices)))

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from bamstudio.charts.studies.clickable import ClickableGrid, PointInfo
 from bamstudio.charts.studies.figures import CLICKABLES
+from bamstudio.core.memo import forget_all
 from bamstudio.gui.document import Document
 from bamstudio.gui.experiments.focus_bar import FocusBar
 from bamstudio.gui.experiments.panel import StudyPanel
@@ -29,10 +30,8 @@ from bamstudio.gui.workspace import Workspace
 from bamstudio.project.cases import opening
 from bamstudio.project.document import Project
 from bamstudio.project.experiments import STUDIES, Focus, StudyName
-from bamstudio.results.memo import forget_all
-from bamstudio.results.studies import inputs_of, result_of
+from bamstudio.results.studies import StudyRun, inputs_of, study_of
 from bamstudio.studies.recognition import RecognitionCase
-from bamstudio.studies.setups import SETUPS
 from bamstudio.studies.study import Case
 
 
@@ -41,6 +40,7 @@ class ExperimentsWorkspace(Workspace):
         super().__init__(document)
         self.result: Any = None  # perhaps only part of one
         self._inputs: Any = None  # those of `result`, or of the run that has none yet
+        self._runs: dict[StudyName, StudyRun] = {}  # the latest of each, which may be unfinished
         self._drawn: tuple[Any, Focus] | None = None
         self.study_queue = self.queue("Running the study")
         self._clickable_queue, self._case_queue = self.queue(""), self.queue("")
@@ -78,6 +78,7 @@ class ExperimentsWorkspace(Workspace):
         self._case_queue.finished.connect(self._open)
         self._case_queue.failed.connect(document.refused)
         document.opened.connect(self._drop_study)
+        document.opened.connect(self._runs.clear)
 
     def _make_commands(self) -> None:
         group = QActionGroup(self)
@@ -87,9 +88,6 @@ class ExperimentsWorkspace(Workspace):
             )
             for name, kind in STUDIES.items()
         }
-        figures = [
-            command(self, f"Set up “{name}”", partial(self.panel.set_up, name)) for name in SETUPS
-        ]
         tip = "Finish the study from where it stopped"
         self.go_on = command(self, "Go on with the study", self._run, "play", "Ctrl+Return", tip)
         self.again = command(self, "Read the data and run again", self._run_again, keys="Ctrl+R")
@@ -98,9 +96,7 @@ class ExperimentsWorkspace(Workspace):
             *self.study_commands.values(),
             next_tab(self.tabs),
             None,
-            *figures,
-            self.panel.take,
-            self.panel.follow,
+            *(action for it in self.panel.controls.values() for action in it.commands),
             self.panel.reset,
             self.panel.more,
             None,
@@ -115,7 +111,7 @@ class ExperimentsWorkspace(Workspace):
         self.tabs.setCurrentIndex(list(STUDIES).index(state.study))
         self.study_commands[state.study].setChecked(True)
         self.panel.show_project(project)
-        self.focus_bar.show_state(state)
+        self.focus_bar.show_study(study_of(project), state.focus)
         if inputs_of(project) != self._inputs:
             self._run()
         self._draw()
@@ -142,14 +138,18 @@ class ExperimentsWorkspace(Workspace):
             self._drop_study()
             self._inputs = inputs
             # Otherwise the first result comes at once, and clearing the last would only flicker.
-            if getattr(inputs[0], "folder", ""):
+            if inputs[0].data_folder:
                 self.stage.show_message("Reading the images…")
         self.stopped.say("")
         self.go_on.setEnabled(False)
-        self.study_queue.submit(partial(result_of, project))
+        run = self._runs.get(name := project.experiments.study)
+        if run is None or run.inputs != inputs:
+            run = self._runs[name] = StudyRun(project)
+        self.study_queue.submit(run.result)
 
     def _run_again(self) -> None:
         forget_all()
+        self._runs.clear()
         self._drop_study()
         self._run()
 

@@ -12,7 +12,8 @@ from bamstudio.gui.mal.editing import Editing
 from bamstudio.gui.theme import theme
 from bamstudio.gui.widgets.basics import Text, command
 from bamstudio.gui.widgets.fields import Switch, described
-from bamstudio.mal.preset import Force, Preset
+from bamstudio.mal.constants import Force
+from bamstudio.mal.preset import Preset
 from bamstudio.project.mal import MalState
 
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from bamstudio.charts.data import shortened
 from bamstudio.charts.tiles import Tile
 from bamstudio.core.arrays import Array
+from bamstudio.core.memo import same
 from bamstudio.core.settings import MAX_SEED
 from bamstudio.gui.mal.editing import Editing
 from bamstudio.gui.mal.folding import Folding
@@ -32,7 +33,6 @@ from bamstudio.gui.widgets.while_shown import enable_while_shown
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.variations import Variation
 from bamstudio.project.mal import MalState
-from bamstudio.project.records import same
 
 INPUT, LETTER = range(2)
 _WHOLE_RANGES = {"strays": (0, 20), "thickness": (1, 4)}

@@ -7,7 +7,6 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from bamstudio.charts.equations.numbers import Place, Sight, Working
 from bamstudio.charts.equations.transcripts import as_latex, as_tabbed
 from bamstudio.charts.recall.working import TABLE_SIGHT, working_of
 from bamstudio.gui.jobs import JobQueue
@@ -15,6 +14,7 @@ from bamstudio.gui.recall.step_view import StepView
 from bamstudio.gui.widgets.basics import Line, button, column, command, row
 from bamstudio.gui.widgets.working_area import WorkingArea
 from bamstudio.memories.model import Model
+from bamstudio.memories.networks.arithmetic.numbers import Place, Sight, Working
 from bamstudio.memories.trace import Side
 from bamstudio.results.recall import RecallRun
 
@@ -52,7 +52,7 @@ class ArithmeticView(StepView):
 
     @staticmethod
     def applies(model: Model) -> bool:
-        return True
+        return model.known_network.has_arithmetic
 
     def show_run(self, run: RecallRun | None) -> None:
         if run is not self.run:

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from bamstudio.charts.drawing import Drawing
 from bamstudio.charts.recall.diagram import KEYS, Diagram, Unit, diagram_of, draw_diagram
-from bamstudio.charts.recall.working import has_weights
 from bamstudio.gui.recall.step_view import StepView
 from bamstudio.gui.theme import theme
 from bamstudio.gui.widgets.basics import Line, column, command
@@ -77,7 +76,7 @@ class NetworkView(StepView):
 
     @staticmethod
     def applies(model: Model) -> bool:
-        return has_weights(model)
+        return model.has_weights
 
     def show_run(self, run: RecallRun | None) -> None:
         super().show_run(run if run and run.memory.has_weights else None)

@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication
 
 from bamstudio.charts.recall.pictures import is_binary, noun
+from bamstudio.core.memo import same
 from bamstudio.gui.dialogs.asking import ask_settings
 from bamstudio.gui.document import Document
 from bamstudio.gui.jobs import JobQueue
@@ -21,7 +22,6 @@ from bamstudio.gui.widgets.while_shown import enable_while_shown
 from bamstudio.memories.model import Model
 from bamstudio.patterns.vectors import read_vector_lines
 from bamstudio.project.pairs import Pairs, RandomPairs
-from bamstudio.project.records import same
 from bamstudio.results.recall import RecallRun, stability_of
 
 _Select = QItemSelectionModel.SelectionFlag

@@ -114,7 +114,8 @@ class RunPlots(Card):
         self.energy.setVisible(not run or bool(self._courses.energy))
         self.overlaps.setVisible(bool(run and self._courses.overlaps))
         self.attention.setVisible(bool(run and shows_attention(run)))
-        self.pull.setVisible(bool(run and self._wants_pull and not shows_attention(run)))
+        has_pull = bool(run and run.memory.has_pulls and not shows_attention(run))
+        self.pull.setVisible(has_pull and self._wants_pull)
 
     def _draw(self) -> None:
         run = self._run

@@ -294,8 +294,8 @@ class RecallWorkspace(Workspace):
         self.stage.show_run(run, name)
         self.unit.show_run(run)
         self._show_plots(not VIEWS[name].is_wide)
-        has_pull = isinstance(charts, Courses) and not (VIEWS[name].is_wide or shows_attention(run))
-        self._fold_buttons["pull"].setVisible(has_pull)
+        has_room = isinstance(charts, Courses) and not (VIEWS[name].is_wide or shows_attention(run))
+        self._fold_buttons["pull"].setVisible(has_room and run.memory.has_pulls)
         if isinstance(charts, Courses):
             self.plots.show_run(run, charts)
             is_new = before is not None and not gesture.current and before.identity != run.identity
@@ -352,7 +352,7 @@ class RecallWorkspace(Workspace):
         if isinstance(training, Training):
             pairs, model = self._queue.inputs[:2]
             shapes = [pairs.x.shape, pairs.side(model.sides[-1]).shape]
-            epochs = model.learning.epochs
+            epochs = model.network.learning.epochs
             self._show_chart_grid(
                 training_charts(training.losses, epochs, training.v, training.u, shapes)
             )

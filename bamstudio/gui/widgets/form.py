@@ -34,7 +34,8 @@ def _shown_fields(kind: type[Settings]) -> list[str]:
         are_parts = all(isinstance(it, type) and issubclass(it, Part) for it in members)
         return annotation in (bool, int, float, str) or get_origin(inner) is Literal or are_parts
 
-    return [name for name in fields if name != "kind" and has_editor(fields[name].annotation)]
+    shown = (name for name, field in fields.items() if name != "kind" and field.title != "")
+    return [name for name in shown if has_editor(fields[name].annotation)]
 
 
 class Form(QWidget):
@@ -89,6 +90,8 @@ class Form(QWidget):
     def forget(self) -> None:
         """Drop the values that each union's members last had."""
         self._last_of.clear()
+        for form in (form for forms in self.inner.values() for form in forms.values()):
+            form.forget()
 
     def widen_editors(self) -> None:
         """Give the labels only the room that they need."""
@@ -191,6 +194,7 @@ class Form(QWidget):
             self._last_of[name, kind] = value
             if kind not in forms:
                 forms[kind] = form = Form(type(value))
+                form.allowed = self.allowed if name in self.always_inner else {}
                 form.edited.connect(partial(self._change, name))
                 room.layout().addWidget(form)  # type: ignore[union-attr]
                 form._follow_in_tab_order(self.editors[name])

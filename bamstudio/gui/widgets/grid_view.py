@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from bamstudio.charts.tiles import Tile
 from bamstudio.core.arrays import Array
+from bamstudio.core.memo import same
 from bamstudio.gui.theme import theme
 from bamstudio.gui.widgets.gesture import gesture
 from bamstudio.gui.widgets.painting import fitted, paint_tile
-from bamstudio.project.records import same
 
 Cell = tuple[int, int]
 Tool = Literal["none", "pick", "brush", "box"]

@@ -12,10 +12,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from bamstudio.charts.drawing import Drawing, Mark, Words
-from bamstudio.charts.equations.numbers import Numbers, Place, Working
 from bamstudio.charts.equations.typesetting import lights, typeset
 from bamstudio.gui.theme import theme
 from bamstudio.gui.widgets.brush import Brush
+from bamstudio.memories.networks.arithmetic.numbers import Numbers, Place, Working
 
 _SERIFS = ["STIX Two Text", "Cambria", "DejaVu Serif", "Times New Roman"]
 _EDGE, _BAR = 4, 12  # pixels; room for the scroll bar is always kept, so the layout stays

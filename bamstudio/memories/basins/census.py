@@ -9,9 +9,9 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.confidence import wilson
 from bamstudio.core.settings import Settings, setting
-from bamstudio.core.work import Progress, chunks, portion, silent
+from bamstudio.core.work import Progress, chance_to_cancel, chunks, portion, silent
 from bamstudio.memories.model import Model
-from bamstudio.memories.networks import Memory
+from bamstudio.memories.networks import Network
 from bamstudio.memories.reasons import mixed_from
 from bamstudio.memories.trace import Outcome, Recalls, Side, rescaled
 from bamstudio.memories.verdict import GREY_TOLERANCE, NEAR, Ending, judge, judged_sides
@@ -57,7 +57,7 @@ class Census:
 
 
 def take_census(
-    memory: Memory, model: Model, side: Side, settings: CensusSettings, progress: Progress = silent
+    memory: Network, model: Model, side: Side, settings: CensusSettings, progress: Progress = silent
 ) -> Census:
     model, units = model.resolved(memory), memory.layers[side].units
     exact = units <= EXACT_UNITS
@@ -93,7 +93,7 @@ def take_census(
     ranked = counts.most_common()
     attractors: list[Attractor] = []
     for part in chunks(len(ranked), 256):
-        progress(1)
+        chance_to_cancel()
         cues = np.array([examples[key] for key, _ in ranked[part]], np.float32) * 2 - 1
         attractors += _describe(memory, model, side, cues, [count for _, count in ranked[part]])
     return Census(
@@ -113,7 +113,7 @@ def _numbered(states: Array, known: list[Array], tolerance: float) -> Array:
     return places
 
 
-def _same_end(memory: Memory, sides: list[Side]) -> float:
+def _same_end(memory: Network, sides: list[Side]) -> float:
     """Return the squared distance within which two grey end states count as one."""
     layers = [memory.layers[side] for side in sides]
     by_error = GREY_TOLERANCE**2 * sum(layer.units for layer in layers)
@@ -121,7 +121,7 @@ def _same_end(memory: Memory, sides: list[Side]) -> float:
 
 
 def _describe(
-    memory: Memory, model: Model, side: Side, cues: Array, counts: list[int]
+    memory: Network, model: Model, side: Side, cues: Array, counts: list[int]
 ) -> list[Attractor]:
     ends: Recalls = memory.run_many(side, cues, model.method, model.max_steps, model.seed)
     endings, pairs, _ = judge(memory, model, side, ends)

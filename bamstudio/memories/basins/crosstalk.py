@@ -9,7 +9,7 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress, silent
 from bamstudio.memories.kernels import Linear
-from bamstudio.memories.networks import Memory
+from bamstudio.memories.networks import Network
 from bamstudio.memories.stored import Stored
 from bamstudio.memories.trace import Side
 
@@ -22,7 +22,7 @@ class Crosstalk:
     """Of the first `MAX_PAIRS` pairs; W covers the first `MAX_UNITS` units of each layer."""
 
     plain: Array  # the cosines between the patterns
-    featured: Array  # the same in the kernel's feature space
+    featured: Array | None  # the same in the kernel's feature space, if it has a kernel
     x: Array
     y: Array
     is_linear: bool  # and so W is just a sum of outer products
@@ -47,21 +47,20 @@ def mean_overlap(gram: Array) -> float:
     return float(np.abs(gram[~np.eye(len(gram), dtype=bool)]).mean()) if len(gram) > 1 else 0.0
 
 
-def measure_crosstalk(memory: Memory, side: Side, progress: Progress = silent) -> Crosstalk:
+def measure_crosstalk(memory: Network, side: Side, progress: Progress = silent) -> Crosstalk:
     x, y = memory.layers["x"], memory.layers.get("y", memory.layers["x"])
     layer = memory.layers[side]
     patterns = layer.batch(layer.values[:MAX_PAIRS])
-    is_hebbian = memory.learning.keeps_patterns and not getattr(memory, "cuts", ())
     learned = None
-    if memory.has_weights and not is_hebbian:
+    if memory.has_weights and not memory.is_hebbian:
         with suppress(InputError):  # too large to be held as a matrix
             learned = memory.weights[:MAX_UNITS, :MAX_UNITS]  # type: ignore[attr-defined]
     return Crosstalk(
         _normalised(*Stored(patterns, Linear()).gram(progress)),
-        _normalised(*layer.gram(MAX_PAIRS, progress)),
+        _normalised(*layer.gram(MAX_PAIRS)) if memory.has_pulls else None,
         x.batch(x.values[:MAX_PAIRS, :MAX_UNITS]),
         y.batch(y.values[:MAX_PAIRS, :MAX_UNITS]),
-        memory.has_weights and is_hebbian,
+        memory.is_hebbian,
         memory.one_layer,
         learned,
     )

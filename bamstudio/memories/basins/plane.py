@@ -17,7 +17,7 @@ from bamstudio.core.limits import MAX_PATTERNS
 from bamstudio.core.settings import Settings, setting
 from bamstudio.core.work import Progress, chunks, portion, silent
 from bamstudio.memories.model import Model
-from bamstudio.memories.networks import Memory
+from bamstudio.memories.networks import Network
 from bamstudio.memories.trace import Side
 from bamstudio.memories.verdict import judge
 
@@ -114,11 +114,13 @@ def cell_centres(size: int) -> Array:
 
 
 def map_basins(
-    memory: Memory, model: Model, side: Side, settings: PlaneSettings, progress: Progress = silent
+    memory: Network, model: Model, side: Side, settings: PlaneSettings, progress: Progress = silent
 ) -> BasinMap:
     """Recall from every point. Coarser maps go to `progress` on the way."""
     if len(memory.names) < 3:
-        raise InputError(f"A plane needs three stored patterns. Add more {memory.noun}s in Recall")
+        raise InputError(
+            f"A plane needs three stored patterns. Add more {memory.stored_noun}s in Recall"
+        )
     corners = three_different(settings, len(memory.names))
     layer, rows = memory.layers[side], list(corners)
     keeps_greys = model.dynamics.keeps_greys
@@ -157,7 +159,7 @@ def three_different(settings: PlaneSettings, count: int) -> tuple[int, ...]:
 
 
 def _recall(
-    memory: Memory, model: Model, side: Side, cues: Array, progress: Progress
+    memory: Network, model: Model, side: Side, cues: Array, progress: Progress
 ) -> tuple[Array, ...]:
     method, seed = model.method, model.seed
     ends = memory.run_many(side, cues, method, model.max_steps, seed, portion(progress, 0, 2))

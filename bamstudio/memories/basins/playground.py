@@ -11,9 +11,7 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.settings import Settings, setting
 from bamstudio.core.work import Progress, silent
 from bamstudio.memories.kernels import RBF
-from bamstudio.memories.model import Model
-from bamstudio.memories.networks import Memory
-from bamstudio.memories.networks.modern import Modern
+from bamstudio.memories.networks import Hopfield, ModernHopfield, Network
 
 NAMES = "ABCDEFG"
 SHARPEST = 1000.0
@@ -54,15 +52,12 @@ class PlaygroundSettings(Settings):
         """The field that this network heeds."""
         return "gamma" if self.network == "rbf" else "beta"
 
-    def memory(self) -> Memory:
-        if self.network == "rbf":
-            model = Model(wiring="one_layer", kernel=RBF(gamma=self.gamma), method="continuous")
-        else:
-            model = Model(
-                wiring=Modern(beta=self.beta, similarity=self.network), method="continuous"
-            )
+    def memory(self) -> Network:
+        network: Network = Hopfield(kernel=RBF(gamma=self.gamma))
+        if self.network != "rbf":
+            network = ModernHopfield(beta=self.beta, similarity=self.network)
         points = np.array(self.memories, np.float32)
-        return model.build(points, points, list(NAMES[: len(points)]))
+        return network.fitted(points, names=list(NAMES[: len(points)]))
 
     def sharper(self) -> Iterator["PlaygroundSettings"]:
         now = getattr(self, self.sharpness)
@@ -75,7 +70,7 @@ class PlaygroundSettings(Settings):
 class Ground:
     """The square grids have their bottom row first."""
 
-    memory: Memory
+    memory: Network
     wells: Array  # the points at which recall comes to rest
     homes: Array  # the well to which each memory itself rolls
     basins: Array  # the well that each cell leads to
@@ -89,7 +84,7 @@ def cell_points(size: int) -> Array:
     return np.c_[columns, rows]
 
 
-def step(memory: Memory, points: Array) -> Array:
+def step(memory: Network, points: Array) -> Array:
     """Where one step of continuous recall takes each point."""
     return memory.surface("x", None).means(points)
 
@@ -98,7 +93,7 @@ def _distances(points: Array, wells: Array) -> Array:
     return np.hypot(points[:, :1] - wells[:, 0], points[:, 1:] - wells[:, 1])
 
 
-def _rest(memory: Memory, points: Array) -> tuple[Array, Array]:
+def _rest(memory: Network, points: Array) -> tuple[Array, Array]:
     """The wells in which these points come to rest, and which one each reaches."""
     # The nudge tips a point off a ridge, where symmetry would keep it for ever.
     points = points + np.array([3e-3, 1e-3])
@@ -112,7 +107,7 @@ def _rest(memory: Memory, points: Array) -> tuple[Array, Array]:
     return wells, _distances(points, wells).argmin(axis=1)
 
 
-def _wells_reached(memory: Memory, points: Array, wells: Array) -> Array:
+def _wells_reached(memory: Network, points: Array, wells: Array) -> Array:
     reached, moving = np.zeros(len(points), int), np.arange(len(points))
     for _ in range(100):
         points = step(memory, points)
@@ -124,7 +119,7 @@ def _wells_reached(memory: Memory, points: Array, wells: Array) -> Array:
     return reached
 
 
-def _refined(memory: Memory, wells: Array, basins: Array, size: int) -> Array:
+def _refined(memory: Network, wells: Array, basins: Array, size: int) -> Array:
     """Each doubling of the grid recalls again only along the borders."""
     while (side := len(basins)) < size:
         around = np.pad(basins, 1, constant_values=-1)  # a basin may just touch the rim

@@ -8,7 +8,7 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.settings import Settings, setting
 from bamstudio.core.work import Progress, chunks, portion, silent
 from bamstudio.memories.model import Model
-from bamstudio.memories.networks import Memory
+from bamstudio.memories.networks import Network
 from bamstudio.memories.trace import Side
 from bamstudio.memories.verdict import reached
 from bamstudio.patterns.noise import flip_bits
@@ -48,7 +48,7 @@ class Reach:
 
 
 def measure_reach(
-    memory: Memory, model: Model, side: Side, trials: int, progress: Progress = silent
+    memory: Network, model: Model, side: Side, trials: int, progress: Progress = silent
 ) -> Reach:
     """Success against flipped bits, up to half the layer, for the first `MAX_PAIRS` pairs."""
     layer = memory.layers[side]

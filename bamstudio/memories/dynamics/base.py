@@ -1,7 +1,6 @@
 """What an update rule owes, and what it is given to work with."""
 
 from abc import abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
@@ -10,7 +9,7 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import PartError
 from bamstudio.core.parts import Part
-from bamstudio.core.work import chunks
+from bamstudio.core.work import chance_to_cancel, chunks
 from bamstudio.memories.recorder import Recorder
 from bamstudio.memories.streams import Streams
 from bamstudio.memories.surfaces.base import BipolarSurface, Flipper, Flips, Surface
@@ -27,8 +26,11 @@ class Abilities(Protocol):
     @property
     def has_energy(self) -> bool: ...
 
-    def lacks(self, ability: str) -> str | None:
-        """Why it has no "flips", no "means" or no "answers" to choose among."""
+    def flip_refusal(self) -> str | None: ...
+
+    def continuous_refusal(self) -> str | None: ...
+
+    def lowest_refusal(self) -> str | None: ...
 
 
 @dataclass
@@ -38,7 +40,6 @@ class Turn:
     surface: Surface
     streams: Streams
     one_layer: bool
-    check: Callable[[], None]  # gives the user a chance to cancel
     recorder: Recorder | None
 
     @property
@@ -80,11 +81,11 @@ class ActiveLayer:
 
     def fields(self) -> Array:
         """Each unit's field h. With weights it is W s; a positive one says "on"."""
-        self._turn.check()
+        chance_to_cancel()
         return self._flipper.fields()
 
     def field(self, unit: int) -> float:
-        self._turn.check()
+        chance_to_cancel()
         return float(self._flipper.fields(np.array([unit]))[0])
 
     def random_order(self) -> Array:
@@ -132,7 +133,7 @@ class ActiveLayer:
             pass
 
     def _note(self, flips: Flips, may_repeat: bool = False) -> int:
-        self._turn.check()
+        chance_to_cancel()
         self._prices = None
         if self._turn.recorder and len(flips[0]):
             self._turn.recorder.flip(*flips, may_repeat)
@@ -177,9 +178,26 @@ class Dynamics(Part):
     def comes_to_rest(self) -> bool:
         return self.settles
 
+    @property
+    def flip_temperature(self) -> float:
+        """The temperature of Glauber's rule, or 0 if this is another rule."""
+        return 0
+
+    def at_temperature(self, temperature: float) -> "Dynamics | None":
+        """Return this rule at a temperature, or None if it has no such form."""
+        has_one = "temperature" in type(self).model_fields
+        return self.replace(temperature=temperature) if has_one else None
+
+    def passes_for(self, units: int) -> float:
+        """Return roughly how many times a step reads the stored patterns."""
+        return self.passes
+
+    def title_in_sentence(self) -> str:
+        return self.title().lower() if self.is_built_in() else self.title()
+
     def refusal(self, memory: Abilities) -> str | None:
         """Why this method cannot run on a memory, or None if it can."""
-        return memory.lacks("flips")
+        return memory.flip_refusal()
 
     def advance(self, turn: Turn, last: Array) -> Array:
         """The layer's next state, in each run."""

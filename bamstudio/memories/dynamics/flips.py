@@ -1,6 +1,6 @@
 """The methods in which units follow their fields."""
 
-from typing import Any, ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -18,6 +18,12 @@ class HillClimb(Dynamics):
     twin: ClassVar[int | None] = twins.HILL_CLIMB
     kind: str = "hill_climb"
 
+    def at_temperature(self, temperature: float) -> Dynamics | None:
+        """Hill-climbing is Glauber's rule at zero."""
+        if self.is_built_in():
+            return Glauber(temperature=temperature)
+        return super().at_temperature(temperature)
+
     def step(self, layer: ActiveLayer) -> None:
         while layer.sweep(layer.random_order()) and not layer.is_alone:
             pass
@@ -28,10 +34,13 @@ class Steepest(Dynamics):
 
     twin: ClassVar[int | None] = twins.STEEPEST
 
+    def passes_for(self, units: int) -> float:
+        return 2 + units / 4
+
     def refusal(self, memory: Abilities) -> str | None:
-        if not memory.has_energy and not memory.lacks("flips"):
+        if not memory.has_energy and not memory.flip_refusal():
             return "These weights are not symmetric, so there is no energy to descend"
-        return memory.lacks("flips")
+        return memory.flip_refusal()
 
     def step(self, layer: ActiveLayer) -> None:
         layer.descend_steepest()
@@ -40,7 +49,7 @@ class Steepest(Dynamics):
 def _needs_one_layer(method: Dynamics, memory: Abilities) -> str | None:
     if not memory.one_layer:
         return f"The method {method.label} is for one layer. Two layers take turns instead"
-    return memory.lacks("flips")
+    return memory.flip_refusal()
 
 
 class InOrder(Dynamics):
@@ -101,7 +110,14 @@ class Glauber(Dynamics):
     def title(self) -> str:
         return f"Glauber, T = {self.temperature:g}"
 
-    def cures(self) -> list[tuple[str, Any]]:
+    def title_in_sentence(self) -> str:
+        return self.title()
+
+    @property
+    def flip_temperature(self) -> float:
+        return self.temperature if self.is_built_in() else 0  # a subclass may mean another thing
+
+    def suggested_fixes(self) -> list[tuple[str, Self]]:
         return [(f"a temperature of {T}", self.replace(temperature=T)) for T in (0.3, 0.6)]
 
     def comes_to_rest(self) -> bool:

@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.core.work import chunks
+from bamstudio.core.work import chance_to_cancel, chunks
 from bamstudio.memories.dynamics.base import Abilities, BatchDynamics, Turn
 from bamstudio.memories.kernels.profiles import relative
 from bamstudio.memories.surfaces.base import summed
@@ -25,19 +25,19 @@ class Lowest(BatchDynamics):
     passes: ClassVar[float] = 25
 
     def refusal(self, memory: Abilities) -> str | None:
-        return memory.lacks("answers")
+        return memory.lowest_refusal()
 
     def advance(self, turn: Turn, last: Array) -> Array:
         surface = turn.surface
         assert isinstance(surface, KernelSurface)
-        chosen = [_best_answer(surface.of_run(run), turn) for run in range(len(last))]
+        chosen = [_best_answer(surface.of_run(run)) for run in range(len(last))]
         states = surface.layer.batch(surface.layer.values[[answer for answer, _ in chosen]])
         if turn.recorder:
             turn.recorder.set(states[0], chosen[0][1][None])
         return states
 
 
-def _best_answer(surface: KernelSurface, turn: Turn) -> tuple[int, Array]:
+def _best_answer(surface: KernelSurface) -> tuple[int, Array]:
     """The first stored pattern of lowest energy, and its score."""
     layer, pairs = surface.layer, surface.weights[0].shape[1]
     answers, size = layer.distinct, len(layer.distinct) * pairs
@@ -45,25 +45,25 @@ def _best_answer(surface: KernelSurface, turn: Turn) -> tuple[int, Array]:
         return answers[0], np.array([0, -np.inf])
     is_small = size <= _MOST_KEPT and size * layer.units <= 2**28 if layer.units else size <= _FEW
     if not is_small and np.isfinite(layer.largest_log):
-        answers = _contenders(surface, turn)
+        answers = _contenders(surface)
     if len(answers) == len(layer.distinct) and size <= _MOST_KEPT:
-        kernels = iter([layer.answer_kernels(lambda *_: turn.check())])
+        kernels = iter([layer.answer_kernels()])
     else:
         parts = chunks(len(answers), max(1, 2**26 // (pairs * max(layer.units, 64))))
-        kernels = (_kernels(surface, answers[part], turn) for part in parts)
+        kernels = (_kernels(surface, answers[part]) for part in parts)
     scores = np.concatenate([summed(*surface.terms(part)) for part in kernels])
     signs, logs = scores.T
     best = np.lexsort((-signs * np.where(signs == 0, 0, logs), -signs))[0]
     return answers[best], scores[best]
 
 
-def _kernels(surface: KernelSurface, patterns: Array, turn: Turn) -> tuple[Array, Array]:
-    turn.check()
+def _kernels(surface: KernelSurface, patterns: Array) -> tuple[Array, Array]:
+    chance_to_cancel()
     layer = surface.layer
-    return layer.kernels(layer.batch(layer.values[patterns]), lambda *_: turn.check())
+    return layer.kernels(layer.batch(layer.values[patterns]))
 
 
-def _contenders(surface: KernelSurface, turn: Turn) -> Array:
+def _contenders(surface: KernelSurface) -> Array:
     """The answers that could win. The heaviest pairs vote first, until the rest cannot matter."""
     layer, answers = surface.layer, surface.layer.distinct
     weights = relative(*surface.weights)[0][0]
@@ -73,7 +73,7 @@ def _contenders(surface: KernelSurface, turn: Turn) -> Array:
     while voted < min(len(order), len(answers)):  # past that, judging the answers is quicker
         room = max(1, 2**26 // (len(order) * max(layer.units, 64)))
         voters = order[voted : voted + min(voted + 1, room)]
-        signs, logs = (part[:, answers] for part in _kernels(surface, voters, turn))
+        signs, logs = (part[:, answers] for part in _kernels(surface, voters))
         totals += weights[voters] @ (signs * np.exp(logs - layer.largest_log))
         voted += len(voters)
         could_win = totals >= totals.max() - 2 * still_to_vote[voted] - 1e-9

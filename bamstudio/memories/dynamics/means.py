@@ -15,7 +15,7 @@ class Continuous(BatchDynamics):
     opening: ClassVar[str] = "the weighted mean"
 
     def refusal(self, memory: Abilities) -> str | None:
-        return memory.lacks("means")
+        return memory.continuous_refusal()
 
     def advance(self, turn: Turn, last: Array) -> Array:
         return turn.show(turn.surface.means(last).astype(np.float32))

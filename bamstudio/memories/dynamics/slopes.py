@@ -5,6 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from bamstudio.core.arrays import Array
+from bamstudio.core.work import chance_to_cancel
 from bamstudio.memories import twins
 from bamstudio.memories.dynamics.base import Abilities, BatchDynamics, Turn
 from bamstudio.memories.surfaces.base import beats, signs_of
@@ -19,9 +20,9 @@ class Gradient(BatchDynamics):
     opening: ClassVar[str] = "taking signs"
 
     def refusal(self, memory: Abilities) -> str | None:
-        if memory.one_layer and not memory.lacks("flips"):
+        if memory.one_layer and not memory.flip_refusal():
             return "One layer goes on from its cue, so it has no first guess: use hill-climbing"
-        return memory.lacks("flips")
+        return memory.flip_refusal()
 
     def advance(self, turn: Turn, last: Array) -> Array:
         return turn.start(last)
@@ -38,7 +39,7 @@ class Stochastic(Gradient):
         scores = [surface.scores(tried[0])]
         best, winners = scores[0].copy(), np.zeros(len(last), int)
         for start in range(1, RANDOM_STARTS + 1):
-            turn.check()
+            chance_to_cancel()
             slopes = surface.slopes(turn.streams.uniform(last.shape[1]))
             tried.append(signs_of(slopes, last))
             scores.append(surface.scores(tried[-1]))

@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from contextlib import suppress
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -31,7 +31,7 @@ class _BuiltIn(VectorKernel):
     def title(self) -> str:
         return self._title() if self.is_built_in() else super().title()
 
-    def cures(self) -> list[tuple[str, Any]]:
+    def suggested_fixes(self) -> list[tuple[str, Self]]:
         sharper, found = self, []
         with suppress(InputError):  # it has reached its limit
             for _ in range(3):

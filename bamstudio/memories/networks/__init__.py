@@ -1,11 +1,11 @@
 """Networks: their layers, their energies, and the parts that they take."""
 
 # In the order of the menu.
-from bamstudio.memories.networks.base import Memory, Network
+from bamstudio.memories.networks.base import Network
 
 from bamstudio.memories.networks.bam import BAM  # isort: skip
 from bamstudio.memories.networks.hopfield import Hopfield  # isort: skip
 from bamstudio.memories.networks.dense import DenseMemory  # isort: skip
 from bamstudio.memories.networks.modern import ModernHopfield  # isort: skip
 
-__all__ = ["BAM", "DenseMemory", "Hopfield", "Memory", "ModernHopfield", "Network"]
+__all__ = ["BAM", "DenseMemory", "Hopfield", "ModernHopfield", "Network"]

@@ -1,23 +1,31 @@
 """The bidirectional associative memory, whose two layers take turns."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
-from bamstudio.core.work import Progress, silent
+from bamstudio.core.parts import OneOf
+from bamstudio.core.settings import Settings, setting
+from bamstudio.core.work import chance_to_cancel
 from bamstudio.memories.conversion import coded_patterns
 from bamstudio.memories.crowding import may_lose_pairs
 from bamstudio.memories.dynamics import Dynamics
 from bamstudio.memories.kernels import RBF, Kernel, KernelLike, on_vectors
 from bamstudio.memories.layers import FunctionLayer, KernelLayer, VectorLayer
-from bamstudio.memories.networks.base import Memory, Method, Network
-from bamstudio.memories.networks.kernel_memory import KernelMemory
+from bamstudio.memories.networks.base import Convention, Method
+from bamstudio.memories.networks.kernel_memory import (
+    BINARY,
+    CUT,
+    CUT_SEED,
+    KERNEL_TIP,
+    LEARNING,
+    KernelMemory,
+)
 from bamstudio.memories.rules import LearningRule
 from bamstudio.memories.rules.base import Kept
-from bamstudio.memories.rules.training import Training
 from bamstudio.memories.stored import Stored
 from bamstudio.memories.surfaces.weights import check_weight_count
 from bamstudio.memories.trace import Recalls, Side, Trace
@@ -41,6 +49,9 @@ class BAM(KernelMemory):
         What is kept of the pairs.
     binary : bool, default False
         Under linear kernels, run on 0/1 units: one that is off sends nothing, and is returned as 0.
+    cut, cut_seed
+        Under linear kernels, the share of the connections that are cut, and the seed that chooses
+        them.
 
     Examples
     --------
@@ -51,25 +62,53 @@ class BAM(KernelMemory):
     array([ 0., -2.,  2.,  0.])
     """
 
+    label: ClassVar[str] = "BAM"
     one_layer: ClassVar[bool] = False
-    noun: ClassVar[str] = "pair"
+    stored_noun: ClassVar[str] = "pair"
     step_noun: ClassVar[str] = "half-step"
-    _is_crowded = False  # its bits are run as greys are, since hill-climbing would lose some
+    default_parts: ClassVar[Mapping[str, Settings]] = {"kernel": RBF(), "kernel_y": RBF()}
 
-    def __init__(
-        self,
-        kernel: KernelLike | None = None,
-        kernel_y: KernelLike | None = None,
-        learning: str | LearningRule = "hebbian",
-        binary: bool = False,
-    ) -> None:
-        self._chosen = kernel, kernel if kernel_y is None else kernel_y  # None suits the patterns
-        super().__init__(self._usual_kernels(), learning, binary)
+    kernel: OneOf[Kernel] | None = setting(None, "Kernel", KERNEL_TIP, labels={None: "Automatic"})
+    kernel_y: OneOf[Kernel] | None = setting(
+        None, "Kernel for y", "How two y patterns are compared.", labels={None: "Same as x"}
+    )
+    learning: OneOf[LearningRule] = LEARNING
+    binary: bool = BINARY
+    cut: float = CUT
+    cut_seed: int = CUT_SEED
 
-    def _usual_kernels(self) -> tuple[KernelLike, ...]:
-        return tuple(RBF() if kernel is None else kernel for kernel in self._chosen)
+    def model_post_init(self, context: object, /) -> None:
+        super().model_post_init(context)
+        self._kernels: tuple[KernelLike, ...] = tuple(it or RBF() for it in self._chosen_kernels)
+        self._is_crowded = False  # its bits are run as greys are, since hill-climbing loses some
 
-    def fit(self, X: Any, Y: Any) -> Self:
+    @property
+    def _chosen_kernels(self) -> tuple[KernelLike | None, KernelLike | None]:
+        return self.kernel, self.kernel_y or self.kernel
+
+    @property
+    def kernels(self) -> tuple[KernelLike, ...]:
+        return self._kernels
+
+    @property
+    def has_two_energies(self) -> bool:
+        return self.learning.two_energies
+
+    def conflict(self) -> str | None:
+        if self.has_own_step or self.overrides("energy_of"):
+            return "A BAM's layers take turns, so only a network of one layer can have its own step"
+        return super().conflict()
+
+    def resolved(self) -> Self:
+        first, second = self.kernels
+        if self.kernel is not None:
+            return self.replace()
+        return self.replace(kernel=first, kernel_y=None if second == first else second)
+
+    def for_new_patterns(self) -> Self:
+        return self if self.kernel is None else self.replace(kernel=None, kernel_y=None)
+
+    def fit(self, X: Any, Y: Any) -> Self:  # type: ignore[override]
         """Store the pairs (X[i], Y[i])."""
         x = coded_patterns(X, "X", self.kernels[0])
         y, coding = coded_patterns(Y, "Y", self.kernels[1])
@@ -77,55 +116,47 @@ class BAM(KernelMemory):
             y, coding = coded_patterns(Y, "Y", real=True)
         return self._fit(x, (y, coding))
 
-    def store(
-        self,
-        x: Any,
-        y: Any,
-        names: Sequence[str] | None = None,
-        progress: Progress = silent,
-        trained: Training | None = None,
-    ) -> Self:
-        """Vectors that are already `trained` spare the training."""
-        if len(x) != len(y):
-            raise InputError(f"There are {len(x):,} x patterns but {len(y):,} y patterns")
-        self._name(len(x), names)
-        self._make_layers(x, y, lambda *_: progress(0))
+    def store(self, X: Any, Y: Any) -> None:  # type: ignore[override]
+        if len(X) != len(Y):
+            raise InputError(f"There are {len(X):,} x patterns but {len(Y):,} y patterns")
+        self._make_layers(X, Y)
         near, far = self._layers.values()
         if not self.learning.keeps_patterns:
             assert isinstance(near, VectorLayer) and isinstance(far, VectorLayer)
-            kept = self._learn(near.stored, far.stored, trained, progress)
+            kept = self._learn(near.stored, far.stored)
             near, far = near.keeping(kept.x), far.keeping(kept.y)
             self.training = kept.training
         self._layers = {"x": near, "y": far}
-        self.notes = self._conflicts() + (self._cautions() or self._blind_starts())
-        self._connect(progress)
-        return self
+        self.notes = self._clashing_pairs() + (self._cautions() or self._blind_starts())
+        self._connect()
 
-    def _make_layers(self, x: Any, y: Any, progress: Progress) -> None:
+    def _make_layers(self, x: Any, y: Any) -> None:
         """Make both layers. A kernel that the user did not choose is sharpened if it must be."""
+        chosen = self._chosen_kernels
 
-        def use(kernels: Sequence[KernelLike]) -> None:
-            sides: list[tuple[Side, Any]] = [("x", x), ("y", y)]
-            self.kernels = tuple(kernels)
-            self._layers = {
-                side: _layer(side, patterns, kernel, progress)
-                for (side, patterns), kernel in zip(sides, kernels, strict=True)
-            }
+        def use(first: KernelLike, second: KernelLike) -> None:
+            self._kernels = first, second
+            self._layers = {"x": self._side("x", x, first), "y": self._side("y", y, second)}
 
-        use(self._usual_kernels())
-        self._is_crowded = False
-        if None not in self._chosen or self.learning.trains:
+        use(*self.kernels)
+        if None not in chosen or self.learning.trains:
             return
         has_greys = any(layer.is_grey for layer in self._layers.values())
-        if not has_greys and self._chosen == (None, None) and self.learning.keeps_patterns:
-            self._is_crowded = may_lose_pairs(self, progress)
+        if not has_greys and chosen == (None, None) and self.learning.keeps_patterns:
+            self._is_crowded = may_lose_pairs(self)
         if has_greys or self._is_crowded:
-            sides = zip(self._chosen, self._layers.values(), strict=True)
-            use([chosen or recall_kernel(layer.vectors) for chosen, layer in sides])
+            sides = zip(chosen, self._layers.values(), strict=True)
+            use(*[kernel or recall_kernel(layer.vectors) for kernel, layer in sides])
 
-    def _learn(self, x: Stored, y: Stored, trained: Training | None, progress: Progress) -> Kept:
-        if trained is None:
-            return self.learning.learn_pairs(x, y, progress)
+    def _side(self, side: Side, patterns: Any, kernel: KernelLike) -> KernelLayer:
+        if on_vectors(kernel):
+            return self._layer(side, patterns, kernel)
+        is_numeric = isinstance(patterns, np.ndarray)
+        return FunctionLayer(side, self._shaped(side, patterns) if is_numeric else patterns, kernel)
+
+    def _learn(self, x: Stored, y: Stored) -> Kept:
+        if (trained := self.training) is None:
+            return self.learning.learn_pairs(x, y, self._progress)
         if (trained.v.shape[1], trained.u.shape[1]) != (x.units, y.units):
             raise InputError("The project's learned vectors do not fit its pairs")
         return Kept(Stored(trained.v, x.profile), Stored(trained.u, y.profile), trained)
@@ -141,10 +172,10 @@ class BAM(KernelMemory):
             f"The gradient of the kernel {title} vanishes at 0, so each half-step of the paper's "
             "four methods starts blind. They need an offset or a longer reach"
             for title in self._blind_kernels()
-            if self.default_method != "continuous"
+            if self.update_rule().kind != "continuous"
         ]
 
-    def _conflicts(self) -> list[str]:
+    def _clashing_pairs(self) -> list[str]:
         x_keys = self.layers["x"].keys
         if len(set(x_keys)) == len(x_keys):
             return []
@@ -158,12 +189,12 @@ class BAM(KernelMemory):
                 ]
         return []
 
-    def _matrices(self, progress: Progress) -> dict[Side, Array]:
+    def _matrices(self) -> dict[Side, Array]:
         x, y = (layer.stored for layer in self.layers.values() if isinstance(layer, VectorLayer))
         check_weight_count(y.units, x.units)
 
         def leading(source: Stored, target: Stored) -> Array:
-            progress(1)
+            chance_to_cancel()
             patterns = source.values.astype(float)
             if len(source.mixing):
                 patterns = np.exp(source.log_mixing) * source.mixing @ patterns
@@ -172,20 +203,23 @@ class BAM(KernelMemory):
         return {"x": leading(y, x), "y": leading(x, y)}
 
     def energy_scale(
-        self, convention: str | None, state: Array | None = None
+        self, convention: Convention, state: Array | None = None
     ) -> tuple[float, float]:
         return (2.0 if convention in _BOOKS else 1.0), 0.0  # books print Kosko's −yᵀWx
 
     def method_for(self, grey_sides: Collection[Side]) -> str:
-        if self.lacks("flips"):
+        if self.flip_refusal():
             return "lowest"
         needs_greys = "y" in grey_sides if self.has_weights else bool(grey_sides)
-        if (needs_greys or self._is_crowded) and not self.lacks("means"):
+        if (needs_greys or self._is_crowded) and not self.continuous_refusal():
             return "continuous"
         return "lowest" if self._blind_kernels() else "hill_climb"
 
-    def lacks(self, ability: str) -> str | None:
-        return None if ability == "means" and self.has_weights else super().lacks(ability)
+    def continuous_refusal(self) -> str | None:
+        return None if self.has_weights else super().continuous_refusal()
+
+    def lowest_refusal(self) -> str | None:
+        return super().lowest_refusal() if self._runs_on_weights else None
 
     def is_feedforward(self, dynamics: Dynamics) -> bool:
         return self.has_weights and dynamics.keeps_greys and not dynamics.picks_stored
@@ -196,26 +230,16 @@ class BAM(KernelMemory):
             return []
         return [side for side, it in self.layers.items() if it.is_numeric and not it.is_grey]
 
-    def arguments(self) -> dict[str, Any]:
-        first, second = self._chosen
-        kernels = {} if first is None else {"kernel": first}
-        return kernels | ({} if second == first else {"kernel_y": second}) | self._rule_arguments()
-
-    def choices(self) -> dict[str, Any]:
-        return {"wiring": "pairs", **self.arguments(), **self._damage_choices()}
-
-    def title(self) -> str:
+    def _built_in_title(self) -> str:
         first, second = (
             k.title() if isinstance(k, Kernel) else "Your function" for k in self.kernels
         )
         rule = "" if self.learning.keeps_patterns else f", {self.learning.title().lower()}"
         shared = first.rpartition("= ")[0] + "= "  # as in "RBF, γ = 0.5 and 2.5"
         kernels = first if first == second else f"{first} and {second.removeprefix(shared)}"
-        return (
-            ("Kosko's BAM" if self.has_weights else f"BAM, {kernels}") + rule + self._damage_title()
-        )
+        return self._titled(("Kosko's BAM" if self.has_weights else f"BAM, {kernels}") + rule)
 
-    def formula(self, convention: str | None = None) -> list[str]:
+    def formula(self, convention: Convention = None) -> list[str]:
         if self.has_weights:
             weights = "W = Σ yᵢxᵢᵀ" if self.learning.keeps_patterns else "W = Y X⁺"
             return ["E = −yᵀWx" if convention in _BOOKS else "E = −½ yᵀWx", weights]
@@ -225,12 +249,12 @@ class BAM(KernelMemory):
             kernels = [f"kx(r, t) = {first}", f"ky(r, t) = {second}"]
         return self.learning.pair_formula() + kernels
 
-    def _side(self, x: Any, y: Any) -> tuple[Side, Any]:
+    def _cued_side(self, x: Any, y: Any) -> tuple[Side, Any]:
         if (x is None) == (y is None):
             raise InputError("Give one cue: x=… or y=…")
         return ("x", x) if y is None else ("y", y)
 
-    def recall(
+    def recall(  # type: ignore[override]
         self,
         x: Any = None,
         y: Any = None,
@@ -245,9 +269,9 @@ class BAM(KernelMemory):
         gradient at 0. With no kernel chosen, bits get "continuous" too if hill-climbing would
         lose stored pairs.
         """
-        return self._recall(*self._side(x, y), False, method, max_steps, seed)
+        return self._recall(*self._cued_side(x, y), method, max_steps, seed)
 
-    def recall_many(
+    def recall_many(  # type: ignore[override]
         self,
         x: Any = None,
         y: Any = None,
@@ -256,40 +280,10 @@ class BAM(KernelMemory):
         seed: int = 0,
     ) -> Recalls:
         """What `recall` gives for each cue, on all cores and without the traces."""
-        return self._recall(*self._side(x, y), True, method, max_steps, seed)
+        return self._recall_many(*self._cued_side(x, y), method, max_steps, seed)
 
-    def energy(self, x: Any, y: Any) -> float:
+    def energy(self, x: Any, y: Any) -> float:  # type: ignore[override]
         """E(x, y). Under pseudoinverse learning it is the energy of the step from x to y."""
         return self._energy(
             self.layers["x"].read(x, many=False), self.layers["y"].read(y, many=False)
         )
-
-
-def _layer(name: str, patterns: Any, kernel: KernelLike, progress: Progress) -> KernelLayer:
-    if on_vectors(kernel):
-        return VectorLayer(name, patterns, Stored(patterns.reshape(len(patterns), -1), kernel))
-    return FunctionLayer(name, patterns, kernel, progress)
-
-
-class Pairs(Network):
-    """Two layers take turns, so that each x recalls its y, and each y its x."""
-
-    label: ClassVar[str] = "x with y"
-    sides: ClassVar[tuple[Side, ...]] = ("x", "y")
-    takes: ClassVar[tuple[str, ...]] = ("kernel", "kernel_y", "learning")
-
-    def memory(self, model: Any) -> Memory:
-        return BAM(model.kernel, model.kernel_y, model.learning, model.binary)
-
-    def layer_patterns(self, x: Any, y: Any) -> tuple[Any, ...]:
-        return x, y
-
-
-class Itself(Pairs):
-    """Two layers take turns, and each pattern is its own answer."""
-
-    label: ClassVar[str] = "x with itself"
-    sides: ClassVar[tuple[Side, ...]] = ("x",)
-
-    def layer_patterns(self, x: Any, y: Any) -> tuple[Any, ...]:
-        return x, x

@@ -1,115 +1,258 @@
-"""What every memory offers, and the part that names its network in a model."""
+"""The base class of every network."""
 
 import math
 import warnings
-from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
-from copy import copy
+from abc import abstractmethod
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
-from numbers import Integral
-from typing import Any, ClassVar, Self, cast
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from bamstudio.core.arrays import Array
+from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.display import Displayed, progress_bar
-from bamstudio.core.errors import InputError, PatternWarning, shape_text
+from bamstudio.core.errors import InputError, PatternWarning, plural, shape_text
 from bamstudio.core.parts import Part
 from bamstudio.core.work import Progress, chunks, silent
-from bamstudio.memories import twins
-from bamstudio.memories.batches import run_batch, runs_between_checks
+from bamstudio.memories.batches import run_batch
 from bamstudio.memories.conversion import EMPTY, coded_patterns, decoded, is_answered
 from bamstudio.memories.dynamics import Dynamics
-from bamstudio.memories.kernels import KernelLike, on_vectors
-from bamstudio.memories.layers import KernelLayer
-from bamstudio.memories.recorder import Noted, Recorder
-from bamstudio.memories.rules import Hebbian, LearningRule
+from bamstudio.memories.kernels import KernelLike, Linear, on_vectors
+from bamstudio.memories.kernels.profiles import Signed, signed
+from bamstudio.memories.layers import KernelLayer, VectorLayer
+from bamstudio.memories.networks.fittable import Fittable
+from bamstudio.memories.networks.stepping import OwnRealStep, OwnStep, StepRunner
+from bamstudio.memories.recorder import Recorder
 from bamstudio.memories.rules.training import Training
-from bamstudio.memories.runs import CONVERGED, Ends, run_steps
+from bamstudio.memories.runs import CONVERGED, Ends, check_run, run_steps
 from bamstudio.memories.stored import Stored
 from bamstudio.memories.surfaces.base import Surface
 from bamstudio.memories.trace import (
+    OUTCOMES,
     Event,
     Frames,
-    Outcome,
     Recalls,
     Side,
     Trace,
     energy_value,
     other,
     rescaled,
-    score_energies,
 )
-from bamstudio.patterns.coding import Coding
+from bamstudio.patterns.coding import Coding, binarise
 
-MAX_STEPS = 100_000
 Method = str | Dynamics
-_OUTCOMES = list(Outcome)
+Convention = Literal["paper", "book", "whole", None]
 
 
-def check_run(max_steps: int, seed: int) -> None:
-    if not isinstance(max_steps, Integral) or not 1 <= max_steps <= MAX_STEPS:
-        raise InputError(f"max_steps must be a whole number from 1 to {MAX_STEPS:,}")
-    if not isinstance(seed, Integral) or not 0 <= seed < 2**63:
-        raise InputError("seed must be a whole number, 0 or more")
+class Network(Fittable, Displayed, Part):
+    """Base class for networks. Subclasses must implement `store` and `step`.
 
+    Defining a subclass registers it, so that the window, studies, flags and projects can use it.
+    It may also implement `energy_of`. It sets `values = "real"` if its states are not ±1, and
+    `settles = False` if a run must go on after a step that changes nothing.
 
-class Memory(Displayed, ABC):
-    """A subclass owes `store`, `surface`, `lacks`, and the methods that describe it.
+    Parameters
+    ----------
+    **settings
+        The fields that the subclass declares with `setting`.
 
-    `store`, `run` and `run_many` take patterns and flat cues that are already coded in [−1, 1].
+    Examples
+    --------
+    >>> class Nearest(bs.Network):
+    ...     def store(self, X):
+    ...         self.X_ = X
+    ...     def step(self, states):
+    ...         return self.X_[(states @ self.X_.T).argmax(axis=1)]
+    >>> Nearest().fit([[1, 1, 0], [0, 0, 1]]).recall([1, 0, 0]).x
+    array([ 1.,  1., -1.], dtype=float32)
     """
 
-    one_layer: ClassVar[bool]
-    noun: ClassVar[str]  # for one thing that it stores
-    step_noun: ClassVar[str]
-    kernels: tuple[KernelLike, ...] = ()
-    learning: LearningRule = Hebbian()
-    binary = False  # a unit that is off is 0, not −1
-    has_real_states: ClassVar[bool] = False  # so it takes greys as they are
-    training: Training | None = None  # what made its vectors, if it trained any
+    noun: ClassVar[str] = "network"
+    values: ClassVar[Literal["bipolar", "real"]] = "bipolar"
+    settles: ClassVar[bool] = True
+    one_layer: ClassVar[bool] = True
+    stored_noun: ClassVar[str] = "pattern"
+    step_noun: ClassVar[str] = "step"
 
-    def __init__(self) -> None:
+    def model_post_init(self, context: object, /) -> None:
         self.names: Sequence[str] = ()
         self.notes: list[str] = []  # what a user should know of the stored patterns
+        self.training: Training | None = None  # what made its vectors, if it trained any
         self._layers: dict[Side, KernelLayer] = {}
+        self._shapes: list[tuple[int, ...]] = []  # of one pattern, in each layer
+        self._progress: Progress = silent  # of the fit that is under way
+
+    # What a subclass writes.
 
     @abstractmethod
-    def store(self, *patterns: Any, **options: Any) -> Self:
-        """`fit` for each layer's coded patterns, with `notes` in place of warnings."""
+    def store(self, X: Array) -> None:
+        """Keep what recall needs of the patterns, which are the rows of X."""
 
     @abstractmethod
-    def surface(self, side: Side, givens: Any, progress: Progress = silent) -> Surface:
-        """The energy of one layer, while any other is held at each of `givens`."""
+    def step(self, states: Array) -> Array:
+        """Return the next state for each row of `states`, in which 0 is an unknown unit."""
 
-    @abstractmethod
-    def lacks(self, ability: str) -> str | None:
-        """Why it has no "flips", no "means" or no "answers" to choose among."""
+    def energy_of(self, states: Array) -> Array:
+        """Return the energy of each row of `states`."""
+        return energy_value(*self._energy_logs(states, None, "x"))
 
-    @abstractmethod
-    def arguments(self) -> dict[str, Any]:
-        """The keywords that would make this memory afresh."""
+    # What a user calls.
 
-    @abstractmethod
-    def choices(self) -> dict[str, Any]:
-        """The fields of a `Model` that describe this memory."""
+    def fit(self, X: ArrayLike) -> Self:
+        """Store the patterns, which the first axis of `X` counts."""
+        return self._fit(coded_patterns(X, "X", real=self.has_real_states))
 
-    @abstractmethod
-    def title(self) -> str:
-        """A name for legends."""
+    def recall(
+        self, x: ArrayLike, method: Method | None = None, max_steps: int = 100, seed: int = 0
+    ) -> Trace:
+        """Recall from the cue `x`, in which NaN is an unknown unit."""
+        return self._recall("x", x, method, max_steps, seed)
 
-    @abstractmethod
-    def formula(self, convention: str | None = None) -> list[str]:
-        """Its energy and what goes into it, a line each."""
+    def recall_many(
+        self, x: ArrayLike, method: Method | None = None, max_steps: int = 100, seed: int = 0
+    ) -> Recalls:
+        """Return what `recall` gives for each cue, on all cores and without the traces."""
+        return self._recall_many("x", x, method, max_steps, seed)
 
-    def method_for(self, grey_sides: Collection[Side]) -> str:
-        """Return the update rule that suits this memory when these sides store greys."""
-        return "hill_climb"
+    def energy(self, x: ArrayLike) -> float:
+        """Return the energy of one state."""
+        return self._energy(self.layers["x"].read(x, many=False), None)
+
+    def __repr__(self) -> str:
+        call = super().__repr__()
+        if not self.is_fitted:
+            return call
+        shapes = " → ".join(shape_text(it.shape) for it in self._layers.values() if it.units)
+        return f"{call} with {plural(len(self.names), self.stored_noun)} {shapes}".strip()
+
+    # What it can do.
 
     @property
-    def default_method(self) -> str:
-        return self.method_for([side for side, layer in self._layers.items() if layer.is_grey])
+    def is_fitted(self) -> bool:
+        return bool(self._layers)
+
+    @property
+    def layers(self) -> dict[Side, KernelLayer]:
+        if not self._layers:
+            raise InputError(EMPTY)
+        return self._layers
+
+    @property
+    def kernels(self) -> tuple[KernelLike, ...]:
+        """The kernel in force on each layer, if the user can choose it."""
+        return ()
+
+    @property
+    def has_real_states(self) -> bool:
+        return type(self).values == "real"
+
+    @property
+    def has_own_step(self) -> bool:
+        """Whether a user's `step` runs it, in place of an update rule."""
+        return self.overrides("step")
+
+    @property
+    def has_energy(self) -> bool:
+        return self.overrides("energy_of")
+
+    @property
+    def has_weights(self) -> bool:
+        """Whether it is a classical network, with `weights` that can be `damaged`."""
+        return False
+
+    @property
+    def has_pulls(self) -> bool:
+        """Whether a step is known to weigh each stored pattern by how alike the state it is."""
+        return not self.has_own_step
+
+    @property
+    def has_arithmetic(self) -> bool:
+        """Whether it can write out the sums of a step."""
+        return not (self.has_own_step or self.overrides("energy_of"))
+
+    @property
+    def has_two_energies(self) -> bool:
+        """Whether each direction of recall descends an energy of its own."""
+        return False
+
+    @property
+    def is_binary(self) -> bool:
+        """Whether a unit that is off is 0, not −1."""
+        return False
+
+    @property
+    def is_hebbian(self) -> bool:
+        """Whether its weights are just the sum of the patterns' outer products."""
+        return False
+
+    @property
+    def is_slow_to_fit(self) -> bool:
+        return self.overrides("store")
+
+    @property
+    def is_norm_sensitive(self) -> bool:
+        """Whether a long stored vector draws a cue more than an equally near short one."""
+        return any(on_vectors(kernel) and not kernel.on_distance for kernel in self.kernels)
+
+    @property
+    def compares_units(self) -> bool:
+        """Whether the pattern with the most units in common with a cue is the right answer."""
+        return not self.trains and all(map(on_vectors, self.kernels))
+
+    @property
+    def rests_at_patterns(self) -> bool:
+        """Whether a stored pattern is meant to stay as it is."""
+        return True
+
+    @property
+    def trains(self) -> bool:
+        """Whether it trains vectors in place of the patterns."""
+        return False
+
+    def title(self) -> str:
+        return self._built_in_title() if self.is_built_in() else super().title()
+
+    def _built_in_title(self) -> str:
+        return self.label
+
+    def formula(self, convention: Convention = None) -> list[str]:
+        """Return its energy and what goes into it, a line each."""
+        return [self.tip()] if self.tip() else []
+
+    # Update rules.
+
+    def flip_refusal(self) -> str | None:
+        """Return why its units cannot be flipped one by one, or None if they can."""
+        return f"{self.label} has no ±1 units to flip"
+
+    def continuous_refusal(self) -> str | None:
+        """Return why it cannot move to weighted means of its patterns, or None if it can."""
+        return f"{self.label} cannot move to a weighted mean"
+
+    def lowest_refusal(self) -> str | None:
+        """Return why it cannot choose among its stored answers, or None if it can."""
+        return "Choosing among the stored answers needs two whole layers of ±1 units"
+
+    def method_for(self, grey_sides: Collection[Side]) -> str:
+        """Return the update rule that suits this network when these sides store greys."""
+        return "hill_climb"
+
+    def update_rule(self, method: Method | None = None) -> Dynamics:
+        """Return the update rule of this name, or else the one that suits the stored patterns."""
+        if not self.has_own_step:
+            grey_sides = [side for side, layer in self._layers.items() if layer.is_grey]
+            return Dynamics.named(method or self.method_for(grey_sides))
+        if method is not None and not isinstance(method, OwnStep):
+            raise InputError(f"{self.label} moves by its own step, so it takes no method")
+        return (OwnRealStep if self.has_real_states else OwnStep)(is_endless=not self.settles)
+
+    def refusal(self, method: Method | None = None) -> str | None:
+        """Return why it cannot run under this update rule, or None if it can."""
+        try:
+            return self.conflict() or self.update_rule(method).refusal(self)
+        except InputError as error:
+            return str(error)
 
     def is_feedforward(self, dynamics: Dynamics) -> bool:
         """Whether a run under this update rule is a single step."""
@@ -119,77 +262,67 @@ class Memory(Displayed, ABC):
         """Return the sides that run on grey values under this rule, but are returned by sign."""
         return []
 
-    @property
-    def has_energy(self) -> bool:
-        return True
+    def surface(self, side: Side, givens: Array | None) -> Surface:
+        """Return the energy of one layer, while any other is held at each of `givens`."""
+        raise NotImplementedError
 
-    @property
-    def has_weights(self) -> bool:
-        """Whether it is a classical network, with `weights` that can be `damaged`."""
-        return False
+    # Storing.
 
-    @property
-    def favours_bold(self) -> bool:
-        """Whether a long stored vector draws a cue more than an equally near short one."""
-        return any(on_vectors(kernel) and not kernel.on_distance for kernel in self.kernels)
+    def fitted(
+        self,
+        *patterns: Any,
+        names: Sequence[str] | None = None,
+        progress: Progress = silent,
+        trained: Training | None = None,
+    ) -> Self:
+        """Return a copy that stores each layer's patterns, which are already coded in [−1, 1].
 
-    def energy_scale(
-        self, convention: str | None, state: Array | None = None
-    ) -> tuple[float, float]:
-        """Return the factor and the offset that turn its energy into a convention's number.
-
-        The offset is for `state`, or else for any state of ±1. None is the memory's own scale.
+        Warnings go to its `notes`. Vectors that are already `trained` spare the training.
         """
-        return 1.0, 0.0
-
-    def in_convention(self, trace: Trace, convention: str | None) -> Trace:
-        """Return the trace with its energies as a convention prints them."""
-        factor, offset = self.energy_scale(convention)
-        if (factor, offset) == (1, 0):
-            return trace
-        frames = trace.frames
-        offsets = np.full(len(frames), offset)
-        offsets[0] = self.energy_scale(convention, frames.state(0)["x"].ravel())[1]
-        signs, logs = rescaled(frames.signs, frames.logs, factor, offsets)
-        return trace.replace(frames=replace(frames, signs=signs, logs=logs))
-
-    def book_energies(self, trace: Trace, whole: bool) -> Array:
-        """Return each frame's energy as books print it. Scripts that users have copied call it."""
-        frames = self.in_convention(trace, "whole" if whole else "book").frames
-        return energy_value(frames.signs, frames.logs)
-
-    def twinned(self, side: Side, dynamics: Dynamics) -> list[Stored] | None:
-        """The cue's layer and then any other, if the compiled runs can take them."""
-        return None
-
-    @property
-    def layers(self) -> dict[Side, KernelLayer]:
-        if not self._layers:
-            raise InputError(EMPTY)
-        return self._layers
-
-    def __repr__(self) -> str:
-        call = ", ".join(f"{name}={value!r}" for name, value in self.arguments().items())
-        shapes = " → ".join(shape_text(it.shape) for it in self._layers.values() if it.units)
-        held = f"{len(self.names):,} {self.noun}{'s' * (len(self.names) != 1)} {shapes}".strip()
-        return f"{type(self).__name__}({call})" + f" with {held}" * bool(self._layers)
-
-    def unfitted(self) -> Self:
-        return type(self)(**self.arguments())
-
-    def refusal(self, method: Method | None) -> str | None:
-        """Why a method cannot run on this memory, or None if it can."""
-        try:
-            return Dynamics.named(method or self.default_method).refusal(self)
-        except InputError as error:
-            return str(error)
-
-    def _dynamics(self, method: Method | None, max_steps: int, seed: int) -> Dynamics:
-        dynamics = Dynamics.named(method or self.default_method)
-        if reason := dynamics.refusal(self):
+        if reason := self.conflict():
             raise InputError(reason)
-        check_run(max_steps, seed)
-        return dynamics
+        if not len(patterns[0]):
+            raise InputError(EMPTY)
+        network = self.replace()
+        network.names = names or [f"{self.stored_noun} {n + 1}" for n in range(len(patterns[0]))]
+        network.training, network._progress = trained, progress
+        network._shapes = [it.shape[1:] if isinstance(it, np.ndarray) else () for it in patterns]
+        with network.blamed():
+            network.store(*map(network._as_rows, patterns))
+        network._progress = silent
+        if not network._layers:  # the user's `store` keeps no layer, but verdicts need one
+            network._layers = {"x": network._layer("x", network._as_rows(patterns[0]), Linear())}
+        return network
+
+    def _as_rows(self, patterns: Any) -> Any:
+        """Return the patterns as `store` takes them. A user's gets floats, since int8 overflows."""
+        if not isinstance(patterns, np.ndarray):
+            return patterns
+        rows = patterns.reshape(len(patterns), -1)
+        if not self.overrides("store"):
+            return rows
+        return (binarise(rows) if self.one_layer and not self.has_real_states else rows).astype(
+            float
+        )
+
+    def _shaped(self, side: Side, rows: Array) -> Array:
+        return np.reshape(rows, (len(rows), *self._shapes["xy".index(side)]))
+
+    def _layer(self, side: Side, rows: Array, profile: Any) -> VectorLayer:
+        return VectorLayer(side, self._shaped(side, rows), Stored(rows, profile))
+
+    def _fit(self, *sides: tuple[Any, Coding]) -> Self:
+        """Store each side's coded patterns in a copy, so that a fit that fails loses nothing."""
+        with progress_bar("Learning") as progress:
+            fitted = self.fitted(*(patterns for patterns, _ in sides), progress=progress)
+        for layer, (_, coding) in zip(fitted.layers.values(), sides, strict=True):
+            layer.coding = coding
+        self.become(fitted)
+        for note in self.notes:
+            warnings.warn(note, PatternWarning, stacklevel=3)
+        return self
+
+    # Running.
 
     def run(
         self,
@@ -200,46 +333,9 @@ class Memory(Displayed, ABC):
         seed: int,
         progress: Progress = silent,
     ) -> Trace:
-        """Recall from one flat state, in which NaN is an unknown unit."""
-        dynamics, layers = self._dynamics(method, max_steps, seed), self.layers
-        cues = layers[side].batch([cue])
-        patterns = {name: layer.vectors for name, layer in layers.items() if layer.is_numeric}
-        if noted := self._noted_run(cues, dynamics, int(max_steps), int(seed)):
-            shape, outcome = layers["x"].shape, _OUTCOMES[noted.outcome]
-            frames: Any = partial(self._noted_frames, noted, cues)
-            return Trace(
-                noted.end.reshape(shape), None, outcome, "x", dynamics.kind, patterns, frames
-            )
-        recorder = Recorder(layers["x"].shape, (0,) if self.one_layer else layers["y"].shape, side)
-        scores = self.surface(side, None).scores(cues) if self.one_layer else [[math.nan] * 2]
-        recorder.set(cues[0], np.array(scores), Event.CUE)
-
-        def check(*_: object) -> None:
-            progress(recorder.step / max_steps)
-
-        steps = 1 if self.is_feedforward(dynamics) else max_steps
-        ends, outcomes = self._finished(
-            run_steps(self, side, cues, dynamics, steps, int(seed), check, recorder), dynamics
-        )
-        x, y = (layers[name].shown(ends[name][0]) if name in ends else None for name in ("x", "y"))
-        outcome = _OUTCOMES[outcomes[0]]
-        return Trace(x, y, outcome, side, dynamics.kind, patterns, self._frames(recorder.finish()))
-
-    def _frames(self, recorded: Frames) -> Frames:
-        """Return a run's frames with this memory's energies in place of its surface's."""
-        return recorded
-
-    def _noted_frames(self, noted: Noted, cue: Array) -> Frames:
-        surface = cast(Any, self.surface("x", None))
-        return self._frames(noted.frames(surface, cue, self.layers["x"].shape))
-
-    def _noted_run(self, cue: Array, dynamics: Dynamics, max_steps: int, seed: int) -> Noted | None:
-        """A whole run of one layer in the twin, if it is short enough to need no cancelling."""
-        stored = self.twinned("x", dynamics) if self.one_layer else None
-        if not stored or not runs_between_checks(stored[0].count, stored[0].units, dynamics):
-            return None
-        loops = twins.if_worthwhile(stored[0].units * 1e-5)
-        return loops.run_noted(stored[0], cue, dynamics.twin, max_steps, seed) if loops else None
+        """Recall from one flat, coded state, in which NaN is an unknown unit."""
+        dynamics, steps = self._checked_run(method, max_steps, seed)
+        return self._run(side, self.layers[side].batch([cue]), dynamics, steps, int(seed), progress)
 
     def run_many(
         self,
@@ -250,17 +346,52 @@ class Memory(Displayed, ABC):
         seed: int,
         progress: Progress = silent,
     ) -> Recalls:
-        """Recall from each flat state, keeping no traces."""
-        dynamics = self._dynamics(method, max_steps, seed)
-        steps = 1 if self.is_feedforward(dynamics) else int(max_steps)
-        ends, outcomes = self._finished(
-            self._run_batch(side, cues, dynamics, steps, int(seed), progress), dynamics
-        )
+        """Recall from each flat, coded state, keeping no traces."""
+        dynamics, steps = self._checked_run(method, max_steps, seed)
+        run = side, cues, dynamics, steps, int(seed), progress
+        if self.has_own_step:
+            found = run_batch(StepRunner(self, self.layers), None, *run)
+        else:
+            found = self._run_batch(*run)
+        ends, outcomes = self._finished(found, dynamics)
         shown = {
             name: ends[name].reshape(len(cues), *layer.shape) if layer.units else list(ends[name])
             for name, layer in self.layers.items()
         }
-        return Recalls(shown["x"], shown.get("y"), np.array(_OUTCOMES, "U10").take(outcomes))
+        return Recalls(shown["x"], shown.get("y"), np.array(OUTCOMES, "U10").take(outcomes))
+
+    def _checked_run(
+        self, method: Method | None, max_steps: int, seed: int
+    ) -> tuple[Dynamics, int]:
+        """Return the update rule and the most steps that a run under it may take."""
+        dynamics = self.update_rule(method)
+        if reason := dynamics.refusal(self):
+            raise InputError(reason)
+        check_run(max_steps, seed)
+        return dynamics, 1 if self.is_feedforward(dynamics) else int(max_steps)
+
+    def _run(
+        self, side: Side, cue: Array, dynamics: Dynamics, steps: int, seed: int, progress: Progress
+    ) -> Trace:
+        layers = self.layers
+        runner = StepRunner(self, layers) if self.has_own_step else self
+        recorder = Recorder(layers["x"].shape, (0,) if self.one_layer else layers["y"].shape, side)
+        scores = runner.surface(side, None).scores(cue) if self.one_layer else [[math.nan] * 2]
+        recorder.set(cue[0], np.array(scores), Event.CUE)
+        ends, outcomes = self._finished(
+            run_steps(runner, side, cue, dynamics, steps, seed, recorder, progress), dynamics
+        )
+        x, y = (layers[name].shown(ends[name][0]) if name in ends else None for name in ("x", "y"))
+        frames = self._with_energies(recorder.finish())
+        return Trace(x, y, OUTCOMES[outcomes[0]], side, dynamics.kind, self._vectors(), frames)
+
+    def _run_batch(
+        self, side: Side, cues: Any, dynamics: Dynamics, steps: int, seed: int, progress: Progress
+    ) -> Ends:
+        return run_batch(self, None, side, cues, dynamics, steps, seed, progress)
+
+    def _vectors(self) -> dict[Side, Any]:
+        return {side: layer.vectors for side, layer in self.layers.items() if layer.is_numeric}
 
     def _finished(self, ends: Ends, dynamics: Dynamics) -> Ends:
         states, outcomes = ends
@@ -270,28 +401,33 @@ class Memory(Displayed, ABC):
             outcomes[:] = CONVERGED
         return states, outcomes
 
-    def _run_batch(
-        self,
-        side: Side,
-        cues: Any,
-        dynamics: Dynamics,
-        max_steps: int,
-        seed: int,
-        progress: Progress,
-    ) -> Ends:
-        return run_batch(
-            self, self.twinned(side, dynamics), side, cues, dynamics, max_steps, seed, progress
-        )
+    def _recall(
+        self, side: Side, cue: Any, method: Method | None, max_steps: int, seed: int
+    ) -> Trace:
+        states, dynamics = self.layers[side].read(cue, many=False), self.update_rule(method)
+        trace = self.as_returned(self.run(side, states[0], dynamics, max_steps, seed), dynamics)
+        if self.tied_cues(side, states, dynamics)[0] and is_answered(trace)[0]:
+            self._warn_of_ties("The cue gives")
+        return trace
 
-    def energy_logs(self, xs: Any, ys: Any, to: Side = "y") -> tuple[Array, Array]:
-        """The signs and logs of the energies of flat states, as the step to `to` sees them."""
-        states, to = {"x": xs, "y": ys}, "x" if self.one_layer else to
-        givens = None if self.one_layer else self.layers[other(to)].batch(states[other(to)])
-        return score_energies(self.surface(to, givens).scores(self.layers[to].batch(states[to])))
+    def _recall_many(
+        self, side: Side, cues: Any, method: Method | None, max_steps: int, seed: int
+    ) -> Recalls:
+        states, dynamics = self.layers[side].read(cues, many=True), self.update_rule(method)
+        with progress_bar("Recalling") as progress:
+            ends = self.run_many(side, states, dynamics, max_steps, seed, progress)
+        tied = self.tied_cues(side, states, dynamics)
+        if tied.any() and (count := (tied & is_answered(ends)).sum()):
+            self._warn_of_ties(f"{count:,} of the cues give")
+        return replace(ends, **decoded(self, ends, side, dynamics))
 
-    def ties(self, side: Side, cues: Array, method: Method | None) -> Array:
-        """Which cues say nothing for one stored pattern over another."""
-        layer, picks = self.layers[side], Dynamics.named(method or self.default_method).picks_stored
+    def _warn_of_ties(self, which: str) -> None:
+        message = f"{which} no evidence for any {self.stored_noun}, so the answers tie"
+        warnings.warn(f"{message}, and the one returned is arbitrary", PatternWarning, 4)
+
+    def tied_cues(self, side: Side, cues: Array, dynamics: Dynamics) -> Array:
+        """Return which cues say nothing for one stored pattern over another."""
+        layer, picks = self.layers[side], dynamics.picks_stored
         tied = np.zeros(len(cues), bool)
         may_fade = any(on_vectors(it) and not it.closed_form() for it in self.kernels)
         if not (picks or may_fade or np.isnan(cues[:, 0]).any()):
@@ -307,91 +443,59 @@ class Memory(Displayed, ABC):
         answers = self.layers[side if self.one_layer else other(side)]
         return tied & bool(tied.any() and len(answers.distinct) > 1)
 
-    def _recall(
-        self, side: Side, cues: Any, many: bool, method: Method | None, max_steps: int, seed: int
-    ) -> Any:
-        states = self.layers[side].read(cues, many=many)
-        dynamics = Dynamics.named(method or self.default_method)
-        result: Trace | Recalls
-        if many:
-            with progress_bar("Recalling") as progress:
-                result = self.run_many(side, states, dynamics, max_steps, seed, progress)
-            result = replace(result, **decoded(self, result, side, dynamics))
-        else:
-            result = self.run(side, states[0], dynamics, max_steps, seed)
-            result = self.as_returned(result, dynamics)
-        tied = self.ties(side, states, dynamics)
-        if tied.any() and (tied := tied & is_answered(result)).any():
-            which = f"{tied.sum():,} of the cues give" if many else "The cue gives"
-            message = f"{which} no evidence for any {self.noun}, so the answers tie"
-            warnings.warn(f"{message}, and the one returned is arbitrary", PatternWarning, 3)
-        return result
-
     def as_returned(self, trace: Trace, dynamics: Dynamics) -> Trace:
         """Return a trace from `run` with its final states in the user's coding."""
         changes = decoded(self, trace, trace.cue_side, dynamics)
         return trace.replace(**changes) if changes else trace
+
+    # Energies.
+
+    def energy_logs(self, xs: Any, ys: Any, to: Side = "y") -> Signed:
+        """Return the signs and logs of flat states' energies, as the step to `to` sees them."""
+        if self.overrides("energy_of"):
+            states = np.nan_to_num(np.asarray(xs, float))
+            return signed(self.numbers("energy_of", states, shape=(len(states),)))
+        return self._energy_logs(xs, ys, "x" if self.one_layer else to)
+
+    def _energy_logs(self, xs: Any, ys: Any, to: Side) -> Signed:
+        return np.full(len(xs), np.nan), np.full(len(xs), np.nan)
 
     def _energy(self, xs: Array, ys: Array | None) -> float:
         if not self.has_energy:
             raise InputError(f"{self.title()} has no energy")
         return float(energy_value(*self.energy_logs(xs, ys))[0])
 
-    def _name(self, count: int, names: Sequence[str] | None) -> None:
-        if count == 0:
-            raise InputError(EMPTY)
-        self.names = names or [f"{self.noun} {index + 1}" for index in range(count)]
+    def _with_energies(self, recorded: Frames) -> Frames:
+        """Return a run's frames with this network's energies in place of its surface's."""
+        if self.has_arithmetic or not self.has_energy:
+            return recorded
+        parts = [self.energy_logs(states, None) for states in _batches_of(recorded)]
+        signs, logs = (frozen(np.concatenate(it)) for it in zip(*parts, strict=True))
+        return replace(recorded, signs=signs, logs=logs)
 
-    def _fit(self, *sides: tuple[Any, Coding]) -> Self:
-        """Store each side's coded patterns in a copy, so that a fit that fails loses nothing."""
-        with progress_bar("Learning") as progress:
-            fitted = copy(self).store(*(patterns for patterns, _ in sides), progress=progress)
-        for layer, (_, coding) in zip(fitted.layers.values(), sides, strict=True):
-            layer.coding = coding
-        self.__dict__ = fitted.__dict__
-        for note in self.notes:
-            warnings.warn(note, PatternWarning, stacklevel=3)
-        return self
+    def energy_scale(
+        self, convention: Convention, state: Array | None = None
+    ) -> tuple[float, float]:
+        """Return the factor and the offset that turn its energy into a convention's number.
 
+        The offset is for `state`, or else for any state of ±1. None is the network's own scale.
+        """
+        return 1.0, 0.0
 
-class OneLayerMemory(Memory):
-    """A memory whose one layer goes on from the cue."""
-
-    one_layer: ClassVar[bool] = True
-    noun: ClassVar[str] = "pattern"
-    step_noun: ClassVar[str] = "sweep"
-
-    def fit(self, X: Any) -> Self:
-        """Store the patterns, which the first axis of `X` counts."""
-        return self._fit(coded_patterns(X, "X", real=self.has_real_states))
-
-    def recall(
-        self, x: Any, method: Method | None = None, max_steps: int = 100, seed: int = 0
-    ) -> Trace:
-        """Recall from the cue `x`, in which NaN is an unknown unit. `max_steps` counts sweeps."""
-        return self._recall("x", x, False, method, max_steps, seed)
-
-    def recall_many(
-        self, x: Any, method: Method | None = None, max_steps: int = 100, seed: int = 0
-    ) -> Recalls:
-        """What `recall` gives for each cue, on all cores and without the traces."""
-        return self._recall("x", x, True, method, max_steps, seed)
-
-    def energy(self, x: Any) -> float:
-        return self._energy(self.layers["x"].read(x, many=False), None)
+    def in_convention(self, trace: Trace, convention: Convention) -> Trace:
+        """Return the trace with its energies as a convention prints them."""
+        factor, offset = self.energy_scale(convention)
+        if (factor, offset) == (1, 0):
+            return trace
+        frames = trace.frames
+        offsets = np.full(len(frames), offset)
+        offsets[0] = self.energy_scale(convention, frames.state(0)["x"].ravel())[1]
+        signs, logs = rescaled(frames.signs, frames.logs, factor, offsets)
+        return trace.replace(frames=replace(frames, signs=signs, logs=logs))
 
 
-class Network(Part):
-    """How a model's layers are wired. A subclass owes `memory`."""
-
-    noun: ClassVar[str] = "network"
-    sides: ClassVar[tuple[Side, ...]] = ("x",)  # of the pairs that it stores
-    takes: ClassVar[tuple[str, ...]] = ()  # which of a model's kernels and rules
-
-    @abstractmethod
-    def memory(self, model: Any) -> Memory:
-        """The empty memory that a `Model` describes."""
-
-    def layer_patterns(self, x: Any, y: Any) -> tuple[Any, ...]:
-        """What each layer stores."""
-        return (x,)
+def _batches_of(frames: Frames) -> Iterator[Array]:
+    """Yield the flat x of every frame, a few at a time."""
+    states = frames.states(range(len(frames)), unknown=np.nan)
+    for part in chunks(len(frames), 64):
+        yield np.array([next(states)["x"].ravel() for _ in range(part.start, part.stop)])

@@ -1,49 +1,21 @@
 """Krotov and Hopfield's dense associative memory."""
 
 import math
-from collections.abc import Sequence
-from typing import Any, Self
+from typing import ClassVar, Self
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.settings import setting
-from bamstudio.core.work import Progress, silent
-from bamstudio.memories.dynamics import Dynamics
 from bamstudio.memories.kernels import Linear
 from bamstudio.memories.kernels.profiles import Raised
-from bamstudio.memories.layers import VectorLayer
-from bamstudio.memories.networks.base import Memory, Network, OneLayerMemory
-from bamstudio.memories.networks.kernel_memory import lone_surface, twinned
-from bamstudio.memories.stored import Stored
-from bamstudio.memories.surfaces.base import Surface
-from bamstudio.memories.trace import Side
+from bamstudio.memories.networks.base import Convention
+from bamstudio.memories.networks.descending import DescendingNetwork, one_layer_surface
+from bamstudio.memories.surfaces.base import BipolarSurface
+from bamstudio.memories.trace import Side, power_of_ten
 
 MAX_ORDER = 40
 
 
-class Dense(Network):
-    """One layer with a high power of the overlap, which holds far more than Hopfield's."""
-
-    order: int = setting(
-        3,
-        "Order n",
-        "The power of each overlap in the energy. At 2 this is Hopfield's network.",
-        low=2,
-        high=MAX_ORDER,
-        slider=(2, 12),
-    )
-
-    def memory(self, model: Any) -> Memory:
-        return DenseMemory(self.order)
-
-    def sharpened(self, way: int) -> Self:
-        return self.replace(order=self.order + way)
-
-    def cures(self) -> list[tuple[str, Any]]:
-        orders = (order for order in (self.order + 1, 2 * self.order) if order <= MAX_ORDER)
-        return [(f"order {order}", self.replace(order=order)) for order in orders]
-
-
-class DenseMemory(OneLayerMemory):
+class DenseMemory(DescendingNetwork):
     """A dense associative memory: one layer with energy −Σ (s·xᵢ)ⁿ, descended by single flips.
 
     Parameters
@@ -59,36 +31,41 @@ class DenseMemory(OneLayerMemory):
     True
     """
 
-    def __init__(self, order: int = 3) -> None:
-        super().__init__()
-        self.order = Dense(order=order).order
+    label: ClassVar[str] = "Dense memory"
+    kind: str = "dense"
+    order: int = setting(
+        3,
+        "Order n",
+        "The power of each overlap in the energy. At 2 this is Hopfield's network.",
+        low=2,
+        high=MAX_ORDER,
+        slider=(2, 12),
+    )
 
-    def store(
-        self, x: Array, names: Sequence[str] | None = None, progress: Progress = silent
-    ) -> Self:
-        self._name(len(x), names)
-        stored = Stored(x.reshape(len(x), -1), Raised(Linear(), self.order))
-        self._layers = {"x": VectorLayer("x", x, stored)}
-        self._surface = lone_surface(self._layers["x"], math.log(2))  # E is −½ of the score
-        return self
+    def store(self, X: Array) -> None:
+        layer = self._layer("x", X, Raised(Linear(), self.order))
+        self._layers = {"x": layer}
+        self._surface = one_layer_surface(layer, math.log(2))  # E is −½ of the score
 
-    def surface(self, side: Side, givens: Any, progress: Progress = silent) -> Surface:
+    def surface(self, side: Side, givens: Array | None) -> BipolarSurface:
         return self._surface
 
-    def twinned(self, side: Side, dynamics: Dynamics) -> list[Stored] | None:
-        return twinned(self, side, dynamics)
+    def continuous_refusal(self) -> str | None:
+        return "A dense memory moves by flipping its ±1 units"
 
-    def lacks(self, ability: str) -> str | None:
-        return None if ability == "flips" else "A dense memory moves by flipping its ±1 units"
+    def sharpened(self, way: int) -> Self:
+        return self.replace(order=self.order + way)
 
-    def arguments(self) -> dict[str, Any]:
-        return {"order": self.order}
+    def suggested_fixes(self) -> list[tuple[str, Self]]:
+        orders = (order for order in (self.order + 1, 2 * self.order) if order <= MAX_ORDER)
+        return [(f"order {order}", self.replace(order=order)) for order in orders]
 
-    def choices(self) -> dict[str, Any]:
-        return {"wiring": Dense(order=self.order)}
+    def kernel_text(self, side: Side, state: str, pattern: str) -> tuple[str, str]:
+        power = power_of_ten(self.order).removeprefix("10")
+        return f"({state}·{pattern}){power}", "Each overlap is raised to a power."
 
-    def title(self) -> str:
+    def _built_in_title(self) -> str:
         return f"Dense memory, order {self.order}"
 
-    def formula(self, convention: str | None = None) -> list[str]:
+    def formula(self, convention: Convention = None) -> list[str]:
         return ["E = −Σ (s·xᵢ)ⁿ", f"n = {self.order}"]

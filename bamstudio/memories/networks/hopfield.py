@@ -1,6 +1,6 @@
 """Hopfield's network, and Caputo's version of it with a kernel."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
@@ -8,19 +8,25 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
-from bamstudio.core.work import Progress, silent
-from bamstudio.memories.kernels import Linear, VectorKernel, on_vectors
-from bamstudio.memories.kernels.profiles import POWER, Raised
-from bamstudio.memories.layers import VectorLayer
-from bamstudio.memories.networks.base import Memory, Network, OneLayerMemory
-from bamstudio.memories.networks.kernel_memory import KernelMemory
+from bamstudio.core.parts import OneOf
+from bamstudio.core.settings import setting
+from bamstudio.memories.kernels import Kernel, KernelLike, Linear, on_vectors
+from bamstudio.memories.kernels.profiles import POWER, Raised, Signed
+from bamstudio.memories.networks.base import Convention
+from bamstudio.memories.networks.kernel_memory import (
+    BINARY,
+    CUT,
+    CUT_SEED,
+    KERNEL_TIP,
+    LEARNING,
+    KernelMemory,
+)
 from bamstudio.memories.rules import LearningRule
-from bamstudio.memories.stored import Stored
 from bamstudio.memories.surfaces.weights import check_weight_count
 from bamstudio.memories.trace import Frames, Side, rescaled
 
 
-class Hopfield(KernelMemory, OneLayerMemory):
+class Hopfield(KernelMemory):
     """One layer whose units follow their fields, from the cue onwards.
 
     Its energy is −½ sᵀWs of its `weights`, or −½ Σ k(s, xᵢ)² under a kernel that is not linear.
@@ -34,6 +40,8 @@ class Hopfield(KernelMemory, OneLayerMemory):
         What makes the weights. All but the first need the linear kernel.
     binary : bool, default False
         Run on 0/1 units: one that is off sends nothing, and is returned as 0.
+    cut, cut_seed
+        The share of the connections that are cut, and the seed that chooses them.
 
     Examples
     --------
@@ -45,39 +53,49 @@ class Hopfield(KernelMemory, OneLayerMemory):
     18
     """
 
-    def __init__(
-        self,
-        kernel: VectorKernel | None = None,
-        learning: str | LearningRule = "hebbian",
-        binary: bool = False,
-    ) -> None:
-        self.kernel = Linear() if kernel is None else kernel
-        if not on_vectors(self.kernel):
-            raise InputError(
+    label: ClassVar[str] = "Hopfield"
+
+    kernel: OneOf[Kernel] = setting(Linear(), "Kernel", KERNEL_TIP)
+    learning: OneOf[LearningRule] = LEARNING
+    binary: bool = BINARY
+    cut: float = CUT
+    cut_seed: int = CUT_SEED
+
+    @property
+    def kernels(self) -> tuple[KernelLike, ...]:
+        return (self.kernel,)
+
+    def conflict(self) -> str | None:
+        if self.is_loaded and not on_vectors(self.kernel):
+            return (
                 "One layer needs a kernel on vectors: linear, polynomial, RBF, exponential, or "
                 "your own that gives f"
             )
-        super().__init__((self.kernel,), learning, binary)
+        return super().conflict()
 
-    def store(
-        self, x: Array, names: Sequence[str] | None = None, progress: Progress = silent
-    ) -> Self:
-        self._name(len(x), names)
-        stored = Stored(x.reshape(len(x), -1), Raised(self.kernel, 2))
-        self._layers = {"x": VectorLayer("x", x, stored)}
+    def for_new_patterns(self) -> Self:
+        """It keeps its kind of kernel, which makes it Hopfield's network or Caputo's."""
+        return self.replace(kernel=type(self.kernel)())
+
+    def store(self, X: Array) -> None:
+        assert on_vectors(self.kernel)
+        self._layers = {"x": self._layer("x", X, Raised(self.kernel, 2))}
         self.notes = [] if self.kernel.closed_form() else self._cautions()
-        self._connect(progress)
-        return self
+        self._connect()
+
+    def kernel_text(self, side: Side, state: str, pattern: str) -> tuple[str, str]:
+        value, definition = super().kernel_text(side, state, pattern)
+        return f"{value}²", f"One layer squares its kernel, {definition}"
 
     @property
     def _runs_on_weights(self) -> bool:
         return super()._runs_on_weights or not self.learning.keeps_patterns
 
-    def _matrices(self, progress: Progress) -> dict[Side, Array]:
+    def _matrices(self) -> dict[Side, Array]:
         layer = self.layers["x"]
         check_weight_count(layer.units, layer.units)
         with np.errstate(all="ignore"):
-            matrix = self.learning.learn_weights(layer.values.astype(float), progress)
+            matrix = self.learning.learn_weights(layer.values.astype(float), self._progress)
         if not np.abs(matrix).max() < 1e150:
             raise InputError(f"{self.learning.label} learning gives weights that are not finite")
         matrix[np.abs(matrix) <= 1e-12 * np.abs(matrix).max()] = 0  # rounding error
@@ -86,9 +104,8 @@ class Hopfield(KernelMemory, OneLayerMemory):
 
     @property
     def has_energy(self) -> bool:
-        return (
-            self.connections["x"].is_symmetric if self.connections else self.learning.is_symmetric
-        )
+        rule = self.connections["x"] if self.connections else self.learning
+        return rule.is_symmetric or self.overrides("energy_of")
 
     def method_for(self, grey_sides: Collection[Side]) -> str:
         return "hill_climb" if self.learning.is_symmetric else "synchronous"
@@ -105,47 +122,41 @@ class Hopfield(KernelMemory, OneLayerMemory):
             return diagonal.sum() / 2
         return np.square(np.nan_to_num(states), dtype=float) @ diagonal / 2
 
-    def energy_logs(self, xs: Any, ys: Any, to: Side = "y") -> tuple[Array, Array]:
-        energies, units = super().energy_logs(xs, ys, to), self.layers["x"].units
+    def _energy_logs(self, xs: Any, ys: Any, to: Side) -> Signed:
+        energies, units = super()._energy_logs(xs, ys, to), self.layers["x"].units
         if not self._runs_on_overlaps:
             return energies
         return rescaled(*energies, 1 / units, self._self_terms(xs) / units)
 
-    def _frames(self, recorded: Frames) -> Frames:
-        if not self._runs_on_overlaps:
-            return recorded
+    def _with_energies(self, recorded: Frames) -> Frames:
+        if not (self._runs_on_overlaps and self.has_arithmetic):
+            return super()._with_energies(recorded)
         units, offsets = self.layers["x"].units, np.full(len(recorded), self._self_terms(None))
         offsets[0] = self._self_terms(recorded.state(0)["x"].ravel())  # only a cue can be grey
         signs, logs = rescaled(recorded.signs, recorded.logs, 1 / units, offsets / units)
         return replace(recorded, signs=signs, logs=logs)
 
     def energy_scale(
-        self, convention: str | None, state: Array | None = None
+        self, convention: Convention, state: Array | None = None
     ) -> tuple[float, float]:
         if convention == "paper" and self._runs_on_overlaps:
             return self.layers["x"].units, -float(self._self_terms(state))
         return (self.layers["x"].units if convention == "whole" else 1.0), 0.0
 
-    def arguments(self) -> dict[str, Any]:
-        return {"kernel": self.kernel} | self._rule_arguments()
-
-    def choices(self) -> dict[str, Any]:
-        return {"wiring": "one_layer", **self.arguments(), **self._damage_choices()}
-
     def _dense_order(self) -> int:
         """Its kernel is squared, so a power d of r·t is Krotov and Hopfield's order 2d."""
-        form = self.kernel.closed_form()
+        form = self.kernel.closed_form() if on_vectors(self.kernel) else None
         return int(2 * form.a) if form and form.family == POWER and form.b == 0 else 0
 
-    def title(self) -> str:
+    def _built_in_title(self) -> str:
         if self.has_weights:
             rule = "" if self.learning.keeps_patterns else f", {self.learning.title()}"
-            return f"Hopfield{rule}{self._damage_title()}"
+            return self._titled(f"Hopfield{rule}")
         if order := self._dense_order():
             return f"Dense memory, order {order}"
         return f"Kernel Hopfield, {self.kernel.title()}"
 
-    def formula(self, convention: str | None = None) -> list[str]:
+    def formula(self, convention: Convention = None) -> list[str]:
         if self.has_weights and (self._runs_on_weights or convention != "paper"):
             weights = self.learning.weight_formula()
             if convention == "whole":
@@ -156,14 +167,3 @@ class Hopfield(KernelMemory, OneLayerMemory):
         return lines + [f"A dense memory of order {self._dense_order()}"] * (
             self._dense_order() > 2
         )
-
-
-class OneLayer(Network):
-    """One layer, whose units follow their fields from the cue onwards."""
-
-    label: ClassVar[str] = "x alone"
-    takes: ClassVar[tuple[str, ...]] = ("kernel", "learning")
-    kind: str = "one_layer"
-
-    def memory(self, model: Any) -> Memory:
-        return Hopfield(model.kernels[0], model.learning, model.binary)

@@ -1,106 +1,228 @@
-"""What the memories that are made of kernels share, and what the classical ones among them add."""
+"""What the BAM and Hopfield's network share: kernels, a learning rule, and weights."""
 
 import math
 from abc import abstractmethod
-from copy import copy
-from numbers import Real
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-import numpy as np
+from pydantic import ValidatorFunctionWrapHandler, field_validator
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
-from bamstudio.core.work import Progress, silent
-from bamstudio.memories import twins
+from bamstudio.core.settings import MAX_SEED, setting
+from bamstudio.core.work import chance_to_cancel
 from bamstudio.memories.dynamics import Dynamics
-from bamstudio.memories.kernels import Kernel, KernelLike, on_vectors
+from bamstudio.memories.kernels import RBF, Kernel, Linear, on_vectors
 from bamstudio.memories.kernels.base import is_linear
 from bamstudio.memories.layers import VectorLayer
-from bamstudio.memories.networks.base import Memory, check_run
-from bamstudio.memories.rules import Hebbian, LearningRule
-from bamstudio.memories.stored import LOG, SIGN, Stored
-from bamstudio.memories.surfaces.base import Surface
+from bamstudio.memories.networks.arithmetic.lines import Lines
+from bamstudio.memories.networks.arithmetic.weights import WeightLines
+from bamstudio.memories.networks.descending import DescendingNetwork, one_layer_surface
+from bamstudio.memories.rules import Hebbian, LearningRule, Pseudoinverse
+from bamstudio.memories.stored import Stored
+from bamstudio.memories.surfaces.base import BipolarSurface
 from bamstudio.memories.surfaces.kernel import KernelSurface
 from bamstudio.memories.surfaces.weights import Connections, WeightSurface, intact
-from bamstudio.memories.trace import Side, other
+from bamstudio.memories.trace import Side, Trace, energy_value, other
+
+KERNEL_TIP = "How alike two patterns count as being."
+_WEIGHTS = "a matrix of weights, which only linear kernels on the stored patterns give"
+
+# Each subclass declares these after its kernels, which come first in its constructor.
+LEARNING = setting(Hebbian(), "Learning", "What the memory keeps of its patterns.")
+BINARY = setting(
+    False, "0/1 units", "A unit that is off sends 0, not −1. This is a different network."
+)
+CUT = setting(
+    0.0, "Damage", "The share of the connections that are cut.", low=0, high=1, slider=(0, 1)
+)
+CUT_SEED = setting(0, "", "Chooses the connections that are cut.", low=0, high=MAX_SEED)
 
 
-class KernelMemory(Memory):
-    """A subclass owes `_matrices`, which serves under linear kernels."""
+class KernelMemory(DescendingNetwork):
+    """Base class for networks with kernels. Subclasses must implement `_matrices` and `store`."""
 
-    def __init__(
-        self, kernels: tuple[KernelLike, ...], learning: str | LearningRule, binary: bool
-    ) -> None:
-        super().__init__()
-        for kernel in kernels:
-            if isinstance(kernel, type) or not callable(kernel):
-                raise InputError(
-                    f"{kernel!r} is not a kernel: pass one such as RBF(), or a function k(a, b)"
-                )
-        self.kernels, self.learning, self.binary = kernels, LearningRule.named(learning), binary
-        if reason := self.learning.refusal(kernels):
-            raise InputError(reason)
-        if binary not in (False, True):
-            raise InputError(f"binary must be True or False, not {binary!r}")
-        if binary and not self.has_weights:
-            raise InputError(f"0/1 units need {_WEIGHTS}")
-        self.cuts: tuple[tuple[float, int], ...] = ()  # each share that was cut, with its seed
+    if TYPE_CHECKING:
+        kernel: Any
+        learning: LearningRule
+        binary: bool
+        cut: float
+        cut_seed: int
+
+    def model_post_init(self, context: object, /) -> None:
+        super().model_post_init(context)
         self.connections: dict[Side, Connections] = {}  # into each layer, if it runs on them
-        self._alone: Surface | None = None
+        self._one_layer_surface: KernelSurface | None = None
+
+    @field_validator("kernel", "kernel_y", mode="wrap", check_fields=False)
+    @classmethod
+    def _kernel_or_function(cls, kernel: object, usual: ValidatorFunctionWrapHandler) -> object:
+        if isinstance(kernel, type):
+            raise ValueError(f"{kernel!r} is not a kernel: pass one such as RBF(), or a function")
+        return kernel if callable(kernel) else usual(kernel)
 
     @abstractmethod
-    def _matrices(self, progress: Progress) -> dict[Side, Array]:
-        """The weights into each layer, before any damage."""
+    def _matrices(self) -> dict[Side, Array]:
+        """Return the weights into each layer, before any damage."""
+
+    # Its settings.
+
+    def conflict(self) -> str | None:
+        if not self.is_loaded:
+            return None
+        if reason := self.learning.refusal(self.kernels):
+            return reason
+        if (self.binary or self.cut) and not self.has_weights:
+            return f"0/1 units need {_WEIGHTS}" if self.binary else f"Damage needs {_WEIGHTS}"
+        return None
+
+    def changed(self, /, **changes: Any) -> Self:
+        linear = {"kernel": Linear(), **({} if self.one_layer else {"kernel_y": None})}
+        concessions: list[dict[str, Any]] = [{"binary": False, "cut": 0}, {"learning": Hebbian()}]
+        concessions.insert(0 if "learning" in changes else 2, linear)
+        asked = network = self.replace(**changes)
+        for concession in concessions:
+            if network.conflict():
+                network = network.replace(**concession | changes)
+        return asked if network.conflict() else network
+
+    def seeded(self, seed: int) -> Self:
+        seed = seed if self.cut else 0
+        return self if seed == self.cut_seed else self.replace(cut_seed=seed)
+
+    @property
+    def fit_seed(self) -> int:
+        return self.cut_seed
+
+    def idle_settings(self) -> set[str]:
+        return set() if self.has_weights or not self.is_loaded else {"binary", "cut"}
+
+    def main_settings(self) -> set[str]:
+        unusual = {"kernel_y", "binary"} & dict(self.__repr_args__()).keys()
+        own = self.parameters().keys() - {
+            "kernel",
+            "kernel_y",
+            "learning",
+            "binary",
+            "cut",
+            "cut_seed",
+        }
+        return unusual | own | ({"learning", "cut"} if self.has_weights else {"kernel"})
+
+    def sharpened(self, way: int) -> Self:
+        return self.replace(kernel=self.kernel.sharpened(way)) if self.is_loaded else self
+
+    def suggested_fixes(self) -> list[tuple[str, Self]]:
+        kernel = self.kernels[0]
+        kernels = kernel.suggested_fixes() if isinstance(kernel, Kernel) else []
+        fixes = [(advice, self.replace(kernel=it)) for advice, it in kernels]
+        if self.has_weights:
+            fixes.append(("pseudoinverse learning", self.replace(learning=Pseudoinverse())))
+        if kernel != RBF():
+            fixes.append(("the RBF kernel", self.replace(kernel=RBF())))
+        return fixes
+
+    # What it can do.
 
     @property
     def has_weights(self) -> bool:
-        return all(map(is_linear, self.kernels)) and not self.learning.trains
+        return all(map(is_linear, self.kernels)) and self.is_loaded and not self.learning.trains
 
     @property
-    def _runs_on_weights(self) -> bool:
-        return bool(self.binary or self.cuts)
+    def is_binary(self) -> bool:
+        return self.binary
 
-    def _require_weights(self) -> None:
-        if not self.has_weights:
-            raise InputError(f"This needs {_WEIGHTS}")
+    @property
+    def is_hebbian(self) -> bool:
+        return self.has_weights and self.learning.keeps_patterns and not self.cut
+
+    @property
+    def is_slow_to_fit(self) -> bool:
+        return bool(self.cut or self.binary or not self.learning.keeps_patterns)
+
+    @property
+    def rests_at_patterns(self) -> bool:
+        return self.learning.is_symmetric
+
+    @property
+    def trains(self) -> bool:
+        return isinstance(self.learning, LearningRule) and self.learning.trains
+
+    def flip_refusal(self) -> str | None:
+        if all(map(on_vectors, self.kernels)):
+            return None
+        return "This kernel has no gradient, so only the lowest-energy method can use it"
+
+    def continuous_refusal(self) -> str | None:
+        if not all(on_vectors(it) and it.on_distance for it in self.kernels):
+            return (
+                "Continuous recall needs RBF kernels, since other kernels drive every pixel to ±1"
+            )
+        if not self.learning.keeps_patterns:
+            return "Continuous recall needs Hebbian learning, whose stored patterns it averages"
+        return None
+
+    def lines_class(self, dynamics: Dynamics) -> type[Lines]:
+        if self.has_weights and not dynamics.picks_stored:
+            return WeightLines
+        return super().lines_class(dynamics)
+
+    # Its weights.
 
     @property
     def weights(self) -> Array:
         """W, with a row for each unit that receives. A BAM's leads from x to y."""
         self._require_weights()
         side: Side = "x" if self.one_layer else "y"
-        if self.connections:
-            return self.connections[side].matrix.copy()
-        return self._matrices(silent)[side]
+        return self.connections[side].matrix.copy() if self.connections else self._matrices()[side]
 
     def damaged(self, cut: float, seed: int = 0) -> Self:
-        """A new memory, with this share of the connections cut, in both directions together."""
+        """Return a copy with this share of the connections cut, in both directions together."""
         self._require_weights()
-        check_run(1, seed)
-        if not isinstance(cut, Real) or not 0 <= cut <= 1:
-            raise InputError(f"cut must be a share from 0 to 1, not {cut!r}")
-        memory = copy(self)
-        memory.cuts = (*self.cuts, (float(cut), int(seed)))
-        if self._layers:
-            known = {side: it.matrix for side, it in self.connections.items()}
-            memory._connect(silent, known)
-        return memory
+        if self.cut:
+            raise InputError("This network is already damaged: cut a larger share of the whole one")
+        damaged = self.replace(cut=cut, cut_seed=seed)
+        if self.is_fitted:
+            vars(damaged).update(vars(self) | dict(damaged))
+            damaged._connect({side: it.matrix for side, it in self.connections.items()})
+        return damaged
 
-    def unfitted(self) -> Self:
-        memory = super().unfitted()
-        memory.cuts = self.cuts
-        return memory
+    def book_energies(self, trace: Trace, whole: bool) -> Array:
+        """Return each frame's energy as books print it. Scripts that users have copied call it."""
+        frames = self.in_convention(trace, "whole" if whole else "book").frames
+        return energy_value(frames.signs, frames.logs)
 
-    def _connect(self, progress: Progress, known: dict[Side, Array] | None = None) -> None:
-        """Finish storing."""
-        self._alone, self.connections = None, {}
+    @property
+    def _runs_on_weights(self) -> bool:
+        return bool(self.binary or self.cut)
+
+    def _require_weights(self) -> None:
+        if not self.has_weights:
+            raise InputError(f"This needs {_WEIGHTS}")
+
+    def _connect(self, whole: dict[Side, Array] | None = None) -> None:
+        """Make the connections, from these undamaged weights if they are already known."""
+        self._one_layer_surface, self.connections = None, {}
         if self._runs_on_weights:
-            matrices = known or self._matrices(progress)
-            for cut, seed in self.cuts:
-                progress(1)
-                kept = intact(matrices["x"].shape, cut, seed, self.one_layer)
+            matrices = whole or self._matrices()
+            if self.cut:
+                chance_to_cancel()
+                kept = intact(matrices["x"].shape, self.cut, self.cut_seed, self.one_layer)
                 matrices = {s: it * (kept if s == "x" else kept.T) for s, it in matrices.items()}
             self.connections = {side: Connections(it, self.binary) for side, it in matrices.items()}
+
+    def surface(self, side: Side, givens: Array | None) -> BipolarSurface:
+        if self.connections:
+            return WeightSurface(self.connections[side], givens)
+        layer = self.layers[side]
+        if givens is None:
+            assert isinstance(layer, VectorLayer)
+            self._one_layer_surface = self._one_layer_surface or one_layer_surface(layer)
+            return self._one_layer_surface
+        weights = self.layers[other(side)].weights(givens)
+        return KernelSurface(layer, weights, -math.log(2))  # so that a field is W x
+
+    def _compilable_layers(self, side: Side, dynamics: Dynamics) -> list[Stored] | None:
+        return None if self.connections else super()._compilable_layers(side, dynamics)
 
     def _cautions(self) -> list[str]:
         found = (
@@ -110,66 +232,11 @@ class KernelMemory(Memory):
         )
         return list(dict.fromkeys(filter(None, found)))
 
-    def _rule_arguments(self) -> dict[str, Any]:
-        learning = {} if self.learning == Hebbian() else {"learning": self.learning}
-        return learning | ({"binary": True} if self.binary else {})
-
-    def _damage_choices(self) -> dict[str, Any]:
-        if len(self.cuts) > 1:
-            raise InputError("A project holds one cut, but this memory was damaged more than once")
-        return {"binary": self.binary} | dict(
-            zip(("cut", "seed"), *self.cuts or [(0, 0)], strict=True)
-        )
-
-    def _damage_title(self) -> str:
-        return ", 0/1 units" * self.binary + "".join(f", {cut:.0%} cut" for cut, _ in self.cuts)
-
-    def lacks(self, ability: str) -> str | None:
-        if ability == "flips" and not all(map(on_vectors, self.kernels)):
-            return "This kernel has no gradient, so only the lowest-energy method can use it"
-        if ability == "answers" and (self.one_layer or self._runs_on_weights):
-            return "Choosing among the stored answers needs two whole layers of ±1 units"
-        if ability == "means" and not all(on_vectors(k) and k.on_distance for k in self.kernels):
-            return (
-                "Continuous recall needs RBF kernels, since other kernels drive every pixel to ±1"
-            )
-        if ability == "means" and not self.learning.keeps_patterns:
-            return "Continuous recall needs Hebbian learning, whose stored patterns it averages"
-        return None
-
-    def surface(self, side: Side, givens: Any, progress: Progress = silent) -> Surface:
-        if self.connections:
-            return WeightSurface(self.connections[side], givens)
-        if givens is None:
-            self._alone = self._alone or lone_surface(self.layers[side])
-            return self._alone
-        weights = self.layers[other(side)].weights(givens, progress)
-        return KernelSurface(self.layers[side], weights, -math.log(2))  # so that a field is W x
-
-    def twinned(self, side: Side, dynamics: Dynamics) -> list[Stored] | None:
-        return None if self.connections else twinned(self, side, dynamics)
-
-
-_WEIGHTS = "a matrix of weights, which only linear kernels on the stored patterns give"
-
-
-def lone_surface(layer: Any, log_weight: float = 0.0) -> KernelSurface:
-    """With one layer, every pattern weighs the same.
-
-    Fields are scaled so that a lone stored pattern holds its own units as W = xxᵀ/N does. That
-    gives a temperature the same meaning under every kernel.
-    """
-    signs, logs = layer.stored.table[[SIGN, LOG], :2]
-    drop = abs(signs[0] - signs[1] * math.exp(min(logs[1] - logs[0], 600))) if signs[0] else 0
-    log_field = logs[0] + math.log(drop * layer.units / max(layer.units - 1, 1) / 4) if drop else 0
-    weights = np.ones((1, layer.count)), np.full((1, layer.count), log_weight)
-    return KernelSurface(layer, weights, float(log_field + log_weight))
-
-
-def twinned(memory: Memory, side: Side, dynamics: Dynamics) -> list[Stored] | None:
-    layers = [memory.layers[name] for name in (side, other(side)) if name in memory.layers]
-    stored = [it.stored for it in layers if isinstance(it, VectorLayer) and it.stored.is_bipolar]
-    if dynamics.twin is None or not dynamics.is_built_in() or len(stored) < len(layers):
-        return None
-    is_closed = all(it.profile.closed_form() for it in stored)  # so it has a slope at any point
-    return stored if is_closed or dynamics.twin != twins.STOCHASTIC else None
+    def _titled(self, name: str) -> str:
+        """Return a title that adds any damage and 0/1 units to this name."""
+        words = [
+            name,
+            "0/1 units" if self.binary else "",
+            f"{self.cut:.0%} cut" if self.cut else "",
+        ]
+        return ", ".join(filter(None, words))

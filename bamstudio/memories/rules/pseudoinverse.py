@@ -13,7 +13,7 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.core.settings import setting
-from bamstudio.core.work import Progress, chunks, portion
+from bamstudio.core.work import Progress, chance_to_cancel, chunks, portion
 from bamstudio.memories.kernels import KernelLike, Linear, on_vectors
 from bamstudio.memories.rules.base import Kept, LearningRule
 from bamstudio.memories.stored import Stored
@@ -69,7 +69,7 @@ class Pseudoinverse(LearningRule):
     def learn_weights(self, X: Array, progress: Progress) -> Array:
         stored, matrix = self._unmixed(Stored(X, Linear()), progress), np.zeros((X.shape[1],) * 2)
         for part in chunks(len(X), 128):
-            progress(1)
+            chance_to_cancel()
             matrix += X[part].T @ (stored.mixing[part] @ X)
         return matrix * np.exp(stored.log_mixing)
 

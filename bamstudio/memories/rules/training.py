@@ -16,7 +16,6 @@ MAX_BATCH = 128
 MAX_RIVALS = 256  # with more distinct answers than this, a batch competes among its own
 WIDEST_SPREAD = 4.0  # of ln k over the data; a sharper kernel has no slope between patterns
 MERIT_SPREAD = 3.0  # what the first merits are scaled to, so that one rate suits every kernel
-MOMENTUM, MEMORY = 0.9, 0.99
 REPORT_SECONDS = 0.2
 
 
@@ -28,30 +27,6 @@ class Training:
     epochs: int  # how many there will be
     v: Array  # (vectors, units of x)
     u: Array  # (vectors, units of y)
-
-
-def adam_step(
-    vectors: Array,
-    gradient: Array,
-    velocity: Array,
-    power: Array,
-    step: int,
-    rate: float,
-    length: float,
-) -> None:
-    """Adam with one step size a vector, which leaves alone the units that the loss ignores.
-
-    Each vector then returns to `length`, or into [−1, 1] if that is 0.
-    """
-    velocity += np.float32(1 - MOMENTUM) * (gradient - velocity)
-    power += (1 - MEMORY) * (np.square(gradient).mean(axis=1) - power)
-    sizes = np.sqrt(power / (1 - MEMORY**step)) + 1e-6
-    vectors -= (rate / (1 - MOMENTUM**step) / sizes).astype(np.float32)[:, None] * velocity
-    if length == 0:
-        np.clip(vectors, -1, 1, out=vectors)
-    else:
-        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-        vectors *= length / np.where(lengths > 0, lengths, length)
 
 
 class _Side:

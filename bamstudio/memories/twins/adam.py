@@ -1,12 +1,12 @@
-"""The twin of the optimiser's step in `rules/training.py`."""
+"""The twin of the optimiser's step in `rules/adam.py`."""
 
 import math
 
 import numpy as np
 
 from bamstudio.core.arrays import Array, can_compile, compiled
-from bamstudio.memories.rules import training
-from bamstudio.memories.rules.training import MEMORY, MOMENTUM
+from bamstudio.memories.rules import adam
+from bamstudio.memories.rules.adam import MEMORY, MOMENTUM
 
 
 @compiled
@@ -42,4 +42,4 @@ def _adam_step(
                 vector[unit] *= stretch
 
 
-adam_step = _adam_step if can_compile() else training.adam_step
+adam_step = _adam_step if can_compile() else adam.adam_step

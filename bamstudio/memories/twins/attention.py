@@ -4,11 +4,10 @@ After one step a state is a mix of the P stored patterns. So its dot products fo
 matrix, and each further step costs P² rather than P × N.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from bamstudio.core.arrays import Array
+from bamstudio.core.work import chance_to_cancel
 from bamstudio.memories.layers import SETTLED
 from bamstudio.memories.runs import CONVERGED
 from bamstudio.memories.surfaces.attention import AttentionLayer, from_dots, softmax
@@ -19,7 +18,6 @@ def run_attention(
     gram: Array,
     cues: Array,
     max_steps: int,
-    check: Callable[[], None],
     out: Array,
 ) -> Array:
     """Write each run's last state to `out`, and return the outcomes."""
@@ -42,7 +40,7 @@ def run_attention(
     stayed = np.abs(_mixed(shares[near], patterns) - cues[near]).max(axis=1) <= SETTLED
     outcomes[near[stayed]] = CONVERGED
     for _ in range(1, max_steps):
-        check()
+        chance_to_cancel()
         if not len(runs := runs[outcomes[runs] != CONVERGED]):
             break
         dots = shares[runs] @ gram

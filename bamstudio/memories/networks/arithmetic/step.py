@@ -7,22 +7,24 @@ from typing import Any
 import numpy as np
 
 from bamstudio.core.arrays import Array
+from bamstudio.core.memo import memo
 from bamstudio.core.work import chunks
-from bamstudio.memories.dynamics import Glauber
-from bamstudio.memories.trace import Event, Side, other
-from bamstudio.results.memo import memo
-from bamstudio.results.memories import FittedMemory
-from bamstudio.results.recall import RecallRun
+from bamstudio.memories.dynamics import Dynamics
+from bamstudio.memories.networks.base import Convention, Network
+from bamstudio.memories.trace import Event, Side, Trace, other
 
 
 class Step:
     """What one frame does. States are flat, with NaN for a unit that has no value."""
 
-    def __init__(self, run: RecallRun, frame: int) -> None:
-        self.run, self.frame, self.memory = run, frame, run.memory
-        frames, alone = run.trace.frames, run.memory.one_layer
+    def __init__(
+        self, memory: Network, trace: Trace, frame: int, dynamics: Dynamics, convention: Convention
+    ) -> None:
+        self.memory, self.trace, self.frame = memory, trace, frame
+        self.dynamics, self.convention = dynamics, convention
+        frames, alone = trace.frames, memory.one_layer
         self.event, self.number = Event(frames.events[frame]), int(frames.steps[frame])
-        cued = run.trace.cue_side
+        cued = trace.cue_side
         self.side: Side = "x" if alone else frames.side(frame) if frame else other(cued)
         self.source: Side = "x" if alone else other(self.side)
         before, after = frames.states([max(frame - 1, 0), frame], unknown=np.nan)
@@ -30,10 +32,7 @@ class Step:
         self.before, self.after = (it[self.side].ravel().astype(float) for it in (before, after))
         self.changed = np.flatnonzero((self.before != self.after) & ~np.isnan(self.after))
         self.unit = int(self.changed[0]) if self.event == Event.FLIP else None
-        self.dynamics = run.model.dynamics
-        heated = self.dynamics  # a user's method may mean something else by a temperature
-        is_known = isinstance(heated, Glauber) and heated.is_built_in()
-        self.temperature: float = getattr(heated, "temperature", 0) * is_known
+        self.temperature = dynamics.flip_temperature
         # The letters of the layer that moves and of the one that sends, and their axes' names.
         self.letter, self.given_letter = ("s", "s") if alone else (self.side, self.source)
         self.axis, self.given_axis = ("to", "from") if alone else (self.side, self.source)
@@ -61,7 +60,7 @@ class Step:
 
     def shown(self, state: Array) -> Array:
         """A state in the model's own units."""
-        return (state + 1) / 2 if self.run.model.binary else state
+        return (state + 1) / 2 if self.memory.is_binary else state
 
 
 def tidied(values: Array, size: Any) -> Array:
@@ -73,24 +72,24 @@ def tidied(values: Array, size: Any) -> Array:
 class Weights:
     """The weights into one layer, in the model's convention. The whole of W is never made."""
 
-    fitted: FittedMemory
+    memory: Any
     side: Side
     scale: float  # what the convention multiplies the memory's own weights by
 
     @classmethod
     def of(cls, step: Step) -> "Weights":
-        is_whole = step.memory.one_layer and step.run.model.convention == "whole"
-        return cls(step.run.fitted, step.side, len(step.after) if is_whole else 1)
+        is_whole = step.memory.one_layer and step.convention == "whole"
+        return cls(step.memory, step.side, len(step.after) if is_whole else 1)
 
     def block(self, rows: Array, columns: Array) -> Array:
         """The weights into these units from those."""
-        return self.scale * _block(self.fitted, self.side, rows, columns)
+        return self.scale * _block(self.memory, self.side, rows, columns)
 
     def fields(self, given: Array) -> Array:
-        memory: Any = self.fitted.memory
+        memory = self.memory
         if memory.connections:
             return self.scale * memory.connections[self.side].fields(given[None])[0]
-        source, target = _ends(self.fitted, self.side)
+        source, target = _ends(self.memory, self.side)
         shares = _mixed(source, source.dots(given[None])[0])
         fields = target.combined(shares[None])[0]
         if memory.one_layer:
@@ -100,12 +99,12 @@ class Weights:
 
     def own_terms(self) -> Array:
         """The diagonal of Σ xᵢxᵢᵀ, which one layer leaves out."""
-        return _ends(self.fitted, "x")[0].unit_norms
+        return _ends(self.memory, "x")[0].unit_norms
 
 
-def _ends(fitted: FittedMemory, side: Side) -> tuple[Any, Any]:
+def _ends(memory: Any, side: Side) -> tuple[Any, Any]:
     """The stored vectors of the layer that sends, and of the one that receives."""
-    layers: Any = fitted.memory.layers
+    layers: Any = memory.layers
     return layers.get(other(side), layers[side]).stored, layers[side].stored
 
 
@@ -113,9 +112,9 @@ def _mixed(stored: Any, values: Array) -> Array:
     return np.exp(stored.log_mixing) * (stored.mixing @ values) if len(stored.mixing) else values
 
 
-def outer_sum(fitted: FittedMemory, side: Side, rows: Array, columns: Array) -> Array:
+def outer_sum(memory: Any, side: Side, rows: Array, columns: Array) -> Array:
     """Part of the sum of outer products that leads into a layer."""
-    source, target = _ends(fitted, side)
+    source, target = _ends(memory, side)
     size = source.count if len(source.mixing) else max(1, 2**21 // (len(rows) + len(columns)))
     total = np.zeros((len(rows), len(columns)))
     for part in chunks(source.count, size):
@@ -125,11 +124,10 @@ def outer_sum(fitted: FittedMemory, side: Side, rows: Array, columns: Array) -> 
 
 
 @memo(size=6)
-def _block(fitted: FittedMemory, side: Side, rows: Array, columns: Array) -> Array:
-    memory: Any = fitted.memory
+def _block(memory: Any, side: Side, rows: Array, columns: Array) -> Array:
     if memory.connections:
         return memory.connections[side].matrix[np.ix_(rows, columns)]
-    total = outer_sum(fitted, side, rows, columns)
+    total = outer_sum(memory, side, rows, columns)
     return (
         total * (rows[:, None] != columns) / memory.layers["x"].units if memory.one_layer else total
     )

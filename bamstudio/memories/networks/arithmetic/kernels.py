@@ -5,15 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from bamstudio.charts.equations.numbers import Numbers, Term, lone, subscript
-from bamstudio.charts.recall.lines import SUM
-from bamstudio.charts.recall.pattern_lines import PatternLines, signed_product, signed_sum
-from bamstudio.charts.recall.step import tidied
 from bamstudio.core.arrays import Array
-from bamstudio.memories.kernels.base import is_linear
 from bamstudio.memories.kernels.profiles import Signed, relative, signed
+from bamstudio.memories.networks.arithmetic.lines import SUM
+from bamstudio.memories.networks.arithmetic.numbers import Numbers, Term, lone, subscript
+from bamstudio.memories.networks.arithmetic.patterns import PatternLines, signed_product, signed_sum
+from bamstudio.memories.networks.arithmetic.step import tidied
 from bamstudio.memories.surfaces.base import ROUNDING
-from bamstudio.memories.trace import Event, Side, power_of_ten
+from bamstudio.memories.trace import Event, Side
 
 
 class KernelLines(PatternLines):
@@ -60,16 +59,7 @@ class KernelLines(PatternLines):
         return f"{state.name}·{letter}", shown
 
     def _kernel_formula(self, side: Side, state: str) -> tuple[str, str]:
-        """The kernel value of a state in symbols, and a note that defines it."""
-        letter, kernels = self.stored_letter(side), self.memory.kernels
-        kernel = kernels[-1 if side == "y" else 0] if kernels else None
-        note = f"k(r, t) = {kernel.formula().splitlines()[0].rstrip('.')}." if kernel else ""
-        if not self.memory.one_layer:
-            return f"k({state}, {letter})", note
-        power = power_of_ten(self.layer.stored.profile.exponent)[2:]
-        if kernel is None or is_linear(kernel):
-            return f"({state}·{letter}){power}", "Each overlap is raised to a power."
-        return f"k({state}, {letter}){power}", f"One layer squares its kernel, {note}"
+        return self.memory.kernel_text(side, state, self.stored_letter(side))
 
     def _kernel_line(self, kernels: Signed) -> tuple[Numbers, Numbers]:
         step, given = self.step, self.given
@@ -215,7 +205,7 @@ class KernelLines(PatternLines):
         is_chosen = (layer.states == step.after).all(axis=1)
         self.writer.favour("answer", is_chosen * 1.0)
         kernels = layer.kernels(layer.states[self.writer.in_sight("answer")])
-        sign, factor = ("−½", -0.5) if step.run.model.convention == "paper" else ("−", -1)
+        sign, factor = ("−½", -0.5) if step.convention == "paper" else ("−", -1)
         among, values = (
             self._kernel_rows("A", "answer", kernels),
             signed_product(self.weights, kernels),
@@ -254,7 +244,7 @@ class KernelLines(PatternLines):
         self._energy(shown, kernels, "k′", [self.shown] * (not self.memory.one_layer))
 
     def _energy(self, shown: Numbers, kernels: Signed, name: str, weights: list[Numbers]) -> None:
-        doubled = self.step.run.model.convention != "paper"
+        doubled = self.step.convention != "paper"
         sign = "−" if doubled or self._is_doubled else "−½"
         value = signed_sum(signed_product(self.weights, kernels), -1 if doubled else -0.5)
         energy = lone("E", value, *weights, shown, recipe=f"{sign} ({{}})")

@@ -1,25 +1,30 @@
 """The lines that every kind of memory writes in the same way: a state, its update and a choice."""
 
+from abc import abstractmethod
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from bamstudio.charts.equations.numbers import (
+from bamstudio.core.arrays import Array
+from bamstudio.memories.dynamics import Dynamics
+from bamstudio.memories.kernels.profiles import Signed
+from bamstudio.memories.networks.arithmetic.numbers import (
     WHOLE,
     Line,
     Numbers,
     Sight,
     Term,
+    Working,
     Writer,
     lone,
     setting,
     subscript,
 )
-from bamstudio.charts.recall.step import Step
-from bamstudio.core.arrays import Array
-from bamstudio.memories.kernels.profiles import Signed
+from bamstudio.memories.networks.arithmetic.step import Step
+from bamstudio.memories.networks.base import Network
 from bamstudio.memories.surfaces.base import bounded, signs_of
+from bamstudio.memories.trace import Side
 
 _MOST_TERMS = 2**21
 SUM = "{}"  # the recipe of a matrix product
@@ -82,7 +87,7 @@ class Lines:
         if step.temperature and not step.fills:
             return self._by_chance(fields, values, log_scale)
         units = self.units()
-        binary, last = step.run.model.binary, step.before[units]
+        binary, last = step.memory.is_binary, step.before[units]
         blank = -1 if binary and not self.memory.one_layer else 1
         signs = signs_of(values[0], np.nan_to_num(last, nan=blank))
         if step.fills:
@@ -120,7 +125,7 @@ class Lines:
 
     def _by_chance(self, fields: Numbers, values: Signed, log_scale: float) -> Numbers:
         step, heat = self.step, setting("T", self.step.temperature)
-        gap, times = (1, "") if step.run.model.binary else (2, "2")  # ΔE is h, or 2h
+        gap, times = (1, "") if step.memory.is_binary else (2, "2")  # ΔE is h, or 2h
         ratios = gap * values[0] * bounded(values[1] - log_scale) / step.temperature
         chances = np.ones(len(ratios)), -np.logaddexp(0, -ratios)
         scale, index = lone("Z", (1.0, log_scale)), subscript(*self.at.values())
@@ -167,10 +172,30 @@ class Lines:
 
     def winner(self) -> Numbers:
         """The best of the stochastic method's tries."""
-        tried = self.step.run.trace.frames.candidates[self.step.number]
+        tried = self.step.trace.frames.candidates[self.step.number]
         self.writer.sizes["try"] = len(tried.signs)
-        doubled = np.log(2) * (self.step.run.model.convention != "paper")
+        doubled = np.log(2) * (self.step.convention != "paper")
         energies = self.writer.vector("e", "try", (tried.signs, tried.logs + doubled))
         note = "The energy of the first guess, and of the guess from each random start."
         self.add("Tries", note, "e", "=", energies)
         return self.chosen(f"Try {tried.winner + 1} is the first of lowest energy.", energies)
+
+
+class ExplainedNetwork(Network):
+    """Base class for networks that can write out a step. Subclasses must implement `lines_class`."""
+
+    @abstractmethod
+    def lines_class(self, dynamics: Dynamics) -> type[Lines]:
+        """Return the class that writes out a step under this update rule."""
+
+    def explain_step(self, step: Step, sight: Sight) -> Working:
+        """Return the arithmetic of a step, for the part of a large network that is in sight."""
+        lines = self.lines_class(step.dynamics)(step, sight)
+        lines.write()
+        return Working(step.title, tuple(lines.lines), lines.at, lines.first_of_step)
+
+    def kernel_text(self, side: Side, state: str, pattern: str) -> tuple[str, str]:
+        """Return the kernel value of a state and a pattern in symbols, and a note that defines it."""
+        kernel = self.kernels["xy".index(side)]
+        formula = kernel.formula().splitlines()[0].rstrip(".")  # type: ignore[union-attr]
+        return f"k({state}, {pattern})", f"k(r, t) = {formula}."

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from bamstudio.charts.equations.numbers import Numbers, Term, lone, setting
-from bamstudio.charts.recall.lines import SUM
-from bamstudio.charts.recall.pattern_lines import PatternLines, signed_sum
 from bamstudio.core.arrays import Array
 from bamstudio.memories.kernels.profiles import Signed
+from bamstudio.memories.networks.arithmetic.lines import SUM
+from bamstudio.memories.networks.arithmetic.numbers import Numbers, Term, lone, setting
+from bamstudio.memories.networks.arithmetic.patterns import PatternLines, signed_sum
 from bamstudio.memories.surfaces.attention import similarities
 
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from bamstudio.charts.equations.numbers import WHOLE, Numbers, Term, lone, subscript
-from bamstudio.charts.recall.lines import SUM, Lines
-from bamstudio.charts.recall.step import Weights, outer_sum, tidied
 from bamstudio.core.arrays import Array
 from bamstudio.memories.kernels.profiles import signed
+from bamstudio.memories.networks.arithmetic.lines import SUM, Lines
+from bamstudio.memories.networks.arithmetic.numbers import WHOLE, Numbers, Term, lone, subscript
+from bamstudio.memories.networks.arithmetic.step import Weights, outer_sum, tidied
 from bamstudio.memories.surfaces.weights import intact
 from bamstudio.memories.trace import Event
 
@@ -59,23 +59,23 @@ class WeightLines(Lines):
         if alone:
             self._lone_energy(into, new)
             return
-        half = "½ " * (step.run.model.convention == "paper")
+        half = "½ " * (step.convention == "paper")
         formula = f"yᵀWx = −{half}{step.side}·h" if self.name == "W" else f"xᵀVy = −{half}x·h"
         self._energy(f"−{half}{formula}", half, new, fields, step.shown(step.after) * values)
 
     def _weights(self) -> Numbers:
         """Write what W is, and give it as it leads into the layer that moves."""
-        step, memory, model = self.step, self.memory, self.step.run.model
+        step, memory = self.step, self.memory
         axes = step.axis, step.given_axis
         into = self.writer.matrix(self.name, axes, self.weights.block, may_picture=True)
         into = replace(into, is_turned=self.is_turned)
-        cut = f" {model.cut:.0%} of the connections are cut." * bool(model.cut)
+        cut = f" {memory.cut:.0%} of the connections are cut." * bool(memory.cut)
         if into.texts is None:
             cut += " Blue is positive and orange negative."
             cut += " Rows and columns are sampled." * any(
                 np.ptp(it) >= len(it) for it in into.indices
             )
-        elif memory.learning.keeps_patterns and not (model.cut and max(into.shape) > WHOLE):
+        elif memory.learning.keeps_patterns and not (memory.cut and max(into.shape) > WHOLE):
             return self._hebbian(into, cut)
         rule = memory.learning
         if memory.one_layer:
@@ -100,7 +100,7 @@ class WeightLines(Lines):
         left, right = self.memory.layers[side].values, self.memory.layers["x"].values
 
         def total(rows: Array, columns: Array) -> Array:
-            return outer_sum(step.run.fitted, "x" if alone else "y", rows, columns)
+            return outer_sum(step.memory, "x" if alone else "y", rows, columns)
 
         name = "S" if alone or cut else "W"
         terms: list[Term] = []
@@ -130,8 +130,8 @@ class WeightLines(Lines):
                 writer.matrix(name, axes, total, first, second, recipe=SUM),
                 [first, second],
             )
-        note = f"Hebb's rule adds up an outer product for each {self.memory.noun}."
-        note += " It counts an off unit as −1." * step.run.model.binary
+        note = f"Hebb's rule adds up an outer product for each {self.memory.stored_noun}."
+        note += " It counts an off unit as −1." * step.memory.is_binary
         label = "Weights" if name == "W" else "Products"
         self.add(label, note, name, "=", f"Σ {side}ᵢxᵢᵀ", "=", *terms, "=", made)
         if name == "S":
@@ -140,7 +140,7 @@ class WeightLines(Lines):
 
     def _finished(self, weights: Numbers, total: Numbers, cut: str) -> Numbers:
         """From the sum of outer products to W."""
-        model, alone = self.step.run.model, self.memory.one_layer
+        memory, alone = self.memory, self.memory.one_layer
         formula, note, sources = "S", "", [total]
         terms: list[Term] = []
         if alone:
@@ -150,7 +150,7 @@ class WeightLines(Lines):
             elif cut:
                 formula = f"({formula})"
         if cut:
-            kept = intact(weights.shape[::-1], model.cut, model.seed, alone).T
+            kept = intact(weights.shape[::-1], memory.cut, memory.cut_seed, alone).T
             sources.append(self.writer.matrix("C", weights.axes, lambda r, c: kept[np.ix_(r, c)]))
             terms = ["⊙", sources[-1]]
         weights = replace(weights, sources=tuple(sources))
@@ -163,7 +163,7 @@ class WeightLines(Lines):
             self.add("Energy", "These weights are not symmetric, so there is no energy.")
             return
         sent = self.state(*new.sources, axis="from")
-        if step.run.model.convention == "paper" and not self.memory.connections:
+        if step.convention == "paper" and not self.memory.connections:
             dots = self.memory.layers["x"].vectors.dots(step.after[None])[0]
             overlaps = self.writer.vector("m", "pair", dots, sent, new)
             formula = f"−½ Σ ({letter}·xᵢ)²"

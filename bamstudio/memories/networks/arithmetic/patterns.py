@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from bamstudio.charts.equations.numbers import Numbers, lone
-from bamstudio.charts.recall.lines import SUM, Lines
 from bamstudio.memories.kernels.profiles import Signed, relative
+from bamstudio.memories.networks.arithmetic.lines import SUM, Lines
+from bamstudio.memories.networks.arithmetic.numbers import Numbers, lone
 from bamstudio.memories.surfaces.base import summed
 from bamstudio.memories.trace import Side
 
@@ -30,16 +30,16 @@ class PatternLines(Lines):
 
     def patterns(self, side: Side, axis: str) -> Numbers:
         """A row for each stored pattern."""
-        layer, learned = self.memory.layers[side], self.step.run.fitted.learned
+        layer, learned = self.memory.layers[side], self.memory.training
         values = getattr(layer, "stored", layer).values
         name = {"x": "V", "y": "U"}[side] if learned else side.upper()
         return self.writer.matrix(name, ("pair", axis), lambda r, c: values[np.ix_(r, c)])
 
     def stored_letter(self, side: Side) -> str:
-        return {"x": "vᵢ", "y": "uᵢ"}[side] if self.step.run.fitted.learned else f"{side}ᵢ"
+        return {"x": "vᵢ", "y": "uᵢ"}[side] if self.memory.training else f"{side}ᵢ"
 
     def named(self, numbers: Numbers) -> Numbers:
-        if self.step.run.fitted.learned:
+        if self.memory.training:
             return numbers
         return replace(numbers, row_names=tuple(self.memory.names[n] for n in numbers.indices[0]))
 

@@ -1,0 +1,53 @@
+"""Sends a user's own class along with its instances, since another process may not have it.
+
+A class from a notebook or a plug-in file cannot be imported, and a cluster lacks the user's files.
+"""
+
+import pickle
+import sys
+import threading
+from contextlib import ExitStack, suppress
+from functools import lru_cache
+from importlib import import_module
+from typing import NamedTuple
+
+_lock = threading.RLock()  # cloudpickle's list of modules, and its classes, change in place
+
+
+class PortableClass(NamedTuple):
+    """A class's name, and a copy of it for a process that cannot import it."""
+
+    module: str
+    name: str
+    copy: bytes
+
+
+@lru_cache(maxsize=64)
+def portable_class(kind: type) -> PortableClass:
+    import cloudpickle
+
+    family = next(base for base in kind.__mro__ if base.__module__.startswith("bamstudio."))
+    own = {base.__module__ for base in kind.__mro__ if base not in family.__mro__}
+    copy = b""
+    with _lock, ExitStack() as stack:
+        for name in (own & set(sys.modules)) - cloudpickle.list_registry_pickle_by_value():
+            cloudpickle.register_pickle_by_value(sys.modules[name])
+            stack.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
+        with suppress(TypeError, pickle.PicklingError):  # it can still go by name
+            copy = cloudpickle.dumps(kind)
+    return PortableClass(kind.__module__, kind.__qualname__, copy)
+
+
+def rebuilt(sent: PortableClass) -> object:
+    """Return an empty instance of the class, for pickle to fill."""
+    try:
+        kind = getattr(import_module(sent.module), sent.name)
+    except (ImportError, AttributeError):
+        if not sent.copy:
+            raise
+        with _lock:
+            kind = _unpickled(sent.copy)
+    return kind.__new__(kind)
+
+
+_unpickled = lru_cache(maxsize=64)(pickle.loads)

@@ -1,0 +1,108 @@
+"""The form of a model, which offers only what suits the chosen network."""
+
+from collections.abc import Callable
+from functools import cache
+from types import NoneType
+
+from PySide6.QtCore import Signal
+
+from bamstudio.core.errors import InputError
+from bamstudio.core.parts import Part
+from bamstudio.gui.widgets.form import Form
+from bamstudio.memories.model import Model
+from bamstudio.memories.networks import Network
+
+_TITLES = {name: field.title for name, field in Model.model_fields.items()}
+
+
+class ModelForm(Form):
+    """`model_edited` carries the new model, the control's title, and the settings that it chose.
+
+    The form may show a model with its automatic choices filled in, while edits apply to the model
+    that leaves them open.
+    """
+
+    model_edited = Signal(object, str, object)
+
+    def __init__(self) -> None:
+        super().__init__(Model)
+        self.model = self._shown = Model()
+        self._latest: dict[type, Network] = {}  # the settings that each network last had
+        self.always_inner.add("network")
+        # Cached, since a form asks at every move of a slider.
+        self._cached = {"method": cache(self._offers_method), "learning": cache(self._offers_rule)}
+        self.allowed.update(self._cached, kernel=self._offers_kernel)
+        self.edited.connect(self._apply)
+
+    @property
+    def network_form(self) -> Form | None:
+        return self.inner["network"].get(type(self.model.network))
+
+    def forget(self) -> None:
+        super().forget()
+        self._latest.clear()
+
+    def remembered(self, network: Network) -> Network:
+        """Return the settings that a network of this class last had here, or else these."""
+        return self._latest.get(type(network), network)
+
+    def show_model(self, model: Model, in_force: Model | None = None, is_new: bool = True) -> None:
+        """Show a model. It `is_new` unless only a slider has moved."""
+        self.model = model
+        for offers in self._cached.values() if is_new else ():
+            offers.cache_clear()
+        if isinstance(model.network, Network):
+            self._latest[type(model.network)] = model.network
+        self.show_settings(in_force or model)
+        self._shown = self.settings
+
+    def show_only(self, is_wanted: Callable[[str], bool]) -> None:
+        """Show the wanted settings of the model and of its network, unless they have no effect."""
+        idle = self.model.idle_settings()
+        if len(set(self.editors["method"].values) - {NoneType}) == 1:
+            idle.add("method")
+        for name in self.editors:
+            self.show_field(name, name not in idle and is_wanted(name))
+        if form := self.network_form:
+            idle = self.model.known_network.idle_settings()
+            for name in form.editors:
+                form.show_field(name, name not in idle and is_wanted(f"network.{name}"))
+
+    def _offers_method(self, kind: type[Part]) -> bool:
+        if kind is NoneType:
+            return self.model.method is not None
+        return _can_run(lambda: self.model.replace(method=kind()))
+
+    def _offers_kernel(self, kind: type[Part]) -> bool:
+        return kind is not NoneType or dict(self.model.network).get("kernel") is not None
+
+    def _offers_rule(self, kind: type[Part]) -> bool:
+        network = self.model.known_network
+        return _can_run(lambda: self.model.changed(network=network.changed(learning=kind())))
+
+    def _apply(self, edited: Model, title: str) -> None:
+        """Choosing what is already in force also counts, since it makes that the user's choice."""
+        shown, model = self._shown, self.model
+        changes = {name: it for name, it in edited if it != getattr(shown, name)}
+        chosen = list(changes)
+        if type(edited.network) is not type(shown.network):
+            changes["network"] = self.remembered(edited.network)
+        elif "network" in changes or title not in _TITLES.values():
+            before, fields = dict(shown.network), type(shown.network).model_fields
+            settings = {name: it for name, it in edited.network if it != before[name]}
+            settings = settings or {n: it for n, it in before.items() if fields[n].title == title}
+            if settings.get("kernel_y", True) is None:  # "same as x" means the kernel on show
+                settings["kernel"] = before["kernel"]
+            changes["network"] = model.network.changed(**settings)
+            chosen = [f"network.{name}" for name in settings]
+        elif not changes:
+            changes = {name: it for name, it in edited if _TITLES[name] == title}
+            chosen = list(changes)
+        self.model_edited.emit(model.changed(**changes), title, chosen)
+
+
+def _can_run(model: Callable[[], Model]) -> bool:
+    try:
+        return not model().refusal()
+    except InputError:  # a user's part with a setting that has no default
+        return False

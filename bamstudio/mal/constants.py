@@ -1,0 +1,26 @@
+"""What a MAL preset says of itself. A run keeps this, and needs no more of the preset."""
+
+from typing import ClassVar, Literal
+
+from bamstudio.core.settings import Settings
+
+Force = Literal["gravity", "resistance", "binding"]
+
+
+class Constants(Settings):
+    label: ClassVar[str]
+    published: ClassVar[bool] = False  # whether it is the network of the paper
+    learns: ClassVar[bool] = False  # whether its networks have `learning`
+    telling: ClassVar[tuple[str, ...]] = ()  # the constants on show; the rest fold under "More"
+    # What gravity, resistance and binding do, in a few words each.
+    force_words: ClassVar[tuple[str, str, str]] = (
+        "pulls to stored ink",
+        "holds it back",
+        "keeps the shape",
+    )
+
+    kind: str = ""
+
+    @property
+    def switched_off(self) -> tuple[Force, ...]:
+        return getattr(self, "without", ())

@@ -1,0 +1,112 @@
+"""The published models that the window offers by name, and the user's own networks."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from bamstudio.core.errors import InputError
+from bamstudio.core.parts import missing_parts
+from bamstudio.memories.kernels import RBF, Exponential, Linear
+from bamstudio.memories.model import Model
+from bamstudio.memories.networks import BAM, DenseMemory, Hopfield, ModernHopfield, Network
+from bamstudio.memories.rules import Pseudoinverse
+
+
+@dataclass(frozen=True)
+class NamedModel:
+    """A model with a name. It keeps that name whatever its sliders and its `free` choices are."""
+
+    tip: str
+    source: str
+    model: Model
+    free: tuple[str, ...] = ()
+
+    def _choices(self, model: Model) -> list[object]:
+        choices = {
+            "network": (type(model.network), model.self_paired),
+            "kernel": [type(kernel) for kernel in model.network.kernels],
+            "learning": type(dict(model.network).get("learning")),
+            "method": getattr(model.method, "kind", model.method) or "hill_climb",
+            "one_shot": model.one_shot,
+        }
+        return [choice for name, choice in choices.items() if name not in self.free]
+
+    def matches(self, model: Model) -> bool:
+        return not missing_parts(model) and self._choices(model) == self._choices(self.model)
+
+    def applied_to(self, model: Model) -> Model:
+        """Return this model, with the seed of `model` and, if it is of the right kind, its kernel."""
+        network, theirs = self.model.network, model.known_network
+        if (
+            network.kernels
+            and theirs.kernels
+            and type(theirs.kernels[0]) is type(network.kernels[0])
+        ):
+            network = network.replace(kernel=dict(theirs)["kernel"] or dict(network)["kernel"])
+        return self.model.replace(network=network, seed=model.seed)
+
+
+_KOSKO = Model(network=BAM(kernel=Linear()), method="gradient", convention="book")
+_EXPONENTIAL = Model(network=BAM(kernel=Exponential()), method="gradient")
+_RUN = ("method", "one_shot")
+NAMED_MODELS: dict[str, NamedModel] = {
+    "Kernel BAM": NamedModel("RBF kernels on both sides.", "Saltz and Belanche", Model(), _RUN),
+    "Linear memory": NamedModel(
+        "One pass through W = Σ y xᵀ.",
+        "Anderson, 1972; Kohonen, 1972",
+        _KOSKO.replace(one_shot=True),
+    ),
+    "Kosko's BAM": NamedModel("Back and forth through W = Σ y xᵀ.", "Kosko, 1988", _KOSKO),
+    "Pseudoinverse memory": NamedModel(
+        "W = Y X⁺, which cancels crosstalk.",
+        "Kohonen and Ruohonen, 1973",
+        _KOSKO.replace(network=BAM(kernel=Linear(), learning=Pseudoinverse())),
+    ),
+    "Exponential BAM": NamedModel(
+        "Pairs vote with weight α^(x·xᵢ).", "Jeng, Yeh and Chiueh, 1990", _EXPONENTIAL
+    ),
+    "RCAM": NamedModel(
+        "The exponential BAM with each x as its own y.",
+        "Chiueh and Goodman, 1991",
+        _EXPONENTIAL.replace(self_paired=True),
+    ),
+    "Hopfield": NamedModel(
+        "One layer, whose units follow their fields.",
+        "Hopfield, 1982",
+        Model(network=Hopfield(), method="hill_climb", convention="book"),
+        (*_RUN, "learning"),
+    ),
+    "Kernel Hopfield": NamedModel(
+        "Caputo's one-layer memory, with an RBF kernel.",
+        "Caputo and Niemann, 2002",
+        Model(network=Hopfield(kernel=RBF())),
+        _RUN,
+    ),
+    "Dense memory": NamedModel(
+        "One layer with a high power of the overlap, which holds far more than Hopfield's.",
+        "Krotov and Hopfield, 2016",
+        Model(network=DenseMemory()),
+        _RUN,
+    ),
+    "Modern Hopfield": NamedModel(
+        "One grey layer that moves to a softmax mean of the patterns, as attention does.",
+        "Ramsauer et al., 2020",
+        Model(network=ModernHopfield()),
+        _RUN,
+    ),
+}
+
+
+def offered_models() -> dict[str, NamedModel]:
+    """Return `NAMED_MODELS`, and then each network that the user has defined."""
+    offered = dict(NAMED_MODELS)
+    for kind in Network.members().values():
+        if not kind.is_built_in():
+            name = f"{kind.label} (yours)" if kind.label in offered else kind.label
+            with suppress(InputError):  # it has a setting with no default
+                free = (*_RUN, "kernel", "learning")
+                offered[name] = NamedModel(kind.tip(), "", Model(network=kind()), free)
+    return offered
+
+
+def name_of(model: Model) -> str | None:
+    return next((name for name, it in offered_models().items() if it.matches(model)), None)

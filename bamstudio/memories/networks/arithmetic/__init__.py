@@ -1,0 +1,1 @@
+"""How each built-in network writes out the sums of one step."""

@@ -1,0 +1,103 @@
+"""The base class of the networks that descend an energy under a chosen update rule."""
+
+import math
+from abc import abstractmethod
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+
+from bamstudio.core.arrays import Array
+from bamstudio.core.work import Progress
+from bamstudio.memories import twins
+from bamstudio.memories.batches import run_batch, runs_between_checks
+from bamstudio.memories.dynamics import Dynamics
+from bamstudio.memories.kernels.profiles import Signed
+from bamstudio.memories.layers import VectorLayer
+from bamstudio.memories.networks.arithmetic.kernels import KernelLines
+from bamstudio.memories.networks.arithmetic.lines import ExplainedNetwork, Lines
+from bamstudio.memories.recorder import Noted
+from bamstudio.memories.runs import Ends
+from bamstudio.memories.stored import LOG, SIGN, Stored
+from bamstudio.memories.surfaces.base import BipolarSurface, signs_of
+from bamstudio.memories.surfaces.kernel import KernelSurface
+from bamstudio.memories.trace import OUTCOMES, Frames, Side, Trace, other, score_energies
+
+
+class DescendingNetwork(ExplainedNetwork):
+    """Base class for networks of ±1 units. Subclasses must implement `store` and `surface`."""
+
+    step_noun: ClassVar[str] = "sweep"
+
+    @abstractmethod
+    def surface(self, side: Side, givens: Array | None) -> BipolarSurface: ...
+
+    def step(self, states: Array) -> Array:
+        """Return the states with every unit set to the sign of its field at once."""
+        surface = self.surface("x", None)
+        filled = surface.filled(np.where(states == 0, np.nan, states).astype(np.float32))
+        return signs_of(surface.fields(filled), filled)
+
+    @property
+    def has_energy(self) -> bool:
+        return True
+
+    def flip_refusal(self) -> str | None:
+        return None
+
+    def lines_class(self, dynamics: Dynamics) -> type[Lines]:
+        return KernelLines
+
+    def _energy_logs(self, xs: Any, ys: Any, to: Side) -> Signed:
+        states = {"x": xs, "y": ys}
+        givens = None if self.one_layer else self.layers[other(to)].batch(states[other(to)])
+        return score_energies(self.surface(to, givens).scores(self.layers[to].batch(states[to])))
+
+    def _compilable_layers(self, side: Side, dynamics: Dynamics) -> list[Stored] | None:
+        """Return the cue's layer and then any other, if the compiled runs can take them."""
+        layers = [self.layers[name] for name in (side, other(side)) if name in self.layers]
+        stored = [
+            it.stored for it in layers if isinstance(it, VectorLayer) and it.stored.is_bipolar
+        ]
+        if dynamics.twin is None or not dynamics.is_built_in() or len(stored) < len(layers):
+            return None
+        is_closed = all(it.profile.closed_form() for it in stored)  # so it has a slope anywhere
+        return stored if is_closed or dynamics.twin != twins.STOCHASTIC else None
+
+    def _run_batch(
+        self, side: Side, cues: Any, dynamics: Dynamics, steps: int, seed: int, progress: Progress
+    ) -> Ends:
+        stored = self._compilable_layers(side, dynamics)
+        return run_batch(self, stored, side, cues, dynamics, steps, seed, progress)
+
+    def _run(
+        self, side: Side, cue: Array, dynamics: Dynamics, steps: int, seed: int, progress: Progress
+    ) -> Trace:
+        """One layer runs in a compiled loop, if the run is short enough to need no cancelling."""
+        stored = self._compilable_layers("x", dynamics) if self.one_layer else None
+        is_short = stored and runs_between_checks(stored[0].count, stored[0].units, dynamics)
+        loops = twins.if_worthwhile(stored[0].units * 1e-5) if stored and is_short else None
+        noted = stored and loops and loops.run_noted(stored[0], cue, dynamics.twin, steps, seed)
+        if not noted:
+            return super()._run(side, cue, dynamics, steps, seed, progress)
+        end, outcome = noted.end.reshape(self.layers["x"].shape), OUTCOMES[noted.outcome]
+        frames: Any = partial(self._frames_of, noted, cue)
+        return Trace(end, None, outcome, "x", dynamics.kind, self._vectors(), frames)
+
+    def _frames_of(self, noted: Noted, cue: Array) -> Frames:
+        surface = self.surface("x", None)
+        assert isinstance(surface, KernelSurface)
+        return self._with_energies(noted.frames(surface, cue, self.layers["x"].shape))
+
+
+def one_layer_surface(layer: VectorLayer, log_weight: float = 0.0) -> KernelSurface:
+    """Return the energy of one layer, in which every pattern has the same weight.
+
+    Fields are scaled so that a lone stored pattern holds its own units as W = xxᵀ/N does. That
+    gives a temperature the same meaning under every kernel.
+    """
+    signs, logs = layer.stored.table[[SIGN, LOG], :2]
+    drop = abs(signs[0] - signs[1] * math.exp(min(logs[1] - logs[0], 600))) if signs[0] else 0
+    log_field = logs[0] + math.log(drop * layer.units / max(layer.units - 1, 1) / 4) if drop else 0
+    weights = np.ones((1, layer.count)), np.full((1, layer.count), log_weight)
+    return KernelSurface(layer, weights, float(log_field + log_weight))

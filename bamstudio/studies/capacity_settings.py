@@ -1,0 +1,261 @@
+"""The settings of a capacity study, and which of them go together."""
+
+import math
+from functools import lru_cache
+from typing import Any, ClassVar, Literal, Self
+
+from pydantic import field_validator, model_validator
+
+from bamstudio.core.errors import InputError
+from bamstudio.core.parts import missing_parts, require_parts
+from bamstudio.core.settings import seed_setting, setting
+from bamstudio.memories.model import Model
+from bamstudio.studies.curves import Curve, as_model, curves_of, heated, paper_curves
+from bamstudio.studies.paper_grid import PaperGrid
+from bamstudio.studies.study import METHOD_LABELS, FocusChoices, Study
+
+MAX_MODELS = 12
+MAX_UNITS = 4096
+MAX_POINTS = 2_500
+MAX_SCORES = 2_000_000  # series × points × data sets
+GIVEN_LOADS = 20  # points along the load, where the patterns are given
+LOAD_SETTINGS = ("load", "load_from", "load_to", "load_step")
+_VARIED = {
+    "load": ("load",),
+    "noise": ("noise",),
+    "grid": ("load", "noise"),
+    "temperature": ("temperature",),
+    "phase": ("load", "temperature"),
+    "units": ("units",),
+}
+_LOAD_TIP = "Patterns, or pairs, stored for each unit of x."
+_NOISE_TIP = "The share of the cue's units that are flipped."
+_HEAT_TIP = "How often a unit goes against its field, under Glauber's rule."
+_UNITS_TIP = "The number of units in each layer."
+_grid_of = lru_cache(16)(PaperGrid.of)
+
+
+class CapacitySettings(Study):
+    label: ClassVar[str] = "Capacity and noise"
+    question: ClassVar[str] = "How many patterns, and how much noise, can each model take?"
+    models: tuple[Model, ...] = setting(
+        PaperGrid().models(), "Models", "Each is a series, and sees the same cues."
+    )
+    in_panels: bool = True  # `models` came from a `PaperGrid`, and are drawn as in the paper
+    along: Literal["load", "noise", "grid", "temperature", "phase", "units"] = setting(
+        "load",
+        "Vary",
+        "What changes from point to point.",
+        labels={"grid": "Load × noise", "phase": "Load × T", "units": "Size N"},
+    )
+    measure: Literal["exact", "overlap"] = setting(
+        "exact",
+        "Measure",
+        "The share of answers that are right in every unit, or their mean overlap.",
+        labels={"exact": "Exact recall", "overlap": "Overlap m"},
+    )
+    patterns: Literal["random", "correlated", "given"] = setting(
+        "random",
+        "Patterns",
+        "What is stored. Your own patterns are binarised, since only an exact y counts.",
+        labels={"random": "Random", "correlated": "Correlated", "given": "The project's own"},
+    )
+    correlation: float = setting(
+        0.3, "Correlation ρ", "The mean overlap of two correlated patterns.", low=0, high=0.99
+    )
+    share: float = setting(
+        1.0,
+        "Share stored",
+        "How many of your pairs each memory draws. Where the load varies, it rises to this.",
+        low=0.001,
+        high=1,
+    )
+    units_x: int = setting(32, "Units of x", "The length of a made-up x.", low=1, high=MAX_UNITS)
+    load: float = setting(1.5, "Load", _LOAD_TIP, low=0.001, high=50)
+    noise: float = setting(0.3, "Noise η", _NOISE_TIP, low=0, high=1)
+    load_from: float = setting(0.05, "Load from", _LOAD_TIP, low=0.001, high=50)
+    load_to: float = setting(1.95, "Load to", _LOAD_TIP, low=0.001, high=50)
+    load_step: float = setting(0.1, "Load step", "The gap between loads.", low=0.001, high=50)
+    one_shot: bool = setting(False, "One-shot", "Stop after the first step.")
+    units_y: int = setting(32, "Units of y", "The length of a made-up y.", low=1, high=MAX_UNITS)
+    noise_from: float = setting(0.0, "Noise from", _NOISE_TIP, low=0, high=1)
+    noise_to: float = setting(0.5, "Noise to", _NOISE_TIP, low=0, high=1)
+    noise_step: float = setting(0.05, "Noise step", "The gap between levels.", low=0.001, high=1)
+    data_sets: int = setting(5, "Data sets", "Memories made for each load.", low=1, high=200)
+    probes: int = setting(10, "Probes", "Noisy cues made from each pair.", low=1, high=1000)
+    seed: int = seed_setting()
+    cued: int = setting(
+        0,
+        "Patterns cued",
+        "The most that are cued in a memory.",
+        low=0,
+        high=100_000,
+        labels={0: "All"},
+    )
+    temperature_from: float = setting(0.0, "T from", _HEAT_TIP, low=0, high=1000)
+    temperature_to: float = setting(1.2, "T to", _HEAT_TIP, low=0, high=1000)
+    temperature_step: float = setting(
+        0.1, "T step", "The gap between temperatures.", low=0.001, high=1000
+    )
+    units_from: int = setting(10, "Units from", _UNITS_TIP, low=2, high=MAX_UNITS)
+    units_to: int = setting(60, "Units to", _UNITS_TIP, low=2, high=MAX_UNITS)
+    units_step: int = setting(10, "Units step", "The gap between sizes.", low=1, high=MAX_UNITS)
+    criterion: float = setting(
+        0.9,
+        "Holds down to",
+        "A memory is full once its measure falls below this.",
+        low=0.01,
+        high=1,
+    )
+    most_stored: int = setting(
+        4096, "Store at most", "A capacity past this is only a lower bound.", low=2, high=100_000
+    )
+    kind: Literal["capacity"] = "capacity"
+
+    def __init__(self, /, **settings: Any) -> None:
+        """Expand any `kernels`, `methods` and `kosko` into `models`."""
+        grid = {name: settings.pop(name) for name in PaperGrid.model_fields if name in settings}
+        if grid and settings.get("models"):
+            raise InputError(
+                f"models takes the place of {' and '.join(grid)}: give one or the other"
+            )
+        if grid:
+            settings |= {"models": PaperGrid(**grid).models(), "in_panels": True}
+        super().__init__(**{"in_panels": "models" not in settings, **settings})
+
+    def replace(self, /, **changes: Any) -> Self:
+        """Return a copy with some settings changed. `models` may also be a `PaperGrid`."""
+        if isinstance(grid := changes.get("models"), PaperGrid):
+            return self.replace(**changes | {"models": grid.models(), "in_panels": True})
+        kept = self.keywords() if changes.keys() & PaperGrid.model_fields else dict(self)
+        if "models" in changes:
+            kept.pop("in_panels", None)
+        return type(self)(**kept | changes)
+
+    def keywords(self) -> dict[str, Any]:
+        settings = super().keywords()
+        del settings["in_panels"]
+        if self.grid:
+            del settings["models"]
+        return dict(self.grid or {}) | settings
+
+    def __repr__(self) -> str:
+        keywords = ", ".join(f"{name}={value!r}" for name, value in self.keywords().items())
+        return f"{type(self).__name__}({keywords})"
+
+    @field_validator("models", mode="before")
+    @classmethod
+    def _as_models(cls, models: Any) -> Any:
+        if not isinstance(models, list | tuple):
+            raise ValueError(
+                f"expected a list of up to {MAX_MODELS} memories, such as [bs.Hopfield()]"
+            )
+        if not models:
+            raise ValueError("expected at least one, or leave it out for the paper's")
+        return tuple(map(as_model, models))
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.grid and self.grid.models() != self.models:
+            raise ValueError("in_panels needs the models that kernels, methods and kosko give")
+        if not self.grid and len(self.models) > MAX_MODELS:
+            raise ValueError(f"models: expected up to {MAX_MODELS}, not {len(self.models)}")
+        points = 1
+        for axis in self.varied:
+            if not (steps := len(self._range(axis))):
+                raise ValueError(f"The {axis} range ends before it starts")
+            points *= GIVEN_LOADS if axis == "load" and self._stores_by_share else steps
+        if points > MAX_POINTS:
+            raise ValueError(f"{points:,} points is past the limit of {MAX_POINTS:,}")
+        loads = len(self._ladder()) if self.along == "units" else 1
+        if (scores := len(self.models) * points * loads * self.data_sets) > MAX_SCORES:
+            raise ValueError(
+                f"Series × points × data sets is {scores:,}, past the limit of {MAX_SCORES:,}"
+            )
+        if self.along == "units" and self.patterns == "given":
+            raise ValueError("The size can vary only for random or correlated patterns")
+        if "temperature" in self.varied:
+            if self.in_panels:
+                raise ValueError("A temperature needs models with one layer, such as Hopfield's")
+            for model in () if missing_parts(self) else self.models:
+                heated(model, 0)
+        return self
+
+    @property
+    def varied(self) -> tuple[str, ...]:
+        return _VARIED[self.along]
+
+    def _range(self, axis: str) -> list[Any]:
+        first, last, step = (getattr(self, f"{axis}_{end}") for end in ("from", "to", "step"))
+        return [
+            round(first + i * step, 9) for i in range(math.floor((last - first) / step + 1e-9) + 1)
+        ]
+
+    def _ladder(self) -> list[int]:
+        """The numbers of patterns that the search for a capacity tries, each √2 times the last."""
+        rungs = range(math.ceil(2 * math.log2(self.most_stored)) + 1)
+        return sorted({min(round(2 ** (rung / 2)), self.most_stored) for rung in rungs})
+
+    @property
+    def loads(self) -> list[float]:
+        return self._range("load") if "load" in self.varied else [self.load]
+
+    @property
+    def noises(self) -> list[float]:
+        return self._range("noise") if "noise" in self.varied else [self.noise]
+
+    @property
+    def stores_y(self) -> bool:
+        return any("y" in model.sides for model in self.models)
+
+    @property
+    def unused(self) -> set[str]:
+        """The settings that the other choices leave with no effect."""
+        names = set() if self.patterns == "correlated" else {"correlation"}
+        for axis in ("load", "noise", "temperature", "units"):
+            ends = {f"{axis}_from", f"{axis}_to", f"{axis}_step"}
+            names |= {axis} if axis in self.varied else ends
+        names |= set() if self.stores_y else {"units_y"}
+        is_sized = self.along == "units"
+        names |= {"units_x", "units_y", "load"} if is_sized else {"criterion", "most_stored"}
+        names |= {"units_x", "units_y"} if self.patterns == "given" else set()
+        return names | set(LOAD_SETTINGS if self._stores_by_share else ["share"])
+
+    @property
+    def _stores_by_share(self) -> bool:
+        """Whether the given patterns set the load, since none was asked for."""
+        asked = LOAD_SETTINGS[1:] if "load" in self.varied else LOAD_SETTINGS[:1]
+        return self.patterns == "given" and not self.changed_settings(asked)
+
+    @property
+    def grid(self) -> PaperGrid | None:
+        """The kernels and methods that gave its models, if any did."""
+        return _grid_of(self.models) if self.in_panels else None
+
+    @property
+    def series(self) -> tuple[Curve, ...]:
+        require_parts(self)
+        if self.in_panels:
+            return paper_curves(self.models)
+        return curves_of(self.models, "temperature" in self.varied)
+
+    @property
+    def takes_given(self) -> bool:
+        return self.patterns == "given"
+
+    def main_settings(self) -> set[str]:
+        """A range shows only where it ends."""
+        stored = {"models", "patterns", "correlation", "share", "units_x", "load"}
+        return stored | {"along", "measure", "noise", *(f"{axis}_to" for axis in self.varied)}
+
+    def focus_choices(self) -> FocusChoices:
+        if not self.grid or self.along == "units":
+            return {}
+        if len(self.varied) > 1:
+            return {"method": {method: METHOD_LABELS[method] for method in self.grid.methods}}
+        by_kernel = {"kernel": "Kernel"} if len(self.grid.methods) > 1 else {}
+        return {"panels": by_kernel | {"method": "Method"}}
+
+    def edited_from(self, before: Self) -> Self:
+        """Loads that were chosen for made-up patterns may need more than the project holds."""
+        return self.without(LOAD_SETTINGS) if self.takes_given and not before.takes_given else self
