@@ -13,8 +13,6 @@ from bamstudio.core.settings import Settings
 from bamstudio.mal.presets import Preset
 from bamstudio.memories.model import Model
 from bamstudio.memories.named_models import NAMED_MODELS
-from bamstudio.memories.networks.dense import Dense
-from bamstudio.memories.networks.modern import Modern
 from bamstudio.patterns.digits import digit_sample
 from bamstudio.patterns.letters import templates
 from bamstudio.patterns.text import encode_text
@@ -93,20 +91,33 @@ CAPACITY = bs.CapacityStudy(units_x=12, units_y=8, data_sets=2, probes=2, kernel
 ONE_LAYER = {"models": [bs.Hopfield()], "data_sets": 2, "probes": 2}
 SUBJECTS = {
     **{
-        type(it).__name__: (it, lambda kernel: recall(Model(kernel=kernel)))
+        type(it).__name__: (it, lambda kernel: recall(Model(network=bs.BAM(kernel=kernel))))
         for it in (bs.RBF(), bs.Polynomial(), bs.Exponential(), bs.String())
     },
     **{
-        type(it).__name__: (it, lambda rule: recall(Model(kernel=bs.RBF(0.05), learning=rule)))
+        type(it).__name__: (
+            it,
+            lambda rule: recall(Model(network=bs.BAM(kernel=bs.RBF(0.05), learning=rule))),
+        )
         for it in (bs.Pseudoinverse(), bs.Learned(3, epochs=3))
     },
-    **{type(it).__name__: (it, lambda it: recall(Model(wiring=it))) for it in (Dense(), Modern())},
-    "Glauber": (bs.Glauber(), lambda it: recall(Model(wiring="one_layer", method=it))),
+    **{
+        it.title(): (it, lambda network: recall(Model(network=network)))
+        for it in (bs.BAM(bs.Polynomial()), bs.Hopfield(), bs.DenseMemory(), bs.ModernHopfield())
+    },
+    "paper's grid": (
+        CAPACITY.grid,
+        lambda grid: study(CAPACITY.replace(models=grid, load_step=0.8)),
+    ),
+    "Glauber": (
+        bs.Glauber(),
+        lambda it: recall(Model(network=bs.Hopfield(kernel=bs.RBF()), method=it)),
+    ),
     "kernel BAM": (
-        Model(kernel=bs.Polynomial()),
+        Model(network=bs.BAM(kernel=bs.Polynomial())),
         recall,
     ),
-    "Hopfield": (NAMED_MODELS["Hopfield"].model, recall),
+    "Hopfield's runs": (NAMED_MODELS["Hopfield"].model, recall),
     "Cue": (PROJECT.cue, lambda cue: recall(cue=cue)),
     **{name: (kind(), settle) for name, kind in Preset.members().items()},
     "capacity by load": (CAPACITY.replace(load_step=0.8, load_from=0.3), study),
@@ -117,7 +128,7 @@ SUBJECTS = {
     ),
     "capacity by temperature": (
         bs.CapacityStudy(
-            "temperature",
+            along="temperature",
             measure="overlap",
             load=0.2,
             units_x=16,
@@ -130,13 +141,18 @@ SUBJECTS = {
         study,
     ),
     "capacity by size": (
-        bs.CapacityStudy("units", units_to=40, noise=0.1, most_stored=8, **ONE_LAYER),
+        bs.CapacityStudy(along="units", units_to=40, noise=0.1, most_stored=8, **ONE_LAYER),
         study,
     ),
     "association": (bs.AssociationStudy(draws=2, gamma=0.008, noise=0.35), study),
     "generation": (bs.GenerationStudy(per_class=4, methods=["stochastic", "gradient"]), study),
     "classification": (bs.ClassificationStudy(gamma=0.01, rules=["stochastic", "bam"]), study),
-    "recognition": (bs.RecognitionStudy([26, 8], ["strong", "warp"], trials=8, size=16), study),
+    "recognition": (
+        bs.RecognitionStudy(
+            letter_counts=[26, 8], variations=["strong", "warp"], trials=8, size=16
+        ),
+        study,
+    ),
 }
 
 
@@ -154,9 +170,7 @@ def has_an_effect(settings, name, observe, usual, folder):
     for value in other_values(settings, name, folder):
         try:
             changed = settings.replace(**{name: value})
-        except bs.InputError as error:
-            if f"takes the place of {name}" in str(error):
-                return True
+        except bs.InputError:
             continue  # not a legal value, so it shows nothing
         try:
             if changed != settings and pickle.dumps(observe(changed)) != usual:
@@ -186,7 +200,7 @@ def test_every_part_and_study_with_settings_is_tried():
 
 def test_given_patterns_are_studied_with_no_other_setting():
     same = np.ones((20, 16))
-    study = bs.CapacityStudy("noise", noise_to=0.1, **ONE_LAYER)
+    study = bs.CapacityStudy(along="noise", noise_to=0.1, **ONE_LAYER)
     for given in (same, same.tolist(), (same, same)):
         result = study.run(given=given)
         assert result.pairs.tolist() == [20] and (result.accuracy == 1).all()
@@ -197,7 +211,9 @@ def test_given_patterns_are_studied_with_no_other_setting():
 def test_a_load_applies_to_given_patterns():
     study = bs.CapacityStudy(load_from=0.25, load_to=0.75, load_step=0.25, **ONE_LAYER)
     assert study.run(given=OWN).pairs.tolist() == [4, 8, 12]
-    assert bs.CapacityStudy("noise", load=0.5, **ONE_LAYER).run(given=OWN).pairs.tolist() == [8]
+    assert bs.CapacityStudy(along="noise", load=0.5, **ONE_LAYER).run(given=OWN).pairs.tolist() == [
+        8
+    ]
     with pytest.raises(bs.InputError, match="needs 12 patterns, but 10 were given"):
         study.run(given=OWN[:10])
 

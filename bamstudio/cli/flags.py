@@ -67,7 +67,8 @@ def model_from(network: str, typed: dict[str, Any], prefix: str = "") -> Model:
     shorthand = _SHORTHANDS.get(_plain(network))
     model = shorthand() if shorthand else Model(network=_member(_NETWORK, network))
     own_fields = type(model.network).model_fields
-    own, run = {}, {}
+    own: dict[str, Any] = {}
+    run: dict[str, Any] = {}
     for name, text in typed.items():
         flag = prefix + name.replace("_", "-")
         field = Model.model_fields.get(name) or own_fields.get(name)
@@ -200,7 +201,8 @@ def with_flags(
 def with_model_flags(argument: str) -> Callable[[_Command], _Command]:
     """Give a command the flags of a model and of every network. Its `argument` gets the model."""
     flags: dict[str, inspect.Parameter] = {}
-    for kind in (Model, *Network.members().values()):
+    kinds: list[type[Settings]] = [Model, *Network.members().values()]
+    for kind in kinds:
         for name in _titled(kind):
             flags.setdefault(name, _parameter(kind, name))
 

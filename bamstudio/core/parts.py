@@ -72,10 +72,6 @@ class Part(Settings):
         return next(base for base in cls.__mro__ if base in _registry)
 
     @classmethod
-    def is_built_in(cls) -> bool:
-        return cls.__module__.startswith("bamstudio.")
-
-    @classmethod
     def members(cls) -> dict[str, type[Self]]:
         """The registered classes of this family, or of this branch of it, by kind."""
         every = _registry[cls.family()]
@@ -159,7 +155,7 @@ class Part(Settings):
     def numbers(
         self, method: str, *given: Array, shape: tuple[int, ...] | None = None, **named: object
     ) -> Array:
-        """Return what one of this part's methods gives, checked to be numbers of the right shape."""
+        """Return a method's result, checked to be numbers of the right shape."""
         function = getattr(self, method)
         with self.blamed(), np.errstate(all="ignore"):
             copies = map(np.array, given)  # it may work in place

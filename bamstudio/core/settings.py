@@ -85,6 +85,10 @@ class Settings(BaseModel):
         except ValidationError as error:
             raise InputError(describe(error)) from None
 
+    @classmethod
+    def is_built_in(cls) -> bool:
+        return cls.__module__.startswith("bamstudio.")
+
     def replace(self, /, **changes: Any) -> Self:
         """A validated copy with some fields changed."""
         return type(self)(**{**dict(self), **changes})

@@ -17,7 +17,7 @@ from bamstudio.gui.app import window_on
 from bamstudio.gui.dialogs.fault import FaultReporter
 from bamstudio.gui.window import Window
 from bamstudio.project.from_objects import is_result, project_of
-from bamstudio.results.studies import _work_on, inputs_of
+from bamstudio.results.studies import remember_result
 
 
 class _OpenWindows:
@@ -67,7 +67,7 @@ def show(thing: Any) -> None:
     _check_place()
     window = window_on(brought_up_to_date(project))
     if is_result(thing):  # now, since opening a project forgets all results
-        _work_on[type(thing.study)](*inputs_of(window.document.project)).result = thing
+        remember_result(window.document.project, thing)
     _open.add(window)
     window.show()
     if not _has_event_loop():

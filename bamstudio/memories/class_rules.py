@@ -76,7 +76,7 @@ class LabelLayer:
             top = scores.max(axis=1, keepdims=True)
             return (scores >= top - 1e-14 * np.abs(top)).argmax(axis=1), exact
         surface = KernelSurface(self._layer, signed(tally.sums))
-        turn = Turn(surface, Streams.of(cues, seed), False, lambda: None, None)
+        turn = Turn(surface, Streams.of(cues, seed), False, None)
         method = Stochastic() if rule == "stochastic" else Gradient()
         bits = method.advance(turn, self._layer.blank(len(cues)))
         agreement = bits @ self._codes.T

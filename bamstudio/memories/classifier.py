@@ -21,7 +21,6 @@ from bamstudio.memories.conversion import EMPTY, coded_patterns
 from bamstudio.memories.kernels import RBF, KernelLike, VectorKernel, on_vectors
 from bamstudio.memories.kernels.profiles import FAINT, signed
 from bamstudio.memories.layers import Layer
-from bamstudio.memories.networks import BAM
 from bamstudio.memories.networks.base import check_run
 from bamstudio.memories.rules import LearningRule
 from bamstudio.memories.stored import NO_MIXING, Stored
@@ -98,7 +97,7 @@ class Classifier(Estimator):
             raise InputError("Labels need a linear, polynomial, RBF or other kernel on vectors")
         self.kernel, self.learning = (
             kernel,
-            BAM(kernel=kernel, kernel_y=kernel_y, learning=learning).learning,
+            LearningRule.named(learning),
         )
         self.kernel_y = kernel_y or (kernel if kernel is None or on_vectors(kernel) else RBF())
         self._given_kernel_y = kernel_y

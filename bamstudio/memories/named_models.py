@@ -34,7 +34,7 @@ class NamedModel:
         return not missing_parts(model) and self._choices(model) == self._choices(self.model)
 
     def applied_to(self, model: Model) -> Model:
-        """Return this model, with the seed of `model` and, if it is of the right kind, its kernel."""
+        """Return this model with the seed of `model`, and its kernel if that is of this kind."""
         network, theirs = self.model.network, model.known_network
         if (
             network.kernels

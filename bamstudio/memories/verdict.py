@@ -177,7 +177,8 @@ def verdict(memory: Network, model: Model, trace: Trace, source: int | None = No
             ending, pair, "No answer", f"The kernel reaches no stored {memory.stored_noun}."
         )
     if memory.tied_cues(trace.cue_side, cue, model.dynamics)[0]:
-        hint = f"The cue says nothing for one {memory.stored_noun} over another, so this end is arbitrary."
+        noun = memory.stored_noun
+        hint = f"The cue says nothing for one {noun} over another, so this end is arbitrary."
         return Verdict(Ending.TIE, pair, "No evidence: the answers tie", hint)
     if not model.dynamics.comes_to_rest():
         return _restless_verdict(memory, trace, pair)

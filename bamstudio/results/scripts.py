@@ -129,6 +129,7 @@ def _source(value: Any) -> str:
 
 def _model_source(model: Model) -> str:
     """Return one of a study's `models` in the shortest form that says it all."""
+    model = model.replace(convention=None)  # a study shows no energies
     if model == Model(network=model.network):
         return _source(model.network)
     if model == Model(network=model.network, method=model.method):

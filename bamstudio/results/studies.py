@@ -87,6 +87,11 @@ def result_of(project: Project, progress: Progress = silent, name: StudyName | N
     return StudyRun(project, name).result(progress)
 
 
+def remember_result(project: Project, result: Any) -> None:
+    """Make a result that was computed elsewhere stand for the study on show."""
+    _finishers[type(result.study)](*inputs_of(project), compute=lambda: result)
+
+
 # A cache for each kind, so that the results of one do not push out those of another.
 _finishers = {kind: memo()(lambda *inputs, compute: compute()) for kind in STUDIES.values()}
 

@@ -61,8 +61,8 @@ class RecognitionStudy(Study):
 
     Examples
     --------
-    >>> study = RecognitionStudy(letter_counts=[2], variations=["mild"], trials=2, every_method=True)
-    >>> study.run().accuracy.shape
+    >>> study = RecognitionStudy(letter_counts=[2], variations=["mild"], trials=2)
+    >>> study.replace(every_method=True).run().accuracy.shape
     (6, 1, 1)
     """
 

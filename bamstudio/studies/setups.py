@@ -6,11 +6,14 @@ from typing import Any
 
 from bamstudio.memories.model import Model
 from bamstudio.memories.networks import BAM, DenseMemory, Hopfield, ModernHopfield
+from bamstudio.memories.rules import Hebbian, Pseudoinverse
+from bamstudio.memories.rules.one_layer import Storkey
 from bamstudio.studies.capacity import PAPER_FIGURES, CapacityStudy, paper_figure
 
 
 def _study(along: str, models: list[Any], **settings: Any) -> CapacityStudy:
-    return CapacityStudy(along=along, models=models, **{"probes": 1, "cued": 20, **settings})
+    usual: dict[str, Any] = {"along": along, "models": models, "probes": 1, "cued": 20}
+    return CapacityStudy(**usual | settings)
 
 
 def _loads(step: float, last: float) -> dict[str, float]:
@@ -42,7 +45,7 @@ def phase_diagram() -> CapacityStudy:
 
 def learning_rules() -> CapacityStudy:
     """Storkey's rule and the pseudoinverse hold several times what Hebb's does."""
-    models = [Hopfield(learning=rule) for rule in ("hebbian", "storkey", "pseudoinverse")]
+    models = [Hopfield(learning=rule) for rule in (Hebbian(), Storkey(), Pseudoinverse())]
     return _study("load", models, units_x=200, noise=0.1, **_loads(0.05, 0.7))
 
 
@@ -65,7 +68,7 @@ SETUPS: dict[str, Callable[[], CapacityStudy]] = {
 def starting_from(model: Model, pairs: int = 0, units: int = 1) -> CapacityStudy:
     """A study that suits one model, whose project holds this many pairs of this many units."""
     if model.refusal():
-        return CapacityStudy(models=[model])  # running it says what is wrong
+        return CapacityStudy(models=(model,))  # running it says what is wrong
     if not model.dynamics.comes_to_rest():  # every run takes all its sweeps, so make only a few
         sizes = {"units_x": 200, "data_sets": 3, "cued": 4}
         return _study("load", [model], measure="overlap", noise=0.1, **sizes, **_loads(0.02, 0.2))
@@ -81,4 +84,4 @@ def starting_from(model: Model, pairs: int = 0, units: int = 1) -> CapacityStudy
     if model.network.kernels and pairs > 1:  # a kernel's width was chosen for these very patterns
         share = min(1, max(0.001, round(min(100, 2**17 / units) / pairs, 3)))
         return _study("noise", [model], patterns="given", share=share, data_sets=sets, probes=3)
-    return CapacityStudy(models=[model], data_sets=sets)
+    return CapacityStudy(models=(model,), data_sets=sets)

@@ -80,7 +80,7 @@ class Study(Settings):
         return {}
 
     def edited_from(self, before: Self) -> Self:
-        """Return this study without any setting that suited only the one that it was edited from."""
+        """Return this study without any setting that suited only the one before the edit."""
         return self
 
     def changed_settings(self, names: Iterable[str]) -> list[str]:
@@ -131,8 +131,12 @@ class Case:
         model = self.model
         memory = model.build(self.x, self.y, self.names)
         cue: dict[str, Any] = {self.side: self.cue}
-        run = {"method": model.method, "max_steps": model.max_steps, "seed": model.seed}
-        return memory.recall(**cue, **run)  # type: ignore[attr-defined]
+        run: dict[str, Any] = {
+            "method": model.method,
+            "max_steps": model.max_steps,
+            "seed": model.seed,
+        }
+        return memory.recall(**cue, **run)
 
     @property
     def wanted(self) -> Array | None:

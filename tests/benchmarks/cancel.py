@@ -14,6 +14,7 @@ from bamstudio.patterns.text import encode_text
 from bamstudio.project.cue import Cue
 from bamstudio.project.pairs import Pairs
 from bamstudio.results.recall import recall_of
+from tests.project.projects import changed
 
 SECONDS = 6
 rng = np.random.default_rng(0)
@@ -30,21 +31,36 @@ def words(count):
 
 
 def one_layer(**choices):
-    return Model("one_layer", bs.Linear(), **choices)
+    return changed(Model(network=bs.Hopfield()), **choices)
 
 
 JOBS = {
-    "Pseudoinverse of 5,000 pairs": (lambda: bits(5000, 28), Model(learning="pseudoinverse")),
-    "1,000 words": (lambda: words(1000), Model(kernel=bs.String(), method="lowest")),
-    "100,000 words": (lambda: words(100_000), Model(kernel=bs.String(), method="lowest")),
+    "Pseudoinverse of 5,000 pairs": (
+        lambda: bits(5000, 28),
+        Model(network=bs.BAM(learning="pseudoinverse")),
+    ),
+    "1,000 words": (
+        lambda: words(1000),
+        Model(network=bs.BAM(kernel=bs.String()), method="lowest"),
+    ),
+    "100,000 words": (
+        lambda: words(100_000),
+        Model(network=bs.BAM(kernel=bs.String()), method="lowest"),
+    ),
     "Steepest, 2,000 × 16,384": (lambda: bits(2000, 128), one_layer(method="steepest")),
     "Storkey, 4,096 units": (lambda: bits(500, 64), one_layer(learning="storkey")),
     "Damage, 4,096 units": (lambda: bits(500, 64), one_layer(cut=0.5, method="glauber")),
-    "Stochastic, 4,096 × 65,536": (lambda: bits(4096, 256), Model("itself", method="stochastic")),
-    "Grey flips, 60,000 pairs": (lambda: bits(60_000, 28) / 2, Model("itself", bs.Polynomial())),
+    "Stochastic, 4,096 × 65,536": (
+        lambda: bits(4096, 256),
+        Model(network=bs.BAM(), method="stochastic", self_paired=True),
+    ),
+    "Grey flips, 60,000 pairs": (
+        lambda: bits(60_000, 28) / 2,
+        Model(network=bs.BAM(kernel=bs.Polynomial()), self_paired=True),
+    ),
     "Attention, 4,096 × 65,536": (
         lambda: bits(4096, 256) / 2,
-        Model("modern", method="continuous"),
+        Model(network=bs.ModernHopfield(), method="continuous"),
     ),
 }
 

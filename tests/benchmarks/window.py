@@ -28,6 +28,7 @@ from bamstudio.results.recall import recall_of
 from tests.benchmarks.mal_frames import bare_rate, rate
 from tests.benchmarks.timing import best_time
 from tests.gui.driving import open_example, open_window, pause, settle, wait_until
+from tests.project.projects import changed
 
 
 def digit_pairs(count):
@@ -87,12 +88,12 @@ def wider_mask(project, step):
 
 def sharper(project, step):
     network = project.model.network.replace(beta=1e-3 * 1.1**step)
-    return {"model": project.model.replace(wiring=network)}
+    return {"model": project.model.replace(network=network)}
 
 
 def photographs(window):
     x, model = patches(100, 64), NAMED_MODELS["Modern Hopfield"].model
-    model = model.replace(wiring=model.network.replace(similarity="euclidean"))
+    model = model.replace(network=model.network.replace(similarity="euclidean"))
     pairs = Pairs.of(x, x, [str(index) for index in range(100)])
     window.document.open(Project(pairs=pairs, model=model, cue=Cue(pair=0)))
     print("100 photographs of 64×64")
@@ -126,7 +127,7 @@ def many_pairs(window):
     open_example(window, "next-digit")
     model = window.document.project.model
     window.document.edit(
-        "Benchmark", pairs=digit_pairs(10_000), model=model.replace(kernel={"kind": "rbf"})
+        "Benchmark", pairs=digit_pairs(10_000), model=changed(model, kernel={"kind": "rbf"})
     )
     bar = settle(window).pairs.table.verticalScrollBar()
     scrolling = rate(lambda frame: bar.setValue(97 * frame))

@@ -60,7 +60,7 @@ def test_the_census_follows_the_kernel_and_opens_an_end_state(window):
         run.trace.x, mixture.states["x"]
     )
     press(window, "Ctrl+2")
-    choose(settle(window).model.form.editors["kernel"], "RBF")
+    choose(settle(window).model.form.network_form.editors["kernel"], "RBF")
     assert {found.kind for found in settle(window).scene.result.attractors} == {"stored"}
 
 

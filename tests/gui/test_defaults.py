@@ -9,6 +9,7 @@ from bamstudio.memories.named_models import name_of
 from bamstudio.patterns.digits import digit_sample
 from tests.gui.driving import choose, click, open_example, press, ready, settle, slide
 from tests.gui.test_transfers import drop
+from tests.project.projects import changed
 
 
 @pytest.fixture
@@ -57,11 +58,11 @@ def test_an_import_keeps_what_the_user_chose_even_if_the_example_had_it(window, 
     choose(panel.form.editors["method"], "Gradient")
     assert import_with_labels(window, digits).run.trace.method == "gradient"
     panel = open_example(window, "next-digit").model
-    slide(panel.form.inner["kernel"][bs.RBF].findChild(Slider), 0.5)
-    chosen = window.document.project.model.kernel
+    slide(panel.form.network_form.inner["kernel"][bs.RBF].findChild(Slider), 0.5)
+    chosen = window.document.project.model.network.kernel
     run = import_with_labels(window, digits).run
     assert run.memory.kernels == (chosen, chosen) and run.trace.method == "continuous"
-    choose(panel.form.editors["kernel"], "Automatic")
+    choose(panel.form.network_form.editors["kernel"], "Automatic")
     assert settle(window).run.memory.kernels == (bs.RBF(0.5), bs.RBF(2.5))
 
 
@@ -74,7 +75,7 @@ def test_a_saved_copy_of_an_example_still_gives_way_but_a_model_set_in_python_do
     window, digits, tmp_path
 ):
     example = window.document.project
-    own = example.replace(model=example.model.replace(kernel=bs.RBF(0.01)))
+    own = example.replace(model=changed(example.model, kernel=bs.RBF(0.01)))
     for project, gamma in ((example, 0.5), (own, 0.01)):
         project.save(tmp_path / "mine.bam")
         window.document.history.setClean()

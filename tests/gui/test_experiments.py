@@ -61,7 +61,7 @@ def test_a_point_opens_its_case_as_one_undo_step(window):
     click_point(workspace, 0, 0, 2)
     project, case = opened(window, "recall"), result.case(0, 2)
     np.testing.assert_array_equal(project.cue.values(project.pairs), case.cue)
-    assert (project.model.kernel, project.model.method) == (bs.Polynomial(2), "gradient")
+    assert (project.model.network.kernel, project.model.method) == (bs.Polynomial(2), "gradient")
     assert case.title in window.note.text.text()
     assert window.document.history.count() == 1
     press(window, "Ctrl+Z")
@@ -100,7 +100,7 @@ def test_a_heat_map_cell_opens_its_case(window):
     view = settle(window).stage.chart_grids.views[1]
     click(view.canvas.viewport(), view.pixel_at(1, 2))
     project = opened(window, "recall")
-    assert (project.model.kernel, project.model.method) == (bs.Polynomial(3), "stochastic")
+    assert (project.model.network.kernel, project.model.method) == (bs.Polynomial(3), "stochastic")
     assert len(project.pairs) == 30
     assert (project.cue.drawn != project.pairs.x[project.cue.pair]).sum() == 16
 
@@ -145,7 +145,7 @@ def test_a_wrong_digit_and_a_wrong_letter_open(window):
     project, result = opened(window, "recall"), workspace.result
     np.testing.assert_array_equal(project.cue.drawn, result.image(0, result.mistakes(0, 1)[1]))
 
-    show(window, bs.RecognitionStudy((2,), ("strong",), 26))
+    show(window, bs.RecognitionStudy(letter_counts=(2,), variations=("strong",), trials=26))
     settle(window)
     type_into(form_of(workspace).editors["letter_counts"], "2, ten")
     assert settle(window).result.study.letter_counts == (2,)
@@ -187,7 +187,7 @@ def test_two_kernels_on_imported_images_export_as_on_the_command_line(
     choose(editors["models"].add, "Kernel BAM")
     settle(window)
     click(editors["models"].openers[1])
-    choose(editors["models"].form.editors["kernel"], "Polynomial")
+    choose(editors["models"].form.network_form.editors["kernel"], "Polynomial")
     result = settle(window).result
     assert [line.kernel for line in result.series] == [
         bs.RBF(),

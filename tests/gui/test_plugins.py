@@ -49,7 +49,7 @@ def load(window, files, tmp_path):
 
 def with_laplace(folder, width):
     def change(head):
-        head["project"]["model"]["kernel"] = {"kind": "laplace", "width": width}
+        head["project"]["model"]["network"]["kernel"] = {"kind": "laplace", "width": width}
 
     return rewritten(example("next-digit"), folder / "p.bam", change)
 
@@ -59,10 +59,10 @@ def energy(window):
 
 
 def test_loading_again_picks_up_an_edit_and_undo_keeps_it(window, load):
-    choose(load(LAPLACE).model.form.editors["kernel"], "Laplace")
+    choose(load(LAPLACE).model.form.network_form.editors["kernel"], "Laplace")
     first = energy(window)
     assert window.workspace.run.success
-    choose(window.workspace.model.form.editors["kernel"], "Linear")
+    choose(window.workspace.model.form.network_form.editors["kernel"], "Linear")
     press(window, "Ctrl+Z")
     load(LAPLACE.replace("return np", "return 2 * np"))
     edited = energy(window)
@@ -79,19 +79,19 @@ def test_a_missing_part_is_named_kept_and_then_found(window, files, tmp_path):
     press(window, "N")
     press(window, "Ctrl+S")
     with zipfile.ZipFile(path) as saved:
-        kernel = json.loads(saved.read("project.json"))["project"]["model"]["kernel"]
+        kernel = json.loads(saved.read("project.json"))["project"]["model"]["network"]["kernel"]
     assert kernel == {"kind": "laplace", "width": 3.0} and not window.document.modified
     files.append(tmp_path / "laplace.py")
     files[-1].write_text(LAPLACE, "utf-8")
     click(window.plugins.load_button)
-    assert settle(window).run.model.kernel.width == 3 and window.plugins.isHidden()
+    assert settle(window).run.model.network.kernel.width == 3 and window.plugins.isHidden()
     assert not window.document.modified
 
 
 def test_a_setting_that_the_new_code_refuses_gives_way_to_its_default(window, load, tmp_path):
     load(LAPLACE)
     window.files.open(with_laplace(tmp_path, 50.0))
-    assert load(LAPLACE.replace("high=100", "high=10")).run.model.kernel.width == 2
+    assert load(LAPLACE.replace("high=100", "high=10")).run.model.network.kernel.width == 2
 
 
 @pytest.mark.parametrize(

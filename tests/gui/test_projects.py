@@ -161,13 +161,13 @@ def test_an_unexpected_error_shows_details_and_the_work_survives(window, monkeyp
 
 
 def test_a_number_or_a_name_that_is_still_being_typed_is_saved(window, files, tmp_path):
-    gamma = window.workspace.model.form.inner["kernel"][bs.RBF].editors["gamma"]
+    gamma = window.workspace.model.form.network_form.inner["kernel"][bs.RBF].editors["gamma"]
     gamma.setFocus()
     gamma.selectAll()
     QTest.keyClicks(gamma, "0.25")
     files.append(path := tmp_path / "p.bam")
     press(window, "Ctrl+S")
-    assert bs.Project.load(path).model.kernel.gamma == 0.25
+    assert bs.Project.load(path).model.network.kernel.gamma == 0.25
     press(window, "F2")
     QTest.keyClicks(QApplication.focusWidget(), "Half typed")
     answer("Save")
@@ -192,7 +192,11 @@ app.QApplication.exec()
 def test_a_case_in_mal_keeps_the_users_letters_aside(window):
     mine = window.document.project.mal.resized(48)
     window.document.edit("Resize", mal=mine)
-    case = bs.RecognitionStudy((2,), ("mild",), 2).run().case("paper", "mild", 2)
+    case = (
+        bs.RecognitionStudy(letter_counts=(2,), variations=("mild",), trials=2)
+        .run()
+        .case("paper", "mild", 2)
+    )
     for _ in range(2):
         window.document.edit("Open", **opening(window.document.project, case))
     assert settle(window).document.project.mal.size == 32

@@ -127,7 +127,7 @@ def test_a_mark_shows_the_unstable_pair_until_a_kernel_rescues_it(window):
     recall = open_example(window, "unstable-pair")
     assert recall.pairs.table.rows.stable == {0: True, 1: False, 2: True}
     recall.model.more.trigger()
-    choose(recall.model.form.editors["kernel"], "RBF")
+    choose(recall.model.form.network_form.editors["kernel"], "RBF")
     assert all(settle(window).pairs.table.rows.stable.values()) and recall.run.success
     assert "exp(" in recall.model.formula.text()
 
@@ -227,7 +227,7 @@ def test_learning_shows_its_loss_while_the_vectors_form(window):
     recall.queues[0].partial.connect(
         lambda _: epochs.append(len(recall.plots.energy.plot.series[0].y))
     )
-    type_into(recall.model.form.inner["learning"][bs.Learned].editors["vectors"], 12)
+    type_into(recall.model.form.network_form.inner["learning"][bs.Learned].editors["vectors"], 12)
     settle(window)
     assert min(epochs) < 30 and recall.stage.sheet.area.sheet.columns == 12
     assert len(window.document.project.learned.v) == 12

@@ -39,6 +39,7 @@ from tests.gui.driving import (
     wait_until,
 )
 from tests.gui.test_recall import click_row, unfold
+from tests.project.projects import changed
 
 
 def show(window, project, to_end=True):
@@ -48,7 +49,7 @@ def show(window, project, to_end=True):
 
 def three_random(**model):
     x = np.random.default_rng(0).choice([-1, 1], (3, 25, 25))
-    hopfield = NAMED_MODELS["Hopfield"].model.replace(**model)
+    hopfield = changed(NAMED_MODELS["Hopfield"].model, **model)
     return bs.Project(pairs=Pairs.of(x, x, "ABC"), model=hopfield, cue=Cue(pair=0, noise=0.1))
 
 
@@ -199,7 +200,7 @@ def test_runs_are_seen_during_a_drag_that_outpaces_them(window, monkeypatch):
     for left in range(12, 170, 4):
         QTest.mouseMove(slider, QPoint(left, 8))
         pause(0.015)
-        seen.add(recall.run.model.cut)
+        seen.add(recall.run.model.network.cut)
     QTest.mouseRelease(slider, Qt.MouseButton.LeftButton, pos=QPoint(170, 8))
     assert len(seen) > 2 and gesture.current is None
     assert settle(window).run.model == window.document.project.model
@@ -246,10 +247,10 @@ def test_a_users_part_shows_its_settings_and_a_missing_one_can_be_replaced(windo
             return np.exp(-np.sqrt(squared_distance) / self.width) + self.floor
 
     project = window.document.project
-    recall = show(window, project.replace(model=Model(kernel=Tent())))
+    recall = show(window, project.replace(model=Model(network=bs.BAM(kernel=Tent()))))
     slide(slider_of(recall, "Width"), 1)
-    type_into(recall.model.form.inner["kernel"][Tent].editors["floor"], "0.001")
-    assert settle(window).run.model.kernel == Tent(width=5, floor=0.001)
+    type_into(recall.model.form.network_form.inner["kernel"][Tent].editors["floor"], "0.001")
+    assert settle(window).run.model.network.kernel == Tent(width=5, floor=0.001)
     for name, label in {
         "kernel": "RBF",
         "learning": "Hebbian",
@@ -267,7 +268,7 @@ def test_a_users_part_shows_its_settings_and_a_missing_one_can_be_replaced(windo
 def test_beta_goes_from_one_average_through_clusters_to_one_memory(window):
     recall = show(window, half_a_cat(NAMED_MODELS["Modern Hopfield"].model))
     choose(
-        recall.model.form.inner["wiring"][type(recall.run.model.network)].editors["similarity"],
+        recall.model.form.network_form.editors["similarity"],
         "Euclidean",
     )
     sharers = []
@@ -306,7 +307,7 @@ def test_dropped_photographs_return_from_half_and_leave_as_a_gif(window, tmp_pat
     wait_until(lambda: len(window.document.project.pairs) == 8)
     recall, project = settle(window), window.document.project
     assert project.pairs.x.colour and settle(window).run.model.dynamics.keeps_greys
-    assert project.model.kernel.kind == "rbf"
+    assert settle(window).run.model.network.kernel.kind == "rbf"
     rows, columns = project.pairs.x.shape[:2]
     slide(recall.cue.noise, 0)
     click(named(recall, "Mark a region unknown"))

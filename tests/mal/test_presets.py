@@ -58,7 +58,12 @@ def test_a_further_preset_is_one_class(monkeypatch, tmp_path):
     assert next(iter(presets())) == "paper" and MAL("stiff").preset == Stiff()
     Project(mal=MalState().using(Stiff(reach=1))).save(tmp_path / "a.bam")
     assert settling_of(Project.load(tmp_path / "a.bam")).run.preset == Stiff(reach=1)
-    assert "stiff" in RecognitionStudy([2], ["mild"], 2, every_method=True).run().methods
+    assert (
+        "stiff"
+        in RecognitionStudy(letter_counts=[2], variations=["mild"], trials=2, every_method=True)
+        .run()
+        .methods
+    )
 
 
 def test_reprs_are_short(network, distorted_b):

@@ -55,7 +55,7 @@ def plural(census):
 @pytest.mark.parametrize("seed", range(4))
 def test_the_census_of_koskos_bam_equals_brute_force(seed):
     x, y = random_bits(seed, 3, 9), random_bits(seed + 10, 3, 7)
-    model = Model(kernel=bs.Linear(), method="gradient")
+    model = Model(network=bs.BAM(kernel=bs.Linear()), method="gradient")
     census = take_census(build(model, x, y), model, "x", CensusSettings())
     expected = Counter(kosko_end(y.T @ x, np.array(cue)) for cue in product([-1, 1], repeat=9))
     assert census.exact and plural(census) == expected
@@ -64,7 +64,7 @@ def test_the_census_of_koskos_bam_equals_brute_force(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_the_census_of_a_dense_memory_equals_brute_force(seed):
     x = random_bits(seed, 4, 10)
-    model = Model(wiring="one_layer", kernel=bs.Polynomial(2), method="steepest")
+    model = Model(network=bs.Hopfield(kernel=bs.Polynomial(2)), method="steepest")
     census = take_census(build(model, x, x), model, "x", CensusSettings())
     cues = np.array(list(product([-1, 1], repeat=10)))
     assert plural(census) == Counter(hopfield_end(x, cue, 2) for cue in cues)
@@ -72,7 +72,7 @@ def test_the_census_of_a_dense_memory_equals_brute_force(seed):
 
 def test_a_large_memory_is_sampled_with_intervals_that_cover_the_truth():
     x, y = random_bits(0, 1, 25), random_bits(1, 1, 25)
-    model = Model(kernel=bs.Linear(), method="gradient")
+    model = Model(network=bs.BAM(kernel=bs.Linear()), method="gradient")
     census = take_census(build(model, x, y), model, "x", CensusSettings(samples=1000))
     assert not census.exact and {found.kind for found in census.attractors} == {"stored", "inverse"}
     low, high = census.interval(census.attractors[0].count)
@@ -88,7 +88,7 @@ def test_a_majority_vote_is_named_as_a_mixture():
 @pytest.mark.parametrize("method", ["gradient", "stochastic", "hill_climb", "steepest"])
 def test_each_point_of_the_map_is_a_cue_that_recalls_to_its_colour(method):
     x, y = random_bits(0, 5, 32), random_bits(1, 5, 32)
-    model = Model(kernel=bs.Polynomial(3), method=method, seed=3)
+    model = Model(network=bs.BAM(kernel=bs.Polynomial(3)), method=method, seed=3)
     memory, coarse = build(model, x, y), []
     settings = PlaneSettings(first=4, size=32)
     terrain = map_basins(memory, model, "x", settings, lambda _, part=None: coarse.append(part))
@@ -120,10 +120,10 @@ def test_close_rivals_have_the_smallest_radius():
 
 def test_crosstalk_matches_its_formulas():
     x, y = random_bits(0, 4, 12), random_bits(1, 4, 6)
-    linear = measure_crosstalk(build(Model(kernel=bs.Linear()), x, y), "x")
+    linear = measure_crosstalk(build(Model(network=bs.BAM(kernel=bs.Linear())), x, y), "x")
     assert np.array_equal(linear.weights(2), np.outer(y[0], x[0]) + np.outer(y[1], x[1]))
     assert np.allclose(linear.plain, x @ x.T / 12)
-    rbf = measure_crosstalk(build(Model(kernel=bs.RBF(0.1)), x, y), "x")
+    rbf = measure_crosstalk(build(Model(network=bs.BAM(kernel=bs.RBF(0.1))), x, y), "x")
     assert np.allclose(rbf.featured, np.exp(-0.1 * ((x[:, None] - x) ** 2).sum(axis=2)))
 
 
@@ -215,7 +215,7 @@ def test_every_view_serves_every_model_in_its_own_words(memory, method, colour):
     method = InReverse() if method == "inreverse" else method
     greys = np.random.default_rng(0).uniform(-1, 1, (3, 2, 4, 3))
     patterns = greys if colour else random_bits(0, 3, 3, 3)
-    project = project_of(patterns, Model.of(memory, method))
+    project = project_of(patterns, Model(network=memory, method=method))
     small = {"plane": {"size": 32}, "radius": {"trials": 2}, "census": {"samples": 40}}
     for view in ("map", "radius", "census", "crosstalk"):
         grid = scene(project, view, **small).film.chart_grid(0)
@@ -228,7 +228,7 @@ def test_every_view_serves_every_model_in_its_own_words(memory, method, colour):
 
 def test_grey_end_states_are_told_apart_by_their_greys():
     patterns = np.array([[[0.9, 0.2, -0.5]], [[0.2, 0.8, -0.5]], [[0.3, 0.3, -1]]])
-    project = project_of(patterns, Model.of(bs.ModernHopfield(50, "euclidean")))
+    project = project_of(patterns, Model(network=bs.ModernHopfield(50, "euclidean")))
     assert [found.kind for found in scene(project, "census").result.attractors] == ["stored"] * 3
     corners = scene(project, "map", plane={"size": 32}).result.plane.cues(CORNERS)
     assert np.allclose(corners, patterns[:, 0], atol=1e-6)

@@ -158,7 +158,7 @@ def test_every_preset_recalls_and_is_recognised(name):
     trace = memory.run("x", flip_bits(X[1:2], 10, rng)[0], model.method, model.max_steps, 0)
     assert verdict(memory, model, trace).text == "Recalled “b”"
     assert name_of(model.replace(seed=5)) == name
-    assert name_of(Model(kernel=bs.Polynomial())) is None
+    assert name_of(Model(network=bs.BAM(kernel=bs.Polynomial()))) is None
 
 
 def test_pushes_on_a_unit_are_each_pairs_share_of_the_energy_gap():

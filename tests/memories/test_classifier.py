@@ -71,7 +71,7 @@ def test_rules_are_the_memorys_own_half_step(kernel, grey, learning):
     labels = rng.choice(list("0123789"), len(x))
     classifier = Classifier(kernel=kernel, learning=learning, seed=5).fit(x, labels)
     codes = classifier.codes
-    y = codes[[classifier.classes.tolist().index(label) for label in labels]]
+    y = codes[[classifier.stored_classes.tolist().index(label) for label in labels]]
     memory = bs.BAM(kernel, learning=learning).fit(x, y)
     classes, exact = all_rules(classifier, queries)
     for rule, method in (("bam", "gradient"), ("stochastic", "stochastic")):

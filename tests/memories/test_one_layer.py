@@ -9,6 +9,7 @@ from bamstudio.memories.named_models import NAMED_MODELS
 from bamstudio.memories.verdict import reached_by, verdict
 from bamstudio.patterns.noise import flip_bits
 from tests.memories.reference import bipolar
+from tests.project.projects import changed
 
 TWO = np.array([[1, 1, 1, -1, -1], [1, -1, 1, -1, 1]])
 HOPFIELD = NAMED_MODELS["Hopfield"].model
@@ -115,7 +116,7 @@ def test_a_damaged_bam_loses_both_directions_together(rng):
 
 
 def test_a_sequence_plays(rng):
-    X, model = bipolar(rng, 8, 400), HOPFIELD.replace(learning="sequence", method="synchronous")
+    X, model = bipolar(rng, 8, 400), changed(HOPFIELD, learning="sequence", method="synchronous")
     net = model.build(X, X, "abcdefgh")
     trace = net.recall(flip_bits(X[:1], 80, rng)[0])
     assert (trace.overlaps[np.arange(8), (np.arange(8) + 1) % 8] == 1).all()
@@ -172,7 +173,7 @@ def test_a_dense_memory_holds_more_with_each_order(order, count, percent, rng):
 
 
 def test_a_squared_cubic_kernel_is_labelled_as_order_six():
-    model = Model(wiring="one_layer", kernel=bs.Polynomial(3, 0))
+    model = Model(network=bs.Hopfield(kernel=bs.Polynomial(3, 0)))
     assert "order 6" in model.summary() and "order 6" in model.formula()[-1]
     assert "order 3" in NAMED_MODELS["Dense memory"].model.summary()
 
@@ -196,9 +197,9 @@ def test_a_squared_cubic_kernel_is_labelled_as_order_six():
         ),
         (lambda: bs.DenseMemory(1), "order"),
         (lambda: bs.ModernHopfield(similarity="near"), "euclidean"),
-        (lambda: HOPFIELD.replace(kernel_y=bs.RBF()).memory(), "kernel_y"),
-        (lambda: Model(wiring="dense", learning="pseudoinverse").memory(), "learning"),
-        (lambda: Model(cut=0.5).memory(), "Damage"),
+        (lambda: changed(HOPFIELD, kernel_y=bs.RBF()).memory(), "kernel_y"),
+        (lambda: Model(network=bs.DenseMemory(learning="pseudoinverse")).memory(), "learning"),
+        (lambda: Model(network=bs.BAM(cut=0.5)).memory(), "Damage"),
     ],
 )
 def test_no_choice_is_accepted_and_then_dropped(mistake, cause):

@@ -10,12 +10,11 @@ import bamstudio as bs
 from bamstudio.core import parts as parts_module
 from bamstudio.core.parts import missing_parts, with_current_parts
 from bamstudio.core.plugins import load_plugin
-from bamstudio.core.work import Cancelled
+from bamstudio.core.work import Cancelled, cancellable
 from bamstudio.memories import twins
 from bamstudio.memories.kernels import VectorKernel
 from bamstudio.memories.methods import PAPER_METHODS
 from bamstudio.memories.model import Model
-from bamstudio.memories.named_models import NAMED_MODELS
 from bamstudio.memories.rules import LearningRule, adam
 from bamstudio.results.recall import cure_of, recall_of
 from bamstudio.results.scripts import as_python
@@ -59,17 +58,15 @@ def built_in(family):
 
 def every_model():
     kernels = [*built_in(VectorKernel), bs.RBF(3), bs.Polynomial(3, 0)]
-    models = [Model(wiring="dense"), Model(wiring={"kind": "dense", "order": 4})]
-    for wiring, kernel, rule in itertools.product(
-        ("pairs", "one_layer"), kernels, built_in(LearningRule)
-    ):
-        models += [] if rule.trains else [Model(wiring, kernel, learning=rule)]
-    models += [
-        Model(wiring, bs.Linear(), **more)
-        for wiring in ("pairs", "one_layer")
-        for more in ({"cut": 0.3}, {"binary": True})
+    choices = [
+        {"kernel": kernel, "learning": rule}
+        for kernel, rule in itertools.product(kernels, built_in(LearningRule))
+        if not rule.trains
     ]
-    return [model for model in models if not model.refusal("hill_climb")]
+    choices += [{"kernel": bs.Linear(), **more} for more in ({"cut": 0.3}, {"binary": True})]
+    networks = [bs.DenseMemory(), bs.DenseMemory(4)]
+    networks += [kind().replace(**it) for kind in (bs.BAM, bs.Hopfield) for it in choices]
+    return [Model(network=it) for it in networks if not it.refusal("hill_climb")]
 
 
 def assert_twins_agree(memory, cues, method, monkeypatch):
@@ -214,13 +211,6 @@ def test_a_project_keeps_a_missing_part_until_it_is_loaded(plugin, tmp_path):
         np.testing.assert_allclose(after.energies, 4 * before.energies)
 
 
-@pytest.mark.parametrize("name", NAMED_MODELS)
-def test_a_memory_gives_back_its_model(name):
-    model = NAMED_MODELS[name].model
-    again = Model.of(model.network, model.method)
-    assert repr(again.memory()) == repr(model.network) and len(repr(model.network)) < 80
-
-
 def test_a_cure_is_named_only_if_it_works():
     letters = example("hopfield-letters")
     crowded = letters.replace(pairs=letters.pairs.switched(range(len(letters.pairs)), True))
@@ -238,21 +228,17 @@ def test_a_cure_is_named_only_if_it_works():
 @pytest.mark.parametrize(
     "work",
     [
-        lambda X, stop: bs.BAM(learning="pseudoinverse").store(X, X, progress=stop),
-        lambda X, stop: bs.Hopfield(learning="storkey").store(X, progress=stop),
-        lambda X, stop: bs.Hopfield().store(X[:300]).run("x", X[-1], "steepest", 1, 0, stop),
-        lambda X, stop: bs.BAM(lambda a, b: 1.0).store(X, X).run("x", X[0], "lowest", 1, 0, stop),
+        lambda X: bs.BAM(learning="pseudoinverse").fitted(X, X),
+        lambda X: bs.Hopfield(learning="storkey").fitted(X),
+        lambda X: bs.Hopfield().fitted(X[:300]).run("x", X[-1], "steepest", 1, 0),
+        lambda X: bs.BAM(lambda a, b: 1.0).fitted(X, X).run("x", X[0], "lowest", 1, 0),
     ],
 )
 def test_long_work_gives_many_chances_to_cancel(work):
     calls = itertools.count()
 
-    def stop(done, partial=None):
-        if next(calls) == 5:
-            raise Cancelled
-
-    with pytest.raises(Cancelled):
-        work(bipolar(np.random.default_rng(0), 900, 4000).astype(np.float32), stop)
+    with pytest.raises(Cancelled), cancellable(lambda: next(calls) == 5):
+        work(bipolar(np.random.default_rng(0), 900, 4000).astype(np.float32))
 
 
 def test_the_string_kernel_recalls_among_more_than_five_thousand_words():
@@ -340,8 +326,3 @@ def test_a_refit_that_fails_loses_nothing():
     with pytest.raises(bs.InputError, match="4,096"):
         net.fit(np.ones((1, 5000)))
     np.testing.assert_array_equal(net.weights, before)
-
-
-def test_a_subclassed_memory_is_not_rebuilt_as_its_base():
-    with pytest.raises(bs.InputError, match="base class"):
-        Model.of(own(bs.Hopfield))

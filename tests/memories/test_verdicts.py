@@ -63,7 +63,9 @@ def test_every_sentence_agrees_with_its_run():
         alone, source = rng.random() < 0.3, int(rng.integers(8))
         cue = X[source] * np.where(rng.random(16) < 0.2, -1, 1)
         method = str(rng.choice(["hill_climb", "steepest" if alone else "gradient"]))
-        model = Model(wiring="one_layer" if alone else "pairs", kernel=kernel, method=method)
+        model = Model(
+            network=bs.Hopfield(kernel or bs.RBF()) if alone else bs.BAM(kernel), method=method
+        )
         said, trace = judged(model, X, Y, cue, source)
         stored, end = (X, trace.x) if alone else (np.c_[X, Y], np.r_[trace.x, trace.y])
         wrong = (stored != end).sum(axis=1)
@@ -97,7 +99,7 @@ def test_the_strongest_pair_can_be_outvoted(shared):
 
 def test_a_run_that_leaves_the_pair_nearest_its_cue_is_no_recall():
     X = [[0.3, 0.3, -0.1], [1, 1, -1]]
-    said, _ = judged(Model.of(bs.ModernHopfield(20)), X, X, X[0])
+    said, _ = judged(Model(network=bs.ModernHopfield(20)), X, X, X[0])
     assert said.text == "Ended at “B”, though the cue is nearest to “A”"
     assert "favours the bolder pattern" in said.hint
 
@@ -105,15 +107,15 @@ def test_a_run_that_leaves_the_pair_nearest_its_cue_is_no_recall():
 def test_a_blend_of_short_vectors_is_no_recall():
     X = np.random.default_rng(0).standard_normal((20, 768))
     X /= np.linalg.norm(X, axis=1, keepdims=True)
-    blend, _ = judged(Model.of(bs.ModernHopfield(1)), X, X, X[10])
+    blend, _ = judged(Model(network=bs.ModernHopfield(1)), X, X, X[10])
     assert blend.ending == Ending.SPURIOUS and "blend" in blend.text and "5%" in blend.hint
-    assert judged(Model.of(bs.ModernHopfield(20)), X, X, X[2])[0].text == "Recalled “C”"
+    assert judged(Model(network=bs.ModernHopfield(20)), X, X, X[2])[0].text == "Recalled “C”"
 
 
 def test_a_large_right_side_does_not_hide_a_small_wrong_one():
     X = np.random.default_rng(0).uniform(-1, 1, (1, 2000)).repeat(2, axis=0)
     X[1, 0] += 0.1 - 0.2 * (X[1, 0] > 0)
-    model = Model(kernel=bs.RBF(0.5), method="continuous")
+    model = Model(network=bs.BAM(kernel=bs.RBF(0.5)), method="continuous")
     said, trace = judged(model, X, [[0.3], [-0.3]], X[0])
     assert abs(trace.y[0]) < 0.1 and "blend" in said.text
 

@@ -14,6 +14,7 @@ from bamstudio.project.document import Project
 from bamstudio.project.lesson import Change, Lesson
 from bamstudio.project.mal_examples import three_forces
 from bamstudio.project.pairs import Pairs
+from tests.project.projects import changed
 
 HOPFIELD = NAMED_MODELS["Hopfield"].model
 BY_HAND = HOPFIELD.replace(method="in_order", convention="whole")
@@ -167,7 +168,7 @@ def classical_lessons(made):
             "Digits are not random: they agree on 80% of their cells, mostly background, and that "
             "crosstalk leaves not one of them stable. The *pseudoinverse* rule works out the "
             "overlaps and cancels them, so all ten hold in the very same network.",
-            {"model": HOPFIELD.replace(learning="pseudoinverse")},
+            {"model": changed(HOPFIELD, learning="pseudoinverse")},
             pairs=alone(made["next-digit"].pairs.x.stack(), "0123456789"),
             model=HOPFIELD,
             cue=Cue(pair=3, noise=0.15),
@@ -204,9 +205,9 @@ def modern_lessons(made):
             "At order 2 the load is seven times the limit, and no pattern is stable. A higher "
             "power makes one large overlap count for far more than many small ones, so at order 3 "
             "all 100 hold. Capacity grows roughly as the number of units to the power n − 1.",
-            {"model": Model.of(bs.DenseMemory(3))},
+            {"model": Model(network=bs.DenseMemory(3))},
             pairs=alone(crowd, [f"Random {number}" for number in range(1, 101)]),
-            model=Model.of(bs.DenseMemory(2)),
+            model=Model(network=bs.DenseMemory(2)),
             cue=Cue(pair=0, noise=0.1),
         ),
     )
@@ -223,9 +224,9 @@ def modern_lessons(made):
             "softmax of β times each similarity, which is a transformer's *attention*. At a large "
             "β the nearest photograph takes all of it. At a small β it is spread over all eight, "
             "and their wells merge into one blur.",
-            {"model": Model.of(bs.ModernHopfield(0.0001, "euclidean"))},
+            {"model": Model(network=bs.ModernHopfield(0.0001, "euclidean"))},
             pairs=Pairs.of(photos.values, [encode_text(name, 9) for name in names], names, ("y",)),
-            model=Model.of(bs.ModernHopfield(1, "euclidean")),
+            model=Model(network=bs.ModernHopfield(1, "euclidean")),
             cue=Cue(pair=1).masked(np.indices((64, 64))[0] >= 32, UNKNOWN),
         ),
     )

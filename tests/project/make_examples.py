@@ -34,6 +34,7 @@ from bamstudio.project.mal_examples import three_forces, write_and_it_reads
 from bamstudio.project.pairs import Pairs
 from bamstudio.studies import setups
 from tests.project.make_course import BY_HAND, HOPFIELD, alone, every_lesson
+from tests.project.projects import changed
 
 FOLDER = Path(__file__).resolve().parents[2] / "datasets" / "examples"
 LETTERS = "AETOX"
@@ -77,7 +78,7 @@ def recall_examples() -> Iterator[tuple[str, Project]]:
         note="Flips sharpen a blurred first guess into the next digit, and then the noisy cue "
         "snaps clean.",
         pairs=next_digit(binarise(grey, -1)),
-        model=Model(kernel=RBF(gamma=0.007)),
+        model=Model(network=bs.BAM(kernel=RBF(gamma=0.007))),
         cue=Cue(pair=5, noise=0.3),
         basins=BasinState(plane=PlaneSettings(first=5, second=0, third=4)),
         mal=three_forces(),
@@ -153,7 +154,7 @@ def recall_examples() -> Iterator[tuple[str, Project]]:
             title="Phone book with typos",
             note="A missing letter shifts every later bit, which defeats RBF. The string kernel "
             "compares letters, and finds the number.",
-            model=Model(kernel=String(), method="lowest"),
+            model=Model(network=bs.BAM(kernel=String()), method="lowest"),
             cue=Cue(pair=7, drawn=encode_text("harmacy", 10)),
         ),
     )
@@ -164,7 +165,7 @@ def recall_examples() -> Iterator[tuple[str, Project]]:
             note="Greys come back without thresholding. Slide γ down to 0.002, and the memories "
             "blend into a prototype.",
             pairs=next_digit(grey),
-            model=Model(kernel=RBF(gamma=0.015), method="continuous"),
+            model=Model(network=bs.BAM(kernel=RBF(gamma=0.015)), method="continuous"),
             cue=Cue(pair=3, noise=0.5, noise_kind="gaussian"),
         ),
     )
@@ -178,9 +179,9 @@ def recall_examples() -> Iterator[tuple[str, Project]]:
             "The Learning tab shows them.",
             pairs=Pairs.of(binarise(images[10:], -1), codes[10:], labels[10:], ("y",)),
             model=Model(
-                kernel=RBF(gamma=0.01),
-                kernel_y=RBF(),
-                learning=Learned(vectors=30),
+                network=bs.BAM(
+                    kernel=RBF(gamma=0.01), kernel_y=RBF(), learning=Learned(vectors=30)
+                ),
                 method="hill_climb",
             ),
             cue=Cue(drawn=binarise(images[3], -1)),
@@ -199,7 +200,7 @@ def basin_examples(first: Project) -> Iterator[tuple[str, Project]]:
             "return at degree 3, and RBF removes both.",
             workspace="basins",
             pairs=Pairs.of(x, y, list("ABCDEF")),
-            model=Model(kernel=Linear(), method="steepest"),
+            model=Model(network=bs.BAM(kernel=Linear()), method="steepest"),
             cue=Cue(pair=0, noise=0.2),
             basins=BasinState(view="census"),
         ),
@@ -264,7 +265,7 @@ def later_examples(made: dict[str, Project]) -> Iterator[tuple[str, Project]]:
             note="The books' network, in which a unit that is off sends nothing. From 11111 it "
             "reaches 01101. Type your own exercise over it.",
             pairs=alone(bits("01101", "10101"), ["First", "Second"]),
-            model=BY_HAND.replace(binary=True),
+            model=changed(BY_HAND, binary=True),
             cue=Cue(drawn=bits("11111")[0]),
             recall={"view": "arithmetic"},
         ),
@@ -276,7 +277,7 @@ def later_examples(made: dict[str, Project]) -> Iterator[tuple[str, Project]]:
             note="Each letter is stored as leading to the next, so the network has no energy and "
             "plays them round for ever.",
             pairs=letters,
-            model=Model.of(bs.Hopfield(learning="sequence")),
+            model=Model(network=bs.Hopfield(learning="sequence")),
             cue=Cue(pair=0, noise=0.1),
         ),
     )
@@ -287,7 +288,7 @@ def later_examples(made: dict[str, Project]) -> Iterator[tuple[str, Project]]:
             note="Half of the connections are cut, and the letter still comes back whole. Raise "
             "Damage to 0.9, and it comes back frayed.",
             pairs=letters,
-            model=HOPFIELD.replace(cut=0.5),
+            model=changed(HOPFIELD, cut=0.5),
             cue=Cue(pair=0, noise=0.1),
         ),
     )

@@ -7,5 +7,7 @@ from bamstudio.project.pairs import Pairs
 
 def photo_project(size):
     values = photographs(size).values
-    model = Model(wiring="itself", kernel=bs.RBF(gamma=20 / size**2), method="continuous")
+    model = Model(
+        network=bs.BAM(kernel=bs.RBF(gamma=20 / size**2)), method="continuous", self_paired=True
+    )
     return bs.Project(pairs=Pairs.of(values, values, NAMES), model=model, cue=Cue(pair=1))

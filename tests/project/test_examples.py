@@ -34,7 +34,7 @@ def test_next_digit_sharpens_by_flips_and_then_the_cue_snaps_clean():
     project = example("next-digit")
     run = recall_of(project)
     frames = run.trace.frames
-    assert project.model.kernel == bs.RBF(0.007) and project.cue.noise == 0.3
+    assert project.model.network.kernel == bs.RBF(0.007) and project.cue.noise == 0.3
     assert run.success and run.verdict.text == "Recalled “5 → 6”"
     flips = frames.events == Event.FLIP
     assert 20 <= flips.sum() <= 30 and set(frames.steps[flips]) == {1}
@@ -135,7 +135,7 @@ def test_the_wells_of_the_plane_merge_as_beta_falls():
 def test_the_small_networks_end_where_their_notes_say():
     network, homework = recall_of(example("network")), recall_of(example("homework"))
     assert network.success and (network.trace.frames.events == Event.FLIP).sum() == 2
-    assert homework.model.binary and (homework.trace.x > 0).tolist() == [[0, 1, 1, 0, 1]]
+    assert homework.model.network.binary and (homework.trace.x > 0).tolist() == [[0, 1, 1, 0, 1]]
     assert recall_of(example("arithmetic")).success
 
 
@@ -147,7 +147,7 @@ def test_the_sequence_plays_round():
 def test_damage_frays_the_letter_only_when_it_is_heavy():
     project = example("damage")
     frayed = recall_of(with_model(project, cut=0.9))
-    assert project.model.cut == 0.5 and recall_of(project).success
+    assert project.model.network.cut == 0.5 and recall_of(project).success
     assert not frayed.success and frayed.trace.overlaps[-1, 0] > 0.8
 
 

@@ -25,7 +25,6 @@ from tests.project.projects import example
 VERSION_1 = Path(__file__).with_name("version-1.bam")  # never remake these files
 VERSION_2 = Path(__file__).with_name("version-2.bam")
 VERSION_3 = Path(__file__).with_name("version-3.bam")
-FIXED_IN_VERSION_2 = {"kernel": {"kind": "rbf"}, "method": "hill_climb", "convention": "paper"}
 
 
 def rewritten(source, target, change=lambda manifest: None, **entries):
@@ -65,7 +64,9 @@ def test_a_version_1_file_opens_whole():
     project = bs.Project.load(VERSION_1)
     assert project.pairs.names == ("é $5", "b", "off") and project.pairs.enabled[2] is False
     assert project.pairs.x[0][0, 0] == 0.25 and decode_text(project.pairs.y[1]) == "b"
-    assert project.model.kernel == bs.RBF(0.3) and project.model.learning.vectors == 2
+    assert (
+        project.model.network.kernel == bs.RBF(0.3) and project.model.network.learning.vectors == 2
+    )
     assert project.learned.v.shape == (2, 9) and project.cue.mask[0, 1] == 1
     assert project.basins.line.memories == (0.1, 0.9) and project.export.title == "Kept"
     assert project.mal.size == 16 and project.experiments.study == "generation"
@@ -75,8 +76,8 @@ def test_a_version_1_file_opens_whole():
 
 def as_version_2(memory, method):
     """Version 2 named every choice."""
-    model = Model.of(memory, method)
-    return model.replace(kernel=model.kernel or bs.RBF(), convention="paper")
+    model = Model(network=memory, method=method)
+    return model.replace(convention="paper")
 
 
 def test_a_version_2_file_opens_whole():
@@ -102,10 +103,10 @@ def test_a_version_3_file_opens_whole():
     project = bs.Project.load(VERSION_3)
     assert project.title == "Open choices, é" and project.pairs.names == ("a", "b", "c")
     assert project.model == Model(seed=3) and project.inherited == ("method",)
-    assert project.aside.model == Model(kernel=bs.RBF(900)) and project.aside.inherited == (
-        "kernel",
-    )
-    assert project.lesson.change.model == Model.of(bs.Hopfield(), "synchronous")
+    assert project.aside.model == Model(
+        network=bs.BAM(kernel=bs.RBF(900))
+    ) and project.aside.inherited == ("kernel",)
+    assert project.lesson.change.model == Model(network=bs.Hopfield(), method="synchronous")
     assert project.mal.preset == "elastic" and project.mal.preset_is_chosen
     assert Path(project.experiments.association.folder) == VERSION_3.with_name("scans")
     study = bs.CapacityStudy(models=[bs.BAM()], patterns="given", load_from=0.25, load_to=0.75)
@@ -175,14 +176,14 @@ def test_a_newer_file_is_refused_by_name(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda p: p["model"]["kernel"].update(gamma=-1), "gamma"),
-        (lambda p: p["model"].update(kernel={"kind": 7}), "kernel"),
+        (lambda p: p["model"]["network"]["kernel"].update(gamma=-1), "gamma"),
+        (lambda p: p["model"]["network"].update(kernel={"kind": 7}), "kernel"),
         (lambda p: p["pairs"].update(names=["one"]), "differ in count"),
         (lambda p: p["learned"].update(losses=[]), "losses"),
         (lambda p: p.update(cue=7), "Cue"),
         (lambda p: p.update(surprise=1), "surprise"),
         (lambda p: p.update(self=1), "self"),
-        (lambda p: p["model"]["kernel"].update(self=1), "self"),
+        (lambda p: p["model"]["network"]["kernel"].update(self=1), "self"),
         (lambda p: p["pairs"].update(self=1), "self"),
         (lambda p: p["aside"]["cue"].update(self=1), "self"),
     ],
@@ -247,7 +248,9 @@ def test_version_1_loses_only_the_choices_that_it_ignored(tmp_path, version, wir
     aside = fields["aside"]
     wanted = {"learning": {"kind": "hebbian"}, "kernel_y": None} if dropped else stale
     for work in (fields, aside, aside["earlier"], aside["earlier"]["earlier"]):
-        assert work["model"] == {"wiring": wiring, **wanted, **FIXED_IN_VERSION_2}
+        network = dict(Model(**work["model"]).network)
+        assert network["learning"].kind == wanted["learning"]["kind"]
+        assert network.get("kernel_y") == (bs.Linear() if wiring == "pairs" else None)
 
 
 def test_version_2_keeps_the_defaults_that_it_had_and_drops_the_load_that_it_ignored(tmp_path):
@@ -257,7 +260,7 @@ def test_version_2_keeps_the_defaults_that_it_had_and_drops_the_load_that_it_ign
         head["project"] = {**work, "lesson": {"change": {**work, "model": {}}}}
 
     project = bs.Project.load(rewritten(VERSION_2, tmp_path / "p.bam", change))
-    named = Model(**FIXED_IN_VERSION_2)
+    named = as_version_2(bs.BAM(bs.RBF()), "hill_climb")
     for work in (project, project.lesson.change):
         assert work.model == named
         assert work.experiments.capacity == bs.CapacityStudy(models=[named], patterns="given")

@@ -165,7 +165,9 @@ def test_a_claim_lapses_while_its_letter_is_not_stored():
 
 @pytest.mark.parametrize("method", ["paper", "elastic"])
 def test_a_case_of_the_study_opens_with_the_studys_answer(method):
-    study = RecognitionStudy((7,), ("strong",), trials=14, size=24, paper=Paper(beta=1.0))
+    study = RecognitionStudy(
+        letter_counts=(7,), variations=("strong",), trials=14, size=24, paper=Paper(beta=1.0)
+    )
     case = study.run().case(method, "strong", 7)
     mine = MalState(claim="A").with_letters(bar()[None], ["bar"])
     state = mine.showing(case)

@@ -14,7 +14,7 @@ def variations():
     first = example("next-digit")
     yield first.replace(cue=first.cue.replace(side="y").masked(np.eye(28) > 0, UNKNOWN))
     yield with_model(
-        first, wiring="itself", kernel=bs.Exponential(1.01), method="stochastic", seed=4
+        first, self_paired=True, kernel=bs.Exponential(1.01), method="stochastic", seed=4
     )
     yield with_model(
         first, kernel_y=bs.Polynomial(3), learning=bs.Pseudoinverse(0.1), one_shot=True

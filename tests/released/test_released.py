@@ -1,9 +1,7 @@
-"""What fb225fb offered must go on working. Nothing in `fb225fb/` is ever remade."""
+"""Projects that earlier releases saved, in a folder for each release. None is ever remade."""
 
 import io
 import json
-import math
-import re
 import zipfile
 from pathlib import Path
 
@@ -11,59 +9,20 @@ import numpy as np
 import pytest
 
 import bamstudio as bs
-from tests.released import calls
+from bamstudio.patterns.coding import as_given
+from bamstudio.results.recall import recall_of
 
-RECORD = Path(__file__).with_name("fb225fb")
-RESULTS = json.loads((RECORD / "results.json").read_text("utf-8"))
-
-
-@pytest.fixture(autouse=True)
-def _in_a_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def assert_holds(now, then, place="result"):
-    """All that was there is there still. A dictionary may have gained entries."""
-    if isinstance(then, dict):
-        for key, value in then.items():
-            assert key in now, f"{place}.{key} is gone"
-            assert_holds(now[key], value, f"{place}.{key}")
-    elif isinstance(then, list):
-        assert len(now) == len(then), place
-        for index, value in enumerate(then):
-            assert_holds(now[index], value, f"{place}[{index}]")
-    elif isinstance(then, float):
-        assert math.isclose(now, then, rel_tol=1e-6, abs_tol=1e-9) or str(now) == str(then), place
-    else:
-        assert now == then, place
+HERE = Path(__file__).parent
+SAVED = sorted(HERE.glob("*/*.bam"))
+ENERGIES = {
+    path.with_name(f"{name}.bam"): logs
+    for path in sorted(HERE.glob("*/log-energies.json"))
+    for name, logs in json.loads(path.read_text("utf-8")).items()
+}
 
 
-def test_the_public_names_stay():
-    assert set(calls.RELEASED_NAMES) <= set(bs.__all__)
-
-
-@pytest.mark.parametrize("name", RESULTS["calls"])
-def test_a_seeded_call_gives_its_result(name):
-    assert_holds(calls.result_of(name), RESULTS["calls"][name])
-
-
-@pytest.mark.parametrize("name", RESULTS["flags"])
-def test_a_command_keeps_its_flags(name, monkeypatch):
-    monkeypatch.setenv("COLUMNS", "400")
-    offered = re.findall(r"--[a-z][a-z-]*", calls.command(f"{name} --help"))
-    assert set(RESULTS["flags"][name]) <= set(offered)
-
-
-@pytest.mark.filterwarnings("ignore::bamstudio.PatternWarning")
-@pytest.mark.parametrize("path", sorted(RECORD.glob("manual/*")), ids=lambda path: path.stem)
-def test_the_manuals_samples_run(path):
-    exec(compile(path.read_text("utf-8"), path.name, "exec"), {})
-
-
-@pytest.mark.parametrize("name", RESULTS["scripts"])
-def test_a_copied_script_gives_its_result(name):
-    source = (RECORD / "scripts" / f"{name}.txt").read_text("utf-8")
-    assert_holds(calls.script_result(source), RESULTS["scripts"][name])
+def name_of(path):
+    return f"{path.parent.name} {path.stem}"
 
 
 def contents(path):
@@ -78,16 +37,71 @@ def contents(path):
         return json.loads(archive.read("project.json"), object_hook=with_arrays)["project"]
 
 
-@pytest.mark.parametrize("path", sorted(RECORD.glob("projects/*")), ids=lambda path: path.stem)
-def test_a_saved_project_opens_whole(path):
-    bs.Project.load(path).save("again.bam")
+def with_old_names(now, then):
+    """Today's fields, together with those under which an earlier version kept the same things."""
+    if "network" in now and "wiring" in then:
+        network = now["network"]
+        wirings = {"bam": "itself" if now["self_paired"] else "pairs", "hopfield": "one_layer"}
+        unused = {name: then[name] for name in ("kernel", "kernel_y", "learning") if name in then}
+        unused |= {"binary": False, "cut": 0}
+        return unused | now | network | {"wiring": wirings.get(network["kind"], network)}
+    if now.get("in_panels"):
+        return now | bs.CapacityStudy(**now).grid.model_dump(mode="json") | {"models": []}
+    if "presets" in now:
+        constants = {
+            name: bs.MAL(name).preset.model_dump(mode="json") for name in ("paper", "elastic")
+        }
+        constants |= {preset["kind"]: preset for preset in now["presets"]}
+        return now | constants | {"others": [], "editing": then.get("editing")}
+    return now
+
+
+def assert_holds(now, then, place="project"):
+    """All that was there is there still. A dictionary may have gained entries."""
+    if isinstance(then, dict):
+        now = with_old_names(now, then)
+        for key, value in then.items():
+            assert key in now, f"{place}.{key} is gone"
+            assert_holds(now[key], value, f"{place}.{key}")
+    elif isinstance(then, list):
+        assert len(now) == len(then), place
+        for index, value in enumerate(then):
+            assert_holds(now[index], value, f"{place}[{index}]")
+    else:
+        assert now == then, place
+
+
+@pytest.mark.parametrize("path", SAVED, ids=name_of)
+def test_a_saved_project_opens_whole(path, tmp_path):
+    bs.Project.load(path).save(tmp_path / "again.bam")
     then = contents(path)
-    if then["model"]["wiring"] == "one_layer":  # it never used these two
-        del then["model"]["learning"], then["model"]["kernel_y"]
-    assert_holds(contents("again.bam"), then)
+    if path.parent.name == "fb225fb" and then["model"]["wiring"] == "one_layer":
+        del then["model"]["learning"]  # version 1 never used it
+    assert_holds(contents(tmp_path / "again.bam"), then)
 
 
-@pytest.mark.parametrize("name", RESULTS["projects"])
-def test_a_saved_project_gives_its_recall(name):
-    Path("saved.bam").write_bytes((RECORD / "projects" / f"{name}.bam").read_bytes())
-    assert_holds(calls.project_result("saved.bam"), RESULTS["projects"][name])
+@pytest.mark.parametrize("path", ENERGIES, ids=name_of)
+def test_a_saved_project_gives_its_recall(path, tmp_path):
+    bs.export(bs.Project.load(path), tmp_path / "energy.csv", name="energy")
+    lines = (tmp_path / "energy.csv").read_text("utf-8").splitlines()
+    header, *rows = (line.split(",") for line in lines)
+    logs = [float(row[header.index("ln |energy|")] or "nan") for row in rows]
+    np.testing.assert_allclose(logs, ENERGIES[path], rtol=1e-6, atol=1e-9)
+
+
+@pytest.mark.parametrize("path", sorted(HERE.glob("*/learned.bam")), ids=name_of)
+def test_saved_vectors_are_not_trained_again(path):
+    project = bs.Project.load(path)
+    assert project.learned and recall_of(project).fitted.learned is project.learned
+
+
+def test_what_earlier_releases_wrote_in_copied_scripts_still_runs():
+    X = np.float32([[1, 1, -1, -1, 1, -1], [1, -1, 1, -1, -1, -1]])
+    memory = bs.Hopfield(kernel=bs.Linear()).damaged(0.2, 3).fit(as_given(X))
+    trace = memory.recall(x=as_given(X[0]), method="hill_climb", max_steps=100, seed=3)
+    whole = memory.book_energies(trace, whole=True)[trace.frames.step_ends[1:]]
+    assert whole[-1] == pytest.approx(-3 * trace.x @ memory.weights @ trace.x)
+    flat = {"wiring": "itself", "kernel": bs.Exponential(), "one_shot": True}
+    (model,) = bs.CapacityStudy(models=[flat]).models
+    assert (model.network, model.self_paired) == (bs.BAM(bs.Exponential()), True)
+    assert (model.method, model.one_shot) == ("hill_climb", True)

@@ -88,7 +88,7 @@ def test_a_png_has_its_resolution_its_settings_and_upright_crisp_cells(tmp_path)
     export(with_export(project, figure="pairs", size="column", dpi=127), tmp_path / "p.png")
     with Image.open(tmp_path / "p.png") as image:
         assert image.width == 430
-        assert json.loads(image.info["Description"])["model"]["kernel"]["gamma"] == 0.5
+        assert json.loads(image.info["Description"])["model"]["network"]["kernel"]["gamma"] == 0.5
         pixels = np.asarray(image.convert("RGB"))
     ink, paper = (np.argwhere((pixels == LIGHT.rgb(name)).all(axis=2)) for name in ("ink", "paper"))
     assert len(ink) == np.prod(np.ptp(ink, axis=0) + 1)

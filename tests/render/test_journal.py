@@ -33,7 +33,9 @@ def texts_of(figure):
 @pytest.fixture(scope="module")
 def capacity():
     kernels, methods = (bs.RBF(), bs.Linear()), ("gradient", "steepest")
-    return bs.CapacityStudy("noise", kernels, methods, data_sets=1, probes=2).run()
+    return bs.CapacityStudy(
+        along="noise", kernels=kernels, methods=methods, data_sets=1, probes=2
+    ).run()
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +57,9 @@ def subjects(capacity, classified):
         "association": bs.AssociationStudy(draws=2).run(),
         "generation": bs.GenerationStudy(per_class=5).run(),
         "classification": classified,
-        "recognition": bs.RecognitionStudy((2,), ("mild",), trials=2, size=16).run(),
+        "recognition": bs.RecognitionStudy(
+            letter_counts=(2,), variations=("mild",), trials=2, size=16
+        ).run(),
     }
 
 

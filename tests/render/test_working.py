@@ -16,19 +16,18 @@ from bamstudio.core.work import silent
 from bamstudio.memories.kernels.profiles import signed
 from bamstudio.memories.named_models import NAMED_MODELS
 from bamstudio.memories.networks.arithmetic.numbers import Numbers, Sight, number_texts
-from bamstudio.memories.networks.modern import Modern
 from bamstudio.memories.trace import energy_value
 from bamstudio.project.cue import Cue
 from bamstudio.project.export import ExportSettings
 from bamstudio.project.pairs import Pairs
 from bamstudio.render.draw import draw
 from bamstudio.results.recall import recall_of
-from tests.project.projects import example, random_bits
+from tests.project.projects import changed, example, random_bits
 from tests.render.reader import evaluate, is_exact, parts, read, rounding, value
 
 
 def model(name, **changes):
-    return NAMED_MODELS[name].model.replace(**changes)
+    return changed(NAMED_MODELS[name].model, **changes)
 
 
 def project_of(model, X, Y, cue, side="x"):
@@ -149,7 +148,7 @@ def check_frame(run, frame):
     for numbers in working.numbers:
         if numbers.name in states:
             state = states[numbers.name].ravel()[numbers.indices[not numbers.axes[0]]]
-            assert_close((state + 1) / 2 if run.model.binary else state, numbers)
+            assert_close((state + 1) / 2 if run.model.network.binary else state, numbers)
     assert not any(line.note.startswith("The method") for line in working.lines)
     energy = energy_value(frames.signs[[frame]], frames.logs[[frame]])[0]
     if not np.isnan(energy):
@@ -189,7 +188,7 @@ VARIANTS = [
     model("Kernel Hopfield", kernel=bs.Polynomial(2), method=bs.Glauber(0.8)),
     model("Dense memory", method=bs.Glauber(0.8)),
     *(
-        model("Modern Hopfield", wiring=Modern(0.7, it))
+        model("Modern Hopfield", network=bs.ModernHopfield(0.7, it))
         for it in ("euclidean", "cosine", "manhattan")
     ),
 ]

@@ -8,7 +8,7 @@ from bamstudio.studies import dispatch, trials
 from bamstudio.studies.capacity import LOAD_SETTINGS, CapacityStudy, paper_figure
 
 SMALL = CapacityStudy(
-    "grid", load_from=0.25, load_to=1, load_step=0.75, noise_step=0.25, data_sets=2, probes=3
+    along="grid", load_from=0.25, load_to=1, load_step=0.75, noise_step=0.25, data_sets=2, probes=3
 )
 
 # Accuracy in % from an independent implementation, over 40 data sets of 32 + 32 units. Each row is
@@ -83,7 +83,14 @@ def test_a_point_ignores_what_else_is_measured_and_how_work_is_cut(monkeypatch):
 
 
 def test_bands_cover_the_long_run_accuracy():
-    study = CapacityStudy("noise", (bs.Polynomial(),), ("gradient",), False, True, load=0.25)
+    study = CapacityStudy(
+        along="noise",
+        kernels=(bs.Polynomial(),),
+        methods=("gradient",),
+        kosko=False,
+        one_shot=True,
+        load=0.25,
+    )
     truth = study.replace(data_sets=200, seed=99).run().accuracy
     covered = []
     for seed in range(20):
@@ -95,7 +102,14 @@ def test_bands_cover_the_long_run_accuracy():
 
 
 def test_repeating_a_clean_cue_does_not_narrow_the_band():
-    study = CapacityStudy("noise", (bs.RBF(),), ("gradient",), False, load=0.25, noise_to=0.05)
+    study = CapacityStudy(
+        along="noise",
+        kernels=(bs.RBF(),),
+        methods=("gradient",),
+        kosko=False,
+        load=0.25,
+        noise_to=0.05,
+    )
     few, many = (study.replace(probes=probes).run().band[0][0, 0] for probes in (1, 10))
     assert few[0] == many[0]
     assert few[1] < many[1]

@@ -27,7 +27,11 @@ def test_sweep_prints_and_writes_a_study_of_own_patterns(tmp_path, capsys):
     files = tmp_path / "a.pdf", tmp_path / "a.csv"
     assert not run("sweep", "--x", tmp_path / "x.npy", *flags, "--out", files[0], "--out", files[1])
     study = bs.CapacityStudy(
-        "noise", (bs.RBF(0.1),), ("gradient",), patterns="given", noise_from=0.4
+        along="noise",
+        kernels=(bs.RBF(0.1),),
+        methods=("gradient",),
+        patterns="given",
+        noise_from=0.4,
     )
     wanted = 100 * study.run(given=(x, x)).accuracy[0, 0]
     printed = [float(line.split()[4]) for line in capsys.readouterr().out.splitlines()[2:5]]

@@ -17,7 +17,7 @@ def test_only_the_stochastic_method_draws_wrong_digits(result):
 
 
 def test_a_stochastic_mistake_is_a_stored_image_of_lower_energy(result):
-    memory = bs.BAM().store(result.stored, result.codes[result.labels])
+    memory = bs.BAM(bs.RBF()).fitted(result.stored, result.codes[result.labels])
     mistakes = [drawing for drawing in result.drawings[1] if not drawing.correct]
     distances = [drawing.distance for drawing in mistakes]
     assert min(distances) == 0

@@ -54,9 +54,9 @@ def test_each_series_is_plain_recall(measure):
         memory, method = entry if isinstance(entry, tuple) else (entry, None)
         seed = 2 * bool(getattr(memory, "cuts", ()))
         if memory.one_layer:
-            signs = memory.unfitted().fit(x).recall_many(cues, method, seed=seed).x * x[sources]
+            signs = memory.replace().fit(x).recall_many(cues, method, seed=seed).x * x[sources]
         else:
-            signs = memory.unfitted().fit(x, y).recall_many(cues).y * y[sources]
+            signs = memory.replace().fit(x, y).recall_many(cues).y * y[sources]
         wanted = signs.mean() if measure == "overlap" else (signs > 0.5).all(axis=(1, 2)).mean()
         assert shares[1, 0, 1] == pytest.approx(wanted, abs=1e-6)
     frame = result.to_frame()
@@ -91,7 +91,7 @@ def test_a_wrong_argument_names_what_was_expected(settings, message):
         bs.CapacityStudy(**settings)
 
 
-ODD = Model(wiring="itself", one_shot=True, seed=3)
+ODD = Model(network=bs.BAM(), one_shot=True, seed=3, self_paired=True)
 
 
 @pytest.mark.parametrize("study", [SMALL.replace(seed=4), PHASE, SMALL.replace(models=[ODD])])
@@ -175,7 +175,9 @@ def test_the_cliff_and_the_melting_are_measured():
 
 
 def test_the_ceiling_is_not_shown_where_it_can_be_beaten():
-    study = bs.CapacityStudy("noise", [bs.Polynomial(2)], ["gradient"], load=0.1, noise_to=1)
+    study = bs.CapacityStudy(
+        along="noise", kernels=[bs.Polynomial(2)], methods=["gradient"], load=0.1, noise_to=1
+    )
     result = study.replace(noise_step=0.25, data_sets=1).run()
     assert result.accuracy[0, 0, -1] > result.ceiling[0, -1]
     assert result.is_ceiling.tolist() == [True, True, True, False, False]

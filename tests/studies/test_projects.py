@@ -36,7 +36,9 @@ STUDIES = {
     "association": bs.AssociationStudy(draws=3, hidden=0.7),
     "generation": bs.GenerationStudy(per_class=10),
     "classification": bs.ClassificationStudy(codings=("binarised",), rules=("bam", "caputo")),
-    "recognition": bs.RecognitionStudy((5, 2), ("strong",), 10, paper={"beta": 2}),
+    "recognition": bs.RecognitionStudy(
+        letter_counts=(5, 2), variations=("strong",), trials=10, paper={"beta": 2}
+    ),
 }
 each_study = pytest.mark.parametrize("study", STUDIES.values(), ids=STUDIES)
 

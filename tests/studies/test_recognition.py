@@ -14,7 +14,9 @@ from bamstudio.project.mal import MalState
 from bamstudio.results.mal import settling_of
 from bamstudio.studies.recognition import RecognitionStudy
 
-STUDY = RecognitionStudy((2, 10), ("mild", "strong"), trials=20, paper=Paper(beta=2))
+STUDY = RecognitionStudy(
+    letter_counts=(2, 10), variations=("mild", "strong"), trials=20, paper=Paper(beta=2)
+)
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +41,7 @@ def test_a_points_case_replays_and_is_a_mistake_if_there_is_one(result, method, 
 @pytest.mark.parametrize("counts", [(), (2, 2), (27,)])
 def test_bad_letter_counts_are_refused(counts):
     with pytest.raises(InputError, match="letter_counts"):
-        RecognitionStudy(counts)
+        RecognitionStudy(letter_counts=counts)
 
 
 def test_further_methods_add_rows_and_leave_the_first_four(result):
@@ -55,7 +57,9 @@ def test_handwriting_comes_from_a_labelled_folder_and_its_cases_open(tmp_path):
         for seed in range(5):
             ink = vary(templates(64, name)[0], Variation(turn=10, jitter=1, thickness=3), seed)
             Image.fromarray(~ink).save(tmp_path / name / f"{seed}.png")
-    result = RecognitionStudy([2], ["mild"], 5, every_method=True, folder=tmp_path).run()
+    result = RecognitionStudy(
+        letter_counts=[2], variations=["mild"], trials=5, every_method=True, folder=tmp_path
+    ).run()
     assert (result.handwriting.classes, result.handwriting.counts) == (tuple("LOX"), (1, 2, 3, 4))
     assert (result.handwriting_accuracy[list(result.methods).index("guided")] == 1).all()
     case = result.handwriting_case("paper", 2)
@@ -67,6 +71,6 @@ def test_handwriting_comes_from_a_labelled_folder_and_its_cases_open(tmp_path):
 
 
 def test_the_result_is_a_table():
-    result = RecognitionStudy([2, 3], ["mild", "strong"], trials=4).run()
+    result = RecognitionStudy(letter_counts=[2, 3], variations=["mild", "strong"], trials=4).run()
     table = result.to_frame().set_index(["method", "set", "stored"])["accuracy"]
     assert len(table) == 16 and table["hamming", "strong", 3] == result.accuracy[0, 1, 1]

@@ -22,7 +22,11 @@ STUDIES = [
     (AssociationStudy(draws=6, method="stochastic"), "correct", (0, 0)),
     (GenerationStudy(per_class=20), "images", (0, 0)),
     (ClassificationStudy(), "accuracy", (0, 0)),
-    (RecognitionStudy((2, 5), ("mild", "warp"), 13), "accuracy", ("paper", "mild", 2)),
+    (
+        RecognitionStudy(letter_counts=(2, 5), variations=("mild", "warp"), trials=13),
+        "accuracy",
+        ("paper", "mild", 2),
+    ),
 ]
 pytestmark = pytest.mark.parametrize(
     ("study", "filled", "place"), STUDIES, ids=[row[0].kind for row in STUDIES]

@@ -17,7 +17,7 @@ from bamstudio.charts.data import (
 from bamstudio.charts.mal.ground import FORCES
 from bamstudio.charts.tiles import Sheet, Tile
 from bamstudio.core.arrays import Array
-from bamstudio.mal.presets import Preset
+from bamstudio.mal.constants import Constants
 from bamstudio.mal.run import Frame, Run
 from bamstudio.patterns.coding import binarise
 from bamstudio.results.mal import Settling
@@ -284,7 +284,7 @@ def summary(settling: Settling) -> str:
     return f"{headline(settling)[0].lstrip('✓✗⚠ ')}. {reading(settling)}"
 
 
-def whose(preset: Preset) -> str:
+def whose(preset: Constants) -> str:
     """A sentence to end a note with, so that no other preset passes for the published one."""
     owner = "our extension" if preset.is_built_in() else "a plug-in"
     return f" The {preset.kind} preset is {owner}, not the paper's." * (not preset.published)

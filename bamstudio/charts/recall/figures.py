@@ -63,7 +63,8 @@ def _overlaps(project: Project, progress: Progress) -> ChartGrid:
 def _attention(project: Project, progress: Progress) -> ChartGrid:
     run = _run_with_pulls(project, progress)
     frame = project.export.frame(len(run.trace.frames))
-    note = f"Each {run.memory.stored_noun}'s share of the pull. The smaller its share, the more it fades."
+    noun = run.memory.stored_noun
+    note = f"Each {noun}'s share of the pull. The smaller its share, the more it fades."
     return ChartGrid(
         ((attention_sheet(run, frame, most=16),),), note, numbers=partial(share_table, run, frame)
     )

@@ -90,10 +90,10 @@ def _can_be_pickled(trial: _Trial) -> bool:
 _CHECKS: dict[Callable[[_Trial], bool], str] = {
     _runs: "It must fit, and recall from noisy and partial cues",
     _can_be_saved: "Its settings must be numbers, text or parts, which a project file can hold",
-    _runs_repeatably: "The same cue and seed must give the same result. For chance, write step(states, rng)",
+    _runs_repeatably: "A run must follow its seed. For chance, write step(states, rng)",
     _fits_repeatably: "Two fits to the same patterns must recall alike. Seed any chance in store",
-    _forgets_earlier_fits: "A fit must not depend on another network's. Keep what store learns on self",
-    _ignores_the_batch: "A cue must give the same result alone and in a batch. Treat each row of states apart",
+    _forgets_earlier_fits: "Two networks must not share a fit. Let store set attributes",
+    _ignores_the_batch: "A cue must end alike alone and in a batch. Treat each row apart",
     _gives_each_energy_apart: "energy_of must give each row's energy, whatever the other rows are",
     _can_be_pickled: "Once fitted, it must survive pickling, which takes it to other processes",
 }

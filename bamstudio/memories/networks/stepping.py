@@ -70,7 +70,8 @@ class OwnStep(BatchDynamics):
             raise PartError(f"{name} returned a state from step that has grown without limit")
         if not self.keeps_greys and (stepped != np.sign(stepped)).any():
             raise PartError(
-                f'{name} returned values other than ±1 from step. If that is meant, set values = "real"'
+                f"{name} returned values other than ±1 from step. "
+                'If that is meant, set values = "real"'
             )
         return turn.show(stepped.astype(np.float32))
 

@@ -11,6 +11,6 @@ if __name__ == "__main__" and not is_cached(run_bits):
     twins.choice.mode = "always"
     bits = np.array([[1, -1, 1], [-1, -1, 1]])
     Hopfield().fit(bits / 2).recall(bits[0])
-    Hopfield(learning="storkey").fit(bits).recall(bits[0])
+    Hopfield(binary=True).fit(bits).recall(bits[0])
     Hopfield().fit(bits).recall(bits[0], "glauber", 1)
     Hopfield().fit(bits).recall_many(bits)  # last, since its cache stands for them all

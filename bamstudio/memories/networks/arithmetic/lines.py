@@ -182,7 +182,7 @@ class Lines:
 
 
 class ExplainedNetwork(Network):
-    """Base class for networks that can write out a step. Subclasses must implement `lines_class`."""
+    """Base class for networks that write out a step. Subclasses must implement `lines_class`."""
 
     @abstractmethod
     def lines_class(self, dynamics: Dynamics) -> type[Lines]:
@@ -195,7 +195,7 @@ class ExplainedNetwork(Network):
         return Working(step.title, tuple(lines.lines), lines.at, lines.first_of_step)
 
     def kernel_text(self, side: Side, state: str, pattern: str) -> tuple[str, str]:
-        """Return the kernel value of a state and a pattern in symbols, and a note that defines it."""
+        """Return the kernel of a state and a pattern in symbols, and a note that defines it."""
         kernel = self.kernels["xy".index(side)]
         formula = kernel.formula().splitlines()[0].rstrip(".")  # type: ignore[union-attr]
         return f"k({state}, {pattern})", f"k(r, t) = {formula}."
