@@ -21,6 +21,7 @@ from bamstudio.memories.conversion import EMPTY, coded_patterns
 from bamstudio.memories.kernels import RBF, KernelLike, VectorKernel, on_vectors
 from bamstudio.memories.kernels.profiles import FAINT, signed
 from bamstudio.memories.layers import Layer
+from bamstudio.memories.networks import BAM
 from bamstudio.memories.networks.base import check_run
 from bamstudio.memories.rules import LearningRule
 from bamstudio.memories.stored import NO_MIXING, Stored
@@ -95,10 +96,10 @@ class Classifier(Estimator):
         self.rule, self.seed = rule, int(seed)
         if kernel_y is not None and not on_vectors(kernel_y):
             raise InputError("Labels need a linear, polynomial, RBF or other kernel on vectors")
-        self.kernel, self.learning = (
-            kernel,
-            LearningRule.named(learning),
-        )
+        choices: dict[str, Any] = {"kernel": kernel, "kernel_y": kernel_y, "learning": learning}
+        checked = BAM(**choices)
+        self.kernel = kernel = checked.kernel
+        self.learning = checked.learning
         self.kernel_y = kernel_y or (kernel if kernel is None or on_vectors(kernel) else RBF())
         self._given_kernel_y = kernel_y
         self._neighbours: Neighbours | None = None

@@ -186,7 +186,7 @@ def test_only_an_overlap_that_leaks_is_said_to():
     hopfield, apart = NAMED_MODELS["Hopfield"].model, np.array([[[1, 1, -1, -1]], [[1, -1, 1, -1]]])
     alike = random_bits(0, 3, 3, 3)
     assert "leaks" in note(project_of(alike, hopfield), "crosstalk")
-    cancelled = project_of(alike, hopfield.replace(learning="pseudoinverse"))
+    cancelled = project_of(alike, hopfield.replace(network=bs.Hopfield(learning="pseudoinverse")))
     for project in (project_of(apart, hopfield), project_of(apart[:1], hopfield), cancelled):
         assert "leaks" not in note(project, "crosstalk")
     shown = scene(cancelled, "crosstalk").film.chart_grid(0).charts[0].backdrop.values

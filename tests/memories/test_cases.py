@@ -127,7 +127,7 @@ def fitted(**choices):
         (lambda: bs.BAM().fit(np.ones((1, 65_537)), [[1]]), "65,536"),
         (lambda: bs.BAM(learning="pseudoinverse").fit(*np.ones((2, 5001, 2))), "5,000"),
         (lambda: bs.BAM(learning="magic"), "hebbian"),
-        (lambda: bs.BAM(kernel="rbf"), "not a kernel"),
+        (lambda: bs.BAM(kernel=bs.RBF), "not a kernel"),
         (lambda: bs.RBF(gamma=-1), "gamma"),
         (lambda: bs.Polynomial(degree=1.5), "degree"),
         (lambda: fitted().recall(), "one cue"),

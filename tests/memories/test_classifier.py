@@ -162,7 +162,7 @@ def test_answers_ignore_threads_batches_and_later_edits(monkeypatch):
     [
         (lambda: Classifier("best"), "no rule 'best'"),
         (lambda: Classifier(seed=-1), "seed"),
-        (lambda: Classifier(kernel="rbf"), "not a kernel"),
+        (lambda: Classifier(kernel="gauss"), "no kernel"),
         (lambda: Classifier(kernel_y=bs.String()), "Labels need"),
         (lambda: Classifier(kernel=bs.String(), learning="learned"), "only with Hebbian"),
         (lambda: Classifier().predict(np.eye(2)), "empty"),

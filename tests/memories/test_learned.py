@@ -162,7 +162,7 @@ def test_progress_shows_the_curve_and_the_vectors(monkeypatch):
     monkeypatch.setattr(training, "REPORT_SECONDS", 0)
     seen = []
     memory = bs.BAM(learning=Learned(20, epochs=5))
-    memory.fitted(*labelled_digits(), progress=lambda *report: seen.append(report))
+    memory = memory.fitted(*labelled_digits(), progress=lambda *report: seen.append(report))
     shares, partials = [report[0] for report in seen], [it[1] for it in seen if it[1:]]
     assert list(shares) == sorted(shares)
     assert (shares[0], shares[-1]) == (0, 1)

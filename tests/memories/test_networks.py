@@ -11,7 +11,7 @@ from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 
 import bamstudio as bs
-from bamstudio.charts.catalogue import FIGURES
+from bamstudio.charts.catalogue import CATALOGUE
 from bamstudio.core.plugins import load_plugin
 from bamstudio.memories import twins
 from bamstudio.memories.model import Model
@@ -145,7 +145,7 @@ def test_a_users_network_is_saved_and_drawn(kanerva, tmp_path):
     project.save(tmp_path / "p.bam")
     assert bs.Project.load(tmp_path / "p.bam") == project
     assert recall_of(project).verdict.text == "Recalled “b”"
-    kinds = {name: it for name, it in FIGURES.items() if it.workspace in {"recall", "basins"}}
+    kinds = {name: it for name, it in CATALOGUE.items() if it.workspace in {"recall", "basins"}}
     absent = {name for name, kind in kinds.items() if not kind.offered(project)}
     assert absent == {
         "arithmetic",
@@ -157,7 +157,7 @@ def test_a_users_network_is_saved_and_drawn(kanerva, tmp_path):
         "vectors",
     }
     for name in sorted(kinds.keys() - absent - {"plane", "line"}):
-        small = {"plane": {"size": 16}, "census": {"samples": 50}, "radius": {"trials": 2}}
+        small = {"plane": {"size": 32}, "census": {"samples": 50}, "radius": {"trials": 2}}
         bs.export(project.replace(basins=small), tmp_path / "figure.csv", name=name)
         assert len((tmp_path / "figure.csv").read_text("utf-8").splitlines()) > 1
     for name in absent:
@@ -208,8 +208,8 @@ def test_a_plug_in_and_a_scripts_own_class_work_in_other_processes(plugin, tmp_p
             search = GridSearchCV(Kanerva(), {{"active": [900, 20]}}, scoring=share_stable, cv=rows,
                                   n_jobs=2, error_score="raise")
             assert search.fit(X).best_params_ == {{"active": 20}}
-            search = GridSearchCV(bs.Classifier(kernel=Laplace()), {{"kernel__width": [1, 2]}}, cv=rows,
-                                  n_jobs=2, error_score="raise")
+            search = GridSearchCV(bs.Classifier(kernel=Laplace()), {{"kernel__width": [1, 2]}},
+                                  cv=rows, n_jobs=2, error_score="raise")
             assert search.fit(X, np.arange(12) % 3).best_score_ == 1
             study = bs.CapacityStudy(models=[Kanerva(), bs.BAM(Laplace())], load_step=1, probes=1)
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
@@ -290,8 +290,8 @@ def test_real_states_and_an_energy_reach_the_trace():
             return np.square(states - self.nearest(states)).sum(axis=1)
 
     bs.check_network(Halfway())
-    greys = (X[:3] * 0.6 + 1) / 2
-    trace = Halfway().fit(greys).recall(np.full((8, 8), 0.5) + X[1] * 0.1)
+    greys = 0.5 + X[:3] * 0.3
+    trace = Halfway().fit(greys).recall(0.5 + X[1] * 0.1)
     np.testing.assert_allclose(trace.x, greys[1], atol=1e-3)
     np.testing.assert_allclose(trace.energies[:2], [64 * 0.2**2, 64 * 0.1**2], rtol=1e-5)
     assert recall_of(project_of(Halfway())).success

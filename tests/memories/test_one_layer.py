@@ -190,16 +190,16 @@ def test_a_squared_cubic_kernel_is_labelled_as_order_six():
             lambda: bs.BAM(bs.Linear()).fit(TWO, TWO).recall(TWO[0], method="synchronous"),
             "one layer",
         ),
-        (lambda: bs.Hopfield().fit(TWO).damaged(1.5), "0 to 1"),
+        (lambda: bs.Hopfield().fit(TWO).damaged(1.5), "equal to 1"),
         (
             lambda: bs.Hopfield(learning="sequence").fit(np.eye(3)).recall([1, 0, 0], "steepest"),
             "energy",
         ),
         (lambda: bs.DenseMemory(1), "order"),
         (lambda: bs.ModernHopfield(similarity="near"), "euclidean"),
-        (lambda: changed(HOPFIELD, kernel_y=bs.RBF()).memory(), "kernel_y"),
-        (lambda: Model(network=bs.DenseMemory(learning="pseudoinverse")).memory(), "learning"),
-        (lambda: Model(network=bs.BAM(cut=0.5)).memory(), "Damage"),
+        (lambda: bs.Hopfield(kernel_y=bs.RBF()), "kernel_y"),
+        (lambda: bs.DenseMemory(learning="pseudoinverse"), "learning"),
+        (lambda: bs.BAM(cut=0.5), "Damage"),
     ],
 )
 def test_no_choice_is_accepted_and_then_dropped(mistake, cause):

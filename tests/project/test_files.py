@@ -176,14 +176,14 @@ def test_a_newer_file_is_refused_by_name(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda p: p["model"]["network"]["kernel"].update(gamma=-1), "gamma"),
-        (lambda p: p["model"]["network"].update(kernel={"kind": 7}), "kernel"),
+        (lambda p: p["model"]["kernel"].update(gamma=-1), "gamma"),
+        (lambda p: p["model"].update(kernel={"kind": 7}), "kernel"),
         (lambda p: p["pairs"].update(names=["one"]), "differ in count"),
         (lambda p: p["learned"].update(losses=[]), "losses"),
         (lambda p: p.update(cue=7), "Cue"),
         (lambda p: p.update(surprise=1), "surprise"),
         (lambda p: p.update(self=1), "self"),
-        (lambda p: p["model"]["network"]["kernel"].update(self=1), "self"),
+        (lambda p: p["model"]["kernel"].update(self=1), "self"),
         (lambda p: p["pairs"].update(self=1), "self"),
         (lambda p: p["aside"]["cue"].update(self=1), "self"),
     ],

@@ -223,7 +223,7 @@ def test_a_second_lesson_on_one_drawing_corrects_the_first():
 
 
 def test_a_missing_preset_is_named_and_keeps_its_constants(tmp_path):
-    Project(mal=MalState(preset="gone", others=[{"kind": "gone", "pull": 2}])).save(
+    Project(mal=MalState(preset="gone", presets=[{"kind": "gone", "pull": 2}])).save(
         tmp_path / "a.bam"
     )
     project = Project.load(tmp_path / "a.bam")

@@ -114,6 +114,9 @@ class Fittable(HasParameters, Settings):
             raise AttributeError(f"{name} is a setting: change it with set_params({name}=…)")
         object.__setattr__(self, name, value)
 
+    def __delattr__(self, name: str) -> None:
+        object.__delattr__(self, name)
+
     def __eq__(self, other: object) -> bool:
         if self is other or not isinstance(other, Fittable) or type(self) is not type(other):
             return self is other
