@@ -10,9 +10,9 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import shape_text
 from bamstudio.core.limits import MAX_UNITS
-from bamstudio.patterns.formats.columns import is_one_hot
+from bamstudio.patterns.formats.columns import are_signs, is_one_hot
 from bamstudio.patterns.formats.sizing import is_picture, likeness
-from bamstudio.patterns.formats.source import Choice, ReadError, quoted
+from bamstudio.patterns.formats.source import Choice, ReadError, ReadSet, quoted
 
 _LAYOUTS = {"rows": "one a row", "columns": "one a column", "grid": "as grids"}
 
@@ -25,6 +25,10 @@ class Reading:
     values: Array
     score: float = 0.0
     is_likelier: bool = False  # than the reading with no options, which gives other patterns
+
+    @property
+    def is_one_grid(self) -> bool:
+        return self.options == {"layout": "grid"}
 
     @property
     def summary(self) -> str:
@@ -44,20 +48,20 @@ class Reading:
         return f"for {what}, give {named} ({' '.join(flags)})"
 
 
-def other_readings(
-    values: Array, is_flat: bool, bare: tuple[int, ...], other_layout: str = ""
-) -> list[Reading]:
-    """Readings that look like pictures, likeliest first, given the literal one.
-
-    `bare` is the files, lines and columns, if nothing in the files says where patterns part.
-    `other_layout` counts the patterns along the other axis, if the file leaves that open.
-    """
+def other_readings(found: ReadSet) -> list[Reading]:
+    """Readings that look like pictures, likeliest first, given the literal one."""
+    values, is_flat, bare = found.values, found.is_flat, found.bare
     if values.ndim != 3:
         return []
-    if other_layout:
-        turned = _by_column(values) if is_flat else _turned(values, other_layout)
-        if turned:
-            return [turned]
+    if found.may_be_indexed and (unindexed := _without_index(values.reshape(len(values), -1))):
+        return [unindexed]
+    if layout := found.other_layout:
+        if layout == "grid":
+            other = _as_one(values.reshape(len(values), -1))
+        else:
+            other = _by_column(values) if is_flat else _turned(values, layout)
+        if other and other.is_likelier:
+            return [other]
     readings = list(_folds(values.reshape(len(values), -1), {})) if is_flat else []
     best = max([0, likeness(values), *(reading.score for reading in readings)])
     if bare:
@@ -70,24 +74,35 @@ def other_readings(
     chance = max(0.08, 1.2 / math.sqrt(values[:64].size))
     least = max(chance, 0.7 * best, *(0.7 * it.score for it in readings if not it.is_likelier), 0)
     readings.sort(key=lambda it: (it.is_likelier, it.score), reverse=True)
-    likely = [it for it in readings if it.score > least or (it.is_likelier and it is readings[0])]
+    kept = [it for it in readings if it.is_likelier and (it is readings[0] or it.is_one_grid)]
+    likely = [it for it in readings if it.score > least or it in kept]
     return [it for it in likely if it.values.shape != values.shape or len(it.options) > 2]
 
 
-def refuse_unlikely(
-    values: Array, is_flat: bool, bare: tuple[int, ...], other_layout: str, name: str
-) -> None:
+def refuse_unlikely(found: ReadSet, name: str) -> None:
     """Raise an error that gives the options for each reading, if the literal one is less likely."""
-    others = other_readings(values, is_flat, bare, other_layout)
+    others, turned = other_readings(found), found.other_layout
     if others and others[0].is_likelier:
-        own = "columns" if other_layout == "rows" else "rows" if is_flat or other_layout else "grid"
-        # Letters stacked and letters in columns both make the rows repeat.
+        own = "columns" if turned == "rows" else "rows" if found.is_flat or turned else "grid"
+        # Letters stacked and letters in columns both make the rows repeat, as one picture does.
         rivals = [it for it in others if it.options.get("layout") == "columns"]
-        rival = next((it for it in rivals if it.score > others[0].score - 0.1), others[0])
-        offers = dict.fromkeys([others[0], rival, Reading({"layout": own}, values)])
-        ways = "three ways" if len(offers) == 3 else "two ways"
+        rivals = [it for it in rivals if it.score > others[0].score - 0.1][:1]
+        whole = [it for it in others if it.is_likelier and it.is_one_grid]
+        offers = dict.fromkeys([others[0], *rivals, *whole, Reading({"layout": own}, found.values)])
         advice = "; ".join(it.advice for it in offers)
-        raise ReadError(f"{name}: it can be read in {ways}: {advice}")
+        ways = ("two", "three", "four")[len(offers) - 2]
+        raise ReadError(f"{name}: it can be read in {ways} ways: {advice}")
+
+
+def _without_index(table: Array) -> Reading | None:
+    """One or two rows less their first cell, which pandas writes as each row's number."""
+    rest, least = table[:, 1:], max((it.score for it in _folds(table, {})), default=-1)
+    for it in sorted(_folds(rest, {}), key=lambda it: it.score, reverse=True):
+        is_smooth = it.score > 0.2 and _beats_chance(likeness, it.values)
+        if it.score > least and (is_smooth or _letter_share(it.values) >= 0.5):
+            return replace(it, is_likelier=True)
+    is_only_zero = table[0, 0] == 0 and rest.size > 8 and are_signs(rest)
+    return Reading({"columns": rest.shape[1]}, rest[:, None], 0, True) if is_only_zero else None
 
 
 def _by_column(values: Array) -> Reading | None:
@@ -171,6 +186,20 @@ def _folds(table: Array, options: Choice) -> Iterator[Reading]:
         yield Reading({**size, "transpose": True}, turned, _score(turned) - 0.01)
 
 
+def _as_one(table: Array) -> Reading | None:
+    """The whole table as one vector or one picture, if it has the shape for that."""
+    lines, width = table.shape
+    if width == 1 and lines > 2:  # no one stores patterns of one unit
+        return Reading({"layout": "columns"}, table.T[None], is_likelier=True)
+    if not is_picture(lines, width) or min(lines, width) <= 3:
+        return None
+    # In one picture, each row is much like the last, and so is each column.
+    is_smooth = all(np.diff(it, axis=0).var() < 1.2 * it.var(0).mean() for it in (table, table.T))
+    is_smooth = is_smooth and min(lines, width) >= 8 and likeness(table[None]) > 0.4
+    is_likelier = (is_smooth and _beats_chance(likeness, table[None])) or _is_letter(table)
+    return Reading({"layout": "grid"}, table[None], _score(table[None]) - 0.05, is_likelier)
+
+
 def _regroupings(table: Array, files: int, best: float) -> Iterator[Reading]:
     """`best` is the score to beat: that of the rows as they are, or folded."""
     lines, width = table.shape
@@ -185,20 +214,14 @@ def _regroupings(table: Array, files: int, best: float) -> Iterator[Reading]:
             grids = table.reshape(files, -1, width)
             yield Reading({"layout": "grid"}, grids, _score(grids), is_likelier=True)
         return
-    if width == 1 and lines > 2:  # no one stores patterns of one unit
-        yield Reading({"layout": "columns"}, table.T[None], is_likelier=True)
+    if whole := _as_one(table):
+        yield whole
     if 1 in table.shape:
         for units in range(15, min(table.size // 2, 1024) + 1):
             if table.size % units == 0:
                 folds = _folds(table.reshape(-1, units), {})
                 yield from (judged(it) for it in folds if len(it.options) < 3)
         return
-    if is_picture(lines, width) and min(lines, width) > 3:
-        # In one picture, each row is nearly the same as the last.
-        is_smooth = np.diff(table, axis=0).var() < 0.7 * table.var(0).mean()
-        is_smooth = is_smooth and min(lines, width) >= 8 and likeness(table[None]) > 0.5
-        is_likelier = (is_smooth and _beats_chance(likeness, table[None])) or _is_letter(table)
-        yield Reading({"layout": "grid"}, table[None], _score(table[None]) - 0.05, is_likelier)
     # No one stores the same pattern again and again, but the rows of letters repeat.
     sample = table[:500]
     runs = sample[np.r_[True, np.diff(sample, axis=0).any(axis=1)]]

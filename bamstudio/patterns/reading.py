@@ -5,7 +5,7 @@ import os
 import re
 import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -25,36 +25,13 @@ from bamstudio.patterns.formats.options import ReadOptions
 from bamstudio.patterns.formats.scale import number_scale, picture_scale
 from bamstudio.patterns.formats.sides import NO_PAIRS
 from bamstudio.patterns.formats.sizing import fit, regrouped
-from bamstudio.patterns.formats.source import Found, Scale, Source, legible
+from bamstudio.patterns.formats.source import Found, ReadSet, Scale, Source, legible
 from bamstudio.patterns.formats.tones import SMALLEST_DRAWING
 from bamstudio.patterns.guessing import refuse_unlikely
 from bamstudio.patterns.sets import PatternSet
 
 Origin = tuple[Path, ...] | str | bytes  # files and folders, pasted text, or a pasted picture
 _UNSAVABLE = re.compile(r"[\0\ud800-\udfff]")
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class ReadSet(PatternSet):
-    """A set of patterns, with what was learned in reading it."""
-
-    options: ReadOptions
-    scale: Scale
-    notes: tuple[str, ...]  # what was taken out, passed over or resized
-    found_shape: tuple[int, ...]  # of a pattern in the first file: (units,) if it had no grid
-    is_exported: bool  # this program wrote the first file
-    bare: tuple[int, ...]  # files, lines and columns, if nothing says where patterns part
-    other_layout: str  # the one that counts along the other axis, if a lone file leaves that open
-    has_layout: bool  # some file is no picture
-
-    @property
-    def is_flat(self) -> bool:
-        return len(self.found_shape) == 1
-
-    @property
-    def has_colour(self) -> bool:
-        """Whether the files hold colour, even if it was not kept."""
-        return len(self.found_shape) == 3 or self.scale.kind == "colour"
 
 
 def read_patterns(path: PathLike, *, allow_unknown: bool = False, **options: Any) -> PatternSet:
@@ -165,8 +142,7 @@ def read_many(
         found = find_patterns(origin, options.replace(colour=True), allow_unknown, progress)
     is_unsaid = options.layout == "auto" and not any(options.stored_size) and not options.transpose
     if is_unsaid and (found.bare or found.other_layout) and side is None:
-        name = legible(str(origin[0]))
-        refuse_unlikely(found.values, found.is_flat, found.bare, found.other_layout, name)
+        refuse_unlikely(found, legible(str(origin[0])))
     return warned(found)
 
 
@@ -278,6 +254,7 @@ def find_patterns(
         is_exported=parts[0].coding == "exported",
         bare=(len(parts), *shapes[0][-2:]) if is_bare else (),
         other_layout="" if parts[1:] else parts[0].other_layout,
+        may_be_indexed=not parts[1:] and parts[0].may_be_indexed,
         has_layout=any(it.reader not in (image.read, xbm.read) for it in files),
     )
 

@@ -130,7 +130,7 @@ def suggest(
     if found.is_exported or found.is_photo:
         options = ReadOptions(colour=found.has_colour)
         return Suggestion(plan.replace(photographs=found.is_photo), options)
-    others = other_readings(found.values, found.is_flat, found.bare, found.other_layout)
+    others = other_readings(found)
     others = others[: MOST_READINGS - 1]
     readings = (Reading({}, found.values), *others) if others else ()
     if others and others[0].is_likelier:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from bamstudio.patterns.formats.cells import RULE, TEXT, Row, to_number, usual_width
-from bamstudio.patterns.formats.columns import KNOWN_TITLES, counts_up
+from bamstudio.patterns.formats.columns import KNOWN_TITLES, are_signs, counts_up
 from bamstudio.patterns.formats.sizing import is_picture
 from bamstudio.patterns.formats.source import Found, Source, quoted
 
@@ -105,7 +105,8 @@ def _numbers_the_units(row: Row, below: list[Row], width: int, source: Source) -
         if has_corner and (numbers[-1] > 1 or not any(words) or words[0] in ("name", "label")):
             return bool(below)
     if numbers[-1] < 2 or not below:
-        return False
+        is_long = not numbers[0] and len(numbers) == len(row) == width and len(below) > 8
+        return is_long and are_signs(np.concatenate([it.numbers for it in below[:999]]))
     is_grey = any(((it.numbers[1:] > 1) & (it.numbers[1:] != TEXT)).any() for it in below[:99])
     if is_grey and len(numbers) < 4 and numbers[0]:
         cause = "this row could be a header or greys; delete it, or give it titles such as u1, u2"

@@ -21,6 +21,8 @@ _WORDS = {
     **dict.fromkeys(("false", "falsch", "faux", "falso"), 0.0),
     **dict.fromkeys(("?", "nan", "na", "n/a", "#n/a"), math.nan),
 }
+_ANSWERS = {"y": 1.0, "yes": 1.0, "n": 0.0, "no": 0.0}
+_ANSWER = re.compile(r"\b(y|yes|n|no)\b", re.IGNORECASE)
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]*', re.IGNORECASE)
 _BITS = re.compile(r"[01?]{2,}")
 RULE = re.compile(r"[-=_*~+#:|/%`\"\u2010-\u2015\u2500-\u257f\0\s]+")
@@ -114,13 +116,14 @@ def _separator(lines: list[str]) -> str:
     return best
 
 
-def split_rows(lines: list[str], source: Source) -> list[Row]:
+def split_rows(lines: list[str], source: Source, has_answers: bool) -> list[Row]:
     """The rows that hold anything, without the empty cells at their ends."""
     declared = _DECLARED.fullmatch(lines[0]) if lines else None
     if declared and declared[1] in _SEPARATORS:
         separator, lines = declared[1], ["", *lines[1:]]
     else:
-        separator = _separator(lines)
+        as_numbers = [_ANSWER.sub("1", line) for line in lines[:99]] if has_answers else lines
+        separator = _separator(as_numbers)
     if separator != " ":  # the csv module takes no spaces after a closing quote
         padding = re.compile(f'" +(?=[{separator}]|[\r\n]*$)')
         lines = [line if '""' in line else padding.sub('"', line) for line in lines]
@@ -134,12 +137,21 @@ def split_rows(lines: list[str], source: Source) -> list[Row]:
             if len(cells) > 1 and all(cells[1:]) and RULE.fullmatch("".join(cells)):
                 cells = []
             if cells:
-                rows.append(Row.of(line, cells, gap))
+                rows.append(row := Row.of(line, cells, gap))
+                for at, cell in enumerate(cells if has_answers else ()):
+                    row.numbers[at] = _ANSWERS.get(cell.strip().lower(), row.numbers[at])
             line, gap = records.line_num + 1, not cells  # type: ignore[attr-defined]
     except csv.Error as error:
         cause = f"a quotation mark is out of place or never closed ({error})"
         raise source.error(cause, f"line {line}") from None
     return rows
+
+
+def has_answers(lines: list[str]) -> bool:
+    """Whether the cells are Y and N, or yes and no. In any other table, those are names."""
+    words = re.findall(r'[^\s,;|"]+', " ".join(line[:2000] for line in lines[:50]).lower())
+    answers = [_ANSWERS[word] for word in words if word in _ANSWERS]
+    return len(set(answers)) == 2 and len(answers) > max(2, len(words) / 3.5)
 
 
 def spread_bits(rows: list[Row]) -> list[Row]:

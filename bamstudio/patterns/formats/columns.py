@@ -26,6 +26,11 @@ def counts_up(numbers: Array) -> bool:
     return numbers[0] in (0, 1) and bool((numbers == np.arange(len(numbers)) + numbers[0]).all())
 
 
+def is_index(numbers: Array) -> bool:
+    """Whether these are 0, 1, 2…, as pandas numbers its rows and columns."""
+    return np.array_equal(numbers, range(len(numbers)))
+
+
 def find_columns(
     numbers: Array, rows: list[Row], titles: list[str], source: Source
 ) -> dict[str, list[int]]:
@@ -34,6 +39,8 @@ def find_columns(
     roles = defaultdict(list, units=units)
     for end in (0, -1):
         while len(units) > 1 and (role := _role(numbers, rows, titles, units, end, source)):
+            if not titles and role == "text" and len(roles[role]) >= max(3, numbers.shape[1] // 2):
+                break  # so many words are the units, and will be refused
             roles[role].append(column := units.pop(end))
             is_titled = titles and titles[column] in KNOWN_TITLES
             if not is_titled and TEXT not in numbers[:, column]:
@@ -56,7 +63,9 @@ def find_columns(
         roles["label"].append(column := units.pop(ends[0]))
         if not re.search(r"\.(train|test)(\.gz)?$", source.name):  # USPS files are defined so
             source.note(f"column {column + 1} was taken for each row's label, not for a unit")
-    elif not titles and _are_pictures(cells) and (len(units) > 256 or cells[:, 1:].max() > 1):
+    elif titles or is_index(cells[:, 0]):  # the reading without an index is offered later
+        return roles
+    elif _are_pictures(cells) and (len(units) > 256 or cells[:, 1:].max() > 1):
         cell = quoted(rows[0].cells[units[0]])
         cause = f"rows have one value more than a grid needs; if {cell} is no unit, {_ADVICE}"
         raise source.error(cause, rows[0].place(units[0]))
@@ -90,14 +99,16 @@ def _role(
     if is_text.any():  # names of which some are numbers, or else units with a slip among them
         top = np.max(rest, where=np.isfinite(rest), initial=1)
         return "text" if is_first and (is_text.mean() > 0.5 or own[~is_text].max() > top) else None
-    if is_first and not any(rows[0].cells[:column]) and len(own) > 1 and counts_up(own):
+    if is_first and not any(rows[0].cells[:column]) and counts_up(own):
+        if is_index(own) and rest.shape[1] == max(source.options.rows, 1) * source.options.columns:
+            return "index"
         is_grey = ((rest > 1) & (rest != TEXT)).any()
         is_square = math.isqrt(rest.shape[1]) ** 2 == rest.shape[1]
         if is_grey and own[-1] > 1 and len(own) < 4 and not is_square:
             cause = f"this column could count the rows or hold greys; {_ADVICE}"
             raise source.error(cause, rows[0].place(column))
         # 0 and 1 alone could be units, unless the others are all ±1.
-        if own[-1] > 1 or ((np.abs(rest) == 1).all() and (rest < 0).any()):
+        if own[-1] > 1 or (len(own) > 1 and are_signs(rest)):
             return "index"
     return None
 
@@ -120,6 +131,11 @@ def _one_hot_classes(cells: Array, source: Source) -> int:
         if units == chosen or (is_likely and chance ** len(np.unique(body[:99], axis=0)) < CHANCE):
             return classes
     return 0
+
+
+def are_signs(numbers: Array) -> bool:
+    """Whether these are ±1, among which a 0 is no unit."""
+    return bool((abs(numbers) == 1).all() and (numbers < 0).any())
 
 
 def is_one_hot(table: Array) -> bool:

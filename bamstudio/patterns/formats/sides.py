@@ -8,7 +8,9 @@ from bamstudio.patterns.vectors import ARROW, SECOND_NAME
 
 _SIDES = "x y, s t, a b, p t, in out, input output, input target, inputs outputs, inputs targets"
 SIDE_WORDS = [pair.split() for pair in _SIDES.split(",")]
+_PLAIN_SIDES = [pair for pair in SIDE_WORDS if len(pair[0]) > 1 or pair[0] == "x"]
 NO_PAIRS = "it does not hold both sides of pairs, under titles such as x1, x2, y1, y2"
+_BOTH_SIDES = "it holds both sides of pairs, so read it as pairs (read_pairs)"
 _TITLE = re.compile(r"([a-z]+)[ _.(\[]*[0-9]{0,5}[)\]]?")
 # A lone “X:” or “B1:” may name a drawn letter, so only “X =” and “X1:” mark a side.
 _HEADING = re.compile(
@@ -46,18 +48,27 @@ def side_rows(rows: list[Row], source: Source) -> list[Row] | None:
     for at, row in enumerate(rows[:-1][:3]):
         words, last = [cell.strip().lower() for cell in row.cells], rows[-1]
         pair = list(dict.fromkeys(filter(None, words)))
-        if pair not in SIDE_WORDS or (len(pair[0]) == 1 and pair[0] != "x"):
+        if pair not in _PLAIN_SIDES:
             continue
         x, y = map(words.index, pair)
         # Only a margin, names or an index may come before the first heading.
         if y - x < 2 or len(last) <= y or (abs(last.numbers[:x]) <= 1).any():
             continue
         if source.side is None:
-            raise source.error("it holds both sides of pairs, so read it as pairs (read_pairs)")
+            raise source.error(_BOTH_SIDES)
         own = slice(y, None) if source.side else slice(x, y)
         parts = ((it, "\0".join(it.cells[:x] + it.cells[own])) for it in rows[at + 1 :])
         return [Row.of(it.line, part.rstrip("\0").split("\0")) for it, part in parts]
     return None
+
+
+def refuse_both_sides(rows: list[Row], source: Source) -> None:
+    """Refuse two blocks headed X and Y, unless they are shaped like those two letters."""
+    words = [row.text.strip(" :=").lower() for row in rows[:1000] if not row.values.size]
+    if words in _PLAIN_SIDES and source.options.layout == "auto" and source.side is None:
+        width, *others = {len(row) for row in rows if row.values.size} or {0}
+        if others or len(words[0]) > 1 or not 3 <= width <= (len(rows) - 2) / 2:
+            raise source.error(_BOTH_SIDES)
 
 
 def side_columns(titles: list[str], source: Source) -> list[int]:

@@ -16,6 +16,7 @@ from bamstudio.core.errors import InputError, shape_text
 from bamstudio.core.limits import MAX_CELLS, check_size
 from bamstudio.core.work import chance_to_cancel
 from bamstudio.patterns.formats.options import ReadOptions
+from bamstudio.patterns.sets import PatternSet
 
 MAX_BYTES = 2**29
 _CHUNK = 2**24
@@ -45,7 +46,8 @@ class Found:
     coding: Literal["numbers", "ink", "picture", "exported"] = "numbers"
     is_light: bool = False  # +1 is white, as in a photograph
     is_bare: bool = False  # nothing in the file says where its patterns part
-    other_layout: str = ""  # the one that counts along the other axis, if the file leaves that open
+    other_layout: str = ""  # one that the file leaves open, besides the one that it was read in
+    may_be_indexed: bool = False  # the first unit of each row is also that row's number, from 0
     place: Callable[[int], str] | None = None  # where the value at a flat index is in the file
 
 
@@ -146,6 +148,30 @@ class Source:
         except UnicodeDecodeError as error:
             line = data.count(b"\n", 0, error.start) + 1
             raise self.error(f"this is not UTF-8 text; {advice}", f"line {line}") from None
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ReadSet(PatternSet):
+    """A set of patterns, with what was learned in reading it."""
+
+    options: ReadOptions
+    scale: Scale
+    notes: tuple[str, ...]  # what was taken out, passed over or resized
+    found_shape: tuple[int, ...]  # of a pattern in the first file: (units,) if it had no grid
+    is_exported: bool  # this program wrote the first file
+    bare: tuple[int, ...]  # files, lines and columns, if nothing says where patterns part
+    other_layout: str  # as in `Found`, if there is only one file
+    may_be_indexed: bool  # likewise
+    has_layout: bool  # some file is no picture
+
+    @property
+    def is_flat(self) -> bool:
+        return len(self.found_shape) == 1
+
+    @property
+    def has_colour(self) -> bool:
+        """Whether the files hold colour, even if it was not kept."""
+        return len(self.found_shape) == 3 or self.scale.kind == "colour"
 
 
 def legible(text: str) -> str:

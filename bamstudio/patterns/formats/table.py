@@ -16,9 +16,9 @@ from bamstudio.patterns.formats import cells
 from bamstudio.patterns.formats.blocks import Block, as_grids, find_header, is_data, split_blocks
 from bamstudio.patterns.formats.boards import stacked_grids
 from bamstudio.patterns.formats.cells import TEXT, Row, check_widths, usual_width
-from bamstudio.patterns.formats.columns import counts_up, find_columns, without_totals
+from bamstudio.patterns.formats.columns import counts_up, find_columns, is_index, without_totals
 from bamstudio.patterns.formats.drawn import drawn_rows
-from bamstudio.patterns.formats.sides import side_columns, side_lines, side_rows
+from bamstudio.patterns.formats.sides import refuse_both_sides, side_columns, side_lines, side_rows
 from bamstudio.patterns.formats.sizing import is_picture
 from bamstudio.patterns.formats.source import Found, Source, quoted
 from bamstudio.patterns.sets import PatternSet
@@ -67,12 +67,14 @@ def read_lines(lines: list[str], source: Source) -> Found:
         name = f"{source.name}, with its grids one below another"
         lines, source, is_table = as_lines(grids), replace(source, name=name), False
     rows = None if is_table else vector_rows(lines, source)
-    if not is_table and not rows and (drawing := drawn_rows(lines, source)):
+    has_answers = not is_ours and not rows and cells.has_answers(lines)
+    if not (is_table or rows or has_answers) and (drawing := drawn_rows(lines, source)):
         return _read_drawing(drawing, source)
-    rows = (rows or cells.split_rows(lines, source))[as_written:]
+    rows = (rows or cells.split_rows(lines, source, has_answers))[as_written:]
     if side := side_rows(rows, source):
         rows, source = side, replace(source, side=None)
     rows = cells.spread_bits(rows)
+    refuse_both_sides(rows, source)
     if source.options.layout == "columns" and usual_width(rows):
         rows = _columns_as_rows(rows, source)
     header, first = find_header(rows, source)
@@ -102,6 +104,12 @@ def read_lines(lines: list[str], source: Source) -> Found:
     found = _read_rows(body, header, as_written, source)
     if is_grid:
         return as_grids(blocks, found, source)
+    is_open = source.options.layout == "auto" and not any(source.options.stored_size)
+    if has_answers and is_open and found.is_bare and is_picture(*found.values.shape):
+        if len(body) >= found.values.shape[1]:  # letters are not wide
+            return as_grids(blocks, found, source)
+        cause = "it could be one drawing or a pattern a row; set the layout to grid or to rows"
+        raise source.error(cause, choices=[{"layout": "grid"}, {"layout": "rows"}])
     if is_ours and (as_written or found.values.min() < 0):
         return replace(found, coding="exported", is_light=_PHOTO in lines[0])
     return found
@@ -207,9 +215,15 @@ def _read_rows(rows: list[Row], header: Row | None, as_written: bool, source: So
         labels = tuple(map(str, numbers[:, columns["one-hot"]].argmax(axis=1)))
     is_bare = not (header or names or labels)
     found = Found(values.reshape(-1, *grid.shape), names, labels, is_bare=is_bare, place=place)
+    if is_bare or labels or source.side is not None:
+        return replace(found, may_be_indexed=is_bare and is_index(values[:, 0]))
+    # pandas puts an index and a header that only count around one vector or one grid too.
+    is_counted = not names or is_index(numbers[:, columns["name"][0]])
+    if is_counted and (not titles or all(titles[at].isdigit() for at in units)):
+        return replace(found, other_layout="grid")
     # Titles with no numbers in them may name the patterns, unless the rows have names.
     may_be_names = titles and not any(re.search(r"\d", titles[at]) for at in units)
-    is_unnamed = not labels and all(map(str.isdigit, names or ())) and source.side is None
+    is_unnamed = all(map(str.isdigit, names or ()))
     return replace(found, other_layout="columns") if may_be_names and is_unnamed else found
 
 
