@@ -4,8 +4,8 @@ The coding of each side is decided once, from the stored patterns. Cues and answ
 """
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +15,9 @@ from bamstudio.core.errors import InputError
 from bamstudio.core.work import chance_to_cancel, chunks
 from bamstudio.patterns.sets import PatternSet
 
+if TYPE_CHECKING:
+    from bamstudio.patterns.formats.source import Scale
+
 _CHUNK_CELLS = 2**17
 _ROUNDING = 1e-6  # a value this far outside its range counts as the range's end
 _LEAST_SPAN = 1e-3
@@ -22,7 +25,12 @@ _NEAR_ZERO = 0.25
 
 
 class _AsGiven(np.ndarray):
-    """An array that must not be recoded."""
+    """An array that must not be recoded. `origin` is the set whose values it holds, if any."""
+
+    origin: PatternSet | None
+
+    def __array_finalize__(self, parent: object) -> None:
+        self.origin = getattr(parent, "origin", None)
 
 
 def as_given(values: ArrayLike) -> Array:
@@ -33,7 +41,9 @@ def as_given(values: ArrayLike) -> Array:
 def as_numbers(values: ArrayLike, what: str) -> Array:
     """Return an array of numbers or bools. A masked value, or one missing in pandas, is NaN."""
     if isinstance(values, PatternSet):  # a reader has already put it in [−1, 1]
-        return as_given(values.values)
+        given = values.values.view(_AsGiven)
+        given.origin = values
+        return given
     try:
         array = values if isinstance(values, _AsGiven) else np.asarray(values)
     except ValueError:
@@ -55,11 +65,14 @@ class Coding:
 
     `scale` is "bits" for 0 and 1, "signs" for ±1, "unit" for greys from 0 to 1, and "signed" for
     other greys. A side of `real` states recodes only bits. `columns` are a DataFrame's names.
+    `reading` is how a reader read the stored set, and `greys` holds recoded "unit" patterns.
     """
 
     scale: Literal["bits", "signs", "unit", "signed"] = "signed"
     real: bool = False
     columns: tuple[Hashable, ...] | None = None
+    reading: "Scale | None" = field(default=None, compare=False, repr=False)
+    greys: Array | None = field(default=None, compare=False, repr=False)
 
     def check_columns(self, cues: object, what: str) -> None:
         """Refuse a DataFrame whose columns are not the stored ones, in the stored order."""
@@ -79,6 +92,9 @@ class Coding:
             return _signed(cues, -1.0 if not (self.real and self.scale == "unit") else 0.0)
         if not cues.size:
             return cues.astype(np.float32)
+        if isinstance(cues, _AsGiven) and cues.origin is not None:
+            values = cues.origin.read_like(self.reading) if self.reading else cues.origin.values
+            cues = as_given(self._on_stored_scale(values.reshape(cues.shape)))
         low, high = _checked_range(cues, what, is_cue=True)
         coded = np.ascontiguousarray(cues, np.float32)
         if low < -1 or high > 1:
@@ -104,6 +120,23 @@ class Coding:
             return coded
         return np.where(has_negative[:, None], coded, _from_unit_range(coded))
 
+    def _on_stored_scale(self, cues: Array) -> Array:
+        """Return a set's rows, each recoded if that brings it nearer to a stored pattern.
+
+        A stored array with no negative value may have been greys from 0 to 1, or the values of
+        a set of dark pictures. Only a cue with no negative value can be of the second kind.
+        """
+        if self.greys is None:
+            return cues
+        stored, cues = self.greys.reshape(len(self.greys), -1), cues.astype(np.float32)
+        lengths = np.einsum("ij,ij->i", stored, stored)
+        for row in np.flatnonzero(~(cues < 0).any(axis=1)):
+            readings = np.stack([cues[row], _from_unit_range(cues[row])])
+            known = np.nan_to_num(readings)
+            distances = (lengths - 2 * known @ stored.T).min(axis=1) + (known**2).sum(axis=1)
+            cues[row] = readings[distances.argmin()]
+        return cues
+
     def decode(self, states: Array) -> Array:
         """Return grey states on the scale of the stored patterns."""
         return (states + 1) / 2 if self.scale == "unit" and not self.real else states
@@ -111,9 +144,14 @@ class Coding:
 
 def encode_patterns(values: ArrayLike, what: str, real: bool = False) -> tuple[Array, Coding]:
     """Return patterns to store as a read-only copy in [−1, 1], and the coding that they had."""
-    array, columns = as_numbers(values, what), _columns(values)
+    coded, coding = _encoded(as_numbers(values, what), what, real)
+    reading = getattr(values, "scale", None) if isinstance(values, PatternSet) else None
+    return coded, replace(coding, columns=_columns(values), reading=reading)
+
+
+def _encoded(array: Array, what: str, real: bool) -> tuple[Array, Coding]:
     if array.size and all(map(is_bipolar, _chunks_of(array))):
-        return frozen(np.array(array, np.int8, order="C")), Coding("signs", real, columns)
+        return frozen(np.array(array, np.int8, order="C")), Coding("signs", real)
     low, high = _checked_range(array, what, is_cue=False)
     if _ROUNDING**2 < high - low < _LEAST_SPAN and not isinstance(array, _AsGiven):
         raise InputError(
@@ -124,15 +162,15 @@ def encode_patterns(values: ArrayLike, what: str, real: bool = False) -> tuple[A
     if is_unsigned:
         recoded = compacted(_from_unit_range(array))
         if recoded.dtype == np.int8:
-            return recoded, Coding("bits", real, columns)
+            return recoded, Coding("bits", real)
         if not real:
-            return recoded, Coding("unit", real, columns)
+            return recoded, Coding("unit", greys=recoded)
     if low < -1 or high > 1:
         array = array.clip(-1, 1)
     coded = compacted(np.asarray(array), copy=True)
     if coded.dtype == np.int8:
-        return coded, Coding("signs", real, columns)
-    return coded, Coding("unit" if is_unsigned else "signed", real, columns)
+        return coded, Coding("signs", real)
+    return coded, Coding("unit" if is_unsigned else "signed", real)
 
 
 def _columns(table: object) -> tuple[Hashable, ...] | None:

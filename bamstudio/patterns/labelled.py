@@ -82,7 +82,7 @@ def _has_classes(folder: Path) -> bool:
 def _read_labelled(
     path: Path, options: ReadOptions | None, progress: Progress, like: Scale | None = None
 ) -> ReadSet:
-    patterns = read_many([path], options, progress=progress, like=like)
+    patterns = read_many([path], options, progress=progress, like=like, warn_of_size=False)
     if patterns.labels is None:
         raise InputError(
             f"{path}: there are no labels; give it a “label” column, a sub-folder for each "

@@ -6,13 +6,13 @@ import re
 import warnings
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from bamstudio.core.arrays import frozen
+from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.errors import InputError, NeedsSize, PatternWarning, shape_text
 from bamstudio.core.files import PathLike
 from bamstudio.core.limits import check_size
@@ -22,7 +22,7 @@ from bamstudio.patterns.folders import CONTAINERS, files_at, read_unknown, reade
 from bamstudio.patterns.formats import image, json_lists, table, xbm
 from bamstudio.patterns.formats.cues import cues_to_ink
 from bamstudio.patterns.formats.options import ReadOptions
-from bamstudio.patterns.formats.scale import number_scale, picture_scale
+from bamstudio.patterns.formats.scale import RESIZED, following, number_scale, picture_scale
 from bamstudio.patterns.formats.sides import NO_PAIRS
 from bamstudio.patterns.formats.sizing import fit, regrouped
 from bamstudio.patterns.formats.source import Found, ReadSet, Scale, Source, legible
@@ -31,6 +31,7 @@ from bamstudio.patterns.guessing import refuse_unlikely
 from bamstudio.patterns.sets import PatternSet
 
 Origin = tuple[Path, ...] | str | bytes  # files and folders, pasted text, or a pasted picture
+_FEW_PICTURES, _KEPT_BYTES = 40, 2**24  # a larger set is evidence enough of its own ink and kind
 _UNSAVABLE = re.compile(r"[\0\ud800-\udfff]")
 
 
@@ -80,7 +81,25 @@ def read_patterns(path: PathLike, *, allow_unknown: bool = False, **options: Any
     """
     found = read_many([path], chosen := _options(path, options), allow_unknown=allow_unknown)
     refuse_unused(chosen, found)
-    return found
+    return _rereadable(found, Path(path))
+
+
+def _rereadable(found: ReadSet, path: Path) -> ReadSet:
+    """A few pictures with their files' bytes, so that a memory can read them as its cues."""
+    if found.has_layout or not found.scale.kind or len(found) > _FEW_PICTURES:
+        return found
+    files = _sources((path,), Source("", b"", found.options, image.read))
+    if sum(Path(it.name).stat().st_size for it in files) > _KEPT_BYTES:
+        return found
+    kept = [replace(it, content=it.read_bytes()) for it in files]
+    return replace(found, reread=partial(_reread, kept, found.scale))
+
+
+def _reread(files: list[Source], own: Scale, stored: Scale) -> Array:
+    """The files' values at their own size, with the kind, ink and scale of the stored pictures."""
+    like = following(own, stored)
+    like = replace(like, span=own.span) if files[0].options.maximum else like
+    return _read_files(files, files[0].options, silent, like).values
 
 
 def read_pairs(path: PathLike, **options: Any) -> tuple[PatternSet, PatternSet]:
@@ -134,6 +153,7 @@ def read_many(
     progress: Progress = silent,
     like: Scale | None = None,
     side: int | None = None,
+    warn_of_size: bool = True,
 ) -> ReadSet:
     """Read files or folders as one set, and refuse them if another reading is likelier."""
     origin, options = tuple(map(Path, paths)), options or ReadOptions()
@@ -143,7 +163,8 @@ def read_many(
     is_unsaid = options.layout == "auto" and not any(options.stored_size) and not options.transpose
     if is_unsaid and (found.bare or found.other_layout) and side is None:
         refuse_unlikely(found, legible(str(origin[0])))
-    return warned(found)
+    notes = tuple(it for it in found.notes if warn_of_size or not it.startswith(RESIZED))
+    return warned(replace(found, notes=notes))
 
 
 def warned(found: ReadSet) -> ReadSet:
@@ -217,6 +238,12 @@ def find_patterns(
             raise source.error("it has no arrays or sheets to choose from, so leave out “array”")
         if side is not None and source.reader not in (*CONTAINERS, table.read, read_unknown):
             raise source.error(NO_PAIRS)
+    return _read_files(files, options, progress, like)
+
+
+def _read_files(
+    files: list[Source], options: ReadOptions, progress: Progress, like: Scale | None
+) -> ReadSet:
     parsed = lru_cache(1)(lambda source: source.reader(source))  # a lone file is parsed only once
     scale = picture_scale([it for it in files if it.reader is image.read], like)
     scale = number_scale((parsed(it) for it in files if it.reader is not image.read), scale)
@@ -249,7 +276,7 @@ def find_patterns(
         parts[0].is_light and options.ink != "dark" and not options.colour,
         options=options,
         scale=scale,
-        notes=tuple(dict.fromkeys(shared.notes)),
+        notes=tuple(dict.fromkeys(files[0].notes)),
         found_shape=shapes[0][1:],
         is_exported=parts[0].coding == "exported",
         bare=(len(parts), *shapes[0][-2:]) if is_bare else (),

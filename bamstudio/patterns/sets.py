@@ -1,12 +1,16 @@
 """A named set of patterns, as the readers return it."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import shape_text
+
+if TYPE_CHECKING:
+    from bamstudio.patterns.formats.source import Scale
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,6 +26,10 @@ class PatternSet:
     names: tuple[str, ...]
     labels: tuple[str, ...] | None = None
     is_photo: bool = False
+
+    def read_like(self, stored: "Scale") -> Array:
+        """Return the values that these patterns have as cues of a set read with that scale."""
+        return self.values
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
         return np.array(self.values, dtype, copy=copy)

@@ -81,4 +81,4 @@ def apart_from_ground(image: Image.Image) -> Array | None:
         return None
     bands = ImageChops.difference(image, Image.new("RGB", image.size, tuple(ground))).split()
     distance = np.maximum.reduce([np.asarray(band) for band in bands]).astype(np.float32)
-    return distance / (max(distance.max(), 128) / 2) - 1
+    return distance / (max(distance.max(), 128) / 2) - 1 if distance.max() >= 32 else None

@@ -23,7 +23,9 @@ _MISFIT = (
     "{:g} does not fit the other values, which may run from −1 to 1, 0 to 1, or 0 to 255. For "
     "other greys, give “maximum”; if it is no unit, title its column “name” or “label”"
 )
+RESIZED = "The pictures were"  # how the note of a size that was not asked for begins
 _SAMPLE = 40  # pictures that are looked at to judge them all
+_KINDS = 12  # of those, the pictures that are judged as drawings or photographs
 _FAINTEST_BYTE = 32  # numbers that never reach this are not greys out of 255
 
 
@@ -134,10 +136,22 @@ def picture_scale(sources: list[Source], like: Scale | None) -> Scale:
     except InputError:  # a damaged picture beside it is no fault of this one
         own = _toned(_sample(list(shapes)), replace(like or Scale(), span=span))
     if like and like.kind:
-        is_light = like.is_light if checksums & like.checksums else own.is_light
-        return replace(own, kind=like.kind, is_light=is_light)
+        return following(replace(own, checksums=checksums), like)
     sized = [*shapes.values(), *(others.values() if all(options.stored_size) else ())]
     return _sized(sized, replace(own, checksums=checksums), sources[0])
+
+
+def following(cues: Scale, stored: Scale) -> Scale:
+    """The cues' scale with the stored kind. Only a new drawing with a clear ink keeps its own."""
+    is_new_drawing = stored.kind == "marks" and not cues.checksums & stored.checksums
+    return replace(
+        cues,
+        kind=stored.kind,
+        is_light=cues.is_light if is_new_drawing and cues.is_ink_clear else stored.is_light,
+        is_two_tone=cues.is_two_tone and (is_new_drawing or stored.is_two_tone),
+        span=stored.span if cues.span[1] <= stored.span[1] else cues.span,
+        fit=stored.fit,
+    )
 
 
 def _toned(sample: list[Source], scale: Scale) -> Scale:
@@ -150,12 +164,14 @@ def _toned(sample: list[Source], scale: Scale) -> Scale:
             votes += tones.ink_vote(page, scale.span)
             values = tones.colours(page, scale.span)
         is_two_tone = is_two_tone and tones.has_two_tones(values[..., 1])
-        if index % -(-len(sample) // 5) == 0:
+        if index % -(-len(sample) // _KINDS) == 0:
             kinds.append(tones.kind_of(values))
-    is_marks = kinds.count("marks") * 2 > len(kinds)
-    is_light = votes > 0 if votes else scale.is_light
+    # Photographs lose their tones if they are read as drawings, so that needs a clear majority.
+    is_marks = kinds.count("marks") * 3 >= 2 * len(kinds)
     kind: Kind = "marks" if is_marks else "colour" if "colour" in kinds else "grey"
-    return replace(scale, kind=kind, is_light=is_light, is_two_tone=is_two_tone)
+    return replace(
+        scale, kind=kind, is_light=votes > 0, is_ink_clear=votes != 0, is_two_tone=is_two_tone
+    )
 
 
 def _sized(shapes: list[tuple[int, int]], scale: Scale, source: Source) -> Scale:
@@ -174,5 +190,5 @@ def _sized(shapes: list[tuple[int, int]], scale: Scale, source: Source) -> Scale
         matched = "padded" if is_marks else "cropped" if differ else "resized"
         steps = {matched: len(set(shapes)) > 1, "shrunk": is_large}
         how = " and ".join(step for step, is_done in steps.items() if is_done)
-        source.notes.append(f"The pictures were {how} to {shape_text(size)}")
+        source.notes.append(f"{RESIZED} {how} to {shape_text(size)}")
     return replace(scale, size=size, fit="pad" if is_marks else "crop")

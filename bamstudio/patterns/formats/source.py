@@ -61,6 +61,7 @@ class Scale:
     kind: Kind | None = None
     span: tuple[float, float] = (0, 1)  # black and white in pictures of more than 8 bits
     is_light: bool = False  # the ink is lighter than its ground
+    is_ink_clear: bool = False  # the pictures themselves showed which
     is_two_tone: bool = False
     size: tuple[int, int] | None = None  # for pictures that are too large or differ in size
     fit: Literal["stretch", "pad", "crop"] = "stretch"
@@ -163,6 +164,10 @@ class ReadSet(PatternSet):
     other_layout: str  # as in `Found`, if there is only one file
     may_be_indexed: bool  # likewise
     has_layout: bool  # some file is no picture
+    reread: Callable[[Scale], Array] | None = None  # for a few pictures, whose bytes it holds
+
+    def read_like(self, stored: Scale) -> Array:
+        return self.reread(stored) if self.reread and stored.kind else self.values
 
     @property
     def is_flat(self) -> bool:

@@ -105,12 +105,13 @@ def _against_paper(values: Array) -> Array:
         return values
     cover, _ = ground.shade((1 - values) / 2)
     lower, middle = np.percentile(cover[::step, ::step], [15, 50])
-    if middle > 0.25 or (middle > 0.08 and kind_of(np.dstack([-values] * 3)) != "marks"):
-        return values  # most of it is not paper
+    light = np.broadcast_to(-values[..., None], (*values.shape, 3))
+    if middle > 0.25 or _is_featureless(light) or (middle > 0.08 and not _shows_marks(light)):
+        return values  # it is not paper with marks on it
     grain, rank = middle + 3 * (middle - lower), max(values.shape) // 4
     darkest = np.partition(cover, -rank, None)[-rank]  # a few specks of dust do not count
     if darkest < grain + max(0.02, 2 * (middle - lower)):
-        return values if values.max() > 0 else np.full_like(values, -1)
+        return values
     pen = np.percentile(cover[cover > (darkest + grain) / 2], 50)
     grain = max(grain, 0.15 * pen)
     return ((cover - grain) / (pen - grain)).clip(0, 1).astype(np.float32) * 2 - 1
@@ -134,20 +135,47 @@ def ink_vote(image: Image.Image, span: Span) -> int:
     grey = grey[:: -(-len(grey) // 512)]
     dark, level = grey < -0.6, np.median(ground.edge(grey))
     on_edge = ground.edge(dark).mean() if dark.mean() > 0.5 else 0
-    if on_edge > 0.85 and (is_deep(image) or max(image.size) <= _GLIMPSE):
+    is_small = max(image.size) <= _GLIMPSE
+    if on_edge > 0.85 and (is_deep(image) or (is_small and level < -0.9 and grey.max() > 0)):
         return 1
     lighter, darker = (grey > level + 0.4).mean(), (grey < level - 0.4).mean()
     is_chalk = level < 0 and 4 * darker < lighter < 0.3 and min(image.size) >= SMALLEST_SCAN
-    if on_edge > 0.85 or is_chalk:
+    if on_edge > 0.85 or is_chalk or (is_small and _parts_dark_ground(grey)):
         return 1 if kind_of(colours(image, span)) == "marks" else -1
     # A light digit that touches the edges looks like a bold dark letter that is cut close.
     return 0 if on_edge > 0.5 and ground.thickness(dark) >= ground.thickness(grey > 0) else -1
 
 
+def _parts_dark_ground(grey: Array) -> bool:
+    """Whether the corners are black, and the dark is in more pieces than the light.
+
+    A letter is one piece, and where it touches the edges it cuts its ground into several.
+    """
+    from scipy.ndimage import label
+
+    is_light, corners = grey > -0.6, grey[[0, 0, -1, -1], [0, -1, 0, -1]]
+    pieces = [label(it, np.ones((3, 3)))[1] for it in (is_light, ~is_light)]
+    return bool((corners < -0.9).sum() >= 3 and pieces[0] < pieces[1])
+
+
+def _is_featureless(values: Array) -> bool:
+    """Whether a picture in colour varies only gently, as sky does, and shows no faint marks."""
+    is_faint = max(np.ptp(values[..., band]) for band in range(3)) < 0.5
+    return is_faint and not has_two_tones(values[..., 1]) and not _is_page(values)
+
+
 def kind_of(values: Array) -> Kind:
     """Whether a picture in colour shows marks on a plain ground, or is a photograph."""
-    if min(values.shape[:2]) < SMALLEST_SCAN:
+    side = min(values.shape[:2])
+    if side < SMALLEST_DRAWING or (not _is_featureless(values) and _shows_marks(values)):
         return "marks"
+    step = -(-side // _GLIMPSE)
+    return "colour" if (np.ptp(values[::step, ::step], axis=2) > 0.06).mean() > 0.01 else "grey"
+
+
+def _shows_marks(values: Array) -> bool:
+    if min(values.shape[:2]) < SMALLEST_SCAN:
+        return True
     places = (np.arange(_GLIMPSE) + 0.5) / _GLIMPSE
     down, across = ((places * it).astype(int) for it in values.shape[:2])
     glimpse = values[down][:, across]
@@ -163,11 +191,9 @@ def kind_of(values: Array) -> Kind:
     is_line = is_one_pen or wide < max(0.025, 0.1 * long)
     is_plain = is_line and is_ground.mean() > 0.45 and on_edge > 0.6
     if len(np.unique((points * 16).round(), axis=0)) <= 6:
-        return "marks"
+        return True
     is_mounted = on_edge > 0.6 and _has_detail(glimpse.mean(axis=2), ~is_ground)
-    if not is_mounted and (is_plain or _is_page(values) or _is_page(-values, is_chalk=True)):
-        return "marks"
-    return "colour" if (np.ptp(points, axis=1) > 0.06).mean() > 0.01 else "grey"
+    return not is_mounted and (is_plain or _is_page(values) or _is_page(-values, is_chalk=True))
 
 
 def _has_detail(grey: Array, region: Array) -> bool:
