@@ -79,7 +79,7 @@ def model_from(network: str, typed: dict[str, Any], prefix: str = "") -> Model:
         except InputError as error:
             raise InputError(f"{flag}: {error}") from None
     model = model.changed(network=model.network.changed(**own), **run)
-    if reason := model.refusal():
+    if reason := model.network.refusal(model.method):
         raise InputError(reason)
     if idle := (model.idle_settings() & run.keys()) | (model.network.idle_settings() & own.keys()):
         raise InputError(

@@ -79,7 +79,7 @@ class Document(QObject):
     def edit(self, text: str, **fields: Any) -> None:
         """Change fields of the project as one undo step. A whole drag or stroke is one step."""
         with self.refusals():
-            after = self.project.replace(**fields)
+            after = self.project.edited(**fields)
             if after != self.project:
                 self.history.push(_Edit(self, text, self.project, after))
 

@@ -13,7 +13,7 @@ from bamstudio.project.basins import BasinState
 from bamstudio.project.cue import Cue
 from bamstudio.project.experiments import ExperimentState, StashedWork
 from bamstudio.project.export import ExportSettings
-from bamstudio.project.inherited import Inherited, still_inherited
+from bamstudio.project.inherited import Inherited, for_more_patterns, gains_greys, still_inherited
 from bamstudio.project.lesson import Lesson
 from bamstudio.project.mal import MalState
 from bamstudio.project.pairs import Pairs
@@ -107,6 +107,14 @@ class Project(Record):
         if self.inherited and "model" in changes and "inherited" not in changes:
             kept = still_inherited(self.inherited, self.model, changed.model)
             return changed.model_copy(update={"inherited": kept})
+        return changed
+
+    def edited(self, /, **changes: Any) -> Self:
+        """Return `replace(**changes)`. An example's kernel width gives way to the first greys."""
+        changed = self.replace(**changes)
+        is_inherited = "kernel" in changed.inherited and "model" not in changes
+        if is_inherited and gains_greys(self.pairs, changed.pairs):
+            return changed.replace(model=for_more_patterns(changed.model, changed.inherited))
         return changed
 
     def without_settings(self) -> Self:

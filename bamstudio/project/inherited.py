@@ -5,7 +5,10 @@ They were tuned to the example's patterns, so they give way when other patterns 
 
 from typing import Literal
 
+from bamstudio.memories.kernels import on_vectors
 from bamstudio.memories.model import Model
+from bamstudio.patterns.coding import is_bipolar
+from bamstudio.project.pairs import Pairs
 
 Inherited = tuple[Literal["kernel", "method"], ...]
 BOTH: Inherited = ("kernel", "method")
@@ -36,3 +39,23 @@ def for_new_patterns(model: Model, inherited: Inherited, photographs: bool = Fal
     if photographs and inherited == BOTH and not model.keeps_greys and model.network.is_built_in():
         return Model(seed=model.seed)
     return model
+
+
+def for_more_patterns(model: Model, inherited: Inherited) -> Model:
+    """Return the model without an inherited kernel width, which may blend patterns that are added.
+
+    A kernel with no width, such as Kosko's, is what the example is about, and so it stays.
+    """
+    if "kernel" not in inherited or model.refusal():
+        return model
+    has_width = any(on_vectors(it) and it.on_distance for it in model.network.kernels)
+    return for_new_patterns(model, ("kernel",)) if has_width else model
+
+
+def gains_greys(before: Pairs, after: Pairs) -> bool:
+    """Whether an edit has painted grey on a side that held only bits."""
+    for old, new in ((before.x, after.x), (before.y, after.y)):
+        rows = new.changed_rows(old)
+        if rows and not is_bipolar(new.take(rows).stack()) and is_bipolar(old.stack()):
+            return True
+    return False

@@ -32,7 +32,7 @@ from bamstudio.patterns.sets import PatternSet
 from bamstudio.patterns.thinning import fit_to_grid
 from bamstudio.project.cases import brought_back, own_work
 from bamstudio.project.document import Project
-from bamstudio.project.inherited import for_new_patterns
+from bamstudio.project.inherited import for_more_patterns, for_new_patterns
 from bamstudio.project.mal_letters import MAX_LETTERS
 from bamstudio.project.pairs import Pairs
 
@@ -161,8 +161,10 @@ def _two_layers(network: Network) -> Network:
 def _model_after(project: Project, plan: ImportPlan, photographs: bool = False) -> Model:
     """Return the model that will hold the imported patterns."""
     own = own_work(project)
-    if plan.target != "pairs" or (plan.keep and own.pairs):
+    if plan.target != "pairs":
         return own.model
+    if plan.keep and own.pairs:
+        return for_more_patterns(own.model, own.inherited)
     model = own.model
     if plan.pairing == "columns" and "y" not in model.sides:
         model = model.changed(network=_two_layers(model.known_network), self_paired=False)

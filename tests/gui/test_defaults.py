@@ -7,7 +7,18 @@ import bamstudio as bs
 from bamstudio.gui.widgets.fields import Slider
 from bamstudio.memories.named_models import name_of
 from bamstudio.patterns.digits import digit_sample
-from tests.gui.driving import choose, click, open_example, press, ready, settle, slide
+from tests.gui.driving import (
+    choose,
+    click,
+    menu_command,
+    open_example,
+    press,
+    ready,
+    settle,
+    slide,
+    stroke,
+)
+from tests.gui.test_recall import unfold
 from tests.gui.test_transfers import drop
 from tests.project.projects import changed
 
@@ -81,3 +92,28 @@ def test_a_saved_copy_of_an_example_still_gives_way_but_a_model_set_in_python_do
         window.document.history.setClean()
         window.files.open(tmp_path / "mine.bam")
         assert import_with_labels(window, digits).run.memory.kernels[0].gamma == gamma
+
+
+def test_an_examples_kernel_width_gives_way_to_added_patterns(window, digits):
+    slide(window.workspace.cue.noise, 0)
+    drop(window, digits)
+    choose(ready(window).plan.editors["pairing"], "Each with the next")
+    click(ready(window).plan.editors["keep"])
+    click(ready(window).go_button)
+    assert recalled(window) == len(window.document.project.pairs) > 10
+
+
+def test_an_examples_kernel_width_gives_way_to_a_grey_stroke(window):
+    recall = settle(window)
+    slide(recall.cue.noise, 0)
+    unfold(window, "Editor")
+    menu_command(window, "Duplicate")
+    before = settle(window).document.project
+    slide(recall.editor.ink, 0.75)
+    stroke(recall.editor.grids["x"], (2, 2), (2, 20))
+    assert settle(window).document.project.model.network == bs.BAM()
+    press(window, "Ctrl+Z")
+    assert window.document.project == before
+    window.document.history.redo()
+    stroke(recall.editor.grids["y"], (2, 2), (2, 20))
+    assert recalled(window) == len(before.pairs)

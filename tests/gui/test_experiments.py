@@ -73,11 +73,11 @@ def test_the_study_starts_from_the_projects_model_and_can_go_back_to_it(window):
     window.document.amend(model=NAMED_MODELS["Hopfield"].model, workspace="experiments")
     workspace = settle(window)
     assert [line.label for line in workspace.result.series] == ["Hopfield, hill-climbing"]
-    choose(workspace.panel.figures, "Phase diagram")
+    choose(workspace.panel.controls["capacity"].set_ups, "Phase diagram")
     wait_until(lambda: workspace.result and workspace.result.study.along == "phase")
     show(window, SMALL)
-    click(form_of(settle(window)).editors["kernels"].removers[0])
-    assert settle(window).result.study.kernels == (bs.Polynomial(3), bs.RBF())
+    click(form_of(settle(window)).editors["models"].grid.editors["kernels"].removers[0])
+    assert settle(window).result.study.grid.kernels == (bs.Polynomial(3), bs.RBF())
     click(named(workspace, "Study the model in Recall"))
     assert settle(window).result.series[0].model.one_layer
 
@@ -184,12 +184,12 @@ def test_two_kernels_on_imported_images_export_as_on_the_command_line(
     choose(editors["patterns"], "The project's own")
     choose(editors["along"], "Noise")
     settle(window)
-    choose(editors["models"].add, "Kernel BAM")
+    choose(editors["models"].list.add, "Kernel BAM")
     settle(window)
-    click(editors["models"].openers[1])
-    choose(editors["models"].form.network_form.editors["kernel"], "Polynomial")
+    click(editors["models"].list.openers[1])
+    choose(editors["models"].list.form.network_form.editors["kernel"], "Polynomial")
     result = settle(window).result
-    assert [line.kernel for line in result.series] == [
+    assert [line.model.network.kernel for line in result.series] == [
         bs.RBF(),
         bs.Polynomial(),
     ]

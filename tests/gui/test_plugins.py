@@ -5,11 +5,23 @@ import sys
 import zipfile
 
 import pytest
+from PySide6.QtWidgets import QSlider
 
 import bamstudio as bs
-from bamstudio.core import parts, plugins
+from bamstudio.core import installed, parts
 from bamstudio.gui import app
-from tests.gui.driving import choose, click, example, menu_command, press, settle
+from tests.gui.driving import (
+    choose,
+    click,
+    click_tab,
+    example,
+    menu_command,
+    named,
+    press,
+    settle,
+    slide,
+)
+from tests.memories.test_networks import KANERVA
 from tests.project.test_files import rewritten
 
 LAPLACE = '''
@@ -31,9 +43,9 @@ def _own_registry(monkeypatch):
     bs.Project()
     for family, members in parts._registry.items():
         monkeypatch.setitem(parts._registry, family, dict(members))
-    plugins.load_installed.cache_clear()
+    installed.load_installed.cache_clear()
     yield
-    plugins.load_installed.cache_clear()
+    installed.load_installed.cache_clear()
 
 
 @pytest.fixture
@@ -149,3 +161,35 @@ def test_a_missing_update_rule_is_named_and_outlives_another_plug_in(window, loa
     window.files.open(rewritten(example("next-digit"), tmp_path / "p.bam", change))
     load(LAPLACE)
     assert window.plugins.isVisible() and "“my_rule”" in window.plugins.text.text()
+
+
+def test_a_users_network_has_its_sliders_and_only_the_views_that_suit_it(window, load):
+    window.files.open(example("hopfield-letters"))
+    recall = load(KANERVA)
+    choose(recall.model.preset, "Kanerva")
+    before = settle(window).run.memory.counters_
+    slide(named(recall.model, "Active", QSlider), 1)
+    run = settle(window).run
+    assert run.model.network.active == 200 and (run.memory.counters_ != before).any()
+    tabs = recall.stage.tabs
+    shown = [tabs.tabText(at) for at in range(tabs.count()) if tabs.isTabVisible(at)]
+    assert shown == ["Stage", "Compare"] and not recall.model.form.editors["method"].isVisible()
+    assert recall.plots.overlaps.isVisible() and not recall.plots.energy.isVisible()
+    click_tab(window.tabs, "Basins")
+    assert settle(window).scene.model.network.active == 200
+    click_tab(window.tabs, "Experiments")
+    assert settle(window).result.series[0].label == "Kanerva, active = 200"
+
+
+def test_each_network_comes_back_with_the_settings_that_it_had(window, load):
+    panel = load(KANERVA).model
+    opening = window.document.project.model.network
+    choose(panel.preset, "Kanerva")
+    slide(named(settle(window).model, "Active", QSlider), 1)
+    panel.more.trigger()
+    for label in ("Dense memory", "BAM"):
+        choose(panel.form.editors["network"], label)
+    assert settle(window).run.model.network == opening
+    choose(panel.preset, "Kanerva")
+    assert settle(window).run.model.network.active == 200
+    assert load(KANERVA.replace("setting(50,", "setting(60,")).run.model.network.active == 200

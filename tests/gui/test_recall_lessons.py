@@ -255,10 +255,11 @@ def test_a_users_part_shows_its_settings_and_a_missing_one_can_be_replaced(windo
         "kernel": "RBF",
         "learning": "Hebbian",
         "method": "Steepest",
-        "wiring": recall.model.form.editors["wiring"].itemText(0),
+        "network": "BAM",
     }.items():
-        show(window, project.replace(model=Model(**{name: {"kind": "gone"}})))
-        editor = recall.model.form.editors[name]
+        show(window, project.replace(model=changed(Model(), **{name: {"kind": "gone"}})))
+        form = recall.model.form
+        editor = form.editors.get(name) or form.network_form.editors[name]
         assert editor.isVisible() and editor.currentText() == "gone (missing)"
         assert "Load plug-in" in recall.stage.message.text()
         choose(editor, label)

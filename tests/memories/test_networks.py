@@ -293,7 +293,7 @@ def test_real_states_and_an_energy_reach_the_trace():
     greys = 0.5 + X[:3] * 0.3
     trace = Halfway().fit(greys).recall(0.5 + X[1] * 0.1)
     np.testing.assert_allclose(trace.x, greys[1], atol=1e-3)
-    np.testing.assert_allclose(trace.energies[:2], [64 * 0.2**2, 64 * 0.1**2], rtol=1e-5)
+    np.testing.assert_allclose(trace.energies[:2], [64 * 0.1**2, 64 * 0.05**2], rtol=1e-5)
     assert recall_of(project_of(Halfway())).success
 
 

@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 
 import bamstudio as bs
+from bamstudio.core import work
 from bamstudio.patterns.digits import digit_sample
 from bamstudio.patterns.pairing import pair_up
-from bamstudio.studies import dispatch, trials
-from bamstudio.studies.capacity import LOAD_SETTINGS, CapacityStudy, paper_figure
+from bamstudio.studies import trials
+from bamstudio.studies.capacity import CapacityStudy, paper_figure
+from bamstudio.studies.capacity_settings import LOAD_SETTINGS
 
 SMALL = CapacityStudy(
     along="grid", load_from=0.25, load_to=1, load_step=0.75, noise_step=0.25, data_sets=2, probes=3
@@ -61,7 +63,7 @@ def test_counts_and_ceiling_are_those_of_plain_recall():
     x, y, _ = result.trials.pairs(32, 1)
     cues, sources = result.trials.cues(x, 1, 8, range(96)), np.arange(96) % 32
     for line, shares in zip(result.series, result.by_data_set, strict=True):
-        found = bs.BAM(line.kernel).fit(x, y).recall_many(x=cues, method=line.method).y
+        found = line.model.network.replace().fit(x, y).recall_many(x=cues, method=line.method).y
         assert shares[1, 1, 1] == (found == y[sources]).all(axis=(1, 2)).mean()
     distances = (cues[:, None] != x).sum(axis=(2, 3))
     ties = distances == distances.min(axis=1, keepdims=True)
@@ -74,7 +76,7 @@ def test_a_point_ignores_what_else_is_measured_and_how_work_is_cut(monkeypatch):
     alone = SMALL.replace(along="noise", load=1, kernels=(bs.RBF(),), methods=("stochastic",))
     alone = alone.without(alone.unused).run()
     np.testing.assert_array_equal(alone.by_data_set[0, 0], whole.by_data_set[9, 1])
-    monkeypatch.setattr(dispatch, "_AHEAD", 1)
+    monkeypatch.setattr(work, "_QUEUED_PER_THREAD", 1)
     for name, value in (("_TASK_SECONDS", 2e-4), ("_TASK_CELLS", 1600)):
         monkeypatch.setattr(trials, name, value)
     cut = SMALL.run()

@@ -21,7 +21,7 @@ TABLE_1 = {
 
 @pytest.mark.parametrize("name", TABLE_1)
 def test_table_1(shared, name):
-    result = ClassificationStudy(str(shared / "data" / name)).run()
+    result = ClassificationStudy(folder=str(shared / "data" / name)).run()
     np.testing.assert_allclose(100 * result.accuracy, TABLE_1[name], rtol=0, atol=0.1)
 
 
@@ -73,7 +73,7 @@ def test_a_folder_whose_test_images_have_a_class_of_their_own(tmp_path):
         for folder in {place, place.replace("train", "test")}:
             (tmp_path / folder).mkdir(parents=True)
             Image.fromarray(pixels).save(tmp_path / folder / "one.png")
-    result = ClassificationStudy(str(tmp_path)).run()
+    result = ClassificationStudy(folder=str(tmp_path)).run()
     assert result.classes == ("cat", "dog", "eel")
     assert (result.accuracy == 2 / 3).all()
     assert check_replay(result, 0, 3, 0).correct

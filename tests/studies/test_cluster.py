@@ -69,7 +69,7 @@ def test_sweep_sends_a_plug_ins_parts_to_a_scheduler(client, tmp_path, monkeypat
     flags = ["sweep", *FLAGS, "--models=bam/kernel=laplace:3", "--models=hopfield/learning=clipped"]
     assert not run(*flags, "--out", tmp_path / "here.csv")
     forget_all()
-    monkeypatch.setattr("bamstudio.studies.dispatch.thread_count", None)  # no threads of our own
+    monkeypatch.setattr("bamstudio.core.work.thread_count", None)  # no threads of our own
     assert not run(*flags, "--scheduler", client.scheduler.address, "--out", tmp_path / "there.csv")
     assert (tmp_path / "there.csv").read_bytes() == (tmp_path / "here.csv").read_bytes()
 

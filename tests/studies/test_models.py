@@ -52,7 +52,7 @@ def test_each_series_is_plain_recall(measure):
     cues, sources = result.trials.cues(x, 1, 6, range(32)), np.arange(32) % 16
     for entry, shares in zip(MODELS, result.by_data_set, strict=True):
         memory, method = entry if isinstance(entry, tuple) else (entry, None)
-        seed = 2 * bool(getattr(memory, "cuts", ()))
+        seed = memory.fit_seed
         if memory.one_layer:
             signs = memory.replace().fit(x).recall_many(cues, method, seed=seed).x * x[sources]
         else:
@@ -67,7 +67,7 @@ def test_each_series_is_plain_recall(measure):
 
 @pytest.mark.parametrize("name", ["kernels", "methods", "kosko"])
 def test_models_are_refused_beside_what_they_replace(name):
-    usual = {name: getattr(bs.CapacityStudy(), name)}
+    usual = {name: getattr(bs.CapacityStudy().grid, name)}
     for make in (lambda: bs.CapacityStudy(models=MODELS, **usual), lambda: SMALL.replace(**usual)):
         with pytest.raises(bs.InputError, match=f"takes the place of {name}"):
             make()
@@ -226,5 +226,5 @@ def test_sweep_takes_models(capsys):
     assert list(map(float, printed[2].split()[4:])) == pytest.approx(wanted, abs=6e-4)
     assert "Hopfield, synchronous" in printed[1]
     assert "takes the place of kosko" in run("sweep", "--models", "bam", "--kosko")
-    assert "no use for" in run("sweep", "--models", "dense/learning=storkey")
+    assert "no effect" in run("sweep", "--models", "dense/learning=storkey")
     assert "--units-y has no effect" in run("sweep", "--models", "dense", "--units-y", "3")

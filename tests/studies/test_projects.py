@@ -19,7 +19,7 @@ from bamstudio.render import exporting
 from bamstudio.results.mal import settling_of
 from bamstudio.results.recall import recall_of
 from bamstudio.results.scripts import as_python
-from bamstudio.results.studies import inputs_of, result_of
+from bamstudio.results.studies import StudyRun, inputs_of, result_of
 from bamstudio.studies import study as base
 from bamstudio.studies.recognition import RecognitionCase
 
@@ -79,7 +79,8 @@ def test_a_case_opens_as_the_study_ran_it(study):
             assert opened.workspace == "mal"
             np.testing.assert_array_equal(opened.mal.image(), case.image)
             continue
-        trace, wanted = recall_of(opened).trace, case.replay()
+        run = recall_of(opened)
+        trace, wanted = run.trace, run.memory.in_convention(case.replay(), case.model.convention)
         np.testing.assert_array_equal(trace.log_energies, wanted.log_energies)
         np.testing.assert_array_equal(trace.y, wanted.y)
         assert inputs_of(opened) == inputs_of(project)
@@ -163,9 +164,10 @@ def test_a_cancelled_study_goes_on_from_where_it_stopped(monkeypatch):
         if done > 0.5:
             raise Cancelled
 
+    run = StudyRun(project)
     with pytest.raises(Cancelled):
-        result_of(project, cancel)
-    result = result_of(project, lambda done, partial=None: seen.append(partial))
+        run.result(cancel)
+    result = run.result(lambda done, partial=None: seen.append(partial))
     assert 0 < np.isnan(seen[0].accuracy).mean() < 1
     fresh = inputs_of(project)[0].run()
     np.testing.assert_array_equal(result.by_data_set, fresh.by_data_set)

@@ -115,7 +115,7 @@ class Fittable(HasParameters, Settings):
         object.__setattr__(self, name, value)
 
     def __delattr__(self, name: str) -> None:
-        object.__delattr__(self, name)
+        vars(self).pop(name, None)  # a search removes its own marks, which `fit` has dropped
 
     def __eq__(self, other: object) -> bool:
         if self is other or not isinstance(other, Fittable) or type(self) is not type(other):
