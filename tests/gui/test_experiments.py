@@ -189,7 +189,7 @@ def test_two_kernels_on_imported_images_export_as_on_the_command_line(
     click(editors["models"].list.openers[1])
     choose(editors["models"].list.form.network_form.editors["kernel"], "Polynomial")
     result = settle(window).result
-    assert [line.model.network.kernel for line in result.series] == [
+    assert [line.model.network.kernels[0] for line in result.series] == [
         bs.RBF(),
         bs.Polynomial(),
     ]

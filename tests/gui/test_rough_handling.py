@@ -20,7 +20,7 @@ from bamstudio.project.archive import as_plain
 from bamstudio.project.document import WORKSPACES
 from bamstudio.results.mal import settling_of
 from bamstudio.results.recall import recall_of
-from bamstudio.results.studies import inputs_of
+from bamstudio.results.studies import inputs_of, study_of
 from tests.gui.driving import image_folder, pause, press, settle, wait_until
 from tests.gui.monkey import Monkey
 
@@ -100,7 +100,8 @@ def mal_is_fresh(mal, project):
 def experiments_is_fresh(experiments, project):
     study = inputs_of(project)[0]
     shown = experiments.panel.forms[type(study)].settings
-    return shown == study and (experiments.result is None or experiments.result.study == study)
+    is_fresh = experiments.result is None or experiments.result.study == study
+    return shown == study_of(project) and is_fresh
 
 
 def is_refused(work, *given):
