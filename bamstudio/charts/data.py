@@ -12,7 +12,7 @@ from typing import Any, Literal
 import numpy as np
 
 from bamstudio.charts.drawing import Drawn
-from bamstudio.charts.palette import HUES, Palette, Scale
+from bamstudio.charts.palette import HUES, ColourScale, Palette
 from bamstudio.charts.tiles import Sheet
 from bamstudio.core.arrays import Array
 
@@ -83,7 +83,7 @@ class Label:
 
 
 @dataclass(frozen=True)
-class Span:
+class ShadedRange:
     """A shaded stretch of the x axis."""
 
     start: float
@@ -101,7 +101,7 @@ class Backdrop:
     values: Array
     extent: tuple[float, float, float, float]  # lowest and highest x, then y
     label: str = ""  # for the colour key; an unlabelled scale has none
-    scale: Scale = "sequential"
+    scale: ColourScale = "sequential"
     limits: Range = (0, 1)
     classes: tuple[tuple[str, str], ...] = ()
     smooth: bool = False
@@ -138,7 +138,7 @@ class Plot:
     series: tuple[Series, ...] = ()
     bars: tuple[Bars, ...] = ()
     backdrop: Backdrop | None = None
-    spans: tuple[Span, ...] = ()
+    spans: tuple[ShadedRange, ...] = ()
     labels: tuple[Label, ...] = ()
     playhead: float | None = None
     x_range: Range | None = None
@@ -230,7 +230,7 @@ def heat_map(
     values: Array,
     label: str,
     limits: Range,
-    scale: Scale = "sequential",
+    scale: ColourScale = "sequential",
     **plot: Any,
 ) -> Plot:
     """A matrix with cell (row, column) centred on y = row, x = column, and row 0 on top.

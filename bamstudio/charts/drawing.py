@@ -18,7 +18,7 @@ Box = tuple[float, float, float, float]  # left, top, width, height
 
 
 @dataclass(frozen=True)
-class Words:
+class TextMark:
     """`y` is the middle of the line, and `anchor` is the share of its width that is left of `x`."""
 
     x: float
@@ -31,7 +31,7 @@ class Words:
 
 
 @dataclass(frozen=True, eq=False)
-class Strokes:
+class Polylines:
     paths: Array  # (paths, points, 2)
     colour: str = "text"
     width: float = 0.07
@@ -59,7 +59,7 @@ class Shading:
         return palette.ramp("diverging")[(127.5 * (levels + 1)).round().astype(np.uint8)]
 
 
-Mark = Words | Strokes | Patch | Shading
+Mark = TextMark | Polylines | Patch | Shading
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 
-Scale = Literal["sequential", "diverging", "terrain"]
+ColourScale = Literal["sequential", "diverging", "terrain"]
 HUES = ("blue", "orange", "green", "purple", "sky", "red", "yellow")
 
 
@@ -18,7 +18,7 @@ class Palette:
 
     name: str
     colours: dict[str, str]
-    scales: dict[Scale, tuple[str, ...]]
+    scales: dict[ColourScale, tuple[str, ...]]
 
     def __getitem__(self, name: str) -> str:
         """A colour as #rrggbb. "blue/30" is 30% blue over the panel."""
@@ -33,7 +33,7 @@ class Palette:
         return _channels(self[name])
 
     @cache  # noqa: B019 (the palettes live as long as the program)
-    def ramp(self, scale: Scale) -> Array:
+    def ramp(self, scale: ColourScale) -> Array:
         """256 RGB colours along a scale."""
         stops = np.array([_channels(colour) for colour in self.scales[scale]])
         places = np.linspace(0, len(stops) - 1, 256)

@@ -16,7 +16,7 @@ from bamstudio.core.files import asset
 from bamstudio.core.installed import load_installed
 from bamstudio.gui.dialogs.fault import FaultReporter
 from bamstudio.gui.window import Window
-from bamstudio.memories import twins
+from bamstudio.memories import compiled_loops
 from bamstudio.project.document import Project, examples
 
 _NAME = "BAM Studio"
@@ -86,9 +86,9 @@ def run(path: Path | None) -> int:
     gc.freeze()  # what has loaded by now is never garbage, so full collections can skip it
     _collector = GarbageCollector(interval=1.0)
     QTimer.singleShot(0, window.files.offer_recovery)
-    QTimer.singleShot(1500, twins.compile_meanwhile)  # once the first recall is playing
+    QTimer.singleShot(1500, compiled_loops.compile_meanwhile)  # once the first recall is playing
     status = QApplication.exec()
-    twins.stop_compiling()
+    compiled_loops.stop_compiling()
     if any(thread.name.startswith("bamstudio") for thread in threading.enumerate()):
         # All is saved, but Python would wait for cancelled work, such as a compile, to end.
         for stream in filter(None, (sys.stdout, sys.stderr)):

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from bamstudio.gui.document import Document
 from bamstudio.gui.files import ProjectFiles
-from bamstudio.gui.widgets.basics import Card, Line, Text, button, command, row, tab_bar
+from bamstudio.gui.widgets.basics import Card, ElidedLabel, Text, button, command, row, tab_bar
 from bamstudio.gui.widgets.note import Note
 from bamstudio.gui.workspace import Workspace
 
@@ -59,7 +59,7 @@ class LessonBar(Note):
         self._hidden_in = ""  # the workspace whose answer is still hidden
         self._is_closed = self._is_done = False
         self.curtain = Curtain(window)
-        self.title = Line("heading", alignment=Qt.AlignmentFlag.AlignRight)
+        self.title = ElidedLabel("heading", alignment=Qt.AlignmentFlag.AlignRight)
         self.place, self.tabs = Text(role="muted"), tab_bar("Step of the lesson", [])
         self.back = command(self, "Previous lesson", lambda: files.step_example(-1), "chevron-left")
         self.on = command(self, "Next lesson", lambda: files.step_example(1), "chevron-right")

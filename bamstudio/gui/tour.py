@@ -13,53 +13,53 @@ from bamstudio.project.document import Project, WorkspaceName
 
 
 @dataclass(frozen=True)
-class Step:
+class TourStep:
     workspace: WorkspaceName
     text: str
     shortcut: Callable[[Project], dict[str, object]] | None = None  # does the step for the user
 
 
 STEPS = (
-    Step(
+    TourStep(
         "recall",
         "This Hopfield network stores three letters: E, O and X. The cue is an E with some units "
         "flipped, and the network mends it. Space plays that again, and the arrow keys step "
         "through it.",
     ),
-    Step(
+    TourStep(
         "recall",
         "Make it harder: drag Noise to about 20%. The E still comes back, and each flip lowers "
         "the energy.",
         tour.add_noise,
     ),
-    Step(
+    TourStep(
         "recall",
         "Now break the memory: tick F and P in the list, to store two letters that look like E.",
         tour.store_lookalikes,
     ),
-    Step(
+    TourStep(
         "recall",
         "The E is lost. Every stored letter pulls as hard as it overlaps the state, so F and P "
         "together outvote it. Click a crossed cell to see that vote. ⚠ marks a letter that is no "
         "longer stable.",
     ),
-    Step(
+    TourStep(
         "recall",
         "Mend it: set Model to Kernel Hopfield. Under its sharper kernel, the nearest letter "
         "takes all the pull, and the warnings go.",
         tour.choose_rbf,
     ),
-    Step(
+    TourStep(
         "basins",
         "Basins shows the whole terrain. Each point of the map is a cue, coloured by where it "
         "ends. Press K to try each kernel, and look at Crosstalk for the cause.",
     ),
-    Step(
+    TourStep(
         "mal",
         "MAL treats ink as particles on a landscape that the stored letters shape. Watch a "
         "distorted letter settle, then click a particle to see the forces on it.",
     ),
-    Step(
+    TourStep(
         "mal",
         "Switch to all 26 letters, draw one of your own, and see whether it is recognised. Ctrl+E "
         "exports whatever is on show. When you are ready, Examples ▸ Gallery has a course of "

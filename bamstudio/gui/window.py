@@ -61,7 +61,7 @@ class Window(QMainWindow):
         self.bring_back = command(self, "&Bring back my work", self._bring_back)
         self._bring_back_button = button(self.bring_back, "Bring back my work")
         self._note_is_for = ""  # the workspace that the project's note speaks of
-        self._noted = ""
+        self._recorded = ""
         self._stack = QStackedWidget()
         self._keyboard = KeyboardFocus(self)
         self.plugins = PluginBanner(self.document, self.preferences)
@@ -204,8 +204,8 @@ class Window(QMainWindow):
 
     def _show_note(self) -> None:
         project = self.document.project
-        if project.note != self._noted:
-            self._noted, self._note_is_for = project.note, project.workspace
+        if project.note != self._recorded:
+            self._recorded, self._note_is_for = project.note, project.workspace
         is_due = project.workspace == self._note_is_for and not project.lesson.steps()
         self.note.say(project.note * is_due)  # a lesson's bar starts with the note itself
         presenting, in_course = self.appearance.present.isChecked(), self.files.place_in_course

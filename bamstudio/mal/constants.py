@@ -11,7 +11,9 @@ class Constants(Settings):
     label: ClassVar[str]
     published: ClassVar[bool] = False  # whether it is the network of the paper
     learns: ClassVar[bool] = False  # whether its networks have `learning`
-    telling: ClassVar[tuple[str, ...]] = ()  # the constants on show; the rest fold under "More"
+    main_settings: ClassVar[
+        tuple[str, ...]
+    ] = ()  # the constants on show; the rest fold under "More"
     # What gravity, resistance and binding do, in a few words each.
     force_words: ClassVar[tuple[str, str, str]] = (
         "pulls to stored ink",

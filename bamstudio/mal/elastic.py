@@ -13,7 +13,7 @@ from bamstudio.mal.baselines import hamming
 from bamstudio.mal.constants import Force
 from bamstudio.mal.course import friction_setting, reach_setting, walked
 from bamstudio.mal.landscape import Landscape, valley
-from bamstudio.mal.preset import Fitted, Preset, force_switches, sweep_limit
+from bamstudio.mal.preset import FittedPreset, Preset, force_switches, sweep_limit
 from bamstudio.mal.run import Run, rank_scores
 from bamstudio.mal.shapes import centre_lines
 from bamstudio.patterns.strokes import DEFAULT_GRID, ink_cells
@@ -34,7 +34,7 @@ class Elastic(Preset):
     """
 
     label: ClassVar[str] = "elastic: ours, a trial each"
-    telling: ClassVar[tuple[str, ...]] = ("stiffness", "friction")
+    main_settings: ClassVar[tuple[str, ...]] = ("stiffness", "friction")
 
     stiffness: float = setting(
         4.0, "Stiffness", "What squashing and leaning cost.", low=0, high=1000, slider=(0, 20)
@@ -63,7 +63,7 @@ class Elastic(Preset):
         labels: tuple[Any, ...],
         progress: Progress = silent,
         compiled: bool = True,
-    ) -> Fitted:
+    ) -> FittedPreset:
         return _Trials(self, letters, labels, compiled)
 
 
@@ -103,7 +103,7 @@ def _both_ways(gaps: Array) -> float:
     return gaps.min(axis=0).mean() + gaps.min(axis=1).mean()
 
 
-class _Trials(Fitted):
+class _Trials(FittedPreset):
     def __init__(
         self, preset: Elastic, letters: Array, labels: tuple[Any, ...], compiled: bool
     ) -> None:
@@ -149,7 +149,7 @@ class _Trials(Fitted):
         scores = np.full(len(self.letters), np.inf)
         maps = np.zeros((len(self.letters), (preset.rounds + 1) * self._fits, 3, 2))
         pairs = np.zeros((2, image.size), np.int64)
-        work = mal.elastic_loops.Scratch(np.empty_like(shape), np.empty(image.size), *pairs)
+        work = mal.elastic_loops.ElasticBuffers(np.empty_like(shape), np.empty(image.size), *pairs)
         fit = mal.elastic_loops.fit_maps if self.compiled else fit_maps
         for index, letter in enumerate(self._shapes if shape.size else ()):
             if self._fits:

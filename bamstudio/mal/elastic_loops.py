@@ -10,7 +10,7 @@ from bamstudio.core.arrays import Array, compiled
 TINY = 1e-9  # so that rounding decides no tie
 
 
-class Scratch(NamedTuple):
+class ElasticBuffers(NamedTuple):
     """Working room for fitting one shape to any letter."""
 
     aims: Array
@@ -55,7 +55,7 @@ def _nearest(points: Array, others: Array, gaps: Array, found: Array) -> float:
 
 
 @compiled
-def _match(shape: Array, letter: Array, affine: Array, work: Scratch) -> float:
+def _match(shape: Array, letter: Array, affine: Array, work: ElasticBuffers) -> float:
     """Pair aims and letter cells by nearness, both ways, and add the two mean squared gaps."""
     for axis in range(2):
         for a in range(shape.shape[1]):
@@ -66,7 +66,7 @@ def _match(shape: Array, letter: Array, affine: Array, work: Scratch) -> float:
 
 @compiled
 def _regress(
-    shape: Array, letter: Array, work: Scratch, ridge: float, zoom: float, affine: Array
+    shape: Array, letter: Array, work: ElasticBuffers, ridge: float, zoom: float, affine: Array
 ) -> None:
     """The least-squares map for the pairs, held towards a plain zoom by the ridge."""
     particles, count = shape.shape[1], shape.shape[1] + letter.shape[1]
@@ -90,7 +90,7 @@ def _regress(
 
 
 @compiled
-def fit_maps(shape: Array, letter: Array, ridge: float, maps: Array, work: Scratch) -> tuple:
+def fit_maps(shape: Array, letter: Array, ridge: float, maps: Array, work: ElasticBuffers) -> tuple:
     x, y, spread = _moments(shape)
     letter_x, letter_y, letter_spread = _moments(letter)
     zoom = math.sqrt((letter_spread + 1) / (spread + 1))

@@ -15,7 +15,7 @@ from bamstudio.core.work import Progress, silent
 from bamstudio.mal.constants import Force
 from bamstudio.mal.course import friction_setting, reach_setting, walked
 from bamstudio.mal.landscape import Landscape, blend
-from bamstudio.mal.preset import Fitted, Preset, force_switches, sweep_limit
+from bamstudio.mal.preset import FittedPreset, Preset, force_switches, sweep_limit
 from bamstudio.mal.run import Run
 from bamstudio.mal.shapes import (
     DESLANT,
@@ -58,7 +58,7 @@ class Guided(Preset):
     """
 
     label: ClassVar[str] = "guided: ours, for writing"
-    telling: ClassVar[tuple[str, ...]] = ("sharpness", "beta", "friction")
+    main_settings: ClassVar[tuple[str, ...]] = ("sharpness", "beta", "friction")
     force_words: ClassVar[tuple[str, str, str]] = (
         "pulls to likely letters",
         "holds it back",
@@ -105,7 +105,7 @@ class Guided(Preset):
         labels: tuple[Any, ...],
         progress: Progress = silent,
         compiled: bool = True,
-    ) -> Fitted:
+    ) -> FittedPreset:
         return _Believer(self, letters, labels, progress, compiled)
 
 
@@ -205,7 +205,7 @@ class _Reading(NamedTuple):
     pulls: list[Array]
 
 
-class _Believer(Fitted):
+class _Believer(FittedPreset):
     def __init__(
         self,
         preset: Guided,

@@ -38,7 +38,7 @@ class SlopeLearning:
         return self.stable.sum(axis=1)
 
 
-class Lesson(NamedTuple):
+class SlopeSettings(NamedTuple):
     """The only constants that the slopes depend on."""
 
     weight: float
@@ -56,7 +56,9 @@ class _Snapshot(NamedTuple):
     strongest: Array  # the largest force in each letter
 
 
-def learn(letters: Array, lesson: Lesson, phi: float, progress: Progress = silent) -> SlopeLearning:
+def learn(
+    letters: Array, lesson: SlopeSettings, phi: float, progress: Progress = silent
+) -> SlopeLearning:
     """Descend E, or recall a recent descent. `progress` gets the `SlopeLearning` so far."""
     kept = _shelf(letters.tobytes(), letters.shape, lesson)
     if not kept:
@@ -71,7 +73,7 @@ def learn(letters: Array, lesson: Lesson, phi: float, progress: Progress = silen
     return _summarise(kept, phi)
 
 
-def stored_particles(letters: Array, lesson: Lesson) -> tuple[Array, Array]:
+def stored_particles(letters: Array, lesson: SlopeSettings) -> tuple[Array, Array]:
     """The cells of all the letters' particles, and βBF on each."""
     cells, binding = [ink_cells(letter) for letter in letters], []
     for letter, at in zip(letters, cells, strict=True):
@@ -85,12 +87,12 @@ def stored_particles(letters: Array, lesson: Lesson) -> tuple[Array, Array]:
 
 
 @lru_cache(maxsize=12)
-def _shelf(letters: bytes, shape: tuple[int, ...], lesson: Lesson) -> list[_Snapshot]:
+def _shelf(letters: bytes, shape: tuple[int, ...], lesson: SlopeSettings) -> list[_Snapshot]:
     """The place for one descent's snapshots. It stays empty if the descent is cancelled."""
     return []
 
 
-def _descend(letters: Array, lesson: Lesson) -> Iterator[tuple[float, _Snapshot | None]]:
+def _descend(letters: Array, lesson: SlopeSettings) -> Iterator[tuple[float, _Snapshot | None]]:
     ground = valley(letters.max(axis=0), lesson.grouping)
     cells, binding = stored_particles(letters, lesson)
     starts = np.cumsum([0, *letters.sum(axis=(1, 2))[:-1]])
@@ -113,7 +115,7 @@ def _descend(letters: Array, lesson: Lesson) -> Iterator[tuple[float, _Snapshot 
         slopes -= rate * gradient
 
 
-def _strengths(landscape: Landscape, lesson: Lesson, cells: Array, binding: Array) -> Array:
+def _strengths(landscape: Landscape, lesson: SlopeSettings, cells: Array, binding: Array) -> Array:
     """The larger of each particle's |F| at the first sweep and once β has gone."""
     pull = landscape.downhill[cells[:, 1], cells[:, 0]] * lesson.weight / lesson.grouping
     gravity = np.hypot(*pull.T)

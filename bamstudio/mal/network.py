@@ -18,7 +18,7 @@ from bamstudio.core.limits import check_size
 from bamstudio.core.work import Progress, chunks, parallel_map
 from bamstudio.mal.landscape import Landscape
 from bamstudio.mal.learning import SlopeLearning
-from bamstudio.mal.preset import Fitted, Preset
+from bamstudio.mal.preset import FittedPreset, Preset
 from bamstudio.mal.presets import as_preset
 from bamstudio.mal.run import Run
 from bamstudio.patterns.coding import Coding, as_numbers, encode_patterns
@@ -65,7 +65,7 @@ class MAL(Estimator):
 
     def __init__(self, preset: str | Preset = "paper", **constants: Any) -> None:
         self.preset = as_preset(preset, **constants)
-        self._fitted: Fitted | None = None
+        self._fitted: FittedPreset | None = None
 
     def __repr__(self) -> str:
         changed = self.preset.model_dump(exclude_defaults=True)
@@ -192,7 +192,7 @@ class MAL(Estimator):
         return scores[1] - scores[0] if len(scores) == 2 else np.stack(scores, axis=1)
 
     @property
-    def _model(self) -> Fitted:
+    def _model(self) -> FittedPreset:
         if self._fitted is None:
             raise InputError("The network has no stored letters: call fit first")
         return self._fitted

@@ -12,9 +12,9 @@ from bamstudio.core.work import Progress, silent
 from bamstudio.mal.baselines import hamming
 from bamstudio.mal.constants import Force
 from bamstudio.mal.landscape import STEPS, UNITS, Landscape, compass, masses, valley
-from bamstudio.mal.learning import Lesson, learn
+from bamstudio.mal.learning import SlopeSettings, learn
 from bamstudio.mal.moves import Moves
-from bamstudio.mal.preset import Fitted, Preset, force_switches, sweep_limit
+from bamstudio.mal.preset import FittedPreset, Preset, force_switches, sweep_limit
 from bamstudio.mal.run import Run
 from bamstudio.patterns.strokes import ink_cells, neighbour_pairs
 
@@ -43,7 +43,7 @@ class Paper(Preset):
     label: ClassVar[str] = "paper: as published"
     published: ClassVar[bool] = True
     learns: ClassVar[bool] = True
-    telling: ClassVar[tuple[str, ...]] = ("alpha", "kappa", "beta")
+    main_settings: ClassVar[tuple[str, ...]] = ("alpha", "kappa", "beta")
     force_words: ClassVar[tuple[str, str, str]] = (
         "pulls to stored ink",
         "is friction against it",
@@ -95,10 +95,10 @@ class Paper(Preset):
     without: tuple[Force, ...] = force_switches()
 
     @property
-    def lesson(self) -> Lesson:
+    def lesson(self) -> SlopeSettings:
         # Bonds of radius 1 are slack on a stored letter, so β plays no part.
         beta = self.beta if self.delta > 1 and self.beta >= self.beta_floor else 0.0
-        return Lesson(
+        return SlopeSettings(
             self.alpha * self.grouping,
             self.gamma * self.kappa * self.grouping,
             self.grouping,
@@ -114,7 +114,7 @@ class Paper(Preset):
         labels: tuple[Any, ...],
         progress: Progress = silent,
         compiled: bool = True,
-    ) -> Fitted:
+    ) -> FittedPreset:
         return _Learned(self, letters, labels, progress, compiled)
 
 
@@ -155,7 +155,7 @@ def settle(laws: "Laws", at: Array, totals: Array, record: Moves) -> tuple[int, 
     return len(totals), count, False
 
 
-class _Learned(Fitted):
+class _Learned(FittedPreset):
     def __init__(
         self,
         preset: Paper,

@@ -40,11 +40,11 @@ class Preset(Part, Constants):
         labels: tuple[Any, ...],
         progress: Progress = silent,
         compiled: bool = True,
-    ) -> "Fitted":
+    ) -> "FittedPreset":
         """Store some bool images. Unless `compiled`, the network runs in plain NumPy."""
 
 
-class Fitted(ABC):
+class FittedPreset(ABC):
     """Stored letters under one preset. Images are bool grids of the right size.
 
     `claimed` holds the indices of the stored letters that a run is to favour.

@@ -7,10 +7,10 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.work import Progress, chunks, parallel_map, thread_count
-from bamstudio.memories import twins
+from bamstudio.memories import compiled_loops
 from bamstudio.memories.dynamics import Dynamics
-from bamstudio.memories.runs import Ends, Runnable, run_steps
-from bamstudio.memories.stored import Stored
+from bamstudio.memories.runs import EndStates, Runnable, run_steps
+from bamstudio.memories.stored import StoredVectors
 from bamstudio.memories.trace import Side, other
 
 _CHUNK_WORK = 2**25  # multiplications a step: long enough to hide Python, short enough to cancel
@@ -18,20 +18,22 @@ _CHUNK_WORK = 2**25  # multiplications a step: long enough to hide Python, short
 
 def runs_between_checks(pairs: int, units: int, dynamics: Dynamics) -> int:
     """How many whole runs the twin may take on, with no chance to cancel."""
-    passes = dynamics.passes * (math.ceil(units / 64) if dynamics.twin == twins.STEEPEST else 1)
+    passes = dynamics.passes * (
+        math.ceil(units / 64) if dynamics.loop_code == compiled_loops.STEEPEST else 1
+    )
     return int(_CHUNK_WORK // (passes * pairs * max(units, 1)))
 
 
 def run_batch(
     memory: Runnable,
-    stored: list[Stored] | None,
+    stored: list[StoredVectors] | None,
     side: Side,
     cues: Any,
     dynamics: Dynamics,
     max_steps: int,
     seed: int,
     progress: Progress,
-) -> Ends:
+) -> EndStates:
     """`stored` is the cues' own layer and then any other, if the twin can take them."""
     layers, count = memory.layers, len(cues)
     cues = (
@@ -43,27 +45,33 @@ def run_batch(
     units, pairs = max(layer.units for layer in layers.values()), layers[side].count
     fitting = runs_between_checks(pairs, units, dynamics)
 
-    def in_twin(part: slice) -> int:
+    def run_compiled(part: slice) -> int:
         assert loops and stored
         own = [ends[name][part] for name in (side, other(side)) if name in ends]
-        outcomes[part] = loops.run_cues(stored, cues[part], own, dynamics.twin, max_steps, seed)[0]
+        outcomes[part] = loops.run_cues(
+            stored, cues[part], own, dynamics.loop_code, max_steps, seed
+        )[0]
         return part.stop - part.start
 
-    def in_numpy(rows: Array) -> int:
+    def run_in_numpy(rows: Array) -> int:
         states, outcomes[rows] = run_steps(memory, side, cues[rows], dynamics, max_steps, seed)
         for name, layer in layers.items():
             ends[name][rows] = np.nan_to_num(states[name]) if layer.units else states[name]
         return len(rows)
 
-    if stored and fitting and (loops := twins.if_worthwhile(count * dynamics.passes * 5e-5)):
+    if (
+        stored
+        and fitting
+        and (loops := compiled_loops.if_worthwhile(count * dynamics.passes * 5e-5))
+    ):
         shared_out = max(math.ceil(count / thread_count()), fitting // 8)
-        for finished in parallel_map(in_twin, chunks(count, max(1, min(fitting, shared_out)))):
+        for finished in parallel_map(run_compiled, chunks(count, max(1, min(fitting, shared_out)))):
             progress((done := done + finished) / count)
         left = np.flatnonzero(outcomes == loops.NOT_BIPOLAR)
         done = count - len(left)
     size = max(1, min(2**20 // max(pairs, units), 2**30 // (pairs * max(units, 1)), 1024))
     parts = [left[part] for part in chunks(len(left), size)]
     # Only long loops let go of Python's lock for long enough to gain from a second thread.
-    for finished in map(in_numpy, parts) if fitting else parallel_map(in_numpy, parts):
+    for finished in map(run_in_numpy, parts) if fitting else parallel_map(run_in_numpy, parts):
         progress((done := done + finished) / count)
     return ends, outcomes

@@ -7,10 +7,10 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.memories.dynamics import Gradient, Stochastic
-from bamstudio.memories.dynamics.base import Turn
+from bamstudio.memories.dynamics.base import LayerUpdate
 from bamstudio.memories.kernels.profiles import Profile, signed
 from bamstudio.memories.layers import VectorLayer
-from bamstudio.memories.stored import Stored
+from bamstudio.memories.stored import StoredVectors
 from bamstudio.memories.streams import Streams
 from bamstudio.memories.surfaces.kernel import KernelSurface
 from bamstudio.patterns.text import encode_text
@@ -51,7 +51,7 @@ class LabelLayer:
     def __init__(self, codes: Array, vectors: Array, kernel: Profile) -> None:
         self._codes = codes.reshape(len(codes), -1).astype(np.float64)
         vectors = vectors.reshape(len(vectors), -1)
-        self._layer = VectorLayer("y", vectors, Stored(vectors, kernel))
+        self._layer = VectorLayer("y", vectors, StoredVectors(vectors, kernel))
         self.classes = (vectors @ self._codes.T).argmax(axis=1)  # of each group
         signs, logs = self._layer.kernels(self._codes)
         self._kernels = signs * np.exp(logs - logs.max())
@@ -76,7 +76,7 @@ class LabelLayer:
             top = scores.max(axis=1, keepdims=True)
             return (scores >= top - 1e-14 * np.abs(top)).argmax(axis=1), exact
         surface = KernelSurface(self._layer, signed(tally.sums))
-        turn = Turn(surface, Streams.of(cues, seed), False, None)
+        turn = LayerUpdate(surface, Streams.of(cues, seed), False, None)
         method = Stochastic() if rule == "stochastic" else Gradient()
         bits = method.advance(turn, self._layer.blank(len(cues)))
         agreement = bits @ self._codes.T

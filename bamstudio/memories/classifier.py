@@ -24,7 +24,7 @@ from bamstudio.memories.layers import Layer
 from bamstudio.memories.networks import BAM
 from bamstudio.memories.networks.base import check_run
 from bamstudio.memories.rules import LearningRule
-from bamstudio.memories.stored import NO_MIXING, Stored
+from bamstudio.memories.stored import NO_MIXING, StoredVectors
 from bamstudio.memories.widths import SAME, classifier_kernel
 from bamstudio.patterns.coding import compacted
 
@@ -135,8 +135,8 @@ class Classifier(Estimator):
                 if (caution := kernel.caution(values.shape[1])) and not kernel.closed_form():
                     warnings.warn(caution, PatternWarning, stacklevel=3)
                 if not self.learning.keeps_patterns:
-                    y = Stored(codes[members].reshape(len(x), -1), kernel_y)
-                    kept = self.learning.learn_pairs(Stored(values, kernel), y, progress)
+                    y = StoredVectors(codes[members].reshape(len(x), -1), kernel_y)
+                    kept = self.learning.learn_pairs(StoredVectors(values, kernel), y, progress)
                     values, mixing = kept.x.values, kept.x.mixing
                     if kept.training:
                         vectors, groups = kept.y.values, np.arange(len(values))

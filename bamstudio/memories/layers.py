@@ -15,7 +15,7 @@ from bamstudio.core.errors import InputError, shape_text
 from bamstudio.core.work import chance_to_cancel
 from bamstudio.memories.kernels import Kernel, KernelLike
 from bamstudio.memories.kernels.profiles import Signed, signed
-from bamstudio.memories.stored import LOG, SIGN, Stored, Vectors
+from bamstudio.memories.stored import LOG, SIGN, StoredVectors, Vectors
 from bamstudio.patterns.coding import Coding, as_numbers, binarise
 
 SETTLED = 1e-4  # a grey layer that moves less than this has stopped
@@ -163,7 +163,7 @@ class KernelLayer(Layer, ABC):
 class VectorLayer(KernelLayer):
     """Its `stored` vectors are the patterns themselves, unless it has learned others."""
 
-    def __init__(self, name: str, patterns: Array, stored: Stored) -> None:
+    def __init__(self, name: str, patterns: Array, stored: StoredVectors) -> None:
         super().__init__(name, patterns, stored)
         self.stored = stored
         if stored.is_bipolar:
@@ -172,7 +172,7 @@ class VectorLayer(KernelLayer):
         elif stored.profile.closed_form() and stored.profile.on_distance:
             self.largest_log = 0.0
 
-    def keeping(self, stored: Stored) -> "VectorLayer":
+    def keeping(self, stored: StoredVectors) -> "VectorLayer":
         """The same patterns, with what a learning rule has made of them."""
         layer = copy(self)
         layer.stored = stored
@@ -184,7 +184,7 @@ class VectorLayer(KernelLayer):
         return self.stored.kernels(states)
 
     def gram(self, count: int) -> Signed:
-        return Stored(self.values[:count], self.stored.profile).gram()
+        return StoredVectors(self.values[:count], self.stored.profile).gram()
 
     def weights(self, states: Array) -> Signed:
         return self.stored.weights(states)

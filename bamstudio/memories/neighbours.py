@@ -121,7 +121,7 @@ class VectorNeighbours(Neighbours):
         self._is_sharp = faint <= _SHORT_REACH * self._fade
         if values.dtype == np.int8:
             words = np.concatenate([packed(values[part]) for part in chunks(len(values), BLOCK)])
-            self._octets, head = _telling_first(words)
+            self._octets, head = _main_settings_first(words)
             head = head if self._is_sharp else words.shape[1]  # or too few are out of reach
             ordered = self._ordered(words)
             padded = np.pad(ordered[:, :head], ((0, -len(words) % BLOCK), (0, 0)))
@@ -130,7 +130,12 @@ class VectorNeighbours(Neighbours):
             self._words = words
             return
         self._values = values
-        if form and not len(mixing) and can_compile() and _Sketch.pays(values, form, faint):
+        if (
+            form
+            and not len(mixing)
+            and can_compile()
+            and _Sketch.worth_compiling(values, form, faint)
+        ):
             self._sketch = _Sketch(values, form, faint, progress)
 
     def _ordered(self, words: Array) -> Array:
@@ -236,7 +241,7 @@ class _Sketch:
             self.stored[part] = self._of(values[part])
 
     @staticmethod
-    def pays(values: Array, form: KernelForm, faint: float) -> bool:
+    def worth_compiling(values: Array, form: KernelForm, faint: float) -> bool:
         """Whether the patterns are many and long, under an RBF kernel that leaves most unseen."""
         if form.family != EXPONENT or not form.b or len(values) < _STRETCH:
             return False
@@ -256,7 +261,7 @@ class _Sketch:
         return np.column_stack([-2 * rows[:, :-2], rows[:, -1], rows[:, -2]])
 
 
-def _telling_first(words: Array) -> tuple[Array, int]:
+def _main_settings_first(words: Array) -> tuple[Array, int]:
     """The bytes in order of how much they vary, and how many words then hold most of that."""
     sample = words[:: max(1, len(words) // 1000)].copy().view(np.uint8)
     shares = np.unpackbits(sample, axis=1).mean(axis=0)

@@ -75,7 +75,7 @@ class Recorder:
         )
 
 
-class Noted(NamedTuple):
+class RecordedRun(NamedTuple):
     """One layer's run, as the compiled twin notes it."""
 
     end: Array

@@ -9,7 +9,7 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress, chance_to_cancel, silent
-from bamstudio.memories.dynamics.base import Dynamics, Turn
+from bamstudio.memories.dynamics.base import Dynamics, LayerUpdate
 from bamstudio.memories.layers import Layer
 from bamstudio.memories.recorder import Recorder
 from bamstudio.memories.streams import Streams
@@ -18,7 +18,7 @@ from bamstudio.memories.trace import Side, other
 
 MAX_STEPS = 100_000
 STEP_LIMIT, CONVERGED, CYCLE, NO_ANSWER = range(4)  # in the order of `Outcome`
-Ends = tuple[dict[Side, Array], Array]  # each layer's last states, and the outcomes
+EndStates = tuple[dict[Side, Array], Array]  # each layer's last states, and the outcomes
 
 
 def check_run(max_steps: int, seed: int) -> None:
@@ -44,7 +44,7 @@ def run_steps(
     seed: int,
     recorder: Recorder | None = None,
     progress: Progress = silent,
-) -> Ends:
+) -> EndStates:
     """Run a batch of cues together."""
     layers = memory.layers
     count, one_layer, may_rest = len(cues), len(layers) == 1, dynamics.comes_to_rest()
@@ -61,7 +61,7 @@ def run_steps(
             recorder.step, recorder.side = step, target
         surface = memory.surface(target, None if one_layer else states[other(target)])
         last, drawn = states[target], streams.counters.copy()
-        states[target] = dynamics.advance(Turn(surface, streams, one_layer, recorder), last)
+        states[target] = dynamics.advance(LayerUpdate(surface, streams, one_layer, recorder), last)
         if recorder and not recorder.has_frames:
             recorder.repeat()
         quiet = np.where(layers[target].moved(last, states[target]), 0, quiet + 1)

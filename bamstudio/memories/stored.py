@@ -107,7 +107,7 @@ class Vectors:
         return total
 
 
-class Stored(Vectors):
+class StoredVectors(Vectors):
     """Vectors under a kernel. `mixing`, if it has rows, turns kernel values into weights."""
 
     def __init__(self, values: Array, profile: Profile) -> None:

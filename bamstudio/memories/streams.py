@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.memories import twins
+from bamstudio.memories import compiled_loops
 from bamstudio.memories.stored import packed
 
 GOLDEN = 0x9E3779B97F4A7C15
@@ -56,7 +56,7 @@ class Streams:
 
     def order(self, count: int) -> Array:
         """The numbers below `count` in random order, from the first stream."""
-        if loops := twins.if_worthwhile(count * 1e-7):
+        if loops := compiled_loops.if_worthwhile(count * 1e-7):
             loops.fill_order(self.counters, order := np.zeros(count, np.int64))
             return order
         places = (self[:1]._words(count)[0] >> 32) * np.arange(1, count + 1, dtype=np.uint64) >> 32

@@ -14,7 +14,7 @@ from bamstudio.project.pairs import Pairs
 from bamstudio.project.records import Record
 from bamstudio.studies.association import AssociationStudy
 from bamstudio.studies.capacity import CapacityStudy
-from bamstudio.studies.classification import CODINGS, ClassificationStudy, Coding
+from bamstudio.studies.classification import CODINGS, ClassificationStudy, ImageCoding
 from bamstudio.studies.generation import GenerationStudy
 from bamstudio.studies.recognition import RecognitionStudy
 from bamstudio.studies.study import METHOD_LABELS, Study
@@ -42,7 +42,7 @@ class Focus(Settings):
     )
     draw: int = setting(1, "Draw", "Which choice of images to show.", low=1, high=10_000)
     rule: Rule = setting("lebam", "Rule", "Whose mistakes to show.", labels=RULES)
-    coding: Coding = setting("grey", "Images", "Whose mistakes to show.", labels=CODINGS)
+    coding: ImageCoding = setting("grey", "Images", "Whose mistakes to show.", labels=CODINGS)
 
 
 _UNTOUCHED = CapacityStudy()

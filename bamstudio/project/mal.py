@@ -23,7 +23,7 @@ from bamstudio.studies.recognition import RecognitionCase
 
 MalView = Literal["settling", "writing", "learning", "representations", "distances", "features"]
 Overlay = Literal["slopes", "grouping", "particles", "bonds", "trails", "gf", "rf", "bf", "sum"]
-_TELLING_SEED = 9  # gives a B that is nearer to A until it settles
+_EXAMPLE_SEED = 9  # gives a B that is nearer to A until it settles
 MAX_ZOOM, LOWEST_PITCH, MAX_PEN_POINTS = 8, 20, 20_000
 
 
@@ -57,7 +57,7 @@ class MalState(Record):
     presets: tuple[OneOf[Preset], ...] = ()  # the constants that each last had
     source: int = Field(default=1, ge=0)  # the row of `letters` that the input varies
     variation: Variation = Field(default_factory=lambda: named_variations()["moderate"])
-    seed: int = setting(_TELLING_SEED, "Seed", "Chooses the variation.", low=0, high=MAX_SEED)
+    seed: int = setting(_EXAMPLE_SEED, "Seed", "Chooses the variation.", low=0, high=MAX_SEED)
     drawn: Grid | None = None  # stands in for the variation
     pen: Vectors | None = None  # the strokes that gave `drawn`, as `pen_to_grid` takes them
     meant: str | None = None  # the right answer for `drawn`, if that is known

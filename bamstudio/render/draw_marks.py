@@ -6,7 +6,7 @@ from typing import Any
 from matplotlib.collections import LineCollection
 from matplotlib.patches import Ellipse, Rectangle
 
-from bamstudio.charts.drawing import Drawing, Drawn, Face, Patch, Strokes, Words
+from bamstudio.charts.drawing import Drawing, Drawn, Face, Patch, Polylines, TextMark
 from bamstudio.render.fonts import text_width
 from bamstudio.render.page import Box, Page, Pen
 from bamstudio.render.text import one_line
@@ -36,13 +36,13 @@ def draw_marks(page: Page, chart: Drawn, box: Box) -> None:
     axes.set_axis_off()
     for order, mark in enumerate(drawing.marks):
         style: dict[str, Any] = {"zorder": order}
-        if isinstance(mark, Words):
+        if isinstance(mark, TextMark):
             style |= page.font | {"size": points * mark.scale, "color": colours[mark.colour]}
             style |= {"italic": {"style": "italic"}, "bold": {"weight": "bold"}}.get(mark.face, {})
             text = one_line(mark.text)
             x = mark.x - mark.anchor * mark.scale * _ems(page.family, text, mark.face)
             axes.text(x, mark.y + _DROP * mark.scale, text, **style)
-        elif isinstance(mark, Strokes):
+        elif isinstance(mark, Polylines):
             style |= {"lw": points * mark.width, "ls": "--" if mark.dashed else "-"}
             axes.add_collection(
                 LineCollection(list(mark.paths), colors=colours[mark.colour], **style)

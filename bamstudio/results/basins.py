@@ -6,8 +6,8 @@ from bamstudio.core.work import Progress, portion, silent
 from bamstudio.memories.basins.census import Census, take_census
 from bamstudio.memories.basins.crosstalk import Crosstalk, measure_crosstalk
 from bamstudio.memories.basins.plane import BasinMap, map_basins
-from bamstudio.memories.basins.playground import Ground, PlaygroundSettings, survey_ground
-from bamstudio.memories.basins.radius import Reach, measure_reach
+from bamstudio.memories.basins.playground import PlaygroundMap, PlaygroundSettings, survey_ground
+from bamstudio.memories.basins.radius import RecallRadii, measure_reach
 from bamstudio.memories.model import Model
 from bamstudio.memories.networks import Network
 from bamstudio.memories.trace import Side
@@ -32,7 +32,7 @@ def map_of(project: Project, progress: Progress = silent) -> BasinMap:
     return _map(*_subject(project, progress), project.basins.plane, progress=progress)
 
 
-def reach_of(project: Project, progress: Progress = silent) -> Reach:
+def reach_of(project: Project, progress: Progress = silent) -> RecallRadii:
     return _reach(*_subject(project, progress), project.basins.radius.trials, progress=progress)
 
 
@@ -45,7 +45,7 @@ def crosstalk_of(project: Project, progress: Progress = silent) -> Crosstalk:
     return measure_crosstalk(memory, project.cue.side, portion(progress, 0, 1))
 
 
-def playground_of(project: Project, progress: Progress = silent) -> Ground:
+def playground_of(project: Project, progress: Progress = silent) -> PlaygroundMap:
     """The plane of two units, which does not depend on where its cue is."""
     settings = project.basins.playground.replace(cue=PlaygroundSettings().cue)
     return _survey(settings, progress=progress)

@@ -23,7 +23,7 @@ from bamstudio.project.document import Project
 from bamstudio.project.pairs import Pairs
 from bamstudio.results.memories import FittedMemory, fitted_memory_of
 
-_MOST_CELLS_TO_CURE = 2**24
+_MOST_CELLS_TO_FIX = 2**24
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,10 +139,10 @@ def comparison_of(project: Project, progress: Progress = silent) -> dict[str, Re
     return runs
 
 
-def cure_of(project: Project, progress: Progress = silent) -> tuple[str, Model] | None:
+def suggested_fix_of(project: Project, progress: Progress = silent) -> tuple[str, Model] | None:
     """A change of model that has been tried on this very cue, and mends its recall."""
     run = recall_of(project, progress)
-    is_quick = not run.model.trains and run.memory.layers["x"].values.size <= _MOST_CELLS_TO_CURE
+    is_quick = not run.model.trains and run.memory.layers["x"].values.size <= _MOST_CELLS_TO_FIX
     has_source = run.cue.pair is not None and run.pairs.enabled[run.cue.pair]
     if run.success or run.verdict.ending == Ending.TIE or not is_quick:
         return None

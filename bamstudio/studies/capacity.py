@@ -19,7 +19,7 @@ from bamstudio.patterns.noise import share_of
 from bamstudio.studies.capacity_result import CapacityResult
 from bamstudio.studies.capacity_settings import GIVEN_LOADS, CapacitySettings
 from bamstudio.studies.study import MAX_STEPS, Reporter
-from bamstudio.studies.trials import Source, Task, Trials, count, cut_up
+from bamstudio.studies.trials import PatternSource, Task, Trials, count, cut_up
 
 PAPER_FIGURES = {3: "load", 4: "noise", 5: "load, one-shot", 6: "noise, one-shot"}
 MAX_STORED_CELLS = 2**21  # on one side of one memory, or four times this where x is all it stores
@@ -126,16 +126,16 @@ class CapacityStudy(CapacitySettings):
             first_mistakes=np.full(shape, np.inf),
         )
 
-    def _source(self, given: Given | None) -> tuple[Source, list[int], list[float]]:
+    def _source(self, given: Given | None) -> tuple[PatternSource, list[int], list[float]]:
         """Where patterns come from, with the pair count and the load of each point."""
         correlation = self.correlation if self.patterns == "correlated" else None
         if self.along == "units":
             largest, pairs = self._range("units")[-1], self._ladder()
-            source = Source(largest, largest * self.stores_y, correlation)
+            source = PatternSource(largest, largest * self.stores_y, correlation)
             return source, pairs, [math.nan] * len(pairs)
         if self.patterns != "given":
             pairs = [max(1, share_of(load, self.units_x)) for load in self.loads]
-            source = Source(self.units_x, self.units_y * self.stores_y, correlation)
+            source = PatternSource(self.units_x, self.units_y * self.stores_y, correlation)
             units = min(source.units_x, source.units_y or source.units_x)
             if self.patterns == "random" and pairs[-1] > 2**units:
                 raise InputError(
@@ -150,7 +150,7 @@ class CapacityStudy(CapacitySettings):
         else:
             pairs = self._given_counts(len(x), x[0].size)
         y = y if self.stores_y else x
-        source = Source(x[0].size, y[0].size, given=(frozen(x), frozen(y)))
+        source = PatternSource(x[0].size, y[0].size, given=(frozen(x), frozen(y)))
         return source, pairs, [count / source.units_x for count in pairs]
 
     def _given_counts(self, available: int, units: int) -> list[int]:

@@ -26,8 +26,8 @@ from bamstudio.studies.study import Case, Reporter
 if TYPE_CHECKING:
     import pandas as pd
 
-Coding = Literal["binarised", "grey"]
-CODINGS: dict[Coding, str] = {"binarised": "Binarised", "grey": "Grey"}
+ImageCoding = Literal["binarised", "grey"]
+CODINGS: dict[ImageCoding, str] = {"binarised": "Binarised", "grey": "Grey"}
 NO_CLASS, PENDING = -1, -2
 _MOST_CASE_PAIRS = 2_000
 _SHARPEST = RBF(gamma=25)
@@ -60,7 +60,7 @@ class ClassificationStudy(LabelledStudy):
 
     label: ClassVar[str] = "Classification"
     question: ClassVar[str] = "How well does a memory of labelled images classify new ones?"
-    codings: tuple[Coding, ...] = setting(
+    codings: tuple[ImageCoding, ...] = setting(
         tuple(CODINGS), "Images", "Binarising turns any ink fully on.", labels=CODINGS
     )
     rules: tuple[Rule, ...] = setting(
@@ -117,7 +117,7 @@ class ClassificationStudy(LabelledStudy):
             done += float(share)
         return report.finish()
 
-    def _trained(self, train: PatternSet, coding: Coding, progress: Progress) -> Classifier:
+    def _trained(self, train: PatternSet, coding: ImageCoding, progress: Progress) -> Classifier:
         images = train.values
         if coding == "binarised":
             images = np.empty_like(images)
@@ -128,7 +128,7 @@ class ClassificationStudy(LabelledStudy):
         return classifier.store(images, train.labels, progress)
 
 
-def _coded(images: Array, coding: Coding) -> Array:
+def _coded(images: Array, coding: ImageCoding) -> Array:
     return base.any_ink(images) if coding == "binarised" else images
 
 
@@ -242,7 +242,7 @@ class ClassificationResult(Displayed):
 
 
 def _pairs_that_count(
-    train: PatternSet, coding: Coding, cue: Array, gamma: float
+    train: PatternSet, coding: ImageCoding, cue: Array, gamma: float
 ) -> tuple[dict[str, list[int]], dict[str, int]]:
     """For each class, the training images that a case keeps, and the one nearest to the cue."""
     distances = np.empty(len(train))

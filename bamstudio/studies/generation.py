@@ -81,7 +81,7 @@ class GenerationStudy(LabelledStudy):
         classes, codes = tuple(members), frozen(class_codes(list(members)))
         labels = frozen(np.repeat(np.arange(len(classes)), [len(part) for part in chosen]))
         x = frozen(base.any_ink(data.train.values[np.concatenate(chosen)]))
-        rows: list[list[Drawing | None]] = [[None] * len(classes) for _ in self.methods]
+        rows: list[list[GeneratedImage | None]] = [[None] * len(classes) for _ in self.methods]
         rows = list(map(list, so_far.drawings)) if so_far else rows
 
         def snapshot() -> GenerationResult:
@@ -103,7 +103,7 @@ class GenerationStudy(LabelledStudy):
 
 
 @dataclass(frozen=True, eq=False)
-class Drawing:
+class GeneratedImage:
     """What a method drew. It is taken for the class of the stored image nearest to it.
 
     Every energy here is negative and is given as ln|E|, so a larger number is a lower energy.
@@ -127,13 +127,13 @@ class Drawing:
 
 def _draw(
     memory: BAM, codes: Array, labels: Array, seed: int, task: tuple[PaperMethod, int]
-) -> Drawing:
+) -> GeneratedImage:
     method, label = task
     trace = memory.run("y", codes[label].ravel(), method, 1, seed)
     frames = trace.frames
     distances = (memory.layers["x"].states != trace.x.ravel()).sum(axis=1)
     nearest = int(np.lexsort((labels != label, distances))[0])
-    return Drawing(
+    return GeneratedImage(
         image=trace.x,
         label=label,
         nearest=nearest,
@@ -157,7 +157,7 @@ class GenerationResult(Displayed):
     codes: Array  # (classes, letters, 8)
     stored: Array  # (pairs, rows, columns)
     labels: Array  # of the stored images
-    drawings: tuple[tuple[Drawing | None, ...], ...]  # [row][label]; None until it is drawn
+    drawings: tuple[tuple[GeneratedImage | None, ...], ...]  # [row][label]; None until it is drawn
 
     def __repr__(self) -> str:
         right = zip(self.study.methods, np.nansum(self.correct, axis=1), strict=True)
@@ -202,7 +202,7 @@ class GenerationResult(Displayed):
         blank = np.full_like(self.stored[0], np.nan)
         return np.array([[it.image if it else blank for it in row] for row in self.drawings])
 
-    def _drawing(self, row: int, label: int) -> Drawing:
+    def _drawing(self, row: int, label: int) -> GeneratedImage:
         if (drawing := self.drawings[row][label]) is None:
             raise InputError("This image has not been drawn yet")
         return drawing

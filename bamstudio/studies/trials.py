@@ -15,7 +15,7 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.settings import MAX_SEED
 from bamstudio.core.work import chance_to_cancel, chunks
-from bamstudio.memories import twins
+from bamstudio.memories import compiled_loops
 from bamstudio.memories.blas import serial_blas
 from bamstudio.memories.model import Model
 from bamstudio.memories.networks import Network
@@ -28,7 +28,7 @@ _PARTS = 2.0**30  # shares are rounded to these parts, so that their sum ignores
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class PatternSource:
     """Where pairs come from: the given ones, correlated ones, or else distinct random ones."""
 
     units_x: int
@@ -59,7 +59,7 @@ class Source:
 class Trials:
     """How memories are filled, cued and marked, at one level of noise, temperature or size."""
 
-    source: Source
+    source: PatternSource
     probes: int
     max_steps: int
     seed: int
@@ -182,7 +182,7 @@ def count(task: Task) -> tuple[tuple[int, int, int], list[Count]]:
 def _recalled(trials: Trials, line: Curve, model: Model, memory: Network, cues: Array) -> Array:
     """The flat answers, in batches that stay short even if no run ever settles."""
     if model.dynamics.tries_flips:  # slow in NumPy, so a long study soon earns the compiled loops
-        twins.if_worthwhile(cues.size * 2e-5)
+        compiled_loops.if_worthwhile(cues.size * 2e-5)
     size = math.ceil(_TASK_SECONDS / (trials.cost(line, len(memory.names)) * model.max_steps))
     found = [
         memory.run_many("x", cues[part], model.method, model.max_steps, model.seed)

@@ -28,7 +28,7 @@ LARGEST = {
 }
 
 
-def in_numpy(x, cues, rng):
+def run_in_numpy(x, cues, rng):
     """Asynchronous sweeps, with the cues side by side. A cue drops out once it has settled."""
     weights = x.T @ x
     np.fill_diagonal(weights, 0)
@@ -49,7 +49,7 @@ def peer(result):
     for load, data_set in np.ndindex(overlaps.shape):
         x = result.trials.pairs(pairs := int(result.pairs[load]), data_set)[0].reshape(pairs, -1)
         cues = result.trials.cues(x, data_set, 0, range(result.trials.cued(pairs)))
-        overlaps[load, data_set] = in_numpy(x, cues, rng)
+        overlaps[load, data_set] = run_in_numpy(x, cues, rng)
     return overlaps.mean(axis=1)
 
 

@@ -90,7 +90,7 @@ def attention(rng):
     X = patches(100, 64).reshape(100, -1)
     cues = np.clip(X + rng.normal(0, 0.3, X.shape), -1, 1).astype(np.float32)
 
-    def in_numpy(beta):
+    def run_in_numpy(beta):
         ends, rows, states = np.empty_like(cues), np.arange(len(cues)), cues
         for _ in range(100):
             logs = np.float32(beta) * (states @ X.T)
@@ -104,8 +104,8 @@ def attention(rng):
 
     for beta in (1, 0.002):
         ours = partial(bs.ModernHopfield(beta).fit(X).recall_many, cues)
-        np.testing.assert_allclose(ours().x, in_numpy(beta), atol=0.01)
-        mine, theirs = best_time(ours), best_time(partial(in_numpy, beta), 3)
+        np.testing.assert_allclose(ours().x, run_in_numpy(beta), atol=0.01)
+        mine, theirs = best_time(ours), best_time(partial(run_in_numpy, beta), 3)
         times = f"{1e3 * mine:.0f} ms, NumPy {1e3 * theirs:.0f} ms"
         print(f"Attention, β = {beta}: {times}: {theirs / mine:.1f}×")
     tracemalloc.start()

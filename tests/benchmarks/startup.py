@@ -62,7 +62,7 @@ def medians(first, second, repeats=5):
 
 
 if __name__ == "__main__":
-    subprocess.run([sys.executable, "-m", "bamstudio.memories.twins.warm_up"], check=True)
+    subprocess.run([sys.executable, "-m", "bamstudio.memories.compiled_loops.warm_up"], check=True)
     ours, bare = medians([OURS + SHOWN], [BARE + SHOWN])
     print(f"The window is painted: {ours:.2f} s; the bare script, {bare:.2f} s: {ours / bare:.2f}×")
     for name, script in {"A recall plays": PLAYING, "Export": EXPORT, "Python": RECALL}.items():

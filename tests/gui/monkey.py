@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from bamstudio.gui.widgets.fields import Words
+from bamstudio.gui.widgets.fields import TextField
 from bamstudio.gui.widgets.grid_view import GridView
 from bamstudio.project.document import examples
 from tests.gui.driving import LEFT, activate, choose, click, drag, pause, press
@@ -31,7 +31,7 @@ KINDS = (
     QSlider,
     QTabBar,
     GridView,
-    Words,
+    TextField,
 )
 SPARED = {"Quit", "Full screen", "Open recent"}
 WORDS = ["A", "Bakery", "=1+1", "$5 <b> & _x_", "é漢", "a long name " * 3]

@@ -29,7 +29,7 @@ def test_a_first_lesson(window):
     assert settle(window).run.success
     for row in (3, 4):
         click_row(settle(window).pairs, row, left=10)
-    assert not settle(window).run.success and recall.stage.cure.isVisible()
+    assert not settle(window).run.success and recall.stage.fix.isVisible()
     choose(recall.model.preset, "Kernel Hopfield")
     assert settle(window).stage.verdict.whole == "✓ Recalled “E”"
     for step in STEPS:

@@ -286,13 +286,13 @@ def test_a_failed_recall_offers_a_cure_that_works_and_no_other(window):
     assert (
         "than “cat”" in recall.stage.detail.whole and "stole its cue" in recall.stage.detail.whole
     )
-    assert recall.stage.cure.text() == "Try the Euclidean similarity"
-    click(recall.stage.cure)
+    assert recall.stage.fix.text() == "Try the Euclidean similarity"
+    click(recall.stage.fix)
     assert settle(window).stage.verdict.whole == "✓ Recalled “cat”"
-    assert not recall.stage.cure.isVisible()
+    assert not recall.stage.fix.isVisible()
     project = three_random()
     show(window, project.replace(cue=project.cue.showing("x", project.pairs.x[1], pair=0)))
-    assert not recall.run.success and not recall.stage.cure.isVisible()
+    assert not recall.run.success and not recall.stage.fix.isVisible()
 
 
 def test_dropped_photographs_return_from_half_and_leave_as_a_gif(window, tmp_path):

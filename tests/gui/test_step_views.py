@@ -96,10 +96,10 @@ def test_slow_work_skips_frames_off_the_gui_thread_and_ends_at_the_playhead(show
     view, gate, asked = shown(ArithmeticView, run, 0), threading.Event(), []
     usual = arithmetic_view.working_of
 
-    def slow(run, frame, sight):
+    def slow(run, frame, viewport):
         asked.append((frame, threading.current_thread() is threading.main_thread()))
         gate.wait(10)
-        return usual(run, frame, sight)
+        return usual(run, frame, viewport)
 
     monkeypatch.setattr(arithmetic_view, "working_of", slow)
     for frame in range(1, 10):

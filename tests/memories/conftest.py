@@ -1,9 +1,9 @@
 import pytest
 
-from bamstudio.memories import twins
+from bamstudio.memories import compiled_loops
 
 
 @pytest.fixture(params=["never", "always"], ids=["statement", "twin"])
 def either_way(request, monkeypatch):
     """Runs a test through the NumPy statements, and again through their compiled twins."""
-    monkeypatch.setattr(twins.choice, "mode", request.param)
+    monkeypatch.setattr(compiled_loops.choice, "mode", request.param)

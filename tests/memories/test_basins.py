@@ -174,7 +174,7 @@ def test_a_cure_is_named_only_if_it_works():
     inside = {"memories": [(0.3, 0.3), (0.9, 0.9)], "network": "dot"}
     assert "With the Euclidean similarity" in note(project, "playground", playground=inside)
     blurred = survey_ground(PlaygroundSettings(beta=1))
-    assert len(blurred.wells) == 1 and len(survey_ground(blurred.cure).wells) == 5
+    assert len(blurred.wells) == 1 and len(survey_ground(blurred.fix).wells) == 5
 
 
 def project_of(patterns, model):

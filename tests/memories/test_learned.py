@@ -10,7 +10,7 @@ from bamstudio.memories.blas import serial_blas
 from bamstudio.memories.classifier import Classifier
 from bamstudio.memories.rules import Learned, adam, losses, training
 from bamstudio.memories.rules.losses import Objective
-from bamstudio.memories.stored import Stored
+from bamstudio.memories.stored import StoredVectors
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.digits import digit_sample
 from bamstudio.patterns.labelled import load_labelled
@@ -127,7 +127,7 @@ def test_many_distinct_answers_are_drawn_better_than_before_training():
 def test_tiny_and_degenerate_sets_stay_finite(kernel, x):
     x = np.array(x, np.float32)
     for y in (x, np.ones_like(x)):
-        stored = Stored(x, kernel), Stored(y, kernel)
+        stored = StoredVectors(x, kernel), StoredVectors(y, kernel)
         for kept in Learned(rate=1).learn_pairs(*stored, lambda *_: None)[:2]:
             assert kept.values.shape == x.shape
             assert np.isfinite(kept.values).all()

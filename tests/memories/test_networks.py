@@ -13,7 +13,7 @@ from sklearn.model_selection import GridSearchCV
 import bamstudio as bs
 from bamstudio.charts.catalogue import CATALOGUE
 from bamstudio.core.plugins import load_plugin
-from bamstudio.memories import twins
+from bamstudio.memories import compiled_loops
 from bamstudio.memories.model import Model
 from bamstudio.memories.named_models import NAMED_MODELS
 from bamstudio.project.cue import Cue
@@ -240,7 +240,7 @@ def test_a_subclass_is_run_by_its_own_step(base, monkeypatch):
         def step(self, states):
             return -super().step(states)
 
-    monkeypatch.setattr(twins.choice, "mode", "always")
+    monkeypatch.setattr(compiled_loops.choice, "mode", "always")
     network = Contrary().fit(X[:2])
     np.testing.assert_allclose(network.recall(X[0], max_steps=1).x, -X[0], atol=1e-6)
     np.testing.assert_allclose(network.recall_many(X[:2], max_steps=1).x, -X[:2], atol=1e-6)
@@ -259,7 +259,7 @@ def test_a_subclass_may_change_just_what_is_stored_or_the_energy(monkeypatch):
         def energy_of(self, states):
             return 2 * super().energy_of(states)
 
-    monkeypatch.setattr(twins.choice, "mode", "always")
+    monkeypatch.setattr(compiled_loops.choice, "mode", "always")
     trace, usual = Inverted().fit(-X).recall(NOISY[0]), bs.DenseMemory().fit(X).recall(NOISY[0])
     np.testing.assert_array_equal(trace.x, X[0])
     np.testing.assert_allclose(trace.frames.logs, usual.frames.logs + np.log(2))

@@ -11,12 +11,12 @@ from bamstudio.core import parts as parts_module
 from bamstudio.core.parts import missing_parts, with_current_parts
 from bamstudio.core.plugins import load_plugin
 from bamstudio.core.work import Cancelled, cancellable
-from bamstudio.memories import twins
+from bamstudio.memories import compiled_loops
 from bamstudio.memories.kernels import VectorKernel
 from bamstudio.memories.methods import PAPER_METHODS
 from bamstudio.memories.model import Model
 from bamstudio.memories.rules import LearningRule, adam
-from bamstudio.results.recall import cure_of, recall_of
+from bamstudio.results.recall import recall_of, suggested_fix_of
 from bamstudio.results.scripts import as_python
 from tests.memories.reference import bipolar
 from tests.project.projects import example, with_model
@@ -72,7 +72,7 @@ def every_model():
 def assert_twins_agree(memory, cues, method, monkeypatch):
     runs = []
     for mode in ("never", "always"):
-        monkeypatch.setattr(twins.choice, "mode", mode)
+        monkeypatch.setattr(compiled_loops.choice, "mode", mode)
         batch = memory.run_many("x", cues, method, 6, 1)
         traces = [memory.run("x", cue, method, 6, 1) for cue in cues]
         np.testing.assert_array_equal(batch.x, [trace.x for trace in traces])
@@ -98,7 +98,7 @@ def test_every_twin_agrees_with_its_statement(model, monkeypatch):
 
 
 def test_the_optimisers_twin_agrees_with_its_statement():
-    from bamstudio.memories.twins.adam import adam_step
+    from bamstudio.memories.compiled_loops.adam import adam_step
 
     start = np.random.default_rng(0).uniform(-1, 1, (3, 4, 9)).astype(np.float32)
     for length in (0.0, 2.0):
@@ -218,10 +218,10 @@ def test_a_cure_is_named_only_if_it_works():
         crowded.replace(cue=crowded.cue.replace(pair=n, drawn=None, noise=0.1)) for n in range(9)
     )
     project = next(project for project in failing if not recall_of(project).success)
-    assert recall_of(project.replace(model=cure_of(project)[1])).success
+    assert recall_of(project.replace(model=suggested_fix_of(project)[1])).success
     digits = example("next-digit")
     other = digits.cue.showing("x", digits.pairs.x[1], pair=0)  # no γ makes a 1 recall a 0's pair
-    assert cure_of(digits.replace(cue=other)) is None
+    assert suggested_fix_of(digits.replace(cue=other)) is None
     assert "γ" not in recall_of(digits.replace(cue=other)).verdict.hint
 
 

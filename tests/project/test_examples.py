@@ -15,7 +15,7 @@ from bamstudio.project import tour
 from bamstudio.project.course import further_examples, lessons
 from bamstudio.project.pairs import Pairs
 from bamstudio.results.basins import census_of, playground_of
-from bamstudio.results.recall import cure_of, recall_of, stability_of
+from bamstudio.results.recall import recall_of, stability_of, suggested_fix_of
 from tests.project.make_examples import every_file
 from tests.project.projects import example, with_model
 
@@ -165,4 +165,4 @@ def test_the_tour_succeeds_then_breaks_the_memory_then_mends_it():
         before, project = project, project.replace(**step(project))
         successes.append((recall_of(project).success, all(stable_rows(project))))
     assert successes == [(True, True), (False, False), (True, True)]
-    assert recall_of(before.replace(model=cure_of(before)[1])).success
+    assert recall_of(before.replace(model=suggested_fix_of(before)[1])).success

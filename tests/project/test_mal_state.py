@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 import bamstudio as bs
-from bamstudio.charts.mal.turn import telling_turn
+from bamstudio.charts.mal.turn import clearest_turn
 from bamstudio.mal.presets import Elastic, Guided, Paper
 from bamstudio.patterns.letters import ALPHABET, templates
 from bamstudio.patterns.thinning import fit_to_grid
@@ -234,5 +234,5 @@ def test_a_missing_preset_is_named_and_keeps_its_constants(tmp_path):
 
 def test_the_three_forces_example_shows_forces_of_like_size():
     run = settling_of(Project(mal=three_forces())).run
-    sizes = np.linalg.norm(run.explain(*telling_turn(run), "sweep").forces, axis=1)
+    sizes = np.linalg.norm(run.explain(*clearest_turn(run), "sweep").forces, axis=1)
     assert run.answer == "B" and sizes.min() > sizes.max() / 3

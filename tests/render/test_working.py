@@ -9,13 +9,13 @@ from bamstudio.charts.data import ChartGrid
 from bamstudio.charts.equations.transcripts import as_latex, as_tabbed
 from bamstudio.charts.equations.typesetting import typeset
 from bamstudio.charts.recall.diagram import diagram_of, draw_diagram
-from bamstudio.charts.recall.working import FIGURES, TABLE_SIGHT, working_of
+from bamstudio.charts.recall.working import FIGURES, TABLE_VIEWPORT, working_of
 from bamstudio.charts.tiles import Sheet, Tile
 from bamstudio.core.parts import _registry
 from bamstudio.core.work import silent
 from bamstudio.memories.kernels.profiles import signed
 from bamstudio.memories.named_models import NAMED_MODELS
-from bamstudio.memories.networks.arithmetic.numbers import Numbers, Sight, number_texts
+from bamstudio.memories.networks.arithmetic.numbers import Numbers, Viewport, number_texts
 from bamstudio.memories.trace import energy_value
 from bamstudio.project.cue import Cue
 from bamstudio.project.export import ExportSettings
@@ -250,7 +250,7 @@ def test_a_lone_unit_and_a_blank_cue_are_written(name, cue):
 
 def test_a_transposed_weight_keeps_its_own_indices():
     run = random_run(model(KOSKO, cut=0.3), units=(20, 3))
-    working = working_of(run, 2, Sight({"x": 2}, zoom=None))
+    working = working_of(run, 2, Viewport({"x": 2}, zoom=None))
     weight = number_texts(signed(run.memory.weights))[2, 1]
     assert named(working, "W").story(1, 2) == f"W₃₂ = {weight}"
     assert "W\t1\t2\t3\t4\t5\n" in as_tabbed(working)
@@ -314,7 +314,7 @@ def test_a_weight_matrix_too_large_to_make_zooms_down_to_its_numbers():
         _ = run.memory.weights
     far = named(working_of(run, 1), "W")
     assert far.texts is None and far.picture.size <= 256**2
-    near = working_of(run, 1, Sight({"to": 4000, "from": 4001}, zoom=6))
+    near = working_of(run, 1, Viewport({"to": 4000, "from": 4001}, zoom=6))
     for weights, shown in ((far, far.picture), (named(near, "W"), read(named(near, "W")))):
         rows, columns = weights.indices
         np.testing.assert_allclose(shown, X[:, rows].T @ X[:, columns] * (rows[:, None] != columns))
@@ -326,7 +326,7 @@ def test_a_weight_matrix_too_large_to_make_zooms_down_to_its_numbers():
 
 def test_a_table_holds_plain_numbers_and_more_than_the_page():
     run = random_run(model(HOPFIELD), units=(20, 1))
-    blocks = as_tabbed(working_of(run, 1, TABLE_SIGHT)).split("\n\n")
+    blocks = as_tabbed(working_of(run, 1, TABLE_VIEWPORT)).split("\n\n")
     lines = next(it for it in blocks if it.startswith("Weights: W")).splitlines()[1:]
     np.testing.assert_allclose(np.loadtxt(lines)[:, 1:], run.memory.weights)
 

@@ -13,8 +13,8 @@ from bamstudio.charts.figure_kind import FigureKind
 from bamstudio.core.work import Progress
 from bamstudio.memories.basins.line import survey_line
 from bamstudio.memories.basins.plane import BasinMap
-from bamstudio.memories.basins.playground import Ground
-from bamstudio.memories.basins.radius import Reach
+from bamstudio.memories.basins.playground import PlaygroundMap
+from bamstudio.memories.basins.radius import RecallRadii
 from bamstudio.memories.model import Model
 from bamstudio.project.basins import BasinView
 from bamstudio.project.document import Project
@@ -56,7 +56,7 @@ def scene_of(
         return BasinScene(view, basins.line_film(line), line)
     if view == "playground":
 
-        def played(ground: Ground) -> BasinScene:
+        def played(ground: PlaygroundMap) -> BasinScene:
             return BasinScene(
                 "playground", playground_film(ground, project.basins.playground), ground
             )
@@ -82,7 +82,7 @@ def scene_of(
         )
 
     def watch(done: float, partial: Any = None) -> None:
-        progress(done, still(partial) if isinstance(partial, BasinMap | Reach) else None)
+        progress(done, still(partial) if isinstance(partial, BasinMap | RecallRadii) else None)
 
     draw: Callable[[Any], ChartGrid]
     if view == "map":

@@ -22,7 +22,7 @@ from bamstudio.charts.recall.energy import EnergyAxis
 from bamstudio.core.arrays import Array
 from bamstudio.memories.basins.playground import (
     NAMES,
-    Ground,
+    PlaygroundMap,
     PlaygroundSettings,
     cell_points,
     step,
@@ -35,7 +35,7 @@ _TINTS = (62, 53, 45, 37, 30, 23, 17, 12)  # from the lowest band of energy to t
 _TICKS = ((-1, "−1"), (0, "0"), (1, "1"))
 
 
-def _relief(ground: Ground, memories: Array) -> tuple[Backdrop, Series]:
+def _relief(ground: PlaygroundMap, memories: Array) -> tuple[Backdrop, Series]:
     """A basin has the hue of the memory nearest to its well, in bands of equal energy."""
     heights = EnergyAxis.suiting(ground.signs, ground.logs).heights(ground.signs, ground.logs)
     heights = np.nan_to_num(heights)
@@ -55,7 +55,7 @@ def _relief(ground: Ground, memories: Array) -> tuple[Backdrop, Series]:
     )
 
 
-def _flow(ground: Ground) -> Series:
+def _flow(ground: PlaygroundMap) -> Series:
     """Arrows of one length, each the way of the next step."""
     points = cell_points(13)
     starts, moves = points @ (1, 1j), (step(ground.memory, points) - points) @ (1, 1j)
@@ -71,22 +71,22 @@ def _listed(members: Array) -> str:
     return f"{', '.join(firsts)} and {last}" if firsts else last
 
 
-def _note(ground: Ground, settings: PlaygroundSettings) -> str:
+def _note(ground: PlaygroundMap, settings: PlaygroundSettings) -> str:
     groups = [np.flatnonzero(ground.homes == well) for well in range(len(ground.wells))]
     shared = [f"{_listed(group)} share one well." for group in groups if len(group) > 1]
     said = shared or ["Each memory has a well of its own."]
     if stray := sum(not len(group) for group in groups):
         said.append(f"No memory rolls into the grey well{'s' * (stray > 1)}.")
-    if cure := ground.cure:
-        value = getattr(cure, cure.sharpness)
-        change = f"{'γ' if cure.sharpness == 'gamma' else 'β'} = {value:g}"
-        if cure.network != settings.network:
+    if fix := ground.fix:
+        value = getattr(fix, fix.sharpness)
+        change = f"{'γ' if fix.sharpness == 'gamma' else 'β'} = {value:g}"
+        if fix.network != settings.network:
             change = f"the Euclidean similarity and {change}"
         said.append(f"With {change}, each has its own.")
     return " ".join([*said, "Stronger colour is lower energy."])
 
 
-def _numbers(ground: Ground) -> Table:
+def _numbers(ground: PlaygroundMap) -> Table:
     size, every = len(ground.basins), np.s_[2::5, 2::5]
     points = cell_points(size).reshape(size, size, 2)[every].reshape(-1, 2)
     energies = ground.signs[every].ravel(), ground.logs[every].ravel()
@@ -95,7 +95,7 @@ def _numbers(ground: Ground) -> Table:
     return Table("", header, tuple(tuple(f"{value:.6g}" for value in row) for row in columns))
 
 
-def playground_film(ground: Ground, settings: PlaygroundSettings) -> Film:
+def playground_film(ground: PlaygroundMap, settings: PlaygroundSettings) -> Film:
     trace = ground.memory.run("x", settings.cue, "continuous", STEP_LIMIT, 0)
     memories, frames = np.array(settings.memories), trace.frames
     names = NAMES[: len(memories)]

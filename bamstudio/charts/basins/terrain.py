@@ -15,7 +15,7 @@ from bamstudio.charts.data import (
     Label,
     Plot,
     Series,
-    Span,
+    ShadedRange,
     heat_map,
     named_ticks,
     shortened,
@@ -25,20 +25,20 @@ from bamstudio.charts.palette import HUES
 from bamstudio.charts.recall.energy import EnergyAxis
 from bamstudio.core.arrays import Array
 from bamstudio.memories.basins.crosstalk import Crosstalk, mean_overlap
-from bamstudio.memories.basins.line import Line, line_energy, parting_gamma
+from bamstudio.memories.basins.line import LineSurvey, line_energy, parting_gamma
 from bamstudio.memories.basins.plane import CORNERS, EXTENT, BasinMap, cell_centres
-from bamstudio.memories.basins.radius import Reach
+from bamstudio.memories.basins.radius import RecallRadii
 from bamstudio.memories.networks import Network
 from bamstudio.memories.trace import Trace
 from bamstudio.memories.verdict import Ending
 
 
-def line_plot(line: Line, frame: int = -1, title: str = "") -> Plot:
+def line_plot(line: LineSurvey, frame: int = -1, title: str = "") -> Plot:
     memories = np.array(line.settings.memories)
     depth = -line.energies.min()
     edges = np.r_[0, line.ridges, 1]
     spans = (
-        Span(start, end, f"{HUES[index % 3]}/14")
+        ShadedRange(start, end, f"{HUES[index % 3]}/14")
         for index, (start, end) in enumerate(pairwise(edges))
     )
     # Neighbouring radii take turns on two levels, so that their labels never touch.
@@ -81,7 +81,7 @@ def line_plot(line: Line, frame: int = -1, title: str = "") -> Plot:
     )
 
 
-def line_film(line: Line) -> Film:
+def line_film(line: LineSurvey) -> Film:
     note = (
         f"The memory's radius of attraction is that of its weakest pattern: {line.radii.min():.3f}."
     )
@@ -191,7 +191,7 @@ def map_charts(terrain: BasinMap, memory: Network, trace: Trace | None) -> Chart
     return ChartGrid(((plot,),), note)
 
 
-def reach_charts(reach: Reach, memory: Network, success: float) -> ChartGrid:
+def reach_charts(reach: RecallRadii, memory: Network, success: float) -> ChartGrid:
     names, noun, stored = memory.names, memory.stored_noun, len(memory.names)
     bit = "bit" if all(it.vectors.is_bipolar for it in memory.layers.values()) else "unit"
     flipped = f"Flipped {bit}s"

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from bamstudio.charts.data import Table
-from bamstudio.memories.networks.arithmetic.numbers import Numbers, Term, Working
+from bamstudio.memories.networks.arithmetic.numbers import Numbers, StepArithmetic, Term
 
 _MOST_COLUMNS = 7
 _RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ᵀⁿ", "₀₁₂₃₄₅₆₇₈₉ᵢⱼ₊"
@@ -81,7 +81,7 @@ def _with_gaps(numbers: Numbers, way: int) -> list[int | None]:
     return places + [None] * int(last < numbers.shape[way] - 1)
 
 
-def as_latex(working: Working) -> str:
+def as_latex(working: StepArithmetic) -> str:
     """An `align*` for amsmath. A row that has grown wide breaks at its next equals sign."""
     rows = []
     for line in working.lines:
@@ -103,7 +103,7 @@ def _cell(text: str) -> str:
     return f"{int(above) / int(below):.12g}" if below else text.strip("?")
 
 
-def _quantities(working: Working) -> Iterator[tuple[str, Numbers]]:
+def _quantities(working: StepArithmetic) -> Iterator[tuple[str, Numbers]]:
     """Each quantity once, with the label of the line where it first stands."""
     seen = set()
     for line in working.lines:
@@ -113,7 +113,7 @@ def _quantities(working: Working) -> Iterator[tuple[str, Numbers]]:
                 yield line.label, term.T if term.is_turned else term
 
 
-def as_table(working: Working) -> Table:
+def as_table(working: StepArithmetic) -> Table:
     """A row for each number."""
     rows = []
     for label, numbers in _quantities(working):
@@ -128,7 +128,7 @@ def as_table(working: Working) -> Table:
     return Table(working.title, ("stage", "quantity", "row", "column", "value"), tuple(rows))
 
 
-def as_tabbed(working: Working) -> str:
+def as_tabbed(working: StepArithmetic) -> str:
     """Each quantity as a block to paste into a spreadsheet, with its rows and columns numbered."""
     blocks = [working.title]
     for label, found in _quantities(working):

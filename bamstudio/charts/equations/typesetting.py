@@ -8,9 +8,15 @@ from itertools import pairwise
 import numpy as np
 
 from bamstudio.charts.data import shortened
-from bamstudio.charts.drawing import Drawing, Mark, Patch, Ruler, Shading, Spot, Strokes, Words
+from bamstudio.charts.drawing import Drawing, Mark, Patch, Polylines, Ruler, Shading, Spot, TextMark
 from bamstudio.charts.layout import wrapped
-from bamstudio.memories.networks.arithmetic.numbers import Line, Numbers, Place, Term, Working
+from bamstudio.memories.networks.arithmetic.numbers import (
+    Equation,
+    Numbers,
+    Place,
+    StepArithmetic,
+    Term,
+)
 
 ROW = 1.25
 MARKED = "yellow/28"
@@ -34,11 +40,11 @@ class _Piece:
 
 
 def _moved(mark: Mark, x: float, y: float) -> Mark:
-    if isinstance(mark, Words):
-        return Words(
+    if isinstance(mark, TextMark):
+        return TextMark(
             mark.x + x, mark.y + y, mark.text, mark.colour, mark.anchor, mark.face, mark.scale
         )
-    if isinstance(mark, Strokes):
+    if isinstance(mark, Polylines):
         return replace(mark, paths=np.add(mark.paths, (x, y)))
     return replace(mark, box=(mark.box[0] + x, mark.box[1] + y, *mark.box[2:]))
 
@@ -48,7 +54,7 @@ def _formula(text: str, ruler: Ruler) -> _Piece:
     left = 0.0
     for index, run in enumerate(_LETTERS.split(text)):
         if run:
-            words = Words(left, 0, run, face="italic" if index % 3 == 2 else "")
+            words = TextMark(left, 0, run, face="italic" if index % 3 == 2 else "")
             marks.append(words)
             left += ruler(run, words.face)
     return _Piece(left, ROW / 2, ROW / 2, marks)
@@ -59,16 +65,16 @@ def _fence(text: str, half: float) -> _Piece:
     along = np.linspace(-1, 1, 17)
     if text in "()":
         bow = 0.35 * (along**2 if text == "(" else 1 - along**2)
-        return _Piece(0.35, half, half, [Strokes(np.c_[bow, half * along][None])])
-    bars = Strokes(np.array([[(x, -half), (x, half)] for x in (0.05, 0.25)]), width=0.05)
-    tail = Words(0.35, (half - ROW / 2) * (-1 if "²" in text else 1), text[1:])
+        return _Piece(0.35, half, half, [Polylines(np.c_[bow, half * along][None])])
+    bars = Polylines(np.array([[(x, -half), (x, half)] for x in (0.05, 0.25)]), width=0.05)
+    tail = TextMark(0.35, (half - ROW / 2) * (-1 if "²" in text else 1), text[1:])
     return _Piece(0.3 + 0.45 * len(text[1:]), half, half, [bars, tail])
 
 
-def _bracketed(left: float, right: float, half: float) -> Strokes:
+def _bracketed(left: float, right: float, half: float) -> Polylines:
     ends = ((left, 0.28), (right, -0.28))
     paths = [[(x + lip, -half), (x, -half), (x, half), (x + lip, half)] for x, lip in ends]
-    return Strokes(np.array(paths))
+    return Polylines(np.array(paths))
 
 
 def _picture(numbers: Numbers, ruler: Ruler) -> _Piece:
@@ -77,7 +83,7 @@ def _picture(numbers: Numbers, ruler: Ruler) -> _Piece:
     spans = np.array([np.ptp(columns) + 1, np.ptp(rows) + 1])
     width, height = np.maximum(_PICTURE * spans / spans.max(), 4)
     left, half = _SMALL * ruler(str(numbers.shape[0]), "") + 0.6, height / 2
-    index = partial(Words, colour="muted", scale=_SMALL)
+    index = partial(TextMark, colour="muted", scale=_SMALL)
     marks: list[Mark] = [
         Shading((left, -half, width, height), numbers.picture),
         _bracketed(left - 0.3, left + width + 0.3, half + 0.15),
@@ -96,7 +102,7 @@ def _matrix(numbers: Numbers, ruler: Ruler) -> _Piece:
     if numbers.shape == (1, 1):
         width = ruler(text := numbers.texts[0, 0], "")
         spot = Spot(numbers, np.array([-0.15, width + 0.15]), np.array([-ROW / 2, ROW / 2]))
-        return _Piece(width, ROW / 2, ROW / 2, [Words(0, 0, text)], spot)
+        return _Piece(width, ROW / 2, ROW / 2, [TextMark(0, 0, text)], spot)
     rows, columns = numbers.indices
     (up, down), (before, after) = (
         (bool(shown[0]), bool(shown[-1] < size - 1))
@@ -108,7 +114,7 @@ def _matrix(numbers: Numbers, ruler: Ruler) -> _Piece:
     half = (len(rows) + 0.8 * (up + down)) * ROW / 2
     tops = ROW * (np.arange(len(rows) + 1) + 0.8 * up) - half
     middles = (tops[:-1] + ROW / 2).tolist()
-    index = partial(Words, colour="muted", scale=_SMALL)
+    index = partial(TextMark, colour="muted", scale=_SMALL)
     marks: list[Mark] = [
         index(start - 0.25, y, name, anchor=1) for y, name in zip(middles, names, strict=False)
     ]
@@ -119,7 +125,7 @@ def _matrix(numbers: Numbers, ruler: Ruler) -> _Piece:
         number = str(column + 1) * numbers.is_cut(1)
         room = max(width, _SMALL * ruler(number, ""), 1.2 * (len(columns) > 1))
         point = lefts[-1] + 0.28 + room - width + max(heads)
-        marks += [Words(point - h, y, t) for t, h, y in zip(texts, heads, middles, strict=True)]
+        marks += [TextMark(point - h, y, t) for t, h, y in zip(texts, heads, middles, strict=True)]
         lefts.append(lefts[-1] + room + 0.56)
         if number:
             marks.append(index(lefts[-1] - 0.25, -half - 0.5, number, anchor=1))
@@ -130,7 +136,9 @@ def _matrix(numbers: Numbers, ruler: Ruler) -> _Piece:
         (before, lefts[0] - 0.45, 0, "⋯"),
         (after, lefts[-1] + 0.45, 0, "⋯"),
     )
-    marks += [Words(x, y, text, "muted", 0.5, scale=0.8) for is_cut, x, y, text in dots if is_cut]
+    marks += [
+        TextMark(x, y, text, "muted", 0.5, scale=0.8) for is_cut, x, y, text in dots if is_cut
+    ]
     marks.append(_bracketed(start, right, half))
     return _Piece(
         right, half + numbers.is_cut(1), half, marks, Spot(numbers, np.array(lefts), tops)
@@ -158,7 +166,7 @@ def _pieces(terms: tuple[Term, ...], ruler: Ruler) -> list[_Piece]:
     return pieces
 
 
-def _rows(line: Line, room: float, ruler: Ruler) -> list[list[_Piece]]:
+def _rows(line: Equation, room: float, ruler: Ruler) -> list[list[_Piece]]:
     """A long line breaks before an operator, and before an equals sign if that is enough."""
     terms, pieces = line.terms, _pieces(line.terms, ruler)
     rows: list[list[_Piece]] = [[]]
@@ -178,17 +186,17 @@ def _rows(line: Line, room: float, ruler: Ruler) -> list[list[_Piece]]:
     return rows
 
 
-def typeset(working: Working, width: float, ruler: Ruler) -> Drawing:
+def typeset(working: StepArithmetic, width: float, ruler: Ruler) -> Drawing:
     """The page. Besides its numbers, the heading of each line is a spot."""
     marks: list[Mark] = []
     spots: list[Spot] = []
     top, widest = 0.0, width
     for line in working.lines:
         spots.append(Spot(line, np.zeros(2), np.array([top, top + ROW])))
-        marks.append(Words(0, top + ROW / 2, line.label, "blue", face="bold", scale=_NOTE))
+        marks.append(TextMark(0, top + ROW / 2, line.label, "blue", face="bold", scale=_NOTE))
         left = _NOTE * ruler(line.label, "bold") + 0.7
         for text in wrapped(line.note, width - left, lambda it: _NOTE * ruler(it, "")) or [""]:
-            marks.append(Words(left, top + ROW / 2, text, "muted", scale=_NOTE))
+            marks.append(TextMark(left, top + ROW / 2, text, "muted", scale=_NOTE))
             top += ROW * _NOTE
         for row in filter(None, _rows(line, width - _INDENT, ruler)):
             left, middle = _INDENT, top + 0.4 + max(piece.above for piece in row)

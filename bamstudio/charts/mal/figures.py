@@ -12,7 +12,7 @@ from bamstudio.charts.mal import relevance as mal_relevance
 from bamstudio.charts.mal import settling as mal_settling
 from bamstudio.charts.mal.learning import error_plot, learning_charts, learning_text, stable_sheet
 from bamstudio.charts.mal.scene import LandscapeScene
-from bamstudio.charts.mal.turn import force_diagram, telling_turn
+from bamstudio.charts.mal.turn import clearest_turn, force_diagram
 from bamstudio.core.work import Progress
 from bamstudio.mal.relevance import RelevanceResult
 from bamstudio.project.document import Project
@@ -75,7 +75,7 @@ def _turn(project: Project, progress: Progress) -> ChartGrid:
     run = settling_of(project, progress).run
     if not len(run.start):
         return ChartGrid(((Plot(axes=False),),), run.warning)
-    turn = run.explain(*(telling_turn(run) or (0, 0)), "sweep")
+    turn = run.explain(*(clearest_turn(run) or (0, 0)), "sweep")
     note = f"Particle {turn.particle + 1}: i{turn.sentence[1:]}{mal_settling.whose(run.preset)}"
     return ChartGrid(((force_diagram(turn, labelled=False),),), note)
 

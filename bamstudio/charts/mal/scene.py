@@ -17,7 +17,7 @@ from bamstudio.charts.mal.ground import (
     terrain,
 )
 from bamstudio.charts.mal.tilt import Tilt
-from bamstudio.charts.mal.turn import telling_turn
+from bamstudio.charts.mal.turn import clearest_turn
 from bamstudio.core.arrays import Array
 from bamstudio.mal.run import By, Frame, Run
 from bamstudio.project.mal import Camera
@@ -34,7 +34,7 @@ class LandscapeScene:
 
     def __init__(self, run: Run, by: By, pale: bool = False, ghost: Run | None = None) -> None:
         self.run, self.by, self.ghost = run, by, ghost
-        self.telling = telling_turn(run)
+        self.main_settings = clearest_turn(run)
         self.last = run.last_frame(by)
         self.frame = lru_cache(4)(partial(run.frame, by=by))
         grounds = [run.physics.landscape(sweep) for sweep in range(run.sweeps)]

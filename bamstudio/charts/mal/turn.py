@@ -9,7 +9,7 @@ from bamstudio.mal.run import Run, Turn
 _EARLY_SWEEPS = 16  # later on, few particles feel much
 
 
-def telling_turn(run: Run) -> tuple[int, int] | None:
+def clearest_turn(run: Run) -> tuple[int, int] | None:
     """The particle and the sweep whose move best shows three distinct forces at work."""
     moves = run.moves
     if not len(moves.particle):

@@ -12,11 +12,11 @@ from bamstudio.charts.drawing import (
     Face,
     Mark,
     Patch,
+    Polylines,
     Ruler,
     Shading,
     Spot,
-    Strokes,
-    Words,
+    TextMark,
 )
 from bamstudio.core.arrays import Array
 from bamstudio.memories.kernels.profiles import signed
@@ -156,7 +156,7 @@ def _edges(
     """Edges of one sign and size are one mark, and the strongest are drawn last."""
     levels = np.ceil(_LEVELS * np.abs(weights) / largest - 1e-9)
     return [
-        Strokes(
+        Polylines(
             paths[chosen],
             f"{colour}/{round(strength * (0.45 + 0.55 * level / _LEVELS))}",
             max(widest * level / _LEVELS, 0.05),
@@ -210,7 +210,7 @@ def draw_diagram(diagram: Diagram, width: float, ruler: Ruler, height: float = 0
         for (x, y), text in zip(_label_places(paths), number_texts(signed(values), 2), strict=True):
             room = 0.8 * ruler(text, "") + 0.3
             marks.append(Patch((x - room / 2, y - 0.5, room, 1), "panel"))
-            marks.append(Words(x, y, text, anchor=0.5, scale=0.8))
+            marks.append(TextMark(x, y, text, anchor=0.5, scale=0.8))
     spots = []
     for node, ((x, y), (right, down)) in enumerate(zip(middles, outwards, strict=True)):
         value, size = diagram.states[node], radius if right or down else 1.6 * radius
@@ -230,14 +230,14 @@ def draw_diagram(diagram: Diagram, width: float, ruler: Ruler, height: float = 0
         if (size >= 0.6 and len(number) <= 2) or not (right or down):
             colour = "panel" if value > 0 else "text"
             scale = min(0.85, 1.7 * size / ruler(number, face))
-            marks.append(Words(x, y, number, colour, 0.5, face, scale))
+            marks.append(TextMark(x, y, number, colour, 0.5, face, scale))
         else:
             gap = 1.28 * size + 0.2
             place = x + gap * right, y + (gap + 0.35) * down
-            marks.append(Words(*place, number, "muted", (1 - right) / 2, face, scale))
+            marks.append(TextMark(*place, number, "muted", (1 - right) / 2, face, scale))
     for letter, node in (("x", 0), ("y", count - 1)) if diagram.split else ():
         x = middles[node, 0] + outwards[node, 0] * 3
-        marks.append(Words(x, height / 2, letter, anchor=0.5, face="italic", scale=1.3))
+        marks.append(TextMark(x, height / 2, letter, anchor=0.5, face="italic", scale=1.3))
     if diagram.inputs is not None:
         rows, columns = diagram.inputs.shape
         cell = min(0.31 * width / columns, 0.8 * height / rows)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bamstudio.charts.data import Plot, Span, whole_ticks
+from bamstudio.charts.data import Plot, ShadedRange, whole_ticks
 from bamstudio.core.arrays import Array
 from bamstudio.memories.trace import Frames
 
@@ -50,7 +50,7 @@ class TimeAxis:
         return Plot(
             title,
             self.step_noun.capitalize() if self.by_step else "Frame",
-            spans=tuple(Span(ends[step - 1], ends[step], "field") for step in shaded),
+            spans=tuple(ShadedRange(ends[step - 1], ends[step], "field") for step in shaded),
             x_range=(-0.02 * last, 1.02 * last),
             x_ticks=whole_ticks(last),
             **fields,

@@ -14,15 +14,15 @@ from bamstudio.charts.recall.diagram import KEYS, diagram_of, draw_diagram, edge
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress
 from bamstudio.memories.networks.arithmetic.lines import ExplainedNetwork
-from bamstudio.memories.networks.arithmetic.numbers import WHOLE, Sight, Working
+from bamstudio.memories.networks.arithmetic.numbers import WHOLE, StepArithmetic, Viewport
 from bamstudio.project.document import Project
 from bamstudio.results.recall import RecallRun, recall_of
 
-TABLE_SIGHT = Sight(zoom=None, whole=256, window=256)
+TABLE_VIEWPORT = Viewport(zoom=None, whole=256, window=256)
 MOST_STEPS = 16  # in one figure
 
 
-def working_of(run: RecallRun, frame: int, sight: Sight | None = None) -> Working:
+def working_of(run: RecallRun, frame: int, viewport: Viewport | None = None) -> StepArithmetic:
     """The arithmetic of one frame of a run.
 
     Parameters
@@ -47,7 +47,7 @@ def working_of(run: RecallRun, frame: int, sight: Sight | None = None) -> Workin
         raise InputError(
             f"{run.memory.label} has code of its own, whose sums cannot be written out"
         )
-    return cast(ExplainedNetwork, run.memory).explain_step(run.step(frame), sight or Sight())
+    return cast(ExplainedNetwork, run.memory).explain_step(run.step(frame), viewport or Viewport())
 
 
 def _arithmetic(project: Project, progress: Progress) -> ChartGrid:
@@ -56,7 +56,7 @@ def _arithmetic(project: Project, progress: Progress) -> ChartGrid:
     working = working_of(run, frame)
 
     def numbers() -> Table:
-        return as_table(working_of(run, frame, TABLE_SIGHT))
+        return as_table(working_of(run, frame, TABLE_VIEWPORT))
 
     note = f"{run.model.summary()}. Frame {frame:,} of {len(run.trace.frames) - 1:,}."
     return ChartGrid(((Drawn(working.title, partial(typeset, working)),),), note, numbers=numbers)
@@ -72,12 +72,12 @@ def _whole_run(project: Project, progress: Progress) -> ChartGrid:
             "Export the arithmetic of a step instead"
         )
 
-    def steps(sight: Sight | None = None) -> list[Working]:
-        pages = [working_of(run, frame, sight) for frame in range(count)]
+    def steps(viewport: Viewport | None = None) -> list[StepArithmetic]:
+        pages = [working_of(run, frame, viewport) for frame in range(count)]
         return [replace(it, lines=it.lines[it.first_of_step :]) for it in pages]
 
     def numbers() -> Table:
-        tables = [as_table(step) for step in steps(TABLE_SIGHT)]
+        tables = [as_table(step) for step in steps(TABLE_VIEWPORT)]
         rows = tuple((table.title, *row) for table in tables for row in table.rows)
         return Table("Arithmetic", ("step", *tables[0].header), rows)
 

@@ -12,7 +12,7 @@ from bamstudio.charts.basins.figures import STANDING_APART, VIEWS
 from bamstudio.charts.tiles import Tile
 from bamstudio.core.settings import Settings
 from bamstudio.gui.document import Document
-from bamstudio.gui.widgets.basics import Card, Line, Text, button, command, holder, row
+from bamstudio.gui.widgets.basics import Card, ElidedLabel, Text, button, command, holder, row
 from bamstudio.gui.widgets.fields import Choice
 from bamstudio.gui.widgets.form import Form
 from bamstudio.gui.widgets.grid_view import GridView
@@ -66,7 +66,7 @@ class BasinOptions(Card):
         self._spacing = holder(row(button(even, "Even"), button(uneven, "Uneven")))
         self._buttons = holder(row(self._spacing, None, button(add), button(remove)))
         self.forms["playground"].widen_editors()
-        self.cue, self.outcome = GridView("Cue under the pointer"), Line("heading")
+        self.cue, self.outcome = GridView("Cue under the pointer"), ElidedLabel("heading")
         self.advice = Text(role="muted", wrap=True)
         self.advice.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._pages: dict[str, QWidget] = {

@@ -12,7 +12,7 @@ from bamstudio.core.arrays import Array
 from bamstudio.gui.basins.options import BasinOptions
 from bamstudio.gui.document import Document
 from bamstudio.gui.model_panel import ModelPanel
-from bamstudio.gui.widgets.basics import Card, Line, next_tab, row, tab_bar
+from bamstudio.gui.widgets.basics import Card, ElidedLabel, next_tab, row, tab_bar
 from bamstudio.gui.widgets.chart_grid_view import ChartGridView
 from bamstudio.gui.widgets.transport import Transport
 from bamstudio.gui.workspace import Workspace
@@ -33,7 +33,7 @@ class BasinsWorkspace(Workspace):
         self._has_shown = False  # the running job has given at least a draft
         self._queue = self.queue("Recalling from every cue")
         self.tabs = tab_bar("View", list(VIEWS.values()))
-        self.summary = Line("muted", alignment=Qt.AlignmentFlag.AlignRight)
+        self.summary = ElidedLabel("muted", alignment=Qt.AlignmentFlag.AlignRight)
         self.chart_grid = ChartGridView("Basins")
         self.options, self.model = BasinOptions(document), ModelPanel(document)
         self.transport = Transport(noun="Step")

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QSizePolicy, QWidget
 from bamstudio.charts.data import shortened
 from bamstudio.charts.restyling import Adjustable
 from bamstudio.gui.widgets.basics import Text, column, row
-from bamstudio.gui.widgets.fields import Number, Switch, Words, described
+from bamstudio.gui.widgets.fields import Number, Switch, TextField, described
 from bamstudio.project.export import LEAST_MILLIMETRES, ExportSettings
 
 _LONGEST_NAME = 18
@@ -60,7 +60,7 @@ class Names(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.ticks: dict[str, Switch] = {}
-        self.fields: dict[str, Words] = {}
+        self.fields: dict[str, TextField] = {}
         self._offered: Any = None
         self._grid = QGridLayout()
         self.setLayout(column(Text("Series and labels"), self._grid))
@@ -90,7 +90,7 @@ class Names(QWidget):
             if name in adjustable.series:
                 label = self.ticks[name] = described(Switch(short), f"Show {name}")
                 label.edited.connect(self._emit)
-            field = self.fields[name] = described(Words(), f"New name for {name}")
+            field = self.fields[name] = described(TextField(), f"New name for {name}")
             field.setPlaceholderText("Rename")
             field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             field.edited.connect(self._emit)

@@ -17,7 +17,7 @@ from bamstudio.gui.dialogs.preview import PreviewDialog
 from bamstudio.gui.document import Document
 from bamstudio.gui.preferences import Preferences
 from bamstudio.gui.theme import theme
-from bamstudio.gui.widgets.basics import Line, Text, button, column, command, holder, row
+from bamstudio.gui.widgets.basics import ElidedLabel, Text, button, column, command, holder, row
 from bamstudio.gui.widgets.chart_grid_view import ChartGridView
 from bamstudio.gui.widgets.form import Form
 from bamstudio.gui.widgets.painting import fitted, paint_tile
@@ -99,7 +99,7 @@ class ImportDialog(PreviewDialog):
         self.preview = ChartGridView("Preview")
         files = command(self, "Choose files for y", self._choose_files)
         folder = command(self, "Choose a folder for y", self._choose_folder)
-        self._second_name = Line("muted")
+        self._second_name = ElidedLabel("muted")
         self._second_row = holder(
             row(
                 Text("y from"),

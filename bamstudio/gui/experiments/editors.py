@@ -10,7 +10,16 @@ from bamstudio.core.parts import OneOf
 from bamstudio.core.settings import Settings, setting
 from bamstudio.gui.dialogs import asking
 from bamstudio.gui.model_form import ModelForm
-from bamstudio.gui.widgets.basics import Line, Text, button, column, command, holder, row, tooltip
+from bamstudio.gui.widgets.basics import (
+    ElidedLabel,
+    Text,
+    button,
+    column,
+    command,
+    holder,
+    row,
+    tooltip,
+)
 from bamstudio.gui.widgets.fields import Choice, described
 from bamstudio.gui.widgets.form import Form
 from bamstudio.memories.kernels import RBF, Exponential, Linear, Polynomial, VectorKernel
@@ -85,7 +94,7 @@ class ModelList(QWidget):
         self.form = ModelForm()
         self.form.model_edited.connect(self._change)
         self.names = [
-            Line(lines=2, alignment=Qt.AlignmentFlag.AlignVCenter) for _ in range(MAX_MODELS)
+            ElidedLabel(lines=2, alignment=Qt.AlignmentFlag.AlignVCenter) for _ in range(MAX_MODELS)
         ]
         self.openers, self.removers, self._rows = [], [], []
         for at, name in enumerate(self.names):
@@ -189,7 +198,7 @@ class FolderPicker(QWidget):
             self.edited.emit(str(folder))
 
 
-class Numbers(QLineEdit):
+class IntegerList(QLineEdit):
     """Whole numbers on one line. The settings say what is wrong with anything else."""
 
     edited = Signal(object)
@@ -214,5 +223,5 @@ class Numbers(QLineEdit):
 EDITORS: dict[str, type[QWidget]] = {
     "models": ModelsEditor,
     "folder": FolderPicker,
-    "letter_counts": Numbers,
+    "letter_counts": IntegerList,
 }

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from bamstudio.charts.data import Plot
 from bamstudio.charts.studies.clickable import ClickableGrid, PointInfo
-from bamstudio.gui.widgets.basics import Line, column, row
+from bamstudio.gui.widgets.basics import ElidedLabel, column, row
 from bamstudio.gui.widgets.chart_grid_view import ChartGridView
 from bamstudio.gui.widgets.plot_view import PlotView
 from bamstudio.gui.widgets.table_view import TableView
@@ -21,7 +21,7 @@ class StudyStage(QWidget):
         super().__init__()
         self.clickable: ClickableGrid | None = None
         self.chart_grids = ChartGridView("Results")
-        self.readout = Line(lines=2, alignment=Qt.AlignmentFlag.AlignLeft)
+        self.readout = ElidedLabel(lines=2, alignment=Qt.AlignmentFlag.AlignLeft)
         layout = column(self.chart_grids, row(self.readout, tools), spacing=2)
         layout.setStretch(0, 1)
         self.setLayout(layout)

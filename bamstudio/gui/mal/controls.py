@@ -84,9 +84,9 @@ class NetworkCard(Card):
 
     def _add_forms(self, kind: type[Preset]) -> None:
         titled = (name for name, field in kind.model_fields.items() if field.title)
-        rest = [name for name in titled if name not in {"without", *kind.telling}]
+        rest = [name for name in titled if name not in {"without", *kind.main_settings}]
         self._forms[kind] = []
-        for names, room in zip((kind.telling, rest), self._rooms, strict=True):
+        for names, room in zip((kind.main_settings, rest), self._rooms, strict=True):
             if names:
                 self._forms[kind].append(form := Form(kind, names))
                 form.edited.connect(self._change)

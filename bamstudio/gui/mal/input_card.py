@@ -27,7 +27,7 @@ from bamstudio.gui.widgets.basics import (
     tab_bar,
     tooltip,
 )
-from bamstudio.gui.widgets.fields import Number, Slider, Words, described
+from bamstudio.gui.widgets.fields import Number, Slider, TextField, described
 from bamstudio.gui.widgets.grid_view import GridView
 from bamstudio.gui.widgets.while_shown import enable_while_shown
 from bamstudio.patterns.coding import binarise
@@ -126,7 +126,7 @@ class InputCard(Card):
         self._varying = holder(column(row(vary, None, Text("Seed"), self.seed), amounts))
 
         self.name = described(
-            Words(60), "Name of the letter", "Letters that share a name count as one answer."
+            TextField(60), "Name of the letter", "Letters that share a name count as one answer."
         )
         self.name.edited.connect(self._rename)
         self._hint = Text(role="muted", wrap=True)

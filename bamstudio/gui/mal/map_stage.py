@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from bamstudio.gui.widgets.basics import Line, column, holder, row
+from bamstudio.gui.widgets.basics import ElidedLabel, column, holder, row
 from bamstudio.gui.widgets.plot_view import PlotView
 
 _MOST_WIDTH = 0.62  # the map's share
@@ -18,7 +18,7 @@ class MapStage(QWidget):
         super().__init__()
         self.head, self.beside = row(), column(spacing=8)
         self._top, self.map, self.side = holder(self.head), PlotView(name), holder(self.beside)
-        self.caption = Line(lines=2, alignment=Qt.AlignmentFlag.AlignLeft)
+        self.caption = ElidedLabel(lines=2, alignment=Qt.AlignmentFlag.AlignLeft)
         for watched in (self.map.canvas, self.side):
             watched.installEventFilter(self)
         for part in (self.map, self.side):

@@ -16,7 +16,7 @@ from bamstudio.gui.mal.map_stage import MapStage
 from bamstudio.gui.mal.navigation import Navigation
 from bamstudio.gui.mal.writing import WritingPanel
 from bamstudio.gui.widgets.basics import (
-    Line,
+    ElidedLabel,
     button,
     column,
     command,
@@ -57,7 +57,7 @@ class SettlingView(MapStage):
 
         self.navigation = Navigation(self.map, editing, lambda: editing.state.size)
         self.navigation.moved.connect(lambda: self.show_position(self._position))
-        self.verdict = Line("verdict", alignment=_LEFT)
+        self.verdict = ElidedLabel("verdict", alignment=_LEFT)
         self.claim = described(
             Choice(), "Claimed letter", "Claim a letter, and see how well the input fits it. (C)"
         )
@@ -84,7 +84,10 @@ class SettlingView(MapStage):
         self.switches, self.writing = ForceSwitches(editing), WritingPanel(editing)
         self.let_go = command(self, "Let go of the particle", self._let_go, "close", "X")
         self._let_go_button = button(self.let_go)
-        self._whose_turn, self.diagram = Line("heading", alignment=_LEFT), PlotView("Force diagram")
+        self._whose_turn, self.diagram = (
+            ElidedLabel("heading", alignment=_LEFT),
+            PlotView("Force diagram"),
+        )
         self.diagram.keyed = False
         self.inspector = holder(
             column(row(self._whose_turn, self._let_go_button), self.diagram, spacing=0)
@@ -107,8 +110,8 @@ class SettlingView(MapStage):
     def marked(self) -> int | None:
         if self.chosen is not None or self._writing or not self.scene:
             return self.chosen
-        if self.scene.telling:
-            return self.scene.telling[0]
+        if self.scene.main_settings:
+            return self.scene.main_settings[0]
         return 0 if len(self.scene.run.start) else None
 
     def show_state(self, state: MalState) -> None:
@@ -200,9 +203,9 @@ class SettlingView(MapStage):
             self._whose_turn.say("")
             self.diagram.show_plot(None)
             return ""
-        looks_back = self.chosen is None and index == scene.last and scene.telling
-        if looks_back and scene.telling:
-            turn = scene.run.explain(*scene.telling, "sweep")
+        looks_back = self.chosen is None and index == scene.last and scene.main_settings
+        if looks_back and scene.main_settings:
+            turn = scene.run.explain(*scene.main_settings, "sweep")
         else:
             turn = scene.run.explain(particle, index, scene.by)
         self._whose_turn.say(f"Ringed particle's forces, sweep {turn.sweep + 1}")

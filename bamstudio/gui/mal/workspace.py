@@ -207,8 +207,8 @@ class MalWorkspace(Workspace):
             scene.position_at(old.sweeps_at(transport.position)) if same_run and old else None
         )
         self.settling.load(settling, scene)
-        telling = scene.telling if opening else None
-        self._pause_at = int(scene.position_at(telling[1])) or None if telling else None
+        main_settings = scene.main_settings if opening else None
+        self._pause_at = int(scene.position_at(main_settings[1])) or None if main_settings else None
         transport.noun = "After sweep" if scene.by == "sweep" else "After move"
         transport.load(scene.seconds(), replay=replay)
         if position is not None:  # only the size of a step has changed, so keep the moment

@@ -8,13 +8,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from bamstudio.charts.equations.transcripts import as_latex, as_tabbed
-from bamstudio.charts.recall.working import TABLE_SIGHT, working_of
+from bamstudio.charts.recall.working import TABLE_VIEWPORT, working_of
 from bamstudio.gui.jobs import JobQueue
 from bamstudio.gui.recall.step_view import StepView
-from bamstudio.gui.widgets.basics import Line, button, column, command, row
+from bamstudio.gui.widgets.basics import ElidedLabel, button, column, command, row
 from bamstudio.gui.widgets.working_area import WorkingArea
 from bamstudio.memories.model import Model
-from bamstudio.memories.networks.arithmetic.numbers import Place, Sight, Working
+from bamstudio.memories.networks.arithmetic.numbers import Place, StepArithmetic, Viewport
 from bamstudio.memories.trace import Side
 from bamstudio.results.recall import RecallRun
 
@@ -25,10 +25,10 @@ _ZOOMING = "Click the picture to zoom down to its numbers, and drag to move."
 class ArithmeticView(StepView):
     def __init__(self) -> None:
         super().__init__()
-        self.sight = Sight()
+        self.viewport = Viewport()
         self.area = WorkingArea()
-        self.title = Line("heading", alignment=Qt.AlignmentFlag.AlignLeft)
-        self.story = Line("muted", alignment=Qt.AlignmentFlag.AlignLeft)
+        self.title = ElidedLabel("heading", alignment=Qt.AlignmentFlag.AlignLeft)
+        self.story = ElidedLabel("muted", alignment=Qt.AlignmentFlag.AlignLeft)
         self.copying = JobQueue(self, "")
         self.zoom_in = command(
             self, "Zoom in on W", partial(self._zoom, 1, {}), "magnify-plus-outline"
@@ -60,19 +60,19 @@ class ArithmeticView(StepView):
         super().show_run(run)
 
     def forget(self) -> None:
-        self.sight, self.area.follows = Sight(), True
+        self.viewport, self.area.follows = Viewport(), True
 
     def pick_unit(self, side: Side, unit: int) -> None:
         """Bring a unit of a large network into sight."""
         self._look_at({side: unit, "to": unit})
 
-    def job(self, run: RecallRun, frame: int) -> Callable[[], Working]:
-        return partial(working_of, run, frame, self.sight)
+    def job(self, run: RecallRun, frame: int) -> Callable[[], StepArithmetic]:
+        return partial(working_of, run, frame, self.viewport)
 
-    def present(self, working: Working | None) -> None:
+    def present(self, working: StepArithmetic | None) -> None:
         has_picture = working is not None and any(it.texts is None for it in working.numbers)
         self.zoom_in.setEnabled(has_picture)
-        self.zoom_out.setEnabled(working is not None and bool(self.sight.zoom))
+        self.zoom_out.setEnabled(working is not None and bool(self.viewport.zoom))
         for tool in self._zoom_buttons:
             tool.setVisible(has_picture or self.zoom_out.isEnabled())
         for action in (self.copy_latex, self.copy_table):
@@ -85,25 +85,25 @@ class ArithmeticView(StepView):
         self.story.say(story or hint * bool(self.area.working))
 
     def _look_at(self, place: Place) -> None:
-        self.sight = replace(self.sight, centres={**self.sight.centres, **place})
+        self.viewport = replace(self.viewport, centres={**self.viewport.centres, **place})
         self.renew()
 
     def _zoom(self, way: int, place: Place) -> None:
-        self.sight = replace(self.sight, zoom=max((self.sight.zoom or 0) + way, 0))
-        if way < 0 and not self.sight.zoom:  # the page follows the updating unit again
-            self.sight = Sight()
+        self.viewport = replace(self.viewport, zoom=max((self.viewport.zoom or 0) + way, 0))
+        if way < 0 and not self.viewport.zoom:  # the page follows the updating unit again
+            self.viewport = Viewport()
         self._look_at(place)
 
     def _copy_latex(self) -> None:
-        self._copy(as_latex, replace(self.sight, zoom=None))
+        self._copy(as_latex, replace(self.viewport, zoom=None))
 
     def _copy_table(self) -> None:
-        self._copy(as_tabbed, replace(TABLE_SIGHT, centres=self.sight.centres))
+        self._copy(as_tabbed, replace(TABLE_VIEWPORT, centres=self.viewport.centres))
 
-    def _copy(self, transcribe: Callable[[Working], str], sight: Sight) -> None:
+    def _copy(self, transcribe: Callable[[StepArithmetic], str], viewport: Viewport) -> None:
         if run := self.run:
             frame = self.frame
-            self.copying.submit(lambda progress: transcribe(working_of(run, frame, sight)))
+            self.copying.submit(lambda progress: transcribe(working_of(run, frame, viewport)))
 
     def _copied(self, text: str) -> None:
         QApplication.clipboard().setText(text)

@@ -17,8 +17,8 @@ from bamstudio.gui.document import Document
 from bamstudio.gui.recall.long_edits import LongEdits, is_large
 from bamstudio.gui.recall.tools import more_button, reword
 from bamstudio.gui.recall.vector_entry import FORMS, VectorField
-from bamstudio.gui.widgets.basics import Card, Line, Text, button, command, row, tooltip
-from bamstudio.gui.widgets.fields import Choice, Slider, Words, described
+from bamstudio.gui.widgets.basics import Card, ElidedLabel, Text, button, command, row, tooltip
+from bamstudio.gui.widgets.fields import Choice, Slider, TextField, described
 from bamstudio.gui.widgets.grid_view import GridView, Tool, brush_for
 from bamstudio.memories.trace import Side, other
 from bamstudio.patterns.vectors import read_vector, vector_text
@@ -114,8 +114,8 @@ class CuePanel(Card):
 
         tip = "The layer that gets the cue. The memory recalls the other one."
         self.side = described(Choice([("x", "From x"), ("y", "From y")]), "Side of the cue", tip)
-        self.grid, self.source = GridView("Cue", "brush"), Line(role="muted")
-        self.text = described(Words(200), "Text of the cue")
+        self.grid, self.source = GridView("Cue", "brush"), ElidedLabel(role="muted")
+        self.text = described(TextField(200), "Text of the cue")
         tip = f"Type the cue as {FORMS}, with ? for an unknown unit, then press Enter."
         self.vector = VectorField("Values of the cue", tip)
         tip = "The share of the cue that is flipped at random or, for Gaussian noise, its size σ."

@@ -17,7 +17,7 @@ from bamstudio.gui.recall.long_edits import LongEdits, is_large
 from bamstudio.gui.recall.tools import more_button
 from bamstudio.gui.recall.vector_entry import FORMS, VectorField
 from bamstudio.gui.widgets.basics import Card, Text, button, column, command, holder, row, tooltip
-from bamstudio.gui.widgets.fields import Choice, Slider, Words, described
+from bamstudio.gui.widgets.fields import Choice, Slider, TextField, described
 from bamstudio.gui.widgets.grid_view import GridView, brush_for
 from bamstudio.gui.widgets.while_shown import enable_while_shown
 from bamstudio.memories.trace import Side
@@ -43,7 +43,7 @@ class PairEditor(Card):
         self.side: Side = "x"
         do, group = partial(command, self), QActionGroup(self)
         self.grids = {side: GridView(f"{side} pattern", "brush") for side in SIDES}
-        self.texts = {side: described(Words(200), f"Text of {side}") for side in SIDES}
+        self.texts = {side: described(TextField(200), f"Text of {side}") for side in SIDES}
         how = f"Type the units as {FORMS}, then press Enter. The first vector sets the size."
         self.vectors = {side: VectorField(f"Values of {side}", how) for side in SIDES}
         self._heads, self._columns, self._sides = {}, {}, {}

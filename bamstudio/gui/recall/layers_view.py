@@ -16,7 +16,7 @@ from bamstudio.charts.recall.pictures import (
 )
 from bamstudio.charts.recall.run import candidate_sheet, layer_name
 from bamstudio.charts.tiles import Sheet
-from bamstudio.gui.widgets.basics import Line, Text, column, holder, row, tooltip
+from bamstudio.gui.widgets.basics import ElidedLabel, Text, column, holder, row, tooltip
 from bamstudio.gui.widgets.grid_view import GridView
 from bamstudio.gui.widgets.legend import Legend
 from bamstudio.gui.widgets.sheet_view import TileArea, as_keys
@@ -43,11 +43,11 @@ class LayersView(QWidget):
         self.hides_ending = False
         self.commands: list[QAction] = []
         self.layers = {side: GridView(f"{side} layer", "pick") for side in SIDES}
-        self.titles = {side: Line(role="heading") for side in SIDES}
+        self.titles = {side: ElidedLabel(role="heading") for side in SIDES}
         self.errors = {side: GridView(f"Error in {side}") for side in SIDES}
         self._error_parts, self._stacks, self._columns = {}, {}, {}
         for side, grid in self.layers.items():
-            title = Line(role="muted")
+            title = ElidedLabel(role="muted")
             title.say("Error")
             self._error_parts[side] = holder(column(title, self.errors[side], spacing=2))
             self._error_parts[side].setToolTip(tooltip(_ERROR_TIP))

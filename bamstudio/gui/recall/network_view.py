@@ -12,7 +12,7 @@ from bamstudio.charts.drawing import Drawing
 from bamstudio.charts.recall.diagram import KEYS, Diagram, Unit, diagram_of, draw_diagram
 from bamstudio.gui.recall.step_view import StepView
 from bamstudio.gui.theme import theme
-from bamstudio.gui.widgets.basics import Line, column, command
+from bamstudio.gui.widgets.basics import ElidedLabel, column, command
 from bamstudio.gui.widgets.brush import Brush
 from bamstudio.gui.widgets.legend import Legend
 from bamstudio.memories.model import Model
@@ -66,8 +66,8 @@ class NetworkView(StepView):
         super().__init__()
         self.picked: Unit | None = None
         self.area, self.legend = _DiagramArea(), Legend(centred=True)
-        self.title = Line("heading", alignment=Qt.AlignmentFlag.AlignLeft)
-        self.note = Line("muted", lines=2)
+        self.title = ElidedLabel("heading", alignment=Qt.AlignmentFlag.AlignLeft)
+        self.note = ElidedLabel("muted", lines=2)
         self.follow = command(self, "Light the updating unit's inputs", partial(self._pick, None))
         self.follow.setEnabled(False)
         self.commands = [self.follow]

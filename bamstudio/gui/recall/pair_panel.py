@@ -160,7 +160,7 @@ class PairPanel(Card):
             self._check_stability()
 
     def _check_stability(self) -> None:
-        rows = [index for index in self.table.in_sight() if index not in self._checked]
+        rows = [index for index in self.table.visible_indices() if index not in self._checked]
         if self._run and rows and same(self._run.pairs, self.table.rows.pairs):
             self._queue.submit(partial(stability_of, self._run, rows))
 

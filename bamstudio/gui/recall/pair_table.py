@@ -150,7 +150,7 @@ class PairTable(QTableView):
         rows = [np.arange(span.top(), span.bottom() + 1) for span in spans]  # type: ignore[attr-defined]
         return np.unique(np.concatenate([np.zeros(0, int), *rows])).tolist()
 
-    def in_sight(self) -> range:
+    def visible_indices(self) -> range:
         first = max(self.rowAt(0), 0)
         return range(first, min(first + self.height() // _SLOT + 2, len(self.rows.pairs)))
 

@@ -34,14 +34,14 @@ _PULL_TIP = "How strongly each stored pattern draws the state towards itself, as
 
 
 @dataclass(frozen=True)
-class Courses:
+class TimePlots:
     """A run's plots against time. A worker makes them."""
 
     energy: Plot | None
     overlaps: Plot | None
 
     @classmethod
-    def of(cls, run: RecallRun) -> "Courses":
+    def of(cls, run: RecallRun) -> "TimePlots":
         has_energy = run.memory.has_energy
         has_overlaps = not has_energy or (run.memory.one_layer and not shows_attention(run))
         return cls(
@@ -65,7 +65,7 @@ class RunPlots(Card):
         self.hides_ending = False
         self._wants_pull = False
         self._run: RecallRun | None = None
-        self._courses = Courses(None, None)
+        self._courses = TimePlots(None, None)
         self._frame, self._weights_shown = 0, -1
         self.waiting = QTimer(self, singleShot=True, interval=_DRAG_MILLISECONDS)
         self.waiting.timeout.connect(self._draw)
@@ -87,7 +87,7 @@ class RunPlots(Card):
             self._lay_out()
             self._draw()
 
-    def show_run(self, run: RecallRun, courses: Courses) -> None:
+    def show_run(self, run: RecallRun, courses: TimePlots) -> None:
         """`show_frame` then draws it."""
         self._run, self._courses, self._weights_shown = run, courses, -1
         self._lay_out()

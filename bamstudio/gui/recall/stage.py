@@ -12,7 +12,7 @@ from bamstudio.charts.tiles import Sheet
 from bamstudio.gui.recall.views import VIEWS, view_of
 from bamstudio.gui.widgets.basics import (
     Card,
-    Line,
+    ElidedLabel,
     Text,
     button,
     column,
@@ -31,7 +31,7 @@ from bamstudio.project.document import Project
 from bamstudio.project.recall import RecallState
 from bamstudio.results.recall import RecallRun
 
-_CURE_TIP = "This change to the model has been tried on this very cue, and it mends the recall."
+_FIX_TIP = "This change to the model has been tried on this very cue, and it mends the recall."
 _TERMS = (
     "A flip turns one unit over. A sweep visits every unit once, and in a half-step one layer sets "
     "the other, starting from a first guess. E is the energy. A spurious state is a place "
@@ -42,19 +42,19 @@ _TERMS = (
 class RecallStage(Card):
     unit_picked = Signal(str, int)
     chosen = Signal(str, str)  # a field of the project's `recall`, and its value
-    cure_taken = Signal(str, object)  # the advice and its model
+    fix_taken = Signal(str, object)  # the advice and its model
 
     def __init__(self) -> None:
         super().__init__("")
         self.run: RecallRun | None = None
         self._playing, self._frame = False, 0
         self._model: Model | None = None
-        self._cure: tuple[str, Model] | None = None
+        self._fix: tuple[str, Model] | None = None
         self.tabs = tab_bar("View", [view.label for view in VIEWS.values()])
         for index, view in enumerate(VIEWS.values()):
             self.tabs.setTabToolTip(index, tooltip(view.tip))
         self.next_view = next_tab(self.tabs)
-        self.summary = Line("muted", alignment=Qt.AlignmentFlag.AlignRight)
+        self.summary = ElidedLabel("muted", alignment=Qt.AlignmentFlag.AlignRight)
         self.views: dict[str, Any] = {name: it.widget() for name, it in VIEWS.items() if it.widget}
         self._live_views: Any = QStackedWidget()
         for widget in self.views.values():
@@ -65,11 +65,11 @@ class RecallStage(Card):
         self.layers, self.titles, self.errors = first.layers, first.titles, first.errors
         self.arrow, self.legend, self.candidates = first.arrow, first.legend, first.candidates
         self.commands = [action for view in self.views.values() for action in view.commands]
-        self.verdict, self.detail = Line(role="verdict"), Line(role="muted", lines=2)
-        self.cure = button(command(self, "Use the cure", self._take_cure, tip=_CURE_TIP), "Cure")
-        self.cure.setProperty("primary", True)
-        self.cure.hide()
-        words = holder(column(self.verdict, row(self.detail, self.cure), spacing=3))
+        self.verdict, self.detail = ElidedLabel(role="verdict"), ElidedLabel(role="muted", lines=2)
+        self.fix = button(command(self, "Use the cure", self._take_fix, tip=_FIX_TIP), "Cure")
+        self.fix.setProperty("primary", True)
+        self.fix.hide()
+        words = holder(column(self.verdict, row(self.detail, self.fix), spacing=3))
         words.setToolTip(tooltip(_TERMS))
         live = column(self._live_views, words, spacing=3)
         live.setStretch(0, 1)
@@ -128,19 +128,19 @@ class RecallStage(Card):
             made.clicked.connect(action.trigger)
             self._start_row.insertWidget(self._start_row.count() - 1, made)
 
-    def offer_cure(self, cure: tuple[str, Model] | None) -> None:
-        self._cure = cure
-        if cure:
-            self.cure.defaultAction().setIconText(f"Try {cure[0]}".replace("&", "&&"))
-        self._show_cure()
+    def offer_fix(self, fix: tuple[str, Model] | None) -> None:
+        self._fix = fix
+        if fix:
+            self.fix.defaultAction().setIconText(f"Try {fix[0]}".replace("&", "&&"))
+        self._show_fix()
 
-    def _show_cure(self) -> None:
+    def _show_fix(self) -> None:
         at_end = self.run is not None and self._frame == len(self.run.trace.frames) - 1
-        self.cure.setVisible(at_end and self._cure is not None)
+        self.fix.setVisible(at_end and self._fix is not None)
 
-    def _take_cure(self) -> None:
-        if self._cure:
-            self.cure_taken.emit(*self._cure)
+    def _take_fix(self) -> None:
+        if self._fix:
+            self.fix_taken.emit(*self._fix)
 
     def reset(self) -> None:
         for grid in self.layers.values():
@@ -192,7 +192,7 @@ class RecallStage(Card):
         if run is None:
             return
         self._live_views.currentWidget().show_frame(frame)
-        self._show_cure()
+        self._show_fix()
         if frame == len(run.trace.frames) - 1:
             mark, tone = ("✓", "good") if run.success else ("✗", "bad")
             self.verdict.say(f"{mark} {run.verdict.text}", tone)

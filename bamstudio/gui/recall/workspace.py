@@ -21,7 +21,7 @@ from bamstudio.gui.recall.cue_panel import CuePanel
 from bamstudio.gui.recall.editor import PairEditor
 from bamstudio.gui.recall.folds import Folds
 from bamstudio.gui.recall.pair_panel import PairPanel
-from bamstudio.gui.recall.plots import Courses, RunPlots
+from bamstudio.gui.recall.plots import RunPlots, TimePlots
 from bamstudio.gui.recall.stage import RecallStage
 from bamstudio.gui.recall.stored_card import StoredCard
 from bamstudio.gui.recall.unit_panel import UnitPanel
@@ -44,7 +44,7 @@ from bamstudio.memories.model import Model
 from bamstudio.memories.rules.training import Training
 from bamstudio.memories.trace import Event, Frames, Side
 from bamstudio.project.document import Project
-from bamstudio.results.recall import RecallRun, cure_of, recall_of
+from bamstudio.results.recall import RecallRun, recall_of, suggested_fix_of
 
 _PATIENCE_MILLISECONDS = 300
 _FOLDS = {
@@ -65,12 +65,14 @@ def pace(frames: Frames) -> Array:
 class _Answer:
     project: Project
     run: RecallRun
-    charts: Courses | ChartGrid  # a still view has its figure
+    charts: TimePlots | ChartGrid  # a still view has its figure
 
 
 def _work(project: Project, progress: Progress) -> _Answer:
     run, view = recall_of(project, progress), VIEWS[view_of(project)]
-    charts = Courses.of(run) if view.widget else FIGURES[view.figure].chart_grid(project, progress)
+    charts = (
+        TimePlots.of(run) if view.widget else FIGURES[view.figure].chart_grid(project, progress)
+    )
     return _Answer(project, run, charts)
 
 
@@ -84,7 +86,7 @@ class RecallWorkspace(Workspace):
         self._replay = self._loading = False
         self._was_blank = self._was_restless = False
         self._has_plots = True
-        self._queue, self._cures = self.queue("Recalling"), self.queue("")
+        self._queue, self._fix_queue = self.queue("Recalling"), self.queue("")
         self.pairs = PairPanel(document, self.queue(""))
         self.editor = PairEditor(document)
         self.cue, self.stored = CuePanel(document), StoredCard()
@@ -161,7 +163,7 @@ class RecallWorkspace(Workspace):
         self._queue.stopped.connect(self._show_stopped)
         self._ask_later.timeout.connect(self._ask)
         self._check_later.timeout.connect(self._check)
-        self._cures.finished.connect(self.stage.offer_cure)
+        self._fix_queue.finished.connect(self.stage.offer_fix)
         self.folds.changed.connect(self._unfold)
         self.transport.moved.connect(self._show_frame)
         self.transport.play_action.changed.connect(self._tell_playing)  # its icon follows
@@ -170,7 +172,7 @@ class RecallWorkspace(Workspace):
         self.pairs.chosen.connect(self._choose_pair)
         self.cue.pair_wanted.connect(lambda: self.cue.take_pair(self.pairs.current))
         self.stage.chosen.connect(self._choose)
-        self.stage.cure_taken.connect(self._take_cure)
+        self.stage.fix_taken.connect(self._take_fix)
         self.stage.unit_picked.connect(self._watch)
 
     @property
@@ -240,7 +242,7 @@ class RecallWorkspace(Workspace):
         project = self.document.project
         asked = project.pairs, project.model, project.cue, view_of(project), project.recall.compare
         if asked != self._queue.inputs:
-            self._drop_cure()
+            self._drop_fix()
             self._queue.submit(partial(_work, project))
             self._queue.inputs = asked
 
@@ -294,9 +296,11 @@ class RecallWorkspace(Workspace):
         self.stage.show_run(run, name)
         self.unit.show_run(run)
         self._show_plots(not VIEWS[name].is_wide)
-        has_room = isinstance(charts, Courses) and not (VIEWS[name].is_wide or shows_attention(run))
+        has_room = isinstance(charts, TimePlots) and not (
+            VIEWS[name].is_wide or shows_attention(run)
+        )
         self._fold_buttons["pull"].setVisible(has_room and run.memory.has_pulls)
-        if isinstance(charts, Courses):
+        if isinstance(charts, TimePlots):
             self.plots.show_run(run, charts)
             is_new = before is not None and not gesture.current and before.identity != run.identity
             self._load(run, self._replay or is_new)
@@ -329,16 +333,16 @@ class RecallWorkspace(Workspace):
         """What can wait until the picture is on show, and a drag has paused."""
         if answer := self._answer:
             self.pairs.show_stability(None if self.stage.hides_ending else answer.run)
-            if not answer.run.success and isinstance(answer.charts, Courses):
-                self._cures.submit(partial(cure_of, answer.project))
+            if not answer.run.success and isinstance(answer.charts, TimePlots):
+                self._fix_queue.submit(partial(suggested_fix_of, answer.project))
 
-    def _drop_cure(self) -> None:
+    def _drop_fix(self) -> None:
         self._check_later.stop()
-        if self._cures.busy:
-            self._cures.cancel()
-        self.stage.offer_cure(None)
+        if self._fix_queue.busy:
+            self._fix_queue.cancel()
+        self.stage.offer_fix(None)
 
-    def _take_cure(self, advice: str, model: Model) -> None:
+    def _take_fix(self, advice: str, model: Model) -> None:
         self._replay = True
         self.document.edit(f"Use {advice}", model=model)
 
@@ -364,7 +368,7 @@ class RecallWorkspace(Workspace):
         if not self.run or not self._answer or self._loading:
             return
         last = len(self.run.trace.frames) - 1
-        is_live = isinstance(self._answer.charts, Courses)
+        is_live = isinstance(self._answer.charts, TimePlots)
         if is_live:
             if frame == last and self.stage.hides_ending:
                 self._hide_ending(False)

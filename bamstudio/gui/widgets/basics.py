@@ -72,7 +72,7 @@ class Text(QLabel):
         restyle(self, "tone", tone)
 
 
-class Line(Text):
+class ElidedLabel(Text):
     """Text that changes often. It keeps its size, and shortens what does not fit."""
 
     def __init__(

@@ -6,7 +6,7 @@ from functools import lru_cache
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen, QPolygonF
 
-from bamstudio.charts.drawing import Face, Mark, Patch, Strokes, Words
+from bamstudio.charts.drawing import Face, Mark, Patch, Polylines, TextMark
 from bamstudio.gui.theme import theme
 from bamstudio.gui.widgets.painting import as_image
 
@@ -37,7 +37,7 @@ class Brush:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         style = None
         for mark in marks:
-            if isinstance(mark, Words):
+            if isinstance(mark, TextMark):
                 pixels = int(em * mark.scale + 0.25)
                 if style != (style := (mark.face, pixels, mark.colour)):
                     painter.setFont(self._font(mark.face, pixels))
@@ -48,7 +48,7 @@ class Brush:
                 )
                 continue
             style = None
-            if isinstance(mark, Strokes):
+            if isinstance(mark, Polylines):
                 _paint_strokes(painter, mark, em)
                 continue
             box = QRectF(*(em * length for length in mark.box))
@@ -63,7 +63,7 @@ class Brush:
                 painter.drawImage(box, as_image(mark.rgb(theme.palette)))
 
 
-def _paint_strokes(painter: QPainter, strokes: Strokes, em: float) -> None:
+def _paint_strokes(painter: QPainter, strokes: Polylines, em: float) -> None:
     # Qt draws lines of up to one pixel many times faster than wider ones.
     width = 1 if len(strokes.paths) > 60 else max(em * strokes.width, 1)
     dash = Qt.PenStyle.DashLine if strokes.dashed else Qt.PenStyle.SolidLine

@@ -228,7 +228,7 @@ class Switches(QWidget):
             box.show_value(value in values)
 
 
-class Words(QLineEdit):
+class TextField(QLineEdit):
     """A line of text that is sent at every key. One visit to the field is one undo step."""
 
     edited = Signal(object)

@@ -13,7 +13,7 @@ from bamstudio.core.errors import InputError
 from bamstudio.core.parts import Part, alternatives
 from bamstudio.core.settings import Settings
 from bamstudio.gui.widgets.basics import GAP, Text, tooltip
-from bamstudio.gui.widgets.fields import Choice, Number, Slider, Switch, Switches, Words
+from bamstudio.gui.widgets.fields import Choice, Number, Slider, Switch, Switches, TextField
 
 Editor = Any  # a widget with `show_value` and an `edited` signal
 
@@ -126,7 +126,7 @@ class Form(QWidget):
             if hints.get("slider"):
                 self._add_row(name, Slider(*hints["slider"], hints["log"], whole), labelled=False)  # type: ignore[call-arg]
         elif field.annotation is str:
-            self._add_row(name, Words())
+            self._add_row(name, TextField())
         elif get_origin(field.annotation) is Literal:
             self._add_row(name, Choice(options(field.annotation)))
         elif get_origin(field.annotation) is tuple:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFont, QPen
 from PySide6.QtWidgets import QGraphicsPathItem
 
-from bamstudio.charts.data import Backdrop, Bars, Label, Plot, Series, Span
+from bamstudio.charts.data import Backdrop, Bars, Label, Plot, Series, ShadedRange
 from bamstudio.gui.theme import theme
 from bamstudio.gui.widgets.legend import PEN_STYLES, SYMBOLS
 
@@ -100,7 +100,7 @@ def _show_bars(item: pg.BarGraphItem, bars: Bars) -> None:
     item.setOpts(x=bars.x, height=heights, width=bars.width, brush=theme.colour(bars.colour))
 
 
-def _show_span(item: pg.LinearRegionItem, span: Span) -> None:
+def _show_span(item: pg.LinearRegionItem, span: ShadedRange) -> None:
     item.setRegion((span.start, span.end))
     item.setBrush(theme.colour(span.colour))
     item.update()

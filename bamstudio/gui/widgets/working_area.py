@@ -11,11 +11,11 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
-from bamstudio.charts.drawing import Drawing, Mark, Words
+from bamstudio.charts.drawing import Drawing, Mark, TextMark
 from bamstudio.charts.equations.typesetting import lights, typeset
 from bamstudio.gui.theme import theme
 from bamstudio.gui.widgets.brush import Brush
-from bamstudio.memories.networks.arithmetic.numbers import Numbers, Place, Working
+from bamstudio.memories.networks.arithmetic.numbers import Numbers, Place, StepArithmetic
 
 _SERIFS = ["STIX Two Text", "Cambria", "DejaVu Serif", "Times New Roman"]
 _EDGE, _BAR = 4, 12  # pixels; room for the scroll bar is always kept, so the layout stays
@@ -34,7 +34,7 @@ class WorkingArea(QAbstractScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.viewport().setMouseTracking(True)
-        self.working: Working | None = None
+        self.working: StepArithmetic | None = None
         self.page, self.em = Drawing(0, 0, ()), 12
         self.lit: tuple[list[Mark], list[Mark]] = [], []
         self.follows = True  # it scrolls to the step, until the reader scrolls
@@ -47,7 +47,7 @@ class WorkingArea(QAbstractScrollArea):
         self.verticalScrollBar().actionTriggered.connect(self._stop_following)
         theme.changed.connect(self._lay_out)
 
-    def show_working(self, working: Working | None) -> None:
+    def show_working(self, working: StepArithmetic | None) -> None:
         self.working = working
         self._lay_out()
 
@@ -69,7 +69,7 @@ class WorkingArea(QAbstractScrollArea):
             bars[1].setValue(round(top * self.em))
         self._light()
 
-    def _fitted(self, working: Working, width: int, height: int) -> Drawing:
+    def _fitted(self, working: StepArithmetic, width: int, height: int) -> Drawing:
         """Type shrinks until the page fits, but does not grow back, so playback is steady."""
         usual = self.fontInfo().pixelSize()
         least = round(min(max(min(width / 48, height / 36), usual), 2 * usual))
@@ -129,8 +129,10 @@ class WorkingArea(QAbstractScrollArea):
     def paintEvent(self, event: QPaintEvent) -> None:
         origin = self._origin()
         top, bottom = -origin.y() / self.em - 1, (self.height() - origin.y()) / self.em + 1
-        marks = [it for it in self.page.marks if not isinstance(it, Words) or top < it.y < bottom]
-        words = next((at for at, mark in enumerate(marks) if isinstance(mark, Words)), 0)
+        marks = [
+            it for it in self.page.marks if not isinstance(it, TextMark) or top < it.y < bottom
+        ]
+        words = next((at for at, mark in enumerate(marks) if isinstance(mark, TextMark)), 0)
         with QPainter(self.viewport()) as painter:
             painter.translate(origin)
             marks = [*marks[:words], *self.lit[0], *marks[words:], *self.lit[1]]

@@ -18,7 +18,7 @@ from bamstudio.memories.verdict import GREY_TOLERANCE, NEAR, Ending, judge, judg
 from bamstudio.memories.widths import least_distance
 
 EXACT_UNITS = 20
-Kind = Literal["stored", "inverse", "mixture", "blend", "other"]
+AttractorKind = Literal["stored", "inverse", "mixture", "blend", "other"]
 
 
 class CensusSettings(Settings):
@@ -33,7 +33,7 @@ class CensusSettings(Settings):
 
 @dataclass(frozen=True, eq=False)
 class Attractor:
-    kind: Kind
+    kind: AttractorKind
     members: tuple[int, ...]  # the pair that it is or inverts, or those that it mixes
     states: dict[Side, Array]
     cue: Array  # one that ends here
@@ -133,7 +133,7 @@ def _describe(
     shown = side if side in sides else sides[0]
     found = []
     for index, count in enumerate(counts):
-        kind: Kind = "stored" if endings[index] == Ending.STORED else "inverse"
+        kind: AttractorKind = "stored" if endings[index] == Ending.STORED else "inverse"
         members: tuple[int, ...] = (int(pairs[index]),)
         is_new = endings[index] not in {Ending.STORED, Ending.INVERSE}
         if is_new and model.dynamics.keeps_greys:

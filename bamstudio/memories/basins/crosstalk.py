@@ -10,7 +10,7 @@ from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress, silent
 from bamstudio.memories.kernels import Linear
 from bamstudio.memories.networks import Network
-from bamstudio.memories.stored import Stored
+from bamstudio.memories.stored import StoredVectors
 from bamstudio.memories.trace import Side
 
 MAX_PAIRS = 200
@@ -56,7 +56,7 @@ def measure_crosstalk(memory: Network, side: Side, progress: Progress = silent) 
         with suppress(InputError):  # too large to be held as a matrix
             learned = memory.weights[:MAX_UNITS, :MAX_UNITS]  # type: ignore[attr-defined]
     return Crosstalk(
-        _normalised(*Stored(patterns, Linear()).gram(progress)),
+        _normalised(*StoredVectors(patterns, Linear()).gram(progress)),
         _normalised(*layer.gram(MAX_PAIRS)) if memory.has_pulls else None,
         x.batch(x.values[:MAX_PAIRS, :MAX_UNITS]),
         y.batch(y.values[:MAX_PAIRS, :MAX_UNITS]),

@@ -31,7 +31,7 @@ class LineSettings(Settings):
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
+class LineSurvey:
     settings: LineSettings
     places: Array
     energies: Array
@@ -60,7 +60,7 @@ def parting_gamma(settings: LineSettings) -> float | None:
     return next((it for it in larger if survey_line(settings.replace(gamma=it)).radii.all()), None)
 
 
-def survey_line(settings: LineSettings) -> Line:
+def survey_line(settings: LineSettings) -> LineSurvey:
     places = np.linspace(0, 1, 2001)
     drift = _drift(settings, places)
     left = np.flatnonzero((drift[:-1] < 0) & (drift[1:] >= 0))
@@ -78,4 +78,4 @@ def survey_line(settings: LineSettings) -> Line:
         pace = 0.5 * (step / _ROLL_STEPS) ** 1.5  # it gathers speed, as a ball would
         path[step] = path[step - 1] + pace * _drift(settings, path[step - 1 : step])[0]
     energies = line_energy(settings, places)
-    return Line(settings, places, energies, ridges, radii, path, line_energy(settings, path))
+    return LineSurvey(settings, places, energies, ridges, radii, path, line_energy(settings, path))

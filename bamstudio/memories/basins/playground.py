@@ -67,7 +67,7 @@ class PlaygroundSettings(Settings):
 
 
 @dataclass(frozen=True, eq=False)
-class Ground:
+class PlaygroundMap:
     """The square grids have their bottom row first."""
 
     memory: Network
@@ -76,7 +76,7 @@ class Ground:
     basins: Array  # the well that each cell leads to
     signs: Array  # of each cell's energy
     logs: Array
-    cure: PlaygroundSettings | None  # tried, and gives each memory a well of its own
+    fix: PlaygroundSettings | None  # tried, and gives each memory a well of its own
 
 
 def cell_points(size: int) -> Array:
@@ -136,21 +136,21 @@ def _parts_all(settings: PlaygroundSettings) -> bool:
     return len(_rest(settings.memory(), points)[0]) == len(points)
 
 
-def survey_ground(settings: PlaygroundSettings, progress: Progress = silent) -> Ground:
+def survey_ground(settings: PlaygroundSettings, progress: Progress = silent) -> PlaygroundMap:
     """A coarser ground goes to `progress` first, which keeps up with a drag."""
     memory, points = settings.memory(), np.array(settings.memories)
     wells, reached = _rest(memory, np.r_[points, cell_points(8)])
-    homes, cure = reached[: len(points)], None
+    homes, fix = reached[: len(points)], None
     if len(set(homes.tolist())) < len(points):
         fairer = settings.replace(network="euclidean")
         others = [fairer, *fairer.sharper()] * (settings.network == "dot")
-        cure = next(filter(_parts_all, [*settings.sharper(), *others]), None)
+        fix = next(filter(_parts_all, [*settings.sharper(), *others]), None)
     basins = _wells_reached(memory, cell_points(_COARSEST), wells).reshape(_COARSEST, -1)
 
-    def ground(basins: Array) -> Ground:
+    def ground(basins: Array) -> PlaygroundMap:
         energies = memory.energy_logs(cell_points(len(basins)), None)
         signs, logs = (it.reshape(basins.shape) for it in energies)
-        return Ground(memory, wells, homes, basins, signs, logs, cure)
+        return PlaygroundMap(memory, wells, homes, basins, signs, logs, fix)
 
     progress(0.3, ground(basins := _refined(memory, wells, basins, _DRAFT)))
     for done, size in ((0.5, _FINEST // 2), (0.8, _FINEST)):

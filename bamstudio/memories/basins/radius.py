@@ -32,7 +32,7 @@ class RadiusSettings(Settings):
 
 
 @dataclass(frozen=True, eq=False)
-class Reach:
+class RecallRadii:
     flips: Array
     rates: Array  # (pairs, flips); NaN where not yet measured
     rivals: Array  # the nearest other pattern, or the pair itself if it is alone
@@ -49,7 +49,7 @@ class Reach:
 
 def measure_reach(
     memory: Network, model: Model, side: Side, trials: int, progress: Progress = silent
-) -> Reach:
+) -> RecallRadii:
     """Success against flipped bits, up to half the layer, for the first `MAX_PAIRS` pairs."""
     layer = memory.layers[side]
     count = min(len(memory.names), MAX_PAIRS)
@@ -69,5 +69,5 @@ def measure_reach(
             ends = memory.run_many(side, cues, model.method, model.max_steps, model.seed, watch)
             right = reached(memory, model, side, ends, np.full(len(cues), pair))
             rates[pair, part] = right.reshape(-1, trials).mean(axis=1)
-        progress((pair + 1) / count, Reach(flips, rates.copy(), rivals, nearest))
-    return Reach(flips, rates, rivals, nearest)
+        progress((pair + 1) / count, RecallRadii(flips, rates.copy(), rivals, nearest))
+    return RecallRadii(flips, rates, rivals, nearest)

@@ -12,12 +12,12 @@ from bamstudio.core.parts import Part
 from bamstudio.core.work import chance_to_cancel, chunks
 from bamstudio.memories.recorder import Recorder
 from bamstudio.memories.streams import Streams
-from bamstudio.memories.surfaces.base import BipolarSurface, Flipper, Flips, Surface
+from bamstudio.memories.surfaces.base import BipolarSurface, FlipEvaluator, Flips, Surface
 
 _STRETCH = 2**23  # multiplications between two chances to cancel
 
 
-class Abilities(Protocol):
+class NetworkAbilities(Protocol):
     """What a memory says of itself, so that a method can tell whether it applies."""
 
     @property
@@ -34,7 +34,7 @@ class Abilities(Protocol):
 
 
 @dataclass
-class Turn:
+class LayerUpdate:
     """One layer's turn to move, in each run of a batch. Only a lone run has a `recorder`."""
 
     surface: Surface
@@ -63,9 +63,9 @@ class Turn:
 class ActiveLayer:
     """The layer that an update rule moves. Its `state` is a flat array of ±1."""
 
-    def __init__(self, turn: Turn, run: int, state: Array) -> None:
+    def __init__(self, turn: LayerUpdate, run: int, state: Array) -> None:
         self._turn, self._surface, self._state = turn, turn.bipolar.of_run(run), state
-        self._stream, self._prices = turn.streams[run : run + 1], None
+        self._stream, self._evaluator = turn.streams[run : run + 1], None
         self.units, self.is_alone = len(state), turn.one_layer
         self.flip_size = self._surface.flip_size  # 2 for ±1 units, and 1 for 0/1 units
 
@@ -75,18 +75,18 @@ class ActiveLayer:
         return self._state.copy()
 
     @property
-    def _flipper(self) -> Flipper:
-        self._prices = self._prices or self._surface.flipper(self._state)  # type: ignore[assignment]
-        return self._prices  # type: ignore[return-value]
+    def _flip_evaluator(self) -> FlipEvaluator:
+        self._evaluator = self._evaluator or self._surface.flip_evaluator(self._state)  # type: ignore[assignment]
+        return self._evaluator  # type: ignore[return-value]
 
     def fields(self) -> Array:
         """Each unit's field h. With weights it is W s; a positive one says "on"."""
         chance_to_cancel()
-        return self._flipper.fields()
+        return self._flip_evaluator.fields()
 
     def field(self, unit: int) -> float:
         chance_to_cancel()
-        return float(self._flipper.fields(np.array([unit]))[0])
+        return float(self._flip_evaluator.fields(np.array([unit]))[0])
 
     def random_order(self) -> Array:
         """All the units, shuffled by the run's seed."""
@@ -99,15 +99,15 @@ class ActiveLayer:
     def flip(self, unit: int) -> None:
         """Turn one unit over, as a frame of its own."""
         unit = range(self.units)[unit]
-        self._flipper.flip(unit)
+        self._flip_evaluator.flip(unit)
         if self._turn.recorder:
-            self._turn.recorder.flip(np.array([unit]), np.array([self._flipper.score()]))
+            self._turn.recorder.flip(np.array([unit]), np.array([self._flip_evaluator.score()]))
 
     def set(self, state: Array) -> None:
         """Give every unit a new value, +1 or −1, in one frame."""
         if np.shape(state) != self._state.shape or not (np.abs(state) == 1).all():
             raise ValueError(f"a state must be {self.units:,} values, each +1 or −1")
-        self._state[:], self._prices = state, None
+        self._state[:], self._evaluator = state, None
         self._turn.show(self._state[None])
 
     def sweep(self, order: Array, thresholds: Array | None = None) -> int:
@@ -134,7 +134,7 @@ class ActiveLayer:
 
     def _note(self, flips: Flips, may_repeat: bool = False) -> int:
         chance_to_cancel()
-        self._prices = None
+        self._evaluator = None
         if self._turn.recorder and len(flips[0]):
             self._turn.recorder.flip(*flips, may_repeat)
         return len(flips[0])
@@ -168,7 +168,7 @@ class Dynamics(Part):
     picks_stored: ClassVar[bool] = False  # its answer is always a stored pattern
     tries_flips: ClassVar[bool] = True
     opening: ClassVar[str] = "the first guess"  # what sets the whole layer as a step begins
-    twin: ClassVar[int | None] = None  # its number in the compiled runs
+    loop_code: ClassVar[int | None] = None  # its number in the compiled runs
     passes: ClassVar[float] = 12  # roughly, how many times a step reads the stored patterns
 
     @abstractmethod
@@ -195,11 +195,11 @@ class Dynamics(Part):
     def title_in_sentence(self) -> str:
         return self.title().lower() if self.is_built_in() else self.title()
 
-    def refusal(self, memory: Abilities) -> str | None:
+    def refusal(self, memory: NetworkAbilities) -> str | None:
         """Why this method cannot run on a memory, or None if it can."""
         return memory.flip_refusal()
 
-    def advance(self, turn: Turn, last: Array) -> Array:
+    def advance(self, turn: LayerUpdate, last: Array) -> Array:
         """The layer's next state, in each run."""
         states = turn.start(last)
         with self.blamed():
@@ -220,4 +220,4 @@ class BatchDynamics(Dynamics):
         raise PartError(f"The method {self.label} has no `step`: derive from Dynamics instead")
 
     @abstractmethod
-    def advance(self, turn: Turn, last: Array) -> Array: ...
+    def advance(self, turn: LayerUpdate, last: Array) -> Array: ...

@@ -6,8 +6,14 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.settings import setting
-from bamstudio.memories import twins
-from bamstudio.memories.dynamics.base import Abilities, ActiveLayer, BatchDynamics, Dynamics, Turn
+from bamstudio.memories import compiled_loops
+from bamstudio.memories.dynamics.base import (
+    ActiveLayer,
+    BatchDynamics,
+    Dynamics,
+    LayerUpdate,
+    NetworkAbilities,
+)
 from bamstudio.memories.surfaces.base import signs_of
 
 
@@ -15,7 +21,7 @@ class HillClimb(Dynamics):
     """Visits the units in random order, and flips each that lowers the energy."""
 
     label: ClassVar[str] = "Hill-climbing"
-    twin: ClassVar[int | None] = twins.HILL_CLIMB
+    loop_code: ClassVar[int | None] = compiled_loops.HILL_CLIMB
     kind: str = "hill_climb"
 
     def at_temperature(self, temperature: float) -> Dynamics | None:
@@ -32,12 +38,12 @@ class HillClimb(Dynamics):
 class Steepest(Dynamics):
     """Flips the unit that lowers the energy most, until none does."""
 
-    twin: ClassVar[int | None] = twins.STEEPEST
+    loop_code: ClassVar[int | None] = compiled_loops.STEEPEST
 
     def passes_for(self, units: int) -> float:
         return 2 + units / 4
 
-    def refusal(self, memory: Abilities) -> str | None:
+    def refusal(self, memory: NetworkAbilities) -> str | None:
         if not memory.has_energy and not memory.flip_refusal():
             return "These weights are not symmetric, so there is no energy to descend"
         return memory.flip_refusal()
@@ -46,7 +52,7 @@ class Steepest(Dynamics):
         layer.descend_steepest()
 
 
-def _needs_one_layer(method: Dynamics, memory: Abilities) -> str | None:
+def _needs_one_layer(method: Dynamics, memory: NetworkAbilities) -> str | None:
     if not memory.one_layer:
         return f"The method {method.label} is for one layer. Two layers take turns instead"
     return memory.flip_refusal()
@@ -56,10 +62,10 @@ class InOrder(Dynamics):
     """Each unit takes the sign of its field, from the first unit to the last."""
 
     label: ClassVar[str] = "In order"
-    twin: ClassVar[int | None] = twins.IN_ORDER
+    loop_code: ClassVar[int | None] = compiled_loops.IN_ORDER
     kind: str = "in_order"
 
-    def refusal(self, memory: Abilities) -> str | None:
+    def refusal(self, memory: NetworkAbilities) -> str | None:
         return _needs_one_layer(self, memory)
 
     def step(self, layer: ActiveLayer) -> None:
@@ -71,10 +77,10 @@ class Synchronous(BatchDynamics):
 
     opening: ClassVar[str] = "updating all at once"
 
-    def refusal(self, memory: Abilities) -> str | None:
+    def refusal(self, memory: NetworkAbilities) -> str | None:
         return _needs_one_layer(self, memory)
 
-    def advance(self, turn: Turn, last: Array) -> Array:
+    def advance(self, turn: LayerUpdate, last: Array) -> Array:
         states = turn.start(last)
         return turn.show(signs_of(turn.bipolar.fields(states), states))
 
@@ -123,7 +129,7 @@ class Glauber(Dynamics):
     def comes_to_rest(self) -> bool:
         return self.temperature == 0
 
-    def refusal(self, memory: Abilities) -> str | None:
+    def refusal(self, memory: NetworkAbilities) -> str | None:
         return _needs_one_layer(self, memory)
 
     def step(self, layer: ActiveLayer) -> None:

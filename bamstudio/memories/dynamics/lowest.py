@@ -6,7 +6,7 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.work import chance_to_cancel, chunks
-from bamstudio.memories.dynamics.base import Abilities, BatchDynamics, Turn
+from bamstudio.memories.dynamics.base import BatchDynamics, LayerUpdate, NetworkAbilities
 from bamstudio.memories.kernels.profiles import relative
 from bamstudio.memories.surfaces.base import summed
 from bamstudio.memories.surfaces.kernel import KernelSurface
@@ -24,10 +24,10 @@ class Lowest(BatchDynamics):
     opening: ClassVar[str] = "the best stored answer"
     passes: ClassVar[float] = 25
 
-    def refusal(self, memory: Abilities) -> str | None:
+    def refusal(self, memory: NetworkAbilities) -> str | None:
         return memory.lowest_refusal()
 
-    def advance(self, turn: Turn, last: Array) -> Array:
+    def advance(self, turn: LayerUpdate, last: Array) -> Array:
         surface = turn.surface
         assert isinstance(surface, KernelSurface)
         chosen = [_best_answer(surface.of_run(run)) for run in range(len(last))]

@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.memories.dynamics.base import Abilities, BatchDynamics, Turn
+from bamstudio.memories.dynamics.base import BatchDynamics, LayerUpdate, NetworkAbilities
 
 
 class Continuous(BatchDynamics):
@@ -14,8 +14,8 @@ class Continuous(BatchDynamics):
     keeps_greys: ClassVar[bool] = True
     opening: ClassVar[str] = "the weighted mean"
 
-    def refusal(self, memory: Abilities) -> str | None:
+    def refusal(self, memory: NetworkAbilities) -> str | None:
         return memory.continuous_refusal()
 
-    def advance(self, turn: Turn, last: Array) -> Array:
+    def advance(self, turn: LayerUpdate, last: Array) -> Array:
         return turn.show(turn.surface.means(last).astype(np.float32))

@@ -6,8 +6,8 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.work import chance_to_cancel
-from bamstudio.memories import twins
-from bamstudio.memories.dynamics.base import Abilities, BatchDynamics, Turn
+from bamstudio.memories import compiled_loops
+from bamstudio.memories.dynamics.base import BatchDynamics, LayerUpdate, NetworkAbilities
 from bamstudio.memories.surfaces.base import beats, signs_of
 
 RANDOM_STARTS = 10
@@ -16,25 +16,25 @@ RANDOM_STARTS = 10
 class Gradient(BatchDynamics):
     """Each unit takes the sign of the energy's slope at 0."""
 
-    twin: ClassVar[int | None] = twins.GRADIENT
+    loop_code: ClassVar[int | None] = compiled_loops.GRADIENT
     opening: ClassVar[str] = "taking signs"
 
-    def refusal(self, memory: Abilities) -> str | None:
+    def refusal(self, memory: NetworkAbilities) -> str | None:
         if memory.one_layer and not memory.flip_refusal():
             return "One layer goes on from its cue, so it has no first guess: use hill-climbing"
         return memory.flip_refusal()
 
-    def advance(self, turn: Turn, last: Array) -> Array:
+    def advance(self, turn: LayerUpdate, last: Array) -> Array:
         return turn.start(last)
 
 
 class Stochastic(Gradient):
     """Takes the slope at 0 and at ten random points, and keeps the lowest energy."""
 
-    twin: ClassVar[int | None] = twins.STOCHASTIC
+    loop_code: ClassVar[int | None] = compiled_loops.STOCHASTIC
     passes: ClassVar[float] = 25
 
-    def advance(self, turn: Turn, last: Array) -> Array:
+    def advance(self, turn: LayerUpdate, last: Array) -> Array:
         surface, tried = turn.bipolar, [turn.start(last)]
         scores = [surface.scores(tried[0])]
         best, winners = scores[0].copy(), np.zeros(len(last), int)

@@ -56,7 +56,7 @@ class Profile(Protocol):
 
 
 @dataclass(frozen=True)
-class Raised:
+class RaisedProfile:
     """A kernel to a whole power, which is what a one-layer memory descends."""
 
     kernel: Profile

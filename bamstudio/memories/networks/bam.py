@@ -25,8 +25,8 @@ from bamstudio.memories.networks.kernel_memory import (
     KernelMemory,
 )
 from bamstudio.memories.rules import LearningRule
-from bamstudio.memories.rules.base import Kept
-from bamstudio.memories.stored import Stored
+from bamstudio.memories.rules.base import LearnedLayers
+from bamstudio.memories.stored import StoredVectors
 from bamstudio.memories.surfaces.weights import check_weight_count
 from bamstudio.memories.trace import Recalls, Side, Trace
 from bamstudio.memories.widths import recall_kernel
@@ -154,12 +154,14 @@ class BAM(KernelMemory):
         is_numeric = isinstance(patterns, np.ndarray)
         return FunctionLayer(side, self._shaped(side, patterns) if is_numeric else patterns, kernel)
 
-    def _learn(self, x: Stored, y: Stored) -> Kept:
+    def _learn(self, x: StoredVectors, y: StoredVectors) -> LearnedLayers:
         if (trained := self.training) is None:
             return self.learning.learn_pairs(x, y, self._progress)
         if (trained.v.shape[1], trained.u.shape[1]) != (x.units, y.units):
             raise InputError("The project's learned vectors do not fit its pairs")
-        return Kept(Stored(trained.v, x.profile), Stored(trained.u, y.profile), trained)
+        return LearnedLayers(
+            StoredVectors(trained.v, x.profile), StoredVectors(trained.u, y.profile), trained
+        )
 
     def _blind_kernels(self) -> list[str]:
         """Return the titles of the kernels whose gradient vanishes at 0, so that g(0) is void."""
@@ -193,7 +195,7 @@ class BAM(KernelMemory):
         x, y = (layer.stored for layer in self.layers.values() if isinstance(layer, VectorLayer))
         check_weight_count(y.units, x.units)
 
-        def leading(source: Stored, target: Stored) -> Array:
+        def leading(source: StoredVectors, target: StoredVectors) -> Array:
             chance_to_cancel()
             patterns = source.values.astype(float)
             if len(source.mixing):

@@ -25,8 +25,8 @@ from bamstudio.memories.networks.fittable import Fittable
 from bamstudio.memories.networks.stepping import OwnRealStep, OwnStep, StepRunner
 from bamstudio.memories.recorder import Recorder
 from bamstudio.memories.rules.training import Training
-from bamstudio.memories.runs import CONVERGED, Ends, check_run, run_steps
-from bamstudio.memories.stored import Stored
+from bamstudio.memories.runs import CONVERGED, EndStates, check_run, run_steps
+from bamstudio.memories.stored import StoredVectors
 from bamstudio.memories.surfaces.base import Surface
 from bamstudio.memories.trace import (
     OUTCOMES,
@@ -309,7 +309,7 @@ class Network(Fittable, Displayed, Part):
         return np.reshape(rows, (len(rows), *self._shapes["xy".index(side)]))
 
     def _layer(self, side: Side, rows: Array, profile: Any) -> VectorLayer:
-        return VectorLayer(side, self._shaped(side, rows), Stored(rows, profile))
+        return VectorLayer(side, self._shaped(side, rows), StoredVectors(rows, profile))
 
     def _fit(self, *sides: tuple[Any, Coding]) -> Self:
         """Store each side's coded patterns in a copy, so that a fit that fails loses nothing."""
@@ -387,13 +387,13 @@ class Network(Fittable, Displayed, Part):
 
     def _run_batch(
         self, side: Side, cues: Any, dynamics: Dynamics, steps: int, seed: int, progress: Progress
-    ) -> Ends:
+    ) -> EndStates:
         return run_batch(self, None, side, cues, dynamics, steps, seed, progress)
 
     def _vectors(self) -> dict[Side, Any]:
         return {side: layer.vectors for side, layer in self.layers.items() if layer.is_numeric}
 
-    def _finished(self, ends: Ends, dynamics: Dynamics) -> Ends:
+    def _finished(self, ends: EndStates, dynamics: Dynamics) -> EndStates:
         states, outcomes = ends
         for side in self.signed_sides(dynamics):
             states[side] = np.sign(states[side])

@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 from bamstudio.core.arrays import Array
 from bamstudio.core.settings import setting
 from bamstudio.memories.kernels import Linear
-from bamstudio.memories.kernels.profiles import Raised
+from bamstudio.memories.kernels.profiles import RaisedProfile
 from bamstudio.memories.networks.base import Convention
 from bamstudio.memories.networks.descending import DescendingNetwork, one_layer_surface
 from bamstudio.memories.surfaces.base import BipolarSurface
@@ -43,7 +43,7 @@ class DenseMemory(DescendingNetwork):
     )
 
     def store(self, X: Array) -> None:
-        layer = self._layer("x", X, Raised(Linear(), self.order))
+        layer = self._layer("x", X, RaisedProfile(Linear(), self.order))
         self._layers = {"x": layer}
         self._surface = one_layer_surface(layer, math.log(2))  # E is −½ of the score
 

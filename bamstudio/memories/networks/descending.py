@@ -9,16 +9,16 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.work import Progress
-from bamstudio.memories import twins
+from bamstudio.memories import compiled_loops
 from bamstudio.memories.batches import run_batch, runs_between_checks
 from bamstudio.memories.dynamics import Dynamics
 from bamstudio.memories.kernels.profiles import Signed
 from bamstudio.memories.layers import VectorLayer
 from bamstudio.memories.networks.arithmetic.kernels import KernelLines
 from bamstudio.memories.networks.arithmetic.lines import ExplainedNetwork, Lines
-from bamstudio.memories.recorder import Noted
-from bamstudio.memories.runs import Ends
-from bamstudio.memories.stored import LOG, SIGN, Stored
+from bamstudio.memories.recorder import RecordedRun
+from bamstudio.memories.runs import EndStates
+from bamstudio.memories.stored import LOG, SIGN, StoredVectors
 from bamstudio.memories.surfaces.base import BipolarSurface, signs_of
 from bamstudio.memories.surfaces.kernel import KernelSurface
 from bamstudio.memories.trace import OUTCOMES, Frames, Side, Trace, other, score_energies
@@ -53,20 +53,20 @@ class DescendingNetwork(ExplainedNetwork):
         givens = None if self.one_layer else self.layers[other(to)].batch(states[other(to)])
         return score_energies(self.surface(to, givens).scores(self.layers[to].batch(states[to])))
 
-    def _compilable_layers(self, side: Side, dynamics: Dynamics) -> list[Stored] | None:
+    def _compilable_layers(self, side: Side, dynamics: Dynamics) -> list[StoredVectors] | None:
         """Return the cue's layer and then any other, if the compiled runs can take them."""
         layers = [self.layers[name] for name in (side, other(side)) if name in self.layers]
         stored = [
             it.stored for it in layers if isinstance(it, VectorLayer) and it.stored.is_bipolar
         ]
-        if dynamics.twin is None or not dynamics.is_built_in() or len(stored) < len(layers):
+        if dynamics.loop_code is None or not dynamics.is_built_in() or len(stored) < len(layers):
             return None
         is_closed = all(it.profile.closed_form() for it in stored)  # so it has a slope anywhere
-        return stored if is_closed or dynamics.twin != twins.STOCHASTIC else None
+        return stored if is_closed or dynamics.loop_code != compiled_loops.STOCHASTIC else None
 
     def _run_batch(
         self, side: Side, cues: Any, dynamics: Dynamics, steps: int, seed: int, progress: Progress
-    ) -> Ends:
+    ) -> EndStates:
         stored = self._compilable_layers(side, dynamics)
         return run_batch(self, stored, side, cues, dynamics, steps, seed, progress)
 
@@ -76,18 +76,22 @@ class DescendingNetwork(ExplainedNetwork):
         """One layer runs in a compiled loop, if the run is short enough to need no cancelling."""
         stored = self._compilable_layers("x", dynamics) if self.one_layer else None
         is_short = stored and runs_between_checks(stored[0].count, stored[0].units, dynamics)
-        loops = twins.if_worthwhile(stored[0].units * 1e-5) if stored and is_short else None
-        noted = stored and loops and loops.run_noted(stored[0], cue, dynamics.twin, steps, seed)
-        if not noted:
+        loops = (
+            compiled_loops.if_worthwhile(stored[0].units * 1e-5) if stored and is_short else None
+        )
+        recorded = (
+            stored and loops and loops.run_recorded(stored[0], cue, dynamics.loop_code, steps, seed)
+        )
+        if not recorded:
             return super()._run(side, cue, dynamics, steps, seed, progress)
-        end, outcome = noted.end.reshape(self.layers["x"].shape), OUTCOMES[noted.outcome]
-        frames: Any = partial(self._frames_of, noted, cue)
+        end, outcome = recorded.end.reshape(self.layers["x"].shape), OUTCOMES[recorded.outcome]
+        frames: Any = partial(self._frames_of, recorded, cue)
         return Trace(end, None, outcome, "x", dynamics.kind, self._vectors(), frames)
 
-    def _frames_of(self, noted: Noted, cue: Array) -> Frames:
+    def _frames_of(self, recorded: RecordedRun, cue: Array) -> Frames:
         surface = self.surface("x", None)
         assert isinstance(surface, KernelSurface)
-        return self._with_energies(noted.frames(surface, cue, self.layers["x"].shape))
+        return self._with_energies(recorded.frames(surface, cue, self.layers["x"].shape))
 
 
 def one_layer_surface(layer: VectorLayer, log_weight: float = 0.0) -> KernelSurface:

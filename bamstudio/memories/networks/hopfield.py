@@ -11,7 +11,7 @@ from bamstudio.core.errors import InputError
 from bamstudio.core.parts import OneOf
 from bamstudio.core.settings import setting
 from bamstudio.memories.kernels import Kernel, KernelLike, Linear, on_vectors
-from bamstudio.memories.kernels.profiles import POWER, Raised, Signed
+from bamstudio.memories.kernels.profiles import POWER, RaisedProfile, Signed
 from bamstudio.memories.networks.base import Convention
 from bamstudio.memories.networks.kernel_memory import (
     BINARY,
@@ -79,7 +79,7 @@ class Hopfield(KernelMemory):
 
     def store(self, X: Array) -> None:
         assert on_vectors(self.kernel)
-        self._layers = {"x": self._layer("x", X, Raised(self.kernel, 2))}
+        self._layers = {"x": self._layer("x", X, RaisedProfile(self.kernel, 2))}
         self.notes = [] if self.kernel.closed_form() else self._cautions()
         self._connect()
 

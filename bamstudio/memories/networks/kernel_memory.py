@@ -18,7 +18,7 @@ from bamstudio.memories.networks.arithmetic.lines import Lines
 from bamstudio.memories.networks.arithmetic.weights import WeightLines
 from bamstudio.memories.networks.descending import DescendingNetwork, one_layer_surface
 from bamstudio.memories.rules import Hebbian, LearningRule, Pseudoinverse
-from bamstudio.memories.stored import Stored
+from bamstudio.memories.stored import StoredVectors
 from bamstudio.memories.surfaces.base import BipolarSurface
 from bamstudio.memories.surfaces.kernel import KernelSurface
 from bamstudio.memories.surfaces.weights import Connections, WeightSurface, intact
@@ -221,7 +221,7 @@ class KernelMemory(DescendingNetwork):
         weights = self.layers[other(side)].weights(givens)
         return KernelSurface(layer, weights, -math.log(2))  # so that a field is W x
 
-    def _compilable_layers(self, side: Side, dynamics: Dynamics) -> list[Stored] | None:
+    def _compilable_layers(self, side: Side, dynamics: Dynamics) -> list[StoredVectors] | None:
         return None if self.connections else super()._compilable_layers(side, dynamics)
 
     def _cautions(self) -> list[str]:

@@ -8,17 +8,17 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.settings import setting
 from bamstudio.core.work import Progress, chance_to_cancel, chunks
-from bamstudio.memories import twins
+from bamstudio.memories import compiled_loops
+from bamstudio.memories.compiled_loops.attention import run_attention
 from bamstudio.memories.dynamics import Dynamics
 from bamstudio.memories.kernels.profiles import Signed
 from bamstudio.memories.networks.arithmetic.attention import AttentionLines
 from bamstudio.memories.networks.arithmetic.lines import ExplainedNetwork, Lines
 from bamstudio.memories.networks.base import Convention
-from bamstudio.memories.runs import Ends
+from bamstudio.memories.runs import EndStates
 from bamstudio.memories.surfaces.attention import AttentionLayer, Similarity
 from bamstudio.memories.surfaces.base import Surface
 from bamstudio.memories.trace import Side, score_energies
-from bamstudio.memories.twins.attention import run_attention
 
 _SIMILARITIES = {
     "dot": ("s·x", "E = ½ s·s − (1/β) ln Σ exp(β sim)"),
@@ -98,11 +98,13 @@ class ModernHopfield(ExplainedNetwork):
 
     def _run_batch(
         self, side: Side, cues: Any, dynamics: Dynamics, steps: int, seed: int, progress: Progress
-    ) -> Ends:
+    ) -> EndStates:
         count, units = self.layers["x"].values.shape
-        pays = count <= min(units // 2, 4 * len(cues)) and len(cues) * count * units > 2**22
-        has_twin = self.similarity != "manhattan" and dynamics.is_built_in()
-        if not (has_twin and twins.is_wanted(pays)):
+        worth_compiling = (
+            count <= min(units // 2, 4 * len(cues)) and len(cues) * count * units > 2**22
+        )
+        has_compiled_loop = self.similarity != "manhattan" and dynamics.is_built_in()
+        if not (has_compiled_loop and compiled_loops.is_wanted(worth_compiling)):
             return super()._run_batch(side, cues, dynamics, steps, seed, progress)
         layer, cues = self._attention, np.asarray(cues, np.float32)
         size = max(1, 2**31 // (count * units))

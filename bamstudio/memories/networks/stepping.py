@@ -10,7 +10,7 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.errors import PartError
 from bamstudio.core.parts import Part
 from bamstudio.core.work import chance_to_cancel
-from bamstudio.memories.dynamics.base import Abilities, BatchDynamics, Turn
+from bamstudio.memories.dynamics.base import BatchDynamics, LayerUpdate, NetworkAbilities
 from bamstudio.memories.layers import Layer
 from bamstudio.memories.streams import Streams
 from bamstudio.memories.surfaces.base import Surface
@@ -57,10 +57,10 @@ class OwnStep(BatchDynamics):
     def comes_to_rest(self) -> bool:
         return not self.is_endless
 
-    def refusal(self, memory: Abilities) -> str | None:
+    def refusal(self, memory: NetworkAbilities) -> str | None:
         return None
 
-    def advance(self, turn: Turn, last: Array) -> Array:
+    def advance(self, turn: LayerUpdate, last: Array) -> Array:
         runner = turn.surface
         assert isinstance(runner, StepRunner)
         states = np.nan_to_num(last.astype(float))

@@ -9,14 +9,14 @@ from bamstudio.core.parts import Part
 from bamstudio.core.work import Progress
 from bamstudio.memories.kernels.base import KernelLike, is_linear
 from bamstudio.memories.rules.training import Training
-from bamstudio.memories.stored import Stored
+from bamstudio.memories.stored import StoredVectors
 
 
-class Kept(NamedTuple):
+class LearnedLayers(NamedTuple):
     """What a two-layer memory keeps on each side, and the training that made it, if any."""
 
-    x: Stored
-    y: Stored
+    x: StoredVectors
+    y: StoredVectors
     training: Training | None = None
 
 
@@ -37,8 +37,8 @@ class LearningRule(Part):
     def refusal(self, kernels: Sequence[KernelLike]) -> str | None:
         """Why the rule cannot serve layers with these kernels, or None if it can."""
 
-    def learn_pairs(self, x: Stored, y: Stored, progress: Progress) -> Kept:
-        return Kept(x, y)
+    def learn_pairs(self, x: StoredVectors, y: StoredVectors, progress: Progress) -> LearnedLayers:
+        return LearnedLayers(x, y)
 
     def learn_weights(self, X: Array, progress: Progress) -> Array:
         """W for one layer, from P × N patterns. The network zeroes its diagonal."""

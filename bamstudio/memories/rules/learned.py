@@ -6,10 +6,10 @@ from typing import ClassVar
 from bamstudio.core.settings import MAX_SEED, setting
 from bamstudio.core.work import Progress
 from bamstudio.memories.kernels import KernelLike, on_vectors
-from bamstudio.memories.rules.base import Kept, LearningRule
+from bamstudio.memories.rules.base import LearnedLayers, LearningRule
 from bamstudio.memories.rules.losses import LossName
 from bamstudio.memories.rules.training import train
-from bamstudio.memories.stored import Stored
+from bamstudio.memories.stored import StoredVectors
 
 
 class Learned(LearningRule):
@@ -79,12 +79,14 @@ class Learned(LearningRule):
             return "Learned vectors need a linear, polynomial, RBF or exponential kernel"
         return None
 
-    def learn_pairs(self, x: Stored, y: Stored, progress: Progress) -> Kept:
+    def learn_pairs(self, x: StoredVectors, y: StoredVectors, progress: Progress) -> LearnedLayers:
         form_x, form_y = x.profile.closed_form(), y.profile.closed_form()
         assert form_x and form_y
         options = {name: getattr(self, name) for name in Learned.model_fields if name != "kind"}
         trained = train(x.values, y.values, (form_x, form_y), progress=progress, **options)
-        return Kept(Stored(trained.v, x.profile), Stored(trained.u, y.profile), trained)
+        return LearnedLayers(
+            StoredVectors(trained.v, x.profile), StoredVectors(trained.u, y.profile), trained
+        )
 
     def pair_formula(self) -> list[str]:
         return ["E = −½ Σ ky(y, uᵢ) kx(x, vᵢ)"]

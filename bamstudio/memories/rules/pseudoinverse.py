@@ -15,8 +15,8 @@ from bamstudio.core.errors import InputError
 from bamstudio.core.settings import setting
 from bamstudio.core.work import Progress, chance_to_cancel, chunks, portion
 from bamstudio.memories.kernels import KernelLike, Linear, on_vectors
-from bamstudio.memories.rules.base import Kept, LearningRule
-from bamstudio.memories.stored import Stored
+from bamstudio.memories.rules.base import LearnedLayers, LearningRule
+from bamstudio.memories.stored import StoredVectors
 
 MAX_PAIRS = 5_000
 _QUICK_ROWS = 700  # a larger matrix takes too long to wait for, if the user cancels
@@ -61,19 +61,22 @@ class Pseudoinverse(LearningRule):
             return "A kernel on text or objects works only with Hebbian learning"
         return self._needs_linear(kernels) if len(kernels) == 1 else None
 
-    def learn_pairs(self, x: Stored, y: Stored, progress: Progress) -> Kept:
-        return Kept(
+    def learn_pairs(self, x: StoredVectors, y: StoredVectors, progress: Progress) -> LearnedLayers:
+        return LearnedLayers(
             self._unmixed(x, portion(progress, 0, 2)), self._unmixed(y, portion(progress, 1, 2))
         )
 
     def learn_weights(self, X: Array, progress: Progress) -> Array:
-        stored, matrix = self._unmixed(Stored(X, Linear()), progress), np.zeros((X.shape[1],) * 2)
+        stored, matrix = (
+            self._unmixed(StoredVectors(X, Linear()), progress),
+            np.zeros((X.shape[1],) * 2),
+        )
         for part in chunks(len(X), 128):
             chance_to_cancel()
             matrix += X[part].T @ (stored.mixing[part] @ X)
         return matrix * np.exp(stored.log_mixing)
 
-    def _unmixed(self, stored: Stored, progress: Progress) -> Stored:
+    def _unmixed(self, stored: StoredVectors, progress: Progress) -> StoredVectors:
         if stored.count > MAX_PAIRS:
             raise InputError(
                 f"Pseudoinverse learning takes at most {MAX_PAIRS:,} pairs, not {stored.count:,}"

@@ -42,7 +42,9 @@ class _Side:
         self._length = float(lengths.mean()) if lengths.std() < 0.1 * lengths.mean() else 0.0
 
     def descend(self, gradient: Array, step: int, rate: float) -> None:
-        from bamstudio.memories.twins.adam import adam_step as twin  # training is never small
+        from bamstudio.memories.compiled_loops.adam import (
+            adam_step as twin,  # training is never small
+        )
 
         twin(self.vectors, gradient, self._velocity, self._power, step, rate, self._length)
 

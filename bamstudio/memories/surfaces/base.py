@@ -70,7 +70,7 @@ class Surface(ABC):
 
 
 class BipolarSurface(Surface):
-    """A surface over ±1 states. A subclass also owes `slopes` and `flipper`."""
+    """A surface over ±1 states. A subclass also owes `slopes` and `flip_evaluator`."""
 
     cost = 1  # of pricing one flip, in multiplications
     flip_size = 2.0  # the difference between what a unit sends when on and when off
@@ -80,7 +80,7 @@ class BipolarSurface(Surface):
         """Which way the energy falls at each point, up to a positive factor. Level is exactly 0."""
 
     @abstractmethod
-    def flipper(self, state: Array) -> "Flipper":
+    def flip_evaluator(self, state: Array) -> "FlipEvaluator":
         """What prices flips of the first run's state, and makes them in place."""
 
     def first_guess(self, last: Array) -> Array:
@@ -96,16 +96,16 @@ class BipolarSurface(Surface):
 
     def fields(self, states: Array) -> Array:
         """For each unit, half of what the energy is lower with it on than with it off."""
-        return np.array([self.of_run(n).flipper(it).fields() for n, it in enumerate(states)])
+        return np.array([self.of_run(n).flip_evaluator(it).fields() for n, it in enumerate(states)])
 
     def sweep(self, state: Array, order: Array, bars: Array) -> Flips:
-        return self.flipper(state).sweep(order, bars)
+        return self.flip_evaluator(state).sweep(order, bars)
 
     def steepest(self, state: Array, most: int) -> Flips:
-        return self.flipper(state).steepest(most)
+        return self.flip_evaluator(state).steepest(most)
 
 
-class Flipper(ABC):
+class FlipEvaluator(ABC):
     """Prices the flips of one state. A subclass owes `gains`, `flip` and `score`.
 
     A gain must pass `least` to be more than rounding error. Times exp(`log_unit`), it is minus
@@ -133,11 +133,11 @@ class Flipper(ABC):
 
     def sweep(self, order: Array, bars: Array) -> Flips:
         """Visit the units in this order, and flip each whose gain passes its bar."""
-        return self._noted(self._passing(order, bars))
+        return self._recorded(self._passing(order, bars))
 
     def steepest(self, most: int) -> Flips:
         """Flip the unit that gains most, until none gains or `most` have flipped."""
-        return self._noted(self._best() for _ in range(most))
+        return self._recorded(self._best() for _ in range(most))
 
     def _passing(self, order: Array, bars: Array) -> Iterator[int]:
         place = 0
@@ -154,7 +154,7 @@ class Flipper(ABC):
         best = gains.max()
         return int((gains >= best - self.least).argmax()) if best > self.least else -1
 
-    def _noted(self, choices: Iterator[int]) -> Flips:
+    def _recorded(self, choices: Iterator[int]) -> Flips:
         units, scores = [], []
         for unit in choices:
             if unit < 0:

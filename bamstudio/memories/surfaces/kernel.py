@@ -5,14 +5,14 @@ from typing import Self
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.memories import twins
+from bamstudio.memories import compiled_loops
 from bamstudio.memories.kernels.profiles import Signed, relative
 from bamstudio.memories.layers import KernelLayer, VectorLayer
-from bamstudio.memories.stored import Stored
+from bamstudio.memories.stored import StoredVectors
 from bamstudio.memories.surfaces.base import (
     ROUNDING,
     BipolarSurface,
-    Flipper,
+    FlipEvaluator,
     Flips,
     beats,
     bounded,
@@ -21,8 +21,8 @@ from bamstudio.memories.surfaces.base import (
 )
 from bamstudio.memories.surfaces.kernel_flips import (
     LOG_4,
-    GreyFlipper,
-    TableFlipper,
+    BipolarFlipEvaluator,
+    GreyFlipEvaluator,
     least_gain,
     survey_table,
 )
@@ -38,7 +38,7 @@ class KernelSurface(BipolarSurface):
         self.latest_dots = np.zeros(0), np.zeros(0)  # a state's, for a sweep's next stretch
 
     @property
-    def stored(self) -> Stored:
+    def stored(self) -> StoredVectors:
         assert isinstance(self.layer, VectorLayer)
         return self.layer.stored
 
@@ -121,8 +121,8 @@ class KernelSurface(BipolarSurface):
     def cost(self) -> int:  # type: ignore[override]
         return self.stored.count * (1 if self.stored.is_bipolar else 8)
 
-    def flipper(self, state: Array) -> Flipper:
-        kind = TableFlipper if self.stored.is_bipolar else GreyFlipper
+    def flip_evaluator(self, state: Array) -> FlipEvaluator:
+        kind = BipolarFlipEvaluator if self.stored.is_bipolar else GreyFlipEvaluator
         return kind(self.stored, (self.weights[0][0], self.weights[1][0]), self.log_field, state)
 
     def fields(self, states: Array) -> Array:
@@ -135,12 +135,12 @@ class KernelSurface(BipolarSurface):
         return -states * gains * bounded(survey.log_unit - self.log_field - LOG_4)[:, None]
 
     def sweep(self, state: Array, order: Array, bars: Array) -> Flips:
-        has_twin = self.stored.is_bipolar or self.stored.profile.closed_form()
-        if has_twin and (loops := twins.if_worthwhile(len(order) * 3e-6)):
+        has_compiled_loop = self.stored.is_bipolar or self.stored.profile.closed_form()
+        if has_compiled_loop and (loops := compiled_loops.if_worthwhile(len(order) * 3e-6)):
             return loops.flip_under_kernel(self, state, order, bars)
         return super().sweep(state, order, bars)
 
     def steepest(self, state: Array, most: int) -> Flips:
-        if self.stored.is_bipolar and (loops := twins.if_worthwhile(len(state) * 3e-6)):
+        if self.stored.is_bipolar and (loops := compiled_loops.if_worthwhile(len(state) * 3e-6)):
             return loops.flip_under_kernel(self, state, np.zeros(0, np.int64), np.zeros(most))
         return super().steepest(state, most)

@@ -7,18 +7,18 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.memories.kernels.profiles import Signed, relative
-from bamstudio.memories.stored import HERE, LOG_REACH, MEAN, SLOPE, Stored
-from bamstudio.memories.surfaces.base import ROUNDING, Flipper, Score, score_of
+from bamstudio.memories.stored import HERE, LOG_REACH, MEAN, SLOPE, StoredVectors
+from bamstudio.memories.surfaces.base import ROUNDING, FlipEvaluator, Score, score_of
 
 LOG_4 = math.log(4)  # a flip changes the score by four times the unit's field
 
 
-def least_gain(stored: Stored, size: Any, log_unit: Any) -> Any:
+def least_gain(stored: StoredVectors, size: Any, log_unit: Any) -> Any:
     """Large logarithms carry more rounding error."""
     return size * (ROUNDING + 1e-15 * (abs(log_unit) + stored.span))
 
 
-class Survey(NamedTuple):
+class FlipGains(NamedTuple):
     """Flipping unit j gains base + stateⱼ Σ pullsᵢ storedᵢⱼ, in units of exp(`log_unit`)."""
 
     total: Any
@@ -28,16 +28,18 @@ class Survey(NamedTuple):
     pulls: Array
 
 
-def survey_table(stored: Stored, weights: Signed, apart: Array) -> Survey:
+def survey_table(stored: StoredVectors, weights: Signed, apart: Array) -> FlipGains:
     """For states at these Hamming distances from bipolar vectors."""
     table = stored.table[:, apart]
     terms, log_unit = relative(weights[0], weights[1] + table[LOG_REACH])
     total, base = ((terms * table[row]).sum(axis=-1) for row in (HERE, MEAN))
-    return Survey(total, np.abs(terms).sum(axis=-1), log_unit, base, terms * table[SLOPE])
+    return FlipGains(total, np.abs(terms).sum(axis=-1), log_unit, base, terms * table[SLOPE])
 
 
-class _KernelFlipper(Flipper):
-    def __init__(self, stored: Stored, weights: Signed, log_field: float, state: Array) -> None:
+class _KernelFlipEvaluator(FlipEvaluator):
+    def __init__(
+        self, stored: StoredVectors, weights: Signed, log_field: float, state: Array
+    ) -> None:
         self.stored, self.weights, self.state = stored, weights, state
         self.cost, self._log_field = stored.count, log_field
 
@@ -50,10 +52,12 @@ class _KernelFlipper(Flipper):
         return score_of(*self._sums)
 
 
-class TableFlipper(_KernelFlipper):
+class BipolarFlipEvaluator(_KernelFlipEvaluator):
     """Among bipolar vectors, a flip moves each Hamming distance by one."""
 
-    def __init__(self, stored: Stored, weights: Signed, log_field: float, state: Array) -> None:
+    def __init__(
+        self, stored: StoredVectors, weights: Signed, log_field: float, state: Array
+    ) -> None:
         super().__init__(stored, weights, log_field, state)
         self._apart = ((stored.units - stored.dots(state[None])[0]) / 2).astype(np.intp)
         self._resurvey()
@@ -74,10 +78,12 @@ class TableFlipper(_KernelFlipper):
         self._resurvey()
 
 
-class GreyFlipper(_KernelFlipper):
+class GreyFlipEvaluator(_KernelFlipEvaluator):
     """Among grey vectors, each flip is priced by the kernel itself."""
 
-    def __init__(self, stored: Stored, weights: Signed, log_field: float, state: Array) -> None:
+    def __init__(
+        self, stored: StoredVectors, weights: Signed, log_field: float, state: Array
+    ) -> None:
         super().__init__(stored, weights, log_field, state)
         self._arguments = stored.arguments(state[None])[0]
         self._per_flip = 4.0 if stored.profile.on_distance else -2.0

@@ -10,8 +10,15 @@ import numpy as np
 from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import chance_to_cancel, chunks
-from bamstudio.memories import twins
-from bamstudio.memories.surfaces.base import BipolarSurface, Flipper, Flips, Score, score_of, summed
+from bamstudio.memories import compiled_loops
+from bamstudio.memories.surfaces.base import (
+    BipolarSurface,
+    FlipEvaluator,
+    Flips,
+    Score,
+    score_of,
+    summed,
+)
 
 MAX_WEIGHT_UNITS = 4096
 
@@ -98,16 +105,16 @@ class WeightSurface(BipolarSurface):
         scores = summed(self.connections.activity(states) * self.fields(states), 0.0)
         return scores if self.has_energy else scores * np.nan
 
-    def flipper(self, state: Array) -> Flipper:
-        return _WeightFlipper(self, state)
+    def flip_evaluator(self, state: Array) -> FlipEvaluator:
+        return _WeightFlipEvaluator(self, state)
 
     def sweep(self, state: Array, order: Array, bars: Array) -> Flips:
-        if self.held is None and (loops := twins.if_worthwhile(len(order) * 2e-6)):
+        if self.held is None and (loops := compiled_loops.if_worthwhile(len(order) * 2e-6)):
             return loops.flip_under_weights(self, state, order, bars)
         return super().sweep(state, order, bars)
 
 
-class _WeightFlipper(Flipper):
+class _WeightFlipEvaluator(FlipEvaluator):
     def __init__(self, surface: WeightSurface, state: Array) -> None:
         self._surface, self._connections, self.state = surface, surface.connections, state
         self._fields = surface.fields(state[None])[0].copy()

@@ -147,7 +147,7 @@ class KernelLines(PatternLines):
         formula = f"Σ {shown.name}ᵢ{self.stored_letter(step.side)}"
         note = f"Each column is a stored pattern, weighted by its {shown.name}."
         self.add("Weighted sum", note, "h", "=", formula, "=", patterns, shown, "=", fields)
-        units = self.writer.in_sight(step.axis)
+        units = self.writer.visible_indices(step.axis)
         return self.update(fields, (signs[units], logs[units] + top))
 
     def _flips(self) -> Numbers:
@@ -204,7 +204,7 @@ class KernelLines(PatternLines):
         step, layer, weights = self.step, self.layer, self.shown
         is_chosen = (layer.states == step.after).all(axis=1)
         self.writer.favour("answer", is_chosen * 1.0)
-        kernels = layer.kernels(layer.states[self.writer.in_sight("answer")])
+        kernels = layer.kernels(layer.states[self.writer.visible_indices("answer")])
         sign, factor = ("−½", -0.5) if step.convention == "paper" else ("−", -1)
         among, values = (
             self._kernel_rows("A", "answer", kernels),

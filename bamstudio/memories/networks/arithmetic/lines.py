@@ -11,12 +11,12 @@ from bamstudio.memories.dynamics import Dynamics
 from bamstudio.memories.kernels.profiles import Signed
 from bamstudio.memories.networks.arithmetic.numbers import (
     WHOLE,
-    Line,
+    Equation,
+    MatrixWriter,
     Numbers,
-    Sight,
+    StepArithmetic,
     Term,
-    Working,
-    Writer,
+    Viewport,
     lone,
     setting,
     subscript,
@@ -33,7 +33,7 @@ SUM = "{}"  # the recipe of a matrix product
 class Lines:
     """Writes out one step. A subclass owes `write`."""
 
-    def __init__(self, step: Step, sight: Sight) -> None:
+    def __init__(self, step: Step, viewport: Viewport) -> None:
         self.step, self.memory = step, step.memory
         layer: Any = self.memory.layers[step.side]
         count = getattr(layer, "stored", layer).count
@@ -47,9 +47,11 @@ class Lines:
         if 0 < len(step.changed) < len(step.after):
             centres[step.axis] = int(step.changed[0])
         most = max(WHOLE, _MOST_TERMS // count)  # some lines hold a term for each unit and pattern
-        sight = replace(sight, whole=min(sight.whole, most), window=min(sight.window, most))
-        self.writer = Writer(sizes, sight, centres)
-        self.lines: list[Line] = []
+        viewport = replace(
+            viewport, whole=min(viewport.whole, most), window=min(viewport.window, most)
+        )
+        self.writer = MatrixWriter(sizes, viewport, centres)
+        self.lines: list[Equation] = []
         self.first_of_step = 0
         self.at = {} if step.unit is None else {step.axis: step.unit}
         self.given = self.writer.vector(step.given_letter, step.given_axis, step.shown(step.given))
@@ -59,11 +61,15 @@ class Lines:
         raise NotImplementedError
 
     def add(self, label: str, note: str, *terms: Term) -> None:
-        self.lines.append(Line(label, terms, note))
+        self.lines.append(Equation(label, terms, note))
 
     def units(self) -> Array:
         """The unit that flips, or else all those in sight."""
-        return np.array([*self.at.values()]) if self.at else self.writer.in_sight(self.step.axis)
+        return (
+            np.array([*self.at.values()])
+            if self.at
+            else self.writer.visible_indices(self.step.axis)
+        )
 
     def state(self, *sources: Numbers, recipe: str = "", axis: str = "") -> Numbers:
         """The layer after the step."""
@@ -188,11 +194,11 @@ class ExplainedNetwork(Network):
     def lines_class(self, dynamics: Dynamics) -> type[Lines]:
         """Return the class that writes out a step under this update rule."""
 
-    def explain_step(self, step: Step, sight: Sight) -> Working:
+    def explain_step(self, step: Step, viewport: Viewport) -> StepArithmetic:
         """Return the arithmetic of a step, for the part of a large network that is in sight."""
-        lines = self.lines_class(step.dynamics)(step, sight)
+        lines = self.lines_class(step.dynamics)(step, viewport)
         lines.write()
-        return Working(step.title, tuple(lines.lines), lines.at, lines.first_of_step)
+        return StepArithmetic(step.title, tuple(lines.lines), lines.at, lines.first_of_step)
 
     def kernel_text(self, side: Side, state: str, pattern: str) -> tuple[str, str]:
         """Return the kernel of a state and a pattern in symbols, and a note that defines it."""

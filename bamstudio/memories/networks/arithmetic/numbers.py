@@ -149,7 +149,7 @@ Term = str | Numbers
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
+class Equation:
     """One stage of a calculation. Its terms are formulas, operators and numbers."""
 
     label: str
@@ -158,9 +158,9 @@ class Line:
 
 
 @dataclass(frozen=True, eq=False)
-class Working:
+class StepArithmetic:
     title: str
-    lines: tuple[Line, ...]
+    lines: tuple[Equation, ...]
     marked: Place = field(default_factory=dict)  # the unit that is being updated
     first_of_step: int = 0  # the lines before it are the same at every step
 
@@ -170,7 +170,7 @@ class Working:
 
 
 @dataclass(frozen=True)
-class Sight:
+class Viewport:
     """Where the reader looks along each long axis, and how closely at a picture."""
 
     centres: Mapping[str, int] = field(default_factory=dict)
@@ -179,18 +179,18 @@ class Sight:
     window: int = 5  # how much of a longer axis is written
 
 
-class Writer:
+class MatrixWriter:
     """Makes the `Numbers` of one page, so that all of them show the same stretch of an axis."""
 
-    def __init__(self, sizes: Mapping[str, int], sight: Sight, centres: Place) -> None:
-        self.sizes, self.sight = {"": 1, **sizes}, sight
-        self._centres = {**centres, **sight.centres}
+    def __init__(self, sizes: Mapping[str, int], viewport: Viewport, centres: Place) -> None:
+        self.sizes, self.viewport = {"": 1, **sizes}, viewport
+        self._centres = {**centres, **viewport.centres}
         self._chosen: dict[str, Array] = {}
 
     def favour(self, axis: str, merits: Array) -> None:
         """Of a long axis show the best, unless the reader has looked elsewhere."""
-        if self.sizes[axis] > self.sight.whole and axis not in self.sight.centres:
-            self._chosen[axis] = np.sort(np.argsort(-merits, kind="stable")[: self.sight.window])
+        if self.sizes[axis] > self.viewport.whole and axis not in self.viewport.centres:
+            self._chosen[axis] = np.sort(np.argsort(-merits, kind="stable")[: self.viewport.window])
 
     def _stretch(self, axis: str, length: int) -> Array:
         size = self.sizes[axis]
@@ -198,11 +198,11 @@ class Writer:
         start = self._centres.get(axis, size // 2) - length // 2
         return np.arange(length) + min(max(start, 0), size - length)
 
-    def in_sight(self, axis: str) -> Array:
+    def visible_indices(self, axis: str) -> Array:
         if axis in self._chosen:
             return self._chosen[axis]
-        is_short = self.sizes[axis] <= self.sight.whole
-        return self._stretch(axis, self.sizes[axis] if is_short else self.sight.window)
+        is_short = self.sizes[axis] <= self.viewport.whole
+        return self._stretch(axis, self.sizes[axis] if is_short else self.viewport.window)
 
     def matrix(
         self,
@@ -215,9 +215,9 @@ class Writer:
     ) -> Numbers:
         """`block` gives the entries in some rows and columns, so the whole is never needed."""
         shape = self.sizes[axes[0]], self.sizes[axes[1]]
-        zoom = self.sight.zoom
+        zoom = self.viewport.zoom
         span = math.ceil(max(shape) / _ZOOM_STEP**zoom) if may_picture and zoom is not None else 0
-        if span > self.sight.whole:
+        if span > self.viewport.whole:
             stretches = (self._stretch(axis, span) for axis in axes)
             rows, columns = (
                 np.linspace(it[0], it[-1], min(len(it), _MOST_DOTS)).round().astype(int)
@@ -225,7 +225,7 @@ class Writer:
             )
             picture = np.asarray(block(rows, columns))
             return Numbers(name, axes, shape, (rows, columns), None, picture, sources)
-        indices = self.in_sight(axes[0]), self.in_sight(axes[1])
+        indices = self.visible_indices(axes[0]), self.visible_indices(axes[1])
         texts = number_texts(_as_signed(block(*indices)), 3 if all(axes) else 4)
         return Numbers(name, axes, shape, indices, texts, None, sources, recipe)
 

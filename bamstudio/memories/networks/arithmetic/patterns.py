@@ -44,8 +44,8 @@ class PatternLines(Lines):
         return replace(numbers, row_names=tuple(self.memory.names[n] for n in numbers.indices[0]))
 
     def strongest(self) -> str:
-        count, shown = self.writer.sizes["pair"], len(self.writer.in_sight("pair"))
-        which = "" if "pair" in self.writer.sight.centres else "strongest "
+        count, shown = self.writer.sizes["pair"], len(self.writer.visible_indices("pair"))
+        which = "" if "pair" in self.writer.viewport.centres else "strongest "
         return f" The {which}{shown} of {count:,} are shown." * (shown < count)
 
     def mean(self, pulls: Signed, formula: str, *sources: Numbers) -> Numbers:

@@ -7,16 +7,16 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.work import chance_to_cancel
+from bamstudio.memories.compiled_loops import flips as loops
+from bamstudio.memories.compiled_loops.bits import fill_order
+from bamstudio.memories.compiled_loops.half_steps import HalfStepBuffers, Packed
+from bamstudio.memories.compiled_loops.runs import NOT_BIPOLAR, run_bits
 from bamstudio.memories.kernels.profiles import POWER, KernelForm, relative
-from bamstudio.memories.recorder import Noted
-from bamstudio.memories.stored import LOG_REACH, RELATIVE, Stored, packed
+from bamstudio.memories.recorder import RecordedRun
+from bamstudio.memories.stored import LOG_REACH, RELATIVE, StoredVectors, packed
 from bamstudio.memories.surfaces.base import Flips
 from bamstudio.memories.surfaces.kernel import KernelSurface
 from bamstudio.memories.surfaces.weights import WeightSurface
-from bamstudio.memories.twins import flips as loops
-from bamstudio.memories.twins.bits import fill_order
-from bamstudio.memories.twins.half_steps import Packed, Scratch
-from bamstudio.memories.twins.runs import NOT_BIPOLAR, run_bits
 
 __all__ = [
     "NOT_BIPOLAR",
@@ -24,12 +24,12 @@ __all__ = [
     "flip_under_kernel",
     "flip_under_weights",
     "run_cues",
-    "run_noted",
+    "run_recorded",
 ]
-_packings: WeakKeyDictionary[Stored, Packed] = WeakKeyDictionary()
+_packings: WeakKeyDictionary[StoredVectors, Packed] = WeakKeyDictionary()
 
 
-def _packing(stored: Stored) -> Packed:
+def _packing(stored: StoredVectors) -> Packed:
     if (made := _packings.get(stored)) is None:
         profile, table = stored.profile, stored.table
         octets = np.zeros((stored.units, 8 * math.ceil(stored.count / 64)), np.uint8)
@@ -111,7 +111,7 @@ def flip_under_weights(surface: WeightSurface, state: Array, order: Array, bars:
 
 
 def run_cues(
-    layers: list[Stored],
+    layers: list[StoredVectors],
     cues: Array,
     ends: list[Array],
     method: int,
@@ -126,7 +126,7 @@ def run_cues(
     near, far = layers[0], layers[-1]
     pairs, units = near.count, _padded(max(near.units, far.units))
     sizes = [math.ceil(it.units / 64) for it in (near, far)]
-    work = Scratch(
+    work = HalfStepBuffers(
         np.zeros((6, _padded(pairs))),
         np.zeros(pairs, np.int64),
         np.zeros(units),
@@ -158,11 +158,13 @@ def run_cues(
     return outcomes, history
 
 
-def run_noted(stored: Stored, cue: Array, method: int, max_steps: int, seed: int) -> Noted | None:
+def run_recorded(
+    stored: StoredVectors, cue: Array, method: int, max_steps: int, seed: int
+) -> RecordedRun | None:
     """One layer's run, with its flips; or None if the cue is not bipolar, or they are too many."""
     end, journal = np.empty_like(cue), _journal(2 * stored.units)
     outcomes, counts = run_cues([stored], cue, [end], method, max_steps, seed, journal)
     counts = counts[:max_steps].view(np.int64)
     if outcomes[0] == NOT_BIPOLAR or counts.sum() > len(journal[0]):
         return None
-    return Noted(end[0], int(outcomes[0]), counts, *journal)
+    return RecordedRun(end[0], int(outcomes[0]), counts, *journal)

@@ -6,12 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bamstudio.core.arrays import Array, inlined, nested
-from bamstudio.memories.dynamics.slopes import RANDOM_STARTS
-from bamstudio.memories.kernels.profiles import EXPONENT, KernelForm
-from bamstudio.memories.stored import LOG, RELATIVE, SIGN
-from bamstudio.memories.surfaces.base import ROUNDING
-from bamstudio.memories.twins import lanes
-from bamstudio.memories.twins.bits import (
+from bamstudio.memories.compiled_loops import lanes
+from bamstudio.memories.compiled_loops.bits import (
     ONE,
     copy,
     count_differences,
@@ -22,7 +18,7 @@ from bamstudio.memories.twins.bits import (
     sum_where,
     sums_where,
 )
-from bamstudio.memories.twins.flips import (
+from bamstudio.memories.compiled_loops.flips import (
     DOT,
     LOG_WEIGHT,
     MILD,
@@ -33,6 +29,10 @@ from bamstudio.memories.twins.flips import (
     survey,
     to_relative,
 )
+from bamstudio.memories.dynamics.slopes import RANDOM_STARTS
+from bamstudio.memories.kernels.profiles import EXPONENT, KernelForm
+from bamstudio.memories.stored import LOG, RELATIVE, SIGN
+from bamstudio.memories.surfaces.base import ROUNDING
 
 
 class Packed(NamedTuple):
@@ -51,7 +51,7 @@ class Packed(NamedTuple):
     column_words: Array  # uint64 (pairs / 64, units): the same bits as `columns`
 
 
-class Scratch(NamedTuple):
+class HalfStepBuffers(NamedTuple):
     """Rows of pairs and of units are padded with zeros to a multiple of 32."""
 
     pairs: Array  # float64 (6, pairs)
@@ -98,7 +98,7 @@ def weigh(source: Packed, with_logs: bool, pairs: Array, apart: Array) -> float:
 
 @inlined
 def take_signs(
-    target: Packed, pulls: Array, way: float, size: float, work: Scratch, bits: Array
+    target: Packed, pulls: Array, way: float, size: float, work: HalfStepBuffers, bits: Array
 ) -> bool:
     """bits = sgn(way Σ pullsᵢ storedᵢ), where Σ |pullsᵢ| = size. Returns whether any unit tied.
 
@@ -129,7 +129,7 @@ def take_signs(
 
 
 @inlined
-def _score(target: Packed, bits: Array, scale: float, work: Scratch) -> tuple[float, float]:
+def _score(target: Packed, bits: Array, scale: float, work: HalfStepBuffers) -> tuple[float, float]:
     count_differences(target.words, bits, work.apart)
     total, size, scale, _, _ = survey(target.table, target.span, work.pairs, scale, work.apart)
     if abs(total) <= ROUNDING * size:
@@ -138,7 +138,7 @@ def _score(target: Packed, bits: Array, scale: float, work: Scratch) -> tuple[fl
 
 
 @inlined
-def _slope_signs(target: Packed, work: Scratch, bits: Array) -> None:
+def _slope_signs(target: Packed, work: HalfStepBuffers, bits: Array) -> None:
     """bits = g(z), at a random point z."""
     form, count, units = target.form, len(work.apart), len(target.columns)
     dots, pulls, point = work.pairs[DOT], work.pairs[PULL], work.point[:units]
@@ -174,7 +174,7 @@ def _slope_signs(target: Packed, work: Scratch, bits: Array) -> None:
 
 
 @nested
-def try_random_starts(target: Packed, bits: Array, scale: float, work: Scratch) -> None:
+def try_random_starts(target: Packed, bits: Array, scale: float, work: HalfStepBuffers) -> None:
     """Replace `bits` by the best g(z) that beats it."""
     candidate = work.candidate[: len(bits)]
     best_sign, best_log = _score(target, bits, scale, work)

@@ -70,6 +70,6 @@ def stop_compiling() -> None:
         choice.compiler.wait()
 
 
-def is_wanted(pays: bool) -> bool:
+def is_wanted(worth_compiling: bool) -> bool:
     """Whether to use a twin that needs no compiler."""
-    return choice.mode == "always" or (pays and not choice.mode)
+    return choice.mode == "always" or (worth_compiling and not choice.mode)

@@ -3,10 +3,15 @@
 import numpy as np
 
 from bamstudio.core.arrays import Array, compiled, inlined
-from bamstudio.memories.dynamics.slopes import RANDOM_STARTS
-from bamstudio.memories.runs import CONVERGED, CYCLE, STEP_LIMIT
-from bamstudio.memories.twins import GRADIENT, HILL_CLIMB, IN_ORDER, STEEPEST, STOCHASTIC, lanes
-from bamstudio.memories.twins.bits import (
+from bamstudio.memories.compiled_loops import (
+    GRADIENT,
+    HILL_CLIMB,
+    IN_ORDER,
+    STEEPEST,
+    STOCHASTIC,
+    lanes,
+)
+from bamstudio.memories.compiled_loops.bits import (
     GOLDEN,
     ONE,
     copy,
@@ -19,26 +24,36 @@ from bamstudio.memories.twins.bits import (
     scramble,
     unpack,
 )
-from bamstudio.memories.twins.flips import LOG_WEIGHT, MILD, WEIGHT, WEIGHT_SIGN, flip_by_table
-from bamstudio.memories.twins.half_steps import (
+from bamstudio.memories.compiled_loops.flips import (
+    LOG_WEIGHT,
+    MILD,
+    WEIGHT,
+    WEIGHT_SIGN,
+    flip_by_table,
+)
+from bamstudio.memories.compiled_loops.half_steps import (
+    HalfStepBuffers,
     Packed,
-    Scratch,
     take_signs,
     try_random_starts,
     weigh,
 )
+from bamstudio.memories.dynamics.slopes import RANDOM_STARTS
+from bamstudio.memories.runs import CONVERGED, CYCLE, STEP_LIMIT
 
 NOT_BIPOLAR = -1  # the outcome of a cue that this loop leaves to the statement
 
 
 @inlined
-def _flip(target: Packed, bits: Array, scale: float, method: int, work: Scratch, noted: int) -> int:
-    """A sweep, or a whole steepest descent. Counts the flips, and notes them after `noted`."""
+def _flip(
+    target: Packed, bits: Array, scale: float, method: int, work: HalfStepBuffers, recorded: int
+) -> int:
+    """A sweep, or a whole steepest descent. Counts the flips, and notes them after `recorded`."""
     order = work.order[: 0 if method == STEEPEST else len(target.columns)]
     if method == HILL_CLIMB:
         fill_order(work.random, order)
     stored = target.words, target.columns, target.table, target.span
-    room = work.apart, work.field, work.flips[noted:], work.scores[noted:]
+    room = work.apart, work.field, work.flips[recorded:], work.scores[recorded:]
     return flip_by_table(
         *stored, work.pairs, scale, 0.0, bits, order, work.bars, np.int64(2**62), *room
     )
@@ -70,7 +85,7 @@ def _half_step(
     known: Array,
     own: int | np.int64,
     method: int,
-    work: Scratch,
+    work: HalfStepBuffers,
 ) -> int | np.int64:
     """`own` is the stored vector that `given` is known to be, or −1. Returns the same of `bits`.
 
@@ -133,7 +148,7 @@ def run_bits(
     states: tuple[Array, Array],
     known: tuple[Array, Array],
     history: Array,
-    work: Scratch,
+    work: HalfStepBuffers,
 ) -> None:
     """Run each cue to its end. `near` is their own layer; with one layer, `ends[1]` is empty.
 
@@ -154,11 +169,11 @@ def run_bits(
         for word in range(len(answer)):
             answer[word] = ~np.uint64(0)  # a unit with no value yet takes +1 in a tie
         stored: int | np.int64 = np.int64(-1)
-        outcome, quiet, noted = STEP_LIMIT, 0, 0
+        outcome, quiet, recorded = STEP_LIMIT, 0, 0
         for step in range(max_steps):
             if one_layer:
-                history[step] = flips = _flip(near, own, near.top, method, work, noted)
-                quiet, noted = 0 if flips else 2, noted + flips
+                history[step] = flips = _flip(near, own, near.top, method, work, recorded)
+                quiet, recorded = 0 if flips else 2, recorded + flips
             else:
                 bits = states[1 - step % 2]
                 copy(bits, work.last)

@@ -5,11 +5,17 @@ import math
 import numpy as np
 
 from bamstudio.core.arrays import Array, compiled, inlined
+from bamstudio.memories.compiled_loops import lanes
+from bamstudio.memories.compiled_loops.bits import (
+    ONE,
+    count_differences,
+    is_on,
+    sum_where,
+    sums_where,
+)
 from bamstudio.memories.kernels.profiles import EXPONENT, KernelForm
 from bamstudio.memories.stored import HERE, LOG_REACH, MEAN, RELATIVE_REACH, SLOPE
 from bamstudio.memories.surfaces.base import ROUNDING
-from bamstudio.memories.twins import lanes
-from bamstudio.memories.twins.bits import ONE, count_differences, is_on, sum_where, sums_where
 
 # Rows of the scratch array `pairs`, which has a column for each pair, and zeros up to a multiple of
 # 32. WEIGHT is in a unit whose log is passed as `scale`.

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from bamstudio.core.arrays import Array, compiled, inlined
-from bamstudio.memories.twins import lanes
+from bamstudio.memories.compiled_loops import lanes
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 ONE = np.uint64(1)

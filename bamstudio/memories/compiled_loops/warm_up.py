@@ -3,12 +3,12 @@
 import numpy as np
 
 from bamstudio.core.arrays import is_cached
-from bamstudio.memories import twins
+from bamstudio.memories import compiled_loops
+from bamstudio.memories.compiled_loops.runs import run_bits
 from bamstudio.memories.networks import Hopfield
-from bamstudio.memories.twins.runs import run_bits
 
 if __name__ == "__main__" and not is_cached(run_bits):
-    twins.choice.mode = "always"
+    compiled_loops.choice.mode = "always"
     bits = np.array([[1, -1, 1], [-1, -1, 1]])
     Hopfield().fit(bits / 2).recall(bits[0])
     Hopfield(binary=True).fit(bits).recall(bits[0])
