@@ -10,7 +10,8 @@ from typing import Any
 
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 
-_UNREADABLE = OSError, EOFError, pickle.UnpicklingError
+# An earlier release's cache may name a class or a module that has since been renamed.
+_UNREADABLE = OSError, EOFError, pickle.UnpicklingError, AttributeError, ImportError
 
 
 class _CacheFile(IndexDataCacheFile):
