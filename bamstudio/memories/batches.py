@@ -1,7 +1,6 @@
-"""Many runs: on all cores through the compiled twin where there is one, or else in NumPy."""
+"""Runs recall from many cues, in a compiled loop on all cores if possible, or else in NumPy."""
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -17,7 +16,7 @@ _CHUNK_WORK = 2**25  # multiplications a step: long enough to hide Python, short
 
 
 def runs_between_checks(pairs: int, units: int, dynamics: Dynamics) -> int:
-    """How many whole runs the twin may take on, with no chance to cancel."""
+    """Return how many runs a compiled loop may do between two checks for cancellation."""
     passes = dynamics.passes * (
         math.ceil(units / 64) if dynamics.loop_code == compiled_loops.STEEPEST else 1
     )
@@ -28,13 +27,16 @@ def run_batch(
     memory: Runnable,
     stored: list[StoredVectors] | None,
     side: Side,
-    cues: Any,
+    cues: Array,
     dynamics: Dynamics,
     max_steps: int,
     seed: int,
     progress: Progress,
 ) -> EndStates:
-    """`stored` is the cues' own layer and then any other, if the twin can take them."""
+    """Recall from each cue, and return the final states and the outcomes.
+
+    `stored` holds the vectors of the cued layer and then of any other, or is None to use NumPy.
+    """
     layers, count = memory.layers, len(cues)
     cues = (
         np.ascontiguousarray(cues, np.float32) if layers[side].units else layers[side].batch(cues)
@@ -43,7 +45,7 @@ def run_batch(
     ends = {name: np.empty((count, *it.shape[1:]), it.dtype) for name, it in ends.items()}
     outcomes, left, done = np.zeros(count, np.int64), np.arange(count), 0
     units, pairs = max(layer.units for layer in layers.values()), layers[side].count
-    fitting = runs_between_checks(pairs, units, dynamics)
+    runs_per_chunk = runs_between_checks(pairs, units, dynamics)
 
     def run_compiled(part: slice) -> int:
         assert loops and stored
@@ -61,17 +63,21 @@ def run_batch(
 
     if (
         stored
-        and fitting
+        and runs_per_chunk
         and (loops := compiled_loops.if_worthwhile(count * dynamics.passes * 5e-5))
     ):
-        shared_out = max(math.ceil(count / thread_count()), fitting // 8)
-        for finished in parallel_map(run_compiled, chunks(count, max(1, min(fitting, shared_out)))):
+        per_thread = max(math.ceil(count / thread_count()), runs_per_chunk // 8)
+        for finished in parallel_map(
+            run_compiled, chunks(count, max(1, min(runs_per_chunk, per_thread)))
+        ):
             progress((done := done + finished) / count)
         left = np.flatnonzero(outcomes == loops.NOT_BIPOLAR)
         done = count - len(left)
     size = max(1, min(2**20 // max(pairs, units), 2**30 // (pairs * max(units, 1)), 1024))
     parts = [left[part] for part in chunks(len(left), size)]
     # Only long loops let go of Python's lock for long enough to gain from a second thread.
-    for finished in map(run_in_numpy, parts) if fitting else parallel_map(run_in_numpy, parts):
+    for finished in (
+        map(run_in_numpy, parts) if runs_per_chunk else parallel_map(run_in_numpy, parts)
+    ):
         progress((done := done + finished) / count)
     return ends, outcomes

@@ -4,15 +4,18 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, wraps
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from threadpoolctl import LibController
 
 _lock = threading.RLock()
 _holders: list[None] = []
-_counts: dict[Any, int] = {}  # while the limit is set, the threads that each library gets back
+_counts: dict["LibController", int] = {}  # each library's thread count before our limit
 
 
 @cache
-def _libraries() -> list[Any]:
+def _libraries() -> list["LibController"]:
     from threadpoolctl import ThreadpoolController
 
     # A caller's own limit notes the count when it starts, and puts that back when it ends. If it
@@ -25,10 +28,10 @@ def _libraries() -> list[Any]:
 
 
 def _with_limit_lifted(method: Callable[..., None]) -> Callable[..., None]:
-    """The method sees the caller's own counts, and any that it sets apply once our limit ends."""
+    """Wrap a threadpoolctl method so that our one-thread limit is lifted while it runs."""
 
     @wraps(method)
-    def lifted(*arguments: Any, **options: Any) -> None:
+    def lifted(*arguments: object, **options: object) -> None:
         with _lock:
             _lift_limit()
             try:
@@ -40,7 +43,7 @@ def _with_limit_lifted(method: Callable[..., None]) -> Callable[..., None]:
     return lifted
 
 
-def _set_threads(library: Any, count: int) -> None:
+def _set_threads(library: "LibController", count: int) -> None:
     # From version 3.8, threadpoolctl lets only the first thread that set OpenBLAS's count change
     # it again. Our limit may be set by one worker and lifted by another.
     release = getattr(library, "clear_controlling_thread", lambda force: None)
@@ -62,7 +65,7 @@ def _lift_limit() -> None:
 
 @contextmanager
 def serial_blas() -> Iterator[None]:
-    """The limit is the whole process's, so the first thread in sets it and the last lifts it."""
+    """Limit BLAS to one thread in the whole process, until the last such block has ended."""
     with _lock:
         if not _holders:
             _set_limit()

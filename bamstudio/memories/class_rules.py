@@ -1,6 +1,7 @@
-"""The five ways to turn a query's tally into a class."""
+"""The five rules by which a classifier turns a query's sums of kernel values into a class."""
 
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -29,8 +30,8 @@ RULES: dict[Rule, str] = {
 _LONGEST_NAME = 16
 
 
-def class_codes(classes: list[Any]) -> Array:
-    """(classes, letters, 8) bits that spell each name, or its number if the names will not do."""
+def class_codes(classes: Sequence[object]) -> Array:
+    """Return (classes, letters, 8) bits that spell each class's name, or else its index."""
 
     def spelled(names: list[str]) -> Array:
         length = max(1, *map(len, names))
@@ -46,7 +47,7 @@ def class_codes(classes: list[Any]) -> Array:
 
 
 class LabelLayer:
-    """The label side of a memory, where each group of pairs shares one vector."""
+    """A classifier's layer of labels, in which each group of stored patterns shares one vector."""
 
     def __init__(self, codes: Array, vectors: Array, kernel: Profile) -> None:
         self._codes = codes.reshape(len(codes), -1).astype(np.float64)
@@ -57,7 +58,7 @@ class LabelLayer:
         self._kernels = signs * np.exp(logs - logs.max())
 
     def scores(self, rule: Rule, tally: "Tally") -> Array:
-        """(queries, classes): minus the energy of each label, in a unit for each query."""
+        """Return minus the energy of each label, as (queries, classes). Rows differ in scale."""
         if rule != "caputo":
             return tally.sums @ self._kernels.T
         totals = np.zeros((len(self._codes), len(tally.sums)))
@@ -67,7 +68,7 @@ class LabelLayer:
     def decide(
         self, rule: Rule, tally: "Tally", groups: Array, cues: Array, seed: int
     ) -> tuple[Array, Array]:
-        """Each query's class, and whether the rule gave that class's exact code."""
+        """Return each query's class, and whether the rule gave exactly that class's bits."""
         exact = np.ones(len(cues), bool)
         if rule == "nearest":
             return self.classes[groups[tally.nearest]], exact

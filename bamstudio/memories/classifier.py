@@ -1,4 +1,4 @@
-"""Classifying with a memory that pairs each pattern with the bits of its label."""
+"""A classifier that stores each pattern together with the bits of its label."""
 
 import math
 import warnings
@@ -33,14 +33,14 @@ if TYPE_CHECKING:
     from bamstudio.memories.neighbours import Neighbours
 
 MAX_CLASSES = 2_000
-_APART = RBF(gamma=25)  # under this kernel no label's votes count for another
-_SURE_LEADS = (0.5, 0.01)  # in units of the nearest pattern's kernel value
+_UNRELATED_LABELS = RBF(gamma=25)  # under this kernel no label's votes count for another
+_DECISIVE_LEADS = (0.5, 0.01)  # in units of the nearest pattern's kernel value
 _LOWEST_SCORE = -1e300  # stands for the log of 0, since scikit-learn refuses infinities
 
 
 @dataclass(frozen=True, eq=False)
 class Decisions:
-    """What some rules made of a batch of queries."""
+    """The classes that each of several decision rules chose for a batch of queries."""
 
     part: slice  # where the batch stands among all the queries
     classes: Array  # (rules, queries): indices into the classifier's `classes`
@@ -49,7 +49,7 @@ class Decisions:
 
 
 class Classifier(Estimator):
-    """Stores each pattern with the bits that spell its label, and answers in one half-step.
+    """A classifier that stores each pattern with its label's bits, and recalls them in one step.
 
     It works in scikit-learn's pipelines and searches, with nested names such as `kernel__gamma`.
 
@@ -120,13 +120,13 @@ class Classifier(Estimator):
         return self
 
     def store(self, x: Any, labels: Any, progress: Progress = silent) -> Self:
-        """`fit` for patterns that are already coded, and that will not be changed."""
+        """Fit the classifier to patterns that are already in [−1, 1], without copying them."""
         from bamstudio.memories.neighbours import FunctionNeighbours, VectorNeighbours
 
         classes, members = _classes(labels, len(x))
         codes = class_codes(classes.tolist())
         vectors, groups, kernel = codes, members, self.kernel
-        kernel_y = self.kernel_y or (RBF() if self.learning.trains else _APART)
+        kernel_y = self.kernel_y or (RBF() if self.learning.trains else _UNRELATED_LABELS)
         neighbours: Neighbours
         with serial_blas():
             if kernel is None or on_vectors(kernel):
@@ -140,18 +140,15 @@ class Classifier(Estimator):
                     values, mixing = kept.x.values, kept.x.mixing
                     if kept.training:
                         vectors, groups = kept.y.values, np.arange(len(values))
-                faint = min(self._faints((self.rule,), groups), default=FAINT)
+                faint = min(self._cutoffs((self.rule,), groups), default=FAINT)
                 neighbours = VectorNeighbours(
                     values, kernel, groups, len(vectors), mixing, progress, faint
                 )
             else:
                 neighbours = FunctionNeighbours(x, kernel, groups, len(vectors))
             self._labels_layer = LabelLayer(codes, vectors, kernel_y)
-        self.stored_classes, self.codes, self._neighbours = (
-            frozen(classes),
-            frozen(codes),
-            neighbours,
-        )
+        self.stored_classes, self.codes = frozen(classes), frozen(codes)
+        self._neighbours = neighbours
         self.kernel_, self._by_class = kernel, list["Neighbours | None"]()
         self._layer = Layer("x", x[:1].copy() if isinstance(x, np.ndarray) else [])
         self._sorted = np.arange(len(classes))
@@ -179,24 +176,24 @@ class Classifier(Estimator):
             raise InputError(f"images: image {is_blank.argmax()} has no known unit, only NaN")
         return queries
 
-    def _picks(self, queries: Array) -> Array:
+    def _class_indices(self, queries: Array) -> Array:
         chosen = [batch.classes[0] for batch in self.decide(queries, (self.rule,))]
         return np.concatenate([np.zeros(0, int), *chosen])
 
     def predict(self, images: Any) -> Array:
-        """The label of each image."""
-        picks = self._picks(self._queries(images))
+        """Return the predicted label of each image."""
+        picks = self._class_indices(self._queries(images))
         return self.stored_classes[picks]
 
     def decision_function(self, images: Any) -> Array:
-        """A score for each of `classes_`: the log of the sum of that class's kernel values.
+        """Return a score for each of `classes_`: the log of the sum of its kernel values.
 
         Where a sum can be negative, the score is its arcsinh instead. If the rule picks another
         class than the best, that class's score is raised to just above the best. With two
         classes, it is the second's score less the first's, as scikit-learn expects.
         """
         queries = self._queries(images)
-        scores, picks = self._class_scores(queries), self._picks(queries)
+        scores, picks = self._class_scores(queries), self._class_indices(queries)
         rows, best = np.arange(len(queries)), scores.max(axis=1)
         is_clear = (scores >= scores[rows, picks, None]).sum(axis=1) == 1
         scores[rows, picks] = np.where(is_clear, best, best + 1e-9 * (1 + np.abs(best)))
@@ -220,10 +217,8 @@ class Classifier(Estimator):
                 for column, patterns in enumerate(self._by_class):
                     if patterns:
                         tally = patterns.tally(batch)
-                        sums[part, column], log_units[part, column] = (
-                            tally.sums[:, 0],
-                            tally.log_unit,
-                        )
+                        sums[part, column] = tally.sums[:, 0]
+                        log_units[part, column] = tally.log_unit
 
         size = min(it.batch_size(queries) for it in self._by_class or [stored] if it)
         list(parallel_map(add_up, chunks(len(queries), size)))
@@ -237,15 +232,15 @@ class Classifier(Estimator):
         return np.require(queries, np.float32, ["C", "W"]) if self._layer.is_numeric else queries
 
     def decide(
-        self, queries: Any, rules: Sequence[Rule] = tuple(RULES), executor: Executor | None = None
+        self, queries: Array, rules: Sequence[Rule] = tuple(RULES), executor: Executor | None = None
     ) -> Iterator[Decisions]:
-        """Several rules' answers from one pass over flat, coded queries, batch by batch."""
+        """Yield, batch by batch, the class that each rule chooses for each flat, coded query."""
         room = 2**21 // (11 * max(self._stored.group_count, self.codes[0].size))
         size = min(self._stored.batch_size(queries), room) if len(queries) else 1
         batches = [(part, queries[part]) for part in chunks(len(queries), size)]
         return parallel_map(partial(self._decide_batch, tuple(rules)), batches, executor)
 
-    def _decide_batch(self, rules: tuple[Rule, ...], batch: tuple[slice, Any]) -> Decisions:
+    def _decide_batch(self, rules: tuple[Rule, ...], batch: tuple[slice, Array]) -> Decisions:
         part, queries = batch[0], self._as_batch(batch[1])
         # Objects have no bits to seed their random starts, so all share the seed's.
         cues = queries if self._layer.is_numeric else np.zeros((len(queries), 0), np.float32)
@@ -257,28 +252,28 @@ class Classifier(Estimator):
         classes, exact = map(np.array, zip(*answers, strict=True))
         return Decisions(part, classes, exact, tally.nearest)
 
-    def _faints(self, rules: tuple[Rule, ...], groups: Array) -> list[float]:
-        """Return how faint a kernel value the first passes may leave out, or none if all count.
+    def _cutoffs(self, rules: tuple[Rule, ...], groups: Array) -> list[float]:
+        """Return a cutoff c for each quick pass, which skips values under exp(−c) of the largest.
 
-        If only the largest class sum matters, a lead that all the faint values cannot undo
-        settles it.
+        A quick pass settles a query if the best class leads by more than all that was skipped.
+        The list is empty if the rules need every kernel value.
         """
         if rules != ("lebam",) or self.kernel_y is not None or not self.learning.keeps_patterns:
             return []
-        return [math.log(np.bincount(groups).max() / lead) for lead in _SURE_LEADS]
+        return [math.log(np.bincount(groups).max() / lead) for lead in _DECISIVE_LEADS]
 
     def _tally(self, queries: Array, rules: tuple[Rule, ...]) -> "Tally":
-        """Add up the kernel values, looking further only for the queries that are still close."""
+        """Return each class's sum of kernel values, summing again more exactly for near ties."""
         stored = self._stored
         if rules == ("nearest",):
             return stored.tally(queries, faint=1.0)
-        faints = [*self._faints(rules, stored.groups), FAINT]
-        tally = stored.tally(queries, faints[0])
-        for lead, faint in zip(_SURE_LEADS, faints[1:], strict=False):
+        cutoffs = [*self._cutoffs(rules, stored.groups), FAINT]
+        tally = stored.tally(queries, cutoffs[0])
+        for lead, faint in zip(_DECISIVE_LEADS, cutoffs[1:], strict=False):
             best_two = np.sort(tally.sums, axis=1)[:, -2:]
             if (is_close := best_two[:, -1] - best_two[:, 0] <= lead).any():
                 tally.sums[is_close] = stored.tally(queries[is_close], faint).sums
-        if len(faints) > 1:  # a training pattern keeps its label, however close its neighbours
+        if len(cutoffs) > 1:  # a training pattern keeps its label, however close its neighbours
             is_outvoted = stored.groups[tally.nearest] != tally.sums.argmax(axis=1)
             for row in np.flatnonzero(is_outvoted & (tally.least <= SAME)):
                 copies = stored.groups[stored.compare(queries[[row]])[2][0] <= SAME]
@@ -292,14 +287,14 @@ def _flat(x: Array) -> Array:
 
 
 def _classes(labels: Any, count: int) -> tuple[Array, Array]:
-    """The distinct labels in order of first appearance, and each pattern's place among them."""
+    """Return the distinct labels in order of appearance, and each pattern's index among them."""
     if not hasattr(labels, "__len__") or getattr(labels, "ndim", 1) != 1:
         raise InputError("labels: expected a list with one label for each pattern")
     if len(labels) != count:
         raise InputError(f"There are {count:,} patterns but {len(labels):,} labels")
     if count == 0:
         raise InputError(EMPTY)
-    places: dict[Any, int] = {}
+    places: dict[object, int] = {}
     given = labels.tolist() if isinstance(labels, np.ndarray) else labels
     try:
         members = np.array([places.setdefault(label, len(places)) for label in given])

@@ -18,7 +18,7 @@ EMPTY = "The memory is empty: store at least one pattern first"
 
 
 class FittedLayers(Protocol):
-    """What decoding needs to know of a memory."""
+    """The parts of a network that are needed to convert its states back to the user's coding."""
 
     @property
     def is_binary(self) -> bool: ...
@@ -62,7 +62,7 @@ def is_answered(result: Trace | Recalls) -> Array:
 def decoded(
     memory: FittedLayers, result: Trace | Recalls, cue_side: Side, dynamics: Dynamics
 ) -> dict[str, Array]:
-    """Return the layers that differ in the user's coding. A missing answer is NaN in every unit."""
+    """Return the final states that need converting to the user's coding. No answer gives NaN."""
     returned: dict[str, Array] = {}
     has_answer = is_answered(result)[:, None]
     is_plain = not memory.is_binary and has_answer.all()

@@ -1,6 +1,6 @@
 """Finds whether a two-layer memory of bits may lose stored pairs under hill-climbing.
 
-Each half-step of hill-climbing starts afresh from a vote of all the pairs. So pairs with the same
+Each half-step of hill-climbing restarts from a weighted vote of all pairs. So pairs with the same
 or close patterns on one side can lead a run away from an exact cue.
 """
 
@@ -20,7 +20,7 @@ _MOST_TRIED, _AT_ONCE = 64, 16
 
 
 def may_lose_pairs(memory: Network) -> bool:
-    """Whether hill-climbing loses a pair, or more pairs are at risk than can quickly be tried."""
+    """Return whether hill-climbing loses a stored pair, or too many are at risk to try them all."""
     layers = memory.layers
     count, cells = layers["x"].count, sum(layer.values.size for layer in layers.values())
     stride = math.ceil(count / max(FEW_STATES, _SCREEN_WORK // cells))
@@ -34,7 +34,7 @@ def may_lose_pairs(memory: Network) -> bool:
 
 
 def _at_risk(layers: dict[Side, KernelLayer], rows: Array) -> Array:
-    """Return those of these pairs whose neighbours, on one side, together weigh as much as they.
+    """Return those of these pairs whose neighbours, on one side, have as much weight as the pair.
 
     Any other pair is its own first guess in both directions, and so cannot be lost.
     """
@@ -47,7 +47,7 @@ def _at_risk(layers: dict[Side, KernelLayer], rows: Array) -> Array:
 
 
 def _loses(memory: Network, side: Side, rows: Array) -> bool:
-    """Whether a run from one of these patterns ends at a wrong answer.
+    """Return whether recall from any of these stored patterns ends at a wrong answer.
 
     A pattern that several pairs share has no one answer, and need only stay as it is.
     """

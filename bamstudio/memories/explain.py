@@ -1,4 +1,4 @@
-"""Where a state's numbers come from: each pair's weight, and the pushes on one unit."""
+"""Explains a run: how much weight each stored pair has, and why one unit is on or off."""
 
 from dataclasses import dataclass
 
@@ -14,13 +14,13 @@ from bamstudio.memories.trace import Side, Trace, energy_text, other, rises
 
 
 def _as_shares(values: Array) -> Array:
-    """Signed values whose sizes sum to 1 along the last axis, or all zeros."""
+    """Return the values scaled so that their absolute values sum to 1 along the last axis."""
     sizes = np.abs(values).sum(axis=-1, keepdims=True)
     return values / np.where(sizes, sizes, 1)
 
 
 def pull_shares(memory: Network, trace: Trace) -> tuple[Array, Array]:
-    """Some frames, and each pair's share of the kernel weight from each of them on.
+    """Return some frame indices of a run, and each pair's share of the kernel weight at each.
 
     Two layers change their weights once a half-step. One layer changes them at every flip, so a
     long run is sampled.
@@ -46,7 +46,7 @@ def pull_shares(memory: Network, trace: Trace) -> tuple[Array, Array]:
 
 @dataclass(frozen=True, eq=False)
 class UnitStory:
-    """`pushes` are the pairs' shares of E(unit off) − E(unit on), so a positive one says "on"."""
+    """A sentence that explains one unit, with each stored pair's share of E(off) − E(on)."""
 
     pushes: Array
     text: str
@@ -75,11 +75,10 @@ def explain_unit(memory: Network, trace: Trace, frame: int, side: Side, unit: in
     both = {name: np.tile(flat, (2, 1)) for name, flat in states.items()}
     both[side][1, unit] *= -1
     signs, logs = memory.energy_logs(both["x"], both["y"], side)
-    if memory.has_weights:  # its energies may be on show in another convention
-        before = after = ""
-    else:
+    change = ""
+    if not memory.has_weights:  # with weights, energies may be shown in another convention
         before, after = map(energy_text, signs, logs)
-    change = f" from {before} to {after}" * bool(before)
+        change = f" from {before} to {after}"
     if rises(signs, logs)[1]:
         effect = f"A flip would raise the energy{change}."
     elif rises(signs[::-1], logs[::-1])[1]:

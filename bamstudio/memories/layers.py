@@ -1,4 +1,4 @@
-"""One side of a memory: its stored patterns, and how a state is compared with them."""
+"""The layers of a memory, which hold its stored patterns and compare states with them."""
 
 import math
 from abc import ABC, abstractmethod
@@ -22,7 +22,7 @@ SETTLED = 1e-4  # a grey layer that moves less than this has stopped
 
 
 class Layer:
-    """The stored patterns of one side.
+    """One layer of a memory (x or y), which holds the stored patterns of that side.
 
     States come in batches: rows of numbers, with NaN for an unknown unit, or else objects.
     """
@@ -49,7 +49,7 @@ class Layer:
 
     @cached_property
     def signs(self) -> Array:
-        """The stored patterns as the bipolar methods can reach them."""
+        """The stored patterns with each value turned to +1 or −1."""
         return self.states if self.vectors.is_bipolar else binarise(self.states)
 
     @cached_property
@@ -57,7 +57,7 @@ class Layer:
         return self.vectors if self.vectors.is_bipolar else Vectors(self.signs)
 
     def read(self, cues: Any, *, many: bool) -> Array:
-        """The states for one cue or many, as a user gave them."""
+        """Check a user's cue, or `many` cues, and return them as a batch of flat, coded states."""
         if not self.is_numeric:
             if many and isinstance(cues, str):
                 raise InputError(f"{self.name} cues: expected a list of cues, not one string")
@@ -73,42 +73,42 @@ class Layer:
             )
         return self.coding.encode(array.reshape(-1, self.units), what)
 
-    def batch(self, states: Any) -> Array:
-        """A fresh batch of these states, which are already coded."""
+    def batch(self, states: Sequence[object] | Array) -> Array:
+        """Return a copy of these coded states as one array, with a state in each row."""
         return np.array(states, np.float32, order="C") if self.is_numeric else _objects(states)
 
     def blank(self, count: int) -> Array:
-        """States that have no value yet."""
+        """Return a batch of `count` states in which every unit is unknown."""
         if self.is_numeric:
             return np.full((count, self.units), np.nan, np.float32)
         return np.full(count, _BLANK, object)
 
     def shown(self, state: Any) -> Any:
-        """A state as users see it. A unit that never got a value is 0."""
+        """Return a flat state in the shape of a stored pattern, with 0 for each unknown unit."""
         if not self.is_numeric:
             return state
         return np.where(state == state, state, np.float32(0)).reshape(self.shape)
 
     def has_no_value(self, states: Array) -> Array:
-        """Which states of a batch are unknown in every unit."""
+        """Return, for each state of a batch, whether all of its units are unknown."""
         if self.is_numeric and np.isnan(states[:, 0]).any():
             return np.all(np.isnan(states), axis=1)
         return np.zeros(len(states), bool)
 
     def moved(self, before: Array, after: Array) -> Array:
-        """Which states of a batch have changed."""
+        """Return, for each state of a batch, whether it differs between `before` and `after`."""
         if self.is_numeric:
             return ~(np.abs(after - before).max(axis=1) <= SETTLED)
         return np.not_equal(*(_objects(self.keys_of(states)) for states in (before, after)))
 
-    def keys_of(self, states: Array) -> list[Any]:
-        """For each state, a small value that equal states share."""
+    def keys_of(self, states: Array) -> list[Hashable]:
+        """Return a hashable key for each state. Equal states get equal keys."""
         if self.is_numeric:
             return [hash(state.tobytes()) for state in states]
         return [state if isinstance(state, Hashable) else (id(state),) for state in states]
 
     @cached_property
-    def keys(self) -> list[Any]:
+    def keys(self) -> list[Hashable]:
         if not (self.is_numeric and self.vectors.is_bipolar):
             return self.keys_of(self.values)
         rows = np.ascontiguousarray(self.vectors.words.T)
@@ -116,7 +116,7 @@ class Layer:
 
     @cached_property
     def distinct(self) -> Array:
-        """Where each different stored pattern first stands."""
+        """The index of the first occurrence of each distinct stored pattern."""
         return np.sort(
             list(dict(zip(self.keys[::-1], range(self.count)[::-1], strict=True)).values())
         )
@@ -125,7 +125,7 @@ class Layer:
 _BLANK = object()
 
 
-def _objects(items: Sequence[Any]) -> Array:
+def _objects(items: Sequence[object] | Array) -> Array:
     return np.fromiter(items, object, len(items))
 
 
@@ -134,7 +134,7 @@ def _squeezed(shape: tuple[int, ...]) -> tuple[int, ...]:
 
 
 class KernelLayer(Layer, ABC):
-    """A layer with a kernel. A subclass owes `kernels`."""
+    """Base class for layers that have a kernel. Subclasses must implement `kernels`."""
 
     largest_log = math.inf  # of any kernel value between two stored patterns, if that is known
     may_give_nothing = True  # a state may score 0 with every stored pattern
@@ -142,26 +142,26 @@ class KernelLayer(Layer, ABC):
 
     @abstractmethod
     def kernels(self, states: Array) -> Signed:
-        """The kernel between each state and each stored vector."""
+        """Return the signs and logs of the kernel between each state and each stored vector."""
 
     def weights(self, states: Array) -> Signed:
-        """The weight that this layer, held at each of these states, gives to each pair."""
+        """Return the signs and logs of the weight that each state gives to each stored pair."""
         return self.kernels(states)
 
     def gram(self, count: int) -> Signed:
-        """The kernel between the first few stored patterns."""
+        """Return the signs and logs of the kernel between the first `count` stored patterns."""
         signs, logs = self.kernels(self.batch(self.values[:count]))
         return signs[:, :count], logs[:, :count]
 
     def answer_kernels(self) -> Signed:
-        """`kernels` for each distinct stored pattern. They are kept."""
+        """Return the cached kernel between each distinct stored pattern and each stored vector."""
         if self._answers is None:
             self._answers = self.kernels(self.batch(self.values[self.distinct]))
         return self._answers
 
 
 class VectorLayer(KernelLayer):
-    """Its `stored` vectors are the patterns themselves, unless it has learned others."""
+    """A layer with a kernel on vectors. `stored` holds its patterns, or vectors it has learned."""
 
     def __init__(self, name: str, patterns: Array, stored: StoredVectors) -> None:
         super().__init__(name, patterns, stored)
@@ -173,7 +173,7 @@ class VectorLayer(KernelLayer):
             self.largest_log = 0.0
 
     def keeping(self, stored: StoredVectors) -> "VectorLayer":
-        """The same patterns, with what a learning rule has made of them."""
+        """Return a copy of this layer that uses the vectors which a learning rule has made."""
         layer = copy(self)
         layer.stored = stored
         if stored.values is not self.values:
@@ -196,25 +196,25 @@ class FunctionLayer(KernelLayer):
     def __init__(self, name: str, patterns: Any, kernel: KernelLike) -> None:
         super().__init__(name, patterns)
         self._kernel = kernel
-        self._index = kernel.index(self._each()) if isinstance(kernel, Kernel) else None
+        self._index = kernel.index(self._stored_patterns()) if isinstance(kernel, Kernel) else None
         if self._index:
             self.largest_log = 0.0
 
-    def _each(self) -> Iterator[Any]:
+    def _stored_patterns(self) -> Iterator[object]:
         for place, state in enumerate(self.states):
             if place % 256 == 255:
                 chance_to_cancel()
             yield self.shown(state)
 
-    def _row(self, pattern: Any) -> Any:
+    def _kernel_row(self, pattern: object) -> Array | list[float]:
         chance_to_cancel()
         if self._index:
             return self._index(pattern)
         with self._kernel.blamed() if isinstance(self._kernel, Kernel) else nullcontext():
-            return [self._kernel(pattern, other) for other in self._each()]
+            return [self._kernel(pattern, other) for other in self._stored_patterns()]
 
     def kernels(self, states: Array) -> Signed:
-        rows = np.array([self._row(self.shown(state)) for state in states], float)
+        rows = np.array([self._kernel_row(self.shown(state)) for state in states], float)
         if rows.shape != (len(states), self.count) or not np.isfinite(rows).all():
             name = getattr(self._kernel, "label", None) or getattr(self._kernel, "__name__", "")
             raise InputError(f"The kernel {name} for {self.name} must return one finite number")

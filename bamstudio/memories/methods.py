@@ -1,4 +1,4 @@
-"""The kernel BAM paper's own methods."""
+"""The names of the four update rules in the kernel BAM paper."""
 
 from typing import Literal
 

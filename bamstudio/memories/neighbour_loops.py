@@ -1,8 +1,7 @@
-"""The compiled loops that find a query's neighbours, and add up their kernel values by group.
+"""Compiled loops that find a query's nearest pattern, and sum its kernel values by group.
 
-A kernel that fades as exp(−γ d²) lets them skip every pattern beyond a reach from the nearest one.
-That reach is where the kernel has fallen by exp(−`faint`).
-Sums are kept in units of the nearest pattern so far, and shrink when a nearer one turns up.
+Under a kernel exp(−γ d²), they skip patterns whose value is below exp(−`faint`) of the nearest's.
+Sums are relative to the nearest pattern so far, and are rescaled when a nearer one is found.
 """
 
 import math
@@ -16,13 +15,13 @@ BLOCK = 256  # patterns whose bits stay in the fastest cache while all queries p
 
 
 class Tally(NamedTuple):
-    """What the stored patterns say of each query. Each row has a unit of its own."""
+    """Each query's kernel values summed by group, and nearest pattern. Rows differ in scale."""
 
     sums: Array  # (queries, groups): Σ k
     squares: Array  # (queries, groups): Σ k²
     nearest: Array  # the nearest pattern, and the first of equals
     least: Array  # its distance
-    log_unit: Array  # the log of each row's unit
+    log_unit: Array  # the log of the factor that each row was divided by
 
 
 @nested
@@ -36,13 +35,13 @@ def _popcount(word: np.uint64) -> np.int64:
 
 
 @nested
-def _lowest_mark(marks: np.uint64) -> int:
-    return int(_popcount(~marks & (marks - np.uint64(1))))
+def _lowest_set_bit(mask: np.uint64) -> int:
+    return int(_popcount(~mask & (mask - np.uint64(1))))
 
 
 @compiled
 def pack_bits(values: Array, words: Array) -> bool:
-    """Pack each row into a row of words. Returns False at the first row that is not bipolar."""
+    """Pack each ±1 row into 64-bit `words`. Return False at the first row that is not ±1."""
     for row in range(len(values)):
         greys = 0
         for index in range(words.shape[1]):
@@ -74,8 +73,8 @@ def _add(tally: Tally, query: int, group: int, value: float) -> None:
 
 @nested
 def _count_differences(block: Array, query: Array, distances: Array) -> None:
-    """Four words at a time, so that the running counts are seldom loaded and stored."""
-    whole = len(query) // 4 * 4
+    """Write the Hamming distance from a query to each pattern of a block into `distances`."""
+    whole = len(query) // 4 * 4  # four words at a time saves loads and stores of the counts
     for place in range(0 if whole else BLOCK):
         distances[place] = 0
     for index in range(0, whole, 4):
@@ -97,11 +96,11 @@ def _count_differences(block: Array, query: Array, distances: Array) -> None:
 
 @nested
 def _within(distances: Array, limit: int) -> np.uint64:
-    """A bit for each of 64 distances that is at most `limit`."""
-    marks = np.uint64(0)
+    """Return a 64-bit mask of which of 64 distances are at most `limit`."""
+    mask = np.uint64(0)
     for place in range(64):  # a fixed count lets the compiler unroll it
-        marks |= np.uint64(distances[place] <= limit) << np.uint64(place)
-    return marks
+        mask |= np.uint64(distances[place] <= limit) << np.uint64(place)
+    return mask
 
 
 @compiled
@@ -116,7 +115,7 @@ def tally_bits(
     distances: Array,
     tally: Tally,
 ) -> None:
-    """Tally packed queries against (blocks, words, BLOCK) patterns.
+    """Add to `tally` the kernel between bit-packed queries and (blocks, words, BLOCK) patterns.
 
     The kernel is exp(−fade × h) at Hamming distance h, or `table[h]` if `fade` is 0. `tails` holds
     each pattern's other words, which are read only if the first ones leave it within reach.
@@ -131,12 +130,12 @@ def tally_bits(
             tail = queries[query, head:]
             for start in range(0, count, 64):
                 limit = int(min(tally.least[query] + reach, len(table)))
-                marks = _within(distances[start : start + 64], limit)
+                mask = _within(distances[start : start + 64], limit)
                 if count - start < 64:  # the rest of the last block is padding
-                    marks &= (np.uint64(1) << np.uint64(count - start)) - np.uint64(1)
-                while marks:
-                    place = start + _lowest_mark(marks)
-                    marks &= marks - np.uint64(1)
+                    mask &= (np.uint64(1) << np.uint64(count - start)) - np.uint64(1)
+                while mask:
+                    place = start + _lowest_set_bit(mask)
+                    mask &= mask - np.uint64(1)
                     distance, rest = distances[place], tails[first + place]
                     for word in range(len(rest)):
                         distance += _popcount(rest[word] ^ tail[word])
@@ -160,10 +159,10 @@ def _squared_distance(first: Array, second: Array) -> float:
 
 @nested
 def _below(bounds: Array, limit: np.float32) -> np.uint64:
-    marks = np.uint64(0)
+    mask = np.uint64(0)
     for place in range(len(bounds)):
-        marks |= np.uint64(bounds[place] <= limit) << np.uint64(place)
-    return marks
+        mask |= np.uint64(bounds[place] <= limit) << np.uint64(place)
+    return mask
 
 
 @compiled
@@ -177,17 +176,15 @@ def tally_bounded(
     faint: float,
     tally: Tally,
 ) -> None:
-    """Tally the patterns from `first` on, given lower bounds on their squared distances."""
+    """Add RBF values to `tally`, skipping patterns whose lower bound on distance is too large."""
     reach = faint / gamma
     # Each stretch of patterns stays in cache while every query visits it.
     for start in range(0, bounds.shape[1], 64):
         for query in range(len(queries)):
-            marks = _below(
-                bounds[query, start : start + 64], np.float32(tally.least[query] + reach)
-            )
-            while marks:
-                pattern = first + start + _lowest_mark(marks)
-                marks &= marks - np.uint64(1)
+            mask = _below(bounds[query, start : start + 64], np.float32(tally.least[query] + reach))
+            while mask:
+                pattern = first + start + _lowest_set_bit(mask)
+                mask &= mask - np.uint64(1)
                 distance = _squared_distance(queries[query], values[pattern])
                 if distance < tally.least[query]:
                     _move_nearer(tally, query, pattern, distance, gamma)
@@ -197,7 +194,7 @@ def tally_bounded(
 
 
 def tally_values(weights: Array, values: Array, groups: Array, tally: Tally) -> None:
-    """Add up (queries, patterns) weights, and the squares of the kernel values behind them."""
+    """Add (queries, patterns) weights, and the squared kernel values, to `tally` by group."""
     if can_compile():
         _tally_values(weights, values, groups, tally)
     else:

@@ -1,15 +1,15 @@
-"""Compares many queries with many stored patterns, each by the quickest way that is exact."""
+"""Compares many queries with many stored patterns, by the fastest exact method that applies."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from bamstudio.core.arrays import Array, can_compile, frozen
 from bamstudio.core.work import Progress, chance_to_cancel, chunks, silent
 from bamstudio.memories import neighbour_loops as loops
+from bamstudio.memories.kernels import KernelLike
 from bamstudio.memories.kernels.profiles import (
     EXPONENT,
     FAINT,
@@ -23,32 +23,32 @@ from bamstudio.memories.neighbour_loops import BLOCK, Tally
 from bamstudio.memories.stored import LOG, LOG_REACH, NO_MIXING, RELATIVE, kernel_table, packed
 
 COMPONENTS = 126  # with the rest's length and the two norms, a sketch has 129 numbers
-_STRETCH = 1024  # patterns in one matrix product
+_CHUNK_PATTERNS = 1024  # patterns in one matrix product
 _MOST_QUERIES = 512
 _SHORT_REACH = 30  # bits
 _HEAD_SHARE = 0.7  # of the variance; less lets too many patterns through to their other words
 
 
 class Neighbours:
-    """Stored patterns, each of which belongs to one of `group_count` groups."""
+    """Base class for a classifier's stored patterns, in groups whose kernel values are summed."""
 
     def __init__(self, groups: Array, group_count: int) -> None:
         self.groups, self.group_count = groups, group_count
 
-    def tally(self, queries: Any, faint: float = FAINT) -> Tally:
-        """Add up each group's kernel values. Those under exp(−faint) of the largest may be lost."""
+    def tally(self, queries: Array, faint: float = FAINT) -> Tally:
+        """Sum each group's kernel values. Those under exp(−faint) of the largest may be skipped."""
         raise NotImplementedError
 
     def compare(self, queries: Array) -> tuple[Array, Array, Array]:
-        """The sign and log of the kernel, and the squared distance, to every stored pattern."""
+        """Return the kernel's sign and log, and the squared distance, to every stored pattern."""
         raise NotImplementedError
 
     def only(self, rows: Array) -> "Neighbours":
-        """Return these patterns alone, as one group."""
+        """Return a new set that holds only the stored patterns in `rows`, as one group."""
         raise NotImplementedError
 
-    def batch_size(self, queries: Any) -> int:
-        """How many such queries take a tenth of a second or less."""
+    def batch_size(self, queries: Array) -> int:
+        """Return how many queries like these can be compared in about a tenth of a second."""
         raise NotImplementedError
 
     def _empty(self, count: int) -> Tally:
@@ -69,10 +69,14 @@ class Neighbours:
 
 
 class FunctionNeighbours(Neighbours):
-    """Any objects under any function k(a, b). Distance is that of the kernel's feature space."""
+    """Stored objects that any function k(a, b) compares. Distances are in its feature space."""
 
     def __init__(
-        self, patterns: Any, kernel: Callable[[Any, Any], float], groups: Array, group_count: int
+        self,
+        patterns: Sequence[object] | Array,
+        kernel: KernelLike,
+        groups: Array,
+        group_count: int,
     ) -> None:
         super().__init__(groups, group_count)
         self.layer = FunctionLayer("x", patterns, kernel)
@@ -83,10 +87,10 @@ class FunctionNeighbours(Neighbours):
         shown = map(self.layer.shown, self.layer.states)
         return np.array([self._kernel(pattern, pattern) for pattern in shown], float)
 
-    def batch_size(self, queries: Sequence[Any]) -> int:
+    def batch_size(self, queries: Array) -> int:
         return max(1, 2_000 // len(self.groups))
 
-    def tally(self, queries: Sequence[Any], faint: float = FAINT) -> Tally:
+    def tally(self, queries: Array, faint: float = FAINT) -> Tally:
         signs, logs = self.layer.kernels(self.layer.batch(queries))
         return self._tally_rows((signs, logs), self._norms - 2 * signs * np.exp(logs))
 
@@ -97,9 +101,10 @@ class FunctionNeighbours(Neighbours):
 
 
 class VectorNeighbours(Neighbours):
-    """`compacted` vectors in rows. `mixing`, if it has rows, turns kernel values into weights.
+    """Stored vectors that a kernel on vectors compares with queries.
 
-    `faint` is what most tallies will ask for, and decides how the vectors are laid out.
+    `mixing`, unless empty, turns kernel values into weights. `faint` is the usual cutoff of
+    `tally`, and decides how the vectors are laid out.
     """
 
     def __init__(
@@ -115,13 +120,13 @@ class VectorNeighbours(Neighbours):
         super().__init__(groups, group_count)
         self._kernel, self._mixing, self._units = kernel, mixing, values.shape[1]
         form = kernel.closed_form()
-        self._fade = 2 * form.a if form and form.family == EXPONENT else 0.0  # of ln k, a bit
+        self._decay = 2 * form.a if form and form.family == EXPONENT else 0.0  # of ln k, per bit
         self._table = kernel_table(kernel, self._units)
         self._blocks = self._sketch = None
-        self._is_sharp = faint <= _SHORT_REACH * self._fade
+        self._is_sharp = faint <= _SHORT_REACH * self._decay
         if values.dtype == np.int8:
             words = np.concatenate([packed(values[part]) for part in chunks(len(values), BLOCK)])
-            self._octets, head = _main_settings_first(words)
+            self._octets, head = _bytes_by_variance(words)
             head = head if self._is_sharp else words.shape[1]  # or too few are out of reach
             ordered = self._ordered(words)
             padded = np.pad(ordered[:, :head], ((0, -len(words) % BLOCK), (0, 0)))
@@ -134,7 +139,7 @@ class VectorNeighbours(Neighbours):
             form
             and not len(mixing)
             and can_compile()
-            and _Sketch.worth_compiling(values, form, faint)
+            and _Sketch.is_worthwhile(values, form, faint)
         ):
             self._sketch = _Sketch(values, form, faint, progress)
 
@@ -146,8 +151,8 @@ class VectorNeighbours(Neighbours):
         groups = np.zeros(len(rows), int)
         return VectorNeighbours(frozen(values), self._kernel, groups, 1, NO_MIXING)
 
-    def _stretch(self, part: slice) -> Array:
-        """Some of the stored vectors, in full precision."""
+    def _as_floats(self, part: slice) -> Array:
+        """Return a slice of the stored vectors as float64."""
         return (self._values[part] if self._blocks is None else self._bits(part)).astype(np.float64)
 
     def _bits(self, rows: slice | Array) -> Array:
@@ -186,7 +191,7 @@ class VectorNeighbours(Neighbours):
         unknown, exact = np.isnan(queries), np.nan_to_num(queries).astype(np.float64)
         dots, norms = np.empty((2, len(queries), len(self.groups)))
         for part in chunks(len(self.groups), max(1, 2**18 // self._units)):
-            stored = self._stretch(part)
+            stored = self._as_floats(part)
             dots[:, part] = exact @ stored.T
             norms[:, part] = ~unknown @ (stored**2).T if unknown.any() else _norms(stored)
         distances = np.maximum(norms + (_norms(exact) + unknown.sum(1))[:, None] - 2 * dots, 0)
@@ -194,22 +199,19 @@ class VectorNeighbours(Neighbours):
 
     def _tally_bits(self, words: Array, faint: float) -> Tally:
         assert self._blocks is not None
-        tally, table, room = (
-            self._empty(len(words)),
-            self._table[RELATIVE],
-            np.empty(BLOCK, np.int64),
-        )
+        tally, table = self._empty(len(words)), self._table[RELATIVE]
+        scratch = np.empty(BLOCK, np.int64)
         stored, queries = (self._blocks, self._tails, self.groups), self._ordered(words)
-        loops.tally_bits(*stored, queries, table, self._fade, faint, room, tally)
+        loops.tally_bits(*stored, queries, table, self._decay, faint, scratch, tally)
         nearest = self._table[LOG, tally.least.astype(int)]
-        tally.log_unit[:] = nearest if self._fade else self._table[LOG_REACH].max()
+        tally.log_unit[:] = nearest if self._decay else self._table[LOG_REACH].max()
         return tally
 
     def _tally_bounded(self, sketch: "_Sketch", queries: Array, faint: float) -> Tally:
-        gamma = self._fade / 4
-        tally, outlines = self._empty(len(queries)), sketch.of_queries(queries)
-        for part in chunks(len(self.groups), _STRETCH):
-            bounds = outlines @ sketch.stored[part].T
+        gamma = self._decay / 4
+        tally, sketches = self._empty(len(queries)), sketch.of_queries(queries)
+        for part in chunks(len(self.groups), _CHUNK_PATTERNS):
+            bounds = sketches @ sketch.stored[part].T
             loops.tally_bounded(
                 self._values, self.groups, part.start, queries, bounds, gamma, faint, tally
             )
@@ -236,19 +238,19 @@ class _Sketch:
             axes = np.linalg.qr((sample.T @ (sample @ axes.astype(np.float32))).astype(float))[0]
         self._axes = axes.astype(np.float32)
         self.stored = np.empty((len(values), COMPONENTS + 3), np.float32)
-        for part in chunks(len(values), _STRETCH):
+        for part in chunks(len(values), _CHUNK_PATTERNS):
             progress(part.start / len(values))
             self.stored[part] = self._of(values[part])
 
     @staticmethod
-    def worth_compiling(values: Array, form: KernelForm, faint: float) -> bool:
-        """Whether the patterns are many and long, under an RBF kernel that leaves most unseen."""
-        if form.family != EXPONENT or not form.b or len(values) < _STRETCH:
+    def is_worthwhile(values: Array, form: KernelForm, faint: float) -> bool:
+        """Return whether there are many long patterns, most of which an RBF kernel can skip."""
+        if form.family != EXPONENT or not form.b or len(values) < _CHUNK_PATTERNS:
             return False
         return values.shape[1] >= 2 * COMPONENTS and _reach(values, form, faint) < 1 / 3
 
     def _of(self, values: Array) -> Array:
-        """Rows of the components, the length of the rest, the squared length, and 1."""
+        """Return each vector's main components, its residual's length, its squared length and 1."""
         centred = values - self._mean
         main = centred @ self._axes
         rest = np.sqrt(_norms(centred - main @ self._axes.T))
@@ -261,8 +263,8 @@ class _Sketch:
         return np.column_stack([-2 * rows[:, :-2], rows[:, -1], rows[:, -2]])
 
 
-def _main_settings_first(words: Array) -> tuple[Array, int]:
-    """The bytes in order of how much they vary, and how many words then hold most of that."""
+def _bytes_by_variance(words: Array) -> tuple[Array, int]:
+    """Return the bytes' order by falling variance, and how many words hold most of the variance."""
     sample = words[:: max(1, len(words) // 1000)].copy().view(np.uint8)
     shares = np.unpackbits(sample, axis=1).mean(axis=0)
     spreads = (shares * (1 - shares)).reshape(-1, 8).sum(axis=1)
@@ -272,7 +274,7 @@ def _main_settings_first(words: Array) -> tuple[Array, int]:
 
 
 def _reach(values: Array, form: KernelForm, faint: float) -> float:
-    """How far past the nearest pattern an RBF kernel sees, over the mean squared distance."""
+    """Return the squared distance where RBF falls by exp(−faint), relative to the data's mean."""
     return faint / form.b / max(2 * float(_sample(values).var(axis=0).sum()), 1e-9)
 
 
@@ -285,7 +287,7 @@ def _norms(rows: Array) -> Array:
 
 
 def _packed(values: Array) -> Array | None:
-    """(rows, words) bits, or None if any value is grey or there is no compiler."""
+    """Return ±1 rows packed into 64-bit words, or None if any value is grey or numba is off."""
     if not can_compile():  # matrix products are then the quicker way
         return None
     words = np.empty((len(values), math.ceil(values.shape[1] / 64)), np.uint64)

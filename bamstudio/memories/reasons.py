@@ -26,7 +26,7 @@ def cue_of(trace: Trace) -> Array:
 
 
 def _steps(memory: Network, trace: Trace) -> Iterator[tuple[Signed, Side, Array]]:
-    """Yield each step's pulls as it begins, the side that moves, and that side's new state."""
+    """Yield, for each step, the pairs' weights at its start, the side updated and its new state."""
     frames = trace.frames
     states = frames.states(frames.step_ends, unknown=np.nan)
     before = next(states)
@@ -39,20 +39,20 @@ def _steps(memory: Network, trace: Trace) -> Iterator[tuple[Signed, Side, Array]
 
 
 def _pull_text(pulls: Signed, members: Sequence[int]) -> str:
-    """Return the sum of these patterns' pulls in print."""
+    """Return the sum of these patterns' weights, formatted as text."""
     shares, log_unit = relative(pulls[0][members], pulls[1][members])
     total = float(shares.sum())
     return energy_text(np.sign(total), float(log_unit) + np.log(abs(total) or 1))
 
 
-def _lead(pulls: Signed, first: int, second: int) -> int:
-    """Return +1 if the first pulls harder than the second, −1 if it pulls less, or else 0."""
+def _compare_pulls(pulls: Signed, first: int, second: int) -> int:
+    """Return +1 if the first pattern's weight exceeds the second's, −1 if it is less, or else 0."""
     one, another = relative(pulls[0][[first, second]], pulls[1][[first, second]])[0]
     return 0 if abs(one - another) <= _EQUAL else int(np.sign(one - another))
 
 
 def why_another(memory: Network, trace: Trace, source: int, winner: int) -> str:
-    """Say why a run that should have ended at pattern `source` ended at `winner`."""
+    """Return a sentence on why a run ended at pattern `winner` rather than at `source`."""
     ours, theirs = listed(memory, [source]), listed(memory, [winner])
     if not memory.has_pulls:
         own_overlap, rival_overlap = trace.overlaps_at(np.array([0]))[0, [source, winner]]
@@ -61,16 +61,20 @@ def why_another(memory: Network, trace: Trace, source: int, winner: int) -> str:
     steps = _steps(memory, trace)
     pulls, side, state = next(steps)
     own, rival = _pull_text(pulls, [source]), _pull_text(pulls, [winner])
-    if (lead := _lead(pulls, source, winner)) == 0:
+    if (lead := _compare_pulls(pulls, source, winner)) == 0:
         return f"{ours} and {theirs} pull equally on the cue ({own})."
     if lead < 0:
         said = f"{theirs} pulled harder than {ours} ({rival} against {own})"
-        if _is_bolder(memory, trace, source, winner):
+        if _wins_by_length(memory, trace, source, winner):
             return f"{said}, and stole its cue: the dot product favours the bolder pattern."
         return f"{said}."
     if not memory.one_layer and (outvoted := _outvoting(memory, pulls, side, state, source)):
         return outvoted
-    later = (number for number, step in enumerate(steps, 2) if _lead(step[0], source, winner) < 0)
+    later = (
+        number
+        for number, step in enumerate(steps, 2)
+        if _compare_pulls(step[0], source, winner) < 0
+    )
     said = f"{ours} pulled harder than {theirs} at first ({own} against {rival})"
     if number := next(later, 0):
         return f"{said}, but not by {memory.step_noun} {number}."
@@ -78,20 +82,24 @@ def why_another(memory: Network, trace: Trace, source: int, winner: int) -> str:
 
 
 def shared_answer(memory: Network, trace: Trace, source: int, winner: int) -> str:
-    """If the run found the source's answer, name another pair that has it too, `winner` first."""
+    """Return a sentence naming another pair with the source's answer, if the run found that."""
     side = other(trace.cue_side)
     layer = memory.layers[side]
     if not np.array_equal(np.ravel(getattr(trace, side)), layer.values[source]):
         return ""
     rows = (winner, *range(layer.count))
-    twin = next((it for it in rows if it != source and layer.keys[it] == layer.keys[source]), None)
-    if twin is None:
+    duplicate = next(
+        (it for it in rows if it != source and layer.keys[it] == layer.keys[source]), None
+    )
+    if duplicate is None:
         return ""
-    return f"{listed(memory, [source, twin])} have the same {side}, so it cannot tell them apart."
+    return (
+        f"{listed(memory, [source, duplicate])} have the same {side}, so it cannot tell them apart."
+    )
 
 
-def _is_bolder(memory: Network, trace: Trace, source: int, winner: int) -> bool:
-    """Whether the winner is further from the cue, and pulls harder only by being longer."""
+def _wins_by_length(memory: Network, trace: Trace, source: int, winner: int) -> bool:
+    """Return whether the winning pattern is longer than the source, but further from the cue."""
     if not memory.is_norm_sensitive:
         return False
     vectors = memory.layers[trace.cue_side].vectors
@@ -100,7 +108,7 @@ def _is_bolder(memory: Network, trace: Trace, source: int, winner: int) -> bool:
 
 
 def _outvoting(memory: Network, pulls: Signed, side: Side, state: Array, source: int) -> str:
-    """Name the pairs whose pulls together outweigh the source's on a unit that went wrong."""
+    """Return a sentence naming the pairs that together outweigh the source on a wrong unit."""
     layer, shares = memory.layers[side], relative(*pulls)[0]
     if layer.is_grey or shares[source] < np.abs(shares).max() - _EQUAL:
         return ""
@@ -120,9 +128,9 @@ def _outvoting(memory: Network, pulls: Signed, side: Side, state: Array, source:
 
 
 def why_a_blend(memory: Network, trace: Trace, sides: Sequence[Side]) -> str:
-    """Say how the pull is shared on a state that lies between the stored patterns.
+    """Return a sentence naming the stored pattern that contributes most to a blended final state.
 
-    A pair's pull is the product of its weights on these sides.
+    A pair's contribution is the product of its weights on these sides.
     """
     if not memory.has_pulls:
         overlaps = trace.overlaps[-1]
@@ -138,7 +146,7 @@ def why_a_blend(memory: Network, trace: Trace, sides: Sequence[Side]) -> str:
 
 
 def why_spurious(memory: Network, side: Side, state: Array) -> str:
-    """Say what a ±1 state that is no stored pattern is made of, and if the patterns overlap."""
+    """Return sentences that explain a spurious ±1 state by a mixture or by overlapping patterns."""
     patterns, causes = memory.layers[side].sign_vectors.values, []
     if members := mixed_from(state.ravel(), patterns):
         causes.append(f"It is a mixture of {listed(memory, members)}.")
@@ -151,7 +159,7 @@ def why_spurious(memory: Network, side: Side, state: Array) -> str:
 
 
 def mixed_from(state: Array, patterns: Array) -> tuple[int, ...]:
-    """The two to five patterns, each taken as it is or inverted, whose majority vote `state` is.
+    """Return the indices of 2 to 5 patterns, or their inverses, whose majority vote is `state`.
 
     They are the patterns that overlap it most, and a tied vote may go either way.
     """

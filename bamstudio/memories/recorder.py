@@ -11,7 +11,7 @@ from bamstudio.memories.trace import Candidates, Event, Frames, Side, score_ener
 
 
 class Recorder:
-    """Frames belong to the current `step` and `side`. Scores are rows of (sign, log) of −2E."""
+    """Collects a run's frames at the current `step` and `side`. Scores are (sign, log) of −2E."""
 
     def __init__(self, shape_x: tuple[int, ...], shape_y: tuple[int, ...], side: Side) -> None:
         self.step, self.side = 0, side
@@ -24,11 +24,11 @@ class Recorder:
 
     @property
     def has_frames(self) -> bool:
-        """Whether the current step has any."""
+        """Whether any frame has been recorded for the current step."""
         return self._marks[-1][1] == self.step
 
     def set(self, state: Array, scores: Array, event: Event = Event.START) -> None:
-        """One frame, in which the whole layer takes this state."""
+        """Record one frame in which the whole layer takes this state."""
         current, units = self._states[self.side], np.zeros(0, np.int64)
         if len(current):
             units = ((state != current) & (state == state)).nonzero()[0]
@@ -36,12 +36,12 @@ class Recorder:
         self._add(event, scores, len(units), units, current[units])
 
     def repeat(self) -> None:
-        """One frame in which nothing changes."""
+        """Record one frame in which nothing changes."""
         scores, units, values = self._changes[-1]
         self._add(Event.START, scores[-1:], 0, units[:0], values[:0])
 
     def flip(self, units: Array, scores: Array, may_repeat: bool = False) -> None:
-        """A frame for each of these flips."""
+        """Record one frame for each of these units, in which it flips."""
         current = self._states[self.side]
         values = -current[units]
         if may_repeat:
@@ -52,7 +52,7 @@ class Recorder:
         self._add(Event.FLIP, scores, 1, units, values)
 
     def offer(self, states: Array, scores: Array, winner: int) -> None:
-        """The candidates of this step, and a frame in which one of them wins."""
+        """Record the candidate states of a stochastic step, and a frame that sets the winner."""
         offered = frozen(states.astype(np.int8)), *score_energies(scores)
         self._candidates[self.step] = Candidates(*offered, winner)
         self.set(states[winner], scores[[winner]], Event.WINNER)
@@ -76,7 +76,7 @@ class Recorder:
 
 
 class RecordedRun(NamedTuple):
-    """One layer's run, as the compiled twin notes it."""
+    """The flips, scores and final state of a one-layer run, as a compiled loop recorded them."""
 
     end: Array
     outcome: int
@@ -86,7 +86,7 @@ class RecordedRun(NamedTuple):
 
     def frames(self, surface: KernelSurface, cue: Array, shape: tuple[int, ...]) -> Frames:
         recorder, first = Recorder(shape, (0,), "x"), 0
-        weight = surface.weights[1][0, 0]  # the twin gave every pattern a weight of 1
+        weight = surface.weights[1][0, 0]  # the compiled loop weighted each pattern by 1
         recorder.set(cue[0], surface.scores(cue), Event.CUE)
         for recorder.step, count in enumerate(self.counts.tolist(), 1):
             if not count:

@@ -1,8 +1,8 @@
-"""A run, step by step: the layers take turns until nothing moves, or an earlier state returns."""
+"""Runs recall in NumPy, updating the layers in turn until nothing changes or a state repeats."""
 
 from collections.abc import Mapping
 from numbers import Integral
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
@@ -32,7 +32,7 @@ class Runnable(Protocol):
     @property
     def layers(self) -> Mapping[Side, Layer]: ...
 
-    def surface(self, side: Side, givens: Any) -> Surface: ...
+    def surface(self, side: Side, givens: Array | None) -> Surface: ...
 
 
 def run_steps(
@@ -45,13 +45,13 @@ def run_steps(
     recorder: Recorder | None = None,
     progress: Progress = silent,
 ) -> EndStates:
-    """Run a batch of cues together."""
+    """Recall from a batch of cues in NumPy, and return the final states and the outcomes."""
     layers = memory.layers
     count, one_layer, may_rest = len(cues), len(layers) == 1, dynamics.comes_to_rest()
     states = {name: cues if name == side else it.blank(count) for name, it in layers.items()}
     ends, outcomes = {name: it.copy() for name, it in states.items()}, np.zeros(count, np.int64)
     streams, runs = Streams.of(cues, seed), np.arange(count)
-    quiet, seen = np.zeros(count, np.int64), set[tuple[Any, ...]]()
+    unchanged, seen = np.zeros(count, np.int64), set[tuple[object, ...]]()
     target = side
     for step in range(1, max_steps + 1):
         chance_to_cancel()
@@ -64,9 +64,9 @@ def run_steps(
         states[target] = dynamics.advance(LayerUpdate(surface, streams, one_layer, recorder), last)
         if recorder and not recorder.has_frames:
             recorder.repeat()
-        quiet = np.where(layers[target].moved(last, states[target]), 0, quiet + 1)
-        outcome = np.where(may_rest & (quiet == len(layers)), CONVERGED, STEP_LIMIT)
-        if may_rest and (streams.counters == drawn).any():  # with no chance in it, it can cycle
+        unchanged = np.where(layers[target].moved(last, states[target]), 0, unchanged + 1)
+        outcome = np.where(may_rest & (unchanged == len(layers)), CONVERGED, STEP_LIMIT)
+        if may_rest and (streams.counters == drawn).any():  # only a non-random step can cycle
             keys = (layer.keys_of(states[name]) for name, layer in layers.items())
             for at, key in enumerate(
                 zip(runs.tolist(), streams.counters.tolist(), *keys, strict=True)
@@ -79,7 +79,7 @@ def run_steps(
             outcomes[runs], going = outcome, outcome == STEP_LIMIT
             for name in layers:
                 ends[name][runs], states[name] = states[name], states[name][going]
-            runs, quiet, streams = runs[going], quiet[going], streams[going]
+            runs, unchanged, streams = runs[going], unchanged[going], streams[going]
             if not len(runs):
                 break
     return ends, outcomes

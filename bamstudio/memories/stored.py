@@ -19,18 +19,18 @@ from bamstudio.patterns.coding import compacted, is_bipolar
 LOG, SIGN, RELATIVE, LOG_REACH, RELATIVE_REACH, HERE, MEAN, SLOPE = range(8)
 NO_MIXING = frozen(np.empty((0, 0)))
 FEW_STATES = 7  # for up to this many, counting bits is quicker than a matrix product
-_STRETCH = 2**18  # cells that are widened to float64 at a time
+_CHUNK_CELLS = 2**18  # cells that are widened to float64 at a time
 
 
 def packed(values: Array) -> Array:
-    """Each row's positive units as the bits of 64-bit words."""
+    """Return each row packed into 64-bit words, with a bit set for each positive unit."""
     octets = np.zeros((len(values), 8 * math.ceil(values.shape[1] / 64)), np.uint8)
     octets[:, : math.ceil(values.shape[1] / 8)] = np.packbits(values > 0, 1, "little")
     return octets.view("<u8")
 
 
 class Vectors:
-    """(count, units) vectors in [−1, 1]. Bipolar ones are kept as int8, and as bits."""
+    """A set of vectors in [−1, 1], one in each row. Bipolar ones are kept as int8 and as bits."""
 
     def __init__(self, values: Array) -> None:
         self.values = compacted(values)
@@ -39,7 +39,7 @@ class Vectors:
 
     @cached_property
     def words(self) -> Array:
-        """(words, count) bits."""
+        """The vectors' signs packed into 64-bit words, with a column for each vector."""
         parts = chunks(self.count, max(1, 2**24 // self.units))
         return frozen(np.concatenate([packed(self.values[part]) for part in parts]).T.copy())
 
@@ -58,14 +58,14 @@ class Vectors:
         return frozen(np.einsum("ij,ij->j", self.values, self.values, dtype=float))
 
     @cached_property
-    def _widened(self) -> Array:
+    def _as_floats(self) -> Array:
         return self.values.astype(np.float64)
 
     def stretches(self, rows: Array | None = None) -> Iterator[tuple[slice | Array, Array]]:
-        """The vectors as float64, a few at a time, each lot with its place among them all."""
-        size = max(1, _STRETCH // self.units)
+        """Yield the vectors a few at a time, as their row indices and their float64 values."""
+        size = max(1, _CHUNK_CELLS // self.units)
         if self.count <= size:
-            yield slice(None), self._widened
+            yield slice(None), self._as_floats
             return
         for part in chunks(self.count if rows is None else len(rows), size):
             chance_to_cancel()
@@ -73,7 +73,7 @@ class Vectors:
             yield place, self.values[place].astype(np.float64)
 
     def dots(self, states: Array) -> Array:
-        """(states, count) dot products. An unknown unit, which is NaN, adds 0."""
+        """Return each state's dot product with each vector. An unknown (NaN) unit adds 0."""
         if self.is_bipolar and len(states) <= FEW_STATES and is_bipolar(states):
             apart = np.bitwise_count(packed(states)[:, :, None] ^ self.words).sum(1, np.int32)
             return self.units - 2.0 * apart
@@ -83,7 +83,7 @@ class Vectors:
         return dots
 
     def known_norms(self, unknown: Array) -> Array:
-        """Each vector's squared length over the units that each state knows."""
+        """Return each vector's squared length, leaving out each state's unknown units in turn."""
         if self.is_bipolar or not unknown.any():
             return self.norms - unknown.sum(axis=1, keepdims=True)
         norms = np.empty((len(unknown), self.count))
@@ -92,23 +92,23 @@ class Vectors:
         return norms
 
     def squared_distances(self, states: Array) -> Array:
-        """(states, count). An unknown unit adds 1 to each, and so favours no stored vector."""
+        """Return each state's squared distance to each vector. An unknown (NaN) unit adds 1."""
         unknown = np.isnan(states)
         own = np.square(np.where(unknown, 1, states), dtype=np.float64).sum(axis=1, keepdims=True)
         return np.maximum(own + self.known_norms(unknown) - 2 * self.dots(states), 0)
 
     def combined(self, shares: Array) -> Array:
-        """Σ sharesᵢ vectorᵢ, for each row of shares."""
+        """Return the weighted sum of the vectors, Σ sharesᵢ vectorᵢ, for each row of `shares`."""
         sizes = np.abs(shares)
-        felt = np.flatnonzero((sizes > 1e-20 * sizes.max(axis=1, keepdims=True)).any(axis=0))
+        nonzero = np.flatnonzero((sizes > 1e-20 * sizes.max(axis=1, keepdims=True)).any(axis=0))
         total = np.zeros((len(shares), self.units))
-        for place, values in self.stretches(felt):
+        for place, values in self.stretches(nonzero):
             total += shares[:, place] @ values
         return total
 
 
 class StoredVectors(Vectors):
-    """Vectors under a kernel. `mixing`, if it has rows, turns kernel values into weights."""
+    """Vectors with their kernel. `mixing`, unless empty, turns kernel values into weights."""
 
     def __init__(self, values: Array, profile: Profile) -> None:
         super().__init__(values)
@@ -121,14 +121,14 @@ class StoredVectors(Vectors):
         return other
 
     def arguments(self, states: Array) -> Array:
-        """What the kernel is a function of, between each state and each vector."""
+        """Return the kernel's input (dot product or squared distance) for each state and vector."""
         return self.squared_distances(states) if self.profile.on_distance else self.dots(states)
 
     def kernels(self, states: Array) -> Signed:
         return self.profile.logs(self.arguments(states))
 
     def weights(self, states: Array) -> Signed:
-        """The weight that a layer, held at each of these states, gives to each pair."""
+        """Return the signs and logs of the weight that each state gives to each stored pair."""
         kernels = self.kernels(states)
         if not len(self.mixing):
             return kernels
@@ -137,7 +137,7 @@ class StoredVectors(Vectors):
         return signs, logs + top[:, None] + self.log_mixing
 
     def gram(self, progress: Progress = silent) -> Signed:
-        """The kernel between all the vectors."""
+        """Return the signs and logs of the Gram matrix: the kernel between every two vectors."""
         signs, logs = np.empty((2, self.count, self.count))
         for part in chunks(self.count, max(8, 2**30 // (self.values.size + 200 * self.count))):
             chance_to_cancel()
@@ -151,12 +151,12 @@ class StoredVectors(Vectors):
 
     @cached_property
     def span(self) -> float:
-        """How far the table's logarithms spread."""
+        """The range of the kernel's logarithm over all Hamming distances."""
         return float(np.ptp(self.table[LOG_REACH]))
 
 
 def kernel_table(profile: Profile, units: int) -> Array:
-    """On ±1 states any kernel is just a value for each Hamming distance."""
+    """Return a table of a kernel's values, and their changes on a flip, by Hamming distance."""
     apart = np.arange(units + 1.0)
     signs, logs = profile.logs(4 * apart if profile.on_distance else units - 2 * apart)
     # Each distance, between the one nearer and the one further.

@@ -14,21 +14,21 @@ _WORD = 2**64 - 1
 
 
 def scramble(word: Any) -> Any:
-    """SplitMix64's output function, for a Python integer or an array of uint64."""
+    """Return SplitMix64's hash of a Python integer or of an array of uint64."""
     word = (word ^ (word >> 30)) * 0xBF58476D1CE4E5B9 & _WORD
     word = (word ^ (word >> 27)) * 0x94D049BB133111EB & _WORD
     return word ^ (word >> 31)
 
 
 class Streams:
-    """A stream for each run of a batch. A draw moves every stream on."""
+    """A stream of random numbers for each run of a batch. A draw advances all of them."""
 
     def __init__(self, counters: Array) -> None:
         self.counters = counters
 
     @classmethod
     def of(cls, cues: Array, seed: int) -> Self:
-        """Streams that depend only on the seed, and on which units of each cue are on."""
+        """Return a random stream for each cue, fixed by the seed and the cue's on units."""
         digest: Any = 1
         if cues.ndim == 2:
             words = packed(cues).T
@@ -37,7 +37,7 @@ class Streams:
         return cls(np.full(len(cues), scramble(digest) ^ scramble(seed + 1), np.uint64))
 
     def __getitem__(self, runs: slice | Array) -> "Streams":
-        """Some of the streams. Those of a slice move on together with these."""
+        """Return the streams of some runs. A slice shares its state with the original streams."""
         return Streams(self.counters[runs])
 
     def _words(self, count: int) -> Array:
@@ -47,7 +47,7 @@ class Streams:
         return words
 
     def uniform(self, count: int) -> Array:
-        """(runs, count) numbers in [−1, 1)."""
+        """Return `count` uniform random numbers in [−1, 1) for each run."""
         return (self._words(count) >> 40) * 2.0**-23 - 1
 
     def generators(self) -> Iterator[np.random.Generator]:
@@ -55,7 +55,7 @@ class Streams:
         return map(np.random.default_rng, self._words(1)[:, 0])
 
     def order(self, count: int) -> Array:
-        """The numbers below `count` in random order, from the first stream."""
+        """Return a random permutation of range(count), drawn from the first stream."""
         if loops := compiled_loops.if_worthwhile(count * 1e-7):
             loops.fill_order(self.counters, order := np.zeros(count, np.int64))
             return order

@@ -1,8 +1,8 @@
-"""The record of one recall, and of a batch."""
+"""The results of recall: a `Trace` for one cue, and `Recalls` for a batch."""
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
@@ -14,6 +14,7 @@ import numpy as np
 from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.display import Displayed
 from bamstudio.core.errors import InputError
+from bamstudio.memories.stored import Vectors
 
 Side = Literal["x", "y"]
 
@@ -34,7 +35,7 @@ OUTCOMES = list(Outcome)
 
 
 class Event(IntEnum):
-    """What a frame shows."""
+    """The kind of change that one frame of a recorded run makes."""
 
     CUE = 0
     START = 1  # a whole layer is set at once
@@ -43,14 +44,14 @@ class Event(IntEnum):
 
 
 def energy_value(signs: Array, logs: Array) -> Array:
-    """Energies as floats, which may round to 0 or ±inf. Twelve digits survive the logarithm."""
+    """Return sign × exp(log) as floats of twelve digits, which may round to 0 or ±inf."""
     with np.errstate(over="ignore"):
         values = signs * np.exp(logs)
     return np.array([float(f"{value:.12g}") for value in values])
 
 
 def energy_text(sign: float, log: float) -> str:
-    """An energy in print, however far outside the range of a float."""
+    """Return the energy sign × exp(log) as text, even if it is outside the range of floats."""
     if sign == 0 or math.isnan(log):
         return "0" if sign == 0 else "none"
     minus = "−" if sign < 0 else ""
@@ -76,7 +77,7 @@ def rescaled(
 
 
 def rises(signs: Array, logs: Array) -> Array:
-    """Which energies of a sequence lie above the one before by more than rounding error."""
+    """Return which energies of a sequence exceed the one before by more than rounding error."""
     with np.errstate(invalid="ignore"):
         grew = signs[1:] * (logs[1:] - logs[:-1]) > 1e-9 * (1 + np.abs(logs[1:]))
     return np.r_[False, (signs[1:] > signs[:-1]) | ((signs[1:] == signs[:-1]) & grew)]
@@ -84,7 +85,7 @@ def rises(signs: Array, logs: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
-    """What the stochastic method tried in one half-step. The first is g(0)."""
+    """The states that the stochastic method tried in one half-step, starting with that from 0."""
 
     states: Array
     signs: Array
@@ -94,7 +95,7 @@ class Candidates:
 
 @dataclass(frozen=True, eq=False)
 class Frames:
-    """A run frame by frame. It keeps changes, not whole states; frame 0 is the cue.
+    """The record of a run, as the units that change in each frame. Frame 0 is the cue.
 
     Frame f sets `units[ends[f − 1]:ends[f]]` to the same stretch of `values`. Units are counted
     through x, then y.
@@ -117,18 +118,18 @@ class Frames:
 
     @cached_property
     def step_ends(self) -> Array:
-        """The last frame of the cue, then of each half-step."""
+        """The index of the cue's frame, and then of the last frame of each step."""
         return np.flatnonzero(np.r_[np.diff(self.steps) != 0, True])
 
     def side(self, frame: int) -> Side:
         return "y" if self.on_y[frame] else "x"
 
     def state(self, frame: int) -> dict[Side, Array]:
-        """Both layers after a frame. A unit that has no value yet is 0."""
+        """Return both layers' states after a frame. A unit that has no value yet is 0."""
         return next(self.states([frame]))
 
     def states(self, frames: Iterable[int], unknown: float = 0) -> Iterator[dict[Side, Array]]:
-        """`state` for each of some frames, in rising order."""
+        """Yield both layers' states after each of these frames, which must be in rising order."""
         split, start = math.prod(self.shape_x), 0
         flat = np.full(split + math.prod(self.shape_y), unknown, np.float32)
         for frame in frames:
@@ -139,29 +140,29 @@ class Frames:
 
 
 class _OnFirstUse:
-    """A field that may be given a function, which then makes its value when it is first read."""
+    """A lazy dataclass field: if it is set to a function, that is called on the first read."""
 
-    def __get__(self, owner: Any, kind: type) -> Any:
+    def __get__(self, owner: object, kind: type) -> Frames:
         if owner is None:
             raise AttributeError("it has no default")
         if callable(owner.__dict__["_frames"]):
             owner.__dict__["_frames"] = owner.__dict__["_frames"]()
         return owner.__dict__["_frames"]
 
-    def __set__(self, owner: Any, value: Any) -> None:
+    def __set__(self, owner: object, value: Frames | Callable[[], Frames]) -> None:
         owner.__dict__["_frames"] = value
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Trace(Displayed):
-    """One recall: the final states `x` and `y`, its `outcome`, and the way there."""
+    """The result of one recall: the final states `x` and `y`, the `outcome`, and every frame."""
 
     x: Any
     y: Any
     outcome: Outcome
     cue_side: Side
     method: str
-    patterns: dict[Side, Any]  # each layer's stored vectors, if it holds numbers
+    patterns: dict[Side, Vectors]  # each layer's stored vectors, if it holds numbers
     frames: Frames = _OnFirstUse()  # type: ignore[assignment]
 
     def __repr__(self) -> str:
@@ -170,7 +171,7 @@ class Trace(Displayed):
         return f"<Trace by {self.method}: {self.outcome.value} after {steps:,} steps, E = {energy}>"
 
     def replace(self, **changes: object) -> "Trace":
-        """Return a copy with some fields changed. Frames that are not yet made stay so."""
+        """Return a copy with some fields changed, without computing frames that are still lazy."""
         changed = copy(self)
         for name, value in changes.items():
             object.__setattr__(changed, name, value)
@@ -178,7 +179,7 @@ class Trace(Displayed):
 
     @property
     def log_energies(self) -> Array:
-        """ln|E| after each step."""
+        """The log of the absolute energy, ln|E|, after each step."""
         return self.frames.logs[self.frames.step_ends[1:]]
 
     @property
@@ -192,7 +193,7 @@ class Trace(Displayed):
 
     @property
     def overlaps(self) -> Array:
-        """s·xᵢ/N after each step, with a column for each pattern. Two layers count as one state."""
+        """The overlap s·xᵢ/N with each pattern after each step. Two layers count as one state."""
         return self.overlaps_at(self.frames.step_ends[1:])
 
     def overlaps_at(self, frames: Array) -> Array:
@@ -208,7 +209,7 @@ class Trace(Displayed):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Recalls:
-    """The final states of a batch, and how each run ended."""
+    """The final states of a batch of recalls, and how each run ended."""
 
     x: Any
     y: Any
@@ -220,5 +221,5 @@ class Recalls:
 
 
 def score_energies(scores: Array) -> tuple[Array, Array]:
-    """The signs and logs of the energies, from rows of (sign, log) scores."""
+    """Return the signs and logs of the energies E, from rows that hold the sign and log of −2E."""
     return frozen(0.0 - scores[:, 0]), frozen(scores[:, 1] - math.log(2))

@@ -6,6 +6,7 @@ from enum import IntEnum
 import numpy as np
 
 from bamstudio.core.arrays import Array
+from bamstudio.core.errors import plural
 from bamstudio.core.work import Progress, chunks, silent
 from bamstudio.memories import reasons
 from bamstudio.memories.model import Model
@@ -38,15 +39,15 @@ class Verdict:
 
 
 def reachable(memory: Network, model: Model, side: Side) -> Vectors:
-    """One layer's stored patterns, as this model's method can return them."""
+    """Return one layer's stored patterns, turned to ±1 unless the update rule keeps greys."""
     layer = memory.layers[side]
     return layer.vectors if model.dynamics.keeps_greys else layer.sign_vectors
 
 
 def judged_sides(memory: Network, model: Model, cue_side: Side) -> list[Side]:
-    """The layers that must match a pair.
+    """Return the layers that must match a stored pair for a recall to count as right.
 
-    One shot leaves the cue as it was, and learned vectors turn it into a prototype.
+    The cued layer is left out if the run is one step, or if the memory has learned vectors.
     """
     if not memory.one_layer and (model.one_shot or model.trains):
         return [other(cue_side)]
@@ -58,7 +59,7 @@ def _flat(ends: Recalls, side: Side) -> Array:
 
 
 def _matches(memory: Network, model: Model, side: Side, states: Array, pairs: Array) -> Array:
-    """Whether each state of one layer counts as that layer's pattern in its pair."""
+    """Return whether each state of a layer is close enough to its pair's pattern to count as it."""
     vectors, dynamics = reachable(memory, model, side), model.dynamics
     gaps = np.square(states - vectors.values[pairs], dtype=float).sum(axis=1)
     if not dynamics.comes_to_rest():
@@ -71,7 +72,7 @@ def _matches(memory: Network, model: Model, side: Side, states: Array, pairs: Ar
 
 
 def judge(memory: Network, model: Model, side: Side, ends: Recalls) -> tuple[Array, Array, Array]:
-    """For each end state: its `Ending`, the pair reached or nearest, and the squared distance."""
+    """Return each final state's `Ending`, the pair reached or nearest, and the squared distance."""
     sides = judged_sides(memory, model, side)
     stored = {name: reachable(memory, model, name) for name in memory.layers}
     count = len(ends.outcomes)
@@ -105,14 +106,14 @@ def judge(memory: Network, model: Model, side: Side, ends: Recalls) -> tuple[Arr
 
 
 def reached(memory: Network, model: Model, side: Side, ends: Recalls, pairs: Array) -> Array:
-    """Whether each end state is the pair that it should be."""
+    """Return whether each run ended at the stored pair that `pairs` gives for it."""
     sides = judged_sides(memory, model, side)
     found = [_matches(memory, model, name, _flat(ends, name), pairs) for name in sides]
     return np.all(found, axis=0) & ~np.isin(ends.outcomes, [Outcome.CYCLE, Outcome.NO_ANSWER])
 
 
 def stable(memory: Network, model: Model, pairs: Array, progress: Progress = silent) -> Array:
-    """Whether one round from each pair's own x gives that pair back."""
+    """Return whether each of these pairs is recalled from its own x within two steps."""
     cues = memory.layers["x"].values[pairs]
     if not memory.rests_at_patterns or not model.dynamics.comes_to_rest():
         return np.ones(len(pairs), bool)  # it is not meant to stay still
@@ -127,13 +128,13 @@ def _as_batch(trace: Trace) -> Recalls:
 
 def reached_by(memory: Network, model: Model, trace: Trace, pair: int) -> bool:
     if not model.dynamics.comes_to_rest():
-        return _held(memory, trace) == (pair,) and bool(trace.overlaps[-1, pair] > 0)
+        return _dominant_patterns(memory, trace) == (pair,) and bool(trace.overlaps[-1, pair] > 0)
     is_right = bool(reached(memory, model, trace.cue_side, _as_batch(trace), np.array([pair]))[0])
-    return bool(_played(memory, trace)) or is_right
+    return bool(_sequence_played(memory, trace)) or is_right
 
 
-def _played(memory: Network, trace: Trace) -> list[int]:
-    """The stored patterns that a run goes round, if it goes round them all in their order."""
+def _sequence_played(memory: Network, trace: Trace) -> list[int]:
+    """Return the stored patterns in order if a run cycles through them all, or else []."""
     count = len(memory.names)
     if memory.has_energy or trace.outcome != Outcome.CYCLE or trace.frames.steps[-1] < count:
         return []
@@ -143,8 +144,8 @@ def _played(memory: Network, trace: Trace) -> list[int]:
     return order.tolist() if in_order else []
 
 
-def _held(memory: Network, trace: Trace) -> tuple[int, ...]:
-    """The patterns that stand out in a state which never rests, over its last few sweeps."""
+def _dominant_patterns(memory: Network, trace: Trace) -> tuple[int, ...]:
+    """Return the patterns that have a large mean overlap with a noisy run's last five sweeps."""
     overlaps = np.abs(trace.overlaps_at(trace.frames.step_ends[1:][-5:]).mean(axis=0))
     chance = min(4 / np.sqrt(memory.layers["x"].units), HELD)
     if overlaps.max() > 0.9:  # others stand out only by being like it
@@ -152,11 +153,12 @@ def _held(memory: Network, trace: Trace) -> tuple[int, ...]:
     return tuple(np.flatnonzero(overlaps > max(chance, 0.2, 0.6 * overlaps.max())).tolist())
 
 
-def _restless_verdict(memory: Network, trace: Trace, nearest: int) -> Verdict:
-    held, overlaps = _held(memory, trace), trace.overlaps[-1]
+def _noisy_verdict(memory: Network, trace: Trace, nearest: int) -> Verdict:
+    held, overlaps = _dominant_patterns(memory, trace), trace.overlaps[-1]
     if len(held) == 1:
         ending = Ending.STORED if overlaps[held[0]] > 0 else Ending.INVERSE
-        what = "the inverse of " * (ending == Ending.INVERSE) + reasons.listed(memory, held)
+        name = reasons.listed(memory, held)
+        what = f"the inverse of {name}" if ending == Ending.INVERSE else name
         return Verdict(ending, held[0], f"Holds {what}, at overlap {overlaps[held[0]]:.2f}", "")
     if 1 < len(held) <= reasons.MOST_MIXED:
         return Verdict(
@@ -167,7 +169,7 @@ def _restless_verdict(memory: Network, trace: Trace, nearest: int) -> Verdict:
 
 
 def verdict(memory: Network, model: Model, trace: Trace, source: int | None = None) -> Verdict:
-    """Put the end of a run into words. `source` is the pair that the cue came from, if known."""
+    """Describe in words where a run ended. `source` is the pair the cue came from, if known."""
     model, cue = model.resolved(memory), reasons.cue_of(trace)
     endings, pairs, gaps = judge(memory, model, trace.cue_side, _as_batch(trace))
     ending, pair = Ending(endings[0]), int(pairs[0])
@@ -181,12 +183,12 @@ def verdict(memory: Network, model: Model, trace: Trace, source: int | None = No
         hint = f"The cue says nothing for one {noun} over another, so this end is arbitrary."
         return Verdict(Ending.TIE, pair, "No evidence: the answers tie", hint)
     if not model.dynamics.comes_to_rest():
-        return _restless_verdict(memory, trace, pair)
+        return _noisy_verdict(memory, trace, pair)
     if ending == Ending.STORED:
         return _stored_verdict(memory, model, trace, pair, source)
     if ending == Ending.INVERSE:
         text, hint = f"Reached the inverse of {name}", "Here a negative can be a memory too."
-    elif played := _played(memory, trace):
+    elif played := _sequence_played(memory, trace):
         text = "Plays the stored sequence"
         hint = " → ".join(memory.names[member] for member in played[:12]) + " → …"
     elif ending == Ending.CYCLE:
@@ -202,7 +204,7 @@ def verdict(memory: Network, model: Model, trace: Trace, source: int | None = No
         hint = reasons.why_a_blend(memory, trace, pulling)
     else:
         cells, side = round(gaps[0] / 4), judged_sides(memory, model, trace.cue_side)[0]
-        text = f"Spurious state, {cells:,} cell{'s' * (cells != 1)} from {name}"
+        text = f"Spurious state, {plural(cells, 'cell')} from {name}"
         hint = "The learned vectors miss this answer."
         if not model.trains:
             hint = reasons.why_spurious(memory, side, getattr(trace, side))
@@ -214,7 +216,7 @@ def verdict(memory: Network, model: Model, trace: Trace, source: int | None = No
 def _stored_verdict(
     memory: Network, model: Model, trace: Trace, pair: int, source: int | None
 ) -> Verdict:
-    """Only a run that ends where its cue points is called a recall."""
+    """Describe a run that ended at a stored pair, saying whether it is the one that was cued."""
     wanted = [source] if source is not None else _nearest_to_cue(memory, trace) or [pair]
     hits = (row for row in wanted if row == pair or reached_by(memory, model, trace, row))
     if (hit := next(hits, None)) is not None:

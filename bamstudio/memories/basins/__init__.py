@@ -1,1 +1,1 @@
-"""The terrain of a memory: its basins, their reach, its attractors and its crosstalk."""
+"""Measures a memory's basins of attraction, recall radii, attractors and crosstalk."""

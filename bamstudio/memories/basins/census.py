@@ -1,4 +1,4 @@
-"""Every state in which recall ends, with the share of all cues that end there."""
+"""Finds the attractors of a memory, and the share of all cues that end at each."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -51,7 +51,7 @@ class Census:
     keeps_greys: bool
 
     def interval(self, count: int) -> tuple[float, float]:
-        """The 95% Wilson interval of a share; a point if every cue was tried."""
+        """Return the 95% Wilson interval of `count` as a share, or a point if it is exact."""
         share = count / self.cues
         return (share, share) if self.exact else wilson(share, self.cues)
 
@@ -67,22 +67,22 @@ def take_census(
     counts: Counter[bytes] = Counter()
     examples: dict[bytes, Array] = {}  # a cue for each end state, as bits
     grey_ends: list[Array] = []
-    tolerance = _same_end(memory, sides) if model.dynamics.keeps_greys else 0.0
+    tolerance = _merge_tolerance(memory, sides) if model.dynamics.keeps_greys else 0.0
     parts = chunks(total, max(1, 2**19 // units))
     for index, part in enumerate(parts):
         if exact:
             bits = (np.arange(part.start, part.stop)[:, None] >> np.arange(units) & 1).astype(bool)
         else:
             bits = rng.random((part.stop - part.start, units)) < 0.5
-        watch = portion(progress, index, len(parts))
+        report = portion(progress, index, len(parts))
         ends = memory.run_many(
-            side, 2.0 * bits - 1, model.method, model.max_steps, model.seed, watch
+            side, 2.0 * bits - 1, model.method, model.max_steps, model.seed, report
         )
         at_rest = model.one_shot | (ends.outcomes == Outcome.CONVERGED)
         states = np.hstack([getattr(ends, name).reshape(len(bits), -1) for name in sides])
         states, bits = states[at_rest], bits[at_rest]
         if model.dynamics.keeps_greys:
-            keys = _numbered(states, grey_ends, tolerance)
+            keys = _index_states(states, grey_ends, tolerance)
         else:
             packed = np.packbits(states > 0, axis=1)
             keys = packed.view(f"V{packed.shape[1]}").ravel()
@@ -101,8 +101,8 @@ def take_census(
     )
 
 
-def _numbered(states: Array, known: list[Array], tolerance: float) -> Array:
-    """The place of each grey state among the `known` ones, to which any that are new are added."""
+def _index_states(states: Array, known: list[Array], tolerance: float) -> Array:
+    """Return each grey state's index in the list `known`, appending those that are new."""
     places, place = np.full(len(states), -1), 0
     while len(left := np.flatnonzero(places < 0)):
         if place == len(known):
@@ -113,7 +113,7 @@ def _numbered(states: Array, known: list[Array], tolerance: float) -> Array:
     return places
 
 
-def _same_end(memory: Network, sides: list[Side]) -> float:
+def _merge_tolerance(memory: Network, sides: list[Side]) -> float:
     """Return the squared distance within which two grey end states count as one."""
     layers = [memory.layers[side] for side in sides]
     by_error = GREY_TOLERANCE**2 * sum(layer.units for layer in layers)

@@ -1,4 +1,4 @@
-"""How much the stored patterns disturb each other."""
+"""Measures crosstalk: how much the stored patterns overlap, and so disturb each other."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ MAX_UNITS = 1024
 
 @dataclass(frozen=True, eq=False)
 class Crosstalk:
-    """Of the first `MAX_PAIRS` pairs; W covers the first `MAX_UNITS` units of each layer."""
+    """The overlaps of the first `MAX_PAIRS` stored pairs, and W for the first `MAX_UNITS` units."""
 
     plain: Array  # the cosines between the patterns
     featured: Array | None  # the same in the kernel's feature space, if it has a kernel
@@ -30,20 +30,20 @@ class Crosstalk:
     learned: Array | None  # W, if another rule or damage has made it
 
     def weights(self, pairs: int) -> Array:
-        """W = Σ y xᵀ over the first pairs. No unit of a single layer feeds itself."""
+        """Return W = Σ y xᵀ over the first `pairs` pairs. One layer has a zero diagonal."""
         matrix = self.y[:pairs].T @ self.x[:pairs]
         if self.one_layer:
             np.fill_diagonal(matrix, 0)
         return matrix
 
 
-def _normalised(signs: Array, logs: Array) -> Array:
+def _cosines(signs: Array, logs: Array) -> Array:
     own = np.nan_to_num(np.diag(logs), neginf=0)
     return signs * np.exp(logs - (own[:, None] + own) / 2)
 
 
 def mean_overlap(gram: Array) -> float:
-    """The mean size of the entries off the diagonal."""
+    """Return the mean absolute value of a Gram matrix's entries off the diagonal."""
     return float(np.abs(gram[~np.eye(len(gram), dtype=bool)]).mean()) if len(gram) > 1 else 0.0
 
 
@@ -56,8 +56,8 @@ def measure_crosstalk(memory: Network, side: Side, progress: Progress = silent) 
         with suppress(InputError):  # too large to be held as a matrix
             learned = memory.weights[:MAX_UNITS, :MAX_UNITS]  # type: ignore[attr-defined]
     return Crosstalk(
-        _normalised(*StoredVectors(patterns, Linear()).gram(progress)),
-        _normalised(*layer.gram(MAX_PAIRS)) if memory.has_pulls else None,
+        _cosines(*StoredVectors(patterns, Linear()).gram(progress)),
+        _cosines(*layer.gram(MAX_PAIRS)) if memory.has_pulls else None,
         x.batch(x.values[:MAX_PAIRS, :MAX_UNITS]),
         y.batch(y.values[:MAX_PAIRS, :MAX_UNITS]),
         memory.is_hebbian,

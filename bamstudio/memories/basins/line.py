@@ -1,4 +1,4 @@
-"""A memory with one real unit, whose energy −½ Σ k(x, xᵢ)² is a curve that a ball rolls down."""
+"""Finds the energy curve −½ Σ k(x, xᵢ)² and the basins of a memory with one real unit."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -46,8 +46,8 @@ def line_energy(settings: LineSettings, places: Array) -> Array:
     return -0.5 * np.exp(-2 * settings.gamma * gaps**2).sum(axis=1)
 
 
-def _drift(settings: LineSettings, places: Array) -> Array:
-    """The mean-shift step. It points downhill even where the energy itself underflows."""
+def _mean_shift(settings: LineSettings, places: Array) -> Array:
+    """Return the mean-shift step at each place. It is downhill even if the energy underflows."""
     gaps = np.array(settings.memories) - places[:, None]
     logs = -2 * settings.gamma * gaps**2
     weights = np.exp(logs - logs.max(axis=1, keepdims=True))
@@ -55,14 +55,14 @@ def _drift(settings: LineSettings, places: Array) -> Array:
 
 
 def parting_gamma(settings: LineSettings) -> float | None:
-    """A larger γ that has been tried, and gives each memory a well of its own."""
+    """Return a larger γ that gives each memory its own energy well, or None if none is found."""
     larger = (gamma for gamma in (10, 30, 100, 300, 1000, 5000) if gamma > settings.gamma)
     return next((it for it in larger if survey_line(settings.replace(gamma=it)).radii.all()), None)
 
 
 def survey_line(settings: LineSettings) -> LineSurvey:
     places = np.linspace(0, 1, 2001)
-    drift = _drift(settings, places)
+    drift = _mean_shift(settings, places)
     left = np.flatnonzero((drift[:-1] < 0) & (drift[1:] >= 0))
     ridges = places[left] + places[1] * drift[left] / (drift[left] - drift[left + 1])
 
@@ -76,6 +76,6 @@ def survey_line(settings: LineSettings) -> LineSurvey:
     path = np.full(_ROLL_STEPS, settings.ball)
     for step in range(1, _ROLL_STEPS):
         pace = 0.5 * (step / _ROLL_STEPS) ** 1.5  # it gathers speed, as a ball would
-        path[step] = path[step - 1] + pace * _drift(settings, path[step - 1 : step])[0]
+        path[step] = path[step - 1] + pace * _mean_shift(settings, path[step - 1 : step])[0]
     energies = line_energy(settings, places)
     return LineSurvey(settings, places, energies, ridges, radii, path, line_energy(settings, path))

@@ -1,4 +1,4 @@
-"""A plane of real cues through three stored patterns, coloured by where recall takes each.
+"""Maps the basins on a plane through three stored patterns, by recalling from each point.
 
 A point has weights (a, b, c) that sum to 1. Where A differs from both B and C, the cue takes A's
 value in the share a of those units, always in the same shuffled order; and likewise for B and C.
@@ -48,7 +48,7 @@ def _weights(points: Array) -> Array:
 
 
 class Plane:
-    """Its cues are blends of the three patterns."""
+    """A plane through three patterns, in which each point's cue is a weighted blend of them."""
 
     def __init__(self, patterns: Array) -> None:
         self._patterns = patterns
@@ -57,13 +57,13 @@ class Plane:
         return np.clip(_weights(points).astype(np.float32) @ self._patterns, -1, 1)
 
     def project(self, states: Array) -> Array:
-        """The point of the plane that is nearest to each state."""
+        """Return the 2D coordinates of the point of the plane that is nearest to each state."""
         first, edges = self._patterns[0], self._patterns[1:] - self._patterns[0]
         return np.linalg.lstsq(edges.T, (states - first).T)[0].T @ CORNERS[1:]
 
 
 class BipolarPlane(Plane):
-    """Its cues take whole units from the three patterns."""
+    """A plane through three ±1 patterns, whose cues copy each unit from one of the three."""
 
     def __init__(self, patterns: Array) -> None:
         super().__init__(patterns)
@@ -82,7 +82,7 @@ class BipolarPlane(Plane):
 
 @dataclass(frozen=True, eq=False)
 class BasinMap:
-    """The arrays are (size, size), with the bottom row first."""
+    """Where recall ends from each cell of a plane, as (size, size) arrays, bottom row first."""
 
     plane: Plane
     corners: tuple[int, ...]
@@ -116,7 +116,7 @@ def cell_centres(size: int) -> Array:
 def map_basins(
     memory: Network, model: Model, side: Side, settings: PlaneSettings, progress: Progress = silent
 ) -> BasinMap:
-    """Recall from every point. Coarser maps go to `progress` on the way."""
+    """Return where recall ends from each point of a plane. `progress` gets coarser maps first."""
     if len(memory.names) < 3:
         raise InputError(
             f"A plane needs three stored patterns. Add more {memory.stored_noun}s in Recall"
@@ -149,7 +149,7 @@ def map_basins(
 
 
 def three_different(settings: PlaneSettings, count: int) -> tuple[int, ...]:
-    """The chosen corners, with the first unused patterns in place of missing or repeated ones."""
+    """Return three distinct pattern indices, replacing any choice that is absent or repeated."""
     wanted = [settings.first, settings.second, settings.third]
     spare = (index for index in range(count) if index not in wanted)
     return tuple(

@@ -1,4 +1,4 @@
-"""A memory of two grey units, so that every state is a point of the square from −1 to 1."""
+"""Maps the basins of a memory with two real units, whose states fill the square [−1, 1]²."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -49,7 +49,7 @@ class PlaygroundSettings(Settings):
 
     @property
     def sharpness(self) -> str:
-        """The field that this network heeds."""
+        """The name of the setting that controls this network's sharpness: "gamma" or "beta"."""
         return "gamma" if self.network == "rbf" else "beta"
 
     def memory(self) -> Network:
@@ -68,7 +68,7 @@ class PlaygroundSettings(Settings):
 
 @dataclass(frozen=True, eq=False)
 class PlaygroundMap:
-    """The square grids have their bottom row first."""
+    """The attractors, basins and energies of a two-unit memory. Grids have the bottom row first."""
 
     memory: Network
     wells: Array  # the points at which recall comes to rest
@@ -76,7 +76,7 @@ class PlaygroundMap:
     basins: Array  # the well that each cell leads to
     signs: Array  # of each cell's energy
     logs: Array
-    fix: PlaygroundSettings | None  # tried, and gives each memory a well of its own
+    fix: PlaygroundSettings | None  # settings that give each memory a well of its own
 
 
 def cell_points(size: int) -> Array:
@@ -85,7 +85,7 @@ def cell_points(size: int) -> Array:
 
 
 def step(memory: Network, points: Array) -> Array:
-    """Where one step of continuous recall takes each point."""
+    """Return where one step of continuous recall takes each point."""
     return memory.surface("x", None).means(points)
 
 
@@ -93,8 +93,8 @@ def _distances(points: Array, wells: Array) -> Array:
     return np.hypot(points[:, :1] - wells[:, 0], points[:, 1:] - wells[:, 1])
 
 
-def _rest(memory: Network, points: Array) -> tuple[Array, Array]:
-    """The wells in which these points come to rest, and which one each reaches."""
+def _find_wells(memory: Network, points: Array) -> tuple[Array, Array]:
+    """Recall from these points, and return the attractors found and the index that each reaches."""
     # The nudge tips a point off a ridge, where symmetry would keep it for ever.
     points = points + np.array([3e-3, 1e-3])
     for _ in range(600):
@@ -120,7 +120,7 @@ def _wells_reached(memory: Network, points: Array, wells: Array) -> Array:
 
 
 def _refined(memory: Network, wells: Array, basins: Array, size: int) -> Array:
-    """Each doubling of the grid recalls again only along the borders."""
+    """Return the grid of basins doubled up to `size`, recalling again only along the borders."""
     while (side := len(basins)) < size:
         around = np.pad(basins, 1, constant_values=-1)  # a basin may just touch the rim
         shifts = (around[r : r + side, c : c + side] for r, c in np.ndindex(3, 3))
@@ -131,29 +131,29 @@ def _refined(memory: Network, wells: Array, basins: Array, size: int) -> Array:
     return basins
 
 
-def _parts_all(settings: PlaygroundSettings) -> bool:
+def _separates_all(settings: PlaygroundSettings) -> bool:
     points = np.array(settings.memories)
-    return len(_rest(settings.memory(), points)[0]) == len(points)
+    return len(_find_wells(settings.memory(), points)[0]) == len(points)
 
 
 def survey_ground(settings: PlaygroundSettings, progress: Progress = silent) -> PlaygroundMap:
-    """A coarser ground goes to `progress` first, which keeps up with a drag."""
+    """Return the basins and energies of a two-unit memory. `progress` gets a coarser map first."""
     memory, points = settings.memory(), np.array(settings.memories)
-    wells, reached = _rest(memory, np.r_[points, cell_points(8)])
+    wells, reached = _find_wells(memory, np.r_[points, cell_points(8)])
     homes, fix = reached[: len(points)], None
     if len(set(homes.tolist())) < len(points):
-        fairer = settings.replace(network="euclidean")
-        others = [fairer, *fairer.sharper()] * (settings.network == "dot")
-        fix = next(filter(_parts_all, [*settings.sharper(), *others]), None)
+        euclidean = settings.replace(network="euclidean")
+        others = [euclidean, *euclidean.sharper()] if settings.network == "dot" else []
+        fix = next(filter(_separates_all, [*settings.sharper(), *others]), None)
     basins = _wells_reached(memory, cell_points(_COARSEST), wells).reshape(_COARSEST, -1)
 
-    def ground(basins: Array) -> PlaygroundMap:
+    def as_map(basins: Array) -> PlaygroundMap:
         energies = memory.energy_logs(cell_points(len(basins)), None)
         signs, logs = (it.reshape(basins.shape) for it in energies)
         return PlaygroundMap(memory, wells, homes, basins, signs, logs, fix)
 
-    progress(0.3, ground(basins := _refined(memory, wells, basins, _DRAFT)))
+    progress(0.3, as_map(basins := _refined(memory, wells, basins, _DRAFT)))
     for done, size in ((0.5, _FINEST // 2), (0.8, _FINEST)):
         basins = _refined(memory, wells, basins, size)
         progress(done)
-    return ground(basins)
+    return as_map(basins)

@@ -1,4 +1,4 @@
-"""How many flipped bits each pair survives."""
+"""Measures the recall radius: how many bits of a cue can be flipped before recall fails."""
 
 from dataclasses import dataclass
 
@@ -39,7 +39,7 @@ class RecallRadii:
     rival_distances: Array
 
     def radii(self, success: float) -> Array:
-        """The most flips up to which each pair always meets the rate; −1 if it fails unflipped."""
+        """Return the most flips up to which each pair meets the success rate, or −1 if none."""
         held = np.cumprod(self.rates >= success - 1e-9, axis=1).sum(axis=1)
         return np.r_[-1, self.flips][held]
 
@@ -50,7 +50,7 @@ class RecallRadii:
 def measure_reach(
     memory: Network, model: Model, side: Side, trials: int, progress: Progress = silent
 ) -> RecallRadii:
-    """Success against flipped bits, up to half the layer, for the first `MAX_PAIRS` pairs."""
+    """Measure the first `MAX_PAIRS` pairs' recall rates as up to half of the bits are flipped."""
     layer = memory.layers[side]
     count = min(len(memory.names), MAX_PAIRS)
     distances = (layer.units - layer.signs[:count] @ layer.signs.T) / 2
@@ -65,8 +65,8 @@ def measure_reach(
         parts = chunks(len(flips), max(1, 2**23 // clean.size))
         for index, part in enumerate(parts):
             cues = np.concatenate([flip_bits(clean, number, rng) for number in flips[part]])
-            watch = portion(portion(progress, pair, count), index, len(parts))
-            ends = memory.run_many(side, cues, model.method, model.max_steps, model.seed, watch)
+            report = portion(portion(progress, pair, count), index, len(parts))
+            ends = memory.run_many(side, cues, model.method, model.max_steps, model.seed, report)
             right = reached(memory, model, side, ends, np.full(len(cues), pair))
             rates[pair, part] = right.reshape(-1, trials).mean(axis=1)
         progress((pair + 1) / count, RecallRadii(flips, rates.copy(), rivals, nearest))

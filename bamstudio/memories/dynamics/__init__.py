@@ -1,4 +1,4 @@
-"""Dynamics, which say how a state moves on. Importing this registers the built-in ones."""
+"""Update rules, which say how a state changes. Importing this registers the built-in ones."""
 
 # In the order of the menu.
 from bamstudio.memories.dynamics.base import Dynamics

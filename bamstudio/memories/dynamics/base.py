@@ -1,4 +1,4 @@
-"""What an update rule owes, and what it is given to work with."""
+"""The base classes of update rules, and the objects through which a rule changes a layer."""
 
 from abc import abstractmethod
 from dataclasses import dataclass
@@ -14,11 +14,11 @@ from bamstudio.memories.recorder import Recorder
 from bamstudio.memories.streams import Streams
 from bamstudio.memories.surfaces.base import BipolarSurface, FlipEvaluator, Flips, Surface
 
-_STRETCH = 2**23  # multiplications between two chances to cancel
+_CHUNK_WORK = 2**23  # multiplications between two chances to cancel
 
 
 class NetworkAbilities(Protocol):
-    """What a memory says of itself, so that a method can tell whether it applies."""
+    """The properties of a network that an update rule checks to see whether it can run on it."""
 
     @property
     def one_layer(self) -> bool: ...
@@ -35,7 +35,7 @@ class NetworkAbilities(Protocol):
 
 @dataclass
 class LayerUpdate:
-    """One layer's turn to move, in each run of a batch. Only a lone run has a `recorder`."""
+    """What is needed to update one layer in a batch of runs. Only a single run has a `recorder`."""
 
     surface: Surface
     streams: Streams
@@ -48,13 +48,13 @@ class LayerUpdate:
         return self.surface
 
     def show(self, states: Array) -> Array:
-        """Make a frame of the whole layer."""
+        """Record the layer's new state as one frame if the run is recorded, and return `states`."""
         if self.recorder:
             self.recorder.set(states[0], self.surface.scores(states))
         return states
 
     def start(self, last: Array) -> Array:
-        """Two layers start each half-step afresh, from g(0). One goes on from where it was."""
+        """Return the ±1 states at which a step starts: the last, or for two layers a new guess."""
         if not self.one_layer:
             return self.show(self.bipolar.first_guess(last))
         return last.copy() if (np.abs(last) == 1).all() else self.show(self.bipolar.filled(last))
@@ -64,14 +64,14 @@ class ActiveLayer:
     """The layer that an update rule moves. Its `state` is a flat array of ±1."""
 
     def __init__(self, turn: LayerUpdate, run: int, state: Array) -> None:
-        self._turn, self._surface, self._state = turn, turn.bipolar.of_run(run), state
+        self._update, self._surface, self._state = turn, turn.bipolar.of_run(run), state
         self._stream, self._evaluator = turn.streams[run : run + 1], None
         self.units, self.is_alone = len(state), turn.one_layer
         self.flip_size = self._surface.flip_size  # 2 for ±1 units, and 1 for 0/1 units
 
     @property
     def state(self) -> Array:
-        """A copy. `flip` and `set` change the layer."""
+        """A copy of the layer's current state. Use `flip` or `set` to change the layer."""
         return self._state.copy()
 
     @property
@@ -80,7 +80,7 @@ class ActiveLayer:
         return self._evaluator  # type: ignore[return-value]
 
     def fields(self) -> Array:
-        """Each unit's field h. With weights it is W s; a positive one says "on"."""
+        """Return each unit's local field h, which is W s in a network with weights."""
         chance_to_cancel()
         return self._flip_evaluator.fields()
 
@@ -89,31 +89,31 @@ class ActiveLayer:
         return float(self._flip_evaluator.fields(np.array([unit]))[0])
 
     def random_order(self) -> Array:
-        """All the units, shuffled by the run's seed."""
+        """Return the indices of all the units, in a random order that the run's seed fixes."""
         return self._stream.order(self.units)
 
     def random_numbers(self, count: int) -> Array:
-        """Numbers in [0, 1), from the run's seed."""
+        """Return `count` uniform random numbers in [0, 1), which the run's seed fixes."""
         return (self._stream.uniform(count)[0] + 1) / 2
 
     def flip(self, unit: int) -> None:
-        """Turn one unit over, as a frame of its own."""
+        """Flip one unit, and record that as one frame of the run."""
         unit = range(self.units)[unit]
         self._flip_evaluator.flip(unit)
-        if self._turn.recorder:
-            self._turn.recorder.flip(np.array([unit]), np.array([self._flip_evaluator.score()]))
+        if self._update.recorder:
+            self._update.recorder.flip(np.array([unit]), np.array([self._flip_evaluator.score()]))
 
     def set(self, state: Array) -> None:
-        """Give every unit a new value, +1 or −1, in one frame."""
+        """Give every unit a new value, +1 or −1, and record that as one frame of the run."""
         if np.shape(state) != self._state.shape or not (np.abs(state) == 1).all():
             raise ValueError(f"a state must be {self.units:,} values, each +1 or −1")
         self._state[:], self._evaluator = state, None
-        self._turn.show(self._state[None])
+        self._update.show(self._state[None])
 
     def sweep(self, order: Array, thresholds: Array | None = None) -> int:
-        """Visit these units, each at most once, and turn each on if its field passes its threshold.
+        """Update these units one at a time, and return how many flipped. None may be listed twice.
 
-        The default threshold is 0, and a field that equals it keeps its unit. Counts the flips.
+        A unit turns on if its field is above its threshold (default 0), and off if it is below.
         """
         order = np.asarray(order)
         if len(order) and order.dtype.kind not in "iu":
@@ -121,27 +121,27 @@ class ActiveLayer:
         visits = np.bincount(order := order.astype(np.int64), minlength=self.units)
         if len(visits) > self.units or visits.max() > 1:
             raise IndexError(f"a sweep visits units from 0 to {self.units - 1}, each at most once")
-        bars = np.zeros(len(order)) if thresholds is None else -self._state[order] * thresholds
-        parts = chunks(len(order), max(1, _STRETCH // (self._surface.cost + 2000)))
-        sweep, bars = self._surface.sweep, bars.astype(np.float64, copy=False)
-        return sum(self._note(sweep(self._state, order[part], bars[part])) for part in parts)
+        min_gains = np.zeros(len(order)) if thresholds is None else -self._state[order] * thresholds
+        parts = chunks(len(order), max(1, _CHUNK_WORK // (self._surface.cost + 2000)))
+        sweep, min_gains = self._surface.sweep, min_gains.astype(np.float64, copy=False)
+        return sum(self._record(sweep(self._state, order[part], min_gains[part])) for part in parts)
 
     def descend_steepest(self) -> None:
-        """Flip the unit that lowers the energy most, until none does."""
-        most = min(max(1, 8 * _STRETCH // (self._surface.cost * self.units)), 2048)
-        while self._note(self._surface.steepest(self._state, most), may_repeat=True) == most:
+        """Keep flipping the unit that lowers the energy most, until no flip lowers it."""
+        most = min(max(1, 8 * _CHUNK_WORK // (self._surface.cost * self.units)), 2048)
+        while self._record(self._surface.steepest(self._state, most), may_repeat=True) == most:
             pass
 
-    def _note(self, flips: Flips, may_repeat: bool = False) -> int:
+    def _record(self, flips: Flips, may_repeat: bool = False) -> int:
         chance_to_cancel()
         self._evaluator = None
-        if self._turn.recorder and len(flips[0]):
-            self._turn.recorder.flip(*flips, may_repeat)
+        if self._update.recorder and len(flips[0]):
+            self._update.recorder.flip(*flips, may_repeat)
         return len(flips[0])
 
 
 class Dynamics(Part):
-    """The base of an update rule. A subclass owes `step(layer)`, which moves one layer.
+    """Base class for update rules. Subclasses must implement `step`, which updates one layer.
 
     A step is a sweep of a one-layer memory, or a half-step of a two-layer one. The layer offers
     `state`, `units`, `fields()`, `field(unit)`, `flip(unit)`, `set(state)`, `sweep(order)`,
@@ -168,12 +168,12 @@ class Dynamics(Part):
     picks_stored: ClassVar[bool] = False  # its answer is always a stored pattern
     tries_flips: ClassVar[bool] = True
     opening: ClassVar[str] = "the first guess"  # what sets the whole layer as a step begins
-    loop_code: ClassVar[int | None] = None  # its number in the compiled runs
+    loop_code: ClassVar[int | None] = None  # its number in the compiled loops
     passes: ClassVar[float] = 12  # roughly, how many times a step reads the stored patterns
 
     @abstractmethod
     def step(self, layer: ActiveLayer) -> Array | None:
-        """Move the layer, or return its new state."""
+        """Update the layer in place, or return its new state."""
 
     def comes_to_rest(self) -> bool:
         return self.settles
@@ -196,11 +196,11 @@ class Dynamics(Part):
         return self.title().lower() if self.is_built_in() else self.title()
 
     def refusal(self, memory: NetworkAbilities) -> str | None:
-        """Why this method cannot run on a memory, or None if it can."""
+        """Return why this update rule cannot run on a network, or None if it can."""
         return memory.flip_refusal()
 
     def advance(self, turn: LayerUpdate, last: Array) -> Array:
-        """The layer's next state, in each run."""
+        """Take one step in each run of a batch, and return the layer's new states."""
         states = turn.start(last)
         with self.blamed():
             for run, state in enumerate(states):
@@ -211,7 +211,7 @@ class Dynamics(Part):
 
 
 class BatchDynamics(Dynamics):
-    """A method whose formula moves every run of a batch at once. A subclass owes `advance`."""
+    """Base class for rules that update all runs at once. Subclasses must implement `advance`."""
 
     tries_flips: ClassVar[bool] = False
     passes: ClassVar[float] = 1

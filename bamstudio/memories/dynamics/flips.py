@@ -1,4 +1,4 @@
-"""The methods in which units follow their fields."""
+"""The update rules that set ±1 units according to their local fields."""
 
 from typing import ClassVar, Self
 
@@ -25,7 +25,7 @@ class HillClimb(Dynamics):
     kind: str = "hill_climb"
 
     def at_temperature(self, temperature: float) -> Dynamics | None:
-        """Hill-climbing is Glauber's rule at zero."""
+        # Hill-climbing is Glauber's rule at a temperature of 0.
         if self.is_built_in():
             return Glauber(temperature=temperature)
         return super().at_temperature(temperature)
@@ -86,7 +86,7 @@ class Synchronous(BatchDynamics):
 
 
 class Glauber(Dynamics):
-    """Units follow their fields only by chance, and less surely as the temperature rises.
+    """Updates units at random: the higher the temperature, the more often against their fields.
 
     In random order, each unit turns on with probability 1/(1 + exp(−ΔE/T)). ΔE is the energy that
     this saves: 2h for ±1 units, and h for 0/1 units. A run takes all of its `max_steps` sweeps.

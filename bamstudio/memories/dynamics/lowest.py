@@ -1,4 +1,4 @@
-"""Lowest-energy recall over the stored answers, which needs only kernel values."""
+"""The update rule that picks the stored answer of lowest energy, using only kernel values."""
 
 from typing import ClassVar
 
@@ -11,12 +11,12 @@ from bamstudio.memories.kernels.profiles import relative
 from bamstudio.memories.surfaces.base import summed
 from bamstudio.memories.surfaces.kernel import KernelSurface
 
-_FEW = 2**12  # answers × pairs of objects that are quicker to compare than to sift
-_MOST_KEPT = 2**22
+_FEW_COMPARISONS = 2**12  # answers × pairs of objects up to which pruning answers saves no time
+_MAX_CACHED = 2**22
 
 
 class Lowest(BatchDynamics):
-    """Tries each stored answer, and keeps the lowest energy."""
+    """Tries each stored answer, and keeps the one with the lowest energy."""
 
     label: ClassVar[str] = "Lowest energy"
     keeps_greys: ClassVar[bool] = True
@@ -38,15 +38,19 @@ class Lowest(BatchDynamics):
 
 
 def _best_answer(surface: KernelSurface) -> tuple[int, Array]:
-    """The first stored pattern of lowest energy, and its score."""
+    """Return the index and the score of the first stored pattern that has the lowest energy."""
     layer, pairs = surface.layer, surface.weights[0].shape[1]
     answers, size = layer.distinct, len(layer.distinct) * pairs
     if not surface.weights[0].any():
         return answers[0], np.array([0, -np.inf])
-    is_small = size <= _MOST_KEPT and size * layer.units <= 2**28 if layer.units else size <= _FEW
+    is_small = (
+        size <= _MAX_CACHED and size * layer.units <= 2**28
+        if layer.units
+        else size <= _FEW_COMPARISONS
+    )
     if not is_small and np.isfinite(layer.largest_log):
         answers = _contenders(surface)
-    if len(answers) == len(layer.distinct) and size <= _MOST_KEPT:
+    if len(answers) == len(layer.distinct) and size <= _MAX_CACHED:
         kernels = iter([layer.answer_kernels()])
     else:
         parts = chunks(len(answers), max(1, 2**26 // (pairs * max(layer.units, 64))))
@@ -64,7 +68,10 @@ def _kernels(surface: KernelSurface, patterns: Array) -> tuple[Array, Array]:
 
 
 def _contenders(surface: KernelSurface) -> Array:
-    """The answers that could win. The heaviest pairs vote first, until the rest cannot matter."""
+    """Return the stored answers that could have the lowest energy.
+
+    Pairs are added in order of weight, and an answer is dropped once the rest cannot save it.
+    """
     layer, answers = surface.layer, surface.layer.distinct
     weights = relative(*surface.weights)[0][0]
     order = np.argsort(-np.abs(weights), kind="stable")

@@ -1,4 +1,4 @@
-"""The method that keeps greys."""
+"""The update rule for real-valued (grey) states."""
 
 from typing import ClassVar
 
@@ -9,7 +9,7 @@ from bamstudio.memories.dynamics.base import BatchDynamics, LayerUpdate, Network
 
 
 class Continuous(BatchDynamics):
-    """Keeps greys: each layer moves to a weighted mean of the stored patterns, or else to W x."""
+    """Moves each layer to a weighted mean of the stored patterns, or to W x, keeping greys."""
 
     keeps_greys: ClassVar[bool] = True
     opening: ClassVar[str] = "the weighted mean"

@@ -1,4 +1,4 @@
-"""The kernel BAM paper's two methods that follow the energy's slope."""
+"""The kernel BAM paper's two update rules that follow the gradient of the energy."""
 
 from typing import ClassVar
 
@@ -14,7 +14,7 @@ RANDOM_STARTS = 10
 
 
 class Gradient(BatchDynamics):
-    """Each unit takes the sign of the energy's slope at 0."""
+    """Sets each unit to +1 or −1, whichever is downhill in energy from the all-zero state."""
 
     loop_code: ClassVar[int | None] = compiled_loops.GRADIENT
     opening: ClassVar[str] = "taking signs"
@@ -29,7 +29,7 @@ class Gradient(BatchDynamics):
 
 
 class Stochastic(Gradient):
-    """Takes the slope at 0 and at ten random points, and keeps the lowest energy."""
+    """Takes a gradient step from 0 and from ten random points, and keeps the lowest in energy."""
 
     loop_code: ClassVar[int | None] = compiled_loops.STOCHASTIC
     passes: ClassVar[float] = 25

@@ -1,4 +1,4 @@
-"""What a kernel owes, and the two bases that users' kernels derive from."""
+"""The base classes of kernels, including the two that users' kernels derive from."""
 
 import math
 from abc import abstractmethod
@@ -17,34 +17,37 @@ _LARGEST_LOG = math.log(np.finfo(float).max)
 
 
 class Kernel(Part):
-    """How alike two patterns are. A subclass owes `__call__`."""
+    """Base class for kernels, which compare two patterns. Subclasses must implement `__call__`."""
 
     noun: ClassVar[str] = "kernel"
     is_linear: ClassVar[bool] = False
 
     @abstractmethod
     def __call__(self, first: Any, second: Any) -> float:
-        """k(first, second)."""
+        """Return the kernel's value for two patterns."""
 
     def formula(self) -> str:
-        """k(r, t) in print. By default it is the class's docstring."""
+        """Return the formula of k(r, t) as text. By default it is the class's docstring."""
         return self.tip() or f"{self.label}(r, t)"
 
     def caution(self, units: int) -> str:
-        """What a user should know before using this kernel on patterns of this size."""
+        """Return a warning about using this kernel on patterns of this size, or "" if none."""
         return ""
 
-    def index(self, patterns: Iterable[Any]) -> Callable[[Any], Array] | None:
-        """A quick way to compare one pattern with all of these, giving values up to 1."""
+    def index(self, patterns: Iterable[object]) -> Callable[[object], Array] | None:
+        """Return a fast function for a pattern's kernel values (≤ 1) with all these, or None."""
         return None
 
     def author_of(self, *methods: str) -> type:
-        """The most derived class that defines any of these methods."""
+        """Return the most derived class that defines any of these methods."""
         return next(kind for kind in type(self).__mro__ if any(map(vars(kind).get, methods)))
 
 
 class VectorKernel(Kernel):
-    """A function f of one number that two vectors give. A subclass owes `f`, or else `log_f`."""
+    """Base class for kernels that are a function f of a dot product or a squared distance.
+
+    Subclasses must implement `f` or `log_f`.
+    """
 
     on_distance: ClassVar[bool]
 
@@ -57,7 +60,7 @@ class VectorKernel(Kernel):
 
     @abstractmethod
     def f(self, u: Array, /) -> Array:
-        """The kernel's value, for each number of an array."""
+        """Return the kernel's value for each dot product or squared distance in an array."""
 
     def __call__(self, first: Any, second: Any) -> float:
         r, t = (np.asarray(pattern, float) for pattern in (first, second))
@@ -68,30 +71,30 @@ class VectorKernel(Kernel):
         return float(self.numbers("f", np.array([u]), shape=(1,))[0])
 
     def form(self) -> KernelForm | None:
-        """A built-in kernel's own formula, for the compiled loops."""
+        """Return a built-in kernel's formula as parameters for the compiled loops, or None."""
         return None
 
     def closed_form(self) -> KernelForm | None:
-        """`form`, unless a subclass has given a formula of its own."""
-        return None if self._own("f") or self._own("f_prime") else self.form()
+        """Return the built-in formula's parameters, or None if a subclass has its own formula."""
+        return None if self._user_defines("f") or self._user_defines("f_prime") else self.form()
 
-    def _own(self, method: str) -> bool:
-        """Whether a user's class gives this method, for the formula that is in force."""
+    def _user_defines(self, method: str) -> bool:
+        """Return whether a user's class defines this method, for the `f` that is in use."""
         for kind in type(self).__mro__:
             if method in vars(kind) or "f" in vars(kind):
                 return method in vars(kind) and not kind.__module__.startswith("bamstudio.")
         return False
 
     def logs(self, u: Array) -> Signed:
-        if self._own("log_f"):
+        if self._user_defines("log_f"):
             logs = self.numbers("log_f", u, shape=u.shape)
             return (logs > -np.inf).astype(float), logs
         signs, logs = signed(self.numbers("f", u, shape=u.shape))
         return signs, np.minimum(logs, _LARGEST_LOG)
 
     def slope_logs(self, u: Array) -> Signed:
-        """f′, from the class's `f_prime` if it has one, and otherwise by a small step each way."""
-        if self._own("f_prime"):
+        """Return the signs and logs of f′, from `f_prime` or else by a central difference."""
+        if self._user_defines("f_prime"):
             signs, logs = signed(self.numbers("f_prime", u, shape=u.shape))
             return signs, np.minimum(logs, _LARGEST_LOG)
         # A function of the distance itself, such as Laplace's kernel, is steepest near 0.
@@ -104,11 +107,11 @@ class VectorKernel(Kernel):
         return signs, logs + top
 
     def starts_blind(self, units: int) -> bool:
-        """Whether its slope vanishes at 0, where each half-step takes its first guess."""
+        """Return whether the kernel's slope is 0 at the all-zero state, where half-steps start."""
         return not self.slope_logs(np.array([float(units * self.on_distance)]))[0][0]
 
     def caution(self, units: int) -> str:
-        if not self._own("f") or self._own("log_f"):
+        if not self._user_defines("f") or self._user_defines("log_f"):
             return ""
         ends = np.array([0.0, 2 * units, 4 * units] if self.on_distance else [-units, 0.0, units])
         faults: list[str] = []
@@ -123,10 +126,10 @@ class VectorKernel(Kernel):
 
 
 class DistanceKernel(VectorKernel):
-    """The base of a kernel that depends on the squared distance ‖r − t‖².
+    """Base class for kernels that depend on the squared distance ‖r − t‖².
 
-    A subclass gives `f(squared_distance)`, for a NumPy array. It may give `log_f` instead, where
-    `f` would leave the range of floats, and `f_prime` in place of the numerical derivative.
+    Subclasses must implement `f(squared_distance)` for a NumPy array, or `log_f` if `f` would leave
+    the range of floats. An optional `f_prime` replaces the numerical derivative.
 
     Parameters
     ----------
@@ -147,9 +150,9 @@ class DistanceKernel(VectorKernel):
 
 
 class DotKernel(VectorKernel):
-    """The base of a kernel that depends on the dot product r·t.
+    """Base class for kernels that depend on the dot product r·t.
 
-    A subclass gives `f(dot)`, and may give `log_f` or `f_prime`, as for `DistanceKernel`.
+    Subclasses must implement `f(dot)` or `log_f`, and may add `f_prime`, as for `DistanceKernel`.
 
     Parameters
     ----------
@@ -172,7 +175,7 @@ KernelLike = Kernel | Callable[[Any, Any], float]
 
 
 def on_vectors(kernel: object) -> TypeGuard[VectorKernel]:
-    """Whether a kernel is given by f. One with a `__call__` of its own is just a function."""
+    """Return whether a kernel is a `VectorKernel` that does not override `__call__`."""
     return isinstance(kernel, VectorKernel) and kernel.author_of("__call__") is VectorKernel
 
 

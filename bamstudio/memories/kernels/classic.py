@@ -17,7 +17,7 @@ MAX_GAMMA = 1e9
 
 
 class _BuiltIn(VectorKernel):
-    """Takes the logarithms from the closed form, so that nothing overflows on the way."""
+    """Base class for the built-in kernels, which compute their logs directly to avoid overflow."""
 
     @abstractmethod
     def _formula(self) -> str: ...

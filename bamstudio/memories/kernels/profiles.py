@@ -1,6 +1,6 @@
-"""A kernel on vectors as the engine sees it: a function of one number, kept in logarithms.
+"""Kernels as functions of a dot product or a squared distance, and arithmetic in logarithms.
 
-Kernel values leave the range of a float, so each travels as a sign and the log of its size.
+Kernel values can leave the range of floats, so each is kept as a sign and the log of its size.
 """
 
 from dataclasses import dataclass
@@ -28,14 +28,14 @@ def raised(values: Signed, exponent: int) -> Signed:
 
 
 def relative(signs: Array, logs: Array) -> tuple[Array, Array]:
-    """sign × exp(log) in units of the largest on the last axis, and that one's log."""
+    """Return sign × exp(log) over the largest size on the last axis, and the log of that size."""
     top = logs.max(axis=-1, keepdims=True)
     top[top == -np.inf] = 0
     return signs * np.exp(logs - top), top[..., 0]
 
 
 class KernelForm(NamedTuple):
-    """(r·t + b)ᵃ, or exp(a r·t − b (‖r‖² + ‖t‖²)). Compiled loops can evaluate these anywhere."""
+    """The parameters of a kernel that is either (r·t + b)ᵃ or exp(a r·t − b (‖r‖² + ‖t‖²))."""
 
     family: int
     a: float
@@ -43,7 +43,7 @@ class KernelForm(NamedTuple):
 
 
 class Profile(Protocol):
-    """f(u), where u is the squared distance if `on_distance`, and otherwise the dot product."""
+    """A kernel as a function f(u) of the squared distance if `on_distance`, or the dot product."""
 
     @property
     def on_distance(self) -> bool: ...
@@ -57,7 +57,7 @@ class Profile(Protocol):
 
 @dataclass(frozen=True)
 class RaisedProfile:
-    """A kernel to a whole power, which is what a one-layer memory descends."""
+    """A kernel raised to a whole power, as it appears in the energy of a one-layer memory."""
 
     kernel: Profile
     exponent: int

@@ -1,10 +1,9 @@
-"""A kernel on text."""
+"""A kernel that measures how alike two strings are."""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -52,13 +51,13 @@ class String(Kernel):
         log=True,
     )
 
-    def __call__(self, first: Any, second: Any) -> float:
+    def __call__(self, first: object, second: object) -> float:
         one, other = self._features(first), self._features(second)
         cosine = sum(value * other.get(feature, 0.0) for feature, value in one.items())
         return math.exp(self.sharpness * (cosine - 1))
 
-    def index(self, patterns: Iterable[Any]) -> Callable[[Any], Array] | None:
-        """For each feature, the texts that have it. A comparison then visits only those."""
+    def index(self, patterns: Iterable[object]) -> Callable[[object], Array] | None:
+        """Return a function that compares a text with all of these, through an inverted index."""
         if self.author_of("__call__") is not String:
             return None
         found: dict[str, tuple[list[int], list[float]]] = defaultdict(lambda: ([], []))
@@ -71,7 +70,7 @@ class String(Kernel):
         lists = {feature: tuple(map(np.array, entry)) for feature, entry in found.items()}
         return partial(self._compare, lists, count)
 
-    def _compare(self, lists: dict[str, tuple[Array, ...]], count: int, text: Any) -> Array:
+    def _compare(self, lists: dict[str, tuple[Array, ...]], count: int, text: object) -> Array:
         cosines = np.zeros(count)
         for feature, value in self._features(text).items():
             if feature in lists:
@@ -79,7 +78,7 @@ class String(Kernel):
                 cosines[holders] += value * values
         return np.exp(self.sharpness * (cosines - 1))
 
-    def _features(self, item: Any) -> dict[str, float]:
+    def _features(self, item: object) -> dict[str, float]:
         marked = f"\x02{_as_text(item).casefold()}\x03"  # the ends count, which anchors the pairs
         counts: dict[str, float] = dict(Counter(marked[1:-1]))
         for start, first in enumerate(marked):
@@ -95,7 +94,7 @@ class String(Kernel):
         return f"exp({self.sharpness:.3g} (cos(r, t) − 1)), over shared letters and letter pairs"
 
 
-def _as_text(item: Any) -> str:
+def _as_text(item: object) -> str:
     if isinstance(item, str):
         return item
     if isinstance(item, np.ndarray) and item.ndim == 2 and item.shape[1] == BITS:

@@ -1,4 +1,4 @@
-"""Learning rules, which say what is kept of the patterns. Importing this registers them."""
+"""Learning rules, which turn patterns into weights or vectors. Importing this registers them."""
 
 # In the order of the menu.
 from bamstudio.memories.rules.base import Hebbian, LearningRule, WeightRule

@@ -16,9 +16,9 @@ def adam_step(
     rate: float,
     length: float,
 ) -> None:
-    """Adam with one step size a vector, which leaves alone the units that the loss ignores.
+    """Update `vectors` in place by one step of Adam, with a single step size for each vector.
 
-    Each vector then returns to `length`, or into [−1, 1] if that is 0.
+    Each vector is then rescaled to `length`, or clipped to [−1, 1] if that is 0.
     """
     velocity += np.float32(1 - MOMENTUM) * (gradient - velocity)
     power += (1 - MEMORY) * (np.square(gradient).mean(axis=1) - power)

@@ -1,4 +1,4 @@
-"""What a learning rule owes, Hebb's rule, and the base of users' rules."""
+"""The base classes of learning rules, and Hebb's rule."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from bamstudio.memories.stored import StoredVectors
 
 
 class LearnedLayers(NamedTuple):
-    """What a two-layer memory keeps on each side, and the training that made it, if any."""
+    """The vectors that a learning rule made for each of two layers, and any record of training."""
 
     x: StoredVectors
     y: StoredVectors
@@ -21,10 +21,9 @@ class LearnedLayers(NamedTuple):
 
 
 class LearningRule(Part):
-    """What is kept of the patterns.
+    """Base class for learning rules, which turn patterns into weights or stored vectors.
 
-    A subclass owes `refusal`, with `learn_pairs` if it serves two layers, and `learn_weights` if
-    it serves one.
+    Subclasses must implement `refusal`, and `learn_pairs` (two layers) or `learn_weights` (one).
     """
 
     noun: ClassVar[str] = "learning rule"
@@ -35,13 +34,13 @@ class LearningRule(Part):
 
     @abstractmethod
     def refusal(self, kernels: Sequence[KernelLike]) -> str | None:
-        """Why the rule cannot serve layers with these kernels, or None if it can."""
+        """Return why this rule cannot be used with these layers' kernels, or None if it can."""
 
     def learn_pairs(self, x: StoredVectors, y: StoredVectors, progress: Progress) -> LearnedLayers:
         return LearnedLayers(x, y)
 
     def learn_weights(self, X: Array, progress: Progress) -> Array:
-        """W for one layer, from P × N patterns. The network zeroes its diagonal."""
+        """Return one layer's weights for P × N patterns. The network then zeroes the diagonal."""
         return X.T @ X / X.shape[1]
 
     def pair_formula(self) -> list[str]:
@@ -73,7 +72,7 @@ class Hebbian(LearningRule):
 
 
 class WeightRule(LearningRule):
-    """The base of a rule that makes the weights of one layer. A subclass owes `weights(X)`.
+    """Base class for one-layer learning rules. Subclasses must implement `weights(X)`.
 
     X is P × N, with a pattern in each row, and the result is N × N. The network zeroes its
     diagonal. N may be up to 4,096.

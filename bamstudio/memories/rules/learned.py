@@ -1,4 +1,4 @@
-"""The rule that trains a few vectors in place of the pairs."""
+"""The learning rule that trains a few vectors to stand in for all the stored pairs."""
 
 from collections.abc import Sequence
 from typing import ClassVar

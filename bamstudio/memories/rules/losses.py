@@ -1,4 +1,4 @@
-"""What learned memories minimise, and its gradient.
+"""The loss functions that train a learned memory's vectors, and their gradients.
 
 Each x is scored against a list of answers by S = Σ k_x(x, vᵢ) k_y(answer, uᵢ), which is −2E. The
 losses compare merits, which rise with S but ignore its scale: ln S where both kernels are
@@ -23,8 +23,8 @@ UNITS_WEIGHT = 8.0  # of the mean loss of the units, beside the loss over answer
 _FLOOR = -300.0  # keeps the product of two kernel values inside a float
 
 
-class _Comparison:
-    """The kernel between patterns and vectors, up to a factor that no merit notices."""
+class _KernelValues:
+    """The kernel between patterns and trained vectors, up to a factor that the loss ignores."""
 
     def __init__(self, form: KernelForm, patterns: Array, vectors: Array, axis: int | None) -> None:
         self._form, self._patterns, self._vectors = form, patterns, vectors
@@ -39,7 +39,7 @@ class _Comparison:
             self.values, self._slopes = lower * bases, lower * (form.a / largest)
 
     def gradient(self, by_values: Array) -> Array:
-        """Carry a gradient back from the kernel values to the vectors."""
+        """Return the gradient for the vectors, given the gradient for the kernel values."""
         by_dots = _narrowed(by_values * self._slopes, self._vectors)
         gradient = by_dots.T @ self._patterns
         if self._form.family == EXPONENT and self._form.b:
@@ -49,19 +49,19 @@ class _Comparison:
 
 
 def _narrowed(values: Array, like: Array) -> Array:
-    """`values` in the precision of `like`, less the denormal numbers that slow a product."""
+    """Return `values` in the dtype of `like`, with 0 for tiny ones, which would slow a product."""
     return np.where(np.abs(values) < 1e-20, 0, values).astype(like.dtype)
 
 
 def log_kernel(form: KernelForm, patterns: Array, vectors: Array) -> Array:
-    """ln k between each pattern and each vector, for an RBF or exponential kernel."""
+    """Return ln k between each pattern and each vector, for an RBF or exponential kernel."""
     first, second = (np.einsum("ij,ij->i", rows, rows) for rows in (patterns, vectors))
     return (form.a * (patterns @ vectors.T) - form.b * (first[:, None] + second)).astype(np.float64)
 
 
 @dataclass(frozen=True)
 class Objective:
-    """A loss on merits times `gain`: the likelihood of their softmax, or a multiclass hinge."""
+    """The training loss of a learned memory: a softmax log-likelihood or a multiclass hinge."""
 
     form_x: KernelForm
     form_y: KernelForm
@@ -74,15 +74,18 @@ class Objective:
 
     def _forward(
         self, v: Array, u: Array, x: Array, answers: Array
-    ) -> tuple[_Comparison, _Comparison, Array, Array]:
-        """Both sides' kernels, the merits, and what the scores were divided by."""
-        near, far = _Comparison(self.form_x, x, v, 1), _Comparison(self.form_y, answers, u, None)
-        scores = near.values @ far.values.T
+    ) -> tuple[_KernelValues, _KernelValues, Array, Array]:
+        """Return both layers' kernel values, the normalised scores, and the scores' divisors."""
+        kernel_x, kernel_y = (
+            _KernelValues(self.form_x, x, v, 1),
+            _KernelValues(self.form_y, answers, u, None),
+        )
+        scores = kernel_x.values @ kernel_y.values.T
         if self._is_positive:
-            return near, far, np.log(scores), scores
+            return kernel_x, kernel_y, np.log(scores), scores
         lengths = np.linalg.norm(scores, axis=1, keepdims=True)
         lengths[lengths == 0] = 1
-        return near, far, scores / lengths, lengths
+        return kernel_x, kernel_y, scores / lengths, lengths
 
     def merits(self, v: Array, u: Array, x: Array, answers: Array) -> Array:
         return self._forward(v, u, x, answers)[2]
@@ -90,26 +93,26 @@ class Objective:
     def __call__(
         self, v: Array, u: Array, x: Array, answers: Array, right: Array
     ) -> tuple[float, Array, Array]:
-        """The mean loss when x[i] should give answers[right[i]], and its gradients in V and U."""
-        near, far, merits, divisors = self._forward(v, u, x, answers)
+        """Return the mean loss and its gradients in V and U, where x[i]'s answer is right[i]."""
+        kernel_x, kernel_y, merits, divisors = self._forward(v, u, x, answers)
         over_answers, over_units = _LOSSES[self.loss]
         losses, slopes = over_answers(self.gain * merits, right)
         slopes *= self.gain / len(x)
         if not self._is_positive:
             slopes -= merits * (slopes * merits).sum(axis=1, keepdims=True)
         slopes /= divisors
-        by_weights, by_u = slopes @ far.values, far.gradient(slopes.T @ near.values)
+        by_weights, by_u = slopes @ kernel_y.values, kernel_y.gradient(slopes.T @ kernel_x.values)
 
-        totals = np.abs(near.values).sum(axis=1, keepdims=True)
+        totals = np.abs(kernel_x.values).sum(axis=1, keepdims=True)
         totals[totals == 0] = 1
-        shares = _narrowed(near.values / totals, u)
+        shares = _narrowed(kernel_x.values / totals, u)
         unit_losses, by_units = over_units(UNIT_GAIN * (shares @ u), answers[right])
         by_units *= UNIT_GAIN * UNITS_WEIGHT / by_units.size
         by_shares = by_units @ u.T
         overlap = (by_shares * shares).sum(axis=1, keepdims=True)
-        by_weights += (by_shares - overlap * np.sign(near.values)) / totals
+        by_weights += (by_shares - overlap * np.sign(kernel_x.values)) / totals
         total = float(losses.mean() + UNITS_WEIGHT * unit_losses.mean())
-        return total, near.gradient(by_weights), by_u + shares.T @ by_units
+        return total, kernel_x.gradient(by_weights), by_u + shares.T @ by_units
 
 
 def _likelihood(merits: Array, right: Array) -> tuple[Array, Array]:

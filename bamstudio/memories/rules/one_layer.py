@@ -1,4 +1,4 @@
-"""Two classical rules for the weights of one layer."""
+"""Storkey's rule and the sequence rule, which make the weights of one layer."""
 
 from typing import ClassVar
 
@@ -10,7 +10,7 @@ from bamstudio.memories.rules.base import WeightRule
 
 
 class Storkey(WeightRule):
-    """Adds each pattern in turn, less what the weights so far already make of it."""
+    """Adds each pattern's outer product in turn, corrected by the fields of the weights so far."""
 
     def weights(self, X: Array, progress: Progress = silent) -> Array:
         units = X.shape[1]
@@ -36,7 +36,7 @@ class Storkey(WeightRule):
 
 
 class Sequence(WeightRule):
-    """Leads each pattern to the next, and the last to the first. There is no energy."""
+    """Makes weights that lead each pattern to the next, in a loop. There is no energy."""
 
     is_symmetric: ClassVar[bool] = False
 

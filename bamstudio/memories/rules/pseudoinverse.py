@@ -54,7 +54,7 @@ class Pseudoinverse(LearningRule):
     )
 
     def title(self) -> str:
-        return self.label + f", λ = {self.ridge:g}" * bool(self.ridge)
+        return f"{self.label}, λ = {self.ridge:g}" if self.ridge else self.label
 
     def refusal(self, kernels: Sequence[KernelLike]) -> str | None:
         if not all(map(on_vectors, kernels)):
@@ -63,20 +63,19 @@ class Pseudoinverse(LearningRule):
 
     def learn_pairs(self, x: StoredVectors, y: StoredVectors, progress: Progress) -> LearnedLayers:
         return LearnedLayers(
-            self._unmixed(x, portion(progress, 0, 2)), self._unmixed(y, portion(progress, 1, 2))
+            self._with_inverse(x, portion(progress, 0, 2)),
+            self._with_inverse(y, portion(progress, 1, 2)),
         )
 
     def learn_weights(self, X: Array, progress: Progress) -> Array:
-        stored, matrix = (
-            self._unmixed(StoredVectors(X, Linear()), progress),
-            np.zeros((X.shape[1],) * 2),
-        )
+        stored = self._with_inverse(StoredVectors(X, Linear()), progress)
+        matrix = np.zeros((X.shape[1],) * 2)
         for part in chunks(len(X), 128):
             chance_to_cancel()
             matrix += X[part].T @ (stored.mixing[part] @ X)
         return matrix * np.exp(stored.log_mixing)
 
-    def _unmixed(self, stored: StoredVectors, progress: Progress) -> StoredVectors:
+    def _with_inverse(self, stored: StoredVectors, progress: Progress) -> StoredVectors:
         if stored.count > MAX_PAIRS:
             raise InputError(
                 f"Pseudoinverse learning takes at most {MAX_PAIRS:,} pairs, not {stored.count:,}"
@@ -97,7 +96,7 @@ class Pseudoinverse(LearningRule):
 
 
 def _pseudoinverse(gram: Array, progress: Progress) -> Array:
-    """LAPACK cannot be interrupted, so a long job goes to a process that can be killed."""
+    """Return a Gram matrix's pseudoinverse. A large one uses a subprocess, to allow cancelling."""
     smallest = 1e-13 * len(gram)
     if len(gram) <= _QUICK_ROWS:
         return np.linalg.pinv(gram, rcond=smallest, hermitian=True)

@@ -21,7 +21,7 @@ REPORT_SECONDS = 0.2
 
 @dataclass(frozen=True, eq=False)
 class Training:
-    """A learned memory so far. The vectors are flat, and may reach outside [−1, 1]."""
+    """A learned memory's flat vectors and losses so far. The vectors may reach outside [−1, 1]."""
 
     losses: Array  # the mean loss of each epoch; the last may still be under way
     epochs: int  # how many there will be
@@ -30,7 +30,7 @@ class Training:
 
 
 class _Side:
-    """One layer's vectors, with the optimiser's state."""
+    """The vectors that are being trained for one layer, with the optimiser's state."""
 
     def __init__(self, patterns: Array, first: Array) -> None:
         self.vectors = patterns[first]
@@ -42,15 +42,13 @@ class _Side:
         self._length = float(lengths.mean()) if lengths.std() < 0.1 * lengths.mean() else 0.0
 
     def descend(self, gradient: Array, step: int, rate: float) -> None:
-        from bamstudio.memories.compiled_loops.adam import (
-            adam_step as twin,  # training is never small
-        )
+        from bamstudio.memories.compiled_loops.adam import adam_step  # always worth compiling
 
-        twin(self.vectors, gradient, self._velocity, self._power, step, rate, self._length)
+        adam_step(self.vectors, gradient, self._velocity, self._power, step, rate, self._length)
 
 
 def _widened(form: KernelForm, patterns: Array, vectors: Array) -> KernelForm:
-    """The kernel to train with: the memory's own, unless that is too sharp to give a slope."""
+    """Return the kernel to train with, widened if it is too sharp to give a useful gradient."""
     if form.family != EXPONENT:
         return form
     spread = float(log_kernel(form, patterns, vectors).std(axis=1).mean())
@@ -58,11 +56,11 @@ def _widened(form: KernelForm, patterns: Array, vectors: Array) -> KernelForm:
     return KernelForm(EXPONENT, form.a * scale, form.b * scale)
 
 
-def _first_pairs(kinds: Array, count: int, rng: np.random.Generator) -> Array:
-    """Random pairs to start from, shared evenly among the distinct answers and grouped by them."""
-    order = rng.permutation(len(kinds))
-    order = order[np.argsort(kinds[order], kind="stable")]
-    turns = np.arange(len(order)) - np.searchsorted(kinds[order], kinds[order])
+def _first_pairs(answer_ids: Array, count: int, rng: np.random.Generator) -> Array:
+    """Return `count` random pairs to start from, spread evenly over the answers and so grouped."""
+    order = rng.permutation(len(answer_ids))
+    order = order[np.argsort(answer_ids[order], kind="stable")]
+    turns = np.arange(len(order)) - np.searchsorted(answer_ids[order], answer_ids[order])
     return order[np.sort(np.argsort(turns + rng.random(len(order)))[:count])]
 
 
@@ -78,32 +76,34 @@ def train(
     seed: int,
     progress: Progress,
 ) -> Training:
-    """Train on (pairs, units) patterns. `progress` gets the `Training` so far."""
+    """Train a learned memory's vectors on (pairs, units) patterns, reporting them to `progress`."""
     x, y = np.ascontiguousarray(x, np.float32), np.ascontiguousarray(y, np.float32)
     rng = np.random.default_rng(seed)
     seen: dict[bytes, int] = {}
-    kinds = np.array([seen.setdefault(row.tobytes(), index) for index, row in enumerate(y)])
+    answer_ids = np.array([seen.setdefault(row.tobytes(), index) for index, row in enumerate(y)])
     del seen
-    distinct = np.unique(kinds)
-    first = _first_pairs(kinds, vectors, rng)
-    near, far = _Side(x, first), _Side(y, first)
+    distinct = np.unique(answer_ids)
+    first = _first_pairs(answer_ids, vectors, rng)
+    side_x, side_y = _Side(x, first), _Side(y, first)
     batches = chunks(len(x), min(MAX_BATCH, max(32, len(x) // 32)))
     steps = epochs * len(batches)
     losses = np.zeros(epochs)
 
     def rivals(batch: Array) -> tuple[Array, Array]:
-        among = distinct if len(distinct) <= MAX_RIVALS else np.unique(kinds[batch])
-        return y[among], np.searchsorted(among, kinds[batch])
+        among = distinct if len(distinct) <= MAX_RIVALS else np.unique(answer_ids[batch])
+        return y[among], np.searchsorted(among, answer_ids[batch])
 
     def so_far(epoch: int) -> Training:
-        curve, v, u = (frozen(a.copy()) for a in (losses[: epoch + 1], near.vectors, far.vectors))
+        curve, v, u = (
+            frozen(a.copy()) for a in (losses[: epoch + 1], side_x.vectors, side_y.vectors)
+        )
         return Training(curve, epochs, v, u)
 
     with serial_blas():
         sample = rng.permutation(len(x))[:MAX_RIVALS]
-        form_x = _widened(forms[0], x[sample], near.vectors)
-        objective = Objective(form_x, _widened(forms[1], y[sample], far.vectors), loss)
-        merits = objective.merits(near.vectors, far.vectors, x[sample], rivals(sample)[0])
+        form_x = _widened(forms[0], x[sample], side_x.vectors)
+        objective = Objective(form_x, _widened(forms[1], y[sample], side_y.vectors), loss)
+        merits = objective.merits(side_x.vectors, side_y.vectors, x[sample], rivals(sample)[0])
         spread = float(merits.std(axis=1).mean())
         objective = replace(objective, gain=MERIT_SPREAD / spread if spread > 1e-9 else 1.0)
 
@@ -112,14 +112,16 @@ def train(
             order = rng.permutation(len(x))
             for part in batches:
                 batch = order[part]
-                value, by_v, by_u = objective(near.vectors, far.vectors, x[batch], *rivals(batch))
+                value, by_v, by_u = objective(
+                    side_x.vectors, side_y.vectors, x[batch], *rivals(batch)
+                )
                 losses[epoch] += (value - losses[epoch]) * len(batch) / part.stop
                 if time.monotonic() >= due:
                     progress(step / steps, so_far(epoch))
                     due = time.monotonic() + REPORT_SECONDS
                 eased = rate * (1 + math.cos(math.pi * step / steps)) / 2
                 step += 1
-                near.descend(by_v, step, eased)
-                far.descend(by_u, step, eased)
+                side_x.descend(by_v, step, eased)
+                side_y.descend(by_u, step, eased)
     progress(1.0)
     return so_far(epochs - 1)

@@ -1,1 +1,1 @@
-"""Energy surfaces: the energy of one layer while all else is held still. Dynamics move on them."""
+"""Energy surfaces: one layer's energy while any other is held fixed, as update rules use it."""

@@ -15,14 +15,14 @@ Similarity = Literal["dot", "euclidean", "cosine", "manhattan"]
 
 
 def from_dots(similarity: Similarity, dots: Array, own: Array, stored: Array) -> Array:
-    """The similarities that follow from dot products and from both sides' squared lengths."""
+    """Return dot, Euclidean or cosine similarities, from dot products and squared lengths."""
     if similarity == "euclidean":
         return dots - (own + stored) / 2
     return dots / np.maximum(np.sqrt(own * stored), 1e-300) if similarity == "cosine" else dots
 
 
 def similarities(similarity: Similarity, vectors: Vectors, states: Array) -> Array:
-    """(states, patterns). Unknown units are left out."""
+    """Return the similarity of each state to each stored vector, leaving out unknown units."""
     if similarity == "manhattan":
         found = np.empty((len(states), vectors.count))
         for place, values in vectors.stretches():
@@ -40,7 +40,7 @@ def softmax(logs: Array) -> Array:
 
 
 class AttentionLayer(KernelLayer, Surface):
-    """Its kernel is exp(β sim), and it is its own surface."""
+    """A modern Hopfield network's layer, with the kernel exp(β sim), and its energy surface."""
 
     def __init__(self, patterns: Array, beta: float, similarity: Similarity) -> None:
         super().__init__("x", patterns)
@@ -48,7 +48,7 @@ class AttentionLayer(KernelLayer, Surface):
         self._latest: tuple[Array, Array] | None = None
 
     def _logs(self, states: Array) -> Array:
-        """A step's result is scored, and then starts the next step, so the last answer is kept."""
+        """Return β times each state's similarity to each pattern, caching the last single state."""
         latest = self._latest
         if latest is None or not np.array_equal(latest[0], states):
             latest = states.copy(), self.beta * similarities(self.similarity, self.vectors, states)

@@ -1,9 +1,9 @@
-"""What every surface offers. Energies travel as scores: rows of the sign and log of −2E."""
+"""The base classes of energy surfaces. An energy E is kept as a score: the sign and log of −2E."""
 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -15,19 +15,19 @@ Flips = tuple[Array, Array]  # the units that flipped, in order, and the score a
 
 
 def score_of(total: float, size: float, log_unit: float) -> Score:
-    """The score of a sum whose terms' sizes add up to `size`."""
+    """Return the sign and log of total × exp(log_unit), as 0 if it is tiny compared with `size`."""
     if abs(total) <= ROUNDING * size:
         return 0.0, -math.inf
     return math.copysign(1, total), log_unit + math.log(abs(total))
 
 
-def bounded(log: Any) -> Any:
-    """exp(log), held inside the range of floats."""
+def bounded(log: float | Array) -> Array:
+    """Return exp(log), with `log` clipped so that the result cannot overflow or be 0."""
     return np.exp(np.minimum(np.maximum(log, -600), 600))
 
 
 def summed(terms: Array, log_units: Array | float) -> Array:
-    """`score_of` for each row of terms."""
+    """Return the sign and log of each row's sum times exp(log_units). Rounding error gives 0."""
     totals = terms.sum(axis=-1)
     totals[np.abs(totals) <= ROUNDING * np.abs(terms).sum(axis=-1)] = 0
     scores = np.full((*totals.shape, 2), -np.inf)
@@ -46,56 +46,56 @@ def beats(scores: Array, others: Array) -> Array:
 
 
 def signs_of(fields: Array, last: Array) -> Array:
-    """The sign of each field. A zero keeps the unit's last value, or gives +1 if it has none."""
+    """Return the sign of each field. A zero field keeps the unit's last sign, or else gives +1."""
     return np.where(np.where(fields == 0, last, fields) < 0, np.float32(-1), np.float32(1))
 
 
 class Surface(ABC):
-    """One surface for each run of a batch. A subclass owes `scores`."""
+    """Base class for a layer's energy in a batch of runs. Subclasses must implement `scores`."""
 
     @abstractmethod
     def scores(self, states: Array) -> Array:
-        """The score of each run's state."""
+        """Return the sign and log of −2E for each run's state."""
 
     def of_run(self, run: int) -> Self:
         return self
 
     def means(self, states: Array) -> Array:
-        """Return each state's next grey values, which are NaN if no stored pattern pulls it."""
+        """Return the states after one continuous update, or NaN where no pattern has any weight."""
         raise NotImplementedError
 
     def pushes(self, state: Array, unit: int) -> Array:
-        """How hard each stored pattern pushes one unit on, if the energy can be split that way."""
+        """Return each stored pattern's contribution to turning one unit on, if that is defined."""
         return np.zeros(0)
 
 
 class BipolarSurface(Surface):
-    """A surface over ±1 states. A subclass also owes `slopes` and `flip_evaluator`."""
+    """Base class for ±1 energies. Subclasses must also implement `slopes` and `flip_evaluator`."""
 
-    cost = 1  # of pricing one flip, in multiplications
+    cost = 1  # of evaluating one flip, in multiplications
     flip_size = 2.0  # the difference between what a unit sends when on and when off
 
     @abstractmethod
     def slopes(self, points: Array) -> Array:
-        """Which way the energy falls at each point, up to a positive factor. Level is exactly 0."""
+        """Return minus the energy's gradient at each point, up to a positive factor."""
 
     @abstractmethod
     def flip_evaluator(self, state: Array) -> "FlipEvaluator":
-        """What prices flips of the first run's state, and makes them in place."""
+        """Return an object that evaluates flips of one state, and makes them in place."""
 
     def first_guess(self, last: Array) -> Array:
-        """g(0), where a half-step starts."""
+        """Return where a half-step starts: the signs of the downhill gradient at the zero state."""
         return signs_of(self.slopes(np.zeros_like(last)), last)
 
     def filled(self, probes: Array) -> Array:
-        """The probes, with each grey or unknown unit set as the others would have it."""
+        """Return the states with each grey or unknown unit set to the sign of its field."""
         return np.where(np.abs(probes) == 1, probes, signs_of(self.votes(probes), probes))
 
     def votes(self, probes: Array) -> Array:
         return self.slopes(probes)
 
     def fields(self, states: Array) -> Array:
-        """For each unit, half of what the energy is lower with it on than with it off."""
+        """Return each unit's local field, which is half of E(unit off) − E(unit on)."""
         return np.array([self.of_run(n).flip_evaluator(it).fields() for n, it in enumerate(states)])
 
     def sweep(self, state: Array, order: Array, bars: Array) -> Flips:
@@ -106,20 +106,20 @@ class BipolarSurface(Surface):
 
 
 class FlipEvaluator(ABC):
-    """Prices the flips of one state. A subclass owes `gains`, `flip` and `score`.
+    """Base class that tracks one state, and finds how much each flip would lower its energy.
 
-    A gain must pass `least` to be more than rounding error. Times exp(`log_unit`), it is minus
-    the unit's value times its field.
+    Subclasses must implement `gains`, `flip` and `score`. A gain up to `least` is rounding error.
+    A gain times exp(`log_unit`) is minus the unit's value times its field.
     """
 
     state: Array
     least: float
     log_unit: float
-    cost: int  # of pricing one unit, in multiplications
+    cost: int  # of evaluating one flip, in multiplications
 
     @abstractmethod
     def gains(self, units: Array | slice) -> Array:
-        """How much the flip of each of these units would lower the energy."""
+        """Return how much flipping each of these units would lower the energy, up to a factor."""
 
     @abstractmethod
     def flip(self, unit: int) -> None: ...
@@ -132,11 +132,11 @@ class FlipEvaluator(ABC):
         return -self.state[units] * gains * (np.abs(gains) > self.least) * bounded(self.log_unit)
 
     def sweep(self, order: Array, bars: Array) -> Flips:
-        """Visit the units in this order, and flip each whose gain passes its bar."""
+        """Visit the units in order, and flip each whose drop in energy exceeds its threshold."""
         return self._recorded(self._passing(order, bars))
 
     def steepest(self, most: int) -> Flips:
-        """Flip the unit that gains most, until none gains or `most` have flipped."""
+        """Keep flipping the unit that lowers the energy most, for at most `most` flips."""
         return self._recorded(self._best() for _ in range(most))
 
     def _passing(self, order: Array, bars: Array) -> Iterator[int]:

@@ -31,7 +31,10 @@ _MOST_HALVINGS = 12
 
 
 class KernelSurface(BipolarSurface):
-    """`weights` has a row for each run, or one for all. A field is in units of exp(`log_field`)."""
+    """The energy −½ Σ wᵢ k(state, storedᵢ) of one layer, for given weights w.
+
+    `weights` has a row for each run, or one for all. Fields are divided by exp(`log_field`).
+    """
 
     def __init__(self, layer: KernelLayer, weights: Signed, log_field: float = 0.0) -> None:
         self.layer, self.weights, self.log_field = layer, weights, log_field
@@ -49,14 +52,14 @@ class KernelSurface(BipolarSurface):
         return type(self)(self.layer, (signs, logs), self.log_field)
 
     def terms(self, values: Signed) -> tuple[Array, Array]:
-        """Values times the weights, in units of each row's largest, and that one's log."""
+        """Return weights × values, divided by each row's largest, and the log of that divisor."""
         return relative(self.weights[0] * values[0], self.weights[1] + values[1])
 
     def scores(self, states: Array) -> Array:
         return summed(*self.terms(self.layer.kernels(states)))
 
     def _pulls(self, arguments: Array) -> Array:
-        """How hard each stored vector draws a point to itself."""
+        """Return each stored vector's weight times the kernel's slope towards that vector."""
         pulls = self.terms(self.stored.profile.slope_logs(arguments))[0]
         return -pulls if self.stored.profile.on_distance else pulls
 

@@ -1,7 +1,7 @@
-"""What a flip would do to Σ wᵢ k(state, storedᵢ), without summing it afresh for each unit."""
+"""Finds how flipping each unit would change Σ wᵢ k(state, storedᵢ), keeping running totals."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -10,26 +10,27 @@ from bamstudio.memories.kernels.profiles import Signed, relative
 from bamstudio.memories.stored import HERE, LOG_REACH, MEAN, SLOPE, StoredVectors
 from bamstudio.memories.surfaces.base import ROUNDING, FlipEvaluator, Score, score_of
 
+_Size = TypeVar("_Size", float, Array)
 LOG_4 = math.log(4)  # a flip changes the score by four times the unit's field
 
 
-def least_gain(stored: StoredVectors, size: Any, log_unit: Any) -> Any:
-    """Large logarithms carry more rounding error."""
+def least_gain(stored: StoredVectors, size: _Size, log_unit: _Size) -> _Size:
+    """Return the smallest drop in energy that is more than rounding error."""
     return size * (ROUNDING + 1e-15 * (abs(log_unit) + stored.span))
 
 
 class FlipGains(NamedTuple):
-    """Flipping unit j gains base + stateⱼ Σ pullsᵢ storedᵢⱼ, in units of exp(`log_unit`)."""
+    """The terms of flip j's drop in energy: (base + stateⱼ Σ pullsᵢ storedᵢⱼ) × exp(log_unit)."""
 
-    total: Any
-    size: Any
-    log_unit: Any
-    base: Any
+    total: Array
+    size: Array
+    log_unit: Array
+    base: Array
     pulls: Array
 
 
 def survey_table(stored: StoredVectors, weights: Signed, apart: Array) -> FlipGains:
-    """For states at these Hamming distances from bipolar vectors."""
+    """Return the terms of each flip's drop in energy, from Hamming distances to ±1 vectors."""
     table = stored.table[:, apart]
     terms, log_unit = relative(weights[0], weights[1] + table[LOG_REACH])
     total, base = ((terms * table[row]).sum(axis=-1) for row in (HERE, MEAN))
@@ -43,7 +44,7 @@ class _KernelFlipEvaluator(FlipEvaluator):
         self.stored, self.weights, self.state = stored, weights, state
         self.cost, self._log_field = stored.count, log_field
 
-    def _note(self, total: Any, size: Any, log_unit: Any) -> None:
+    def _set_sums(self, total: Array, size: Array, log_unit: Array) -> None:
         self._sums = float(total), float(size), float(log_unit)
         self.least = least_gain(self.stored, *self._sums[1:])
         self.log_unit = float(log_unit) - self._log_field - LOG_4
@@ -53,33 +54,35 @@ class _KernelFlipEvaluator(FlipEvaluator):
 
 
 class BipolarFlipEvaluator(_KernelFlipEvaluator):
-    """Among bipolar vectors, a flip moves each Hamming distance by one."""
+    """Finds each flip's change in energy for ±1 stored vectors, by tracking Hamming distances."""
 
     def __init__(
         self, stored: StoredVectors, weights: Signed, log_field: float, state: Array
     ) -> None:
         super().__init__(stored, weights, log_field, state)
-        self._apart = ((stored.units - stored.dots(state[None])[0]) / 2).astype(np.intp)
-        self._resurvey()
+        self._distances = ((stored.units - stored.dots(state[None])[0]) / 2).astype(np.intp)
+        self._refresh()
 
-    def _resurvey(self) -> None:
-        self._survey = survey_table(self.stored, self.weights, self._apart)
-        self._note(*self._survey[:3])
+    def _refresh(self) -> None:
+        self._gain_terms = survey_table(self.stored, self.weights, self._distances)
+        self._set_sums(*self._gain_terms[:3])
 
     def gains(self, units: Array | slice) -> Array:
-        pulls = self._survey.pulls
+        pulls = self._gain_terms.pulls
         if isinstance(units, slice):
-            return self._survey.base + (self.state * self.stored.combined(pulls[None])[0])[units]
-        return self._survey.base + self.state[units] * (pulls @ self.stored.values[:, units])
+            return (
+                self._gain_terms.base + (self.state * self.stored.combined(pulls[None])[0])[units]
+            )
+        return self._gain_terms.base + self.state[units] * (pulls @ self.stored.values[:, units])
 
     def flip(self, unit: int) -> None:
-        self._apart += int(self.state[unit]) * self.stored.values[:, unit]
+        self._distances += int(self.state[unit]) * self.stored.values[:, unit]
         self.state[unit] *= -1
-        self._resurvey()
+        self._refresh()
 
 
 class GreyFlipEvaluator(_KernelFlipEvaluator):
-    """Among grey vectors, each flip is priced by the kernel itself."""
+    """Finds each flip's change in energy for real stored vectors, by recomputing the kernel."""
 
     def __init__(
         self, stored: StoredVectors, weights: Signed, log_field: float, state: Array
@@ -87,7 +90,7 @@ class GreyFlipEvaluator(_KernelFlipEvaluator):
         super().__init__(stored, weights, log_field, state)
         self._arguments = stored.arguments(state[None])[0]
         self._per_flip = 4.0 if stored.profile.on_distance else -2.0
-        self._resurvey()
+        self._refresh()
 
     def _terms(self, arguments: Array) -> Signed:
         if self.stored.profile.on_distance:
@@ -95,11 +98,11 @@ class GreyFlipEvaluator(_KernelFlipEvaluator):
         signs, logs = self.stored.profile.logs(arguments)
         return signs * self.weights[0], logs + self.weights[1]
 
-    def _resurvey(self) -> None:
+    def _refresh(self) -> None:
         terms, log_unit = relative(*self._terms(self._arguments))
-        self._note(terms.sum(), np.abs(terms).sum(), log_unit)
+        self._set_sums(terms.sum(), np.abs(terms).sum(), log_unit)
 
-    def _change(self, units: Any) -> Array:
+    def _change(self, units: int | Array) -> Array:
         return (self._per_flip * self.state[units] * self.stored.values[:, units]).T
 
     def gains(self, units: Array | slice) -> Array:
@@ -114,4 +117,4 @@ class GreyFlipEvaluator(_KernelFlipEvaluator):
     def flip(self, unit: int) -> None:
         self._arguments += self._change(unit)
         self.state[unit] *= -1
-        self._resurvey()
+        self._refresh()

@@ -32,7 +32,7 @@ def check_weight_count(rows: int, columns: int) -> None:
 
 
 def intact(shape: tuple[int, ...], cut: float, seed: int, one_layer: bool) -> Array:
-    """Which connections are left when this share is cut. A larger share only cuts more."""
+    """Return a mask of the connections left after a random share is cut. Larger cuts are nested."""
     kept = np.ones(shape, bool)
     places = np.flatnonzero(np.triu(kept, 1) if one_layer else kept)
     ranks, count = np.random.default_rng(seed).random(len(places)), round(cut * len(places))
@@ -44,7 +44,7 @@ def intact(shape: tuple[int, ...], cut: float, seed: int, one_layer: bool) -> Ar
 
 
 class Connections:
-    """Weights into one layer. `binary` units are 0 when off, though states still say −1."""
+    """The weight matrix into one layer. If `binary`, a unit whose state is −1 sends 0."""
 
     def __init__(self, matrix: Array, binary: bool) -> None:
         self.columns = frozen(np.array(matrix.T, np.float64, order="C"))  # a row for each sender
@@ -59,18 +59,18 @@ class Connections:
         return all(np.abs(self.columns[it] - self.matrix[it]).max() <= self.least for it in parts)
 
     def activity(self, states: Array) -> Array:
-        """What each unit sends. An unknown one sends nothing."""
+        """Return the value that each unit sends: ±1, or 0/1 if binary, and 0 if it is unknown."""
         return np.where(states == states, (states + 1.0) / 2 if self.binary else states, 0.0)
 
     def fields(self, states: Array) -> Array:
-        """h = W s, with rounding error set to 0."""
+        """Return the local fields h = W s, with rounding error set to 0."""
         fields = self.activity(states) @ self.columns
         fields[np.abs(fields) <= self.least] = 0
         return fields
 
 
 class WeightSurface(BipolarSurface):
-    """E = −½ sᵀWs for one layer. With another layer held at `givens`, E = −½ sᵀW given."""
+    """The energy −½ sᵀWs of one layer, or −½ sᵀWg if another layer is held at g (`givens`)."""
 
     def __init__(self, connections: Connections, givens: Array | None = None) -> None:
         self.connections = connections

@@ -1,1 +1,1 @@
-"""How each built-in network writes out the sums of one step."""
+"""Writes out one step of each built-in network as equations with their numbers filled in."""

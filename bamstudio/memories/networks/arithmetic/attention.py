@@ -1,4 +1,4 @@
-"""A step of a modern Hopfield network: similarities, their softmax, and the weighted mean."""
+"""Writes a modern Hopfield step as equations: similarities, softmax and weighted mean."""
 
 import numpy as np
 
@@ -20,7 +20,8 @@ class AttentionLines(PatternLines):
         if not step.frame:
             self.cue()
         stored, is_dot = self.patterns("x", "from"), self.layer.similarity == "dot"
-        likeness = writer.vector("m", "pair", found, stored, self.given, recipe=SUM * is_dot)
+        recipe = SUM if is_dot else ""
+        likeness = writer.vector("m", "pair", found, stored, self.given, recipe=recipe)
         named, row = self.named(stored), self.given.T
         terms: tuple[Term, ...] = {
             "dot": (named, self.given),
@@ -29,7 +30,8 @@ class AttentionLines(PatternLines):
         }.get(self.layer.similarity, ("sim", "(", named, ",", row, ")"))
         terms = (self.named(likeness),) if stored.is_cut(1) else (*terms, "=", likeness)
         note = f"How alike the state is to each stored pattern.{self.strongest()}"
-        note += " Unknown units are left out." * bool(np.isnan(step.given).any())
+        if np.isnan(step.given).any():
+            note += " Unknown units are left out."
         formula = self.memory.formula()[1].removeprefix("sim = ").replace("x", "xᵢ")
         self.add("Similarity", note, "mᵢ", "=", formula, "=", *terms)
         kernels, shown = self._kernel("Kernel", "", found, likeness)
@@ -57,14 +59,14 @@ class AttentionLines(PatternLines):
 
     def _energy(self, kernels: Signed, shown: Numbers, state: Numbers, is_dot: bool) -> None:
         signs, logs = signed_sum(kernels)
-        total, square = (
-            lone(f"Σ{shown.name}", (signs, logs), shown, recipe=SUM),
-            self.step.after @ self.step.after,
-        )
+        total = lone(f"Σ{shown.name}", (signs, logs), shown, recipe=SUM)
+        square = self.step.after @ self.step.after
         length = lone(f"{state.name}·{state.name}", square, state, state, recipe=SUM)
         value = is_dot * square / 2 - logs[0] / self.layer.beta
-        energy = lone("E", value, total, self.beta, *[length] * is_dot)
-        formula = f"½ {length.name} " * is_dot + f"− ln(Σ {shown.name}ᵢ)/β"
-        own: tuple[Term, ...] = ("½ ·", length) if is_dot else ()
-        terms: list[Term] = [*own, "− ln", "(", total, ")", "/", self.beta]
+        formula, sources = f"− ln(Σ {shown.name}ᵢ)/β", [total, self.beta]
+        terms: list[Term] = ["− ln", "(", total, ")", "/", self.beta]
+        if is_dot:
+            formula, terms = f"½ {length.name} {formula}", ["½ ·", length, *terms]
+            sources.append(length)
+        energy = lone("E", value, *sources)
         self.add("Energy", "", "E", "=", formula, "=", *terms, "=", energy)

@@ -1,7 +1,6 @@
-"""A step under a kernel: each pattern's likeness, its kernel value, and the weighted sum."""
+"""Writes a kernel memory's step as equations: similarities, kernel values and weighted sum."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -11,27 +10,28 @@ from bamstudio.memories.networks.arithmetic.lines import SUM
 from bamstudio.memories.networks.arithmetic.numbers import Numbers, Term, lone, subscript
 from bamstudio.memories.networks.arithmetic.patterns import PatternLines, signed_product, signed_sum
 from bamstudio.memories.networks.arithmetic.step import tidied
+from bamstudio.memories.stored import StoredVectors
 from bamstudio.memories.surfaces.base import ROUNDING
 from bamstudio.memories.trace import Event, Side
 
 
 class KernelLines(PatternLines):
     def write(self) -> None:
-        step, alone = self.step, self.memory.one_layer
+        step, one_layer = self.step, self.memory.one_layer
         self.layer, source = self.memory.layers[step.side], self.memory.layers[step.source]
-        self.surface = self.memory.surface(step.side, None if alone else step.given[None])
+        self.surface = self.memory.surface(step.side, None if one_layer else step.given[None])
         self.weights: Signed = self.surface.weights
         kernels = source.kernels(step.given[None])
-        self.writer.favour("pair", (kernels if alone else self.weights)[1][0])
+        self.writer.favour("pair", (kernels if one_layer else self.weights)[1][0])
         if not step.frame:
             self.cue()
         self.likeness, self.shown = self._kernel_line(kernels)
         if not step.frame:
-            if alone:
+            if one_layer:
                 self._energy(self.shown, kernels, "k", [])
             return
-        if not alone and len(getattr(getattr(source, "stored", None), "mixing", ())):
-            self._unmix(source.stored)
+        if not one_layer and len(getattr(getattr(source, "stored", None), "mixing", ())):
+            self._pseudoinverse_weights(source.stored)
         if step.event == Event.WINNER:
             new = self.winner()
         elif step.dynamics.picks_stored:
@@ -39,7 +39,7 @@ class KernelLines(PatternLines):
         elif step.dynamics.keeps_greys:
             pulls, shown = self._pulls(self.surface.mean_slopes(step.before[None]))
             new = self.mean(pulls, f"{shown.name} / Σ {shown.name}ᵢ", shown)
-        elif step.fills or not (alone or self.at):
+        elif step.fills or not (one_layer or self.at):
             new = self._first_guess()
         else:
             new = self._flips()
@@ -48,7 +48,7 @@ class KernelLines(PatternLines):
     def _argument(
         self, side: Side, state: Numbers, values: Array, prime: str
     ) -> tuple[str, Numbers]:
-        """A formula for what the kernel is a function of, and its value for each pattern."""
+        """Return the formula and values of the state's dot product or distance to each pattern."""
         stored, letter = self.memory.layers[side].stored, self.stored_letter(side)
         sources = self.patterns(side, state.axes[0]), state
         arguments = tidied(stored.arguments(values[None]), stored.units / 100)
@@ -81,7 +81,7 @@ class KernelLines(PatternLines):
         self.add("Kernel", note, *first, ";", "kᵢ", "=", formula, "=", shown)
         return found, shown
 
-    def _unmix(self, stored: Any) -> None:
+    def _pseudoinverse_weights(self, stored: StoredVectors) -> None:
         def block(rows: Array, columns: Array) -> Signed:
             part = stored.mixing[np.ix_(rows, columns)]
             signs, logs = signed(tidied(part, np.abs(part).max() / 100))
@@ -101,7 +101,7 @@ class KernelLines(PatternLines):
         self.add("Weights", note, "w", "=", "(K + λI)⁺k", "=", inverse, summand, "=", self.shown)
 
     def _pulls(self, derivatives: Signed) -> tuple[Signed, Numbers]:
-        """Each pattern's weight times the kernel's slope. A slope that all share is left out."""
+        """Write and return each pattern's weight times the kernel's slope, unless slopes agree."""
         signs, logs = derivatives
         slopes = -signs if self.layer.stored.profile.on_distance else signs, logs
         if self.memory.one_layer:
@@ -110,26 +110,13 @@ class KernelLines(PatternLines):
             return slopes, shown
         if (slopes[0] > 0).all() and np.ptp(logs) < 1e-12:
             return self.weights, self.shown
-        factors, pulls = (
-            self.writer.vector("c", "pair", slopes),
-            signed_product(self.weights, slopes),
-        )
+        factors = self.writer.vector("c", "pair", slopes)
+        pulls = signed_product(self.weights, slopes)
         shown = self.writer.vector("g", "pair", pulls, self.shown, factors, recipe=SUM)
         where = "where it stands" if self.step.dynamics.keeps_greys else "from 0"
         note = f"cᵢ is how fast the kernel grows as {self.step.side} nears pattern i, {where}."
-        self.add(
-            "Slopes",
-            note,
-            "g",
-            "=",
-            f"{self.shown.name} ⊙ c",
-            "=",
-            self.shown,
-            "⊙",
-            factors,
-            "=",
-            shown,
-        )
+        product = self.shown, "⊙", factors
+        self.add("Slopes", note, "g", "=", f"{self.shown.name} ⊙ c", "=", *product, "=", shown)
         return pulls, shown
 
     def _first_guess(self) -> Numbers:
@@ -151,7 +138,7 @@ class KernelLines(PatternLines):
         return self.update(fields, (signs[units], logs[units] + top))
 
     def _flips(self) -> Numbers:
-        """A unit's field is half of what the energy is lower with it on than with it off."""
+        """Write the fields, (E(off) − E(on))/2, and the update. Return the new state."""
         step, stored, units = self.step, self.layer.stored, self.units()
         here, patterns = stored.arguments(step.before[None]), stored.values[:, units].T
         moves = (-2 if stored.profile.on_distance else 1) * patterns
@@ -183,7 +170,7 @@ class KernelLines(PatternLines):
 
     @property
     def _is_doubled(self) -> bool:
-        """Whether one layer's energy is −Σ k, and not −½ Σ k."""
+        """Whether this is a one-layer network whose energy is −Σ k rather than −½ Σ k."""
         return self.memory.one_layer and bool(self.weights[1][0, 0])
 
     def _after_flips(self, name: str, kernels: Signed) -> Numbers:
@@ -193,7 +180,7 @@ class KernelLines(PatternLines):
         return self._kernel_rows(name, self.step.axis, kernels, *sources)
 
     def _kernel_rows(self, name: str, axis: str, kernels: Signed, *sources: Numbers) -> Numbers:
-        """A matrix, from its rows in sight, which hold a value for every pattern."""
+        """Return a matrix of kernel values for display, given only its visible rows."""
 
         def block(_: Array, columns: Array) -> Signed:
             return kernels[0][:, columns], kernels[1][:, columns]
@@ -206,10 +193,8 @@ class KernelLines(PatternLines):
         self.writer.favour("answer", is_chosen * 1.0)
         kernels = layer.kernels(layer.states[self.writer.visible_indices("answer")])
         sign, factor = ("−½", -0.5) if step.convention == "paper" else ("−", -1)
-        among, values = (
-            self._kernel_rows("A", "answer", kernels),
-            signed_product(self.weights, kernels),
-        )
+        among = self._kernel_rows("A", "answer", kernels)
+        values = signed_product(self.weights, kernels)
         energies = self.writer.excerpt(
             "e", "answer", signed_sum(values, factor), among, weights, recipe=f"{sign} ({{}})"
         )
@@ -231,17 +216,9 @@ class KernelLines(PatternLines):
             source, terms = found, [f"{found.name}ᵢ", "=", formula, "=", found, ";"]
         shown = self.writer.vector("k′", "pair", kernels, source)
         formula, note = self._kernel_formula(step.side, new.name)
-        self.add(
-            "New kernel",
-            note * (not self.memory.one_layer),
-            *terms,
-            "k′ᵢ",
-            "=",
-            formula,
-            "=",
-            shown,
-        )
-        self._energy(shown, kernels, "k′", [self.shown] * (not self.memory.one_layer))
+        one_layer = self.memory.one_layer
+        self.add("New kernel", "" if one_layer else note, *terms, "k′ᵢ", "=", formula, "=", shown)
+        self._energy(shown, kernels, "k′", [] if one_layer else [self.shown])
 
     def _energy(self, shown: Numbers, kernels: Signed, name: str, weights: list[Numbers]) -> None:
         doubled = self.step.convention != "paper"

@@ -1,8 +1,7 @@
-"""The lines that every kind of memory writes in the same way: a state, its update and a choice."""
+"""Writes the equations that all networks share: the cue, the update and the new state."""
 
 from abc import abstractmethod
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -31,11 +30,11 @@ SUM = "{}"  # the recipe of a matrix product
 
 
 class Lines:
-    """Writes out one step. A subclass owes `write`."""
+    """Base class that writes one step as equations. Subclasses must implement `write`."""
 
     def __init__(self, step: Step, viewport: Viewport) -> None:
         self.step, self.memory = step, step.memory
-        layer: Any = self.memory.layers[step.side]
+        layer = self.memory.layers[step.side]
         count = getattr(layer, "stored", layer).count
         sizes = {step.axis: len(step.after), step.given_axis: len(step.given), "pair": count}
         sizes["answer"] = layer.count
@@ -55,7 +54,7 @@ class Lines:
         self.first_of_step = 0
         self.at = {} if step.unit is None else {step.axis: step.unit}
         self.given = self.writer.vector(step.given_letter, step.given_axis, step.shown(step.given))
-        self.new_letter = step.letter + "′" * (self.memory.one_layer and bool(step.frame))
+        self.new_letter = f"{step.letter}′" if self.memory.one_layer and step.frame else step.letter
 
     def write(self) -> None:
         raise NotImplementedError
@@ -64,7 +63,7 @@ class Lines:
         self.lines.append(Equation(label, terms, note))
 
     def units(self) -> Array:
-        """The unit that flips, or else all those in sight."""
+        """Return the index of the unit that flips, or else the indices of all visible units."""
         return (
             np.array([*self.at.values()])
             if self.at
@@ -72,7 +71,7 @@ class Lines:
         )
 
     def state(self, *sources: Numbers, recipe: str = "", axis: str = "") -> Numbers:
-        """The layer after the step."""
+        """Return the layer's state after the step, as a column vector for display."""
         step = self.step
         values = step.shown(step.after)
         return self.writer.vector(
@@ -80,18 +79,19 @@ class Lines:
         )
 
     def cue(self) -> None:
-        unknown = " A unit marked ? is unknown." * bool(np.isnan(self.step.given).any())
+        unknown = " A unit marked ? is unknown." if np.isnan(self.step.given).any() else ""
         note = f"The run starts here.{unknown}"
         self.add("Cue", note, f"{self.step.given_letter}ᵀ", "=", self.given.T)
 
     def update(self, fields: Numbers, values: Signed, log_scale: float = 0) -> Numbers:
-        """From the fields to the new state. A temperature is in units of exp(`log_scale`).
+        """Write the equation that turns the fields into the new state, and return that state.
 
-        `values` are those of the fields in sight, or of the one unit that flips.
+        `values` are the fields of the visible units, or of the one unit that flips. They are
+        divided by exp(`log_scale`) before a temperature applies.
         """
         step = self.step
         if step.temperature and not step.fills:
-            return self._by_chance(fields, values, log_scale)
+            return self._glauber_update(fields, values, log_scale)
         units = self.units()
         binary, last = step.memory.is_binary, step.before[units]
         blank = -1 if binary and not self.memory.one_layer else 1
@@ -129,46 +129,30 @@ class Lines:
             self.add("Signs", note, f"{self.new_letter}ᵀ", "=", f"{function}(hᵀ)", "=", *terms)
         return new
 
-    def _by_chance(self, fields: Numbers, values: Signed, log_scale: float) -> Numbers:
-        step, heat = self.step, setting("T", self.step.temperature)
+    def _glauber_update(self, fields: Numbers, values: Signed, log_scale: float) -> Numbers:
+        step, temperature = self.step, setting("T", self.step.temperature)
         gap, times = (1, "") if step.memory.is_binary else (2, "2")  # ΔE is h, or 2h
         ratios = gap * values[0] * bounded(values[1] - log_scale) / step.temperature
         chances = np.ones(len(ratios)), -np.logaddexp(0, -ratios)
         scale, index = lone("Z", (1.0, log_scale)), subscript(*self.at.values())
         formula = f"1/(1 + exp(−{times}h{index}/{'(ZT)' if log_scale else 'T'}))"
-        scaled = " Z brings h to the scale of W/N, on which T is measured." * bool(log_scale)
+        scaled = " Z brings h to the scale of W/N, on which T is measured." if log_scale else ""
         if step.unit is None:
-            chance = self.writer.excerpt("p", step.axis, chances, fields, heat, scale)
-            given: tuple[Term, ...] = (";", "T", "=", heat, ";", "Z", "=", scale)
+            chance = self.writer.excerpt("p", step.axis, chances, fields, temperature, scale)
+            given: tuple[Term, ...] = (";", "T", "=", temperature, ";", "Z", "=", scale)
             terms = "pᵀ", "=", formula, "=", chance.T, *given[: 8 if log_scale else 4]
             self.add("Chance", f"Each unit's chance of being on.{scaled}", *terms)
             return self.chosen("Every draw left its unit as it was.")
         field = lone("h", values, *fields.sources, recipe=fields.recipe, at=self.at)
-        chance = lone("p", chances, field, heat, scale, at=self.at)
-        under: list[Term] = ["(", scale, "·", heat, ")"] if log_scale else [heat]
-        self.add(
-            "Chance",
-            f"The chance that unit {step.unit + 1} turns on.{scaled}",
-            *(f"p{index}", "=", formula, "="),
-            *(
-                "1/",
-                "(",
-                "1 + exp",
-                "(",
-                "−2 ·" if times else "−",
-                "(",
-                field,
-                ")",
-                "/",
-                *under,
-                ")",
-                ")",
-            ),
-            *("=", chance),
-        )
+        chance = lone("p", chances, field, temperature, scale, at=self.at)
+        under: list[Term] = ["(", scale, "·", temperature, ")"] if log_scale else [temperature]
+        exponent: list[Term] = ["−2 ·" if times else "−", "(", field, ")", "/", *under]
+        sigmoid: list[Term] = ["1/", "(", "1 + exp", "(", *exponent, ")", ")"]
+        note = f"The chance that unit {step.unit + 1} turns on.{scaled}"
+        self.add("Chance", note, f"p{index}", "=", formula, "=", *sigmoid, "=", chance)
         value = step.after[step.unit]
         draw = "below p, so it turns on" if value > 0 else "above p, so it turns off"
-        way = ", against its field" * bool(values[0][0] * value < 0)
+        way = ", against its field" if values[0][0] * value < 0 else ""
         return self.chosen(f"A random number fell {draw}{way}.", chance)
 
     def chosen(self, note: str, *sources: Numbers) -> Numbers:
@@ -177,7 +161,7 @@ class Lines:
         return new
 
     def winner(self) -> Numbers:
-        """The best of the stochastic method's tries."""
+        """Write the energy of each of the stochastic method's tries, and return the best state."""
         tried = self.step.trace.frames.candidates[self.step.number]
         self.writer.sizes["try"] = len(tried.signs)
         doubled = np.log(2) * (self.step.convention != "paper")
@@ -195,7 +179,7 @@ class ExplainedNetwork(Network):
         """Return the class that writes out a step under this update rule."""
 
     def explain_step(self, step: Step, viewport: Viewport) -> StepArithmetic:
-        """Return the arithmetic of a step, for the part of a large network that is in sight."""
+        """Return the equations of a step, with numbers for the visible part of the network."""
         lines = self.lines_class(step.dynamics)(step, viewport)
         lines.write()
         return StepArithmetic(step.title, tuple(lines.lines), lines.at, lines.first_of_step)

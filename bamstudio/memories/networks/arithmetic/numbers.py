@@ -1,4 +1,4 @@
-"""Matrices that know which numbers made them, and the part of each that is in sight.
+"""Matrices for display in equations, each with its visible part and the sources of its numbers.
 
 Each axis has a name, such as "x" or "pair". As in Einstein's notation, a number is made of those
 entries of its sources that agree with it on every axis that they share.
@@ -21,26 +21,31 @@ WHOLE = 12  # a longer axis is cut
 _ZOOM_STEP = 3
 _MOST_DOTS = 256  # along one side of a picture
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_Values = float | Array | tuple[float, float] | Signed  # plain, or as signs and logs
 Place = dict[str, int]  # an index on each of some axes
 
 
 def subscript(*indices: int) -> str:
-    """Indices as they are printed, counting from 1."""
+    """Return indices as subscript digits, counting from 1."""
     return ("," if max(indices, default=0) > 8 else "").join(
         str(index + 1).translate(_LOWERED) for index in indices
     )
 
 
+def _minus(sign: float) -> str:
+    return "−" if sign < 0 else ""
+
+
 @lru_cache(maxsize=4096)
 def _exact_text(sign: float, log: float) -> str | None:
-    """A whole number or a simple fraction, if the value is one."""
+    """Return sign × exp(log) as the text of a whole number or simple fraction, or else None."""
     if sign == 0 or math.isnan(sign):
         return "0" if sign == 0 else "?"
     if not -6 < log < 16:
         return None
     size = math.exp(log)
     near = Fraction(size).limit_denominator(128 if size < 1 else 32 if size < 100 else 2)
-    return "−" * (sign < 0) + str(near) if abs(near - size) <= 1e-11 * size else None
+    return _minus(sign) + str(near) if abs(near - size) <= 1e-11 * size else None
 
 
 def _rounded_text(sign: float, log: float, digits: int) -> str:
@@ -52,14 +57,14 @@ def _rounded_text(sign: float, log: float, digits: int) -> str:
         text = f"{size:.{places}f}"
         if abs(float(text) - size) < 1e-7 * size:  # zeros would say that it is rounded
             text = text.rstrip("0").rstrip(".")
-        return "−" * (sign < 0) + text
+        return _minus(sign) + text
     power, rest = divmod(log / math.log(10), 1)
     mantissa, carry = f"{10**rest:.{digits - 1}e}".split("e")
-    return f"{'−' * (sign < 0)}{mantissa}×{power_of_ten(int(power) + int(carry))}"
+    return f"{_minus(sign)}{mantissa}×{power_of_ten(int(power) + int(carry))}"
 
 
 def number_texts(values: Signed, digits: int = 4) -> Array:
-    """Whole numbers and simple fractions if all are exact, or else decimals of any size.
+    """Format values as whole numbers and simple fractions if all are such, or else as decimals.
 
     Examples
     --------
@@ -77,12 +82,12 @@ def number_texts(values: Signed, digits: int = 4) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
-    """The part of a matrix, a vector or a lone number that is in sight. An unused axis is ""."""
+    """The visible part of a matrix, vector or scalar in an equation. An unused axis is named ""."""
 
     name: str
     axes: tuple[str, str]
     shape: tuple[int, int]  # of the whole
-    indices: tuple[Array, Array]  # of the rows and the columns in sight
+    indices: tuple[Array, Array]  # of the rows and the columns that are visible
     texts: Array | None
     picture: Array | None = None  # the values, if they are too many for `texts`
     sources: tuple["Numbers", ...] = ()
@@ -92,7 +97,7 @@ class Numbers:
 
     @property
     def key(self) -> tuple[str, frozenset[str]]:
-        """What it shares with its transpose, and with any other appearance on the page."""
+        """An identifier that this matrix shares with its transpose and its other appearances."""
         return self.name, frozenset(self.axes)
 
     @property
@@ -110,7 +115,7 @@ class Numbers:
         return {axis: int(indices[at]) for axis, indices, at in cell if axis}
 
     def cells(self, place: Place) -> tuple[range, range]:
-        """The rows and the columns in sight that agree with a place. A picture has its nearest."""
+        """Return the visible rows and columns that match `place`, or a picture's nearest ones."""
         found = []
         for axis, indices in zip(self.axes, self.indices, strict=True):
             if axis not in place:
@@ -122,7 +127,7 @@ class Numbers:
         return found[0], found[1]
 
     def story(self, row: int, column: int) -> str:
-        """One number, and the sum that made it if that is in sight."""
+        """Return one entry as text, with the sum that produced it if its terms are visible."""
         place = self.place(row, column)
         name = self.name + subscript(*list(place.values())[:: -1 if self.is_turned else 1])
         if self.texts is None:
@@ -142,7 +147,7 @@ class Numbers:
         if "{+}" in self.recipe:
             return self.recipe.replace("{+}", " + ".join(part[0] for part in parts))
         products = ["·".join(factors) for factors in zip(*parts, strict=True)]
-        return self.recipe.format(" + ".join(products + ["…"] * is_cut))
+        return self.recipe.format(" + ".join([*products, "…"] if is_cut else products))
 
 
 Term = str | Numbers
@@ -171,7 +176,7 @@ class StepArithmetic:
 
 @dataclass(frozen=True)
 class Viewport:
-    """Where the reader looks along each long axis, and how closely at a picture."""
+    """Which part of each long axis of a matrix is shown, and how far its picture is zoomed."""
 
     centres: Mapping[str, int] = field(default_factory=dict)
     zoom: int | None = 0  # None goes all the way down to numbers
@@ -180,7 +185,7 @@ class Viewport:
 
 
 class MatrixWriter:
-    """Makes the `Numbers` of one page, so that all of them show the same stretch of an axis."""
+    """A factory for one page's displayed matrices, so that all show the same part of an axis."""
 
     def __init__(self, sizes: Mapping[str, int], viewport: Viewport, centres: Place) -> None:
         self.sizes, self.viewport = {"": 1, **sizes}, viewport
@@ -188,11 +193,11 @@ class MatrixWriter:
         self._chosen: dict[str, Array] = {}
 
     def favour(self, axis: str, merits: Array) -> None:
-        """Of a long axis show the best, unless the reader has looked elsewhere."""
+        """Show a long axis's entries of highest merit, unless the user has chosen where to look."""
         if self.sizes[axis] > self.viewport.whole and axis not in self.viewport.centres:
             self._chosen[axis] = np.sort(np.argsort(-merits, kind="stable")[: self.viewport.window])
 
-    def _stretch(self, axis: str, length: int) -> Array:
+    def _window(self, axis: str, length: int) -> Array:
         size = self.sizes[axis]
         length = min(length, size)
         start = self._centres.get(axis, size // 2) - length // 2
@@ -202,7 +207,7 @@ class MatrixWriter:
         if axis in self._chosen:
             return self._chosen[axis]
         is_short = self.sizes[axis] <= self.viewport.whole
-        return self._stretch(axis, self.sizes[axis] if is_short else self.viewport.window)
+        return self._window(axis, self.sizes[axis] if is_short else self.viewport.window)
 
     def matrix(
         self,
@@ -213,15 +218,15 @@ class MatrixWriter:
         recipe: str = "",
         may_picture: bool = False,
     ) -> Numbers:
-        """`block` gives the entries in some rows and columns, so the whole is never needed."""
+        """Return a matrix for display. `block(rows, columns)` computes just the visible entries."""
         shape = self.sizes[axes[0]], self.sizes[axes[1]]
         zoom = self.viewport.zoom
         span = math.ceil(max(shape) / _ZOOM_STEP**zoom) if may_picture and zoom is not None else 0
         if span > self.viewport.whole:
-            stretches = (self._stretch(axis, span) for axis in axes)
+            windows = (self._window(axis, span) for axis in axes)
             rows, columns = (
                 np.linspace(it[0], it[-1], min(len(it), _MOST_DOTS)).round().astype(int)
-                for it in stretches
+                for it in windows
             )
             picture = np.asarray(block(rows, columns))
             return Numbers(name, axes, shape, (rows, columns), None, picture, sources)
@@ -232,7 +237,7 @@ class MatrixWriter:
     def vector(
         self, name: str, axis: str, values: Array | Signed, *sources: Numbers, recipe: str = ""
     ) -> Numbers:
-        """A column."""
+        """Return a column vector for display, given all of its values."""
 
         def block(rows: Array, _: Array) -> Array | Signed:
             if isinstance(values, tuple):
@@ -244,15 +249,15 @@ class MatrixWriter:
     def excerpt(
         self, name: str, axis: str, values: Signed, *sources: Numbers, recipe: str = ""
     ) -> Numbers:
-        """A column, from the values of only its entries in sight."""
+        """Return a column vector for display, given only its visible values."""
         column = values[0][:, None], values[1][:, None]
         return self.matrix(name, (axis, ""), lambda *_: column, *sources, recipe=recipe)
 
 
 def lone(
-    name: str, value: Any, *sources: Numbers, recipe: str = "", at: Place | None = None
+    name: str, value: _Values, *sources: Numbers, recipe: str = "", at: Place | None = None
 ) -> Numbers:
-    """One number, given plainly or as a sign and a log. It may be the entry of a vector `at`."""
+    """Return a scalar for display, from a value or a (sign, log). `at` is its index in a vector."""
     axis, index = next(iter((at or {"": 0}).items()))
     texts = number_texts(_as_signed(value)).reshape(1, 1)
     indices = np.array([index]), np.array([0])
@@ -260,12 +265,12 @@ def lone(
 
 
 def setting(name: str, value: float) -> Numbers:
-    """A number that the user chose, written as they typed it."""
+    """Return a setting's value as a scalar for display, written as the user typed it."""
     text = f"{value:.12g}" if value >= 1e-4 else _rounded_text(1, math.log(value), 4)
     return replace(lone(name, value), texts=np.array([[text]], object))
 
 
-def _as_signed(values: Any) -> Signed:
+def _as_signed(values: _Values) -> Signed:
     if isinstance(values, tuple):
         return np.atleast_1d(values[0]), np.atleast_1d(values[1])
     return signed(np.atleast_1d(np.asarray(values, float)))

@@ -1,4 +1,4 @@
-"""The lines that memories share when they compare a state with each stored pattern.
+"""Writes the equations shared by networks that compare a state with each stored pattern.
 
 Kernel values leave the range of floats, so they are all kept as signs and logs.
 """
@@ -20,7 +20,7 @@ def signed_product(first: Signed, second: Signed) -> Signed:
 
 
 def signed_sum(terms: Signed, factor: float = 1) -> Signed:
-    """The sum of each row, times a factor."""
+    """Return the sign and log of each row's sum times `factor`, for terms as signs and logs."""
     signs, logs = summed(*relative(*terms)).T
     return signs * np.sign(factor), logs + np.log(abs(factor))
 
@@ -29,7 +29,7 @@ class PatternLines(Lines):
     memory: Any
 
     def patterns(self, side: Side, axis: str) -> Numbers:
-        """A row for each stored pattern."""
+        """Return one layer's stored patterns as a matrix for display, one in each row."""
         layer, learned = self.memory.layers[side], self.memory.training
         values = getattr(layer, "stored", layer).values
         name = {"x": "V", "y": "U"}[side] if learned else side.upper()
@@ -46,29 +46,18 @@ class PatternLines(Lines):
     def strongest(self) -> str:
         count, shown = self.writer.sizes["pair"], len(self.writer.visible_indices("pair"))
         which = "" if "pair" in self.writer.viewport.centres else "strongest "
-        return f" The {which}{shown} of {count:,} are shown." * (shown < count)
+        return f" The {which}{shown} of {count:,} are shown." if shown < count else ""
 
     def mean(self, pulls: Signed, formula: str, *sources: Numbers) -> Numbers:
-        """The new state as a weighted mean of the stored patterns."""
+        """Write the new state as a weighted mean of the stored patterns, and return it."""
         step, (signs, logs) = self.step, signed_sum(pulls)
         if not signs.any():
             return self.chosen("No stored pattern pulls, so there is no answer.")
         shares = self.writer.vector("a", "pair", signed_product(pulls, (signs, -logs)), *sources)
         total = lone("Σ", (signs, logs), *sources)
         shares = replace(shares, sources=(*sources, total))
-        self.add(
-            "Shares",
-            "They add up to 1.",
-            "a",
-            "=",
-            formula,
-            "=",
-            sources[-1],
-            "/",
-            total,
-            "=",
-            shares,
-        )
+        quotient = sources[-1], "/", total
+        self.add("Shares", "They add up to 1.", "a", "=", formula, "=", *quotient, "=", shares)
         stored = self.patterns(step.side, step.axis).T
         new = self.state(stored, shares, recipe=SUM)
         formula = f"Σ aᵢ{self.stored_letter(step.side)}"

@@ -1,4 +1,4 @@
-"""A step of a classical network: W, the fields, their signs and the energy."""
+"""Writes a classical network's step as equations: W, the fields, their signs and the energy."""
 
 from dataclasses import replace
 from typing import Any
@@ -20,27 +20,28 @@ class WeightLines(Lines):
     memory: Any
 
     def write(self) -> None:
-        step, alone = self.step, self.memory.one_layer
+        step, one_layer = self.step, self.memory.one_layer
         self.weights = Weights.of(step)
         # Under Hebb's rule one W serves both ways, and it is written as it leads from x to y.
-        self.is_turned = not alone and step.side == "x" and self.memory.learning.keeps_patterns
-        self.name = "W" if alone or self.is_turned or step.side == "y" else "V"
+        self.is_turned = not one_layer and step.side == "x" and self.memory.learning.keeps_patterns
+        self.name = "W" if one_layer or self.is_turned or step.side == "y" else "V"
         into = self._weights()
-        self.first_of_step = len(self.lines) * bool(step.frame)
+        self.first_of_step = len(self.lines) if step.frame else 0
         if not step.frame:
             self.cue()
-            if alone:
-                self._lone_energy(into, self.state())
+            if one_layer:
+                self._one_layer_energy(into, self.state())
             return
         values = self.weights.fields(step.given)
         fields = self.writer.vector("h", step.axis, values, into, self.given, recipe=SUM)
         note = (
             "Each unit adds up what the others send."
-            if alone
+            if one_layer
             else f"What {step.source} sends to each unit of {step.side}."
         )
-        note += " An unknown unit sends 0." * bool(np.isnan(step.given).any())
-        formula = f"{self.name}{'ᵀ' * self.is_turned}{step.given_letter}"
+        if np.isnan(step.given).any():
+            note += " An unknown unit sends 0."
+        formula = f"{self.name}{'ᵀ' if self.is_turned else ''}{step.given_letter}"
         terms: list[Term] = [into, self.given]
         if step.fills and not self.memory.connections and (np.abs(step.given) < 1).any():
             own = self.weights.own_terms() * np.nan_to_num(step.given)
@@ -56,25 +57,24 @@ class WeightLines(Lines):
             new = self.chosen("The answer is graded: each unit takes its field as it is.", fields)
         else:
             new = self.update(fields, signed(values[self.units()]), np.log(self.weights.scale))
-        if alone:
-            self._lone_energy(into, new)
+        if one_layer:
+            self._one_layer_energy(into, new)
             return
-        half = "½ " * (step.convention == "paper")
+        half = "½ " if step.convention == "paper" else ""
         formula = f"yᵀWx = −{half}{step.side}·h" if self.name == "W" else f"xᵀVy = −{half}x·h"
         self._energy(f"−{half}{formula}", half, new, fields, step.shown(step.after) * values)
 
     def _weights(self) -> Numbers:
-        """Write what W is, and give it as it leads into the layer that moves."""
+        """Write the equation for W, and return the weights into the layer that is updated."""
         step, memory = self.step, self.memory
         axes = step.axis, step.given_axis
         into = self.writer.matrix(self.name, axes, self.weights.block, may_picture=True)
         into = replace(into, is_turned=self.is_turned)
-        cut = f" {memory.cut:.0%} of the connections are cut." * bool(memory.cut)
+        cut = f" {memory.cut:.0%} of the connections are cut." if memory.cut else ""
         if into.texts is None:
             cut += " Blue is positive and orange negative."
-            cut += " Rows and columns are sampled." * any(
-                np.ptp(it) >= len(it) for it in into.indices
-            )
+            if any(np.ptp(it) >= len(it) for it in into.indices):
+                cut += " Rows and columns are sampled."
         elif memory.learning.keeps_patterns and not (memory.cut and max(into.shape) > WHOLE):
             return self._hebbian(into, cut)
         rule = memory.learning
@@ -90,19 +90,19 @@ class WeightLines(Lines):
             inverse = f"({of}ᵀ{of} + λI)⁺{of}ᵀ" if getattr(rule, "ridge", 0) else f"{of}⁺"
             formula = f"{self.name} = {to} {inverse}, with a pattern in each column"
             cut = " Each direction has its own matrix." + cut
-        shown = (self.name, "=", into.T if self.is_turned else into) * (not step.frame)
+        shown = () if step.frame else (self.name, "=", into.T if self.is_turned else into)
         self.add("Weights", f"{rule.title()} learning: {formula}.{cut}", *shown)
         return into
 
     def _hebbian(self, into: Numbers, cut: str) -> Numbers:
-        step, writer, alone = self.step, self.writer, self.memory.one_layer
-        side, axes = ("x", ("to", "from")) if alone else ("y", ("y", "x"))
+        step, writer, one_layer = self.step, self.writer, self.memory.one_layer
+        side, axes = ("x", ("to", "from")) if one_layer else ("y", ("y", "x"))
         left, right = self.memory.layers[side].values, self.memory.layers["x"].values
 
         def total(rows: Array, columns: Array) -> Array:
-            return outer_sum(step.memory, "x" if alone else "y", rows, columns)
+            return outer_sum(step.memory, "x" if one_layer else "y", rows, columns)
 
-        name = "S" if alone or cut else "W"
+        name = "S" if one_layer or cut else "W"
         terms: list[Term] = []
         if len(left) <= _MOST_PRODUCTS:
             products, written = [], list[Term]()
@@ -119,45 +119,44 @@ class WeightLines(Lines):
                 products.append(product)
                 terms, written = [*terms, "+", column, row], [*written, "+", product]
             made = writer.matrix(name, axes, total, *products, recipe="{+}")
-            terms = terms[1:] + ["=", *written[1:]] * (len(left) > 1)
+            terms = [*terms[1:], "=", *written[1:]] if len(left) > 1 else terms[1:]
             made = made if len(left) > 1 else replace(made, sources=products[0].sources, recipe=SUM)
         else:
             first = writer.matrix(
-                f"{side.upper()}", (axes[0], "pair"), lambda r, c: left[np.ix_(c, r)].T
+                side.upper(), (axes[0], "pair"), lambda r, c: left[np.ix_(c, r)].T
             )
             second = writer.matrix("Xᵀ", ("pair", axes[1]), lambda r, c: right[np.ix_(r, c)])
-            made, terms = (
-                writer.matrix(name, axes, total, first, second, recipe=SUM),
-                [first, second],
-            )
+            made = writer.matrix(name, axes, total, first, second, recipe=SUM)
+            terms = [first, second]
         note = f"Hebb's rule adds up an outer product for each {self.memory.stored_noun}."
-        note += " It counts an off unit as −1." * step.memory.is_binary
+        if step.memory.is_binary:
+            note += " It counts an off unit as −1."
         label = "Weights" if name == "W" else "Products"
         self.add(label, note, name, "=", f"Σ {side}ᵢxᵢᵀ", "=", *terms, "=", made)
         if name == "S":
-            made = self._finished(into.T if self.is_turned else into, made, cut)
+            made = self._weights_from_sum(into.T if self.is_turned else into, made, cut)
         return made.T if self.is_turned else made
 
-    def _finished(self, weights: Numbers, total: Numbers, cut: str) -> Numbers:
-        """From the sum of outer products to W."""
-        memory, alone = self.memory, self.memory.one_layer
+    def _weights_from_sum(self, weights: Numbers, total: Numbers, cut: str) -> Numbers:
+        """Write how the sum of outer products is scaled and masked to give W, and return W."""
+        memory, one_layer = self.memory, self.memory.one_layer
         formula, note, sources = "S", "", [total]
         terms: list[Term] = []
-        if alone:
+        if one_layer:
             formula, note = "S − diag S", "No unit is joined to itself."
             if self.weights.scale == 1:
                 formula = f"({formula})/{weights.shape[0]}"
             elif cut:
                 formula = f"({formula})"
         if cut:
-            kept = intact(weights.shape[::-1], memory.cut, memory.cut_seed, alone).T
+            kept = intact(weights.shape[::-1], memory.cut, memory.cut_seed, one_layer).T
             sources.append(self.writer.matrix("C", weights.axes, lambda r, c: kept[np.ix_(r, c)]))
             terms = ["⊙", sources[-1]]
         weights = replace(weights, sources=tuple(sources))
         self.add("Weights", (note + cut).strip(), "W", "=", formula, *terms, "=", weights)
         return weights
 
-    def _lone_energy(self, into: Numbers, new: Numbers) -> None:
+    def _one_layer_energy(self, into: Numbers, new: Numbers) -> None:
         step, letter = self.step, self.new_letter
         if not self.memory.has_energy:
             self.add("Energy", "These weights are not symmetric, so there is no energy.")
