@@ -12,7 +12,7 @@ _SPREAD = 6.0  # the standard deviation of the ink's height, once scaled
 
 
 def hamming(images: Array, others: Array) -> Array:
-    """The number of cells that differ, for each bool image and each of the others."""
+    """Return the Hamming distance from each boolean image to each of the other images."""
     first, second = (
         np.reshape(group, (-1, others[0].size)).astype(np.float32) for group in (images, others)
     )
@@ -20,18 +20,18 @@ def hamming(images: Array, others: Array) -> Array:
 
 
 def nearest_raw(images: Array, letters: Array) -> Array:
-    """The index of the letter nearest to each image in Hamming distance."""
+    """Return the index of the letter nearest to each image in Hamming distance."""
     return hamming(images, letters).argmin(axis=1)
 
 
 def nearest_blurred(images: Array, letters: Array) -> Array:
-    """The index of the nearest letter once all are deslanted, centred, scaled and blurred."""
+    """Return each image's nearest letter's index, after deslanting, scaling and blurring all."""
     stored = np.array([_normalised(letter) for letter in letters])
     return np.array([(stored @ _normalised(image)).argmax() for image in images], int)
 
 
 def nearest_by_direction(images: Array, letters: Array, classes: Array | None = None) -> Array:
-    """A letter of the class whose mean is nearest, in blurred maps of the strokes' directions."""
+    """Return a letter's index for each image, from the class nearest in stroke directions."""
     groups = np.arange(len(letters)) if classes is None else classes
     means = unit(label_means(np.array([_by_direction(letter) for letter in letters]), groups))
     return np.array([(means @ _by_direction(im)).argmax() if im.any() else 0 for im in images], int)

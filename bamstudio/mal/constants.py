@@ -1,4 +1,4 @@
-"""What a MAL preset says of itself. A run keeps this, and needs no more of the preset."""
+"""The base of a MAL preset's settings, which is all that a run keeps of its preset."""
 
 from typing import ClassVar, Literal
 
@@ -11,9 +11,7 @@ class Constants(Settings):
     label: ClassVar[str]
     published: ClassVar[bool] = False  # whether it is the network of the paper
     learns: ClassVar[bool] = False  # whether its networks have `learning`
-    main_settings: ClassVar[
-        tuple[str, ...]
-    ] = ()  # the constants on show; the rest fold under "More"
+    main_settings: ClassVar[tuple[str, ...]] = ()  # the rest are hidden under "More"
     # What gravity, resistance and binding do, in a few words each.
     force_words: ClassVar[tuple[str, str, str]] = (
         "pulls to stored ink",

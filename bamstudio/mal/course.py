@@ -1,6 +1,6 @@
-"""Walking particles over the grid: to one set of aims after another, and then onto a letter.
+"""Moves particles over the grid to a series of target positions, and then onto a letter.
 
-A preset that works out where the ink should go hands its aims to this module to be acted out.
+The `elastic` and `guided` presets compute the targets ("aims"), and this module makes the moves.
 """
 
 from collections.abc import Callable
@@ -32,8 +32,10 @@ def reach_setting() -> Any:
     return setting(3.0, "Reach", tip, low=0, high=8)
 
 
-def forces(course: "Course", stage: int, at: Array, mass: Array, which: Any = slice(None)) -> Array:
-    """GF, RF and BF on some particles, (particles, 3, 2). The last stage is the release."""
+def forces(
+    course: "Course", stage: int, at: Array, mass: Array, which: slice | list[int] = slice(None)
+) -> Array:
+    """Return gravity, resistance and binding on the chosen particles, as (particles, 3, 2)."""
     here = at[which]
     gravity = course.downhill[here[:, 1], here[:, 0]].astype(float)
     binding = np.zeros(here.shape)
@@ -57,10 +59,10 @@ def walk(
     totals: Array,
     record: Moves,
 ) -> tuple[int, int, bool]:
-    """Follow each set of aims until nothing moves, then release. Returns sweeps, moves, "settled".
+    """Move the particles to each set of targets in turn, and then release them onto the letter.
 
-    Idle sweeps do not count, bar the last. Without friction, particles swing about their aims
-    for ever, so a stage also ends once all are within a cell.
+    Return the numbers of sweeps and moves, and whether they settled. A stage ends when nothing
+    moves or, without friction, when all are within a cell. Only the last idle sweep is counted.
     """
     count = sweep = stage = 0
     while sweep < len(totals):
@@ -94,10 +96,10 @@ def walked(
     beliefs: Array | None = None,
     **verdict: Any,
 ) -> Run:
-    """The run in which an image's particles follow `aims` and are released onto letter `trial`.
+    """Move an image's particles along `aims` and onto letter `trial`, and return the `Run`.
 
     Gravity pulls to `goals`, or without them to the letter's nearest cell. `landscapes` and
-    `beliefs` go by stage.
+    `beliefs` are indexed by stage.
     """
     preset, start, letter = network.preset, ink_cells(image), network.letters[trial]
     aims, goals = (
@@ -139,7 +141,7 @@ def _step(total: Array) -> Array:
 
 
 def _vacancies(course: "Course", here: Array, mass: Array) -> Array:
-    """The offset that leads each spare particle to a vacant letter cell, or −1."""
+    """Return the index of the offset from each spare particle to a vacant letter cell, or −1."""
     margin, (x, y) = np.abs(course.offsets).max(), here.T
     vacant = np.pad(course.ink & (mass == 0), margin)
     around = here[:, None] + course.offsets + margin
@@ -150,7 +152,7 @@ def _vacancies(course: "Course", here: Array, mass: Array) -> Array:
 
 @cache
 def _offsets_within(reach: float) -> Array:
-    """Nearest first, and in raster order among equals."""
+    """Return the (x, y) offsets of all cells within a distance, nearest first."""
     side = 2 * int(reach) + 1
     offsets = ink_cells(np.ones((side, side), bool)) - int(reach)
     lengths = np.square(offsets).sum(axis=1)

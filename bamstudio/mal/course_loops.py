@@ -1,4 +1,4 @@
-"""The compiled twin of `course.walk`."""
+"""The compiled version of `course.walk`, which moves particles to their targets."""
 
 import math
 from typing import NamedTuple
@@ -7,11 +7,11 @@ from bamstudio.core.arrays import Array, compiled
 from bamstudio.mal.moves import Moves
 
 TINY = 1e-9  # so that rounding decides no tie
-SLACK = 1e-6  # added to friction, so that a particle aimed between two cells does not swing
+SLACK = 1e-6  # added to friction, so that a particle aimed between two cells does not oscillate
 
 
 class Course(NamedTuple):
-    """Where one input's particles are to go, and the letter that they end on."""
+    """The target positions of one input's particles at each stage, and the letter they end on."""
 
     ink: Array
     downhill: Array  # the vector from each cell to the nearest ink

@@ -1,7 +1,7 @@
-"""The `elastic` preset: the input is tried on each letter's own landscape."""
+"""The `elastic` preset, which fits the input to each stored letter by an affine map."""
 
 from functools import cache
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -60,20 +60,20 @@ class Elastic(Preset):
     def fit(
         self,
         letters: Array,
-        labels: tuple[Any, ...],
+        labels: tuple[object, ...],
         progress: Progress = silent,
         compiled: bool = True,
     ) -> FittedPreset:
-        return _Trials(self, letters, labels, compiled)
+        return _FittedElastic(self, letters, labels, compiled)
 
 
 def fit_maps(
     shape: Array, letter: Array, ridge: float, maps: Array, work: object = None
 ) -> tuple[float, float]:
-    """Fill `maps`: the first matches centre and size, and each other refits the one before.
+    """Fit a shape's points to a letter's by affine maps, and write each round's map to `maps`.
 
-    A shape is a row of x above a row of y, and a map takes the row (x, y, 1) to its aim.
-    Returns the last map's mean squared gaps, and its distortion ‖M/s − I‖².
+    A shape is a row of x above a row of y, and a map multiplies the row (x, y, 1). Return the
+    last map's mean squared distance between nearest points, and its distortion ‖M/s − I‖².
     """
     x, q, identity = shape.T, letter.T, np.eye(2)
     zoom = np.sqrt((q.var(axis=0).sum() + 1) / (x.var(axis=0).sum() + 1))
@@ -92,45 +92,44 @@ def fit_maps(
         )
         offset = goals.mean(axis=0) - starts.mean(axis=0) @ matrix
     last = maps[-1, :2]
-    return _both_ways(gaps), np.square(last / max(np.trace(last) / 2, 0.1) - identity).sum()
+    return _chamfer_distance(gaps), np.square(last / max(np.trace(last) / 2, 0.1) - identity).sum()
 
 
 def _squared_gaps(points: Array, others: Array) -> Array:
     return np.square(points[:, None] - others).sum(axis=2)
 
 
-def _both_ways(gaps: Array) -> float:
+def _chamfer_distance(gaps: Array) -> float:
     return gaps.min(axis=0).mean() + gaps.min(axis=1).mean()
 
 
-class _Trials(FittedPreset):
+class _FittedElastic(FittedPreset):
     def __init__(
-        self, preset: Elastic, letters: Array, labels: tuple[Any, ...], compiled: bool
+        self, preset: Elastic, letters: Array, labels: tuple[object, ...], compiled: bool
     ) -> None:
         self.preset, self.letters, self.labels, self.compiled = preset, letters, labels, compiled
         self._shapes = [self._shape(letter) for letter in letters]
-        self._fits = not {"gravity", "binding"} & set(preset.without)  # fitting takes both
+        self._fits = not {"gravity", "binding"} & set(preset.without)  # fitting needs both forces
 
     def landscape(self, claimed: Array | None = None) -> Landscape:
-        """The first claimed letter's own landscape, or else the first stored one's."""
+        """Return the landscape of the first claimed letter, or else of the first stored one."""
         return valley(self.letters[0 if claimed is None else claimed[0]])
 
     def costs(self, image: Array) -> Array:
-        return self._try_all(image)[1]
+        return self._fit_all(image)[1]
 
     def winner(self, image: Array) -> int:
-        return int(self._try_all(image)[0][0])
+        return int(self._fit_all(image)[0][0])
 
     def run(self, image: Array, claimed: Array | None = None) -> Run:
-        """The trial of the best letter, or of the best among those claimed."""
-        ranking, scores, maps = self._try_all(image)
+        """Settle the image onto the best-fitting letter, or the best of those claimed."""
+        ranking, scores, maps = self._fit_all(image)
         trial = int(ranking[0] if claimed is None else ranking[np.isin(ranking, claimed)][0])
         aims = ink_cells(image) @ maps[trial, :, :2] + maps[trial, :, 2:]
-        ground = cache(lambda: valley(self.letters[trial]))
+        landscape = cache(lambda: valley(self.letters[trial]))
         limit = self.preset.poor_score
-        verdict: dict[str, Any] = {"scores": scores, "poor_score": limit}
-        verdict["poor"] = bool(scores[trial] > limit)
-        return walked(self, image, trial, aims, None, lambda stage: ground(), **verdict)
+        verdict = {"scores": scores, "poor_score": limit, "poor": bool(scores[trial] > limit)}
+        return walked(self, image, trial, aims, None, lambda stage: landscape(), None, **verdict)
 
     def fit_of(self, run: Run, claimed: Array) -> tuple[float, str]:
         assert run.scores is not None
@@ -141,13 +140,13 @@ class _Trials(FittedPreset):
         lines = centre_lines(image, self.preset.speck, self.preset.thinning)
         return np.ascontiguousarray(ink_cells(lines).T, float)
 
-    def _try_all(self, image: Array) -> tuple[Array, Array, Array]:
-        """The ranking of the letters, their scores and their maps."""
+    def _fit_all(self, image: Array) -> tuple[Array, Array, Array]:
+        """Fit the image to every letter, and return their ranking, scores and affine maps."""
         shape, preset = self._shape(image), self.preset
         # Gaps grow with the grid, but on a small one they cannot shrink below a cell's rounding.
         area = max(len(image) / DEFAULT_GRID, 1) ** 2
         scores = np.full(len(self.letters), np.inf)
-        maps = np.zeros((len(self.letters), (preset.rounds + 1) * self._fits, 3, 2))
+        maps = np.zeros((len(self.letters), preset.rounds + 1 if self._fits else 0, 3, 2))
         pairs = np.zeros((2, image.size), np.int64)
         work = mal.elastic_loops.ElasticBuffers(np.empty_like(shape), np.empty(image.size), *pairs)
         fit = mal.elastic_loops.fit_maps if self.compiled else fit_maps
@@ -155,7 +154,7 @@ class _Trials(FittedPreset):
             if self._fits:
                 gap, distortion = fit(shape, letter, preset.ridge * area, maps[index], work)
             else:
-                gap, distortion = _both_ways(_squared_gaps(shape.T, letter.T)), 0
+                gap, distortion = _chamfer_distance(_squared_gaps(shape.T, letter.T)), 0
             scores[index] = gap / area + preset.stiffness * distortion
         scores = np.abs(scores.round(9))  # so that equal shapes tie
         return rank_scores(scores, hamming(image, self.letters)[0]), scores, maps

@@ -1,4 +1,4 @@
-"""The compiled twin of `elastic.fit_maps`."""
+"""The compiled version of `elastic.fit_maps`, which fits a shape to a letter by affine maps."""
 
 import math
 from typing import NamedTuple
@@ -11,7 +11,7 @@ TINY = 1e-9  # so that rounding decides no tie
 
 
 class ElasticBuffers(NamedTuple):
-    """Working room for fitting one shape to any letter."""
+    """The scratch arrays that are reused while one shape is fitted to each letter."""
 
     aims: Array
     gaps: Array
@@ -21,7 +21,7 @@ class ElasticBuffers(NamedTuple):
 
 @compiled
 def _moments(points: Array) -> tuple:
-    """The centre, and the mean squared distance from it."""
+    """Return the points' mean x and y, and their mean squared distance from that centre."""
     count, x, y, squares = points.shape[1], 0.0, 0.0, 0.0
     for a in range(count):
         x, y = x + points[0, a], y + points[1, a]
@@ -37,7 +37,7 @@ def _aim(affine: Array, x: float, y: float, axis: int) -> float:
 
 @compiled
 def _nearest(points: Array, others: Array, gaps: Array, found: Array) -> float:
-    """Find the nearest of the others to each point, and return the mean squared gap."""
+    """Find the nearest of `others` to each point, and return the mean squared distance."""
     count, xs, ys = points.shape[1], points[0], points[1]
     for a in range(count):
         gaps[a] = np.inf
@@ -56,7 +56,7 @@ def _nearest(points: Array, others: Array, gaps: Array, found: Array) -> float:
 
 @compiled
 def _match(shape: Array, letter: Array, affine: Array, work: ElasticBuffers) -> float:
-    """Pair aims and letter cells by nearness, both ways, and add the two mean squared gaps."""
+    """Pair mapped points and letter cells by nearness, and return their chamfer distance."""
     for axis in range(2):
         for a in range(shape.shape[1]):
             work.aims[axis, a] = _aim(affine, shape[0, a], shape[1, a], axis)
@@ -68,7 +68,7 @@ def _match(shape: Array, letter: Array, affine: Array, work: ElasticBuffers) -> 
 def _regress(
     shape: Array, letter: Array, work: ElasticBuffers, ridge: float, zoom: float, affine: Array
 ) -> None:
-    """The least-squares map for the pairs, held towards a plain zoom by the ridge."""
+    """Fit an affine map to the paired points by ridge regression, and write it to `affine`."""
     particles, count = shape.shape[1], shape.shape[1] + letter.shape[1]
     x = y = u = v = xx = xy = yy = xu = yu = xv = yv = 0.0
     for pair in range(count):

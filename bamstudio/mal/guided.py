@@ -4,7 +4,7 @@ The grouping coefficient is G = Σ b · ink over the stored examples, where b is
 """
 
 from functools import cache, lru_cache
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -32,7 +32,7 @@ from bamstudio.patterns.strokes import ink_cells
 
 _FEATURE_WEIGHTS = np.array([5.5, 5.5, 2.0, 2.0])
 _INK_COST = 25  # for each factor of e by which the input has more ink than the letter
-_IMAGINED = 16
+_BENT_COPIES = 16
 _SERIF_LENGTH, _SERIF_COST = 0.25, 1.5  # each arm, in heights of the letter
 _FIRST_SHARPNESS = 1 / 20  # as a share of the last
 _FIRST_BINDING = 4  # as a multiple of the last
@@ -102,15 +102,15 @@ class Guided(Preset):
     def fit(
         self,
         letters: Array,
-        labels: tuple[Any, ...],
+        labels: tuple[object, ...],
         progress: Progress = silent,
         compiled: bool = True,
     ) -> FittedPreset:
-        return _Believer(self, letters, labels, progress, compiled)
+        return _FittedGuided(self, letters, labels, progress, compiled)
 
 
 def match(particles: Array, cells: Array, shares: Array) -> "mal.guided_loops.Matches":
-    """Each particle's cheapest cell of each shape, and each cell's cheapest particle.
+    """Return each particle's nearest cell in each shape, and each cell's nearest particle.
 
     The cost is the squared distance between a row of `particles` and `cells[cell, :, shape]`.
     """
@@ -126,9 +126,9 @@ def match(particles: Array, cells: Array, shares: Array) -> "mal.guided_loops.Ma
 def gravity(
     found: "mal.guided_loops.Matches", cells: Array, shares: Array, belief: Array
 ) -> tuple[Array, Array]:
-    """Each particle's total weight, as a column, and the weighted sum of its cells.
+    """Return the total weight of the cells that pull each particle, and their weighted sum.
 
-    A particle is pulled to its cheapest cell of each shape, and each cell pulls its cheapest
+    A particle is pulled to its nearest cell of each shape, and each cell pulls its nearest
     particle. `shares[cell, shape]` is 1 over the shape's count of cells, or 0 for padding.
     """
     count, places = len(found.cell_of), cells[:, :2]
@@ -140,12 +140,12 @@ def gravity(
     return 1 + weights[:, None], outward + np.stack([x, y], axis=1)
 
 
-def _described(points: Array, features: Array) -> Array:
+def _with_features(points: Array, features: Array) -> Array:
     return np.hstack([points, _FEATURE_WEIGHTS * features]).astype(np.float32)
 
 
 def _with_serifs(lines: Array) -> Array | None:
-    """The letter with a bar across each upright stroke that ends at its top or bottom."""
+    """Return a letter's points with serifs added to its upright stems, or None if it has none."""
     cells, bars = ink_cells(lines), []
     top, bottom = cells[:, 1].min(), cells[:, 1].max()
     arm = round(_SERIF_LENGTH * (bottom - top))
@@ -163,7 +163,7 @@ def _with_serifs(lines: Array) -> Array | None:
 
 
 class _Shape(NamedTuple):
-    """One way in which a stored example is expected to look."""
+    """The normalised points and stroke features of a stored letter, with or without serifs."""
 
     pose: Pose
     cells: Array
@@ -172,29 +172,30 @@ class _Shape(NamedTuple):
 
     @classmethod
     def of(cls, points: Array, serifed: bool) -> "_Shape":
-        """Its impression is the mean over copies that are turned and bent, as a hand would."""
+        """Build a shape from points, averaging its blurred maps over randomly bent copies."""
         pose, rng = Pose.of(points, DESLANT), np.random.default_rng(0)
         standard, copies = (points - pose.centre) * np.abs(np.diag(pose.matrix)).min(), []
-        for _ in range(_IMAGINED // 2):
+        for _ in range(_BENT_COPIES // 2):
             waves = np.sin(standard @ rng.normal(0, 0.13, (2, 6)) + rng.uniform(0, 2 * np.pi, 6))
             change = standard @ rng.normal(0, 0.1, (2, 2)) + waves @ rng.normal(0, 0.75, (6, 2))
             copies += [impression(standard + change), impression(standard - change)]
-        cells = _described(pose(points), fast_stroke_features(pose(points)))
+        cells = _with_features(pose(points), fast_stroke_features(pose(points)))
         return cls(pose, cells, np.mean(copies, axis=0), serifed)
 
 
-@lru_cache(maxsize=512)  # so that storing one more example redoes no other
+@lru_cache(maxsize=512)  # so that storing one more example does not recompute the rest
 def _shapes_of(letter: bytes, size: int) -> list[_Shape]:
     lines = centre_lines(np.frombuffer(letter, bool).reshape(size, size))
-    barred = _with_serifs(lines)
-    return [
-        _Shape.of(stroke_points(lines), False),
-        *([] if barred is None else [_Shape.of(barred, True)]),
-    ]
+    serifed = _with_serifs(lines)
+    plain = _Shape.of(stroke_points(lines), False)
+    return [plain] if serifed is None else [plain, _Shape.of(serifed, True)]
 
 
-class _Reading(NamedTuple):
-    """`beliefs` has a row for each round and then the last word; the places have one a round."""
+class _Inference(NamedTuple):
+    """The result of matching one input to the stored letters, round by round.
+
+    `beliefs` has a row for each round and a final row; `aims` and `pulls` have an entry a round.
+    """
 
     beliefs: Array
     misfits: Array  # how unlike each shape the input is, whatever the other letters
@@ -205,12 +206,12 @@ class _Reading(NamedTuple):
     pulls: list[Array]
 
 
-class _Believer(FittedPreset):
+class _FittedGuided(FittedPreset):
     def __init__(
         self,
         preset: Guided,
         letters: Array,
-        labels: tuple[Any, ...],
+        labels: tuple[object, ...],
         progress: Progress,
         compiled: bool,
     ) -> None:
@@ -218,10 +219,11 @@ class _Believer(FittedPreset):
         shapes: list[_Shape] = []
         owners: list[int] = []
         for index, letter in enumerate(letters):
-            found = _shapes_of(letter.tobytes(), len(letter))[: 1 + preset.serifs]
+            found = _shapes_of(letter.tobytes(), len(letter))[: 2 if preset.serifs else 1]
             shapes, owners = shapes + found, owners + [index] * len(found)
             progress((index + 1) / len(letters))
-        order = np.argsort([-len(shape.cells) for shape in shapes], kind="stable")  # for the loops
+        # The compiled loops need the longest shapes first.
+        order = np.argsort([-len(shape.cells) for shape in shapes], kind="stable")
         shapes, owners = [shapes[k] for k in order], [owners[k] for k in order]
         self._match, self._gravity, self._features = (
             (mal.guided_loops.match, mal.guided_loops.gravity, fast_stroke_features)
@@ -236,78 +238,79 @@ class _Believer(FittedPreset):
             self._cells[: counts[index], :, index] = shape.cells
         self._shares = (np.arange(counts.max())[:, None] < counts) / counts
         own = np.array([shape.impression for shape in shapes])
-        # Half of what an example looks like is what its label's examples have in common.
+        # Each example's features are averaged with the mean features of its label.
         self._impressions = unit(own + label_means(own, 2 * self._classes[owners] + serifed))
         # Kernel ridge regression from impressions to labels finds what tells similar ones apart.
-        self._own, kin = unit(own), self._classes[owners][:, None] == self._classes[owners]
-        self._votes = np.linalg.solve(self._likeness(self._own) + _RIDGE * np.eye(len(own)), kin)
-        self._handicaps = _SERIF_COST * serifed
+        self._own, same_label = unit(own), self._classes[owners][:, None] == self._classes[owners]
+        gram = self._impression_kernel(self._own)
+        self._votes = np.linalg.solve(gram + _RIDGE * np.eye(len(own)), same_label)
+        self._serif_costs = _SERIF_COST * serifed
         self._centres = np.array([shape.pose.centre for shape in shapes])
         self._inverses = np.linalg.inv([shape.pose.matrix for shape in shapes])
 
     def landscape(self, claimed: Array | None = None) -> Landscape:
-        """The blur of all the letters, or of those claimed."""
+        """Return the equal blend of the landscapes of all the letters, or of those claimed."""
         letters = self.letters if claimed is None else self.letters[claimed]
         return blend(letters, np.full(len(letters), 1 / len(letters)))
 
     def costs(self, image: Array) -> Array:
-        return self._read(image).costs
+        return self._infer(image).costs
 
     def run(self, image: Array, claimed: Array | None = None) -> Run:
-        reading, cells = self._read(image, claimed), ink_cells(image)
-        costs = reading.costs if claimed is None else self._read(image).costs
-        trial = int(reading.costs.argmin())
-        aims, goals = np.zeros((2, len(reading.aims), len(cells), 2))
-        if reading.aims:
-            x = reading.pose(cells)
-            bonds = _bonds(x, reading.start)
-            nearest = _squared_gaps(x, reading.start).argmin(axis=1)
-        for stage, (bend, pull) in enumerate(zip(reading.aims, reading.pulls, strict=True)):
-            belief = reading.beliefs[stage]
+        inference, cells = self._infer(image, claimed), ink_cells(image)
+        costs = inference.costs if claimed is None else self._infer(image).costs
+        trial = int(inference.costs.argmin())
+        aims, goals = np.zeros((2, len(inference.aims), len(cells), 2))
+        if inference.aims:
+            x = inference.pose(cells)
+            bonds = _bond_kernel(x, inference.start)
+            nearest = _squared_gaps(x, inference.start).argmin(axis=1)
+        for stage, (bend, pull) in enumerate(zip(inference.aims, inference.pulls, strict=True)):
+            belief = inference.beliefs[stage]
             back, centre = np.tensordot(belief, self._inverses, 1), belief @ self._centres
             goals[stage] = (x + pull[nearest]) @ back + centre
             free = "binding" in self.preset.without
             aims[stage] = goals[stage] if free else (x + bonds @ bend) @ back + centre
-        beliefs = reading.beliefs @ (self._owners[:, None] == np.arange(len(self.letters)))
+        beliefs = inference.beliefs @ (self._owners[:, None] == np.arange(len(self.letters)))
 
         @cache
-        def ground(stage: int) -> Landscape:
+        def landscape_at(stage: int) -> Landscape:
             released = np.arange(len(self.letters)) == trial
             return blend(self.letters, beliefs[stage] if stage < len(aims) else 1.0 * released)
 
-        misfit = float(reading.misfits[self._owners == trial].min())
-        verdict: dict[str, Any] = {"scores": costs, "poor": misfit > self.preset.poor_score}
-        return walked(self, image, trial, aims, goals, ground, beliefs, misfit=misfit, **verdict)
+        misfit = float(inference.misfits[self._owners == trial].min())
+        verdict = {"scores": costs, "misfit": misfit, "poor": misfit > self.preset.poor_score}
+        return walked(self, image, trial, aims, goals, landscape_at, beliefs, **verdict)
 
     def fit_of(self, run: Run, claimed: Array) -> tuple[float, str]:
         limit = self.preset.poor_score
         basis = f"its misfit is {run.misfit:.1f}, where 0 is perfect and {limit:g} is poor"
         return 0.5 ** ((run.misfit / (limit or 1e-9)) ** 2), basis
 
-    def _read(self, image: Array, claimed: Array | None = None) -> _Reading:
-        """Revise the belief and move the points in turn. A claim rules out all other letters."""
+    def _infer(self, image: Array, claimed: Array | None = None) -> _Inference:
+        """Match an image to the letters, updating their probabilities and its points in turn."""
         preset, count = self.preset, len(self._owners)
         allowed = np.ones(count, bool) if claimed is None else np.isin(self._owners, claimed)
         same = allowed & (self.letters == image).all(axis=(1, 2))[self._owners]
-        same &= (self._handicaps == 0) & (self._owners == self._owners[same].max(initial=0))
+        same &= (self._serif_costs == 0) & (self._owners == self._owners[same].max(initial=0))
         if not image.any():
             misfits = np.full(count, np.inf)
             costs = np.where(np.bincount(self._owners, allowed), 1.0, 2.0)
             belief = allowed[None] / allowed.sum()
-            return _Reading(belief, misfits, costs, Pose(*np.eye(2)), np.zeros((0, 2)), [], [])
+            return _Inference(belief, misfits, costs, Pose(*np.eye(2)), np.zeros((0, 2)), [], [])
         points = stroke_points(centre_lines(image))
         pose = Pose.of(points, DESLANT)
         x = p = pose(points)
         look = impression(points, self._features)
-        unlike, votes = 1 - self._impressions @ look, self._likeness(look) @ self._votes
-        first = np.where(allowed, preset.impression * (unlike - votes) + self._handicaps, np.inf)
+        unlike, votes = 1 - self._impressions @ look, self._impression_kernel(look) @ self._votes
+        first = np.where(allowed, preset.impression * (unlike - votes) + self._serif_costs, np.inf)
         # A stored example (the latest, of equals) is at rest, and without gravity nothing moves.
         rounds = 0 if same.any() or "gravity" in preset.without else preset.rounds
         sharpness = preset.sharpness * np.geomspace(1, _FIRST_SHARPNESS, rounds + 1)[::-1]
         betas = preset.beta * np.geomspace(1, _FIRST_BINDING, rounds)[::-1]
-        bonds, energies, beliefs, bends, pulls = _bonds(x, x), [], [], [], []
+        bonds, energies, beliefs, bends, pulls = _bond_kernel(x, x), [], [], [], []
         for done in range(rounds + 1):
-            found = self._match(_described(p, self._features(p)), self._cells, self._shares)
+            found = self._match(_with_features(p, self._features(p)), self._cells, self._shares)
             inward = (found.cell_costs * self._shares).sum(axis=0)
             energies.append(found.particle_costs.mean(axis=0) + inward)
             misfits = first + np.mean(energies, axis=0)
@@ -317,7 +320,7 @@ class _Believer(FittedPreset):
                 bends.append(np.zeros(x.shape))
                 pulls.append(sums / weights - x)
             if done == rounds and rounds and "binding" not in preset.without:
-                misfits = self._checked(x, bonds, misfits, first)
+                misfits = self._recheck_rivals(x, bonds, misfits, first)
             belief = np.exp(-sharpness[done] * (misfits - misfits.min()))
             beliefs.append(belief / belief.sum())
             if done < rounds:
@@ -329,15 +332,15 @@ class _Believer(FittedPreset):
         if same.any():
             misfits = misfits + _FAR * ~same
             beliefs = [same / same.sum()]
-        surplus = np.log(len(x) / np.count_nonzero(self._shares, axis=0))  # the mark of a scribble
+        surplus = np.log(len(x) / np.count_nonzero(self._shares, axis=0))  # high for a scribble
         plain = np.mean(energies, axis=0) + 100 * unlike + _INK_COST * surplus
         plain = np.where(same, 0, np.maximum(plain, 0))
-        return _Reading(np.array(beliefs), plain, self._costs(misfits), pose, x, bends, pulls)
+        return _Inference(np.array(beliefs), plain, self._costs(misfits), pose, x, bends, pulls)
 
-    def _checked(self, x: Array, bonds: Array, misfits: Array, first: Array) -> Array:
-        """The misfits once each of the likeliest shapes has had all the belief for a few rounds.
+    def _recheck_rivals(self, x: Array, bonds: Array, misfits: Array, first: Array) -> Array:
+        """Refit the input to each of the likeliest shapes alone, and return the updated misfits.
 
-        The points have been bent towards the favourite, which is unfair to its close rivals.
+        The points have been bent towards the best shape, which is unfair to those close behind.
         """
         rivals = np.argsort(misfits, kind="stable")[: self.preset.rivals]
         rivals = rivals[misfits[rivals] < misfits.min() + _CLOSE]
@@ -349,7 +352,7 @@ class _Believer(FittedPreset):
             cells, shares = (it[:count, ..., [shape]].copy() for it in (self._cells, self._shares))
             p, energies = x, []
             for beta in (*_CHECK_BINDING, None):
-                found = self._match(_described(p, self._features(p)), cells, shares)
+                found = self._match(_with_features(p, self._features(p)), cells, shares)
                 energies.append(found.particle_costs.mean() + found.cell_costs.mean())
                 if beta:
                     weights, sums = self._gravity(found, cells, shares, np.ones(1))
@@ -360,11 +363,11 @@ class _Believer(FittedPreset):
         checked[rivals] = misfits[rivals] + changes
         return checked
 
-    def _likeness(self, impressions: Array) -> Array:
+    def _impression_kernel(self, impressions: Array) -> Array:
         return np.exp(_SELECTIVITY * (impressions @ self._own.T - 1))
 
     def _costs(self, misfits: Array) -> Array:
-        """−log of the belief in each example's label; within a label, the best example is least."""
+        """Return −log of the probability of each example's label, with ties broken by fit."""
         odds = -self.preset.sharpness * misfits
         own, label = np.full((2, len(self.letters)), -np.inf)
         np.logaddexp.at(own, self._owners, odds)
@@ -373,8 +376,8 @@ class _Believer(FittedPreset):
         return costs + 1e-9 * np.argsort(np.argsort(-own, kind="stable"))
 
 
-def _bonds(points: Array, others: Array) -> Array:
-    """How far each point follows a push on each of the others: near ones, and all as one shape."""
+def _bond_kernel(points: Array, others: Array) -> Array:
+    """Return the kernel matrix of how far each point follows a push on each of the others."""
     return np.exp(-_squared_gaps(points, others) / _BOND_WIDTH) + _AFFINE * points @ others.T + 1
 
 

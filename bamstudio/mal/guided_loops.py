@@ -1,4 +1,4 @@
-"""The compiled twins of `guided.match` and `guided.gravity`."""
+"""The compiled loops of the `guided` preset: point matching, gravity and stroke features."""
 
 import math
 from typing import NamedTuple
@@ -8,14 +8,14 @@ import numpy as np
 from bamstudio.core.arrays import Array, compiled
 
 TIE = np.float32(1e-3)  # so that rounding decides no tie
-_DEAR = 1e9
+_HUGE_COST = 1e9
 
 
 class Matches(NamedTuple):
-    """The last axis runs over the stored shapes."""
+    """The nearest matches between particles and stored cells, with shapes on the last axis."""
 
     particle_costs: Array  # each particle's least cost
-    cell_of: Array  # the cell at which it has it
+    cell_of: Array  # the cell that gives that cost
     cell_costs: Array
     particle_of: Array
 
@@ -29,13 +29,14 @@ def _keep_cheaper(costs: Array, least: Array, found: Array, index: int) -> None:
 
 
 @compiled
-def _match(particles: Array, cells: Array, shares: Array, room: Array, out: Matches) -> None:
-    """The shapes run innermost, in loops free of branches, so that they vectorise."""
+def _match(particles: Array, cells: Array, shares: Array, scratch: Array, out: Matches) -> None:
+    """Write each particle's nearest cell, and each cell's nearest particle, to `out`."""
+    # The shapes run innermost, in loops free of branches, so that they vectorise.
     for j in range(len(cells)):
-        count = len(room)
+        count = len(scratch)
         while not shares[j, count - 1]:  # the last shapes are too short to have this cell
             count -= 1
-        costs = room[: (count + 31) // 32 * 32]  # whole vectors
+        costs = scratch[: (count + 31) // 32 * 32]  # whole vectors
         x, y, u = cells[j, 0], cells[j, 1], cells[j, 2]
         v, s, t = cells[j, 3], cells[j, 4], cells[j, 5]
         for a in range(len(particles)):
@@ -52,9 +53,9 @@ def _match(particles: Array, cells: Array, shares: Array, room: Array, out: Matc
 def match(particles: Array, cells: Array, shares: Array) -> Matches:
     outward, inward = (len(particles), cells.shape[2]), shares.shape
     out = Matches(
-        np.full(outward, _DEAR, np.float32),
+        np.full(outward, _HUGE_COST, np.float32),
         np.zeros(outward, np.int32),
-        np.full(inward, _DEAR, np.float32),
+        np.full(inward, _HUGE_COST, np.float32),
         np.zeros(inward, np.int32),
     )
     _match(particles, cells, shares, np.empty(cells.shape[2], np.float32), out)

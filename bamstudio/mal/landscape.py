@@ -1,4 +1,4 @@
-"""The ground that particles move over. Grids are indexed [y, x]; vectors are (x, y), y down."""
+"""The landscapes that particles move over. Grids are indexed [y, x]; vectors are (x, y), y down."""
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -23,9 +23,9 @@ _COMPASS = (
 
 @dataclass(frozen=True, eq=False)
 class Landscape:
-    """`slopes[y, x, d]` is k from a cell to its neighbour at `STEPS[d]`; `grouping` is G.
+    """A grid of heights, slopes and grouping coefficients G, over which particles move.
 
-    `heights` gave the first slopes. Learning changes the slopes and leaves the heights.
+    `slopes[y, x, d]` is k towards the neighbour at `STEPS[d]`. Learning changes only the slopes.
     """
 
     heights: Array
@@ -43,18 +43,18 @@ class Landscape:
 
     @cached_property
     def downhill(self) -> Array:
-        """Σ k G I at each cell, (size, size, 2): one arrow that sums up its eight slopes."""
+        """The direction and strength of gravity at each cell, Σ k G I, as (size, size, 2)."""
         return frozen((self.slopes * neighbours(self.grouping)) @ UNITS)
 
 
 def valley(ink: Array, grouping: float = 0.5) -> Landscape:
-    """A landscape of height d²/2, where d is the distance to the ink."""
+    """Return a landscape of height d²/2, where d is the distance to the nearest ink."""
     heights = _heights(ink.tobytes(), len(ink))
     return Landscape(heights, _slopes(heights), np.full(ink.shape, grouping))
 
 
 def blend(letters: Array, shares: Array) -> Landscape:
-    """The letters' own valleys mixed in these shares, with G the share that inks each cell."""
+    """Return the weighted mean of the letters' landscapes, with G their weighted mean ink."""
     parts = tuple((letters[index], float(shares[index])) for index in np.flatnonzero(shares > 1e-4))
     heights = np.sum([share * _heights(ink.tobytes(), len(ink)) for ink, share in parts], axis=0)
     return Landscape(heights, _slopes(heights), np.tensordot(shares, letters, 1), parts)
@@ -71,7 +71,7 @@ def _slopes(heights: Array) -> Array:
 
 
 def to_nearest(ink: Array) -> Array:
-    """The vector from each cell to the nearest ink cell."""
+    """Return the vector from each cell to the nearest ink cell."""
     from scipy.ndimage import distance_transform_edt
 
     nearest = distance_transform_edt(~ink, return_distances=False, return_indices=True)
@@ -79,17 +79,17 @@ def to_nearest(ink: Array) -> Array:
 
 
 def neighbours(values: Array) -> Array:
-    """The values of each cell's eight neighbours, with 0 off the grid."""
+    """Return the values of each cell's eight neighbours, with 0 off the grid."""
     padded, size = np.pad(values, 1), len(values)
     return np.stack([padded[y : y + size, x : x + size] for x, y in STEPS + 1], axis=2)
 
 
 def masses(positions: Array, size: int) -> Array:
-    """The number of particles on each cell."""
+    """Return a grid with the number of particles on each cell."""
     cells = positions[:, 1] * size + positions[:, 0]
     return np.bincount(cells, minlength=size * size).reshape(size, size).astype(np.int32)
 
 
 def compass(step: Array) -> str:
-    """The name of one of `STEPS`."""
+    """Return the compass direction of a one-cell step, such as "north-east"."""
     return _COMPASS[STEPS.tolist().index(step.tolist())]

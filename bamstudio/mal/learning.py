@@ -19,9 +19,10 @@ _STEPS_PER_REPORT = 5
 
 @dataclass(frozen=True, eq=False)
 class SlopeLearning:
-    """`errors[t]` is E after t steps. The rest has an entry for each snapshot, taken at `steps`.
+    """The history of the gradient descent that learns a landscape's slopes.
 
-    `stable[s, l]` is whether no particle of letter l feels more than φ, with β or without.
+    `errors[t]` is the error E after t steps. The rest has an entry for each snapshot, taken at
+    `steps`. `stable[s, l]` is whether no particle of letter l feels more than φ, with β or without.
     """
 
     errors: Array
@@ -39,7 +40,7 @@ class SlopeLearning:
 
 
 class SlopeSettings(NamedTuple):
-    """The only constants that the slopes depend on."""
+    """The constants of the `paper` preset that affect how the slopes are learned."""
 
     weight: float
     friction: float
@@ -57,13 +58,13 @@ class _Snapshot(NamedTuple):
 
 
 def learn(
-    letters: Array, lesson: SlopeSettings, phi: float, progress: Progress = silent
+    letters: Array, settings: SlopeSettings, phi: float, progress: Progress = silent
 ) -> SlopeLearning:
-    """Descend E, or recall a recent descent. `progress` gets the `SlopeLearning` so far."""
-    kept = _shelf(letters.tobytes(), letters.shape, lesson)
+    """Learn slopes that keep the letters stable, by gradient descent. Recent results are cached."""
+    kept = _cached(letters.tobytes(), letters.shape, settings)
     if not kept:
         snapshots = []
-        for done, snapshot in _descend(letters, lesson):
+        for done, snapshot in _descend(letters, settings):
             if snapshot is None:
                 progress(done)
             else:
@@ -73,53 +74,53 @@ def learn(
     return _summarise(kept, phi)
 
 
-def stored_particles(letters: Array, lesson: SlopeSettings) -> tuple[Array, Array]:
-    """The cells of all the letters' particles, and βBF on each."""
+def stored_particles(letters: Array, settings: SlopeSettings) -> tuple[Array, Array]:
+    """Return the positions of all the letters' particles, and the binding force βBF on each."""
     cells, binding = [ink_cells(letter) for letter in letters], []
     for letter, at in zip(letters, cells, strict=True):
         binding.append(np.empty(at.shape))
         mal.paper_loops.all_binding(
-            *mal.paper_loops.partner_lists(neighbour_pairs(letter, lesson.delta), len(at)),
+            *mal.paper_loops.partner_lists(neighbour_pairs(letter, settings.delta), len(at)),
             at,
             binding[-1],
         )
-    return np.concatenate(cells), lesson.beta * np.concatenate(binding)
+    return np.concatenate(cells), settings.beta * np.concatenate(binding)
 
 
 @lru_cache(maxsize=12)
-def _shelf(letters: bytes, shape: tuple[int, ...], lesson: SlopeSettings) -> list[_Snapshot]:
-    """The place for one descent's snapshots. It stays empty if the descent is cancelled."""
+def _cached(letters: bytes, shape: tuple[int, ...], settings: SlopeSettings) -> list[_Snapshot]:
+    """Return the cached list of one descent's snapshots, which is empty until it has finished."""
     return []
 
 
-def _descend(letters: Array, lesson: SlopeSettings) -> Iterator[tuple[float, _Snapshot | None]]:
-    ground = valley(letters.max(axis=0), lesson.grouping)
-    cells, binding = stored_particles(letters, lesson)
+def _descend(letters: Array, settings: SlopeSettings) -> Iterator[tuple[float, _Snapshot | None]]:
+    initial = valley(letters.max(axis=0), settings.grouping)
+    cells, binding = stored_particles(letters, settings)
     starts = np.cumsum([0, *letters.sum(axis=(1, 2))[:-1]])
-    slopes, errors = ground.slopes.copy(), np.empty(lesson.steps + 1)
+    slopes, errors = initial.slopes.copy(), np.empty(settings.steps + 1)
     # E curves by at most 4 (αG)² a letter, so this rate is safe for any α and G.
-    rate = lesson.rate / max(4 * lesson.weight**2 * len(letters), 1e-12)
-    shown = {0, *np.geomspace(1, max(lesson.steps, 1), _SNAPSHOTS).round()}
-    for step in range(lesson.steps + 1):
+    rate = settings.rate / max(4 * settings.weight**2 * len(letters), 1e-12)
+    shown = {0, *np.geomspace(1, max(settings.steps, 1), _SNAPSHOTS).round()}
+    for step in range(settings.steps + 1):
         gradient = np.zeros_like(slopes)
         errors[step] = mal.paper_loops.error_gradient(
-            slopes, lesson.weight, lesson.friction, cells, binding, gradient
+            slopes, settings.weight, settings.friction, cells, binding, gradient
         )
         done = (step + 1) / len(errors)
         if step in shown:
-            landscape = Landscape(ground.heights, slopes.copy(), ground.grouping)
-            strongest = np.maximum.reduceat(_strengths(landscape, lesson, cells, binding), starts)
+            landscape = Landscape(initial.heights, slopes.copy(), initial.grouping)
+            strongest = np.maximum.reduceat(_forces(landscape, settings, cells, binding), starts)
             yield done, _Snapshot(frozen(errors[: step + 1]), landscape, strongest)
         elif step % _STEPS_PER_REPORT == 0:
             yield done, None
         slopes -= rate * gradient
 
 
-def _strengths(landscape: Landscape, lesson: SlopeSettings, cells: Array, binding: Array) -> Array:
-    """The larger of each particle's |F| at the first sweep and once β has gone."""
-    pull = landscape.downhill[cells[:, 1], cells[:, 0]] * lesson.weight / lesson.grouping
+def _forces(landscape: Landscape, settings: SlopeSettings, cells: Array, binding: Array) -> Array:
+    """Return the size of the net force on each particle: the larger with and without binding."""
+    pull = landscape.downhill[cells[:, 1], cells[:, 0]] * settings.weight / settings.grouping
     gravity = np.hypot(*pull.T)
-    left = np.maximum(gravity - lesson.friction, 0)
+    left = np.maximum(gravity - settings.friction, 0)
     bound = pull * (left / np.maximum(gravity, 1e-300))[:, None] + binding
     return np.maximum(left, np.hypot(*bound.T))
 

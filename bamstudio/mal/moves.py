@@ -1,6 +1,6 @@
-"""The list of the moves in one settling."""
+"""The record of the particles' moves while one input settles."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from bamstudio.core.arrays import Array, frozen
 
 
 class Moves(NamedTuple):
-    """One row for each move, in order. `forces` is (moves, 3, 2), and each step is one cell."""
+    """A table of particles' one-cell moves, a row each, in order. `forces` is (moves, 3, 2)."""
 
     particle: Array
     sweep: Array
@@ -18,12 +18,12 @@ class Moves(NamedTuple):
 
     @classmethod
     def room_for(cls, count: int) -> "Moves":
-        whole = (np.empty(shape, np.int32) for shape in (count, count, (count, 2), (count, 2)))
-        particle, sweep, origin, step = whole
+        shapes = count, count, (count, 2), (count, 2)
+        particle, sweep, origin, step = (np.empty(shape, np.int32) for shape in shapes)
         return cls(particle, sweep, origin, step, np.empty((count, 3, 2), np.float32))
 
-    def note(self, index: int, *move: Any) -> None:
-        """Write one move, if there is room."""
+    def note(self, index: int, *move: int | Array) -> None:
+        """Record one move in row `index`, unless the table is full."""
         if index < len(self.particle):
             for column, value in zip(self, move, strict=True):
                 column[index] = value

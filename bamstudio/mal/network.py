@@ -63,7 +63,7 @@ class MAL(Estimator):
     'B'
     """
 
-    def __init__(self, preset: str | Preset = "paper", **constants: Any) -> None:
+    def __init__(self, preset: str | Preset = "paper", **constants: object) -> None:
         self.preset = as_preset(preset, **constants)
         self._fitted: FittedPreset | None = None
 
@@ -73,7 +73,7 @@ class MAL(Estimator):
         return f"MAL({', '.join(words)})"
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The preset's name, and each of its constants."""
+        """Return the preset's name and its constants, as scikit-learn expects."""
         return {"preset": self.preset.kind, **self.preset.model_dump(exclude={"kind"})}
 
     def set_params(self, **changes: Any) -> Self:
@@ -97,7 +97,7 @@ class MAL(Estimator):
         labels: Iterable[Any] | None = None,
         progress: Progress | None = None,
     ) -> Self:
-        """Store the letters; several may share a label. `progress` gets the learning so far."""
+        """Store images as letters, which may share labels, and return the network."""
         letters = encode_patterns(images, "Stored letters")[0] > 0
         if letters.ndim == 2 and (side := math.isqrt(letters.shape[1])) ** 2 == letters.shape[1]:
             letters = letters.reshape(len(letters), side, side)
@@ -138,25 +138,25 @@ class MAL(Estimator):
 
     @property
     def learning(self) -> SlopeLearning | None:
-        """How the slopes were learned; None under a preset that learns nothing."""
+        """The history of learning the slopes, or None if the preset learns nothing."""
         return self._model.learning
 
-    def landscape(self, claim: Any = None) -> Landscape:
-        """The ground before any input, as a claim shapes it if there is one."""
+    def landscape(self, claim: object = None) -> Landscape:
+        """Return the landscape before any input, shaped to favour the label `claim` if given."""
         return self._model.landscape(None if claim is None else self._claimed(claim))
 
     def settle(self, image: ArrayLike) -> Run:
-        """Let one image's particles move until they rest."""
+        """Move one image's particles until they rest, and return the record of the run."""
         return self._run(image, None)
 
     def trial(self, image: ArrayLike, letter: int) -> Run:
-        """The run that favours the stored letter with this index, as `verify` does a label."""
+        """Settle an image while favouring the stored letter at this index, and return the run."""
         if not 0 <= letter < len(self.letters):
             raise InputError(f"There is no stored letter {letter} among {len(self.letters)}")
         return self._run(image, np.array([letter]))
 
-    def verify(self, image: ArrayLike, claim: Any) -> Verification:
-        """Settle with a label claimed, and tell how well the input fits it."""
+    def verify(self, image: ArrayLike, claim: object) -> Verification:
+        """Settle an image while favouring a claimed label, and return how well it fits."""
         claimed = self._claimed(claim)
         run = self._run(image, claimed)
         if not len(run.start):
@@ -165,28 +165,28 @@ class MAL(Estimator):
         return Verification(claim, fit, f"The input fits {claim} by {fit:.0%}: {basis}.", run)
 
     def transform(self, images: ArrayLike, progress: Progress | None = None) -> Array:
-        """Each image's settled state, its internal representation, in the shape that it came."""
-        states = self._each(self._model.state, images, self.letters.shape[1:], np.int32, progress)
+        """Return each image's settled state (particles on each cell), in the input's shape."""
+        states = self._apply(self._model.state, images, self.letters.shape[1:], np.int32, progress)
         return states.reshape(np.shape(images))
 
     def fit_transform(self, images: ArrayLike, labels: Iterable[Any] | None = None) -> Array:
-        """Store the images, and give their settled states."""
+        """Store the images, and return their settled states."""
         return self.fit(images, labels).transform(images)
 
     def winners(self, images: ArrayLike, progress: Progress | None = None) -> Array:
-        """The index of the stored letter that each image is taken for."""
-        return self._each(self._model.winner, images, (), int, progress)
+        """Return the index of the stored letter that best matches each image."""
+        return self._apply(self._model.winner, images, (), int, progress)
 
     def predict(self, images: ArrayLike, progress: Progress | None = None) -> Array:
-        """Each image's label. Even a blank or a scribble gets one: `settle` tells a poor fit."""
+        """Return each image's predicted label. Even a blank gets one; `settle` flags poor fits."""
         return label_array(self.labels)[self.winners(images, progress)]
 
     def decision_function(self, images: ArrayLike, progress: Progress | None = None) -> Array:
-        """A score for each image and each of `classes_`, of which the highest wins.
+        """Return a score for each image and each of `classes_`, of which the highest wins.
 
-        With two classes it is one number an image: the second's score less the first's.
+        With two classes it is one number an image: the second's score minus the first's.
         """
-        costs = self._each(self._model.costs, images, (len(self.labels),), float, progress)
+        costs = self._apply(self._model.costs, images, (len(self.labels),), float, progress)
         costs = np.minimum(costs, _WORST_COST)
         scores = [-costs[:, self._classes == k].min(axis=1) for k in range(len(self.classes_))]
         return scores[1] - scores[0] if len(scores) == 2 else np.stack(scores, axis=1)
@@ -202,9 +202,9 @@ class MAL(Estimator):
         with self.preset.blamed():
             return self._model.run(ink, claimed)
 
-    def _each(
+    def _apply(
         self,
-        function: Callable[[Array], Any],
+        function: Callable[[Array], Array | int],
         images: ArrayLike,
         shape: tuple[int, ...],
         kind: type,
@@ -221,7 +221,7 @@ class MAL(Estimator):
                 report(part.stop / len(ink))
         return out
 
-    def _claimed(self, claim: Any) -> Array:
+    def _claimed(self, claim: object) -> Array:
         claimed = np.flatnonzero([label == claim for label in self.labels])
         if not len(claimed):
             raise InputError(f"No stored letter has the label {claim!r}")
@@ -232,9 +232,10 @@ class MAL(Estimator):
         values = as_numbers(images, what)
         if batch and values.shape[1:] == (grid[0] ** 2,):
             values = values.reshape(len(values), *grid)
-        if values.shape[batch:] != grid:
+        if (values.shape[1:] if batch else values.shape) != grid:
+            expected = f"count×{shape_text(grid)}" if batch else shape_text(grid)
             raise InputError(
-                f"{what}: expected {'count×' * batch}{shape_text(grid)} to match the stored "
+                f"{what}: expected {expected} to match the stored "
                 f"letters, not {shape_text(values.shape)}"
             )
         check_size(len(values) if batch else 1, grid[0] ** 2, what)

@@ -1,7 +1,7 @@
 """The `paper` preset: particles on one learned landscape."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -95,7 +95,7 @@ class Paper(Preset):
     without: tuple[Force, ...] = force_switches()
 
     @property
-    def lesson(self) -> SlopeSettings:
+    def slope_settings(self) -> SlopeSettings:
         # Bonds of radius 1 are slack on a stored letter, so β plays no part.
         beta = self.beta if self.delta > 1 and self.beta >= self.beta_floor else 0.0
         return SlopeSettings(
@@ -111,15 +111,15 @@ class Paper(Preset):
     def fit(
         self,
         letters: Array,
-        labels: tuple[Any, ...],
+        labels: tuple[object, ...],
         progress: Progress = silent,
         compiled: bool = True,
     ) -> FittedPreset:
-        return _Learned(self, letters, labels, progress, compiled)
+        return _FittedPaper(self, letters, labels, progress, compiled)
 
 
 def forces(laws: "Laws", at: Array, a: int, cell: Array, sweep: int) -> Array:
-    """αGF, γRF and βBF as three rows, were particle a on this cell."""
+    """Return the gravity, resistance and binding that particle `a` would feel on a cell."""
     (x, y), claim = cell, laws.claims[sweep]
     gravity = laws.pull[0, y, x] + claim * laws.pull[1, y, x]
     friction = laws.friction[0, y, x] + claim * laws.friction[1, y, x]
@@ -131,7 +131,7 @@ def forces(laws: "Laws", at: Array, a: int, cell: Array, sweep: int) -> Array:
 
 
 def settle(laws: "Laws", at: Array, totals: Array, record: Moves) -> tuple[int, int, bool]:
-    """Move the particles one after another. Returns the sweeps, the moves and "settled"."""
+    """Move particles in turn until they rest. Return sweeps, moves and whether they settled."""
     count, size, tiny = 0, laws.pull.shape[1], mal.paper_loops.TINY
     for sweep in range(len(totals)):
         before, slack, totals[sweep] = count, True, 0
@@ -155,23 +155,23 @@ def settle(laws: "Laws", at: Array, totals: Array, record: Moves) -> tuple[int, 
     return len(totals), count, False
 
 
-class _Learned(FittedPreset):
+class _FittedPaper(FittedPreset):
     def __init__(
         self,
         preset: Paper,
         letters: Array,
-        labels: tuple[Any, ...],
+        labels: tuple[object, ...],
         progress: Progress,
         compiled: bool,
     ) -> None:
         self.preset, self.letters, self.labels = preset, letters, labels
         self._settle = mal.paper_loops.settle if compiled else settle
-        self.learning = learn(letters, preset.lesson, preset.phi, progress)
+        self.learning = learn(letters, preset.slope_settings, preset.phi, progress)
         self._plain = self.learning.landscapes[-1]
         self._plain_laws = self._laws_on(self._plain)
 
     def landscape(self, claimed: Array | None = None) -> Landscape:
-        """With letters claimed, G is 1 on their cells and falls off as a Gaussian around them."""
+        """Return the learned landscape, with grouping G raised around any claimed letters."""
         if claimed is None:
             return self._plain
         heights = valley(self.letters[claimed].max(axis=0)).heights
@@ -179,7 +179,7 @@ class _Learned(FittedPreset):
 
     def state(self, image: Array) -> Array:
         at = ink_cells(image)
-        laws = _bonded(self._plain_laws, neighbour_pairs(image, self.preset.delta), len(at))
+        laws = _with_bonds(self._plain_laws, neighbour_pairs(image, self.preset.delta), len(at))
         self._settle(laws, at, np.empty(self.preset.max_sweeps), Moves.room_for(0))
         return masses(at, len(image))
 
@@ -190,7 +190,7 @@ class _Learned(FittedPreset):
         at, bonds = ink_cells(image), neighbour_pairs(image, self.preset.delta)
         landscape = self.landscape(claimed)
         laws = self._plain_laws if claimed is None else self._laws_on(landscape)
-        laws = _bonded(laws, bonds, len(at))
+        laws = _with_bonds(laws, bonds, len(at))
         totals = np.empty(self.preset.max_sweeps)
         record = Moves.room_for(len(at) * len(totals))
         sweeps, count, settled = self._settle(laws, at, totals, record)
@@ -210,7 +210,7 @@ class _Learned(FittedPreset):
         )
 
     def _laws_on(self, landscape: Landscape) -> "Laws":
-        """The laws, as yet without bonds."""
+        """Return the force parameters for a landscape, with no bonds between particles yet."""
         paper, plain = self.preset, self._plain
         pull = np.stack([plain.downhill, landscape.downhill - plain.downhill])
         grouping = np.stack([plain.grouping, landscape.grouping - plain.grouping])
@@ -228,7 +228,7 @@ class _Learned(FittedPreset):
         )
 
 
-def _bonded(laws: "Laws", bonds: Array, particles: int) -> "Laws":
+def _with_bonds(laws: "Laws", bonds: Array, particles: int) -> "Laws":
     first, partners = mal.paper_loops.partner_lists(bonds, particles)
     return laws._replace(first=first, partners=partners)
 

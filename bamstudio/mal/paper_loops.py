@@ -1,4 +1,4 @@
-"""The compiled twins of `paper.settle` and of the learning step. Every particle has mass 1."""
+"""The compiled loops that settle and learn for the `paper` preset. Every particle has mass 1."""
 
 import math
 from typing import NamedTuple
@@ -14,7 +14,7 @@ TINY = 1e-9  # so that rounding decides no tie
 
 
 class Laws(NamedTuple):
-    """All that the forces depend on, bar positions.
+    """Everything that the forces on particles depend on, except the particles' positions.
 
     `pull` and `friction` are αGF and γκG on each cell: entry 0 under plain grouping, and entry 1
     what a claim adds, which counts `claims[sweep]` times. Particle a is bonded to
@@ -32,7 +32,7 @@ class Laws(NamedTuple):
 
 @compiled
 def _binding(first: Array, partners: Array, at: Array, a: int, x: int, y: int) -> tuple:
-    """Equation 1, were particle a at (x, y)."""
+    """Return the binding force (the paper's Equation 1) that particle `a` would feel at (x, y)."""
     bx = by = 0.0
     for bond in range(first[a], first[a + 1]):
         dx, dy = at[partners[bond], 0] - x, at[partners[bond], 1] - y
@@ -65,7 +65,7 @@ def all_forces(laws: Laws, at: Array, sweep: int, out: Array) -> None:
 
 @compiled
 def decide(laws: Laws, at: Array, a: int, sweep: int) -> tuple:
-    """The verdict on a's turn, its direction, |F|, the push, the push back, and the forces."""
+    """Return whether particle `a` moves, its direction, |F|, push, push back and forces."""
     x, y, size = at[a, 0], at[a, 1], laws.pull.shape[1]
     forces = _forces(laws, at, a, x, y, sweep)
     fx, fy = forces[0] + forces[2] + forces[4], forces[1] + forces[3] + forces[5]
@@ -87,7 +87,7 @@ def decide(laws: Laws, at: Array, a: int, sweep: int) -> tuple:
 
 @compiled
 def settle(laws: Laws, at: Array, totals: Array, record: Moves) -> tuple:
-    """Move the particles, recording while there is room. Returns sweeps, moves and "settled"."""
+    """Move particles in turn until they rest. Return sweeps, moves and whether they settled."""
     count, last = 0, len(laws.betas) - 1  # the schedules run one sweep past the limit
     for sweep in range(last):
         before, total, slack = count, 0.0, True
@@ -119,9 +119,9 @@ def settle(laws: Laws, at: Array, totals: Array, record: Moves) -> tuple:
 def error_gradient(
     slopes: Array, weight: float, friction: float, cells: Array, binding: Array, gradient: Array
 ) -> float:
-    """E = ½ Σ|F|² over particles on `cells` that feel βBF = `binding`; adds ∂E/∂k to `gradient`.
+    """Return the error E = ½ Σ|F|² of the stored particles, and add ∂E/∂slopes to `gradient`.
 
-    `weight` is αG and `friction` is γκG, under plain grouping.
+    `binding` is βBF on each of `cells`. `weight` is αG and `friction` is γκG, under plain grouping.
     """
     error, size = 0.0, len(slopes)
     for a in range(len(cells)):
@@ -152,7 +152,7 @@ def all_binding(first: Array, partners: Array, at: Array, out: Array) -> None:
 
 
 def partner_lists(bonds: Array, particles: int) -> tuple[Array, Array]:
-    """Pairs of particles as the `first` and `partners` of `Laws`."""
+    """Convert bonded pairs to adjacency lists: each particle's start index, and the partners."""
     owners, partners = bonds.T.ravel(), bonds[:, ::-1].T.ravel()
     order = np.argsort(owners, kind="stable")
     return np.searchsorted(owners[order], np.arange(particles + 1)), partners[order]

@@ -1,4 +1,4 @@
-"""What a MAL preset owes: its constants, and a network that settles inputs under them."""
+"""The base classes of a MAL preset and of the network that it builds from stored letters."""
 
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
@@ -21,14 +21,15 @@ def sweep_limit() -> Any:
 
 
 def force_switches() -> Any:
-    """The field `without`. A preset that declares it gets a switch for each force."""
+    """Declare the setting `without`, which lists the forces that are switched off."""
     return setting((), "Forces switched off", "These forces do not act while an input settles.")
 
 
 class Preset(Part, Constants):
-    """A set of forces, and a way to the answer. Defining a subclass registers it.
+    """Base class for variants of the MAL network. Subclasses must implement `fit`.
 
-    Its fields are its constants, and the first paragraph of its docstring shows in the window.
+    Defining a subclass registers it. Its fields are its constants, and the first paragraph of its
+    docstring shows in the window.
     """
 
     noun: ClassVar[str] = "preset"
@@ -37,36 +38,36 @@ class Preset(Part, Constants):
     def fit(
         self,
         letters: Array,
-        labels: tuple[Any, ...],
+        labels: tuple[object, ...],
         progress: Progress = silent,
         compiled: bool = True,
     ) -> "FittedPreset":
-        """Store some bool images. Unless `compiled`, the network runs in plain NumPy."""
+        """Store boolean images and return the network, which uses only NumPy unless `compiled`."""
 
 
 class FittedPreset(ABC):
-    """Stored letters under one preset. Images are bool grids of the right size.
+    """Base class for fitted MAL networks. Subclasses must implement `run` and `landscape`.
 
-    `claimed` holds the indices of the stored letters that a run is to favour.
+    Images are boolean grids. `claimed` holds the indices of the stored letters to favour.
     """
 
     letters: Array
-    labels: tuple[Any, ...]
+    labels: tuple[object, ...]
     learning: SlopeLearning | None = None
 
     @abstractmethod
     def run(self, image: Array, claimed: Array | None = None) -> Run:
-        """Let the image's particles move until they rest."""
+        """Move the image's particles until they rest, and return the record of the run."""
 
     @abstractmethod
     def landscape(self, claimed: Array | None = None) -> Landscape:
-        """The ground before any input."""
+        """Return the landscape as it is before any input."""
 
     def state(self, image: Array) -> Array:
         return self.run(image).state
 
     def costs(self, image: Array) -> Array:
-        """How badly the image fits each stored letter."""
+        """Return a cost for each stored letter, which is lower the better the image fits it."""
         run = self.run(image)
         return run.distances_after if run.scores is None else run.scores
 
@@ -74,11 +75,11 @@ class FittedPreset(ABC):
         return int(np.argmin(self.costs(image)))
 
     def fit_of(self, run: Run, claimed: Array) -> tuple[float, str]:
-        """How well a claim's run fits it, from 0 to 1, and a clause on what that measures."""
+        """Return how well a run fits the claimed letters, from 0 to 1, and words to explain it."""
         basis = "that share of the ink is common to the settled input and the letter"
         return overlap(run.state > 0, self.letters[claimed]), basis
 
 
 def overlap(image: Array, letters: Array) -> float:
-    """The cells inked in both over those inked in either, for the letter that does best."""
+    """Return the highest intersection over union between the image's ink and any letter's."""
     return float(((letters & image).sum(axis=(1, 2)) / (letters | image).sum(axis=(1, 2))).max())

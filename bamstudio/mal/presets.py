@@ -1,7 +1,5 @@
 """The built-in presets. Importing a preset's module is what registers it."""
 
-from typing import Any
-
 from bamstudio.mal.elastic import Elastic
 from bamstudio.mal.guided import Guided
 from bamstudio.mal.paper import Paper
@@ -11,10 +9,10 @@ __all__ = ["Elastic", "Guided", "Paper", "Preset", "as_preset", "presets"]
 
 
 def presets() -> dict[str, type[Preset]]:
-    """Every registered preset by name, with the published one first."""
+    """Return every registered MAL preset by name, with the published one first."""
     return dict(sorted(Preset.members().items(), key=lambda item: not item[1].published))
 
 
-def as_preset(preset: str | Preset, /, **constants: Any) -> Preset:
-    """A preset, by name or as it is, with some constants changed."""
+def as_preset(preset: str | Preset, /, **constants: object) -> Preset:
+    """Return a preset, given as a name or an instance, with some constants changed."""
     return Preset.named(preset).replace(**constants)

@@ -25,7 +25,7 @@ class RelevanceSettings(Settings):
 
 @dataclass(frozen=True)
 class Inequality:
-    """The mean of (d − ρ)² over pairs of images, before and after settling."""
+    """The mean squared error of image distances from the ideal, before and after settling."""
 
     before: float
     after: float
@@ -37,7 +37,7 @@ class Inequality:
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """Images, the distances between them, and how relevant each block of cells is.
+    """A set of images, the distances between them, and how much each block of cells matters.
 
     A distance is Jaccard's: the cells that differ, over those inked in either image.
     `features` gives for each block the share of images whose decision changes if it is inverted;
@@ -52,13 +52,13 @@ class Space:
 
     @property
     def relevance(self) -> float:
-        """The space relevance of Definition 2.2."""
+        """The mean relevance of the blocks of cells (the paper's Definition 2.2)."""
         return float(self.features.mean())
 
 
 @dataclass(frozen=True, eq=False)
 class RelevanceResult:
-    """`before` holds the inputs and `after` their internal representations, letter by letter.
+    """A comparison of how well distorted letters cluster `before` and `after` they settle.
 
     `printed` is inequality (2) as published, where d is the share of all cells that differ. The
     other two forms are ours. `jaccard` takes Jaccard's distance, and `balanced` also lets pairs of
@@ -76,7 +76,7 @@ class RelevanceResult:
 
     @property
     def relevant(self) -> bool:
-        """Definition 2.3."""
+        """Whether settling raised the mean relevance of the features (Definition 2.3)."""
         return self.after.relevance > self.before.relevance
 
     @property
@@ -91,7 +91,7 @@ class RelevanceResult:
 def measure_relevance(
     network: MAL, settings: RelevanceSettings | None = None, progress: Progress = silent
 ) -> RelevanceResult:
-    """Vary the network's stored letters, settle them, and compare the two spaces."""
+    """Distort the stored letters, settle them, and measure their relevance before and after."""
     settings = settings or RelevanceSettings()
     letters, labels = network.letters, network.labels
     if (count := len(letters) * settings.each) > MAX_IMAGES:
@@ -125,7 +125,7 @@ def pair_distances(images: Array) -> Array:
 
 
 def clustering_errors(distances: Array, classes: Array) -> tuple[float, float]:
-    """One side of inequality (2): over all pairs, and with same and different ones balanced."""
+    """Return the plain and the balanced mean of (distance − ρ)², with ρ 1 between classes."""
     first, second = np.triu_indices(len(classes), 1)
     different = classes[first] != classes[second]
     errors = (distances[first, second] - different) ** 2
@@ -136,7 +136,7 @@ def clustering_errors(distances: Array, classes: Array) -> tuple[float, float]:
 def feature_relevance(
     images: Array, letters: Array, classes: Array, block: int, progress: Progress = silent
 ) -> Array:
-    """For each block, the share of images whose nearest letter changes class if it is inverted."""
+    """Return, for each block of cells, the share of images that change class if it is inverted."""
     edges = np.arange(0, letters.shape[1], block)
     changed = np.zeros((len(edges), len(edges)))
     for done, image in enumerate(images, 1):

@@ -1,4 +1,4 @@
-"""The record of one settling, which can be replayed at any frame."""
+"""The record of one input settling in a MAL network, which can be replayed at any frame."""
 
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -21,24 +21,24 @@ _UNLIKE = 0.16  # an input that looks this unlike every stored letter is no good
 
 
 class Physics(Protocol):
-    """A preset's laws, for one input."""
+    """The interface through which a recorded run recomputes its forces and landscape."""
 
     @property
     def threshold(self) -> float:
-        """The force that a particle must pass to move."""
+        """The force that a particle must exceed to move."""
 
     def forces(self, positions: Array, sweep: int) -> Array:
-        """GF, RF and BF on every particle, (particles, 3, 2)."""
+        """Return gravity, resistance and binding on every particle, as (particles, 3, 2)."""
 
     def reason(self, particle: int, positions: Array, sweep: int) -> str:
-        """What the particle does on its turn, and why: the end of a sentence that starts "it"."""
+        """Return words on what a particle does on its turn and why, such as "stays: ..."."""
 
     def landscape(self, sweep: int) -> Landscape: ...
 
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """The network after `move` moves, with sweep `sweep` (from 0) under way."""
+    """A snapshot of a MAL run after `move` moves, during sweep `sweep` (from 0)."""
 
     move: int
     sweep: int
@@ -77,11 +77,11 @@ class Turn:
 
 @dataclass(frozen=True, eq=False)
 class Run(Displayed):
-    """The moves of one input's particles, which are numbered in raster order.
+    """The record of one input settling in a MAL network: every particle's moves, and the answer.
 
-    `betas`, `total_forces` (Σ|F|) and `stages` have one entry for each sweep. A preset that
-    scores the letters gives `scores`, of which the lowest wins, and `trial`, the letter that this
-    run ends on. One that holds a belief gives `beliefs`: a row a sweep, and a column a letter.
+    Particles are numbered in raster order. `betas`, `total_forces` (Σ|F|) and `stages` have an
+    entry for each sweep. Some presets give `scores` (the lowest wins), `trial` (the letter that the
+    run ends on) and `beliefs` (each letter's probability, with a row for each sweep).
     """
 
     preset: Constants
@@ -98,12 +98,12 @@ class Run(Displayed):
     scores: Array | None = None
     trial: int | None = None
     beliefs: Array | None = None
-    poor: bool | None = None  # the input fits its letter badly; None leaves that to its looks
-    poor_score: float | None = None  # where `scores` become poor, if they tell
-    misfit: float = 0.0  # what `poor` goes by, if the scores do not tell
+    poor: bool | None = None  # whether the fit is bad; if None, stroke features decide
+    poor_score: float | None = None  # the score above which a fit is poor, if there is one
+    misfit: float = 0.0  # the value behind `poor`, if that is not one of `scores`
 
     def __repr__(self) -> str:
-        fit = ", no good fit" * self.poor_fit
+        fit = ", no good fit" if self.poor_fit else ""
         counts = f"{len(self.start)} particles, {self.sweeps} sweeps, {self.last_frame():,} moves"
         return f"<MAL run under {self.preset.kind}: answer {self.answer!r}{fit}; {counts}>"
 
@@ -122,12 +122,12 @@ class Run(Displayed):
 
     @cached_property
     def state(self) -> Array:
-        """The mass on each cell at the end: the internal representation."""
-        return frozen(masses(self._after(len(self.moves.particle)), len(self.image)))
+        """The number of particles on each cell at the end: the internal representation."""
+        return frozen(masses(self._positions_after(len(self.moves.particle)), len(self.image)))
 
     @cached_property
     def sweep_starts(self) -> Array:
-        """The number of moves before each sweep, and then the total."""
+        """The number of moves made before each sweep, followed by the total number."""
         return frozen(np.searchsorted(self.moves.sweep, np.arange(self.sweeps + 1)))
 
     @cached_property
@@ -155,7 +155,7 @@ class Run(Displayed):
 
     @property
     def answer(self) -> Any:
-        """The winner's label, or None for a blank input."""
+        """The label of the best-matching stored letter, or None for a blank input."""
         return self.labels[self.winner] if len(self.start) else None
 
     @cached_property
@@ -167,7 +167,7 @@ class Run(Displayed):
 
     @property
     def warning(self) -> str:
-        """A sentence on why the answer may mislead, or nothing."""
+        """A sentence on why the answer may be unreliable, or an empty string."""
         if not len(self.start):
             return "The input is blank, so there is nothing to recognise."
         if self.poor_fit and self.trial not in (None, self.winner):
@@ -177,21 +177,23 @@ class Run(Displayed):
         return "" if self.settled else "The sweep limit came before the particles had settled."
 
     def last_frame(self, by: By = "particle") -> int:
-        """Frames run from 0, the input, to this one, the settled state."""
+        """Return the index of the final frame, counting either single moves or whole sweeps."""
         if by not in ("particle", "sweep"):
             raise InputError(f"by: expected 'particle' or 'sweep', not {by!r}")
         return self.sweeps if by == "sweep" else len(self.moves.particle)
 
     def positions(self, index: float, by: By = "particle") -> Array:
-        """Each particle's (x, y). Between two frames, they glide."""
+        """Return each particle's (x, y) at a frame, interpolated if the index is fractional."""
         whole, share = divmod(index, 1)
-        here, there = (self._after(self._locate(int(whole) + ahead, by)[0]) for ahead in (0, 1))
+        here, there = (
+            self._positions_after(self._locate(int(whole) + ahead, by)[0]) for ahead in (0, 1)
+        )
         return here + share * (there - here)
 
     def frame(self, index: int, by: By = "particle") -> Frame:
-        """All that there is to draw. An index out of range gives the first or last frame."""
+        """Return the positions, forces and landscape at a frame. The index is clipped to range."""
         move, sweep = self._locate(index, by)
-        positions = self._after(move)
+        positions = self._positions_after(move)
         state, forces = masses(positions, len(self.image)), self.physics.forces(positions, sweep)
         lengths = np.abs(positions[self.bonds[:, 0]] - positions[self.bonds[:, 1]]).max(axis=1)
         return Frame(
@@ -211,27 +213,22 @@ class Run(Displayed):
         )
 
     def explain(self, particle: int, index: int, by: By = "particle") -> Turn:
-        """A particle's turn in the sweep under way at a frame."""
+        """Return what a particle felt and did, and why, in the sweep that contains a frame."""
         if not 0 <= particle < len(self.start):
             raise InputError(f"There is no particle {particle} among {len(self.start)}")
         sweep = self._locate(index, by)[1]
         first, end = self.sweep_starts[sweep : sweep + 2]
         move = first + np.searchsorted(self.moves.particle[first:end], particle)
         moved = move < end and self.moves.particle[move] == particle
-        positions = self._after(move)
+        positions = self._positions_after(move)
         forces = self.physics.forces(positions, sweep)[particle]
         step = self.moves.step[move] if moved else np.zeros(2, np.int32)
         sentence = f"In sweep {sweep + 1} it {self.physics.reason(particle, positions, sweep)}."
         place, threshold = positions[particle], self.physics.threshold
         return Turn(particle, sweep, place, forces, forces.sum(0), step, sentence, threshold)
 
-    def particles_near(self, x: float, y: float, index: float, by: By = "particle") -> Array:
-        """The particles on the occupied cell nearest to a point, if one is within a cell of it."""
-        gaps = np.hypot(*(self.positions(index, by) - (x, y)).T)
-        return np.flatnonzero(gaps <= gaps.min(initial=1))
-
     def _locate(self, index: int, by: By) -> tuple[int, int]:
-        """The moves done at a frame, and the sweep under way."""
+        """Return the number of moves made by a frame, and the index of its sweep."""
         last = self.last_frame(by)
         index = min(max(index, 0), last)
         if index == last:
@@ -240,12 +237,12 @@ class Run(Displayed):
             return int(self.sweep_starts[index]), index
         return index, int(self.moves.sweep[index])
 
-    def _after(self, moves: int) -> Array:
+    def _positions_after(self, moves: int) -> Array:
         movers, steps = self.moves.particle[:moves], self.moves.step[:moves]
         shifts = [np.bincount(movers, axis, len(self.start)) for axis in steps.T]
         return self.start + np.stack(shifts, axis=1).astype(np.int32)
 
 
 def rank_scores(scores: Array, distances: Array) -> Array:
-    """Letters by score. Those of one shape tie, and Hamming distance then decides."""
+    """Return the letters' indices from lowest score to highest, with ties broken by distance."""
     return np.lexsort((distances, scores))

@@ -1,4 +1,4 @@
-"""A letter as points of a standard size and slant, and what its strokes do at each point."""
+"""Turns a letter into points of a standard size and slant, and computes its stroke features."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -24,14 +24,14 @@ _COLUMNS, _ROWS = np.linspace(-10, 10, 7), np.linspace(-13, 13, 7)  # where a sk
 
 
 class Pose(NamedTuple):
-    """The affine map that normalises one figure."""
+    """The affine map that brings one drawing to a standard position, size and slant."""
 
     centre: Array
     matrix: Array
 
     @classmethod
     def of(cls, points: Array, deslant: float) -> "Pose":
-        """It centres, takes out this share of the slant, and scales each axis."""
+        """Return the map that centres and scales points, and removes a share of their slant."""
         centre = points.mean(axis=0)
         x, y = (points - centre).T
         lean = deslant * (x @ y) / max(y @ y, 1e-9)
@@ -45,7 +45,7 @@ class Pose(NamedTuple):
 
 
 def centre_lines(image: Array, speck: int = 2, thinning: bool = True) -> Array:
-    """The ink that has a say in a fit: centre lines, less specks unless they are most of it."""
+    """Return an image thinned to centre lines, without specks unless they are most of it."""
     from scipy.ndimage import label
 
     lines = thin(image) if thinning else image
@@ -55,7 +55,7 @@ def centre_lines(image: Array, speck: int = 2, thinning: bool = True) -> Array:
 
 
 def stroke_points(lines: Array) -> Array:
-    """Points along the centre lines, about as dense at any size of drawing."""
+    """Return points along centre lines, about equally dense at any size of drawing."""
     strokes = trace(lines)
     scale = np.sqrt(np.linalg.det(Pose.of(strokes.points, 0).matrix))
     if len(strokes.lines) and (pieces := int(np.ceil(scale / _LONGEST_LINK))) > 1:
@@ -64,7 +64,7 @@ def stroke_points(lines: Array) -> Array:
 
 
 def stroke_features(points: Array) -> Array:
-    """Each point's direction u and openness v, as four columns.
+    """Return each point's stroke direction u and openness v, as four columns.
 
     u is the stroke's heading with its angle doubled, so that both ways along it are alike.
     v leads to the middle of the nearby ink: it is long at an end or a corner, and else near 0.
@@ -80,14 +80,14 @@ def stroke_features(points: Array) -> Array:
 
 
 def fast_stroke_features(points: Array) -> Array:
-    """The compiled twin of `stroke_features`."""
+    """Return each point's stroke direction and openness, computed by a compiled loop."""
     out = np.empty((len(points), 4))
     mal.guided_loops.stroke_features(points, _NEAR, out)
     return out
 
 
 def sketch(points: Array, features: Array, openness: float = 0.0) -> Array:
-    """Blurred maps of normalised ink by its `stroke_features`, as one unit vector."""
+    """Return a blurred map of each stroke feature over the points, joined into one unit vector."""
     parts = np.maximum(np.stack([features, -features], axis=2), 0).reshape(-1, 8)
     parts[:, 4:] = openness * parts[:, 4:] ** 2
     across, down = (
@@ -99,7 +99,7 @@ def sketch(points: Array, features: Array, openness: float = 0.0) -> Array:
 
 
 def impression(points: Array, features: Callable[[Array], Array] = fast_stroke_features) -> Array:
-    """The sketch of any points, once normalised and with crowded strokes spread apart."""
+    """Return a drawing's feature vector: blurred stroke maps, once its points are normalised."""
     points = Pose.of(points, DESLANT)(points)
     axes = points.T
     ranks = np.clip((axes[:, :, None] - axes[:, None]) / (2 * _BLUR), -1, 1).mean(axis=2)
@@ -109,7 +109,7 @@ def impression(points: Array, features: Callable[[Array], Array] = fast_stroke_f
 
 
 def unlikeness(image: Array, letters: Array) -> float:
-    """1 less the cosine between the impressions of an inked image and of the likest letter."""
+    """Return the cosine distance from an image's stroke features to the most similar letter's."""
     own, *others = (_impression_of(it.tobytes(), len(it)) for it in (image, *letters))
     return float(1 - np.max(np.array(others) @ own))
 
@@ -124,6 +124,6 @@ def unit(vectors: Array) -> Array:
 
 
 def label_means(vectors: Array, groups: Array) -> Array:
-    """For each row, the mean of the rows in its group."""
+    """Return, for each row, the mean of the rows in its group."""
     same = groups[:, None] == groups
     return same @ vectors / same.sum(axis=1, keepdims=True)

@@ -1,1 +1,1 @@
-"""Both papers' results, worked out afresh and set beside what the papers claim."""
+"""Reproduces the results of the kernel BAM and MAL papers, and compares them with their claims."""

@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
+
+import numpy as np
 
 from bamstudio.charts.data import ChartGrid
 from bamstudio.core.settings import Settings
 from bamstudio.core.work import Progress
 
-# Starts a named stretch of the work, and gives its progress.
+# Starts a named part of the work, and returns its progress callback.
 StartSection = Callable[[str], Progress]
 Finding = Literal["agrees", "differs", "untested"]
 VERDICTS: dict[Finding, str] = {
@@ -24,7 +26,7 @@ class Claim:
     published: str  # in our words
     computed: str  # in one line or several
     test: str
-    passed: Any  # whether the whole test passed, on the paper's own setting; None if it was not run
+    passed: bool | np.bool_ | None  # None if the test was not run on the paper's own setting
 
     @property
     def verdict(self) -> Finding:
@@ -72,12 +74,10 @@ class Report:
         if not self.missing:
             return "The digits are the whole of MNIST and USPS."
         missing = " and ".join(self.missing)
-        return (
-            "The digits are the bundled sample of MNIST. " * ("MNIST" in self.missing)
-            + f"To test Table 1, give --data a folder with the whole of {missing}."
-        )
+        sample = "The digits are the bundled sample of MNIST. " if "MNIST" in self.missing else ""
+        return f"{sample}To test Table 1, give --data a folder with the whole of {missing}."
 
 
-def listed(names: Iterable[Any], values: Iterable[Any], form: str = "{:.1%}") -> str:
-    """A line for each name and its value."""
+def listed(names: Iterable[str], values: Iterable[object], form: str = "{:.1%}") -> str:
+    """Return text with a line of "name: value" for each name and its value."""
     return "\n".join(f"{name}: {form.format(v)}" for name, v in zip(names, values, strict=True))

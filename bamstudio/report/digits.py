@@ -1,4 +1,4 @@
-"""The kernel BAM paper's applications: Figs. 7 and 8, and Table 1."""
+"""Reproduces the kernel BAM paper's experiments on digits: Figs. 7 and 8, and Table 1."""
 
 from collections.abc import Sequence
 
@@ -26,7 +26,7 @@ _SIZES = {((60_000, 28, 28), 10_000): "MNIST", ((7_291, 16, 16), 2_007): "USPS"}
 
 
 def known_as(data: LabelledData) -> str | None:
-    """Which of the paper's sets this is. It goes by size, since a folder may have any name."""
+    """Return "MNIST" or "USPS" if the data has exactly that set's size, or else None."""
     return _SIZES.get((data.train.values.shape, len(data.test)))
 
 
@@ -67,12 +67,12 @@ def generation(data: LabelledData, progress: Progress) -> Section:
     wrong = [drawing for drawing in result.drawings[1] if drawing and not drawing.correct]
     near = result.stored[0].size // 100
     copies = [it.distance <= near for it in wrong]
+    caveat = "\nThis test can misread a blurred mean, so look at the figure too"
     claims = (
         Claim(
             "The gradient and hill-climbing methods draw every digit rightly.",
             listed(("Gradient", "Hill-climbing"), (gradient, hill_climb), "{} of 10")
-            + "\nThis test can misread a blurred mean, so look at the figure too"
-            * bool(gradient < 10),
+            + (caveat if gradient < 10 else ""),
             "The nearest stored image has the label asked for, all ten times",
             gradient == hill_climb == 10,
         ),
@@ -99,7 +99,7 @@ def table_1(results: Sequence[ClassificationResult]) -> Section:
         name = known_as(result.data)
         for index, coding in enumerate(CODINGS):
             ours, title = 100 * result.accuracy[index], f"{name or result.data.name}, {coding}"
-            rows.append((title + ": ours" * bool(name), *(f"{value:.2f}" for value in ours)))
+            rows.append((f"{title}: ours" if name else title, *(f"{v:.2f}" for v in ours)))
             if name:
                 rows.append((f"{title}: the paper", *(f"{v:.2f}" for v in PUBLISHED[name][index])))
         if name:

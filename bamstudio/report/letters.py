@@ -1,4 +1,4 @@
-"""The MAL paper's Figs. 2 and 3, and its claims about relevance."""
+"""Reproduces the MAL paper's Figs. 2 and 3, and tests its claims about relevance."""
 
 import numpy as np
 
@@ -26,8 +26,8 @@ _SEEDS = 5  # with 26 letters, space relevance moves less than it scatters betwe
 _SETTINGS = RelevanceSettings(each=20)
 
 
-def _spread(result: RelevanceResult, space: Space) -> tuple[float, float]:
-    """The mean Hamming distance among the images of A and B: within a letter, and between them."""
+def _distances(result: RelevanceResult, space: Space) -> tuple[float, float]:
+    """Return the mean Hamming distance among images of A and B: within a letter, and between."""
     first, second = np.triu_indices(2 * result.settings.each, 1)
     ink = space.images > 0
     distances = (ink[first] != ink[second]).sum(axis=(1, 2))
@@ -35,12 +35,12 @@ def _spread(result: RelevanceResult, space: Space) -> tuple[float, float]:
     return float(distances[alike].mean()), float(distances[~alike].mean())
 
 
-def _sides(form: Inequality) -> str:
+def _before_and_after(form: Inequality) -> str:
     return f"{form.before:.3f} → {form.after:.3f}"
 
 
 def relevance(progress: Progress) -> list[Section]:
-    """Every verdict is for the paper's 26 letters. A and B alone are there for comparison."""
+    """Test the MAL paper's claims about relevance on 26 letters, and return the report sections."""
     pair, alphabet = (MAL("paper").fit(templates()[:count], ALPHABET[:count]) for count in (2, 26))
     runs = [
         measure_relevance(alphabet, _SETTINGS.replace(seed=seed), portion(progress, seed, _SEEDS))
@@ -48,7 +48,10 @@ def relevance(progress: Progress) -> list[Section]:
     ]
     few, many = measure_relevance(pair, _SETTINGS), runs[0]
     rises = sum(run.relevant for run in runs)
-    unsettled, (within, between) = _spread(many, many.before)[0], _spread(many, many.after)
+    unsettled, (within, between) = (
+        _distances(many, many.before)[0],
+        _distances(many, many.after),
+    )
     settings = alphabet.preset, _SETTINGS
 
     raw = Claim(
@@ -73,8 +76,8 @@ def relevance(progress: Progress) -> list[Section]:
     )
     inequality = Claim(
         "Inequality (2) holds: settling brings distances nearer to the canonical metric.",
-        f"The mean of (d − ρ)² goes {_sides(many.printed)}\n"
-        f"With only A and B stored, {_sides(few.printed)}",
+        f"The mean of (d − ρ)² goes {_before_and_after(many.printed)}\n"
+        f"With only A and B stored, {_before_and_after(few.printed)}",
         "It falls, with 26 letters and the paper's normalised Hamming distance",
         many.printed.holds,
     )

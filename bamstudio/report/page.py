@@ -1,4 +1,4 @@
-"""The page that sets each published claim beside the computed value."""
+"""Builds the HTML page that sets each published claim beside the computed value."""
 
 import re
 from html import escape

@@ -59,7 +59,7 @@ def _write(section: Section, out: Path) -> None:
 
 
 def write_report(out: PathLike, data: PathLike | None, stage: StartSection) -> Report:
-    """Write everything into the folder `out`. With no `data`, digits come from the sample."""
+    """Reproduce both papers, write the results into the folder `out`, and return the report."""
     out = Path(out)
     older = [path for ending in ("pdf", "png", "csv", "html") for path in out.glob(f"*.{ending}")]
     refuse_overwriting(older, find_labelled(data) if data else [])

@@ -1,4 +1,4 @@
-"""The kernel BAM paper's Fig. 1, and its sweeps of load and noise (Figs. 3 to 6)."""
+"""Reproduces the kernel BAM paper's Fig. 1, and its sweeps of load and noise (Figs. 3 to 6)."""
 
 import numpy as np
 
@@ -38,12 +38,12 @@ def wells() -> Section:
 
 
 def _curves(result: CapacityResult) -> Array:
-    """(kernels, methods, points), without Kosko's BAM."""
+    """Return the accuracy curves as (kernels, methods, points), without Kosko's BAM."""
     return result.accuracy[:-1].reshape(len(_KERNELS), len(PAPER_METHODS), -1)
 
 
 def _gradient_gap(result: CapacityResult) -> Array:
-    """For each kernel, the mean points by which the gradient method trails the other three."""
+    """Return the percentage points by which the gradient method trails the rest, by kernel."""
     means = 100 * _curves(result).mean(axis=2)
     return means[:, _STOCHASTIC:].mean(axis=1) - means[:, _GRADIENT]
 

@@ -1,1 +1,1 @@
-"""The studies. Each turns settings into a plain result."""
+"""The experiments on memories. Each is a class of settings whose `run` returns a result."""

@@ -25,12 +25,12 @@ from bamstudio.studies.study import MAX_STEPS, Case, Reporter
 if TYPE_CHECKING:
     import pandas as pd
 
-_MOST_KEPT = 64  # draws
+_MAX_CACHED = 64  # draws
 DAMAGES = ("flipped", "blacked_out", "unknown")
 
 
 class AssociationStudy(LabelledStudy):
-    """Pairs an image of each class with one of the next, and recalls from damaged cues.
+    """A study in which a damaged image of each class must recall an image of the next class.
 
     Parameters
     ----------
@@ -103,7 +103,7 @@ class AssociationStudy(LabelledStudy):
         report(0.0)
         left = np.flatnonzero(np.isnan(correct[0, :, 0])).tolist()
         tasks = [(number, [images[i] for i in chosen[number]]) for number in left]
-        for index, marks in enumerate(parallel_map(partial(_mark, self), tasks, executor)):
+        for index, marks in enumerate(parallel_map(partial(_score_draw, self), tasks, executor)):
             correct[:, left[index]] = marks
             report((index + 1) / len(left))
         return report.finish()
@@ -111,7 +111,7 @@ class AssociationStudy(LabelledStudy):
 
 @dataclass(frozen=True, eq=False)
 class Draw:
-    """One memory, as the figure shows it."""
+    """The stored pairs, damaged cues and recalled images of one repeat of the association study."""
 
     x: Array  # (classes, rows, columns)
     y: Array
@@ -135,13 +135,13 @@ def _draw(study: AssociationStudy, number: int, images: Array) -> Draw:
     return Draw(*map(frozen, (x, y, cues, answers, correct)))
 
 
-def _mark(study: AssociationStudy, task: tuple[int, list[Array]]) -> Array:
+def _score_draw(study: AssociationStudy, task: tuple[int, list[Array]]) -> Array:
     return _draw(study, task[0], np.array(task[1])).correct
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class AssociationResult(Displayed):
-    """A damage is an index into DAMAGES. Accuracies run from 0 to 1, over the draws so far."""
+    """The outcome of each recall in an association study. A `damage` is an index into DAMAGES."""
 
     study: AssociationStudy
     data_name: str
@@ -149,14 +149,14 @@ class AssociationResult(Displayed):
     images: Array  # all that there were to choose from
     chosen: Array  # (draws, classes): indices into `images`
     correct: Array  # (damages, draws, classes): 1, 0, or NaN until it is run
-    _made: dict[int, Draw]  # lately, by this or any partial result of the same run
+    _cache: dict[int, Draw]  # a cache, shared by all partial results of the same run
 
     def __repr__(self) -> str:
         shares = ", ".join(f"{n} {a:.1%}" for n, a in zip(DAMAGES, self.accuracy, strict=True))
         return f"<AssociationResult by {self.study.method} on {self.data_name}: {shares}>"
 
     def to_frame(self) -> "pd.DataFrame":
-        """A row for each recall so far: its method, damage, draw from 1, pair and `correct`."""
+        """Return a table with a row for each recall: method, damage, draw, pair and `correct`."""
         import pandas as pd
 
         damage, draw, pair = done = np.nonzero(np.isfinite(self.correct))
@@ -186,30 +186,32 @@ class AssociationResult(Displayed):
 
     @property
     def accuracy(self) -> Array:
-        """For each damage, the share of cues that recalled the exact y."""
+        """The share of cues that recalled the exact y, for each kind of damage to the cue."""
         if not self.draws_done:
             return np.full(len(DAMAGES), np.nan)
         return np.nanmean(self.correct, axis=(1, 2))
 
     @property
     def perfect_draws(self) -> Array:
-        """For each damage, how many draws got every class right."""
+        """The number of repeats in which every class was recalled, for each kind of damage."""
         return (self.correct == 1).all(axis=2).sum(axis=1)
 
     def mistakes(self, damage: int) -> Array:
-        """Rows of (draw, class)."""
+        """Return the (draw, class) indices of the failed recalls under one kind of damage."""
         return np.argwhere(self.correct[damage] == 0)
 
     def draw(self, number: int = 0) -> Draw:
-        """The images of one draw, which are made again rather than all kept."""
-        if (shown := self._made.get(number)) is None:
-            if len(self._made) >= _MOST_KEPT:
-                self._made.clear()
-            shown = self._made[number] = _draw(self.study, number, self.images[self.chosen[number]])
+        """Recompute and return the stored images, cues and answers of one repeat of the study."""
+        if (shown := self._cache.get(number)) is None:
+            if len(self._cache) >= _MAX_CACHED:
+                self._cache.clear()
+            shown = self._cache[number] = _draw(
+                self.study, number, self.images[self.chosen[number]]
+            )
         return shown
 
     def case(self, damage: int, draw: int | None = None, pair: int = 0) -> Case:
-        """One recall. With no draw named it is the damage's first mistake, if it has any."""
+        """Return one recall, ready to replay: by default the first mistake under this damage."""
         if draw is None:
             draw, pair = map(int, next(iter(self.mistakes(damage)), (0, pair)))
         if np.isnan(self.correct[damage, draw, pair]):

@@ -27,7 +27,7 @@ Given = ArrayLike | tuple[ArrayLike, ArrayLike]
 
 
 class CapacityStudy(CapacitySettings):
-    """Stores patterns, flips bits of each x, and measures how well the stored answer comes back.
+    """A study that stores patterns, flips bits of each x, and measures how well they are recalled.
 
     Parameters
     ----------
@@ -84,7 +84,7 @@ class CapacityStudy(CapacitySettings):
             return _fill_in(so_far or self.blank_result(given), report, executor)
 
     def blank_result(self, given: Given | None = None) -> CapacityResult:
-        """The result before anything is measured."""
+        """Check the settings, and return a result in which every measurement is still NaN."""
         if given is not None and self.patterns != "given":
             if self.patterns == "correlated":
                 raise InputError('patterns="correlated" makes its own patterns: leave out given')
@@ -127,10 +127,10 @@ class CapacityStudy(CapacitySettings):
         )
 
     def _source(self, given: Given | None) -> tuple[PatternSource, list[int], list[float]]:
-        """Where patterns come from, with the pair count and the load of each point."""
+        """Return the source of patterns, and the number of pairs and the load at each point."""
         correlation = self.correlation if self.patterns == "correlated" else None
         if self.along == "units":
-            largest, pairs = self._range("units")[-1], self._ladder()
+            largest, pairs = self._range("units")[-1], self._search_counts()
             source = PatternSource(largest, largest * self.stores_y, correlation)
             return source, pairs, [math.nan] * len(pairs)
         if self.patterns != "given":
@@ -154,7 +154,7 @@ class CapacityStudy(CapacitySettings):
         return source, pairs, [count / source.units_x for count in pairs]
 
     def _given_counts(self, available: int, units: int) -> list[int]:
-        """Return the number of given patterns at each load. With no `load_to`, stop at them all."""
+        """Return how many of the user's patterns to store at each load, up to those available."""
         counts = sorted({max(1, share_of(load, units)) for load in self.loads})
         is_open_ended = "load" in self.varied and not self.changed_settings(["load_to"])
         if (needed := counts[0] if is_open_ended else counts[-1]) > available:
@@ -183,8 +183,9 @@ def _given_bits(given: Any) -> tuple[Array, Array]:
 def _fill_in(
     start: CapacityResult, progress: Progress, executor: Executor | None
 ) -> CapacityResult:
-    """Measure what is still missing. The last row of each array here is the ceiling's."""
+    """Measure the points that a partial result still lacks, and return the finished result."""
     study, pairs = start.study, start.pairs.tolist()
+    # The last row of each array is for the nearest-neighbour ceiling.
     shares = np.concatenate([start.by_data_set, start.ceiling_by_data_set[None]])
     first_wrong = np.concatenate([start.first_mistakes, np.full(shares[:1].shape, np.inf)])
     right, tried = np.zeros(shares.shape), np.zeros(shares.shape)
@@ -214,7 +215,7 @@ def _fill_in(
     report, done = Reporter(progress, snapshot), 0.0
     report(done)
     every = range(len(pairs))
-    # A search climbs a load at a time, and leaves behind each memory that is already full.
+    # A search for capacity raises the load step by step, and drops each model once it fails.
     for loads in [every[load : load + 1] for load in every] if is_search else [every]:
         with closing(parallel_map(count, tasks(loads), executor)) as finished:
             for place, counts in finished:
@@ -234,7 +235,7 @@ def _fill_in(
 
 
 def paper_figure(number: int) -> CapacityStudy:
-    """The settings of one of `PAPER_FIGURES`."""
+    """Return the capacity study that reproduces Fig. 3, 4, 5 or 6 of the kernel BAM paper."""
     if number in {3, 5}:
         return CapacityStudy(along="load", one_shot=number == 5, load_step=0.05)
     return CapacityStudy(along="noise", one_shot=number == 6)

@@ -1,4 +1,4 @@
-"""What a capacity study found, and the case behind each of its points."""
+"""The result of a capacity study, and the way to replay a recall from any of its points."""
 
 import math
 from dataclasses import dataclass, replace
@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CapacityResult(Displayed):
-    """`accuracy` holds the measure, by series, load and level. An axis that is fixed has length 1.
+    """The accuracy of recall that a capacity study measured, by series, load and level.
 
-    A level is a noise or, where those vary, a temperature or a number of units.
+    A level is a noise, a temperature or a number of units. An axis that is fixed has length 1.
     """
 
     study: CapacitySettings
@@ -42,24 +42,25 @@ class CapacityResult(Displayed):
 
     def __repr__(self) -> str:
         names = "; ".join(line.label for line in self.series[:3])
-        names += f"; and {len(self.series) - 3} more" * (len(self.series) > 3)
+        if len(self.series) > 3:
+            names += f"; and {len(self.series) - 3} more"
         what = "overlap" if self.trials.by_overlap else "exact recall"
         points = plural(self.accuracy[0].size, "point")
         return f"<CapacityResult along {self.study.along}: {what} at {points} for {names}>"
 
     @cached_property
     def accuracy(self) -> Array:
-        """(series, loads, levels): the share of exact recalls, or the mean overlap."""
+        """The share of exact recalls, or the mean overlap, as (series, loads, levels)."""
         return self.by_data_set.mean(axis=-1)
 
     @property
     def ceiling(self) -> Array:
-        """(loads, levels): the accuracy of answering with the nearest stored x, ties shared."""
+        """The accuracy of a nearest-neighbour lookup on the same cues, as (loads, levels)."""
         return self.ceiling_by_data_set.mean(axis=-1)
 
     @cached_property
     def is_ceiling(self) -> Array:
-        """For each level, whether no model can be expected to beat `ceiling`.
+        """Whether nearest-neighbour accuracy is an upper bound for the models, at each level.
 
         A blend can have a higher mean overlap. Past half the units, the source is no longer the
         nearest pattern. And where several x share one y, their vote beats the nearest of them.
@@ -72,7 +73,7 @@ class CapacityResult(Displayed):
 
     @property
     def cues(self) -> Array:
-        """How many cues lie behind a point, at each load."""
+        """The number of cues tested for one point of a curve, at each load."""
         cued = np.array([self.trials.cued(count) for count in self.pairs.tolist()])
         return cued * self.study.probes * self.study.data_sets
 
@@ -100,7 +101,7 @@ class CapacityResult(Displayed):
 
     @cached_property
     def _crossings(self) -> tuple[Array, Array, Array]:
-        """Each capacity, whether it is only a lower bound, and the last load that was run."""
+        """Each capacity, whether it is only a lower bound, and the index of the last load run."""
         shape = len(self.series), len(self.units)
         found, bound, last = np.full(shape, np.nan), np.zeros(shape, bool), np.zeros(shape, int)
         for line, level in np.ndindex(shape):
@@ -117,7 +118,7 @@ class CapacityResult(Displayed):
 
     @property
     def capacity(self) -> Array:
-        """(series, levels): the pairs stored when the measure first falls below `criterion`.
+        """The number of pairs stored when accuracy falls below `criterion`, as (series, levels).
 
         It is interpolated between the two loads on either side, and is 0 if even the first fails.
         """
@@ -125,21 +126,21 @@ class CapacityResult(Displayed):
 
     @property
     def is_lower_bound(self) -> Array:
-        """Like `capacity`: where the measure never fell, so that the true capacity is higher."""
+        """Whether each capacity is only a lower bound, since accuracy never fell far enough."""
         return self._crossings[1]
 
     def last_load(self, series: int, level: int) -> int:
-        """The index of the load that settles a capacity."""
+        """Return the index of the load at which the search for a series' capacity stopped."""
         return int(self._crossings[2][series, level])
 
     @property
     def can_store(self) -> Array:
-        """(loads, levels): a few units allow only a few distinct patterns."""
+        """Whether the units allow enough distinct patterns for each load, as (loads, levels)."""
         is_sized = self.study.along == "units"
         return np.log2(self.pairs)[:, None] <= (self.units - 1 if is_sized else self.units + np.inf)
 
     def level(self, level: int) -> tuple[Trials, tuple[Curve, ...]]:
-        """The trials and the series, as they are run at a level."""
+        """Return the trial settings and the series for one noise, temperature or size."""
         trials, series = self.trials, self.series
         if self.study.along == "units":
             units = int(self.units[level])
@@ -150,10 +151,7 @@ class CapacityResult(Displayed):
         return trials, series
 
     def to_frame(self) -> "pd.DataFrame":
-        """A row for each series at each point so far, with its measure and its 95% band.
-
-        Where the units vary, `capacity` and `is_lower_bound` stand beside each of its rows.
-        """
+        """Return a table of each series' accuracy, 95% band and any capacity at each point."""
         import pandas as pd
 
         line, load, level = done = np.nonzero(np.isfinite(self.accuracy))
@@ -178,15 +176,16 @@ class CapacityResult(Displayed):
         return pd.DataFrame(columns)
 
     def place_text(self, series: int, load: int, level: int) -> str:
-        """Such as "30 patterns and 9 flips"."""
+        """Return words that describe one point of a curve, such as "30 patterns and 9 flips"."""
         noun = "pair" if self.series[series].is_paired else "pattern"
         text = plural(self.pairs[load], noun)
-        text += f" of {self.units[level]:,} units" * (self.study.along == "units")
+        if self.study.along == "units":
+            text += f" of {self.units[level]:,} units"
         text += f" and {plural(self.flips[level], 'flip')}"
         return text if self.temperatures is None else f"{text}, T = {self.temperatures[level]:g}"
 
     def case(self, series: int, load: int = 0, noise: int = 0) -> Case:
-        """The first mistake behind a point, by its indices, or its first cue if it has none."""
+        """Return a point's first failed recall, ready to replay, or its first if none failed."""
         if np.isnan(self.by_data_set[series, load, noise]).any():
             raise InputError("This point has not been measured yet")
         firsts = self.first_mistakes[series, load, noise]

@@ -30,7 +30,7 @@ _VARIED = {
 }
 _LOAD_TIP = "Patterns, or pairs, stored for each unit of x."
 _NOISE_TIP = "The share of the cue's units that are flipped."
-_HEAT_TIP = "How often a unit goes against its field, under Glauber's rule."
+_TEMPERATURE_TIP = "How often a unit goes against its field, under Glauber's rule."
 _UNITS_TIP = "The number of units in each layer."
 _grid_of = lru_cache(16)(PaperGrid.of)
 
@@ -92,8 +92,8 @@ class CapacitySettings(Study):
         high=100_000,
         labels={0: "All"},
     )
-    temperature_from: float = setting(0.0, "T from", _HEAT_TIP, low=0, high=1000)
-    temperature_to: float = setting(1.2, "T to", _HEAT_TIP, low=0, high=1000)
+    temperature_from: float = setting(0.0, "T from", _TEMPERATURE_TIP, low=0, high=1000)
+    temperature_to: float = setting(1.2, "T to", _TEMPERATURE_TIP, low=0, high=1000)
     temperature_step: float = setting(
         0.1, "T step", "The gap between temperatures.", low=0.001, high=1000
     )
@@ -113,7 +113,7 @@ class CapacitySettings(Study):
     kind: Literal["capacity"] = "capacity"
 
     def __init__(self, /, **settings: Any) -> None:
-        """Expand any `kernels`, `methods` and `kosko` into `models`."""
+        """Make the settings, expanding any `kernels`, `methods` and `kosko` into `models`."""
         grid = {name: settings.pop(name) for name in PaperGrid.model_fields if name in settings}
         if grid and settings.get("models"):
             raise InputError(
@@ -145,7 +145,7 @@ class CapacitySettings(Study):
 
     @field_validator("models", mode="before")
     @classmethod
-    def _as_models(cls, models: Any) -> Any:
+    def _as_models(cls, models: object) -> tuple[object, ...]:
         if not isinstance(models, list | tuple):
             raise ValueError(
                 f"expected a list of up to {MAX_MODELS} memories, such as [bs.Hopfield()]"
@@ -167,7 +167,7 @@ class CapacitySettings(Study):
             points *= GIVEN_LOADS if axis == "load" and self._stores_by_share else steps
         if points > MAX_POINTS:
             raise ValueError(f"{points:,} points is past the limit of {MAX_POINTS:,}")
-        loads = len(self._ladder()) if self.along == "units" else 1
+        loads = len(self._search_counts()) if self.along == "units" else 1
         if (scores := len(self.models) * points * loads * self.data_sets) > MAX_SCORES:
             raise ValueError(
                 f"Series × points × data sets is {scores:,}, past the limit of {MAX_SCORES:,}"
@@ -191,8 +191,8 @@ class CapacitySettings(Study):
             round(first + i * step, 9) for i in range(math.floor((last - first) / step + 1e-9) + 1)
         ]
 
-    def _ladder(self) -> list[int]:
-        """The numbers of patterns that the search for a capacity tries, each √2 times the last."""
+    def _search_counts(self) -> list[int]:
+        """Return the pattern counts to try in a search for capacity, each √2 times the last."""
         rungs = range(math.ceil(2 * math.log2(self.most_stored)) + 1)
         return sorted({min(round(2 ** (rung / 2)), self.most_stored) for rung in rungs})
 
@@ -210,7 +210,7 @@ class CapacitySettings(Study):
 
     @property
     def unused(self) -> set[str]:
-        """The settings that the other choices leave with no effect."""
+        """The names of the settings that have no effect, given the values of the others."""
         names = set() if self.patterns == "correlated" else {"correlation"}
         for axis in ("load", "noise", "temperature", "units"):
             ends = {f"{axis}_from", f"{axis}_to", f"{axis}_step"}
@@ -223,13 +223,13 @@ class CapacitySettings(Study):
 
     @property
     def _stores_by_share(self) -> bool:
-        """Whether the given patterns set the load, since none was asked for."""
+        """Whether a share of the user's own patterns is stored, because no load was set."""
         asked = LOAD_SETTINGS[1:] if "load" in self.varied else LOAD_SETTINGS[:1]
         return self.patterns == "given" and not self.changed_settings(asked)
 
     @property
     def grid(self) -> PaperGrid | None:
-        """The kernels and methods that gave its models, if any did."""
+        """The kernels and methods from which the models were made, or None for a plain list."""
         return _grid_of(self.models) if self.in_panels else None
 
     @property
@@ -244,7 +244,7 @@ class CapacitySettings(Study):
         return self.patterns == "given"
 
     def main_settings(self) -> set[str]:
-        """A range shows only where it ends."""
+        """Return the names of the settings to show first. Of a range, only its end is shown."""
         stored = {"models", "patterns", "correlation", "share", "units_x", "load"}
         return stored | {"along", "measure", "noise", *(f"{axis}_to" for axis in self.varied)}
 
@@ -257,5 +257,5 @@ class CapacitySettings(Study):
         return {"panels": by_kernel | {"method": "Method"}}
 
     def edited_from(self, before: Self) -> Self:
-        """Loads that were chosen for made-up patterns may need more than the project holds."""
+        """Return this study, with its loads reset if it just switched to the user's patterns."""
         return self.without(LOAD_SETTINGS) if self.takes_given and not before.takes_given else self

@@ -34,7 +34,7 @@ _SHARPEST = RBF(gamma=25)
 
 
 class ClassificationStudy(LabelledStudy):
-    """Stores the training images with their labels, and answers each test image in one shot.
+    """A study that stores labelled training images, and classifies each test image in one step.
 
     Parameters
     ----------
@@ -134,7 +134,10 @@ def _coded(images: Array, coding: ImageCoding) -> Array:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ClassificationResult(Displayed):
-    """`coding` and `rule` are indices into the study's own, and `image` one into the test set."""
+    """The class that each rule gave to each test image in a classification study.
+
+    `coding` and `rule` are indices into the study's own, and `image` one into the test set.
+    """
 
     study: ClassificationStudy
     data: LabelledData
@@ -149,7 +152,7 @@ class ClassificationResult(Displayed):
         return f"<ClassificationResult on {self.data.name}: {spread} by {rules}>"
 
     def to_frame(self) -> "pd.DataFrame":
-        """A row for each coding and rule: the images `tested` so far, `mistakes` and `accuracy`."""
+        """Return a table of `tested`, `mistakes` and `accuracy` for each coding and rule."""
         import pandas as pd
 
         coding, rule = np.indices(self.answers.shape[:2]).reshape(2, -1)
@@ -166,30 +169,30 @@ class ClassificationResult(Displayed):
 
     @property
     def accuracy(self) -> Array:
-        """(codings, rules), from 0 to 1. It is NaN until every test image has been tried."""
+        """The share of test images classified rightly, as (codings, rules); NaN until done."""
         is_done = (self.answers != PENDING).all(axis=2)
         return np.where(is_done, (self.answers == self.truth).mean(axis=2), np.nan)
 
     @property
     def accuracy_so_far(self) -> Array:
-        """Like `accuracy`, over the images tried."""
+        """The share classified rightly among the test images tried so far, as (codings, rules)."""
         tried = (self.answers != PENDING).sum(axis=2)
         return (self.answers == self.truth).sum(axis=2) / np.where(tried, tried, np.nan)
 
     def confusion(self, coding: int, rule: int) -> Array:
-        """Counts so far: a row for each true class, a column for each answer, and one for none."""
+        """Return the confusion matrix: true classes by answers, plus a column for no class."""
         answers = self.answers[coding, rule]
         counts = np.zeros((len(self.classes), len(self.classes) + 1), int)
         np.add.at(counts, (self.truth[answers != PENDING], answers[answers != PENDING]), 1)
         return counts
 
     def mistakes(self, coding: int, rule: int) -> Array:
-        """The test images that went wrong so far."""
+        """Return the indices of the test images that have been misclassified so far."""
         answers = self.answers[coding, rule]
         return np.flatnonzero((answers != self.truth) & (answers != PENDING))
 
     def image(self, coding: int, image: int) -> Array:
-        """A test image, as the rules saw it."""
+        """Return a test image, binarised or grey, as it was given to the classifier."""
         return _coded(self.data.test.values[image], self.study.codings[coding])
 
     def nearest_image(self, coding: int, image: int) -> Array:
@@ -197,7 +200,7 @@ class ClassificationResult(Displayed):
         return _coded(stored, self.study.codings[coding])
 
     def case(self, coding: int, rule: int, image: int | None = None) -> Case:
-        """One test image as a recall: by default the rule's first mistake, if it made any.
+        """Return a test image's classification as a recall to replay: by default the first mistake.
 
         Caputo's rule is the lowest energy with γ doubled and labels that do not overlap. For the
         nearest neighbour, each class keeps only its nearest image. A large training set also
@@ -212,7 +215,7 @@ class ClassificationResult(Displayed):
         assert train.labels is not None
         labels, order = train.labels, list(dict.fromkeys(train.labels))  # the classifier's order
         codes = dict(zip(order, class_codes(order), strict=True))
-        counted, closest = _pairs_that_count(train, how, cue, self.study.gamma)
+        counted, closest = _relevant_images(train, how, cue, self.study.gamma)
         # Ties go to whatever is stored first: the first image, or the classifier's first class.
         kept = (
             sorted(closest.values())
@@ -241,10 +244,10 @@ class ClassificationResult(Displayed):
         )
 
 
-def _pairs_that_count(
+def _relevant_images(
     train: PatternSet, coding: ImageCoding, cue: Array, gamma: float
 ) -> tuple[dict[str, list[int]], dict[str, int]]:
-    """For each class, the training images that a case keeps, and the one nearest to the cue."""
+    """Return, by class, the training images near enough to affect a cue, and the nearest one."""
     distances = np.empty(len(train))
     for part in chunks(len(train), 64):
         gaps = _coded(train.values[part], coding) - cue.astype(np.float64)
@@ -257,7 +260,7 @@ def _pairs_that_count(
 
 
 def _as_recall(rule: Rule, gamma: float) -> tuple[RBF, RBF, str]:
-    """The kernels and the method with which one half-step is this rule."""
+    """Return the two kernels and the update method with which a BAM acts as this class rule."""
     kernel = RBF(gamma=gamma)
     recalls: dict[Rule, tuple[RBF, RBF, str]] = {
         "nearest": (kernel, _SHARPEST, "lowest"),

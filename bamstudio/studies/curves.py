@@ -14,8 +14,8 @@ from bamstudio.memories.networks import Network
 from bamstudio.studies.paper_grid import KOSKO
 
 
-def as_model(entry: Any) -> Any:
-    """Return one of a study's `models`: a network, one with a method, or a model's settings."""
+def as_model(entry: Any) -> object:
+    """Convert a network, or a (network, method) pair, to a `Model`. Dicts remain dicts."""
     if isinstance(entry, dict):
         return entry if "network" in entry else nested_model(entry)
     if isinstance(entry, Model):
@@ -46,7 +46,7 @@ def heated(model: Model, temperature: float) -> Model:
 
 @dataclass(frozen=True)
 class Curve:
-    """One series. `name` tells it from the study's others, and `label` adds its method."""
+    """One model's curve in a capacity study, with a unique `name` and a fuller `label`."""
 
     model: Model
     name: str
@@ -63,12 +63,12 @@ class Curve:
 
     @cached_property
     def is_paired(self) -> bool:
-        """Whether its answer is y. Otherwise it is x itself."""
+        """Whether the model recalls a partner pattern y, rather than x itself."""
         return "y" in self.model.sides
 
     @property
     def is_hopfields(self) -> bool:
-        """Whether it is the plain Hebbian network of the theory, run to its end."""
+        """Whether the model is the classic Hebbian Hopfield network, run to convergence."""
         network = self.model.network
         is_plain = network.one_layer and network.is_hebbian and not network.is_binary
         is_ours = network.is_built_in() and self.dynamics.is_built_in()
@@ -104,6 +104,7 @@ def curves_of(models: Sequence[Model], varies_temperature: bool) -> tuple[Curve,
         ]
         label = ", ".join(filter(None, words))
         seen[label] += 1
-        label += f" ({seen[label]})" * (seen[label] > 1)
+        if seen[label] > 1:
+            label += f" ({seen[label]})"
         curves.append(Curve(model, title if titles.count(title) == 1 else label, label))
     return tuple(curves)

@@ -1,4 +1,4 @@
-"""Generation: one half-step from a class's label draws an image (the paper's Fig. 8)."""
+"""Generation: a BAM recalls an image from a class's label alone (the paper's Fig. 8)."""
 
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 
 class GenerationStudy(LabelledStudy):
-    """Pairs many images with their labels, and runs the memory backwards.
+    """A study that stores images with their labels, and then recalls an image from each label.
 
     Parameters
     ----------
@@ -104,7 +104,7 @@ class GenerationStudy(LabelledStudy):
 
 @dataclass(frozen=True, eq=False)
 class GeneratedImage:
-    """What a method drew. It is taken for the class of the stored image nearest to it.
+    """An image recalled from a class label, and the stored image nearest to it.
 
     Every energy here is negative and is given as ln|E|, so a larger number is a lower energy.
     """
@@ -149,7 +149,7 @@ def _draw(
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GenerationResult(Displayed):
-    """A row is an index into the study's methods, and a label one into `classes`."""
+    """The images that a generation study drew, with a row for each method and a column a class."""
 
     study: GenerationStudy
     data_name: str
@@ -165,7 +165,7 @@ class GenerationResult(Displayed):
         return f"<GenerationResult on {self.data_name}, right of {len(self.classes)}: {counts}>"
 
     def to_frame(self) -> "pd.DataFrame":
-        """A row for each drawing so far. `distance` counts pixels to the nearest stored image."""
+        """Return a table with a row for each generated image, its class and its energy."""
         import pandas as pd
 
         names = self.classes
@@ -186,19 +186,19 @@ class GenerationResult(Displayed):
 
     @property
     def correct(self) -> Array:
-        """(methods, classes): 1, 0, or NaN until it is drawn."""
+        """Whether each method drew each class rightly: 1, 0, or NaN if not yet drawn."""
         return np.array(
             [[it.correct if it else np.nan for it in row] for row in self.drawings], float
         )
 
     @property
     def accuracy(self) -> Array:
-        """For each method, the share of classes that it drew rightly."""
+        """The share of classes for which each method generated an image of the right class."""
         return self.correct.mean(axis=1)
 
     @property
     def images(self) -> Array:
-        """(methods, classes, rows, columns), NaN until they are drawn."""
+        """The generated images, as (methods, classes, rows, columns); NaN until drawn."""
         blank = np.full_like(self.stored[0], np.nan)
         return np.array([[it.image if it else blank for it in row] for row in self.drawings])
 
@@ -208,7 +208,7 @@ class GenerationResult(Displayed):
         return drawing
 
     def explain(self, row: int, label: int) -> str:
-        """Why this image was drawn, in a few sentences."""
+        """Return a few sentences on why a method generated this image for this label."""
         it = self._drawing(row, label)
         asked, found = self.classes[label], self.classes[it.nearest_label]
         where = f"{plural(it.distance, 'pixel')} from" if it.distance else "exactly"
@@ -227,7 +227,7 @@ class GenerationResult(Displayed):
         return text
 
     def case(self, row: int, label: int) -> Case:
-        """The right pair is the stored image of the class asked for that is nearest the drawing."""
+        """Return the recall that generated one image, ready to replay."""
         it, kernel = self._drawing(row, label), RBF(gamma=self.study.gamma)
         members = np.flatnonzero(self.labels == label)
         distances = (self.stored[members] != it.image).reshape(len(members), -1).sum(axis=1)

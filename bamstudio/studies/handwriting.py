@@ -18,11 +18,11 @@ _EXAMPLE_COUNTS = (1, 2, 3, 5)
 
 @dataclass(frozen=True, eq=False)
 class Handwriting:
-    """Centre lines on the grid. `examples` is (examples a class, classes, size, size)."""
+    """Handwritten images thinned to centre lines: some examples to store, and others to test."""
 
     name: str
     classes: tuple[str, ...]
-    examples: Array
+    examples: Array  # (examples a class, classes, size, size)
     images: Array
     truths: Array  # each image's class
 
@@ -30,7 +30,7 @@ class Handwriting:
     def of(
         cls, data: LabelledData, size: int, trials: int, seed: int, progress: Progress
     ) -> "Handwriting":
-        """Examples come from the training part, and up to `trials` images from the test part."""
+        """Pick examples from a training set and up to `trials` test images, and thin them."""
         rng, members = np.random.default_rng(seed), few_classes(data.train)
 
         def on_grid(values: Array) -> Array:
@@ -59,11 +59,11 @@ class Handwriting:
 
     @cached_property
     def counts(self) -> tuple[int, ...]:
-        """The numbers of examples a class to try."""
+        """The numbers of stored examples per class that the study tries."""
         most = len(self.examples)
         return (*(count for count in _EXAMPLE_COUNTS if count < most), most)
 
     def stored(self, count: int) -> tuple[Array, Array]:
-        """The first examples of every class, and the class of each."""
+        """Return the first `count` examples of every class, and the class of each."""
         letters = self.examples[:count].reshape(-1, *self.images.shape[1:])
         return letters, np.tile(np.arange(len(self.classes)), count)

@@ -11,7 +11,7 @@ from bamstudio.studies.study import Study, folder_setting, labelled_data
 
 
 class LabelledStudy(Study):
-    """A subclass owes a `seed` setting, and `_run`."""
+    """Base class for studies of labelled images. Subclasses must define `_run` and `seed`."""
 
     folder: str = folder_setting()
 
@@ -34,7 +34,7 @@ class LabelledStudy(Study):
         so_far : result, optional
             A partial result to go on from.
         data : LabelledData, optional
-            Stands in for the folder's.
+            Labelled images to use in place of those in `folder`.
 
         Returns
         -------

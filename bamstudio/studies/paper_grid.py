@@ -33,7 +33,7 @@ class PaperGrid(Settings):
 
     @field_validator("kernels", mode="before")
     @classmethod
-    def _only_kernels(cls, kernels: Any) -> Any:
+    def _only_kernels(cls, kernels: object) -> object:
         if not isinstance(kernels, list | tuple):
             return kernels
         if not 1 <= len(kernels) <= MAX_KERNELS:
@@ -50,14 +50,14 @@ class PaperGrid(Settings):
         return kernels
 
     def models(self) -> tuple[Model, ...]:
-        """Return a BAM for each kernel under each method, and then any Kosko's BAM."""
+        """Return a BAM for each kernel under each method, followed by Kosko's BAM if chosen."""
         networks = [BAM(kernel=kernel).as_setting() for kernel in self.kernels]
         grid = [Model(network=it, method=method) for it in networks for method in self.methods]
         return (*grid, KOSKO) if self.kosko else tuple(grid)
 
     @classmethod
     def of(cls, models: Sequence[Model]) -> Self:
-        """Return the grid that gave these models."""
+        """Return the choice of kernels and methods that produces these models."""
         grid = [model for model in models if model != KOSKO]
         methods: Any = tuple(dict.fromkeys(model.method for model in grid))
         kernels: Any = tuple(dict(it.network).get("kernel") for it in grid[:: len(methods) or 1])

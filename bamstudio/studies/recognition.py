@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, get_args
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, NamedTuple, get_args
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -44,7 +44,7 @@ _LetterCount = Annotated[int, Field(ge=1, le=len(ALPHABET))]
 
 
 class RecognitionStudy(Study):
-    """Every method sees the same inputs, and those take the stored letters in turn.
+    """A study of how well MAL networks and simple baselines recognise the same distorted letters.
 
     Parameters
     ----------
@@ -93,21 +93,22 @@ class RecognitionStudy(Study):
 
     @model_validator(mode="before")
     @classmethod
-    def _folder_is_read(cls, fields: Any) -> Any:
-        has_folder = isinstance(fields, dict) and fields.get("folder")
-        return {**fields, "handwriting": True} if has_folder else fields
+    def _folder_is_read(cls, fields: object) -> object:
+        if isinstance(fields, dict) and fields.get("folder"):
+            return {**fields, "handwriting": True}
+        return fields
 
     def methods_run(self) -> dict[str, str]:
-        """Each method's name and label, in the order of a result's rows."""
+        """Return the label of each recognition method by name, in the order of a result's rows."""
         further = {"direction": "Direction baseline"} | {
-            name: f"MAL, {name}" + " (ours)" * kind.is_built_in()
+            name: f"MAL, {name} (ours)" if kind.is_built_in() else f"MAL, {name}"
             for name, kind in presets().items()
             if name not in METHODS
         }
         return METHODS | further if self.every_method else METHODS
 
     def preset_of(self, method: str) -> Preset:
-        """The constants behind a method. A baseline's cases open under `paper`."""
+        """Return the MAL preset that a method uses, or the `paper` preset for a baseline."""
         kept = {"paper": self.paper, "elastic": self.elastic}
         return self.paper if method in _BASELINES else kept.get(method) or Preset.named(method)
 
@@ -119,7 +120,7 @@ class RecognitionStudy(Study):
         so_far: "RecognitionResult | None" = None,
         data: LabelledData | None = None,
     ) -> "RecognitionResult":
-        """`data` stands in for the folder, and brings handwriting with it."""
+        """Run the study and return its result. Any `data` is also tested, as handwriting."""
         with progress_bar(self.label, progress) as watch:
             return self._measure(watch, executor, so_far, data)
 
@@ -164,14 +165,13 @@ class RecognitionStudy(Study):
         runners = [name if name in _BASELINES else self.preset_of(name) for name in methods]
         results = parallel_map(partial(_answer, self, runners, writing), tasks, executor)
         for done, (task, result) in enumerate(zip(tasks, results, strict=True), 1):
-            (readings if task.variation is None else answers[:, task.variation])[:, *task[1:]] = (
-                result
-            )
+            target = readings if task.variation is None else answers[:, task.variation]
+            target[:, task.stored, task.trials] = result
             report(done / len(tasks))
         return report.finish()
 
     def input(self, variation: SetName, letters: int, trial: int) -> Array:
-        """The image of one trial with this many letters stored."""
+        """Return the distorted letter that is shown in one trial, with this many letters stored."""
         number, letter = divmod(trial, letters)
         template = templates(self.size)[letter]
         return vary(template, named_variations()[variation], (self.seed, letter, number))
@@ -179,7 +179,7 @@ class RecognitionStudy(Study):
 
 @dataclass(frozen=True, eq=False)
 class RecognitionCase:
-    """One trial, ready to open. A baseline's case comes with the `paper` preset."""
+    """One trial of the recognition study, with the letters, input and preset to run it again."""
 
     letters: Array
     labels: tuple[str, ...]
@@ -191,8 +191,9 @@ class RecognitionCase:
 
 @dataclass(frozen=True, eq=False)
 class RecognitionResult(Displayed):
-    """`answers[method, variation, letter count, trial]` is a letter's index, or −1 if not done.
+    """The answer that each method gave in each trial of a letter recognition study.
 
+    `answers[method, variation, letter count, trial]` is a letter's index, or −1 if not done.
     With handwriting, `readings[method, examples stored, image]` is likewise the index of a class.
     """
 
@@ -206,11 +207,10 @@ class RecognitionResult(Displayed):
         return f"<RecognitionResult: {', '.join(self.methods)}; accuracy {self.accuracy.shape}>"
 
     def to_frame(self) -> "pd.DataFrame":
-        """A row for each point. `stored` counts letters, or for handwriting, examples a class."""
+        """Return a table of accuracy by method, set of inputs and number of examples stored."""
         import pandas as pd
 
-        sets: list[tuple[str, tuple[int, ...]]] = []
-        sets += [(name, self.study.letter_counts) for name in self.study.variations]
+        sets = [(str(name), self.study.letter_counts) for name in self.study.variations]
         shares = list(self.accuracy.swapaxes(0, 1))
         if self.handwriting:
             sets.append(("handwriting", self.handwriting.counts))
@@ -225,13 +225,13 @@ class RecognitionResult(Displayed):
 
     @property
     def handwriting_accuracy(self) -> Array:
-        """The share read right, (methods, `handwriting.counts`)."""
+        """The share of handwritten images recognised, by method and number of examples stored."""
         truths = self.handwriting.truths if self.handwriting else 0
         right, done = (self.readings == truths).sum(axis=-1), (self.readings >= 0).sum(axis=-1)
         return np.where(done, right / np.maximum(done, 1), np.nan)
 
     def handwriting_case(self, method: str, examples: int) -> RecognitionCase:
-        """The first misread image with this many examples a class stored, or else the first."""
+        """Return the first handwritten image that a method misread, or else its first image."""
         writing = self.handwriting
         if not writing or examples not in writing.counts or method not in self.methods:
             raise InputError(f"The study has no point for {method} with {examples} examples")
@@ -251,7 +251,7 @@ class RecognitionResult(Displayed):
 
     @property
     def truths(self) -> Array:
-        """The right answers, (letter counts, trials)."""
+        """The index of the correct letter in each trial, as (letter counts, trials)."""
         return np.arange(self.study.trials) % np.array(self.study.letter_counts)[:, None]
 
     @property
@@ -260,19 +260,19 @@ class RecognitionResult(Displayed):
 
     @property
     def accuracy(self) -> Array:
-        """The share right, (methods, variations, letter counts), in the order of `methods`."""
+        """The share of letters recognised rightly, as (methods, variations, letter counts)."""
         right, done = (self.answers == self.truths).sum(axis=-1), self.trials_done
         return np.where(done, right / np.maximum(done, 1), np.nan)
 
     def mistakes(self, method: str, variation: SetName, letters: int) -> Array:
-        """The trials behind a point that went wrong."""
+        """Return the indices of the trials that a method got wrong, at one point of the study."""
         answers = self._answers(method, variation, letters)
         return np.flatnonzero((answers >= 0) & (answers != np.arange(len(answers)) % letters))
 
     def case(
         self, method: str, variation: SetName, letters: int, trial: int | None = None
     ) -> RecognitionCase:
-        """A trial behind a point: by default its first mistake, or else its first trial."""
+        """Return one trial, ready to run again: by default the first mistake, if there is one."""
         answers, study = self._answers(method, variation, letters), self.study
         if trial is None:
             trial = int(next(iter(self.mistakes(method, variation, letters)), 0))
@@ -313,7 +313,7 @@ def _network(preset: Preset, letters: bytes, size: int, classes: tuple[int, ...]
 def _answer(
     study: RecognitionStudy, methods: list[str | Preset], writing: Handwriting | None, task: _Task
 ) -> Array:
-    """The class that each method gives to some trials of one point."""
+    """Run one batch of trials, and return the class that each method gives to each image."""
     if task.variation is None:
         assert writing is not None
         images = writing.images[task.trials]

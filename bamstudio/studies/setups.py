@@ -1,17 +1,17 @@
-"""Ready-made capacity studies: the classic results, and a fair start for any model."""
+"""Ready-made capacity studies: the classic results, and suitable defaults for any model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 from bamstudio.memories.model import Model
-from bamstudio.memories.networks import BAM, DenseMemory, Hopfield, ModernHopfield
+from bamstudio.memories.networks import BAM, DenseMemory, Hopfield, ModernHopfield, Network
 from bamstudio.memories.rules import Hebbian, Pseudoinverse
 from bamstudio.memories.rules.one_layer import Storkey
 from bamstudio.studies.capacity import PAPER_FIGURES, CapacityStudy, paper_figure
 
 
-def _study(along: str, models: list[Any], **settings: Any) -> CapacityStudy:
+def _study(along: str, models: Sequence[Model | Network], **settings: Any) -> CapacityStudy:
     usual: dict[str, Any] = {"along": along, "models": models, "probes": 1, "cued": 20}
     return CapacityStudy(**usual | settings)
 
@@ -21,13 +21,13 @@ def _loads(step: float, last: float) -> dict[str, float]:
 
 
 def cliff() -> CapacityStudy:
-    """Hopfield's network holds its patterns up to a load of 0.138, and then loses them all."""
+    """Return a study that shows Hopfield's network losing its patterns past a load of 0.138."""
     loads = _loads(0.015, 0.3)
     return _study("load", [Hopfield()], measure="overlap", units_x=1000, noise=0, **loads)
 
 
 def temperature() -> CapacityStudy:
-    """One stored pattern fades as m = tanh(m/T), and melts at T = 1."""
+    """Return a study of one pattern's overlap against temperature, which falls to 0 at T = 1."""
     models = [Hopfield()]
     return _study(
         "temperature", models, measure="overlap", units_x=1000, load=0.001, noise=0, data_sets=10
@@ -35,7 +35,7 @@ def temperature() -> CapacityStudy:
 
 
 def phase_diagram() -> CapacityStudy:
-    """Where a stored pattern survives, over load and temperature."""
+    """Return a study of a Hopfield network's overlap over a grid of loads and temperatures."""
     models, sizes = [Hopfield()], {"units_x": 400, "data_sets": 2, "cued": 2}
     heats = {"temperature_to": 1.1}
     return _study(
@@ -44,13 +44,13 @@ def phase_diagram() -> CapacityStudy:
 
 
 def learning_rules() -> CapacityStudy:
-    """Storkey's rule and the pseudoinverse hold several times what Hebb's does."""
+    """Return a study that compares the capacity of the Hebbian, Storkey and pseudoinverse rules."""
     models = [Hopfield(learning=rule) for rule in (Hebbian(), Storkey(), Pseudoinverse())]
     return _study("load", models, units_x=200, noise=0.1, **_loads(0.05, 0.7))
 
 
 def one_family() -> CapacityStudy:
-    """Capacity against size: a sharper kernel turns linear growth into powers, and beyond."""
+    """Return a study of capacity against size for Hopfield, dense, kernel and modern memories."""
     models = [Hopfield(), DenseMemory(order=3), DenseMemory(order=4), BAM(), ModernHopfield()]
     return _study("units", models, noise=0.1, data_sets=3)
 
@@ -66,7 +66,7 @@ SETUPS: dict[str, Callable[[], CapacityStudy]] = {
 
 
 def starting_from(model: Model, pairs: int = 0, units: int = 1) -> CapacityStudy:
-    """A study that suits one model, whose project holds this many pairs of this many units."""
+    """Return a capacity study with defaults that suit a model and the size of the user's data."""
     if model.refusal():
         return CapacityStudy(models=(model,))  # running it says what is wrong
     if not model.dynamics.comes_to_rest():  # every run takes all its sweeps, so make only a few

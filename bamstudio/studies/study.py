@@ -1,4 +1,4 @@
-"""What the studies share: their form, their data, and the case behind a result."""
+"""The base class of the studies, their data loading, and the record of one replayable recall."""
 
 import os
 import time
@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 from pydantic import field_validator
@@ -30,10 +30,11 @@ MAX_STEPS = 100
 MAX_CLASSES = 100  # in a study that shows an image of each
 _REPORT_SECONDS = 0.1
 _LONGEST_PATH = 4096
+_Result = TypeVar("_Result")
 FocusChoices = dict[str, Mapping[Any, str] | range]  # each value with its label, or numbers
 
 
-def distinct(values: tuple[Any, ...]) -> tuple[Any, ...]:
+def distinct(values: tuple[object, ...]) -> tuple[object, ...]:
     if not values or len(set(values)) < len(values):
         raise ValueError("choose one or more, each of them once")
     return values
@@ -58,17 +59,17 @@ class Study(Settings):
 
     @property
     def data_folder(self) -> str:
-        """The folder of labelled images that it reads, if any."""
+        """The folder of labelled images that the study reads, or an empty string."""
         return dict(self).get("folder", "")
 
     @property
     def takes_given(self) -> bool:
-        """Whether `run` must be given the patterns to store."""
+        """Whether the study needs the user's own patterns to be passed to `run`."""
         return False
 
     @property
     def unused(self) -> set[str]:
-        """The settings that the other choices leave with no effect."""
+        """The names of the settings that have no effect, given the values of the others."""
         return set()
 
     def main_settings(self) -> set[str]:
@@ -76,11 +77,11 @@ class Study(Settings):
         return set(type(self).model_fields)
 
     def focus_choices(self) -> FocusChoices:
-        """Return the parts of its result that a figure can show, by the option that picks them."""
+        """Return the options that pick which part of the result is drawn, with their values."""
         return {}
 
     def edited_from(self, before: Self) -> Self:
-        """Return this study without any setting that suited only the one before the edit."""
+        """Return this study after an edit, with any setting that no longer suits it reset."""
         return self
 
     def changed_settings(self, names: Iterable[str]) -> list[str]:
@@ -95,7 +96,7 @@ class Study(Settings):
 
     @field_validator("folder", mode="before", check_fields=False)
     @classmethod
-    def _as_path(cls, folder: Any) -> Any:
+    def _as_path(cls, folder: object) -> object:
         if isinstance(folder, str) and ("\0" in folder or len(folder) > _LONGEST_PATH):
             raise ValueError("this cannot be the name of a folder")
         return os.fspath(folder) if isinstance(folder, os.PathLike) else folder
@@ -103,9 +104,9 @@ class Study(Settings):
     def run(
         self, progress: Progress = silent, executor: Executor | None = None, *, so_far: Any = None
     ) -> Any:
-        """The result, which is the same on any `executor`.
+        """Run the study and return its result, which is the same on any `executor`.
 
-        `progress` gets it as it fills in, with NaN for what is still to come. Given one of those
+        `progress` receives partial results, with NaN for what is still to come. Given one of those
         as `so_far`, the study does only the rest, and its progress is through that rest.
         """
         raise NotImplementedError
@@ -113,7 +114,7 @@ class Study(Settings):
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """One recall out of a study, with all that it takes to run it again."""
+    """One recall from a study, with the patterns, model and cue that are needed to run it again."""
 
     title: str
     x: Array  # (pairs, rows, columns)
@@ -123,7 +124,7 @@ class Case:
     cue: Array  # NaN marks an unknown unit
     side: Side  # the cue's
     pair: int | None  # the pair that holds the right answer, if any does
-    correct: bool  # what the study made of it
+    correct: bool  # whether the study scored it as right
     rows: tuple[int, ...] = ()  # where each pair stands among the given ones, if any were given
     spelled: bool = False  # each y holds the bits of a label's text
 
@@ -131,23 +132,18 @@ class Case:
         model = self.model
         memory = model.build(self.x, self.y, self.names)
         cue: dict[str, Any] = {self.side: self.cue}
-        run: dict[str, Any] = {
-            "method": model.method,
-            "max_steps": model.max_steps,
-            "seed": model.seed,
-        }
-        return memory.recall(**cue, **run)
+        return memory.recall(**cue, method=model.method, max_steps=model.max_steps, seed=model.seed)
 
     @property
     def wanted(self) -> Array | None:
-        """The right answer."""
+        """The stored pattern that the cue should recall, or None if there is none."""
         return None if self.pair is None else getattr(self, other(self.side))[self.pair]
 
 
-class Reporter:
-    """Passes progress on, with a fresh partial result no more often than anyone could watch."""
+class Reporter(Generic[_Result]):
+    """A progress callback that attaches a partial result at most ten times a second."""
 
-    def __init__(self, progress: Progress, snapshot: Callable[[], Any]) -> None:
+    def __init__(self, progress: Progress, snapshot: Callable[[], _Result]) -> None:
         self._progress, self._snapshot, self._due = progress, snapshot, 0.0
 
     def __call__(self, done: float) -> None:
@@ -157,7 +153,7 @@ class Reporter:
             self._progress(done, self._snapshot())
             self._due = time.monotonic() + _REPORT_SECONDS
 
-    def finish(self) -> Any:
+    def finish(self) -> _Result:
         result = self._snapshot()
         self._progress(1.0, result)
         return result
@@ -173,12 +169,12 @@ def folder_setting() -> Any:
 
 
 def gamma_setting() -> Any:
-    """The RBF kernel's own γ, for a study that uses it on both sides."""
+    """Declare a study's setting for the RBF kernel's γ, with the kernel's default and limits."""
     return RBF.model_fields["gamma"]
 
 
 def labelled_data(folder: str, seed: int) -> LabelledData:
-    """Return a folder's data, or the bundled sample."""
+    """Load the labelled images in a folder, or the bundled MNIST sample if none is named."""
     if not folder:
         return LabelledData(SAMPLE_NAME, digit_sample("train"), digit_sample("test"))
     from bamstudio.patterns.formats.options import ReadOptions
@@ -192,12 +188,12 @@ def labelled_data(folder: str, seed: int) -> LabelledData:
 
 
 def any_ink(images: Array) -> Array:
-    """The paper's binarising."""
+    """Binarise images as the paper does: any ink becomes +1, and the background stays −1."""
     return binarise(images, -1)
 
 
 def class_members(patterns: PatternSet) -> dict[str, Array]:
-    """The indices of each class's patterns, with the classes in natural order."""
+    """Return the indices of each class's patterns, with the classes in natural order."""
     from natsort import natsorted
 
     labels = np.array(patterns.labels)
@@ -205,7 +201,7 @@ def class_members(patterns: PatternSet) -> dict[str, Array]:
 
 
 def few_classes(patterns: PatternSet) -> dict[str, Array]:
-    """`class_members`, for a study that shows them all."""
+    """Return the indices of each class's patterns, and refuse more than `MAX_CLASSES` classes."""
     members = class_members(patterns)
     if len(members) > MAX_CLASSES:
         raise InputError(f"{len(members):,} classes is past this study's limit of {MAX_CLASSES}")
@@ -213,5 +209,5 @@ def few_classes(patterns: PatternSet) -> dict[str, Array]:
 
 
 def same(first: Array, second: Array) -> Array:
-    """Which patterns of two stacks agree in every unit."""
+    """Return whether each pattern in one stack equals its counterpart in the other."""
     return (first == second).reshape(len(first), -1).all(axis=1)

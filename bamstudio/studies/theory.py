@@ -10,7 +10,7 @@ from bamstudio.core.arrays import Array
 
 @cache
 def overlap_by_load() -> tuple[Array, Array]:
-    """The loads α and overlaps m of the retrieval states at T = 0, up to the cliff at 0.138.
+    """Return the theory's loads α and retrieval overlaps m at T = 0, up to α = 0.138.
 
     They solve √(2α) y = erf y − (2y/√π) exp(−y²), with m = erf y, on the branch of larger y.
     """
@@ -22,14 +22,14 @@ def overlap_by_load() -> tuple[Array, Array]:
 
 
 def overlap_by_temperature(temperatures: Array) -> Array:
-    """The largest m that solves m = tanh(m/T), which holds at vanishing load."""
+    """Return the theory's overlap at each temperature for a load near 0: m = tanh(m/T)."""
     overlaps = np.linspace(1 - 1e-9, 1e-9, 4000)
     return np.interp(temperatures, overlaps / np.arctanh(overlaps), overlaps)
 
 
 @cache
 def retrieval_edge() -> tuple[Array, Array]:
-    """The highest load that has a retrieval state, and the temperatures at which it does.
+    """Return the loads and temperatures along the theoretical boundary of the retrieval phase.
 
     With crosstalk σ and a standard normal z, m = ⟨tanh((m + σz)/T)⟩ and q = ⟨tanh²⟩. Then
     α = σ² (1 − (1 − q)/T)² / q, and the edge is its largest value over σ.

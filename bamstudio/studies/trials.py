@@ -29,7 +29,7 @@ _PARTS = 2.0**30  # shares are rounded to these parts, so that their sum ignores
 
 @dataclass(frozen=True, eq=False)
 class PatternSource:
-    """Where pairs come from: the given ones, correlated ones, or else distinct random ones."""
+    """The source of a study's pairs: the user's own, correlated ones, or distinct random ones."""
 
     units_x: int
     units_y: int  # 0 where no model stores a y
@@ -37,14 +37,14 @@ class PatternSource:
     given: tuple[Array, Array] | None = None
 
     def draw(self, count: int, rng: np.random.Generator) -> tuple[Array, Array, Array]:
-        """The x and y patterns, and a number for each pair."""
+        """Sample `count` pairs, and return their x patterns, y patterns and indices."""
         if self.given is not None:
             chosen = np.sort(rng.choice(len(self.given[0]), count, replace=False))
             return self.given[0][chosen], self.given[1][chosen], chosen
-        x = self._made_up(count, self.units_x, rng)
-        return x, self._made_up(count, self.units_y, rng) if self.units_y else x, np.arange(count)
+        x = self._generate(count, self.units_x, rng)
+        return x, self._generate(count, self.units_y, rng) if self.units_y else x, np.arange(count)
 
-    def _made_up(self, count: int, units: int, rng: np.random.Generator) -> Array:
+    def _generate(self, count: int, units: int, rng: np.random.Generator) -> Array:
         rows = max(rows for rows in range(1, math.isqrt(units) + 1) if units % rows == 0)
         shape = rows, units // rows  # as square as it can be, for whoever opens a case
         if self.correlation is None:
@@ -57,7 +57,7 @@ class PatternSource:
 
 @dataclass(frozen=True, eq=False)
 class Trials:
-    """How memories are filled, cued and marked, at one level of noise, temperature or size."""
+    """The settings for storing patterns, making noisy cues and scoring them in a capacity study."""
 
     source: PatternSource
     probes: int
@@ -73,19 +73,19 @@ class Trials:
         return min(pairs, self.most_cued or pairs)
 
     def sources(self, pairs: int, part: range) -> Array:
-        """The pair behind each cue. The cued pairs are evenly spread, and take turns."""
+        """Return the index of the stored pair from which each of these cues is made."""
         cued = self.cued(pairs)
         return np.arange(part.start, part.stop) % cued * pairs // cued
 
     def cues(self, x: Array, data_set: int, flips: int, part: range) -> Array:
-        """Some of a data set's cues."""
+        """Return a range of a data set's cues: stored patterns with `flips` bits flipped."""
         bits = np.random.PCG64([self.seed, len(x), data_set, 1])
         bits.advance(part.start * self.source.units_x)  # flipping draws once for each unit
         clean = x[self.sources(len(x), part)]
         return flip_bits(clean, flips, np.random.Generator(bits)) if flips else clean
 
     def model(self, line: Curve) -> Model:
-        """A series' model as it is run, and as Recall would have to hold it to run the same."""
+        """Return a series' model with the study's seed, step limit and automatic choices fixed."""
         seed = (line.model.seed + self.seed) % (MAX_SEED + 1)
         one_shot = line.model.one_shot or self.max_steps == 1
         fixed = line.model.resolved()  # a series must not change its kernel or rule as it fills
@@ -93,7 +93,7 @@ class Trials:
         return line.model.replace(seed=seed, one_shot=one_shot, **choices)
 
     def cost(self, line: Curve | None, pairs: int) -> float:
-        """Roughly the seconds that one step takes. With no series, it is the ceiling's."""
+        """Estimate the seconds for one step of recall. None means the nearest neighbour."""
         passes = line.dynamics.passes_for(self.units) if line else 0.1
         return passes * (pairs + 8) * (self.units + 16) * 2e-10
 
@@ -104,7 +104,7 @@ class Trials:
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """Some cues of one data set, for some of the series."""
+    """One unit of a capacity study's work: a range of cues to test on some of the models."""
 
     trials: Trials
     lines: dict[int, Curve | None]  # by their rows in the result; None is the ceiling
@@ -115,7 +115,7 @@ class Task:
 
 
 class Count(NamedTuple):
-    """What one series made of some cues."""
+    """One model's score on a batch of cues, and the first cue that it got wrong."""
 
     row: int
     tried: int
@@ -123,13 +123,13 @@ class Count(NamedTuple):
     first_wrong: float  # the cue's number, or infinity
 
 
-def _stretches(trials: Trials, pairs: int, cues: range) -> list[range]:
+def _cue_batches(trials: Trials, pairs: int, cues: range) -> list[range]:
     size = max(1, _TASK_CELLS // max(trials.units, pairs // 4))
     return [cues[part] for part in chunks(len(cues), size)]
 
 
 def cut_up(task: Task) -> Iterator[Task]:
-    """The same work in short tasks. A memory that is slow to make is still made only once."""
+    """Split a task into short tasks. A model that is slow to fit gets a single task of its own."""
     trials, pairs = task.trials, task.pairs
 
     def part(lines: dict[int, Curve | None], cues: range) -> Task:
@@ -138,7 +138,7 @@ def cut_up(task: Task) -> Iterator[Task]:
     slow = {
         row: line for row, line in task.lines.items() if line and line.model.network.is_slow_to_fit
     }
-    for cues in _stretches(trials, pairs, task.cues):
+    for cues in _cue_batches(trials, pairs, task.cues):
         lines, seconds = dict[int, Curve | None](), 0.0
         for row, line in task.lines.items():
             if row not in slow:
@@ -153,14 +153,14 @@ def cut_up(task: Task) -> Iterator[Task]:
 
 
 def count(task: Task) -> tuple[tuple[int, int, int], list[Count]]:
-    """Do a task, and return its place with what each of its series scored."""
+    """Test a task's cues on its models, and return its position in the result and their scores."""
     trials, data_set = task.trials, task.place[2]
     x, y, _ = trials.pairs(task.pairs, data_set)
     models = {row: trials.model(line) for row, line in task.lines.items() if line}
     # Series that differ only in how they are run share one memory.
     memory = lru_cache(1)(lambda storing: storing.build(x, y, ()))
     counts = []
-    for part in _stretches(trials, task.pairs, task.cues):
+    for part in _cue_batches(trials, task.pairs, task.cues):
         cues = trials.cues(x, data_set, task.flips, part).reshape(len(part), -1)
         sources = trials.sources(task.pairs, part)
         for row, line in task.lines.items():
@@ -180,17 +180,16 @@ def count(task: Task) -> tuple[tuple[int, int, int], list[Count]]:
 
 
 def _recalled(trials: Trials, line: Curve, model: Model, memory: Network, cues: Array) -> Array:
-    """The flat answers, in batches that stay short even if no run ever settles."""
-    if model.dynamics.tries_flips:  # slow in NumPy, so a long study soon earns the compiled loops
+    """Recall from each cue, in short batches, and return the answers as flat rows."""
+    if model.dynamics.tries_flips:  # slow in NumPy, so compiling pays off in a long study
         compiled_loops.if_worthwhile(cues.size * 2e-5)
     size = math.ceil(_TASK_SECONDS / (trials.cost(line, len(memory.names)) * model.max_steps))
     found = [
         memory.run_many("x", cues[part], model.method, model.max_steps, model.seed)
         for part in chunks(len(cues), size)
     ]
-    return np.concatenate([it.x if memory.one_layer else it.y for it in found]).reshape(
-        len(cues), -1
-    )
+    answers = [it.x if memory.one_layer else it.y for it in found]
+    return np.concatenate(answers).reshape(len(cues), -1)
 
 
 def _total(shares: Array) -> float:
@@ -198,7 +197,7 @@ def _total(shares: Array) -> float:
 
 
 def _ceiling(x: Array, y: Array, cues: Array, sources: Array) -> float:
-    """How many cues the nearest stored x answers rightly, with ties shared."""
+    """Return how many cues a nearest-neighbour lookup answers rightly, with ties shared."""
     with serial_blas():
         overlaps = cues @ x.reshape(len(x), -1).T
     nearest = overlaps == overlaps.max(axis=1, keepdims=True)

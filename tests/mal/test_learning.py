@@ -17,11 +17,11 @@ AB = templates()[:2]
     "paper", [Paper(), Paper(kappa=0), Paper(alpha=1.7, gamma=2, kappa=0.6, delta=2, beta=0.4)]
 )
 def test_the_gradient_matches_finite_differences(paper):
-    rng, lesson = np.random.default_rng(0), paper.lesson
+    rng, settings = np.random.default_rng(0), paper.slope_settings
     letters, on_grid = rng.random((3, 8, 8)) < 0.3, neighbours(np.ones((8, 8)))
     slopes, gradient = rng.normal(size=(8, 8, 8)) * on_grid, np.zeros((8, 8, 8))
-    particles = stored_particles(letters, lesson)
-    error = error_gradient(slopes, lesson.weight, lesson.friction, *particles, gradient)
+    particles = stored_particles(letters, settings)
+    error = error_gradient(slopes, settings.weight, settings.friction, *particles, gradient)
     assert error == pytest.approx(paper_error(paper, slopes, letters))
     for nudge in 1e-6 * on_grid * rng.normal(size=(8, 8, 8, 8)):
         up, down = (paper_error(paper, slopes + side * nudge, letters) for side in (1, -1))
@@ -30,7 +30,7 @@ def test_the_gradient_matches_finite_differences(paper):
 
 @pytest.mark.parametrize("paper", [Paper(), Paper(alpha=10, learning_rate=1), Paper(grouping=1)])
 def test_the_error_falls_until_all_letters_are_stable(paper):
-    learning = learn(templates(), paper.lesson, paper.phi)
+    learning = learn(templates(), paper.slope_settings, paper.phi)
     assert (np.diff(learning.errors) <= 1e-12).all()
     assert (learning.stable_counts[0], learning.stable_counts[-1]) == (0, 26)
     assert (learning.steps[0], learning.steps[-1]) == (0, 1000)
@@ -67,7 +67,10 @@ def test_learning_can_be_watched_and_cancelled():
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        learn(AB, paper.lesson, paper.phi, cancel_halfway)
-    so_far, whole = [partial for partial in seen if partial][-1], learn(AB, paper.lesson, paper.phi)
+        learn(AB, paper.slope_settings, paper.phi, cancel_halfway)
+    so_far, whole = (
+        [partial for partial in seen if partial][-1],
+        learn(AB, paper.slope_settings, paper.phi),
+    )
     assert 100 < len(so_far.errors) < len(whole.errors) == 1001
     np.testing.assert_array_equal(so_far.errors, whole.errors[: len(so_far.errors)])

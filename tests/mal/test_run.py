@@ -53,12 +53,6 @@ def test_each_turn_is_explained_as_it_happened(run):
         assert run.moves_per_sweep[sweep] == steps.any(axis=1).sum()
 
 
-def test_a_click_finds_the_particles_near_it(run):
-    x, y = run.start[7]
-    assert run.particles_near(x + 0.3, y, 0).tolist() == [7]
-    assert not len(run.particles_near(-3, -3, 0))
-
-
 def test_a_run_cannot_be_changed(run):
     arrays = (*run.moves, run.state, run.image, run.betas, run.bonds, run.total_forces)
     assert not any(array.flags.writeable for array in arrays)
