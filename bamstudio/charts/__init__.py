@@ -1,1 +1,1 @@
-"""Results as plain chart data, with their wording."""
+"""Descriptions of charts and their captions, independent of any drawing library."""

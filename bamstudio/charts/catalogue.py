@@ -1,23 +1,23 @@
-"""Every figure by name."""
+"""The table of every figure that a project can export, by name."""
 
-from bamstudio.charts.basins import figures as basin_views
+from bamstudio.charts.basins import figures as basin_figures
 from bamstudio.charts.figure_kind import FigureKind
-from bamstudio.charts.mal import figures as mal_figure_kinds
-from bamstudio.charts.recall import figures as recall_figure_kinds
-from bamstudio.charts.studies import figures as experiment_figure_kinds
+from bamstudio.charts.mal import figures as mal_figures
+from bamstudio.charts.recall import figures as recall_figures
+from bamstudio.charts.studies import figures as study_figures
 from bamstudio.core.errors import InputError
 from bamstudio.project.document import Project
 
 CATALOGUE: dict[str, FigureKind] = {
-    **recall_figure_kinds.FIGURES,
-    **basin_views.FIGURES,
-    **mal_figure_kinds.FIGURES,
-    **experiment_figure_kinds.FIGURES,
+    **recall_figures.FIGURES,
+    **basin_figures.FIGURES,
+    **mal_figures.FIGURES,
+    **study_figures.FIGURES,
 }
 
 
 def figure_in_view(project: Project) -> str:
-    """The name of the figure that the project's workspace shows."""
+    """Return the name of the figure that the project's current workspace shows."""
     return next(
         name
         for name, figure_kind in CATALOGUE.items()

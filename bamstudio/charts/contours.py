@@ -1,4 +1,4 @@
-"""Contour lines as one broken line."""
+"""Contour lines of a grid of heights."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from bamstudio.core.arrays import Array
 
 
 def contour_lines(heights: Array, levels: int | Array, xs: Array, ys: Array) -> tuple[Array, Array]:
-    """The x and y of the contours, parted by NaN. A number of `levels` spreads them evenly."""
+    """Return the x and y of contour lines, split by NaN. `levels` is their heights or number."""
     from contourpy import LineType, contour_generator
 
     known = heights[np.isfinite(heights)]

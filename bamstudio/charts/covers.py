@@ -1,4 +1,4 @@
-"""What the gallery shows of a project. Nothing is recalled or trained for it."""
+"""The title, description and thumbnails that the gallery shows for a project file."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +16,7 @@ class Cover:
     title: str
     blurb: str
     tiles: tuple[Tile, ...] = ()  # the cue, and then some of what is stored
-    picture: Path | None = None  # stands in for them, where a bundled example is about a plot
+    picture: Path | None = None  # replaces the tiles, for a bundled example that is about a plot
 
 
 def _tiles(project: Project) -> tuple[Tile, ...]:

@@ -5,7 +5,7 @@ Colours are names in the palette. All text is plain, whoever wrote it.
 
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import product
 from typing import Any, Literal
 
@@ -25,7 +25,7 @@ MARKERS: tuple[Marker, ...] = ("circle", "square", "triangle", "diamond", "plus"
 
 class _MethodStyles(dict[str, tuple[str, Marker]]):
     def __missing__(self, name: str) -> tuple[str, Marker]:
-        """Any other name picks among the pairs left over, by a hash that is the same each run."""
+        """Return a colour and marker for an unlisted method, chosen by a hash of its name."""
         free = [style for style in product(HUES, MARKERS) if style not in self.values()]
         return free[zlib.crc32(name.encode(errors="replace")) % len(free)]
 
@@ -47,7 +47,7 @@ METHOD_STYLES = _MethodStyles(
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """A line, points or both. NaN breaks the line, so one series can hold many strokes."""
+    """A line or a set of points in a plot. NaN breaks the line into separate pieces."""
 
     name: str  # for the legend; an unnamed series has no entry
     x: Array
@@ -73,7 +73,7 @@ class Bars:
 
 @dataclass(frozen=True)
 class Label:
-    """Text centred on a point. A boxed one stays legible on any ground."""
+    """Text centred on a point of a plot. If `boxed`, it has a background to keep it legible."""
 
     x: float
     y: float
@@ -84,7 +84,7 @@ class Label:
 
 @dataclass(frozen=True)
 class ShadedRange:
-    """A shaded stretch of the x axis."""
+    """A shaded interval of a plot's x axis."""
 
     start: float
     end: float
@@ -93,9 +93,9 @@ class ShadedRange:
 
 @dataclass(frozen=True, eq=False)
 class Backdrop:
-    """An image under a plot. Row 0 lies at the lowest y; NaN is left blank.
+    """An image drawn behind a plot. Row 0 lies at the lowest y, and NaN is left blank.
 
-    Values run along a `scale` between `limits`, or else index `classes` of (name, colour).
+    Values are coloured on `scale` between `limits`, or else index `classes` of (name, colour).
     """
 
     values: Array
@@ -160,7 +160,7 @@ class Plot:
         return tuple(dict.fromkeys(key for key in keys if key.name))
 
     def ranges(self) -> tuple[Range, Range]:
-        """The given ranges, or else ones that hold everything."""
+        """Return the x and y ranges of the axes: those given, or ones that fit the data."""
         if self.backdrop:
             extent = self.backdrop.extent
             return self.x_range or extent[:2], self.y_range or extent[2:]
@@ -168,7 +168,7 @@ class Plot:
         return self.x_range or padded(xs, 0.02), self.y_range or padded(ys, 0.07)
 
     def extents(self) -> tuple[list[Array], list[Array]]:
-        """Every x and every y that the series and the bars reach."""
+        """Return all x values and all y values that the series and bars cover."""
         xs, ys = [s.x for s in self.series], [s.y for s in self.series]
         ys += [edge for s in self.series for edge in s.band or ()]
         for bars in self.bars:
@@ -178,7 +178,7 @@ class Plot:
 
 
 def padded(arrays: Sequence[Array], margin: float) -> Range:
-    """A range that holds every finite value, with a share to spare at each end."""
+    """Return a range that holds every finite value, widened at each end by the share `margin`."""
     values = np.concatenate([np.zeros(0), *map(np.ravel, arrays)])
     values = values[np.isfinite(values)]
     if not len(values):
@@ -189,22 +189,22 @@ def padded(arrays: Sequence[Array], margin: float) -> Range:
 
 
 class TickName(str):
-    """A name cut to fit an axis. A table of the numbers gives it `whole`."""
+    """A tick label that is a name shortened to fit. `whole` is the full name, for CSV export."""
 
     whole: str
 
 
 class Ordinal(str):
-    """The label of a row or a column, which is one more than its place."""
+    """A tick label that numbers a row or column from 1, although positions count from 0."""
 
 
 def ordinal_ticks(count: int, most: int = 8) -> Ticks:
-    """Ticks for cells that lie at 0, 1, 2… and are numbered from 1."""
+    """Return axis ticks for cells at positions 0, 1, 2…, labelled counting from 1."""
     return tuple((number - 1, Ordinal(text)) for number, text in whole_ticks(count, 1, most))
 
 
 def named_ticks(names: Sequence[str], longest: int = 14, key: int = 0) -> Ticks:
-    """A tick for each name, at 0, 1, 2… The one at `key` survives any thinning."""
+    """Return axis ticks at 0, 1, 2… with shortened names. Thinning keeps the tick at `key`."""
     firsts = [name.partition(" → ")[0] for name in names]
     heads = [shortened(name, longest) for name in firsts]
     tails = [shortened(name[::-1], longest)[::-1] for name in firsts]
@@ -216,7 +216,7 @@ def named_ticks(names: Sequence[str], longest: int = 14, key: int = 0) -> Ticks:
 
 
 def whole_ticks(last: int, first: int = 0, most: int = 8) -> Ticks:
-    """Round whole numbers, for an axis that counts."""
+    """Return evenly spaced axis ticks at round integers from `first` to `last`."""
     steps = (step * 10**power for power in range(12) for step in (1, 2, 5))
     step = next(step for step in steps if (last - first) / step <= most)
     return tuple((n, f"{n:,}") for n in range(-(-first // step) * step, last + 1, step))
@@ -227,15 +227,11 @@ def shortened(text: str, longest: int) -> str:
 
 
 def heat_map(
-    values: Array,
-    label: str,
-    limits: Range,
-    scale: ColourScale = "sequential",
-    **plot: Any,
+    values: Array, label: str, limits: Range, scale: ColourScale = "sequential", **plot: Any
 ) -> Plot:
-    """A matrix with cell (row, column) centred on y = row, x = column, and row 0 on top.
+    """Return a plot of a matrix as coloured cells, with row 0 on top and labels counting from 1.
 
-    Its axes count from 1.
+    Cell (row, column) is centred on y = row, x = column.
     """
     rows, columns = values.shape
     extent = (-0.5, columns - 0.5, -0.5, rows - 0.5)
@@ -246,7 +242,7 @@ def heat_map(
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """The first column is text, set left; the rest are set right."""
+    """A table of text. The first column is aligned left, and the others right."""
 
     title: str
     header: tuple[str, ...]
@@ -259,11 +255,11 @@ Chart = Plot | Sheet | Table | Drawn
 
 @dataclass(frozen=True, eq=False)
 class ChartGrid:
-    """A whole figure: rows of charts, over a few sentences that read them."""
+    """A whole figure: rows of charts, with an explanatory note below them."""
 
     rows: tuple[tuple[Chart, ...], ...]
     note: str = ""
-    heights: tuple[float, ...] = field(default=())  # each row's share in the window, if not equal
+    heights: tuple[float, ...] = ()  # each row's share in the window, if not equal
     keys: tuple[Key, ...] = ()  # legend entries that no plot has; stills and films both draw them
     numbers: Callable[[], Table] | None = None  # what a CSV holds, if not the charts' own numbers
 
@@ -272,13 +268,13 @@ class ChartGrid:
         return [chart for row in self.rows for chart in row]
 
     def extra_legend(self) -> tuple[Key, ...]:
-        """Its own keys, and those that explain its sheets' colours and crosses."""
+        """Return the figure's own legend entries, and those that its pattern pictures need."""
         of_sheets = (key for chart in self.charts if isinstance(chart, Sheet) for key in chart.keys)
         keys = (Key(name, colour, "none", marker) for name, colour, marker in of_sheets)
         return tuple(dict.fromkeys((*self.keys, *keys)))
 
     def shared_legend(self) -> tuple[Key, ...]:
-        """The one legend that serves several plots, if there is one."""
+        """Return one legend that covers all of several plots, or () if there is none."""
         legends = [keys for c in self.charts if isinstance(c, Plot) and (keys := c.legend())]
         fullest = max(legends, key=len, default=())
         serves = len(legends) > 1 and all(set(keys) <= set(fullest) for keys in legends)
@@ -287,7 +283,7 @@ class ChartGrid:
 
 @dataclass(frozen=True, eq=False)
 class Film:
-    """An animation: a chart grid for each frame. Give plots fixed ranges, so that nothing jumps."""
+    """An animation, with a chart grid for each frame. Its plots should have fixed axis ranges."""
 
     frames: int
     chart_grid: Callable[[int], ChartGrid]

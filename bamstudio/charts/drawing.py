@@ -1,4 +1,4 @@
-"""Free drawings as plain marks, which the window and export both paint.
+"""Drawings made of text, lines and shapes, which both the window and export can paint.
 
 Lengths are in ems, from the top left corner, so a drawing scales with its text.
 """
@@ -13,13 +13,13 @@ from bamstudio.charts.palette import Palette
 from bamstudio.core.arrays import Array
 
 Face = Literal["", "italic", "bold"]
-Ruler = Callable[[str, Face], float]  # the width of some text
+Ruler = Callable[[str, Face], float]  # measures the width of text
 Box = tuple[float, float, float, float]  # left, top, width, height
 
 
 @dataclass(frozen=True)
 class TextMark:
-    """`y` is the middle of the line, and `anchor` is the share of its width that is left of `x`."""
+    """Text in a drawing. `y` is its middle, and `anchor` is the share of its width left of `x`."""
 
     x: float
     y: float
@@ -49,7 +49,7 @@ class Patch:
 
 @dataclass(frozen=True, eq=False)
 class Shading:
-    """Signed numbers as a picture, with 0 in the middle of the diverging scale."""
+    """A matrix drawn as a heat map, with 0 in the middle of a diverging colour scale."""
 
     box: Box
     values: Array
@@ -64,7 +64,7 @@ Mark = TextMark | Polylines | Patch | Shading
 
 @dataclass(frozen=True, eq=False)
 class Spot:
-    """A grid that can be pointed at. `lefts` and `tops` hold the edges of its cells."""
+    """A region of a drawing that responds to the mouse. `lefts` and `tops` are its cells' edges."""
 
     subject: Any
     lefts: Array
@@ -88,14 +88,14 @@ class Drawing:
     spots: tuple[Spot, ...] = ()
 
     def under(self, x: float, y: float) -> tuple[Any, int, int] | None:
-        """The subject at a point, with the row and the column of its cell."""
+        """Return the object drawn at a point, with the row and column of its cell, or None."""
         cells = ((spot.subject, spot.cell_at(x, y)) for spot in self.spots)
         return next(((subject, *cell) for subject, cell in cells if cell), None)
 
 
 @dataclass(frozen=True, eq=False)
 class Drawn:
-    """A chart that lays itself out for a width. If it comes out wider, it is shrunk to fit."""
+    """A chart whose drawing is made for a given width, and shrunk if it comes out wider."""
 
     title: str
     lay_out: Callable[[float, Ruler], Drawing]

@@ -1,4 +1,4 @@
-"""What the catalogue knows of one figure."""
+"""The description of one exportable figure: its label and the functions that build it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class FigureKind:
         film: Callable[[Project, Progress], Film],
         in_view: Callable[[Project], bool] = lambda project: True,
     ) -> "FigureKind":
-        """An animation whose still is its frame at the chosen moment."""
+        """Return an animated figure whose still image is its frame at the chosen moment."""
 
         def still(project: Project, progress: Progress) -> ChartGrid:
             frames = film(project, progress)

@@ -1,4 +1,4 @@
-"""Where the tiles of a sheet and the keys of a legend go, in the caller's own units of length."""
+"""The layout of pattern pictures, legends, text and axis ticks, in any unit of length."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -54,7 +54,7 @@ def wrapped(text: str, width: float, measure: Measure) -> list[str]:
 def legend_places(
     keys: Sequence[Key], room: float, line: float, measure: Measure
 ) -> list[tuple[float, int]]:
-    """The left edge and the line of each key, set like words."""
+    """Return the left edge and line number of each legend entry, wrapping at the width `room`."""
     places, left, row = [], 0.0, 0
     for key in keys:
         width = measure(key.name) + (SWATCH + 0.3) * line
@@ -66,7 +66,7 @@ def legend_places(
 
 
 def round_ticks(limits: Range, most: int) -> Ticks:
-    """Round numbers within the limits, with at most `most` gaps between them."""
+    """Return axis ticks at round numbers within the limits, with at most `most` intervals."""
     low, high = limits
     if not high > low:
         return ((low, f"{low:g}"),)
@@ -77,7 +77,7 @@ def round_ticks(limits: Range, most: int) -> Ticks:
 
 
 def log_ticks(limits: Range, most: int) -> Ticks:
-    """Powers of ten within the limits. A short axis gets their doubles and halves too."""
+    """Return ticks for a log axis: powers of ten, and 2 and 5 times them if there is room."""
     low, high = map(math.log10, limits)
     if high - low < 0.7:
         return round_ticks(limits, most)
@@ -87,13 +87,13 @@ def log_ticks(limits: Range, most: int) -> Ticks:
     for power, step in product(powers, steps):
         if low - 1e-9 <= power + math.log10(step) <= high + 1e-9:
             value = step * 10.0**power
-            large = f"{step}×" * (step > 1) + "10" + str(power).translate(_SUPERSCRIPTS)
+            large = (f"{step}×10" if step > 1 else "10") + str(power).translate(_SUPERSCRIPTS)
             ticks.append((value, f"{value:,g}" if -3 <= power <= 4 else large))
     return tuple(ticks)
 
 
 def thinned(ticks: Ticks, span: float, room: float, size: Measure) -> Ticks:
-    """Every nth tick, so that labels do not touch on an axis `room` long. The first one stays."""
+    """Return every nth tick, including the first, so that labels fit an axis `room` long."""
     if len(ticks) < 2:
         return ticks
     ordered = tuple(sorted(ticks))
@@ -103,14 +103,9 @@ def thinned(ticks: Ticks, span: float, room: float, size: Measure) -> Ticks:
 
 
 def lay_out_sheet(
-    sheet: Sheet,
-    width: float,
-    height: float,
-    line: float,
-    measure: Measure,
-    squeezed: bool = False,
+    sheet: Sheet, width: float, height: float, line: float, measure: Measure, squeezed: bool = False
 ) -> SheetLayout:
-    """The largest tiles that fit in `height`, or else the smallest legible ones, which run over."""
+    """Return the positions of a sheet's tiles, as large as will fit but never illegibly small."""
     gap = 0.45 * line
     rows = [(name, [tile for tile in tiles if tile]) for name, tiles in sheet.rows]
     names_width = max((measure(name) + gap for name, _ in rows if name), default=0)

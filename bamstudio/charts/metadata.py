@@ -1,4 +1,4 @@
-"""The settings and seeds that an exported figure carries: only those of what it shows."""
+"""The settings and seeds that are written into the metadata of an exported figure."""
 
 import json
 import os
@@ -18,13 +18,13 @@ _Fields = dict[str, object]
 
 
 def metadata_text(name: str, settings: _Fields) -> str:
-    """JSON in which a data folder has only its name, as the figure itself prints it."""
+    """Return a figure's name and settings as JSON, giving data folders by name without a path."""
     plain = as_plain(settings, {}, lambda folder: Path(os.path.realpath(folder)).name)
     return json.dumps({"figure": name, **plain}, default=repr)
 
 
 def settings_text(project: Project) -> str:
-    """The metadata of the project's chosen figure."""
+    """Return the settings behind the project's chosen figure as JSON, for the file's metadata."""
     name = project.export.figure or figure_in_view(project)
     workspace = chosen_figure_kind(project).workspace
     if workspace == "mal":
@@ -34,7 +34,7 @@ def settings_text(project: Project) -> str:
 
 
 def _model_in_force(project: Project) -> Model:
-    """Return the model with the kernel and rule that its patterns got, if it can store them."""
+    """Return the project's model, with its automatic kernel and rule resolved if possible."""
     model = project.model
     try:
         return model.resolved(None if model.trains else fitted_memory_of(project).memory)

@@ -1,4 +1,4 @@
-"""One palette for the light and dark window and for export. The hues are Okabe and Ito's."""
+"""The light, dark and greyscale colour palettes. The hues are Okabe and Ito's."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -14,14 +14,14 @@ HUES = ("blue", "orange", "green", "purple", "sky", "red", "yellow")
 
 @dataclass(frozen=True, eq=False)
 class Palette:
-    """Charts name their colours, and a palette gives each name a value."""
+    """A theme's colours and colour scales, looked up by the names that charts use."""
 
     name: str
     colours: dict[str, str]
     scales: dict[ColourScale, tuple[str, ...]]
 
     def __getitem__(self, name: str) -> str:
-        """A colour as #rrggbb. "blue/30" is 30% blue over the panel."""
+        """Return a named colour as #rrggbb. "blue/30" is 30% blue over the background."""
         name, _, strength = name.partition("/")
         if not strength:
             return self.colours[name]
@@ -34,7 +34,7 @@ class Palette:
 
     @cache  # noqa: B019 (the palettes live as long as the program)
     def ramp(self, scale: ColourScale) -> Array:
-        """256 RGB colours along a scale."""
+        """Return 256 RGB colours evenly spaced along a colour scale."""
         stops = np.array([_channels(colour) for colour in self.scales[scale]])
         places = np.linspace(0, len(stops) - 1, 256)
         channels = [np.interp(places, np.arange(len(stops)), channel) for channel in stops.T]

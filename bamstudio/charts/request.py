@@ -1,14 +1,15 @@
-"""Turns a subject, a figure's name and the user's choices into something to draw."""
+"""Checks the arguments of `figure` and `export`, and finds the figure that they ask for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
 from bamstudio.charts.catalogue import CATALOGUE, chosen_figure_kind
 from bamstudio.charts.data import ChartGrid, Film
+from bamstudio.charts.figure_kind import FigureKind
 from bamstudio.charts.metadata import metadata_text, settings_text
-from bamstudio.charts.subjects import figures_of
+from bamstudio.charts.subjects import SubjectFigure, figures_of
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress
 from bamstudio.project.document import Project
@@ -23,8 +24,11 @@ class FigureRequest:
     settings: str  # as JSON, for the file's metadata
 
 
-def request_for(subject: Any, name: str | None, choices: dict[str, Any]) -> FigureRequest:
-    """`choices` are fields of `ExportSettings`, and any options of the figure's own."""
+def request_for(subject: object, name: str | None, choices: dict[str, Any]) -> FigureRequest:
+    """Return the style, metadata and chart builders for the figure `name` of a subject.
+
+    `choices` holds fields of `ExportSettings`, and any options that are specific to the figure.
+    """
     choices = dict(choices)
     name = choices.pop("figure", None) or name
     if not isinstance(name, str | None):
@@ -67,12 +71,13 @@ def _of_project(project: Project, name: str | None, choices: dict[str, Any]) -> 
     )
 
 
-def _check_names(choices: dict[str, Any], options: tuple[str, ...]) -> None:
+def _check_names(choices: Mapping[str, object], options: tuple[str, ...]) -> None:
     known = [*options, *ExportSettings.model_fields]
     if unknown := [name for name in choices if name not in known]:
         raise InputError(f"There is no option {unknown[0]!r}: choose from {', '.join(known)}")
 
 
-def _no_film(label: str, figures: dict[str, Any], *_: Any) -> Film:
+def _no_film(label: str, figures: Mapping[str, FigureKind | SubjectFigure], *_: object) -> NoReturn:
     films = ", ".join(name for name, other in figures.items() if other.film)
-    raise InputError(f"“{label}” is not an animation" + f". These are: {films}" * bool(films))
+    hint = f". These are: {films}" if films else ""
+    raise InputError(f"“{label}” is not an animation{hint}")

@@ -1,4 +1,4 @@
-"""The user's own panel, names, ranges and scales, applied to a chart grid before it is drawn."""
+"""Applies the user's choice of panel, labels, axis ranges and log scales to a figure."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ from bamstudio.project.export import ExportSettings
 
 
 def _panels(chart_grid: ChartGrid) -> list[Chart]:
-    """The charts, less the blanks that fill out a row."""
+    """Return a figure's charts, without the blank ones that pad a row."""
     return [it for it in chart_grid.charts if not isinstance(it, Sheet) or it.title or it.rows]
 
 
@@ -22,15 +22,15 @@ def _cut_to_panel(chart_grid: ChartGrid, panel: int) -> ChartGrid:
     return replace(chart_grid, rows=(tuple(chosen),)) if panel and chosen else chart_grid
 
 
-def _is_plain(plot: Plot, axis: str) -> bool:
-    """Whether an axis reads as the numbers that are drawn, so that a range means what it says."""
+def _is_numeric(plot: Plot, axis: str) -> bool:
+    """Return whether an axis is labelled with its true coordinates, so it can be rescaled."""
 
-    def reads_true(place: float, text: str) -> bool:
+    def matches_position(place: float, text: str) -> bool:
         label = text.replace(",", "").replace("−", "-")
         return not isinstance(text, TickName) and label in {f"{place:g}", f"{place:.0f}"}
 
     ticks = getattr(plot, f"{axis}_ticks") or ()
-    return plot.axes and not plot.backdrop and all(reads_true(*tick) for tick in ticks)
+    return plot.axes and not plot.backdrop and all(matches_position(*tick) for tick in ticks)
 
 
 def _distinct(names: Iterable[str]) -> tuple[str, ...]:
@@ -39,7 +39,7 @@ def _distinct(names: Iterable[str]) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Adjustable:
-    """What one figure offers to change."""
+    """The panels, series, labels and axes of one figure that the user may change on export."""
 
     panels: tuple[str, ...] = ()  # their titles
     series: tuple[str, ...] = ()  # these can be hidden or renamed
@@ -48,7 +48,7 @@ class Adjustable:
 
     @classmethod
     def of(cls, frames: list[ChartGrid], panel: int) -> "Adjustable":
-        """`frames` holds a still, or some frames of a film."""
+        """Return what can be changed in a still figure, or in some frames of an animation."""
         shown = [_cut_to_panel(frame, panel) for frame in frames]
         charts = [chart for frame in shown for chart in frame.charts]
         plots = [chart for chart in charts if isinstance(chart, Plot)]
@@ -62,23 +62,23 @@ class Adjustable:
             tuple(chart.title for chart in _panels(frames[-1])),
             series,
             _distinct(word for word in words if word not in series),
-            tuple(axis for axis in "xy" if any(_is_plain(plot, axis) for plot in plots)),
+            tuple(axis for axis in "xy" if any(_is_numeric(plot, axis) for plot in plots)),
         )
 
     def fitted(self, style: ExportSettings) -> ExportSettings:
-        """The style, less whatever has no effect on this figure."""
+        """Return the export settings without the choices that have no effect on this figure."""
         names = self.series + self.words
-        idle = [axis for axis in "xy" if axis not in self.axes]
+        fixed = [axis for axis in "xy" if axis not in self.axes]
         return style.replace(
-            panel=style.panel * (style.panel <= len(self.panels)),
+            panel=style.panel if style.panel <= len(self.panels) else 0,
             hide=tuple(name for name in style.hide if name in self.series),
             rename=tuple((old, new) for old, new in style.rename if old in names),
-            **{f"{axis}_range": () for axis in idle},
-            **{f"{axis}_log": False for axis in idle},
+            **{f"{axis}_range": () for axis in fixed},
+            **{f"{axis}_log": False for axis in fixed},
         )
 
     def check(self, style: ExportSettings) -> None:
-        """Refuse a choice that would have no effect."""
+        """Raise InputError if an export setting would have no effect on this figure."""
         expected = {
             "panel": f"a number up to {len(self.panels)}",
             "hide": _among(self.series),
@@ -96,45 +96,45 @@ def _among(names: tuple[str, ...]) -> str:
 
 
 def renamed(chart_grid: ChartGrid, style: ExportSettings) -> ChartGrid:
-    """The chosen panel, with the chosen series under their new names."""
+    """Return the figure cut to the chosen panel, with series hidden and labels renamed."""
     chart_grid, names = _cut_to_panel(chart_grid, style.panel), dict(style.rename)
 
-    def called(item: Any, *fields: str) -> Any:
+    def relabel(item: Any, *fields: str) -> Any:
         return replace(item, **{it: names.get(old := getattr(item, it), old) for it in fields})
 
     def change(chart: Chart) -> Chart:
         if isinstance(chart, Sheet):
-            return replace(called(chart, "title"), fixed_keys=())  # the grid takes over its keys
+            return replace(relabel(chart, "title"), fixed_keys=())  # the grid takes over its keys
         if not isinstance(chart, Plot):
-            return called(chart, "title")
+            return relabel(chart, "title")
         if backdrop := chart.backdrop:
             classes = tuple((names.get(name, name), hue) for name, hue in backdrop.classes)
             backdrop = replace(backdrop, classes=classes)
         return replace(
-            called(chart, "title", "x_label", "y_label"),
-            series=tuple(called(it, "name") for it in _kept(chart.series, style.hide)),
-            bars=tuple(called(it, "name") for it in chart.bars if it.name not in style.hide),
+            relabel(chart, "title", "x_label", "y_label"),
+            series=tuple(relabel(it, "name") for it in _visible_series(chart.series, style.hide)),
+            bars=tuple(relabel(it, "name") for it in chart.bars if it.name not in style.hide),
             backdrop=backdrop,
         )
 
     rows = tuple(tuple(map(change, row)) for row in chart_grid.rows)
-    keys = tuple(called(key, "name") for key in chart_grid.extra_legend())
+    keys = tuple(relabel(key, "name") for key in chart_grid.extra_legend())
     return replace(chart_grid, rows=rows, keys=tuple(key for key in keys if key.name))
 
 
-def _kept(series: tuple[Series, ...], hidden: tuple[str, ...]) -> list[Series]:
-    """A named series with no points stands in the legend for the unnamed ones of its colour."""
+def _visible_series(series: tuple[Series, ...], hidden: tuple[str, ...]) -> list[Series]:
+    """Return the series not hidden. Hiding an empty series hides unnamed ones of its colour."""
     colours = {it.colour for it in series if it.name in hidden and not len(it.x)}
     return [it for it in series if it.name not in hidden and (it.name or it.colour not in colours)]
 
 
 def restyled(chart_grid: ChartGrid, style: ExportSettings) -> ChartGrid:
-    """`renamed`, and with the chosen ranges and scales."""
+    """Return the figure with the chosen panel, labels, axis ranges and log scales applied."""
 
     def change(chart: Chart) -> Chart:
         for axis in "xy":
             ends, is_log = getattr(style, f"{axis}_range"), getattr(style, f"{axis}_log")
-            if isinstance(chart, Plot) and (ends or is_log) and _is_plain(chart, axis):
+            if isinstance(chart, Plot) and (ends or is_log) and _is_numeric(chart, axis):
                 chart = _rescaled(chart, axis, ends or (None, None), is_log)
         return chart
 
@@ -142,7 +142,7 @@ def restyled(chart_grid: ChartGrid, style: ExportSettings) -> ChartGrid:
     return replace(chart_grid, rows=tuple(tuple(map(change, row)) for row in chart_grid.rows))
 
 
-def _rescaled(plot: Plot, axis: str, ends: tuple[Any, ...], is_log: bool) -> Plot:
+def _rescaled(plot: Plot, axis: str, ends: tuple[float | None, ...], is_log: bool) -> Plot:
     fitting = plot.ranges()[axis == "y"]
     if is_log:
         logs = [np.log10(values[values > 0]) for values in plot.extents()[axis == "y"]]

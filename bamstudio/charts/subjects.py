@@ -1,6 +1,6 @@
-"""The figures of everything but a project. To draw a new type, add it to `SUBJECTS`."""
+"""The figures of networks, traces and study results. To draw a new type, add it to `SUBJECTS`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,7 +10,7 @@ from bamstudio.charts.data import ChartGrid, Film, Plot
 from bamstudio.charts.mal import settling
 from bamstudio.charts.mal.scene import LandscapeScene
 from bamstudio.charts.recall.energy import energy_plot
-from bamstudio.charts.recall.run import MOST_PAIRS_SHOWN, filmstrip
+from bamstudio.charts.recall.run import MOST_PAIRS_SHOWN, as_grid, filmstrip
 from bamstudio.charts.studies.figures import STUDY_FIGURES, StudyFigure
 from bamstudio.charts.tiles import Sheet, Tile
 from bamstudio.core.arrays import Array
@@ -33,11 +33,11 @@ from bamstudio.studies.recognition import RecognitionResult
 
 @dataclass(frozen=True)
 class SubjectFigure:
-    """Both functions take the subject and the style; the first also takes any `options` by name."""
+    """The functions that build one figure, and its animation, from an object and a style."""
 
     chart_grid: Callable[..., ChartGrid]
     film: Callable[[Any, ExportSettings], Film] | None = None
-    options: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()  # keywords that `chart_grid` also takes
     has_moment: bool = False
 
 
@@ -62,17 +62,16 @@ def _of_study(study: StudyName) -> dict[str, SubjectFigure]:
     return {name: figure(shown) for name, shown in STUDY_FIGURES.items() if shown.study == study}
 
 
-def _tile(state: Array, caption: Any = "") -> Tile:
-    is_colour = state.ndim == 3 and state.shape[2] == 3
-    return Tile(state if is_colour else state.reshape(-1, state.shape[-1]), str(caption))
+def _tile(state: Array, caption: object = "") -> Tile:
+    return Tile(as_grid(state), str(caption))
 
 
-def _stored(rows: dict[str, Iterable[Array]], names: Any, count: int) -> ChartGrid:
-    """The first few stored patterns, with their names under the last row."""
+def _stored(rows: Mapping[str, Iterable[Array]], names: Sequence[object], count: int) -> ChartGrid:
+    """Return a figure of the first stored patterns, with their names under the last row."""
     shown, last = min(count, MOST_PAIRS_SHOWN), list(rows)[-1]
     sheet = tuple(
         (
-            side * (len(rows) > 1),
+            side if len(rows) > 1 else "",
             tuple(
                 _tile(state, names[at] if side == last and at < len(names) else "")
                 for at, state in zip(range(shown), states, strict=False)
@@ -80,7 +79,8 @@ def _stored(rows: dict[str, Iterable[Array]], names: Any, count: int) -> ChartGr
         )
         for side, states in rows.items()
     )
-    return ChartGrid(((Sheet("", sheet),),), f"The first {shown} of {count:,}." * (shown < count))
+    note = f"The first {shown} of {count:,}." if shown < count else ""
+    return ChartGrid(((Sheet("", sheet),),), note)
 
 
 def _patterns(memory: Network, style: ExportSettings) -> ChartGrid:
@@ -88,7 +88,7 @@ def _patterns(memory: Network, style: ExportSettings) -> ChartGrid:
     if not layers:
         raise InputError("This memory holds objects, and only patterns of numbers can be drawn")
     rows = {side: np.reshape(it.states, (-1, *it.shape)) for side, it in layers.items()}
-    return _stored({**rows}, memory.names, len(next(iter(rows.values()))))
+    return _stored(rows, memory.names, len(next(iter(rows.values()))))
 
 
 def _letters(network: MAL, style: ExportSettings) -> ChartGrid:
@@ -154,11 +154,11 @@ SUBJECTS: dict[type, dict[str, SubjectFigure]] = {
 }
 
 
-def figures_of(subject: Any) -> dict[str, SubjectFigure]:
+def figures_of(subject: object) -> dict[str, SubjectFigure]:
     for kind in type(subject).__mro__:
         if kind in SUBJECTS:
             return SUBJECTS[kind]
-    hint = ". Call its run() first" * hasattr(subject, "question")
+    hint = ". Call its run() first" if hasattr(subject, "question") else ""
     raise InputError(
         "Expected a project, a study's result, a memory, a trace, a MAL or a MAL run, "
         f"not {type(subject).__name__}{hint}"

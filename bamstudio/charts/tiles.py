@@ -1,4 +1,4 @@
-"""Patterns as pictures, alone and in rows."""
+"""Pictures of patterns: a `Tile` shows one pattern, and a `Sheet` holds rows of tiles."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ LegendKey = tuple[str, str, Literal["", "cross"]]  # a name, a colour and a mark
 JUST_ON: LegendKey = ("Just on", "orange", "")
 JUST_OFF: LegendKey = ("Just off", "sky/60", "")
 CROSSED: LegendKey = ("Wrong", "red", "cross")
-TINTED: LegendKey = ("Wrong", "purple", "")  # red would pass for the glow of a flip
+TINTED: LegendKey = ("Wrong", "purple", "")  # red would look like the highlight of a flip
 DIFFERENCE: LegendKey = ("Differs from the target", "red", "")
 UNKNOWN: LegendKey = ("Unknown", "unknown", "")
 _KEY_ORDER = (JUST_ON, JUST_OFF, CROSSED, TINTED, DIFFERENCE, UNKNOWN)
@@ -23,14 +23,14 @@ _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
 def mostly_mid_tones(values: Array) -> bool:
-    """Whether these look like photographs, rather than strokes on a plain ground."""
+    """Return whether most values are grey, as in a photograph, rather than near ±1."""
     strength = np.abs(values[values != 0])
     return bool(2 * np.count_nonzero(strength < 0.9) > strength.size)
 
 
 @dataclass(frozen=True, eq=False)
 class Tile:
-    """A pattern in [−1, 1], where exactly 0 means unknown. Colour has a last axis of three.
+    """A picture of one pattern in [−1, 1], where 0 means unknown. RGB has a last axis of three.
 
     Ink is light in a dark theme, but photographs look the same in every theme.
     """
@@ -38,17 +38,17 @@ class Tile:
     values: Array
     caption: str = ""
     mark: Literal["", "right", "wrong", "chosen"] = ""
-    lit: Array | None = None  # from 0 to 1: how lately each cell changed
+    lit: Array | None = None  # from 0 to 1: how recently each cell changed
     wrong: Array | None = None  # cells to cross out, or to tint if there are too many
     photo: bool = False  # +1 is white, as it always is in colour
     toned: bool | None = None  # a photograph held as ink; None judges by the values
     difference: bool = False  # the values are errors from 0 to 2, with NaN for unknown
-    numbers: Literal["", "bipolar", "binary"] = ""  # how roomy cells are labelled
-    faded: float = 0.0  # from 0 to 1: how far it sinks into the panel
+    numbers: Literal["", "bipolar", "binary"] = ""  # how cells are labelled, if large enough
+    faded: float = 0.0  # from 0 to 1: how far it fades into the background
 
     @property
     def unknown(self) -> Array:
-        """The cells that have no value."""
+        """A mask of the cells whose value is unknown."""
         if self.difference:
             return np.isnan(self.values)
         units = np.atleast_3d(self.values).transpose(2, 0, 1)
@@ -56,7 +56,7 @@ class Tile:
 
     @property
     def crosses(self) -> Array | None:
-        """The cells to cross out. On a grid too large for that, `rgb` tints them instead."""
+        """A mask of the wrong cells to cross out, or None if not given or the grid is too big."""
         if self.wrong is None or len(self.values) * self.values.shape[1] > MOST_CROSSED_CELLS:
             return None
         return _by_cell(self.wrong) > 0
@@ -89,7 +89,7 @@ class Tile:
             image = level * tones.rgb("ink") + (1 - level) * tones.rgb("paper")
         if (unknown := self.unknown).any():
             image[unknown] = palette.rgb("unknown")
-            if toned:  # a plain patch could pass for a part of the picture
+            if toned:  # chequered, since plain grey could be part of the picture
                 rows, columns = np.indices(unknown.shape) // max(1, max(unknown.shape) // 16)
                 image[unknown & ((rows + columns) % 2 == 1)] = palette.rgb("unknown/60")
         if self.wrong is not None and self.crosses is None:
@@ -105,7 +105,7 @@ class Tile:
 
     @property
     def text(self) -> str:
-        """The caption behind its mark, so that colour is not the only sign."""
+        """The caption, preceded by ✓, ✗ or ★ if the tile is marked right, wrong or chosen."""
         return {"right": "✓ ", "wrong": "✗ ", "chosen": "★ "}.get(self.mark, "") + self.caption
 
     @property
@@ -123,16 +123,16 @@ def ordered_keys(keys: set[LegendKey]) -> tuple[LegendKey, ...]:
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """Rows of tiles whose columns belong together. Columns that do not fit wrap as a block."""
+    """A chart made of rows of pattern pictures. Columns that do not fit wrap together."""
 
     title: str
     rows: tuple[tuple[str, tuple[Tile | None, ...]], ...]  # each with its name
     weight: float = 1.0
-    fixed_keys: tuple[LegendKey, ...] | None = None  # so that a film's legend holds still
+    fixed_keys: tuple[LegendKey, ...] | None = None  # keeps an animation's legend constant
 
     @property
     def keys(self) -> tuple[LegendKey, ...]:
-        """The legend entries that its tiles need."""
+        """The legend entries that explain the colours and crosses in the sheet's pictures."""
         if self.fixed_keys is not None:
             return self.fixed_keys
         tiles = (tile for _, tiles in self.rows for tile in tiles if tile)
@@ -147,7 +147,7 @@ class Sheet:
 
     @property
     def aspects(self) -> list[float]:
-        """Each row's height over a column's width. A tall tile narrows rather than pass 1."""
+        """The largest ratio of height to width among each row's tiles, capped at 1."""
         return self._most_in_each_row(lambda tile: min(1, len(tile.values) / tile.values.shape[1]))
 
     @property

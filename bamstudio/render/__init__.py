@@ -1,1 +1,1 @@
-"""Chart data as matplotlib figures, animations and CSV."""
+"""Exports charts as matplotlib figures, animations and CSV files."""

@@ -1,9 +1,8 @@
-"""Sets a chart grid on a page of a given width, as a matplotlib figure."""
+"""Lays out a chart grid on a page of a given width, as a matplotlib figure."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -22,18 +21,18 @@ from bamstudio.project.export import ExportSettings
 from bamstudio.render.draw_marks import draw_marks, laid_out
 from bamstudio.render.draw_plot import draw_legend, draw_plot, without_colour
 from bamstudio.render.fonts import family, text_width
-from bamstudio.render.page import Box, Page, Pen, own_settings
+from bamstudio.render.page import Box, Page, Pen, fixed_style
 
 _NARROWEST, _LOWEST_PLOT = 9, 6  # in lines of text
 
 
 @dataclass(frozen=True)
 class _Band:
-    """A strip across the page. To fit, it shrinks by up to `give`, or grows if it has any."""
+    """A horizontal strip of the page. `slack` is how far it may shrink, and 0 fixes its height."""
 
     height: float
     draw: Callable[[Page, float, float], None]  # given its top and its height
-    give: float = 0
+    slack: float = 0
 
 
 class _Typesetter(Pen):
@@ -53,11 +52,12 @@ class _Typesetter(Pen):
 
     def paragraph(self, text: str, scale: float = 1, bold: bool = False) -> list[_Band]:
         lines = self.lines(text, self.width, scale, bold)
-        font: Any = {"size": self.points * scale, "weight": "bold" if bold else "normal"}
+        size, weight = self.points * scale, "bold" if bold else "normal"
 
         def draw(page: Page, top: float, height: float) -> None:
             for index, line in enumerate(lines):
-                page.text(self.margin, top + (index + 0.5) * self.line * scale, line, **font)
+                middle = top + (index + 0.5) * self.line * scale
+                page.text(self.margin, middle, line, size=size, weight=weight)
 
         return [_Band(len(lines) * self.line * scale, draw)] if lines else []
 
@@ -72,7 +72,7 @@ class _Typesetter(Pen):
         )
 
     def rows(self, charts: tuple[Chart, ...], legends: bool) -> list[_Band]:
-        """One row of a chart grid, broken into as many bands as its charts need."""
+        """Return the page strips for one row of charts, wrapping it if it is too wide."""
         across = max(1, int(self.width / (13 * self.line)))
         return [
             self.row(charts[first : first + across], legends)
@@ -134,8 +134,8 @@ class _Typesetter(Pen):
             return drawing.height * em
         if chart.square:
             (left, right), (low, high) = chart.ranges()
-            keyed = 4.5 * bool(chart.backdrop and chart.backdrop.label)
-            inner = width - (3.5 * chart.axes + keyed) * self.line
+            colour_bar = 4.5 * bool(chart.backdrop and chart.backdrop.label)
+            inner = width - (3.5 * chart.axes + colour_bar) * self.line
             return min(inner * (high - low) / (right - left), 4.2) + 2.8 * chart.axes * self.line
         return float(np.clip(0.66 * width, 11 * self.line, 16 * self.line))
 
@@ -150,7 +150,7 @@ class _Typesetter(Pen):
             _draw_sheet(page, self.sheet_layout(chart, *box[2:]), box)
 
     def column_widths(self, table: Table, width: float) -> list[float]:
-        """Numbers get the room that they need; headers wrap, and the first column gives way."""
+        """Return the widths of a table's columns, narrowing the first if room is short."""
         body = [max(map(self.measure, column)) for column in zip(*table.rows, strict=True)]
         words = [max(map(self.measure, title.split()), default=0) for title in table.header]
         needed = np.maximum(body or 0, words) + 0.5 * self.line
@@ -190,11 +190,8 @@ def _draw_sheet(page: Page, layout: SheetLayout, box: Box) -> None:
         extent = (x, x + width, y + height, y)
         rgb, cell = tile.rgb(page.palette), width / tile.values.shape[1]
         axes.imshow(rgb, extent=extent, aspect="auto", interpolation="nearest")
-        edge: Any = {
-            "ec": page.palette[tile.colour],
-            "lw": page.pixel * (1.8 if tile.mark else 0.8),
-        }
-        axes.add_patch(Rectangle((x, y), width, height, fill=False, **edge))
+        edge, thickness = page.palette[tile.colour], page.pixel * (1.8 if tile.mark else 0.8)
+        axes.add_patch(Rectangle((x, y), width, height, fill=False, ec=edge, lw=thickness))
         is_numbered = bool(tile.numbers) and cell >= 1.1 * page.line
         for (row, column), value in np.ndenumerate(tile.values) if is_numbered else ():
             text = unit_text(round(float(value), 1) or float(value), tile.numbers == "binary")
@@ -204,7 +201,7 @@ def _draw_sheet(page: Page, layout: SheetLayout, box: Box) -> None:
             page.text(*centre, text.replace("-", "−"), colour, ha="center", size=points)
         if (crosses := tile.crosses) is not None and crosses.any():
             rows, columns = np.nonzero(crosses)
-            # Beside a number, a cross keeps to the corner.
+            # Beside a number, a cross is drawn small, in the corner.
             span, shift = (0.22, 0.31) if is_numbered else (0.55, 0)
             colour = page.palette["muted" if page.palette is GREY else "red"]
             size = {
@@ -219,9 +216,9 @@ def _draw_sheet(page: Page, layout: SheetLayout, box: Box) -> None:
     axes.set(xlim=(0, page.width), ylim=(page.height, 0))
 
 
-@own_settings()
+@fixed_style()
 def draw(chart_grid: ChartGrid, style: ExportSettings, height: float | None = None) -> Figure:
-    """The charts as a figure. It is as tall as it needs, unless the style or `height` says."""
+    """Return the charts as a matplotlib figure, as tall as needed unless a height is given."""
     setter, chart_grid = _Typesetter(style), restyled(chart_grid, style)
     rows, extra = chart_grid.rows, chart_grid.keys
     if style.greyscale:
@@ -238,23 +235,23 @@ def draw(chart_grid: ChartGrid, style: ExportSettings, height: float | None = No
         if extra and index == max(pictured, default=len(rows) - 1):
             bands.append(setter.legend(extra))
     # A caption of the user's own takes the place of ours.
-    bands += setter.paragraph(style.caption or chart_grid.note * style.note)
+    bands += setter.paragraph(style.caption or (chart_grid.note if style.note else ""))
 
     gap = 0.6 * setter.line
     natural = sum(band.height + gap for band in bands) - gap + 2 * setter.margin
-    give, (width, aim) = sum(band.give for band in bands), style.inches
-    if 0 < style.height / 25.4 < natural - give:
-        least = math.ceil(25.4 * (natural - give))
+    slack, (width, aim) = sum(band.slack for band in bands), style.inches
+    if 0 < style.height / 25.4 < natural - slack:
+        least = math.ceil(25.4 * (natural - slack))
         raise InputError(
             f"This figure needs a height of {least} mm or more. To make it lower, choose one "
             "panel, no caption or a smaller font"
         )
-    height = height or style.height / 25.4 or (max(aim, natural - give) if aim else natural)
-    stretch = (height - natural) / give if give else 0
+    height = height or style.height / 25.4 or (max(aim, natural - slack) if aim else natural)
+    stretch = (height - natural) / slack if slack else 0
     page, top = Page(width, height, setter), setter.margin
     page.figure.saving_dpi = style.dpi
     for band in bands:
-        band_height = band.height + stretch * band.give
+        band_height = band.height + stretch * band.slack
         band.draw(page, top, band_height)
         top += band_height + gap
     return page.figure

@@ -1,4 +1,4 @@
-"""Paints a free drawing on a page."""
+"""Paints a `Drawing` of text, lines and shapes on a matplotlib page."""
 
 from functools import partial
 from typing import Any
@@ -15,13 +15,13 @@ _DROP = 0.35  # from the middle of a line to its baseline, in ems
 
 
 def _ems(family: tuple[str, ...], text: str, face: Face) -> float:
-    """Text is measured between two bars, since its own ends may be blank."""
+    """Return the width of text in ems, including any spaces at its ends."""
     between, bars = (text_width(it, family, 72, face == "bold") for it in (f"|{text}|", "||"))
     return (between - bars) / 1.04
 
 
 def laid_out(pen: Pen, chart: Drawn, width: float) -> tuple[Drawing, float]:
-    """The drawing for a width in inches, and the inches in an em once it fits."""
+    """Return a chart's drawing for a width in inches, and the inches per em at which it fits."""
     em = pen.points / 72
     drawing = chart.lay_out(width / em, partial(_ems, pen.family))
     return drawing, min(em, width / drawing.width)

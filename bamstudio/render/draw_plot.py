@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
@@ -25,7 +26,7 @@ _GREY_DASHES: tuple[Dash, ...] = ("solid", "dashed", "dashdot", "dotted")
 
 
 def without_colour(plot: Plot) -> Plot:
-    """Give dashes to the named lines that only their colour tells apart."""
+    """Return the plot with a dash style for each named line that differs only by colour."""
     plain = [s.colour for s in plot.series if s.name and s.dash == "solid" and not s.marker]
     dashes = {colour: _GREY_DASHES[index % 4] for index, colour in enumerate(dict.fromkeys(plain))}
     series = (
@@ -68,14 +69,14 @@ def _line_style(page: Pen, series: Series) -> dict[str, Any]:
 
 
 def draw_plot(page: Page, plot: Plot, box: Box) -> None:
-    """Fill the box, keeping ticks, labels and the colour key inside it."""
+    """Draw a plot in a box on the page, keeping its ticks, labels and colour bar inside."""
     left, top, width, height = box
     line, (x_range, y_range) = page.line, plot.ranges()
     x_span, y_span = x_range[1] - x_range[0], y_range[1] - y_range[0]
-    keyed = plot.backdrop if plot.backdrop and plot.backdrop.label else None
-    key_ticks = round_ticks(keyed.limits, 4) if keyed else ()
+    with_bar = plot.backdrop if plot.backdrop and plot.backdrop.label else None
+    key_ticks = round_ticks(with_bar.limits, 4) if with_bar else ()
     after = 0.9 * line * plot.axes
-    if keyed:
+    if with_bar:
         after = 2.9 * line + max((page.measure(text) for _, text in key_ticks), default=0)
 
     x_label = wrapped(plot.x_label, width - 2 * line, page.measure)
@@ -107,15 +108,22 @@ def draw_plot(page: Page, plot: Plot, box: Box) -> None:
         axes.grid(axis="y", color=page.palette["grid"], lw=page.pixel)
     if not plot.axes:
         axes.set_axis_off()
-    if keyed:
+    if with_bar:
         key = page.axes((left + width + 0.5 * line, top, 0.6 * line, height))
-        extent = (0, 1, keyed.limits[0], keyed.limits[1] + (keyed.limits[0] == keyed.limits[1]))
-        key.imshow(page.palette.ramp(keyed.scale)[::-1, None], aspect="auto", extent=extent)
+        extent = (
+            0,
+            1,
+            with_bar.limits[0],
+            with_bar.limits[1] + (with_bar.limits[0] == with_bar.limits[1]),
+        )
+        key.imshow(page.palette.ramp(with_bar.scale)[::-1, None], aspect="auto", extent=extent)
         key.set_xticks([])
         key.spines[:].set(color=page.palette["muted"], linewidth=0.5 * page.pixel)
         key.yaxis.tick_right()
         key.yaxis.set_label_position("right")
-        _set_ticks(page, key.yaxis, key_ticks, [elided(keyed.label, height + line, page.measure)])
+        _set_ticks(
+            page, key.yaxis, key_ticks, [elided(with_bar.label, height + line, page.measure)]
+        )
 
 
 def set_limits(plot: Plot, axes: Axes) -> None:
@@ -123,7 +131,7 @@ def set_limits(plot: Plot, axes: Axes) -> None:
     axes.set(xlim=x_range, ylim=y_range[::-1] if plot.y_down else y_range, axisbelow=True)
 
 
-def _set_ticks(page: Pen, axis: Any, ticks: Ticks, label: list[str]) -> None:
+def _set_ticks(page: Pen, axis: Axis, ticks: Ticks, label: list[str]) -> None:
     colour = page.palette["text"]
     axis.set_tick_params(
         color=page.palette["muted"], length=4 * page.pixel, width=0.8 * page.pixel, pad=2
@@ -162,8 +170,8 @@ def draw_contents(page: Pen, plot: Plot, axes: Axes) -> None:
         if series.band:
             axes.fill_between(series.x, *series.band, color=colour, alpha=0.16, lw=0)
         # A log scale has no place for 0, and a line drawn towards it would mislead.
-        is_lost = plot.x_log & (series.x <= 0) | plot.y_log & (series.y <= 0)
-        y = np.where(is_lost, np.nan, series.y)
+        is_off_scale = plot.x_log & (series.x <= 0) | plot.y_log & (series.y <= 0)
+        y = np.where(is_off_scale, np.nan, series.y)
         if series.dash != "none":
             axes.plot(series.x, y, zorder=order, **_line_style(page, series))
         if series.marker:

@@ -1,4 +1,4 @@
-"""The one path by which every figure leaves."""
+"""The public functions `figure` and `export`, through which every figure is drawn or saved."""
 
 import os
 from pathlib import Path
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def figure(
-    subject: Any, name: str | None = None, *, ax: "Axes | None" = None, **style: Any
+    subject: object, name: str | None = None, *, ax: "Axes | None" = None, **style: Any
 ) -> "Figure":
     """Draw a result, a trace, a memory or a project as a matplotlib figure.
 
@@ -87,7 +87,7 @@ def figure(
 
 
 def export(
-    subject: Any = None,
+    subject: object = None,
     path: PathLike = "",
     progress: Progress | None = None,
     *,
@@ -154,13 +154,11 @@ def export(
         report(1)  # the last chance to cancel
 
 
-def _data_folders(subject: Any) -> list[str]:
-    """Those of a project's studies, or of the study that gave a result."""
-    is_project = isinstance(subject, Project)
-    studies = (
-        dict(subject.experiments).values() if is_project else [getattr(subject, "study", None)]
-    )
-    return [getattr(study, "folder", "") for study in studies]
+def _data_folders(subject: object) -> list[str]:
+    """Return the data folders used by a project's studies, or by the study behind a result."""
+    if isinstance(subject, Project):
+        return [getattr(study, "folder", "") for _, study in subject.experiments]
+    return [getattr(getattr(subject, "study", None), "folder", "")]
 
 
 def _samples(film: Film) -> list[ChartGrid]:
@@ -168,7 +166,7 @@ def _samples(film: Film) -> list[ChartGrid]:
 
 
 def preview_frames(project: Project, progress: Progress = silent) -> list[ChartGrid]:
-    """The chosen figure, or a few frames of it that end with the last."""
+    """Return the charts for an export preview: the still, or three frames of the animation."""
     request = request_for(project, None, {})
     if project.export.format in ANIMATED:
         return _samples(request.film(progress))

@@ -1,4 +1,4 @@
-"""The fonts that a figure can use, and the room that text takes in them."""
+"""Finds the installed fonts, and measures the width of text in them."""
 
 from difflib import get_close_matches
 from functools import cache, lru_cache
@@ -23,7 +23,7 @@ def typefaces() -> list[str]:
 
 @cache
 def family(typeface: str) -> tuple[str, ...]:
-    """The font, and then those that supply the characters it lacks."""
+    """Return an installed font's name and its fallback, or raise InputError if it is missing."""
     for name in typefaces():
         if name.casefold() == typeface.strip().casefold():
             return name, "sans-serif"
@@ -35,7 +35,7 @@ def family(typeface: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=4096)
 def text_width(text: str, family: tuple[str, ...], points: float, bold: bool = False) -> float:
-    """In inches."""
+    """Return the width of a line of text in inches."""
     font = FontProperties(family=list(family), size=points, weight="bold" if bold else "normal")
     width = text_to_path.get_text_width_height_descent(one_line(text), font, ismath=False)[0]
     return 1.04 * width / 72  # hinted text runs a little wider

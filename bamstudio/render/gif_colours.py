@@ -1,4 +1,4 @@
-"""Fits a film into a GIF's 256 colours. Pillow's coarse matching would tint the white ground."""
+"""Reduces an animation to a GIF's 256 colours. Pillow's own matching would tint the white."""
 
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -20,7 +20,7 @@ def _channels(packed: NDArray[np.uint32]) -> Array:
 
 
 def _sampled(counts: Array) -> tuple[Array, Array]:
-    """The commonest colours, and an even sample of the rest that takes on their weight."""
+    """Return indices and weights for the commonest colours and an even sample of the rest."""
     order = np.argsort(-counts, kind="stable")
     common, rest = order[:_SAMPLE], order[_SAMPLE:]
     if len(rest) <= _SAMPLE:
@@ -33,7 +33,7 @@ def _sampled(counts: Array) -> tuple[Array, Array]:
 
 
 def _palette(colours: Array, counts: Array) -> Array:
-    """k-means, started from colours whose pixels are badly served by those taken before."""
+    """Return up to 255 palette colours, found by k-means weighted by the pixel counts."""
     taken: list[int] = []
     rng = np.random.default_rng(0)
     errors = np.full(len(colours), 3 * 255.0**2)
@@ -48,13 +48,13 @@ def _palette(colours: Array, counts: Array) -> Array:
         nearest = KDTree(palette).query(colours)[1]
         totals = np.bincount(nearest, counts, len(taken))
         sums = np.stack([np.bincount(nearest, counts * it, len(taken)) for it in colours.T], 1)
-        moves = totals > 4 * counts[taken]  # a flat colour, such as the ground's, stays exact
+        moves = totals > 4 * counts[taken]  # a flat colour, such as the background, stays exact
         palette[moves] = sums[moves] / totals[moves, None]
     return palette.round()
 
 
 def _painter(known: Array, counts: Array) -> Callable[[Array], Image.Image]:
-    """What turns packed pixels into a picture, in a palette that suits these colours."""
+    """Return a function that turns packed RGB pixels into an image with a fitted palette."""
     chosen, weights = _sampled(counts.astype(float))
     palette = _palette(_channels(known[chosen]), weights)
     nearest = np.zeros(2**24, np.uint8)
@@ -69,9 +69,9 @@ def _painter(known: Array, counts: Array) -> Callable[[Array], Image.Image]:
 
 
 def indexed(pictures: Iterable[Image.Image]) -> Iterator[Image.Image]:
-    """The pictures in one shared palette, so that still parts neither shimmer nor cost bytes.
+    """Yield the frames converted to one shared palette, so that still areas do not flicker.
 
-    The last one stays on show, so if it is rich in colours it gets a palette of its own.
+    The last frame is shown longest, so it gets its own palette if it has many colours.
     """
     counts = np.zeros(2**24, np.float32)  # of each colour
     waiting = []  # compressed, since a long film in full colour would fill the memory

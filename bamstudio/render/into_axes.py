@@ -1,7 +1,6 @@
 """Draws one plot of a figure into the user's own axes."""
 
 from collections.abc import Collection
-from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -24,14 +23,16 @@ from bamstudio.render.text import one_line, writable
 
 
 def draw_into(
-    ax: Any, chart_grid: ChartGrid, style: ExportSettings, given: Collection[str]
+    ax: object, chart_grid: ChartGrid, style: ExportSettings, given: Collection[str]
 ) -> Figure:
-    """The text follows the user's matplotlib settings, unless they have `given` a font."""
+    """Draw a figure's one plot into the user's axes, and return their matplotlib figure."""
     if not isinstance(ax, Axes):
         raise InputError(f"ax: expected one matplotlib Axes, not {type(ax).__name__}")
-    paged = [it for it in ("size", "width", "height", "dpi") if it in given]
-    if paged := paged + ["caption"] * bool("caption" in given and style.caption):
-        raise InputError(f"{paged[0]} has no effect with ax: set it on your own figure")
+    page_options = [it for it in ("size", "width", "height", "dpi") if it in given]
+    if "caption" in given and style.caption:
+        page_options.append("caption")
+    if page_options:
+        raise InputError(f"{page_options[0]} has no effect with ax: set it on your own figure")
     plots = [chart for chart in restyled(chart_grid, style).charts if isinstance(chart, Plot)]
     if not plots:
         raise InputError("ax: expected a figure with a plot, not only pictures or a table")
@@ -42,7 +43,7 @@ def draw_into(
             if isinstance(chart, Plot)
         )
         raise InputError(f"ax takes one plot, so add {', or '.join(panels)}")
-    rc = matplotlib.rcParams
+    rc = matplotlib.rcParams  # the text follows these, unless the user gave a font
     pen = Pen(
         family(style.typeface) if "typeface" in given else tuple(rc["font.family"]),
         style.font if "font" in given else rc["font.size"],
@@ -51,12 +52,11 @@ def draw_into(
     _draw(pen, without_colour(plots[0]) if style.greyscale else plots[0], ax)
     if style.title:
         ax.set_title(writable(style.title), **pen.font)
-    figure: Any = ax.figure.figure  # the second step leaves a sub-figure
-    return figure
+    return ax.figure.figure  # the whole figure, even if the axes are in a sub-figure
 
 
 def _draw(pen: Pen, plot: Plot, axes: Axes) -> None:
-    """The axes keep their own frame and grid, and their own ticks where the plot names none."""
+    """Draw a plot into existing axes, keeping their frame, grid and any automatic ticks."""
     draw_contents(pen, plot, axes)
     box, inch = axes.get_window_extent(), axes.figure.dpi
     x_span, y_span = (high - low for low, high in plot.ranges())

@@ -1,4 +1,4 @@
-"""The numbers behind a chart grid, as one tidy table."""
+"""Writes the data behind a figure as one CSV table."""
 
 import csv
 import math
@@ -10,14 +10,15 @@ import numpy as np
 
 from bamstudio.charts.data import Chart, ChartGrid, Ordinal, Plot, Table, TickName, Ticks
 from bamstudio.charts.tiles import Sheet
+from bamstudio.core.arrays import Array
 from bamstudio.core.files import as_cell
 from bamstudio.render.text import writable
 
 _Block = tuple[str, dict[str, Any]]  # a series' name, and its columns
 
 
-def _named(places: Any, ticks: Ticks | None) -> Any:
-    """What the axis calls each position: its name if each has one, or its number from 1."""
+def _named(places: Array, ticks: Ticks | None) -> Array | list[str]:
+    """Return axis positions as CSV values: tick names, numbers from 1, or unchanged."""
     if ticks and isinstance(ticks[0][1], Ordinal):
         return places + 1
     names = {place: text.whole for place, text in ticks or () if isinstance(text, TickName)}
@@ -39,18 +40,18 @@ def _plot_blocks(plot: Plot) -> Iterator[_Block]:
         left, right, low, high = backdrop.extent
         rows, columns = np.indices(backdrop.values.shape).reshape(2, -1) + 0.5
         down, across = backdrop.values.shape
-        values: Any = backdrop.values.ravel()
+        values: Array | list[str] = backdrop.values.ravel()
         if backdrop.classes:
-            values = [backdrop.classes[index][0] for index in values]
+            values = [backdrop.classes[index][0] for index in backdrop.values.flat]
         xs = np.round(left + columns * (right - left) / across, 10)
         ys = np.round(low + rows * (high - low) / down, 10)
-        places = {x: _named(xs, plot.x_ticks), y: _named(ys, plot.y_ticks)}
-        yield "", {**places, backdrop.label or "value": values}
+        cells = {x: _named(xs, plot.x_ticks), y: _named(ys, plot.y_ticks)}
+        yield "", {**cells, backdrop.label or "value": values}
 
 
-def _grid(values: Any, name: str) -> dict[str, Any]:
+def _grid(values: Array) -> dict[str, Array]:
     rows, columns = np.indices(values.shape[:2]).reshape(2, -1) + 1
-    names = ("red", "green", "blue") if values.ndim == 3 else (name,)
+    names = ("red", "green", "blue") if values.ndim == 3 else ("value",)
     channels = values.reshape(len(rows), -1).T
     return {"row": rows, "column": columns, **dict(zip(names, channels, strict=True))}
 
@@ -67,17 +68,17 @@ def _blocks(chart: Chart) -> Iterator[_Block]:
                     which = {"tile": index, "caption": " ".join(tile.caption.splitlines())}
                     cells = math.prod(tile.values.shape[:2])
                     repeated = {key: [value] * cells for key, value in which.items()}
-                    yield name, {**repeated, **_grid(tile.values, "value")}
+                    yield name, {**repeated, **_grid(tile.values)}
 
 
-def _cell(value: Any) -> str:
+def _cell(value: str | float) -> str:
     if isinstance(value, str):
         return as_cell(writable(value))
     return "" if math.isnan(value) else str(value)
 
 
 def write_numbers(chart_grid: ChartGrid, path: Path) -> None:
-    """A row for each point. Where a chart grid has plots or tables, its pictures are left out."""
+    """Write a figure's data as CSV, a row per point. Other charts take priority over pictures."""
     charts: list[Chart] = [chart_grid.numbers()] if chart_grid.numbers else chart_grid.charts
     charts = [chart for chart in charts if not isinstance(chart, Sheet)] or charts
     blocks = [(chart.title, *block) for chart in charts for block in _blocks(chart) if block[1]]

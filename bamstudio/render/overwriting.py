@@ -1,4 +1,4 @@
-"""Refuses an output that would take the place of one of its own inputs."""
+"""Prevents an output file from overwriting one of the inputs."""
 
 from collections.abc import Iterable
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""A matplotlib figure measured in inches from its top left corner, with plain text throughout."""
+"""A matplotlib page to draw on, measured in inches from its top left corner."""
 
 import io
 import threading
@@ -8,7 +8,9 @@ from functools import cache
 from typing import Any
 
 import matplotlib.style
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D
@@ -47,32 +49,32 @@ Box = tuple[float, float, float, float]  # left, top, width, height
 
 
 @cache
-def _steady_settings() -> dict[Any, Any]:
+def _fixed_settings() -> dict[Any, Any]:
     with matplotlib.style.context(["default", _RC]):
         return {key: matplotlib.rcParams[key] for key in matplotlib.rcParams if key != "backend"}
 
 
 @contextmanager
-def own_settings() -> Iterator[None]:
-    """Set aside the user's matplotlibrc, which could turn patterns over or crop the page."""
+def fixed_style() -> Iterator[None]:
+    """Use fixed matplotlib settings within the block, ignoring the user's matplotlibrc."""
     with _drawing:
         # Setting only those that differ saves a fifth of a film's time.
-        now, steady = matplotlib.rcParams, _steady_settings()
-        with matplotlib.rc_context({key: it for key, it in steady.items() if now[key] != it}):
+        now, fixed = matplotlib.rcParams, _fixed_settings()
+        with matplotlib.rc_context({key: it for key, it in fixed.items() if now[key] != it}):
             yield
 
 
-class SteadyFigure(Figure):
-    """Looks the same and keeps its text editable, whoever draws or saves it."""
+class FixedStyleFigure(Figure):
+    """A matplotlib figure that ignores the user's matplotlibrc and saves text as editable text."""
 
     saving_dpi = 300
 
-    def draw(self, renderer: Any) -> None:
-        with own_settings():
+    def draw(self, renderer: RendererBase) -> None:
+        with fixed_style():
             super().draw(renderer)
 
     def savefig(self, *given: Any, **options: Any) -> None:
-        with own_settings():
+        with fixed_style():
             super().savefig(*given, **{"dpi": self.saving_dpi, **options})
 
     def _repr_png_(self) -> bytes:
@@ -81,7 +83,7 @@ class SteadyFigure(Figure):
 
 
 class Pen:
-    """The colours, the type and the weight of line to draw with."""
+    """The colours, font and line width to draw a figure with."""
 
     def __init__(self, family: tuple[str, ...], points: float, palette: Palette) -> None:
         self.family, self.points, self.palette = family, points, palette
@@ -96,7 +98,7 @@ class Pen:
 class Page(Pen):
     def __init__(self, width: float, height: float, pen: Pen) -> None:
         super().__init__(pen.family, pen.points, pen.palette)
-        self.figure = SteadyFigure((width, height), dpi=100, facecolor=pen.palette["panel"])
+        self.figure = FixedStyleFigure((width, height), dpi=100, facecolor=pen.palette["panel"])
         FigureCanvasAgg(self.figure)
         self.width, self.height = width, height
         self.inches = Affine2D().scale(1 / width, -1 / height).translate(0, 1)
@@ -108,8 +110,8 @@ class Page(Pen):
         options = {**self.font, "va": "center_baseline", **style}
         self.figure.text(x, y, one_line(text), color=self.palette[colour], **options)
 
-    def add(self, artist: Any) -> None:
-        """Add an artist whose coordinates are inches."""
+    def add(self, artist: Artist) -> None:
+        """Add a matplotlib artist whose coordinates are inches from the page's top left."""
         artist.set_transform(self.inches + self.figure.transFigure)
         self.figure.add_artist(artist)
 

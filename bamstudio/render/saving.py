@@ -1,4 +1,4 @@
-"""Writes chart grids and films to files, the same bytes each time."""
+"""Writes figures and animations to files, with reproducible bytes."""
 
 import io
 import subprocess
@@ -37,8 +37,8 @@ _H264 = [
 
 
 def still_bytes(chart_grid: ChartGrid, style: ExportSettings, settings: str = "") -> bytes:
-    """A PDF, SVG or PNG that carries `settings` in its metadata."""
-    metadata: Any = {
+    """Return a figure as the bytes of a PDF, SVG or PNG, with `settings` in its metadata."""
+    metadata = {
         "pdf": {"Subject": settings, "Creator": "BAM Studio", "CreationDate": None},
         "svg": {"Description": settings, "Creator": "BAM Studio", "Date": None},
         "png": {"Description": settings, "Software": "BAM Studio"},
@@ -57,7 +57,7 @@ def still_bytes(chart_grid: ChartGrid, style: ExportSettings, settings: str = ""
 
 
 def kept_frames(count: int, seconds: float) -> list[int]:
-    """Frames spread evenly from the first to the last, no more than the length has room for."""
+    """Return the evenly spaced frame numbers to keep in an animation that lasts `seconds`."""
     kept = min(count, max(2, round(seconds * FRAMES_A_SECOND)))
     return np.linspace(0, count - 1, kept).round().astype(int).tolist()
 
@@ -102,8 +102,10 @@ def write_gif(
         progress(0.9 + 0.1 * len(pictures) / len(frames))
     delays = [10 * round(100 * style.seconds / len(pictures))] * len(pictures)
     delays[-1] += round(1000 * _LAST_FRAME_SECONDS)
-    options: Any = {"duration": delays, "loop": 0, "comment": settings}
-    pictures[0].save(path, "GIF", save_all=True, append_images=pictures[1:], **options)
+    first, *rest = pictures
+    first.save(
+        path, "GIF", save_all=True, append_images=rest, duration=delays, loop=0, comment=settings
+    )
 
 
 def write_mp4(

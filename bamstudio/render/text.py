@@ -1,4 +1,4 @@
-"""Makes any text fit to draw and to write."""
+"""Replaces the characters in text that cannot be drawn or written to a file."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The attractor census as a gallery, over a summary by kind."""
+"""Pictures of the attractors that a census found, with a bar chart of their kinds."""
 
 from collections.abc import Sequence
 
@@ -23,8 +23,10 @@ def _attractor_caption(census: Census, attractor: Attractor, names: Sequence[str
     low, high = census.interval(attractor.count)
     share = f"{100 * attractor.count / census.cues:.2g}".replace("1e+02", "100")
     error = "" if census.exact else f" ± {50 * (high - low):.1f}"
-    energy = f"\nE = {energy_text(attractor.sign, attractor.log)}"
-    return f"{what}\n{share}{error}%" + energy * (not np.isnan(attractor.log))
+    energy = (
+        "" if np.isnan(attractor.log) else f"\nE = {energy_text(attractor.sign, attractor.log)}"
+    )
+    return f"{what}\n{share}{error}%{energy}"
 
 
 def _rows_for_csv(census: Census, names: Sequence[str]) -> Series:
@@ -49,7 +51,8 @@ def _shares_plot(census: Census, names: Sequence[str]) -> Plot:
         share = np.array([100 * count / census.cues])
         errors = None if census.exact else (low, high)
         bars.append(Bars("", np.array([place]), share, colour, errors=errors))
-        labels += [Label(place, high[0] + 16, f"n = {len(sizes):,}")] * bool(kind)
+        if kind:
+            labels.append(Label(place, high[0] + 16, f"n = {len(sizes):,}"))
     return Plot(
         "Where cues end, in n different states",
         "Kind of end state",
@@ -79,7 +82,8 @@ def census_charts(
         for found in shown
     )
     title = f"The {most} largest of {total:,} end states" if total > most else "End states"
-    note = f"Exact: all {census.cues:,} possible cues{' of ±1' * census.keeps_greys} were tried."
+    cues = "cues of ±1" if census.keeps_greys else "cues"
+    note = f"Exact: all {census.cues:,} possible {cues} were tried."
     if not census.exact:
         note = f"From {census.cues:,} random cues, with 95% intervals. Small basins may be missed."
     if not shown:

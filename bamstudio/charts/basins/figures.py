@@ -1,4 +1,4 @@
-"""Each view of the Basins workspace, from the project to its pictures. Export shares them."""
+"""Builds the charts of each view of the Basins workspace, for the window and for export."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ _MOST_ON_A_PAGE = {"column": 12, "page": 24, "slide": 16}
 
 @dataclass(frozen=True, eq=False)
 class BasinScene:
-    """A view's pictures, with the result behind them, which the pointer asks about."""
+    """The charts of one view of the Basins workspace, with the result that they show."""
 
     view: BasinView
     film: Film
@@ -49,22 +49,25 @@ class BasinScene:
 def scene_of(
     project: Project, progress: Progress, view: BasinView | None = None, most: int = 500
 ) -> BasinScene:
-    """Scenes of what is known so far go to `progress`. A gallery holds `most` tiles."""
+    """Compute a Basins view and return its charts, sending partial ones to `progress`.
+
+    `most` limits the number of attractors that a census shows.
+    """
     view = view or project.basins.view
     if view == "line":
         line = survey_line(project.basins.line)
         return BasinScene(view, basins.line_film(line), line)
     if view == "playground":
 
-        def played(ground: PlaygroundMap) -> BasinScene:
+        def playground_scene(ground: PlaygroundMap) -> BasinScene:
             return BasinScene(
                 "playground", playground_film(ground, project.basins.playground), ground
             )
 
-        def draft(done: float, partial: Any = None) -> None:
-            progress(done, partial and played(partial))
+        def report_playground(done: float, partial: PlaygroundMap | None = None) -> None:
+            progress(done, partial and playground_scene(partial))
 
-        return played(playground_of(project, draft))
+        return playground_scene(playground_of(project, report_playground))
     side, memory = project.cue.side, fitted_memory_of(project, progress).memory
     names, model = memory.names, project.model.resolved(memory)
     if view == "crosstalk":
@@ -75,22 +78,22 @@ def scene_of(
         )
         return BasinScene(view, film, crosstalk, model=model)
 
-    def still(result: Any) -> BasinScene:
+    def still(result: object) -> BasinScene:
         chart_grid = draw(result)
         return BasinScene(
             view, Film(1, lambda _: chart_grid), result, names, memory.layers[side].shape, model
         )
 
-    def watch(done: float, partial: Any = None) -> None:
+    def report(done: float, partial: object = None) -> None:
         progress(done, still(partial) if isinstance(partial, BasinMap | RecallRadii) else None)
 
     draw: Callable[[Any], ChartGrid]
     if view == "map":
         draw = partial(basins.map_charts, memory=memory, trace=recall_of(project, progress).trace)
-        return still(map_of(project, watch))
+        return still(map_of(project, report))
     if view == "radius":
-        draw = partial(basins.reach_charts, memory=memory, success=project.basins.radius.success)
-        return still(reach_of(project, watch))
+        draw = partial(basins.radius_charts, memory=memory, success=project.basins.radius.success)
+        return still(reach_of(project, report))
     photo = tuple(filter(project.pairs.is_photo, project.model.sides))
     draw = partial(census_charts, names=names, side=side, most=most, photo=photo)
     return still(census_of(project, progress))

@@ -1,4 +1,4 @@
-"""The plane of two grey units: its energy, basins and flow, and one cue's way through them."""
+"""Charts of a network of two continuous units: its energy, basins, flow and one recall path."""
 
 from dataclasses import replace
 
@@ -35,17 +35,17 @@ _TINTS = (62, 53, 45, 37, 30, 23, 17, 12)  # from the lowest band of energy to t
 _TICKS = ((-1, "−1"), (0, "0"), (1, "1"))
 
 
-def _relief(ground: PlaygroundMap, memories: Array) -> tuple[Backdrop, Series]:
-    """A basin has the hue of the memory nearest to its well, in bands of equal energy."""
-    heights = EnergyAxis.suiting(ground.signs, ground.logs).heights(ground.signs, ground.logs)
+def _basin_image(survey: PlaygroundMap, memories: Array) -> tuple[Backdrop, Series]:
+    """Return an image of the basins, coloured by memory and shaded by energy, and its contours."""
+    heights = EnergyAxis.suiting(survey.signs, survey.logs).heights(survey.signs, survey.logs)
     heights = np.nan_to_num(heights)
     levels = heights.min() + np.ptp(heights) * (np.arange(1, len(_TINTS)) / len(_TINTS)) ** 2.5
     classes = []
-    for index, well in enumerate(ground.wells):
-        gaps = np.where(ground.homes == index, np.linalg.norm(memories - well, axis=1), np.inf)
-        hue = HUES[gaps.argmin()] if index in ground.homes else "muted"
+    for index, well in enumerate(survey.wells):
+        gaps = np.where(survey.homes == index, np.linalg.norm(memories - well, axis=1), np.inf)
+        hue = HUES[gaps.argmin()] if index in survey.homes else "muted"
         classes += [("", f"{hue}/{tint}") for tint in _TINTS]
-    values = ground.basins * len(_TINTS) + np.searchsorted(levels, heights)
+    values = survey.basins * len(_TINTS) + np.searchsorted(levels, heights)
     every = max(1, len(heights) // 160)
     places = (np.arange(0, len(heights), every) + 0.5) * 2 / len(heights) - 1
     lines = contour_lines(heights[::every, ::every], levels, places, places)
@@ -55,13 +55,13 @@ def _relief(ground: PlaygroundMap, memories: Array) -> tuple[Backdrop, Series]:
     )
 
 
-def _flow(ground: PlaygroundMap) -> Series:
-    """Arrows of one length, each the way of the next step."""
+def _flow(survey: PlaygroundMap) -> Series:
+    """Return a grid of equal-length arrows that point in the direction of the next update."""
     points = cell_points(13)
-    starts, moves = points @ (1, 1j), (step(ground.memory, points) - points) @ (1, 1j)
-    ways = 0.035 * np.exp(1j * np.angle(moves))
-    tips, barb, gap = starts + ways, 0.75 * np.exp(0.45j), np.full(len(ways), np.nan * (1 + 1j))
-    strokes = np.c_[starts - ways, tips, gap, tips - ways * barb, tips, tips - ways * barb.conj()]
+    starts, moves = points @ (1, 1j), (step(survey.memory, points) - points) @ (1, 1j)
+    half = 0.035 * np.exp(1j * np.angle(moves))
+    tips, barb, gap = starts + half, 0.75 * np.exp(0.45j), np.full(len(half), np.nan * (1 + 1j))
+    strokes = np.c_[starts - half, tips, gap, tips - half * barb, tips, tips - half * barb.conj()]
     strokes = np.c_[strokes, gap][np.abs(moves) > 0.03].ravel()
     return Series("Flow", strokes.real, strokes.imag, "text/70", width=1.1, data={})
 
@@ -71,47 +71,47 @@ def _listed(members: Array) -> str:
     return f"{', '.join(firsts)} and {last}" if firsts else last
 
 
-def _note(ground: PlaygroundMap, settings: PlaygroundSettings) -> str:
-    groups = [np.flatnonzero(ground.homes == well) for well in range(len(ground.wells))]
+def _note(survey: PlaygroundMap, settings: PlaygroundSettings) -> str:
+    groups = [np.flatnonzero(survey.homes == well) for well in range(len(survey.wells))]
     shared = [f"{_listed(group)} share one well." for group in groups if len(group) > 1]
-    said = shared or ["Each memory has a well of its own."]
+    sentences = shared or ["Each memory has a well of its own."]
     if stray := sum(not len(group) for group in groups):
-        said.append(f"No memory rolls into the grey well{'s' * (stray > 1)}.")
-    if fix := ground.fix:
+        sentences.append(f"No memory rolls into the grey {'wells' if stray > 1 else 'well'}.")
+    if fix := survey.fix:
         value = getattr(fix, fix.sharpness)
         change = f"{'γ' if fix.sharpness == 'gamma' else 'β'} = {value:g}"
         if fix.network != settings.network:
             change = f"the Euclidean similarity and {change}"
-        said.append(f"With {change}, each has its own.")
-    return " ".join([*said, "Stronger colour is lower energy."])
+        sentences.append(f"With {change}, each has its own.")
+    return " ".join([*sentences, "Stronger colour is lower energy."])
 
 
-def _numbers(ground: PlaygroundMap) -> Table:
-    size, every = len(ground.basins), np.s_[2::5, 2::5]
+def _numbers(survey: PlaygroundMap) -> Table:
+    size, every = len(survey.basins), np.s_[2::5, 2::5]
     points = cell_points(size).reshape(size, size, 2)[every].reshape(-1, 2)
-    energies = ground.signs[every].ravel(), ground.logs[every].ravel()
-    columns = np.c_[points, *energies, ground.wells[ground.basins[every].ravel()]]
+    energies = survey.signs[every].ravel(), survey.logs[every].ravel()
+    columns = np.c_[points, *energies, survey.wells[survey.basins[every].ravel()]]
     header = ("Unit 1", "Unit 2", "energy sign", "ln |energy|", "Well, unit 1", "Well, unit 2")
     return Table("", header, tuple(tuple(f"{value:.6g}" for value in row) for row in columns))
 
 
-def playground_film(ground: PlaygroundMap, settings: PlaygroundSettings) -> Film:
-    trace = ground.memory.run("x", settings.cue, "continuous", STEP_LIMIT, 0)
+def playground_film(survey: PlaygroundMap, settings: PlaygroundSettings) -> Film:
+    trace = survey.memory.run("x", settings.cue, "continuous", STEP_LIMIT, 0)
     memories, frames = np.array(settings.memories), trace.frames
     names = NAMES[: len(memories)]
     path = np.array([state["x"] for state in frames.states(range(len(frames)))])
-    shares = 100 * softmax(ground.memory.layers["x"].weights(path)[1])
-    backdrop, contours = _relief(ground, memories)
+    shares = 100 * softmax(survey.memory.layers["x"].weights(path)[1])
+    backdrop, contours = _basin_image(survey, memories)
 
-    gaps = np.linalg.norm(ground.wells[:, None] - memories, axis=2).min(axis=1)
-    apart = ground.wells[gaps > 0.02]  # the others lie under their memories
+    gaps = np.linalg.norm(survey.wells[:, None] - memories, axis=2).min(axis=1)
+    apart = survey.wells[gaps > 0.02]  # the others lie under their memories
 
     def marks(name: str, points: Array, colour: str, marker: Marker, size: float) -> Series:
         return Series(name, points[:, 0], points[:, 1], colour, "none", marker, size=size, data={})
 
     fixed = (
         contours,
-        _flow(ground),
+        _flow(survey),
         marks("Memory", memories, "text", "diamond", 15),
         marks("", apart, "panel", "circle", 8),
         marks("Well", apart, "muted", "circle", 5),
@@ -133,11 +133,11 @@ def playground_film(ground: PlaygroundMap, settings: PlaygroundSettings) -> Film
         square=True,
         weight=2.6,
     )
-    note = f"{ground.memory.title()}. {_note(ground, settings)}"
+    note = f"{survey.memory.title()}. {_note(survey, settings)}"
 
     def chart_grid(frame: int) -> ChartGrid:
         x, y = path[: frame + 1].T
-        way = Series("Recall", x, y, "red", marker="circle", width=2.4, data={})
+        recall = Series("Recall", x, y, "red", marker="circle", width=2.4, data={})
         bars = (Bars("", np.array([n]), shares[frame, [n]], HUES[n]) for n in range(len(names)))
         pulls = Plot(
             f"Pull, at E = {energy_text(frames.signs[frame], frames.logs[frame])}",
@@ -147,7 +147,7 @@ def playground_film(ground: PlaygroundMap, settings: PlaygroundSettings) -> Film
             x_ticks=named_ticks(names),
             y_range=(0, 104),
         )
-        charts = replace(plane, series=(*fixed, way)), pulls
-        return ChartGrid((charts,), note, numbers=lambda: _numbers(ground))
+        charts = replace(plane, series=(*fixed, recall)), pulls
+        return ChartGrid((charts,), note, numbers=lambda: _numbers(survey))
 
     return Film(len(path), chart_grid)

@@ -1,4 +1,4 @@
-"""The charts of the Basins workspace."""
+"""Charts of the basin map, radii of attraction, crosstalk and one-dimensional energy."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -24,6 +24,7 @@ from bamstudio.charts.data import (
 from bamstudio.charts.palette import HUES
 from bamstudio.charts.recall.energy import EnergyAxis
 from bamstudio.core.arrays import Array
+from bamstudio.core.errors import plural
 from bamstudio.memories.basins.crosstalk import Crosstalk, mean_overlap
 from bamstudio.memories.basins.line import LineSurvey, line_energy, parting_gamma
 from bamstudio.memories.basins.plane import CORNERS, EXTENT, BasinMap, cell_centres
@@ -41,7 +42,7 @@ def line_plot(line: LineSurvey, frame: int = -1, title: str = "") -> Plot:
         ShadedRange(start, end, f"{HUES[index % 3]}/14")
         for index, (start, end) in enumerate(pairwise(edges))
     )
-    # Neighbouring radii take turns on two levels, so that their labels never touch.
+    # Neighbouring radii alternate between two heights, so that their labels never touch.
     levels = depth * (0.07 + 0.16 * (np.argsort(np.argsort(memories)) % 2))
     reach = np.c_[memories - line.radii, memories + line.radii, np.full(len(memories), np.nan)]
     labels = (
@@ -99,7 +100,7 @@ def outcome_name(ending: int, pair: int, names: Sequence[str], greys: bool = Fal
 
 
 def _map_classes(terrain: BasinMap, names: Sequence[str], noun: str) -> Backdrop:
-    """The corners keep their colours; other pairs take those that are left, largest basin first."""
+    """Return the basin map as an image, coloured by where recall ends from each point."""
     stored = terrain.endings == Ending.STORED
     reached, sizes = np.unique(terrain.pairs[stored], return_counts=True)
     others = [p for p in reached[np.argsort(-sizes)].tolist() if p not in terrain.corners]
@@ -129,7 +130,7 @@ def _map_classes(terrain: BasinMap, names: Sequence[str], noun: str) -> Backdrop
 
 
 def _region_labels(backdrop: Backdrop, taken: Array) -> list[Label]:
-    """Each sizeable region's name, at its point furthest from its edges and from other labels."""
+    """Return a label for each large region of the basin map, clear of edges and other labels."""
     from scipy.ndimage import distance_transform_edt
 
     size = len(backdrop.values)
@@ -154,7 +155,9 @@ def map_charts(terrain: BasinMap, memory: Network, trace: Trace | None) -> Chart
     heights = axis.heights(terrain.signs, terrain.logs)
     contours = contour_lines(heights, 9, centres[:size, 0], centres[::size, 1])
     series = [
-        Series("Equal energy" * bool(len(contours[0])), *contours, "text/45", width=0.8, data={}),
+        Series(
+            "Equal energy" if len(contours[0]) else "", *contours, "text/45", width=0.8, data={}
+        ),
         Series("Stored", CORNERS[:, 0], CORNERS[:, 1], "text", "none", "diamond", size=12, data={}),
     ]
     if trace is not None:
@@ -191,7 +194,7 @@ def map_charts(terrain: BasinMap, memory: Network, trace: Trace | None) -> Chart
     return ChartGrid(((plot,),), note)
 
 
-def reach_charts(reach: RecallRadii, memory: Network, success: float) -> ChartGrid:
+def radius_charts(reach: RecallRadii, memory: Network, success: float) -> ChartGrid:
     names, noun, stored = memory.names, memory.stored_noun, len(memory.names)
     bit = "bit" if all(it.vectors.is_bipolar for it in memory.layers.values()) else "unit"
     flipped = f"Flipped {bit}s"
@@ -233,23 +236,13 @@ def reach_charts(reach: RecallRadii, memory: Network, success: float) -> ChartGr
         y_range=(-3, 103),
     )
     heights = np.maximum(radii, 0)
+    at = places[radii < 0], heights[radii < 0]
+    unstable = Series("Not stable", *at, "red", "none", "cross", size=11, data={})
     radius_plot = Plot(
         f"Radius at {success:.0%} success",
         noun.capitalize(),
         f"Radius, {bit}s",
-        (
-            Series(
-                "Not stable",
-                places[radii < 0],
-                heights[radii < 0],
-                "red",
-                "none",
-                "cross",
-                size=11,
-                data={},
-            ),
-        )
-        * bool((radii < 0).any()),
+        (unstable,) if (radii < 0).any() else (),
         bars=(
             Bars("", places[~is_weakest], heights[~is_weakest], "blue/70"),
             Bars("", places[is_weakest], heights[is_weakest], "red"),
@@ -260,14 +253,10 @@ def reach_charts(reach: RecallRadii, memory: Network, success: float) -> ChartGr
     )
     radius = int(radii[weakest])
     note = f"The weakest {noun} is “{names[weakest]}”, which "
-    note += (
-        f"survives {radius:,} flipped {bit}{'s' * (radius != 1)}."
-        if radius >= 0
-        else "is not stable."
-    )
+    note += f"survives {plural(radius, f'flipped {bit}')}." if radius >= 0 else "is not stable."
     if stored > 1:
         rival, distance = names[reach.rivals[weakest]], reach.rival_distances[weakest]
-        apart = f"{distance:,} {bit}{'s' * int(distance != 1)} away{' by sign' * (bit != 'bit')}"
+        apart = plural(distance, bit) + (" away" if bit == "bit" else " away by sign")
         note += f" Its nearest rival is “{rival}”, {apart}."
     if stored > len(reach.rates):
         note += f" These are the first {len(reach.rates)} of {stored:,} {noun}s."
@@ -278,19 +267,19 @@ def _overlap_note(crosstalk: Crosstalk, memory: Network) -> str:
     overlap = mean_overlap(crosstalk.plain)
     if len(crosstalk.plain) == 1:
         return f"Only one {memory.stored_noun} is stored, so nothing disturbs it."
-    said = f"Different patterns overlap by {overlap:.2g} on average"
+    text = f"Different patterns overlap by {overlap:.2g} on average"
     if overlap < 1e-9:
-        said = "The patterns are orthogonal: no two overlap"
+        text = "The patterns are orthogonal: no two overlap"
     elif crosstalk.is_linear:
-        said += ", which leaks into recall"
+        text += ", which leaks into recall"
     if not memory.has_weights and crosstalk.featured is not None:
         featured = mean_overlap(crosstalk.featured)
-        return f"{said}. As the memory sees them ({memory.title()}) they overlap by {featured:.2g}."
-    return f"{said}."
+        return f"{text}. As the memory sees them ({memory.title()}) they overlap by {featured:.2g}."
+    return f"{text}."
 
 
 def crosstalk_charts(crosstalk: Crosstalk, memory: Network, pairs: int) -> ChartGrid:
-    """`pairs` is how many have been added into W so far."""
+    """Return heat maps of the patterns' overlaps, and of W after storing `pairs` pairs."""
     count, noun = len(crosstalk.plain), memory.stored_noun
     short = memory.names[:count]
     ticks = {"x_ticks": named_ticks(short, 5), "y_ticks": named_ticks(short, 8), "square": True}

@@ -1,1 +1,1 @@
-"""Lines of matrix arithmetic: their numbers, how they are set, and how they are copied."""
+"""Typesets the matrix arithmetic of a recall step, and converts it to LaTeX and tables."""

@@ -1,4 +1,4 @@
-"""Lines of arithmetic as LaTeX and as a table."""
+"""Converts the arithmetic of a recall step to LaTeX, a table or tab-separated text."""
 
 import re
 import unicodedata
@@ -8,7 +8,7 @@ from bamstudio.charts.data import Table
 from bamstudio.memories.networks.arithmetic.numbers import Numbers, StepArithmetic, Term
 
 _MOST_COLUMNS = 7
-_RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ᵀⁿ", "₀₁₂₃₄₅₆₇₈₉ᵢⱼ₊"
+_SUPERSCRIPTS, _SUBSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ᵀⁿ", "₀₁₂₃₄₅₆₇₈₉ᵢⱼ₊"
 _SYMBOLS = str.maketrans(
     {
         "−": "-",
@@ -43,8 +43,8 @@ def _plain(scripts: str) -> str:
 
 def _latex(text: str) -> str:
     text = re.sub("sgn|exp|ln|sim|min|diag", r"\\operatorname{\g<0>}", text)
-    text = re.sub(f"[{_RAISED}]+", lambda it: f"^{{{_plain(it[0])}}}", text)
-    text = re.sub(f"[{_LOWERED}]+", lambda it: f"_{{{_plain(it[0])}}}", text)
+    text = re.sub(f"[{_SUPERSCRIPTS}]+", lambda it: f"^{{{_plain(it[0])}}}", text)
+    text = re.sub(f"[{_SUBSCRIPTS}]+", lambda it: f"_{{{_plain(it[0])}}}", text)
     return text.replace("^{T}", r"^{\mathsf{T}}").translate(_SYMBOLS)
 
 
@@ -58,7 +58,7 @@ def _term_latex(term: Term) -> str:
     ]
     if term.shape == (1, 1):
         return rows[0][0]
-    down, across = (_with_gaps(term, way) for way in (0, 1))
+    down, across = (_with_gaps(term, axis) for axis in (0, 1))
     body = r" \\ ".join(
         " & ".join(
             (r"\ddots" if column is None else r"\vdots")
@@ -71,18 +71,18 @@ def _term_latex(term: Term) -> str:
     return rf"\left[\begin{{array}}{{{'r' * len(across)}}} {body} \end{{array}}\right]"
 
 
-def _with_gaps(numbers: Numbers, way: int) -> list[int | None]:
-    """The places of the rows or columns in sight, with None wherever some are left out."""
+def _with_gaps(numbers: Numbers, axis: int) -> list[int | None]:
+    """Return the positions of a matrix's visible rows or columns, with None at each gap."""
     places: list[int | None] = []
     last = -1
-    for at, index in enumerate(numbers.indices[way]):
+    for at, index in enumerate(numbers.indices[axis]):
         places += [None, at] if index > last + 1 else [at]
         last = index
-    return places + [None] * int(last < numbers.shape[way] - 1)
+    return [*places, None] if last < numbers.shape[axis] - 1 else places
 
 
 def as_latex(working: StepArithmetic) -> str:
-    """An `align*` for amsmath. A row that has grown wide breaks at its next equals sign."""
+    """Return a step's arithmetic as a LaTeX `align*`, breaking long rows at an equals sign."""
     rows = []
     for line in working.lines:
         row, columns = rf"&\text{{{line.label}}} &&", 0
@@ -92,19 +92,20 @@ def as_latex(working: StepArithmetic) -> str:
                 row, columns = r"& &&\quad", 0
             row += " " + _term_latex(term)
             columns += len(term.indices[1]) if isinstance(term, Numbers) else 0
-        rows += [row] * bool(line.terms)
+        if line.terms:
+            rows.append(row)
     return "\\begin{align*}\n" + " \\\\\n".join(rows) + "\n\\end{align*}\n"
 
 
 def _cell(text: str) -> str:
-    """As a spreadsheet reads a number. It would take 1/2 for a date."""
+    """Return a number as a spreadsheet can read it, such as 0.5 for 1/2."""
     text = _plain(text.replace("×10", "e")).replace("−", "-")
     above, _, below = text.partition("/")
     return f"{int(above) / int(below):.12g}" if below else text.strip("?")
 
 
 def _quantities(working: StepArithmetic) -> Iterator[tuple[str, Numbers]]:
-    """Each quantity once, with the label of the line where it first stands."""
+    """Yield each matrix, vector and scalar of a step once, with the label of its first line."""
     seen = set()
     for line in working.lines:
         for term in line.terms:
@@ -114,12 +115,12 @@ def _quantities(working: StepArithmetic) -> Iterator[tuple[str, Numbers]]:
 
 
 def as_table(working: StepArithmetic) -> Table:
-    """A row for each number."""
+    """Return a step's arithmetic as a table, with a row for each element of each quantity."""
     rows = []
     for label, numbers in _quantities(working):
         assert numbers.texts is not None
         down, across = (
-            [str(index + 1) * bool(axis) for index in indices]
+            [str(index + 1) if axis else "" for index in indices]
             for axis, indices in zip(numbers.axes, numbers.indices, strict=True)
         )
         for row, texts in zip(down, numbers.texts, strict=True):
@@ -129,7 +130,7 @@ def as_table(working: StepArithmetic) -> Table:
 
 
 def as_tabbed(working: StepArithmetic) -> str:
-    """Each quantity as a block to paste into a spreadsheet, with its rows and columns numbered."""
+    """Return a step's matrices and vectors as tab-separated text to paste into a spreadsheet."""
     blocks = [working.title]
     for label, found in _quantities(working):
         numbers = found if found.axes[1] else found.T
@@ -142,6 +143,6 @@ def as_tabbed(working: StepArithmetic) -> str:
             ]
         ]
         for row, texts in zip(down, numbers.texts, strict=True):
-            rows.append([str(row + 1) * bool(numbers.axes[0]), *map(_cell, texts)])
+            rows.append([str(row + 1) if numbers.axes[0] else "", *map(_cell, texts)])
         blocks.append("\n".join(map("\t".join, rows)))
     return "\n\n".join(blocks) + "\n"

@@ -1,4 +1,4 @@
-"""Sets lines of arithmetic as a book would: brackets, aligned columns and italic letters."""
+"""Typesets matrix equations as a drawing, with brackets, aligned columns and italic letters."""
 
 import re
 from dataclasses import dataclass, replace
@@ -30,7 +30,7 @@ _LETTERS = re.compile(r"(sgn|exp|ln|sim|min|diag)|([A-Za-zβλ]+)")
 
 @dataclass(frozen=True)
 class _Piece:
-    """Marks around a middle line at y = 0, with their left edge at x = 0."""
+    """One typeset term of an equation, with its left edge at x = 0 and its middle at y = 0."""
 
     width: float
     above: float
@@ -61,7 +61,7 @@ def _formula(text: str, ruler: Ruler) -> _Piece:
 
 
 def _fence(text: str, half: float) -> _Piece:
-    """A bracket or a norm's bars, as tall as what it holds."""
+    """Typeset a parenthesis or a norm's bars, reaching `half` above and below the middle."""
     along = np.linspace(-1, 1, 17)
     if text in "()":
         bow = 0.35 * (along**2 if text == "(" else 1 - along**2)
@@ -97,7 +97,7 @@ def _picture(numbers: Numbers, ruler: Ruler) -> _Piece:
 
 
 def _matrix(numbers: Numbers, ruler: Ruler) -> _Piece:
-    """Each column is aligned on its decimal points. Dots and indices tell where it is cut."""
+    """Typeset a matrix, aligned on decimal points, with dots where rows or columns are omitted."""
     assert numbers.texts is not None
     if numbers.shape == (1, 1):
         width = ruler(text := numbers.texts[0, 0], "")
@@ -122,7 +122,7 @@ def _matrix(numbers: Numbers, ruler: Ruler) -> _Piece:
     for column, texts in zip(columns, numbers.texts.T, strict=True):
         heads = [ruler(re.split(r"[.×]", text)[0], "") for text in texts]
         width = max(heads) + max(ruler(t, "") - head for t, head in zip(texts, heads, strict=True))
-        number = str(column + 1) * numbers.is_cut(1)
+        number = str(column + 1) if numbers.is_cut(1) else ""
         room = max(width, _SMALL * ruler(number, ""), 1.2 * (len(columns) > 1))
         point = lefts[-1] + 0.28 + room - width + max(heads)
         marks += [TextMark(point - h, y, t) for t, h, y in zip(texts, heads, middles, strict=True)]
@@ -167,7 +167,7 @@ def _pieces(terms: tuple[Term, ...], ruler: Ruler) -> list[_Piece]:
 
 
 def _rows(line: Equation, room: float, ruler: Ruler) -> list[list[_Piece]]:
-    """A long line breaks before an operator, and before an equals sign if that is enough."""
+    """Typeset an equation as rows that fit `room`, breaking before "=" or another operator."""
     terms, pieces = line.terms, _pieces(line.terms, ruler)
     rows: list[list[_Piece]] = [[]]
     for at, (term, piece) in enumerate(zip(terms, pieces, strict=True)):
@@ -187,7 +187,7 @@ def _rows(line: Equation, room: float, ruler: Ruler) -> list[list[_Piece]]:
 
 
 def typeset(working: StepArithmetic, width: float, ruler: Ruler) -> Drawing:
-    """The page. Besides its numbers, the heading of each line is a spot."""
+    """Return a drawing of a step's equations, whose numbers and headings respond to the mouse."""
     marks: list[Mark] = []
     spots: list[Spot] = []
     top, widest = 0.0, width
@@ -218,9 +218,9 @@ def typeset(working: StepArithmetic, width: float, ruler: Ruler) -> Drawing:
 def lights(
     page: Drawing, wanted: list[Numbers], place: Place, colour: str
 ) -> tuple[list[Mark], list[Mark]]:
-    """What goes under the text and over the pictures, to light these numbers at a place."""
+    """Return the marks that highlight the wanted numbers: those below the text, and those above."""
     keys = {numbers.key for numbers in wanted}
-    # A vector that is summed over may stand elsewhere along another axis, as s does in sᵀWs.
+    # A vector that is summed over may also appear along another axis, as s does in sᵀWs.
     summed = {it.name for it in wanted if "" in it.axes and not place.keys() & it.axes}
     under: list[Mark] = []
     over: list[Mark] = []

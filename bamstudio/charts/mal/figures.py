@@ -25,14 +25,14 @@ _FILM_FRAMES = 750  # enough for the longest film; a shorter one keeps fewer
 
 
 def _cell(project: Project) -> float:
-    """A cell's side in a chart's pixels. These grow with the type, while the map does not."""
+    """Return the side of one grid cell in chart pixels, which scale with the font size."""
     return 2900 / (project.mal.size * project.export.font)
 
 
 def _landscape_at(
     project: Project, progress: Progress, surface: bool, pixels: int
 ) -> tuple[LandscapeScene, Callable[[float], ChartGrid]]:
-    """The map beside its forces or its beliefs, or else the tilted `surface` alone."""
+    """Return a MAL run's scene, and a function that gives its figure at a playback position."""
     settling, state = settling_of(project, progress), project.mal
     run, camera = settling.run, state.camera.replace(tilted=surface or state.camera.tilted)
     scene = LandscapeScene(run, state.by, project.export.greyscale, settling.ghost)
@@ -63,7 +63,7 @@ def _landscape(project: Project, progress: Progress, surface: bool = False) -> C
 
 
 def _settling_film(project: Project, progress: Progress, surface: bool = False) -> Film:
-    """It keeps the pace of the window, and its particles glide."""
+    """Return an animation of the particles settling, timed as in the window."""
     scene, chart_grid = _landscape_at(project, progress, surface, _FILM_PIXELS)
     times = np.r_[0, np.cumsum(scene.seconds())]
     count = _FILM_FRAMES if scene.run.last_frame() else 1
@@ -107,9 +107,10 @@ def _learns(project: Project) -> bool:
 
 
 def _viewing(view: MalView | None) -> Callable[[Project], bool]:
-    """With no slopes to learn, the learning view gives way to the landscape."""
+    """Return a function that tests whether a project's MAL workspace is showing `view`."""
 
     def in_view(project: Project) -> bool:
+        # With no slopes to learn, the learning view shows the landscape.
         empty = project.mal.view == "learning" and not _learns(project)
         settles = empty or project.mal.view == "writing"
         return view == ("settling" if settles else project.mal.view)

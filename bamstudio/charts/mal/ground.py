@@ -1,4 +1,4 @@
-"""A MAL landscape as a shaded map, and the strokes and arrows that are drawn on it."""
+"""A MAL landscape as a shaded relief map, and the lines and arrows that are drawn on it."""
 
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -25,13 +25,13 @@ _CONTOURS = np.array([1.1, 2.1, 3.1, 4.1, 6, 8, 10, 13, 16, 20, 26, 32, 48])
 
 
 def strokes(name: str, paths: Array, colour: str, width: float, **more: Any) -> Series:
-    """One series from (count, points, 2) separate paths."""
+    """Return one plot series that draws many separate paths, given as (count, points, 2)."""
     x, y = np.concatenate([paths, np.full((len(paths), 1, 2), np.nan)], 1).reshape(-1, 2).T
     return Series(name, x, y, colour, width=width, **{"data": {}, **more})
 
 
 def arrow_paths(tails: Array, vectors: Array, head: float) -> Array:
-    """A shaft and a head, of three points each, for each vector that is long enough to see."""
+    """Return the points of an arrow for each vector, skipping those too short to see."""
     lengths = np.hypot(*vectors.T)
     seen = lengths > 0.1 * head
     tails, vectors, lengths = tails[seen], vectors[seen], lengths[seen, None]
@@ -40,15 +40,15 @@ def arrow_paths(tails: Array, vectors: Array, head: float) -> Array:
     return np.stack([tails, tips, gap, tips - back + side, tips, tips - back - side], axis=1)
 
 
-def softened(vectors: Array, scale: float, longest: float, power: float = 0.5) -> Array:
-    """Lengths as a root of themselves, so that weak and strong forces show together."""
+def compressed(vectors: Array, scale: float, longest: float, power: float = 0.5) -> Array:
+    """Return the vectors with lengths raised to `power`, scaled and capped, so weak ones show."""
     sizes = np.hypot(*vectors.T)[:, None]
     return vectors / np.maximum(sizes, 1e-12) * np.minimum(scale * sizes**power, longest)
 
 
 @dataclass(frozen=True, eq=False)
 class Terrain:
-    """The parts of the map that stay as they are while particles move or slopes are learned."""
+    """The fixed background of a MAL landscape's map: its shaded image and contour lines."""
 
     backdrop: Backdrop
     contours: Series
@@ -65,7 +65,7 @@ class Terrain:
 
 @dataclass(frozen=True, eq=False)
 class _Relief(Backdrop):
-    """Its values are the model's heights, and its picture is a finer, shaded one."""
+    """A plot background that holds the model's heights but draws a finer, shaded picture."""
 
     picture: Backdrop = field(kw_only=True)
 
@@ -74,9 +74,9 @@ class _Relief(Backdrop):
 
 
 def terrain(landscape: Landscape, pale: bool = False) -> Terrain:
-    """Between the cells, the ground follows the distance to the strokes that join stored ink.
+    """Return the shaded image and contours of a MAL landscape. `pale` suits greyscale figures.
 
-    Without colour, marks need a `pale` ground.
+    Between cells, the height follows the distance to the strokes that join the stored ink.
     """
     parts = landscape.parts or ((landscape.heights == 0, 1.0),)
     inks = tuple((ink.tobytes(), share) for ink, share in parts)
@@ -87,7 +87,7 @@ def terrain(landscape: Landscape, pale: bool = False) -> Terrain:
 def _terrain(
     inks: tuple[tuple[bytes, float], ...], heights: bytes, size: int, pale: bool
 ) -> Terrain:
-    level = np.sum([share * _own_level(ink, size) for ink, share in inks], axis=0)
+    level = np.sum([share * _letter_level(ink, size) for ink, share in inks], axis=0)
     factor = len(level) // size
     down, across = np.gradient(level * factor)
     shade = 1 + np.clip(0.3 * (across + down), -0.07, 0.035)  # lit from the top left
@@ -104,7 +104,7 @@ def _terrain(
 
 
 @lru_cache(maxsize=256)
-def _own_level(ink: bytes, size: int) -> Array:
+def _letter_level(ink: bytes, size: int) -> Array:
     from scipy.ndimage import distance_transform_edt, gaussian_filter
 
     factor = _FINE // size | 1  # odd, so that a sample lies on each cell's centre
@@ -115,7 +115,7 @@ def _own_level(ink: bytes, size: int) -> Array:
 
 
 def _level(depth: Array, size: int) -> Array:
-    """It climbs fast at first, so that the floor of each valley stands out."""
+    """Return the drawn height, from 0 to 1, at a distance from the ink. It is steepest nearby."""
     beyond = np.maximum(depth - 0.3, 0) * DEFAULT_GRID / size
     return 0.3 * (1 - np.exp(-2.5 * beyond)) + 0.7 * (1 - np.exp(-beyond / 5))
 
@@ -125,18 +125,20 @@ def _cells(landscape: Landscape) -> Array:
 
 
 def slope_arrows(landscape: Landscape) -> Series:
-    """One arrow a cell, the way that its eight slopes lead."""
+    """Return an arrow for each cell of the landscape, pointing downhill."""
     cells, downhill = _cells(landscape), landscape.downhill.reshape(-1, 2)
-    vectors = softened(downhill, 0.45, 0.7)
+    vectors = compressed(downhill, 0.45, 0.7)
     data = dict(zip(("Column", "Row", "x part", "y part"), (*cells.T, *downhill.T), strict=True))
     paths = arrow_paths(cells - vectors / 2, vectors, 0.24)
     return strokes("Slopes", paths, "muted", 0.8, data=data)
 
 
 def grouping_squares(landscape: Landscape, cell: float) -> Series:
-    """A square on each cell, whose side is G."""
+    """Return a square marker for each cell, with a side proportional to its grouping G."""
     (x, y), grouping = _cells(landscape).T, landscape.grouping.ravel()
-    sides = np.round(0.9 * cell * grouping)  # whole pixels, since each size is drawn up anew
+    sides = np.round(
+        0.9 * cell * grouping
+    )  # whole pixels, since each distinct size is rendered separately
     data = {"Column": x, "Row": y, "G": grouping}
     seen = sides > 0
     return Series(

@@ -7,20 +7,25 @@ from bamstudio.charts.mal.ground import FORCES, arrow_paths, slope_arrows, strok
 from bamstudio.charts.mal.settling import MOST_LETTERS_SHOWN
 from bamstudio.charts.tiles import Sheet, Tile
 from bamstudio.core.arrays import Array
+from bamstudio.core.errors import plural
 from bamstudio.mal.learning import SlopeLearning
 from bamstudio.patterns.sets import PatternSet
 from bamstudio.patterns.strokes import ink_cells
 
 _DECADES = 6  # E may reach 0, which a log scale cannot show
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def _power(exponent: int) -> str:
-    return f"{10.0**exponent:,g}" if -3 < exponent < 4 else "10" + str(exponent).translate(_RAISED)
+    return (
+        f"{10.0**exponent:,g}"
+        if -3 < exponent < 4
+        else "10" + str(exponent).translate(_SUPERSCRIPTS)
+    )
 
 
 def slopes_plot(learning: SlopeLearning, stored: PatternSet, frame: int, cell: float) -> Plot:
-    """The slopes at a frame, with the gravity on stored ink that learning wears away."""
+    """Return a map of the learned slopes at a frame, with arrows for gravity on the stored ink."""
     landscape, cells = learning.landscapes[frame], ink_cells(stored.values.max(axis=0) > 0)
     x, y = cells.T
     strongest = np.hypot(*learning.landscapes[0].downhill[y, x].T).max()
@@ -43,12 +48,12 @@ def slopes_plot(learning: SlopeLearning, stored: PatternSet, frame: int, cell: f
 
 
 def step_places(steps: Array) -> Array:
-    """Steps on a log scale, with step 0 a little before step 1."""
+    """Return the positions of learning steps on a log axis, with step 0 just before step 1."""
     return np.log10(np.maximum(steps, 0.5))
 
 
 def error_plot(learning: SlopeLearning, frame: int | None = None) -> Plot:
-    """E against the step, both on log scales."""
+    """Return a log-log plot of the learning error E against the step."""
     steps = np.arange(len(learning.errors))
     places = step_places(steps)
     top = int(np.ceil(np.log10(max(learning.errors.max(), 1e-3))))
@@ -56,14 +61,14 @@ def error_plot(learning: SlopeLearning, frame: int | None = None) -> Plot:
     bottom = min(int(np.floor(levels.min())), top - 1)
     curve = Series("", places, levels, "red", data={"Step": steps, "E": learning.errors})
     series = [curve]
-    everyone = np.flatnonzero(learning.stable.all(axis=1))
-    if len(everyone):
-        at = learning.steps[everyone[:1]]
+    all_stable = np.flatnonzero(learning.stable.all(axis=1))
+    if len(all_stable):
+        at = learning.steps[all_stable[:1]]
         name = f"All stable by step {at[0]:,}"
         series.append(
             Series(name, places[at], levels[at], "green", "none", "diamond", size=10, data={})
         )
-    floor = "≤ " * bool(learning.errors.min() < 10.0**bottom)
+    floor = "≤ " if learning.errors.min() < 10.0**bottom else ""
     return Plot(
         "Error on the stored letters",
         "Step",
@@ -73,7 +78,9 @@ def error_plot(learning: SlopeLearning, frame: int | None = None) -> Plot:
         x_range=(places[0] - 0.05, max(places[-1], 0) + 0.05),
         y_range=(bottom - 0.2, top + 0.1),
         x_ticks=((places[0], "0"), *((n, f"{10**n:,}") for n in range(1, int(places[-1]) + 1))),
-        y_ticks=tuple((n, floor * (n == bottom) + _power(n)) for n in range(bottom, top + 1)),
+        y_ticks=tuple(
+            (n, (floor if n == bottom else "") + _power(n)) for n in range(bottom, top + 1)
+        ),
     )
 
 
@@ -90,7 +97,7 @@ def stable_sheet(learning: SlopeLearning, stored: PatternSet, frame: int) -> She
 
 def learning_text(learning: SlopeLearning, frame: int) -> str:
     step, stable = int(learning.steps[frame]), learning.stable[frame]
-    when = f"After {step:,} step{'s' * (step != 1)}" if step else "Before learning"
+    when = f"After {plural(step, 'step')}" if step else "Before learning"
     return (
         f"{when}, E = {learning.errors[step]:.3g} and {stable.sum()} of {len(stable)} letters "
         f"{'is' if stable.sum() == 1 else 'are'} stable, with no force above φ on any particle."

@@ -1,4 +1,4 @@
-"""The charts of the paper's measures of relevance."""
+"""Charts of the MAL paper's measures of relevance, before and after inputs settle."""
 
 from typing import Any
 
@@ -14,19 +14,19 @@ _SPACES = ("Inputs", "Settled")
 
 
 def shown_images(result: RelevanceResult, most: int) -> Array:
-    """The first few images of every letter, no more than `most` in all."""
+    """Return the indices of the first few images of each letter, up to `most` in all."""
     each = max(1, most // len(result.labels))
     return np.flatnonzero(np.arange(len(result.sources)) % result.settings.each < each)[:most]
 
 
 def representations_charts(result: RelevanceResult, most: int = 52) -> ChartGrid:
-    """Inputs above their internal representations, as in the paper's Figs. 2 and 3."""
+    """Return a figure of inputs above their settled states, as in the paper's Figs. 2 and 3."""
     shown, labels = shown_images(result, most), result.labels
 
     def tile(space: Space, index: int) -> Tile:
         nearest = labels[space.decisions[index]]
         right = nearest == labels[result.sources[index]]
-        caption = "✓ " * right + shortened(str(nearest), 8)
+        caption = ("✓ " if right else "") + shortened(str(nearest), 8)
         return Tile(binarise(space.images[index]), caption, "" if right else "wrong")
 
     rows = tuple(
@@ -39,9 +39,9 @@ def representations_charts(result: RelevanceResult, most: int = 52) -> ChartGrid
         f"for {result.before.accuracy:.0%} of {count:,} inputs, and for "
         f"{result.after.accuracy:.0%} of their internal representations."
     )
-    return ChartGrid(
-        ((Sheet("", rows),),), note + f" {len(shown)} are shown." * (len(shown) < count)
-    )
+    if len(shown) < count:
+        note += f" {len(shown)} are shown."
+    return ChartGrid(((Sheet("", rows),),), note)
 
 
 def _matrices(result: RelevanceResult) -> tuple[Plot, ...]:

@@ -1,4 +1,4 @@
-"""The landscape with its particles, at any moment of a run."""
+"""Plots of the MAL landscape with its particles, at any moment of a run."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -10,9 +10,9 @@ from bamstudio.charts.data import Label, Plot, Range, Series, shortened
 from bamstudio.charts.mal.ground import (
     FORCES,
     arrow_paths,
+    compressed,
     grouping_squares,
     slope_arrows,
-    softened,
     strokes,
     terrain,
 )
@@ -30,7 +30,7 @@ _LEAST_NUMBERED = 0.75  # a pile's mass is written on it if a cell is this many 
 
 
 class LandscapeScene:
-    """A position is a frame, or lies between two, where particles glide."""
+    """Plots a MAL run at any position, which is a frame number that may be fractional."""
 
     def __init__(self, run: Run, by: By, pale: bool = False, ghost: Run | None = None) -> None:
         self.run, self.by, self.ghost = run, by, ghost
@@ -41,23 +41,23 @@ class LandscapeScene:
         made = {ground: terrain(ground, pale) for ground in dict.fromkeys(grounds)}
         self._terrains = [made[ground] for ground in grounds]
         self.terrain = self._terrains[0]
-        # A view leaves alone the series that it has seen, so these are kept.
+        # Cached, because a view does not redraw a series object that it already has.
         self._slopes, self._grouping = lru_cache(2)(slope_arrows), lru_cache(2)(grouping_squares)
-        self._first_trodden, self._trails = _trodden(run)
+        self._first_moves, self._trails = _trail_segments(run)
         self._ghost_trails = None
         if ghost:
             name = "Path with every force"
-            self._ghost_trails = strokes(name, _trodden(ghost)[1], "red/60", 1.5)
+            self._ghost_trails = strokes(name, _trail_segments(ghost)[1], "red/60", 1.5)
 
     def seconds(self) -> Array:
-        """How long each frame takes to reach the next. Sweeps in which nothing moves fly by."""
+        """Return how many seconds each frame lasts in playback. Idle sweeps are shorter."""
         if self.by == "particle":
             return np.full(self.last, min(0.15, 15 / max(self.last, 1)))
         busy = self.run.moves_per_sweep > 0
         return np.where(busy, min(0.6, 9 / max(busy.sum(), 1)), min(0.05, 3 / self.last))
 
     def sweeps_at(self, position: float) -> float:
-        """How many sweeps are done at a position."""
+        """Return the number of sweeps completed at a playback position."""
         if self.by == "sweep":
             return position
         if position >= self.last:
@@ -71,7 +71,7 @@ class LandscapeScene:
         return float(np.interp(sweeps, np.arange(self.run.sweeps + 1), self.run.sweep_starts))
 
     def places(self, position: float, camera: Camera = _FLAT) -> Array:
-        """Where each particle appears."""
+        """Return the plot coordinates of each particle at a playback position."""
         places = self.run.positions(position, self.by)
         return self._tilt(position, camera).places(places) if camera.tilted else places
 
@@ -91,9 +91,9 @@ class LandscapeScene:
         camera: Camera = _FLAT,
         pixels: int = 720,
     ) -> Plot:
-        """`cell` and `text` are the sizes in pixels of a cell before any zoom, and of the type.
+        """Return a plot of the landscape and the chosen `layers` at a playback position.
 
-        `pixels` is the side of the tilted ground's picture.
+        `cell`, `text` and `pixels` are the sizes of an unzoomed cell, the font and a tilted map.
         """
         index, share = int(position), position % 1
         now = self.frame(index)
@@ -102,7 +102,7 @@ class LandscapeScene:
         forces = now.forces + share * (then.forces - now.forces)
         cell *= camera.zoom * (0.85 if camera.tilted else 1)
         pen = float(np.clip(cell / 13, 0.6, 2))
-        arrow = _ARROW / np.sqrt(camera.zoom)  # zooming in parts the arrows
+        arrow = _ARROW / np.sqrt(camera.zoom)  # zooming in separates the arrows
         series: list[Series] = []
         labels: tuple[Label, ...] = ()
         if "grouping" in layers:
@@ -120,9 +120,9 @@ class LandscapeScene:
                 Series("", x, y, c, "none", "circle", size=s * cell, data={}) for c, s in rings
             ]
         if "trails" in layers:
-            trodden = self._trails[: np.searchsorted(self._first_trodden, now.move)]
+            finished = self._trails[: np.searchsorted(self._first_moves, now.move)]
             under_way = np.stack([now.positions, places], 1)[(places != now.positions).any(1)]
-            series.append(strokes("Trails", np.r_[trodden, under_way], "sky", 2 * pen))
+            series.append(strokes("Trails", np.r_[finished, under_way], "sky", 2 * pen))
         if "bonds" in layers:
             near = now if share < 0.5 else then
             taut = (near.stretch > 0) & (near.beta > 0)
@@ -157,32 +157,32 @@ class LandscapeScene:
         return f"{ground}: our {run.preset.kind} preset"
 
 
-def _trodden(run: Run) -> tuple[Array, Array]:
-    """The move that first took each step from cell to cell, and those steps."""
+def _trail_segments(run: Run) -> tuple[Array, Array]:
+    """Return the index of the first move along each cell-to-cell step, and the steps' ends."""
     ends = np.stack([run.moves.origin, run.moves.origin + run.moves.step], axis=1)
     codes = np.ravel_multi_index(tuple(ends.reshape(-1, 4).T), (len(run.image),) * 4)
     first = np.sort(np.unique(codes, return_index=True)[1])
     return first, ends[first]
 
 
-def _lengths(forces: Array, arrow: float) -> Array:
+def _arrow_vectors(forces: Array, arrow: float) -> Array:
     felt = forces * (np.hypot(*forces.T) > 1e-3)[:, None]
-    return softened(felt, arrow, arrow * _LONGEST_FORCE**_ARROW_POWER, _ARROW_POWER)
+    return compressed(felt, arrow, arrow * _LONGEST_FORCE**_ARROW_POWER, _ARROW_POWER)
 
 
 def _force_arrows(layer: str, places: Array, forces: Array, arrow: float, width: float) -> Series:
-    """They start at the particle's rim, or a weak force would hide beneath it."""
-    vectors = _lengths(forces, arrow)
-    paths = arrow_paths(places + softened(vectors, 1e3, 0.25), vectors, 0.25 * arrow)
+    """Return arrows for one force, starting at each particle's rim so that weak ones show."""
+    vectors = _arrow_vectors(forces, arrow)
+    paths = arrow_paths(places + compressed(vectors, 1e3, 0.25), vectors, 0.25 * arrow)
     data = dict(zip(("Column", "Row", "x part", "y part"), (*places.T, *forces.T), strict=True))
     name, colour = FORCES[layer]
     return strokes(name, paths, colour, width, data=data)
 
 
 def _with_scale(plot: Plot, arrow: float, line: float, pen: float) -> Plot:
-    """Sample arrows along the bottom edge. `line` is the size of the type, in cells."""
+    """Return the plot with a scale of force arrows at the bottom. `line` is font size in cells."""
     (left, _), (_, bottom) = plot.ranges()
-    vectors = _lengths(np.outer(_KEY_FORCES, (1, 0)), arrow)
+    vectors = _arrow_vectors(np.outer(_KEY_FORCES, (1, 0)), arrow)
     starts = left + 7.4 * line + np.r_[0, np.cumsum(vectors[:-1, 0] + 2.8 * line)]
     tails = np.c_[starts, np.full(len(starts), bottom - 1.1 * line)]
     key = strokes("", arrow_paths(tails, vectors, 0.25 * arrow), "text", 1.3 * pen)
@@ -198,7 +198,7 @@ def _with_scale(plot: Plot, arrow: float, line: float, pen: float) -> Plot:
 def _particles(
     now: Frame, then: Frame, places: Array, cell: float, text: float
 ) -> tuple[Series, tuple[Label, ...]]:
-    """A dot for each, and for a pile a larger one with its mass. One under way is in no pile."""
+    """Return a dot for each particle, and a count for each cell where several are at rest."""
     resting = (now.positions == then.positions).all(axis=1)
     cells = now.positions[:, 0] + len(now.state) * now.positions[:, 1]
     counts = np.bincount(cells[resting], minlength=now.state.size)

@@ -1,4 +1,4 @@
-"""The charts and sentences that read one MAL run."""
+"""The charts and captions that describe one MAL run."""
 
 from dataclasses import replace
 
@@ -36,7 +36,7 @@ def _name(run: Run, letter: int) -> str:
 
 
 def headline(settling: Settling) -> tuple[str, str]:
-    """The answer in a few words, and whether that is "good", "bad" or neither."""
+    """Return a MAL run's answer in a few words, and its rating: "good", "bad" or ""."""
     run, truth, verification = settling.run, settling.truth, settling.verification
     if run.answer is None:
         return "No good fit: the input is blank", ""
@@ -54,7 +54,7 @@ def headline(settling: Settling) -> tuple[str, str]:
 
 
 def reading(settling: Settling) -> str:
-    """What settling did for the answer, and why it may mislead."""
+    """Return sentences on how settling affected a MAL run's answer, with any warnings."""
     run = settling.run
     if run.answer is None:
         return run.warning
@@ -63,7 +63,7 @@ def reading(settling: Settling) -> str:
         return " ".join(filter(None, [settling.verification.sentence, unclaimed, run.warning]))
     winner, raw = run.winner, int(run.distances_before.argmin())
     before, after = run.distances_before[winner], run.distances_after[winner]
-    name, sentences = _name(run, winner), [run.warning, _switched_off(settling)]
+    name, sentences = _name(run, winner), [run.warning, _switched_off_text(settling)]
     if not run.last_frame():
         sentences.append(f"Nothing moves, so the Hamming distance to {name} stays at {before}.")
     elif run.beliefs is None:
@@ -77,20 +77,20 @@ def reading(settling: Settling) -> str:
     rival = next((it for it in run.ranking if run.labels[it] != run.answer), None)
     if rival is not None and costs[rival] == costs[winner]:
         sentences.append(f"{_name(run, rival)} ties with it.")
-    if run.scores is None and len(run.letters) > 2 and (inked := _inked(run.letters)) > _CROWDED:
-        sentences.append(f"The letters ink {inked:.0%} of their box, so the ground is nearly flat.")
+    if run.scores is None and len(run.letters) > 2 and (share := _coverage(run.letters)) > _CROWDED:
+        sentences.append(f"The letters ink {share:.0%} of their box, so the ground is nearly flat.")
     return " ".join(filter(None, sentences))
 
 
-def _switched_off(settling: Settling) -> str:
+def _switched_off_text(settling: Settling) -> str:
     ghost, off = settling.ghost, settling.run.preset.switched_off
     if ghost is None:
         return ""
-    said = f"With {' and '.join(off)} off,"
+    opening = f"With {' and '.join(off)} off,"
     if np.array_equal(ghost.state, settling.run.state):
-        return f"{said} the ink ends on the same cells."
+        return f"{opening} the ink ends on the same cells."
     ending = "there is no good fit" if ghost.poor_fit else f"it reads {_name(ghost, ghost.winner)}"
-    return f"{said} the ink ends elsewhere; with every force {ending}."
+    return f"{opening} the ink ends elsewhere; with every force {ending}."
 
 
 def _belief_text(run: Run) -> str:
@@ -101,20 +101,20 @@ def _belief_text(run: Run) -> str:
 
 
 def label_beliefs(run: Run) -> tuple[list[str], Array]:
-    """The labels, and the belief in each at each sweep."""
+    """Return the distinct labels, and the total belief in each label at each sweep."""
     assert run.beliefs is not None
     names = list(dict.fromkeys(run.labels))
     owners = np.array([names.index(label) for label in run.labels])
     return list(map(str, names)), run.beliefs @ (owners[:, None] == np.arange(len(names)))
 
 
-def _inked(letters: Array) -> float:
+def _coverage(letters: Array) -> float:
     rows, columns = np.nonzero(letters.any(axis=0))
     return len(rows) / ((np.ptp(rows) + 1) * (np.ptp(columns) + 1))
 
 
 def frame_text(run: Run, frame: Frame) -> str:
-    """What is going on at a frame."""
+    """Return a sentence giving a frame's sweep, its stage and how many particles move."""
     moves = int(run.moves_per_sweep[frame.sweep])
     beta = f" with β = {frame.beta:.2f}" if run.scores is None and frame.beta else ""
     count = f"{moves or 'no'} particle{' moves' if moves < 2 else 's move'}"
@@ -125,7 +125,7 @@ def frame_text(run: Run, frame: Frame) -> str:
 
 
 def force_plot(run: Run) -> Plot:
-    """Total force, β and moves by sweep. Their units differ, so each is a share of its peak."""
+    """Return a plot of total force, β and moves per sweep, each as a percentage of its peak."""
     sweeps = np.arange(1, run.sweeps + 1)
     edges = np.repeat(np.arange(run.sweeps + 1) + 0.5, 2)[1:-1]
 
@@ -161,20 +161,22 @@ def force_plot(run: Run) -> Plot:
 
 
 def at_sweep(plot: Plot, sweeps: float) -> Plot:
-    """A force plot with its playhead after this many sweeps."""
+    """Return the force plot with its time cursor placed after this many sweeps."""
     return replace(plot, playhead=float(sweeps) + 0.5)
 
 
 def shown_letters(run: Run, most: int = MOST_LETTERS_SHOWN) -> Array:
-    """The stored letters in their own order, or the best of them if there are too many."""
+    """Return the sorted indices of the stored letters to show: the best `most` matches."""
     best = run.ranking[:most]
     return np.sort(best if run.trial is None or run.trial in best else np.r_[best[:-1], run.trial])
 
 
 def _letter_plot(run: Run, letters: Array, title: str, y_label: str, top: float) -> Plot:
     names = [str(run.labels[letter]) for letter in letters]
+    if len(run.letters) > len(letters):
+        title += f", {len(letters)} of {len(run.letters)}"
     return Plot(
-        title + f", {len(letters)} of {len(run.letters)}" * (len(run.letters) > len(letters)),
+        title,
         "Letter",
         y_label,
         x_ticks=named_ticks(names, max(3, 30 // len(names))),
@@ -191,7 +193,7 @@ def _star(
 
 
 def distance_plot(run: Run, letters: Array, frame: Frame | None = None) -> Plot:
-    """Hamming distances before settling, and after it or at a frame. A star marks the answer."""
+    """Return bars of the Hamming distance to each letter, before and after (or during) settling."""
     done = frame is None or frame.move == run.last_frame()
     before = run.distances_before[letters]
     after = (run.distances_after if frame is None else frame.distances)[letters]
@@ -208,7 +210,7 @@ def distance_plot(run: Run, letters: Array, frame: Frame | None = None) -> Plot:
 
 
 def score_plot(run: Run, letters: Array) -> Plot:
-    """Each letter's score. A star marks the lowest, which is the answer."""
+    """Return a bar chart of each letter's score, with a star on the lowest, which is the answer."""
     assert run.scores is not None
     scores = np.where(np.isfinite(run.scores), run.scores, np.nan)
     top = float(np.nanmax([*scores[letters], 1.2 * (run.poor_score or 0)]))
@@ -226,14 +228,11 @@ def score_plot(run: Run, letters: Array) -> Plot:
 
 
 def belief_plot(run: Run, sweep: int, most: int) -> tuple[Plot, list[str]]:
-    """The belief in the likeliest labels during a sweep, and those labels."""
+    """Return a bar chart of the belief in the likeliest labels at a sweep, and those labels."""
     names, beliefs = label_beliefs(run)
     shown = np.sort(np.argsort(-beliefs[-1], kind="stable")[:most])
-    names, places, shares = (
-        [names[it] for it in shown],
-        np.arange(len(shown)),
-        beliefs[sweep, shown],
-    )
+    names = [names[it] for it in shown]
+    places, shares = np.arange(len(shown)), beliefs[sweep, shown]
     leads = (shares == beliefs[sweep].max()) & (np.ptp(shares) > 0) & (not run.poor_fit)
     plot = Plot(
         "Belief, if it were a letter, %" if run.poor else "Belief in each letter, %",
@@ -254,7 +253,7 @@ def belief_plot(run: Run, sweep: int, most: int) -> tuple[Plot, list[str]]:
 def answer_plot(
     run: Run, frame: Frame | None = None, most: int = MOST_LETTERS_SHOWN
 ) -> tuple[Plot, list[str]]:
-    """The bars that decide the answer, at a frame or at the end, and the label of each."""
+    """Return bars of the beliefs, scores or distances that decide the answer, and their labels."""
     if run.beliefs is not None:
         return belief_plot(run, frame.sweep if frame else -1, most)
     letters = shown_letters(run, most)
@@ -278,13 +277,13 @@ def answer_charts(settling: Settling) -> ChartGrid:
 
 
 def summary(settling: Settling) -> str:
-    """The headline and the reading together, for under a figure."""
+    """Return a figure caption that gives a MAL run's answer and explains it."""
     if settling.verification or settling.run.poor_fit:
         return reading(settling)
     return f"{headline(settling)[0].lstrip('✓✗⚠ ')}. {reading(settling)}"
 
 
 def whose(preset: Constants) -> str:
-    """A sentence to end a note with, so that no other preset passes for the published one."""
+    """Return a sentence saying that a MAL preset is not the paper's, or "" if it is."""
     owner = "our extension" if preset.is_built_in() else "a plug-in"
-    return f" The {preset.kind} preset is {owner}, not the paper's." * (not preset.published)
+    return "" if preset.published else f" The {preset.kind} preset is {owner}, not the paper's."

@@ -1,4 +1,4 @@
-"""The landscape seen from above at a slant. It is drawn in software, so any machine can turn it."""
+"""A tilted 3D view of the MAL landscape, rendered without a graphics card."""
 
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -26,7 +26,7 @@ class Tilt:
     pitch: float
 
     def places(self, points: Array) -> Array:
-        """Where (x, y) points on the ground appear. NaN stays NaN."""
+        """Return where (x, y) points of the landscape appear in the tilted view, keeping NaN."""
         from scipy.ndimage import map_coordinates
 
         level, size = self.terrain.level, self.terrain.size
@@ -37,7 +37,7 @@ class Tilt:
         return np.c_[0.5 + _SHRINK * across, self._down(toward, heights)] * size - 0.5
 
     def plot(self, flat: Plot, pixels: int) -> Plot:
-        """A flat map's marks, laid on the slopes. The contours are part of the picture."""
+        """Return the tilted version of a flat map, with its lines and labels projected."""
         series = []
         for line in flat.series:
             if line is not self.terrain.contours:
@@ -49,7 +49,7 @@ class Tilt:
         return replace(flat, series=tuple(series), labels=tuple(labels), backdrop=backdrop)
 
     def picture(self, palette: Palette, pixels: int) -> Array:
-        """Each column is painted from near to far, and ground shows where it tops all before it."""
+        """Render the tilted landscape as an RGB image, in which near ground hides far ground."""
         from PIL import Image
 
         steps = pixels * 3 // 4
@@ -95,8 +95,8 @@ class Tilt:
 
 
 @dataclass(frozen=True, eq=False)
-class _Slanted(Backdrop):
-    """Its values are the model's heights, and its picture is the tilted ground."""
+class _TiltedBackdrop(Backdrop):
+    """A plot background that holds the model's heights but draws the tilted landscape."""
 
     tilt: Tilt = field(kw_only=True)
     pixels: int = field(kw_only=True)
@@ -108,12 +108,12 @@ class _Slanted(Backdrop):
 @lru_cache(maxsize=4)  # a view redraws only a backdrop that it has not seen
 def _backdrop(tilt: Tilt, pixels: int) -> Backdrop:
     flat = tilt.terrain.backdrop
-    return _Slanted(flat.values, flat.extent, tilt=tilt, pixels=pixels)
+    return _TiltedBackdrop(flat.values, flat.extent, tilt=tilt, pixels=pixels)
 
 
 @lru_cache(maxsize=16)
 def _textures(terrain: Terrain, palette: Palette, side: int) -> tuple:
-    """The heights, and the ground's colours with light, shade and contours, as images."""
+    """Return two images of the terrain: its heights, and its colours with shading and contours."""
     from PIL import Image
 
     heights = Image.fromarray(terrain.level).resize((side, side), Image.Resampling.BICUBIC)

@@ -1,4 +1,4 @@
-"""The force diagram of one particle's turn."""
+"""A diagram of the forces on one MAL particle when it is updated."""
 
 import numpy as np
 
@@ -6,11 +6,11 @@ from bamstudio.charts.data import Label, Plot, Series
 from bamstudio.charts.mal.ground import FORCES, arrow_paths, strokes
 from bamstudio.mal.run import Run, Turn
 
-_EARLY_SWEEPS = 16  # later on, few particles feel much
+_EARLY_SWEEPS = 16  # later on, most forces are weak
 
 
 def clearest_turn(run: Run) -> tuple[int, int] | None:
-    """The particle and the sweep whose move best shows three distinct forces at work."""
+    """Return the particle and sweep whose move best shows three distinct forces, or None."""
     moves = run.moves
     if not len(moves.particle):
         return None
@@ -26,21 +26,21 @@ def clearest_turn(run: Run) -> tuple[int, int] | None:
 
 
 def force_diagram(turn: Turn, labelled: bool = True) -> Plot:
-    """GF, RF and BF tip to tail, their sum from the particle, and the threshold. All to scale."""
+    """Return a scale diagram of a particle's three forces tip to tail, their sum and threshold."""
     corners = np.r_[np.zeros((1, 2)), np.cumsum(turn.forces, axis=0)]
     tails, vectors = np.r_[corners[:3], corners[:1]], np.r_[turn.forces, turn.total[None]]
     outline = np.r_[corners, turn.threshold * np.array([[1, 1], [-1, -1]])]
     span, sizes = max(float(np.ptp(outline, axis=0).max()), 0.1), np.hypot(*vectors.T)
     across = vectors[:, ::-1] * (1, -1) / np.maximum(sizes, 1e-12)[:, None]
     length, breadth = np.linalg.svd(corners, compute_uv=False)
-    if breadth < 0.08 * length:  # along one line they would hide each other, so they step aside
+    if breadth < 0.08 * length:  # collinear arrows would hide each other, so offset them
         tails[:3] += 0.06 * span * across[:3]
     elif sizes[1] and abs(across[0] @ across[1]) > 0.99:  # resistance doubles back on gravity
         tails[1] += 0.06 * span * across[0] * -np.sign(across[0] @ vectors[2])
     angles = np.linspace(0, 2 * np.pi, 49)
     x, y = turn.threshold * np.array([np.cos(angles), np.sin(angles)])
-    needs = f"Threshold {turn.threshold:g}"
-    series = [Series(needs, x, y, "text", "dashed", width=1.2, data={})]
+    threshold_text = f"Threshold {turn.threshold:g}"
+    series = [Series(threshold_text, x, y, "text", "dashed", width=1.2, data={})]
     labels = []
     low, high = outline.min(axis=0), outline.max(axis=0)
     middle, right = (low + high) / 2, max(high[0], low[0] + 0.5 * span) + 0.08 * span
@@ -51,14 +51,14 @@ def force_diagram(turn: Turn, labelled: bool = True) -> Plot:
         series.append(strokes(text, paths, colour, 3 if index < 3 else 1.8, data=data))
         labels.append((text, colour))
     series.append(Series("", np.zeros(1), np.zeros(1), "ink", "none", "circle", size=5, data={}))
-    labels.append((needs, "text"))
+    labels.append((threshold_text, "text"))
     column = tuple(
         Label(right + 0.55 * span, middle[1] + (line - 2) * 0.2 * span, *label)
         for line, label in enumerate(labels)
     )
     return Plot(
         series=tuple(series),
-        labels=column * labelled,
+        labels=column if labelled else (),
         x_range=(low[0] - 0.1 * span, right + 1.1 * span * labelled),
         y_range=(middle[1] - 0.6 * span, middle[1] + 0.6 * span),
         axes=False,

@@ -1,4 +1,4 @@
-"""Several runs from one cue, side by side."""
+"""Charts that compare several recall runs from the same cue."""
 
 from dataclasses import replace
 from itertools import cycle
@@ -28,7 +28,7 @@ _Styles = list[tuple[str, Marker]]
 
 
 def _steps_shown(runs: dict[str, RecallRun]) -> int:
-    """A run that never rests must not squeeze the others into a corner."""
+    """Return how many steps to plot, ignoring runs that never converge if any other does."""
     steps = [int(run.trace.frames.steps[-1]) for run in runs.values()]
     rests = [run.trace.outcome != Outcome.STEP_LIMIT for run in runs.values()]
     resting = [count for count, does in zip(steps, rests, strict=True) if does]
@@ -40,13 +40,13 @@ def _step_label(runs: dict[str, RecallRun]) -> str:
     return nouns.pop().capitalize() if len(nouns) == 1 else "Step"
 
 
-def _fineness(order: int) -> tuple[float, float]:
-    """Later runs have finer lines and markers, so that those which coincide all stay visible."""
+def _line_sizes(order: int) -> tuple[float, float]:
+    """Return a run's line width and marker size. Later runs are thinner, so overlaps show."""
     return max(1.2, 4 - 0.9 * order), max(6, 14 - 2.5 * order)
 
 
 def _energies(runs: dict[str, RecallRun], styles: _Styles) -> Plot:
-    """Each run's flips are spread evenly across their step."""
+    """Return a plot of each run's energy by step, with a step's flips spread evenly across it."""
     every, last = [run.trace.frames for run in runs.values()], _steps_shown(runs)
     signs, logs = (np.concatenate([getattr(f, name) for f in every]) for name in ("signs", "logs"))
     axis = EnergyAxis.suiting(signs, logs)
@@ -58,7 +58,7 @@ def _energies(runs: dict[str, RecallRun], styles: _Styles) -> Plot:
         shown = np.arange(ends[-1] + 1)
         places = np.interp(shown, ends, np.arange(len(ends)))
         heights = axis.heights(frames.signs[shown], frames.logs[shown])
-        (width, size), data = _fineness(order), energy_columns(frames, shown)
+        (width, size), data = _line_sizes(order), energy_columns(frames, shown)
         series += [
             Series("", places, heights, colour, width=width, data={}),
             Series(label, places[:0], heights[:0], colour, marker=marker, data=data),
@@ -81,10 +81,10 @@ def _overlaps(runs: dict[str, RecallRun], styles: _Styles) -> Plot:
         zip(runs.items(), styles, strict=True)
     ):
         states = run.trace.frames.states(run.trace.frames.step_ends[: last + 1])
-        aims = {side: run.targets[side] for side in run.model.sides}
-        dots = [sum(np.vdot(it[side], aim) for side, aim in aims.items()) for it in states]
-        whole = sum(np.vdot(aim, aim) for aim in aims.values()) or 1
-        (width, size), places = _fineness(order), np.arange(len(dots))
+        targets = {side: run.targets[side] for side in run.model.sides}
+        dots = [sum(np.vdot(it[side], target) for side, target in targets.items()) for it in states]
+        whole = sum(np.vdot(target, target) for target in targets.values()) or 1
+        (width, size), places = _line_sizes(order), np.arange(len(dots))
         series.append(
             Series(label, places, np.array(dots) / whole, colour, "solid", marker, width, size)
         )
@@ -98,15 +98,15 @@ def _overlaps(runs: dict[str, RecallRun], styles: _Styles) -> Plot:
 
 
 def comparison_charts(runs: dict[str, RecallRun], what: str = "method") -> ChartGrid:
-    """Energies can be set side by side only where the runs share one memory."""
-    is_one_memory = what == "method"
+    """Return a figure of each run's final state, above a plot of their energies or overlaps."""
+    is_one_memory = what == "method"  # energies of different memories cannot be compared
     has_energy = is_one_memory and all(run.memory.has_energy for run in runs.values())
     sides = [side for side in "xy" if all(side in run.memory.layers for run in runs.values())]
 
     def column(label: str, run: RecallRun) -> tuple[RecallRun, dict[Side, Array], str]:
         result = run.verdict.text.replace("Reached the i", "I").partition(",")[0]
         frames = run.trace.frames
-        energy = f"\nE = {energy_text(frames.signs[-1], frames.logs[-1])}" * has_energy
+        energy = f"\nE = {energy_text(frames.signs[-1], frames.logs[-1])}" if has_energy else ""
         states = {side: getattr(run.trace, side) for side in run.memory.layers if side in sides}
         return run, states, f"{label}\n{shortened(result, 24)}{energy}"
 

@@ -1,4 +1,4 @@
-"""A classical network as nodes and edges."""
+"""A diagram of a network, with units as nodes and weights as edges."""
 
 import math
 from dataclasses import dataclass
@@ -39,7 +39,7 @@ KEYS = (
 
 @dataclass(frozen=True, eq=False)
 class Diagram:
-    """`weights[i, j]` leads to node i from node j. The first `split` nodes are the x layer."""
+    """The nodes and edges of a network diagram. `weights[i, j]` leads to node i from node j."""
 
     title: str
     note: str
@@ -47,16 +47,16 @@ class Diagram:
     names: tuple[str, ...]
     states: Array
     weights: Array
-    split: int  # 0 for a ring, or for a star
+    split: int  # how many of the first nodes are the x layer; 0 for a ring or star layout
     updated: tuple[int, ...]
-    chosen: int | None  # the node whose inputs are lit
-    inputs: Array | None = None  # of a star's middle node, all of them, in their layer's shape
+    chosen: int | None  # the node whose inputs are highlighted
+    inputs: Array | None = None  # all weights into a star's middle node, in their layer's shape
 
 
 def diagram_of(run: RecallRun, frame: int, picked: Unit | None = None) -> Diagram:
-    """The network at a frame. The inputs of the picked unit are lit, or else of one that flips."""
+    """Return the network diagram at a frame, highlighting the picked or updated unit's inputs."""
     step = run.step(frame)
-    memory, alone = run.memory, run.memory.one_layer
+    memory, one_layer = run.memory, run.memory.one_layer
     sizes = {side: layer.units for side, layer in memory.layers.items()}
     if picked and picked[1] >= sizes.get(picked[0], 0):
         picked = None
@@ -71,7 +71,7 @@ def diagram_of(run: RecallRun, frame: int, picked: Unit | None = None) -> Diagra
     note, inputs = "", None
 
     def name(side: Side, index: int) -> str:
-        return f"{'s' if alone else side}{subscript(index)}"
+        return f"{'s' if one_layer else side}{subscript(index)}"
 
     if unit:
         row = weights.block(np.array([unit[1]]), senders)[0]
@@ -107,7 +107,7 @@ def diagram_of(run: RecallRun, frame: int, picked: Unit | None = None) -> Diagra
         tuple(name(*it) for it in units),
         np.array([states[it][index] for it, index in units]),
         matrix,
-        0 if alone or is_large else sizes["x"],
+        0 if one_layer or is_large else sizes["x"],
         tuple(n for n, (it, index) in enumerate(units) if it == step.side and index in moved),
         units.index(unit) if unit else None,
         inputs,
@@ -115,19 +115,16 @@ def diagram_of(run: RecallRun, frame: int, picked: Unit | None = None) -> Diagra
 
 
 def edge_table(diagram: Diagram) -> Table:
+    names, weights = diagram.names, diagram.weights
     rows = tuple(
-        (
-            diagram.names[sender],
-            diagram.names[receiver],
-            f"{diagram.weights[receiver, sender]:.12g}",
-        )
-        for receiver, sender in np.argwhere(diagram.weights)
+        (names[sender], names[receiver], f"{weights[receiver, sender]:.12g}")
+        for receiver, sender in np.argwhere(weights)
     )
     return Table(diagram.title, ("from", "to", "weight"), rows)
 
 
 def _node_places(diagram: Diagram, width: float, height: float) -> tuple[Array, Array, float]:
-    """Each node's middle, the way from there to its name, and the nodes' radius."""
+    """Return each node's centre, the direction from there to its label, and the node radius."""
     count, split = len(diagram.units), diagram.split
     if split:
         pitch = min((height - 0.5) / max(split, count - split), 5)
@@ -153,7 +150,7 @@ def _node_places(diagram: Diagram, width: float, height: float) -> tuple[Array, 
 def _edges(
     paths: Array, weights: Array, largest: float, strength: int, widest: float
 ) -> list[Mark]:
-    """Edges of one sign and size are one mark, and the strongest are drawn last."""
+    """Return the lines for a diagram's edges, grouped by sign and size, with the strongest last."""
     levels = np.ceil(_LEVELS * np.abs(weights) / largest - 1e-9)
     return [
         Polylines(
@@ -169,7 +166,7 @@ def _edges(
 
 
 def _label_places(paths: Array) -> list[Array]:
-    """A point on each edge: the first of some that is clear of the other edges and their labels."""
+    """Return a point on each edge for its label, clear of the other edges and labels."""
     shares = np.array([0.35, 0.27, 0.43, 0.2, 0.65, 0.73, 0.8, 0.13])[:, None]
     along = np.linspace(0, 1, 60)[:, None]
     dots = paths[:, None, 0] + along * (paths[:, None, 1] - paths[:, None, 0])
@@ -185,7 +182,7 @@ def _label_places(paths: Array) -> list[Array]:
 
 
 def draw_diagram(diagram: Diagram, width: float, ruler: Ruler, height: float = 0) -> Drawing:
-    """The nodes and edges. Each node is a spot, and so is a star's picture."""
+    """Return a drawing of a network's nodes and edges, in which the nodes can be clicked."""
     count, weights, chosen = len(diagram.units), diagram.weights, diagram.chosen
     height = height or min(0.75 * width, max(24, 0.9 * count))
     middles, outwards, radius = _node_places(diagram, width, height)

@@ -5,14 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bamstudio.charts.data import (
-    METHOD_STYLES,
-    Plot,
-    Series,
-    Ticks,
-    padded,
-    whole_ticks,
-)
+from bamstudio.charts.data import METHOD_STYLES, Plot, Series, Ticks, padded, whole_ticks
 from bamstudio.charts.recall.time_axis import TimeAxis
 from bamstudio.core.arrays import Array
 from bamstudio.memories.trace import Event, Frames, Trace, energy_value, power_of_ten, rises
@@ -22,7 +15,7 @@ _LN10 = math.log(10)
 
 @dataclass(frozen=True)
 class EnergyAxis:
-    """Logarithmic, or else linear in units of 10 ** `exponent`."""
+    """The scale of an energy axis: logarithmic, or linear in units of 10 ** `exponent`."""
 
     is_log: bool
     exponent: int
@@ -67,7 +60,7 @@ def energy_columns(frames: Frames, shown: Array) -> dict[str, Array]:
 
 
 def energy_plot(trace: Trace, two_energies: bool = False) -> Plot:
-    """The energy over a run. Pseudoinverse learning has `two_energies`, one each way."""
+    """Return a plot of the energy over a run. `two_energies` means one for each direction."""
     frames, time = trace.frames, TimeAxis(trace.frames)
     signs, logs = frames.signs[time.shown], frames.logs[time.shown]
     axis = EnergyAxis.suiting(signs, logs)
@@ -77,7 +70,7 @@ def energy_plot(trace: Trace, two_energies: bool = False) -> Plot:
     if not time.by_step:
         ends, rose = frames.step_ends, rises(signs, logs)
         series.append(Series("", ends, heights[ends], colour, "none", marker, size=8, data={}))
-        if two_energies:  # only within a half-step are the two ends of a rise the same energy
+        if two_energies:  # each half-step has its own energy, so compare only within one
             rose &= frames.events > Event.START
         if rose.any():
             at = places[rose], heights[rose]

@@ -37,7 +37,7 @@ def _pairs(project: Project, progress: Progress) -> ChartGrid:
 
 def _energy(project: Project, progress: Progress) -> ChartGrid:
     plot = recall.run_energy_plot(recall_of(project, progress))
-    return ChartGrid(((replace(plot, title=plot.title * (plot.title != "Energy")),),))
+    return ChartGrid(((replace(plot, title="" if plot.title == "Energy" else plot.title),),))
 
 
 def _run_with_pulls(project: Project, progress: Progress) -> RecallRun:

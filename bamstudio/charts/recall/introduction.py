@@ -1,4 +1,4 @@
-"""What is stored, what the cue is, and what to try, in words."""
+"""Sentences that tell the user what is stored, what the cue is, and what to try next."""
 
 import math
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from bamstudio.charts.data import shortened
 from bamstudio.charts.recall.pictures import is_vector, noun
-from bamstudio.core.errors import shape_text
+from bamstudio.core.errors import plural, shape_text
 from bamstudio.project.cue import BLACKED_OUT, UNKNOWN
 from bamstudio.project.document import Project
 
@@ -21,7 +21,7 @@ def _stored(project: Project) -> str:
     else:
         kind = f"{pairs.x.shape[1]:,}-unit vectors" if pairs.x.shape[0] == 1 else f"{size} pictures"
     if what == "pair":
-        return f"{count:,} pair{'s' * (count != 1)} of {kind}"
+        return f"{plural(count, 'pair')} of {kind}"
     return f"one {kind[:-1]}" if count == 1 else f"{count:,} patterns, all {kind}"
 
 
@@ -31,16 +31,18 @@ def _cue(project: Project) -> str:
         source = "blank" if cue.drawn is None else "one of your own"
     else:
         source = f"“{shortened(pairs.names[cue.pair], 24)}”"
-        source = f"the {cue.side} of " * (len(project.model.sides) == 2) + source
-        source = "a changed copy of " * (cue.drawn is not None) + source
-    harms = []
+        if len(project.model.sides) == 2:
+            source = f"the {cue.side} of {source}"
+        if cue.drawn is not None:
+            source = f"a changed copy of {source}"
+    damage = []
     if cue.noise:
         flipped = f"{cue.noise:.0%} of its units flipped"
-        harms.append(flipped if cue.noise_kind == "flip" else "noise added")
+        damage.append(flipped if cue.noise_kind == "flip" else "noise added")
     for how, done in ((UNKNOWN, "rubbed out"), (BLACKED_OUT, "blacked out")):
         if cue.mask is not None and (share := np.mean(cue.mask == how)):
-            harms.append(f"{math.ceil(100 * share - 1e-6)}% {done}")
-    return f"{source}, with {' and '.join(harms)}" if harms else source
+            damage.append(f"{math.ceil(100 * share - 1e-6)}% {done}")
+    return f"{source}, with {' and '.join(damage)}" if damage else source
 
 
 def _suggestion(project: Project, is_hidden: bool) -> str:
@@ -70,7 +72,7 @@ def _suggestion(project: Project, is_hidden: bool) -> str:
 
 
 def introduction(project: Project, is_hidden: bool = False, suggests: bool = True) -> str:
-    """`is_hidden` says that the answer is yet to be played."""
+    """Return text on what is stored, the cue and what to try. `is_hidden` means not yet played."""
     what = noun(project.model)
     if not project.pairs:
         return f"Nothing is stored yet. Draw or type a {what} in the editor, or drop files here."

@@ -1,4 +1,4 @@
-"""Stored patterns, cues and states as tiles, each in the manner of its side."""
+"""Builds the pictures (tiles) of stored patterns, cues and network states."""
 
 from dataclasses import replace
 from typing import Any
@@ -24,12 +24,12 @@ from bamstudio.project.pairs import Pairs
 from bamstudio.results.recall import RecallRun
 
 MOST_TYPED_UNITS = 64
-_AFTERGLOW = 4  # frames for which a flip stays lit
+_HIGHLIGHT_FRAMES = 4  # for which a flip stays highlighted
 _SAMPLE = 8  # patterns that decide how a whole side looks
 
 
 def noun(model: Model) -> str:
-    """What the model stores."""
+    """Return the word for what the model stores: "pair" or "pattern"."""
     return "pair" if len(model.sides) == 2 else "pattern"
 
 
@@ -38,12 +38,12 @@ def is_binary(model: Model) -> bool:
 
 
 def is_graded(values: Array) -> bool:
-    """Whether any unit is neither on, off nor unknown."""
+    """Return whether any value is other than +1, −1 or 0 (unknown)."""
     return bool(((values != 0) & (np.abs(values) != 1)).any())
 
 
 def is_vector(pairs: Pairs, side: Side) -> bool:
-    """Whether a side is small enough to type, and to read as numbers."""
+    """Return whether a layer's patterns are small enough to be typed and shown as numbers."""
     shape = pairs.side(side).shape
     is_plain = side not in pairs.text and not pairs.is_photo(side)
     return is_plain and shape[0] * shape[1] <= MOST_TYPED_UNITS
@@ -52,7 +52,7 @@ def is_vector(pairs: Pairs, side: Side) -> bool:
 def pattern_tile(
     pairs: Pairs, side: Side, values: Array, model: Model | None = None, **fields: Any
 ) -> Tile:
-    """Values that belong to a side. With a `model`, a small grid shows its numbers."""
+    """Return a picture of values from one layer. With a `model`, a small one shows its numbers."""
     patterns = pairs.side(side)
     photo = pairs.is_photo(side)
     # The whole side decides, so that a noisy or blurred state does not change its look.
@@ -63,43 +63,43 @@ def pattern_tile(
 
 
 def shows_difference(run: RecallRun, side: Side) -> bool:
-    """A graded picture is never simply right or wrong at a cell."""
+    """Return whether to show a layer's errors as a difference image, as grey targets need."""
     seeks_prototype = side == run.cue.side and run.model.trains
     return not seeks_prototype and is_graded(run.targets[side])
 
 
 def state_tile(run: RecallRun, side: Side, state: Array, **fields: Any) -> Tile:
-    """A layer's state, with any wrong cells marked."""
+    """Return a picture of a layer's state, with any wrong cells marked."""
     wrong = None if shows_difference(run, side) else run.wrong(side, state)
     stored = side if side in run.model.sides else "x"
     return pattern_tile(run.pairs, stored, state, run.model, wrong=wrong, **fields)
 
 
 def difference_tile(run: RecallRun, side: Side, state: Array, caption: str = "") -> Tile:
-    """How far each pixel is from the target's, as the root mean square over its colours."""
+    """Return a picture of each pixel's distance from the target, as an RMS over its colours."""
     errors = np.atleast_3d(state - run.targets[side])
     distance = np.sqrt(np.einsum("rcu,rcu->rc", errors, errors) / errors.shape[2])
     return Tile(np.where(Tile(state).unknown, np.nan, distance), caption, difference=True)
 
 
 def layer_tile(run: RecallRun, frame: int, side: Side, state: Array) -> Tile:
-    """A layer at a frame, with its latest flips lit."""
+    """Return a picture of a layer at a frame, with the units that just flipped highlighted."""
     frames = run.trace.frames
     tile = state_tile(run, side, state, caption=run.reading(side, state) or "")
     lit = np.zeros(state.size, np.float32)
-    if frame < len(frames) - 1 and _can_glow(run, side):
+    if frame < len(frames) - 1 and _highlights_flips(run, side):
         first_unit = 0 if side == "x" else int(np.prod(frames.shape_x))
-        for earlier in range(max(1, frame - _AFTERGLOW + 1), frame + 1):
+        for earlier in range(max(1, frame - _HIGHLIGHT_FRAMES + 1), frame + 1):
             same_step = frames.steps[earlier] == frames.steps[frame]
             first_fill = earlier == 1 and frames.events[1] == Event.START and side != run.cue.side
             if same_step and frames.side(earlier) == side and not first_fill:
                 units = frames.units[frames.ends[earlier - 1] : frames.ends[earlier]] - first_unit
-                lit[units] = 1 - (frame - earlier) / _AFTERGLOW
+                lit[units] = 1 - (frame - earlier) / _HIGHLIGHT_FRAMES
     return replace(tile, lit=lit.reshape(state.shape))
 
 
-def _can_glow(run: RecallRun, side: Side) -> bool:
-    """Graded states change everywhere at once, so a glow would only hide them."""
+def _highlights_flips(run: RecallRun, side: Side) -> bool:
+    """Return whether to highlight a layer's flips, which is done only if its states are binary."""
     frames = run.trace.frames
     return not is_graded(run.targets[side]) and not is_graded(
         frames.values[frames.ends[0] :][:4096]
@@ -107,13 +107,13 @@ def _can_glow(run: RecallRun, side: Side) -> bool:
 
 
 def run_keys(run: RecallRun) -> tuple[LegendKey, ...]:
-    """One legend for every frame of a run."""
+    """Return the legend entries that cover the pictures in every frame of a run."""
     needed: set[LegendKey] = set()
     states = run.trace.frames.state(0)
     for side in run.memory.layers:
         tile = state_tile(run, side, states[side])
         needed |= {UNKNOWN} if tile.unknown.any() else set()
-        needed |= {JUST_ON, JUST_OFF} if _can_glow(run, side) else set()
+        needed |= {JUST_ON, JUST_OFF} if _highlights_flips(run, side) else set()
         needed.add(
             DIFFERENCE if tile.wrong is None else TINTED if tile.crosses is None else CROSSED
         )

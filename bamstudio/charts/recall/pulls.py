@@ -1,4 +1,4 @@
-"""Which stored patterns a state is near, and which of them pull on it."""
+"""Charts of a state's overlap with each stored pattern, and of each pattern's weight in recall."""
 
 import numpy as np
 
@@ -28,7 +28,7 @@ def _largest(values: Array, count: int) -> Array:
 
 
 def overlap_plot(run: RecallRun) -> Plot:
-    """The state's overlap with each pattern over time. Of many, those that it comes nearest."""
+    """Return a plot of the state's overlap over time with the target and the nearest patterns."""
     axis = TimeAxis(run.trace.frames)
     cells = sum(layer.values.size for layer in run.memory.layers.values())
     last, count = len(axis.shown) - 1, np.clip(2**26 // cells, 8, _MOST_SAMPLES)
@@ -47,7 +47,7 @@ def overlap_plot(run: RecallRun) -> Plot:
 
 
 def shows_attention(run: RecallRun) -> bool:
-    """A weighted mean is all in its weights, so they are always on show."""
+    """Return whether to show attention weights, as when recall is a weighted mean of patterns."""
     return run.memory.has_pulls and run.model.dynamics.keeps_greys and not run.model.trains
 
 
@@ -58,7 +58,7 @@ def share_table(run: RecallRun, frame: int) -> Table:
 
 
 def attention_sheet(run: RecallRun, frame: int, most: int = 8) -> Sheet:
-    """The stored patterns, each faded by how small a share of the pull it has at a frame."""
+    """Return pictures of the stored patterns, faded more the less weight they have at a frame."""
     weights, learned = run.weights_at(frame), run.fitted.learned
     shown = _largest(np.abs(run.weights).max(axis=0), most)  # the same throughout the run
     strongest = np.abs(weights).max() or 1
@@ -71,12 +71,12 @@ def attention_sheet(run: RecallRun, frame: int, most: int = 8) -> Sheet:
             return Tile(learned.v[index].reshape(run.pairs.x.shape), **fields)
         return pattern_tile(run.pairs, "x", run.pairs.x[run.fitted.rows[index]], **fields)
 
-    among = f", the top {len(shown)} of {len(weights):,}" * (len(shown) < len(weights))
+    among = f", the top {len(shown)} of {len(weights):,}" if len(shown) < len(weights) else ""
     return Sheet(f"Attention{among}", (("", tuple(map(tile, shown))),), fixed_keys=())
 
 
 def weight_plot(run: RecallRun, frame: int) -> Plot:
-    """Each pair's share of the weight that the fixed layer gives out."""
+    """Return a bar chart of each stored pair's share of the weight in the update at a frame."""
     weights = 100 * run.weights_at(frame)
     shown = _largest(weights, MOST_BARS)
     places, heights = np.arange(len(shown)), weights[shown]
@@ -89,7 +89,9 @@ def weight_plot(run: RecallRun, frame: int) -> Plot:
         what.capitalize(),
         "Share, %",
         bars=(
-            Bars("Target" * bool(is_target.any()), places[is_target], heights[is_target], "blue"),
+            Bars(
+                "Target" if is_target.any() else "", places[is_target], heights[is_target], "blue"
+            ),
             Bars("", places[~is_target], heights[~is_target], "muted/55"),
         ),
         x_ticks=_bar_ticks(run, shown, heights, 8),
@@ -99,7 +101,7 @@ def weight_plot(run: RecallRun, frame: int) -> Plot:
 
 
 def push_plot(run: RecallRun, pushes: Array) -> Plot:
-    """How hard each pair pushes one unit towards on or off."""
+    """Return a bar chart of how strongly each stored pair pushes one unit towards on or off."""
     shown = _largest(pushes, 6)
     places, heights = np.arange(len(shown)), 100 * pushes[shown]
     on = heights >= 0

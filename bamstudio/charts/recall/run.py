@@ -1,17 +1,11 @@
-"""The charts of the Recall workspace."""
+"""The charts, animation and captions of one recall run, and charts of what is stored."""
 
 import math
 from dataclasses import replace
 
 import numpy as np
 
-from bamstudio.charts.data import (
-    ChartGrid,
-    Film,
-    Plot,
-    Series,
-    whole_ticks,
-)
+from bamstudio.charts.data import ChartGrid, Film, Plot, Series, whole_ticks
 from bamstudio.charts.recall.energy import energy_plot
 from bamstudio.charts.recall.pictures import (
     difference_tile,
@@ -25,7 +19,7 @@ from bamstudio.charts.recall.pulls import attention_sheet, overlap_plot, shows_a
 from bamstudio.charts.recall.time_axis import TimeAxis
 from bamstudio.charts.tiles import Sheet, Tile
 from bamstudio.core.arrays import Array
-from bamstudio.core.errors import InputError
+from bamstudio.core.errors import InputError, plural
 from bamstudio.memories.trace import Event, Frames, Side, Trace, energy_text
 from bamstudio.project.pairs import Pairs
 from bamstudio.results.recall import RecallRun
@@ -45,13 +39,13 @@ def layer_name(run: RecallRun, side: Side) -> str:
 
 
 def frame_text(run: RecallRun, frame: int) -> str:
-    """What happens at a frame, in a few words."""
+    """Return a short description of what changes at one frame of a recall run."""
     frames = run.trace.frames
     event, step, side = Event(frames.events[frame]), int(frames.steps[frame]), frames.side(frame)
     if event == Event.CUE:
         return "The cue is in place"
     changed = int(frames.ends[frame] - frames.ends[frame - 1])
-    units = f"{changed:,} unit{'s' * (changed != 1)}"
+    units = plural(changed, "unit")
     if event == Event.FLIP:
         number = frame - int(frames.step_ends[step - 1])
         number -= frames.events[frame - number + 1] == Event.START
@@ -74,9 +68,10 @@ def frame_text(run: RecallRun, frame: int) -> str:
     else:
         what = f"{run.model.dynamics.opening} changes {units}"
     when = f"{run.memory.step_noun.capitalize()} {step}"
-    when += f", to {side}" * (not run.memory.one_layer)
+    if not run.memory.one_layer:
+        when += f", to {side}"
     energy = f". E = {energy_text(frames.signs[frame], frames.logs[frame])}"
-    return f"{when}: {what}" + energy * run.memory.has_energy
+    return f"{when}: {what}" + (energy if run.memory.has_energy else "")
 
 
 def run_energy_plot(run: RecallRun) -> Plot:
@@ -85,8 +80,8 @@ def run_energy_plot(run: RecallRun) -> Plot:
     return energy_plot(run.trace, two_energies=run.memory.has_two_energies)
 
 
-def course_plot(run: RecallRun) -> Plot:
-    """The energy, or the overlaps where the energy does not tell the story."""
+def energy_or_overlap_plot(run: RecallRun) -> Plot:
+    """Return a run's energy plot, or its overlap plot if it has no energy or never converges."""
     descends = run.memory.has_energy and run.model.dynamics.comes_to_rest()
     return run_energy_plot(run) if descends else overlap_plot(run)
 
@@ -94,11 +89,7 @@ def course_plot(run: RecallRun) -> Plot:
 def candidate_sheet(frames: Frames, step: int, shape: tuple[int, ...], decided: bool) -> Sheet:
     offered = frames.candidates[step]
     tiles = (
-        Tile(
-            state.reshape(shape),
-            "",
-            "chosen" if decided and index == offered.winner else "",
-        )
+        Tile(state.reshape(shape), "", "chosen" if decided and index == offered.winner else "")
         for index, state in enumerate(offered.states)
     )
     return Sheet("", (("Tried", tuple(tiles)),))
@@ -111,19 +102,21 @@ def pairs_charts(pairs: Pairs, sides: tuple[Side, ...]) -> ChartGrid:
 
     def tile(side: Side, row: int) -> Tile:
         grid = pairs.side(side)[row]
-        caption = pairs.reading(side, grid) or pairs.names[row] * (side == sides[-1])
+        caption = pairs.reading(side, grid) or (pairs.names[row] if side == sides[-1] else "")
         return pattern_tile(pairs, side, grid, caption=caption)
 
     shown = rows[:MOST_PAIRS_SHOWN]
-    tiles = [(side * (len(sides) - 1), tuple(tile(side, row) for row in shown)) for side in sides]
+    tiles = [
+        (side if len(sides) == 2 else "", tuple(tile(side, row) for row in shown)) for side in sides
+    ]
     note = f"The first {len(shown)} of {len(rows):,} {'pairs' if len(sides) == 2 else 'patterns'}."
-    return ChartGrid(((Sheet("", tuple(tiles)),),), note * (shown != rows))
+    return ChartGrid(((Sheet("", tuple(tiles)),),), note if shown != rows else "")
 
 
 def state_rows(
     columns: list[tuple[RecallRun | None, dict[Side, Array], str]],
 ) -> list[tuple[str, tuple[Tile, ...]]]:
-    """A row for each layer and for each difference image. Captions go under the last row."""
+    """Return a row of pictures for each layer and its errors, with captions under the last row."""
     sides = [side for side, state in columns[0][1].items() if state.size]
     rows: list[tuple[str, list[Tile]]] = []
     for side in sides:
@@ -146,7 +139,7 @@ def state_rows(
 def filmstrip(
     trace: Trace, energy: Plot, note: str = "", run: RecallRun | None = None
 ) -> ChartGrid:
-    """Chosen frames of both layers, over the energy trace on which they are numbered."""
+    """Return a figure of the layers' states at a few frames of a run, above the `energy` plot."""
     frames = trace.frames
     axis = TimeAxis(frames)
     changing = np.flatnonzero(np.diff(frames.ends[axis.shown], prepend=0))
@@ -161,19 +154,19 @@ def filmstrip(
         for frame in axis.shown[chosen]
     ]
     strip = Sheet("", tuple(state_rows(columns)))
-    rows = ((strip,), (replace(energy, title=energy.title * (energy.title != "Energy")),))
+    rows = ((strip,), (replace(energy, title="" if energy.title == "Energy" else energy.title),))
     return ChartGrid(rows if strip.rows else rows[1:], note)
 
 
 def recall_charts(run: RecallRun) -> ChartGrid:
-    note = f"{run.verdict.text}." + " Numbers are frames." * (
-        not TimeAxis(run.trace.frames).by_step
-    )
-    return filmstrip(run.trace, course_plot(run), note, run)
+    note = f"{run.verdict.text}."
+    if not TimeAxis(run.trace.frames).by_step:
+        note += " Numbers are frames."
+    return filmstrip(run.trace, energy_or_overlap_plot(run), note, run)
 
 
 def recall_film(run: RecallRun) -> Film:
-    frames, course, axis = run.trace.frames, course_plot(run), TimeAxis(run.trace.frames)
+    frames, course, axis = run.trace.frames, energy_or_overlap_plot(run), TimeAxis(run.trace.frames)
     keys, shown = run_keys(run), axis.shown
 
     def chart_grid(place: int) -> ChartGrid:
@@ -201,7 +194,7 @@ def recall_film(run: RecallRun) -> Film:
 def training_charts(
     losses: Array, epochs: int, v: Array, u: Array, shapes: list[tuple[int, ...]]
 ) -> ChartGrid:
-    """The learned vectors as pictures, over the loss curve."""
+    """Return a figure of the learned vectors as pictures, above the loss curve."""
     count = min(len(v), MOST_VECTORS_SHOWN)
     rows = tuple(
         (name, tuple(Tile(vector.reshape(shape)) for vector in vectors[:count]))

@@ -14,7 +14,7 @@ _MOST_SHADED_STEPS = 40
 
 @dataclass(frozen=True)
 class TimeAxis:
-    """It counts frames, or sweeps if a run takes so many that its flips would be a blur."""
+    """The time axis of a recall run. It counts frames, or whole steps if the run is long."""
 
     frames: Frames
 
@@ -29,10 +29,10 @@ class TimeAxis:
 
     @property
     def shown(self) -> Array:
-        """The frames that lie at 0, 1, 2…"""
+        """The numbers of the frames that are plotted at positions 0, 1, 2… of the axis."""
         return self.frames.step_ends if self.by_step else np.arange(len(self.frames))
 
-    def place(self, frame: Any) -> Any:
+    def place(self, frame: float) -> float:
         ends = self.frames.step_ends
         return np.interp(frame, ends, np.arange(len(ends))) if self.by_step else frame
 
@@ -44,7 +44,7 @@ class TimeAxis:
         return f"{self.step_noun} {self.frames.steps[frame]}" if self.by_step else str(frame)
 
     def plot(self, title: str, **fields: Any) -> Plot:
-        """A plot on this axis. Where it counts frames, every other step is shaded."""
+        """Return a plot with this time axis. If it counts frames, alternate steps are shaded."""
         ends, last = self.frames.step_ends, len(self.shown) - 1
         shaded = range(1, 0 if self.by_step else min(len(ends), _MOST_SHADED_STEPS), 2)
         return Plot(
@@ -57,7 +57,7 @@ class TimeAxis:
         )
 
     def at(self, plot: Plot, frame: int, hide_rest: bool = False) -> Plot:
-        """The plot with its playhead at a frame, and perhaps with nothing after that."""
+        """Return the plot with its time cursor at a frame. `hide_rest` hides the later data."""
         place = self.place(frame)
         if hide_rest:
             past = (replace(it, y=np.where(it.x <= place, it.y, np.nan)) for it in plot.series)

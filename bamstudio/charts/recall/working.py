@@ -1,4 +1,4 @@
-"""The step at the playhead as arithmetic and as a network, and their figures."""
+"""Figures that show a recall step as matrix arithmetic or as a network diagram."""
 
 import math
 from dataclasses import replace
@@ -23,14 +23,14 @@ MOST_STEPS = 16  # in one figure
 
 
 def working_of(run: RecallRun, frame: int, viewport: Viewport | None = None) -> StepArithmetic:
-    """The arithmetic of one frame of a run.
+    """Return the matrix equations, with their numbers, for one frame of a recall run.
 
     Parameters
     ----------
     run : RecallRun
     frame : int
         Frame 0 is the cue.
-    sight : Sight, optional
+    viewport : Viewport, optional
         Which part of a large network to write out.
 
     Examples
@@ -63,7 +63,7 @@ def _arithmetic(project: Project, progress: Progress) -> ChartGrid:
 
 
 def _whole_run(project: Project, progress: Progress) -> ChartGrid:
-    """Every step, under the weights, which are written once."""
+    """Return a figure of the arithmetic of every step of a run, giving the weights only once."""
     run = recall_of(project, progress)
     count = len(run.trace.frames)
     if count > MOST_STEPS + 1:

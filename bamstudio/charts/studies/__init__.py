@@ -1,1 +1,1 @@
-"""Each study's result as charts, and the case behind every point of them."""
+"""Charts of each study's result, whose points can be clicked to open the trial behind them."""

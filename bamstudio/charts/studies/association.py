@@ -1,4 +1,4 @@
-"""One memory's pairs and recalls, with the accuracy over all draws and a gallery of mistakes."""
+"""Charts of an association study: stored pairs, recalls, accuracy and mistakes."""
 
 from functools import partial
 
@@ -66,17 +66,16 @@ def _accuracy_table(result: AssociationResult) -> ClickableChart:
 
 
 def _gallery(result: AssociationResult) -> ClickableChart:
-    mistakes = np.argwhere(result.correct.swapaxes(0, 1) == 0)[
-        :, [1, 0, 2]
-    ].tolist()  # draw by draw
+    by_draw = np.argwhere(result.correct.swapaxes(0, 1) == 0)
+    mistakes = by_draw[:, [1, 0, 2]].tolist()
     tiles = []
     for damage, number, pair in mistakes[:_GALLERY]:
         shown = result.draw(number)
         cue, answer = np.nan_to_num(shown.cues[damage, pair]), shown.answers[damage, pair]
         tiles.append((Tile(cue), Tile(answer)))
-    title = plural(len(mistakes), "mistake") + f": the first {_GALLERY}" * (
-        len(mistakes) > _GALLERY
-    )
+    title = plural(len(mistakes), "mistake")
+    if len(mistakes) > _GALLERY:
+        title += f": the first {_GALLERY}"
     rows = tuple(zip("xy", zip(*tiles, strict=True), strict=False))
     return ClickableChart(
         Sheet(title, rows), lambda row, index: _point_info(result, *mistakes[index])

@@ -1,4 +1,4 @@
-"""A capacity study's measure, as curves or as heat maps."""
+"""Charts of a capacity study's accuracy or overlap, as curves, heat maps and tables."""
 
 from dataclasses import replace
 from itertools import cycle
@@ -56,12 +56,12 @@ _Curve = tuple[int, str, str, Marker]  # an index into the result's series, a na
 
 
 def _has_kosko(result: CapacityResult) -> bool:
-    """Whether the last series is Kosko's BAM, which stands in every one of the paper's panels."""
+    """Return whether the last series is Kosko's BAM, which is drawn in every panel."""
     return bool(result.study.grid and result.study.grid.kosko)
 
 
 def _has_theory(result: CapacityResult, line: int) -> bool:
-    """It is for random patterns in Hopfield's own network."""
+    """Return whether Hopfield theory applies to a series: his network, with random patterns."""
     study = result.study
     return study.patterns == "random" and not study.one_shot and result.series[line].is_hopfields
 
@@ -72,7 +72,7 @@ def _theory(result: CapacityResult, x: Array) -> list[Series]:
         return []
     if result.study.along == "temperature":
         x = np.linspace(x[0], x[-1], 200)
-        name = "m = tanh(m/T)" + ", at vanishing load" * bool(result.pairs[0] > 1)
+        name = "m = tanh(m/T)" + (", at vanishing load" if result.pairs[0] > 1 else "")
         return [Series(name, x, theory.overlap_by_temperature(x), "text", "dashed", width=1.2)]
     if result.study.along != "load" or not any(it.model.dynamics.comes_to_rest() for it in lines):
         return []
@@ -148,7 +148,7 @@ def _curve_panels(result: CapacityResult, focus: Focus) -> list[ClickableChart]:
 
 
 def _retrieval_edge(result: CapacityResult) -> Series:
-    """The theory's edge of the retrieval phase, placed among a heat map's cells."""
+    """Return the theoretical boundary of the retrieval phase, in a heat map's coordinates."""
     study, (loads, temperatures) = result.study, theory.retrieval_edge()
     x = (loads - study.load_from) / study.load_step
     y = (temperatures - study.temperature_from) / study.temperature_step
@@ -167,14 +167,16 @@ def _heat_maps(result: CapacityResult, focus: Focus) -> list[ClickableChart]:
         x_ticks, y_ticks = (named_ticks([f"{v:g}" for v in it]) for it in (loads, levels))
         plot = replace(plot, x_label=x_label, y_label=y_label, x_ticks=x_ticks, y_ticks=y_ticks)
         if line is not None and result.study.along == "phase" and _has_theory(result, line):
-            plot = replace(plot, series=(_retrieval_edge(result),) * result.trials.by_overlap)
+            plot = replace(
+                plot, series=(_retrieval_edge(result),) if result.trials.by_overlap else ()
+            )
         return ClickableChart(plot, lambda level, load: point_info(result, line, load, level))
 
     return [
         part(index, line.label, result.accuracy[index])
         for index, line in enumerate(result.series)
         if not line.panel or line.method == method
-    ] + [part(None, "Ceiling", _ceiling(result))] * bool(result.is_ceiling.any())
+    ] + ([part(None, "Ceiling", _ceiling(result))] if result.is_ceiling.any() else [])
 
 
 def _panels(result: CapacityResult, focus: Focus) -> tuple[tuple[ClickableChart, ...], ...]:
@@ -184,7 +186,7 @@ def _panels(result: CapacityResult, focus: Focus) -> tuple[tuple[ClickableChart,
 
 
 def _worst(result: CapacityResult, line: int) -> PointInfo | None:
-    """Where a series falls furthest below the ceiling, or else its lowest point."""
+    """Return the details of the point where a series is furthest below the best possible score."""
     if result.study.along == "units":
         return size_info(result, line, 0)
     best = np.where(result.is_ceiling, result.ceiling, float(result.trials.by_overlap))
@@ -192,8 +194,8 @@ def _worst(result: CapacityResult, line: int) -> PointInfo | None:
     return point_info(result, line, *(lowest(shortfall) or (0, 0)))
 
 
-def _firsts(result: CapacityResult, grid: PaperGrid) -> range:
-    """Where each kernel's series start."""
+def _kernel_starts(result: CapacityResult, grid: PaperGrid) -> range:
+    """Return the index of each kernel's first series in a capacity result."""
     return range(0, len(result.series) - grid.kosko, len(grid.methods))
 
 
@@ -207,20 +209,20 @@ def means_table(result: CapacityResult) -> ClickableChart:
     grid, means = result.study.grid, result.accuracy.mean(axis=(1, 2))
     title, others = f"Mean {_measure_text(result, ' over all points')}", []
     if np.isfinite(means).all():
-        others = [f"Kosko's BAM {cell(result, means[-1])}"] * _has_kosko(result)
-        others += [f"ceiling {percent(result.ceiling.mean())}"] * bool(result.is_ceiling.all())
-    title += f" ({', '.join(others)})" * bool(others)
+        if _has_kosko(result):
+            others.append(f"Kosko's BAM {cell(result, means[-1])}")
+        if result.is_ceiling.all():
+            others.append(f"ceiling {percent(result.ceiling.mean())}")
+    if others:
+        title += f" ({', '.join(others)})"
     if not grid:
         each = tuple((it.label, cell(result, means[at])) for at, it in enumerate(result.series))
         return ClickableChart(
             Table(title, ("Model", "Mean"), each), lambda row, _: _worst(result, row)
         )
-    methods, firsts = grid.methods, _firsts(result, grid)
+    methods, firsts = grid.methods, _kernel_starts(result, grid)
     rows = tuple(
-        (
-            result.series[at].panel,
-            *(cell(result, it) for it in means[at : at + len(methods)]),
-        )
+        (result.series[at].panel, *(cell(result, it) for it in means[at : at + len(methods)]))
         for at in firsts
     )
     table = Table(title, ("Kernel", *(METHOD_LABELS[name] for name in methods)), rows)
@@ -236,7 +238,7 @@ def _caption(result: CapacityResult) -> str:
     if len(study.varied) > 1 or (by_overlap and study.data_sets == 1):
         return protocol(result)
     at_zero = study.along == "noise" and not result.noises[0] and not by_overlap
-    wider = ", wider at η = 0, where a pair has just one cue" * at_zero
+    wider = ", wider at η = 0, where a pair has just one cue" if at_zero else ""
     return f"{protocol(result)} Bands are 95% confidence{wider}."
 
 
@@ -264,7 +266,7 @@ def _points_table(result: CapacityResult, title: str, names: dict[int, str]) -> 
 
 
 def points_charts(result: CapacityResult) -> ChartGrid:
-    """Every point as text: in one table for the models, or else in one for each kernel."""
+    """Return tables of every point of a capacity study: one in all, or one for each kernel."""
     study, measure = result.study, _measure_text(result)
     if study.along == "units":
         return means_charts(result, Focus())
@@ -273,8 +275,9 @@ def points_charts(result: CapacityResult) -> ChartGrid:
         return ChartGrid(
             ((_points_table(result, measure.capitalize(), labels),),), protocol(result)
         )
-    kosko, tables = dict([labels.popitem()] * grid.kosko), []
-    for first in _firsts(result, grid):
+    last = len(result.series) - 1
+    kosko, tables = {last: labels[last]} if grid.kosko else {}, []
+    for first in _kernel_starts(result, grid):
         names = {at: METHOD_LABELS[method] for at, method in enumerate(grid.methods, first)}
         title = f"{result.series[first].panel}: {measure}"
         tables.append((_points_table(result, title, names | kosko),))

@@ -1,4 +1,4 @@
-"""Each rule's accuracy, and one rule's confusion matrix and mistakes."""
+"""Charts of a classification study: accuracy by rule, a confusion matrix and mistakes."""
 
 from dataclasses import replace
 from functools import partial
@@ -56,9 +56,9 @@ def accuracy_table(result: ClassificationResult) -> ClickableChart:
         (CODINGS[coding], *(percent(share, 2) for share in shares))
         for coding, shares in zip(study.codings, result.accuracy_so_far, strict=True)
     )
-    title = f"Accuracy on {result.data.name}, %" + " (so far)" * bool(
-        np.isnan(result.accuracy).any()
-    )
+    title = f"Accuracy on {result.data.name}, %"
+    if np.isnan(result.accuracy).any():
+        title += " (so far)"
 
     def point_info(coding: int, column: int) -> PointInfo | None:
         if not column:
@@ -126,7 +126,8 @@ def _gallery(result: ClassificationResult, coding: int, rule: int, most: int) ->
         for image in shown
     )
     title = f"{plural(len(mistakes), 'mistake')}: {_name(result, coding, rule)}"
-    title += f" (the first {most})" * (len(mistakes) > most)
+    if len(mistakes) > most:
+        title += f" (the first {most})"
     rows = (("Test", tuple(map(tile, shown))), ("Nearest", nearest)) if shown else ()
     return ClickableChart(
         Sheet(title, rows, 1.15), lambda row, at: _point_info(result, coding, rule, shown[at])
@@ -134,7 +135,7 @@ def _gallery(result: ClassificationResult, coding: int, rule: int, most: int) ->
 
 
 def protocol(*results: ClassificationResult) -> str:
-    """For one study, on one data set or several."""
+    """Return a caption that describes the data sets and method of a classification study."""
     sizes = (
         f"{it.data.name}: {len(it.data.train):,} images stored and {len(it.data.test):,} tested. "
         for it in results

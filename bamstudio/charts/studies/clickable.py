@@ -1,9 +1,8 @@
-"""A chart grid that knows what lies behind each of its points."""
+"""Charts whose points have hover text and can be clicked, with helpers for percentages."""
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
@@ -20,16 +19,16 @@ PERCENT_TICKS = tuple((level, str(level)) for level in range(0, 101, 25))
 
 @dataclass(frozen=True)
 class PointInfo:
-    """What a point says of itself. A click opens its case, or else changes what is on show."""
+    """A chart point's hover text, and the trial that a click opens or the view that it selects."""
 
     text: str
     case: Callable[[], Case | RecognitionCase] | None = None
-    focus: dict[str, Any] = field(default_factory=dict)
+    focus: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class ClickableChart:
-    """`point_info` takes a row and a column, or in a plot of lines a series and a point."""
+    """A chart with a function that describes the point at (row, column) or (series, index)."""
 
     chart: Chart
     point_info: Callable[[int, int], PointInfo | None] = lambda first, second: None
@@ -39,7 +38,7 @@ class ClickableChart:
 class ClickableGrid:
     rows: tuple[tuple[ClickableChart, ...], ...]
     note: str
-    mistake: PointInfo | None  # the one most worth a look
+    mistake: PointInfo | None  # the most notable one
     heights: tuple[float, ...] = ()
 
     @property
@@ -58,24 +57,24 @@ def chart_grid_of(
 
 
 def in_rows(parts: Sequence[ClickableChart]) -> tuple[tuple[ClickableChart, ...], ...]:
-    """Equal panels, at most three abreast, with blanks to fill the last row."""
+    """Return the charts in rows of at most three, padding the last row with blanks."""
     across = 2 if len(parts) == 4 else min(3, len(parts))
     filled = [*parts, *[ClickableChart(Sheet("", ()))] * (-len(parts) % across)]
     return tuple(tuple(filled[first : first + across]) for first in range(0, len(filled), across))
 
 
 def percent(share: float, digits: int = 1) -> str:
-    """For a table, where what is still to come is an ellipsis."""
+    """Format a fraction as a percentage without the % sign, or as "…" if it is NaN."""
     return "…" if math.isnan(share) else f"{100 * share:.{digits}f}"
 
 
 def percents(shares: Array) -> Array:
-    """Rounded well past any meaning, so that a CSV has 70.0 and not 69.99999999999999."""
+    """Return fractions as percentages, rounded so that 70.0 is not 69.99999999999999."""
     return np.round(100 * shares, 6)
 
 
 def lowest(shares: Array) -> tuple[int, ...] | None:
-    """Where the lowest accuracy measured so far lies, unless all is perfect."""
+    """Return the index of the lowest accuracy measured so far, or None if none is below 1."""
     if not (shares < 1).any():
         return None
     return tuple(map(int, np.unravel_index(np.nanargmin(shares), shares.shape)))

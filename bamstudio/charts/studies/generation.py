@@ -1,4 +1,4 @@
-"""What each method draws from a label, and the energies that explain its mistakes."""
+"""Charts of a generation study: the image recalled from each label, and its energy."""
 
 from functools import partial
 
@@ -38,7 +38,7 @@ def _drawings(result: GenerationResult) -> ClickableChart:
 
 
 def _energies(result: GenerationResult) -> ClickableChart:
-    """A row of points for each method, set a little apart so that equal ones both show."""
+    """Return a plot of the energy of each generated image, with a series for each method."""
     series, count = [], len(result.study.methods)
     for row, method in enumerate(result.study.methods):
         depths = np.array([it.log_energy if it else np.nan for it in result.drawings[row]])
@@ -70,7 +70,7 @@ def _energies(result: GenerationResult) -> ClickableChart:
 
 
 def explanation(result: GenerationResult) -> str:
-    """Why the stochastic method goes wrong, in this run's own numbers."""
+    """Return text that explains the stochastic method's mistakes in this study, or "" if none."""
     if "stochastic" not in result.study.methods:
         return ""
     row = result.drawings[result.study.methods.index("stochastic")]

@@ -1,4 +1,4 @@
-"""How a capacity study's points read: their axes, their hover text and their protocol."""
+"""The axis labels, hover text and captions of a capacity study's charts."""
 
 from functools import partial
 
@@ -17,7 +17,7 @@ def measure_label(result: CapacityResult) -> str:
 
 
 def drawn(result: CapacityResult, values: Array) -> Array:
-    """The measure in the units of its axis."""
+    """Return a capacity study's scores as plotted: overlaps as they are, accuracies in percent."""
     return np.round(values, 8) if result.trials.by_overlap else percents(values)
 
 
@@ -46,7 +46,7 @@ def level_axis(result: CapacityResult) -> tuple[str, Array]:
 
 
 def point_info(result: CapacityResult, line: int | None, load: int, level: int) -> PointInfo | None:
-    """With no line, it is the ceiling's."""
+    """Return the hover text and trial for a capacity point. `line=None` means the ceiling curve."""
     share = (result.ceiling if line is None else result.accuracy[line])[load, level]
     if np.isnan(share) or (line is None and not result.is_ceiling[level]):
         return None
@@ -65,17 +65,18 @@ def point_info(result: CapacityResult, line: int | None, load: int, level: int) 
 
 
 def _methods(result: CapacityResult) -> str:
-    """Names the methods that the legend does not."""
+    """Return a caption sentence naming the recall methods that the legend does not, or ""."""
     unnamed: dict[str, list[str]] = {}
     for line in result.series:
         if line.name != line.label:
             method = line.model.dynamics
             name = "Glauber" if result.temperatures is not None else method.title_in_sentence()
-            unnamed.setdefault(name + ", one step" * line.model.one_shot, []).append(line.name)
+            name += ", one step" if line.model.one_shot else ""
+            unnamed.setdefault(name, []).append(line.name)
     if [len(names) for names in unnamed.values()] == [len(result.series)]:
         return f" Method: {next(iter(unnamed))}."
     each = [f"{method} for {' and '.join(names)}" for method, names in unnamed.items()]
-    return f" Methods: {'; '.join(each)}." * bool(each)
+    return f" Methods: {'; '.join(each)}." if each else ""
 
 
 def protocol(result: CapacityResult) -> str:
@@ -85,7 +86,8 @@ def protocol(result: CapacityResult) -> str:
         "correlated": f"{noun}s with overlap ρ = {study.correlation:g}",
         "given": f"the given {noun}s, binarised",
     }[study.patterns]
-    fixed, size = [], f", {source.units_x:,}{f' → {source.units_y:,}' * study.stores_y} units"
+    to_y = f" → {source.units_y:,}" if study.stores_y else ""
+    fixed, size = [], f", {source.units_x:,}{to_y} units"
     if study.along == "units":
         fixed, size = [f"{100 * study.noise:g}% of the bits flipped"], ""
     else:
@@ -104,7 +106,7 @@ def protocol(result: CapacityResult) -> str:
         when = f"after {result.trials.max_steps} sweeps"
     return (
         f"{what} {answer} {'in one shot' if study.one_shot else when}"
-        f"{', with ' * bool(fixed)}{' and '.join(fixed)}. "
+        f"{', with ' if fixed else ''}{' and '.join(fixed)}. "
         f"{plural(study.data_sets, 'data set')} of {kind}{size}; {plural(study.probes, 'cue')} "
         + (f"from each of up to {plural(study.cued, noun)}." if study.cued else f"a {noun}.")
         + _methods(result)

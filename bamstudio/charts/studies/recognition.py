@@ -1,4 +1,4 @@
-"""Accuracy against the number of letters under each variation, and across the variations."""
+"""Charts of a MAL recognition study's accuracy, by number of letters and by kind of variation."""
 
 from functools import partial
 
@@ -118,12 +118,12 @@ def _by_letters(result: RecognitionResult, variation: int) -> ClickableChart:
 
 
 def _by_variation(result: RecognitionResult) -> ClickableChart:
-    """The other panels' last points side by side. The CSV has them once already."""
+    """Return a plot of each method's accuracy under each variation, at the most letters stored."""
     study = result.study
     most, rows = int(np.argmax(study.letter_counts)), np.arange(len(study.variations))
     x = percents(result.accuracy[..., most])
     offsets = np.linspace(-0.24, 0.24, len(x))
-    series = tuple(
+    series = tuple(  # with no CSV data, since the other panels have these points
         Series("", x[method], rows + offsets[method], colour, "none", marker, size=8, data={})
         for method, (colour, _, marker) in enumerate(_styles(result))
     )

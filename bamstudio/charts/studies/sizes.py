@@ -1,4 +1,4 @@
-"""Capacity against the number of units."""
+"""Charts of capacity against the number of units."""
 
 import math
 from itertools import cycle
@@ -18,7 +18,7 @@ def _text(result: CapacityResult, line: int, level: int) -> str:
     capacity = result.capacity[line, level]
     if np.isnan(capacity):
         return "…"
-    return "at least " * bool(result.is_lower_bound[line, level]) + f"{capacity:,.0f}"
+    return f"at least {capacity:,.0f}" if result.is_lower_bound[line, level] else f"{capacity:,.0f}"
 
 
 def size_info(result: CapacityResult, line: int, level: int) -> PointInfo | None:
@@ -30,7 +30,7 @@ def size_info(result: CapacityResult, line: int, level: int) -> PointInfo | None
 
 
 def sizes_plot(result: CapacityResult) -> ClickableChart:
-    """The axis holds logarithms, so that powers and exponentials both fit, in the window too."""
+    """Return a plot of capacity, on a log axis, against the number of units."""
     logs = np.log10(np.where(result.capacity > 0, result.capacity, np.nan))
     styles = zip(result.series, cycle(HUES), cycle(MARKERS))
     series = [
@@ -91,6 +91,5 @@ def sizes_caption(result: CapacityResult) -> str:
         f" The search stops at {study.most_stored:,} stored, or at half of all possible patterns: "
         "a model that still held there has only a lower bound."
     )
-    return f"{protocol(result)} Capacity is where this falls below {level}." + bound * bool(
-        result.is_lower_bound.any()
-    )
+    caption = f"{protocol(result)} Capacity is where this falls below {level}."
+    return caption + bound if result.is_lower_bound.any() else caption
