@@ -1,4 +1,4 @@
-"""The corner of the menu bar that says what is being worked out, and for how much longer."""
+"""The status display in the menu bar, which shows the running job and the time it has left."""
 
 import time
 from collections.abc import Sequence
@@ -10,8 +10,8 @@ from bamstudio.core.arrays import compiles
 from bamstudio.gui.jobs import JobQueue
 from bamstudio.gui.widgets.basics import Text, button, command, configured, row
 
-_PATIENCE_SECONDS = 0.25  # quicker work would only flicker
-_NEWS_SECONDS = 5
+_SHOW_AFTER_SECONDS = 0.25  # quicker work would only flicker
+_MESSAGE_SECONDS = 5
 
 
 def time_left(done: float, elapsed: float) -> str:
@@ -27,7 +27,7 @@ class Activity(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._queues: Sequence[JobQueue] = ()
-        self._news, self._news_ends = "", 0.0
+        self._message, self._message_ends = "", 0.0
         self.text = Text(role="muted")
         self.text.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -45,7 +45,7 @@ class Activity(QWidget):
         self._show()
 
     def sizeHint(self) -> QSize:
-        """Whatever the menus leave, so that it need not change with the text."""
+        """Return the space that the menus leave free, so the size does not depend on the text."""
         line = self.fontMetrics().height()
         return QSize(max(self.window().width() - 38 * line, 0), line + 8)
 
@@ -53,8 +53,8 @@ class Activity(QWidget):
         self._queues = queues
         self.refresh()
 
-    def say(self, news: str) -> None:
-        self._news, self._news_ends = news, time.monotonic() + _NEWS_SECONDS
+    def say(self, message: str) -> None:
+        self._message, self._message_ends = message, time.monotonic() + _MESSAGE_SECONDS
         self._show()
         self.refresh()
 
@@ -76,8 +76,8 @@ class Activity(QWidget):
     def _show(self) -> None:
         now = time.monotonic()
         busy = [queue for queue in self._queues if queue.busy and queue.activity]
-        slow = next((queue for queue in busy if now - queue.started > _PATIENCE_SECONDS), None)
-        text = self._news if now < self._news_ends else ""
+        slow = next((queue for queue in busy if now - queue.started > _SHOW_AFTER_SECONDS), None)
+        text = self._message if now < self._message_ends else ""
         if slow and compiles:
             text = "Compiling the engine, this once…"
             self.bar.setMaximum(0)

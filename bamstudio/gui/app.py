@@ -1,4 +1,4 @@
-"""Starts the window."""
+"""Functions that start the Qt application and open the main window."""
 
 import gc
 import os
@@ -29,14 +29,14 @@ _NO_DISPLAY = (
 
 
 def _explain_no_display(kind: QtMsgType, context: object, message: str) -> None:
-    """Qt aborts the process as soon as this returns from a fatal message."""
+    """Print advice and exit if Qt reports a fatal error, before Qt can abort the process."""
     if kind == QtMsgType.QtFatalMsg:
         print(_NO_DISPLAY, file=sys.stderr, flush=True)
         os._exit(1)
 
 
 def application() -> QApplication:
-    """The running one, such as IPython's, or else a new one."""
+    """Return the running Qt application, such as IPython's, or create one."""
     app = QApplication.instance()
     if not isinstance(app, QApplication):
         qInstallMessageHandler(_explain_no_display)
@@ -48,10 +48,10 @@ def application() -> QApplication:
 
 
 def window_on(project: Project, path: Path | None = None) -> Window:
-    """Ready to be shown."""
+    """Create a main window that holds the project, without showing it."""
     app = application()
     name = app.applicationName()
-    app.setApplicationName(_NAME)  # the folder goes by it
+    app.setApplicationName(_NAME)  # Qt names the data folder after it
     home = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
     app.setApplicationName(name)
     window = Window(Path(os.environ.get("BAMSTUDIO_HOME") or home), _CLOSING_SECONDS)
@@ -61,7 +61,7 @@ def window_on(project: Project, path: Path | None = None) -> Window:
 
 
 def open_window(path: Path | None) -> Window:
-    """The window on a project, or on the first example."""
+    """Show and return a window with the project at `path`, or else with the first example."""
     path = path or examples()[0]
     load_installed()
     window = window_on(Project.load(path), path)
@@ -70,7 +70,7 @@ def open_window(path: Path | None) -> Window:
 
 
 def tell(message: str) -> None:
-    """An error for a user who has no console."""
+    """Show an error in a message box, for a user who has no console."""
     application()
     box = QMessageBox(text=message, textFormat=Qt.TextFormat.PlainText)
     box.setWindowTitle(_NAME)

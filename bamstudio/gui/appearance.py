@@ -1,4 +1,4 @@
-"""The theme, the text size and the layout: the View menu's choices, and remembering them."""
+"""The View menu's commands for theme, text size and layout, and the saving of those choices."""
 
 from PySide6.QtCore import QByteArray, QObject, QSize, Qt
 from PySide6.QtWidgets import QApplication, QMainWindow
@@ -16,13 +16,13 @@ class Appearance(QObject):
         super().__init__(window)
         self._window, self._preferences = window, preferences
         self.workspaces: dict[str, Workspace] = {}
-        self._before_lecture: QByteArray | None = None  # the window's geometry
-        self._took_screen = False
+        self._saved_geometry: QByteArray | None = None  # from before presenting
+        self._went_full = False
         self.dark = command(window, "&Dark theme", self._apply, keys="Ctrl+T", checkable=True)
         self.large = command(window, "&Large text", self._apply, keys="F6", checkable=True)
         self.panels = command(window, "&Side panels", self._apply, keys="F7", checkable=True)
         self.present = command(window, "&Present", self._present, keys="F5", checkable=True)
-        self.full = command(window, "&Full screen", self._fill_screen, keys="F11")
+        self.full = command(window, "&Full screen", self._toggle_full_screen, keys="F11")
         self.reset = command(window, "&Reset the layout", self._reset)
         system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         self.dark.setChecked(preferences.get("dark", system_is_dark))
@@ -41,7 +41,7 @@ class Appearance(QObject):
 
     def remember(self) -> None:
         self._preferences.setValue("dark", self.dark.isChecked())
-        geometry = self._before_lecture or self._window.saveGeometry()
+        geometry = self._saved_geometry or self._window.saveGeometry()
         self._preferences.setValue("layout/window", geometry)
         for name, workspace in self.workspaces.items():
             for key, splitter in workspace.splitters().items():
@@ -62,18 +62,18 @@ class Appearance(QObject):
         self._follow_presenting()
 
     def _follow_presenting(self) -> None:
-        """A lecture takes the whole screen, unless the window is larger, and gives it back."""
+        """Enter full screen when a presentation starts, if the window fits, and leave it after."""
         window, presenting = self._window, self.present.isChecked()
         room = window.screen().size()
-        if presenting and self._before_lecture is None:
-            self._before_lecture = window.saveGeometry()
-            self._took_screen = not window.isFullScreen() and room.expandedTo(window.size()) == room
-            if self._took_screen:
-                self._fill_screen()
-        elif not presenting and self._before_lecture is not None:
-            self._before_lecture = None
-            if self._took_screen and window.isFullScreen():
-                self._fill_screen()
+        if presenting and self._saved_geometry is None:
+            self._saved_geometry = window.saveGeometry()
+            self._went_full = not window.isFullScreen() and room.expandedTo(window.size()) == room
+            if self._went_full:
+                self._toggle_full_screen()
+        elif not presenting and self._saved_geometry is not None:
+            self._saved_geometry = None
+            if self._went_full and window.isFullScreen():
+                self._toggle_full_screen()
 
     def _present(self) -> None:
         self.large.setChecked(self.present.isChecked())
@@ -85,7 +85,7 @@ class Appearance(QObject):
         if self.present.isChecked():
             self.present.trigger()
 
-    def _fill_screen(self) -> None:
+    def _toggle_full_screen(self) -> None:
         self._window.setWindowState(self._window.windowState() ^ Qt.WindowState.WindowFullScreen)
 
     def _size_window(self) -> None:

@@ -1,4 +1,4 @@
-"""Keeps a copy of unsaved work. Each window locks its own, so an unlocked one is a crash's."""
+"""Automatic backups of unsaved work. A backup that no window has locked was left by a crash."""
 
 import json
 import secrets
@@ -20,7 +20,7 @@ DELAY_SECONDS = 3
 
 
 def stamp_of(path: Path | None) -> Stamp:
-    """What changes whenever anyone saves over a file."""
+    """Return a file's inode, modification time and size, or None if it cannot be found."""
     try:
         status = path and path.stat()
     except (OSError, ValueError):
@@ -30,7 +30,7 @@ def stamp_of(path: Path | None) -> Stamp:
 
 @dataclass(frozen=True)
 class Copy:
-    """An autosaved project, beside a note of the file that it came from."""
+    """An autosaved project file, with the name and path of the project that it backs up."""
 
     file: Path
     name: str = "Untitled"
@@ -42,7 +42,7 @@ class Copy:
         return self.file.with_suffix(".json")
 
     def described(self) -> "Copy":
-        """With what its note says. The work is worth recovering even if the note is spoilt."""
+        """Return this backup with the details from its JSON file, or unchanged if that fails."""
         try:
             note = json.loads(self.note.read_bytes())
             path = Path(note["path"]) if note["path"] else None
@@ -115,12 +115,12 @@ class Autosave(QObject):
             self._document.refused.emit(f"Autosave failed, so save often. {message}")
 
     def abandoned(self) -> Iterator[Copy]:
-        """The copies that no running window owns, newest first. Each is locked while on offer."""
+        """Yield the backups that no running window owns, newest first, locking each in turn."""
         remove_dead_drafts(self._folder)
         files = self._folder.glob(f"[!.]*{SUFFIX}")
         for file in sorted(files, key=lambda file: (stamp_of(file) or [])[1:], reverse=True):
             lock = Copy(file).lock()
-            # Qt never takes an empty lock, or another machine's, for stale. The system refuses to
+            # Qt never treats an empty lock, or another machine's, as stale. The system refuses to
             # remove a lock that a running window holds.
             if lock.tryLock(0) or (lock.removeStaleLockFile() and lock.tryLock(0)):
                 try:
@@ -130,7 +130,7 @@ class Autosave(QObject):
                     lock.unlock()
 
     def adopt(self, found: Copy) -> None:
-        """Make a recovered copy this window's own, so that the work is never without one."""
+        """Take over a recovered backup as this window's own, so the work always has a backup."""
         self._claim_folder()
         with suppress(FileNotFoundError):
             found.note.replace(self._copy.note)

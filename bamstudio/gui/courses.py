@@ -1,4 +1,4 @@
-"""Opens the gallery, on the bundled lessons or on a folder of a teacher's own."""
+"""Commands that open the gallery of bundled lessons, or of a teacher's own folder of lessons."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -51,7 +51,7 @@ class Courses(QObject):
                 self.show_gallery(own_first=True)
 
     def take_dropped(self, path: Path) -> bool:
-        """Open a folder that holds mostly projects. Any other may be pictures to import."""
+        """Open a dropped folder as a course if it holds mostly projects. Return True if it did."""
         with self._document.refusals():
             count = len(projects_in(path)) if path.is_dir() else 0
             if count and 2 * count >= len(list(path.glob("[!.]*.*"))):

@@ -20,7 +20,7 @@ _DISPLAY_CHOICES = {"mal": "by", "experiments": "focus"}
 
 
 class _Edit(QUndoCommand):
-    """Swaps some fields of the project, and shows the workspace in which that happened."""
+    """An undo step that changes some fields of the project and shows the workspace of the edit."""
 
     def __init__(self, document: "Document", text: str, before: Project, after: Project) -> None:
         super().__init__(text)
@@ -55,7 +55,7 @@ class _Edit(QUndoCommand):
 
 class Document(QObject):
     changed = Signal()
-    opened = Signal()  # another project took this one's place; `changed` follows
+    opened = Signal()  # another project was opened; `changed` follows
     refused = Signal(str)
 
     def __init__(self, parent: QObject) -> None:
@@ -71,31 +71,31 @@ class Document(QObject):
 
     def open(self, project: Project, path: Path | None = None) -> None:
         self.project, self.path = project, path
-        forget_all()  # a data folder may have changed, and the last project's results are spent
+        forget_all()  # a data folder may have changed, and the last project's results are stale
         self.history.clear()
         self.opened.emit()
         self.changed.emit()
 
-    def edit(self, text: str, **fields: Any) -> None:
+    def edit(self, text: str, **fields: object) -> None:
         """Change fields of the project as one undo step. A whole drag or stroke is one step."""
         with self.refusals():
             after = self.project.edited(**fields)
             if after != self.project:
                 self.history.push(_Edit(self, text, self.project, after))
 
-    def amend(self, **fields: Any) -> None:
-        """Change what is saved but is no edit, such as the workspace on show."""
+    def amend(self, **fields: object) -> None:
+        """Change fields of the project without adding an undo step, as when switching workspace."""
         self.project = self.project.replace(**fields)
         self.changed.emit()
 
-    def restore(self, fields: dict[str, Any]) -> None:
-        """Amend, with each part as its plug-in defines it now, and not as it did at the time."""
+    def restore(self, fields: dict[str, object]) -> None:
+        """Set project fields with no undo step, and update its parts to the loaded plug-ins."""
         self.project = brought_up_to_date(self.project.replace(**fields))
         self.changed.emit()
 
     @contextmanager
     def refusals(self) -> Iterator[None]:
-        """Show bad input as a message, and put the controls back as the project has them."""
+        """Catch an InputError, show its message, and reset the controls to the project's values."""
         try:
             yield
         except InputError as error:

@@ -1,4 +1,4 @@
-"""New, Open and Save, and the questions that keep them from losing work."""
+"""The New, Open and Save commands, with the prompts that protect unsaved work."""
 
 import re
 from collections.abc import Sequence
@@ -34,7 +34,7 @@ class ProjectFiles(QObject):
         self._stamp: Stamp = None  # of the file, when this window last read or wrote it
         self.course: Sequence[Path] = further_examples()  # what Next and Previous go through
         self._place, self._is_in_order = 0, False
-        self._as_opened: Project | None = None  # if the project on show came from the course
+        self._as_opened: Project | None = None  # if the open project came from the course
         self.autosave = Autosave(document, autosaves, lambda: self._stamp)
 
     @property
@@ -44,11 +44,11 @@ class ProjectFiles(QObject):
 
     @property
     def place_in_course(self) -> int | None:
-        """Of the lesson on show. The further examples are in no order, so they have none."""
+        """The index of the open lesson in its course, or None if the project is not a lesson."""
         return self._place if self._as_opened is not None and self._is_in_order else None
 
     def take(self, project: Project, path: Path | None = None, course: Sequence[Path] = ()) -> None:
-        """Show a project. An example or a course's lesson is a copy, so saving asks for a name."""
+        """Make this the open project. An example or lesson opens as a copy with no file name."""
         path = path if course else path and real_path(path)
         if path and not course and is_example(path):
             shelves = ([real_path(it) for it in shelf] for shelf in (lessons(), further_examples()))
@@ -64,8 +64,8 @@ class ProjectFiles(QObject):
 
     def new(self) -> None:
         if self.may_discard():
-            homework = NAMED_MODELS["Kosko's BAM"].model
-            self.take(Project(model=homework, inherited=BOTH))
+            model = NAMED_MODELS["Kosko's BAM"].model
+            self.take(Project(model=model, inherited=BOTH))
 
     def open(self, path: Path | None = None) -> None:
         if path is None:
@@ -89,18 +89,19 @@ class ProjectFiles(QObject):
         return wait_for(self._window, f"Opening {path.name}", read)
 
     def open_in_course(self, path: Path, course: Sequence[Path]) -> None:
-        """A lesson in which only the model and the cue were tried out goes with no question."""
+        """Open a lesson, first offering to save unless only a lesson's settings were changed."""
         with self._document.refusals():
             stamp, project = stamp_of(path), self._read(path)
-            if self._is_only_tried_out() or self.may_discard():
+            if self._only_settings_changed() or self.may_discard():
                 self.take(project if stamp_of(path) == stamp else self._read(path), path, course)
 
-    def _is_only_tried_out(self) -> bool:
-        first, mine = self._as_opened, self._document.project
-        if first is None or self._document.path is not None:
+    def _only_settings_changed(self) -> bool:
+        original, current = self._as_opened, self._document.project
+        if original is None or self._document.path is not None:
             return False
-        done = first.replace(**first.lesson.change.fields()) if first.lesson.change else first
-        return mine.without_settings() in (first.without_settings(), done.without_settings())
+        change = original.lesson.change
+        done = original.replace(**change.fields()) if change else original
+        return current.without_settings() in (original.without_settings(), done.without_settings())
 
     def step_example(self, way: int) -> None:
         self.open_in_course(self.course[(self._place + way) % len(self.course)], self.course)
@@ -135,7 +136,7 @@ class ProjectFiles(QObject):
             self._document.path, self._stamp = path, stamp_of(path)
             if history.index() == step:
                 history.setClean()
-            else:  # a worker's answer made an edit meanwhile
+            else:  # a background job made an edit meanwhile
                 history.resetClean()
             self._preferences.add_recent(path)
             self.saved.emit()
@@ -143,7 +144,7 @@ class ProjectFiles(QObject):
         return False
 
     def may_discard(self) -> bool:
-        """Whether the project may go, once the user has had the chance to save it."""
+        """Offer to save any unsaved changes, and return whether the project may now be closed."""
         if not self._document.modified:
             return True
         answer = asking.ask(self._window, f"Save the changes to “{self.name}”?", "Save", "Discard")

@@ -1,4 +1,4 @@
-"""Work off the GUI thread, where the newest request wins."""
+"""A queue that runs jobs off the GUI thread. Each new job cancels the one before."""
 
 import threading
 import time
@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import Cancelled, Progress, cancellable, chance_to_cancel
 
-Job = Callable[[Progress], Any]
+Job = Callable[[Progress], object]
 _REPORT_SECONDS = 0.05
 _LONGEST_HOLD_SECONDS = 0.5
 _GRACE_SECONDS = 0.15  # for a cancelled job to stop, before the next starts beside it
@@ -19,11 +19,11 @@ _MOST_THREADS = 6
 
 
 class JobQueue(QObject):
-    """A new job cancels the last, whose answers are then dropped.
+    """A runner of background jobs, in which a new job cancels the last and discards its result.
 
-    A job gets a frozen snapshot by closure, and must touch no widget. If the queue `overtakes`, it
-    does not wait for a cancelled job that is slow to stop. Otherwise jobs run strictly in turn, as
-    those that write a file or use matplotlib must.
+    A job must use only immutable data, and touch no widget. With `overtakes`, a new job does not
+    wait for a cancelled one that is slow to stop. Otherwise jobs run strictly in turn, as those
+    that write a file or use matplotlib must.
     """
 
     finished = Signal(object)
@@ -69,20 +69,20 @@ class JobQueue(QObject):
         self._set_busy(False)
 
     def stop(self) -> None:
-        """Cancel at the user's wish."""
+        """Cancel the running job at the user's request, and emit `stopped`."""
         if self.busy:
             self.cancel()
             self.stopped.emit()
 
     def close(self) -> None:
-        """Cancel, and take no more jobs. It waits for nothing; `join` does."""
+        """Cancel the running job and refuse new ones, without waiting for the threads to end."""
         self._closed = True
         self.cancel()
         self.may_start.set()
         self._pool.shutdown(wait=False, cancel_futures=True)
 
     def join(self, seconds: float | None = None) -> None:
-        """Give the threads of a closed queue this long to end."""
+        """Wait up to `seconds` for the threads of a closed queue to end."""
         running = [future for future in self._unfinished if not future.done()]
         if not wait(running, seconds).not_done:
             self._pool.shutdown()
@@ -96,7 +96,7 @@ class JobQueue(QObject):
         self.may_start.wait(_LONGEST_HOLD_SECONDS)
         reported = time.monotonic()
 
-        def progress(done: float, partial: Any = None) -> None:
+        def progress(done: float, partial: object = None) -> None:
             nonlocal reported
             chance_to_cancel()
             if partial is not None or time.monotonic() - reported > _REPORT_SECONDS:

@@ -1,4 +1,4 @@
-"""Shares Space and the arrows between the transport bar and the control that has the focus."""
+"""Rules for whether Space and the arrow keys go to playback or to the focused control."""
 
 from typing import Any
 
@@ -19,25 +19,26 @@ from bamstudio.gui.widgets.grid_view import GridView
 
 _Key = Qt.Key
 _KEYPAD = Qt.KeyboardModifier.KeypadModifier  # macOS sets it on every arrow key
-_SPACE_USERS = QAbstractButton, QComboBox, QAbstractItemView
-_ARROW_USERS = QSlider, QTabBar, GridView, QAbstractItemView
+_NEED_SPACE = QAbstractButton, QComboBox, QAbstractItemView
+_NEED_ARROWS = QSlider, QTabBar, GridView, QAbstractItemView
 
 
 def finish_typing(window: QWidget) -> None:
-    """A number or a name that is typed but not yet entered belongs to the project too."""
+    """Commit a half-typed number or name by moving the keyboard focus out of its field."""
     if isinstance(window.focusWidget(), QAbstractSpinBox | QLineEdit):
         window.setFocus()
 
 
 class KeyboardFocus(QObject):
-    """A control reached with Tab keeps the keys that it needs. After a click, Space still plays."""
+    """An event filter that gives Space and the arrows to a control reached by Tab, not by click."""
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self._window = window
         self._by_keyboard = False
         window.installEventFilter(self)
-        app: Any = QApplication.instance()
+        app = QApplication.instance()
+        assert isinstance(app, QApplication)
         app.focusChanged.connect(self._follow)
 
     def _follow(self, old: QWidget | None, new: QWidget | None) -> None:
@@ -58,8 +59,8 @@ class KeyboardFocus(QObject):
                 return True  # unaccepted, so the shortcut fires
             is_arrow = event.key() in {_Key.Key_Left, _Key.Key_Right, _Key.Key_Home, _Key.Key_End}
             is_arrow |= event.key() in {_Key.Key_Up, _Key.Key_Down}
-            users = _SPACE_USERS if is_space else _ARROW_USERS if is_arrow else ()
-            if self._by_keyboard and isinstance(watched, users):
+            controls = _NEED_SPACE if is_space else _NEED_ARROWS if is_arrow else ()
+            if self._by_keyboard and isinstance(watched, controls):
                 event.accept()
                 return True
         return False

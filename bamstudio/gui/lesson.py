@@ -1,4 +1,4 @@
-"""A lesson above the workspace: its steps, its place in a course, and the answer kept hidden."""
+"""The bar that leads the user through a lesson's steps, and the panel that hides its answer."""
 
 from collections.abc import Callable
 
@@ -13,7 +13,7 @@ from bamstudio.gui.workspace import Workspace
 
 
 class Curtain(Card):
-    """Covers the stage of a workspace whose whole picture is the answer."""
+    """A panel that covers a workspace's main view until the user asks for the lesson's answer."""
 
     def __init__(self, window: QWidget) -> None:
         self.button = QPushButton("Show the answer")
@@ -21,20 +21,20 @@ class Curtain(Card):
         super().__init__("", None, words, row(None, self.button, None), None)
         self.body.setSpacing(14)
         self.setParent(window)
-        self._stage: QWidget | None = None
+        self._covered: QWidget | None = None
         self.hide()
 
-    def cover(self, stage: QWidget | None) -> None:
-        if stage is not self._stage:
-            self._stage = stage
-            if stage:
-                stage.installEventFilter(self)
+    def cover(self, view: QWidget | None) -> None:
+        if view is not self._covered:
+            self._covered = view
+            if view:
+                view.installEventFilter(self)
                 self._fit()
-        self.setVisible(stage is not None)
+        self.setVisible(view is not None)
 
     def _fit(self) -> None:
-        if self._stage and (window := self.parentWidget()):
-            self.setGeometry(QRect(self._stage.mapTo(window, QPoint()), self._stage.size()))
+        if self._covered and (window := self.parentWidget()):
+            self.setGeometry(QRect(self._covered.mapTo(window, QPoint()), self._covered.size()))
             self.raise_()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -44,7 +44,7 @@ class Curtain(Card):
 
 
 class LessonBar(Note):
-    """Shows one step at a time. `heading` goes in the window's header, where there is room."""
+    """A banner that shows a lesson one step at a time. `heading` goes in the window's header."""
 
     def __init__(
         self,
@@ -66,14 +66,14 @@ class LessonBar(Note):
         self._arrows = button(self.back), button(self.on)
         self.heading = row(self.title, self.tabs, self._arrows[0], self.place, self._arrows[1])
         self.do_button, self.next_button = QPushButton("Do it for me"), QPushButton()
-        for made in (self.do_button, self.next_button):
-            self.parts.insertWidget(self.parts.count() - 1, made)
+        for control in (self.do_button, self.next_button):
+            self.parts.insertWidget(self.parts.count() - 1, control)
         self.parts.setContentsMargins(10, 4, 4, 4)
         self.tabs.currentChanged.connect(self._choose_step)
-        self.do_button.clicked.connect(self._do)
+        self.do_button.clicked.connect(self._do_task)
         self.next_button.clicked.connect(self.advance)
         self.curtain.button.clicked.connect(self.advance)
-        self.closed.connect(self._put_away)
+        self.closed.connect(self._dismiss)
         document.opened.connect(self._begin)
 
     def _begin(self) -> None:
@@ -81,7 +81,7 @@ class LessonBar(Note):
         self._hidden_in = project.workspace if project.lesson.paused else ""
         self._steps, self._is_closed, self._is_done = {}, False, False
 
-    def _put_away(self) -> None:
+    def _dismiss(self) -> None:
         self._is_closed = True
         self.follow_project()
 
@@ -100,7 +100,8 @@ class LessonBar(Note):
                     self.tabs.addTab(name)
         step, is_on = self.tabs.currentIndex(), bool(steps) and not self._is_closed
         name = list(steps)[step] if is_on else ""
-        self.say(f"{project.note * (step == 0)} {steps[name]}" if is_on else "")
+        note = project.note if step == 0 else ""
+        self.say(f"{note} {steps[name]}" if is_on else "")
         self.tabs.setVisible(is_on and len(steps) > 1)
         self.title.say(project.title)
         for part in (self.place, *self._arrows):
@@ -110,19 +111,20 @@ class LessonBar(Note):
             self.back.setEnabled(place > 0)
             self.on.setEnabled(place + 1 < len(self._files.course))
         self.do_button.setVisible(name == "Try" and project.lesson.change is not None)
-        self.next_button.setText(following := self._following())
-        self.next_button.setVisible(bool(following))
-        # Recall hides its own answer, since its stage also holds the cue.
+        self.next_button.setText(label := self._next_label())
+        self.next_button.setVisible(bool(label))
+        # Recall hides its own answer, since its main view also holds the cue.
         is_covered = self._hidden_in == project.workspace != "recall"
         self.curtain.cover(self._workspace().centre if is_covered else None)
 
-    def _following(self) -> str:
+    def _next_label(self) -> str:
         later = list(self._steps)[self.tabs.currentIndex() + 1 :]
         if self._hidden_in:
             return "Run it"
         if later:
             return later[0]
-        return "Next lesson" * (self._files.place_in_course is not None and self.on.isEnabled())
+        has_next = self._files.place_in_course is not None and self.on.isEnabled()
+        return "Next lesson" if has_next else ""
 
     def advance(self) -> None:
         """Show the answer and go to the next step, or after the last to the next lesson."""
@@ -130,13 +132,13 @@ class LessonBar(Note):
             self.tabs.setCurrentIndex(self.tabs.currentIndex() + 1)
         elif self._hidden_in:
             self._choose_step()
-        elif self._following():
+        elif self._next_label():
             self._files.step_example(1)
 
     def step_on(self) -> None:
-        """For a lecturer's one key, which also does the task on its way."""
+        """Do the current step's task for the user if it is not yet done, or else go to the next."""
         if self.do_button.isVisible() and not self._is_done:
-            self._do()
+            self._do_task()
         else:
             self.advance()
 
@@ -150,7 +152,7 @@ class LessonBar(Note):
                 transport.toggle()
         self.follow_project()
 
-    def _do(self) -> None:
+    def _do_task(self) -> None:
         self._is_done = True
         if change := self._document.project.lesson.change:
             inherited = self._document.project.inherited  # it is still the lesson's model

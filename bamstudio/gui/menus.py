@@ -1,4 +1,4 @@
-"""The menu bar. Every command is here."""
+"""The menu bar, which lists every command of the window."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ _WITH_MNEMONIC = {"Experiments": "Experime&nts"}  # Edit has the E
 
 @dataclass(frozen=True)
 class WindowCommands:
-    """What the window itself offers to its menus."""
+    """The callbacks and actions that the main window supplies to its menus."""
 
     paste: Callable[[], None]
     load_plugin: Callable[[], None]
@@ -41,15 +41,15 @@ class WindowCommands:
     show_note: Callable[[], None]
 
 
-def _empty(menu: QMenu) -> None:
-    """PySide's `clear` would spoil the actions, which their workspace still needs."""
+def _remove_actions(menu: QMenu) -> None:
+    """Remove a menu's actions without deleting them, which PySide's `clear` would do."""
     for action in menu.actions():
         menu.removeAction(action)
         if action.isSeparator():
             action.deleteLater()
 
 
-def _plain(text: str) -> str:
+def _menu_text(text: str) -> str:
     return " ".join(text.replace("&", "&&").split())
 
 
@@ -61,7 +61,7 @@ class Menus(QObject):
         preferences: Preferences,
         files: ProjectFiles,
         transfers: Transfers,
-        looks: Appearance,
+        appearance: Appearance,
         own: WindowCommands,
     ) -> None:
         super().__init__(window)
@@ -109,14 +109,15 @@ class Menus(QObject):
             do(label, partial(document.amend, workspace=name), keys=f"Ctrl+{number}")
             for number, (name, label) in enumerate(WORKSPACES.items(), 1)
         ]
-        view = [looks.present, looks.large, looks.panels, looks.full, None, looks.dark, looks.reset]
+        sizes = [appearance.present, appearance.large, appearance.panels, appearance.full]
+        view = [*spaces, None, *sizes, None, appearance.dark, appearance.reset]
         fill_menu(bar.addMenu("&File"), file)
         fill_menu(bar.addMenu("&Edit"), edit)
-        fill_menu(bar.addMenu("&View"), [*spaces, None, *view])
-        self._own, self._play = bar.addMenu("Workspace"), bar.addMenu("&Play")
+        fill_menu(bar.addMenu("&View"), view)
+        self._workspace_menu, self._play_menu = bar.addMenu("Workspace"), bar.addMenu("&Play")
         shelves = [
-            self._shelf("The &course", lessons, "{number}. {title}"),
-            self._shelf("&More examples", further_examples, "{title}"),
+            self._project_menu("The &course", lessons, "{number}. {title}"),
+            self._project_menu("&More examples", further_examples, "{title}"),
         ]
         teaching = [
             do("&Gallery…", own.courses.show_gallery, keys="Ctrl+G"),
@@ -129,14 +130,14 @@ class Menus(QObject):
             do("Show the note again", own.show_note),
         ]
         self.examples = fill_menu(bar.addMenu("E&xamples"), teaching)
-        assistance = [
+        help_entries = [
             do("Take the &tour", own.take_tour),
             do("&Manual", partial(show_manual, window, "getting-started.md"), keys="Shift+F1"),
             do("&Glossary", partial(show_manual, window, "glossary.md")),
             do("&Shortcuts", partial(show_shortcuts, window), keys="F1"),
             do("&About BAM Studio", partial(show_about, window)),
         ]
-        fill_menu(bar.addMenu("&Help"), assistance)
+        fill_menu(bar.addMenu("&Help"), help_entries)
 
     def _command(self, text: str, run: Callable[[], object], keys: str = "") -> QAction:
         def finish_and_run() -> None:
@@ -146,13 +147,13 @@ class Menus(QObject):
         return command(self._window, text, finish_and_run, keys=keys)
 
     def follow(self, label: str, workspace: Workspace) -> None:
-        """Two menus belong to the workspace on show, so that only its shortcuts are live."""
+        """Fill the workspace and Play menus with this workspace's commands and shortcuts."""
         self.workspace = workspace
         playing = workspace.transport.commands if workspace.transport else []
         own = [entry for entry in workspace.commands if entry is None or entry not in playing]
-        self._own.setTitle(_WITH_MNEMONIC.get(label, f"&{label}"))
-        for menu, entries in ((self._own, own), (self._play, playing)):
-            _empty(menu)
+        self._workspace_menu.setTitle(_WITH_MNEMONIC.get(label, f"&{label}"))
+        for menu, entries in ((self._workspace_menu, own), (self._play_menu, playing)):
+            _remove_actions(menu)
             fill_menu(menu, entries).menuAction().setVisible(any(entries))
 
     def _list_recent(self) -> None:
@@ -162,8 +163,8 @@ class Menus(QObject):
         if self.recent.isEmpty():
             self.recent.addAction("Nothing yet").setEnabled(False)
 
-    def _shelf(self, name: str, paths_of: Callable[[], list[Path]], label: str) -> QMenu:
-        """A menu of projects. They are read on first use, which keeps start-up quick."""
+    def _project_menu(self, name: str, paths_of: Callable[[], list[Path]], label: str) -> QMenu:
+        """Return a menu of projects. Their files are read when the menu first opens."""
         menu = QMenu(name, self._window, toolTipsVisible=True)
 
         def fill() -> None:
@@ -178,7 +179,7 @@ class Menus(QObject):
         return menu
 
     def _add(self, menu: QMenu, text: str, run: Callable[[], None]) -> QAction:
-        action = self._command(_plain(text), run)
+        action = self._command(_menu_text(text), run)
         action.setParent(menu)
         menu.addAction(action)
         return action

@@ -1,4 +1,4 @@
-"""File ▸ Load plug-in, and the banner that names the parts which a project lacks."""
+"""The Load plug-in command, and the banner that names the plug-in parts a project is missing."""
 
 from pathlib import Path
 
@@ -37,9 +37,7 @@ class PluginBanner(Banner):
         self._latest = path
         with self._document.refusals():
             try:
-                parts = load_plugin(
-                    path
-                )  # on this thread, as at the start, since it may be any code
+                parts = load_plugin(path)  # on the GUI thread, since it may run any code
             finally:  # a file that fails half way has still replaced some parts
                 self.parts_changed.emit()
             self.loaded.emit(f"Loaded {', '.join(part.label for part in parts)}")

@@ -1,4 +1,4 @@
-"""What the window remembers between runs, apart from any project."""
+"""The user's preferences, which are saved between runs and belong to no project."""
 
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ class Preferences(QSettings):
 
     @property
     def folder(self) -> Path:
-        """Where file dialogs start."""
+        """The folder in which file dialogs start."""
         return Path(self.get("folder", str(Path.cwd())))
 
     def visit(self, path: Path) -> None:

@@ -1,11 +1,10 @@
-"""Opens the window from Python."""
+"""The `show` function, which opens the window from a script or a notebook."""
 
 import gc
 import os
 import signal
 import sys
 import threading
-from typing import Any
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QEvent, QEventLoop, QThread
@@ -21,16 +20,16 @@ from bamstudio.results.studies import remember_result
 
 
 class _OpenWindows:
-    """Keeps them alive. Meanwhile cycles are collected on the GUI thread, as Qt objects need."""
+    """A list that keeps open windows alive, and meanwhile collects garbage on the GUI thread."""
 
     def __init__(self) -> None:
         self.windows: list[Window] = []
-        self._collector: Any = None
         self._was_collecting = True
 
     def add(self, window: Window) -> None:
         if not self.windows:
-            self._was_collecting, self._collector = gc.isenabled(), GarbageCollector(interval=1.0)
+            self._was_collecting = gc.isenabled()
+            self._collector = GarbageCollector(interval=1.0)
         self.windows.append(window)
         window.closed.connect(lambda: self._remove(window))
 
@@ -46,7 +45,7 @@ class _OpenWindows:
 _open = _OpenWindows()
 
 
-def show(thing: Any) -> None:
+def show(thing: object) -> None:
     """Open a memory, a MAL, a study's result or a project in the window.
 
     The window works on a copy, and offers any parts that you have defined. A script waits until
@@ -64,7 +63,7 @@ def show(thing: Any) -> None:
     >>> bs.show(memory)  # doctest: +SKIP
     """
     project = project_of(thing)
-    _check_place()
+    _check_can_open()
     window = window_on(brought_up_to_date(project))
     if is_result(thing):  # now, since opening a project forgets all results
         remember_result(window.document.project, thing)
@@ -74,8 +73,8 @@ def show(thing: Any) -> None:
         _wait_until_closed(window)
 
 
-def _check_place() -> None:
-    """Qt would end the user's whole session over either."""
+def _check_can_open() -> None:
+    """Raise InputError off the main thread or with no display, where Qt would crash Python."""
     if threading.current_thread() is not threading.main_thread():
         raise InputError("show must be called from the main thread")
     displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")

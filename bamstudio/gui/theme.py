@@ -5,7 +5,6 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from string import Template
-from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPixmap
@@ -35,7 +34,7 @@ _ROLES = {
 
 
 class Theme(QObject):
-    """Widgets that paint themselves read `palette`, and redraw on `changed`."""
+    """The window's colour palette and text size. It emits `changed` when either changes."""
 
     changed = Signal()
 
@@ -80,9 +79,9 @@ class Theme(QObject):
         self.changed.emit()
 
     def dress(self) -> None:
-        """Put the style sheet on. The first widgets are far quicker to assemble without it."""
-        app: Any = QApplication.instance()
-        if not app.styleSheet():
+        """Apply the style sheet if none is set. Until then, widgets are quicker to build."""
+        app = QApplication.instance()
+        if isinstance(app, QApplication) and not app.styleSheet():
             app.setStyleSheet(self._sheet)
 
     def colour(self, name: str) -> QColor:
@@ -94,8 +93,9 @@ theme = Theme()
 
 @cache
 def _icon_font() -> tuple[QFont, dict[str, str]]:
-    """QtAwesome's Material Design font. Importing QtAwesome would slow start-up by a tenth."""
-    package: Any = find_spec("qtawesome")
+    """Load and return QtAwesome's icon font and its character codes, without the slow import."""
+    package = find_spec("qtawesome")
+    assert package and package.origin
     folder = Path(package.origin).with_name("fonts")
     number = QFontDatabase.addApplicationFont(str(next(folder.glob("materialdesignicons6*.ttf"))))
     font = QFont(QFontDatabase.applicationFontFamilies(number))
@@ -106,7 +106,7 @@ def _icon_font() -> tuple[QFont, dict[str, str]]:
 @cache
 def icon(name: str, colour: str = _ICON_COLOUR) -> QIcon:
     font, codes = _icon_font()
-    made = QIcon()
+    result = QIcon()
     for mode, opacity in ((QIcon.Mode.Normal, 1), (QIcon.Mode.Disabled, 0.35)):
         picture = QPixmap(_ICON_PIXELS, _ICON_PIXELS)
         picture.fill(Qt.GlobalColor.transparent)
@@ -117,5 +117,5 @@ def icon(name: str, colour: str = _ICON_COLOUR) -> QIcon:
             painter.drawText(
                 picture.rect(), Qt.AlignmentFlag.AlignCenter, chr(int(codes[name], 16))
             )
-        made.addPixmap(picture, mode)
-    return made
+        result.addPixmap(picture, mode)
+    return result

@@ -1,4 +1,4 @@
-"""A first lesson, told in a bar above the workspace while the user does each step."""
+"""The guided tour for new users, shown one step at a time in a bar above the workspace."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -78,10 +78,10 @@ class Tour(Banner):
         self.do_button, self.back_button = QPushButton("Do it for me"), QPushButton("Back")
         self.next_button = QPushButton("Next")
         self.parts.insertWidget(0, self.count)
-        for made in (self.do_button, self.back_button, self.next_button):
-            self.parts.insertWidget(self.parts.count() - 1, made)
+        for control in (self.do_button, self.back_button, self.next_button):
+            self.parts.insertWidget(self.parts.count() - 1, control)
         self.parts.setSpacing(10)
-        self.do_button.clicked.connect(self._do)
+        self.do_button.clicked.connect(self._do_step)
         self.back_button.clicked.connect(lambda: self._go(self.step - 1))
         self.next_button.clicked.connect(lambda: self._go(self.step + 1))
         document.opened.connect(self.hide)
@@ -104,6 +104,6 @@ class Tour(Banner):
         self.back_button.setEnabled(step > 0)
         self.next_button.setText("Next" if step < len(STEPS) - 1 else "Finish")
 
-    def _do(self) -> None:
+    def _do_step(self) -> None:
         if shortcut := STEPS[self.step].shortcut:
             self._document.edit("Tour", **shortcut(self._document.project))

@@ -1,4 +1,4 @@
-"""Patterns coming in, and patterns, figures and scripts going out."""
+"""Commands that import patterns, and that export patterns, figures and scripts."""
 
 from collections.abc import Callable
 from functools import partial
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class Transfers(QObject):
-    """The dialogs and readers load on first use, which keeps start-up quick."""
+    """The window's import and export commands. Each loads its dialog or reader on first use."""
 
     done = Signal(str)
 
@@ -36,7 +36,7 @@ class Transfers(QObject):
         self._window, self._document = window, document
         self._preferences, self._workspace = preferences, workspace
         self._dialogs: dict[type, PreviewDialog] = {}
-        self.dialog: Any = None  # the latest
+        self.dialog: PreviewDialog | None = None  # the one last opened
 
     def _dialog(self, kind: Any) -> Any:
         if kind not in self._dialogs:

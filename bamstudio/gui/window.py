@@ -1,4 +1,4 @@
-"""The main window: a header over one workspace at a time."""
+"""The main window, which shows one workspace at a time under a row of tabs."""
 
 import time
 from importlib import import_module
@@ -34,7 +34,7 @@ _Policy = QSizePolicy.Policy
 
 
 class Window(QMainWindow):
-    """`home` is the folder for preferences and autosaves.
+    """The application's main window. `home` is the folder for preferences and autosaves.
 
     Closing gives cancelled work `patience` seconds to stop, or with None as long as it needs.
     """
@@ -60,8 +60,8 @@ class Window(QMainWindow):
         self.note, self.problem = Note(), Banner("bad")
         self.bring_back = command(self, "&Bring back my work", self._bring_back)
         self._bring_back_button = button(self.bring_back, "Bring back my work")
-        self._note_is_for = ""  # the workspace that the project's note speaks of
-        self._recorded = ""
+        self._note_workspace = ""  # the workspace that the project's note describes
+        self._last_note = ""
         self._stack = QStackedWidget()
         self._keyboard = KeyboardFocus(self)
         self.plugins = PluginBanner(self.document, self.preferences)
@@ -104,7 +104,7 @@ class Window(QMainWindow):
 
         self.tabs.currentChanged.connect(self._choose_tab)
         self.document.changed.connect(self._follow_project)
-        self.document.opened.connect(self._introduce)
+        self.document.opened.connect(self._reset_messages)
         self.note.closed.connect(self._dismiss_note)
         self.document.refused.connect(self.problem.say)
         self.document.history.cleanChanged.connect(self._show_title)
@@ -113,7 +113,7 @@ class Window(QMainWindow):
         self.files.saved.connect(self._show_title)
         self.files.saved.connect(self.problem.hide)
         self.transfers.done.connect(self.activity.say)
-        self.plugins.parts_changed.connect(self._take_new_parts)
+        self.plugins.parts_changed.connect(self._rebuild_workspaces)
         self.plugins.loaded.connect(self.activity.say)
         self.appearance.present.toggled.connect(self._arrange_header)
         self.activity.nothing_to_cancel.connect(self.appearance.stop_presenting)
@@ -121,16 +121,16 @@ class Window(QMainWindow):
 
     @property
     def workspace(self) -> Workspace:
-        """The one on show. Each is built when first wanted, which keeps start-up quick."""
+        """The current workspace. Each is built on first use, which keeps start-up quick."""
         name = self.document.project.workspace
         if name not in self.workspaces:
             module = import_module(f"bamstudio.gui.{name}.workspace")
-            made = getattr(module, f"{name.capitalize()}Workspace")(self.document)
-            self.workspaces[name] = made
-            made.import_requested.connect(self.transfers.import_files)
-            made.activity_changed.connect(self.activity.refresh)
-            self._stack.addWidget(made)
-            self.appearance.adopt(name, made)
+            workspace = getattr(module, f"{name.capitalize()}Workspace")(self.document)
+            self.workspaces[name] = workspace
+            workspace.import_requested.connect(self.transfers.import_files)
+            workspace.activity_changed.connect(self.activity.refresh)
+            self._stack.addWidget(workspace)
+            self.appearance.adopt(name, workspace)
         return self.workspaces[name]
 
     def show_workspace(self, name: WorkspaceName) -> None:
@@ -144,7 +144,7 @@ class Window(QMainWindow):
         if self.menus.workspace is not workspace:
             if not self.tabs.hasFocus():
                 self.setFocus()
-            # Hidden ones keep the sizes of an earlier font, so they must not hold the window open.
+            # Hidden ones keep the sizes of an earlier font, so they must not keep the window large.
             for each in self.workspaces.values():
                 policy = _Policy.Preferred if each is workspace else _Policy.Ignored
                 each.setSizePolicy(policy, policy)
@@ -161,8 +161,8 @@ class Window(QMainWindow):
         self._show_title()
         self.lesson.follow_project()
 
-    def _take_new_parts(self) -> None:
-        """Forms list the parts that were there when they were built, so they are built anew."""
+    def _rebuild_workspaces(self) -> None:
+        """Rebuild the workspaces after a plug-in loads, so that their forms list its parts."""
         self.appearance.remember()
         self.appearance.workspaces.clear()
         self.lesson.curtain.cover(None)
@@ -183,31 +183,31 @@ class Window(QMainWindow):
         elif own_work(project) is not project or ask(self, question, "Replace them"):
             self.document.edit("Bring back my pairs", **brought_back(project))
 
-    def _introduce(self) -> None:
-        self._note_is_for = self.document.project.workspace
+    def _reset_messages(self) -> None:
+        self._note_workspace = self.document.project.workspace
         self.problem.hide()
 
     def _dismiss_note(self) -> None:
-        self._note_is_for = ""
+        self._note_workspace = ""
         self._show_note()
 
     def _arrange_header(self, presenting: bool) -> None:
-        """In a lecture the title stands by the tabs, and the note has a row of its own."""
+        """Give the note its own row and hide the export button while presenting, or undo that."""
         self.export_button.setHidden(presenting)
         (self._rows if presenting else self._beside_tabs).insertWidget(int(presenting), self.note)
         self._show_note()
 
     def _show_note_again(self) -> None:
-        self._note_is_for = self.document.project.workspace
+        self._note_workspace = self.document.project.workspace
         self.lesson.bring_back()
         self._show_note()
 
     def _show_note(self) -> None:
         project = self.document.project
-        if project.note != self._recorded:
-            self._recorded, self._note_is_for = project.note, project.workspace
-        is_due = project.workspace == self._note_is_for and not project.lesson.steps()
-        self.note.say(project.note * is_due)  # a lesson's bar starts with the note itself
+        if project.note != self._last_note:
+            self._last_note, self._note_workspace = project.note, project.workspace
+        is_due = project.workspace == self._note_workspace and not project.lesson.steps()
+        self.note.say(project.note if is_due else "")  # a lesson's bar shows the note itself
         presenting, in_course = self.appearance.present.isChecked(), self.files.place_in_course
         has_room = in_course is not None and not (is_due and project.note)
         self.lesson.title.setVisible(presenting or has_room or bool(project.lesson.steps()))

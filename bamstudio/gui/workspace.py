@@ -1,7 +1,6 @@
-"""What the window asks of each workspace."""
+"""The base class for workspaces, which are the tabs of the main window."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QHideEvent, QPaintEvent, QShowEvent
@@ -15,14 +14,14 @@ from bamstudio.project.document import Project
 
 
 def _is_closed(panel: QWidget) -> bool:
-    """Hidden on purpose, and not merely yet to be shown."""
+    """Return whether a panel was explicitly hidden, as opposed to not yet shown."""
     return panel.isHidden() and panel.testAttribute(Qt.WidgetAttribute.WA_WState_ExplicitShowHide)
 
 
 class Workspace(QWidget):
-    """Widgets send edits to the document; `refresh` then brings them in line with it.
+    """Base class for the window's tabs. Subclasses must implement `refresh` to show the project.
 
-    Many changes cause one refresh, and a hidden workspace none until it shows.
+    Several changes in a row cause one refresh, and a hidden workspace waits until it is shown.
     """
 
     activity_changed = Signal()
@@ -33,22 +32,22 @@ class Workspace(QWidget):
         self.document = document
         self.transport: Transport | None = None
         self.commands: list[QAction | QMenu | None] = []  # its menu; None is a separator
-        self.side_panels: list[QWidget] = []  # hidden for a lecture
+        self.side_panels: list[QWidget] = []  # hidden while presenting
         self.queues: list[JobQueue] = []
         self.just_opened = True  # the project is new to this workspace, which may then play it
-        self.has_side_panels = True  # false while they are hidden for a lecture
-        self._put_away: list[QWidget] = []
+        self.has_side_panels = True  # false while presenting hides them
+        self._hidden_panels: list[QWidget] = []
         self._stale = True
-        self._soon = QTimer(self, singleShot=True, interval=0)
-        self._soon.timeout.connect(self._refresh_if_shown)
+        self._refresh_timer = QTimer(self, singleShot=True, interval=0)
+        self._refresh_timer.timeout.connect(self._refresh_if_shown)
         document.changed.connect(self.refresh_soon)
         document.opened.connect(self._mark_opened)
 
     def refresh(self, project: Project) -> None:
         raise NotImplementedError
 
-    def export_choice(self) -> dict[str, Any]:
-        """The export settings that match what is on show. No figure means the first in view."""
+    def export_choice(self) -> dict[str, object]:
+        """Return export settings that match the view. An empty figure means the visible one."""
         return {"figure": "", "moment": self.transport.moment if self.transport else 1.0}
 
     def queue(self, activity: str) -> JobQueue:
@@ -60,13 +59,13 @@ class Workspace(QWidget):
 
     @property
     def settled(self) -> bool:
-        """Whether what is on show is the project as it stands."""
+        """Whether the workspace shows the current project, with no refresh or job pending."""
         return not self._stale and not any(queue.busy for queue in self.queues)
 
     def arrange(
         self, left: QWidget | None, centre: QWidget, right: QWidget | None, widths: Sequence[int]
     ) -> None:
-        """Side panels around a stage that takes the spare room, over the transport bar."""
+        """Lay out the main view between the side panels, with any playback bar beneath."""
         columns = [column for column in (left, centre, right) if column is not None]
         self.centre = centre
         self.side_panels = [column for column in columns if column is not centre]
@@ -81,19 +80,19 @@ class Workspace(QWidget):
             layout.addWidget(self.transport)
 
     def show_side_panels(self, visible: bool) -> None:
-        """Hide them all, or bring back those that were open."""
+        """Hide all the side panels, or show again those that were open."""
         if visible != self.has_side_panels:
             self.has_side_panels = visible
             if not visible:
-                self._put_away = [panel for panel in self.side_panels if not _is_closed(panel)]
-            for panel in self._put_away:
+                self._hidden_panels = [panel for panel in self.side_panels if not _is_closed(panel)]
+            for panel in self._hidden_panels:
                 panel.setVisible(visible)
 
     def splitters(self) -> dict[str, QSplitter]:
         return {found.objectName(): found for found in self.findChildren(QSplitter)}
 
     def shut_down(self) -> None:
-        self._soon.stop()
+        self._refresh_timer.stop()
         if self.transport:
             self.transport.pause()
         for queue in self.queues:
@@ -101,7 +100,7 @@ class Workspace(QWidget):
 
     def refresh_soon(self) -> None:
         self._stale = True
-        self._soon.start()
+        self._refresh_timer.start()
 
     def _mark_opened(self) -> None:
         self.just_opened = True

@@ -1,1 +1,1 @@
-"""The Basins workspace."""
+"""The Basins workspace, which shows the basins of attraction of a memory."""

@@ -1,4 +1,4 @@
-"""The settings of the view on show, with a word on how to read it."""
+"""The Basins workspace's side panel, with the current view's settings and how to read it."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -105,13 +105,13 @@ class BasinOptions(Card):
         self.forms["census"].show_field("samples", bool(units > EXACT_UNITS))
         for name in ("beta", "gamma"):
             self.forms["playground"].show_field(name, name == basins.playground.sharpness)
-        is_line, is_apart = basins.view == "line", basins.view in STANDING_APART
+        is_line, has_own_memory = basins.view == "line", basins.view in STANDING_APART
         self._spacing.setVisible(is_line)
-        self._buttons.setVisible(is_apart)
+        self._buttons.setVisible(has_own_memory)
         count = len((basins.line if is_line else basins.playground).memories)
         usable = (is_line, is_line, count < (MAX_MEMORIES if is_line else len(NAMES)), count > 1)
-        for action, can in zip(self.commands, usable, strict=True):
-            action.setEnabled(can and is_apart)
+        for action, is_usable in zip(self.commands, usable, strict=True):
+            action.setEnabled(is_usable and has_own_memory)
 
     def show_cue(self, tile: Tile | None, outcome: str) -> None:
         self.cue.show_tile(tile)
@@ -128,7 +128,7 @@ class BasinOptions(Card):
                 self.change(view, settings.replace(memories=memories), "Place the memories")
 
     def _add(self) -> None:
-        """In the middle of the widest gap."""
+        """Add a memory to the line or the two-unit square, where there is the most free space."""
         basins = self._document.project.basins
         if basins.view == "line":
             edges = np.sort([0, *basins.line.memories, 1])

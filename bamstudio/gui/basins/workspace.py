@@ -1,4 +1,4 @@
-"""The Basins workspace: the terrain of the project's memory."""
+"""The Basins workspace, which shows the basins of attraction of the project's memory."""
 
 from functools import partial
 
@@ -29,7 +29,7 @@ class BasinsWorkspace(Workspace):
         super().__init__(document)
         self.scene: BasinScene | None = None
         self._dragging: int | None = None  # a memory on the line or the plane
-        self._is_behind = False  # an edit waits for the picture that is being made
+        self._refresh_pending = False  # an edit waits for the picture that is being made
         self._has_shown = False  # the running job has given at least a draft
         self._queue = self.queue("Recalling from every cue")
         self.tabs = tab_bar("View", list(VIEWS.values()))
@@ -66,16 +66,16 @@ class BasinsWorkspace(Workspace):
         self.model.show_model(project.model)
         self._show_model_panel()
         self.summary.say("" if view in STANDING_APART else self.model.summary())
-        asked = project.basins, project.pairs, project.model, project.cue
+        inputs = project.basins, project.pairs, project.model, project.cue
         if self.just_opened or self._queue.inputs is None or self._queue.inputs[0].view != view:
             self.just_opened = False
             self._queue.cancel()
             self._show_nothing("Working")
-        # If each move of a drag cancelled the last, nothing would show until the hand stopped.
-        self._is_behind = view == "playground" and self._queue.busy and not self._has_shown
-        if not self._is_behind and asked != self._queue.inputs:
+        # If each move of a drag cancelled the last, nothing would show until the drag stopped.
+        self._refresh_pending = view == "playground" and self._queue.busy and not self._has_shown
+        if not self._refresh_pending and inputs != self._queue.inputs:
             self._has_shown = False
-            self._queue.update(asked, partial(scene_of, project))
+            self._queue.update(inputs, partial(scene_of, project))
 
     def show_side_panels(self, visible: bool) -> None:
         super().show_side_panels(visible)
@@ -100,7 +100,7 @@ class BasinsWorkspace(Workspace):
             steps = scene.film.frames - 1
             seconds = 0.03 if scene.view == "line" else min(0.6, 8 / (steps + 1))
             self.transport.load(np.full(steps, seconds), replay=scene.view == "line")
-        if self._is_behind:
+        if self._refresh_pending:
             self.refresh_soon()
 
     def _show_frame(self, frame: int) -> None:

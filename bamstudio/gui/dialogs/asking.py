@@ -1,4 +1,4 @@
-"""Short questions, and choosing files."""
+"""Small dialogs that ask the user a question, or to choose a file or folder."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,14 +16,14 @@ _Settings = TypeVar("_Settings", bound=Settings)
 
 
 def ask(parent: QWidget, question: str, safe: str, risky: str = "", cancel: str = "Cancel") -> str:
-    """The label of the user's answer, or "" if they backed out."""
+    """Ask a question in a message box. Return the chosen button's label, or "" if cancelled."""
     box = QMessageBox(parent, textFormat=Qt.TextFormat.PlainText)
     box.setWindowTitle("BAM Studio")
     box.setText(question)
     box.setDefaultButton(first := box.addButton(safe, _Role.AcceptRole))
-    answers = {first: safe} | (
-        {box.addButton(risky, _Role.DestructiveRole): risky} if risky else {}
-    )
+    answers = {first: safe}
+    if risky:
+        answers[box.addButton(risky, _Role.DestructiveRole)] = risky
     box.addButton(cancel, _Role.RejectRole)
     box.exec()
     box.deleteLater()
@@ -31,7 +31,7 @@ def ask(parent: QWidget, question: str, safe: str, risky: str = "", cancel: str 
 
 
 def ask_settings(parent: QWidget, title: str, settings: _Settings) -> _Settings | None:
-    """The settings as the user leaves them, or None if they back out."""
+    """Let the user edit settings in a dialog. Return the new settings, or None if cancelled."""
     dialog, form = configured(QDialog(parent), windowTitle=title), Form(type(settings))
     form.show_settings(settings)
     accept, cancel = QPushButton("OK", default=True), QPushButton("Cancel")
@@ -63,7 +63,7 @@ def folder_to_open(parent: QWidget, title: str, folder: Path) -> list[Path]:
 
 
 def file_to_save(parent: QWidget, title: str, start: Path, kinds: Mapping[str, str]) -> Path | None:
-    """`kinds` gives a filter for each ending. A name without one of them gets the filter's."""
+    """Ask for a path to save to, or return None. `kinds` maps each suffix to its file filter."""
     name, kind = QFileDialog.getSaveFileName(parent, title, str(start), ";;".join(kinds.values()))
     if not name or Path(name).suffix.lower() in kinds:
         return Path(name) if name else None

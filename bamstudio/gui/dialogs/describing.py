@@ -1,4 +1,4 @@
-"""Gives the project a title and a note, and makes a lesson of it."""
+"""The dialog for editing a project's title, its note and the steps of its lesson."""
 
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -66,7 +66,7 @@ class Describing(QDialog):
     def _apply(self) -> None:
         texts = {name: box.toPlainText().strip() for name, box in self.texts.items()}
         note, lesson = texts.pop("note"), self._document.project.lesson
-        change = lesson.change if texts["task"] == lesson.task else None  # it did the old task
+        change = lesson.change if texts["task"] == lesson.task else None  # it belongs to the task
         with self._document.refusals():
             lesson = lesson.replace(**texts, paused=self.paused.isChecked(), change=change)
             title = self.title.text().strip()

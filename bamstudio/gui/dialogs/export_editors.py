@@ -1,6 +1,4 @@
-"""The export dialog's own editors: lengths, axis ranges and the names in a figure."""
-
-from typing import Any
+"""Input widgets of the export dialog, for lengths, axis ranges and the names in a figure."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QSizePolicy, QWidget
@@ -16,7 +14,7 @@ _MOST_NAMES = 60
 
 
 class Length(Number):
-    """Millimetres, or 0 for automatic. Stepping from there starts at the figure's own length."""
+    """A spin box for a figure's width or height in millimetres, where 0 means automatic."""
 
     def __init__(self) -> None:
         super().__init__(0, 1000)
@@ -29,7 +27,7 @@ class Length(Number):
 
 
 class Ends(QWidget):
-    """The two ends of an axis. One that is left empty fits the data."""
+    """Two text fields for the limits of an axis. A limit left empty is fitted to the data."""
 
     edited = Signal(object)
 
@@ -53,7 +51,7 @@ class Ends(QWidget):
 
 
 class Names(QWidget):
-    """A row for each name in the figure: a tick that shows a series, and a field to rename it."""
+    """A list of the series and labels in a figure, with controls to hide or rename them."""
 
     edited = Signal(object)
 
@@ -61,7 +59,7 @@ class Names(QWidget):
         super().__init__()
         self.ticks: dict[str, Switch] = {}
         self.fields: dict[str, TextField] = {}
-        self._offered: Any = None
+        self._offered: object = None
         self._grid = QGridLayout()
         self.setLayout(column(Text("Series and labels"), self._grid))
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -79,14 +77,13 @@ class Names(QWidget):
             field.show_value(dict(style.rename).get(name, ""))
 
     def _build(self, adjustable: Adjustable) -> None:
-        while item := self._grid.takeAt(0):
-            widget: Any = item.widget()
+        while (item := self._grid.takeAt(0)) and (widget := item.widget()):
             widget.hide()
             widget.deleteLater()
         self.ticks, self.fields = {}, {}
         for place, name in enumerate((adjustable.series + adjustable.words)[:_MOST_NAMES]):
             short = shortened(" ".join(name.split()), _LONGEST_NAME)
-            label: Any = described(Text(short), name)
+            label: Text | Switch = described(Text(short), name)
             if name in adjustable.series:
                 label = self.ticks[name] = described(Switch(short), f"Show {name}")
                 label.edited.connect(self._emit)

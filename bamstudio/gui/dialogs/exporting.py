@@ -1,9 +1,9 @@
-"""Previews a figure or an animation, and writes it."""
+"""The dialog that previews a figure or an animation and exports it to a file."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
-from typing import Any
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
@@ -26,8 +26,8 @@ from bamstudio.project.document import Project
 from bamstudio.project.export import ANIMATED, ExportSettings
 from bamstudio.render.exporting import export, preview_frames
 
-# These outlive a project.
-_HABITS = ("format", "size", "font", "typeface", "greyscale", "dpi", "seconds")
+# These settings are saved as preferences, for use in other projects.
+_REMEMBERED = ("format", "size", "font", "typeface", "greyscale", "dpi", "seconds")
 _COMMON = ("figure", "format", "size", "title", "caption", "note", "seconds", "moment")
 _AXES = ("x_range", "x_log", "y_range", "y_log")
 _MORE = ("width", "height", "typeface", "font", "greyscale", "dpi", "panel", *_AXES)
@@ -36,8 +36,8 @@ _MOST_PREVIEW_WIDTH = 1600
 
 
 @dataclass(frozen=True)
-class _Drawn:
-    """A worker's answer. A figure that cannot be drawn still says what there is to adjust."""
+class _Rendered:
+    """A rendered figure with the parts that can be restyled, or the reason that it failed."""
 
     adjustable: Adjustable
     typefaces: list[str]
@@ -46,7 +46,7 @@ class _Drawn:
     problem: str
 
 
-def _drawn(project: Project, dpi: int, progress: Progress) -> _Drawn:
+def _render(project: Project, dpi: int, progress: Progress) -> _Rendered:
     from bamstudio.render.fonts import typefaces
     from bamstudio.render.saving import still_bytes
 
@@ -58,11 +58,11 @@ def _drawn(project: Project, dpi: int, progress: Progress) -> _Drawn:
         png, problem = still_bytes(replace(frames[-1], keys=keys), style), ""
     except InputError as error:
         png, problem = b"", str(error)
-    return _Drawn(adjustable, typefaces(), QImage.fromData(png), dpi, problem)
+    return _Rendered(adjustable, typefaces(), QImage.fromData(png), dpi, problem)
 
 
 class Picture(QWidget):
-    """An image, shrunk to fit."""
+    """A widget that shows an image, shrunk to fit."""
 
     def __init__(self) -> None:
         super().__init__(accessibleName="Preview")
@@ -94,10 +94,10 @@ class ExportDialog(PreviewDialog):
         super().__init__(parent, document, preferences)
         self.setWindowTitle("Export figure")
         self._writing = False
-        self._chosen_for: dict[str, str] = {}  # the figure last chosen over each one in view
+        self._chosen_for: dict[str, str] = {}  # visible figure -> the one last exported from it
         self._in_view = ""
         self._adjustable = Adjustable()
-        self._styles: dict[str, ExportSettings] = {}  # the last of each figure, since it opened
+        self._styles: dict[str, ExportSettings] = {}  # each figure's latest settings
         self.figures, self.picture, self.names = Choice(), Picture(), Names()
         self.form = Form(ExportSettings, _COMMON, {"figure": self.figures})
         editors = {"width": Length(), "height": Length(), "typeface": Choice(), "panel": Choice()}
@@ -127,17 +127,17 @@ class ExportDialog(PreviewDialog):
     def _project(self) -> Project:
         return self.document.project.replace(export=self.form.settings)
 
-    def start(self, choice: dict[str, Any]) -> None:
+    def start(self, choice: Mapping[str, object]) -> None:
         project = self.document.project
         style = project.export
         self._styles = {style.figure: style}
         if style == ExportSettings():
-            habits = {
+            remembered = {
                 name: self.preferences.get(f"export/{name}", getattr(style, name))
-                for name in _HABITS
+                for name in _REMEMBERED
             }
-            style = style.replace(**habits)
-        self._in_view = choice["figure"] or figure_in_view(project)
+            style = style.replace(**remembered)
+        self._in_view = str(choice["figure"] or figure_in_view(project))
         figure = self._chosen_for.get(self._in_view, self._in_view)
         self.figures.offer(
             (name, figure_kind.label)
@@ -202,22 +202,22 @@ class ExportDialog(PreviewDialog):
         dpi = min(_PREVIEW_DPI[style.size], round(_MOST_PREVIEW_WIDTH / style.inches[0]))
         self._draw(max(dpi, 50), self._show_preview)
 
-    def _draw(self, dpi: int, then: Any) -> None:
+    def _draw(self, dpi: int, then: Callable[[_Rendered], None]) -> None:
         project = self._project
-        self.queue.submit(lambda progress: partial(then, _drawn(project, dpi, progress)))
+        self.queue.submit(lambda progress: partial(then, _render(project, dpi, progress)))
 
-    def _show_preview(self, drawn: _Drawn) -> None:
-        self._adjustable, editors = drawn.adjustable, self.more.editors
-        style = drawn.adjustable.fitted(self.form.settings)
-        titles = (title or f"Panel {at}" for at, title in enumerate(drawn.adjustable.panels, 1))
+    def _show_preview(self, rendered: _Rendered) -> None:
+        self._adjustable, editors = rendered.adjustable, self.more.editors
+        style = rendered.adjustable.fitted(self.form.settings)
+        titles = (title or f"Panel {at}" for at, title in enumerate(rendered.adjustable.panels, 1))
         editors["panel"].offer(enumerate(["All", *titles]))
-        editors["typeface"].offer((it, it) for it in sorted({*drawn.typefaces, style.typeface}))
+        editors["typeface"].offer((it, it) for it in sorted({*rendered.typefaces, style.typeface}))
         self._show_settings(style)
-        if drawn.problem:
-            self._show_problem(drawn.problem)
+        if rendered.problem:
+            self._show_problem(rendered.problem)
             return
-        self.picture.show_image(drawn.image)
-        width, height = (25.4 * side / drawn.dpi for side in drawn.image.size().toTuple())
+        self.picture.show_image(rendered.image)
+        width, height = (25.4 * side / rendered.dpi for side in rendered.image.size().toTuple())
         editors["width"].automatic, editors["height"].automatic = width, height
         self.status.say(
             "The file holds the numbers behind this figure."
@@ -234,11 +234,11 @@ class ExportDialog(PreviewDialog):
         self.status.say(f"{message}.", "bad")
 
     def _copy(self) -> None:
-        def finish(drawn: _Drawn) -> None:
-            if drawn.problem:
-                self._show_problem(drawn.problem)
+        def finish(rendered: _Rendered) -> None:
+            if rendered.problem:
+                self._show_problem(rendered.problem)
                 return
-            QApplication.clipboard().setImage(drawn.image)
+            QApplication.clipboard().setImage(rendered.image)
             self._finish("Copied the figure")
 
         self._set_writing(True)
@@ -250,7 +250,7 @@ class ExportDialog(PreviewDialog):
         kinds = {f".{style.format}": f"{style.format.upper()} (*.{style.format})"}
         if path := asking.file_to_save(self, "Export figure", start, kinds):
 
-            def job(progress: Progress) -> Any:
+            def job(progress: Progress) -> Callable[[], None]:
                 export(project, path, progress)
                 return partial(self._finish, f"Wrote {path.name}")
 
@@ -259,14 +259,14 @@ class ExportDialog(PreviewDialog):
             self.status.say(f"Writing {path.name}…")
             self.queue.submit(job)
 
-    def _finish(self, news: str) -> None:
+    def _finish(self, message: str) -> None:
         style = self.form.settings
         self._chosen_for[self._in_view] = style.figure
-        for name in _HABITS:
+        for name in _REMEMBERED:
             self.preferences.setValue(f"export/{name}", getattr(style, name))
         self.document.edit("Export settings", export=style)
         self.accept()
-        self.succeeded.emit(news)
+        self.succeeded.emit(message)
 
     def reject(self) -> None:
         if self._writing:

@@ -1,4 +1,4 @@
-"""What the user sees of an unexpected exception."""
+"""The dialog that reports an unexpected exception to the user."""
 
 import traceback
 from importlib.metadata import version
@@ -11,7 +11,7 @@ from bamstudio.gui.widgets.basics import Text, column, configured, row
 
 
 class FaultReporter(QObject):
-    """Shows the details in one dialog, however many faults follow."""
+    """An exception hook that shows a traceback in a dialog, unless that is already open."""
 
     _raised = Signal(str)
 

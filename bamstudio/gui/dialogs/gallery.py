@@ -1,11 +1,10 @@
-"""The lessons and examples as pictures to choose from."""
+"""The gallery dialog, in which the user chooses a lesson or an example by its picture."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QFont, QImage, QPainter, QPen
 from PySide6.QtWidgets import (
     QDialog,
@@ -14,6 +13,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QStyle,
     QStyledItemDelegate,
+    QStyleOptionViewItem,
     QWidget,
 )
 
@@ -27,6 +27,7 @@ from bamstudio.gui.widgets.painting import fitted, paint_tile
 
 _WIDTH, _PICTURE_HEIGHT, _MARGIN = 252, 104, 10
 _COVER = Qt.ItemDataRole.UserRole
+_Index = QModelIndex | QPersistentModelIndex
 
 
 def _paint_picture(painter: QPainter, cover: Cover, room: QRectF) -> None:
@@ -54,19 +55,21 @@ def _paint_picture(painter: QPainter, cover: Cover, room: QRectF) -> None:
         paint_tile(painter, tile, fitted(tile.values.shape, place.adjusted(3, 3, -3, -3), 1))
 
 
-class _Cards(QStyledItemDelegate):
-    def sizeHint(self, option: Any, index: Any) -> QSize:
+class _CardDelegate(QStyledItemDelegate):
+    def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
         scale = max(1, option.fontMetrics.height() / 16)
         text = 3 * option.fontMetrics.lineSpacing()
         return QSize(round(_WIDTH * scale), _PICTURE_HEIGHT + text + 3 * _MARGIN)
 
-    def paint(self, painter: QPainter, option: Any, index: Any) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
         cover, card = index.data(_COVER), QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -0.5)
-        is_lit = option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_Selected)
+        is_active = option.state & (
+            QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_Selected
+        )
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QPen(theme.colour("blue" if is_lit else "border"), 1))
-        painter.setBrush(theme.colour("blue/10" if is_lit else "panel"))
+        painter.setPen(QPen(theme.colour("blue" if is_active else "border"), 1))
+        painter.setBrush(theme.colour("blue/10" if is_active else "panel"))
         painter.drawRoundedRect(card, 8, 8)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         room = card.adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN + 2)
@@ -97,9 +100,9 @@ def _read_covers(paths: Sequence[Path], progress: Progress) -> list[Cover]:
 
 
 class Gallery(QDialog):
-    """A tab for each of `shelves`. The cards fill in as a worker reads their files."""
+    """A dialog that shows projects as cards to choose from, with a tab for each collection."""
 
-    chosen = Signal(object, object)  # a project's path, and all those on its shelf
+    chosen = Signal(object, object)  # a project's path, and all the paths in its tab
     folder_wanted = Signal()
 
     def __init__(self, window: QWidget) -> None:
@@ -111,7 +114,7 @@ class Gallery(QDialog):
         self.cards.setViewMode(QListWidget.ViewMode.IconMode)
         self.cards.setMovement(QListWidget.Movement.Static)
         self.cards.setResizeMode(QListWidget.ResizeMode.Adjust)
-        self.cards.setItemDelegate(_Cards(self))
+        self.cards.setItemDelegate(_CardDelegate(self))
         self.cards.setMouseTracking(True)
         folder = QPushButton("Open a folder as a course…", autoDefault=False)
         layout = column(row(self.tabs, None, folder), Card("", self.cards))

@@ -24,7 +24,7 @@ def _actions(menu: QMenu, submenus: dict[QAction, QMenu]) -> Iterator[QAction]:
 
 
 def _sections(window: QMainWindow) -> list[tuple[str, list[tuple[str, str]]]]:
-    """Read from the menus, so that the list cannot go out of date."""
+    """Return each menu's title with its (command, shortcut) pairs, for the list of shortcuts."""
     native = QKeySequence.SequenceFormat.NativeText
     # PySide's QMenu.menuInAction would take the menu over, and later delete its action.
     menus = {menu.menuAction(): menu for menu in window.findChildren(QMenu)}

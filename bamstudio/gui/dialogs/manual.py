@@ -1,11 +1,10 @@
-"""The manual and its glossary, read from the installed package. Nothing else is ever loaded."""
+"""The viewer for the manual and glossary. It loads files only from the installed package."""
 
 import html
 import re
 from itertools import pairwise
 from pathlib import Path
 from string import Template
-from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -28,7 +27,7 @@ _STYLE = Template("""
 
 
 def bundled(url: QUrl) -> Path | None:
-    """The page or picture that an address names, if it is one of the package's own."""
+    """Return the path of the page or picture at a URL, or None unless it is part of the package."""
     path = Path(url.toLocalFile()).resolve() if url.isLocalFile() and not url.host() else Path()
     folders = (manual_folder(), asset(""), dataset(""))
     is_inside = any(path.is_relative_to(folder.resolve()) for folder in folders)
@@ -37,7 +36,7 @@ def bundled(url: QUrl) -> Path | None:
 
 
 def page_html(page: Path) -> str:
-    """With GitHub's anchors on the headings. A link that leaves the package becomes plain text."""
+    """Convert a Markdown page to HTML, adding heading anchors and disabling external links."""
     markdown = MarkdownIt("js-default")  # it has tables, and leaves raw HTML as text
     tokens = markdown.parse(page.read_text("utf-8"))
     for before, token in pairwise(tokens):
@@ -62,8 +61,8 @@ def _point_into_package(token: Token, page: QUrl) -> None:
 
 
 class _Pages(QTextBrowser):
-    def loadResource(self, kind: int, url: QUrl | str) -> Any:
-        """An empty answer, unlike None, keeps Qt from looking for the file itself."""
+    def loadResource(self, kind: int, url: QUrl | str) -> QImage | str:
+        """Return a bundled page or image. Any other URL gives an empty one, so Qt loads nothing."""
         path = bundled(QUrl(url))
         if path is None:
             return QImage() if kind == QTextDocument.ResourceType.ImageResource.value else ""
@@ -79,7 +78,7 @@ class _Pages(QTextBrowser):
 
 
 class Manual(QDialog):
-    """The list of pages, which a search narrows, beside the page."""
+    """A dialog that shows a page of the manual beside a searchable list of pages."""
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
@@ -102,7 +101,7 @@ class Manual(QDialog):
 
         QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
         self.contents.currentRowChanged.connect(self._choose)
-        self.search.textChanged.connect(self._narrow)
+        self.search.textChanged.connect(self._filter_pages)
         self.search.returnPressed.connect(self._find_next)
         self.page.anchorClicked.connect(self.page.go_to)
         self.page.backwardAvailable.connect(self.back.setEnabled)
@@ -136,7 +135,7 @@ class Manual(QDialog):
         with QSignalBlocker(self.contents):
             self.contents.setCurrentRow(self._paths.index(path) if path in self._paths else -1)
 
-    def _narrow(self, words: str) -> None:
+    def _filter_pages(self, words: str) -> None:
         for place, text in enumerate(self._texts):
             self.contents.setRowHidden(place, words.lower() not in text.lower())
 

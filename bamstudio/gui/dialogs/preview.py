@@ -1,4 +1,4 @@
-"""What the import and export dialogs share: choices beside a live preview, over a status line."""
+"""The base class of the import and export dialogs, which show options beside a live preview."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QProgressBar, QPushButton, QWidget

@@ -1,9 +1,9 @@
-"""Work that the user has to wait for, such as saving, while the window goes on painting."""
+"""A progress dialog for work that the user must wait for, such as saving a file."""
 
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QProgressBar, QPushButton, QWidget
@@ -13,18 +13,18 @@ from bamstudio.core.work import cancellable
 from bamstudio.gui.widgets.basics import Text, column, configured, row
 
 _Result = TypeVar("_Result")
-_PATIENCE_SECONDS = 0.15  # a box for quicker work would only flicker
+_SHOW_AFTER_SECONDS = 0.15  # a box for quicker work would only flicker
 
 
 def wait_for(parent: QWidget, activity: str, work: Callable[[], _Result]) -> _Result:
-    """What `work` returns or raises, worked out off the GUI thread. No edit can come between.
+    """Run `work` on another thread and return its result, blocking user input until it ends.
 
     If the user cancels, this raises InputError at once, and the work replaces no file.
     """
     cancelled = threading.Event()
     pool = ThreadPoolExecutor(1, "bamstudio-file")
     future = pool.submit(cancellable(cancelled.is_set)(work))
-    if wait([future], _PATIENCE_SECONDS).not_done:
+    if wait([future], _SHOW_AFTER_SECONDS).not_done:
         _show_until_done(parent, activity, future)
     is_done = future.done()
     cancelled.set()
@@ -34,7 +34,7 @@ def wait_for(parent: QWidget, activity: str, work: Callable[[], _Result]) -> _Re
     return future.result()
 
 
-def _show_until_done(parent: QWidget, activity: str, future: Future[Any]) -> None:
+def _show_until_done(parent: QWidget, activity: str, future: Future[_Result]) -> None:
     box = configured(QDialog(parent), windowTitle="BAM Studio", minimumWidth=320)
     bar = configured(QProgressBar(textVisible=False, maximum=0), accessibleName="Progress")
     cancel = QPushButton("Cancel", autoDefault=False)

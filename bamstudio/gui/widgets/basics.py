@@ -1,9 +1,9 @@
-"""Cards, plain text, commands and their buttons."""
+"""Small widgets and layout helpers: panels, labels, commands and buttons."""
 
 import html
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence, QResizeEvent
@@ -34,20 +34,20 @@ _Align = Qt.AlignmentFlag
 _Widget = TypeVar("_Widget", bound=QWidget)
 
 
-def configured(widget: _Widget, **properties: Any) -> _Widget:
-    """Set inherited Qt properties, which PySide's types leave out of its constructors."""
+def configured(widget: _Widget, **properties: object) -> _Widget:
+    """Set Qt properties on a widget and return it. PySide's constructor types omit some."""
     for name, value in properties.items():
         widget.setProperty(name, value)
     return widget
 
 
 def tooltip(text: str) -> str:
-    """Text as a tooltip that wraps, and that Qt cannot mistake for markup."""
+    """Return the text escaped and marked up as a tooltip that wraps."""
     return f"<p>{html.escape(text)}</p>" if text else ""
 
 
-def restyle(widget: QWidget, name: str, value: Any) -> None:
-    """Set a property that the style sheet selects on."""
+def restyle(widget: QWidget, name: str, value: object) -> None:
+    """Set a property of a widget, and reapply the style sheet if the value changed."""
     if widget.property(name) != value:
         widget.setProperty(name, value)
         widget.style().unpolish(widget)
@@ -55,7 +55,7 @@ def restyle(widget: QWidget, name: str, value: Any) -> None:
 
 
 class Text(QLabel):
-    """Plain text. The roles are heading, muted, verdict and formula."""
+    """A label for plain text. `role` sets its style: heading, muted, verdict or formula."""
 
     def __init__(self, text: str = "", role: str = "", wrap: bool = False) -> None:
         super().__init__()
@@ -67,13 +67,13 @@ class Text(QLabel):
             self.setMinimumWidth(40)  # one long word must not widen the window
 
     def say(self, text: str, tone: str = "") -> None:
-        """The tones are good, bad and pending."""
+        """Set the label's text, coloured by `tone`: good, bad or pending."""
         self.setText(text)
         restyle(self, "tone", tone)
 
 
 class ElidedLabel(Text):
-    """Text that changes often. It keeps its size, and shortens what does not fit."""
+    """A label that keeps its size, and shortens text that does not fit with an ellipsis."""
 
     def __init__(
         self, role: str = "", lines: int = 1, alignment: Qt.AlignmentFlag = _Align.AlignHCenter
@@ -117,7 +117,7 @@ def _fill(layout: QBoxLayout, parts: Sequence[Part], spacing: int) -> None:
 
 
 def row(*parts: Part, spacing: int = GAP) -> QHBoxLayout:
-    """Side by side. None is a stretch."""
+    """Return a layout with the parts side by side. None adds stretchable space."""
     _fill(layout := QHBoxLayout(), parts, spacing)
     return layout
 
@@ -134,7 +134,7 @@ def holder(layout: QLayout) -> QWidget:
 
 
 def scrolling(content: QWidget) -> QScrollArea:
-    """Scrolls up and down when the room runs out."""
+    """Return a scroll area that holds the widget and scrolls only vertically."""
     area = QScrollArea(widgetResizable=True)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -143,15 +143,17 @@ def scrolling(content: QWidget) -> QScrollArea:
 
 
 def splitter(
-    name: str, way: Qt.Orientation, parts: Sequence[QWidget], sizes: Sequence[int]
+    name: str, orientation: Qt.Orientation, parts: Sequence[QWidget], sizes: Sequence[int]
 ) -> QSplitter:
-    """The window remembers a splitter by its name, and resets it to `sizes`."""
-    made = configured(QSplitter(way, handleWidth=GAP, childrenCollapsible=False), objectName=name)
+    """Return a splitter of the widgets, with default `sizes`. Its layout is saved under `name`."""
+    widget = configured(
+        QSplitter(orientation, handleWidth=GAP, childrenCollapsible=False), objectName=name
+    )
     for part in parts:
-        made.addWidget(part)
-    made.setProperty("first_sizes", list(sizes))
-    made.setSizes(list(sizes))
-    return made
+        widget.addWidget(part)
+    widget.setProperty("first_sizes", list(sizes))
+    widget.setSizes(list(sizes))
+    return widget
 
 
 def stacked(name: str, parts: Sequence[QWidget], heights: Sequence[int]) -> QSplitter:
@@ -167,7 +169,7 @@ def tab_bar(name: str, labels: Sequence[str]) -> QTabBar:
 
 
 def next_tab(bar: QTabBar) -> QAction:
-    """The command that goes round a workspace's views."""
+    """Return a command that selects the next visible tab, wrapping round after the last."""
 
     def step() -> None:
         shown = [index for index in range(bar.count()) if bar.isTabVisible(index)]
@@ -177,7 +179,7 @@ def next_tab(bar: QTabBar) -> QAction:
 
 
 class Card(QFrame):
-    """A panel. `tools` stand at the right of its heading."""
+    """A framed panel with an optional heading. `tools` are placed to the right of the heading."""
 
     def __init__(self, title: str, *parts: Part, tools: Sequence[Part] = ()) -> None:
         super().__init__()
@@ -189,7 +191,7 @@ class Card(QFrame):
 
 
 class Banner(QFrame):
-    """A message across the window, until the user closes it."""
+    """A bar across the window that shows a message until the user closes it."""
 
     closed = Signal()
 
@@ -224,7 +226,7 @@ def command(
     tip: str = "",
     checkable: bool = False,
 ) -> QAction:
-    """One action serves as a menu entry, a button and a shortcut."""
+    """Return an action that calls `run`, for use as a menu entry, a button and a shortcut."""
     action = QAction(text, owner, checkable=checkable)
     if icon_name:
         action.setIcon(icon(icon_name))
@@ -240,7 +242,7 @@ def command(
 
 
 def fill_menu(menu: QMenu, entries: Iterable[QAction | QMenu | None]) -> QMenu:
-    """Add commands and submenus. None is a separator."""
+    """Add commands and submenus to a menu, and return it. None adds a separator."""
     for entry in entries:
         if entry is None:
             menu.addSeparator()
@@ -254,17 +256,17 @@ def fill_menu(menu: QMenu, entries: Iterable[QAction | QMenu | None]) -> QMenu:
 
 
 def button(action: QAction, label: str = "") -> QToolButton:
-    """A command's button: its icon alone, or framed with a label."""
-    made = configured(QToolButton(), accessibleName=action.iconText())
+    """Return a button that triggers the action. It shows only the icon unless given a label."""
+    widget = configured(QToolButton(), accessibleName=action.iconText())
     if label:
         action.setIconText(label)
         has_icon = not action.icon().isNull()
         styles = Qt.ToolButtonStyle
-        made.setToolButtonStyle(
+        widget.setToolButtonStyle(
             styles.ToolButtonTextBesideIcon if has_icon else styles.ToolButtonTextOnly
         )
-        made.setProperty("framed", True)
-    made.setDefaultAction(action)
-    made.setIconSize(QSize(*[15 if label else 17] * 2))
-    made.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-    return made
+        widget.setProperty("framed", True)
+    widget.setDefaultAction(action)
+    widget.setIconSize(QSize(15, 15) if label else QSize(17, 17))
+    widget.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+    return widget

@@ -1,4 +1,4 @@
-"""Paints a `Drawing` live."""
+"""Code that paints the text, lines and shapes of a `Drawing` with Qt."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -15,7 +15,7 @@ _DROP = 0.35  # from the middle of a line to its baseline, in ems
 
 
 class Brush:
-    """Measures and paints marks in one family of type."""
+    """A helper that measures text and paints a drawing's text and shapes in one font family."""
 
     def __init__(self, font: QFont) -> None:
         self._base = QFont(font)

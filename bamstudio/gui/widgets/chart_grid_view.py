@@ -1,4 +1,4 @@
-"""Draws a whole `ChartGrid` live, or a message in its place."""
+"""The widget that shows a grid of charts, or a message in its place."""
 
 from functools import partial
 
@@ -17,7 +17,7 @@ ChartView = PlotView | SheetView | TableView
 
 
 class ChartGridView(QWidget):
-    """Each signal starts with its chart's index, in `ChartGrid.charts` and in `views`."""
+    """A widget that shows a grid of charts. Its mouse signals give the chart's index first."""
 
     pressed = Signal(int, float, float)  # a plot, at x and y
     dragged = Signal(int, float, float)
@@ -33,7 +33,7 @@ class ChartGridView(QWidget):
         self._shared: tuple[Key, ...] = ()
         self._rows: list[QHBoxLayout] = []
         # Views are kept for reuse, by their place and kind: a plot is slow to make.
-        self._made: dict[tuple[int, int, type], ChartView] = {}
+        self._cache: dict[tuple[int, int, type], ChartView] = {}
         self.message = Text(role="muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.note = Text(role="muted", wrap=True)
@@ -59,7 +59,7 @@ class ChartGridView(QWidget):
             for down, charts in enumerate(chart_grid.rows)
             for across, chart in enumerate(charts)
         ]
-        for view in self._made.values():
+        for view in self._cache.values():
             view.setVisible(view in self.views)
         heights = chart_grid.heights or (1,) * len(chart_grid.rows)
         for down in range(len(self._rows)):
@@ -74,11 +74,11 @@ class ChartGridView(QWidget):
             self._rows.append(row(spacing=14))
             self._charts.addLayout(self._rows[-1])
         key = down, across, type(chart)
-        if key not in self._made:
-            before = sum(other[0] == down and other[1] <= across for other in self._made)
-            self._made[key] = self._make(chart)
-            self._rows[down].insertWidget(before, self._made[key])
-        view = self._made[key]
+        if key not in self._cache:
+            before = sum(other[0] == down and other[1] <= across for other in self._cache)
+            self._cache[key] = self._make(chart)
+            self._rows[down].insertWidget(before, self._cache[key])
+        view = self._cache[key]
         self._rows[down].setStretchFactor(view, round(10 * chart.weight))
         if isinstance(view, PlotView) and isinstance(chart, Plot):
             view.keyed = not self._shared
@@ -94,18 +94,18 @@ class ChartGridView(QWidget):
         if isinstance(chart, Plot):
             plot = PlotView(name)
             for signal in ("pressed", "dragged", "hovered"):
-                getattr(plot, signal).connect(partial(self._pass_on, signal, plot))
+                getattr(plot, signal).connect(partial(self._forward, signal, plot))
             plot.left.connect(self.left)
             return plot
         if isinstance(chart, Sheet):
             sheet = SheetView(name)
-            sheet.area.picked.connect(partial(self._pass_on, "picked", sheet))
-            sheet.area.touched.connect(partial(self._pass_on, "touched", sheet))
+            sheet.area.picked.connect(partial(self._forward, "picked", sheet))
+            sheet.area.touched.connect(partial(self._forward, "touched", sheet))
             return sheet
         table = TableView(name)
-        table.cells.cellClicked.connect(partial(self._pass_on, "picked", table))
+        table.cells.cellClicked.connect(partial(self._forward, "picked", table))
         return table
 
-    def _pass_on(self, signal: str, view: ChartView, first: float, second: float) -> None:
+    def _forward(self, signal: str, view: ChartView, first: float, second: float) -> None:
         if view in self.views:
             getattr(self, signal).emit(self.views.index(view), first, second)

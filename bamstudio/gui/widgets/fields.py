@@ -1,4 +1,4 @@
-"""An editor for each kind of value. Each has `show_value`, and emits `edited` only for the user."""
+"""Input widgets for each type of value. Each has `show_value`, and emits `edited` on user input."""
 
 import math
 from collections.abc import Iterable
@@ -25,22 +25,23 @@ _Field = TypeVar("_Field", bound=QWidget)
 
 
 def described(field: _Field, name: str, tip: str | None = None) -> _Field:
-    """Name a control that has no label of its own."""
+    """Give an unlabelled control an accessible name and a tooltip, and return it."""
     field.setAccessibleName(name)
     field.setToolTip(tooltip(tip or name))
     return field
 
 
 class _WheelGuard(QObject):
-    """Scrolling a panel must not change the field that passes under the pointer."""
+    """An event filter that keeps the mouse wheel from changing a field that lacks the focus."""
 
     def __init__(self, field: QWidget) -> None:
         super().__init__(field)
+        self._field = field
         field.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         field.installEventFilter(self)
 
-    def eventFilter(self, watched: Any, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Wheel and not watched.hasFocus():
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Wheel and not self._field.hasFocus():
             event.ignore()
             return True
         return False
@@ -83,10 +84,9 @@ class Number(QDoubleSpinBox):
     def valueFromText(self, text: str) -> float:
         return super().valueFromText(self._with_point(text))
 
-    def validate(self, text: str, position: int) -> Any:
-        checked: Any = super().validate(self._with_point(text), position)
-        state: QValidator.State = checked[0]
-        return state, text, position
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
+        checked: Any = super().validate(self._with_point(text), position)  # PySide omits its type
+        return checked[0], text, position
 
     def sizeHint(self) -> QSize:
         return QSize(
@@ -98,7 +98,7 @@ class Number(QDoubleSpinBox):
 
 
 class JumpSlider(QSlider):
-    """Goes straight to where it is pressed. A drag is one gesture."""
+    """A slider that jumps to where it is clicked. A whole drag is one undo step."""
 
     def __init__(self) -> None:
         super().__init__(Qt.Orientation.Horizontal)
@@ -149,7 +149,7 @@ class Slider(JumpSlider):
 class Choice(QComboBox):
     edited = Signal(object)
 
-    def __init__(self, options: Iterable[tuple[Any, str]] = ()) -> None:
+    def __init__(self, options: Iterable[tuple[object, str]] = ()) -> None:
         super().__init__(minimumContentsLength=7, maxVisibleItems=20)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -169,16 +169,16 @@ class Choice(QComboBox):
     def value(self) -> Any:
         return self.values[self.currentIndex()]
 
-    def offer(self, options: Iterable[tuple[Any, str]]) -> None:
+    def offer(self, options: Iterable[tuple[object, str]]) -> None:
         if (listed := list(options)) != self._options:
             self._options = listed
             self.clear()
             self.addItems([label for _, label in listed])
 
-    def show_value(self, value: Any) -> None:
+    def show_value(self, value: object) -> None:
         self.setCurrentIndex(self.values.index(value) if value in self.values else -1)
 
-    def describe(self, value: Any, tip: str, enabled: bool = True) -> None:
+    def describe(self, value: object, tip: str, enabled: bool = True) -> None:
         """Give one option a tooltip, and grey it out if it cannot be chosen."""
         model = self.model()
         assert isinstance(model, QStandardItemModel)
@@ -206,11 +206,11 @@ class Switch(QCheckBox):
 
 
 class Switches(QWidget):
-    """Any number of a few options, as a tuple in their own order."""
+    """A group of check boxes whose value is the tuple of ticked options."""
 
     edited = Signal(object)
 
-    def __init__(self, options: Iterable[tuple[Any, str]], across: int = 2) -> None:
+    def __init__(self, options: Iterable[tuple[object, str]], across: int = 2) -> None:
         super().__init__()
         self.boxes = {value: Switch(label) for value, label in options}
         grid = QGridLayout(self)
@@ -223,13 +223,13 @@ class Switches(QWidget):
     def _emit(self) -> None:
         self.edited.emit(tuple(value for value, box in self.boxes.items() if box.isChecked()))
 
-    def show_value(self, values: tuple[Any, ...]) -> None:
+    def show_value(self, values: tuple[object, ...]) -> None:
         for value, box in self.boxes.items():
             box.show_value(value in values)
 
 
 class TextField(QLineEdit):
-    """A line of text that is sent at every key. One visit to the field is one undo step."""
+    """A one-line text field that emits `edited` at every key. Typing in it is one undo step."""
 
     edited = Signal(object)
 

@@ -1,4 +1,4 @@
-"""A form built from what a `Settings` class declares."""
+"""The form widget, which builds an editor for each field of a `Settings` class."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -23,12 +23,12 @@ def _bound(field: FieldInfo, name: str, default: float) -> float:
 
 
 def _shown_fields(kind: type[Settings]) -> list[str]:
-    """Those with titles. A user's part need give none, but may hold what no editor can."""
+    """Return the names of the fields to show: titled ones, or in a user's part, editable ones."""
     fields = kind.model_fields
     if not issubclass(kind, Part) or kind.is_built_in():
         return [name for name, field in fields.items() if field.title]
 
-    def has_editor(annotation: Any) -> bool:
+    def has_editor(annotation: object) -> bool:
         inner = get_args(annotation)[0] if get_origin(annotation) is tuple else annotation
         members = [it for it in alternatives(annotation) if it is not NoneType]
         are_parts = all(isinstance(it, type) and issubclass(it, Part) for it in members)
@@ -39,11 +39,11 @@ def _shown_fields(kind: type[Settings]) -> list[str]:
 
 
 class Form(QWidget):
-    """Shows each field that has a title, or `only` those named.
+    """A widget for editing a settings object's titled fields, or `only` those named.
 
-    `edited` carries the new settings and the title of the field. A union of settings classes is a
-    list to choose from, with the chosen one's own fields beneath. `editors` gives a field a widget
-    of the caller's own.
+    `edited` carries the new settings and the title of the field. A union of settings classes is
+    shown as a drop-down list, with the chosen class's fields beneath. `editors` supplies custom
+    widgets for some fields.
     """
 
     edited = Signal(object, str)
@@ -59,13 +59,13 @@ class Form(QWidget):
         self.inner: dict[str, dict[type, Form]] = {}  # for each union, its members' forms
         self.allowed: dict[str, Callable[[Any], bool]] = {}  # for a union, which members to offer
         self.always_inner: set[str] = set()  # unions whose member's fields show without the list
-        self._rooms: dict[str, QWidget] = {}
+        self._containers: dict[str, QWidget] = {}
         self._fields = kind.model_fields
         self.settings: Any = None
-        self._showers: dict[str, list[Callable[[Any], None]]] = {}
+        self._updaters: dict[str, list[Callable[[Any], None]]] = {}
         self._widgets: dict[str, list[QWidget]] = {}
         self._hidden: set[str] = set()
-        self._last_of: dict[tuple[str, type], Settings] = {}
+        self._last_values: dict[tuple[str, type], Settings] = {}
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setHorizontalSpacing(GAP)
@@ -74,7 +74,7 @@ class Form(QWidget):
         self._grid.setColumnStretch(1, 5)
         self._problem = Text(wrap=True)
         for name in only or _shown_fields(kind):
-            self._showers[name], self._widgets[name] = [], []
+            self._updaters[name], self._widgets[name] = [], []
             self._add_field(name, (editors or {}).get(name))
         self._grid.addWidget(self._problem, self._grid.rowCount(), 0, 1, 2)
         self._problem.hide()
@@ -83,18 +83,18 @@ class Form(QWidget):
         if settings != self.settings:
             self._problem.hide()
         self.settings = settings
-        for name, showers in self._showers.items():
-            for show in showers:
+        for name, updaters in self._updaters.items():
+            for show in updaters:
                 show(getattr(settings, name))
 
     def forget(self) -> None:
-        """Drop the values that each union's members last had."""
-        self._last_of.clear()
+        """Forget the settings last used for each class in the form's drop-down lists."""
+        self._last_values.clear()
         for form in (form for forms in self.inner.values() for form in forms.values()):
             form.forget()
 
     def widen_editors(self) -> None:
-        """Give the labels only the room that they need."""
+        """Widen the input widgets by giving their labels only the width that they need."""
         self._grid.setColumnStretch(0, 0)
 
     def show_field(self, name: str, visible: bool) -> None:
@@ -102,15 +102,15 @@ class Form(QWidget):
             self._hidden ^= {name}
             for widget in self._widgets[name]:
                 widget.setVisible(visible)
-            if name in self._rooms and self.settings is not None:
-                self._showers[name][0](getattr(self.settings, name))
+            if name in self._containers and self.settings is not None:
+                self._updaters[name][0](getattr(self.settings, name))
 
     def _add_field(self, name: str, own_editor: Editor | None) -> None:
         field = self._fields[name]
         hints: Any = field.json_schema_extra or {}
         labels = hints.get("labels") or {}
 
-        def options(literal: Any) -> list[tuple[Any, str]]:
+        def options(literal: object) -> list[tuple[object, str]]:
             values = [value for value in get_args(literal) if value is not None]
             return [(value, labels.get(value, str(value).capitalize())) for value in values]
 
@@ -153,22 +153,22 @@ class Form(QWidget):
         self, name: str, editor: Editor, labelled: bool = True, beneath: bool = False
     ) -> None:
         self._lay_row(name, editor, labelled, beneath)
-        self._showers[name].append(editor.show_value)
+        self._updaters[name].append(editor.show_value)
         editor.edited.connect(partial(self._change, name))
 
-    def _add_union(self, name: str, nothing: str) -> None:
+    def _add_union(self, name: str, none_label: str) -> None:
         choice = Choice()
         self._lay_row(name, choice, True, False)
         choice.edited.connect(partial(self._choose, name))
         self.inner[name] = {}
-        room = QWidget()
-        QGridLayout(room).setContentsMargins(0, 0, 0, 0)
-        self._grid.addWidget(room, self._grid.rowCount(), 0, 1, 2)
-        self._rooms[name] = room
-        self._showers[name].append(partial(self._show_member, name, nothing))
+        container = QWidget()
+        QGridLayout(container).setContentsMargins(0, 0, 0, 0)
+        self._grid.addWidget(container, self._grid.rowCount(), 0, 1, 2)
+        self._containers[name] = container
+        self._updaters[name].append(partial(self._show_member, name, none_label))
 
-    def _offer(self, name: str, nothing: str, value: Any) -> type:
-        """List the members afresh, since a plug-in may have added some. Returns the value's own."""
+    def _offer(self, name: str, none_label: str, value: Any) -> type:
+        """Refill a field's drop-down list of classes, then select and return the value's class."""
         kinds = sorted(alternatives(self._fields[name].annotation), key=lambda k: k is not NoneType)
         own = type(value)
         if isinstance(value, str):
@@ -179,7 +179,7 @@ class Form(QWidget):
             )
         allowed = self.allowed.get(name, lambda kind: True)
         options = {
-            k: nothing if k is NoneType else k.label for k in kinds if k is own or allowed(k)
+            k: none_label if k is NoneType else k.label for k in kinds if k is own or allowed(k)
         }
         choice = self.editors[name]
         choice.offer((options if own in options else options | {own: value.label}).items())
@@ -188,21 +188,22 @@ class Form(QWidget):
         choice.show_value(own)
         return own
 
-    def _show_member(self, name: str, nothing: str, value: Any) -> None:
-        forms, room, kind = self.inner[name], self._rooms[name], self._offer(name, nothing, value)
+    def _show_member(self, name: str, none_label: str, value: object) -> None:
+        forms, container = self.inner[name], self._containers[name]
+        kind = self._offer(name, none_label, value)
         if isinstance(value, Settings):
-            self._last_of[name, kind] = value
+            self._last_values[name, kind] = value
             if kind not in forms:
                 forms[kind] = form = Form(type(value))
                 form.allowed = self.allowed if name in self.always_inner else {}
                 form.edited.connect(partial(self._change, name))
-                room.layout().addWidget(form)  # type: ignore[union-attr]
+                container.layout().addWidget(form)  # type: ignore[union-attr]
                 form._follow_in_tab_order(self.editors[name])
             forms[kind].show_settings(value)
         for other, form in forms.items():
             form.setVisible(other is kind)
         is_wanted = name not in self._hidden or name in self.always_inner
-        room.setVisible(kind in forms and bool(forms[kind].editors) and is_wanted)
+        container.setVisible(kind in forms and bool(forms[kind].editors) and is_wanted)
 
     def _follow_in_tab_order(self, previous: QWidget) -> None:
         for widgets in self._widgets.values():
@@ -211,23 +212,23 @@ class Form(QWidget):
                     QWidget.setTabOrder(previous, widget)
                     previous = widget
 
-    def _choose(self, name: str, kind: Any) -> None:
-        """Going back to a member brings back the values that it last had."""
+    def _choose(self, name: str, kind: type) -> None:
+        """Set a field to the chosen class, with its last values or else its defaults."""
         try:
-            self._change(name, self._last_of.get((name, kind)) or kind())
+            self._change(name, self._last_values.get((name, kind)) or kind())
         except InputError as error:  # a user's part with a setting that has no default
-            self._refuse(error)
+            self._show_error(error)
 
-    def _refuse(self, error: InputError) -> None:
+    def _show_error(self, error: InputError) -> None:
         self.show_settings(self.settings)
         self._problem.say(str(error), "bad")
         self._problem.show()
 
-    def _change(self, name: str, value: Any, title: str = "") -> None:
+    def _change(self, name: str, value: object, title: str = "") -> None:
         try:
             settings = self.settings.replace(**{name: value})
         except InputError as error:
-            self._refuse(error)
+            self._show_error(error)
             return
         self.show_settings(settings)
         self.edited.emit(settings, title or self._fields[name].title or name)

@@ -1,4 +1,4 @@
-"""The drag or brush stroke under way. Edits made during one merge into one undo step."""
+"""Tracking of the current drag or brush stroke, so that its edits merge into one undo step."""
 
 from itertools import count
 

@@ -1,4 +1,4 @@
-"""One pattern, large, to look at, click or paint."""
+"""The widget that shows one pattern as a large grid of cells to view, click or paint."""
 
 from typing import Literal
 
@@ -25,13 +25,13 @@ _ARROWS = {
 
 
 def brush_for(shape: tuple[int, ...]) -> int:
-    """A brush whose strokes suit a grid of this size."""
+    """Return a brush width, in cells, that suits a grid of this shape."""
     side = min(shape[:2])
     return max(min(3, 1 + side // 16), side // 20)
 
 
 class GridView(QWidget):
-    """It shows what it is given, and tells what the user wants.
+    """A widget that shows a pattern as a grid, and reports clicks and strokes without editing it.
 
     The brush emits `stroked` with the cells just touched, and whether to ink them. The right
     button erases, as does a plain click on ink. The box emits once, on release. From the keyboard,
@@ -83,9 +83,9 @@ class GridView(QWidget):
     def _cell_at(self, point: QPointF) -> Cell:
         first = self.cell_box((0, 0))
         offset = (point - first.topLeft()) / first.width()
-        return self._within(np.floor([offset.y(), offset.x()]))
+        return self._clipped(np.floor([offset.y(), offset.x()]))
 
-    def _within(self, cell: Array) -> Cell:
+    def _clipped(self, cell: Array) -> Cell:
         assert self.tile is not None
         row, column = np.clip(cell, 0, np.subtract(self.tile.values.shape[:2], 1))
         return int(row), int(column)
@@ -96,8 +96,10 @@ class GridView(QWidget):
         with QPainter(self) as painter:
             paint_tile(painter, self.tile, self._box())
             outlines = [(self.marked, self.marked)] if self.marked else []
-            outlines += [(self._cursor, self._cursor)] * self.hasFocus()
-            outlines += [self._drag] if self._drag and self.tool == "box" else []
+            if self.hasFocus():
+                outlines.append((self._cursor, self._cursor))
+            if self._drag and self.tool == "box":
+                outlines.append(self._drag)
             painter.setPen(QPen(theme.colour("blue"), 2))
             for first, last in outlines:
                 box = self.cell_box(first).united(self.cell_box(last))
@@ -106,9 +108,8 @@ class GridView(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.tile and self._box().adjusted(-4, -4, 4, 4).contains(event.position()):
-            self._press(
-                self._cell_at(event.position()), event.button() == Qt.MouseButton.LeftButton
-            )
+            is_left = event.button() == Qt.MouseButton.LeftButton
+            self._press(self._cell_at(event.position()), is_left)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._drag:
@@ -125,7 +126,7 @@ class GridView(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
         if self.tile and key in _ARROWS:
-            self._cursor = self._within(np.add(self._cursor, _ARROWS[key]))
+            self._cursor = self._clipped(np.add(self._cursor, _ARROWS[key]))
             self.update()
         elif self.tile and key in {Qt.Key.Key_Return, Qt.Key.Key_Enter}:
             self._press(self._cursor, True)
@@ -160,7 +161,7 @@ class GridView(QWidget):
         self.update()
 
     def _stroke(self, start: Cell, end: Cell) -> None:
-        """Touch every cell between two mouse events, so that a quick stroke leaves no gaps."""
+        """Emit `stroked` with every cell that the brush covers from `start` to `end`."""
         assert self.tile is not None
         cells = np.zeros(self.tile.values.shape[:2], bool)
         steps = int(np.abs(np.subtract(end, start)).max()) + 1

@@ -1,4 +1,4 @@
-"""A chart's title, with its legend or colour key, above the chart and never over the data."""
+"""The widget above a chart that shows its title and its legend or colour bar."""
 
 from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
@@ -62,7 +62,7 @@ class Legend(QWidget):
         return font
 
     def _places(self) -> tuple[float, list[tuple[float, int]]]:
-        """The line height, and where each key goes: beside the title if all fit, else below it."""
+        """Return the line height and each legend entry's (x, row), beside the title or below it."""
         metrics = QFontMetricsF(self.font())
         line, measure = metrics.height() + 2, metrics.horizontalAdvance
         keys = list(self._keys)

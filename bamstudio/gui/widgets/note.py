@@ -1,4 +1,4 @@
-"""A teacher's words, with *italic* and **bold** and no other markup."""
+"""The banner that shows a project's note, with *italic* and **bold** as its only markup."""
 
 import html
 import re
@@ -22,10 +22,10 @@ def without_emphasis(text: str) -> str:
 
 
 class Note(Banner):
-    """Everything but its own tags is escaped, so a note can load nothing and link nowhere."""
+    """A banner for text with *italic* and **bold**. HTML is escaped, so it can load nothing."""
 
     def say(self, text: str) -> None:
-        # Many lines would push the stage off the screen, so those past the third run on.
+        # Many lines would push the main view off the screen, so those past the third are joined.
         *firsts, rest = re.split(r"\s*\n\s*", text[: 2 * LONGEST_TEXT + 1].strip(), maxsplit=2)
         plain = "\n".join([*firsts, " ".join(rest.split())])
         is_rich, formats = _EMPHASIS.search(plain), Qt.TextFormat

@@ -1,4 +1,4 @@
-"""Paints a tile: square, crisp cells."""
+"""Functions that paint a pattern as a grid of square cells."""
 
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
@@ -20,10 +20,10 @@ def as_image(rgb: Array) -> QImage:
 
 
 def fitted(shape: tuple[int, ...], room: QRectF, ratio: float, largest: float = 1e9) -> QRectF:
-    """A grid's place in the middle of `room`. Cells take whole pixels, unless tiny or coloured."""
+    """Return the largest rectangle centred in `room` that fits a grid of square cells."""
     rows, columns = shape[:2]
     cell = min(room.width() / columns, room.height() / rows, largest)
-    if cell * ratio >= 3 and len(shape) == 2:
+    if cell * ratio >= 3 and len(shape) == 2:  # whole pixels, unless tiny or in colour
         cell = int(cell * ratio) / ratio
     left, top = room.center().x() - cell * columns / 2, room.center().y() - cell * rows / 2
     return QRectF(

@@ -1,7 +1,6 @@
 """The pyqtgraph items of one plot. They are made once, and then only given new data."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
@@ -18,17 +17,17 @@ _LONG_LINE = 1000
 
 
 class _Pool:
-    """Items of one kind. One that already shows its part of a plot is left alone."""
+    """A set of reusable pyqtgraph items of one kind, each redrawn only when its data changes."""
 
     def __init__(
-        self, box: pg.ViewBox, make: Callable[[], Any], show: Callable[[Any, Any], None]
+        self, box: pg.ViewBox, make: Callable[[], object], show: Callable[..., None]
     ) -> None:
         self._box, self._make, self._show = box, make, show
-        self.items: list[Any] = []
-        self._shown: list[Any] = []
+        self.items: list[pg.GraphicsObject] = []
+        self._shown: list[object] = []
 
-    def update(self, parts: Sequence[tuple[float, Any]], afresh: bool) -> None:
-        """`parts` come with their depth in the drawing."""
+    def update(self, parts: Sequence[tuple[float, object]], afresh: bool) -> None:
+        """Show each (z-order, data) pair in an item, and hide the items left over."""
         while len(self.items) < len(parts):
             self.items.append(self._make())
             self._shown.append(None)
@@ -59,7 +58,7 @@ def _pen(
 
 
 def _show_line(item: pg.PlotCurveItem, series: Series) -> None:
-    # Separate segments draw far sooner than one wide path, but would restart a dash.
+    # Separate segments draw far faster than one wide path, but would restart a dash.
     is_short_strokes = np.isnan(series.x).sum() > len(series.x) / 5
     item.setSegmentedLineMode("on" if series.dash == "solid" or is_short_strokes else "off")
     pen = _pen(item, series.colour, series.width, PEN_STYLES[series.dash])
@@ -143,14 +142,14 @@ class PlotItems:
         series = list(enumerate(plot.series))
         errors = [(-1, _error_lines(bars)) for bars in plot.bars if bars.errors]
         top = len(series) + 1
-        self.backdrops.update([(-5, plot.backdrop)] * (plot.backdrop is not None), afresh)
+        self.backdrops.update([] if plot.backdrop is None else [(-5, plot.backdrop)], afresh)
         self.spans.update([(-4, span) for span in plot.spans], afresh)
         self.bands.update([(-3, s) for _, s in series if s.band], afresh)
         self.bars.update([(-2, bars) for bars in plot.bars if len(bars.x)], afresh)
         self.lines.update([(z, s) for z, s in series if s.dash != "none"] + errors, afresh)
         self.points.update([(z + 0.5, s) for z, s in series if s.marker], afresh)
         self.labels.update([(top, label) for label in plot.labels], afresh)
-        self.playheads.update([(top, plot.playhead)] * (plot.playhead is not None), afresh)
+        self.playheads.update([] if plot.playhead is None else [(top, plot.playhead)], afresh)
 
     def _show_label(self, item: pg.TextItem, label: Label) -> None:
         ground = theme.colour("panel")

@@ -1,11 +1,10 @@
-"""Draws a `Plot` live."""
+"""The widget that draws a `Plot` with pyqtgraph and reports mouse actions on it."""
 
 import html
-from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal, SignalInstance
 from PySide6.QtGui import QFontMetricsF, QMouseEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -17,11 +16,11 @@ from bamstudio.gui.widgets.gesture import gesture
 from bamstudio.gui.widgets.legend import Legend
 from bamstudio.gui.widgets.plot_items import PlotItems
 
-_CLICK_PIXELS = 4  # a hand that slips this far still clicks
+_CLICK_PIXELS = 4  # a press that moves no further than this is a click
 
 
 class _Canvas(pg.GraphicsView):
-    """Hands the mouse to its `PlotView`; the scene itself neither pans nor zooms."""
+    """A plot's drawing area, which passes mouse events to its `PlotView` and does not zoom."""
 
     def __init__(self, owner: "PlotView") -> None:
         self._owner = owner
@@ -80,7 +79,7 @@ class _Canvas(pg.GraphicsView):
 
 
 class PlotView(QWidget):
-    """Its signals carry the place of the mouse in the plot's own x and y."""
+    """A widget that draws a plot, and signals mouse positions in the plot's data coordinates."""
 
     pressed = Signal(float, float)
     dragged = Signal(float, float)
@@ -95,9 +94,9 @@ class PlotView(QWidget):
         super().__init__(accessibleName=name)
         self.plot: Plot | None = None
         self.keyed = True  # it shows its own legend
-        self.unkeyed: set[str] = set()  # bar these names
+        self.unkeyed: set[str] = set()  # names to leave out of the legend
         self.zooms = False
-        self._frame: Any = None  # what the axes were last fitted to
+        self._fitted_to: object = None  # what the axes were last fitted to
         self.legend = Legend()
         self._item = pg.PlotItem(enableMenu=False)
         self._item.hideButtons()
@@ -114,7 +113,7 @@ class PlotView(QWidget):
         self._restyle()
 
     def show_plot(self, plot: Plot | None, afresh: bool = False) -> None:
-        """Parts that are the same objects as last time are not drawn up again."""
+        """Draw a plot, or nothing for None. Unchanged parts are redrawn only if `afresh`."""
         self.plot = plot
         self._item.setVisible(plot is not None)
         if plot is None:
@@ -126,7 +125,7 @@ class PlotView(QWidget):
         self.fit_axes()
 
     def pixel_at(self, x: float, y: float) -> QPoint:
-        """Where a data point lies on `canvas`."""
+        """Return the pixel of the canvas at which a data point lies."""
         return self.canvas.mapFromScene(self._box.mapViewToScene(QPointF(x, y)))
 
     def data_at(self, pixel: QPointF) -> tuple[float, float]:
@@ -134,7 +133,7 @@ class PlotView(QWidget):
         return point.x(), point.y()
 
     def nearest_point(self, x: float, y: float, within: float = 14) -> tuple[int, int] | None:
-        """The series and the index of the marked point nearest to a place, if it is near."""
+        """Return (series, index) of the nearest marker, or None if none is `within` pixels."""
         scale, best = self._box.viewPixelSize(), None
         for number, series in enumerate(self.plot.series if self.plot else ()):
             gaps = np.hypot((series.x - x) / scale[0], (series.y - y) / scale[1])
@@ -142,7 +141,7 @@ class PlotView(QWidget):
                 best, within = (number, int(np.nanargmin(gaps))), float(np.nanmin(gaps))
         return best
 
-    def report(self, signal: Any, pixel: QPointF) -> bool:
+    def report(self, signal: SignalInstance, pixel: QPointF) -> bool:
         inside = self._box.sceneBoundingRect().adjusted(-6, -6, 6, 6).contains(pixel)
         if inside and self.plot:
             signal.emit(*self.data_at(pixel))
@@ -161,7 +160,7 @@ class PlotView(QWidget):
                 hideOverlappingLabels=False,
                 autoExpandTextSpace=False,
             )
-        self._frame = None
+        self._fitted_to = None
         self.show_plot(self.plot, afresh=True)
 
     def fit_axes(self) -> None:
@@ -170,10 +169,10 @@ class PlotView(QWidget):
             return
         ranges = plot.ranges()
         looks = plot.axes, plot.square, plot.y_down, plot.x_label, plot.y_label
-        frame = ranges, looks, plot.x_ticks, plot.y_ticks, self.canvas.size(), self.font()
-        if frame == self._frame:
+        inputs = ranges, looks, plot.x_ticks, plot.y_ticks, self.canvas.size(), self.font()
+        if inputs == self._fitted_to:
             return
-        self._frame = frame
+        self._fitted_to = inputs
         metrics = QFontMetricsF(self.font())
         line, measure = metrics.height(), metrics.horizontalAdvance
         x_span, y_span = (high - low for low, high in ranges)
@@ -198,12 +197,10 @@ class PlotView(QWidget):
         self._item.layout.setContentsMargins(spare_x, above + spare_y, after + spare_x, spare_y)
         x_ticks = thinned(x_ticks, x_span, width, lambda text: measure(text) + 4)
         y_ticks = thinned(y_ticks, y_span, height, lambda _: 0.9 * line)
-        self._set_axis(
-            "bottom", plot, x_ticks, elided(plot.x_label, width + line, measure)
-        ).setHeight(below)
-        self._set_axis(
-            "left", plot, y_ticks, elided(plot.y_label, height + 1.2 * line, measure)
-        ).setWidth(before)
+        x_label = elided(plot.x_label, width + line, measure)
+        y_label = elided(plot.y_label, height + 1.2 * line, measure)
+        self._set_axis("bottom", plot, x_ticks, x_label).setHeight(below)
+        self._set_axis("left", plot, y_ticks, y_label).setWidth(before)
         # The old margins may have kept the plot from shrinking with its canvas.
         self._item.layout.invalidate()
         self._item.setGeometry(QRectF(self.canvas.rect()))

@@ -1,4 +1,4 @@
-"""Draws a `Sheet` of tiles live."""
+"""The widget that draws a `Sheet`, which is a set of small pattern pictures in rows."""
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
@@ -21,7 +21,7 @@ def as_keys(keys: tuple[LegendKey, ...]) -> tuple[Key, ...]:
 
 
 class TileArea(QAbstractScrollArea):
-    """Tiles grow to fill the room, and scroll once they can shrink no further."""
+    """A scroll area of pattern pictures, which fill it, and scroll only if they cannot fit."""
 
     picked = Signal(int, int)  # the row and the column
     touched = Signal(int, int)
@@ -43,7 +43,7 @@ class TileArea(QAbstractScrollArea):
 
     def _lay_out(self) -> None:
         metrics = QFontMetricsF(self.font())
-        # Room for the scroll bar is always kept, so that its coming does not change the layout.
+        # Room for the scroll bar is always kept, so the layout is the same when it appears.
         width, height = self.width() - 10 - 2 * _EDGE, self.height() - 2 * _EDGE
         self.placing = lay_out_sheet(
             self.sheet, width, height, metrics.height(), metrics.horizontalAdvance

@@ -1,4 +1,4 @@
-"""Draws a `Table` live."""
+"""The widget that shows a `Table` of results under its title."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget

@@ -16,10 +16,10 @@ _COARSE_SECONDS = 0.8
 
 
 class Transport(Card):
-    """Holds the playhead. Playback follows the clock, so a slow view drops frames.
+    """The playback bar of a run. Playback follows the clock, so a slow view drops frames.
 
     `moved` fires when the frame changes. `glided` fires at every tick, with the position between
-    frames. With two `units`, the second steps between the stops given to `load`, if any.
+    frames. `units` names two step sizes; the second steps between the stops given to `load`.
     """
 
     moved = Signal(int)
@@ -47,8 +47,8 @@ class Transport(Card):
         ]
         self.commands: list[QAction | None] = [
             *moves,
-            command(self, "Slower", lambda: self._cycle(self.speed, -1), keys="["),
-            command(self, "Faster", lambda: self._cycle(self.speed, 1), keys="]"),
+            command(self, "Slower", lambda: self._change_speed(-1), keys="["),
+            command(self, "Faster", lambda: self._change_speed(1), keys="]"),
         ]
         self.slider = JumpSlider()
         self.slider.setAccessibleName("Playhead")
@@ -98,7 +98,7 @@ class Transport(Card):
         return self._timer.isActive()
 
     def load(self, seconds: Array, stops: Array | None = None, replay: bool = False) -> None:
-        """Take a new run, in which frame f leads to the next after `seconds[f]`.
+        """Load a run for playback, in which frame f lasts for `seconds[f]`.
 
         It plays from the start if `replay`, goes on if it was playing, and else shows the end.
         """
@@ -135,7 +135,7 @@ class Transport(Card):
         self.play_action.setIcon(icon("play"))
 
     def _timeline(self) -> tuple[Array, Array]:
-        """The frames at which playback stops, and when it reaches each."""
+        """Return the frames that playback steps through, and the time in seconds of each."""
         if self._stops is not None and self.unit.currentIndex() == 1:
             pace = min(_COARSE_SECONDS, 12 / len(self._stops))
             return self._stops, pace * np.arange(len(self._stops))
@@ -151,7 +151,7 @@ class Transport(Card):
         self.play_action.setIcon(icon("pause"))
 
     def _tick(self) -> None:
-        # A stall, such as a first compile, must not swallow the run.
+        # A stall, such as a first compile, must not skip the whole run.
         self._time += min(self._clock.restart() / 1000, 0.1) * self.speed.value
         stops, times = self._timeline()
         if self._time >= times[-1]:
@@ -166,7 +166,7 @@ class Transport(Card):
         if always or self.frame != before:
             with QSignalBlocker(self.slider):
                 self.slider.setValue(self.frame)
-            self.count.setText(f"{self.noun} {self.frame:,} of {self.last:,}" * bool(self.last))
+            self.count.setText(f"{self.noun} {self.frame:,} of {self.last:,}" if self.last else "")
             self.moved.emit(self.frame)
         self.glided.emit(self.position)
 
@@ -178,5 +178,5 @@ class Transport(Card):
     def _next_unit(self) -> None:
         self.unit.setCurrentIndex((self.unit.currentIndex() + 1) % self.unit.count())
 
-    def _cycle(self, choice: Choice, way: int) -> None:
-        choice.setCurrentIndex(min(max(choice.currentIndex() + way, 0), choice.count() - 1))
+    def _change_speed(self, way: int) -> None:
+        self.speed.setCurrentIndex(min(max(self.speed.currentIndex() + way, 0), len(SPEEDS) - 1))

@@ -1,4 +1,4 @@
-"""Keeps a stray key from editing something that the user cannot see."""
+"""A helper that disables a hidden panel's commands, so a shortcut cannot edit what is unseen."""
 
 from collections.abc import Iterable
 

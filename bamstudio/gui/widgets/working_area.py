@@ -1,4 +1,4 @@
-"""A page of arithmetic, on which pointing at a number lights those that made it."""
+"""The widget that shows a recall step's arithmetic. Pointing at a number highlights its inputs."""
 
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import (
@@ -19,7 +19,7 @@ from bamstudio.memories.networks.arithmetic.numbers import Numbers, Place, StepA
 
 _SERIFS = ["STIX Two Text", "Cambria", "DejaVu Serif", "Times New Roman"]
 _EDGE, _BAR = 4, 12  # pixels; room for the scroll bar is always kept, so the layout stays
-_NO_CEILING = 1000
+_NO_LIMIT = 1000
 Cell = tuple[Numbers, int, int]
 
 
@@ -42,8 +42,8 @@ class WorkingArea(QAbstractScrollArea):
         font.setStyleHint(QFont.StyleHint.Serif)
         self._brush = Brush(font)
         self._pointer: QPointF | None = None
-        self._grip: tuple[QPointF, Numbers, tuple[float, float]] | None = None
-        self._has_dragged, self._turned, self._ceiling = False, 0, _NO_CEILING
+        self._drag_start: tuple[QPointF, Numbers, tuple[float, float]] | None = None
+        self._has_dragged, self._wheel_angle, self._max_em = False, 0, _NO_LIMIT
         self.verticalScrollBar().actionTriggered.connect(self._stop_following)
         theme.changed.connect(self._lay_out)
 
@@ -67,40 +67,40 @@ class WorkingArea(QAbstractScrollArea):
             first = self.working.lines[self.working.first_of_step]
             top = next(spot.tops[0] for spot in self.page.spots if spot.subject is first)
             bars[1].setValue(round(top * self.em))
-        self._light()
+        self._highlight()
 
     def _fitted(self, working: StepArithmetic, width: int, height: int) -> Drawing:
-        """Type shrinks until the page fits, but does not grow back, so playback is steady."""
+        """Return the page typeset to fit, shrinking the font. It grows again only after `refit`."""
         usual = self.fontInfo().pixelSize()
         least = round(min(max(min(width / 48, height / 36), usual), 2 * usual))
-        self.em = max(min(self._ceiling, round(min(width / 42, 1.45 * least))), least)
+        self.em = max(min(self._max_em, round(min(width / 42, 1.45 * least))), least)
         while True:
             page = typeset(working, max(width / self.em, 12), self._brush.ruler)
             overflow = max(page.height / height, page.width / width) * self.em
             if overflow <= 1.001 or self.em <= least:
                 break
             self.em = max(min(self.em - 1, round(self.em / overflow**0.7)), least)
-        self._ceiling = self.em
+        self._max_em = self.em
         self.em = max(min(self.em, int(width / page.width + 1e-6)), round(0.75 * usual))
         return page
 
     def refit(self) -> None:
-        """Let the type grow again, for the next page."""
-        self._ceiling = _NO_CEILING
+        """Allow the font size to grow again when the next page is laid out."""
+        self._max_em = _NO_LIMIT
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.refit()
         self._lay_out()
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
-        self._light()
+        self._highlight()
 
     def _origin(self) -> QPointF:
         bars = self.horizontalScrollBar(), self.verticalScrollBar()
         return QPointF(*(_EDGE - bar.value() for bar in bars))
 
     def point_of(self, numbers: Numbers, row: int, column: int) -> QPointF:
-        """The middle of a cell, in the viewport."""
+        """Return the centre of a matrix cell, in viewport pixels."""
         spot = next(spot for spot in self.page.spots if spot.subject is numbers)
         left, top, width, height = spot.box(range(row, row + 1), range(column, column + 1))
         return self._origin() + QPointF(left + width / 2, top + height / 2) * self.em
@@ -111,7 +111,7 @@ class WorkingArea(QAbstractScrollArea):
         inside = (point - self._origin()) / self.em
         return self.page.under(inside.x(), inside.y())
 
-    def _light(self) -> None:
+    def _highlight(self) -> None:
         cell = self._cell_at(self._pointer)
         self.lit = [], []
         shape = Qt.CursorShape.ArrowCursor
@@ -141,22 +141,22 @@ class WorkingArea(QAbstractScrollArea):
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave:
             self._pointer = None
-            self._light()
+            self._highlight()
         return super().viewportEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._grip, self._has_dragged = None, False
+        self._drag_start, self._has_dragged = None, False
         if cell := self._cell_at(event.position()):
             spot = next(spot for spot in self.page.spots if spot.subject is cell[0])
             sizes = spot.tops[-1] - spot.tops[0], spot.lefts[-1] - spot.lefts[0]
-            self._grip = event.position(), cell[0], sizes
+            self._drag_start = event.position(), cell[0], sizes
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._pointer = event.position()
-        self._light()
-        if not self._grip:
+        self._highlight()
+        if not self._drag_start:
             return
-        start, numbers, sizes = self._grip
+        start, numbers, sizes = self._drag_start
         way = event.position() - start
         self._has_dragged |= way.manhattanLength() > 4
         centres: Place = {}
@@ -170,7 +170,7 @@ class WorkingArea(QAbstractScrollArea):
             self.dragged.emit(centres)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        cell, self._grip = self._cell_at(event.position()), None
+        cell, self._drag_start = self._cell_at(event.position()), None
         if cell and not self._has_dragged:
             is_left = event.button() == Qt.MouseButton.LeftButton
             self._zoom(1 if is_left else -1, cell)
@@ -179,9 +179,9 @@ class WorkingArea(QAbstractScrollArea):
         if not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             super().wheelEvent(event)
             return
-        self._turned += event.angleDelta().y()  # a touch pad sends a notch in small parts
-        if abs(self._turned) >= 120:
-            way, self._turned = 1 if self._turned > 0 else -1, 0
+        self._wheel_angle += event.angleDelta().y()  # a touch pad sends a notch in small parts
+        if abs(self._wheel_angle) >= 120:
+            way, self._wheel_angle = 1 if self._wheel_angle > 0 else -1, 0
             if cell := self._cell_at(event.position()):
                 self._zoom(way, cell)
 
