@@ -1,1 +1,1 @@
-"""The document that the workspaces share, and its file."""
+"""The project, which holds the state of every workspace, and its .bam file format."""

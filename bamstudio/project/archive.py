@@ -29,11 +29,11 @@ MAX_MANIFEST_BYTES = 2**26
 
 
 def as_plain(
-    value: Any, arrays: dict[str, Array], folder: Callable[[str], object] = str, place: str = ""
+    value: object, arrays: dict[str, Array], folder: Callable[[str], object] = str, place: str = ""
 ) -> Any:
-    """`value` as JSON data. Its arrays move to `arrays`, and leave their names behind.
+    """Return `value` as JSON data, with each array moved to `arrays` and replaced by its name.
 
-    `folder` gives what to write for a study's data folder.
+    `folder` converts the path of a study's data folder to what should be written.
     """
     if isinstance(value, Settings | dict):
         fields = dict(value)
@@ -49,7 +49,7 @@ def as_plain(
 
 
 def write_archive(project: Settings, path: PathLike) -> None:
-    """Write the file, unless it would not load again."""
+    """Write a project to a .bam file, or raise `InputError` if it would not load again."""
     arrays: dict[str, Array] = {}
     fields = as_plain(project, arrays, partial(stored_folder, project_file=path))
     manifest = {"format": FORMAT, "version": VERSION, "project": fields}
@@ -75,7 +75,7 @@ def write_archive(project: Settings, path: PathLike) -> None:
 
 
 def read_archive(path: PathLike) -> dict[str, Any]:
-    """The project's fields, with arrays in place of their names."""
+    """Read a .bam file, and return the project's fields with their arrays loaded."""
     try:
         with zipfile.ZipFile(path) as archive:
             return _fields(archive, path)
@@ -122,7 +122,7 @@ def _fields(archive: zipfile.ZipFile, path: PathLike) -> dict[str, Any]:
 
 
 def _parsed(manifest: str | bytes, array: Callable[[str], Array], path: PathLike) -> dict[str, Any]:
-    def resolved(entry: dict[str, Any]) -> Any:
+    def resolved(entry: dict[str, object]) -> object:
         if set(entry) in FOLDER_KEYS:
             return found_folder(entry, path)
         return array(str(entry["array"])) if set(entry) == {"array"} else entry

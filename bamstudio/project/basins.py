@@ -1,4 +1,4 @@
-"""What the Basins workspace keeps in the project."""
+"""The settings of the Basins workspace that are saved in the project."""
 
 from typing import Literal
 

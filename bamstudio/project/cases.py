@@ -1,4 +1,4 @@
-"""Opening one case out of a study in Recall or MAL, with the user's own work kept aside."""
+"""Edits that open one trial of a study in Recall or MAL, and set the user's own work aside."""
 
 from typing import Any
 
@@ -12,13 +12,13 @@ from bamstudio.studies.study import Case
 
 
 def own_work(project: Project) -> StashedWork | Project:
-    """Whichever holds the user's own pairs, model, cue and note."""
+    """Return the user's own work: its stash while a study's case is open, or else the project."""
     aside = project.aside
     return aside if aside and aside.case_names == project.pairs.names else project
 
 
-def opening(project: Project, case: Case | RecognitionCase) -> dict[str, Any]:
-    """The fields of the project that change to show this case."""
+def opening(project: Project, case: Case | RecognitionCase) -> dict[str, object]:
+    """Return the changes to the project's fields that open a study's case in Recall or MAL."""
     if isinstance(case, RecognitionCase):
         shows_a_case = project.mal_aside and project.mal.meant is not None
         kept = project.mal_aside if shows_a_case else (*project.mal_aside, project.mal)
@@ -35,7 +35,7 @@ def opening(project: Project, case: Case | RecognitionCase) -> dict[str, Any]:
     if case.pair is not None and np.array_equal(case.cue, pairs.side(case.side)[case.pair]):
         cue = cue.replace(drawn=None)  # it is that very pattern, not a drawing
     earlier = own.earlier if isinstance(own, StashedWork) else own.aside
-    aside = StashedWork(**_kept(own), case_names=pairs.names, earlier=earlier)
+    aside = StashedWork(**_stashed_fields(own), case_names=pairs.names, earlier=earlier)
     note = f"From Experiments. {case.title}."
     return {
         "workspace": "recall",
@@ -49,16 +49,14 @@ def opening(project: Project, case: Case | RecognitionCase) -> dict[str, Any]:
 
 
 def brought_back(project: Project) -> dict[str, Any]:
-    """The fields that put back what was kept aside."""
-    return {
-        **_kept(project.aside or project),
-        "aside": project.aside.earlier if project.aside else None,
-    }
+    """Return the changes to the project's fields that restore the user's stashed Recall work."""
+    earlier = project.aside.earlier if project.aside else None
+    return {**_stashed_fields(project.aside or project), "aside": earlier}
 
 
-def letters_brought_back(project: Project) -> dict[str, Any]:
+def letters_brought_back(project: Project) -> dict[str, object]:
     return {"mal": project.mal_aside[-1], "mal_aside": project.mal_aside[:-1]}
 
 
-def _kept(work: StashedWork | Project) -> dict[str, Any]:
+def _stashed_fields(work: StashedWork | Project) -> dict[str, Any]:
     return {name: getattr(work, name) for name in ("pairs", "model", "inherited", "cue", "note")}

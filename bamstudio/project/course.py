@@ -1,4 +1,4 @@
-"""A course is a folder of projects, in the order of their names."""
+"""Finds the lessons of a course, which is a folder of projects in order of name."""
 
 from pathlib import Path
 
@@ -10,7 +10,7 @@ MOST_LESSONS = 200
 
 
 def projects_in(folder: Path) -> list[Path]:
-    """Week 2 comes before week 10. Hidden files, such as macOS leaves on a stick, do not count."""
+    """Return a folder's project files in natural order (2 before 10), skipping hidden files."""
     from natsort import natsorted, ns
 
     try:
@@ -32,10 +32,10 @@ def course_in(folder: Path) -> list[Path]:
 
 
 def lessons() -> list[Path]:
-    """The bundled course."""
+    """Return the paths of the bundled course's lessons, in order."""
     return sorted(dataset("examples").glob(f"course/*{SUFFIX}"))
 
 
 def further_examples() -> list[Path]:
-    """Those of Recall and Basins, and then those of Experiments and MAL."""
+    """Return the paths of the bundled examples: Recall and Basins, then Experiments and MAL."""
     return [*examples(), *sorted(dataset("examples").glob(f"studies/*{SUFFIX}"))]

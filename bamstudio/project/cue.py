@@ -1,4 +1,4 @@
-"""The cue: a stored or drawn pattern, then noise, then a mask."""
+"""The cue that starts a recall: a stored or drawn pattern, with noise and a mask applied."""
 
 from collections.abc import Sequence
 from typing import Literal, Self
@@ -20,7 +20,7 @@ BLACKED_OUT, UNMASKED, UNKNOWN = -1, 0, 1
 class Cue(Record):
     side: Side = "x"
     pair: int | None = Field(default=None, ge=0)  # the row that it comes from, and should recall
-    drawn: Picture | None = None  # stands in for that row's pattern
+    drawn: Picture | None = None  # if set, it replaces that row's pattern
     mask: Grid | None = None  # one entry for each pixel
     noise: float = setting(
         0.0, "Noise", "The share of units flipped, or Gaussian σ.", low=0, high=1, slider=(0, 1)
@@ -36,10 +36,10 @@ class Cue(Record):
     def unmasked(self, pairs: Pairs) -> Array:
         if self.drawn is not None:
             clean = self.drawn
+        elif self.pair is None:
+            clean = pairs.blank(self.side)
         else:
-            clean = (
-                pairs.blank(self.side) if self.pair is None else pairs.side(self.side)[self.pair]
-            )
+            clean = pairs.side(self.side)[self.pair]
         if not self.noise:
             return clean.copy()
         rng = np.random.default_rng(self.seed)
@@ -48,7 +48,7 @@ class Cue(Record):
         return flip_pixels(clean, self.noise, rng)
 
     def values(self, pairs: Pairs) -> Array:
-        """What the memory is given. An unknown unit is 0."""
+        """Return the cue's values after noise and masking, with 0 for each unknown unit."""
         values = self.unmasked(pairs)
         if self.mask is not None:
             values[self.mask == BLACKED_OUT] = -1
@@ -56,17 +56,17 @@ class Cue(Record):
         return values
 
     def painted(self, pairs: Pairs, cells: Array, value: float) -> Self:
-        """Draw on the cue as it looks now, so that its noise becomes part of the drawing."""
+        """Return the cue with `cells` set to `value`. Its noise becomes part of the drawing."""
         drawn = self.unmasked(pairs)
         drawn[cells] = value
         return self.masked(cells, UNMASKED).replace(drawn=drawn, noise=0.0)
 
     def typed(self, pairs: Pairs, text: str) -> Self:
-        """Text of the user's own, which no longer comes from any pair."""
+        """Return a cue that encodes `text` and is not linked to any stored pair."""
         return self.showing(self.side, encode_text(text, pairs.side(self.side).shape[0]))
 
     def mixing(self, pairs: Pairs, rows: Sequence[int]) -> Self:
-        """The majority vote of these rows, with ties settled by the seed. Greys are averaged."""
+        """Return a cue that mixes these rows by majority vote, or by their mean if grey."""
         patterns = pairs.side(self.side).take(rows).stack().astype(np.float32)
         mean = patterns.mean(axis=0)
         if (np.abs(patterns) == 1).all():
@@ -79,18 +79,21 @@ class Cue(Record):
         return self.replace(mask=mask if mask.any() else None)
 
     def showing(self, side: Side, values: Array, pair: int | None = None) -> Self:
-        """Exactly these values, with NaN for an unknown unit."""
+        """Return a noiseless cue with exactly these values, where NaN marks an unknown unit."""
         fresh = self.replace(
             side=side, pair=pair, drawn=np.nan_to_num(values, nan=-1), mask=None, noise=0.0
         )
         return fresh.masked(np.isnan(np.atleast_3d(values).sum(axis=2)), UNKNOWN)
 
     def fitted(self, pairs: Pairs, rows: Sequence[int] | None = None) -> Self:
-        """Without what no longer fits the pairs. `rows` says which old row each new one was."""
+        """Return the cue without any row, drawing or mask that no longer fits `pairs`.
+
+        After pairs are moved or deleted, `rows` gives the old index of each new row.
+        """
         pair = self.pair
         if rows is not None and pair is not None:
-            heir = min(pair, len(rows) - 1) if self.drawn is None else None
-            pair = rows.index(pair) if pair in rows else heir
+            fallback = min(pair, len(rows) - 1) if self.drawn is None else None
+            pair = rows.index(pair) if pair in rows else fallback
         if pair is not None and not 0 <= pair < len(pairs):
             pair = None
         shape = pairs.side(self.side).shape

@@ -1,7 +1,7 @@
 """The project: every workspace's patterns, settings, cues and seeds, as one immutable value."""
 
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -31,7 +31,7 @@ WORKSPACES: dict[WorkspaceName, str] = {
 
 
 class LearnedVectors(Record):
-    """Trained V and U. They serve while `digest` matches the pairs and the model."""
+    """Trained vectors V and U, which are reused while `digest` matches the pairs and the model."""
 
     digest: str
     v: Vectors
@@ -39,21 +39,21 @@ class LearnedVectors(Record):
     losses: tuple[float, ...] = Field(min_length=1)
 
     @model_validator(mode="after")
-    def _paired(self) -> Self:
+    def _check_counts(self) -> Self:
         if not len(self.v) == len(self.u) > 0:
             raise InputError("v and u need the same number of vectors, and at least one")
         return self
 
 
 class Project(Record):
-    """What a .bam file holds. An edit makes a new project, with `replace`.
+    """The immutable contents of a .bam file. `replace` returns an edited copy.
 
     Parameters
     ----------
     title, note : str
         What the window shows above the workspace.
     workspace : {"recall", "basins", "mal", "experiments"}
-        The one on show.
+        The workspace that is shown.
     pairs, model, cue
         The stored patterns, the memory that stores them, and where recall starts.
     inherited : tuple of {"kernel", "method"}
@@ -61,7 +61,7 @@ class Project(Record):
     lesson, recall, basins, mal, experiments, export
         The settings of the lesson, of each workspace and of exported figures.
     learned, aside, mal_aside
-        What the window keeps for you: trained vectors, and your own work while a case is on show.
+        Trained vectors, and your own work, set aside while a study's case is open.
 
     Examples
     --------
@@ -90,7 +90,7 @@ class Project(Record):
     @model_validator(mode="before")
     @classmethod
     def _fit_cue(cls, fields: dict[str, object]) -> dict[str, object]:
-        """Whatever an edit changes, the cue stays usable."""
+        """Return the fields with the cue adjusted to fit the pairs and the model."""
         pairs, model, cue = (
             value if isinstance(value := fields.get(name, {}), kind) else kind.model_validate(value)
             for name, kind in (("pairs", Pairs), ("model", Model), ("cue", Cue))
@@ -101,16 +101,16 @@ class Project(Record):
         fitted = cue.fitted(pairs)
         return {**fields, "pairs": pairs, "model": model, "cue": cue if fitted == cue else fitted}
 
-    def replace(self, /, **changes: Any) -> Self:
-        """Return a copy with some fields changed. A kernel or rule that changes is the user's."""
+    def replace(self, /, **changes: object) -> Self:
+        """Return a copy with some fields changed. A changed kernel or rule leaves `inherited`."""
         changed = super().replace(**changes)
         if self.inherited and "model" in changes and "inherited" not in changes:
             kept = still_inherited(self.inherited, self.model, changed.model)
             return changed.model_copy(update={"inherited": kept})
         return changed
 
-    def edited(self, /, **changes: Any) -> Self:
-        """Return `replace(**changes)`. An example's kernel width gives way to the first greys."""
+    def edited(self, /, **changes: object) -> Self:
+        """Return `replace(**changes)`, resetting an example's kernel width once greys appear."""
         changed = self.replace(**changes)
         is_inherited = "kernel" in changed.inherited and "model" not in changes
         if is_inherited and gains_greys(self.pairs, changed.pairs):
@@ -118,7 +118,7 @@ class Project(Record):
         return changed
 
     def without_settings(self) -> Self:
-        """Only the user's work: what was drawn, typed or imported, and studies and figures."""
+        """Return a copy with only the user's work: patterns, text, studies and figures."""
         letters, relevance = self.mal.letters.only([0]), self.mal.relevance
         mal = MalState(letters=letters, source=0, drawn=self.mal.drawn, relevance=relevance)
         cue = Cue(side=self.cue.side, drawn=self.cue.drawn, mask=self.cue.mask)
@@ -146,14 +146,14 @@ class Project(Record):
             raise InputError(f"{path}: {error}") from None
 
     def save(self, path: PathLike) -> None:
-        """Write the file in one step: if anything goes wrong, the old one stays whole."""
+        """Save the project atomically, so that a failure leaves the old file intact."""
         if is_example(path):
             raise InputError(f"{Path(path).name} is a bundled example: save it somewhere else")
         write_archive(self, path)
 
 
 def examples() -> list[Path]:
-    """The bundled examples of Recall and Basins, in order. The first opens at launch."""
+    """Return the paths of the bundled Recall and Basins examples. The first opens at launch."""
     return sorted(dataset("examples").glob(f"*{SUFFIX}"))
 
 

@@ -1,4 +1,4 @@
-"""What the Experiments workspace keeps in the project."""
+"""The settings of the Experiments workspace that are saved in the project."""
 
 from typing import Literal, Self
 
@@ -30,7 +30,7 @@ STUDIES: dict[StudyName, type[Study]] = {
 
 
 class Focus(Settings):
-    """Which part of a result is on show. A part that a study lacks gives way to its first."""
+    """The choice of which part of a study's result is shown, such as the method or the rule."""
 
     panels: Literal["kernel", "method"] = setting(
         "kernel",
@@ -45,12 +45,12 @@ class Focus(Settings):
     coding: ImageCoding = setting("grey", "Images", "Whose mistakes to show.", labels=CODINGS)
 
 
-_UNTOUCHED = CapacityStudy()
+_DEFAULT_CAPACITY = CapacityStudy()
 
 
 class ExperimentState(Settings):
     study: StudyName = "capacity"
-    capacity: CapacityStudy = _UNTOUCHED
+    capacity: CapacityStudy = _DEFAULT_CAPACITY
     association: AssociationStudy = Field(default_factory=AssociationStudy)
     generation: GenerationStudy = Field(default_factory=GenerationStudy)
     classification: ClassificationStudy = Field(default_factory=ClassificationStudy)
@@ -59,22 +59,22 @@ class ExperimentState(Settings):
     follows_model: bool = True  # until `capacity` is set, that study is of the project's own model
 
     def is_following(self, name: StudyName) -> bool:
-        """Whether this study is of the project's own model, and not the one that is held here."""
-        return name == "capacity" and self.follows_model and self.capacity == _UNTOUCHED
+        """Return whether this study is built from the Recall model, not from saved settings."""
+        return name == "capacity" and self.follows_model and self.capacity == _DEFAULT_CAPACITY
 
     @property
     def chosen(self) -> Study:
         return getattr(self, self.study)
 
     def choosing(self, study: Study) -> Self:
-        """With this study on show, in place of the one of its kind."""
+        """Return a copy with this study selected, replacing the saved one of its kind."""
         name = next(name for name, kind in STUDIES.items() if isinstance(study, kind))
         follows = self.follows_model and name != "capacity"
         return self.replace(study=name, follows_model=follows, **{name: study})
 
 
 class StashedWork(Record):
-    """The user's own memory, kept whole while Recall shows a case out of a study."""
+    """The user's own pairs, model and cue, set aside while Recall shows a case from a study."""
 
     pairs: Pairs
     model: Model
@@ -82,6 +82,4 @@ class StashedWork(Record):
     cue: Cue
     note: str
     case_names: tuple[str, ...]  # once the pairs in Recall have other names, they are the user's
-    earlier: "StashedWork | None" = (
-        None  # what was already aside when the user made a case their own
-    )
+    earlier: "StashedWork | None" = None  # work that was already set aside before this

@@ -1,4 +1,4 @@
-"""How figures are exported. The project keeps this, so the command line gives the same bytes."""
+"""The settings for exporting figures, which the window and the command line share."""
 
 from collections.abc import Mapping
 from typing import Any, Literal, Self
@@ -11,8 +11,8 @@ Format = Literal["pdf", "svg", "png", "csv", "gif", "mp4"]
 ANIMATED = ("gif", "mp4")
 LEAST_MILLIMETRES = 20
 _PAGES = {"column": (86.0, 0.0), "page": (178.0, 0.0), "slide": (254.0, 142.875)}  # in mm
-# These speak of one figure's own series and axes, and so do not carry over to another.
-_OF_ONE_FIGURE = ("panel", "rename", "hide", "x_range", "y_range", "x_log", "y_log")
+# These refer to one figure's own series and axes, and so do not carry over to another.
+_PER_FIGURE = ("panel", "rename", "hide", "x_range", "y_range", "x_log", "y_log")
 
 
 def _length_setting(title: str, tip: str) -> Any:
@@ -82,49 +82,52 @@ class ExportSettings(Settings):
 
     @field_validator("width", "height")
     @classmethod
-    def _roomy(cls, length: float) -> float:
+    def _check_length(cls, length: float) -> float:
         if 0 < length < LEAST_MILLIMETRES:
             raise ValueError(f"expected {LEAST_MILLIMETRES} millimetres or more, not {length:g}")
         return length
 
     @field_validator("rename", mode="before")
     @classmethod
-    def _as_pairs(cls, names: Any) -> Any:
+    def _as_pairs(cls, names: object) -> object:
         if not isinstance(names, Mapping | tuple | list):
             raise ValueError('expected a dictionary, such as {"Gradient": "Baseline"}')
         return tuple(names.items()) if isinstance(names, Mapping) else names
 
     @field_validator("hide", mode="before")
     @classmethod
-    def _as_names(cls, names: Any) -> Any:
+    def _as_names(cls, names: object) -> object:
         return (names,) if isinstance(names, str) else names
 
     @field_validator("x_range", "y_range", mode="before")
     @classmethod
-    def _as_ends(cls, ends: Any) -> Any:
+    def _as_ends(cls, ends: object) -> tuple[object, ...]:
         if not isinstance(ends, tuple | list) or len(ends) not in {0, 2}:
             raise ValueError("expected two ends, low and high")
         return tuple(None if end == "" else end for end in ends)
 
     @field_validator("x_range", "y_range")
     @classmethod
-    def _in_order(cls, ends: tuple[Any, ...]) -> tuple[Any, ...]:
-        if ends and None not in ends and ends[0] >= ends[1]:
+    def _in_order(cls, ends: tuple[float | None, ...]) -> tuple[float | None, ...]:
+        if ends and ends[0] is not None and ends[1] is not None and ends[0] >= ends[1]:
             raise ValueError("the low end must lie below the high end")
         return ends if any(end is not None for end in ends) else ()
 
     @property
     def inches(self) -> tuple[float, float]:
-        """The width, and the height that the size aims for, which is 0 if it has none."""
+        """The figure's width and preferred height in inches. The height is 0 if it is free."""
         width, height = _PAGES[self.size]
         scale = (self.width or width) / width / 25.4
         return width * scale, height * scale
 
     def for_figure(self, name: str, earlier: "ExportSettings | None" = None) -> Self:
-        """These settings for the named figure. Choices made for another give way to `earlier`."""
+        """Return these settings for the named figure.
+
+        Panel, series and axis choices made for another figure are reset, to `earlier` if given.
+        """
         source = self if self.figure in {"", name} else earlier or ExportSettings()
-        return self.replace(figure=name, **{it: getattr(source, it) for it in _OF_ONE_FIGURE})
+        return self.replace(figure=name, **{it: getattr(source, it) for it in _PER_FIGURE})
 
     def frame(self, count: int) -> int:
-        """The frame at `moment`, in a run of `count` frames."""
+        """Return the index of the frame at `moment`, in a run of `count` frames."""
         return round(self.moment * (count - 1))

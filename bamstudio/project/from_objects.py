@@ -1,4 +1,4 @@
-"""The project that shows an object of the Python interface."""
+"""Builds a project from a fitted memory, a fitted MAL or a study's result, for the window."""
 
 import math
 from typing import Any
@@ -8,6 +8,7 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.mal.network import MAL
+from bamstudio.memories.layers import Layer
 from bamstudio.memories.model import Model
 from bamstudio.memories.networks import Network
 from bamstudio.memories.trace import Side
@@ -23,11 +24,11 @@ from bamstudio.studies.study import Study
 _LONGEST_ROW = 16  # a longer flat pattern is folded into a grid
 
 
-def is_result(thing: Any) -> bool:
+def is_result(thing: object) -> bool:
     return isinstance(getattr(thing, "study", None), Study)
 
 
-def project_of(thing: Any) -> Project:
+def project_of(thing: object) -> Project:
     if isinstance(thing, Project):
         return thing
     if isinstance(thing, Network):
@@ -46,7 +47,7 @@ def project_of(thing: Any) -> Project:
 
 def _of_memory(memory: Network) -> Project:
     layers, model = memory.layers, Model(network=memory)
-    sides: dict[Side, Any] = {"x": layers["x"], "y": layers.get("y", layers["x"])}
+    sides: dict[Side, Layer] = {"x": layers["x"], "y": layers.get("y", layers["x"])}
     x, y = (_grids(layer.states, layer.shape) for layer in sides.values())
     text = tuple(side for side, layer in sides.items() if not _are_numbers(layer.states))
     pairs = Pairs.of(x, y, [str(name) for name in memory.names], text)
@@ -64,12 +65,12 @@ def _of_result(result: Any) -> Project:
     return project
 
 
-def _are_numbers(states: Any) -> bool:
+def _are_numbers(states: Array) -> bool:
     return isinstance(states, np.ndarray) and states.dtype.kind in "if"
 
 
-def _grids(states: Any, shape: tuple[int, ...]) -> Array:
-    """Stored patterns as the pictures, or the bits of text, that a project holds."""
+def _grids(states: Array, shape: tuple[int, ...]) -> Array:
+    """Return a memory's stored patterns as 2-D grids, with any text encoded as bits."""
     if not _are_numbers(states):
         if not all(isinstance(state, str) for state in states):
             raise InputError("The window shows patterns that are numbers or text, and no others")

@@ -1,6 +1,6 @@
-"""The model's choices that came with a bundled example, and were not made by the user.
+"""Tracks the model's choices that were inherited from a bundled example, not made by the user.
 
-They were tuned to the example's patterns, so they give way when other patterns are imported.
+They were tuned to the example's patterns, so they are reset when other patterns are imported.
 """
 
 from typing import Literal
@@ -19,7 +19,7 @@ def _kernels(model: Model) -> list[object]:
 
 
 def still_inherited(inherited: Inherited, before: Model, after: Model) -> Inherited:
-    """Return the choices that a change of model has left alone."""
+    """Return those inherited choices that are the same in both models."""
     is_same = {
         "kernel": _kernels(before) == _kernels(after),
         "method": before.method == after.method,
@@ -28,7 +28,7 @@ def still_inherited(inherited: Inherited, before: Model, after: Model) -> Inheri
 
 
 def for_new_patterns(model: Model, inherited: Inherited, photographs: bool = False) -> Model:
-    """Return the model with its inherited choices at their defaults, as far as its others allow."""
+    """Return the model with its inherited choices reset to defaults, where it can still run."""
     if model.refusal():
         return model
     if "method" in inherited:
@@ -42,9 +42,9 @@ def for_new_patterns(model: Model, inherited: Inherited, photographs: bool = Fal
 
 
 def for_more_patterns(model: Model, inherited: Inherited) -> Model:
-    """Return the model without an inherited kernel width, which may blend patterns that are added.
+    """Return the model with an inherited kernel width reset, since it may blend added patterns.
 
-    A kernel with no width, such as Kosko's, is what the example is about, and so it stays.
+    A kernel with no width, such as Kosko's, is the point of its example, so it is kept.
     """
     if "kernel" not in inherited or model.refusal():
         return model
@@ -53,7 +53,7 @@ def for_more_patterns(model: Model, inherited: Inherited) -> Model:
 
 
 def gains_greys(before: Pairs, after: Pairs) -> bool:
-    """Whether an edit has painted grey on a side that held only bits."""
+    """Return whether an edit has put grey values on a side that held only ±1."""
     for old, new in ((before.x, after.x), (before.y, after.y)):
         rows = new.changed_rows(old)
         if rows and not is_bipolar(new.take(rows).stack()) and is_bipolar(old.stack()):

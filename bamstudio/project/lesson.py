@@ -1,6 +1,4 @@
-"""What makes a project a lesson, beside its title and note."""
-
-from typing import Any
+"""The question, task and explanation that turn a project into a lesson."""
 
 from pydantic import Field
 
@@ -15,7 +13,7 @@ LONGEST_TEXT = 600
 
 
 class Change(Record):
-    """New values for some fields of a project."""
+    """The new values of a project's fields that carry out a lesson's task."""
 
     pairs: Pairs | None = None
     model: Model | None = None
@@ -23,12 +21,12 @@ class Change(Record):
     mal: MalState | None = None
     experiments: ExperimentState | None = None
 
-    def fields(self) -> dict[str, Any]:
+    def fields(self) -> dict[str, object]:
         return {name: value for name, value in self if value is not None}
 
 
 class Lesson(Record):
-    """The student predicts the answer to `question`, tries `task`, and reads `explanation`."""
+    """A lesson's steps: a `question` to predict, a `task` to try and an `explanation` to read."""
 
     paused: bool = False  # it opens at its start, with the answer hidden
     question: str = Field(default="", max_length=LONGEST_TEXT)
@@ -37,6 +35,6 @@ class Lesson(Record):
     change: Change | None = None  # does the task for the student
 
     def steps(self) -> dict[str, str]:
-        """The text of each step that it has, by the step's name."""
+        """Return the text of each non-empty step of the lesson, by the step's name."""
         texts = {"Predict": self.question, "Try": self.task, "Explain": self.explanation}
         return {name: text for name, text in texts.items() if text}

@@ -1,4 +1,4 @@
-"""What the MAL workspace keeps in the project."""
+"""The state of the MAL workspace that is saved in the project."""
 
 from collections.abc import Sequence
 from typing import Literal, Self
@@ -28,7 +28,7 @@ MAX_ZOOM, LOWEST_PITCH, MAX_PEN_POINTS = 8, 20, 20_000
 
 
 class Camera(Settings):
-    """How the landscape is looked at. Angles are in degrees."""
+    """The viewpoint on MAL's landscape: tilt, angles in degrees, zoom and centre."""
 
     tilted: bool = False
     turn: float = Field(default=-18, ge=-180, le=180)
@@ -38,7 +38,7 @@ class Camera(Settings):
     y: float = Field(default=0.5, ge=0, le=1)
 
     def centred(self, x: float, y: float, zoom: float | None = None) -> Self:
-        """As near to this middle and zoom as the map's edges allow."""
+        """Return the camera with this centre and zoom, clipped to stay within the map."""
         zoom = float(np.clip(self.zoom if zoom is None else zoom, 1, MAX_ZOOM))
         x, y = np.clip([x, y], 0.5 / zoom, 1 - 0.5 / zoom).tolist()
         return self.replace(x=x, y=y, zoom=zoom)
@@ -49,16 +49,16 @@ class Camera(Settings):
 
 
 class MalState(Record):
-    """The default is the paper's own case: A and B stored, and a distorted B to settle."""
+    """The MAL workspace's letters, preset, input and view. By default A and B are stored."""
 
     letters: Letters = Field(default_factory=alphabet)
     preset: str = "paper"
     preset_is_chosen: bool = False  # tells a `paper` that the user picked from the default one
-    presets: tuple[OneOf[Preset], ...] = ()  # the constants that each last had
+    presets: tuple[OneOf[Preset], ...] = ()  # each preset's latest constants
     source: int = Field(default=1, ge=0)  # the row of `letters` that the input varies
     variation: Variation = Field(default_factory=lambda: named_variations()["moderate"])
     seed: int = setting(_EXAMPLE_SEED, "Seed", "Chooses the variation.", low=0, high=MAX_SEED)
-    drawn: Grid | None = None  # stands in for the variation
+    drawn: Grid | None = None  # if set, it replaces the variation as the input
     pen: Vectors | None = None  # the strokes that gave `drawn`, as `pen_to_grid` takes them
     meant: str | None = None  # the right answer for `drawn`, if that is known
     claim: str | None = None  # counts only while a stored letter has this name
@@ -72,8 +72,8 @@ class MalState(Record):
 
     @field_validator("presets")
     @classmethod
-    def _worth_keeping(cls, presets: tuple[Preset, ...]) -> tuple[Preset, ...]:
-        """Keep the last of each kind, unless it is a built-in preset at its defaults."""
+    def _drop_redundant(cls, presets: tuple[Preset, ...]) -> tuple[Preset, ...]:
+        """Return the last preset of each kind, leaving out built-in ones at their defaults."""
         latest = {it.kind: it for it in presets}
         usual = [Preset.named(kind) for kind, it in Preset.members().items() if it.is_built_in()]
         return tuple(latest[kind] for kind in sorted(latest) if latest[kind] not in usual)
@@ -96,12 +96,12 @@ class MalState(Record):
 
     @property
     def size(self) -> int:
-        """The grid's side."""
+        """The number of cells along one side of the letters' square grid."""
         return self.letters.size
 
     @property
     def held(self) -> Preset | MissingPart:
-        """The chosen preset's constants, which may be those of a plug-in that is not loaded."""
+        """The chosen preset's constants, or a placeholder if its plug-in is not loaded."""
         return self.constants_of(self.preset)
 
     def constants_of(self, preset: str) -> Preset:
@@ -113,17 +113,17 @@ class MalState(Record):
         return Preset.named(self.held)
 
     def using(self, constants: Preset) -> Self:
-        """With this preset chosen, under these constants."""
+        """Return a copy that selects the preset of these constants and saves them."""
         return self.replace(preset=constants.kind, presets=(*self.presets, constants))
 
     def choosing(self, preset: str) -> Self:
-        """With this preset chosen, under the constants that it last had."""
+        """Return a copy that selects the named preset, with the constants that it last had."""
         chosen = self.replace(preset=preset, preset_is_chosen=True)
         return chosen.using(chosen.constants)
 
     @property
     def truth(self) -> str | None:
-        """The right answer, if it is known."""
+        """The name of the letter that the input really is, or None if that is unknown."""
         return self.letters.names[self.source] if self.drawn is None else self.meant
 
     @property
@@ -132,21 +132,21 @@ class MalState(Record):
         return self.claim if self.claim is not None and self.claim in stored else None
 
     def image(self) -> Array:
-        """The input, as bools."""
+        """Return the input image as booleans: the drawing, or else the distorted letter."""
         if self.drawn is not None:
             return self.drawn > 0
         return vary(self.letters.images[self.source], self.variation, self.seed)
 
     def varying(self, **changes: object) -> Self:
-        """With a variation as the input, in place of any drawing."""
+        """Return a copy with `changes`, whose input is a distorted letter and not a drawing."""
         return self.replace(drawn=None, pen=None, meant=None, **changes)
 
     def with_input(self, image: Array) -> Self:
-        """With this (size, size) image, whose ink is above 0, as the input."""
+        """Return a copy whose input is this (size, size) image, with ink where it is above 0."""
         return self.replace(drawn=binarise(image), pen=None, meant=None)
 
     def with_stroke(self, points: Array) -> Self:
-        """With one more stroke of the pen, as rows of x, y and width."""
+        """Return a copy with a pen stroke, given as rows of x, y and width, added to the input."""
         stroke = np.c_[points, np.arange(len(points)) == 0]
         written = self.replace(pen=stroke if self.pen is None else np.r_[self.pen, stroke])
         assert written.pen is not None
@@ -154,12 +154,12 @@ class MalState(Record):
         return written.replace(drawn=drawn, meant=None, claim=None)
 
     def ready_to_write(self) -> Self:
-        """With the alphabet stored under `guided`, and a clear pad."""
+        """Return a copy set up for handwriting: A to Z stored, preset `guided`, and a blank pad."""
         blank = np.zeros(self.letters.images.shape)
         return self.storing(ALPHABET, "guided").with_input(blank).replace(view="writing")
 
     def taught(self, name: str) -> Self:
-        """With the input stored as one more example of this name. It corrects an earlier lesson."""
+        """Return a copy with the input stored as letter `name`, or renamed if just stored."""
         image, letters = binarise(self.image()), self.letters
         if image.max() < 0:
             raise InputError("The input is blank, so there is nothing to store")
@@ -171,10 +171,10 @@ class MalState(Record):
     def with_letters(
         self, images: Array, names: Sequence[str], labels: Sequence[str] | None = None
     ) -> Self:
-        """With these imported (count, size, size) images stored as examples of their answers.
+        """Return a copy with these (count, size, size) images stored as letters.
 
-        They take the place of the untouched bundled letters, and the user's own all stay. Examples
-        of just one stored letter replace only its template, so that there are still other answers.
+        They replace the unedited bundled letters, and the user's own letters stay. If all are
+        examples of one stored letter, they replace only that letter's template.
         """
         old = self.letters
         new = Letters.of(images, labels or answer_names(names, old.names))
@@ -211,7 +211,7 @@ class MalState(Record):
         return self.replace(letters=letters, source=source)
 
     def storing(self, capitals: str, preset: str) -> Self:
-        """With just these capitals stored, and an input that varies one of them."""
+        """Return a copy that stores only these capitals, under the named preset."""
         letters = self.letters.storing(capitals)
         source = self.source if letters.enabled[self.source] else letters.enabled.index(True)
         stored = self.replace(letters=letters, source=source, claim=None)
@@ -223,7 +223,7 @@ class MalState(Record):
         return self.replace(letters=letters, drawn=drawn)
 
     def showing(self, case: RecognitionCase) -> Self:
-        """One trial of the recognition study. Letters of the user's own stay, switched off."""
+        """Return a copy that shows one trial of the recognition study, with other letters off."""
         size = len(case.image)
         mine = (self if size == self.size else self.resized(size)).letters
         standard = alphabet(size)

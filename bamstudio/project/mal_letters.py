@@ -21,7 +21,7 @@ _NUMBERED = re.compile(r"(.*?[^\s_.(-])(?:[\s_.-]+|(?<=[^\W\d])|\s*\()\d+\)?")
 
 
 def answer_names(names: Sequence[str], known: Sequence[str]) -> list[str]:
-    """The answer that each imported name stands for: R1 and R2 are examples of R.
+    """Return the letter that each imported name is an example of, such as R for R1 and R2.
 
     A number is dropped if it follows a known name, or if it numbers the examples of several
     names. A lone series, such as scan1 and scan2, may hold different letters, and keeps its names.
@@ -35,7 +35,7 @@ def answer_names(names: Sequence[str], known: Sequence[str]) -> list[str]:
 
 
 def redrawn(grid: Array, size: int) -> Array:
-    """The same strokes on a grid of another size."""
+    """Return a letter's image with the same strokes redrawn on a grid of another size."""
     ink = grid > 0
     if template_strokes(ink):
         return binarise(templates(size)[(templates(len(ink)) == ink).all(axis=(1, 2)).argmax()])
@@ -44,7 +44,7 @@ def redrawn(grid: Array, size: int) -> Array:
 
 
 class Letters(Record):
-    """Several letters may share a name, and then count as one answer."""
+    """MAL's list of letter images, with names and switches. Those of one name are one answer."""
 
     names: tuple[str, ...]
     enabled: tuple[bool, ...]
@@ -74,11 +74,11 @@ class Letters(Record):
         return self.images.shape[0]
 
     def active(self) -> list[int]:
-        """The rows that the network stores: those switched on, once they have ink."""
+        """Return the rows that the network stores: those that are switched on and have ink."""
         return [row for row, on in enumerate(self.enabled) if on and self.images[row].max() > 0]
 
     def is_bundled(self, row: int) -> bool:
-        """Whether this is one of the built-in capitals, with its own name and untouched."""
+        """Return whether this row is a built-in capital with its name and image unchanged."""
         standard, name = alphabet(self.size), self.names[row]
         return name in standard.names and np.array_equal(
             self.images[row], standard.images[standard.names.index(name)]
@@ -99,7 +99,7 @@ class Letters(Record):
         )
 
     def only(self, rows: Sequence[int]) -> Self:
-        """With these rows switched on, and the rest off."""
+        """Return a copy with these rows switched on, and the rest off."""
         return self.replace(enabled=tuple(row in rows for row in range(len(self))))
 
     def toggled(self, row: int) -> Self:
@@ -116,7 +116,7 @@ class Letters(Record):
         return self.replace(images=Patterns.of([redrawn(grid, size) for grid in self.images]))
 
     def storing(self, capitals: str) -> Self:
-        """With just these capitals on. Any that the list lacks comes back from its template."""
+        """Return a copy with only these capitals on, adding any missing one from its template."""
         missing = "".join(name for name in capitals if name not in self.names)
         full = (
             self.extended(Letters.of(templates(self.size, missing), missing)) if missing else self
@@ -126,5 +126,5 @@ class Letters(Record):
 
 @cache
 def alphabet(size: int = DEFAULT_GRID) -> Letters:
-    """A to Z, with A and B stored, as in the paper's figures."""
+    """Return the built-in letters A to Z with only A and B switched on, as in the paper."""
     return Letters.of(templates(size), ALPHABET).only([0, 1])

@@ -1,4 +1,4 @@
-"""Brings a file of an earlier format version up to date, so that it means what it meant."""
+"""Converts the fields of a project file from an earlier format version to the current one."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,7 +9,7 @@ Fields = dict[str, Any]
 
 
 def _drop_unused_choices(fields: Fields) -> None:
-    """Version 1 ran a one-layer model with Hebbian learning and one kernel, whatever it held."""
+    """Reset the learning rule and y kernel of one-layer models, since version 1 ignored them."""
     work: Any = fields
     while isinstance(work, dict):
         model = work.get("model")
@@ -43,7 +43,7 @@ def _member(fields: Fields, name: str) -> Fields:
 
 
 def _from_version_2(fields: Fields) -> None:
-    """Version 2 wrote a model flat, named two MAL presets, and ignored a load of given patterns."""
+    """Convert version 2 fields to 3: nest models, list MAL's presets, and drop unused loads."""
     fields.setdefault("model", {})
     for holder in _model_holders(fields):
         if isinstance(holder.get("model"), dict):
@@ -71,7 +71,7 @@ VERSION = len(_STEPS) + 1
 
 
 def migrated(fields: Fields, version: int) -> Fields:
-    """A project's fields, not yet validated, changed in place from `version` to today's."""
+    """Return a project's raw fields, converted in place from `version` to the current format."""
     for step in _STEPS[version - 1 :]:
         step(fields)
     return fields

@@ -17,19 +17,20 @@ from bamstudio.patterns.text import BITS, UNREADABLE, decode_text, encode_text
 from bamstudio.project.records import Patterns, PatternsField, Record
 
 SIDES: tuple[Side, ...] = ("x", "y")
-_NONE = Patterns((), (8, 8))
+_EMPTY = Patterns((), (8, 8))
 
 
 class Pairs(Record):
-    """A side listed in `text` holds a row of eight bits for each character.
+    """The immutable list of stored (x, y) pattern pairs, each with a name and an on/off switch.
 
-    On a grey side listed in `photo`, +1 is white, as it always is in colour. Elsewhere +1 is ink.
+    A side listed in `text` holds a row of eight bits for each character. On a grey side listed in
+    `photo`, +1 is white, as it always is in colour. Elsewhere +1 is ink.
     """
 
     names: tuple[str, ...] = ()
     enabled: tuple[bool, ...] = ()
-    x: PatternsField = _NONE
-    y: PatternsField = _NONE
+    x: PatternsField = _EMPTY
+    y: PatternsField = _EMPTY
     text: tuple[Side, ...] = ()
     photo: tuple[Side, ...] = ()
 
@@ -63,15 +64,15 @@ class Pairs(Record):
         return side in self.photo or self.side(side).colour
 
     def active(self) -> list[int]:
-        """The rows that are switched on, which are the memory's pairs."""
+        """Return the rows that are switched on, which are those that the memory stores."""
         return [row for row, on in enumerate(self.enabled) if on]
 
     def reading(self, side: Side, state: Array) -> str | None:
-        """A state as text, if its side holds text."""
+        """Return a state decoded as text, or None if its side does not hold text."""
         return decode_text(state) if side in self.text else None
 
     def take(self, rows: Sequence[int]) -> Self:
-        """These rows in this order, which is how pairs are moved, copied and deleted."""
+        """Return a copy that holds only the pairs at these rows, in this order."""
         return self.replace(
             names=tuple(self.names[row] for row in rows),
             enabled=tuple(self.enabled[row] for row in rows),
@@ -80,7 +81,7 @@ class Pairs(Record):
         )
 
     def extended(self, more: "Pairs") -> "Pairs":
-        """With more pairs at the end. Text grows to fit; other shapes must agree."""
+        """Return a copy with `more` appended. Text is padded to fit; other shapes must agree."""
         if not self:
             return more
         mine = self
@@ -118,17 +119,17 @@ class Pairs(Record):
         return self.replace(**{side: self.side(side).with_grid(row, grid)})
 
     def typed(self, row: int, side: Side, text: str) -> Self:
-        """With one pattern set to text. The side grows if the text needs it."""
+        """Return a copy with one pattern set to `text`, enlarging its side if needed."""
         roomy = self.with_room(side, text)
         return roomy.painted(row, side, encode_text(text, roomy.side(side).shape[0]))
 
     def with_vector(self, row: int, side: Side, vector: Array) -> Self:
-        """With one pattern set to typed values."""
+        """Return a copy with one pattern set to `vector`, resizing its side if that is blank."""
         sized = self.sized_for(side, vector)
         return sized.painted(row, side, vector.reshape(sized.side(side).shape))
 
     def sized_for(self, side: Side, vector: Array) -> Self:
-        """Ready for a typed vector. A side that is still blank takes its size."""
+        """Return the pairs with a blank side resized to fit `vector`. Raise if it cannot fit."""
         shape = self.side(side).shape
         if vector.size == math.prod(shape) and len(vector) in {1, shape[0]}:
             return self
@@ -146,7 +147,7 @@ class Pairs(Record):
     def with_vectors(
         self, names: Sequence[str], vectors: Sequence[Sequence[Array]], noun: str
     ) -> "Pairs":
-        """With typed x vectors at the end, and their y if given. Blank pairs make way."""
+        """Return a copy with these x and y vectors appended. An unused blank list is dropped."""
         is_unused = len(self) <= 1 or self.x.shape[0] > 1
         kept = Pairs() if is_unused and not self.has_ink("x", "y") else self
         stacks = []
@@ -163,7 +164,7 @@ class Pairs(Record):
         return self.resized(side, (max(len(text), self.side(side).shape[0]), BITS))
 
     def resized(self, side: Side, shape: tuple[int, int]) -> Self:
-        """Pictures stretch to the new shape; text is padded or cut."""
+        """Return a copy with one side resized. Pictures are stretched; text is padded or cut."""
         patterns = self.side(side)
         if shape == patterns.shape[:2]:
             return self
@@ -186,7 +187,7 @@ class Pairs(Record):
         )
 
     def as_text(self, side: Side, on: bool) -> Self:
-        """Read a side as text or not. Pictures that spell nothing give way to their names."""
+        """Return a copy with a side marked as text or not. Pictures turn into their names."""
         if not on:
             return self.replace(text=tuple(other for other in self.text if other != side))
         patterns: Patterns | Array = self.side(side)

@@ -1,4 +1,4 @@
-"""What the Recall workspace keeps in the project, beside the pairs, model and cue."""
+"""The Recall workspace's saved choices of view and of what to compare."""
 
 from typing import Literal
 

@@ -1,10 +1,10 @@
-"""Immutable values that hold arrays, and compare by what they hold."""
+"""Immutable containers of arrays, which are equal when their contents are equal."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
 from itertools import compress
 from operator import is_not
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from pydantic import BeforeValidator
@@ -17,7 +17,7 @@ from bamstudio.core.settings import Settings
 
 
 class Record(Settings):
-    """Settings with arrays among them."""
+    """Base class for settings that contain arrays, which are compared by value."""
 
     __hash__ = None  # type: ignore[assignment]
 
@@ -27,11 +27,11 @@ class Record(Settings):
         )
 
 
-def _checked(values: Any, axes: int, limit: float = 1, colour: bool = False) -> Array:
+def _checked(values: object, axes: int, limit: float = 1, colour: bool = False) -> Array:
     array = np.asarray(values)
     fits = array.ndim == axes or (colour and array.shape[axes:] == (3,))
     if not fits or array.dtype.kind not in "if" or 0 in array.shape[1:]:
-        more = " (or three colours on one more)" * colour
+        more = " (or three colours on one more)" if colour else ""
         raise InputError(f"expected numbers on {axes} axes{more}, not {shape_text(array.shape)}")
     if array.size and not -limit <= array.min() <= array.max() <= limit:
         raise InputError(f"values must lie in [−{limit:g}, {limit:g}]")
@@ -44,7 +44,7 @@ Vectors = Annotated[np.ndarray, BeforeValidator(lambda values: _checked(values, 
 
 
 class Patterns:
-    """Grids of one shape. An edit shares those that it leaves alone, so undo steps stay small.
+    """An immutable sequence of patterns of one shape. Edited copies share the unchanged ones.
 
     Parameters
     ----------
@@ -69,8 +69,8 @@ class Patterns:
         check_size(len(self._grids), math.prod(shape), "Patterns")
 
     @classmethod
-    def of(cls, values: Any) -> "Patterns":
-        """From a (count, rows, columns) array in [−1, 1]. Colour has a last axis of three."""
+    def of(cls, values: object) -> "Patterns":
+        """Return patterns from a (count, rows, columns) array in [−1, 1], plus an axis if RGB."""
         if isinstance(values, Patterns):
             return values
         array = _checked(values, 3, colour=True)
@@ -107,7 +107,7 @@ class Patterns:
         return compress(range(len(self)), map(is_not, self._grids, grids))
 
     def changed_rows(self, other: "Patterns") -> list[int] | None:
-        """The rows whose grids the two do not share, or None if they differ in count or shape."""
+        """Return the rows not shared with `other`, or None if the count or shape differs."""
         comparable = (len(self), self.shape) == (len(other), other.shape)
         return list(self._unshared(other._grids)) if comparable else None
 
@@ -128,7 +128,7 @@ class Patterns:
         return self._edited(grids)
 
     def mapped(self, change: Callable[[Array], Array]) -> "Patterns":
-        """`change` applied to stacks of grids, each small enough to let other threads run."""
+        """Return the patterns with `change` applied in small batches, so other threads can run."""
         step = max(1, 2**18 // math.prod(self.shape))
         parts = [
             Patterns.of(change(Patterns(self._grids[first : first + step], self.shape).stack()))
@@ -137,7 +137,7 @@ class Patterns:
         return Patterns((grid for part in parts for grid in part), parts[0].shape)
 
     def stack(self) -> Array:
-        """A new array of all the grids."""
+        """Return all the patterns stacked in one new array."""
         if self._source:  # one copy and a few patches are quicker than gathering every grid
             whole = self._source[1].copy()
             for row in self._unshared(self._source[0]):

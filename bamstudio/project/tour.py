@@ -1,4 +1,4 @@
-"""The project that the tour starts from, and the edits that it can make for the user."""
+"""The project that the guided tour starts from, and the edits that the tour can make."""
 
 import numpy as np
 
@@ -22,7 +22,7 @@ def letters(names: str) -> Pairs:
 
 
 def first_memory() -> Project:
-    """Three unlike letters are stored, and two that look like the first are switched off."""
+    """Return the tour's first project: a Hopfield memory of E, O and X, with F and P off."""
     pairs = letters("EOXFP").switched([3, 4], False)
     model = NAMED_MODELS["Hopfield"].model
     return Project(title="The tour", pairs=pairs, model=model, cue=Cue(pair=0, noise=0.1))

@@ -1,1 +1,1 @@
-"""Cached functions from a project to its traces, maps and studies."""
+"""Cached functions that compute a project's recalls, basin maps and study results."""

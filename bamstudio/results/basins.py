@@ -1,4 +1,4 @@
-"""From a project to the terrain of its memory."""
+"""Functions that measure the basins of attraction of a project's memory."""
 
 from bamstudio.core.errors import InputError
 from bamstudio.core.memo import memo
@@ -14,10 +14,8 @@ from bamstudio.memories.trace import Side
 from bamstudio.project.document import Project
 from bamstudio.results.memories import fitted_memory_of
 
-_Subject = tuple[Network, Model, Side]
 
-
-def _subject(project: Project, progress: Progress) -> _Subject:
+def _inputs(project: Project, progress: Progress) -> tuple[Network, Model, Side]:
     memory = fitted_memory_of(project, progress).memory
     model = project.model.resolved(memory)
     if not model.dynamics.comes_to_rest():
@@ -29,15 +27,15 @@ def _subject(project: Project, progress: Progress) -> _Subject:
 
 
 def map_of(project: Project, progress: Progress = silent) -> BasinMap:
-    return _map(*_subject(project, progress), project.basins.plane, progress=progress)
+    return _map(*_inputs(project, progress), project.basins.plane, progress=progress)
 
 
 def reach_of(project: Project, progress: Progress = silent) -> RecallRadii:
-    return _reach(*_subject(project, progress), project.basins.radius.trials, progress=progress)
+    return _reach(*_inputs(project, progress), project.basins.radius.trials, progress=progress)
 
 
 def census_of(project: Project, progress: Progress = silent) -> Census:
-    return _census(*_subject(project, progress), project.basins.census, progress=progress)
+    return _census(*_inputs(project, progress), project.basins.census, progress=progress)
 
 
 def crosstalk_of(project: Project, progress: Progress = silent) -> Crosstalk:
@@ -46,7 +44,7 @@ def crosstalk_of(project: Project, progress: Progress = silent) -> Crosstalk:
 
 
 def playground_of(project: Project, progress: Progress = silent) -> PlaygroundMap:
-    """The plane of two units, which does not depend on where its cue is."""
+    """Return the basin map of the project's two-unit playground, cached for any cue."""
     settings = project.basins.playground.replace(cue=PlaygroundSettings().cue)
     return _survey(settings, progress=progress)
 

@@ -1,4 +1,4 @@
-"""From a project to its MAL network and what that does. The window and figures both come here."""
+"""Cached functions that fit a project's MAL network and run it."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ from bamstudio.project.mal_letters import Letters
 
 @dataclass(frozen=True, eq=False)
 class Settling:
-    """The run on show, which is the claim's if there is one, and the right answer if known."""
+    """A MAL run to display, with the right answer if known, and the test of any claimed letter."""
 
     run: Run
     truth: str | None
@@ -34,12 +34,12 @@ def _stored(letters: Letters) -> PatternSet:
 
 
 def stored_patterns(project: Project) -> PatternSet:
-    """The letters that the network stores."""
+    """Return the letters that the project's MAL network stores, with their names."""
     return _stored(project.mal.letters)
 
 
 def network_of(project: Project, progress: Progress = silent) -> MAL:
-    """While the network learns its slopes, `progress` gets the `SlopeLearning` so far."""
+    """Return the project's fitted MAL network. `progress` gets the `SlopeLearning` so far."""
     return _network(project.mal.letters, project.mal.constants, progress=progress)
 
 
@@ -52,11 +52,11 @@ def learning_of(project: Project, progress: Progress = silent) -> SlopeLearning:
 
 
 def settling_of(project: Project, progress: Progress = silent) -> Settling:
-    state, whole = project.mal, None
+    state, intact = project.mal, None
     if state.constants.switched_off:
-        whole = _network(state.letters, state.constants.replace(without=()), progress=progress)
+        intact = _network(state.letters, state.constants.replace(without=()), progress=progress)
     network = network_of(project, progress)
-    return _settling(network, whole, state.image(), state.claimed, state.truth)
+    return _settling(network, intact, state.image(), state.claimed, state.truth)
 
 
 def relevance_of(project: Project, progress: Progress = silent) -> RelevanceResult:
@@ -72,12 +72,13 @@ def _network(letters: Letters, constants: Preset, *, progress: Progress) -> MAL:
 
 @memo()
 def _settling(
-    network: MAL, whole: MAL | None, image: Array, claim: str | None, truth: str | None
+    network: MAL, intact: MAL | None, image: Array, claim: str | None, truth: str | None
 ) -> Settling:
     if claim is None:
-        return Settling(network.settle(image), truth, None, whole.settle(image) if whole else None)
+        run = network.settle(image)
+        return Settling(run, truth, None, intact.settle(image) if intact else None)
     verification = network.verify(image, claim)
-    ghost = whole.verify(image, claim).run if whole else None
+    ghost = intact.verify(image, claim).run if intact else None
     return Settling(verification.run, truth, verification, ghost)
 
 

@@ -1,4 +1,4 @@
-"""From a project to its memory."""
+"""Cached functions that fit a project's memory to its stored patterns."""
 
 import hashlib
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ from bamstudio.project.records import Patterns
 
 @dataclass(frozen=True, eq=False)
 class FittedMemory:
-    """A memory, with the rows of the pair list that it holds, and any vectors that it learned."""
+    """A fitted memory, with the rows of the pair list that it stores and any learned vectors."""
 
     memory: Network
     rows: list[int]
@@ -28,7 +28,7 @@ class FittedMemory:
 
 
 def fitted_memory_of(project: Project, progress: Progress = silent) -> FittedMemory:
-    """The project's memory. While it trains, `progress` gets each `Training` so far."""
+    """Return the project's fitted memory. While it trains, `progress` gets each `Training`."""
     model = project.model
     if reason := model.refusal():
         raise InputError(reason)

@@ -1,4 +1,4 @@
-"""The patterns that a project can export."""
+"""Collects a project's stored patterns for export."""
 
 from bamstudio.core.errors import InputError
 from bamstudio.patterns.sets import PatternSet
@@ -7,7 +7,7 @@ from bamstudio.results import mal as mal_runs
 
 
 def pattern_sets(project: Project) -> dict[str, PatternSet]:
-    """The stored patterns of the workspace on show, by name."""
+    """Return the stored patterns of the current workspace, as named sets for export."""
     if project.workspace == "mal":
         return {"The letters": mal_runs.stored_patterns(project)}
     if not project.pairs:

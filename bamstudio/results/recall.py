@@ -1,4 +1,4 @@
-"""From a project to its recall. The window, figures and commands all come here."""
+"""Cached functions that run a project's recall, compare models on it and suggest fixes."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.core.errors import InputError
+from bamstudio.core.errors import InputError, plural
 from bamstudio.core.memo import memo
 from bamstudio.core.work import Progress, portion, silent
 from bamstudio.memories.dynamics import Dynamics
@@ -23,7 +23,7 @@ from bamstudio.project.document import Project
 from bamstudio.project.pairs import Pairs
 from bamstudio.results.memories import FittedMemory, fitted_memory_of
 
-_MOST_CELLS_TO_FIX = 2**24
+_MAX_CELLS_TO_FIX = 2**24
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,7 @@ class RecallRun:
 
     @property
     def identity(self) -> tuple[object, ...]:
-        """What makes this a new run to watch, rather than the last one adjusted."""
+        """The values that tell a new run, which is replayed, from an adjustment of the last."""
         return self.cue.pair, self.cue.side, self.cue.seed, self.trace.method, self.model.seed
 
     def step(self, frame: int) -> Step:
@@ -63,13 +63,13 @@ class RecallRun:
         counts = {self.memory.step_noun: int(frames.steps[-1])}
         if flips := int((frames.events == Event.FLIP).sum()):
             counts["flip"] = flips
-        took = " and ".join(f"{n:,} {noun}{'s' * (n != 1)}" for noun, n in counts.items())
+        took = " and ".join(plural(n, noun) for noun, n in counts.items())
         energy = f", E = {energy_text(frames.signs[-1], frames.logs[-1])}"
-        return f"After {took}" + energy * self.memory.has_energy
+        return f"After {took}{energy}" if self.memory.has_energy else f"After {took}"
 
     def wrong(self, side: Side, state: Array) -> Array:
-        """The cells of a state that have a value, and the wrong one."""
-        has_target = side != self.cue.side or not self.model.trains  # or it seeks a prototype
+        """Return a mask of the known units of a state that differ from the target."""
+        has_target = side != self.cue.side or not self.model.trains  # else it finds a prototype
         return has_target & (state != 0) & (np.abs(state - self.targets[side]) > 0.5)
 
     def reading(self, side: Side, state: Array) -> str | None:
@@ -78,7 +78,7 @@ class RecallRun:
 
 
 def cue_state(cue: Cue, pairs: Pairs) -> Array:
-    """The cue as a memory takes it, with NaN for an unknown unit."""
+    """Return the cue's values as an array for the memory, with NaN for each unknown unit."""
     values = cue.values(pairs)
     if cue.mask is not None:
         values[cue.mask == UNKNOWN] = np.nan
@@ -100,7 +100,7 @@ def _other_methods(model: Model) -> dict[str, Model]:
 
 
 def _other_rules(model: Model) -> dict[str, Model]:
-    """Most rules for one layer need the linear kernel, and a name says if it took that."""
+    """Return the model under each usable learning rule, by label, noting a change of kernel."""
     network, models = model.network, {}
     if not isinstance(own := dict(network).get("learning"), LearningRule):
         return {network.label: model}
@@ -108,10 +108,10 @@ def _other_rules(model: Model) -> dict[str, Model]:
         if rule is type(own):
             models[rule.label] = model
         elif rule.is_built_in() and not rule.trains:
-            rival = model.changed(network=network.changed(learning=rule()))
-            if not rival.refusal():
-                is_same = rival.network.kernels == network.kernels
-                models[rule.label if is_same else f"{rule.label}, linear"] = rival
+            other = model.changed(network=network.changed(learning=rule()))
+            if not other.refusal():
+                is_same = other.network.kernels == network.kernels
+                models[rule.label if is_same else f"{rule.label}, linear"] = other
     return models
 
 
@@ -121,18 +121,18 @@ def _other_networks(model: Model) -> dict[str, Model]:
     return peers | {name_of(model) or "This model": model}
 
 
-_RIVALS = {"method": _other_methods, "learning": _other_rules, "network": _other_networks}
+_ALTERNATIVES = {"method": _other_methods, "learning": _other_rules, "network": _other_networks}
 
 
 def comparison_of(project: Project, progress: Progress = silent) -> dict[str, RecallRun]:
-    """The same cue under the project's model and its rivals, each by name."""
+    """Return, by name, the cue's recall under each update rule, learning rule or network."""
     own, runs = recall_of(project, progress), {}
     current = project.model.replace(method=project.model.method or own.model.method)
-    models = _RIVALS[project.recall.compare](
+    models = _ALTERNATIVES[project.recall.compare](
         current if project.recall.compare == "method" else project.model
     )
     for n, (name, model) in enumerate(models.items()):
-        with suppress(InputError):  # the patterns may be past a rival's limits
+        with suppress(InputError):  # the patterns may be past another model's limits
             share = portion(progress, n, len(models))
             is_own = model in (project.model, current)
             runs[name] = own if is_own else recall_of(project.replace(model=model), share)
@@ -140,9 +140,9 @@ def comparison_of(project: Project, progress: Progress = silent) -> dict[str, Re
 
 
 def suggested_fix_of(project: Project, progress: Progress = silent) -> tuple[str, Model] | None:
-    """A change of model that has been tried on this very cue, and mends its recall."""
+    """Return advice and a changed model that was tested to fix a failed recall, or None."""
     run = recall_of(project, progress)
-    is_quick = not run.model.trains and run.memory.layers["x"].values.size <= _MOST_CELLS_TO_FIX
+    is_quick = not run.model.trains and run.memory.layers["x"].values.size <= _MAX_CELLS_TO_FIX
     has_source = run.cue.pair is not None and run.pairs.enabled[run.cue.pair]
     if run.success or run.verdict.ending == Ending.TIE or not is_quick:
         return None
@@ -160,7 +160,7 @@ def suggested_fix_of(project: Project, progress: Progress = silent) -> tuple[str
 
 
 def stability_of(run: RecallRun, rows: list[int], progress: Progress = silent) -> dict[int, bool]:
-    """Whether each of these rows is stable. One that is switched off has nothing against it."""
+    """Return whether each row's pattern is stable. A row that is switched off counts as stable."""
     held = [row for row in rows if run.pairs.enabled[row]]
     places = np.searchsorted(run.fitted.rows, held)
     verdicts = stable(run.memory, run.model, places, progress).tolist() if held else []
@@ -176,19 +176,16 @@ def _recall(
     trace = memory.run(cue.side, state, model.method, model.max_steps, model.seed, progress)
     if cue.pair is not None and pairs.enabled[cue.pair]:
         source = fitted.rows.index(cue.pair)
-    said = verdict(memory, model, trace, source)
-    if cue.pair is not None and source is None and said.ending != Ending.TIE:
-        said = replace(
-            said, hint=f"The cue came from “{pairs.names[cue.pair]}”, which is switched off."
+    judged = verdict(memory, model, trace, source)
+    if cue.pair is not None and source is None and judged.ending != Ending.TIE:
+        judged = replace(
+            judged, hint=f"The cue came from “{pairs.names[cue.pair]}”, which is switched off."
         )
-    target = said.pair if source is None else source
-    success = said.ending != Ending.TIE and reached_by(memory, model, trace, target)
+    target = judged.pair if source is None else source
+    success = judged.ending != Ending.TIE and reached_by(memory, model, trace, target)
     targets = {
         side: reachable(memory, model, side).values[target].reshape(layer.shape).astype(np.float32)
         for side, layer in memory.layers.items()
     }
-    shown, pulls = (
-        memory.in_convention(trace, model.convention),
-        pull_shares(memory, trace),
-    )
-    return RecallRun(pairs, model, cue, fitted, shown, said, target, targets, success, *pulls)
+    shown, pulls = memory.in_convention(trace, model.convention), pull_shares(memory, trace)
+    return RecallRun(pairs, model, cue, fitted, shown, judged, target, targets, success, *pulls)

@@ -1,4 +1,4 @@
-"""Keeps an unfinished capacity study in a file, so that the same command can go on from it."""
+"""Saves an unfinished capacity study to a checkpoint file, and resumes it from there."""
 
 import hashlib
 import marshal
@@ -8,7 +8,6 @@ import zipfile
 from concurrent.futures import Executor
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -26,7 +25,7 @@ _ARRAYS = ("by_data_set", "ceiling_by_data_set", "first_mistakes")
 
 
 def _digest(blank: CapacityResult) -> str:
-    """It changes with the settings, the patterns, and the code of the user's own parts."""
+    """Return a hash of the version, the study's settings and patterns, and any plug-in code."""
     digest = hashlib.sha256(f"{__version__} {blank.study!r}".encode())
     for side in blank.trials.source.given or ():
         digest.update(side.tobytes())
@@ -39,9 +38,9 @@ def _digest(blank: CapacityResult) -> str:
 
 def _read(path: Path, blank: CapacityResult, digest: str) -> CapacityResult | None:
     try:
-        with path.open("rb") as file, np.load(file) as notes:
-            if notes["digest"] == digest:
-                return replace(blank, **{name: notes[name] for name in _ARRAYS})
+        with path.open("rb") as file, np.load(file) as saved:
+            if saved["digest"] == digest:
+                return replace(blank, **{name: saved[name] for name in _ARRAYS})
         fault = "is of another study"
     except FileNotFoundError:
         return None
@@ -53,21 +52,22 @@ def _read(path: Path, blank: CapacityResult, digest: str) -> CapacityResult | No
 
 def resumed(
     project: Project, path: Path | None, progress: Progress, executor: Executor | None = None
-) -> Any:
-    """The project's capacity result. It goes on from the notes at `path`, and keeps them fresh."""
+) -> CapacityResult:
+    """Run the capacity study and return its result, with `path` as its checkpoint file."""
     if path is None:
         return StudyRun(project).result(progress, executor)
     study, given = inputs_of(project, "capacity")
     assert isinstance(study, CapacityStudy)
     blank = study.blank_result(as_bits(given) if given else None)
-    digest, latest, due = _digest(blank), None, time.monotonic() + _SAVE_SECONDS
+    latest: CapacityResult | None = None
+    digest, due = _digest(blank), time.monotonic() + _SAVE_SECONDS
 
     def save() -> None:
         if latest is not None and np.isfinite(latest.by_data_set).any():
             with replacing(path) as draft, draft.open("wb") as file:
                 np.savez(file, digest=digest, **{name: getattr(latest, name) for name in _ARRAYS})
 
-    def watch(done: float, partial: Any = None) -> None:
+    def watch(done: float, partial: CapacityResult | None = None) -> None:
         nonlocal latest, due
         latest = partial or latest
         if time.monotonic() > due:

@@ -1,4 +1,4 @@
-"""Short scripts that repeat a project's run, using public names alone."""
+"""Writes short Python scripts that repeat a project's run through the public interface."""
 
 import base64
 import re
@@ -6,7 +6,6 @@ import sys
 import textwrap
 import zlib
 from importlib import import_module
-from typing import Any
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
@@ -39,7 +38,7 @@ _Script = tuple[dict[str, Array], list[str]]  # the arrays that it needs, and it
 
 
 def as_python(project: Project) -> str:
-    """The script for the workspace on show."""
+    """Return a Python script that repeats the run of the project's current workspace."""
     arrays, lines = {"mal": _mal, "experiments": _study}.get(project.workspace, _recall)(project)
     if sum(array.size for array in arrays.values()) > MOST_CELLS:
         raise InputError(
@@ -47,7 +46,7 @@ def as_python(project: Project) -> str:
             "Export the patterns instead, and read them with bs.read_patterns"
         )
     head = _UNPACK if arrays else "import bamstudio as bs"
-    lines = [*_own_parts(lines), *lines]
+    lines = [*_user_imports(lines), *lines]
     data = [f"{name} = {_packed(array)}" for name, array in arrays.items()]
     return "\n".join([head, *data, "", *lines, ""])
 
@@ -58,8 +57,8 @@ def _packed(array: Array) -> str:
     return f"unpack(\n    {array.shape},\n{lines})"
 
 
-def _own_parts(lines: list[str]) -> list[str]:
-    """Lines that fetch each of the user's own parts that the script calls."""
+def _user_imports(lines: list[str]) -> list[str]:
+    """Return the import lines for each user-defined class that the script's lines call."""
     found = []
     for kind in (it for family in Part.__subclasses__() for it in family.members().values()):
         if not kind.is_built_in() and any(
@@ -73,7 +72,7 @@ def _own_parts(lines: list[str]) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def _call(name: str, arguments: dict[str, Any]) -> str:
+def _call(name: str, arguments: dict[str, object]) -> str:
     return f"{name}({', '.join(f'{key}={_source(value)}' for key, value in arguments.items())})"
 
 
@@ -111,8 +110,8 @@ def _mal(project: Project) -> _Script:
     ]
 
 
-def _source(value: Any) -> str:
-    """A setting as Python. What has no public name passes as its kind, or as a dictionary."""
+def _source(value: object) -> str:
+    """Return Python source for a setting's value, as a call, a name or a dictionary."""
     if isinstance(value, tuple):
         return f"[{', '.join(map(_source, value))}]"
     if isinstance(value, Model):
@@ -128,7 +127,7 @@ def _source(value: Any) -> str:
 
 
 def _model_source(model: Model) -> str:
-    """Return one of a study's `models` in the shortest form that says it all."""
+    """Return the shortest Python source that fully describes one of a study's models."""
     model = model.replace(convention=None)  # a study shows no energies
     if model == Model(network=model.network):
         return _source(model.network)

@@ -1,4 +1,4 @@
-"""From a project to the result of a study. The window, figures and commands all come here."""
+"""Cached functions that run a project's studies."""
 
 import math
 from concurrent.futures import Executor
@@ -24,13 +24,13 @@ _starting_from = memo(size=1)(starting_from)
 
 
 def own_model(project: Project) -> Model:
-    """The model in Recall, or the one kept aside, without what only bears on showing it."""
+    """Return the user's own Recall model, without the settings that a study does not use."""
     model = own_work(project).model
     return model.replace(convention=None, seed=model.known_network.fit_seed)
 
 
 def study_of(project: Project, name: StudyName | None = None) -> Study:
-    """Return the study as its form holds it, with any settings that are not in use just now."""
+    """Return the named or selected study, including settings that currently have no effect."""
     name = name or project.experiments.study
     if not project.experiments.is_following(name):
         return getattr(project.experiments, name)
@@ -40,7 +40,7 @@ def study_of(project: Project, name: StudyName | None = None) -> Study:
 
 
 def inputs_of(project: Project, name: StudyName | None = None) -> tuple[Study, Given | None]:
-    """All that a result depends on: the study, and the project's own pairs if it uses them."""
+    """Return all that a result depends on: the study, and the project's pairs if it uses them."""
     study = study_of(project, name)
     study = study.without(study.unused)
     if not study.takes_given:
@@ -59,21 +59,23 @@ def as_bits(given: Given) -> tuple[Array, Array]:
 
 
 class StudyRun:
-    """A study with its data and how far it has got. If it is cancelled, it can go on from there."""
+    """One run of a study, which keeps its partial result so that it can resume if cancelled."""
 
-    def __init__(self, project: Project, name: StudyName | None = None, so_far: Any = None) -> None:
+    def __init__(
+        self, project: Project, name: StudyName | None = None, so_far: object = None
+    ) -> None:
         self.inputs, self._so_far = inputs_of(project, name), so_far
         self._data: dict[str, Any] | None = None  # kept, in case the files change
 
     def result(self, progress: Progress = silent, executor: Executor | None = None) -> Any:
-        """Return the finished result. `progress` gets it as it fills in."""
-        finish = _finishers[type(self.inputs[0])]
-        return finish(*self.inputs, compute=lambda: self._compute(progress, executor))
+        """Return the study's finished result. `progress` gets the partial results."""
+        cached = _result_caches[type(self.inputs[0])]
+        return cached(*self.inputs, compute=lambda: self._compute(progress, executor))
 
-    def _compute(self, progress: Progress, executor: Executor | None) -> Any:
+    def _compute(self, progress: Progress, executor: Executor | None) -> object:
         study, given = self.inputs
 
-        def watch(done: float, partial: Any = None) -> None:
+        def watch(done: float, partial: object = None) -> None:
             self._so_far = partial or self._so_far
             progress(done, partial)
 
@@ -83,17 +85,17 @@ class StudyRun:
 
 
 def result_of(project: Project, progress: Progress = silent, name: StudyName | None = None) -> Any:
-    """Return the result of the study on show, or of the one named."""
+    """Return the result of the named study, or else of the selected one."""
     return StudyRun(project, name).result(progress)
 
 
 def remember_result(project: Project, result: Any) -> None:
-    """Make a result that was computed elsewhere stand for the study on show."""
-    _finishers[type(result.study)](*inputs_of(project), compute=lambda: result)
+    """Cache a result that was computed elsewhere as that of the project's selected study."""
+    _result_caches[type(result.study)](*inputs_of(project), compute=lambda: result)
 
 
 # A cache for each kind, so that the results of one do not push out those of another.
-_finishers = {kind: memo()(lambda *inputs, compute: compute()) for kind in STUDIES.values()}
+_result_caches = {kind: memo()(lambda *inputs, compute: compute()) for kind in STUDIES.values()}
 
 
 def _folder_data(study: Study) -> dict[str, LabelledData]:
@@ -106,5 +108,5 @@ def _folder_data(study: Study) -> dict[str, LabelledData]:
 
 @memo(size=1)
 def _read_folder(folder: str, seed: int, versions: object) -> LabelledData:
-    """`versions` changes when a file is added, removed or saved again."""
+    """Return a folder's labelled data, cached until the file times in `versions` change."""
     return labelled_data(folder, seed)

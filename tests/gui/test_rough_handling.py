@@ -69,7 +69,7 @@ def recall_is_fresh(recall, project):
         return "Cancelled" in recall.stage.message.text() or is_refused(recall_of, project)
     forget_all()
     frame, expected = recall.transport.frame, recall_of(project).trace.frames
-    if recall.stage.view:  # Compare and Learning show no frame
+    if recall.stage.tabs.currentIndex():  # Compare and Learning show no frame
         return np.array_equal(recall.run.trace.frames.units, expected.units)
     cue = project.cue.values(project.pairs)
     return np.array_equal(recall.cue.grid.tile.values, cue) and np.array_equal(

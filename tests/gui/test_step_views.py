@@ -2,7 +2,7 @@ import threading
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -114,8 +114,9 @@ def test_slow_work_skips_frames_off_the_gui_thread_and_ends_at_the_playhead(show
 def test_a_click_on_a_node_lights_its_inputs(shown, qtbot):
     view = shown(NetworkView, recall_of(four_units()), 1)
     assert view.area.diagram.chosen is None and view.area.diagram.updated == (4, 5)
+    spot = next(spot for spot in view.area.drawing.spots if spot.subject == ("y", 1))
     with qtbot.waitSignal(view.unit_picked) as picked:
-        click(view.area, view.area.point_of(("y", 1)).toPoint())
+        click(view.area, (QPointF(spot.lefts.mean(), spot.tops.mean()) * view.area.em).toPoint())
     assert picked.args == ["y", 1]
     assert settled(view).note.whole == "The lit inputs of y₂ give it a field of −4."
     click(view.area, QPoint(2, 2))

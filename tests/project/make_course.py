@@ -12,8 +12,8 @@ from bamstudio.project import tour
 from bamstudio.project.cue import UNKNOWN, Cue
 from bamstudio.project.document import Project
 from bamstudio.project.lesson import Change, Lesson
-from bamstudio.project.mal_examples import three_forces
 from bamstudio.project.pairs import Pairs
+from tests.project.mal_examples import three_forces
 from tests.project.projects import changed
 
 HOPFIELD = NAMED_MODELS["Hopfield"].model

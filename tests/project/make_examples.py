@@ -30,10 +30,10 @@ from bamstudio.project.cue import BLACKED_OUT, Cue
 from bamstudio.project.document import Project
 from bamstudio.project.experiments import ExperimentState
 from bamstudio.project.inherited import BOTH
-from bamstudio.project.mal_examples import three_forces, write_and_it_reads
 from bamstudio.project.pairs import Pairs
 from bamstudio.studies import setups
 from tests.project.make_course import BY_HAND, HOPFIELD, alone, every_lesson
+from tests.project.mal_examples import three_forces, write_and_it_reads
 from tests.project.projects import changed
 
 FOLDER = Path(__file__).resolve().parents[2] / "datasets" / "examples"

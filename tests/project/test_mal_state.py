@@ -9,11 +9,11 @@ from bamstudio.patterns.letters import ALPHABET, templates
 from bamstudio.patterns.thinning import fit_to_grid
 from bamstudio.project.document import Project
 from bamstudio.project.mal import MalState
-from bamstudio.project.mal_examples import three_forces, write_and_it_reads
 from bamstudio.results.importing import ImportPlan, prepare_import, suggest
 from bamstudio.results.mal import learning_of, network_of, settling_of, stored_patterns
 from bamstudio.results.scripts import as_python
 from bamstudio.studies.recognition import RecognitionStudy
+from tests.project.mal_examples import three_forces, write_and_it_reads
 
 
 def bar(size=32):

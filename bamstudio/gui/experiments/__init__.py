@@ -1,1 +1,1 @@
-"""The Experiments workspace."""
+"""The widgets of the Experiments workspace, which runs studies."""

@@ -1,4 +1,4 @@
-"""The controls that a study has beside its form."""
+"""The extra controls that are shown above a study's settings form."""
 
 from functools import cache, partial
 
@@ -17,7 +17,7 @@ from bamstudio.studies.study import Study
 
 
 class StudyControls(QWidget):
-    """Stands above a study's form. By default it shows the question that the study answers."""
+    """Base class for the controls above a study's form. It shows the study's question."""
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -45,7 +45,7 @@ def _set_ups() -> dict[str, CapacityStudy]:
 class CapacityControls(StudyControls):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.question.hide()  # its tab asks it, and its settings need the room
+        self.question.hide()  # the tab's tooltip has it, and the settings need the room
         tip = "The settings of a classic result, or of a paper's figure."
         self.set_ups = described(Choice((name, name) for name in SETUPS), "Set-up", tip)
         self.set_ups.setPlaceholderText("Set up a classic result…")

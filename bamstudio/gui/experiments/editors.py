@@ -1,4 +1,4 @@
-"""Editors for the settings that a plain form cannot show."""
+"""Editors for the study settings that the generic form cannot show."""
 
 from functools import partial
 from pathlib import Path
@@ -38,7 +38,7 @@ _SUGGESTED: tuple[VectorKernel, ...] = (
 )
 
 
-class _Slot(Settings):
+class _KernelSetting(Settings):
     kernel: OneOf[VectorKernel] = setting(RBF(), "Kernel", "It is used on both sides.")
 
 
@@ -49,12 +49,12 @@ class KernelList(QWidget):
         super().__init__()
         self._kernels: tuple[VectorKernel, ...] = ()
         self.add = command(self, "Add a kernel", self._add, "plus", tip="Compare one more kernel")
-        self.forms = [Form(_Slot) for _ in range(MAX_KERNELS)]
+        self.forms = [Form(_KernelSetting) for _ in range(MAX_KERNELS)]
         self.removers, self._rows = [], []
         for index, form in enumerate(self.forms):
             form.edited.connect(partial(self._change, index))
-            remove = command(self, f"Remove kernel {index + 1}", partial(self._put, index), "close")
-            self.removers.append(button(remove))
+            drop = partial(self._replace_at, index)
+            self.removers.append(button(command(self, f"Remove kernel {index + 1}", drop, "close")))
             line = row(form, self.removers[-1], spacing=2)
             line.setAlignment(self.removers[-1], Qt.AlignmentFlag.AlignTop)
             self._rows.append(holder(line))
@@ -64,24 +64,25 @@ class KernelList(QWidget):
     def show_value(self, kernels: tuple[VectorKernel, ...]) -> None:
         self._kernels = kernels
         for form, kernel in zip(self.forms, kernels, strict=False):
-            form.show_settings(_Slot(kernel=kernel))
+            form.show_settings(_KernelSetting(kernel=kernel))
         for index, line in enumerate(self._rows):
             line.setVisible(index < len(kernels))
         self.removers[0].defaultAction().setEnabled(len(kernels) > 1)
         self.add.setEnabled(len(kernels) < MAX_KERNELS)
 
-    def _put(self, index: int, *kernels: VectorKernel) -> None:
+    def _replace_at(self, index: int, *kernels: VectorKernel) -> None:
         self.edited.emit((*self._kernels[:index], *kernels, *self._kernels[index + 1 :]))
 
-    def _change(self, index: int, slot: _Slot, title: str) -> None:
-        self._put(index, slot.kernel)
+    def _change(self, index: int, slot: _KernelSetting, title: str) -> None:
+        self._replace_at(index, slot.kernel)
 
     def _add(self) -> None:
-        self._put(len(self._kernels), next(it for it in _SUGGESTED if it not in self._kernels))
+        unused = next(it for it in _SUGGESTED if it not in self._kernels)
+        self.edited.emit((*self._kernels, unused))
 
 
 class ModelList(QWidget):
-    """A line for each model. Clicking one unfolds its settings."""
+    """An editable list of models. Each row has a button that opens the model's settings."""
 
     edited = Signal(object)
 
@@ -89,8 +90,8 @@ class ModelList(QWidget):
         super().__init__()
         self._models: tuple[Model, ...] = ()
         self._open: int | None = None
-        self.own = Model()  # the project's
-        self.sets_method = False  # the study does, where temperature varies
+        self.own = Model()  # the model in the Recall workspace
+        self.sets_method = False  # true if the study picks the update rule itself
         self.form = ModelForm()
         self.form.model_edited.connect(self._change)
         self.names = [
@@ -98,10 +99,9 @@ class ModelList(QWidget):
         ]
         self.openers, self.removers, self._rows = [], [], []
         for at, name in enumerate(self.names):
-            edit = command(
-                self, f"Edit model {at + 1}", partial(self._unfold, at), "pencil-outline"
-            )
-            remove = command(self, f"Remove model {at + 1}", partial(self._put, at), "close")
+            toggle, drop = partial(self._toggle_form, at), partial(self._replace_at, at)
+            edit = command(self, f"Edit model {at + 1}", toggle, "pencil-outline")
+            remove = command(self, f"Remove model {at + 1}", drop, "close")
             self.openers.append(button(edit))
             self.removers.append(button(remove))
             line = row(name, self.openers[-1], self.removers[-1], spacing=0)
@@ -132,25 +132,25 @@ class ModelList(QWidget):
             hidden = {"convention", "seed", "method" if self.sets_method else ""}
             self.form.show_only(lambda name: name not in hidden)
 
-    def _unfold(self, index: int) -> None:
+    def _toggle_form(self, index: int) -> None:
         self._open = None if index == self._open else index
         self.show_value(self._models)
 
-    def _put(self, index: int, *models: Model) -> None:
+    def _replace_at(self, index: int, *models: Model) -> None:
         self._open = self._open if models else None
         self.edited.emit((*self._models[:index], *models, *self._models[index + 1 :]))
 
     def _change(self, model: Model, title: str, chosen: list[str]) -> None:
         assert self._open is not None
-        self._put(self._open, model)
+        self._replace_at(self._open, model)
 
     def _add(self, name: str) -> None:
         model = self.own if name == _OWN else offered_models()[name].model.replace(convention=None)
-        self._put(len(self._models), model)
+        self._replace_at(len(self._models), model)
 
 
 class ModelsEditor(QWidget):
-    """A study's models: as the paper's kernels and methods, or else as a list."""
+    """An editor of a study's models, as the paper's grid of kernels and methods, or a list."""
 
     edited = Signal(object)
 
@@ -162,7 +162,7 @@ class ModelsEditor(QWidget):
         self.setLayout(column(self.grid, self.list))
 
     def show_value(self, models: tuple[Model, ...]) -> None:
-        """The models alone do not say which way to show them, so `show_study` does it."""
+        """Do nothing. `show_study` fills the editor, since its layout depends on the study."""
 
     def show_study(self, study: CapacitySettings, own: Model) -> None:
         self.grid.setVisible(study.in_panels)
@@ -199,7 +199,7 @@ class FolderPicker(QWidget):
 
 
 class IntegerList(QLineEdit):
-    """Whole numbers on one line. The settings say what is wrong with anything else."""
+    """A text field for a list of integers. It leaves validation to the study's settings."""
 
     edited = Signal(object)
 

@@ -1,7 +1,6 @@
-"""Chooses which part of a result is on show."""
+"""The bar of controls that choose which part of a study's result is shown."""
 
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QWidget
@@ -32,7 +31,7 @@ class FocusBar(QWidget):
         for group in self._groups.values():
             group.hide()
 
-    def _emit(self, name: str, value: Any) -> None:
+    def _emit(self, name: str, value: object) -> None:
         self.edited.emit({name: value})
 
     def show_study(self, study: Study, focus: Focus) -> None:

@@ -1,4 +1,4 @@
-"""The settings of the study on show."""
+"""The panel that shows and edits the settings of the selected study."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
@@ -69,7 +69,7 @@ class StudyPanel(Card):
                 form.show_field(name, name not in hidden)
 
     def _add_form(self, kind: type[Study]) -> Form:
-        """Forms are made when first wanted, which keeps the workspace quick to open."""
+        """Create, add and return the settings form for one kind of study, on its first use."""
         names = [name for name, field in kind.model_fields.items() if field.description]
         editors = {name: EDITORS[name]() for name in names if name in EDITORS}
         self.forms[kind] = form = Form(kind, names, editors)

@@ -1,4 +1,4 @@
-"""A study's result as it fills in. Each point says what it is, and can be clicked."""
+"""The charts of a study's result. Hovering describes a point, and clicking selects it."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -14,10 +14,10 @@ HINT = "Point at a result to read it, and click it to open the very case behind 
 
 
 class StudyStage(QWidget):
-    chosen = Signal(object)  # a Spot
+    chosen = Signal(object)  # a PointInfo
 
     def __init__(self, tools: QWidget) -> None:
-        """`tools` stand beside the readout."""
+        """Build the charts, with a line of text and the `tools` widget beneath them."""
         super().__init__()
         self.clickable: ClickableGrid | None = None
         self.chart_grids = ChartGridView("Results")
@@ -25,15 +25,15 @@ class StudyStage(QWidget):
         layout = column(self.chart_grids, row(self.readout, tools), spacing=2)
         layout.setStretch(0, 1)
         self.setLayout(layout)
-        self.chart_grids.hovered.connect(lambda *place: self._read(self._point_info_at(*place)))
+        self.chart_grids.hovered.connect(lambda *place: self._describe(self._point_info_at(*place)))
         self.chart_grids.pressed.connect(lambda *place: self._choose(self._point_info_at(*place)))
-        self.chart_grids.touched.connect(lambda *cell: self._read(self._point_info(*cell)))
-        self.chart_grids.left.connect(lambda: self._read(None))
+        self.chart_grids.touched.connect(lambda *cell: self._describe(self._point_info(*cell)))
+        self.chart_grids.left.connect(lambda: self._describe(None))
         self.chart_grids.picked.connect(lambda *cell: self._choose(self._point_info(*cell)))
 
     def show_clickable(self, clickable: ClickableGrid) -> None:
         if self.clickable is None:
-            self._read(None)
+            self._describe(None)
         self.clickable = clickable
         self.chart_grids.show_chart_grid(clickable.chart_grid)
         alone = [row[0].chart for row in clickable.rows if len(row) == 1]
@@ -67,10 +67,10 @@ class StudyStage(QWidget):
         )
         return point_info
 
-    def _read(self, point_info: PointInfo | None) -> None:
+    def _describe(self, point_info: PointInfo | None) -> None:
         self.readout.say(point_info.text if point_info else HINT, "" if point_info else "pending")
 
     def _choose(self, point_info: PointInfo | None) -> None:
         if point_info:
-            self._read(point_info)
+            self._describe(point_info)
             self.chosen.emit(point_info)

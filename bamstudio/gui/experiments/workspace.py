@@ -1,4 +1,4 @@
-"""The Experiments workspace."""
+"""The Experiments workspace, which runs studies and shows their results."""
 
 from functools import partial
 from itertools import pairwise
@@ -30,18 +30,18 @@ from bamstudio.gui.workspace import Workspace
 from bamstudio.project.cases import opening
 from bamstudio.project.document import Project
 from bamstudio.project.experiments import STUDIES, Focus, StudyName
-from bamstudio.results.studies import StudyRun, inputs_of, study_of
+from bamstudio.results.studies import Given, StudyRun, inputs_of, study_of
 from bamstudio.studies.recognition import RecognitionCase
-from bamstudio.studies.study import Case
+from bamstudio.studies.study import Case, Study
 
 
 class ExperimentsWorkspace(Workspace):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.result: Any = None  # perhaps only part of one
-        self._inputs: Any = None  # those of `result`, or of the run that has none yet
+        self.result: Any = None  # the study's result, which may be partial
+        self._inputs: tuple[Study, Given | None] | None = None  # of the latest run
         self._runs: dict[StudyName, StudyRun] = {}  # the latest of each, which may be unfinished
-        self._drawn: tuple[Any, Focus] | None = None
+        self._drawn: tuple[object, Focus] | None = None
         self.study_queue = self.queue("Running the study")
         self._clickable_queue, self._case_queue = self.queue(""), self.queue("")
         self.panel, self.focus_bar = StudyPanel(document), FocusBar()
@@ -74,7 +74,7 @@ class ExperimentsWorkspace(Workspace):
         self.study_queue.finished.connect(self._show_result)
         self.study_queue.failed.connect(self._show_problem)
         self._clickable_queue.finished.connect(self._show_clickable)
-        self.study_queue.stopped.connect(self._offer_to_go_on)
+        self.study_queue.stopped.connect(self._offer_to_resume)
         self._case_queue.finished.connect(self._open)
         self._case_queue.failed.connect(document.refused)
         document.opened.connect(self._drop_study)
@@ -153,18 +153,18 @@ class ExperimentsWorkspace(Workspace):
         self._drop_study()
         self._run()
 
-    def _offer_to_go_on(self) -> None:
+    def _offer_to_resume(self) -> None:
         if self.result is None:
             self.stage.show_message("The study was cancelled before it had any results.")
         self.stopped.say("The study is unfinished. What it has measured so far is kept.")
         self.go_on.setEnabled(True)
 
-    def _show_result(self, result: Any) -> None:
+    def _show_result(self, result: object) -> None:
         self.result = result
         self._draw()
 
     def _draw(self) -> None:
-        """Charts are made one at a time, so a slow one skips results and never holds the window."""
+        """Start making the result's charts in the background, unless some are being made."""
         result, focus = wanted = self.result, self.document.project.experiments.focus
         if result and wanted != self._drawn and self.isVisible() and not self._clickable_queue.busy:
             self._drawn = wanted
@@ -181,7 +181,7 @@ class ExperimentsWorkspace(Workspace):
         super().showEvent(event)
         self._draw()
 
-    def _focus_on(self, changes: dict[str, Any]) -> None:
+    def _focus_on(self, changes: dict[str, object]) -> None:
         state = self.document.project.experiments
         self.document.amend(experiments=state.replace(focus=state.focus.replace(**changes)))
 

@@ -1,1 +1,1 @@
-"""The MAL workspace."""
+"""The widgets of the MAL workspace, in which letters are recognised."""

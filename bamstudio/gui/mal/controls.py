@@ -1,4 +1,4 @@
-"""The cards on the right: the network's constants, the layers of the map, and relevance."""
+"""The MAL workspace's cards for the network's constants, map layers and relevance settings."""
 
 from functools import partial
 
@@ -59,9 +59,9 @@ class NetworkCard(Card):
         )
         self.grid_size.edited.connect(self._resize)
         self._forms: dict[type[Preset], list[Form]] = {}
-        self._rooms = column(), column(row(Text("Grid size"), self.grid_size))
-        self.more = Folding("More", "More constants", holder(self._rooms[1]))
-        parts = column(self._about, holder(self._rooms[0]), self.more, None)
+        self._form_layouts = column(), column(row(Text("Grid size"), self.grid_size))
+        self.more = Folding("More", "More constants", holder(self._form_layouts[1]))
+        parts = column(self._about, holder(self._form_layouts[0]), self.more, None)
         parts.setContentsMargins(0, 0, 3, 0)
         self.body.addWidget(self.preset)
         self.body.addWidget(scrolling(holder(parts)), 1)
@@ -86,17 +86,17 @@ class NetworkCard(Card):
         titled = (name for name, field in kind.model_fields.items() if field.title)
         rest = [name for name in titled if name not in {"without", *kind.main_settings}]
         self._forms[kind] = []
-        for names, room in zip((kind.main_settings, rest), self._rooms, strict=True):
+        for names, layout in zip((kind.main_settings, rest), self._form_layouts, strict=True):
             if names:
                 self._forms[kind].append(form := Form(kind, names))
                 form.edited.connect(self._change)
-                room.addWidget(form)
+                layout.addWidget(form)
         previous: QWidget = self.preset  # a form that is made late would come last under Tab
-        for part in (self._rooms[0].parentWidget(), self.more):
-            for stop in part.findChildren(QWidget) if part else ():
-                if stop.focusPolicy() & Qt.FocusPolicy.TabFocus and not stop.focusProxy():
-                    QWidget.setTabOrder(previous, stop)
-                    previous = stop
+        for part in (self._form_layouts[0].parentWidget(), self.more):
+            for widget in part.findChildren(QWidget) if part else ():
+                if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
+                    QWidget.setTabOrder(previous, widget)
+                    previous = widget
 
     def _choose(self, preset: str) -> None:
         self._editing.apply("Change the preset", lambda state: state.choosing(preset), play=True)

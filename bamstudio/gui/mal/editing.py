@@ -1,14 +1,13 @@
-"""How the MAL workspace's cards change the project."""
+"""The helper through which the MAL workspace's widgets edit the project."""
 
 from collections.abc import Callable
-from typing import Any
 
 from bamstudio.gui.document import Document
 from bamstudio.project.mal import MalState
 
 
 class Editing:
-    """Each edit starts from the project as it stands, which a card may not yet show."""
+    """A helper that applies edits to the project's current MAL state."""
 
     def __init__(self, document: Document) -> None:
         self._document = document
@@ -19,16 +18,16 @@ class Editing:
         return self._document.project.mal
 
     def apply(self, text: str, change: Callable[[MalState], MalState], play: bool = False) -> None:
-        """One undo step. If the change is refused, the window says why."""
+        """Apply `change` to the MAL state as one undo step, or show why it is refused."""
         with self._document.refusals():
             changed = change(self.state)
             self.wants_replay = play and changed != self.state
             self._document.edit(text, mal=changed)
 
-    def set(self, text: str, play: bool = False, **fields: Any) -> None:
+    def set(self, text: str, play: bool = False, **fields: object) -> None:
         self.apply(text, lambda state: state.replace(**fields), play)
 
-    def look(self, **fields: Any) -> None:
-        """Change what is saved but is no edit, such as the view."""
+    def look(self, **fields: object) -> None:
+        """Change saved fields of the MAL state, such as the view, without an undo step."""
         if (changed := self.state.replace(**fields)) != self.state:
             self._document.amend(mal=changed)

@@ -1,4 +1,4 @@
-"""A section that stays folded until it is wanted."""
+"""A collapsible section of a panel."""
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 from superqt import QCollapsible
@@ -8,7 +8,7 @@ from bamstudio.gui.widgets.basics import column, holder
 
 
 class Folding(QCollapsible):
-    """It opens at once. While it is folded, Tab does not visit what it holds."""
+    """A collapsible section with no animation. Tab skips its contents while it is closed."""
 
     def __init__(self, title: str, name: str, *parts: QWidget) -> None:
         super().__init__(title, None, icon("chevron-down"), icon("chevron-right"))
@@ -20,7 +20,7 @@ class Folding(QCollapsible):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         self.setDuration(0)
         self.layout().setContentsMargins(0, 0, 0, 0)  # type: ignore[union-attr]
-        self.content().hide()  # its height is fixed on opening, so ours stands beside it
+        self.content().hide()  # its height is fixed on opening, so `_parts` replaces it
         self._parts = holder(column(*parts))
         self.layout().addWidget(self._parts)  # type: ignore[union-attr]
         self._parts.hide()

@@ -1,4 +1,4 @@
-"""The three forces by name and colour, each with what it does and a switch."""
+"""The switches that turn each of MAL's three forces on or off."""
 
 from functools import partial
 from typing import get_args
@@ -45,11 +45,8 @@ class ForceSwitches(QWidget):
         grid.setColumnStretch(2, 1)
         forces = zip(get_args(Force), FORCES.values(), strict=False)
         for line, (force, (_, colour)) in enumerate(forces):
-            name, key, toggle = (
-                force.capitalize(),
-                f"Ctrl+Alt+{line + 1}",
-                partial(self._toggle, force),
-            )
+            name, key = force.capitalize(), f"Ctrl+Alt+{line + 1}"
+            toggle = partial(self._toggle, force)
             tip = f"Switch {force} off, and see where the particles would have gone."
             self.boxes[force] = box = described(Switch(name), name, tip)
             box.edited.connect(lambda _, toggle=toggle: toggle())

@@ -35,11 +35,11 @@ from bamstudio.patterns.variations import Variation
 from bamstudio.project.mal import MalState
 
 INPUT, LETTER = range(2)
-_WHOLE_RANGES = {"strays": (0, 20), "thickness": (1, 4)}
+_INTEGER_RANGES = {"strays": (0, 20), "thickness": (1, 4)}
 
 
 class Pad(GridView):
-    """It asks to be as tall as it is wide."""
+    """A drawing grid whose preferred height equals its width."""
 
     def sizeHint(self) -> QSize:
         return QSize(120, self.width())
@@ -49,7 +49,7 @@ class Pad(GridView):
 
 
 class VariationSliders(QWidget):
-    """A line for each amount, since a form's two would leave no room to draw."""
+    """A compact column of sliders, one for each way of distorting the input letter."""
 
     def __init__(self, editing: Editing) -> None:
         super().__init__()
@@ -62,7 +62,7 @@ class VariationSliders(QWidget):
         grid.setColumnStretch(1, 1)
         for line, (name, field) in enumerate(Variation.model_fields.items()):
             hints: Any = field.json_schema_extra
-            low, high = hints["slider"] or _WHOLE_RANGES[name]
+            low, high = hints["slider"] or _INTEGER_RANGES[name]
             self.sliders[name] = slider = Slider(low, high, whole=field.annotation is int)
             slider.setAccessibleName(field.title or name)
             slider.edited.connect(partial(self._change, name))
@@ -85,7 +85,7 @@ class VariationSliders(QWidget):
 
 
 class InputCard(Card):
-    """Which tab is on show is no part of the project, so it makes no undo step."""
+    """The card for drawing or distorting the input, and for editing a stored letter."""
 
     def __init__(self, editing: Editing) -> None:
         super().__init__("")
@@ -170,7 +170,7 @@ class InputCard(Card):
     def _drawing(self, state: MalState) -> Array:
         return state.image() if self._is_on_input else state.letters.images[state.source] > 0
 
-    def _put(self, verb: str, ink: Array) -> None:
+    def _set_drawing(self, verb: str, ink: Array) -> None:
         state = self._editing.state
         if self._is_on_input:
             self._editing.apply(f"{verb} the input", lambda state: state.with_input(ink))
@@ -180,10 +180,10 @@ class InputCard(Card):
     def _paint(self, cells: Array, inking: bool) -> None:
         drawing = self._drawing(self._editing.state)
         if cells.shape == drawing.shape:  # an undo may have resized the grid under the brush
-            self._put("Draw", np.where(cells, inking, drawing))
+            self._set_drawing("Draw", np.where(cells, inking, drawing))
 
     def _clear(self) -> None:
-        self._put("Clear", np.zeros(self._editing.state.letters.images.shape))
+        self._set_drawing("Clear", np.zeros(self._editing.state.letters.images.shape))
 
     def _vary(self, seed: int | None = None) -> None:
         chosen = (self._editing.state.seed + 1) % (MAX_SEED + 1) if seed is None else seed

@@ -1,4 +1,4 @@
-"""Learning at the playhead: the slopes, the error curve, and which letters are stable."""
+"""The view that replays MAL's learning: the slopes, the error curve and the stable letters."""
 
 import numpy as np
 from PySide6.QtCore import Signal
@@ -32,7 +32,7 @@ class LearningView(MapStage):
         self.learning, self._stored, self._frame = learning, stored, None
 
     def seconds(self) -> Array:
-        """Once every letter is stable there is little left to see."""
+        """Return how long to show each snapshot, which is brief once all letters are stable."""
         assert self.learning is not None
         return np.where(self.learning.stable[:-1].all(axis=1), 0.05, 0.3)
 

@@ -1,5 +1,6 @@
-"""The list of letters: which are stored, and which one is varied and edited."""
+"""The list of MAL's letters, in which the user stores, selects, adds and deletes them."""
 
+import math
 from collections.abc import Callable
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
@@ -13,12 +14,12 @@ from bamstudio.patterns.letters import ALPHABET
 from bamstudio.project.mal import MalState
 from bamstudio.project.mal_letters import Letters
 
-_BOX = 22  # pixels at the left of an item that belong to its tick box
-_MOST_LINES = 6
+_BOX_WIDTH = 22  # pixels at the left of an item that belong to its tick box
+_MAX_LINES = 6
 
 
 class LetterList(QListWidget):
-    """A click on a tick box, or Enter, stores a letter or not. A click on its name chooses it."""
+    """A list of letters. A tick box or Enter toggles storing one, and a click selects it."""
 
     toggled = Signal(int)
 
@@ -45,15 +46,15 @@ class LetterList(QListWidget):
             self.setCurrentRow(current)
 
     def _fit(self) -> None:
-        """Equal columns that fill the width, as narrow as the names allow."""
+        """Arrange the items in as many equal columns as the width and the names allow."""
         items, metrics = [self.item(index) for index in range(self.count())], self.fontMetrics()
         widest = max((metrics.horizontalAdvance(item.text()) for item in items), default=0)
         room = self.width() - 10  # less a scroll bar
-        across = max(2, room // (_BOX + widest + 7))
+        across = max(2, room // (_BOX_WIDTH + widest + 7))
         cell = QSize(room // across, metrics.height() + 4)
         for item in items:
             item.setSizeHint(cell)
-        self.setFixedHeight(cell.height() * min(-(-len(items) // across), _MOST_LINES) + 2)
+        self.setFixedHeight(cell.height() * min(math.ceil(len(items) / across), _MAX_LINES) + 2)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -62,7 +63,7 @@ class LetterList(QListWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position().toPoint()
         item = self.itemAt(point)
-        if item and point.x() < self.visualItemRect(item).left() + _BOX - 3:
+        if item and point.x() < self.visualItemRect(item).left() + _BOX_WIDTH - 3:
             self.toggled.emit(self.row(item))
         elif item:
             self.setCurrentItem(item)
@@ -71,7 +72,7 @@ class LetterList(QListWidget):
         self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        """A hand that slips while ticking must not choose the letter."""
+        """Ignore mouse movement, so that a slip while ticking does not select a letter."""
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in {Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space}:
@@ -160,9 +161,9 @@ class LettersCard(Card):
         if 0 <= row < len(self._editing.state.letters):
             self._editing.set("Choose a letter", self._editing.state.drawn is None, source=row)
 
-    def _step(self, way: int) -> None:
+    def _step(self, direction: int) -> None:
         state = self._editing.state
-        self._choose((state.source + way) % len(state.letters))
+        self._choose((state.source + direction) % len(state.letters))
 
     def _add(self) -> None:
         row = len(self._editing.state.letters)

@@ -1,4 +1,4 @@
-"""A square map with charts beside it and a caption beneath, as settling and learning both have."""
+"""The layout that MAL's settling and learning views share: a map, charts and a caption."""
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QResizeEvent
@@ -7,12 +7,15 @@ from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 from bamstudio.gui.widgets.basics import ElidedLabel, column, holder, row
 from bamstudio.gui.widgets.plot_view import PlotView
 
-_MOST_WIDTH = 0.62  # the map's share
-_ROOMY_LINES = 28  # charts this many lines of text wide have room for the words too
+_MAX_MAP_SHARE = 0.62  # of the view's width
+_ROOMY_LINES = 28  # charts this many lines of text wide also hold the header and caption
 
 
 class MapStage(QWidget):
-    """Subclasses fill `head` and `beside`."""
+    """Base class for views with a square map and charts beside it.
+
+    Subclasses must implement `redraw`, and add their widgets to `head` and `beside`.
+    """
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -32,14 +35,14 @@ class MapStage(QWidget):
         self._grid.addWidget(self.side, 1, 1)
 
     def redraw(self) -> None:
-        """Draw the same moment again, for a new size."""
+        """Draw the current frame again, after the view has been resized."""
         raise NotImplementedError
 
     def cell_pixels(self, size: int) -> float:
         return min(self.map.canvas.width(), self.map.canvas.height()) / size
 
     def _place(self, roomy: bool) -> None:
-        """On a wide stage the words stand with the charts, and the map takes the whole height."""
+        """Put the header and caption in the charts' column if `roomy`, else across the view."""
         self._roomy, first = roomy, int(roomy)
         for part, place in (
             (self._top, (0, first, 1, 2 - first)),
@@ -50,7 +53,7 @@ class MapStage(QWidget):
             self._grid.addWidget(part, *place)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """The map is as wide as it can be tall, and the charts get the rest."""
+        """Make the map about as wide as it is tall, and give the charts the remaining width."""
         line = self.fontMetrics().height()
         tall = self.height() - 2 * line  # less the legend
         roomy = self.width() - tall > _ROOMY_LINES * line
@@ -58,7 +61,7 @@ class MapStage(QWidget):
             self._place(roomy)
         if not roomy:
             tall -= self._top.sizeHint().height() + self.caption.sizeHint().height()
-        wide = max(1, min(tall, round(_MOST_WIDTH * self.width())))
+        wide = max(1, min(tall, round(_MAX_MAP_SHARE * self.width())))
         self._grid.setColumnStretch(0, wide)
         self._grid.setColumnStretch(1, max(1, self.width() - wide - 12))
 

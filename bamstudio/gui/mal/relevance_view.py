@@ -1,4 +1,4 @@
-"""The three views of relevance: the sheet of images, their distances, and the features."""
+"""MAL's three relevance views: the settled images, their distances, and their features."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,7 +14,7 @@ from bamstudio.gui.widgets.sheet_view import SheetView
 from bamstudio.mal.relevance import RelevanceResult
 from bamstudio.project.mal import MalState, MalView
 
-_MOST_IMAGES = 312
+_MAX_IMAGES = 312
 
 
 def _distances(result: RelevanceResult) -> ChartGrid:
@@ -30,7 +30,7 @@ def _features(result: RelevanceResult) -> ChartGrid:
 
 
 CHARTS: dict[MalView, Callable[[RelevanceResult], ChartGrid]] = {
-    "representations": partial(charts.representations_charts, most=_MOST_IMAGES),
+    "representations": partial(charts.representations_charts, most=_MAX_IMAGES),
     "distances": _distances,
     "features": _features,
 }
@@ -49,20 +49,20 @@ class RelevanceView(ChartGridView):
 
     def show_result(self, state: MalState, result: RelevanceResult) -> None:
         self.result, chart_grid = result, CHARTS[state.view](result)
-        hint = " Click an image to watch it settle." * (state.view == "representations")
+        hint = " Click an image to watch it settle." if state.view == "representations" else ""
         self.show_chart_grid(
             replace(chart_grid, note=chart_grid.note + whose(state.constants) + hint)
         )
 
-    def _scroll(self, way: int) -> None:
+    def _scroll(self, direction: int) -> None:
         for view in self.views:
             if isinstance(view, SheetView):
                 bar = view.area.verticalScrollBar()
-                bar.setValue(bar.value() + way * bar.pageStep() * 3 // 4)
+                bar.setValue(bar.value() + direction * bar.pageStep() * 3 // 4)
 
     def _open_image(self, chart: int, line: int, place: int) -> None:
         if result := self.result:
-            index = charts.shown_images(result, _MOST_IMAGES)[place]
+            index = charts.shown_images(result, _MAX_IMAGES)[place]
             image = result.before.images[index]
             fields = {"meant": result.labels[result.sources[index]], "view": "settling"}
             self._editing.apply(

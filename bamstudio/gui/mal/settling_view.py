@@ -1,4 +1,4 @@
-"""One run at the playhead: the map, one particle's forces or the writing pad, and the answer."""
+"""The view that replays a MAL run: the map, a particle's forces or the pen pad, and the answer."""
 
 from dataclasses import replace
 
@@ -33,11 +33,11 @@ from bamstudio.project.mal import MalState
 from bamstudio.results.mal import Settling
 
 _LEFT = Qt.AlignmentFlag.AlignLeft
-_DRAFT_PIXELS, _MOST_PIXELS = 400, 800  # the tilted ground is coarser while it is dragged
+_DRAFT_PIXELS, _MAX_PIXELS = 400, 800  # the tilted ground is coarser while it is dragged
 
 
 class SettlingView(MapStage):
-    """Until a particle is `chosen`, the one whose turn tells most is marked and explained."""
+    """The view that replays one MAL run, and explains the forces on one marked particle."""
 
     sought = Signal(float)  # a position, for the playhead
 
@@ -52,8 +52,8 @@ class SettlingView(MapStage):
         self._writing = False
         self._force_plot = Plot()
         self._bar_names: list[str] = []
-        self._drawn: tuple[object, ...] = ()  # what the parts that do not glide were drawn for
-        self._held_at: int | None = None  # the frame at which the opening run paused itself
+        self._drawn: tuple[object, ...] = ()  # the scene, particle and frame last charted
+        self._paused_at: int | None = None  # the frame at which the opening run paused itself
 
         self.navigation = Navigation(self.map, editing, lambda: editing.state.size)
         self.navigation.moved.connect(lambda: self.show_position(self._position))
@@ -82,15 +82,13 @@ class SettlingView(MapStage):
         self.chart_tabs.currentChanged.connect(self.redraw)
 
         self.switches, self.writing = ForceSwitches(editing), WritingPanel(editing)
-        self.let_go = command(self, "Let go of the particle", self._let_go, "close", "X")
+        self.let_go = command(self, "Let go of the particle", self._deselect, "close", "X")
         self._let_go_button = button(self.let_go)
-        self._whose_turn, self.diagram = (
-            ElidedLabel("heading", alignment=_LEFT),
-            PlotView("Force diagram"),
-        )
+        self._diagram_title = ElidedLabel("heading", alignment=_LEFT)
+        self.diagram = PlotView("Force diagram")
         self.diagram.keyed = False
         self.inspector = holder(
-            column(row(self._whose_turn, self._let_go_button), self.diagram, spacing=0)
+            column(row(self._diagram_title, self._let_go_button), self.diagram, spacing=0)
         )
         bars = holder(column(self.chart_tabs, self.answer, self.forces, spacing=2))
         for part, share in ((self.switches, 0), (self.inspector, 6), (self.writing, 10), (bars, 5)):
@@ -127,7 +125,7 @@ class SettlingView(MapStage):
         self.writing.setVisible(self._writing)
         for part in (self.switches, self.inspector, self.chart_tabs, self._follow):
             part.setVisible(not self._writing)
-        # The switches are the key to the three forces.
+        # The switches already serve as the legend for the three forces.
         three = [name for name, _ in FORCES.values()][:3]
         self.map.unkeyed = {
             "Particles",
@@ -135,16 +133,16 @@ class SettlingView(MapStage):
         }
 
     def load(self, settling: Settling, scene: LandscapeScene) -> None:
-        """Take a new run. The playhead then says which moment to draw."""
+        """Store a new run and show its verdict. `show_position` draws its frames."""
         if self.scene and not np.array_equal(self.scene.run.image, scene.run.image):
             self.chosen = None
-        self.settling, self.scene, self._held_at = settling, scene, None
+        self.settling, self.scene, self._paused_at = settling, scene, None
         self._force_plot = charts.force_plot(scene.run)
         self.verdict.say(*charts.headline(settling))
 
     def hold_at(self, frame: int) -> None:
-        """Say why the run has paused."""
-        self._held_at = frame
+        """Redraw with a caption that explains the map, for a run paused at this frame."""
+        self._paused_at = frame
         self.redraw()
 
     def redraw(self) -> None:
@@ -159,7 +157,7 @@ class SettlingView(MapStage):
             self.navigation.centre_on(*scene.places(self._position, self.navigation.camera)[marked])
         cell, text = self.cell_pixels(len(scene.run.image)), self.font().pixelSize()
         camera = self.navigation.camera
-        finest = _DRAFT_PIXELS if self.navigation.dragging else _MOST_PIXELS
+        finest = _DRAFT_PIXELS if self.navigation.dragging else _MAX_PIXELS
         pixels = int(np.clip(cell * len(scene.run.image) * camera.zoom, _DRAFT_PIXELS, finest))
         looks = marked, camera, pixels
         self.map.show_plot(scene.plot(self._position, self._layers, cell, text, *looks))
@@ -179,15 +177,15 @@ class SettlingView(MapStage):
             self._show_answer(run, frame)
         self.let_go.setEnabled(self.chosen is not None)
         self._let_go_button.setVisible(self.chosen is not None)
-        why = self._show_turn(scene, index)
-        if index != self._held_at:
-            self._held_at = None
+        why = self._show_forces(scene, index)
+        if index != self._paused_at:
+            self._paused_at = None
         if self.chosen is not None:
             self.caption.say(why)
         elif run.answer is None:
             advice = "Write on the pad" if self._writing else "Draw, or press N for a variation"
             self.caption.say(f"{run.warning} {advice}.")
-        elif self._held_at is not None:
+        elif self._paused_at is not None:
             self.caption.say(
                 "Each dot is a particle of ink, and the valleys are the stored letters. To move, "
                 "its forces, laid tip to tail, must pass the threshold. Press Space to play on."
@@ -197,24 +195,23 @@ class SettlingView(MapStage):
         else:
             self.caption.say(charts.reading(settling))
 
-    def _show_turn(self, scene: LandscapeScene, index: int) -> str:
-        """Draw the marked particle's forces, and return the sentence on what it does."""
+    def _show_forces(self, scene: LandscapeScene, index: int) -> str:
+        """Draw the marked particle's forces, and return a sentence that says how it moves."""
         if (particle := self.marked) is None:
-            self._whose_turn.say("")
+            self._diagram_title.say("")
             self.diagram.show_plot(None)
             return ""
-        looks_back = self.chosen is None and index == scene.last and scene.main_settings
-        if looks_back and scene.main_settings:
+        if self.chosen is None and index == scene.last and scene.main_settings:
             turn = scene.run.explain(*scene.main_settings, "sweep")
         else:
             turn = scene.run.explain(particle, index, scene.by)
-        self._whose_turn.say(f"Ringed particle's forces, sweep {turn.sweep + 1}")
+        self._diagram_title.say(f"Ringed particle's forces, sweep {turn.sweep + 1}")
         self.diagram.show_plot(force_diagram(turn))
         x, y = turn.position + 1
         return f"Particle {particle + 1}, at column {x}, row {y}: i{turn.sentence[1:]}"
 
     def _show_answer(self, run: Run, frame: Frame) -> None:
-        """As many of the best letters as there is room to name."""
+        """Plot the scores of the best-matching letters, as many as there is room to label."""
         metrics = self.fontMetrics()
         room = (self.side.width() - 3 * metrics.height()) // (metrics.horizontalAdvance("W") + 5)
         most = int(np.clip(room, 2, charts.MOST_LETTERS_SHOWN))
@@ -229,23 +226,23 @@ class SettlingView(MapStage):
         self.chosen = particle
         self.show_position(self._position)
 
-    def _let_go(self) -> None:
+    def _deselect(self) -> None:
         self._choose(None)
 
     def _pick(self, x: float, y: float) -> None:
-        """A second click on a pile takes its next particle, and a click on bare ground none."""
+        """Select the particle at a click, if any. Repeated clicks cycle through a pile."""
         if self.scene:
             gaps = np.hypot(*(self.scene.places(self._position, self.navigation.camera) - (x, y)).T)
             near = np.flatnonzero(gaps <= gaps.min(initial=1)).tolist()
             place = near.index(self.chosen) + 1 if self.chosen in near else 0
             self._choose(near[place % len(near)] if near else None)
 
-    def _pick_next(self, way: int) -> None:
+    def _pick_next(self, direction: int) -> None:
         if self.scene and (count := len(self.scene.run.start)):
-            self._choose(0 if self.chosen is None else (self.chosen + way) % count)
+            self._choose(0 if self.chosen is None else (self.chosen + direction) % count)
 
     def _pick_mover(self) -> None:
-        """At the end no particle moves next, so the last to have moved will do."""
+        """Select the next particle to move or, at the end of the run, the last that moved."""
         if self.scene and len(movers := self.scene.run.moves.particle):
             mover = self.scene.frame(int(self._position)).mover
             self._choose(int(movers[-1]) if mover is None else mover)
@@ -260,7 +257,7 @@ class SettlingView(MapStage):
             self._claim(names[(names.index(claimed) + 1) % len(names)])
 
     def _claim_bar(self, x: float) -> None:
-        """A second click drops the claim."""
+        """Claim that the input is the clicked bar's letter, or drop that claim if it is set."""
         if names := self._bar_names:
             name = names[np.clip(round(x), 0, len(names) - 1)]
             self._claim(None if name == self._editing.state.claimed else name)

@@ -1,11 +1,11 @@
-"""The MAL workspace: particles on a landscape, how it is learned, and what settling is good for."""
+"""The MAL workspace, which shows how letters settle, how slopes are learned, and relevance."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget, QWidget
 
 from bamstudio.charts.mal.ground import terrain
@@ -48,7 +48,7 @@ from bamstudio.results.mal import (
     stored_patterns,
 )
 
-# Each view's name, its key, and what the window says while it is worked out.
+# Each view's name, its key, and what the window says while it is computed.
 VIEWS: dict[MalView, tuple[str, str, str]] = {
     "settling": ("Settling", "S", "Settling"),
     "writing": ("Writing", "U", "Settling"),
@@ -90,14 +90,14 @@ class MalWorkspace(Workspace):
 
         self.work = self.queue("Settling")
         self.work.finished.connect(lambda show: show())
-        self.work.failed.connect(self._say)
-        self.work.stopped.connect(lambda: self._say("Stopped.", stopped=True))
+        self.work.failed.connect(self._show_message)
+        self.work.stopped.connect(lambda: self._show_message("Stopped.", stopped=True))
         views = (
             command(self, name, partial(editing.look, view=view), keys=key)
             for view, (name, key, _) in VIEWS.items()
         )
         view = self.settling
-        submenus: dict[str, Any] = {
+        submenus: dict[str, Iterable[QAction | None]] = {
             "View": [*views, next_tab(self.tabs), None, *self.relevance_view.commands],
             "Letters": self.letters.commands,
             "Input": [*self.input.commands, view.writing.clear, view.writing.teach],
@@ -113,11 +113,14 @@ class MalWorkspace(Workspace):
             *self.network.commands,
             self.resume,
         ]
-        app: Any = QApplication.instance()
-        app.focusChanged.connect(self._refuse_stray_focus)
+        if isinstance(app := QApplication.instance(), QApplication):
+            app.focusChanged.connect(self._refuse_stray_focus)
 
     def _refuse_stray_focus(self, old: QWidget | None, new: QWidget | None) -> None:
-        """A button that hides passes the focus on as Tab does, and Space would press its heir."""
+        """Give the focus to the window when the focused widget hides.
+
+        Qt would pass it to the next button, which Space would then press by accident.
+        """
         if old and new and not old.isVisible() and self.isAncestorOf(new):
             self.window().setFocus()
 
@@ -160,26 +163,26 @@ class MalWorkspace(Workspace):
             action.setEnabled(state.view == "representations")
         self.work.activity = VIEWS[state.view][2]
         if state.view != self._shown or self.just_opened:
-            self._say(f"{self.work.activity}…")
-        self.work.submit(partial(self._work_out, project))
+            self._show_message(f"{self.work.activity}…")
+        self.work.submit(partial(self._compute, project))
 
-    def _work_out(self, project: Project, progress: Progress) -> Callable[[], None]:
-        """Runs on the worker, and returns what the GUI thread is to do with the result."""
+    def _compute(self, project: Project, progress: Progress) -> Callable[[], None]:
+        """Compute the view's result off the GUI thread, and return a function that shows it."""
         state = project.mal
         if state.view in _RUN_VIEWS:
             settling = settling_of(project, progress)
-            headline(settling)  # the run remembers its fit, so no frame waits for it
+            headline(settling)  # this caches the fit, so no frame waits for it
             scene = LandscapeScene(settling.run, state.by, ghost=settling.ghost)
             return partial(self._show_settling, state, settling, scene)
         if state.view == "learning":
             learning = learning_of(project, progress)
-            terrain(learning.landscapes[0])  # remembered, so no frame waits for it
+            terrain(learning.landscapes[0])  # cached now, so no frame waits for it
             return partial(self._show_learning, learning, stored_patterns(project))
         result = relevance_of(project, progress)
         return partial(self._show_relevance, state, result)
 
-    def _say(self, text: str, stopped: bool = False) -> None:
-        """A message in place of the view."""
+    def _show_message(self, text: str, stopped: bool = False) -> None:
+        """Show a message in place of the view, with a restart button if `stopped`."""
         self._shown = None
         self.message.setText(text)
         self.resume.setEnabled(stopped)
@@ -187,8 +190,8 @@ class MalWorkspace(Workspace):
         self.pages.setCurrentWidget(self._notice)
         self.transport.load(np.zeros(0))
 
-    def _turn_to(self, view: MalView, page: QWidget) -> bool:
-        """Show a page, and tell whether its run should play from the start."""
+    def _show_page(self, view: MalView, page: QWidget) -> bool:
+        """Show a page, and return whether its run should play from the start."""
         replay = self._editing.wants_replay or view != self._shown
         self._shown, self._editing.wants_replay, self.just_opened = view, False, False
         self.pages.setCurrentWidget(page)
@@ -197,7 +200,7 @@ class MalWorkspace(Workspace):
     def _show_settling(self, state: MalState, settling: Settling, scene: LandscapeScene) -> None:
         old, transport = self.settling.scene, self.transport
         opening = self.just_opened and state.view == "settling" and "gf" in state.layers
-        replay = self._turn_to(state.view, self.settling)
+        replay = self._show_page(state.view, self.settling)
         same_run = not replay and old is not None and old.run is scene.run
         if same_run and old and old.by == scene.by:
             self.settling.redraw()
@@ -207,8 +210,8 @@ class MalWorkspace(Workspace):
             scene.position_at(old.sweeps_at(transport.position)) if same_run and old else None
         )
         self.settling.load(settling, scene)
-        main_settings = scene.main_settings if opening else None
-        self._pause_at = int(scene.position_at(main_settings[1])) or None if main_settings else None
+        clearest = scene.main_settings if opening else None
+        self._pause_at = int(scene.position_at(clearest[1])) or None if clearest else None
         transport.noun = "After sweep" if scene.by == "sweep" else "After move"
         transport.load(scene.seconds(), replay=replay)
         if position is not None:  # only the size of a step has changed, so keep the moment
@@ -217,14 +220,14 @@ class MalWorkspace(Workspace):
                 transport.toggle()
 
     def _show_learning(self, learning: SlopeLearning, stored: PatternSet) -> None:
-        replay = self._turn_to("learning", self.learning)
+        replay = self._show_page("learning", self.learning)
         if replay or learning is not self.learning.learning:
             self.learning.load(learning, stored)
             self.transport.noun = "Snapshot"
             self.transport.load(self.learning.seconds(), replay=replay)
 
     def _show_relevance(self, state: MalState, result: RelevanceResult) -> None:
-        self._turn_to(state.view, self.relevance_view)
+        self._show_page(state.view, self.relevance_view)
         self.relevance_view.show_result(state, result)
 
     def _show_position(self, position: float) -> None:

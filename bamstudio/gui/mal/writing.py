@@ -1,4 +1,4 @@
-"""The pad that takes strokes of a mouse or a pen, and the lesson that follows a wrong answer."""
+"""The handwriting pad, and the controls that store a drawing as an example of a letter."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
@@ -17,7 +17,7 @@ _PEN_WIDTHS, _USUAL_WIDTH = (0.005, 0.1), 0.025  # as shares of the pad
 
 
 class WritingPad(QWidget):
-    """`written` carries a finished stroke: rows of x, y and width, as shares of the pad's side."""
+    """A pad for handwriting. `written` emits each stroke as rows of x, y and width in 0 to 1."""
 
     written = Signal(object)
     wiped = Signal()
@@ -97,7 +97,7 @@ class WritingPad(QWidget):
 
 
 def _with_article(name: str) -> str:
-    """A single letter or digit is spoken by its name: an R, a B."""
+    """Return a single character with its article ("an R", "a B"), or a longer name in quotes."""
     if len(name) != 1:
         return f"“{shortened(name, 20)}”"
     return f"an {name}" if name.upper() in "AEFHILMNORSX8" else f"a {name}"

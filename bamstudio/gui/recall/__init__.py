@@ -1,1 +1,1 @@
-"""The Recall workspace."""
+"""The widgets of the Recall workspace, which stores patterns and recalls them from a cue."""

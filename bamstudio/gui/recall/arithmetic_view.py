@@ -1,4 +1,4 @@
-"""The step at the playhead, written out as a book would."""
+"""The view that writes out the arithmetic of the current recall step, as a textbook would."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -18,11 +18,11 @@ from bamstudio.memories.networks.arithmetic.numbers import Place, StepArithmetic
 from bamstudio.memories.trace import Side
 from bamstudio.results.recall import RecallRun
 
-_INVITATION = "Point at a number to light those that made it."
-_ZOOMING = "Click the picture to zoom down to its numbers, and drag to move."
+_HOVER_HINT = "Point at a number to light those that made it."
+_ZOOM_HINT = "Click the picture to zoom down to its numbers, and drag to move."
 
 
-class ArithmeticView(StepView):
+class ArithmeticView(StepView[StepArithmetic]):
     def __init__(self) -> None:
         super().__init__()
         self.viewport = Viewport()
@@ -44,7 +44,7 @@ class ArithmeticView(StepView):
         self._zoom_buttons = [button(self.zoom_in), button(self.zoom_out)]
         tools = *self._zoom_buttons, button(self.copy_latex), button(self.copy_table)
         self.setLayout(column(row(self.title, *tools, spacing=1), self.area, self.story, spacing=1))
-        self.area.told.connect(self._tell)
+        self.area.told.connect(self._show_explanation)
         self.area.zoomed.connect(self._zoom)
         self.area.dragged.connect(self._look_at)
         self.copying.finished.connect(self._copied)
@@ -63,7 +63,7 @@ class ArithmeticView(StepView):
         self.viewport, self.area.follows = Viewport(), True
 
     def pick_unit(self, side: Side, unit: int) -> None:
-        """Bring a unit of a large network into sight."""
+        """Scroll the displayed matrices so that this unit is visible."""
         self._look_at({side: unit, "to": unit})
 
     def job(self, run: RecallRun, frame: int) -> Callable[[], StepArithmetic]:
@@ -80,17 +80,17 @@ class ArithmeticView(StepView):
         self.title.say(working.title if working else "")
         self.area.show_working(working)
 
-    def _tell(self, story: str) -> None:
-        hint = _ZOOMING if self.zoom_in.isEnabled() else _INVITATION
-        self.story.say(story or hint * bool(self.area.working))
+    def _show_explanation(self, story: str) -> None:
+        hint = _ZOOM_HINT if self.zoom_in.isEnabled() else _HOVER_HINT
+        self.story.say(story or (hint if self.area.working else ""))
 
     def _look_at(self, place: Place) -> None:
         self.viewport = replace(self.viewport, centres={**self.viewport.centres, **place})
         self.renew()
 
-    def _zoom(self, way: int, place: Place) -> None:
-        self.viewport = replace(self.viewport, zoom=max((self.viewport.zoom or 0) + way, 0))
-        if way < 0 and not self.viewport.zoom:  # the page follows the updating unit again
+    def _zoom(self, direction: int, place: Place) -> None:
+        self.viewport = replace(self.viewport, zoom=max((self.viewport.zoom or 0) + direction, 0))
+        if direction < 0 and not self.viewport.zoom:  # the page follows the updating unit again
             self.viewport = Viewport()
         self._look_at(place)
 

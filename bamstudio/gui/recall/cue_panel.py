@@ -1,8 +1,7 @@
-"""The cue: where it comes from, its noise and its mask."""
+"""The panel for editing the cue: its source pattern, its noise and its mask."""
 
 import math
 from functools import partial
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Signal
@@ -28,7 +27,7 @@ from bamstudio.project.pairs import Pairs
 
 _NOISE_STEP = 0.05
 _ABOUT = "The cue is what the memory is shown: a damaged or partial pattern to recall from."
-# The name, the shape, the mask that it lays, the icon and the tip.
+# The name, the shape, the mask value that it paints, the icon and the tip.
 _TOOLS: tuple[tuple[str, Tool, int | None, str, str], ...] = (
     (
         "Draw on the cue",
@@ -61,12 +60,12 @@ _TOOLS: tuple[tuple[str, Tool, int | None, str, str], ...] = (
 )
 
 
-def _share_text(share: float) -> str:
+def _percentage(share: float) -> str:
     return f"{share:.2%}" if 0 < share < 0.005 else f"{share:.0%}"
 
 
 def noise_text(cue: Cue, pairs: Pairs, values: Array) -> str:
-    """The noise that is set or, for a drawn cue, how far it really is from its pair."""
+    """Return a label giving the cue's noise level or, if drawn, how it differs from its source."""
     if cue.drawn is None or cue.pair is None:
         return f"Noise {cue.noise:.0%}" if cue.noise_kind == "flip" else f"Noise σ {cue.noise:.2g}"
     unknown = Tile(values).unknown
@@ -75,8 +74,8 @@ def noise_text(cue: Cue, pairs: Pairs, values: Array) -> str:
     if errors.size and (is_graded(values) or is_graded(source)):
         text = f"Differs by σ {np.sqrt(np.mean(errors**2)):.2f}"
     else:
-        text = f"{_share_text(errors.any(axis=1).sum() / unknown.size)} differs"
-    return f"{text}, {_share_text(unknown.mean())} unknown" if unknown.any() else text
+        text = f"{_percentage(errors.any(axis=1).sum() / unknown.size)} differs"
+    return f"{text}, {_percentage(unknown.mean())} unknown" if unknown.any() else text
 
 
 class CuePanel(Card):
@@ -97,7 +96,7 @@ class CuePanel(Card):
         self._restore_button = button(self._restore)
         clear = do("Clear the cue", self._clear, tip="Turn every unit of the cue off")
         tip = "New noise: the same amount, in other places"
-        shuffle = do("New noise", self._shuffle, "dice-5-outline", "N", tip)
+        shuffle = do("New noise", self._reseed_noise, "dice-5-outline", "N", tip)
         self._swap = do("Cue the other side", self._swap_side, keys="S")
         tip = "Nudge every unit by a random amount of size σ, in place of flipping a few"
         self.gaussian = do("Gaussian noise", self._set_kind, tip=tip, checkable=True)
@@ -154,9 +153,9 @@ class CuePanel(Card):
         is_photo = pairs.is_photo(cue.side)
         lit = None if cue.mask is None or is_photo else 0.4 * (cue.mask == BLACKED_OUT)
         self.grid.show_tile(pattern_tile(pairs, cue.side, values, model, lit=lit))
-        if is_photo != self._is_photo:  # what one does to a photograph is rub part of it out
+        if is_photo != self._is_photo:  # a photograph starts with the eraser, not the pencil
             self._is_photo = is_photo
-            self.tools[is_photo].trigger()
+            self.tools[1 if is_photo else 0].trigger()
         self._fit_brush()
         self.side.show_value(cue.side)
         for control in (self.side, self._swap):
@@ -200,7 +199,7 @@ class CuePanel(Card):
     def take_pair(self, row: int | None) -> None:
         self._change(self._restore.text(), pair=row, drawn=None, mask=None)
 
-    def _change(self, text: str, **fields: Any) -> None:
+    def _change(self, text: str, **fields: object) -> None:
         self._document.edit(text, cue=self._cue.replace(**fields))
 
     def _use_tool(self, number: int) -> None:
@@ -254,7 +253,7 @@ class CuePanel(Card):
         blank = self._document.project.pairs.blank(self._cue.side)
         self._document.edit("Clear the cue", cue=self._cue.showing(self._cue.side, blank))
 
-    def _shuffle(self) -> None:
+    def _reseed_noise(self) -> None:
         self._change("New noise", seed=(self._cue.seed + 1) % MAX_SEED)
 
     def _nudge(self, step: float) -> None:

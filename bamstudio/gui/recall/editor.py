@@ -1,4 +1,4 @@
-"""Paints or types the chosen pair."""
+"""The panel for painting or typing the selected pair of patterns."""
 
 import math
 from collections.abc import Callable
@@ -31,13 +31,13 @@ _ACROSS, _DOWN = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBot
 
 
 class PairEditor(Card):
-    """The tools act on the side that was last touched. With no pairs, an edit makes the first."""
+    """An editor for the selected pair of patterns. Its tools act on the side last touched."""
 
     def __init__(self, document: Document) -> None:
         super().__init__("")
         self._document, self._edits = document, LongEdits(self, document)
         self._row, self._in_rows = 0, False
-        self.is_blank = False  # the chosen pair waits to be drawn
+        self.is_blank = False  # nothing is drawn in the selected pair yet
         self._shape: tuple[int, ...] | None = None
         self._shown: tuple[object, ...] = ()
         self.side: Side = "x"
@@ -49,7 +49,7 @@ class PairEditor(Card):
         self._heads, self._columns, self._sides = {}, {}, {}
         for side in SIDES:
             tip = f"The size of every {side}, as rows × columns. Click to turn the tools on {side}"
-            use = do(f"Edit {side}", partial(self._use, side), tip=tip, checkable=True)
+            use = do(f"Edit {side}", partial(self._select_side, side), tip=tip, checkable=True)
             self._heads[side] = group.addAction(use)
             head = row(None, button(use, side), None)
             parts = column(
@@ -84,7 +84,7 @@ class PairEditor(Card):
         enable_while_shown(self, [*tools, *shifts])
         self.brush = described(Choice(), "Brush size", "How many cells wide a stroke is.")
         self.ink = described(Slider(0, 1), "Ink", "Less than full ink paints grey.")
-        self._level = 1.0
+        self._ink_value = 1.0
         self.ink.show_value(1)
         self.brush.edited.connect(self._set_brush)
         self.ink.edited.connect(self._set_ink)
@@ -131,19 +131,19 @@ class PairEditor(Card):
         self._in_rows = all(shape[0] == 1 for shape in shapes)
         for layout in self._sides.values():
             layout.setDirection(_ACROSS if self._in_rows and len(shapes) == 2 else _DOWN)
-        self._turn_grids()
+        self._arrange_grids()
         self.brush.setVisible(any(min(shape[:2]) > 8 for shape in shapes))
-        self._use(self.side if self.side in model.sides else "x")
+        self._select_side(self.side if self.side in model.sides else "x")
 
     def resizeEvent(self, event: object) -> None:
-        self._turn_grids()
+        self._arrange_grids()
 
-    def _turn_grids(self) -> None:
-        """Rows of units read best one above the other, as does anything in a tall panel."""
+    def _arrange_grids(self) -> None:
+        """Stack x above y if each is a single row or the panel is tall, else put them abreast."""
         is_tall = self.height() > 1.8 * self.width()
         self._grids.setDirection(_DOWN if self._in_rows or is_tall else _ACROSS)
 
-    def _use(self, side: Side) -> None:
+    def _select_side(self, side: Side) -> None:
         self.side = side
         self._heads[side].setChecked(True)
         self._as_text.setChecked(side in self._pairs.text)
@@ -154,7 +154,7 @@ class PairEditor(Card):
             grid.brush = size
 
     def _set_ink(self, share: float) -> None:
-        self._level = 2 * share - 1 or 0.01  # exactly 0 would read as unknown
+        self._ink_value = 2 * share - 1 or 0.01  # exactly 0 would read as unknown
         for grid in self.grids.values():
             grid.click_erases = share == 1
 
@@ -180,8 +180,8 @@ class PairEditor(Card):
         self._edit(text, lambda pairs, row: pairs.painted(row, side, change(pairs.side(side)[row])))
 
     def _stroke(self, side: Side, cells: Array, ink: bool) -> None:
-        self._use(side)
-        level = self._level if ink else -1
+        self._select_side(side)
+        level = self._ink_value if ink else -1
 
         def paint(grid: Array) -> Array:
             fits = cells.shape == grid.shape[:2]  # or the view has yet to catch up
@@ -190,12 +190,12 @@ class PairEditor(Card):
         self._transform("Paint", paint)
 
     def _type(self, side: Side, text: str) -> None:
-        self._use(side)
+        self._select_side(side)
         large = len(text) > self._pairs.side(side).shape[0] and self._is_large()
         self._edit("Type", lambda pairs, row: pairs.typed(row, side, text), large)
 
     def _enter(self, side: Side, text: str) -> None:
-        self._use(side)
+        self._select_side(side)
         with self._document.refusals():
             vector = read_vector(text, is_binary(self._document.project.model))
             fits = vector.size == math.prod(self._pairs.side(side).shape)
@@ -216,13 +216,15 @@ class PairEditor(Card):
         self._as_text.setChecked(not on)  # until the edit is made
         large = on and self._is_large()
 
-        def go_on(loses_ink: bool) -> None:
+        def confirm(loses_ink: bool) -> None:
             question = f"Every {side} picture will give way to its name, as text."
             if not loses_ink or ask(self, question, "Replace them"):
                 self._edit("Hold text", lambda pairs, row: pairs.as_text(side, on), large)
 
         self._edits.run(
-            lambda pairs: on and pairs.has_ink(side) and not pairs.reads_as_text(side), go_on, large
+            lambda pairs: on and pairs.has_ink(side) and not pairs.reads_as_text(side),
+            confirm,
+            large,
         )
 
     def _resize(self) -> None:

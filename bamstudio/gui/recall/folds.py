@@ -1,4 +1,4 @@
-"""The panels that are a click away."""
+"""The open or closed state of the Recall workspace's optional panels."""
 
 from functools import partial
 from typing import Any
@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction
 
 
 class Folds(QObject):
-    """Each fold is a checkable command. The user's own choice of it lasts between runs."""
+    """The actions that open and close optional panels. The user's choices are saved."""
 
     changed = Signal()
 
@@ -24,7 +24,7 @@ class Folds(QObject):
         return self.actions[name].isChecked()
 
     def reveal(self, name: str) -> None:
-        """Open a fold that is needed just now, until the next project."""
+        """Open a panel without saving that as the user's preference."""
         self.actions[name].setChecked(True)
 
     def restore(self) -> None:

@@ -1,4 +1,4 @@
-"""Both layers at the playhead, as pictures."""
+"""The view that shows each layer's state at the current frame as a picture."""
 
 import math
 from dataclasses import replace
@@ -89,7 +89,7 @@ class LayersView(QWidget):
             self._error_parts[side].setVisible(shows_difference(run, side))
         self._place_errors()
         widths = [layer.shape[1] for layer in run.memory.layers.values()]
-        for place, width in enumerate(widths):  # equal cells, unless one layer would dwindle
+        for place, width in enumerate(widths):  # equal cells, unless a layer would be tiny
             self._across.setStretch(2 * place, round(10 * min(width / min(widths), 1.5)))
         self.candidates.setFixedHeight(round(3.6 * self.fontMetrics().height()) + 6)
         self.candidates.setVisible(bool(run.trace.frames.candidates))
@@ -98,7 +98,7 @@ class LayersView(QWidget):
         self._place_errors()
 
     def _place_errors(self) -> None:
-        """Beside each layer or beneath it, whichever leaves the layer larger."""
+        """Put each error image beside or beneath its layer, whichever leaves the layer larger."""
         is_wide = self.width() > self.height() * (1 if self._columns["y"].isHidden() else 2)
         for stack in self._stacks.values():
             stack.setDirection(_Direction.LeftToRight if is_wide else _Direction.TopToBottom)

@@ -1,8 +1,8 @@
-"""Edits whose cost grows with the project. Large ones are worked out off the GUI thread."""
+"""Runs edits of the stored patterns, the large ones in a background thread."""
 
 from collections import deque
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
@@ -12,27 +12,28 @@ from bamstudio.gui.jobs import JobQueue
 from bamstudio.gui.workspace import Workspace
 from bamstudio.project.pairs import Pairs
 
-_MOST_QUICK_CELLS = 500_000
-_CELLS_A_PATTERN = 1000  # the time that handling one pattern takes, in cells
+_T = TypeVar("_T")
+_MAX_QUICK_CELLS = 500_000
+_CELLS_PER_PATTERN = 1000  # the time that handling one pattern takes, in cells
 
 
 def is_large(count: int, units: int) -> bool:
-    """Whether going through this many patterns would hold up the window."""
-    return count * (units + _CELLS_A_PATTERN) > _MOST_QUICK_CELLS
+    """Return whether processing `count` patterns of this size would freeze the window."""
+    return count * (units + _CELLS_PER_PATTERN) > _MAX_QUICK_CELLS
 
 
 class LongEdits(QObject):
-    """Does a panel's edits in order, each on the pairs as they then stand."""
+    """A queue that applies a panel's edits in order, each to the latest stored pairs."""
 
     def __init__(self, panel: QWidget, document: Document) -> None:
         super().__init__(panel)
         self._panel, self._document = panel, document
         self._queue: JobQueue | None = None
-        self.waiting: deque[tuple[Callable[[Pairs], Any], Callable[[Any], object]]] = deque()
+        self.waiting: deque[tuple[Callable[[Pairs], object], Callable[[Any], object]]] = deque()
         document.opened.connect(self._drop)
 
-    def run(self, work: Callable[[Pairs], Any], then: Callable[[Any], object], large: bool) -> None:
-        """Give `then` the result of `work`, which must touch no widget."""
+    def run(self, work: Callable[[Pairs], _T], then: Callable[[_T], object], large: bool) -> None:
+        """Call `then(work(pairs))`. If `large`, `work` runs in a thread, so must use no widget."""
         if large or self.waiting:
             self.waiting.append((work, then))
             if len(self.waiting) == 1:
@@ -55,7 +56,7 @@ class LongEdits(QObject):
             work, pairs = self.waiting[0][0], self._document.project.pairs
             self._queue.submit(lambda progress: (pairs, work(pairs)))
 
-    def _finish(self, answer: tuple[Pairs, Any]) -> None:
+    def _finish(self, answer: tuple[Pairs, object]) -> None:
         # If the pairs were edited meanwhile, the work is done again, so that nothing is lost.
         if answer[0] is self._document.project.pairs:
             with self._document.refusals():

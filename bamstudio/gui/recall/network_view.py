@@ -1,10 +1,10 @@
-"""The network at the playhead, as nodes and edges."""
+"""The view that draws the network at the current frame as nodes and edges."""
 
 import math
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -19,7 +19,7 @@ from bamstudio.memories.model import Model
 from bamstudio.memories.trace import Side, other
 from bamstudio.results.recall import RecallRun
 
-_INVITATION = "Click a unit to light its inputs."
+_HINT = "Click a unit to light its inputs."
 
 
 class _DiagramArea(QWidget):
@@ -43,10 +43,6 @@ class _DiagramArea(QWidget):
             self.drawing = draw_diagram(self.diagram, width, self._brush.ruler, height)
         self.update()
 
-    def point_of(self, unit: Unit) -> QPointF:
-        spot = next(spot for spot in self.drawing.spots if spot.subject == unit)
-        return QPointF(spot.lefts.mean(), spot.tops.mean()) * self.em
-
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.lay_out()
 
@@ -59,7 +55,7 @@ class _DiagramArea(QWidget):
         self.clicked.emit(self.drawing.under(point.x(), point.y()))
 
 
-class NetworkView(StepView):
+class NetworkView(StepView[Diagram]):
     unit_picked = Signal(str, int)
 
     def __init__(self) -> None:
@@ -95,7 +91,7 @@ class NetworkView(StepView):
         self.area.lay_out()
         self.legend.show_keys("", KEYS if diagram else ())
         self.title.say(diagram.title if diagram else "")
-        self.note.say((diagram.note or _INVITATION) if diagram else "")
+        self.note.say((diagram.note or _HINT) if diagram else "")
 
     def _pick(self, unit: Unit | None) -> None:
         self.picked = unit
@@ -103,7 +99,7 @@ class NetworkView(StepView):
         self.renew()
 
     def _click(self, found: tuple[Unit | Diagram, int, int] | None) -> None:
-        """A click on the background lets go of the unit."""
+        """Select the clicked unit, or clear the selection after a click on the background."""
         if found is None or self.run is None:
             self._pick(None)
             return

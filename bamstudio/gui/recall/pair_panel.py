@@ -1,4 +1,4 @@
-"""The stored pairs, and the commands that add, remove and reorder them."""
+"""The panel that lists the stored pairs, with commands to add, remove and reorder them."""
 
 import math
 from collections.abc import Sequence
@@ -63,11 +63,11 @@ class PairPanel(Card):
             do("Switch on or off", self._toggle, keys="O"),
             delete,
         ]
-        self._on_rows = [*editing, *self._steps]
+        self._row_actions = [*editing, *self._steps]
         enable_while_shown(self, [self._new, *editing])
         tip = "Import pictures, a table or a data set"
         importing = do("Import patterns…", self.import_requested.emit, "tray-arrow-down", tip=tip)
-        self.commands: list[QAction] = [self._new, typing, self._random, *self._on_rows]
+        self.commands: list[QAction] = [self._new, typing, self._random, *self._row_actions]
         self.starts = {"Type an exercise…": typing, "Import…": importing}
         self.table.addActions(editing)
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
@@ -78,12 +78,12 @@ class PairPanel(Card):
             row(*map(button, (self._new, typing, importing)), None, more, spacing=2)
         )
 
-        self.table.selectionModel().currentRowChanged.connect(self._tell_choice)
+        self.table.selectionModel().currentRowChanged.connect(self._emit_chosen)
         self.table.rows.renamed.connect(self._name)
         self.table.rows.switched.connect(self._switch)
         self.table.dropped.connect(self._move)
         self.table.scrolled.connect(self._check_stability)
-        queue.finished.connect(self._mark)
+        queue.finished.connect(self._mark_stability)
 
     @property
     def _pairs(self) -> Pairs:
@@ -113,22 +113,22 @@ class PairPanel(Card):
         self.heading.setText(f"{title} ({len(pairs):,})" if pairs else title)
         self.table.setVisible(bool(pairs))
         self.empty.setVisible(not pairs)
-        for action in self._on_rows:
+        for action in self._row_actions:
             action.setVisible(bool(pairs))
 
     def _use_noun(self, what: str) -> None:
         self._noun = what
         reword(self._new, f"Add a {what}", f"Add a blank {what} to draw or type")
         reword(self._random, f"Add random {what}s…", f"Add {what}s whose units are coin tosses")
-        for step, way in zip(self._steps, ("Next", "Previous"), strict=True):
-            reword(step, f"{way} {what}", f"Cue the {way.lower()} {what}")
+        for step, direction in zip(self._steps, ("Next", "Previous"), strict=True):
+            reword(step, f"{direction} {what}", f"Cue the {direction.lower()} {what}")
         self.table.setAccessibleName(f"{what.capitalize()}s")
-        each = " Each links a pattern x with a pattern y." * (what == "pair")
+        each = " Each links a pattern x with a pattern y." if what == "pair" else ""
         self.heading.setToolTip(tooltip(f"The {what}s that the memory stores.{each}"))
         self.empty.setText(f"No {what}s yet.")
 
     def _follow_drawn_cue(self) -> None:
-        """Select a drawn cue's pair once, so that the user can still choose another to edit."""
+        """Select the pair that a drawn cue came from, but only when the drawing has changed."""
         cue = self._document.project.cue
         is_new = cue.pair != self._drawn[0] or cue.drawn is not self._drawn[1]
         self._drawn = cue.pair, cue.drawn
@@ -136,7 +136,7 @@ class PairPanel(Card):
             self.follow(cue.pair)
 
     def select(self, rows: Sequence[int]) -> None:
-        """Select neighbouring rows, without making one the cue."""
+        """Select a range of adjacent rows, without changing the cue."""
         model, selection = self.table.rows, self.table.selectionModel()
         if rows and 0 <= rows[0] <= rows[-1] < len(model.pairs):
             self._selecting = True
@@ -164,20 +164,20 @@ class PairPanel(Card):
         if self._run and rows and same(self._run.pairs, self.table.rows.pairs):
             self._queue.submit(partial(stability_of, self._run, rows))
 
-    def _mark(self, stable: dict[int, bool]) -> None:
+    def _mark_stability(self, stable: dict[int, bool]) -> None:
         kept = {index: self.table.rows.stable.get(index, True) for index in self._checked}
         self._checked |= stable.keys()
         if self.table.rows.stable != kept | stable:
             self.table.rows.stable = kept | stable
             self.table.viewport().update()
 
-    def _tell_choice(self, index: QModelIndex) -> None:
+    def _emit_chosen(self, index: QModelIndex) -> None:
         if not self._selecting and self.current is not None:
             self.chosen.emit(self.current)
 
-    def _step(self, way: int) -> None:
+    def _step(self, direction: int) -> None:
         if self._pairs:
-            self.select([index := ((self.current or 0) + way) % len(self._pairs)])
+            self.select([index := ((self.current or 0) + direction) % len(self._pairs)])
             self.chosen.emit(index)
 
     def _rearrange(self, text: str, rows: list[int], selected: Sequence[int]) -> None:
@@ -249,9 +249,9 @@ class PairPanel(Card):
             order[place:place] = rows
             self._rearrange("Move", order, range(place, place + len(rows)))
 
-    def _nudge(self, way: int) -> None:
+    def _nudge(self, direction: int) -> None:
         if rows := self.selected():
-            self._move(rows[0] - 1 if way < 0 else rows[-1] + 2)
+            self._move(rows[0] - 1 if direction < 0 else rows[-1] + 2)
 
     def _rename(self) -> None:
         if self.current is not None:

@@ -1,9 +1,17 @@
-"""The list of pairs. Only the rows on show cost anything, so it takes any number."""
+"""The table of stored pairs. It draws only the visible rows, so it can hold very many."""
 
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRectF,
+    QSize,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QDropEvent, QPainter, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
@@ -15,6 +23,7 @@ from bamstudio.memories.trace import Side
 from bamstudio.project.pairs import Pairs
 
 _Role, _Flag = Qt.ItemDataRole, Qt.ItemFlag
+_Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _THUMB = 30
 _SLOT = _THUMB + 6
@@ -25,7 +34,7 @@ _NAME_FLAGS = _MARK_FLAGS | _Flag.ItemIsEditable | _Flag.ItemIsUserCheckable
 
 
 class PairModel(QAbstractTableModel):
-    """A column of switches, thumbnails and names, and a column of warnings."""
+    """The Qt model of the pair table: tick box, thumbnail and name, then a warning if unstable."""
 
     renamed = Signal(int, str)
     switched = Signal(int, bool)
@@ -60,13 +69,13 @@ class PairModel(QAbstractTableModel):
         if resized:
             self.endResetModel()
 
-    def rowCount(self, parent: Any = _ROOT) -> int:
+    def rowCount(self, parent: _Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.pairs)
 
-    def columnCount(self, parent: Any = _ROOT) -> int:
+    def columnCount(self, parent: _Index = _ROOT) -> int:
         return 2
 
-    def flags(self, index: Any) -> Qt.ItemFlag:
+    def flags(self, index: _Index) -> Qt.ItemFlag:
         if not index.isValid():
             return _Flag.ItemIsDropEnabled
         return _MARK_FLAGS if index.column() else _NAME_FLAGS
@@ -74,7 +83,7 @@ class PairModel(QAbstractTableModel):
     def supportedDropActions(self) -> Qt.DropAction:
         return Qt.DropAction.MoveAction
 
-    def data(self, index: Any, role: int = _Role.DisplayRole) -> Any:
+    def data(self, index: _Index, role: int = _Role.DisplayRole) -> object:
         row = index.row()
         if index.column():
             if self.stable.get(row, True):
@@ -92,7 +101,7 @@ class PairModel(QAbstractTableModel):
             return tooltip(self.pairs.names[row]) + tooltip(_ROW_TIP)
         return None
 
-    def setData(self, index: Any, value: Any, role: int = _Role.EditRole) -> bool:
+    def setData(self, index: _Index, value: Any, role: int = _Role.EditRole) -> bool:
         if role == _Role.CheckStateRole:
             self.switched.emit(index.row(), Qt.CheckState(value) == Qt.CheckState.Checked)
         elif value.strip():
@@ -112,11 +121,8 @@ class PairModel(QAbstractTableModel):
                 for place, side in enumerate(self.sides):
                     grid = self.pairs.side(side)[row]
                     room = QRectF(place * _SLOT + 2, 2, _THUMB, _THUMB)
-                    paint_tile(
-                        painter,
-                        pattern_tile(self.pairs, side, grid),
-                        fitted(grid.shape, room, ratio),
-                    )
+                    tile = pattern_tile(self.pairs, side, grid)
+                    paint_tile(painter, tile, fitted(grid.shape, room, ratio))
             self._thumbnails[row] = picture
         return self._thumbnails[row]
 

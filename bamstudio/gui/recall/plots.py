@@ -1,4 +1,4 @@
-"""The energy, the overlaps and each pattern's pull, tied to the playhead."""
+"""The plots of a recall's energy, overlaps and pattern weights, which follow the current frame."""
 
 from dataclasses import dataclass
 
@@ -35,7 +35,7 @@ _PULL_TIP = "How strongly each stored pattern draws the state towards itself, as
 
 @dataclass(frozen=True)
 class TimePlots:
-    """A run's plots against time. A worker makes them."""
+    """A run's plots of energy and of overlaps against time. Either may be None."""
 
     energy: Plot | None
     overlaps: Plot | None
@@ -56,16 +56,14 @@ class RunPlots(Card):
     def __init__(self) -> None:
         self.energy, self.overlaps = PlotView("Energy"), PlotView("Overlaps")
         self.pull, self.attention = PlotView("Pull of each pair"), SheetView("Attention")
-        self._across = across = row(
-            self.energy, self.overlaps, self.pull, self.attention, spacing=14
-        )
+        self._across = row(self.energy, self.overlaps, self.pull, self.attention, spacing=14)
         for place, stretch in enumerate((5, 6, 5, 9)):
-            across.setStretch(place, stretch)
-        super().__init__("", across)
+            self._across.setStretch(place, stretch)
+        super().__init__("", self._across)
         self.hides_ending = False
         self._wants_pull = False
         self._run: RecallRun | None = None
-        self._courses = TimePlots(None, None)
+        self._time_plots = TimePlots(None, None)
         self._frame, self._weights_shown = 0, -1
         self.waiting = QTimer(self, singleShot=True, interval=_DRAG_MILLISECONDS)
         self.waiting.timeout.connect(self._draw)
@@ -87,9 +85,9 @@ class RunPlots(Card):
             self._lay_out()
             self._draw()
 
-    def show_run(self, run: RecallRun, courses: TimePlots) -> None:
-        """`show_frame` then draws it."""
-        self._run, self._courses, self._weights_shown = run, courses, -1
+    def show_run(self, run: RecallRun, plots: TimePlots) -> None:
+        """Store a new run and choose which plots are visible. `show_frame` draws them."""
+        self._run, self._time_plots, self._weights_shown = run, plots, -1
         self._lay_out()
         if gesture.current is None:
             self.waiting.stop()
@@ -111,8 +109,8 @@ class RunPlots(Card):
 
     def _lay_out(self) -> None:
         run = self._run
-        self.energy.setVisible(not run or bool(self._courses.energy))
-        self.overlaps.setVisible(bool(run and self._courses.overlaps))
+        self.energy.setVisible(not run or bool(self._time_plots.energy))
+        self.overlaps.setVisible(bool(run and self._time_plots.overlaps))
         self.attention.setVisible(bool(run and shows_attention(run)))
         has_pull = bool(run and run.memory.has_pulls and not shows_attention(run))
         self.pull.setVisible(has_pull and self._wants_pull)
@@ -122,8 +120,8 @@ class RunPlots(Card):
         if run is None or self.isHidden():
             return
         axis, frame = TimeAxis(run.trace.frames), min(self._frame, len(run.trace.frames) - 1)
-        courses = (self.energy, self._courses.energy), (self.overlaps, self._courses.overlaps)
-        for view, plot in courses:
+        plots = self._time_plots
+        for view, plot in ((self.energy, plots.energy), (self.overlaps, plots.overlaps)):
             if plot:
                 view.show_plot(axis.at(plot, frame, self.hides_ending))
         if self.hides_ending and not frame:  # the first pulls would give the answer away

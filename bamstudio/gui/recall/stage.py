@@ -1,4 +1,4 @@
-"""The view on show, over the verdict."""
+"""The central card of the Recall workspace: the selected view, with the verdict beneath it."""
 
 from functools import partial
 from typing import Any
@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QPushButton, QSizePolicy, QStackedWidget
 
 from bamstudio.charts.recall.run import frame_text
 from bamstudio.charts.tiles import Sheet
-from bamstudio.gui.recall.views import VIEWS, view_of
+from bamstudio.gui.recall.layers_view import LayersView
+from bamstudio.gui.recall.views import VIEWS, LiveView, view_of
 from bamstudio.gui.widgets.basics import (
     Card,
     ElidedLabel,
@@ -55,15 +56,16 @@ class RecallStage(Card):
             self.tabs.setTabToolTip(index, tooltip(view.tip))
         self.next_view = next_tab(self.tabs)
         self.summary = ElidedLabel("muted", alignment=Qt.AlignmentFlag.AlignRight)
-        self.views: dict[str, Any] = {name: it.widget() for name, it in VIEWS.items() if it.widget}
+        self.views = {name: it.widget() for name, it in VIEWS.items() if it.widget}
         self._live_views: Any = QStackedWidget()
         for widget in self.views.values():
             self._live_views.addWidget(widget)
             if hasattr(widget, "unit_picked"):
                 widget.unit_picked.connect(self._pick)
         first = self.views["stage"]
+        assert isinstance(first, LayersView)
         self.layers, self.titles, self.errors = first.layers, first.titles, first.errors
-        self.arrow, self.legend, self.candidates = first.arrow, first.legend, first.candidates
+        self._layers_view, self.candidates = first, first.candidates
         self.commands = [action for view in self.views.values() for action in view.commands]
         self.verdict, self.detail = ElidedLabel(role="verdict"), ElidedLabel(role="muted", lines=2)
         self.fix = button(command(self, "Use the cure", self._take_fix, tip=_FIX_TIP), "Cure")
@@ -95,16 +97,12 @@ class RecallStage(Card):
         self.compared.edited.connect(partial(self.chosen.emit, "compare"))
 
     @property
-    def view(self) -> int:
-        return self.tabs.currentIndex()
-
-    @property
     def view_name(self) -> str:
-        return list(VIEWS)[self.view]
+        return list(VIEWS)[self.tabs.currentIndex()]
 
     @property
     def playing(self) -> bool:
-        """Whether the playhead is moving. The workspace sets it."""
+        """Whether the run is being played back."""
         return self._playing
 
     @playing.setter
@@ -114,12 +112,12 @@ class RecallStage(Card):
 
     @property
     def hides_ending(self) -> bool:
-        """Whether the answer is kept back until the run has been played."""
-        return bool(self.views["stage"].hides_ending)
+        """Whether the result of the recall is hidden until the run has played to its end."""
+        return self._layers_view.hides_ending
 
     @hides_ending.setter
     def hides_ending(self, hidden: bool) -> None:
-        self.views["stage"].hides_ending = hidden
+        self._layers_view.hides_ending = hidden
 
     def offer_when_empty(self, actions: dict[str, QAction]) -> None:
         for label, action in actions.items():
@@ -164,7 +162,7 @@ class RecallStage(Card):
         self._starts.setVisible(not project.pairs)
 
     def show_message(self, text: str) -> None:
-        self._give(None, None)
+        self._pass_run(None, None)
         self.message.setText(text)
         self._pages.setCurrentWidget(self._notice)
 
@@ -174,13 +172,13 @@ class RecallStage(Card):
 
     def show_run(self, run: RecallRun, view: str) -> None:
         self._frame = min(self._frame, len(run.trace.frames) - 1)
-        self._give(run, shown := self.views.get(view))
+        self._pass_run(run, shown := self.views.get(view))
         if shown:
             self._live_views.setCurrentWidget(shown)
             self._pages.setCurrentWidget(self._live)
 
-    def _give(self, run: RecallRun | None, shown: Any) -> None:
-        """Only the view on show holds the run, so that the others cost nothing."""
+    def _pass_run(self, run: RecallRun | None, shown: LiveView | None) -> None:
+        """Give the run to the visible view, and take it from the previous one to save work."""
         self.run, before = run, self._live_views.currentWidget()
         if before is not shown:
             before.show_run(None)

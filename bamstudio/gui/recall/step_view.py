@@ -1,7 +1,7 @@
-"""What the views of the step at the playhead share: they work it out off the GUI thread."""
+"""The base class for views that compute a picture of one recall step in the background."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Generic, TypeVar
 
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -9,12 +9,14 @@ from PySide6.QtWidgets import QWidget
 from bamstudio.gui.jobs import JobQueue
 from bamstudio.results.recall import RecallRun
 
+_Result = TypeVar("_Result")
 
-class StepView(QWidget):
-    """A subclass owes `job` and `present`.
 
-    A step that is being worked out is left to finish, and then the newest is started. So a slow
-    one skips frames, and playback neither waits for it nor starves it.
+class StepView(QWidget, Generic[_Result]):
+    """Base class for views of one recall step. Subclasses must implement `job` and `present`.
+
+    A running job is left to finish, and then the newest frame's job starts. So a slow view skips
+    frames, and playback does not wait for it.
     """
 
     def __init__(self) -> None:
@@ -28,16 +30,16 @@ class StepView(QWidget):
         self.queue.finished.connect(self._finish)
         self.queue.failed.connect(lambda _: self._finish(None))
 
-    def job(self, run: RecallRun, frame: int) -> Callable[[], Any]:
-        """The work for a frame. It must touch no widget."""
+    def job(self, run: RecallRun, frame: int) -> Callable[[], _Result]:
+        """Return a function that computes what to show for a frame. It must use no widget."""
         raise NotImplementedError
 
-    def present(self, result: Any) -> None:
-        """Show what the job gave, or nothing."""
+    def present(self, result: _Result | None) -> None:
+        """Show the result of a job, or clear the view if it is None."""
         raise NotImplementedError
 
     def forget(self) -> None:
-        """Drop what the user chose, since the layers are no longer the same."""
+        """Clear the user's selection and zoom. This is called when the layers change size."""
 
     @property
     def settled(self) -> bool:
@@ -69,7 +71,7 @@ class StepView(QWidget):
             job = self.job(self.run, min(self.frame, len(self.run.trace.frames) - 1))
             self.queue.submit(lambda progress: job())
 
-    def _finish(self, result: Any) -> None:
+    def _finish(self, result: _Result | None) -> None:
         self.present(result)
         if self._is_stale:
             self.renew()

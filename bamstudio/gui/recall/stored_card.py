@@ -1,4 +1,4 @@
-"""The first few stored patterns, for a lecture, in which their list is out of sight."""
+"""A card that shows the first few stored patterns while a lecture hides the full list."""
 
 from bamstudio.charts.recall.pictures import pattern_tile
 from bamstudio.charts.tiles import Sheet
@@ -6,7 +6,7 @@ from bamstudio.gui.widgets.basics import Card, Text
 from bamstudio.gui.widgets.sheet_view import TileArea
 from bamstudio.project.document import Project
 
-_MOST = 12
+_MAX_SHOWN = 12
 
 
 class StoredCard(Card):
@@ -28,6 +28,7 @@ class StoredCard(Card):
 
     def _draw(self, project: Project) -> None:
         pairs, side, active = project.pairs, project.cue.side, project.pairs.active()
-        tiles = [pattern_tile(pairs, side, pairs.side(side)[row]) for row in active[:_MOST]]
-        self.title.setText("Stored" + f": {_MOST} of {len(active):,}" * (len(active) > _MOST))
+        tiles = [pattern_tile(pairs, side, pairs.side(side)[row]) for row in active[:_MAX_SHOWN]]
+        count = f": {_MAX_SHOWN} of {len(active):,}" if len(active) > _MAX_SHOWN else ""
+        self.title.setText(f"Stored{count}")
         self.tiles.show_sheet(Sheet("", (("", tuple(tiles)),)))

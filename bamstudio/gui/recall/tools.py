@@ -1,4 +1,4 @@
-"""Buttons that the Recall panels share."""
+"""Helpers for the buttons of the Recall workspace's panels."""
 
 from collections.abc import Iterable
 
@@ -9,7 +9,7 @@ from bamstudio.gui.widgets.basics import button, command, tooltip
 
 
 def more_button(owner: QWidget, name: str, actions: Iterable[QAction]) -> QToolButton:
-    """One button that folds away the commands that are seldom needed."""
+    """Return a "more" button that opens a menu of the given actions."""
     made = button(command(owner, name, icon_name="dots-horizontal"))
     menu = QMenu(made, toolTipsVisible=True)
     menu.addActions(list(actions))
@@ -19,7 +19,7 @@ def more_button(owner: QWidget, name: str, actions: Iterable[QAction]) -> QToolB
 
 
 def reword(action: QAction, text: str, tip: str) -> None:
-    """Rename a command, and its buttons too."""
+    """Change an action's text and tooltip, and the accessible names of its buttons."""
     if action.text() != text:
         action.setText(text)
         keys = action.shortcut().toString(action.shortcut().SequenceFormat.NativeText)

@@ -1,4 +1,4 @@
-"""Why one unit is as it is."""
+"""The panel that explains why the selected unit has its current value."""
 
 import math
 
@@ -14,14 +14,14 @@ from bamstudio.memories.explain import explain_unit
 from bamstudio.memories.trace import Side
 from bamstudio.results.recall import RecallRun
 
-_INVITATION = "Click a unit on the stage to see what pushes it on or off, and what a flip would do."
+_HINT = "Click a unit on the stage to see what pushes it on or off, and what a flip would do."
 
 
 def _colour_text(pixel: Array) -> str:
     return "red {}, green {}, blue {}".format(*np.round(127.5 * (pixel + 1)).astype(int))
 
 
-def _pixel_story(run: RecallRun, frame: int, side: Side, row: int, column: int) -> str:
+def _pixel_text(run: RecallRun, frame: int, side: Side, row: int, column: int) -> str:
     now = run.trace.frames.state(frame)[side][row, column]
     target = _colour_text(run.targets[side][row, column])
     return f"It is {_colour_text(now) if now.any() else 'unknown'}. The target has {target}."
@@ -29,14 +29,14 @@ def _pixel_story(run: RecallRun, frame: int, side: Side, row: int, column: int) 
 
 class UnitPanel(Card):
     def __init__(self, queue: JobQueue) -> None:
-        self.story, self.pushes = Text(_INVITATION, "muted", wrap=True), ChartGridView("Pushes")
+        self.story, self.pushes = Text(_HINT, "muted", wrap=True), ChartGridView("Pushes")
         super().__init__("This unit", self.story, self.pushes)
         self.body.setStretch(2, 1)
         self._queue = queue
         self._run: RecallRun | None = None
         self._unit: tuple[Side, int] | None = None
         self._frame = 0
-        queue.finished.connect(self._tell)
+        queue.finished.connect(self._show_explanation)
 
     def forget(self) -> None:
         self._unit = None
@@ -55,27 +55,29 @@ class UnitPanel(Card):
         layer = run.memory.layers.get(self._unit[0]) if run and self._unit else None
         if run is None or self._unit is None or layer is None or self._unit[1] >= layer.units:
             self._queue.cancel()
-            self._tell(("This unit", _INVITATION, None))
+            self._show_explanation(("This unit", _HINT, None))
             return
         side, unit = self._unit
         colours = math.prod(layer.shape[2:])
         row, column = divmod(unit // colours, layer.shape[1])
         first = unit - unit % colours
-        place = f"{side}, " * (len(run.memory.layers) == 2) + f"row {row + 1}, column {column + 1}"
+        prefix = f"{side}, " if len(run.memory.layers) == 2 else ""
+        place = f"{prefix}row {row + 1}, column {column + 1}"
 
         def job(progress: object) -> tuple[str, str, Plot | None]:
-            stories = [
+            explained = [
                 explain_unit(run.memory, run.trace, frame, side, first + n) for n in range(colours)
             ]
-            pushes = np.mean([story.pushes for story in stories], axis=0)
+            pushes = np.mean([it.pushes for it in explained], axis=0)
             plot = push_plot(run, pushes) if len(pushes) else None
             if colours == 1:
-                return f"This unit: {place}", stories[0].text, plot
-            return f"This pixel: {place}", _pixel_story(run, frame, side, row, column), plot
+                return f"This unit: {place}", explained[0].text, plot
+            return f"This pixel: {place}", _pixel_text(run, frame, side, row, column), plot
 
         self._queue.submit(job)
 
-    def _tell(self, told: tuple[str, str, Plot | None]) -> None:
-        self.heading.setText(told[0])
-        self.story.setText(told[1])
-        self.pushes.show_chart_grid(ChartGrid(((told[2],),) if told[2] else ()))
+    def _show_explanation(self, explanation: tuple[str, str, Plot | None]) -> None:
+        title, text, plot = explanation
+        self.heading.setText(title)
+        self.story.setText(text)
+        self.pushes.show_chart_grid(ChartGrid(((plot,),) if plot else ()))

@@ -1,4 +1,4 @@
-"""Typing vectors: one in a field, or many in a dialog."""
+"""Widgets for typing vectors: a field for one, and a dialog for many."""
 
 from collections.abc import Callable
 
@@ -14,7 +14,7 @@ FORMS = "1 -1 1 -1, (1, −1, 1, −1), +-+- or 1010"
 
 
 class VectorField(QLineEdit):
-    """Sends its text on Enter, or on leaving. Text that is refused stays, to be mended."""
+    """A field for one vector, which emits its text on Enter or on losing the focus."""
 
     entered = Signal(str)
 
@@ -33,7 +33,7 @@ class VectorField(QLineEdit):
                 self.restore()
 
     def show_value(self, text: str, owner: object = None) -> None:
-        """`owner` tells apart two patterns that read the same."""
+        """Show `text`, unless it is already shown for the same `owner`, such as a row."""
         if (text, owner) != self._shown:
             self._shown = text, owner
             self.restore()
@@ -44,7 +44,7 @@ class VectorField(QLineEdit):
 
 
 class TypingDialog(QDialog):
-    """Takes a pattern or a pair on each line. It stays open while `add` refuses them."""
+    """A dialog for typing one pattern or pair per line. It stays open if `add` rejects them."""
 
     def __init__(self, parent: QWidget, sides: int, add: Callable[[str], object]) -> None:
         super().__init__(parent)

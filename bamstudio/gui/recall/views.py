@@ -1,8 +1,7 @@
-"""The views of the Recall stage."""
+"""The table of views that the Recall workspace offers as tabs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from bamstudio.gui.recall.arithmetic_view import ArithmeticView
 from bamstudio.gui.recall.layers_view import LayersView
@@ -10,19 +9,20 @@ from bamstudio.gui.recall.network_view import NetworkView
 from bamstudio.memories.model import Model
 from bamstudio.project.document import Project
 
+LiveView = LayersView | ArithmeticView | NetworkView  # the widgets that follow the playback
+
 
 @dataclass(frozen=True)
 class View:
-    """A view with a `widget` follows the playhead. One without shows its figure, which is still.
+    """The description of one tab of the Recall workspace.
 
-    A widget has `applies(model)`, `show_run(run)`, `show_frame(frame)`, `pick_unit(side, unit)`
-    and `commands`.
+    A view with a `widget` follows the playback. One without shows a still figure.
     """
 
     label: str
     tip: str
     figure: str
-    widget: Any = None
+    widget: type[LiveView] | None = None
     suits: Callable[[Model], bool] = lambda model: True
     is_wide: bool = False  # it takes the room of the plots too
 
@@ -52,6 +52,6 @@ VIEWS = {
 
 
 def view_of(project: Project) -> str:
-    """The project's view, or the stage while that does not apply."""
+    """Return the name of the project's Recall view, or "stage" if that does not suit its model."""
     name = project.recall.view
     return name if name in VIEWS and VIEWS[name].applies(project.model) else "stage"

@@ -1,4 +1,4 @@
-"""The Recall workspace: pairs and a cue go in, and a run plays."""
+"""The Recall workspace, where the user stores patterns, gives a cue and watches the recall."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -46,7 +46,7 @@ from bamstudio.memories.trace import Event, Frames, Side
 from bamstudio.project.document import Project
 from bamstudio.results.recall import RecallRun, recall_of, suggested_fix_of
 
-_PATIENCE_MILLISECONDS = 300
+_DRAG_DELAY_MILLISECONDS = 300
 _FOLDS = {
     "editor": ("Editor", "Draw or type the chosen pattern"),
     "pull": ("Pulls", "Plot how strongly each stored pattern draws the state"),
@@ -54,26 +54,26 @@ _FOLDS = {
 }
 
 
-def pace(frames: Frames) -> Array:
-    """Seconds from each frame to the next. Whole layers linger, and long runs hurry."""
+def _frame_seconds(frames: Frames) -> Array:
+    """Return the seconds between frames: short between flips, and shorter in a long run."""
     is_flip = frames.events == Event.FLIP
     quick = is_flip[:-1] & is_flip[1:]
     return np.where(quick, min(0.12, 6 / (quick.sum() + 1)), min(0.7, 7 / ((~quick).sum() + 1)))
 
 
 @dataclass(frozen=True)
-class _Answer:
+class _Result:
     project: Project
     run: RecallRun
     charts: TimePlots | ChartGrid  # a still view has its figure
 
 
-def _work(project: Project, progress: Progress) -> _Answer:
+def _compute(project: Project, progress: Progress) -> _Result:
     run, view = recall_of(project, progress), VIEWS[view_of(project)]
     charts = (
         TimePlots.of(run) if view.widget else FIGURES[view.figure].chart_grid(project, progress)
     )
-    return _Answer(project, run, charts)
+    return _Result(project, run, charts)
 
 
 class RecallWorkspace(Workspace):
@@ -82,9 +82,9 @@ class RecallWorkspace(Workspace):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.run: RecallRun | None = None
-        self._answer: _Answer | None = None
+        self._result: _Result | None = None
         self._replay = self._loading = False
-        self._was_blank = self._was_restless = False
+        self._was_blank = self._never_settled = False
         self._has_plots = True
         self._queue, self._fix_queue = self.queue("Recalling"), self.queue("")
         self.pairs = PairPanel(document, self.queue(""))
@@ -102,8 +102,8 @@ class RecallWorkspace(Workspace):
         }
         self.folds = Folds(self, document.parent(), {**folds, "model": self.model.more})
         self._fold_buttons = {name: button(folds[name], _FOLDS[name][0]) for name in folds}
-        self._ask_later = QTimer(self, singleShot=True, interval=_PATIENCE_MILLISECONDS)
-        self._check_later = QTimer(self, singleShot=True)
+        self._run_timer = QTimer(self, singleShot=True, interval=_DRAG_DELAY_MILLISECONDS)
+        self._check_timer = QTimer(self, singleShot=True)
         self.queues += [view.queue for view in self.stage.views.values() if hasattr(view, "queue")]
         self._assemble()
         self._connect()
@@ -154,34 +154,34 @@ class RecallWorkspace(Workspace):
         left = column(self.pairs, self.model)
         left.setStretch(0, 1)
         self.arrange(holder(left), holder(centre), None, [250, 1010])
-        self._unfold()
+        self._show_panels()
 
     def _connect(self) -> None:
-        self._queue.finished.connect(self._show_answer)
+        self._queue.finished.connect(self._show_result)
         self._queue.partial.connect(self._show_training)
         self._queue.failed.connect(self._show_nothing)
         self._queue.stopped.connect(self._show_stopped)
-        self._ask_later.timeout.connect(self._ask)
-        self._check_later.timeout.connect(self._check)
+        self._run_timer.timeout.connect(self._request_run)
+        self._check_timer.timeout.connect(self._check)
         self._fix_queue.finished.connect(self.stage.offer_fix)
-        self.folds.changed.connect(self._unfold)
+        self.folds.changed.connect(self._show_panels)
         self.transport.moved.connect(self._show_frame)
-        self.transport.play_action.changed.connect(self._tell_playing)  # its icon follows
+        self.transport.play_action.changed.connect(self._sync_playing)  # its icon follows
         self.plots.sought.connect(self.transport.go_to)
         self.pairs.import_requested.connect(self.import_requested)
         self.pairs.chosen.connect(self._choose_pair)
         self.cue.pair_wanted.connect(lambda: self.cue.take_pair(self.pairs.current))
         self.stage.chosen.connect(self._choose)
         self.stage.fix_taken.connect(self._take_fix)
-        self.stage.unit_picked.connect(self._watch)
+        self.stage.unit_picked.connect(self._explain_unit)
 
     @property
     def settled(self) -> bool:
-        timers = self._ask_later, self._check_later, self.plots.waiting
+        timers = self._run_timer, self._check_timer, self.plots.waiting
         return super().settled and not any(timer.isActive() for timer in timers)
 
     def shut_down(self) -> None:
-        for timer in (self._ask_later, self._check_later, self.plots.waiting):
+        for timer in (self._run_timer, self._check_timer, self.plots.waiting):
             timer.stop()
         super().shut_down()
 
@@ -194,9 +194,9 @@ class RecallWorkspace(Workspace):
                 self._top.addWidget(self.plots, 5)
             self.plots.stack(not visible)
         super().show_side_panels(visible)
-        self._unfold()
+        self._show_panels()
 
-    def export_choice(self) -> dict[str, Any]:
+    def export_choice(self) -> dict[str, object]:
         return {**super().export_choice(), "figure": VIEWS[self.stage.view_name].figure}
 
     def refresh(self, project: Project) -> None:
@@ -217,12 +217,12 @@ class RecallWorkspace(Workspace):
         self._introduce(project)
         # During a drag each run may finish, or a slow one would never be seen.
         if gesture.current is None or not self._queue.busy:
-            self._ask()
-        elif not self._ask_later.isActive():
-            self._ask_later.start()
+            self._request_run()
+        elif not self._run_timer.isActive():
+            self._run_timer.start()
 
     def _begin(self, project: Project) -> Project:
-        """Start afresh on a project that has just been opened."""
+        """Reset the workspace for a newly opened project, and return the current project."""
         self.just_opened, self._replay, self._was_blank = False, True, False
         self._queue.cancel()
         self.transport.pause()
@@ -237,16 +237,16 @@ class RecallWorkspace(Workspace):
         self.pairs.select([project.cue.pair or 0])
         return project
 
-    def _ask(self) -> None:
-        self._ask_later.stop()
+    def _request_run(self) -> None:
+        self._run_timer.stop()
         project = self.document.project
         asked = project.pairs, project.model, project.cue, view_of(project), project.recall.compare
         if asked != self._queue.inputs:
             self._drop_fix()
-            self._queue.submit(partial(_work, project))
+            self._queue.submit(partial(_compute, project))
             self._queue.inputs = asked
 
-    def _unfold(self) -> None:
+    def _show_panels(self) -> None:
         is_open, has_sides = self.folds.is_open, self.has_side_panels
         self.editor.setVisible(is_open("editor"))
         self.unit.setVisible(is_open("unit"))
@@ -265,13 +265,13 @@ class RecallWorkspace(Workspace):
         self.document.amend(recall=self.document.project.recall.replace(**{name: value}))
 
     def _choose_pair(self, row: int) -> None:
-        """A pair that the user picks becomes the cue, unless that would wipe out a drawing."""
+        """Make the chosen pair the cue, unless the user has drawn on the cue."""
         cue = self.document.project.cue
         if cue.drawn is None:
             self.document.edit("Choose the cue", cue=cue.replace(pair=row))
         self.refresh_soon()
 
-    def _watch(self, side: Side, unit: int) -> None:
+    def _explain_unit(self, side: Side, unit: int) -> None:
         if not VIEWS[self.stage.view_name].is_wide:  # a wide view explains the unit itself
             self.folds.reveal("unit")
         self.unit.watch(side, unit)
@@ -282,16 +282,16 @@ class RecallWorkspace(Workspace):
         self.cue.show_cue(self.document.project, hidden)
 
     def _introduce(self, project: Project) -> None:
-        is_lesson = bool(project.lesson.steps())  # which makes its own suggestion
+        is_lesson = bool(project.lesson.steps())  # a lesson makes its own suggestion
         self.introduction.setText(introduction(project, self.stage.hides_ending, not is_lesson))
 
-    def _show_answer(self, answer: _Answer) -> None:
-        before, run, charts = self.run, answer.run, answer.charts
-        self.run, self._answer, name = run, answer, view_of(answer.project)
+    def _show_result(self, result: _Result) -> None:
+        before, run, charts = self.run, result.run, result.charts
+        self.run, self._result, name = run, result, view_of(result.project)
         if run.fitted.learned and run.fitted.learned is not self.document.project.learned:
             self.document.amend(learned=run.fitted.learned)
         self.model.show_notes(run.memory.notes)
-        self.model.show_fitted(answer.project.model, run.model)
+        self.model.show_fitted(result.project.model, run.model)
         self.stage.summary.say(self.model.summary())
         self.stage.show_run(run, name)
         self.unit.show_run(run)
@@ -308,36 +308,36 @@ class RecallWorkspace(Workspace):
             self._show_chart_grid(charts)
             self.transport.load(np.zeros(0))
         self._replay = False
-        self._check_later.start(_PATIENCE_MILLISECONDS if gesture.current else 0)
-        if self._ask_later.isActive():
-            self._ask()
+        self._check_timer.start(_DRAG_DELAY_MILLISECONDS if gesture.current else 0)
+        if self._run_timer.isActive():
+            self._request_run()
 
     def _load(self, run: RecallRun, replay: bool) -> None:
-        """Give the transport a run. One that never rests has too many flips to play each."""
+        """Load a run into the playback bar, by whole steps if its update rule never settles."""
         transport, frames, dynamics = self.transport, run.trace.frames, run.model.dynamics
         size = transport.unit.currentIndex()
-        if self._was_restless == dynamics.comes_to_rest():
-            self._was_restless = not self._was_restless
-            size = int(self._was_restless)
+        if self._never_settled == dynamics.comes_to_rest():
+            self._never_settled = not self._never_settled
+            size = int(self._never_settled)
         transport.unit.setItemText(1, f"By {run.memory.step_noun}")
         transport.unit.setCurrentIndex(size)
         transport.unit.setVisible(dynamics.tries_flips or len(frames) > len(frames.step_ends))
         self._loading = self.stage.hides_ending and not transport.playing
-        transport.load(pace(frames), frames.step_ends, replay)
+        transport.load(_frame_seconds(frames), frames.step_ends, replay)
         if self._loading:
             transport.go_to(0)
             self._loading = False
             self._show_frame(0)
 
     def _check(self) -> None:
-        """What can wait until the picture is on show, and a drag has paused."""
-        if answer := self._answer:
-            self.pairs.show_stability(None if self.stage.hides_ending else answer.run)
-            if not answer.run.success and isinstance(answer.charts, TimePlots):
-                self._fix_queue.submit(partial(suggested_fix_of, answer.project))
+        """Mark the unstable patterns and, if the recall failed, look for a suggested fix."""
+        if result := self._result:
+            self.pairs.show_stability(None if self.stage.hides_ending else result.run)
+            if not result.run.success and isinstance(result.charts, TimePlots):
+                self._fix_queue.submit(partial(suggested_fix_of, result.project))
 
     def _drop_fix(self) -> None:
-        self._check_later.stop()
+        self._check_timer.stop()
         if self._fix_queue.busy:
             self._fix_queue.cancel()
         self.stage.offer_fix(None)
@@ -361,28 +361,28 @@ class RecallWorkspace(Workspace):
                 training_charts(training.losses, epochs, training.v, training.u, shapes)
             )
 
-    def _tell_playing(self) -> None:
+    def _sync_playing(self) -> None:
         self.stage.playing = self.transport.playing
 
     def _show_frame(self, frame: int) -> None:
-        if not self.run or not self._answer or self._loading:
+        if not self.run or not self._result or self._loading:
             return
         last = len(self.run.trace.frames) - 1
-        is_live = isinstance(self._answer.charts, TimePlots)
+        is_live = isinstance(self._result.charts, TimePlots)
         if is_live:
             if frame == last and self.stage.hides_ending:
                 self._hide_ending(False)
-                self._check_later.start(0)  # the marks of unstable patterns were kept back too
+                self._check_timer.start(0)  # the marks of unstable patterns were hidden too
             self.stage.show_frame(frame)
             self.plots.show_frame(frame)
         self.unit.show_frame(frame if is_live else last)
 
     def _show_stopped(self) -> None:
-        self._ask_later.stop()
+        self._run_timer.stop()
         self._show_nothing("Cancelled. Change anything to recall again")
 
     def _show_nothing(self, message: str) -> None:
-        self.run = self._answer = None
+        self.run = self._result = None
         self.transport.load(np.zeros(0))
         self.stage.show_message(f"{message}.")
         self.plots.show_alone(None)
