@@ -1,4 +1,5 @@
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -19,10 +20,21 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
+def names_in_code(text):
+    """Return the names that follow `bs.` in any code, or that are quoted alone or as a call."""
+    code = [match[2] for match in re.finditer(r"(```|`)(.+?)\1", text, re.DOTALL)]
+    qualified = {name for piece in code for name in re.findall(r"\bbs\.(\w+)", piece)}
+    alone = {match[1] for piece in code if (match := re.fullmatch(r"(\w+)(\(.*\))?", piece))}
+    return qualified | alone
+
+
 @pytest.mark.parametrize("page", list(filter(samples, PAGES)), ids=lambda page: page.name)
 def test_the_python_samples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    exec(compile("\n".join(samples(page)), page.name, "exec"), {})
+    # They run as a script, because a class can be pickled only if it has a module.
+    script = tmp_path / "samples.py"
+    script.write_text("\n".join(samples(page)), "utf-8")
+    runpy.run_path(str(script), run_name="__main__")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -33,9 +45,31 @@ def test_links_lead_somewhere(page):
 
 
 def test_every_public_name_loads_and_is_in_the_manual():
-    manual = "".join(page.read_text("utf-8") for page in PAGES)
-    for name in set(bs.__all__) - {"__version__"}:
-        assert getattr(bs, name).__name__ == name and name in manual
+    names = set(bs.__all__) - {"__version__"}
+    assert all(getattr(bs, name).__name__ == name for name in names)
+    shown = set().union(*(names_in_code(page.read_text("utf-8")) for page in PAGES))
+    assert set(bs.__all__) - shown == set()
+
+
+@pytest.mark.parametrize(
+    "text", ["`show`", "Call `bs.show(memory)`.", "`show(memory)`", "```python\nbs.show(x)\n```"]
+)
+def test_a_whole_name_in_code_counts_as_shown(text):
+    assert "show" in names_in_code(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The views show it.",
+        "`x` and `y` show `z`",
+        "`show_page`, `bs.shown` and `slideshow`",
+        "`plt.show()` and `--show` and `bamstudio show`",
+        "```python\nx = 1  # show it\n```\nThey show `x`.",
+    ],
+)
+def test_prose_and_other_names_do_not_count_as_shown(text):
+    assert "show" not in names_in_code(text)
 
 
 def test_every_built_in_kernel_is_public():
