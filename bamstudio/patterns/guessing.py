@@ -27,8 +27,13 @@ class Reading:
     is_likelier: bool = False  # than the reading with no options, which gives other patterns
 
     @property
-    def is_one_grid(self) -> bool:
-        return self.options == {"layout": "grid"}
+    def is_whole(self) -> bool:
+        """Whether it takes the table as it lies, for one grid or for a vector in each column."""
+        return self.options.get("layout") in ("grid", "columns") and "rows" not in self.options
+
+    @property
+    def are_letters(self) -> bool:
+        return _letter_share(self.values) > 0.6
 
     @property
     def summary(self) -> str:
@@ -53,8 +58,11 @@ def other_readings(found: ReadSet) -> list[Reading]:
     values, is_flat, bare = found.values, found.is_flat, found.bare
     if values.ndim != 3:
         return []
-    if found.may_be_indexed and (unindexed := _without_index(values.reshape(len(values), -1))):
-        return [unindexed]
+    is_headed = found.may_be_indexed and values[0].size == 1  # pandas heads a Series with 0
+    if found.may_be_indexed:
+        options = {"layout": "columns"} if is_headed else {}
+        if unindexed := _without_index(values.reshape(1 if is_headed else len(values), -1)):
+            return [replace(unindexed, options={**options, **unindexed.options})]
     if layout := found.other_layout:
         if layout == "grid":
             other = _as_one(values.reshape(len(values), -1))
@@ -70,11 +78,16 @@ def other_readings(found: ReadSet) -> list[Reading]:
         is_open = is_flat or bare[1] >= 3 * bare[2]  # a drawing is one pattern unless it is tall
         ways = (it for it in ways if it.values.shape != values.shape)
         readings += [replace(it, is_likelier=it.is_likelier and is_open) for it in ways]
+    if is_headed and len(values) > 9:
+        rest = values[1:].reshape(1, 1, -1)
+        readings.append(Reading({"layout": "columns", "columns": rest.size}, rest, -1, True))
     # Chance alone scatters the score of a few cells widely.
     chance = max(0.08, 1.2 / math.sqrt(values[:64].size))
     least = max(chance, 0.7 * best, *(0.7 * it.score for it in readings if not it.is_likelier), 0)
-    readings.sort(key=lambda it: (it.is_likelier, it.score), reverse=True)
-    kept = [it for it in readings if it.is_likelier and (it is readings[0] or it.is_one_grid)]
+    readings.sort(
+        key=lambda it: (it.is_likelier, it.is_likelier and it.are_letters, it.score), reverse=True
+    )
+    kept = [it for it in readings if it.is_likelier and (it is readings[0] or it.is_whole)]
     likely = [it for it in readings if it.score > least or it in kept]
     return [it for it in likely if it.values.shape != values.shape or len(it.options) > 2]
 
@@ -87,7 +100,10 @@ def refuse_unlikely(found: ReadSet, name: str) -> None:
         # Letters stacked and letters in columns both make the rows repeat, as one picture does.
         rivals = [it for it in others if it.options.get("layout") == "columns"]
         rivals = [it for it in rivals if it.score > others[0].score - 0.1][:1]
-        whole = [it for it in others if it.is_likelier and it.is_one_grid]
+        is_weak = others[0].score < 0.6 and not others[0].are_letters
+        if is_weak and found.is_flat and len(found) > 8 and "layout" not in others[0].options:
+            rivals = rivals or [_as_columns(found.values.reshape(len(found), -1))]
+        whole = [it for it in others if it.is_likelier and it.is_whole]
         offers = dict.fromkeys([others[0], *rivals, *whole, Reading({"layout": own}, found.values)])
         advice = "; ".join(it.advice for it in offers)
         ways = ("two", "three", "four")[len(offers) - 2]
@@ -105,12 +121,19 @@ def _without_index(table: Array) -> Reading | None:
     return Reading({"columns": rest.shape[1]}, rest[:, None], 0, True) if is_only_zero else None
 
 
+def _as_columns(table: Array) -> Reading:
+    """Each column as a pattern, which is square if it can be."""
+    side = math.isqrt(len(table))
+    rows = side if side**2 == len(table) else 1
+    return Reading({"layout": "columns"}, table.T.reshape(table.shape[1], rows, -1))
+
+
 def _by_column(values: Array) -> Reading | None:
     """The columns of a titled table as patterns, if its rows repeat too much to be patterns."""
     table, options = values.reshape(len(values), -1), {"layout": "columns"}
     if not max(8, table.shape[1]) < len(table) <= MAX_UNITS or is_one_hot(table):
         return None
-    plain = Reading(options, table.T[:, None], 0.1)
+    plain = replace(_as_columns(table), score=0.1)
     best = max([plain, *_folds(table.T, options)], key=lambda it: it.score)
     repeats = len({row.tobytes() for row in table}) * 2 < len(table)
     # Sorted measurements fold smoothly too, but seldom into a large square.
@@ -190,7 +213,7 @@ def _as_one(table: Array) -> Reading | None:
     """The whole table as one vector or one picture, if it has the shape for that."""
     lines, width = table.shape
     if width == 1 and lines > 2:  # no one stores patterns of one unit
-        return Reading({"layout": "columns"}, table.T[None], is_likelier=True)
+        return replace(_as_columns(table), is_likelier=True)
     if not is_picture(lines, width) or min(lines, width) <= 3:
         return None
     # In one picture, each row is much like the last, and so is each column.
@@ -207,7 +230,7 @@ def _regroupings(table: Array, files: int, best: float) -> Iterator[Reading]:
     def judged(reading: Reading) -> Reading:
         is_better = len(reading.values) > 1 and reading.score > best + 0.3
         is_better = is_better and _beats_chance(likeness, reading.values)
-        return replace(reading, is_likelier=is_better or _letter_share(reading.values) > 0.6)
+        return replace(reading, is_likelier=is_better or reading.are_letters)
 
     if files > 1:
         if is_picture(lines // files, width):

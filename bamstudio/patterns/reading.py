@@ -96,8 +96,10 @@ def _rereadable(found: ReadSet, path: Path) -> ReadSet:
 
 
 def _reread(files: list[Source], own: Scale, stored: Scale) -> Array:
-    """The files' values at their own size, with the kind, ink and scale of the stored pictures."""
+    """The files' values with the kind, ink, scale and automatic size of the stored pictures."""
     like = following(own, stored)
+    if stored.size and not any(files[0].options.stored_size):
+        like = replace(like, size=stored.size)
     like = replace(like, span=own.span) if files[0].options.maximum else like
     return _read_files(files, files[0].options, silent, like).values
 

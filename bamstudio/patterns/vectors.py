@@ -14,16 +14,22 @@ _PLAIN = str.maketrans({**dict.fromkeys("−–—‐‑", "-"), **dict.fromkeys
 _NAME = re.compile(r"^[^=]*=")
 _TRANSPOSED = re.compile(r"(\^?T|[ᵀ⊤'′])\s*$")
 _UNIT = re.compile(r"\?|[+-]?(\d+\.?\d*|\.\d+)|\S")
-_NAMED = re.compile(r"\s*(?:([^\s=:\[({#%][^=:]{0,60}?)\s*[=:]\s*)?(?:(?:np\.)?array(?=\())?(.*)")
-_OPENING = re.compile(r"[\[({][\s\[({]*(?:$|[-+−]?[0-9.?]+[\s,;]+[-+−]?[0-9.?]|[-+−][\s,]*[-+−])")
+_NAMED = re.compile(r"\s*(?:([^\s=:\[({#%][^=:]{0,60}?)\s*[=:]\s*(?:\w+ *= *)?)?(.*)")
+_NUMPY = re.compile(r"(?:np\.)?array(?=\()|, dtype=\w+|np\.\w+\(([-\w.]+)\)")
+_DICTIONARY = re.compile(r"""\s*\[?\{\s*['"][^'"]*['"]\s*:""")
+_OPENING = re.compile(
+    r"[\[({][\s\[({]*(?:$|True|False|[-+−]?[0-9.?]+[\s,;]+[-+−]?[0-9.?]|[-+−][\s,]*[-+−])"
+)
 _CLOSING = re.compile(r"[\])}]+(?:\^?T|['ᵀ])?|;|\.\.\.")
 _ELISION = re.compile(r"[\w.],? +\.\.\.,? +[-\w]|^\s*\.\.\.,?(?: +[-\w]|\s*$)")
-_BETWEEN_GRIDS = re.compile(r"(?<=[\]}]{2})[\s,]*(?=[\[{])")
+_BETWEEN_GRIDS = re.compile(r"(?<=[\]}]{2})\)?[\s,]*(?=\(?[\[{])")
 _SIGNS = re.compile(r"[-+−–?\s,;]+")
 _SYMBOL = re.compile(r"[^\s,;]")
 _LEVELS = {"+": "1", "1": "1", "?": "?"}
 ARROW = re.compile(r"<->|->|=>|[→↔⇄⟶↦|]")
-SECOND_NAME = re.compile(r"(?:[,;\s]|and\b)+(?=[^\W\d]\w*\s*=)")  # x1 = (1, -1), y1 = (1, 1)
+# What parts the sides in “x1 = (1, -1), y1 = (1, 1)”, and in “((1, -1), (1, 1))”.
+SECOND_NAME = re.compile(r"(?<![:\s])(?:[,;\s]|and\b)+(?=[^\W\d]\w*(?:\(\w+\))?\s*=)")
+SECOND_ITEM = re.compile(r"(?<=[)\]]),\s*(?=[(\[][^()\[\]]*[)\]]\),?$)")
 
 
 def read_vector(text: str, binary: bool = False, cue: bool = False) -> Array:
@@ -113,6 +119,9 @@ def read_vector_lines(
 
 def vector_rows(lines: list[str], source: Source) -> list[Row] | None:
     """A row for each vector, or None if the text has neither brackets nor rows of signs."""
+    if lines and _DICTIONARY.match(lines[0]):
+        raise source.error("it is a printed dictionary; save it with json.dump, as a .json file")
+    lines = [_NUMPY.sub(r"\1", line) if "(" in line or "=" in line else line for line in lines]
     sample = [_parts(line)[1] for line in lines[:200] if line.strip()]
     signs = [body for body in sample if _SIGNS.fullmatch(body)]
     sign_count = max((len(_SYMBOL.findall(body)) for body in signs if "+" in body), default=0)
@@ -156,7 +165,7 @@ def _unwrapped(lines: list[str]) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(lines, 1):
         held.append(line.strip())
         is_open = len(held) > 1 and "]" not in line
-        is_open = is_open or bool(re.search(r"\[ *[-\d][^\[\]]*$", line))
+        is_open = is_open or bool(re.search(r"\[ *[-\dTF][^\[\]]*$", line))
         if not (is_nested and is_open) or number == len(lines):
             yield from ((number + 1 - len(held), it) for it in _BETWEEN_GRIDS.split(" ".join(held)))
             held = []

@@ -117,8 +117,8 @@ def suggest(
     """The likeliest way to import the data, and the other ways in which it can be read."""
     model = _model_after(project, plan)
     options = ReadOptions(binarise=not ("y" in model.sides or model.keeps_greys))
-    if _holds_pairs(origin, progress):
-        return Suggestion(plan.replace(pairing="columns"), options)
+    if layout := _layout_of_pairs(origin, progress):
+        return Suggestion(plan.replace(pairing="columns"), options.replace(layout=layout))
     try:
         found = _read(origin, ReadOptions(), progress=progress)
     except InputError as error:  # preparing the import will explain it
@@ -139,14 +139,15 @@ def suggest(
     return Suggestion(plan, options, readings=readings, may_need_maximum=found.scale.top > 0)
 
 
-def _holds_pairs(origin: Origin, progress: Progress) -> bool:
-    try:
-        xs, ys = (_read(origin, ReadOptions(), _PADDED, side, progress=progress) for side in (0, 1))
-    except InputError:
-        return False
-    # Two vectors or grids called a and b are more often two patterns than one pair.
-    is_two_patterns = xs.values.shape == ys.values.shape and len(xs) == 1
-    return len(xs) == len(ys) and not is_two_patterns
+def _layout_of_pairs(origin: Origin, progress: Progress) -> str | None:
+    """The layout in which the data holds a y for each x, if there is one."""
+    with suppress(InputError):
+        for options in (ReadOptions(), ReadOptions(layout="columns")):
+            xs, ys = (_read(origin, options, _PADDED, side, progress=progress) for side in (0, 1))
+            # Two vectors or grids called a and b are more often two patterns than one pair.
+            if len(xs) == len(ys):
+                return None if len(xs) == 1 and xs[0].shape == ys[0].shape else options.layout
+    return None
 
 
 def _model_after(project: Project, plan: ImportPlan, photographs: bool = False) -> Model:

@@ -122,7 +122,7 @@ def read_named(
 def read_array(array: Array, source: Source, count: int = 0, may_count_last: bool = False) -> Found:
     """MATLAB's custom is rows × columns × count. The `count` of labels tells which axis it is."""
     shape, layout = array.shape, source.options.layout
-    if not 1 <= len(shape) <= 4:
+    if not 1 <= len(shape) <= 4 and array.dtype != object:
         raise source.error(f"expected count×rows×columns or count×units, not {shape_text(shape)}")
     source.check_shape((1, *shape))
     array, may_count_last = _as_numbers(array, source), may_count_last and layout == "auto"
@@ -161,6 +161,8 @@ def _counts_last(array: Array, count: int, source: Source) -> bool:
         return shape[0] == math.prod(size) != shape[-1]
     if len(shape) == 4:
         return shape[2] in (1, 3)
+    if 1 in shape[1:] and size != shape[:2]:  # vectors are usually longer than their count
+        return shape[0] >= max(shape[1:]) and (shape[1] == 1 or is_picture(*shape[:2]))
     for is_grid in (size.__eq__, lambda sides: is_picture(*sides)):
         if is_grid(shape[:2]) != is_grid(shape[1:]):
             return bool(is_grid(shape[:2]))

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from itertools import dropwhile
 
 import numpy as np
 
@@ -24,13 +25,20 @@ def stacked_grids(lines: list[str], source: Source) -> list[list[str]] | None:
         rows = [[it.strip() for it in row] for row in csv.reader(lines, delimiter=separator)]
     except csv.Error:  # the reader of tables names the line
         return None
-    width = max(map(len, rows))
-    if width * len(rows) > _MOST_CHARACTERS:
+    rows = list(dropwhile(_is_title, rows))
+    width = max(map(len, rows), default=0)
+    if not 0 < width * len(rows) <= _MOST_CHARACTERS:
         return None
     sheet = np.array([row + [""] * (width - len(row)) for row in rows], object)
     bands = [sheet[run] for run in _runs((sheet != "").any(axis=1))]
     grids = _named_at_left(bands) or _side_by_side(bands, source)
     return [row for name, grid in grids for row in ([name], *grid.tolist(), [])] or None
+
+
+def _is_title(row: list[str]) -> bool:
+    """Whether a row is empty, or holds one cell of words and nothing else."""
+    cells = list(filter(None, row))
+    return len(cells) <= 1 and all(len(it) > 2 and to_number(it) == TEXT for it in cells)
 
 
 def _runs(is_filled: Array) -> list[slice]:

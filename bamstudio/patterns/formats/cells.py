@@ -25,6 +25,8 @@ _ANSWERS = {"y": 1.0, "yes": 1.0, "n": 0.0, "no": 0.0}
 _ANSWER = re.compile(r"\b(y|yes|n|no)\b", re.IGNORECASE)
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]*', re.IGNORECASE)
 _BITS = re.compile(r"[01?]{2,}")
+_LIST = re.compile(r"\s*\[[^;]*\]\s*")
+_ITEM = re.compile(r"[^\s,\[\]]+")
 RULE = re.compile(r"[-=_*~+#:|/%`\"\u2010-\u2015\u2500-\u257f\0\s]+")
 
 
@@ -88,6 +90,8 @@ def check_widths(rows: list[Row], source: Source, model: Row | None = None) -> N
     for row in rows:
         if len(row) != len(model):
             cause = f"{len(row):,} cells, but line {model.line} has {len(model):,}"
+            if row.line == model.line:
+                cause = "its vectors differ in length; if they are pairs, read it with read_pairs"
             raise source.error(cause, row.place())
 
 
@@ -152,6 +156,32 @@ def has_answers(lines: list[str]) -> bool:
     words = re.findall(r'[^\s,;|"]+', " ".join(line[:2000] for line in lines[:50]).lower())
     answers = [_ANSWERS[word] for word in words if word in _ANSWERS]
     return len(set(answers)) == 2 and len(answers) > max(2, len(words) / 3.5)
+
+
+def spread_lists(lines: list[str], source: Source) -> list[list[str]] | None:
+    """A table's cells with one for each item of a list, if its cells hold such as [1, -1, 1]."""
+    last = next((line for line in reversed(lines) if line.strip()), "")
+    for separator in "\t,;" if "]" in last else "":
+        try:
+            rows = list(csv.reader(lines, delimiter=separator))
+        except csv.Error:  # `split_rows` names the line
+            continue
+        table = [row for row in rows if any(row)]
+        lists = [at for at, cell in enumerate(table[-1]) if _LIST.fullmatch(cell)]
+        is_described = sum(map(bool, table[0])) > sum(bool(_LIST.fullmatch(it)) for it in table[0])
+        if not (lists and is_described) or {len(row) for row in table} != {max(2, len(table[0]))}:
+            continue
+        if lists[1:] and source.side is None:
+            cause = "each row holds several lists; keep one, or title two x and y and read pairs"
+            raise source.error(cause)
+        header = None if _LIST.fullmatch(table[0][lists[0]]) else table[0]
+        for at in reversed(lists):
+            count = len(_ITEM.findall(table[-1][at]))
+            for row in table:
+                titles = (f"{row[at]}_{unit + 1}" for unit in range(count))
+                row[at : at + 1] = titles if row is header else _ITEM.findall(row[at])
+        return rows
+    return None
 
 
 def spread_bits(rows: list[Row]) -> list[Row]:

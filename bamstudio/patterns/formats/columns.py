@@ -83,6 +83,11 @@ def _role(
     is_empty = is_text.all() and not any(row.cells[column].strip() for row in rows)
     if is_empty and (not title or title not in KNOWN_TITLES):
         return None if title else "blank"
+    if titles and title in ("", "inf") and (column or titles[1] != "0") and not is_text.any():
+        could_be_index = not title and own.min() >= 0 and len(np.unique(own)) == len(own)
+        if not could_be_index and own.max() <= np.max(rest, where=np.isfinite(rest), initial=1):
+            cause = "this column's title is missing; give it one like the others, or “label”"
+            raise source.error(cause, rows[0].place(column))
     if titles:
         role = "total" if _TOTAL.fullmatch(title) else KNOWN_TITLES.get(title)
         if role and role != ("total" if is_first else "index"):  # each has its own end
@@ -108,7 +113,8 @@ def _role(
             cause = f"this column could count the rows or hold greys; {_ADVICE}"
             raise source.error(cause, rows[0].place(column))
         # 0 and 1 alone could be units, unless the others are all ±1.
-        if own[-1] > 1 or (len(own) > 1 and are_signs(rest)):
+        is_header = rows[0].lines and not own[0] and rest.size > 8  # of a table read by columns
+        if own[-1] > 1 or ((len(own) > 1 or is_header) and are_signs(rest)):
             return "index"
     return None
 

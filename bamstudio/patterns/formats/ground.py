@@ -79,6 +79,27 @@ def apart_from_ground(image: Image.Image) -> Array | None:
     is_flat = (abs(glimpse - ground).max(axis=2) < 4).mean() > 0.5
     if not is_flat or np.ptp(in_small(image), axis=2).max() < 32:
         return None
-    bands = ImageChops.difference(image, Image.new("RGB", image.size, tuple(ground))).split()
-    distance = np.maximum.reduce([np.asarray(band) for band in bands]).astype(np.float32)
-    return distance / (max(distance.max(), 128) / 2) - 1 if distance.max() >= 32 else None
+    distance = _distance(image, ground)
+    if distance.max() < 32:
+        return None
+    if (inner := _panel_ground(glimpse, ground)) is not None:
+        distance = np.minimum(distance, _distance(image, inner))
+    return distance / (max(distance.max(), 128) / 2) - 1
+
+
+def _panel_ground(glimpse: Array, margin: Array) -> Array | None:
+    """The ground of a solid panel of several colours inside a margin, as in a plotted array."""
+    from scipy.ndimage import binary_erosion
+
+    panel = binary_erosion(abs(glimpse - margin).max(axis=2) >= 32, np.ones((5, 5)))
+    colours, counts = np.unique(glimpse[panel], axis=0, return_counts=True)
+    if share_of_box(panel) < 0.95 or np.ptp(colours, axis=0).max() < 128:
+        return None
+    # A bold letter may fill half its panel, but colour maps start at their bluer end.
+    common = colours[counts * 2 >= counts.max()]
+    return common[(common[:, 2] - common[:, 0]).argmax()]
+
+
+def _distance(image: Image.Image, colour: Array) -> Array:
+    bands = ImageChops.difference(image, Image.new("RGB", image.size, tuple(colour))).split()
+    return np.asarray(np.maximum.reduce([np.asarray(band) for band in bands]), np.float32)

@@ -4,7 +4,7 @@ import re
 
 from bamstudio.patterns.formats.cells import Row
 from bamstudio.patterns.formats.source import Source
-from bamstudio.patterns.vectors import ARROW, SECOND_NAME
+from bamstudio.patterns.vectors import ARROW, SECOND_ITEM, SECOND_NAME
 
 _SIDES = "x y, s t, a b, p t, in out, input output, input target, inputs outputs, inputs targets"
 SIDE_WORDS = [pair.split() for pair in _SIDES.split(",")]
@@ -21,7 +21,7 @@ _HEADING = re.compile(
 def side_lines(lines: list[str], source: Source) -> list[str] | None:
     """The lines with the other side blanked out, or None if a header may part the sides."""
     side, sample = source.side or 0, [line for line in lines[:50] if re.search(r"[01+]", line)]
-    for mark in (ARROW, SECOND_NAME):
+    for mark in (ARROW, SECOND_NAME, SECOND_ITEM):
         if sum(len(mark.split(line.strip())) == 2 for line in sample) * 2 > len(sample):
             parts = (mark.split(line.strip()) for line in lines)
             return [it[min(side, len(it) - 1)].strip() + "\n" for it in parts]

@@ -47,7 +47,7 @@ class Found:
     is_light: bool = False  # +1 is white, as in a photograph
     is_bare: bool = False  # nothing in the file says where its patterns part
     other_layout: str = ""  # one that the file leaves open, besides the one that it was read in
-    may_be_indexed: bool = False  # the first unit of each row is also that row's number, from 0
+    may_be_indexed: bool = False  # each row, or a lone column, starts with its number, from 0
     place: Callable[[int], str] | None = None  # where the value at a flat index is in the file
 
 
@@ -143,6 +143,8 @@ class Source:
         data = self.read_bytes()
         if re.match(rb"\x80[\2-\5]", data) or re.search(r"\.(pkl|pickle)(\.gz)?$", self.name):
             raise self.error(PICKLE)
+        if data.startswith(b"PK\3\4"):
+            raise self.error("it is a zip archive; unzip it, or give a spreadsheet its own ending")
         advice = "check its ending, or save it as UTF-8 (in a spreadsheet, “CSV UTF-8”)"
         try:
             return data.replace(b"\0", b"\xff").decode("utf-8-sig")  # UTF-16 holds zero bytes

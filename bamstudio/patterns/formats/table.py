@@ -63,6 +63,8 @@ def read_lines(lines: list[str], source: Source) -> Found:
     if source.side is not None and (own := side_lines(lines, source)):
         lines, source = own, replace(source, side=None)
     is_table = is_ours or start.startswith("name,") or source.side is not None
+    if not is_ours and (spread := cells.spread_lists(lines, source)):
+        lines, is_table = as_lines(spread), True
     if source.side is None and not is_ours and (grids := stacked_grids(lines, source)):
         name = f"{source.name}, with its grids one below another"
         lines, source, is_table = as_lines(grids), replace(source, name=name), False
@@ -216,7 +218,8 @@ def _read_rows(rows: list[Row], header: Row | None, as_written: bool, source: So
     is_bare = not (header or names or labels)
     found = Found(values.reshape(-1, *grid.shape), names, labels, is_bare=is_bare, place=place)
     if is_bare or labels or source.side is not None:
-        return replace(found, may_be_indexed=is_bare and is_index(values[:, 0]))
+        counted = values[0] if len(units) == 1 else values[:, 0]
+        return replace(found, may_be_indexed=is_bare and is_index(counted))
     # pandas puts an index and a header that only count around one vector or one grid too.
     is_counted = not names or is_index(numbers[:, columns["name"][0]])
     if is_counted and (not titles or all(titles[at].isdigit() for at in units)):

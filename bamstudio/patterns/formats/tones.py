@@ -188,9 +188,14 @@ def _shows_marks(values: Array) -> bool:
     # JPEG blurs colours off that line, but leaves most of a stroke in its pen's colour.
     in_pen = (abs(pen - np.median(pen, 0)).max(1) < 0.25).sum()
     is_one_pen = in_pen > max(0.6 * len(pen), 0.25 * (~is_ground).sum())
-    is_line = is_one_pen or wide < max(0.025, 0.1 * long)
+    # A colour map bends the line, but leaves strokes on a ground with no grain.
+    is_stroke = (distance == 0).mean() > 0.7 and ground.share_of_box(~is_ground) < 0.7
+    is_stroke = is_stroke and ground.thickness(~is_ground) < _GLIMPSE / 8
+    is_line = is_one_pen or is_stroke or wide < max(0.025, 0.1 * long)
     is_plain = is_line and is_ground.mean() > 0.45 and on_edge > 0.6
-    if len(np.unique((points * 16).round(), axis=0)) <= 6:
+    counts = np.sort(np.unique(glimpse[~is_ground], axis=0, return_counts=True)[1])
+    is_panel = on_edge > 0.6 and counts[-2:].sum() > 0.85 * counts.sum()  # of two flat colours
+    if is_panel or len(np.unique((points * 16).round(), axis=0)) <= 6:
         return True
     is_mounted = on_edge > 0.6 and _has_detail(glimpse.mean(axis=2), ~is_ground)
     return not is_mounted and (is_plain or _is_page(values) or _is_page(-values, is_chalk=True))

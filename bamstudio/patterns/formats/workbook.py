@@ -98,7 +98,7 @@ def _faults(archive: ZipFile, source: Source) -> Iterator[tuple[str, tuple[str, 
 def _holds_cells(rows: list[list[Any]]) -> bool:
     """Whether a sheet has numbers or a drawing, and not only notes."""
     texts = [table.as_text(cell) for row in rows[:200] for cell in row if cell != ""]
-    if len(set(texts)) == len(texts) and all(len(it) == 1 and it.isalpha() for it in texts):
-        return False  # only the names of letters
     cells = [text for text in texts if len(set(text)) <= 2 or not text.strip("0123456789.-")]
+    if len(set(cells)) == len(cells) and all(len(it) == 1 and it.isalpha() for it in cells):
+        cells = []  # they are only the names of letters
     return len(cells) * 3 > len(texts) or any(isinstance(it, bool) for it in rows[-1:] and rows[-1])

@@ -1,0 +1,195 @@
+"""Letters and pairs as Matplotlib, pandas, NumPy and textbooks write them."""
+
+import re
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+from matplotlib.image import imsave
+from openpyxl import Workbook
+from PIL import Image
+from scipy.io import savemat
+
+import bamstudio as bs
+from bamstudio.core.errors import InputError
+from tests.patterns.files import LETTERS, pen_drawing
+from tests.patterns.test_first_suggestion import imported
+
+GRIDS, NAMES = LETTERS[:4], ("A", "B", "C", "D")
+FLAT = GRIDS.reshape(4, -1)
+X, Y = [[1, -1, 1, -1], [1, 1, 1, -1], [-1, 1, 1, 1]], [[1, 1, -1], [1, -1, 1], [-1, -1, 1]]
+
+
+def flat(patterns):
+    return np.reshape(patterns, (len(patterns), -1)).tolist()
+
+
+def offers(path):
+    """What each reading that the error offers gives. Its stated size must be the true one."""
+    with pytest.raises(InputError, match="it can be read in") as raised:
+        bs.read_patterns(path)
+    found = []
+    for *shape, flags in re.findall(r"for (\d+) of (\d+)×(\d+), .*?\((.*?)\)", str(raised.value)):
+        pairs = re.findall(r"--(\w+) ?(\w*)", flags)
+        options = {key: int(it) if it.isdigit() else it or True for key, it in pairs}
+        found.append(bs.read_patterns(path, **options).values)
+        assert found[-1].shape == tuple(map(int, shape))
+    return [flat(it) for it in found]
+
+
+@pytest.mark.filterwarnings("ignore:The pictures were")
+@pytest.mark.parametrize("axes", ["on", "off"])
+@pytest.mark.parametrize("colours", ["viridis", "coolwarm", "Blues"])
+def test_a_plotted_letter_is_ink_on_paper(tmp_path, colours, axes):
+    figure = Figure()
+    plot = figure.subplots()
+    plot.imshow(GRIDS[0], cmap=colours)
+    plot.axis(axes)
+    figure.savefig(tmp_path / "a.png")
+    centres = plot.transData.transform([(across, down) for down, across in np.ndindex(5, 5)])
+    across, up = (centres / 10).astype(int).T  # 640 pixels become 64 cells
+    path = tmp_path / "a.png"
+    for values in (bs.read_patterns(path)[0], imported(path).changes["pairs"].x[0]):
+        assert (values[47 - up, across] * FLAT[0]).min() > 0.5
+        assert values[0, 0] == -1
+
+
+def test_a_soft_red_letter_on_blue_is_ink(tmp_path):
+    cover = 1 - np.asarray(Image.fromarray(pen_drawing(280, 22)).reduce(10)) / 255
+    imsave(tmp_path / "a.png", cover, cmap="coolwarm")
+    values = bs.read_patterns(tmp_path / "a.png")[0]
+    assert values[cover > 0.5].min() > 0 and (values[cover == 0] == -1).all()
+
+
+def write_sheet(path, ink, paper, top):
+    book = Workbook()
+    book.active["A1"] = "Homework 3"
+    for index, name in enumerate(NAMES):
+        book.active.cell(top, 1 + 6 * index, name)
+        for (row, column), value in np.ndenumerate(GRIDS[index]):
+            book.active.cell(top + 1 + row, 1 + 6 * index + column, ink if value > 0 else paper)
+    book.save(path)
+    return path
+
+
+@pytest.mark.parametrize("top", [2, 3])
+@pytest.mark.parametrize(("ink", "paper"), [("x", None), (1, None), (1, 0)])
+def test_a_title_may_stand_above_grids_side_by_side(tmp_path, ink, paper, top):
+    found = bs.read_patterns(write_sheet(tmp_path / "a.xlsx", ink, paper, top))
+    assert found.names == NAMES and np.array_equal(found, GRIDS)
+
+
+def test_a_sheet_of_only_a_title_and_names_says_that_fills_are_not_read(tmp_path):
+    with pytest.raises(InputError, match="fills are not read"):
+        bs.read_patterns(write_sheet(tmp_path / "a.xlsx", None, None, 3))
+
+
+@pytest.mark.parametrize("cells", [FLAT.tolist(), list(FLAT * 1.0), GRIDS.tolist()])
+@pytest.mark.parametrize(
+    ("ending", "writer", "options"),
+    [
+        ("xlsx", "to_excel", {}),
+        ("json", "to_json", {}),
+        ("csv", "to_csv", {}),
+        ("csv", "to_csv", {"index": False, "sep": ";"}),
+        ("csv", "to_csv", {"index": False, "header": False}),
+    ],
+)
+def test_a_list_in_each_cell_is_a_pattern(tmp_path, ending, writer, options, cells):
+    path = tmp_path / f"a.{ending}"
+    getattr(pd.DataFrame({"name": NAMES, "pattern": cells}), writer)(path, **options)
+    found = bs.read_patterns(path)
+    assert (found.names, found.labels, flat(found)) == (NAMES, None, FLAT.tolist())
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["s({0}) = {1}, t({0}) = {2}", "Pair {0}: x = {1}, y = {2}", "({1}, {2})", '{0},"{3}","{4}"'],
+)
+def test_pairs_with_a_comma_between_their_sides(tmp_path, line):
+    pairs = enumerate(zip(X, Y, strict=True))
+    lines = [line.format(at, tuple(x), tuple(y), x, y) for at, (x, y) in pairs]
+    (path := tmp_path / "a.txt").write_text("\n".join([",x,y", *lines] if '"' in line else lines))
+    assert list(map(flat, bs.read_pairs(path))) == [X, Y]
+    assert flat(imported(path).changes["pairs"].y.stack()) == Y
+    with pytest.raises(InputError, match="pairs"):
+        bs.read_patterns(path)
+
+
+@pytest.mark.parametrize("array", [FLAT[..., None], FLAT[:, None], FLAT.T[:, None]])
+def test_a_stack_of_vectors_in_a_matlab_file(tmp_path, array):
+    savemat(tmp_path / "a.mat", {"P": array})
+    assert flat(bs.read_patterns(tmp_path / "a.mat")) == FLAT.tolist()
+
+
+def test_letters_in_untitled_columns_are_offered_first(tmp_path):
+    np.savetxt(path := tmp_path / "a.txt", FLAT.T)
+    assert offers(path)[0] == FLAT.tolist()
+    assert np.array_equal(imported(path).changes["pairs"].x.stack(), GRIDS)
+
+
+def test_columns_are_offered_where_no_reading_gives_letters(tmp_path):
+    bold = FLAT.copy()
+    bold[:, [6, 11]] = 1
+    np.savetxt(path := tmp_path / "a.txt", bold.T)
+    assert bold.tolist() in offers(path)
+
+
+def test_the_dialog_finds_pairs_in_columns(tmp_path):
+    savemat(tmp_path / "a.mat", {"X": np.transpose(X), "Y": np.transpose(Y)})
+    pairs = imported(tmp_path / "a.mat").changes["pairs"]
+    assert [flat(pairs.x.stack()), flat(pairs.y.stack())] == [X, Y]
+
+
+@pytest.mark.parametrize(
+    "printed", [GRIDS > 0, list(GRIDS), list(GRIDS.astype(np.int8)), [list(it) for it in FLAT]]
+)
+def test_what_python_prints(tmp_path, printed):
+    (tmp_path / "a.txt").write_text(str(printed))
+    assert flat(bs.read_patterns(tmp_path / "a.txt")) == FLAT.tolist()
+
+
+def test_a_dictionary_or_an_archive_is_refused_by_name(tmp_path):
+    letters = dict(zip(NAMES, GRIDS.tolist(), strict=True))
+    (tmp_path / "a.txt").write_text(str(letters))
+    np.save(tmp_path / "a.npy", letters)
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("a.csv", "1,0\n0,1\n")
+    for ending, cause in {"txt": "json.dump", "npy": "pickle.*np.savez", "zip": "unzip"}.items():
+        with pytest.raises(InputError, match=cause):
+            bs.read_patterns(tmp_path / f"a.{ending}")
+
+
+@pytest.mark.parametrize("index", [True, False])
+@pytest.mark.parametrize("title", ["", "inf"])
+@pytest.mark.parametrize("column", [0, 7, 24])
+def test_a_column_that_lost_its_title_is_never_dropped(tmp_path, column, title, index):
+    pd.DataFrame(FLAT).rename(columns={column: title}).to_csv(tmp_path / "a.csv", index=index)
+    with pytest.raises(InputError, match=r"line [12]"):
+        bs.read_patterns(tmp_path / "a.csv")
+
+
+@pytest.mark.filterwarnings("ignore:.*not for a unit")
+@pytest.mark.parametrize("index", [True, False])
+@pytest.mark.parametrize("values", [FLAT[0], FLAT[0].clip(0)])
+def test_a_series_is_offered_without_its_header(tmp_path, values, index):
+    pd.Series(values).to_csv(tmp_path / "a.csv", index=index)
+    assert offers(tmp_path / "a.csv")[0] == [FLAT[0].tolist()]
+
+
+@pytest.mark.filterwarnings("ignore:.*not for a unit")
+def test_a_column_of_bits_that_starts_with_0_is_offered_with_and_without_it(tmp_path):
+    bits = np.random.default_rng(0).integers(2, size=22)
+    pd.Series(bits).to_csv(tmp_path / "a.csv", index=False)
+    signs = (2 * bits - 1).tolist()
+    assert offers(tmp_path / "a.csv")[:2] == [[[-1, *signs]], [signs]]
+
+
+@pytest.mark.filterwarnings("ignore:The pictures were")
+def test_a_lone_picture_is_read_again_at_the_size_of_its_folder(tmp_path):
+    for strokes, side in {"A": 40, "L": 60}.items():
+        Image.fromarray(pen_drawing(side, strokes=strokes)).save(tmp_path / f"{strokes}.png")
+    stored = bs.read_patterns(tmp_path)
+    assert np.array_equal(bs.read_patterns(tmp_path / "A.png").read_like(stored.scale), stored[:1])
