@@ -1,5 +1,6 @@
 """Letters and pairs as Matplotlib, pandas, NumPy and textbooks write them."""
 
+import csv
 import re
 import zipfile
 
@@ -102,6 +103,34 @@ def test_a_list_in_each_cell_is_a_pattern(tmp_path, ending, writer, options, cel
     getattr(pd.DataFrame({"name": NAMES, "pattern": cells}), writer)(path, **options)
     found = bs.read_patterns(path)
     assert (found.names, found.labels, flat(found)) == (NAMES, None, FLAT.tolist())
+
+
+def test_lists_in_cells_may_have_a_title_above_them_and_empty_rows(tmp_path):
+    text = 'My letters,\nname,pattern\nA,"[1, -1, 1]"\n  \nB,"[1, 1, -1]"\n,\n'
+    (tmp_path / "a.csv").write_text(text)
+    found = bs.read_patterns(tmp_path / "a.csv")
+    assert (found.names, flat(found)) == (("A", "B"), [[1, -1, 1], [1, 1, -1]])
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("A, [1 -1 1]\nB, [1 1 -1]", ("A", "B")),
+        ("[1 -1 1], # A\n[1 1 -1], # B", ("a 1", "a 2")),
+        ("name,u1,u2,u3\n[a],1,0,1\n[b],1,1,0", ("[a]", "[b]")),
+    ],
+)
+def test_brackets_beside_names_and_comments(tmp_path, text, names):
+    (tmp_path / "a.txt").write_text(text)
+    found = bs.read_patterns(tmp_path / "a.txt")
+    assert (found.names, flat(found)) == (names, [[1, -1, 1], [1, 1, -1]])
+
+
+def test_grids_side_by_side_with_every_cell_quoted(tmp_path):
+    sheet = write_sheet(tmp_path / "a.xlsx", "x", None, 3)
+    cells = pd.read_excel(sheet, header=None, engine="calamine")
+    cells.to_csv(tmp_path / "a.csv", index=False, header=False, quoting=csv.QUOTE_ALL)
+    assert np.array_equal(bs.read_patterns(tmp_path / "a.csv"), GRIDS)
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ _MOST_CHARACTERS = 2**19  # no one lays out a larger sheet by hand
 
 def stacked_grids(lines: list[str], source: Source) -> list[list[str]] | None:
     """The cells with each grid below the last and under its name, if they lay otherwise."""
-    text = "".join(lines) if sum(map(len, lines)) < _MOST_CHARACTERS else ""
+    text = "".join(lines).replace('"', "") if sum(map(len, lines)) < _MOST_CHARACTERS else ""
     separator = next((it for it in "\t;," if it in text), None)
     if not separator or not re.search(f"^{separator}|{separator} *{separator}", text, re.M):
         return None

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain, product
 
 import numpy as np
 
@@ -25,7 +26,7 @@ _ANSWERS = {"y": 1.0, "yes": 1.0, "n": 0.0, "no": 0.0}
 _ANSWER = re.compile(r"\b(y|yes|n|no)\b", re.IGNORECASE)
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]*', re.IGNORECASE)
 _BITS = re.compile(r"[01?]{2,}")
-_LIST = re.compile(r"\s*\[[^;]*\]\s*")
+_LIST = re.compile(r"\s*\[[\s\[]*(?:[-+]?\d[-+.\de]*|True|False)[\s,\[\]]+[-+\w][^;]*\]\s*")
 _ITEM = re.compile(r"[^\s,\[\]]+")
 RULE = re.compile(r"[-=_*~+#:|/%`\"\u2010-\u2015\u2500-\u257f\0\s]+")
 
@@ -160,26 +161,29 @@ def has_answers(lines: list[str]) -> bool:
 
 def spread_lists(lines: list[str], source: Source) -> list[list[str]] | None:
     """A table's cells with one for each item of a list, if its cells hold such as [1, -1, 1]."""
-    last = next((line for line in reversed(lines) if line.strip()), "")
-    for separator in "\t,;" if "]" in last else "":
+    for separator in "\t,;" if any("[" in line for line in lines[:50]) else "":
         try:
             rows = list(csv.reader(lines, delimiter=separator))
         except csv.Error:  # `split_rows` names the line
             continue
-        table = [row for row in rows if any(row)]
-        lists = [at for at, cell in enumerate(table[-1]) if _LIST.fullmatch(cell)]
-        is_described = sum(map(bool, table[0])) > sum(bool(_LIST.fullmatch(it)) for it in table[0])
-        if not (lists and is_described) or {len(row) for row in table} != {max(2, len(table[0]))}:
+        body = [row for row in rows if any(map(_LIST.fullmatch, row))]
+        others = "".join(cell for row in rows for cell in row if not _LIST.fullmatch(cell))
+        if not body or len(body[0]) < 2 or re.search(r"\[\s*[-\d[]|[\d\]]\]", others):
             continue
+        first, above = body[0], rows[: rows.index(body[0])]
+        lists = [at for at, cell in enumerate(first) if _LIST.fullmatch(cell)]
+        headers = [row for row in above if len(row) == len(first) and row[lists[-1]].strip()][-1:]
+        if not headers and sum(cell.strip()[:1] not in "#%" for cell in first) == len(lists):
+            continue  # lists with nothing but comments beside them are read as vectors
         if lists[1:] and source.side is None:
             cause = "each row holds several lists; keep one, or title two x and y and read pairs"
             raise source.error(cause)
-        header = None if _LIST.fullmatch(table[0][lists[0]]) else table[0]
-        for at in reversed(lists):
-            count = len(_ITEM.findall(table[-1][at]))
-            for row in table:
-                titles = (f"{row[at]}_{unit + 1}" for unit in range(count))
-                row[at : at + 1] = titles if row is header else _ITEM.findall(row[at])
+        for header, at in product(headers, reversed(lists)):
+            units = range(1, len(_ITEM.findall(first[at])) + 1)
+            header[at : at + 1] = [f"{header[at]}_{unit}" for unit in units]
+        for row in body:
+            parts = [_ITEM.findall(cell) if _LIST.fullmatch(cell) else [cell] for cell in row]
+            row[:] = chain(*parts)
         return rows
     return None
 
