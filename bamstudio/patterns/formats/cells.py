@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain, product
 
 import numpy as np
 
@@ -25,6 +26,8 @@ _ANSWERS = {"y": 1.0, "yes": 1.0, "n": 0.0, "no": 0.0}
 _ANSWER = re.compile(r"\b(y|yes|n|no)\b", re.IGNORECASE)
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]*', re.IGNORECASE)
 _BITS = re.compile(r"[01?]{2,}")
+_LIST = re.compile(r"\s*\[[\s\[]*(?:[-+]?\d[-+.\de]*|True|False)[\s,\[\]]+[-+\w][^;]*\]\s*")
+_ITEM = re.compile(r"[^\s,\[\]]+")
 RULE = re.compile(r"[-=_*~+#:|/%`\"\u2010-\u2015\u2500-\u257f\0\s]+")
 
 
@@ -88,6 +91,8 @@ def check_widths(rows: list[Row], source: Source, model: Row | None = None) -> N
     for row in rows:
         if len(row) != len(model):
             cause = f"{len(row):,} cells, but line {model.line} has {len(model):,}"
+            if row.line == model.line:
+                cause = "its vectors differ in length; if they are pairs, read it with read_pairs"
             raise source.error(cause, row.place())
 
 
@@ -152,6 +157,35 @@ def has_answers(lines: list[str]) -> bool:
     words = re.findall(r'[^\s,;|"]+', " ".join(line[:2000] for line in lines[:50]).lower())
     answers = [_ANSWERS[word] for word in words if word in _ANSWERS]
     return len(set(answers)) == 2 and len(answers) > max(2, len(words) / 3.5)
+
+
+def spread_lists(lines: list[str], source: Source) -> list[list[str]] | None:
+    """A table's cells with one for each item of a list, if its cells hold such as [1, -1, 1]."""
+    for separator in "\t,;" if any("[" in line for line in lines[:50]) else "":
+        try:
+            rows = list(csv.reader(lines, delimiter=separator))
+        except csv.Error:  # `split_rows` names the line
+            continue
+        body = [row for row in rows if any(map(_LIST.fullmatch, row))]
+        others = "".join(cell for row in rows for cell in row if not _LIST.fullmatch(cell))
+        if not body or len(body[0]) < 2 or re.search(r"\[\s*[-\d[]|[\d\]]\]", others):
+            continue
+        first, above = body[0], rows[: rows.index(body[0])]
+        lists = [at for at, cell in enumerate(first) if _LIST.fullmatch(cell)]
+        headers = [row for row in above if len(row) == len(first) and row[lists[-1]].strip()][-1:]
+        if not headers and sum(cell.strip()[:1] not in "#%" for cell in first) == len(lists):
+            continue  # lists with nothing but comments beside them are read as vectors
+        if lists[1:] and source.side is None:
+            cause = "each row holds several lists; keep one, or title two x and y and read pairs"
+            raise source.error(cause)
+        for header, at in product(headers, reversed(lists)):
+            units = range(1, len(_ITEM.findall(first[at])) + 1)
+            header[at : at + 1] = [f"{header[at]}_{unit}" for unit in units]
+        for row in body:
+            parts = [_ITEM.findall(cell) if _LIST.fullmatch(cell) else [cell] for cell in row]
+            row[:] = chain(*parts)
+        return rows
+    return None
 
 
 def spread_bits(rows: list[Row]) -> list[Row]:
