@@ -16,7 +16,7 @@ from bamstudio.core.work import chance_to_cancel, chunks
 from bamstudio.patterns.sets import PatternSet
 
 if TYPE_CHECKING:
-    from bamstudio.patterns.formats.source import Scale
+    from bamstudio.patterns.sets import Scale
 
 _CHUNK_CELLS = 2**17
 _ROUNDING = 1e-6  # a value this far outside its range counts as the range's end

@@ -11,9 +11,8 @@ from bamstudio.core.errors import InputError, NeedsSize, shape_text
 from bamstudio.core.files import PathLike
 from bamstudio.core.work import Progress, portion, silent
 from bamstudio.patterns.folders import list_folder
-from bamstudio.patterns.formats.source import Scale
 from bamstudio.patterns.reading import ReadOptions, ReadSet, read_many
-from bamstudio.patterns.sets import LabelledData, PatternSet
+from bamstudio.patterns.sets import LabelledData, PatternSet, Scale
 
 TEST_SHARE = 0.2
 _TRAIN = re.compile(r"(?<![a-z])train(ing)?(?![a-z])", re.IGNORECASE)

@@ -25,10 +25,10 @@ from bamstudio.patterns.formats.options import ReadOptions
 from bamstudio.patterns.formats.scale import RESIZED, following, number_scale, picture_scale
 from bamstudio.patterns.formats.sides import NO_PAIRS
 from bamstudio.patterns.formats.sizing import fit, regrouped
-from bamstudio.patterns.formats.source import Found, ReadSet, Scale, Source, legible
+from bamstudio.patterns.formats.source import Found, ReadSet, Source, legible
 from bamstudio.patterns.formats.tones import SMALLEST_DRAWING
 from bamstudio.patterns.guessing import refuse_unlikely
-from bamstudio.patterns.sets import PatternSet
+from bamstudio.patterns.sets import PatternSet, Scale
 
 Origin = tuple[Path, ...] | str | bytes  # files and folders, pasted text, or a pasted picture
 _FEW_PICTURES, _KEPT_BYTES = 40, 2**24  # a larger set is evidence enough of its own ink and kind

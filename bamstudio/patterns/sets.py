@@ -1,7 +1,7 @@
 """A named set of patterns, as the readers return it."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Literal
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -9,8 +9,24 @@ from numpy.typing import DTypeLike
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import shape_text
 
-if TYPE_CHECKING:
-    from bamstudio.patterns.formats.source import Scale
+Kind = Literal["marks", "grey", "colour"]  # of pictures; the last two are photographs
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What all the files of one import share. Cues are read with that of the stored patterns."""
+
+    top: float = 0  # full ink in numbers that pass 1
+    is_signed: bool = False  # greys run from −1, even in a file with no negative one
+    stored: Literal["bits", "greys"] | None = None  # what the memory holds, when cues are read
+    kind: Kind | None = None
+    span: tuple[float, float] = (0, 1)  # black and white in pictures of more than 8 bits
+    is_light: bool = False  # the ink is lighter than its ground
+    is_ink_clear: bool = False  # the pictures themselves showed which
+    is_two_tone: bool = False
+    size: tuple[int, int] | None = None  # for pictures that are too large or differ in size
+    fit: Literal["stretch", "pad", "crop"] = "stretch"
+    checksums: frozenset[int] = frozenset()  # of the picture files
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,7 +43,7 @@ class PatternSet:
     labels: tuple[str, ...] | None = None
     is_photo: bool = False
 
-    def read_like(self, stored: "Scale") -> Array:
+    def read_like(self, stored: Scale) -> Array:
         """Return the values that these patterns have as cues of a set read with that scale."""
         return self.values
 

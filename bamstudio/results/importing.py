@@ -23,12 +23,12 @@ from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.folders import list_folder
 from bamstudio.patterns.formats.cues import cue_scale
 from bamstudio.patterns.formats.sizing import scaled
-from bamstudio.patterns.formats.source import Choice, ReadError, Scale, legible
+from bamstudio.patterns.formats.source import Choice, ReadError, legible
 from bamstudio.patterns.formats.tones import SMALLEST_DRAWING
 from bamstudio.patterns.guessing import Reading, other_readings
 from bamstudio.patterns.pairing import PAIRINGS, pair_up
 from bamstudio.patterns.reading import Origin, ReadOptions, ReadSet, find_partners, find_patterns
-from bamstudio.patterns.sets import PatternSet
+from bamstudio.patterns.sets import PatternSet, Scale
 from bamstudio.patterns.thinning import fit_to_grid
 from bamstudio.project.cases import brought_back, own_work
 from bamstudio.project.document import Project

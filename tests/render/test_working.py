@@ -148,7 +148,7 @@ def check_frame(run, frame):
     for numbers in working.numbers:
         if numbers.name in states:
             state = states[numbers.name].ravel()[numbers.indices[not numbers.axes[0]]]
-            assert_close((state + 1) / 2 if run.model.network.binary else state, numbers)
+            assert_close((state + 1) / 2 if run.model.network.is_binary else state, numbers)
     assert not any(line.note.startswith("The method") for line in working.lines)
     energy = energy_value(frames.signs[[frame]], frames.logs[[frame]])[0]
     if not np.isnan(energy):

@@ -1,5 +1,6 @@
 """The Experiments workspace, which runs studies and shows their results."""
 
+from collections.abc import Mapping
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -181,7 +182,7 @@ class ExperimentsWorkspace(Workspace):
         super().showEvent(event)
         self._draw()
 
-    def _focus_on(self, changes: dict[str, object]) -> None:
+    def _focus_on(self, changes: Mapping[str, object]) -> None:
         state = self.document.project.experiments
         self.document.amend(experiments=state.replace(focus=state.focus.replace(**changes)))
 

@@ -8,7 +8,8 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.patterns.coding import is_bipolar
 from bamstudio.patterns.formats.scale import number_scale, to_ink
-from bamstudio.patterns.formats.source import Found, Scale, Source
+from bamstudio.patterns.formats.source import Found, Source
+from bamstudio.patterns.sets import Scale
 
 
 def cue_scale(stored: Iterable[Array], scale: Scale, is_exported: bool = False) -> Scale:

@@ -17,7 +17,8 @@ from bamstudio.core.errors import InputError, shape_text
 from bamstudio.core.limits import MAX_CELLS, MAX_UNITS
 from bamstudio.patterns.formats import image, tones
 from bamstudio.patterns.formats.sizing import OFFERED_SIDE, scaled
-from bamstudio.patterns.formats.source import Found, Kind, Scale, Source
+from bamstudio.patterns.formats.source import Found, Source
+from bamstudio.patterns.sets import Kind, Scale
 
 _MISFIT = (
     "{:g} does not fit the other values, which may run from −1 to 1, 0 to 1, or 0 to 255. For "

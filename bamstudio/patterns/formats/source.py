@@ -16,14 +16,13 @@ from bamstudio.core.errors import InputError, shape_text
 from bamstudio.core.limits import MAX_CELLS, check_size
 from bamstudio.core.work import chance_to_cancel
 from bamstudio.patterns.formats.options import ReadOptions
-from bamstudio.patterns.sets import PatternSet
+from bamstudio.patterns.sets import PatternSet, Scale
 
 MAX_BYTES = 2**29
 _CHUNK = 2**24
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 _NO_CHARACTER = re.compile(r"[\ud800-\udfff\ufffe\uffff]")
 PICKLE = "it is a pickle, which could run code; load it yourself and save it as .npz with np.savez"
-Kind = Literal["marks", "grey", "colour"]  # of pictures; the last two are photographs
 Choice = Mapping[str, int | str]  # some of the fields of ReadOptions
 
 
@@ -49,23 +48,6 @@ class Found:
     other_layout: str = ""  # one that the file leaves open, besides the one that it was read in
     may_be_indexed: bool = False  # each row, or a lone column, starts with its number, from 0
     place: Callable[[int], str] | None = None  # where the value at a flat index is in the file
-
-
-@dataclass(frozen=True)
-class Scale:
-    """What all the files of one import share. Cues are read with that of the stored patterns."""
-
-    top: float = 0  # full ink in numbers that pass 1
-    is_signed: bool = False  # greys run from −1, even in a file with no negative one
-    stored: Literal["bits", "greys"] | None = None  # what the memory holds, when cues are read
-    kind: Kind | None = None
-    span: tuple[float, float] = (0, 1)  # black and white in pictures of more than 8 bits
-    is_light: bool = False  # the ink is lighter than its ground
-    is_ink_clear: bool = False  # the pictures themselves showed which
-    is_two_tone: bool = False
-    size: tuple[int, int] | None = None  # for pictures that are too large or differ in size
-    fit: Literal["stretch", "pad", "crop"] = "stretch"
-    checksums: frozenset[int] = frozenset()  # of the picture files
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,8 @@ from PIL import Image, ImageOps
 
 from bamstudio.core.arrays import Array
 from bamstudio.patterns.formats import ground
-from bamstudio.patterns.formats.source import Kind, Source
+from bamstudio.patterns.formats.source import Source
+from bamstudio.patterns.sets import Kind
 
 Span = tuple[float, float]  # the levels of black and of white
 SMALLEST_DRAWING = 10  # smaller letters touch their edges, and show too little paper to judge
