@@ -75,9 +75,13 @@ def model_from(network: str, typed: dict[str, Any], prefix: str = "") -> Model:
         if field is None or name in {"kind", "network"}:
             raise InputError(f"{flag} has no effect on {model.network.title()}")
         try:
-            (run if name in Model.model_fields else own)[name] = _parse(field.annotation, text)
+            value = _parse(field.annotation, text)
         except InputError as error:
             raise InputError(f"{flag}: {error}") from None
+        if name in Model.model_fields:
+            run[name] = value
+        if name in own_fields:  # a network may have a seed too
+            own[name] = value
     model = model.changed(network=model.network.changed(**own), **run)
     if reason := model.network.refusal(model.method):
         raise InputError(reason)

@@ -18,12 +18,12 @@ class HasParameters:
     default_parts: ClassVar[Mapping[str, Settings]] = {}
 
     def parameters(self) -> dict[str, Any]:
-        """The keywords that would make this estimator afresh."""
+        """Return the constructor's arguments for an unfitted copy of this estimator."""
         declared = inspect.signature(type(self)).parameters.values()
         return {it.name: getattr(self, it.name) for it in declared if it.kind != it.VAR_KEYWORD}
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The parameters. With `deep`, also their own, under names such as `kernel__gamma`."""
+        """Return the parameters. `deep` adds nested ones, under names such as `kernel__gamma`."""
         found = self.parameters()
         for name in list(found) if deep else ():
             if isinstance(part := getattr(self, name, None), Settings):

@@ -42,7 +42,7 @@ class Part(Settings):
     noun: ClassVar[str]  # what the family is called: "kernel"
     label: ClassVar[str]  # for menus; by default the class's name
     is_listed: ClassVar[bool] = True  # in menus, flags and files
-    definitions: ClassVar[int] = 0  # how many there have been, so that a view can tell of more
+    definitions: ClassVar[int] = 0  # counts the classes registered, so that views notice new ones
     kind: str = ""
 
     @classmethod
@@ -73,7 +73,7 @@ class Part(Settings):
 
     @classmethod
     def members(cls) -> dict[str, type[Self]]:
-        """The registered classes of this family, or of this branch of it, by kind."""
+        """Return the registered subclasses of this class, by kind."""
         every = _registry[cls.family()]
         if cls is cls.family():
             return dict(every)
@@ -81,14 +81,14 @@ class Part(Settings):
 
     @classmethod
     def member(cls, kind: str) -> type[Self] | None:
-        """The class of this kind, if any is defined or comes with an installed plug-in."""
+        """Return the class with this kind, loading installed plug-ins if need be, or None."""
         if kind not in cls.members():
             load_installed()
         return cls.members().get(kind)
 
     @classmethod
     def named(cls, part: Any) -> Self:
-        """A part as it is, or the member of this kind with its default settings."""
+        """Return a part unchanged, or the part of that kind with default settings if given text."""
         if isinstance(part, cls):
             return part
         if not isinstance(part, str) or not cls.member(part):
@@ -108,11 +108,11 @@ class Part(Settings):
 
     @classmethod
     def tip(cls) -> str:
-        """The first paragraph of the class's docstring."""
+        """Return the first paragraph of the class's docstring."""
         return " ".join(inspect.cleandoc(cls.__doc__ or "").split("\n\n")[0].split())
 
     def title(self) -> str:
-        """A name for legends, with the settings that tell one from another."""
+        """Return a name for legends: the label, followed by the settings."""
         values = (
             f"{name} = {value:g}" if isinstance(value, float) else f"{name} = {value}"
             for name, value in self.__repr_args__()
@@ -120,7 +120,7 @@ class Part(Settings):
         return ", ".join([self.label, *values])
 
     def sharpened(self, way: int) -> Self:
-        """A step sharper for +1, or softer for −1."""
+        """Return a copy that separates patterns more sharply if `way` is +1, or less if −1."""
         return self
 
     def suggested_fixes(self) -> list[tuple[str, Self]]:
@@ -128,7 +128,7 @@ class Part(Settings):
         return []
 
     @contextmanager
-    def blamed(self) -> Iterator[None]:
+    def locating_errors(self) -> Iterator[None]:
         """Turn an error in a user's part into a message with its name and line."""
         try:
             yield
@@ -149,7 +149,7 @@ class Part(Settings):
         return fault_text(error, files)
 
     def overrides(self, method: str) -> bool:
-        """Whether a user's class gives this method."""
+        """Return whether this method is defined by a user's class and not by ours."""
         return not str(getattr(type(self), method).__module__).startswith("bamstudio.")
 
     def numbers(
@@ -157,10 +157,13 @@ class Part(Settings):
     ) -> Array:
         """Return a method's result, checked to be numbers of the right shape."""
         function = getattr(self, method)
-        with self.blamed(), np.errstate(all="ignore"):
+        with self.locating_errors(), np.errstate(all="ignore"):
             copies = map(np.array, given)  # it may work in place
-            values = np.asarray(function(*copies, **named), np.float64)
-        if shape is not None and values.shape != shape:
+            result = function(*copies, **named)
+            values = np.asarray(result, np.float64)
+        if result is None:
+            fault = "nothing"
+        elif shape is not None and values.shape != shape:
             fault = f"an array of shape {values.shape}, not {shape},"
         elif np.isnan(values).any():
             fault = "NaN"
@@ -222,7 +225,7 @@ NameOf = Annotated[_Value | str, _Registered(by_name=True)]
 
 
 def alternatives(annotation: Any) -> list[Any]:
-    """What a field may hold: the members of a union or of a family, however they are nested."""
+    """Return the types that a field accepts, expanding unions and registered subclasses."""
     if get_origin(annotation) is Annotated:
         return alternatives(get_args(annotation)[0])
     if get_args(annotation)[1:] == (str,):  # a `NameOf`
@@ -234,13 +237,13 @@ def alternatives(annotation: Any) -> list[Any]:
 
 
 def _inner(value: Any) -> Iterable[Any]:
-    """The settings, and the tuples of them, that some settings hold."""
+    """Return the settings objects, and the tuples of them, that are nested directly in `value`."""
     items = dict(value).values() if isinstance(value, Settings) else _grouped(value)
     return [item for item in items if type(item) is tuple or hasattr(item, "__pydantic_extra__")]
 
 
 def missing_parts(value: Any) -> list[str]:
-    """The kinds of the parts that some settings name, but that are not loaded."""
+    """Return the kinds of the parts that some settings name, but that are not loaded."""
     if type(value) is MissingPart:
         return [value.kind]
     return list(dict.fromkeys(kind for item in _inner(value) for kind in missing_parts(item)))
@@ -265,7 +268,7 @@ def require_parts(value: Any) -> None:
 
 
 def with_current_parts(value: Any) -> Any:
-    """The same settings, with each part taken afresh from the registry, after a plug-in loads."""
+    """Return the settings with each user's part rebuilt from its most recently loaded class."""
     if isinstance(value, MissingPart):
         return dict(value)
     if isinstance(value, Part) and not value.is_built_in():
@@ -282,5 +285,5 @@ def with_current_parts(value: Any) -> Any:
 
 
 def _grouped(value: Any) -> tuple[Any, ...]:
-    """`value` if it is a tuple of settings. Tuples of names may be long, and hold no parts."""
+    """Return `value` if it is a tuple of settings objects, or else an empty tuple."""
     return value if isinstance(value, tuple) and value and isinstance(value[0], Settings) else ()

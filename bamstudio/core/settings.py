@@ -1,6 +1,7 @@
 """Declared settings. One declaration drives the form, the flags and the project file."""
 
-from typing import Any, Self
+import inspect
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -55,13 +56,22 @@ def seed_setting(tip: str = "The same seed gives the same result.") -> Any:
 
 
 def describe(error: ValidationError) -> str:
-    """The first fault as one line: its path, then its cause."""
+    """Return the first validation error as one line: the setting's path, then the cause."""
     fault = error.errors()[0]
     path = ".".join(str(part) for part in fault["loc"])
     cause = fault["msg"].removeprefix("Value error, ")
     if fault["type"] not in {"value_error", "missing"} and isinstance(fault["input"], float | int):
         cause += f", not {fault['input']}"
     return f"{path}: {cause}" if path else cause
+
+
+class _DeclaredSignature:
+    """Shows a class's settings as the parameters of its constructor, in `help` and in notebooks."""
+
+    def __get__(self, instance: object, owner: type["Settings"]) -> inspect.Signature:
+        if instance is not None:
+            raise AttributeError("__signature__")  # a kernel's own is that of its `__call__`
+        return inspect.Signature(owner.constructor_parameters())
 
 
 class Settings(BaseModel):
@@ -75,22 +85,61 @@ class Settings(BaseModel):
         validate_default=True,  # so that 1 becomes 1.0, as it would in a file
         defer_build=True,  # keeps start-up quick
     )
+    is_keyword_only: ClassVar[bool] = False
 
-    def __init__(self, /, *in_order: Any, **named: Any) -> None:
-        fields = [name for name in type(self).model_fields if name != "kind"]
-        if len(in_order) > len(fields):
-            raise TypeError(f"{type(self).__name__} takes at most {len(fields)} values")
-        try:
-            super().__init__(**dict(zip(fields, in_order, strict=False)), **named)
-        except ValidationError as error:
-            raise InputError(describe(error)) from None
+    if not TYPE_CHECKING:  # an editor makes the constructor from the declared fields
+        __signature__ = _DeclaredSignature()
+
+        def __init__(self, /, *in_order: object, **named: object) -> None:
+            """Make one from the settings that the class's own signature lists."""
+            kind = type(self)
+            fields = [name for name in kind.model_fields if name != "kind"]
+            if in_order and kind.is_keyword_only:
+                raise TypeError(f"{kind.__name__} takes its settings by name")
+            if len(in_order) > len(fields):
+                raise TypeError(f"{kind.__name__} takes at most {len(fields)} values")
+            try:
+                super().__init__(**dict(zip(fields, in_order, strict=False)), **named)
+            except ValidationError as error:
+                raise InputError(kind._describe(error)) from None
+
+    @classmethod
+    def __pydantic_on_complete__(cls) -> None:
+        cls.__signature__ = _DeclaredSignature()  # type: ignore[assignment]
+
+    @classmethod
+    def constructor_parameters(cls) -> list[inspect.Parameter]:
+        """Return a parameter for each setting, with its default."""
+        parameter = inspect.Parameter
+        how = parameter.KEYWORD_ONLY if cls.is_keyword_only else parameter.POSITIONAL_OR_KEYWORD
+        declared: list[inspect.Parameter] = []
+        for name, field in cls.model_fields.items():
+            default = (
+                parameter.empty
+                if field.is_required()
+                else field.get_default(call_default_factory=True)
+            )
+            if field.is_required() and declared:  # Python allows no such one after a default
+                how = parameter.KEYWORD_ONLY
+            if name != "kind":
+                declared.append(parameter(name, how, default=default))
+        return declared
+
+    @classmethod
+    def _describe(cls, error: ValidationError) -> str:
+        fault = error.errors()[0]
+        if fault["type"] != "extra_forbidden" or len(fault["loc"]) > 1:
+            return describe(error)
+        names = ", ".join(it.name for it in cls.constructor_parameters())
+        refusal = f"{cls.__name__} has no setting “{fault['loc'][0]}”"
+        return f"{refusal}: choose from {names}" if names else refusal
 
     @classmethod
     def is_built_in(cls) -> bool:
         return cls.__module__.startswith("bamstudio.")
 
     def replace(self, /, **changes: Any) -> Self:
-        """A validated copy with some fields changed."""
+        """Return a validated copy with some fields changed."""
         return type(self)(**{**dict(self), **changes})
 
     def __repr_args__(self) -> Any:

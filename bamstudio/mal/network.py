@@ -118,7 +118,7 @@ class MAL(Estimator):
             if not letter.any():
                 raise InputError(f"Stored letters: {name} is blank")
         letters = frozen(np.ascontiguousarray(letters))
-        with progress_bar("Storing letters", progress) as report, self.preset.blamed():
+        with progress_bar("Storing letters", progress) as report, self.preset.locating_errors():
             fit = self.preset.fit if can_compile() else partial(self.preset.fit, compiled=False)
             self._fitted = fit(letters, names, report)
         distinct = [name for index, name in enumerate(names) if names.index(name) == index]
@@ -199,7 +199,7 @@ class MAL(Estimator):
 
     def _run(self, image: ArrayLike, claimed: Array | None) -> Run:
         ink = self._ink(image, batch=False)
-        with self.preset.blamed():
+        with self.preset.locating_errors():
             return self._model.run(ink, claimed)
 
     def _apply(
@@ -214,7 +214,7 @@ class MAL(Estimator):
         out: Array = np.empty((len(ink), *shape), kind)
         heaviest = int(ink.sum(axis=(1, 2)).max(initial=1))
         parts = chunks(len(ink), max(1, _INK_PER_CHUNK // heaviest))
-        with progress_bar("Settling", progress) as report, self.preset.blamed():
+        with progress_bar("Settling", progress) as report, self.preset.locating_errors():
             results = parallel_map(lambda part: [function(image) for image in ink[part]], parts)
             for part, result in zip(parts, results, strict=True):
                 out[part] = result

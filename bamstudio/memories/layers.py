@@ -210,7 +210,7 @@ class FunctionLayer(KernelLayer):
         chance_to_cancel()
         if self._index:
             return self._index(pattern)
-        with self._kernel.blamed() if isinstance(self._kernel, Kernel) else nullcontext():
+        with self._kernel.locating_errors() if isinstance(self._kernel, Kernel) else nullcontext():
             return [self._kernel(pattern, other) for other in self._stored_patterns()]
 
     def kernels(self, states: Array) -> Signed:

@@ -41,13 +41,16 @@ class CapacityStudy(CapacitySettings):
     measure : {"exact", "overlap"}
         The share of answers that are right in every unit, or their mean overlap.
     patterns : {"random", "correlated", "given"}
-        What is stored. `correlation` shapes the second. Patterns that are passed to `run` are
-        the third: up to a `share` of them are stored, unless a load is set.
+        What is stored. Patterns that are passed to `run` are "given".
+    correlation, share : float
+        The mean overlap of correlated patterns, and the largest share of given ones to store.
     units_x, units_y : int, default 32
         The layers' sizes, up to 4,096. One layer has `units_x` units.
     load, noise : float
-        Their values where they are fixed. What varies has a range instead, such as `load_from`,
-        `load_to` and `load_step`.
+        Their values where they are fixed.
+    load_from, load_to, load_step, noise_from, noise_to, noise_step : float
+    temperature_from, temperature_to, temperature_step, units_from, units_to, units_step
+        The range of whatever varies.
     data_sets, cued, probes : int
         The memories made for each point, the most patterns cued in each (0 for all), and the
         cues made from each of those.

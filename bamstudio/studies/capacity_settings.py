@@ -1,5 +1,6 @@
 """The settings of a capacity study, and which of them go together."""
 
+import inspect
 import math
 from functools import lru_cache
 from typing import Any, ClassVar, Literal, Self
@@ -114,6 +115,7 @@ class CapacitySettings(Study):
 
     def __init__(self, /, **settings: Any) -> None:
         """Make the settings, expanding any `kernels`, `methods` and `kosko` into `models`."""
+        settings = {name: it for name, it in settings.items() if name != "models" or it is not None}
         grid = {name: settings.pop(name) for name in PaperGrid.model_fields if name in settings}
         if grid and settings.get("models"):
             raise InputError(
@@ -122,6 +124,11 @@ class CapacitySettings(Study):
         if grid:
             settings |= {"models": PaperGrid(**grid).models(), "in_panels": True}
         super().__init__(**{"in_panels": "models" not in settings, **settings})
+
+    @classmethod
+    def constructor_parameters(cls) -> list[inspect.Parameter]:
+        models, _in_panels, *others = super().constructor_parameters()
+        return [*PaperGrid.constructor_parameters(), models.replace(default=None), *others]
 
     def replace(self, /, **changes: Any) -> Self:
         """Return a copy with some settings changed. `models` may also be a `PaperGrid`."""

@@ -1,7 +1,7 @@
 """The kernel BAM paper's way to choose a study's models: each kernel under each method."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import field_validator
 
@@ -19,6 +19,7 @@ KOSKO = NAMED_MODELS["Kosko's BAM"].model
 
 
 class PaperGrid(Settings):
+    is_keyword_only: ClassVar[bool] = True
     kernels: tuple[OneOf[VectorKernel], ...] = setting(
         (Polynomial(degree=2), Polynomial(degree=3), RBF()),
         "Kernels",

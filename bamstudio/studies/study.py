@@ -43,15 +43,13 @@ def distinct(values: tuple[object, ...]) -> tuple[object, ...]:
 class Study(Settings):
     """Base class for studies. Subclasses must implement `run`."""
 
+    is_keyword_only: ClassVar[bool] = True
     label: ClassVar[str]
     question: ClassVar[str]  # what it finds out
 
     _check_lists = field_validator(
         "methods", "codings", "rules", "letter_counts", "variations", check_fields=False
     )(distinct)
-
-    def __init__(self, /, **settings: Any) -> None:
-        super().__init__(**settings)
 
     def keywords(self) -> dict[str, Any]:
         """Return the keywords that a user would write to make this study."""

@@ -12,6 +12,7 @@ from sklearn.model_selection import GridSearchCV
 
 import bamstudio as bs
 from bamstudio.charts.catalogue import CATALOGUE
+from bamstudio.cli.flags import model_from
 from bamstudio.core.plugins import load_plugin
 from bamstudio.memories import compiled_loops
 from bamstudio.memories.model import Model
@@ -342,3 +343,55 @@ def test_a_bam_refuses_a_step_that_it_would_not_run():
 
     with pytest.raises(bs.InputError, match="one layer"):
         Stepping()
+
+
+@pytest.mark.parametrize(
+    ("members", "named"),
+    [
+        ({"__init__": lambda self: None}, "bs.setting"),
+        ({"fit": lambda self, X: self}, "write store"),
+        ({"energy": lambda self, x: 0}, "write energy_of"),
+        ({"values": "binary"}, "bipolar"),
+        ({"__annotations__": {"method": int}, "method": 1}, "taken"),
+    ],
+)
+def test_a_class_that_the_window_would_not_obey_is_refused(members, named):
+    with pytest.raises(bs.InputError, match=named):
+        type("Mistaken", (bs.Hopfield,), {"__module__": __name__, **members})
+
+
+def test_a_store_that_leaves_out_its_parents_is_refused():
+    class Forgetful(bs.Hopfield):
+        def store(self, X):
+            self.X_ = X
+
+    with pytest.raises(bs.InputError, match=r"super\(\).store"):
+        Forgetful().fit(X)
+
+
+@pytest.mark.parametrize(
+    ("result", "named"), [(lambda states: states > 0, "−1"), (lambda states: None, "nothing")]
+)
+def test_the_checks_find_a_step_that_gives_no_signs(result, named):
+    class Unsigned(bs.Network):
+        def store(self, X):
+            self.X_ = X
+
+        def step(self, states):
+            return result(states)
+
+    with pytest.raises(bs.InputError, match=named):
+        bs.check_network(Unsigned())
+
+
+def test_a_networks_own_seed_follows_the_flag():
+    class Seeded(bs.Hopfield):
+        seed: int = bs.setting(0, "Seed", "For the addresses.")
+
+    model = model_from("seeded", {"seed": 7})
+    assert model.seed == model.network.seed == 7
+
+
+def test_a_misspelt_setting_is_refused_with_the_choices():
+    with pytest.raises(bs.InputError, match="no setting “bta”: choose from beta, similarity"):
+        bs.ModernHopfield(bta=2)

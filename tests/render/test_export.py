@@ -3,6 +3,8 @@ import io
 import json
 import subprocess
 import sys
+from collections import Counter
+from unittest.mock import Mock
 from xml.etree import ElementTree
 
 import imageio_ffmpeg
@@ -13,7 +15,7 @@ from PIL import Image, ImageColor, ImageSequence
 
 import bamstudio as bs
 from bamstudio.charts.catalogue import CATALOGUE
-from bamstudio.charts.data import ChartGrid, Film
+from bamstudio.charts.data import ChartGrid, Film, Plot, Table
 from bamstudio.charts.palette import LIGHT
 from bamstudio.charts.tiles import Sheet, Tile
 from bamstudio.core.files import dataset
@@ -57,10 +59,42 @@ def test_text_is_legible_on_the_page_and_never_overlaps(name, size):
         assert not box.count_overlaps(boxes[:index]), texts[index]
 
 
+def values_in(chart):
+    """Yield the arrays of values that a chart shows, and a table's rows."""
+    if isinstance(chart, Plot):
+        for series in chart.series:
+            yield from [series.y] if series.data is None else series.data.values()
+        yield from (bars.heights for bars in chart.bars)
+        if backdrop := chart.backdrop:
+            names = np.array([name for name, _ in backdrop.classes])
+            yield names[backdrop.values] if backdrop.classes else backdrop.values
+    elif isinstance(chart, Sheet):
+        yield from (tile.values for _, tiles in chart.rows for tile in tiles if tile)
+    elif isinstance(chart, Table):
+        yield from (np.array(row, object) for row in chart.rows)
+
+
+def tally(values):
+    def plain(value):
+        try:
+            return f"{float(value):.5g}"
+        except ValueError:
+            return str(value).lstrip("'")
+
+    return Counter(text for text in map(plain, values) if text not in {"", "nan"})
+
+
 @pytest.mark.parametrize("name", FIGURES)
-def test_every_figure_has_numbers(name, tmp_path):
+def test_a_figures_csv_holds_every_value_that_it_shows(name, tmp_path, monkeypatch):
+    writer = Mock(wraps=write_numbers)
+    monkeypatch.setattr("bamstudio.render.exporting.write_numbers", writer)
     export(with_export(project_for(name), figure=name), tmp_path / "f.csv")
-    assert len(rows_of(tmp_path / "f.csv")) >= 3
+    grid = writer.call_args.args[0]
+    charts = [grid.numbers()] if grid.numbers else grid.charts
+    charts = [chart for chart in charts if not isinstance(chart, Sheet)] or charts
+    shown = tally(it for chart in charts for array in values_in(chart) for it in np.ravel(array))
+    written = tally(cell for row in rows_of(tmp_path / "f.csv") for cell in row.values())
+    assert shown.total() >= 3 and not shown - written
 
 
 @pytest.mark.parametrize("ending", ["pdf", "svg", "png", "csv", "gif", "mp4"])

@@ -1,5 +1,7 @@
 """Input widgets of the export dialog, for lengths, axis ranges and the names in a figure."""
 
+import re
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QSizePolicy, QWidget
 
@@ -26,6 +28,9 @@ class Length(Number):
         self.setValue(length if length >= LEAST_MILLIMETRES else 0)
 
 
+_THOUSANDS = re.compile(r"[-−+]?[1-9]\d{0,2},\d{3}")
+
+
 class Ends(QWidget):
     """Two text fields for the limits of an axis. A limit left empty is fitted to the data."""
 
@@ -43,7 +48,9 @@ class Ends(QWidget):
 
     def _emit(self) -> None:
         texts = (field.text().strip() for field in (self.low, self.high))
-        self.edited.emit(tuple(text.replace(",", ".").replace("−", "-") for text in texts))
+        # "1,000" may mean one or a thousand, so it is left to be refused.
+        numbers = (it if _THOUSANDS.fullmatch(it) else it.replace(",", ".") for it in texts)
+        self.edited.emit(tuple(number.replace("−", "-") for number in numbers))
 
     def show_value(self, ends: tuple[float | None, ...]) -> None:
         for field, end in zip((self.low, self.high), ends or (None, None), strict=True):

@@ -202,7 +202,7 @@ class Dynamics(Part):
     def advance(self, turn: LayerUpdate, last: Array) -> Array:
         """Take one step in each run of a batch, and return the layer's new states."""
         states = turn.start(last)
-        with self.blamed():
+        with self.locating_errors():
             for run, state in enumerate(states):
                 returned = self.step(layer := ActiveLayer(turn, run, state))
                 if isinstance(returned, np.ndarray | list):

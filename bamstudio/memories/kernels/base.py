@@ -115,7 +115,10 @@ class VectorKernel(Kernel):
             return ""
         ends = np.array([0.0, 2 * units, 4 * units] if self.on_distance else [-units, 0.0, units])
         faults: list[str] = []
-        with self.blamed(), np.errstate(all="call", call=lambda fault, _: faults.append(fault)):
+        with (
+            self.locating_errors(),
+            np.errstate(all="call", call=lambda fault, _: faults.append(fault)),
+        ):
             values = np.abs(self.f(ends))
         if ("underflow" in faults and np.min(values) < 1e-300) or np.isinf(values).any():
             return (

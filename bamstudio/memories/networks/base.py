@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.display import Displayed, progress_bar
-from bamstudio.core.errors import InputError, PatternWarning, plural, shape_text
+from bamstudio.core.errors import InputError, PartError, PatternWarning, plural, shape_text
 from bamstudio.core.parts import Part
 from bamstudio.core.work import Progress, chunks, silent
 from bamstudio.memories.batches import run_batch
@@ -74,6 +74,15 @@ class Network(Fittable, Displayed, Part):
     one_layer: ClassVar[bool] = True
     stored_noun: ClassVar[str] = "pattern"
     step_noun: ClassVar[str] = "step"
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        if cls.values not in ("bipolar", "real"):
+            raise PartError(f'{cls.__name__}.values must be "bipolar" or "real"')
+        for method, instead in {"fit": "store", "energy": "energy_of"}.items():
+            if method in vars(cls) and not cls.is_built_in():  # the window would never call it
+                raise PartError(f"{cls.__name__} cannot replace {method}: write {instead} instead")
+        super().__pydantic_init_subclass__(**options)
 
     def model_post_init(self, context: object, /) -> None:
         self.names: Sequence[str] = ()
@@ -163,7 +172,7 @@ class Network(Fittable, Displayed, Part):
 
     @property
     def has_pulls(self) -> bool:
-        """Whether a step is known to weigh each stored pattern by how alike the state it is."""
+        """Whether a step is known to weight each stored pattern by its similarity to the state."""
         return not self.has_own_step
 
     @property
@@ -192,7 +201,7 @@ class Network(Fittable, Displayed, Part):
 
     @property
     def is_norm_sensitive(self) -> bool:
-        """Whether a long stored vector draws a cue more than an equally near short one."""
+        """Whether a stored vector attracts cues more strongly just because its norm is larger."""
         return any(on_vectors(kernel) and not kernel.on_distance for kernel in self.kernels)
 
     @property
@@ -202,12 +211,12 @@ class Network(Fittable, Displayed, Part):
 
     @property
     def rests_at_patterns(self) -> bool:
-        """Whether a stored pattern is meant to stay as it is."""
+        """Whether each stored pattern is meant to be a fixed point."""
         return True
 
     @property
     def trains(self) -> bool:
-        """Whether it trains vectors in place of the patterns."""
+        """Whether `fit` learns vectors by gradient descent, and stores those instead."""
         return False
 
     def title(self) -> str:
@@ -217,7 +226,7 @@ class Network(Fittable, Displayed, Part):
         return self.label
 
     def formula(self, convention: Convention = None) -> list[str]:
-        """Return its energy and what goes into it, a line each."""
+        """Return the formulas of its energy and of the terms in it, as lines of text."""
         return [self.tip()] if self.tip() else []
 
     # Update rules.
@@ -277,7 +286,7 @@ class Network(Fittable, Displayed, Part):
     ) -> Self:
         """Return a copy that stores each layer's patterns, which are already coded in [−1, 1].
 
-        Warnings go to its `notes`. Vectors that are already `trained` spare the training.
+        Warnings go to its `notes`. If `trained` holds learned vectors, they are not learned again.
         """
         if reason := self.conflict():
             raise InputError(reason)
@@ -287,10 +296,12 @@ class Network(Fittable, Displayed, Part):
         network.names = names or [f"{self.stored_noun} {n + 1}" for n in range(len(patterns[0]))]
         network.training, network._progress = trained, progress
         network._shapes = [it.shape[1:] if isinstance(it, np.ndarray) else () for it in patterns]
-        with network.blamed():
+        with network.locating_errors():
             network.store(*map(network._as_rows, patterns))
         network._progress = silent
         if not network._layers:  # the user's `store` keeps no layer, but verdicts need one
+            if any(it.is_built_in() for it in Network.members().values() if isinstance(self, it)):
+                raise PartError(f"The network {self.label} must call super().store in its store")
             network._layers = {"x": network._layer("x", network._as_rows(patterns[0]), Linear())}
         return network
 
@@ -301,9 +312,8 @@ class Network(Fittable, Displayed, Part):
         rows = patterns.reshape(len(patterns), -1)
         if not self.overrides("store"):
             return rows
-        return (binarise(rows) if self.one_layer and not self.has_real_states else rows).astype(
-            float
-        )
+        is_bipolar = self.one_layer and not self.has_real_states
+        return (binarise(rows) if is_bipolar else rows).astype(float)
 
     def _shaped(self, side: Side, rows: Array) -> Array:
         return np.reshape(rows, (len(rows), *self._shapes["xy".index(side)]))
@@ -426,7 +436,7 @@ class Network(Fittable, Displayed, Part):
         warnings.warn(f"{message}, and the one returned is arbitrary", PatternWarning, 4)
 
     def tied_cues(self, side: Side, cues: Array, dynamics: Dynamics) -> Array:
-        """Return which cues say nothing for one stored pattern over another."""
+        """Return a mask of the cues that match all stored patterns equally well."""
         layer, picks = self.layers[side], dynamics.picks_stored
         tied = np.zeros(len(cues), bool)
         may_fade = any(on_vectors(it) and not it.closed_form() for it in self.kernels)
@@ -451,7 +461,7 @@ class Network(Fittable, Displayed, Part):
     # Energies.
 
     def energy_logs(self, xs: Any, ys: Any, to: Side = "y") -> Signed:
-        """Return the signs and logs of flat states' energies, as the step to `to` sees them."""
+        """Return the sign and log magnitude of each state's energy, when layer `to` is updated."""
         if self.overrides("energy_of"):
             states = np.nan_to_num(np.asarray(xs, float))
             return signed(self.numbers("energy_of", states, shape=(len(states),)))

@@ -47,6 +47,12 @@ def _runs(trial: _Trial) -> bool:
     return bool(np.isfinite(trial.ends(trial.fitted()).x).all())
 
 
+def _turns_units_off(trial: _Trial) -> bool:
+    network = trial.fitted()
+    is_signed = network.has_own_step and not network.has_real_states
+    return not is_signed or bool((trial.ends(network).x < 0).any())
+
+
 def _can_be_saved(trial: _Trial) -> bool:
     saved = json.loads(json.dumps(dict(trial.network), default=dict))
     return trial.network.from_settings(**saved) == trial.network.replace()
@@ -88,7 +94,8 @@ def _can_be_pickled(trial: _Trial) -> bool:
 
 
 _CHECKS: dict[Callable[[_Trial], bool], str] = {
-    _runs: "It must fit, and recall from noisy and partial cues",
+    _runs: "It must fit, recall from noisy and partial cues, and give any energies",
+    _turns_units_off: "step must return −1 for a unit that is off, not 0 or False",
     _can_be_saved: "Its settings must be numbers, text or parts, which a project file can hold",
     _runs_repeatably: "A run must follow its seed. For chance, write step(states, rng)",
     _fits_repeatably: "Two fits to the same patterns must recall alike. Seed any chance in store",

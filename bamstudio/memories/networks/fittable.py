@@ -1,7 +1,7 @@
 """Declared settings that also keep what `fit` has learned, as a scikit-learn estimator does."""
 
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from bamstudio.core.errors import InputError, PartError
 from bamstudio.core.parameters import HasParameters
@@ -9,7 +9,17 @@ from bamstudio.core.parts import Part, missing_parts
 from bamstudio.core.settings import Settings
 
 _MOST_MAIN_SETTINGS = 3
-_FITTED_NAMES = ("names", "notes", "training")
+# What `fit` sets, and the flags that every network shares.
+_TAKEN_NAMES = (
+    "names",
+    "notes",
+    "training",
+    "network",
+    "method",
+    "one_shot",
+    "self_paired",
+    "convention",
+)
 
 
 class Fittable(HasParameters, Settings):
@@ -19,15 +29,20 @@ class Fittable(HasParameters, Settings):
     settings are equal.
     """
 
-    def __init__(self, /, *in_order: Any, **named: Any) -> None:
-        super().__init__(*in_order, **named)
-        if reason := self.conflict():
-            raise InputError(reason)
+    if not TYPE_CHECKING:  # an editor makes the constructor from the declared fields
+
+        def __init__(self, /, *in_order: object, **named: object) -> None:
+            """Make one from the settings that the class's own signature lists."""
+            super().__init__(*in_order, **named)
+            if reason := self.conflict():
+                raise InputError(reason)
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        if "__init__" in vars(cls):
+            raise PartError(f"{cls.__name__} cannot have an __init__: use bs.setting instead")
         for name in cls.model_fields.keys() - {"kind"}:
-            if any(name in vars(base) for base in cls.__mro__[1:]) or name in _FITTED_NAMES:
+            if any(name in vars(base) for base in cls.__mro__[1:]) or name in _TAKEN_NAMES:
                 raise PartError(f"{cls.__name__} cannot call a setting “{name}”: that is taken")
         super().__pydantic_init_subclass__(**options)
 

@@ -61,7 +61,7 @@ class Source:
     allow_unknown: bool = False
     side: int | None = None  # 0 to read only the x of a file of pairs, and 1 for the y
     label: str | None = None  # the name of its sub-folder
-    scale: Scale = Scale()
+    scale: Scale = field(default_factory=Scale)
     notes: list[str] = field(default_factory=list)  # what was taken out or changed
 
     def error(self, cause: str, place: str = "", choices: Sequence[Choice] = ()) -> ReadError:
