@@ -16,7 +16,7 @@ def _run_command(arguments: list[str]) -> None:
 
     load_installed()
 
-    from bamstudio.cli import export, recall, studies  # their flags list the parts
+    from bamstudio.cli import export, recall, studies  # imported last, as flags list plug-ins
 
     app = typer.Typer(
         help="A desktop lab for associative memories. `bamstudio [PROJECT]` opens the window.\n\n"
@@ -53,7 +53,7 @@ def _load_plugins(arguments: list[str]) -> list[str]:
 
             if not (path := path or next(words, "")):
                 raise InputError("--plugin needs a Python file")
-            load_installed()  # first, so that the file's parts take the place of theirs
+            load_installed()  # first, so that the file can override installed plug-ins
             load_plugin(path)
         else:
             others += [word, *words] if word == "--" else [word]
@@ -82,7 +82,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def main_without_console() -> None:
-    """`bamstudio-window`, which on Windows has nowhere to print an error."""
+    """Run `bamstudio-window`, showing errors in a dialog since Windows gives it no console."""
     try:
         _start(sys.argv[1:])
     except InputError as error:

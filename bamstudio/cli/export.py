@@ -1,4 +1,4 @@
-"""bamstudio export, and the flags that style any command's figure."""
+"""The `bamstudio export` command, and the flags that style any command's figure."""
 
 import inspect
 import re
@@ -19,15 +19,15 @@ from bamstudio.render.overwriting import refuse_overwriting
 
 _Command = Callable[..., None]
 _FIGURES = f"One of {', '.join(CATALOGUE)}."
-# Names may hold commas, at which other flags are split.
+# Declared separately, since names may contain commas and other flags are split at commas.
 _NAME_FLAGS = {
     "rename": "A new name for a series, a panel or an axis, as OLD=NEW. Repeat it for more.",
     "hide": "A series to leave out. Repeat it for more.",
 }
 
 
-def _renaming(text: str) -> tuple[str, ...]:
-    """An old name may itself hold “ = ”, as in “γ = 0.5”."""
+def _parse_rename(text: str) -> tuple[str, ...]:
+    """Return (old, new) from OLD=NEW. An = after a space is part of the name: “γ = 0.5”."""
     parts = re.split("(?<! )=", text, maxsplit=1)
     if len(parts) != 2:
         raise InputError(f"--rename: expected OLD=NEW with no space before the =, not “{text}”")
@@ -35,14 +35,14 @@ def _renaming(text: str) -> tuple[str, ...]:
 
 
 def with_style_flags(*but: str) -> Callable[[_Command], _Command]:
-    """Give a command a flag for each export setting. Its `style` gets those given, as a dict."""
+    """Return a decorator that adds export flags and passes those given as the dict `style`."""
     left_out = {"figure", "format", *_NAME_FLAGS, *but}
     declared = [name for name in ExportSettings.model_fields if name not in left_out]
 
     def decorate(command: _Command) -> _Command:
         @wraps(command)
         def naming(rename: Any, hide: Any, style: dict[str, Any], **given: Any) -> None:
-            names = {"rename": tuple(map(_renaming, rename or ())), "hide": tuple(hide or ())}
+            names = {"rename": tuple(map(_parse_rename, rename or ())), "hide": tuple(hide or ())}
             command(**given, style=style | {key: it for key, it in names.items() if it})
 
         added = (
@@ -69,6 +69,6 @@ def export(
     *,
     style: dict[str, Any],
 ) -> None:
-    """Write a figure or an animation. What no flag sets is as the project last exported it."""
+    """Write a figure or an animation. Settings default to those of the project's last export."""
     refuse_overwriting([out], [project])
     exporting.export(Project.load(project), out, name=figure.lower(), **style)

@@ -1,4 +1,4 @@
-"""Flags made from what the settings classes declare."""
+"""Builds command-line flags from the fields of the settings classes."""
 
 import inspect
 from collections.abc import Callable, Iterable
@@ -16,7 +16,7 @@ from bamstudio.memories.networks import BAM, Hopfield, Network
 
 _Command = Callable[..., None]
 _NETWORK = Model.model_fields["network"].annotation
-# Further names for a network with some of its settings.
+# Short names for common models.
 _SHORTHANDS: dict[str, Callable[[], Model]] = {
     "kosko": lambda: Model(network=BAM(kernel=Linear())),
     "pairs": Model,
@@ -26,15 +26,15 @@ _SHORTHANDS: dict[str, Callable[[], Model]] = {
 
 
 def _members(annotation: Any) -> dict[str, type[Part]]:
-    """The settings classes of a union, by the name that a user types."""
+    """Return the classes that a field may hold, keyed by the name that a user types."""
     kinds = [
         kind for kind in alternatives(annotation) if "kind" in getattr(kind, "model_fields", ())
     ]
     return {kind.model_fields["kind"].default: kind for kind in kinds}
 
 
-def _member(annotation: Any, text: str) -> Any:
-    """`rbf`, `rbf:0.1` or `polynomial:degree=3,offset=0`."""
+def _parse_part(annotation: Any, text: str) -> Any:
+    """Return the part described by text such as `rbf:0.1` or `polynomial:degree=3,offset=0`."""
     name, _, values = text.partition(":")
     members, name = _members(annotation), _plain(name)
     if name not in members:
@@ -60,12 +60,12 @@ def _plain(name: str) -> str:
 
 
 def model_from(network: str, typed: dict[str, Any], prefix: str = "") -> Model:
-    """Return a network such as `dense:4`, with these settings of its own or of its runs.
+    """Return the model for a network such as `dense:4`, with the settings in `typed` applied.
 
-    Its other settings give way to them. An error names a setting with `prefix` before it.
+    Other settings are adjusted to suit them. Errors put `prefix` before a setting's name.
     """
     shorthand = _SHORTHANDS.get(_plain(network))
-    model = shorthand() if shorthand else Model(network=_member(_NETWORK, network))
+    model = shorthand() if shorthand else Model(network=_parse_part(_NETWORK, network))
     own_fields = type(model.network).model_fields
     own: dict[str, Any] = {}
     run: dict[str, Any] = {}
@@ -88,8 +88,8 @@ def model_from(network: str, typed: dict[str, Any], prefix: str = "") -> Model:
     return model
 
 
-def _model(text: str) -> Model:
-    """A network, then any other choices: `hopfield/learning=storkey/method=glauber:0.3`."""
+def _parse_model(text: str) -> Model:
+    """Return the model for text such as `hopfield/learning=storkey/method=glauber:0.3`."""
     network, *others = text.split("/")
     choices = (choice.partition("=") for choice in others)
     return model_from(
@@ -97,28 +97,28 @@ def _model(text: str) -> Model:
     )
 
 
-def _item(annotation: Any) -> Any:
-    """The type of a tuple's items, or else the type itself."""
+def _item_type(annotation: Any) -> Any:
+    """Return the type of a tuple's items, or the type itself if it is not a tuple."""
     return get_args(annotation)[0] if get_origin(annotation) is tuple else annotation
 
 
 def _parse(annotation: Any, given: Any) -> Any:
     if annotation == tuple[Model, ...]:
-        return tuple(map(_model, given))
+        return tuple(map(_parse_model, given))
     if get_origin(annotation) is tuple:
-        item = _item(annotation)
+        item = _item_type(annotation)
         texts = given if _members(item) else [part for text in given for part in text.split(",")]
         return tuple(_parse(item, text) for text in texts)
     if _members(annotation):
-        return _member(annotation, given)
+        return _parse_part(annotation, given)
     if get_origin(annotation) is Literal:
         typed = _plain(given)
         return next((value for value in get_args(annotation) if str(value) == typed), given)
     return given
 
 
-def _typed(part: Any) -> str:
-    """A part as a user would type it."""
+def _flag_text(part: Any) -> str:
+    """Return a setting's value as a user would type it."""
     if not isinstance(part, Settings):
         return str(part)
     values = ",".join(f"{name}={value}" for name, value in part.__repr_args__())
@@ -127,7 +127,7 @@ def _typed(part: Any) -> str:
 
 def _parameter(kind: type[Settings], name: str) -> inspect.Parameter:
     field = kind.model_fields[name]
-    item, text = _item(field.annotation), field.description or ""
+    item, text = _item_type(field.annotation), field.description or ""
     if members := _members(item):
         text += f" One of {', '.join(members)}; values follow a colon, as NAME:0.1 or NAME:KEY=0.1."
     elif item is Model:
@@ -140,7 +140,7 @@ def _parameter(kind: type[Settings], name: str) -> inspect.Parameter:
     is_many = get_origin(field.annotation) is tuple
     plain = field.annotation if field.annotation in {bool, int, float} else str
     default = field.get_default(call_default_factory=True)
-    shown = ", ".join(map(_typed if members else str, default if is_many else [default]))
+    shown = ", ".join(map(_flag_text if members else str, default if is_many else [default]))
     if item is Model:
         shown = ""
     if default is None:
@@ -156,10 +156,10 @@ def _parameter(kind: type[Settings], name: str) -> inspect.Parameter:
     )
 
 
-def _adding(
+def _add_flags(
     argument: str, flags: list[inspect.Parameter], read: Callable[[dict[str, Any]], object]
 ) -> Callable[[_Command], _Command]:
-    """Give a command these flags. Its `argument` gets what `read` makes of those given."""
+    """Return a decorator that adds flags, and passes `read(those given)` as `argument`."""
 
     def decorate(command: _Command) -> _Command:
         own = [it for it in inspect.signature(command).parameters.values() if it.name != argument]
@@ -184,7 +184,7 @@ def _titled(kind: type[Settings]) -> list[str]:
 def with_flags(
     argument: str, kind: type[Settings], only: Iterable[str] | None = None
 ) -> Callable[[_Command], _Command]:
-    """Give a command a flag for each titled field. Its `argument` gets those given, as a dict."""
+    """Return a decorator that adds a flag per titled field, passed as the dict `argument`."""
 
     def read(typed: dict[str, Any]) -> dict[str, Any]:
         changes = {}
@@ -195,11 +195,11 @@ def with_flags(
                 raise InputError(f"--{name.replace('_', '-')}: {error}") from None
         return changes
 
-    return _adding(argument, [_parameter(kind, name) for name in only or _titled(kind)], read)
+    return _add_flags(argument, [_parameter(kind, name) for name in only or _titled(kind)], read)
 
 
 def with_model_flags(argument: str) -> Callable[[_Command], _Command]:
-    """Give a command the flags of a model and of every network. Its `argument` gets the model."""
+    """Return a decorator that adds every model flag, and passes the model as `argument`."""
     flags: dict[str, inspect.Parameter] = {}
     kinds: list[type[Settings]] = [Model, *Network.members().values()]
     for kind in kinds:
@@ -209,4 +209,4 @@ def with_model_flags(argument: str) -> Callable[[_Command], _Command]:
     def read(typed: dict[str, Any]) -> Model:
         return model_from(typed.pop("network", "bam"), typed, "--")
 
-    return _adding(argument, list(flags.values()), read)
+    return _add_flags(argument, list(flags.values()), read)

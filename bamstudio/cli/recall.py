@@ -1,4 +1,4 @@
-"""bamstudio recall"""
+"""The `bamstudio recall` command."""
 
 import json
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ from bamstudio.patterns.reading import (
     find_patterns,
     read_sides,
     refuse_unused,
-    warned,
+    warn_of_notes,
 )
 from bamstudio.patterns.sets import PatternSet
 
@@ -40,15 +40,15 @@ def _traces(memory: Network, model: Model, side: Side, cues: PatternSet) -> Iter
 
 
 def _record(memory: Network, model: Model, name: str, trace: Trace) -> dict[str, Any]:
-    said, energy, log = verdict(memory, model, trace), trace.energies[-1], trace.log_energies[-1]
+    result, energy, log = verdict(memory, model, trace), trace.energies[-1], trace.log_energies[-1]
     returned = memory.as_returned(trace, model.dynamics)
     states = {side: getattr(returned, side) for side in memory.layers}
     return {
         "cue": name,
-        "verdict": said.text,
-        "reason": said.hint,
-        "ending": said.ending.name.lower(),
-        "pair": memory.names[said.pair],
+        "verdict": result.text,
+        "reason": result.hint,
+        "ending": result.ending.name.lower(),
+        "pair": memory.names[result.pair],
         "method": trace.method,
         "outcome": trace.outcome.value,
         "half_steps": len(trace.energies),
@@ -100,12 +100,12 @@ def _coding(stored: ReadSet) -> Coding:
 
 
 def _read_cues(path: Path, stored: ReadSet) -> ReadSet:
-    """Cues with the options, the scale and the ink with which their side was read."""
+    """Return the cues, read with the same options, scale and ink as the stored patterns."""
     like = cue_scale(stored.values, stored.scale, stored.is_exported)
     cues = find_patterns((path,), stored.options, True, like=like)
     if cues.found_shape == (1,) and len(cues) == stored[0].size > 1:  # one value a line
         cues = find_patterns((path,), stored.options.replace(layout="columns"), True, like=like)
-    return warned(cues)
+    return warn_of_notes(cues)
 
 
 @with_model_flags("model")

@@ -1,4 +1,4 @@
-"""bamstudio sweep, classify and reproduce"""
+"""The `bamstudio sweep`, `classify` and `reproduce` commands."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
@@ -44,7 +44,7 @@ _styled = with_style_flags("seconds", "moment")
 
 @contextmanager
 def _stages() -> Iterator[StartSection]:
-    """Each stage's bar takes the place of the one before."""
+    """Yield a function that starts a named progress bar in place of the previous one."""
     with ExitStack() as stack:
 
         def stage(name: str) -> Progress:
@@ -67,7 +67,7 @@ def _print(chart_grid: ChartGrid) -> None:
 
 
 def _project(study: Study, focus: dict[str, Any], style: dict[str, Any], **fields: Any) -> Project:
-    """The commands go through a project, so that their figures are the window's."""
+    """Return a project that holds the study, so that its figures match the window's."""
     state = ExperimentState(focus=Focus(**focus)).choosing(study)
     return Project(
         workspace="experiments", experiments=state, export=ExportSettings(**style), **fields
@@ -97,7 +97,7 @@ def _run(
     tables: Callable[[Any], ChartGrid],
     compute: Callable[[Project, Progress], Any] = result_of,
 ) -> None:
-    """Write the files and print the tables, so that a failure of one does not lose the other."""
+    """Run the study, write its files, and print its tables even if writing fails."""
     for path in out:
         if path.suffix.lower() not in _ENDINGS:
             raise InputError(f"{path}: the name must end in one of {', '.join(_ENDINGS)}")

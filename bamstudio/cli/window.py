@@ -10,7 +10,7 @@ from bamstudio.core.errors import InputError
 
 def load_gui() -> ModuleType:
     gc.disable()  # imports leave little garbage, and the window runs a collector of its own
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # spares a scan of every package
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # avoids a scan of every package
     try:
         from bamstudio.gui import app
     except ImportError as error:

@@ -25,7 +25,7 @@ _NEAR_ZERO = 0.25
 
 
 class _AsGiven(np.ndarray):
-    """An array that must not be recoded. `origin` is the set whose values it holds, if any."""
+    """An array that is already in [−1, 1]. `origin` is the pattern set it came from, if any."""
 
     origin: PatternSet | None
 
@@ -34,7 +34,7 @@ class _AsGiven(np.ndarray):
 
 
 def as_given(values: ArrayLike) -> Array:
-    """Mark values as already running from −1 to 1, even if none of them is negative."""
+    """Return the values marked as already in [−1, 1], even if none of them is negative."""
     return np.asarray(values).view(_AsGiven)
 
 
@@ -61,11 +61,11 @@ def as_numbers(values: ArrayLike, what: str) -> Array:
 
 @dataclass(frozen=True)
 class Coding:
-    """How one side's patterns were written.
+    """The range of values in which the user gave one layer's patterns.
 
     `scale` is "bits" for 0 and 1, "signs" for ±1, "unit" for greys from 0 to 1, and "signed" for
-    other greys. A side of `real` states recodes only bits. `columns` are a DataFrame's names.
-    `reading` is how a reader read the stored set, and `greys` holds recoded "unit" patterns.
+    other greys. If `real` is set, only bits are converted. `columns` are a DataFrame's names,
+    `reading` is how the stored files were scaled, and `greys` holds converted "unit" patterns.
     """
 
     scale: Literal["bits", "signs", "unit", "signed"] = "signed"
@@ -75,7 +75,7 @@ class Coding:
     greys: Array | None = field(default=None, compare=False, repr=False)
 
     def check_columns(self, cues: object, what: str) -> None:
-        """Refuse a DataFrame whose columns are not the stored ones, in the stored order."""
+        """Raise InputError if a DataFrame's columns differ from those that were stored."""
         names = _columns(cues)
         if names is None or self.columns is None or len(names) != len(self.columns):
             return
@@ -103,7 +103,7 @@ class Coding:
         if is_literal or isinstance(cues, _AsGiven):
             return coded
         if len(coded) == 1 and low <= -_NEAR_ZERO and self.scale != "unit":
-            return coded  # the usual lone cue, for which the tests below would cost more than a run
+            return coded  # for one cue, the checks below would take longer than the recall
         least: Array = np.fmin.reduce(coded, axis=1)
         has_negative = least < -_ROUNDING
         if self.scale == "bits" and (coded[has_negative & (least > -_NEAR_ZERO)] > 0.5).any():
@@ -121,10 +121,10 @@ class Coding:
         return np.where(has_negative[:, None], coded, _from_unit_range(coded))
 
     def _on_stored_scale(self, cues: Array) -> Array:
-        """Return a set's rows, each recoded if that brings it nearer to a stored pattern.
+        """Return the cues, each mapped by 2a − 1 if that brings it nearer to a stored pattern.
 
-        A stored array with no negative value may have been greys from 0 to 1, or the values of
-        a set of dark pictures. Only a cue with no negative value can be of the second kind.
+        Stored values that are never negative may have been greys in [0, 1], or dark pictures
+        already in [−1, 1]. The cues are compared with them to tell which.
         """
         if self.greys is None:
             return cues
@@ -208,7 +208,7 @@ def _from_unit_range(array: Array) -> Array:
 
 
 def _chunks_of(array: Array) -> Iterator[Array]:
-    """Yield a large array in views along its first axis, so that a test of it needs little room."""
+    """Yield slices of a large array along its first axis, to keep temporary arrays small."""
     if array.size <= _CHUNK_CELLS:
         yield array
         return
@@ -225,7 +225,7 @@ def compacted(values: Array, copy: bool = False) -> Array:
 
 
 def binarise(values: Array, threshold: float = 0.0) -> Array:
-    """+1 above the threshold and −1 elsewhere. At −1, any ink is +1."""
+    """Return +1 where a value is above the threshold, and −1 elsewhere."""
     return np.where(np.asarray(values) > threshold, np.float32(1), np.float32(-1))
 
 

@@ -12,7 +12,7 @@ from bamstudio.patterns.sets import PatternSet
 
 @cache
 def digit_sample(part: Literal["train", "test"] = "train") -> PatternSet:
-    """Grey digits: the first 200 of each class of the training set, or 50 of the test set."""
+    """Return grey MNIST digits: the first 200 training or 50 test images of each class."""
     with np.load(dataset("mnist-sample.npz")) as archive:
         values = archive[f"{part}_images"].astype(np.float32) / 127.5 - 1
         labels = tuple(str(label) for label in archive[f"{part}_labels"])

@@ -1,4 +1,4 @@
-"""Which reader a file's ending calls for, and which of a folder's files hold patterns."""
+"""Chooses a reader by a file's extension, and finds the pattern files in a folder."""
 
 import os
 import re
@@ -10,9 +10,9 @@ from natsort import natsorted, ns
 from bamstudio.core.errors import InputError
 from bamstudio.patterns.formats import idx, image, json_lists, matlab, npy, table, workbook, xbm
 from bamstudio.patterns.formats.options import ReadOptions
-from bamstudio.patterns.formats.source import Found, Source, legible
+from bamstudio.patterns.formats.source import Parsed, Source, printable
 
-Reader = Callable[[Source], Found]
+Reader = Callable[[Source], Parsed]
 _PICTURES = ".png .apng .jpg .jpeg .jpe .jfif .bmp .dib .gif .pbm .pgm .ppm .pnm .tif .tiff .webp"
 _READERS: dict[str, Reader] = {
     **dict.fromkeys(_PICTURES.split(), image.read),
@@ -26,15 +26,15 @@ _READERS: dict[str, Reader] = {
     **dict.fromkeys((".idx", "-ubyte"), idx.read),
 }
 SUFFIXES = (*_READERS, ".gz")
-"""How readable files' names end. Put a * before each for a file dialog."""
+"""The extensions of the files that can be read."""
 
 CONTAINERS = (npy.read_npz, workbook.read, matlab.read, json_lists.read)
-# These are surely meant as patterns, so a folder that has one is refused.
+# Unsupported picture formats. They raise an error instead of being silently skipped.
 _REFUSED = dict.fromkeys((".heic", ".heif", ".avif"), image.read)
 _OTHER_PICTURES = re.compile(r"\.(pdf|svg|eps|ai|psd|xcf|ico|icns|tga|pcx|jp2|jxl|[ew]mf|dng)$")
-# Beside other patterns, these are more often notes about them.
+# JSON and MATLAB files in a folder of other pattern files are usually metadata.
 _SIDECARS = (json_lists.read, matlab.read)
-_CLUTTER = re.compile(
+_IGNORED = re.compile(
     r"\.|~\$|__MACOSX$|\$RECYCLE|thumbs\.db$|desktop\.ini$|(readme|licen[cs]e)(\.|$)", re.IGNORECASE
 )
 _ABOUT_CLASSES = re.compile(r"(labels?|classes|class.?names|metadata|annotations?)\.", re.I)
@@ -46,7 +46,7 @@ def reader_for(path: Path) -> Reader | None:
     return next((it for end, it in (_READERS | _REFUSED).items() if name.endswith(end)), None)
 
 
-def read_unknown(source: Source) -> Found:
+def read_unknown(source: Source) -> Parsed:
     if _OTHER_PICTURES.search(source.name.lower()):
         raise source.error(image.NOT_READ)
     try:
@@ -57,9 +57,9 @@ def read_unknown(source: Source) -> Found:
 
 
 def list_folder(folder: Path) -> tuple[list[Path], list[Path]]:
-    """A folder's pattern files and its sub-folders, in natural order, without the clutter."""
+    """Return a folder's pattern files and its sub-folders, each list in natural order."""
     entries = _entries(folder)
-    # Unlike pathlib's, these tests never raise.
+    # Unlike pathlib, os.path returns False instead of raising for an unreadable entry.
     folders = [entry for entry in entries if os.path.isdir(entry)]  # noqa: PTH112
     files = [entry for entry in entries if reader_for(entry) and os.path.isfile(entry)]  # noqa: PTH113
     main = [file for file in files if reader_for(file) not in _SIDECARS]
@@ -71,7 +71,7 @@ def list_folder(folder: Path) -> tuple[list[Path], list[Path]]:
 
 
 def _is_note(file: Path) -> bool:
-    """Whether a file among pictures is text or a spreadsheet with no grid, as labels are."""
+    """Return whether a text file or spreadsheet holds no grid, as a list of labels does."""
     if (reader := reader_for(file)) is None or reader not in (table.read, workbook.read):
         return False
     try:
@@ -82,7 +82,7 @@ def _is_note(file: Path) -> bool:
 
 
 def files_at(paths: Iterable[Path], notes: list[str]) -> list[tuple[Path, str | None]]:
-    """The files to read, each with its sub-folder's name as a class. Any left out are noted."""
+    """Return each file to read with its class (sub-folder name). List others in `notes`."""
     given = _in_natural_order(paths)
     if not given:
         raise InputError("No files were given")
@@ -101,18 +101,18 @@ def files_at(paths: Iterable[Path], notes: list[str]) -> list[tuple[Path, str | 
         names += f" and {len(left) - 5:,} more" if left[5:] else ""
         if not own:
             advice = f"; to read such files as {names}, choose them by name" if left else ""
-            raise InputError(legible(f"{path}: the folder holds no pattern files{advice}"))
-        notes += [legible(f"{path}: passed over {names}")] if left else []
+            raise InputError(printable(f"{path}: the folder holds no pattern files{advice}"))
+        notes += [printable(f"{path}: passed over {names}")] if left else []
         found += own
     return found
 
 
 def _entries(folder: Path) -> list[Path]:
     try:
-        entries = [it for it in folder.iterdir() if not _CLUTTER.match(it.name)]
+        entries = [it for it in folder.iterdir() if not _IGNORED.match(it.name)]
     except (OSError, ValueError) as error:  # a name that no system allows is a ValueError
         cause = getattr(error, "strerror", error)
-        raise InputError(legible(f"{folder}: cannot be read: {cause}")) from None
+        raise InputError(printable(f"{folder}: cannot be read: {cause}")) from None
     return _in_natural_order(it for it in entries if not _IDX_LABELS.search(it.name))
 
 

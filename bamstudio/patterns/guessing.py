@@ -1,4 +1,4 @@
-"""Other ways in which a table of numbers could be meant. They are offered, and never applied."""
+"""Finds other ways to split a table into patterns. They are suggested, and never applied here."""
 
 import math
 from collections import Counter
@@ -11,7 +11,7 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.errors import shape_text
 from bamstudio.core.limits import MAX_UNITS
 from bamstudio.patterns.formats.columns import are_signs, is_one_hot
-from bamstudio.patterns.formats.sizing import is_picture, likeness
+from bamstudio.patterns.formats.sizing import is_picture, smoothness
 from bamstudio.patterns.formats.source import Choice, ReadError, ReadSet, quoted
 
 _LAYOUTS = {"rows": "one a row", "columns": "one a column", "grid": "as grids"}
@@ -19,16 +19,16 @@ _LAYOUTS = {"rows": "one a row", "columns": "one a column", "grid": "as grids"}
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """The options that give one reading of a file, and the patterns that they give."""
+    """One way to interpret a file: the import options, and the patterns that they give."""
 
     options: Choice
     values: Array
     score: float = 0.0
-    is_likelier: bool = False  # than the reading with no options, which gives other patterns
+    is_likelier: bool = False  # it is more plausible than the default reading
 
     @property
     def is_whole(self) -> bool:
-        """Whether it takes the table as it lies, for one grid or for a vector in each column."""
+        """Return whether the whole table is taken as one grid, or each column as a vector."""
         return self.options.get("layout") in ("grid", "columns") and "rows" not in self.options
 
     @property
@@ -37,7 +37,7 @@ class Reading:
 
     @property
     def summary(self) -> str:
-        """How many patterns of which size, and on a second line how they lie in the file."""
+        """Return two lines for a button: the count and size of patterns, then their layout."""
         array, layout = self.options.get("array"), str(self.options.get("layout"))
         way = quoted(str(array)) if array else _LAYOUTS.get(layout, "")
         if "transpose" in self.options:
@@ -54,11 +54,11 @@ class Reading:
 
 
 def other_readings(found: ReadSet) -> list[Reading]:
-    """Readings that look like pictures, likeliest first, given the literal one."""
+    """Return other interpretations of a table that look like pictures, likeliest first."""
     values, is_flat, bare = found.values, found.is_flat, found.bare
     if values.ndim != 3:
         return []
-    is_headed = found.may_be_indexed and values[0].size == 1  # pandas heads a Series with 0
+    is_headed = found.may_be_indexed and values[0].size == 1  # pandas titles a Series "0"
     if found.may_be_indexed:
         options = {"layout": "columns"} if is_headed else {}
         if unindexed := _without_index(values.reshape(1 if is_headed else len(values), -1)):
@@ -67,11 +67,11 @@ def other_readings(found: ReadSet) -> list[Reading]:
         if layout == "grid":
             other = _as_one(values.reshape(len(values), -1))
         else:
-            other = _by_column(values) if is_flat else _turned(values, layout)
+            other = _by_column(values) if is_flat else _along_other_axis(values, layout)
         if other and other.is_likelier:
             return [other]
-    readings = list(_folds(values.reshape(len(values), -1), {})) if is_flat else []
-    best = max([0, likeness(values), *(reading.score for reading in readings)])
+    readings = list(_reshapings(values.reshape(len(values), -1), {})) if is_flat else []
+    best = max([0, smoothness(values), *(reading.score for reading in readings)])
     if bare:
         table = values.reshape(-1, bare[2])
         ways = _regroupings(table, bare[0], best)
@@ -81,7 +81,7 @@ def other_readings(found: ReadSet) -> list[Reading]:
     if is_headed and len(values) > 9:
         rest = values[1:].reshape(1, 1, -1)
         readings.append(Reading({"layout": "columns", "columns": rest.size}, rest, -1, True))
-    # Chance alone scatters the score of a few cells widely.
+    # Small patterns can score high by chance, so they need a higher threshold.
     chance = max(0.08, 1.2 / math.sqrt(values[:64].size))
     least = max(chance, 0.7 * best, *(0.7 * it.score for it in readings if not it.is_likelier), 0)
     readings.sort(
@@ -93,11 +93,11 @@ def other_readings(found: ReadSet) -> list[Reading]:
 
 
 def refuse_unlikely(found: ReadSet, name: str) -> None:
-    """Raise an error that gives the options for each reading, if the literal one is less likely."""
+    """Raise ReadError, listing the options to choose from, if another layout is likelier."""
     others, turned = other_readings(found), found.other_layout
     if others and others[0].is_likelier:
         own = "columns" if turned == "rows" else "rows" if found.is_flat or turned else "grid"
-        # Letters stacked and letters in columns both make the rows repeat, as one picture does.
+        # Repeated rows fit stacked letters, letters in columns and one picture, so offer each.
         rivals = [it for it in others if it.options.get("layout") == "columns"]
         rivals = [it for it in rivals if it.score > others[0].score - 0.1][:1]
         is_weak = others[0].score < 0.6 and not others[0].are_letters
@@ -111,10 +111,10 @@ def refuse_unlikely(found: ReadSet, name: str) -> None:
 
 
 def _without_index(table: Array) -> Reading | None:
-    """One or two rows less their first cell, which pandas writes as each row's number."""
-    rest, least = table[:, 1:], max((it.score for it in _folds(table, {})), default=-1)
-    for it in sorted(_folds(rest, {}), key=lambda it: it.score, reverse=True):
-        is_smooth = it.score > 0.2 and _beats_chance(likeness, it.values)
+    """Return the table without its first column, if that looks like a pandas row index."""
+    rest, least = table[:, 1:], max((it.score for it in _reshapings(table, {})), default=-1)
+    for it in sorted(_reshapings(rest, {}), key=lambda it: it.score, reverse=True):
+        is_smooth = it.score > 0.2 and _beats_chance(smoothness, it.values)
         if it.score > least and (is_smooth or _letter_share(it.values) >= 0.5):
             return replace(it, is_likelier=True)
     is_only_zero = table[0, 0] == 0 and rest.size > 8 and are_signs(rest)
@@ -122,27 +122,27 @@ def _without_index(table: Array) -> Reading | None:
 
 
 def _as_columns(table: Array) -> Reading:
-    """Each column as a pattern, which is square if it can be."""
+    """Return the reading in which each column is a pattern, made square if possible."""
     side = math.isqrt(len(table))
     rows = side if side**2 == len(table) else 1
     return Reading({"layout": "columns"}, table.T.reshape(table.shape[1], rows, -1))
 
 
 def _by_column(values: Array) -> Reading | None:
-    """The columns of a titled table as patterns, if its rows repeat too much to be patterns."""
+    """Return the columns as patterns if the rows repeat or the columns look like pictures."""
     table, options = values.reshape(len(values), -1), {"layout": "columns"}
     if not max(8, table.shape[1]) < len(table) <= MAX_UNITS or is_one_hot(table):
         return None
     plain = replace(_as_columns(table), score=0.1)
-    best = max([plain, *_folds(table.T, options)], key=lambda it: it.score)
+    best = max([plain, *_reshapings(table.T, options)], key=lambda it: it.score)
     repeats = len({row.tobytes() for row in table}) * 2 < len(table)
-    # Sorted measurements fold smoothly too, but seldom into a large square.
+    # Sorted measurements look smooth too, but their count is seldom a large square number.
     are_pictures = best.score > 0.6 and math.isqrt(len(table)) ** 2 == len(table) >= 256
     return replace(best, is_likelier=True) if repeats or are_pictures else None
 
 
-def _turned(values: Array, layout: str) -> Reading | None:
-    """A stack counted along its other end, if that gives likelier pictures."""
+def _along_other_axis(values: Array, layout: str) -> Reading | None:
+    """Return a 3-D array split along its opposite axis, if that looks more like pictures."""
     grids = np.moveaxis(values, -1, 0) if layout == "columns" else np.moveaxis(values, 0, -1)
     if len(grids) < 2 or not is_picture(*grids.shape[1:]):
         return None
@@ -157,7 +157,7 @@ def _turned(values: Array, layout: str) -> Reading | None:
         grids.shape[1] == grids.shape[2] and values.shape[1] > 3 * values.shape[2],
     ]
     are_letters = _letter_share(grids) >= max(0.5, 2 * _letter_share(values))
-    is_likelier = are_letters or (sample.size > 400 and any(signs))  # few cells show any by chance
+    is_likelier = are_letters or (sample.size > 400 and any(signs))  # small arrays give false signs
     return Reading({"layout": layout}, grids, is_likelier=True) if is_likelier else None
 
 
@@ -166,7 +166,7 @@ def _letter_share(grids: Array) -> float:
 
 
 def _beats_chance(measure: Callable[[Array], float], values: Array) -> bool:
-    """Whether a measure is far above what the same cells give when they are shuffled."""
+    """Return whether `measure` is far higher for the values than for shuffled copies."""
     values, rng = values[: max(1, 8192 // values[0].size)], np.random.default_rng(0)
     shuffled = [measure(rng.permutation(values.ravel()).reshape(values.shape)) for _ in range(200)]
     return bool(measure(values) > max(*shuffled, np.mean(shuffled) + 5 * np.std(shuffled)))
@@ -177,7 +177,7 @@ def _equal_pairs(rows: Array) -> float:
 
 
 def _is_letter(grid: Array) -> bool:
-    """Whether a small grid is one thin stroke from top to bottom, in which rows repeat."""
+    """Return whether a small grid looks like a letter: thin, connected and of full height."""
     from scipy.ndimage import binary_erosion, label
 
     ink = grid > grid.min()
@@ -185,19 +185,19 @@ def _is_letter(grid: Array) -> bool:
         return False
     if np.array_equal(grid[2:], grid[:-2]):  # two patterns in turn
         return False
-    # Chance seldom joins cells edge to edge, or corner to corner with symmetry.
+    # Random cells often touch diagonally, so that counts only in a symmetric grid.
     is_symmetric = (ink == ink[::-1]).all() or (ink == ink[:, ::-1]).all()
     is_joined = label(ink, np.ones((3, 3)) if is_symmetric else None)[1] == 1
     return bool(is_joined and ink.any(1).all() and not binary_erosion(ink, np.ones((2, 2))).any())
 
 
 def _score(grids: Array) -> float:
-    """About 0 for random cells and 0.2 for small letters. Odd proportions cost a little."""
-    return likeness(grids) - 0.12 * abs(math.log(grids.shape[1] / grids.shape[2] / 1.15))
+    """Return how picture-like grids are: about 0 for noise, and 0.2 for small letters."""
+    return smoothness(grids) - 0.12 * abs(math.log(grids.shape[1] / grids.shape[2] / 1.15))
 
 
-def _folds(table: Array, options: Choice) -> Iterator[Reading]:
-    """Each row as a picture, filled row by row or column by column."""
+def _reshapings(table: Array, options: Choice) -> Iterator[Reading]:
+    """Yield each way to reshape the rows into pictures, in row- or column-major order."""
     units = table.shape[1]
     for rows in range(3, 2 * math.isqrt(units) + 1):
         if units < 15 or units % rows or not is_picture(rows, columns := units // rows):
@@ -210,7 +210,7 @@ def _folds(table: Array, options: Choice) -> Iterator[Reading]:
 
 
 def _as_one(table: Array) -> Reading | None:
-    """The whole table as one vector or one picture, if it has the shape for that."""
+    """Return the whole table as one vector or one picture, or None if its shape is unfit."""
     lines, width = table.shape
     if width == 1 and lines > 2:  # no one stores patterns of one unit
         return replace(_as_columns(table), is_likelier=True)
@@ -218,18 +218,18 @@ def _as_one(table: Array) -> Reading | None:
         return None
     # In one picture, each row is much like the last, and so is each column.
     is_smooth = all(np.diff(it, axis=0).var() < 1.2 * it.var(0).mean() for it in (table, table.T))
-    is_smooth = is_smooth and min(lines, width) >= 8 and likeness(table[None]) > 0.4
-    is_likelier = (is_smooth and _beats_chance(likeness, table[None])) or _is_letter(table)
+    is_smooth = is_smooth and min(lines, width) >= 8 and smoothness(table[None]) > 0.4
+    is_likelier = (is_smooth and _beats_chance(smoothness, table[None])) or _is_letter(table)
     return Reading({"layout": "grid"}, table[None], _score(table[None]) - 0.05, is_likelier)
 
 
 def _regroupings(table: Array, files: int, best: float) -> Iterator[Reading]:
-    """`best` is the score to beat: that of the rows as they are, or folded."""
+    """Yield other ways to cut a table into patterns. `best` is the highest score so far."""
     lines, width = table.shape
 
     def judged(reading: Reading) -> Reading:
         is_better = len(reading.values) > 1 and reading.score > best + 0.3
-        is_better = is_better and _beats_chance(likeness, reading.values)
+        is_better = is_better and _beats_chance(smoothness, reading.values)
         return replace(reading, is_likelier=is_better or reading.are_letters)
 
     if files > 1:
@@ -242,27 +242,27 @@ def _regroupings(table: Array, files: int, best: float) -> Iterator[Reading]:
     if 1 in table.shape:
         for units in range(15, min(table.size // 2, 1024) + 1):
             if table.size % units == 0:
-                folds = _folds(table.reshape(-1, units), {})
+                folds = _reshapings(table.reshape(-1, units), {})
                 yield from (judged(it) for it in folds if len(it.options) < 3)
         return
-    # No one stores the same pattern again and again, but the rows of letters repeat.
+    # Repeated rows are more likely to be rows of letters than whole patterns.
     sample = table[:500]
     runs = sample[np.r_[True, np.diff(sample, axis=0).any(axis=1)]]
     repeats = len(np.unique(runs, axis=0)) < 0.85 * len(runs) and not is_one_hot(sample)
     repeats = repeats and lines > 8 and _beats_chance(_equal_pairs, sample)
-    for it in _folds(table.T, {"layout": "columns"}) if lines <= 4096 else ():
+    for it in _reshapings(table.T, {"layout": "columns"}) if lines <= 4096 else ():
         yield replace(it, is_likelier=True) if repeats and it.score > 0.5 else judged(it)
     for rows in range(3, min(lines // 2, 3 * width) + 1):
         if lines % rows == 0 and is_picture(rows, width):
             grids = table.reshape(-1, rows, width)
             score = _score(grids) + 0.05 * (rows == width) + _alignment(grids)
             reading = Reading({"rows": rows, "columns": width}, grids, score, rows >= width)
-            is_settled = rows < width or (repeats and likeness(grids) > 0.05)
+            is_settled = rows < width or (repeats and smoothness(grids) > 0.05)
             yield reading if is_settled else judged(reading)
 
 
 def _alignment(grids: Array) -> float:
-    """The share of variance, beyond chance, that a row's place in its grid explains."""
+    """Return the share of variance, beyond chance, explained by a row's index in its grid."""
     grids = np.nan_to_num(grids[:200])
     grids = grids - grids.mean(axis=(0, 1))
     count, rows = grids.shape[:2]

@@ -27,9 +27,9 @@ def load_labelled(
     seed: int = 0,
     progress: Progress = silent,
 ) -> LabelledData:
-    """Read a folder's training and test parts, or split its class sub-folders by `seed`."""
+    """Return a folder's training and test sets. Class sub-folders are split using `seed`."""
     folder = Path(folder)
-    if parts := _parts(folder):
+    if parts := _train_and_test(folder):
         train = _read_labelled(parts[0], options, portion(progress, 0, 2))
         test = _read_labelled(parts[1], options, portion(progress, 1, 2), train.scale)
         if (size := train[0].shape) != test[0].shape:
@@ -48,20 +48,20 @@ def load_labelled(
 
 
 def find_labelled(folder: PathLike) -> list[Path]:
-    """The folder itself if it is a labelled set, or else those of its sub-folders that are."""
+    """Return the folder if it holds a labelled data set, or else the sub-folders that do."""
     folder = Path(folder)
-    if _parts(folder):
+    if _train_and_test(folder):
         return [folder]
     found = []
     for inner in list_folder(folder)[1]:
         with suppress(InputError):  # a neighbour that cannot be opened should not hide the others
-            if _parts(inner) or _has_classes(inner):
+            if _train_and_test(inner) or _has_classes(inner):
                 found.append(inner)
     return found or ([folder] if _has_classes(folder) else [])
 
 
-def _parts(folder: Path) -> tuple[Path, Path] | None:
-    """The one training and one test file or sub-folder, if the folder has them."""
+def _train_and_test(folder: Path) -> tuple[Path, Path] | None:
+    """Return the paths of a folder's training and test data, or None if it lacks either."""
     for entries in list_folder(folder):
         # A file may lie beside the gzip that it came from.
         unzipped = {entry.name for entry in entries}
@@ -75,7 +75,7 @@ def _parts(folder: Path) -> tuple[Path, Path] | None:
 def _has_classes(folder: Path) -> bool:
     files, folders = list_folder(folder)
     classes = [inner for inner in folders if list_folder(inner)[0]]
-    return not files and len(classes) > 1 and not any(map(_parts, classes))
+    return not files and len(classes) > 1 and not any(map(_train_and_test, classes))
 
 
 def _read_labelled(
@@ -91,7 +91,7 @@ def _read_labelled(
 
 
 def _split(patterns: PatternSet, seed: int, folder: Path) -> tuple[PatternSet, PatternSet]:
-    """Hold back a share of each class: at least one, unless the class has no more."""
+    """Return training and test sets. Each class of two or more gives some test patterns."""
     rng, labels = np.random.default_rng(seed), np.array(patterns.labels)
     held = np.zeros(len(patterns), bool)
     for label in np.unique(labels):

@@ -16,7 +16,7 @@ ALPHABET = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 @cache
 def letter_strokes(letter: str, size: int = DEFAULT_GRID) -> Strokes:
-    """A letter's strokes. Those that meet share a point, so they stay joined when it moves."""
+    """Return a letter's strokes. Strokes that meet share a point, so they stay joined."""
     check_grid(size)
     polylines = json.loads(dataset("letters.json").read_text("utf-8")).get(letter)
     if polylines is None:
@@ -30,13 +30,13 @@ def letter_strokes(letter: str, size: int = DEFAULT_GRID) -> Strokes:
 
 @cache
 def templates(size: int = DEFAULT_GRID, letters: str = ALPHABET) -> Array:
-    """Read-only bool images, (letters, size, size)."""
+    """Return the letters as read-only bool images, of shape (letters, size, size)."""
     check_grid(size)
     images = [letter_strokes(letter, size).draw(size) for letter in letters]
     return frozen(np.array(images, bool).reshape(-1, size, size))
 
 
 def template_strokes(image: Array) -> Strokes | None:
-    """The strokes of the template that this square bool image equals, if there is one."""
+    """Return the strokes of the built-in letter that equals this bool image, or None."""
     same = np.flatnonzero((templates(len(image)) == image).all(axis=(1, 2)))
     return letter_strokes(ALPHABET[same[0]], len(image)) if len(same) else None

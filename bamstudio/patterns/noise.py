@@ -9,12 +9,12 @@ from bamstudio.core.errors import InputError
 
 
 def share_of(fraction: float, units: int) -> int:
-    """⌊fraction × units⌋, guarded so that 0.29 × 100 is 29."""
+    """Return ⌊fraction × units⌋, allowing for rounding error so that 0.29 × 100 gives 29."""
     return math.floor(fraction * units + 1e-9)
 
 
 def flip_bits(patterns: Array, flips: int, rng: np.random.Generator) -> Array:
-    """Flip exactly `flips` units of each pattern. For one seed, more flips only add to fewer."""
+    """Return copies with `flips` units negated. For one seed, more flips include the fewer."""
     flat = patterns.reshape(len(patterns), -1).copy()
     chosen = np.argsort(rng.random(flat.shape), axis=1)[:, :flips]
     flat[np.arange(len(flat))[:, None], chosen] *= -1
@@ -22,24 +22,24 @@ def flip_bits(patterns: Array, flips: int, rng: np.random.Generator) -> Array:
 
 
 def flip_pixels(picture: Array, share: float, rng: np.random.Generator) -> Array:
-    """Flip a share of one picture's pixels. The three units of a colour pixel flip together."""
+    """Return a picture with a share of its pixels negated, in all colour channels at once."""
     ones = np.ones((1, *picture.shape[:2]), np.float32)
     signs = flip_bits(ones, share_of(share, ones.size), rng)[0]
     return picture * by_pixel(signs, picture)
 
 
 def by_pixel(cells: Array, picture: Array) -> Array:
-    """A value for each pixel, shaped to act on all of that pixel's units."""
+    """Return one value per pixel, reshaped to broadcast over the picture's colour channels."""
     return cells[..., None] if picture.ndim == 3 else cells
 
 
 def add_gaussian(patterns: Array, sigma: float, rng: np.random.Generator) -> Array:
-    """Add Gaussian noise, clipped to [−1, 1]."""
+    """Return the patterns plus Gaussian noise, clipped to [−1, 1]."""
     return np.clip(patterns + rng.normal(0, sigma, patterns.shape), -1, 1).astype(np.float32)
 
 
 def random_patterns(count: int, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
-    """`count` distinct bipolar patterns."""
+    """Return `count` distinct random patterns of ±1."""
     units = math.prod(shape)
     if count > 2**units:
         raise InputError(f"{units} units allow only {2**units} distinct patterns, not {count}")
@@ -51,7 +51,7 @@ def random_patterns(count: int, shape: tuple[int, ...], rng: np.random.Generator
 
 
 def resample(patterns: Array, shape: tuple[int, int]) -> Array:
-    """Stretch a stack of grids to another shape. Taking the nearest cell, nothing dithers."""
+    """Return a stack of grids resized to `shape` by nearest-neighbour sampling."""
     rows, columns = (
         ((np.arange(new) + 0.5) * old / new).astype(int)
         for old, new in zip(patterns.shape[1:3], shape, strict=True)

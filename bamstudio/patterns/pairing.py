@@ -22,7 +22,7 @@ PAIRINGS: dict[Pairing, str] = {
 def pair_up(
     xs: PatternSet, how: Pairing, ys: PatternSet | None = None
 ) -> tuple[Array, Array, tuple[str, ...]]:
-    """The x values, y values and names of the pairs. With "next", the last leads to the first."""
+    """Return the pairs' x values, y values and names. "next" pairs the last with the first."""
     if how not in PAIRINGS:
         raise InputError(f"Pair patterns by one of {', '.join(PAIRINGS)}, not “{how}”")
     if not len(xs):
@@ -37,7 +37,7 @@ def pair_up(
         y_values, y_names = np.roll(xs.values, -1, axis=0), xs.names[1:] + xs.names[:1]
     elif how == "label":
         y_names = xs.labels or xs.names
-        y_values = _spelled(y_names)
+        y_values = _label_bits(y_names)
     else:
         y_values, y_names = xs.values, xs.names
     names = (
@@ -47,7 +47,7 @@ def pair_up(
     return xs.values, y_values, tuple(names)
 
 
-def _spelled(labels: tuple[str, ...]) -> Array:
+def _label_bits(labels: tuple[str, ...]) -> Array:
     length = max(1, *map(len, labels))
     check_size(len(labels), length * BITS, "The labels")
     bits = {label: encode_text(label, length) for label in dict.fromkeys(labels)}

@@ -16,7 +16,7 @@ _PATCHED = 4  # the others have wide black or grey areas, whose patches would be
 
 @cache
 def photographs(size: int = 64) -> PatternSet:
-    """Eight photographs, as count × size × size × 3 values from −1 (black) to +1 (white).
+    """Return eight photographs, count × size × size × 3, from −1 (black) to +1 (white).
 
     Parameters
     ----------
@@ -39,7 +39,7 @@ def photographs(size: int = 64) -> PatternSet:
 
 
 def patches(count: int = 100, size: int = 32, seed: int = 0) -> Array:
-    """Colour patches from the first four photographs, each cut at a different random place.
+    """Return colour patches cut at distinct random places from the first four photographs.
 
     Parameters
     ----------

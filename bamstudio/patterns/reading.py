@@ -22,21 +22,21 @@ from bamstudio.patterns.folders import CONTAINERS, files_at, read_unknown, reade
 from bamstudio.patterns.formats import image, json_lists, table, xbm
 from bamstudio.patterns.formats.cues import cues_to_ink
 from bamstudio.patterns.formats.options import ReadOptions
-from bamstudio.patterns.formats.scale import RESIZED, following, number_scale, picture_scale
+from bamstudio.patterns.formats.scale import RESIZED, matched_scale, number_scale, picture_scale
 from bamstudio.patterns.formats.sides import NO_PAIRS
 from bamstudio.patterns.formats.sizing import fit, regrouped
-from bamstudio.patterns.formats.source import Found, ReadSet, Source, legible
+from bamstudio.patterns.formats.source import Parsed, ReadSet, Source, printable
 from bamstudio.patterns.formats.tones import SMALLEST_DRAWING
 from bamstudio.patterns.guessing import refuse_unlikely
 from bamstudio.patterns.sets import PatternSet, Scale
 
 Origin = tuple[Path, ...] | str | bytes  # files and folders, pasted text, or a pasted picture
-_FEW_PICTURES, _KEPT_BYTES = 40, 2**24  # a larger set is evidence enough of its own ink and kind
+_FEW_PICTURES, _KEPT_BYTES = 40, 2**24  # larger sets are not kept for rereading as cues
 _UNSAVABLE = re.compile(r"[\0\ud800-\udfff]")
 
 
 def read_patterns(path: PathLike, *, allow_unknown: bool = False, **options: Any) -> PatternSet:
-    """Read the patterns in a file or a folder.
+    """Return the patterns in a file or a folder.
 
     Parameters
     ----------
@@ -85,7 +85,7 @@ def read_patterns(path: PathLike, *, allow_unknown: bool = False, **options: Any
 
 
 def _rereadable(found: ReadSet, path: Path) -> ReadSet:
-    """A few pictures with their files' bytes, so that a memory can read them as its cues."""
+    """Return a small set of pictures with its files' bytes kept, to be read again as cues."""
     if found.has_layout or not found.scale.kind or len(found) > _FEW_PICTURES:
         return found
     files = _sources((path,), Source("", b"", found.options, image.read))
@@ -96,8 +96,8 @@ def _rereadable(found: ReadSet, path: Path) -> ReadSet:
 
 
 def _reread(files: list[Source], own: Scale, stored: Scale) -> Array:
-    """The files' values with the kind, ink, scale and automatic size of the stored pictures."""
-    like = following(own, stored)
+    """Return the files' values, read with the same scaling and size as the stored pictures."""
+    like = matched_scale(own, stored)
     if stored.size and not any(files[0].options.stored_size):
         like = replace(like, size=stored.size)
     like = replace(like, span=own.span) if files[0].options.maximum else like
@@ -129,7 +129,7 @@ def read_pairs(path: PathLike, **options: Any) -> tuple[PatternSet, PatternSet]:
 
 
 def refuse_unused(options: ReadOptions, *sets: ReadSet) -> None:
-    """Refuse an option that the user gave, if it had no effect on any of these sets."""
+    """Raise InputError if the user gave an option that had no effect on any of these sets."""
     if "threshold" in options.model_fields_set and not options.binarise:
         raise InputError("“threshold” has no effect without “binarise”")
     if options.crop and not all(options.stored_size) and not any(it.scale.size for it in sets):
@@ -157,28 +157,28 @@ def read_many(
     side: int | None = None,
     warn_of_size: bool = True,
 ) -> ReadSet:
-    """Read files or folders as one set, and refuse them if another reading is likelier."""
+    """Return the files' patterns as one set. Raise ReadError if another layout is likelier."""
     origin, options = tuple(map(Path, paths)), options or ReadOptions()
     found = find_patterns(origin, options, allow_unknown, progress, like=like, side=side)
     if found.is_exported and found.has_colour and not options.model_fields_set & {"colour", "ink"}:
         found = find_patterns(origin, options.replace(colour=True), allow_unknown, progress)
-    is_unsaid = options.layout == "auto" and not any(options.stored_size) and not options.transpose
-    if is_unsaid and (found.bare or found.other_layout) and side is None:
-        refuse_unlikely(found, legible(str(origin[0])))
+    is_default = options.layout == "auto" and not any(options.stored_size) and not options.transpose
+    if is_default and (found.bare or found.other_layout) and side is None:
+        refuse_unlikely(found, printable(str(origin[0])))
     notes = tuple(it for it in found.notes if warn_of_size or not it.startswith(RESIZED))
-    return warned(replace(found, notes=notes))
+    return warn_of_notes(replace(found, notes=notes))
 
 
-def warned(found: ReadSet) -> ReadSet:
+def warn_of_notes(found: ReadSet) -> ReadSet:
     for note in found.notes:
         warnings.warn(note, PatternWarning, stacklevel=4)
     return found
 
 
 def read_sides(x: PathLike, y: PathLike | None, options: ReadOptions) -> tuple[ReadSet, ReadSet]:
-    """The x and the y patterns of two files or folders, or of `x` alone if it holds both."""
+    """Return the x and y patterns from two paths, or from `x` alone if `y` is None."""
     xs = read_many([x], options, side=None if y else 0)
-    ys = warned(find_partners(xs, (Path(y or x),), options, side=None if y else 1))
+    ys = warn_of_notes(find_y_patterns(xs, (Path(y or x),), options, side=None if y else 1))
     if len(xs) != len(ys):
         cause = f"{x} holds {len(xs):,} patterns, but {y or 'its y'} holds {len(ys):,}"
         if xs.is_flat and xs.found_shape == ys.found_shape and options.layout == "auto":
@@ -187,10 +187,10 @@ def read_sides(x: PathLike, y: PathLike | None, options: ReadOptions) -> tuple[R
     return xs, ys
 
 
-def find_partners(
+def find_y_patterns(
     xs: ReadSet, origin: Origin, options: ReadOptions, *, side: int | None = None
 ) -> ReadSet:
-    """A y for each x. The options were chosen for x, so they apply to y only where they suit it."""
+    """Return a y pattern for each x, applying the options for x only where they suit y."""
     plain = ReadOptions(binarise=options.binarise, threshold=options.threshold)
     unsized = options.replace(rows=0, columns=0, transpose=False)
     grids = plain.replace(layout="grid") if len(xs) > 1 else plain
@@ -216,7 +216,7 @@ def _sources(origin: Origin, pasted: Source) -> list[Source]:
         reader = xbm.read if re.search(r"^#define\s", origin, re.MULTILINE) else reader
         return [replace(pasted, content=origin.encode(errors="replace"), reader=reader)]
     files = files_at(origin, pasted.notes)
-    check_size(len(files), 1, legible(str(origin[0])))
+    check_size(len(files), 1, printable(str(origin[0])))
     return [
         replace(pasted, name=str(it), content=it, reader=reader_for(it) or read_unknown, label=name)
         for it, name in files
@@ -232,7 +232,7 @@ def find_patterns(
     like: Scale | None = None,
     side: int | None = None,
 ) -> ReadSet:
-    """The literal reading, on one scale and at one size. Cues are read `like` the stored set."""
+    """Return the patterns as the options say. For cues, `like` is the stored set's scale."""
     shared = Source("The pasted text", b"", options, table.read, allow_unknown, side)
     files = _sources(origin, shared)
     for source in files:
@@ -250,7 +250,7 @@ def _read_files(
     scale = picture_scale([it for it in files if it.reader is image.read], like)
     scale = number_scale((parsed(it) for it in files if it.reader is not image.read), scale)
     sized = options.replace(rows=scale.size[0], columns=scale.size[1]) if scale.size else options
-    parts: list[Found] = []
+    parts: list[Parsed] = []
     shapes, count = [], 0
     for file in files:
         progress(len(parts) / len(files))
@@ -259,14 +259,14 @@ def _read_files(
         found = regrouped(found, source)
         found = replace(found, values=cues_to_ink(found, source, like))
         shapes.append(found.values.shape)
-        parts.append(_finished(found, source))
+        parts.append(_fit_and_name(found, source))
         size, first_size = parts[-1].values.shape[1:3], parts[0].values.shape[1:3]
         if size != first_size:
             others = f"those of {Path(files[0].name).name} are {shape_text(first_size)}"
             cause = f"its patterns are {shape_text(size)}, but {others}; choose rows and columns"
             raise NeedsSize(str(source.error(cause)), first_size)
         count += len(found.values)  # and each file to come holds at least one more
-        check_size(count + len(files) - len(parts), parts[0].values[0].size, legible(source.name))
+        check_size(count + len(files) - len(parts), parts[0].values[0].size, printable(source.name))
     names = tuple(_UNSAVABLE.sub("\ufffd", it) for part in parts for it in part.names or ())
     labels = tuple(_UNSAVABLE.sub("\ufffd", it) for part in parts for it in part.labels or ())
     is_bare = all(part.is_bare for part in parts) and len(set(shapes)) == 1
@@ -288,8 +288,7 @@ def _read_files(
     )
 
 
-def _finished(found: Found, source: Source) -> Found:
-    """One file's patterns at their final size, each with a name."""
+def _fit_and_name(found: Parsed, source: Source) -> Parsed:
     options, values, count = source.options, fit(found, source), len(found.values)
     if options.binarise:
         values = np.where(np.isnan(values), values, binarise(values, options.threshold))
@@ -298,10 +297,10 @@ def _finished(found: Found, source: Source) -> Found:
         is_lost = options.binarise and found.values.max() > -1
         if is_lost or values.shape != found.values.shape:
             raise source.error("no ink is left in it; check the picture, the size and the ink")
-    labels = found.labels or ((legible(source.label),) * count if source.label else None)
+    labels = found.labels or ((printable(source.label),) * count if source.label else None)
     is_file = isinstance(source.content, Path)
     stem = Path(source.name.removesuffix(".gz")).stem if is_file else "pasted"
-    numbered = tuple(legible(stem if count == 1 else f"{stem} {at + 1}") for at in range(count))
+    numbered = tuple(printable(stem if count == 1 else f"{stem} {at + 1}") for at in range(count))
     names = found.names or found.labels or numbered
     if found.coding != "exported":
         names = tuple(name or str(index) for index, name in enumerate(names, 1))

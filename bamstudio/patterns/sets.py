@@ -9,20 +9,20 @@ from numpy.typing import DTypeLike
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import shape_text
 
-Kind = Literal["marks", "grey", "colour"]  # of pictures; the last two are photographs
+Kind = Literal["marks", "grey", "colour"]  # a drawing, a grey photograph or a colour one
 
 
 @dataclass(frozen=True)
 class Scale:
-    """What all the files of one import share. Cues are read with that of the stored patterns."""
+    """How all the files of one import are scaled and sized. Cues reuse the stored set's."""
 
-    top: float = 0  # full ink in numbers that pass 1
+    top: float = 0  # the number that maps to +1, if the files hold numbers above 1
     is_signed: bool = False  # greys run from −1, even in a file with no negative one
     stored: Literal["bits", "greys"] | None = None  # what the memory holds, when cues are read
     kind: Kind | None = None
     span: tuple[float, float] = (0, 1)  # black and white in pictures of more than 8 bits
-    is_light: bool = False  # the ink is lighter than its ground
-    is_ink_clear: bool = False  # the pictures themselves showed which
+    is_light: bool = False  # the ink is lighter than the background
+    is_ink_clear: bool = False  # `is_light` was detected, and is not just the default
     is_two_tone: bool = False
     size: tuple[int, int] | None = None  # for pictures that are too large or differ in size
     fit: Literal["stretch", "pad", "crop"] = "stretch"
@@ -31,7 +31,7 @@ class Scale:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PatternSet:
-    """`values` is float32 (count, rows, columns) in [−1, 1], ink positive, with a name for each.
+    """Named patterns. `values` is float32 (count, rows, columns) in [−1, 1], with ink as +1.
 
     Colour has a last axis of three, with white as +1. White is also +1 where `is_photo` is set.
     `labels` gives each pattern's class, where its source has classes. A set can stand
@@ -67,7 +67,7 @@ class PatternSet:
 
 @dataclass(frozen=True, eq=False)
 class LabelledData:
-    """Two sets of one shape, both with labels."""
+    """A training set and a test set, both labelled, whose patterns have the same shape."""
 
     name: str
     train: PatternSet

@@ -1,4 +1,4 @@
-"""Line drawings on a square grid: from strokes to cells, and back."""
+"""Converts between line drawings and the cells of a square grid."""
 
 from dataclasses import dataclass
 
@@ -17,13 +17,13 @@ def check_grid(size: int) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Strokes:
-    """`points` holds (x, y) rows; `lines` holds pairs of indices into it."""
+    """A line drawing. `points` holds (x, y) rows, and `lines` pairs of indices into it."""
 
     points: Array
     lines: Array
 
     def draw(self, size: int) -> Array:
-        """A bool grid with the lines one cell wide. The points must lie on the grid."""
+        """Return a bool grid with the lines one cell wide. The points must lie on the grid."""
         cells = np.floor(self.points + 0.5)
         start, span = cells[self.lines[:, 0]], np.diff(cells[self.lines], axis=1)[:, 0]
         lengths = np.abs(span).max(axis=1, initial=1)
@@ -35,7 +35,7 @@ class Strokes:
         return image
 
     def divided(self, pieces: int) -> "Strokes":
-        """The same drawing with each line cut into equal pieces, so that it can bend."""
+        """Return the drawing with each line cut into equal pieces, so that it can bend."""
         start, end = self.points[self.lines.T]
         shares = np.arange(1, pieces)[:, None] / pieces
         cuts = (start[:, None] + shares * (end - start)[:, None]).reshape(-1, 2)
@@ -46,7 +46,7 @@ class Strokes:
 
 
 def neighbour_pairs(image: Array, radius: int = 1) -> Array:
-    """Each pair of ink cells at most `radius` king's moves apart, by their raster order."""
+    """Return the index pairs of ink cells at most `radius` apart in both row and column."""
     rows, columns = np.nonzero(image)
     index = np.full(np.add(image.shape, 2 * radius), -1, np.int32)
     index[rows + radius, columns + radius] = np.arange(len(rows))
@@ -57,10 +57,10 @@ def neighbour_pairs(image: Array, radius: int = 1) -> Array:
 
 
 def ink_cells(image: Array) -> Array:
-    """The (x, y) of each ink cell, in raster order."""
+    """Return the (x, y) of each ink cell, row by row."""
     return np.ascontiguousarray(np.argwhere(image)[:, ::-1], np.int32)
 
 
 def trace(image: Array) -> Strokes:
-    """The strokes that join each ink cell to those it touches. Drawn again, they give the image."""
+    """Return strokes that join each ink cell to its neighbours, and so redraw the image."""
     return Strokes(ink_cells(image).astype(float), neighbour_pairs(image))

@@ -10,7 +10,7 @@ UNREADABLE = "�"
 
 
 def encode_text(text: str, length: int) -> Array:
-    """The (length, 8) bits of `text`, padded with spaces. The codes are ASCII, then Latin-1."""
+    """Return the Latin-1 bits of `text`, padded with spaces, as ±1 of shape (length, 8)."""
     if len(text) > length:
         raise InputError(f"“{text}” has {len(text)} characters, but there is room for {length}")
     try:
@@ -21,6 +21,6 @@ def encode_text(text: str, length: int) -> Array:
 
 
 def decode_text(bits: Array) -> str:
-    """Read bits back as text, with a mark for each code that cannot be printed."""
+    """Return the text that the bits encode, with � for each unprintable character."""
     text = np.packbits(bits.ravel() > 0).tobytes().decode("latin-1")
     return "".join(letter if letter.isprintable() else UNREADABLE for letter in text).rstrip(" ")

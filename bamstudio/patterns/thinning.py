@@ -12,7 +12,7 @@ _PEN_PAGE = 160
 
 
 def thin(image: Array) -> Array:
-    """The centre lines of the ink (above 0). Pieces and holes are kept (Guo and Hall, 1989)."""
+    """Return the skeleton of the cells above 0, keeping its topology (Guo and Hall, 1989)."""
     from bamstudio.patterns.thinning_loops import peel  # numba would slow start-up
 
     ink = _as_ink(image)
@@ -23,7 +23,7 @@ def thin(image: Array) -> Array:
 
 
 def fit_to_grid(image: Array, size: int = DEFAULT_GRID) -> Array:
-    """The picture's centre lines, centred on a square grid at the height of the templates.
+    """Return a picture's skeleton, centred on a square grid and sized like the templates.
 
     Parameters
     ----------
@@ -49,7 +49,7 @@ def fit_to_grid(image: Array, size: int = DEFAULT_GRID) -> Array:
 
 
 def pen_to_grid(pen: Array, size: int = DEFAULT_GRID) -> Array:
-    """`fit_to_grid` for pen strokes, as rows of x, y, width, and 1 where a stroke starts."""
+    """Return `fit_to_grid` of pen strokes. Each row is x, y, width, and 1 to start a stroke."""
     from PIL import Image, ImageDraw
 
     low, widest = pen[:, :2].min(axis=0), pen[:, 2].max()
@@ -73,7 +73,7 @@ def _as_ink(image: Array) -> Array:
 
 
 def _reduced(ink: Array) -> Array:
-    """Crop to the ink, and merge cells if it is large, since thinning costs the cube of size."""
+    """Return the ink cropped, and shrunk if it is large, since thinning takes cubic time."""
     rows, columns = np.flatnonzero(ink.any(axis=1)), np.flatnonzero(ink.any(axis=0))
     ink = ink[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
     step = -(-max(ink.shape) // _WORKING_SIZE)

@@ -5,7 +5,7 @@ from bamstudio.core.arrays import Array, compiled
 
 @compiled
 def peel(ink: Array, old: Array) -> None:
-    """Take off edge cells that join nothing, from opposite sides in turn, until none is left."""
+    """Thin `ink` in place, removing edge cells that connect nothing. `old` is scratch space."""
     idle, side = 0, 1
     while idle < 2:
         idle, side = idle + 1, -side

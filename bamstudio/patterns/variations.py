@@ -1,4 +1,4 @@
-"""Seeded physical variations of a letter, whether a template or a user's drawing."""
+"""Seeded random distortions of a letter, whether a template or a user's drawing."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -25,7 +25,7 @@ def _amount(title: str, tip: str, useful: float, high: float) -> float:
 
 
 class Variation(Settings):
-    """Each amount bounds a uniform draw, ±. Lengths are cells at 32×32, and scale with the grid."""
+    """Limits (±) of uniform random distortions. Lengths are in cells of a 32×32 grid."""
 
     shift: float = _amount("Shift", "The most that the letter slides, in cells of 32.", 6, 16)
     scale: float = _amount("Scale", "The most that each axis stretches or shrinks.", 0.4, 0.8)
@@ -39,7 +39,7 @@ class Variation(Settings):
 
 
 def named_variations() -> dict[SetName, Variation]:
-    """The standard sets, by name."""
+    """Return the standard amounts of distortion, by name."""
     mild = Variation(shift=1, scale=0.08, shear=0.08, turn=4, jitter=0.5)
     moderate = Variation(shift=2.5, scale=0.18, shear=0.18, turn=8, jitter=1)
     return {
@@ -54,7 +54,7 @@ def named_variations() -> dict[SetName, Variation]:
 
 
 def vary(image: Array, variation: Variation, seed: int | Sequence[int] = 0) -> Array:
-    """One variation of a square image whose ink is above 0, as a bool image.
+    """Return a randomly distorted bool copy of a square image whose ink is above 0.
 
     For one seed, a small change of the amounts is a small change of the result, as long as the
     letter fits the grid.
@@ -82,9 +82,9 @@ def vary(image: Array, variation: Variation, seed: int | Sequence[int] = 0) -> A
 def variation_set(
     images: Array, variation: Variation, each: int, seed: int = 0, progress: Progress = silent
 ) -> tuple[Array, Array]:
-    """`each` variations of every image, letter by letter, and the index of each one's source.
+    """Return `each` distorted copies of every image, and the index of each copy's original.
 
-    Asking for more letters or more of each only adds to the set.
+    For one seed, a larger set contains every image of a smaller one.
     """
     check_size(len(images) * each, int(np.prod(np.shape(images)[1:])), "Variations")
     sources = np.repeat(np.arange(len(images)), each)
@@ -115,20 +115,20 @@ def _distort(
 
 
 def _smooth_noise(points: Array, rng: np.random.Generator) -> Array:
-    """Jitter for a drawing, which has no corners to move: noise blended between coarse knots."""
+    """Return a random offset for each point, interpolated from a coarse grid of noise."""
     knots = rng.uniform(-1, 1, (_JITTER_KNOTS, _JITTER_KNOTS, 2))
     tents = np.maximum(1 - np.abs(points[..., None] * (_JITTER_KNOTS - 1) - range(len(knots))), 0)
     return np.einsum("pi,pj,ijd->pd", tents[:, 0], tents[:, 1], knots)
 
 
 def _waves(points: Array, rng: np.random.Generator) -> Array:
-    """For each axis, the sum of a sine wave along x and one along y."""
+    """Return an offset for each point: the sum of a sine wave along x and one along y."""
     lengths, phases = rng.uniform(*_WAVELENGTHS, (2, 2)), rng.random((2, 2))
     return np.sin(2 * np.pi * (points[:, None] / lengths + phases)).sum(axis=2)
 
 
 def _place(points: Array, shift: float, size: int, rng: np.random.Generator) -> Array:
-    """Slide the points as far as the grid allows, shrinking them first if they cannot fit."""
+    """Return the points shifted at random within the grid, shrunk first if they do not fit."""
     points = points * min(1, (size - 1) / max(np.ptp(points, axis=0).max(), 1))
     room = -points.min(axis=0), size - 1 - points.max(axis=0)
     low, high = np.clip(-shift, *room), np.clip(shift, *room)

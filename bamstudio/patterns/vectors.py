@@ -27,13 +27,13 @@ _SIGNS = re.compile(r"[-+−–?\s,;]+")
 _SYMBOL = re.compile(r"[^\s,;]")
 _LEVELS = {"+": "1", "1": "1", "?": "?"}
 ARROW = re.compile(r"<->|->|=>|[→↔⇄⟶↦|]")
-# What parts the sides in “x1 = (1, -1), y1 = (1, 1)”, and in “((1, -1), (1, 1))”.
+# The separators between x and y in “x1 = (1, -1), y1 = (1, 1)”, and in “((1, -1), (1, 1))”.
 SECOND_NAME = re.compile(r"(?<![:\s])(?:[,;\s]|and\b)+(?=[^\W\d]\w*(?:\(\w+\))?\s*=)")
 SECOND_ITEM = re.compile(r"(?<=[)\]]),\s*(?=[(\[][^()\[\]]*[)\]]\),?$)")
 
 
 def read_vector(text: str, binary: bool = False, cue: bool = False) -> Array:
-    """Typed values as a grid in [−1, 1]. It has one row, unless `;` parts several.
+    """Return typed values as a grid in [−1, 1]. Semicolons separate its rows.
 
     Numbers run from 0 to 1 where there is a 0 and no minus, or with `binary`. A `cue` may have
     unknown units, which are NaN: `?`, or a 0 among negative numbers.
@@ -77,19 +77,19 @@ def _numbers(line: str) -> list[float]:
 
 
 def unit_text(value: float, binary: bool = False) -> str:
-    """One unit's value as it would be typed."""
+    """Return one unit's value as it would be typed, with ? for 0 (unknown)."""
     return f"{(value + 1) / 2 if binary else value:.3g}" if value else "?"
 
 
 def vector_text(values: Array, binary: bool = False) -> str:
-    """A grid as `read_vector` reads it."""
+    """Return a grid as text that `read_vector` can read."""
     return "; ".join(" ".join(unit_text(unit, binary) for unit in row) for row in values.tolist())
 
 
 def read_vector_lines(
     text: str, sides: int, binary: bool = False
 ) -> tuple[list[str], list[list[Array]]]:
-    """The names, and each side's vectors, from lines such as `A: 1 -1 1 → 1 -1`."""
+    """Return the names, and each layer's vectors, from lines such as `A: 1 -1 1 → 1 -1`."""
     names: list[str] = []
     found: list[list[Array]] = [[] for _ in range(sides)]
     for number, line in enumerate(text.splitlines(), 1):
@@ -118,7 +118,7 @@ def read_vector_lines(
 
 
 def vector_rows(lines: list[str], source: Source) -> list[Row] | None:
-    """A row for each vector, or None if the text has neither brackets nor rows of signs."""
+    """Return a row for each vector, or None if the text has no brackets or rows of + and -."""
     if lines and _DICTIONARY.match(lines[0]):
         raise source.error("it is a printed dictionary; save it with json.dump, as a .json file")
     lines = [_NUMPY.sub(r"\1", line) if "(" in line or "=" in line else line for line in lines]
@@ -130,7 +130,7 @@ def vector_rows(lines: list[str], source: Source) -> list[Row] | None:
     has_brackets = any(_OPENING.match(body) for body in sample)
     if not has_signs and not has_brackets:
         return None
-    # Among signs, the 0 of 1010 is off and not unknown.
+    # If other lines have minus signs, the 0 in 1010 must become −1, as 0 would mean unknown.
     off = "-1" if any(re.search("[-−–]", body) for body in sample) else "0"
     rows: list[Row] = []
     gap = False
@@ -159,7 +159,7 @@ def vector_rows(lines: list[str], source: Source) -> list[Row] | None:
 
 
 def _unwrapped(lines: list[str]) -> Iterator[tuple[int, str]]:
-    """Numbered lines of nested lists, with no vector on two lines and no two grids on one."""
+    """Yield numbered lines, with wrapped vectors joined and each grid on a separate line."""
     is_nested = any("[[" in line and ";" not in line for line in lines[:200])
     held: list[str] = []
     for number, line in enumerate(lines, 1):
@@ -179,7 +179,7 @@ def _parts(line: str) -> tuple[str, str]:
 def _cells(piece: str, sign_count: int, off: str) -> list[str]:
     piece = re.sub(r"[\[({]", " ", piece).strip(" \t,")
     cells = _SYMBOL.findall(piece)
-    # A line of dashes is a rule unless it is as long as the vectors.
+    # A line of dashes is only a divider unless it is as long as the vectors.
     is_signs = _SIGNS.fullmatch(piece) and ("+" in piece or sign_count in (0, len(cells)))
     if is_signs or re.fullmatch(r"[01?]{3,}", piece):
         return [_LEVELS.get(cell, "-1" if is_signs else off) for cell in cells]

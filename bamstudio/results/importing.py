@@ -1,4 +1,4 @@
-"""From files or pasted data to a change in the project."""
+"""Turns imported files or pasted data into changes to the project."""
 
 import math
 import re
@@ -23,11 +23,11 @@ from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.folders import list_folder
 from bamstudio.patterns.formats.cues import cue_scale
 from bamstudio.patterns.formats.sizing import scaled
-from bamstudio.patterns.formats.source import Choice, ReadError, legible
+from bamstudio.patterns.formats.source import Choice, ReadError, printable
 from bamstudio.patterns.formats.tones import SMALLEST_DRAWING
 from bamstudio.patterns.guessing import Reading, other_readings
 from bamstudio.patterns.pairing import PAIRINGS, pair_up
-from bamstudio.patterns.reading import Origin, ReadOptions, ReadSet, find_partners, find_patterns
+from bamstudio.patterns.reading import Origin, ReadOptions, ReadSet, find_patterns, find_y_patterns
 from bamstudio.patterns.sets import PatternSet, Scale
 from bamstudio.patterns.thinning import fit_to_grid
 from bamstudio.project.cases import brought_back, own_work
@@ -63,7 +63,7 @@ class ImportPlan(Settings):
     )
     which: int = setting(1, "Pattern", "Which one to take.", low=1, high=MAX_PATTERNS)
     thin: bool = setting(True, "Thin and fit to the grid", "Keep only the strokes' centre lines.")
-    photographs: bool = False  # their greys are levels of light, and not of ink
+    photographs: bool = False  # white is +1, whereas in a drawing ink is +1
 
     @property
     def takes_one(self) -> bool:
@@ -72,7 +72,7 @@ class ImportPlan(Settings):
 
 @dataclass(frozen=True, eq=False)
 class Suggestion:
-    """What the dialog starts with, after a first look at the data."""
+    """The import dialog's initial settings, chosen by reading the data once."""
 
     plan: ImportPlan
     options: ReadOptions
@@ -105,7 +105,7 @@ def _read(
 
 
 def forget_files() -> None:
-    """Files may change between one import and the next."""
+    """Clear the cache of files read, since they may change before the next import."""
     forget(_read)
 
 
@@ -116,7 +116,7 @@ def with_reading(options: ReadOptions, reading: Reading) -> ReadOptions:
 def suggest(
     project: Project, plan: ImportPlan, origin: Origin, progress: Progress = silent
 ) -> Suggestion:
-    """The likeliest way to import the data, and the other ways in which it can be read."""
+    """Return the likeliest settings for importing the data, and other ways to read it."""
     model = _model_after(project, plan)
     options = ReadOptions(binarise=not ("y" in model.sides or model.keeps_greys))
     if layout := _layout_of_pairs(origin, progress):
@@ -125,7 +125,7 @@ def suggest(
         found = _read(origin, ReadOptions(), progress=progress)
     except InputError as error:  # preparing the import will explain it
         choices = error.choices if isinstance(error, ReadError) else ()
-        readings = _tried(choices, origin, options, progress)
+        readings = _try_choices(choices, origin, options, progress)
         return Suggestion(plan, options, readings=readings, may_need_maximum=not choices)
     if found.scale.kind:
         return _for_pictures(project, plan, options, found.scale.kind)
@@ -142,7 +142,7 @@ def suggest(
 
 
 def _layout_of_pairs(origin: Origin, progress: Progress) -> str | None:
-    """The layout in which the data holds a y for each x, if there is one."""
+    """Return the layout in which the data holds a y for each x, or None if there is none."""
     with suppress(InputError):
         for options in (ReadOptions(), ReadOptions(layout="columns")):
             xs, ys = (_read(origin, options, _PADDED, side, progress=progress) for side in (0, 1))
@@ -185,7 +185,7 @@ def _for_pictures(
     return Suggestion(plan.replace(photographs=kind != "marks"), options, is_picture=True)
 
 
-def _tried(
+def _try_choices(
     choices: Sequence[Choice], origin: Origin, options: ReadOptions, progress: Progress
 ) -> tuple[Reading, ...]:
     readings = []
@@ -204,7 +204,7 @@ def prepare_import(
     second: Origin = (),
     progress: Progress = silent,
 ) -> Imported:
-    """What the import would do. Pictures that need a size get one, for the user to check."""
+    """Return a preview and the changes to the project. A size is chosen if one is needed."""
     try:
         return _prepared(project, plan, options, origin, second, progress)
     except NeedsSize as problem:
@@ -214,21 +214,21 @@ def prepare_import(
         return replace(_prepared(project, plan, sized, origin, second, progress), resized=sized)
 
 
-def _toned(options: ReadOptions, colour: bool, is_photo: bool) -> ReadOptions:
-    """The options for colour, for a grey photograph (where white is +1), or else for ink."""
+def _with_ink(options: ReadOptions, colour: bool, is_photo: bool) -> ReadOptions:
+    """Return the options set for colour, for a grey photograph (white is +1), or for ink."""
     ink = "auto" if colour else "light" if is_photo and options.ink == "auto" else options.ink
     return options.replace(colour=colour, ink=ink)
 
 
 def _part(found: ReadSet, part: slice) -> PatternSet:
-    names, labels = (tuple(map(legible, (it or ())[part])) for it in (found.names, found.labels))
+    names, labels = (tuple(map(printable, (it or ())[part])) for it in (found.names, found.labels))
     return PatternSet(found.values[part], names, labels or None)
 
 
 def _stored_scale(
     project: Project, origin: Origin, options: ReadOptions, progress: Progress
 ) -> Scale:
-    """The scale for cues. A project keeps none, so the stored files are sought beside the cue's."""
+    """Return the scale for a cue, from the stored patterns' files if they are in its folder."""
     side = project.cue.side
     stored = project.pairs.side(side).stack()
     names = {name.split(" → ")[0 if side == "x" else -1] for name in project.pairs.names}
@@ -247,7 +247,7 @@ def _stored_scale(
 def _read_cue(
     project: Project, origin: Origin, options: ReadOptions, progress: Progress
 ) -> ReadSet:
-    """The cue. A picture's automatic ink is swapped if its negative is like a stored pattern."""
+    """Return the cue, with its ink inverted if that is much nearer to a stored pattern."""
     like = _stored_scale(project, origin, options, progress)
     found = _read(origin, options, like, None, True, progress=progress)
     stored = project.pairs.side(project.cue.side)
@@ -290,7 +290,7 @@ def _prepared(
     second: Origin,
     progress: Progress,
 ) -> Imported:
-    """`second` holds y, for two sets in order."""
+    """Return the preview and changes. `second` is the source of y, if two sets are paired."""
     colour = is_photo = False
     if plan.target == "pairs":
         colour = options.colour
@@ -298,7 +298,7 @@ def _prepared(
     elif plan.target == "cue":  # it must be held as the stored patterns are
         colour = project.pairs.side(project.cue.side).colour
         is_photo = project.pairs.is_photo(project.cue.side) and not isinstance(origin, str)
-    toned = _toned(options, colour, is_photo)
+    toned = _with_ink(options, colour, is_photo)
     is_both = plan.target == "pairs" and plan.pairing == "columns"
     if plan.target == "cue":
         found = _read_cue(project, origin, toned, progress)
@@ -328,7 +328,7 @@ def _prepared(
         if plan.keep and any(options.stored_size):
             rows, columns = project.pairs.y.shape[:2]
             options = options.replace(rows=rows, columns=columns)
-        others = _partners(found, origin if is_both else second, options, is_both, is_photo)
+        others = _read_ys(found, origin if is_both else second, options, is_both, is_photo)
         is_light = others.options.ink == "light" and others.scale.kind in _PHOTOS
         y_is_photo = others.is_photo or is_light
         ys, notes = _part(others, part), notes + others.notes
@@ -348,23 +348,23 @@ def _prepared(
     return Imported(shown, count, changes, notes, photo)
 
 
-def _partners(
+def _read_ys(
     xs: ReadSet, origin: Origin, options: ReadOptions, is_both: bool, is_photo: bool
 ) -> ReadSet:
-    """The y patterns. Photographs stay photographs and letters stay ink, whatever x is."""
-    grey = _toned(options.replace(crop=options.crop and not is_photo), False, False)
-    ys = find_partners(xs, origin, grey, side=1 if is_both else None)
+    """Return the y patterns, as photographs or as drawings according to their own content."""
+    grey = _with_ink(options.replace(crop=options.crop and not is_photo), False, False)
+    ys = find_y_patterns(xs, origin, grey, side=1 if is_both else None)
     if (ys.scale.kind in _PHOTOS or ys.is_photo) and not options.binarise:
         colour = ys.has_colour and (options.colour or not is_photo)
-        toned = _toned(ys.options.replace(crop=options.crop or not is_photo), colour, True)
+        toned = _with_ink(ys.options.replace(crop=options.crop or not is_photo), colour, True)
         return find_patterns(origin, toned, side=1 if is_both else None)
     if options.colour and not is_photo and ys.scale.kind:
-        return find_patterns(origin, _toned(ys.options, True, False))
+        return find_patterns(origin, _with_ink(ys.options, True, False))
     return ys
 
 
 def _as_vectors(values: Array, project: Project, plan: ImportPlan, side: Side) -> Array:
-    """Rows of units in the stored shape, or else square. Four units are a vector, not 2×2."""
+    """Return flat patterns in the stored shape, or else square if they have over four units."""
     units, stored = values[0].size, project.pairs.side(side).shape
     root = math.isqrt(units)
     shape = (root, root) if root**2 == units > 4 else (1, units)
@@ -380,7 +380,7 @@ def _as_pairs(
 ) -> tuple[PatternSet, dict[str, Any]]:
     x, y, names = pair_up(xs, "two_sets" if plan.pairing == "columns" else plan.pairing, ys)
     pairs = Pairs.of(x, y, names, ("y",) if plan.pairing == "label" else (), photo)
-    # While Recall shows a case out of a study, the import still belongs with the user's own work.
+    # If Recall is showing a study's trial, restore the user's own pairs and import into those.
     changes = brought_back(project) if own_work(project) is not project else {}
     project = project.replace(**changes)
     changes["pairs"] = pairs
@@ -393,7 +393,7 @@ def _as_pairs(
         changes |= {"title": "", "note": ""}
     first = len(changes["pairs"]) - len(pairs)
     changes["cue"] = project.cue.replace(pair=first, drawn=None, mask=None)
-    if photo or pairs.x.colour:  # flips that suit digits would turn a photograph to confetti
+    if photo or pairs.x.colour:  # the noise level for digits is too high for a photograph
         changes["cue"] = changes["cue"].replace(noise=0.0)
     if project.workspace == "mal":
         changes["workspace"] = "recall"

@@ -22,7 +22,7 @@ from bamstudio.gui.widgets.chart_grid_view import ChartGridView
 from bamstudio.gui.widgets.form import Form
 from bamstudio.gui.widgets.painting import fitted, paint_tile
 from bamstudio.patterns.folders import CONTAINERS, SUFFIXES, reader_for
-from bamstudio.patterns.formats.source import legible
+from bamstudio.patterns.formats.source import printable
 from bamstudio.patterns.guessing import Reading
 from bamstudio.patterns.reading import Origin, ReadOptions
 from bamstudio.project.document import is_an_examples
@@ -48,11 +48,11 @@ def choose_files(parent: QWidget, preferences: Preferences) -> list[Path]:
 def _origin_name(origin: Origin) -> str:
     if not isinstance(origin, tuple):
         return "the pasted text" if isinstance(origin, str) else "the pasted picture"
-    return legible(origin[0].name) if len(origin) == 1 else f"{len(origin):,} files"
+    return printable(origin[0].name) if len(origin) == 1 else f"{len(origin):,} files"
 
 
 class ReadingButton(QToolButton):
-    """One way to read a file, shown as its first few patterns."""
+    """A button that offers one way to read a file, and draws the first patterns it gives."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -94,7 +94,7 @@ class ImportDialog(PreviewDialog):
         self._origin: Origin = ()
         self._second: Origin = ()
         self._ready: Imported | None = None
-        self._first_look = Suggestion(ImportPlan(), ReadOptions())
+        self._suggestion = Suggestion(ImportPlan(), ReadOptions())
         self.plan, self.options = Form(ImportPlan), Form(ReadOptions)
         self.preview = ChartGridView("Preview")
         files = command(self, "Choose files for y", self._choose_files)
@@ -139,11 +139,11 @@ class ImportDialog(PreviewDialog):
         self.preview.show_message("Reading…")
         self.status.say("")
         self.appear()
-        self.choices.setEnabled(False)  # the first look would undo an edit
+        self.choices.setEnabled(False)  # the suggestion would overwrite any edit
         self.queue.submit(partial(suggest, project, plan, origin))
 
     def _show_suggestion(self, suggestion: Suggestion) -> None:
-        self._first_look = suggestion
+        self._suggestion = suggestion
         self.plan.show_settings(suggestion.plan)
         self.options.show_settings(suggestion.options)
         for each, reading in zip_longest(self.readings, suggestion.readings):
@@ -159,7 +159,7 @@ class ImportDialog(PreviewDialog):
 
     def _show_what_applies(self) -> None:
         plan, options, project = self.plan.settings, self.options.settings, self.document.project
-        is_pairs, is_picture = plan.target == "pairs", self._first_look.is_picture
+        is_pairs, is_picture = plan.target == "pairs", self._suggestion.is_picture
         for name, visible in {
             "pairing": is_pairs,
             "keep": is_pairs and bool(project.pairs),
@@ -176,7 +176,7 @@ class ImportDialog(PreviewDialog):
             "layout": not is_picture,
             "transpose": not is_picture,
             "array": is_container,
-            "maximum": self._first_look.may_need_maximum,
+            "maximum": self._suggestion.may_need_maximum,
             "colour": is_pairs and (is_picture or is_container or plan.photographs),
             "crop": is_picture,
         }.items():

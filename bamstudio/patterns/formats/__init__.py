@@ -1,4 +1,4 @@
-"""One reader for each format. A reader returns a file's numbers as they lie in it.
+"""One reader for each format. A reader returns a file's numbers unscaled, in the file's shape.
 
 `reading` then scales them with `scale` and shapes them with `sizing`, once for a whole import.
 """

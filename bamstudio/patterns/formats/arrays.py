@@ -1,4 +1,4 @@
-"""Named arrays, from whichever container: which hold the patterns, and which their labels."""
+"""Chooses which of a file's named arrays hold the patterns, and which hold their labels."""
 
 import math
 import re
@@ -12,8 +12,8 @@ from bamstudio.core.errors import shape_text
 from bamstudio.patterns.formats.columns import is_one_hot
 from bamstudio.patterns.formats.drawn import symbols_as_numbers
 from bamstudio.patterns.formats.sides import NO_PAIRS, SIDE_WORDS
-from bamstudio.patterns.formats.sizing import is_picture, likeness
-from bamstudio.patterns.formats.source import PICKLE, Found, Source, quoted
+from bamstudio.patterns.formats.sizing import is_picture, smoothness
+from bamstudio.patterns.formats.source import PICKLE, Parsed, Source, quoted
 
 Shapes = Mapping[str, tuple[int, ...]]  # of a container's arrays or sheets, by name
 INK_KEY = "ink_range"  # its presence says that the values need no scaling
@@ -21,13 +21,13 @@ PHOTO_KEY = "white_is_positive"
 NAME_KEYS = ("names", "name")
 LABEL_KEYS = ("labels", "label", "y", "target", "targets", "gnd", "class", "classlabels")
 _PATTERN_KEYS = ("values", "patterns", "images", "templates")
-# Names that say what an array is for, and not which pattern it is.
+# Array names such as "train", which give an array's purpose and so cannot name a pattern.
 ROLE = re.compile(r"train|test|valid|input|output|weight|^sheet ?\d|^cues?$")
 _DATA_WORD = re.compile(r"images?|data|features|fea|inputs?|(?<![a-z])x|x$", re.IGNORECASE)
 
 
 def _field(key: str) -> str:
-    """The last part of a name such as train.images."""
+    """Return the last part of a dotted name, such as "images" for "train.images"."""
     return re.sub(r"^([A-Za-z]\w*\.)+(?=[A-Za-z])", "", key)
 
 
@@ -36,7 +36,7 @@ def _listed(keys: list[str]) -> str:
 
 
 def choose(shapes: Shapes, source: Source, kind: str) -> list[str]:
-    """The one array or sheet that holds the patterns, or all of them if each holds one."""
+    """Return the name of the array or sheet of patterns, or all names if each is a pattern."""
     keys, wanted = list(shapes), source.options.array
     fields = {_field(key).lower(): key for key in keys}
     if source.side is not None and len(keys) > 1 and not wanted:
@@ -51,7 +51,7 @@ def choose(shapes: Shapes, source: Source, kind: str) -> list[str]:
             raise source.error(f"it has no {kind} called {quoted(wanted)}, only {_listed(keys)}")
     else:
         likely = [key for key in keys if _field(key).lower() in _PATTERN_KEYS]
-    if not likely and (len(keys) == 1 or _one_each(shapes)):
+    if not likely and (len(keys) == 1 or _is_one_pattern_each(shapes)):
         return keys
     tables = [key for key in keys if len(shapes[key]) > 1]
     likely = likely or [key for key in tables if _is_table(_field(key), shapes[key])] or tables
@@ -67,7 +67,7 @@ def _is_table(key: str, shape: tuple[int, ...]) -> bool:
     return sum(size > 1 for size in shape) > 1 and (key in "yY" or key.lower() not in LABEL_KEYS)
 
 
-def _one_each(shapes: Shapes) -> bool:
+def _is_one_pattern_each(shapes: Shapes) -> bool:
     keys, kinds = {key.lower() for key in shapes}, set(shapes.values())
     is_labelled = {_field(key) for key in keys} <= {"x", INK_KEY, *LABEL_KEYS, *NAME_KEYS}
     if len(kinds) != 1 or is_labelled or any(map(ROLE.search, keys)):
@@ -78,8 +78,8 @@ def _one_each(shapes: Shapes) -> bool:
 
 def read_named(
     shapes: Shapes, load: Callable[[str], Array], source: Source, matlab: Container[str] = ()
-) -> Found:
-    """Only the arrays that are needed are loaded. Those named in `matlab` may count last."""
+) -> Parsed:
+    """Return the patterns among named arrays. Those in `matlab` may have the count axis last."""
     arrays = {key: shape for key, shape in shapes.items() if shape not in ((), (1,), (1, 1))}
     keys = choose(arrays or shapes, source, "array")
     key = keys[0]
@@ -98,7 +98,7 @@ def read_named(
         source.check_shape((len(keys), *shapes[key]))
         grids = np.stack([_as_numbers(load(it), source) for it in keys])
         values = grids.reshape(len(keys), -1) if 1 in shapes[key] else grids
-        found = Found(values, tuple(map(_field, keys)))
+        found = Parsed(values, tuple(map(_field, keys)))
     else:
         # x_train goes with y_train, and store_images with store_labels.
         classes = beside(*(_DATA_WORD.sub(word, _field(key)) for word in LABEL_KEYS), *LABEL_KEYS)
@@ -119,33 +119,35 @@ def read_named(
     return found
 
 
-def read_array(array: Array, source: Source, count: int = 0, may_count_last: bool = False) -> Found:
-    """MATLAB's custom is rows × columns × count. The `count` of labels tells which axis it is."""
+def read_array(
+    array: Array, source: Source, count: int = 0, may_count_last: bool = False
+) -> Parsed:
+    """Return an array as patterns. `count`, the number of labels, identifies the count axis."""
     shape, layout = array.shape, source.options.layout
     if not 1 <= len(shape) <= 4 and array.dtype != object:
         raise source.error(f"expected count×rows×columns or count×units, not {shape_text(shape)}")
     source.check_shape((1, *shape))
     array, may_count_last = _as_numbers(array, source), may_count_last and layout == "auto"
     if layout == "auto" and not count and _is_one_photograph(array, may_count_last):
-        return Found(array[None], is_light=True)
+        return Parsed(array[None], is_light=True)
     is_last = layout == "columns" or (may_count_last and _counts_last(array, count, source))
     if is_last:
         array = np.moveaxis(array, -1, 0)
     if array.ndim < 3:
-        return Found(np.atleast_2d(array), is_bare=True)
+        return Parsed(np.atleast_2d(array), is_bare=True)
     if array.ndim == 3:
-        return Found(array, other_layout="rows" if is_last else "columns")
+        return Parsed(array, other_layout="rows" if is_last else "columns")
     channel = next((at for size in (1, 3) for at in (3, 1) if array.shape[at] == size), None)
     if channel is None:
         expected = "count×rows×columns, with 1 or 3 channels"
         raise source.error(f"expected {expected}, not {shape_text(shape)}")
     if array.shape[channel] == 1:
-        return Found(array.squeeze(channel))
-    return Found(np.moveaxis(array, channel, 3), is_light=True)
+        return Parsed(array.squeeze(channel))
+    return Parsed(np.moveaxis(array, channel, 3), is_light=True)
 
 
 def _is_one_photograph(array: Array, may_count_last: bool) -> bool:
-    """Whether rows × columns × 3 is a colour picture, whose channels are alike, and not a stack."""
+    """Return whether a rows × columns × 3 array is one colour picture rather than a stack."""
     if array.shape[2:] != (3,) or min(array.shape[:2]) < 16 or not is_picture(*array.shape[:2]):
         return False
     red, green, _ = array.reshape(-1, 3).T.astype(np.float32)
@@ -153,7 +155,7 @@ def _is_one_photograph(array: Array, may_count_last: bool) -> bool:
 
 
 def _counts_last(array: Array, count: int, source: Source) -> bool:
-    """Whether the patterns lie along the last axis. Python programs put the count first."""
+    """Return whether the last axis indexes the patterns, as is usual in MATLAB."""
     shape, size = array.shape, source.options.stored_size
     if count in (shape[0], shape[-1]):
         return shape[0] != count or (len(shape) > 2 and shape[-1] == count)
@@ -167,7 +169,7 @@ def _counts_last(array: Array, count: int, source: Source) -> bool:
         if is_grid(shape[:2]) != is_grid(shape[1:]):
             return bool(is_grid(shape[:2]))
     custom = 0.05 if shape[1] == shape[2] else 0.2
-    return likeness(array) <= likeness(array.transpose(2, 0, 1)) + custom
+    return smoothness(array) <= smoothness(array.transpose(2, 0, 1)) + custom
 
 
 def _as_numbers(array: Array, source: Source) -> Array:
@@ -181,7 +183,7 @@ def _as_numbers(array: Array, source: Source) -> Array:
 
 
 def _texts(array: Array | None, count: int, source: Source) -> tuple[str, ...] | None:
-    """An array of names or labels as text."""
+    """Return an array of names or labels as strings, or None if it cannot be used."""
     if array is None:
         return None
     if array.dtype.kind not in "biufUS":

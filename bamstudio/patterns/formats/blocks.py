@@ -1,4 +1,4 @@
-"""Telling a table's rows from the text around them: titles, a header, captions and rules."""
+"""Separates a table's data rows from its titles, header, captions and ruled lines."""
 
 import math
 import re
@@ -9,14 +9,14 @@ import numpy as np
 from bamstudio.patterns.formats.cells import RULE, TEXT, Row, to_number, usual_width
 from bamstudio.patterns.formats.columns import KNOWN_TITLES, are_signs, counts_up
 from bamstudio.patterns.formats.sizing import is_picture
-from bamstudio.patterns.formats.source import Found, Source, quoted
+from bamstudio.patterns.formats.source import Parsed, Source, quoted
 
 _SIZES = re.compile(r"[0-9]{1,6}(?:[\0\s,;x×]+[0-9]{1,6}){1,2}")
 
 
 @dataclass
 class Block:
-    """A run of rows, with the other lines above it. Lines after the last run get an empty one."""
+    """Consecutive data rows and the text above them. Trailing text gets a block with no rows."""
 
     above: list[Row] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)
@@ -27,7 +27,7 @@ class Block:
 
     @property
     def stated_height(self) -> int:
-        """The height of stacked grids that a line of sizes such as “6 5 3” gives, or else 0."""
+        """Return the grid height that a line of sizes such as “6 5 3” declares, or else 0."""
         lines, width = len(self.rows), len(self.rows[0])
         for row in self.above:
             sizes = [int(size) for size in re.findall("[0-9]{1,6}", row.joined)]
@@ -41,7 +41,7 @@ class Block:
 
 
 def is_data(row: Row, width: int) -> bool:
-    """Whether a row near the top is a pattern, even a damaged one, and not a title."""
+    """Return whether a row holds a pattern, even a malformed one, rather than a title."""
     if row.joined.startswith(("# ", "#\0")) and len(row) != width:
         return False
     if row.values.size and (len(row) == width or (np.abs(row.numbers[1:]) <= 1).any()):
@@ -52,7 +52,7 @@ def is_data(row: Row, width: int) -> bool:
 
 
 def _headings(rows: list[Row]) -> list[bool]:
-    """Which rows are such as “Pattern 1” or “6 5 3”, among others that hold only numbers."""
+    """Return, for each row, whether it is a heading such as “Pattern 1” or “6 5 3”."""
     width = usual_width(rows)
     full = [row for row in rows[:1000] if len(row) == width]
     is_plain = sum(TEXT in row.numbers for row in full) * 2 < len(full)
@@ -69,10 +69,10 @@ def _headings(rows: list[Row]) -> list[bool]:
 
 
 def find_header(rows: list[Row], source: Source) -> tuple[Row | None, int]:
-    """The header if there is one, and the index of the first row of data. Titles come before."""
+    """Return the header row (or None), and the index of the first row of data."""
     width, is_heading, header = usual_width(rows), _headings(rows), None
     for index, row in enumerate(rows if width else []):
-        if header is None and _numbers_the_units(row, rows[index + 1 :], width, source):
+        if header is None and _is_count_header(row, rows[index + 1 :], width, source):
             return row, index + 1
         if is_heading[index] and row.values.size:
             continue
@@ -89,18 +89,18 @@ def find_header(rows: list[Row], source: Source) -> tuple[Row | None, int]:
 
 
 def _is_numbered(row: Row) -> bool:
-    """Whether a row ends in titles such as u1, u2, which no heading above a table does."""
+    """Return whether a row ends in numbered column titles, such as u1, u2."""
     return len(row) > 1 and all(re.search(r"\d\s*$", cell) for cell in row.cells[-2:])
 
 
-def _numbers_the_units(row: Row, below: list[Row], width: int, source: Source) -> bool:
-    """Whether this is a header such as “name, 1, 2, 3”."""
+def _is_count_header(row: Row, below: list[Row], width: int, source: Source) -> bool:
+    """Return whether a row is a header that numbers the columns, such as “name, 1, 2, 3”."""
     numbers = row.values
     if len(row) < width - 1 or not len(numbers) or not counts_up(numbers):
         return False
     words = [cell.strip().lower() for cell in row.cells if to_number(cell) == TEXT]
     if words and set(words) <= KNOWN_TITLES.keys():
-        # An empty corner may be only a margin, which the rows below then share.
+        # An empty first cell is only a margin if the row below also starts with one.
         has_corner = any(words) or (below and any(below[0].cells[: len(words)]))
         if has_corner and (numbers[-1] > 1 or not any(words) or words[0] in ("name", "label")):
             return bool(below)
@@ -117,7 +117,7 @@ def _numbers_the_units(row: Row, below: list[Row], width: int, source: Source) -
 
 
 def _are_captions(rows: list[Row]) -> list[bool]:
-    """Which of the rows below the header are comments, headings or lone cells."""
+    """Return, for each row, whether it is a comment, a heading or a single cell."""
     width = max(map(len, rows), default=0)
     is_single = ["\0" not in row.joined.lstrip("\0") for row in rows]  # after any margin
     is_comment = [row.joined.startswith("#") and not is_data(row, width) for row in rows]
@@ -135,8 +135,8 @@ def split_blocks(rows: list[Row], is_drawing: bool = False) -> list[Block]:
     return blocks
 
 
-def as_grids(blocks: list[Block], found: Found, source: Source) -> Found:
-    """One pattern for each block, given a table of all their rows."""
+def as_grids(blocks: list[Block], found: Parsed, source: Source) -> Parsed:
+    """Return one grid for each block, given the table of all their rows in `found`."""
     filled = [block for block in blocks if block.rows]
     height, width = len(filled[0].rows), found.values[0].size
     for block in filled:
@@ -145,7 +145,7 @@ def as_grids(blocks: list[Block], found: Found, source: Source) -> Found:
             raise source.error(cause, block.rows[0].place())
     names, labels = _captions(filled, [] if blocks[-1].rows else blocks[-1].captions, source)
     if len(filled) == 1 and filled[0].stated_height:
-        return Found(found.values.reshape(-1, filled[0].stated_height, width), coding=found.coding)
+        return Parsed(found.values.reshape(-1, filled[0].stated_height, width), coding=found.coding)
     grids, is_bare = found.values.reshape(-1, height, width), len(filled) == 1 and not labels
     return replace(found, values=grids, names=names, labels=labels, is_bare=is_bare)
 
@@ -153,14 +153,14 @@ def as_grids(blocks: list[Block], found: Found, source: Source) -> Found:
 def _captions(
     blocks: list[Block], foot: list[Row], source: Source
 ) -> tuple[tuple[str, ...] | None, tuple[str, ...] | None]:
-    """The names that stand above the blocks, and the labels that stand below them."""
+    """Return the names written above the blocks, and the labels written below them."""
     above = [list(block.captions) for block in blocks]
     above[0] = [row for row in above[0] if not _SIZES.fullmatch(row.joined.strip())]
     foot = [row for row in foot if not row.joined.startswith("#") and row.text.lower() != "end"]
     labels = None
     if foot:
         below = [*above[1:], foot]
-        # A like caption on the first block makes them all names, and the last one a stray.
+        # If the first block has a similar caption above it, the last caption lacks its drawing.
         texts = [rows[-1].text for rows in (above[0], *below) if rows]
         are_alike = len({(text.isdigit(), len(text.split())) for text in texts}) == 1
         is_named = above[0] and not blocks[0].rows[0].follows_gap

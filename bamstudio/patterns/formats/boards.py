@@ -16,14 +16,14 @@ _MOST_CHARACTERS = 2**19  # no one lays out a larger sheet by hand
 
 
 def stacked_grids(lines: list[str], source: Source) -> list[list[str]] | None:
-    """The cells with each grid below the last and under its name, if they lay otherwise."""
+    """Return a sheet's cells with its grids stacked vertically, or None if it has no grids."""
     text = "".join(lines).replace('"', "") if sum(map(len, lines)) < _MOST_CHARACTERS else ""
     separator = next((it for it in "\t;," if it in text), None)
     if not separator or not re.search(f"^{separator}|{separator} *{separator}", text, re.M):
         return None
     try:
         rows = [[it.strip() for it in row] for row in csv.reader(lines, delimiter=separator)]
-    except csv.Error:  # the reader of tables names the line
+    except csv.Error:  # `split_rows` will report it, with the line number
         return None
     rows = list(dropwhile(_is_title, rows))
     width = max(map(len, rows), default=0)
@@ -36,7 +36,7 @@ def stacked_grids(lines: list[str], source: Source) -> list[list[str]] | None:
 
 
 def _is_title(row: list[str]) -> bool:
-    """Whether a row is empty, or holds one cell of words and nothing else."""
+    """Return whether a row is empty, or holds only one cell of text."""
     cells = list(filter(None, row))
     return len(cells) <= 1 and all(len(it) > 2 and to_number(it) == TEXT for it in cells)
 
@@ -47,7 +47,7 @@ def _runs(is_filled: Array) -> list[slice]:
 
 
 def _named_at_left(bands: list[Array]) -> list[tuple[str, Array]]:
-    """The bands of rows, if the first column holds one name for each and nothing else."""
+    """Return (name, grid) for each group of rows, if the first column holds only the names."""
     if len(bands) < 2 or len(set(map(len, bands))) > 1:
         return []
     used = np.flatnonzero((np.concatenate(bands) != "").any(axis=0))
@@ -62,7 +62,7 @@ def _named_at_left(bands: list[Array]) -> list[tuple[str, Array]]:
 
 
 def _grid_columns(is_filled: Array) -> list[slice]:
-    """The columns of each grid. Evenly spaced names mark where even a narrow letter starts."""
+    """Return the columns that each grid spans, judged by evenly spaced names or by gaps."""
     used, starts = np.flatnonzero(is_filled.any(axis=0)), np.flatnonzero(is_filled[0])
     if len(pitches := set(np.diff(starts))) == 1:
         width = ((used - starts[0]) % min(pitches)).max() + 1
@@ -72,7 +72,7 @@ def _grid_columns(is_filled: Array) -> list[slice]:
 
 
 def _side_by_side(bands: list[Array], source: Source) -> list[tuple[str, Array]]:
-    """The grids between the empty columns, each with any name in the row above it."""
+    """Return (name, grid) for each grid between empty columns. Names are in the row above."""
     runs = _grid_columns(np.concatenate(bands) != "") if bands else []
     widths, grids = {run.stop - run.start for run in runs}, []
     if len(runs) < 2 or min(widths) < 3:
@@ -97,13 +97,13 @@ def _side_by_side(bands: list[Array], source: Source) -> list[tuple[str, Array]]
     return grids
 
 
-def _are_apart(grids: list[Array], abreast: int) -> bool:
-    """Whether the empty columns between unnamed grids are more than the paper of one drawing."""
+def _are_apart(grids: list[Array], across: int) -> bool:
+    """Return whether empty columns separate several grids, rather than lie within one."""
     from scipy.ndimage import label
 
     cells = np.concatenate(grids)
-    if len(set(cells.flat) - {""}) > 1 and (cells != "").all():  # paper is written out
+    if len(set(cells.flat) - {""}) > 1 and (cells != "").all():  # no cell is left blank
         return True
-    chance = (cells == "").mean() ** (len(cells) / abreast * (abreast - 1))
+    chance = (cells == "").mean() ** (len(cells) / across * (across - 1))
     are_letters = all(len(it) >= 5 and label(it != "", np.ones((3, 3)))[1] == 1 for it in grids)
     return len(grids) > 2 and (are_letters or chance < CHANCE)

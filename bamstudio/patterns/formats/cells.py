@@ -22,8 +22,8 @@ _WORDS = {
     **dict.fromkeys(("false", "falsch", "faux", "falso"), 0.0),
     **dict.fromkeys(("?", "nan", "na", "n/a", "#n/a"), math.nan),
 }
-_ANSWERS = {"y": 1.0, "yes": 1.0, "n": 0.0, "no": 0.0}
-_ANSWER = re.compile(r"\b(y|yes|n|no)\b", re.IGNORECASE)
+_YES_NO = {"y": 1.0, "yes": 1.0, "n": 0.0, "no": 0.0}
+_YES_NO_WORD = re.compile(r"\b(y|yes|n|no)\b", re.IGNORECASE)
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]*', re.IGNORECASE)
 _BITS = re.compile(r"[01?]{2,}")
 _LIST = re.compile(r"\s*\[[\s\[]*(?:[-+]?\d[-+.\de]*|True|False)[\s,\[\]]+[-+\w][^;]*\]\s*")
@@ -33,7 +33,7 @@ RULE = re.compile(r"[-=_*~+#:|/%`\"\u2010-\u2015\u2500-\u257f\0\s]+")
 
 @lru_cache(100_000)  # even a large table has few distinct cells
 def to_number(cell: str) -> float:
-    """A cell's number, NaN for an unknown unit, or `TEXT`."""
+    """Return a cell's number, NaN for an unknown unit, or `TEXT` for anything else."""
     cell = cell.strip().replace("−", "-").replace("–", "-").removeprefix("'")
     if _NUMBER.fullmatch(cell):
         number = float(cell.replace(",", "."))
@@ -49,7 +49,7 @@ class Row:
     numbers: Array
     joined: str
     follows_gap: bool
-    lines: Sequence[int] = ()  # those of its cells, if it is column number `line` of the file
+    lines: Sequence[int] = ()  # in a transposed table, each cell's line; `line` is then its column
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -60,7 +60,7 @@ class Row:
 
     @property
     def values(self) -> Array:
-        """Its numbers, without the cells of text."""
+        """Return the row's numbers, leaving out cells of text."""
         return self.numbers[self.numbers != TEXT]
 
     @property
@@ -79,13 +79,13 @@ class Row:
 
 
 def usual_width(rows: list[Row]) -> int:
-    """The length of the rows that hold the most numbers between them, or 0 if none has any."""
+    """Return the row length that accounts for the most cells, or 0 if no row has a number."""
     counts = Counter(len(row) for row in rows[:1000] if row.values.size)
     return max(counts, key=lambda width: (width * counts[width], width), default=0)
 
 
 def check_widths(rows: list[Row], source: Source, model: Row | None = None) -> None:
-    """Refuse a row whose length is not the model's, or else not the commonest."""
+    """Raise ReadError if a row differs in length from `model`, or else from most rows."""
     width = Counter(map(len, rows)).most_common(1)[0][0]
     model = model or next(row for row in rows if len(row) == width)
     for row in rows:
@@ -103,7 +103,7 @@ def _records(lines: Iterable[str], separator: str, *, strict: bool) -> Iterator[
 
 
 def _separator(lines: list[str]) -> str:
-    """The separator that yields the most numbers, and then the fewest other cells."""
+    """Return the separator that yields the most numbers, and then the fewest other cells."""
     filled = [line for line in lines if line.strip(" \t\r\n,;")]
     sample = [line[:2000] for line in filled[:20] + filled[20:][-20:]]
 
@@ -114,20 +114,20 @@ def _separator(lines: list[str]) -> str:
 
     best = max(_SEPARATORS, key=score)
     if best == " " and score("\t")[0] * 2 > score(" ")[0]:
-        # Between tabs, the space in “letter 1” parts nothing; the one in “0 1” does.
+        # In tab-separated text, a space separates cells in “0 1”, but not in “letter 1”.
         spaced = (cell.split() for line in sample for cell in line.split("\t"))
         if not any(len(words) > 1 and TEXT not in map(to_number, words) for words in spaced):
             return "\t"
     return best
 
 
-def split_rows(lines: list[str], source: Source, has_answers: bool) -> list[Row]:
-    """The rows that hold anything, without the empty cells at their ends."""
+def split_rows(lines: list[str], source: Source, has_yes_no: bool) -> list[Row]:
+    """Return the non-empty lines as rows of cells, without trailing empty cells."""
     declared = _DECLARED.fullmatch(lines[0]) if lines else None
     if declared and declared[1] in _SEPARATORS:
         separator, lines = declared[1], ["", *lines[1:]]
     else:
-        as_numbers = [_ANSWER.sub("1", line) for line in lines[:99]] if has_answers else lines
+        as_numbers = [_YES_NO_WORD.sub("1", line) for line in lines[:99]] if has_yes_no else lines
         separator = _separator(as_numbers)
     if separator != " ":  # the csv module takes no spaces after a closing quote
         padding = re.compile(f'" +(?=[{separator}]|[\r\n]*$)')
@@ -143,8 +143,8 @@ def split_rows(lines: list[str], source: Source, has_answers: bool) -> list[Row]
                 cells = []
             if cells:
                 rows.append(row := Row.of(line, cells, gap))
-                for at, cell in enumerate(cells if has_answers else ()):
-                    row.numbers[at] = _ANSWERS.get(cell.strip().lower(), row.numbers[at])
+                for at, cell in enumerate(cells if has_yes_no else ()):
+                    row.numbers[at] = _YES_NO.get(cell.strip().lower(), row.numbers[at])
             line, gap = records.line_num + 1, not cells  # type: ignore[attr-defined]
     except csv.Error as error:
         cause = f"a quotation mark is out of place or never closed ({error})"
@@ -152,19 +152,19 @@ def split_rows(lines: list[str], source: Source, has_answers: bool) -> list[Row]
     return rows
 
 
-def has_answers(lines: list[str]) -> bool:
-    """Whether the cells are Y and N, or yes and no. In any other table, those are names."""
+def has_yes_no(lines: list[str]) -> bool:
+    """Return whether the table's values are written as Y and N, or as yes and no."""
     words = re.findall(r'[^\s,;|"]+', " ".join(line[:2000] for line in lines[:50]).lower())
-    answers = [_ANSWERS[word] for word in words if word in _ANSWERS]
+    answers = [_YES_NO[word] for word in words if word in _YES_NO]
     return len(set(answers)) == 2 and len(answers) > max(2, len(words) / 3.5)
 
 
-def spread_lists(lines: list[str], source: Source) -> list[list[str]] | None:
-    """A table's cells with one for each item of a list, if its cells hold such as [1, -1, 1]."""
+def expand_lists(lines: list[str], source: Source) -> list[list[str]] | None:
+    """Return the rows with each cell such as [1, -1, 1] split up, or None if there is none."""
     for separator in "\t,;" if any("[" in line for line in lines[:50]) else "":
         try:
             rows = list(csv.reader(lines, delimiter=separator))
-        except csv.Error:  # `split_rows` names the line
+        except csv.Error:  # `split_rows` will report it, with the line number
             continue
         body = [row for row in rows if any(map(_LIST.fullmatch, row))]
         others = "".join(cell for row in rows for cell in row if not _LIST.fullmatch(cell))
@@ -188,12 +188,12 @@ def spread_lists(lines: list[str], source: Source) -> list[list[str]] | None:
     return None
 
 
-def spread_bits(rows: list[Row]) -> list[Row]:
-    """Give each digit of strings such as 010110 a cell, if that is how the rows are written."""
-    spread = [_spread(row, 2) for row in rows]
+def expand_bits(rows: list[Row]) -> list[Row]:
+    """Return the rows with strings such as 010110 split into one cell for each digit."""
+    spread = [_split_bits(row, 2) for row in rows]
     # Among other numbers, a short string could be a label or a grey.
     if any(not new and row.numbers[-1] != TEXT for row, new in zip(rows, spread, strict=True)):
-        spread = [_spread(row, 3) for row in rows]
+        spread = [_split_bits(row, 3) for row in rows]
         if spread.count(None) * 2 >= len(rows):
             return rows
     rows = [new or row for row, new in zip(rows, spread, strict=True)]
@@ -202,8 +202,8 @@ def spread_bits(rows: list[Row]) -> list[Row]:
     return rows[1:] if has_header and TEXT in rows[1].numbers else rows
 
 
-def _spread(row: Row, shortest: int) -> Row | None:
-    """The row with a cell for each digit of its one string of bits, beside any name and label."""
+def _split_bits(row: Row, shortest: int) -> Row | None:
+    """Return the row with its string of bits split into cells, or None unless it has one."""
     cells = row.cells if len(row) <= 3 else []
     strings = [(at, it.strip()) for at, it in enumerate(cells) if _BITS.fullmatch(it.strip())]
     if len(strings) > 1:  # 10 and 11 may number the rows

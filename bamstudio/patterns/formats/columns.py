@@ -1,4 +1,4 @@
-"""Telling a table's names and labels from its units. Where that is unclear, the user is asked."""
+"""Finds which columns of a table hold units, names and labels. Unclear cases raise an error."""
 
 import math
 import re
@@ -8,7 +8,7 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.patterns.formats.cells import TEXT, Row
-from bamstudio.patterns.formats.sizing import likeness
+from bamstudio.patterns.formats.sizing import smoothness
 from bamstudio.patterns.formats.source import Source, quoted
 
 KNOWN_TITLES = {
@@ -17,30 +17,30 @@ KNOWN_TITLES = {
     **dict.fromkeys(("label", "labels", "class", "digit", "letter", "target", "category"), "label"),
 }
 _TOTAL = re.compile(r"(grand |column )?(totals?|sum(me|s)?|mean|average|avg|count|gesamt|σ|∑)")
-CHANCE = 1e-4  # a column with no title is taken out only if it is less likely than this as units
+CHANCE = 1e-4  # untitled columns are labels only if units would look so with a lower probability
 _ADVICE = "add a header row that calls it “name” or “label”, or that numbers all the units"
 
 
 def counts_up(numbers: Array) -> bool:
-    """Whether these are 0, 1, 2… or 1, 2, 3…"""
+    """Return whether the numbers are 0, 1, 2… or 1, 2, 3…"""
     return numbers[0] in (0, 1) and bool((numbers == np.arange(len(numbers)) + numbers[0]).all())
 
 
 def is_index(numbers: Array) -> bool:
-    """Whether these are 0, 1, 2…, as pandas numbers its rows and columns."""
+    """Return whether the numbers are 0, 1, 2…, as in a default pandas index."""
     return np.array_equal(numbers, range(len(numbers)))
 
 
 def find_columns(
     numbers: Array, rows: list[Row], titles: list[str], source: Source
 ) -> dict[str, list[int]]:
-    """The columns that hold each row's "units", "name", "label" and "one-hot" label."""
+    """Return the column indices for each role: "units", "name", "label" and "one-hot"."""
     units = list(range(numbers.shape[1]))
     roles = defaultdict(list, units=units)
     for end in (0, -1):
         while len(units) > 1 and (role := _role(numbers, rows, titles, units, end, source)):
             if not titles and role == "text" and len(roles[role]) >= max(3, numbers.shape[1] // 2):
-                break  # so many words are the units, and will be refused
+                break  # this much text must be invalid units, which are reported later
             roles[role].append(column := units.pop(end))
             is_titled = titles and titles[column] in KNOWN_TITLES
             if not is_titled and TEXT not in numbers[:, column]:
@@ -75,7 +75,7 @@ def find_columns(
 def _role(
     numbers: Array, rows: list[Row], titles: list[str], units: list[int], end: int, source: Source
 ) -> str | None:
-    """What the column at one end of the units is, or None if it is a unit too."""
+    """Return the role of the first or last remaining column, or None if it holds a unit."""
     column, is_first = units[end], end == 0
     own, rest = numbers[:, column], numbers[:, units[0] + is_first : units[-1] + is_first]
     is_text = own == TEXT
@@ -90,18 +90,18 @@ def _role(
             raise source.error(cause, rows[0].place(column))
     if titles:
         role = "total" if _TOTAL.fullmatch(title) else KNOWN_TITLES.get(title)
-        if role and role != ("total" if is_first else "index"):  # each has its own end
+        if role and role != ("total" if is_first else "index"):  # totals go last, indices first
             return role
         # A word beside numbered titles, as in “Muster, U1, U2”, is no unit either.
         is_numbered = [bool(re.search(r"\d", other)) for other in titles]
         if is_numbered[column] and is_numbered[column + 1 if is_first else column - 1]:
             return None
         if not is_numbered[column] and sum(is_numbered) >= max(2, len(titles) - 2):
-            is_their_stem = all(other.startswith(title) for other in titles[1:-1])
-            return None if is_their_stem and not is_text.any() else "text"
+            is_prefix = all(other.startswith(title) for other in titles[1:-1])
+            return None if is_prefix and not is_text.any() else "text"
     if is_text.all():
         return "text" if is_first or len(own) > 1 else None
-    if is_text.any():  # names of which some are numbers, or else units with a slip among them
+    if is_text.any():  # names of which some are numbers, or else units with a typo among them
         top = np.max(rest, where=np.isfinite(rest), initial=1)
         return "text" if is_first and (is_text.mean() > 0.5 or own[~is_text].max() > top) else None
     if is_first and not any(rows[0].cells[:column]) and counts_up(own):
@@ -120,7 +120,7 @@ def _role(
 
 
 def _one_hot_classes(cells: Array, source: Source) -> int:
-    """How many columns after each picture have exactly one on, as in the Semeion digits."""
+    """Return how many trailing columns are a one-hot label, as in the Semeion digits, or 0."""
     width, chosen = cells.shape[1], source.options.rows * source.options.columns
     squares = [side**2 for side in range(math.isqrt(width), 2, -1)]
     for units in [chosen, *([] if width in squares else squares[:4])]:
@@ -140,7 +140,7 @@ def _one_hot_classes(cells: Array, source: Source) -> int:
 
 
 def are_signs(numbers: Array) -> bool:
-    """Whether these are ±1, among which a 0 is no unit."""
+    """Return whether the numbers are all ±1, with at least one −1."""
     return bool((abs(numbers) == 1).all() and (numbers < 0).any())
 
 
@@ -149,7 +149,7 @@ def is_one_hot(table: Array) -> bool:
 
 
 def without_totals(rows: list[Row], source: Source) -> list[Row]:
-    """The rows less those at the foot that add up or average the others."""
+    """Return the rows without any final rows that sum or average the others."""
     if len(rows) < 3:
         return rows
     last, own = rows[-1], rows[-1].values
@@ -167,14 +167,14 @@ def without_totals(rows: list[Row], source: Source) -> list[Row]:
 
 
 def _are_pictures(cells: Array) -> bool:
-    """Whether each row, less its first cell, folds into a square picture of at least 8×8."""
+    """Return whether each row, without its first cell, is a square picture of 8×8 or more."""
     side = math.isqrt(cells.shape[1] - 1)
     is_square = side >= 8 and side**2 == cells.shape[1] - 1 and TEXT not in cells
-    return is_square and likeness(cells[:64, 1:].reshape(-1, side, side)) > 0.2
+    return is_square and smoothness(cells[:64, 1:].reshape(-1, side, side)) > 0.2
 
 
 def _ends_with_classes(cells: Array, source: Source) -> list[int]:
-    """The end columns that could be the class of a picture, as in the CSV copies of MNIST."""
+    """Return which end columns (0, −1) could hold class labels, as in CSV copies of MNIST."""
     units = cells.shape[1] - 1
     is_asked = units == source.options.rows * source.options.columns > 0
     if not is_asked and (units < 64 or math.isqrt(units) ** 2 != units):

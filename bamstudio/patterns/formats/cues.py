@@ -8,19 +8,19 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.patterns.coding import is_bipolar
 from bamstudio.patterns.formats.scale import number_scale, to_ink
-from bamstudio.patterns.formats.source import Found, Source
+from bamstudio.patterns.formats.source import Parsed, Source
 from bamstudio.patterns.sets import Scale
 
 
 def cue_scale(stored: Iterable[Array], scale: Scale, is_exported: bool = False) -> Scale:
-    """The scale for the cues of these stored patterns, which were read with `scale`."""
+    """Return the scale for reading cues, given the stored patterns and their own scale."""
     if all(map(is_bipolar, stored)):
         return replace(scale, stored="bits")
     return replace(scale, stored="greys", is_signed=scale.is_signed or is_exported)
 
 
-def cues_to_ink(found: Found, source: Source, like: Scale | None) -> Array:
-    """`to_ink` for each cue alone if `like` says what was stored, and else for the whole file."""
+def cues_to_ink(found: Parsed, source: Source, like: Scale | None) -> Array:
+    """Return values in [−1, 1]. Numeric cues are scaled one by one, other files as a whole."""
     if not like or not like.stored or found.coding != "numbers":
         return to_ink(found, source)
 

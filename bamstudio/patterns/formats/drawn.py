@@ -13,7 +13,7 @@ from bamstudio.core.limits import MAX_CELLS
 from bamstudio.patterns.formats.cells import TEXT, Row, to_number
 from bamstudio.patterns.formats.source import Source, quoted
 
-_PAPERS = " .·⋅∙_-−–░□▫◻⬜○◯⚪,'`:~0oOwWfFnN"  # of two symbols, the earlier here is the paper
+_BACKGROUNDS = " .·⋅∙_-−–░□▫◻⬜○◯⚪,'`:~0oOwWfFnN"  # of two symbols, the earlier is background
 _FRAMED = re.compile(r"""\s*([|"'])([^"']*)\1,?\s*""")
 _NUMBERS = re.compile(r"\d[\s,;|]+[-+−]?[\d?]|\?[\s,;|]+[-+−]?\d|^\s*[01]{3}")
 _NAME = re.compile(r"# \w+|\w:")
@@ -22,13 +22,13 @@ _ROW, _GAP, _CAPTION = "row", "gap", "caption"
 
 
 def ink_and_paper(counts: Counter[str]) -> tuple[str, str]:
-    """Which of one or two symbols is which. Where custom does not say, ink is the rarer."""
-    paper, *ink = sorted(counts, key=lambda it: ((_PAPERS + it).index(it), -counts[it]))
+    """Return the (ink, background) symbols. If neither is a usual background, ink is rarer."""
+    paper, *ink = sorted(counts, key=lambda it: ((_BACKGROUNDS + it).index(it), -counts[it]))
     return (ink[0], paper) if ink else ("", paper) if paper in " .0" else (paper, " ")
 
 
 def symbols_as_numbers(cells: Array, source: Source) -> Array:
-    """An array of single characters as ±1, with NaN for “?”."""
+    """Return an array of single characters as ±1, with NaN for “?”."""
     counts = Counter(np.sort(cells[(cells != "?") & (cells != "")]).tolist())
     if not 1 <= len(counts) <= 2:
         raise source.error(f"expected numbers or two symbols, not {quoted(''.join(counts))}")
@@ -37,7 +37,7 @@ def symbols_as_numbers(cells: Array, source: Source) -> Array:
 
 
 def drawn_rows(lines: list[str], source: Source) -> list[Row] | None:
-    """Rows of ±1 with the captions between them, or None if this is no drawing."""
+    """Return a text drawing's rows of ±1 and its captions, or None if it is not a drawing."""
     # A long line is cut short, but not between a number and its sign.
     sample = [it[:_SAMPLE].rstrip("-+−") if it[_SAMPLE:] else it for it in lines[:_SAMPLE]]
     separator = _separator(sample)
@@ -47,8 +47,8 @@ def drawn_rows(lines: list[str], source: Source) -> list[Row] | None:
     ink, paper = symbols
     texts = [_plain(line, separator) for line in lines]
     allowed = {ink, paper, " ", "?"}
-    may_be_abreast = paper != " " and not separator
-    numbered = list(_one_below_another(texts, allowed) if may_be_abreast else enumerate(texts, 1))
+    may_be_in_a_row = paper != " " and not separator
+    numbered = list(_one_below_another(texts, allowed) if may_be_in_a_row else enumerate(texts, 1))
     texts = [text for _, text in numbered]
     kinds = [_GAP if not it.strip() else _ROW if set(it) <= allowed else _CAPTION for it in texts]
     if paper == " ":
@@ -60,18 +60,18 @@ def drawn_rows(lines: list[str], source: Source) -> list[Row] | None:
     width = max(map(len, drawn))
     source.check_limit(len(drawn) * width, MAX_CELLS, "cells")
     if paper != " " and any(own.endswith(paper) for own in drawn):
-        # Where lines are filled out with paper, a long one is the slip, and not all the others.
+        # If rows are padded with background, an extra long row is a typo and not the width.
         width = mode(map(len, drawn))
     levels = {ink: 1.0, paper: -1.0, "?": np.nan}
     rows, gap = [], False
     for (number, text), own, kind in zip(numbered, cells, kinds, strict=True):
         if kind == _ROW:
-            # A short line that ends in visible paper has lost a cell, but no one can say where.
+            # A short row that ends in background has lost a cell, so it is left to be reported.
             if len(own) < width and (paper == " " or not own.endswith(paper)):
                 own = own.ljust(width, paper)
             rows.append(Row(number, np.array([levels[it] for it in own], np.float32), "", gap))
         elif kind == _CAPTION:
-            if _is_slip(text.replace(" ", ""), symbols, width):
+            if _is_mistyped_row(text.replace(" ", ""), symbols, width):
                 on, off = ("a space" if symbol == " " else symbol or "#" for symbol in symbols)
                 cause = f"{quoted(text)} is not a row of {on} for ink and {off} for paper"
                 raise source.error(cause, f"line {number}")
@@ -81,7 +81,7 @@ def drawn_rows(lines: list[str], source: Source) -> list[Row] | None:
 
 
 def _separator(lines: list[str]) -> str:
-    """What parts the cells of a drawing that was made in a spreadsheet, if anything does."""
+    """Return the character between the cells of a drawing, or "" if there is none."""
     runs = sum(bool(re.search(r'([^\s,;|="-])\1', line)) for line in lines)
 
     def parted(separator: str) -> int:
@@ -93,7 +93,7 @@ def _separator(lines: list[str]) -> str:
 
 
 def _plain(line: str, separator: str) -> str:
-    """A line with one character for each cell, and without any frame or quotation marks."""
+    """Return a line with one character for each cell, and no frame or quotation marks."""
     line = line.rstrip("\r\n").replace("\ufe0f", "")
     if framed := _FRAMED.fullmatch(line):
         line = framed[2]
@@ -106,13 +106,13 @@ def _plain(line: str, separator: str) -> str:
 
 
 def _symbols(lines: list[str]) -> tuple[str, str] | None:
-    """The ink and the paper, if these lines are mostly a drawing and not a table of numbers."""
+    """Return the (ink, background) symbols, or None if the lines are not a drawing."""
     filled = [(line, set(line) - {" ", "?"}) for line in lines if line.strip()]
     simple = [own for line, own in filled if len(own) <= 2 and not _NAME.fullmatch(line.strip())]
     counts = Counter(symbol for own in simple for symbol in sorted(own))
     if not counts:
         return None
-    # Rules can outnumber neither the lines nor the variety of a drawing.
+    # Counting distinct lines too keeps a repeated divider from being taken for the drawing.
     variety = Counter(it for line, own in dict(filled).items() if len(own) <= 2 for it in own)
     first = max(counts, key=lambda it: (counts[it] + variety[it], it in "#."))
     beside = Counter(symbol for own in simple if first in own for symbol in sorted(own - {first}))
@@ -142,7 +142,7 @@ def _symbols(lines: list[str]) -> tuple[str, str] | None:
 
 
 def _are_numbers(rows: list[str], used: set[str], shape_count: int) -> bool:
-    """Whether rows with digits in them are a table's, as 1 -1 or 0110 is, but not 1..1 or 1  1."""
+    """Return whether rows with digits are numbers (1 -1 or 0110), not a drawing (1..1)."""
     if len(used) == 1:
         return shape_count == 1 or len(rows) < 3
     after_first = "".join(row.strip()[1:] for row in rows)
@@ -155,7 +155,7 @@ def _are_numbers(rows: list[str], used: set[str], shape_count: int) -> bool:
 
 
 def _one_below_another(texts: list[str], allowed: set[str]) -> Iterator[tuple[int, str]]:
-    """Numbered lines, in which pictures that stood side by side follow each other."""
+    """Yield numbered lines, rearranged so that side-by-side drawings follow each other."""
     heading: list[tuple[int, str]] = []
     runs = groupby(enumerate(texts, 1), lambda it: bool(it[1].strip()) and set(it[1]) <= allowed)
     for is_drawn, run in runs:
@@ -163,7 +163,7 @@ def _one_below_another(texts: list[str], allowed: set[str]) -> Iterator[tuple[in
         if not is_drawn:
             heading = lines
             continue
-        # Pictures are parted by a wider space than their cells are.
+        # Pictures are separated by a wider space than their cells are.
         apart = r" +" if any(re.search(r"\S\S", text) for _, text in lines) else r"  +"
         parts = [re.split(apart, text.strip()) for _, text in lines]
         count, widths = len(parts[0]), {len(part) for line in parts for part in line}
@@ -181,7 +181,7 @@ def _one_below_another(texts: list[str], allowed: set[str]) -> Iterator[tuple[in
 
 
 def _without_lookalikes(cells: list[str], kinds: list[str], paper: str) -> list[str]:
-    """Make captions of the name X among rows of X and O, and of a rule among rows of # and -."""
+    """Return the line kinds, with names and ruled lines in the drawing's symbols as captions."""
     rows = [own for own, kind in zip(cells, kinds, strict=True) if kind == _ROW]
     width = mode(map(len, rows))
     is_padded = sum(len(own) == width for own in rows) * 4 >= len(rows) * 3
@@ -195,7 +195,7 @@ def _without_lookalikes(cells: list[str], kinds: list[str], paper: str) -> list[
 def _on_blank_paper(
     texts: list[str], kinds: list[str], separator: str, source: Source
 ) -> tuple[list[str], list[str]]:
-    """The cells and the kind of each line where paper is a space, so that a row can look empty."""
+    """Return each line's cells and kind, for a drawing whose background symbol is a space."""
     rows = [text for text, kind in zip(texts, kinds, strict=True) if kind == _ROW]
     places = {at for row in set(rows) for at, symbol in enumerate(row) if symbol != " "}
     start, stop = min(places), max(places) + 1
@@ -205,7 +205,7 @@ def _on_blank_paper(
     wide = {at for at in gaps if len(texts[at]) >= stop - start}
     inside = {at for at in gaps if kinds[at - 1 : at + 2] == [_ROW, _GAP, _ROW]}
     later = {at for at in gaps if at > first}
-    # The empty rows are the first of these that give pictures of one height, or else the last.
+    # Try each guess at which blank lines are rows, until all pictures have the same height.
     for empty in (wide, set(), inside, later, inside if inside <= wide else set()):
         tried = _with_names(texts, [_ROW if at in empty else it for at, it in enumerate(kinds)])
         heights = [len(run) for run in _runs(tried)]
@@ -224,7 +224,7 @@ def _runs(kinds: list[str]) -> list[list[int]]:
 
 
 def _with_names(texts: list[str], kinds: list[str]) -> list[str]:
-    """Find the name X in a drawing made of X, by the height of the other pictures."""
+    """Return the line kinds, with a name such as X above a drawing made of X as a caption."""
     runs = _runs(kinds)
     height = min(map(len, runs))
     for run in runs if _CAPTION in kinds else ():
@@ -237,7 +237,7 @@ def _with_names(texts: list[str], kinds: list[str]) -> list[str]:
     return kinds
 
 
-def _is_slip(cells: str, symbols: tuple[str, str], width: int) -> bool:
-    """Whether a line is a row with a wrong symbol, and so must not pass for a name."""
+def _is_mistyped_row(cells: str, symbols: tuple[str, str], width: int) -> bool:
+    """Return whether a line is a row of the drawing with a wrong symbol, rather than a name."""
     is_mostly_cells = len(cells) > sum(symbol in symbols for symbol in cells) > len(cells) / 2
     return is_mostly_cells and (abs(len(cells) - width) <= 1 or not cells.isalnum())

@@ -1,4 +1,4 @@
-"""Finding the paper of a drawing: under shadows, on a dark desk, or in any colour."""
+"""Estimates the background of a drawing, allowing for shadows, dark borders and colour."""
 
 import numpy as np
 from PIL import Image, ImageChops
@@ -12,34 +12,34 @@ def edge(values: Array) -> Array:
     return np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]])
 
 
-def in_small(image: Image.Image) -> Array:
+def thumbnail(image: Image.Image) -> Array:
     return np.asarray(image.reduce(-(-max(image.size) // 256)))
 
 
 def thickness(region: Array) -> float:
-    """The radius of the largest disc that fits in a region."""
+    """Return the radius of the largest disc that fits in a region."""
     from scipy.ndimage import distance_transform_edt
 
     return float(distance_transform_edt(np.pad(region, 1)).max())
 
 
-def share_of_box(region: Array) -> float:
+def box_coverage(region: Array) -> float:
     return float(region.sum() / max(1, region.any(axis=0).sum() * region.any(axis=1).sum()))
 
 
 def _enclosed(light: Array) -> Array:
-    """Each pixel raised to the light that it has on all four sides."""
+    """Return, for each pixel, the least of the maxima to its left, right, top and bottom."""
     turns = [np.rot90(np.maximum.accumulate(np.rot90(light, turn)), -turn) for turn in range(4)]
     return np.min(turns, axis=0)
 
 
-def shade(light: Array) -> tuple[Array, Array]:
-    """The share of its paper's light that each pixel lacks, and that paper's light in small."""
+def darkness(light: Array) -> tuple[Array, Array]:
+    """Return how dark each pixel is relative to the paper, and a thumbnail of that paper."""
     from scipy.ndimage import grey_closing
 
-    small = in_small(Image.fromarray(light))
+    small = thumbnail(Image.fromarray(light))
     reach = max(small.shape) // 5
-    margin = 1 if small.shape == light.shape else reach  # in a photograph, the desk goes on
+    margin = 1 if small.shape == light.shape else reach  # a photograph extends past its edge
     paper = grey_closing(np.pad(small, margin, "edge"), reach)[margin:-margin, margin:-margin]
     # A shadow reaches in from an edge. What has lighter paper on all four sides is ink.
     paper = _enclosed(paper).clip(0.3 * paper.max() + 1e-6)
@@ -47,53 +47,53 @@ def shade(light: Array) -> tuple[Array, Array]:
     return 1 - light / np.asarray(whole), paper
 
 
-def without_surround(image: Image.Image) -> Image.Image:
-    """A written page with its paper carried on over a dark desk or border. Others are unchanged."""
+def without_border(image: Image.Image) -> Image.Image:
+    """Return a picture of a page with any dark border filled in with the paper's colour."""
     from scipy import ndimage
 
     if min(image.size) < _SMALLEST_PAGE or image.has_transparency_data:
         return image
-    light = in_small(image.convert("L")).astype(np.float32)
+    light = thumbnail(image.convert("L")).astype(np.float32)
     dark = light < 0.4 * light.max()
     if max(np.rot90(dark, turn)[0].mean() for turn in range(4)) < 0.9 or dark.mean() > 0.85:
         return image
-    marked = dark | (shade(light)[0] > 0.1)
+    marked = dark | (darkness(light)[0] > 0.1)
     pieces, _ = ndimage.label(marked)
     surround = np.isin(pieces, edge(pieces)[edge(dark)])
     page, marks = ~surround, marked & ~surround
     is_written = 0 < marks.sum() < 0.15 * page.sum() and thickness(~marked) > 4 * thickness(marks)
-    is_oblong = share_of_box(page) > 0.7
+    is_oblong = box_coverage(page) > 0.7
     if not (is_written and is_oblong) or (surround & _enclosed(page)).sum() > marks.sum() / 2:
         return image
     unclean = ndimage.binary_dilation(marked, iterations=2)
     nearest = ndimage.distance_transform_edt(unclean, return_distances=False, return_indices=True)
-    paper = Image.fromarray(in_small(image := image.convert("RGB"))[tuple(nearest)])
+    paper = Image.fromarray(thumbnail(image := image.convert("RGB"))[tuple(nearest)])
     mask = Image.fromarray(ndimage.binary_dilation(surround, iterations=2))
     return Image.composite(paper.resize(image.size), image, mask.resize(image.size))
 
 
-def apart_from_ground(image: Image.Image) -> Array | None:
-    """A coloured drawing on a flat ground as ink: how far each pixel's colour is from that."""
-    glimpse = np.asarray(image.resize((64, 64), Image.Resampling.NEAREST), np.int16)
-    ground = np.median(edge(glimpse), axis=0).astype(int)
-    is_flat = (abs(glimpse - ground).max(axis=2) < 4).mean() > 0.5
-    if not is_flat or np.ptp(in_small(image), axis=2).max() < 32:
+def colour_contrast(image: Image.Image) -> Array | None:
+    """Return each pixel's colour distance from a flat background in [−1, 1], or else None."""
+    sample = np.asarray(image.resize((64, 64), Image.Resampling.NEAREST), np.int16)
+    ground = np.median(edge(sample), axis=0).astype(int)
+    is_flat = (abs(sample - ground).max(axis=2) < 4).mean() > 0.5
+    if not is_flat or np.ptp(thumbnail(image), axis=2).max() < 32:
         return None
     distance = _distance(image, ground)
     if distance.max() < 32:
         return None
-    if (inner := _panel_ground(glimpse, ground)) is not None:
+    if (inner := _plot_background(sample, ground)) is not None:
         distance = np.minimum(distance, _distance(image, inner))
     return distance / (max(distance.max(), 128) / 2) - 1
 
 
-def _panel_ground(glimpse: Array, margin: Array) -> Array | None:
-    """The ground of a solid panel of several colours inside a margin, as in a plotted array."""
+def _plot_background(sample: Array, margin: Array) -> Array | None:
+    """Return the background colour of a plotted array inside a margin, or None if not one."""
     from scipy.ndimage import binary_erosion
 
-    panel = binary_erosion(abs(glimpse - margin).max(axis=2) >= 32, np.ones((5, 5)))
-    colours, counts = np.unique(glimpse[panel], axis=0, return_counts=True)
-    if share_of_box(panel) < 0.95 or np.ptp(colours, axis=0).max() < 128:
+    panel = binary_erosion(abs(sample - margin).max(axis=2) >= 32, np.ones((5, 5)))
+    colours, counts = np.unique(sample[panel], axis=0, return_counts=True)
+    if box_coverage(panel) < 0.95 or np.ptp(colours, axis=0).max() < 128:
         return None
     # A bold letter may fill half its panel, but colour maps start at their bluer end.
     common = colours[counts * 2 >= counts.max()]

@@ -9,13 +9,13 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.patterns.formats.arrays import read_array
-from bamstudio.patterns.formats.source import Found, Source
+from bamstudio.patterns.formats.source import Parsed, Source
 
 _TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
 
 
-def read(source: Source) -> Found:
-    """The images, with the labels from the file of the matching name if there is one."""
+def read(source: Source) -> Parsed:
+    """Return the images, with labels from the matching labels file if there is one."""
     images, path = _array(source), Path(source.name)
     if images.ndim == 1:
         raise source.error("it holds labels, not images; open the images file beside it")

@@ -1,4 +1,4 @@
-"""Pictures, through Pillow; and the PNG sheet that holds a set of patterns."""
+"""Reads pictures with Pillow, and writes a pattern set as tiles in one PNG (a sheet)."""
 
 import io
 import math
@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from bamstudio.core.errors import InputError
 from bamstudio.patterns.formats.sizing import final_shape
-from bamstudio.patterns.formats.source import Found, Source
+from bamstudio.patterns.formats.source import Parsed, Source
 from bamstudio.patterns.formats.tones import colours, ink, pixels
 from bamstudio.patterns.sets import PatternSet
 
@@ -27,7 +27,7 @@ _SHEET_KEY = "BAM Studio"
 
 
 class _Sheet(BaseModel, defer_build=True):
-    """The note in a PNG that says how its tiles lie, one pixel apart, and what they are called."""
+    """The metadata of an exported PNG: the size and names of its tiles, one pixel apart."""
 
     rows: int
     columns: int
@@ -48,7 +48,7 @@ class _Sheet(BaseModel, defer_build=True):
 
 @contextmanager
 def opened(source: Source) -> Iterator[Image.Image]:
-    """The picture, not yet decoded. Whatever goes wrong with it is reported in one line."""
+    """Yield the picture, not yet decoded. Any error in decoding it is raised as ReadError."""
     if re.search(r"\.(heic|heif|avif)(\.gz)?$", source.name.lower()):
         raise source.error(NOT_READ)
     data = source.read_bytes()
@@ -70,7 +70,7 @@ def opened(source: Source) -> Iterator[Image.Image]:
 
 
 def sheet_of(image: Image.Image) -> _Sheet | None:
-    """The note of an exported sheet, unless the picture has been cropped or scaled since."""
+    """Return an exported PNG's metadata, or None if it has none or was resized since."""
     sheet = _Sheet.model_validate_json(image.info[_SHEET_KEY]) if _SHEET_KEY in image.info else None
     return sheet if sheet and sheet.size == image.size else None
 
@@ -91,21 +91,21 @@ def frames(image: Image.Image, source: Source) -> Iterator[Image.Image]:
         yield image
 
 
-def read(source: Source) -> Found:
+def read(source: Source) -> Parsed:
     with opened(source) as image:
         if sheet := sheet_of(image):
             return _read_sheet(image, sheet, source)
-        # A JPEG can skip the detail that shrinking would lose, but not a thin pen's.
+        # Decoding a JPEG at a reduced size is faster, but thin strokes need more pixels.
         side = 4 * max(final_shape(1, upright_shape(image), source))
         image.draft(None, (max(side, 1024 if source.scale.kind == "marks" else 256),) * 2)
         grids = [
             colours(frame, source.scale.span) if source.options.colour else ink(frame, source)
             for frame in frames(image, source)
         ]
-    return Found(np.stack(grids), coding="picture")
+    return Parsed(np.stack(grids), coding="picture")
 
 
-def _read_sheet(image: Image.Image, sheet: _Sheet, source: Source) -> Found:
+def _read_sheet(image: Image.Image, sheet: _Sheet, source: Source) -> Parsed:
     count, (down, across) = len(sheet.names), sheet.tiles
     is_colour = image.mode == "RGB" or source.options.colour
     light = np.atleast_3d(pixels(image, (0, 65535), not is_colour)[0])
@@ -113,11 +113,11 @@ def _read_sheet(image: Image.Image, sheet: _Sheet, source: Source) -> Found:
     tiles = padded.reshape(down, sheet.rows + 1, across, sheet.columns + 1, -1)[:, :-1, :, :-1]
     tiles = tiles.swapaxes(1, 2).reshape(down * across, sheet.rows, sheet.columns, -1)[:count]
     values = tiles if is_colour else tiles[..., 0]
-    return Found(values, sheet.names, sheet.labels, "exported", is_colour or sheet.photo)
+    return Parsed(values, sheet.names, sheet.labels, "exported", is_colour or sheet.photo)
 
 
 def write_png(patterns: PatternSet, path: Path) -> None:
-    """Dark ink on white, one pixel a cell. Greys get 16 bits where 8 would lose something."""
+    """Write the patterns as tiles, dark on white. Greys get 16 bits if 8 would round them."""
     count, rows, columns, *channels = patterns.values.shape
     names, labels, photo = patterns.names, patterns.labels, patterns.is_photo
     sheet = _Sheet(rows=rows, columns=columns, names=names, labels=labels, photo=photo)

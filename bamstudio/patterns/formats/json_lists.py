@@ -12,13 +12,13 @@ from bamstudio.core.arrays import Array
 from bamstudio.patterns.formats import table
 from bamstudio.patterns.formats.arrays import LABEL_KEYS, NAME_KEYS, ROLE, read_named
 from bamstudio.patterns.formats.cells import TEXT, to_number
-from bamstudio.patterns.formats.source import Found, Source, quoted
+from bamstudio.patterns.formats.source import Parsed, Source, quoted
 
 _SPLIT_KEYS = {"columns", "data", "index"}
 _UNIT = re.compile(r"\D+\d+")
 
 
-def read(source: Source) -> Found:
+def read(source: Source) -> Parsed:
     text = source.read_text()
     if re.match(r"\{.*\}\s*\n\{", text):  # a record on each line
         text = "[" + re.sub(r"\}(?=\s*\n\{)", "},", text) + "]"
@@ -42,15 +42,15 @@ def _are_records(items: Any) -> bool:
 
 
 def _are_pairs(items: Any) -> bool:
-    """Whether this is [[x, y], …]. Two rows of two are taken for a grid."""
+    """Return whether the items are [[x, y], …]. Items of 2×2 are taken for grids instead."""
     return isinstance(items, list) and all(
         isinstance(it, list) and list(map(type, it)) == [list, list] and max(map(len, it)) > 2
         for it in items or [None]
     )
 
 
-def _read_frame(content: Any, source: Source) -> Found | None:
-    """A table in any of the forms that pandas writes, or None if this is not one."""
+def _read_frame(content: Any, source: Source) -> Parsed | None:
+    """Return the patterns in a DataFrame that pandas wrote as JSON, or None if it is not one."""
     if isinstance(content, dict) and {"columns", "data"} <= content.keys() <= _SPLIT_KEYS:
         content = [dict(zip(content["columns"], row, strict=True)) for row in content["data"]]
     elif isinstance(content, dict) and content.keys() == {"schema", "data"}:
@@ -77,7 +77,7 @@ def _read_frame(content: Any, source: Source) -> Found | None:
 
 
 def _members(content: Any) -> dict[str, Any]:
-    """JSON as named lists: records give one for each field, and a wrapper gives its content."""
+    """Return JSON content as lists by name, with one list for each field of any records."""
     if _are_records(content):
         return {key: [record.get(key) for record in content] for key in content[0]}
     if not isinstance(content, dict):
@@ -100,7 +100,7 @@ def _is_list(value: Any) -> bool:
 
 
 def _is_drawing(value: Any) -> bool:
-    """Whether this is text, or lists of it, in no more than two symbols."""
+    """Return whether a value is text, or nested lists of text, in at most two symbols."""
     text = "".join(dict.fromkeys(_leaves(value)))
     return len(text) > 3 and len(set(text) - set("?\r\n")) <= 2
 
@@ -114,7 +114,7 @@ def _leaves(value: Any) -> Iterator[str]:
 
 
 def _as_array(key: str, value: Any, source: Source) -> Array | None:
-    """A member as an array, or None if it is only a remark beside the patterns."""
+    """Return a JSON value as an array, or None if it is metadata rather than patterns."""
     if key.lower().split(".")[-1] in {*NAME_KEYS, *LABEL_KEYS} - {"y"} and isinstance(value, list):
         return np.array(["" if it is None else it for it in value])
     words = [to_number(leaf) == TEXT for leaf in _leaves(value)]

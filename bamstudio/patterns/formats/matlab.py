@@ -10,13 +10,13 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.patterns.formats.arrays import LABEL_KEYS, NAME_KEYS, read_named
-from bamstudio.patterns.formats.source import MAX_BYTES, Found, Source
+from bamstudio.patterns.formats.source import MAX_BYTES, Parsed, Source
 
 _ARRAY, _ZIPPED = 14, 15
 _ELEMENTS = {*range(1, 8), 9, *range(12, 19)}
 
 
-def read(source: Source) -> Found:
+def read(source: Source) -> Parsed:
     from scipy.io import loadmat
     from scipy.sparse import issparse
 
@@ -50,7 +50,7 @@ def read(source: Source) -> Found:
 
 
 def _check_elements(data: memoryview, order: str, source: Source, in_array: bool = False) -> None:
-    """Walk the elements of a MATLAB file, since SciPy crashes on a type that it does not expect."""
+    """Raise an error if a MATLAB file has a malformed element, on which SciPy would crash."""
     kinds: list[int] = []
     flags = at = unzipped = 0
     while at + 8 <= len(data):
@@ -77,7 +77,7 @@ def _check_elements(data: memoryview, order: str, source: Source, in_array: bool
 
 
 def _unpacked(name: str, value: Any) -> Iterator[tuple[str, Any, bool]]:
-    """The plain arrays in a variable, struct or cell array, and whether each may count last."""
+    """Yield (name, array, whether its count axis may be last) for each array in a variable."""
     if type(value).__name__.startswith("Matlab"):  # a string object or a function holds no numbers
         return
     if value.dtype.names:

@@ -10,16 +10,16 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.patterns.formats.arrays import INK_KEY, PHOTO_KEY, read_array, read_named
-from bamstudio.patterns.formats.source import Found, Source
+from bamstudio.patterns.formats.source import Parsed, Source
 from bamstudio.patterns.sets import PatternSet
 
 
-def read_npy(source: Source) -> Found:
+def read_npy(source: Source) -> Parsed:
     with source.open() as stream, source.decoding("an NPY"):
         return read_array(_loaded(stream, source), source)
 
 
-def read_npz(source: Source) -> Found:
+def read_npz(source: Source) -> Parsed:
     with source.open() as stream, source.decoding("an NPZ"):
         # A zip is read from its end, and seeking there through gzip would have no bound.
         is_plain = isinstance(stream, io.BufferedReader)
@@ -47,7 +47,7 @@ def _header(stream: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
 
 
 def _loaded(stream: IO[bytes], source: Source) -> Array:
-    """The array, if its declared size is within the limits. A pickled one is left empty."""
+    """Return the array after checking its declared size. A pickled array comes back as zeros."""
     shape, _, dtype = _header(stream)
     if 0 in shape or dtype.hasobject:
         return np.broadcast_to(np.zeros((), dtype), shape)

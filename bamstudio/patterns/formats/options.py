@@ -65,5 +65,5 @@ class ReadOptions(Settings):
 
     @property
     def stored_size(self) -> tuple[int, int]:
-        """The chosen rows and columns as they lie in the file."""
+        """Return the chosen rows and columns, swapped if the file is transposed."""
         return (self.columns, self.rows) if self.transpose else (self.rows, self.columns)

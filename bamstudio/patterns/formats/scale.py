@@ -1,4 +1,4 @@
-"""The one scale, ink and size that all the files of an import share."""
+"""Chooses the range of values, the ink and the size that all files of an import share."""
 
 import math
 import statistics
@@ -17,27 +17,27 @@ from bamstudio.core.errors import InputError, shape_text
 from bamstudio.core.limits import MAX_CELLS, MAX_UNITS
 from bamstudio.patterns.formats import image, tones
 from bamstudio.patterns.formats.sizing import OFFERED_SIDE, scaled
-from bamstudio.patterns.formats.source import Found, Source
+from bamstudio.patterns.formats.source import Parsed, Source
 from bamstudio.patterns.sets import Kind, Scale
 
-_MISFIT = (
+_OUT_OF_RANGE = (
     "{:g} does not fit the other values, which may run from −1 to 1, 0 to 1, or 0 to 255. For "
     "other greys, give “maximum”; if it is no unit, title its column “name” or “label”"
 )
-RESIZED = "The pictures were"  # how the note of a size that was not asked for begins
+RESIZED = "The pictures were"  # the start of the warning about automatic resizing
 _SAMPLE = 40  # pictures that are looked at to judge them all
 _KINDS = 12  # of those, the pictures that are judged as drawings or photographs
 _FAINTEST_BYTE = 32  # numbers that never reach this are not greys out of 255
 
 
 def full_scale(peak: float) -> float:
-    """The top of the smallest usual range that holds a level, unless most of it would go unused."""
+    """Return the usual maximum (255, 4095…) above `peak`, or `peak` if that is far higher."""
     top = next((2**bits - 1 for bits in (8, 12, 16, 24, 31, 32) if peak < 2**bits), peak)
     return peak if 255 < peak < top / 4 else top
 
 
-def number_scale(files: Iterable[Found], scale: Scale) -> Scale:
-    """The scale, widened for these files' numbers. `to_ink` refuses any that still do not fit."""
+def number_scale(files: Iterable[Parsed], scale: Scale) -> Scale:
+    """Return the scale with its range widened to cover the numbers in these files."""
     peak, highest = max(scale.top, 1), None
     for numbers in (found.values for found in files if found.coding == "numbers"):
         if np.fmin.reduce(numbers, None) < 0:
@@ -46,21 +46,21 @@ def number_scale(files: Iterable[Found], scale: Scale) -> Scale:
             peak, highest = high, numbers
     if highest is None or (peak < _FAINTEST_BYTE and peak not in (15, 16)):
         return scale
-    # A slip such as 11 among noughts and ones must not turn them all into faint greys.
-    is_slip = np.count_nonzero(highest > 1) * 2 <= np.count_nonzero(highest > 0)
+    # A typo such as 11 among zeros and ones must not turn them all into faint greys.
+    is_typo = np.count_nonzero(highest > 1) * 2 <= np.count_nonzero(highest > 0)
     top = peak if peak in (15, 16) else full_scale(peak) if highest.dtype.name == "uint16" else 255
-    return scale if is_slip and highest.dtype != np.uint8 else replace(scale, top=top)
+    return scale if is_typo and highest.dtype != np.uint8 else replace(scale, top=top)
 
 
-def _refuse(wrong: Array, cause: str, found: Found, source: Source) -> None:
+def _refuse(wrong: Array, cause: str, found: Parsed, source: Source) -> None:
     if wrong.any():
         at = int(wrong.argmax())
         place = found.place(at) if found.place else f"pattern {at // wrong[0].size + 1}"
         raise source.error(cause.format(float(found.values.flat[at])), place)
 
 
-def to_ink(found: Found, source: Source) -> Array:
-    """A file's values in [−1, 1], with the chosen ink as +1."""
+def to_ink(found: Parsed, source: Source) -> Array:
+    """Return a file's values in [−1, 1], with the chosen ink as +1."""
     options, scale = source.options, source.scale
     if found.coding == "picture":
         return found.values
@@ -78,7 +78,7 @@ def to_ink(found: Found, source: Source) -> Array:
         is_signed = is_signed or bool(((values > 0) & (values < 1)).any())
     top = options.maximum or (scale.top if high > 1 and not is_signed else 0) or 1
     if max(high, -low) > top:
-        cause = f"{{:g}} is past the maximum of {top:g}" if options.maximum else _MISFIT
+        cause = f"{{:g}} is past the maximum of {top:g}" if options.maximum else _OUT_OF_RANGE
         _refuse(abs(values) > top, cause, found, source)
     values /= top if is_signed else top / 2
     values -= 0 if is_signed else 1
@@ -89,8 +89,8 @@ def _sample(sources: list[Source]) -> list[Source]:
     return sources[:: len(sources) // _SAMPLE + 1]
 
 
-def _measured(sources: list[Source]) -> tuple[dict[Source, tuple[int, int]], list[float]]:
-    """The shape of each picture, and the extreme levels of those with more than 8 bits."""
+def _measure(sources: list[Source]) -> tuple[dict[Source, tuple[int, int]], list[float]]:
+    """Return each picture's shape, and the extreme levels of those with more than 8 bits."""
     shapes, deep = {}, []
     for source in sources:
         with image.opened(source) as picture:
@@ -103,47 +103,51 @@ def _measured(sources: list[Source]) -> tuple[dict[Source, tuple[int, int]], lis
     return shapes, deep
 
 
-def _beside(source: Source) -> dict[Source, tuple[int, int]]:
-    """The shapes of a sample of the sound pictures in a file's folder that have its ending."""
+def _sibling_shapes(source: Source) -> dict[Source, tuple[int, int]]:
+    """Return the shapes of some readable pictures with this file's folder and extension."""
     shapes: dict[Source, tuple[int, int]] = {}
     if isinstance(path := source.content, Path):
         with suppress(OSError):
             files = natsorted(islice(path.parent.glob(f"[!.]*{path.suffix}"), 50 * _SAMPLE))
             for other in _sample([replace(source, content=it) for it in files if it.is_file()]):
                 with suppress(InputError):
-                    shapes |= _measured([other])[0]
+                    shapes |= _measure([other])[0]
     return shapes
 
 
 def picture_scale(sources: list[Source], like: Scale | None) -> Scale:
-    """The scale of these pictures. Cues follow `like`, which is that of the stored patterns."""
-    shapes, deep = _measured(sources)
+    """Return the scale for these pictures. For cues, `like` is the stored patterns' scale."""
+    shapes, deep = _measure(sources)
     checksums = frozenset(zlib.crc32(source.read_bytes()) for source in shapes)
     if not shapes or (like and checksums <= like.checksums):
         return like or Scale()
     options, judged, (first, shape) = sources[0].options, list(shapes), next(iter(shapes.items()))
-    # A large picture shows its own kind and ink. A small or deep one may be one of a data set.
+    # A small or 16-bit picture is ambiguous alone, so others in its folder are examined too.
     is_unsure = bool(deep) or math.prod(shape) <= MAX_UNITS
-    others = _beside(first) if len(shapes) == 1 and (is_unsure or all(options.stored_size)) else {}
+    others = (
+        _sibling_shapes(first)
+        if len(shapes) == 1 and (is_unsure or all(options.stored_size))
+        else {}
+    )
     if is_unsure and (peers := [it for it in others if others[it] == shape]):
-        judged, deep = peers, deep and deep + _measured(peers)[1]
+        judged, deep = peers, deep and deep + _measure(peers)[1]
     low, high = min([0, *deep]), max(deep, default=0)
     if options.maximum and not deep:
         raise sources[0].error("its white is fixed at 255, so leave out “maximum”")
     white = options.maximum or (high if low < 0 else 1 if high <= 1 else full_scale(high))
     span = like.span if like and 0 < high <= like.span[1] else (low, white)
     try:
-        own = _toned(_sample(judged), replace(like or Scale(), span=span))
-    except InputError:  # a damaged picture beside it is no fault of this one
-        own = _toned(_sample(list(shapes)), replace(like or Scale(), span=span))
+        own = _with_kind_and_ink(_sample(judged), replace(like or Scale(), span=span))
+    except InputError:  # ignore damaged pictures elsewhere in the folder
+        own = _with_kind_and_ink(_sample(list(shapes)), replace(like or Scale(), span=span))
     if like and like.kind:
-        return following(replace(own, checksums=checksums), like)
+        return matched_scale(replace(own, checksums=checksums), like)
     sized = [*shapes.values(), *(others.values() if all(options.stored_size) else ())]
-    return _sized(sized, replace(own, checksums=checksums), sources[0])
+    return _with_size(sized, replace(own, checksums=checksums), sources[0])
 
 
-def following(cues: Scale, stored: Scale) -> Scale:
-    """The cues' scale with the stored kind. Only a new drawing with a clear ink keeps its own."""
+def matched_scale(cues: Scale, stored: Scale) -> Scale:
+    """Return the cues' scale matched to the stored one. A new drawing may keep its own ink."""
     is_new_drawing = stored.kind == "marks" and not cues.checksums & stored.checksums
     return replace(
         cues,
@@ -155,8 +159,8 @@ def following(cues: Scale, stored: Scale) -> Scale:
     )
 
 
-def _toned(sample: list[Source], scale: Scale) -> Scale:
-    """The scale with the kind and the ink that most of these pictures have."""
+def _with_kind_and_ink(sample: list[Source], scale: Scale) -> Scale:
+    """Return the scale with the kind (drawing or photograph) and ink of most of the pictures."""
     votes, is_two_tone, kinds = 0, True, []
     for index, source in enumerate(sample):
         with image.opened(source) as picture:
@@ -175,8 +179,8 @@ def _toned(sample: list[Source], scale: Scale) -> Scale:
     )
 
 
-def _sized(shapes: list[tuple[int, int]], scale: Scale, source: Source) -> Scale:
-    """The scale with a size, if the pictures are too large or differ and none was chosen."""
+def _with_size(shapes: list[tuple[int, int]], scale: Scale, source: Source) -> Scale:
+    """Return the scale with a common size, if the pictures are too large or differ in size."""
     options, is_marks = source.options, scale.kind == "marks"
     height, width = np.max(shapes, axis=0).tolist() if is_marks else statistics.mode(shapes)
     room = min(MAX_UNITS, MAX_CELLS // len(shapes)) // (3 if options.colour else 1)

@@ -1,4 +1,4 @@
-"""Picking the x or the y out of a text that holds both sides of its pairs."""
+"""Extracts the x or the y patterns from text that holds both sides of its pairs."""
 
 import re
 
@@ -19,7 +19,7 @@ _HEADING = re.compile(
 
 
 def side_lines(lines: list[str], source: Source) -> list[str] | None:
-    """The lines with the other side blanked out, or None if a header may part the sides."""
+    """Return the lines with only `source.side` kept, or None if columns may hold the sides."""
     side, sample = source.side or 0, [line for line in lines[:50] if re.search(r"[01+]", line)]
     for mark in (ARROW, SECOND_NAME, SECOND_ITEM):
         if sum(len(mark.split(line.strip())) == 2 for line in sample) * 2 > len(sample):
@@ -29,7 +29,7 @@ def side_lines(lines: list[str], source: Source) -> list[str] | None:
     words = [it[it.lastindex or 0] if it else "" for it in headings]
     lone = [line.strip(" \t\r\n:,;#").lower() for line in lines]
     if [it for it in lone if re.search("[a-z]{2}|^[a-z]", it)] == ["x", "y"] and sample:
-        words = lone  # they head two blocks, and there are no other letters for them to be among
+        words = lone  # X and Y are the only letters, so they are headings and not pattern names
     for pair in SIDE_WORDS:
         if set(pair) <= set(words) and words.count(pair[0]) == words.count(pair[1]):
             kept, current = [], ""
@@ -38,13 +38,13 @@ def side_lines(lines: list[str], source: Source) -> list[str] | None:
                 kept.append(line if current == pair[side] else "\n")
             return kept
     titles = set(re.findall("[a-z]+", "".join(lines[:50]).lower()))
-    if not any(titles >= set(pair) for pair in SIDE_WORDS):  # spares parsing a large table
+    if not any(titles >= set(pair) for pair in SIDE_WORDS):  # avoids parsing a large table
         raise source.error(NO_PAIRS)
     return None
 
 
 def side_rows(rows: list[Row], source: Source) -> list[Row] | None:
-    """One side's part of the rows, if a heading such as Input spans the columns of each side."""
+    """Return one side's cells if headings such as Input and Output span columns, or None."""
     for at, row in enumerate(rows[:-1][:3]):
         words, last = [cell.strip().lower() for cell in row.cells], rows[-1]
         pair = list(dict.fromkeys(filter(None, words)))
@@ -63,7 +63,7 @@ def side_rows(rows: list[Row], source: Source) -> list[Row] | None:
 
 
 def refuse_both_sides(rows: list[Row], source: Source) -> None:
-    """Refuse two blocks headed X and Y, unless they are shaped like those two letters."""
+    """Raise ReadError for two blocks headed X and Y, unless they could draw those letters."""
     words = [row.text.strip(" :=").lower() for row in rows[:1000] if not row.values.size]
     if words in _PLAIN_SIDES and source.options.layout == "auto" and source.side is None:
         width, *others = {len(row) for row in rows if row.values.size} or {0}
@@ -72,7 +72,7 @@ def refuse_both_sides(rows: list[Row], source: Source) -> None:
 
 
 def side_columns(titles: list[str], source: Source) -> list[int]:
-    """The columns of one side, by titles such as x1, x2, y1."""
+    """Return the indices of one side's columns, given titles such as x1, x2, y1."""
     stems = [match[1] if (match := _TITLE.fullmatch(title)) else "" for title in titles]
     for pair in SIDE_WORDS:
         if stems.count(pair[0]) > 1 and pair[1] in stems:

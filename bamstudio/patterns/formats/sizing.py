@@ -1,4 +1,4 @@
-"""Bringing patterns to their shape and to the chosen size, within the limits."""
+"""Reshapes and resizes patterns to the chosen size, within the size limits."""
 
 import math
 from dataclasses import replace
@@ -8,19 +8,19 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import NeedsSize, shape_text
 from bamstudio.core.limits import MAX_UNITS, check_size
-from bamstudio.patterns.formats.source import Found, Source
+from bamstudio.patterns.formats.source import Parsed, Source
 
 OFFERED_SIDE = 64
 _LUMINANCE = np.array([0.299, 0.587, 0.114], np.float32)
 
 
 def is_picture(rows: int, columns: int) -> bool:
-    """Whether a grid has the proportions of a picture, and not those of a list of patterns."""
+    """Return whether both sides are at least 3, and neither is over three times the other."""
     return min(rows, columns) >= 3 and max(rows, columns) <= 3 * min(rows, columns)
 
 
-def likeness(grids: Array) -> float:
-    """How like pictures the first few grids are: the correlation of neighbouring cells."""
+def smoothness(grids: Array) -> float:
+    """Return the correlation between neighbouring cells in the first 64 grids."""
     grids = np.nan_to_num(grids[:64].astype(np.float32))
     if min(grids.shape[1:]) < 2 or not np.ptp(grids):
         return 0.0
@@ -29,15 +29,15 @@ def likeness(grids: Array) -> float:
     return float((down.mean() + across.mean()) / 2 / grids.var())
 
 
-def regrouped(found: Found, source: Source) -> Found:
-    """A table or one tall drawing, cut into patterns of the chosen size if it is made of them."""
+def regrouped(found: Parsed, source: Source) -> Parsed:
+    """Return a table or a tall drawing cut into patterns of the chosen size, if it divides."""
     if found.values.ndim != 2 and not found.is_bare:
         return found
     table = found.values.reshape(-1, found.values.shape[-1])
     (lines, width), (rows, columns) = table.shape, source.options.stored_size
     layout, units = source.options.layout, rows * columns
     # Stacked grids may have a name on their first row, or the same one on every row.
-    texts = [it and _once_each(it, rows or 1) for it in (found.names, found.labels)]
+    texts = [it and _text_per_grid(it, rows or 1) for it in (found.names, found.labels)]
     is_named = bool(found.names and not texts[0]) or bool(found.labels and not texts[1])
     is_square = not found.is_bare and math.isqrt(width) ** 2 == width > 1
     if not units or layout not in ("auto", "grid") or is_named or is_square:
@@ -53,22 +53,22 @@ def regrouped(found: Found, source: Source) -> Found:
     return replace(found, values=grids, names=names, labels=labels, is_bare=False)
 
 
-def _once_each(texts: tuple[str, ...], height: int) -> tuple[str, ...] | None:
-    """The one text of each run of rows, if none of them has two."""
+def _text_per_grid(texts: tuple[str, ...], height: int) -> tuple[str, ...] | None:
+    """Return the one name in each group of `height` rows, or None if a group has several."""
     runs = [set(texts[at : at + height]) - {""} for at in range(0, len(texts), height)]
     return None if any(len(run) > 1 for run in runs) else tuple(min(it, default="") for it in runs)
 
 
 def _is_one_picture(row: Array, size: tuple[int, int]) -> bool:
-    """Whether a long row is a square picture to be shrunk, and not several of the chosen size."""
+    """Return whether a long row is one square picture, rather than several of this size."""
     if (side := math.isqrt(row.size)) ** 2 != row.size:
         return False
-    several = likeness(row.reshape(-1, *size))
-    return len(np.unique(row)) > 2 or likeness(row.reshape(1, side, side)) > max(0.4, several)
+    several = smoothness(row.reshape(-1, *size))
+    return len(np.unique(row)) > 2 or smoothness(row.reshape(1, side, side)) > max(0.4, several)
 
 
-def _folded(shape: tuple[int, ...], source: Source) -> tuple[int, int]:
-    """The grid that a pattern fills in the file."""
+def _grid_shape(shape: tuple[int, ...], source: Source) -> tuple[int, int]:
+    """Return a pattern's rows and columns before resizing, choosing them for a flat vector."""
     rows, columns = source.options.stored_size
     if len(shape) >= 2 and not (shape[0] == 1 and rows * columns == shape[1]):
         return shape[0], shape[1]
@@ -85,10 +85,10 @@ def _folded(shape: tuple[int, ...], source: Source) -> tuple[int, int]:
 
 
 def final_shape(count: int, shape: tuple[int, ...], source: Source) -> tuple[int, int]:
-    """The size that such patterns will have, if it is within the limits."""
+    """Return the patterns' size after resizing. Raise InputError if it is past the limits."""
     source.check_shape((count, *shape))
     options = source.options
-    height, width = _folded(shape, source)[:: -1 if options.transpose else 1]
+    height, width = _grid_shape(shape, source)[:: -1 if options.transpose else 1]
     rows, columns, channels = options.rows, options.columns, 3 if options.colour else 1
     is_too_large = height * width * channels > MAX_UNITS
     if is_too_large and not (rows or columns) and min(height, width) > 1:
@@ -105,11 +105,11 @@ def scaled(shape: tuple[int, ...], factor: float) -> tuple[int, int]:
     return max(1, round(shape[0] * factor)), max(1, round(shape[1] * factor))
 
 
-def fit(found: Found, source: Source) -> Array:
-    """The patterns folded, turned, cropped or padded, and resampled to their final size."""
+def fit(found: Parsed, source: Source) -> Array:
+    """Return the patterns reshaped, transposed, cropped or padded, and resized."""
     options, values = source.options, found.values
     rows, columns = size = final_shape(len(values), values.shape[1:], source)
-    values = values.reshape(len(values), *_folded(values.shape[1:], source), *values.shape[3:])
+    values = values.reshape(len(values), *_grid_shape(values.shape[1:], source), *values.shape[3:])
     if values.ndim == 4 and not options.colour:
         values = (values @ _LUMINANCE).clip(-1, 1)
     if options.transpose:
@@ -135,7 +135,7 @@ def fit(found: Found, source: Source) -> Array:
 
 
 def _resampled(values: Array, size: tuple[int, int]) -> Array:
-    """Shrink by averaging or grow by repeating, so that nothing dithers."""
+    """Return grids shrunk by averaging cells, or enlarged by repeating them."""
     # The side that shrinks most goes first, so that no step is larger than both ends.
     for axis, new in sorted(enumerate(size, 1), key=lambda to: to[1] / values.shape[to[0]]):
         old = values.shape[axis]
@@ -149,7 +149,7 @@ def _resampled(values: Array, size: tuple[int, int]) -> Array:
 
 
 def _thin_strokes(grid: Array, size: tuple[int, int]) -> Array:
-    """Strokes narrower than a cell of the new size, darkened so that averaging leaves them ink."""
+    """Return the grid shrunk with its thin strokes darkened, so that averaging keeps them."""
     from scipy.ndimage import label
 
     cell = math.ceil(max(np.divide(grid.shape, size)))

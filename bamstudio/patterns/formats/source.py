@@ -1,4 +1,4 @@
-"""What a reader is given, and what it hands back."""
+"""The input (`Source`) and the results (`Parsed`, `ReadSet`) of the file readers."""
 
 import gzip
 import io
@@ -35,7 +35,7 @@ class ReadError(InputError):
 
 
 @dataclass(frozen=True, eq=False)
-class Found:
+class Parsed:
     """What a file holds: (count, units), or (count, rows, columns) with any colour axis last."""
 
     values: Array
@@ -44,8 +44,8 @@ class Found:
     # Only "numbers" need scaling. "exported" values were written by this program.
     coding: Literal["numbers", "ink", "picture", "exported"] = "numbers"
     is_light: bool = False  # +1 is white, as in a photograph
-    is_bare: bool = False  # nothing in the file says where its patterns part
-    other_layout: str = ""  # one that the file leaves open, besides the one that it was read in
+    is_bare: bool = False  # the file has no names or separators to show where patterns end
+    other_layout: str = ""  # another layout that the file could have
     may_be_indexed: bool = False  # each row, or a lone column, starts with its number, from 0
     place: Callable[[int], str] | None = None  # where the value at a flat index is in the file
 
@@ -57,22 +57,22 @@ class Source:
     name: str
     content: Path | bytes
     options: ReadOptions
-    reader: Callable[["Source"], Found]
+    reader: Callable[["Source"], Parsed]
     allow_unknown: bool = False
     side: int | None = None  # 0 to read only the x of a file of pairs, and 1 for the y
     label: str | None = None  # the name of its sub-folder
-    scale: Scale = Scale()
+    scale: Scale = field(default_factory=Scale)
     notes: list[str] = field(default_factory=list)  # what was taken out or changed
 
     def error(self, cause: str, place: str = "", choices: Sequence[Choice] = ()) -> ReadError:
         where = f"{self.name}, {place}" if place else self.name
-        return ReadError(legible(f"{where}: {cause}"), choices)
+        return ReadError(printable(f"{where}: {cause}"), choices)
 
     def note(self, text: str, place: str = "") -> None:
         self.notes.append(str(self.error(text, place)))
 
     def check_shape(self, shape: tuple[int, ...]) -> None:
-        """Refuse an array that is empty or too large, before it is loaded."""
+        """Raise InputError if an array of this shape would be empty or too large."""
         if min(shape) < 1:
             raise self.error("it holds no patterns")
         self.check_limit(math.prod(shape), MAX_CELLS, f"cells, at {shape_text(shape)}")
@@ -87,7 +87,7 @@ class Source:
 
     @contextmanager
     def decoding(self, kind: str) -> Iterator[None]:
-        """Name the file in whatever a library raises over it, which is a dozen kinds of error."""
+        """Turn any error from a decoding library into a ReadError that names the file."""
         try:
             yield
         except InputError:
@@ -98,7 +98,7 @@ class Source:
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        """The content as a stream, unzipped on the way if it is gzipped."""
+        """Yield the content as a binary stream, decompressed if it is gzipped."""
         chance_to_cancel()
         content = self.content
         try:
@@ -113,7 +113,7 @@ class Source:
             raise self.error(f"cannot be read: {error.strerror or error}") from None
 
     def read_bytes(self) -> bytes:
-        """The whole content. It is measured first, since gzip does not state a size to trust."""
+        """Return the whole content. Its size is counted first, as gzip's may be false."""
         with self.open() as stream:
             size = 0
             while chunk := stream.read(_CHUNK):
@@ -144,11 +144,11 @@ class ReadSet(PatternSet):
     notes: tuple[str, ...]  # what was taken out, passed over or resized
     found_shape: tuple[int, ...]  # of a pattern in the first file: (units,) if it had no grid
     is_exported: bool  # this program wrote the first file
-    bare: tuple[int, ...]  # files, lines and columns, if nothing says where patterns part
-    other_layout: str  # as in `Found`, if there is only one file
+    bare: tuple[int, ...]  # (files, lines, columns) if all files are `is_bare`, or else empty
+    other_layout: str  # as in `Parsed`, if there is only one file
     may_be_indexed: bool  # likewise
-    has_layout: bool  # some file is no picture
-    reread: Callable[[Scale], Array] | None = None  # for a few pictures, whose bytes it holds
+    has_layout: bool  # the layout option applies, as some file is not a picture
+    reread: Callable[[Scale], Array] | None = None  # reads the pictures again on another scale
 
     def read_like(self, stored: Scale) -> Array:
         return self.reread(stored) if self.reread and stored.kind else self.values
@@ -159,16 +159,16 @@ class ReadSet(PatternSet):
 
     @property
     def has_colour(self) -> bool:
-        """Whether the files hold colour, even if it was not kept."""
+        """Return whether the files hold colour, even if it was not kept."""
         return len(self.found_shape) == 3 or self.scale.kind == "colour"
 
 
-def legible(text: str) -> str:
-    """Text on one line, with a mark in place of whatever is no character."""
+def printable(text: str) -> str:
+    """Return the text on one line, with � in place of invalid Unicode."""
     return _NO_CHARACTER.sub("\ufffd", _CONTROL.sub(" ", text))
 
 
 def quoted(text: str) -> str:
-    """A short, one-line quotation for a message."""
+    """Return the text in quotation marks, on one line and cut to 30 characters."""
     text = " ".join(text.split())
     return f"“{text[:30]}…”" if len(text) > 30 else f"“{text}”"

@@ -20,7 +20,7 @@ from bamstudio.patterns.formats.columns import counts_up, find_columns, is_index
 from bamstudio.patterns.formats.drawn import drawn_rows
 from bamstudio.patterns.formats.sides import refuse_both_sides, side_columns, side_lines, side_rows
 from bamstudio.patterns.formats.sizing import is_picture
-from bamstudio.patterns.formats.source import Found, Source, quoted
+from bamstudio.patterns.formats.source import Parsed, Source, quoted
 from bamstudio.patterns.sets import PatternSet
 from bamstudio.patterns.vectors import vector_rows
 
@@ -33,7 +33,7 @@ _SHEET_ERROR = re.compile(r"(?:^|[,;\t])(#(?:REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 
 
-def read(source: Source) -> Found:
+def read(source: Source) -> Parsed:
     text = source.read_text()
     source.check_limit(max(text.count("\n"), text.count("\r")), MAX_LINES, "lines")
     lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
@@ -47,13 +47,13 @@ def as_text(cell: object) -> str:
 
 
 def as_lines(rows: Iterable[Iterable[object]]) -> list[str]:
-    """The cells of a sheet or a data frame as lines for `read_lines`."""
+    """Return rows of cells as tab-separated lines for `read_lines`."""
     text = io.StringIO()
     csv.writer(text, "excel-tab").writerows(map(as_text, row) for row in rows)
     return text.getvalue().splitlines(keepends=True)
 
 
-def read_lines(lines: list[str], source: Source) -> Found:
+def read_lines(lines: list[str], source: Source) -> Parsed:
     start = "".join(lines[:2])
     as_written = start.startswith(_AS_WRITTEN)
     is_ours = as_written or bool(_OUR_HEADER.match(start))
@@ -63,19 +63,19 @@ def read_lines(lines: list[str], source: Source) -> Found:
     if source.side is not None and (own := side_lines(lines, source)):
         lines, source = own, replace(source, side=None)
     is_table = is_ours or start.startswith("name,") or source.side is not None
-    if not is_ours and (spread := cells.spread_lists(lines, source)):
+    if not is_ours and (spread := cells.expand_lists(lines, source)):
         lines, is_table = as_lines(spread), True
     if source.side is None and not is_ours and (grids := stacked_grids(lines, source)):
         name = f"{source.name}, with its grids one below another"
         lines, source, is_table = as_lines(grids), replace(source, name=name), False
     rows = None if is_table else vector_rows(lines, source)
-    has_answers = not is_ours and not rows and cells.has_answers(lines)
-    if not (is_table or rows or has_answers) and (drawing := drawn_rows(lines, source)):
+    has_yes_no = not is_ours and not rows and cells.has_yes_no(lines)
+    if not (is_table or rows or has_yes_no) and (drawing := drawn_rows(lines, source)):
         return _read_drawing(drawing, source)
-    rows = (rows or cells.split_rows(lines, source, has_answers))[as_written:]
+    rows = (rows or cells.split_rows(lines, source, has_yes_no))[as_written:]
     if side := side_rows(rows, source):
         rows, source = side, replace(source, side=None)
-    rows = cells.spread_bits(rows)
+    rows = cells.expand_bits(rows)
     refuse_both_sides(rows, source)
     if source.options.layout == "columns" and usual_width(rows):
         rows = _columns_as_rows(rows, source)
@@ -107,7 +107,7 @@ def read_lines(lines: list[str], source: Source) -> Found:
     if is_grid:
         return as_grids(blocks, found, source)
     is_open = source.options.layout == "auto" and not any(source.options.stored_size)
-    if has_answers and is_open and found.is_bare and is_picture(*found.values.shape):
+    if has_yes_no and is_open and found.is_bare and is_picture(*found.values.shape):
         if len(body) >= found.values.shape[1]:  # letters are not wide
             return as_grids(blocks, found, source)
         cause = "it could be one drawing or a pattern a row; set the layout to grid or to rows"
@@ -117,14 +117,14 @@ def read_lines(lines: list[str], source: Source) -> Found:
     return found
 
 
-def _read_drawing(rows: list[Row], source: Source) -> Found:
+def _read_drawing(rows: list[Row], source: Source) -> Parsed:
     blocks = split_blocks(rows, is_drawing=True)
     body = [row for block in blocks for row in block.rows]
     check_widths(body, source)
     values = np.stack([row.numbers for row in body])
-    found = Found(values, coding="ink", place=lambda at: body[at // values.shape[1]].place())
+    found = Parsed(values, coding="ink", place=lambda at: body[at // values.shape[1]].place())
     if source.options.layout == "columns":
-        return Found(values.T, coding="ink")
+        return Parsed(values.T, coding="ink")
     is_one_row_each = all(len(block.rows) <= 1 for block in blocks)
     is_flat = values.shape[1] == math.prod(source.options.stored_size) and len(blocks) == 1
     if source.options.layout == "rows" or (is_flat and not is_picture(*values.shape)):
@@ -137,7 +137,7 @@ def _read_drawing(rows: list[Row], source: Source) -> Found:
 
 
 def _is_wrapped(blocks: list[Block], source: Source) -> bool:
-    """Whether each block is one pattern that runs on over several lines, with a short last one."""
+    """Return whether each block is one vector wrapped over lines, the last being shorter."""
     lengths = [tuple(map(len, block.rows)) for block in blocks if block.rows]
     if len(set(lengths)) != 1 or len(set(lengths[0][:-1])) != 1 or lengths[0][-1] >= lengths[0][0]:
         return False
@@ -145,7 +145,7 @@ def _is_wrapped(blocks: list[Block], source: Source) -> bool:
 
 
 def _columns_as_rows(rows: list[Row], source: Source) -> list[Row]:
-    """Turn the table, so that its header gives the names and its first column the titles."""
+    """Return the table transposed, so that its header becomes a column of names."""
     width = usual_width(rows)
     start = next(at for at, row in enumerate(rows) if len(row) == width or is_data(row, width))
     if width == 1 and start < len(rows) - 1 and TEXT in rows[start + 1].numbers:
@@ -182,14 +182,14 @@ def _is_grid(blocks: list[Block], header: Row | None, source: Source) -> bool:
     raise source.error(cause, filled[1][0].place(), [{"layout": "grid"}, {"layout": "rows"}])
 
 
-def _read_rows(rows: list[Row], header: Row | None, as_written: bool, source: Source) -> Found:
+def _read_rows(rows: list[Row], header: Row | None, as_written: bool, source: Source) -> Parsed:
     numbers, titles = np.stack([row.numbers for row in rows]), []
     if header:
         written = [""] * (len(rows[0]) - len(header)) + header.cells
         titles = [it.strip().lower().removeprefix("# ").translate(_SUBSCRIPTS) for it in written]
     if "row" in titles and {"col", "column"} & set(titles):
         raise source.error("it lists one cell a line; pivot it so that each pattern has one row")
-    quiet = replace(source, notes=[])  # the other side's columns are not missed
+    quiet = replace(source, notes=[])  # no warnings about the other side's columns
     columns = find_columns(numbers, rows, titles, source if source.side is None else quiet)
     if source.side is not None:
         columns |= {"units": side_columns(titles, source), "label": [], "one-hot": []}
@@ -216,11 +216,11 @@ def _read_rows(rows: list[Row], header: Row | None, as_written: bool, source: So
     if columns["one-hot"]:
         labels = tuple(map(str, numbers[:, columns["one-hot"]].argmax(axis=1)))
     is_bare = not (header or names or labels)
-    found = Found(values.reshape(-1, *grid.shape), names, labels, is_bare=is_bare, place=place)
+    found = Parsed(values.reshape(-1, *grid.shape), names, labels, is_bare=is_bare, place=place)
     if is_bare or labels or source.side is not None:
         counted = values[0] if len(units) == 1 else values[:, 0]
         return replace(found, may_be_indexed=is_bare and is_index(counted))
-    # pandas puts an index and a header that only count around one vector or one grid too.
+    # pandas also numbers the rows and columns when it saves a single vector or grid.
     is_counted = not names or is_index(numbers[:, columns["name"][0]])
     if is_counted and (not titles or all(titles[at].isdigit() for at in units)):
         return replace(found, other_layout="grid")
@@ -231,7 +231,7 @@ def _read_rows(rows: list[Row], header: Row | None, as_written: bool, source: So
 
 
 def _arranged(units: list[int], titles: list[str]) -> Array:
-    """The units' columns, in the order or the grid that titles such as u1 or r1c1 spell out."""
+    """Return the units' column indices in the order or grid given by titles like u1 or r1c1."""
     own = [titles[at].rstrip(")]") for at in units] if titles else []
     stems = {re.sub("[0-9]{1,5}", "#", title.replace("#", "")) for title in own}
     if len(set(own)) < len(units) or len(stems) > 1 or not re.fullmatch(r"r#c#|[^#]+#", min(stems)):
@@ -244,7 +244,7 @@ def _arranged(units: list[int], titles: list[str]) -> Array:
 
 
 def write_csv(patterns: PatternSet, path: Path) -> None:
-    """One pattern a row, under titles that keep the shape."""
+    """Write one pattern a row, under titles such as r1c1 that record the shape."""
     described = [patterns.names] if patterns.labels is None else [patterns.names, patterns.labels]
     # Greys with no negative value would read as 0 to 1, and padded names would be trimmed.
     needs_note = 0 <= np.nanmin(patterns.values, initial=1) < 1 or any(

@@ -11,12 +11,12 @@ from bamstudio.patterns.sets import Kind
 Span = tuple[float, float]  # the levels of black and of white
 SMALLEST_DRAWING = 10  # smaller letters touch their edges, and show too little paper to judge
 SMALLEST_SCAN = 24
-_GLIMPSE = 64
+_SAMPLE_SIDE = 64
 _PHOTOMETRIC, _SAMPLE_FORMAT = 262, 339  # TIFF's tags
 
 
 def is_deep(image: Image.Image) -> bool:
-    """Whether a picture has more than 8 bits, to which converting would clip it."""
+    """Return whether a picture has more than 8 bits a channel."""
     return image.mode.startswith(("I", "F"))
 
 
@@ -27,7 +27,7 @@ def levels(image: Image.Image) -> Array:
 
 
 def pixels(image: Image.Image, span: Span, is_grey: bool) -> tuple[Array, Array | None]:
-    """An upright picture's grey or colours, with white as +1, and its opacity if any is clear."""
+    """Return the upright picture's levels, with white as +1, and its alpha (None if opaque)."""
     if is_deep(image):
         black, white = span[::-1] if image.getexif().get(_PHOTOMETRIC) == 0 else span
         grey = ((levels(image).astype(np.float32) - black) / ((white - black) / 2) - 1).clip(-1, 1)
@@ -44,25 +44,25 @@ def pixels(image: Image.Image, span: Span, is_grey: bool) -> tuple[Array, Array 
 
 
 def colours(image: Image.Image, span: Span) -> Array:
-    """Red, green and blue as level/127.5 − 1, over a white ground."""
+    """Return red, green and blue in [−1, 1], with transparent parts made white."""
     values, cover = pixels(image, span, False)
     return values if cover is None else 1 - (1 - values) * cover[..., None]
 
 
 def page_of(image: Image.Image) -> Image.Image:
-    return image if is_deep(image) or image.mode == "LAB" else ground.without_surround(image)
+    return image if is_deep(image) or image.mode == "LAB" else ground.without_border(image)
 
 
 def ink(image: Image.Image, source: Source) -> Array:
-    """A frame's ink, by the choice that holds for its import unless its own ground is plain."""
+    """Return a picture as one grid in [−1, 1], with the ink as +1 and the background as −1."""
     choice, scale = source.options.ink, source.scale
     # PBM, like XBM, defines its black cells as the set ones.
     is_judged = choice == "auto" and not (image.format == "PPM" and image.mode == "1")
     is_drawing = scale.kind == "marks" and min(image.size) >= SMALLEST_DRAWING
     image = page_of(image) if is_drawing and is_judged else image
     grey, cover = pixels(image, scale.span, True)
-    has_say = is_drawing and min(grey.shape) >= SMALLEST_SCAN and not is_deep(image)
-    own = _plain_ground_vote(grey) if has_say and cover is None else 0
+    can_vote = is_drawing and min(grey.shape) >= SMALLEST_SCAN and not is_deep(image)
+    own = _plain_ground_vote(grey) if can_vote and cover is None else 0
     is_light = (own > 0 if own else scale.is_light) if is_judged else choice == "light"
     values = grey if is_light else -grey
     if choice == "alpha" and cover is None:
@@ -77,7 +77,7 @@ def ink(image: Image.Image, source: Source) -> Array:
         return np.where(values == values.max(), np.float32(1), np.float32(-1))
     # Light on black, as from a microscope, has no paper to be measured against.
     is_measured = is_light and (is_deep(image) or (np.median(values) < -0.8 and values.max() > 0))
-    return _against_paper(values) if is_drawing and not is_measured else values
+    return _stretch_contrast(values) if is_drawing and not is_measured else values
 
 
 def _coloured_ink(image: Image.Image) -> Array | None:
@@ -87,7 +87,7 @@ def _coloured_ink(image: Image.Image) -> Array | None:
     if upright.has_transparency_data:
         white = Image.new("RGBA", upright.size, "white")
         upright = Image.alpha_composite(white, upright.convert("RGBA"))
-    return ground.apart_from_ground(upright.convert("RGB"))
+    return ground.colour_contrast(upright.convert("RGB"))
 
 
 def _is_one_tone(grey: Array, cover: Array) -> bool:
@@ -98,13 +98,13 @@ def has_two_tones(values: Array) -> bool:
     return bool(((values == values.min()) | (values == values.max())).all())
 
 
-def _against_paper(values: Array) -> Array:
-    """A scan or a faint drawing, with its paper as −1 and its pen as +1. Others are unchanged."""
+def _stretch_contrast(values: Array) -> Array:
+    """Return a scan or faint drawing with paper as −1 and pen as +1. Others are unchanged."""
     step = -(-max(values.shape) // 256)
     is_clean = np.median(values[::step, ::step]) < -0.97 or max(values.shape) < SMALLEST_SCAN
     if (is_clean and values.max() > 0.2) or not np.ptp(values):
         return values
-    cover, _ = ground.shade((1 - values) / 2)
+    cover, _ = ground.darkness((1 - values) / 2)
     lower, middle = np.percentile(cover[::step, ::step], [15, 50])
     light = np.broadcast_to(-values[..., None], (*values.shape, 3))
     if middle > 0.25 or _is_featureless(light) or (middle > 0.08 and not _shows_marks(light)):
@@ -119,7 +119,7 @@ def _against_paper(values: Array) -> Array:
 
 
 def _plain_ground_vote(grey: Array) -> int:
-    """As `ink_vote`, but 0 unless black or white runs all round the marks and fills most of it."""
+    """Return +1 if the background is plain black, −1 if it is plain white, and otherwise 0."""
     for vote in (1, -1):
         is_ground = vote * grey < -0.6
         if ground.edge(is_ground).all() and is_ground.mean() > 0.7 and (vote * grey).max() > 0:
@@ -128,7 +128,7 @@ def _plain_ground_vote(grey: Array) -> int:
 
 
 def ink_vote(image: Image.Image, span: Span) -> int:
-    """+1 for light marks on a dark ground, −1 for dark marks on a light one, and 0 if unclear."""
+    """Return +1 for light ink on a dark background, −1 for the reverse, and 0 if unclear."""
     grey, cover = pixels(image, span, True)
     is_clear = cover is not None and (cover.mean() < 0.75 or _is_one_tone(grey, cover))
     if is_clear or not np.ptp(grey) or min(grey.shape) < SMALLEST_DRAWING:
@@ -136,21 +136,21 @@ def ink_vote(image: Image.Image, span: Span) -> int:
     grey = grey[:: -(-len(grey) // 512)]
     dark, level = grey < -0.6, np.median(ground.edge(grey))
     on_edge = ground.edge(dark).mean() if dark.mean() > 0.5 else 0
-    is_small = max(image.size) <= _GLIMPSE
+    is_small = max(image.size) <= _SAMPLE_SIDE
     if on_edge > 0.85 and (is_deep(image) or (is_small and level < -0.9 and grey.max() > 0)):
         return 1
     lighter, darker = (grey > level + 0.4).mean(), (grey < level - 0.4).mean()
     is_chalk = level < 0 and 4 * darker < lighter < 0.3 and min(image.size) >= SMALLEST_SCAN
-    if on_edge > 0.85 or is_chalk or (is_small and _parts_dark_ground(grey)):
+    if on_edge > 0.85 or is_chalk or (is_small and _splits_dark_ground(grey)):
         return 1 if kind_of(colours(image, span)) == "marks" else -1
     # A light digit that touches the edges looks like a bold dark letter that is cut close.
     return 0 if on_edge > 0.5 and ground.thickness(dark) >= ground.thickness(grey > 0) else -1
 
 
-def _parts_dark_ground(grey: Array) -> bool:
-    """Whether the corners are black, and the dark is in more pieces than the light.
+def _splits_dark_ground(grey: Array) -> bool:
+    """Return whether the corners are black, and the dark is in more pieces than the light.
 
-    A letter is one piece, and where it touches the edges it cuts its ground into several.
+    A letter is one piece, and splits its background into several where it touches the edges.
     """
     from scipy.ndimage import label
 
@@ -160,64 +160,64 @@ def _parts_dark_ground(grey: Array) -> bool:
 
 
 def _is_featureless(values: Array) -> bool:
-    """Whether a picture in colour varies only gently, as sky does, and shows no faint marks."""
+    """Return whether a picture has low contrast, as sky does, and no faint writing."""
     is_faint = max(np.ptp(values[..., band]) for band in range(3)) < 0.5
     return is_faint and not has_two_tones(values[..., 1]) and not _is_page(values)
 
 
 def kind_of(values: Array) -> Kind:
-    """Whether a picture in colour shows marks on a plain ground, or is a photograph."""
+    """Return "marks" for a drawing, and "grey" or "colour" for a photograph."""
     side = min(values.shape[:2])
     if side < SMALLEST_DRAWING or (not _is_featureless(values) and _shows_marks(values)):
         return "marks"
-    step = -(-side // _GLIMPSE)
+    step = -(-side // _SAMPLE_SIDE)
     return "colour" if (np.ptp(values[::step, ::step], axis=2) > 0.06).mean() > 0.01 else "grey"
 
 
 def _shows_marks(values: Array) -> bool:
     if min(values.shape[:2]) < SMALLEST_SCAN:
         return True
-    places = (np.arange(_GLIMPSE) + 0.5) / _GLIMPSE
+    places = (np.arange(_SAMPLE_SIDE) + 0.5) / _SAMPLE_SIDE
     down, across = ((places * it).astype(int) for it in values.shape[:2])
-    glimpse = values[down][:, across]
-    points, edge = glimpse.reshape(-1, 3), ground.edge(glimpse)
+    sample = values[down][:, across]
+    points, edge = sample.reshape(-1, 3), ground.edge(sample)
     # Ink, its ground and all their blends lie along one line in the space of colours.
     _, wide, long = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(points.T))))
-    distance = abs(glimpse - np.median(edge, 0)).max(2)
-    is_ground, pen = distance < 0.08, glimpse[distance >= distance.max() / 2]
+    distance = abs(sample - np.median(edge, 0)).max(2)
+    is_ground, pen = distance < 0.08, sample[distance >= distance.max() / 2]
     on_edge = ground.edge(is_ground).mean()
     # JPEG blurs colours off that line, but leaves most of a stroke in its pen's colour.
     in_pen = (abs(pen - np.median(pen, 0)).max(1) < 0.25).sum()
     is_one_pen = in_pen > max(0.6 * len(pen), 0.25 * (~is_ground).sum())
-    # A colour map bends the line, but leaves strokes on a ground with no grain.
-    is_stroke = (distance == 0).mean() > 0.7 and ground.share_of_box(~is_ground) < 0.7
-    is_stroke = is_stroke and ground.thickness(~is_ground) < _GLIMPSE / 8
+    # A colour map's colours are not on one line, but its background is perfectly uniform.
+    is_stroke = (distance == 0).mean() > 0.7 and ground.box_coverage(~is_ground) < 0.7
+    is_stroke = is_stroke and ground.thickness(~is_ground) < _SAMPLE_SIDE / 8
     is_line = is_one_pen or is_stroke or wide < max(0.025, 0.1 * long)
     is_plain = is_line and is_ground.mean() > 0.45 and on_edge > 0.6
-    counts = np.sort(np.unique(glimpse[~is_ground], axis=0, return_counts=True)[1])
+    counts = np.sort(np.unique(sample[~is_ground], axis=0, return_counts=True)[1])
     is_panel = on_edge > 0.6 and counts[-2:].sum() > 0.85 * counts.sum()  # of two flat colours
     if is_panel or len(np.unique((points * 16).round(), axis=0)) <= 6:
         return True
-    is_mounted = on_edge > 0.6 and _has_detail(glimpse.mean(axis=2), ~is_ground)
-    return not is_mounted and (is_plain or _is_page(values) or _is_page(-values, is_chalk=True))
+    is_framed = on_edge > 0.6 and _has_detail(sample.mean(axis=2), ~is_ground)
+    return not is_framed and (is_plain or _is_page(values) or _is_page(-values, is_chalk=True))
 
 
 def _has_detail(grey: Array, region: Array) -> bool:
-    """Whether a region is a wide block, and varies throughout as a photograph does."""
+    """Return whether a region is a wide block that varies throughout, as a photograph does."""
     from scipy.ndimage import minimum_filter
 
-    inner = minimum_filter(region, _GLIMPSE // 5, mode="constant")
-    if inner.mean() < 0.02 or ground.share_of_box(region) < 0.75:
+    inner = minimum_filter(region, _SAMPLE_SIDE // 5, mode="constant")
+    if inner.mean() < 0.02 or ground.box_coverage(region) < 0.75:
         return False
     low, high = np.percentile(grey[inner], [20, 80])
     return bool(high - low > 0.15 and np.median(np.hypot(*np.gradient(grey))[inner]) > 0.04)
 
 
 def _is_page(values: Array, is_chalk: bool = False) -> bool:
-    """Whether a picture is smooth paper, however it is lit, with darker marks on it."""
+    """Return whether a picture shows smooth paper, however it is lit, with darker marks."""
     from scipy.ndimage import find_objects, grey_opening, label
 
-    cover, paper = ground.shade(ground.in_small(Image.fromarray((values.mean(axis=2) + 1) / 2)))
+    cover, paper = ground.darkness(ground.thumbnail(Image.fromarray((values.mean(axis=2) + 1) / 2)))
     grain, darkest = np.median(cover), np.sort(cover, None)[-max(cover.shape) // 8]
     is_paper = cover < grain + 0.05
     is_pale = np.median(paper) > 0.3 + 0.3 * np.ptp(np.median(values[::8, ::8], axis=(0, 1)))

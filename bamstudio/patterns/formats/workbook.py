@@ -13,7 +13,7 @@ import numpy as np
 
 from bamstudio.patterns.formats import table
 from bamstudio.patterns.formats.arrays import choose
-from bamstudio.patterns.formats.source import Found, Source, quoted
+from bamstudio.patterns.formats.source import Parsed, Source, quoted
 
 _CELL = re.compile(
     r'<(?:\w+:)?c ([^>]*?\br="([A-Z]{1,3})([0-9]{1,9})"[^>]*)(?<!/)>(.*?)</(?:\w+:)?c>', re.S
@@ -21,7 +21,7 @@ _CELL = re.compile(
 _MOST_SHEET_CELLS = 2**26
 
 
-def read(source: Source) -> Found:
+def read(source: Source) -> Parsed:
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     data = source.read_bytes()
@@ -64,11 +64,11 @@ def read(source: Source) -> Found:
     grids = [part.values[0] for part in found]
     if np.min(grids) < 0:  # a sheet of 0 and 1 may lie beside a drawn one
         grids = [2 * it - 1 if np.isin(it, (0, 1)).all() else it for it in grids]
-    return Found(np.stack(grids), tuple(chosen))
+    return Parsed(np.stack(grids), tuple(chosen))
 
 
 def _faults(archive: ZipFile, source: Source) -> Iterator[tuple[str, tuple[str, str]]]:
-    """By sheet, a cell with an error or an uncomputed formula, which the library gives as empty."""
+    """Yield (sheet, (message, cell)) for errors and unsaved formulas, which read as empty."""
     source.check_bytes(sum(member.file_size for member in archive.infolist()))
     if "content.xml" in archive.namelist() and b'value-type="error"' in archive.read("content.xml"):
         raise source.error("a cell holds an error, such as #REF!")
@@ -96,7 +96,7 @@ def _faults(archive: ZipFile, source: Source) -> Iterator[tuple[str, tuple[str, 
 
 
 def _holds_cells(rows: list[list[Any]]) -> bool:
-    """Whether a sheet has numbers or a drawing, and not only notes."""
+    """Return whether a sheet has numbers or a drawing, rather than only notes."""
     texts = [table.as_text(cell) for row in rows[:200] for cell in row if cell != ""]
     cells = [text for text in texts if len(set(text)) <= 2 or not text.strip("0123456789.-")]
     if len(set(cells)) == len(cells) and all(len(it) == 1 and it.isalpha() for it in cells):

@@ -12,7 +12,7 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.patterns.coding import is_bipolar
-from bamstudio.patterns.formats.source import Found, Source, quoted
+from bamstudio.patterns.formats.source import Parsed, Source, quoted
 from bamstudio.patterns.sets import PatternSet
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|//[^\n]*", re.DOTALL)
@@ -23,7 +23,7 @@ _TYPE = re.compile(r"\b(char|short|uint8_t)\s+(?:const\s+)?([^\s\[]+)")
 _NUMBER = re.compile(r"0[xX][0-9a-fA-F]{1,4}|0|[1-9][0-9]{0,4}")
 
 
-def read(source: Source) -> Found:
+def read(source: Source) -> Parsed:
     text = source.read_text().replace("\r", "\n")
     # Blanking comments in place keeps every position.
     code = _COMMENT.sub(lambda comment: " " * len(comment[0]), text)
@@ -53,7 +53,7 @@ def read(source: Source) -> Found:
         raise source.error("this is not an X bitmap, or it is cut short or ends in stray text")
     labels = tuple(note["label"] for note in notes if "label" in note)
     ink = np.stack(grids).astype(np.float32) * 2 - 1
-    return Found(
+    return Parsed(
         -ink if source.options.colour else ink,  # in colour, ink is black
         tuple(names) if len(grids) > 1 or "name" in notes[0] else None,
         labels if len(labels) == len(grids) else None,
@@ -62,7 +62,7 @@ def read(source: Source) -> Found:
 
 
 def write(patterns: PatternSet, path: Path) -> None:
-    """One bitmap after another, as in any C file, each with its name in a comment."""
+    """Write the patterns as consecutive bitmaps, each with its name in a C comment."""
     if not is_bipolar(patterns.values):
         raise InputError("XBM holds only black and white, not greys; use PNG, CSV or NPZ")
     _, rows, columns = patterns.values.shape
