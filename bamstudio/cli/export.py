@@ -18,6 +18,7 @@ from bamstudio.render import exporting
 from bamstudio.render.overwriting import refuse_overwriting
 
 _Command = Callable[..., None]
+_Names = list[str] | None
 _FIGURES = f"One of {', '.join(CATALOGUE)}."
 # Declared separately, since names may contain commas and other flags are split at commas.
 _NAME_FLAGS = {
@@ -41,7 +42,7 @@ def with_style_flags(*but: str) -> Callable[[_Command], _Command]:
 
     def decorate(command: _Command) -> _Command:
         @wraps(command)
-        def naming(rename: Any, hide: Any, style: dict[str, Any], **given: Any) -> None:
+        def naming(rename: _Names, hide: _Names, style: dict[str, object], **given: object) -> None:
             names = {"rename": tuple(map(_parse_rename, rename or ())), "hide": tuple(hide or ())}
             command(**given, style=style | {key: it for key, it in names.items() if it})
 
@@ -50,7 +51,7 @@ def with_style_flags(*but: str) -> Callable[[_Command], _Command]:
                 name,
                 inspect.Parameter.KEYWORD_ONLY,
                 default=None,
-                annotation=Annotated[list[str] | None, typer.Option(help=tip)],
+                annotation=Annotated[_Names, typer.Option(help=tip)],
             )
             for name, tip in _NAME_FLAGS.items()
         )

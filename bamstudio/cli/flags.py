@@ -1,9 +1,9 @@
 """Builds command-line flags from the fields of the settings classes."""
 
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
-from typing import Annotated, Any, Literal, get_args, get_origin
+from typing import Annotated, Any, Literal, cast, get_args, get_origin
 
 import typer
 
@@ -25,7 +25,7 @@ _SHORTHANDS: dict[str, Callable[[], Model]] = {
 }
 
 
-def _members(annotation: Any) -> dict[str, type[Part]]:
+def _members(annotation: object) -> dict[str, type[Part]]:
     """Return the classes that a field may hold, keyed by the name that a user types."""
     kinds = [
         kind for kind in alternatives(annotation) if "kind" in getattr(kind, "model_fields", ())
@@ -33,7 +33,7 @@ def _members(annotation: Any) -> dict[str, type[Part]]:
     return {kind.model_fields["kind"].default: kind for kind in kinds}
 
 
-def _parse_part(annotation: Any, text: str) -> Any:
+def _parse_part(annotation: object, text: str) -> Part:
     """Return the part described by text such as `rbf:0.1` or `polynomial:degree=3,offset=0`."""
     name, _, values = text.partition(":")
     members, name = _members(annotation), _plain(name)
@@ -59,16 +59,18 @@ def _plain(name: str) -> str:
     return name.strip().lower().replace("-", "_")
 
 
-def model_from(network: str, typed: dict[str, Any], prefix: str = "") -> Model:
+def model_from(network: str, typed: Mapping[str, object], prefix: str = "") -> Model:
     """Return the model for a network such as `dense:4`, with the settings in `typed` applied.
 
     Other settings are adjusted to suit them. Errors put `prefix` before a setting's name.
     """
     shorthand = _SHORTHANDS.get(_plain(network))
-    model = shorthand() if shorthand else Model(network=_parse_part(_NETWORK, network))
+    model = (
+        shorthand() if shorthand else Model(network=cast(Network, _parse_part(_NETWORK, network)))
+    )
     own_fields = type(model.network).model_fields
-    own: dict[str, Any] = {}
-    run: dict[str, Any] = {}
+    own: dict[str, object] = {}
+    run: dict[str, object] = {}
     for name, text in typed.items():
         flag = prefix + name.replace("_", "-")
         field = Model.model_fields.get(name) or own_fields.get(name)
@@ -97,12 +99,12 @@ def _parse_model(text: str) -> Model:
     )
 
 
-def _item_type(annotation: Any) -> Any:
+def _item_type(annotation: object) -> object:
     """Return the type of a tuple's items, or the type itself if it is not a tuple."""
     return get_args(annotation)[0] if get_origin(annotation) is tuple else annotation
 
 
-def _parse(annotation: Any, given: Any) -> Any:
+def _parse(annotation: object, given: Any) -> object:
     if annotation == tuple[Model, ...]:
         return tuple(map(_parse_model, given))
     if get_origin(annotation) is tuple:
@@ -117,7 +119,7 @@ def _parse(annotation: Any, given: Any) -> Any:
     return given
 
 
-def _flag_text(part: Any) -> str:
+def _flag_text(part: object) -> str:
     """Return a setting's value as a user would type it."""
     if not isinstance(part, Settings):
         return str(part)
@@ -147,17 +149,17 @@ def _parameter(kind: type[Settings], name: str) -> inspect.Parameter:
         hints: Any = field.json_schema_extra or {}
         shown = (hints.get("labels") or {}).get(None, "").lower()
     flags = ["--network", "--wiring"] if field.annotation == _NETWORK else []
-    option = typer.Option(
-        *flags, help=text + " Repeat it for more." * is_many, show_default=shown or False
-    )
-    annotation: Any = Annotated[(list[str] if is_many else plain) | None, option]
+    if is_many:
+        text += " Repeat it for more."
+    option = typer.Option(*flags, help=text, show_default=shown or False)
+    annotation: object = Annotated[(list[str] if is_many else plain) | None, option]
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
     )
 
 
 def _add_flags(
-    argument: str, flags: list[inspect.Parameter], read: Callable[[dict[str, Any]], object]
+    argument: str, flags: list[inspect.Parameter], read: Callable[[dict[str, object]], object]
 ) -> Callable[[_Command], _Command]:
     """Return a decorator that adds flags, and passes `read(those given)` as `argument`."""
 
@@ -166,7 +168,7 @@ def _add_flags(
         added = [flag for flag in flags if flag.name not in {it.name for it in own}]
 
         @wraps(command)
-        def parsing(**given: Any) -> None:
+        def parsing(**given: object) -> None:
             typed = {it.name: text for it in added if (text := given.pop(it.name)) is not None}
             command(**given, **{argument: read(typed)})
 
@@ -186,7 +188,7 @@ def with_flags(
 ) -> Callable[[_Command], _Command]:
     """Return a decorator that adds a flag per titled field, passed as the dict `argument`."""
 
-    def read(typed: dict[str, Any]) -> dict[str, Any]:
+    def read(typed: dict[str, object]) -> dict[str, object]:
         changes = {}
         for name, text in typed.items():
             try:
@@ -206,7 +208,7 @@ def with_model_flags(argument: str) -> Callable[[_Command], _Command]:
         for name in _titled(kind):
             flags.setdefault(name, _parameter(kind, name))
 
-    def read(typed: dict[str, Any]) -> Model:
-        return model_from(typed.pop("network", "bam"), typed, "--")
+    def read(typed: dict[str, object]) -> Model:
+        return model_from(str(typed.pop("network", "bam")), typed, "--")
 
     return _add_flags(argument, list(flags.values()), read)

@@ -59,7 +59,7 @@ def _record(memory: Network, model: Model, name: str, trace: Trace) -> dict[str,
     }
 
 
-def _state_text(state: list[Any] | None, is_grey: bool) -> str:
+def _state_text(state: list[float] | None, is_grey: bool) -> str:
     """Return a state as a run of 0 and 1, or as numbers if it is grey."""
     if state is None:
         return "none"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import typer
 from rich import table as grids
@@ -29,12 +29,13 @@ from bamstudio.render.overwriting import refuse_overwriting
 from bamstudio.report.claims import VERDICTS, StartSection
 from bamstudio.results.resuming import resumed
 from bamstudio.results.studies import result_of
-from bamstudio.studies.capacity import CapacityStudy
+from bamstudio.studies.capacity import CapacityResult, CapacityStudy
 from bamstudio.studies.classification import ClassificationStudy
 from bamstudio.studies.paper_grid import PaperGrid
 from bamstudio.studies.study import Study
 
 _ENDINGS = (".pdf", ".svg", ".png", ".csv")
+_Result = TypeVar("_Result")
 _Out = Annotated[
     list[Path] | None,
     typer.Option(help=f"A file to write, ending in {', '.join(_ENDINGS)}. Repeat it for more."),
@@ -94,8 +95,8 @@ def _cluster(address: str | None) -> Iterator[Executor | None]:
 def _run(
     project: Project,
     out: list[Path],
-    tables: Callable[[Any], ChartGrid],
-    compute: Callable[[Project, Progress], Any] = result_of,
+    tables: Callable[[_Result], ChartGrid],
+    compute: Callable[[Project, Progress], _Result] = result_of,
 ) -> None:
     """Run the study, write its files, and print its tables even if writing fails."""
     for path in out:
@@ -133,7 +134,7 @@ def sweep(
 ) -> None:
     """Measure recall against load, noise, temperature or size, and print each point.
 
-    If it is interrupted, the same command goes on from the notes that it keeps beside --out.
+    If it is interrupted, the same command resumes from a checkpoint file kept beside --out.
     """
     study = CapacityStudy(**{"patterns": "given" if x else "random", **grid, **choices})
     if (study.patterns == "given") != bool(x) or (y and not x):
@@ -158,7 +159,7 @@ def sweep(
         pairs = Pairs.of(*pair_up(xs, "two_sets", ys))
     project = _project(study, focus, style, pairs=pairs)
 
-    def compute(project: Project, progress: Progress) -> Any:
+    def compute(project: Project, progress: Progress) -> CapacityResult:
         with _cluster(scheduler) as executor:
             return resumed(project, notes, progress, executor)
 

@@ -255,7 +255,7 @@ def _regroupings(table: Array, files: int, best: float) -> Iterator[Reading]:
     for rows in range(3, min(lines // 2, 3 * width) + 1):
         if lines % rows == 0 and is_picture(rows, width):
             grids = table.reshape(-1, rows, width)
-            score = _score(grids) + 0.05 * (rows == width) + _alignment(grids)
+            score = _score(grids) + (0.05 if rows == width else 0) + _alignment(grids)
             reading = Reading({"rows": rows, "columns": width}, grids, score, rows >= width)
             is_settled = rows < width or (repeats and smoothness(grids) > 0.05)
             yield reading if is_settled else judged(reading)

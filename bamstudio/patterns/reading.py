@@ -35,7 +35,7 @@ _FEW_PICTURES, _KEPT_BYTES = 40, 2**24  # larger sets are not kept for rereading
 _UNSAVABLE = re.compile(r"[\0\ud800-\udfff]")
 
 
-def read_patterns(path: PathLike, *, allow_unknown: bool = False, **options: Any) -> PatternSet:
+def read_patterns(path: PathLike, *, allow_unknown: bool = False, **options: object) -> PatternSet:
     """Return the patterns in a file or a folder.
 
     Parameters
@@ -104,7 +104,7 @@ def _reread(files: list[Source], own: Scale, stored: Scale) -> Array:
     return _read_files(files, files[0].options, silent, like).values
 
 
-def read_pairs(path: PathLike, **options: Any) -> tuple[PatternSet, PatternSet]:
+def read_pairs(path: PathLike, **options: object) -> tuple[PatternSet, PatternSet]:
     """Read a file that holds both sides of its pairs, and return the x and the y patterns.
 
     Parameters

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from bamstudio.core.arrays import Array
-from bamstudio.core.errors import shape_text
+from bamstudio.core.errors import plural, shape_text
 
 Kind = Literal["marks", "grey", "colour"]  # a drawing, a grey photograph or a colour one
 
@@ -57,12 +57,13 @@ class PatternSet:
         return len(self.values)
 
     def __repr__(self) -> str:
-        shape = self.values.shape
-        size = shape_text(shape[1:3]) + " in colour" * (len(shape) == 4)
-        names = ", ".join(repr(name[:20]) for name in self.names[:3]) + ", …" * (len(self) > 3)
+        size = shape_text(self.values.shape[1:3]) + (" in colour" if self.values.ndim == 4 else "")
+        names = ", ".join(repr(name[:20]) for name in self.names[:3])
+        more = ", …" if len(self) > 3 else ""
         classes = f", in {len(set(self.labels)):,} classes" if self.labels else ""
-        count = f"{len(self):,} pattern{'s' * (len(self) != 1)}"
-        return f"<PatternSet: {count} of {size}{classes}, named {names}>"
+        return (
+            f"<PatternSet: {plural(len(self), 'pattern')} of {size}{classes}, named {names}{more}>"
+        )
 
 
 @dataclass(frozen=True, eq=False)

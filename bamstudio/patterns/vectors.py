@@ -152,7 +152,7 @@ def vector_rows(lines: list[str], source: Source) -> list[Row] | None:
             rows.append(Row.of(number, [name, *vectors[0]], gap))
             rows[-1].numbers[0] = TEXT
         else:
-            for index, cells in enumerate([[name]] * bool(name) + vectors):
+            for index, cells in enumerate([[name], *vectors] if name else vectors):
                 rows.append(Row.of(number, cells, gap and not index))
         gap = not (name or vectors) or bool(re.search(r"[\]}]\s*[\]}]", body))
     return rows

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -85,7 +85,7 @@ class Suggestion:
 class Imported:
     rows: dict[str, PatternSet]  # what to preview
     found: int
-    changes: dict[str, Any]  # fields of the project
+    changes: dict[str, object]  # fields of the project
     notes: tuple[str, ...] = ()
     photo: tuple[str, ...] = ()  # the rows in which +1 is white
     resized: ReadOptions | None = None  # the options, if a size had to be chosen
@@ -310,7 +310,9 @@ def _prepared(
     part = slice(plan.which - 1, plan.which) if plan.takes_one else slice(plan.most or None)
     xs = _part(found, part)
     if plan.target == "cue":
-        return Imported({"": xs}, count, _as_cue(project, xs), found.notes, ("",) * is_photo)
+        return Imported(
+            {"": xs}, count, _as_cue(project, xs), found.notes, ("",) if is_photo else ()
+        )
     if plan.target != "pairs":
         xs = _on_mal_grid(xs, project.mal.size, plan.thin, progress)
         if plan.target == "input":
@@ -377,30 +379,30 @@ def _as_pairs(
     xs: PatternSet,
     ys: PatternSet | None,
     photo: tuple[Side, ...],
-) -> tuple[PatternSet, dict[str, Any]]:
+) -> tuple[PatternSet, dict[str, object]]:
     x, y, names = pair_up(xs, "two_sets" if plan.pairing == "columns" else plan.pairing, ys)
     pairs = Pairs.of(x, y, names, ("y",) if plan.pairing == "label" else (), photo)
     # If Recall is showing a study's trial, restore the user's own pairs and import into those.
     changes = brought_back(project) if own_work(project) is not project else {}
     project = project.replace(**changes)
-    changes["pairs"] = pairs
+    stored = pairs
     if plan.keep:
         try:
-            changes["pairs"] = project.pairs.extended(pairs)
+            stored = project.pairs.extended(pairs)
         except InputError as error:
             raise InputError(f"{error}. Change the size, or do not keep the stored pairs") from None
     else:
         changes |= {"title": "", "note": ""}
-    first = len(changes["pairs"]) - len(pairs)
-    changes["cue"] = project.cue.replace(pair=first, drawn=None, mask=None)
+    cue = project.cue.replace(pair=len(stored) - len(pairs), drawn=None, mask=None)
     if photo or pairs.x.colour:  # the noise level for digits is too high for a photograph
-        changes["cue"] = changes["cue"].replace(noise=0.0)
+        cue = cue.replace(noise=0.0)
+    changes |= {"pairs": stored, "cue": cue}
     if project.workspace == "mal":
         changes["workspace"] = "recall"
     return PatternSet(y, names), changes
 
 
-def _as_cue(project: Project, patterns: PatternSet) -> dict[str, Any]:
+def _as_cue(project: Project, patterns: PatternSet) -> dict[str, object]:
     values, cue = patterns.values[0], project.cue
     for side in sorted(project.model.sides, key=lambda side: side != cue.side):
         shape = project.pairs.side(side).shape

@@ -215,7 +215,7 @@ class ImportDialog(PreviewDialog):
                 tuple(
                     Tile(
                         np.nan_to_num(values),
-                        shortened(name, 16) * (patterns is last),
+                        shortened(name, 16) if patterns is last else "",
                         photo=side in imported.photo,
                     )
                     for values, name in zip(patterns.values, last.names[:_MOST_SHOWN], strict=False)
@@ -224,13 +224,13 @@ class ImportDialog(PreviewDialog):
             for side, patterns in imported.rows.items()
         )
         note = " ".join(f"{each}." for each in imported.notes[:3])
-        title = f"The first {_MOST_SHOWN}" * (len(last) > _MOST_SHOWN)
+        title = f"The first {_MOST_SHOWN}" if len(last) > _MOST_SHOWN else ""
         self.preview.show_chart_grid(ChartGrid(((Sheet(title, rows),),), note=note))
         shapes = " → ".join(
-            shape_text(part.values.shape[1:3]) + " in colour" * (part.values.ndim == 4)
+            shape_text(part.values.shape[1:3]) + (" in colour" if part.values.ndim == 4 else "")
             for part in imported.rows.values()
         )
-        why = ". Resampled to fit, so check the size" * bool(imported.resized)
+        why = ". Resampled to fit, so check the size" if imported.resized else ""
         self.status.say(f"{len(last):,} of {imported.found:,} patterns, {shapes}{why}")
         if imported.resized:
             self.options.show_settings(imported.resized)

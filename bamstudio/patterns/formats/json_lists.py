@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import TypeGuard
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from bamstudio.patterns.formats.cells import TEXT, to_number
 from bamstudio.patterns.formats.source import Parsed, Source, quoted
 
 _SPLIT_KEYS = {"columns", "data", "index"}
+_Text = str | list["_Text"]
 _UNIT = re.compile(r"\D+\d+")
 
 
@@ -37,11 +38,11 @@ def read(source: Source) -> Parsed:
     return read_named({key: it.shape for key, it in arrays.items()}, arrays.__getitem__, source)
 
 
-def _are_records(items: Any) -> bool:
+def _are_records(items: object) -> TypeGuard[list[dict[str, object]]]:
     return isinstance(items, list) and set(map(type, items)) == {dict}
 
 
-def _are_pairs(items: Any) -> bool:
+def _are_pairs(items: object) -> bool:
     """Return whether the items are [[x, y], …]. Items of 2×2 are taken for grids instead."""
     return isinstance(items, list) and all(
         isinstance(it, list) and list(map(type, it)) == [list, list] and max(map(len, it)) > 2
@@ -49,7 +50,7 @@ def _are_pairs(items: Any) -> bool:
     )
 
 
-def _read_frame(content: Any, source: Source) -> Parsed | None:
+def _read_frame(content: object, source: Source) -> Parsed | None:
     """Return the patterns in a DataFrame that pandas wrote as JSON, or None if it is not one."""
     if isinstance(content, dict) and {"columns", "data"} <= content.keys() <= _SPLIT_KEYS:
         content = [dict(zip(content["columns"], row, strict=True)) for row in content["data"]]
@@ -76,7 +77,7 @@ def _read_frame(content: Any, source: Source) -> Parsed | None:
     return table.read_lines(table.as_lines([titles, *rows]), source)
 
 
-def _members(content: Any) -> dict[str, Any]:
+def _members(content: object) -> dict[str, object]:
     """Return JSON content as lists by name, with one list for each field of any records."""
     if _are_records(content):
         return {key: [record.get(key) for record in content] for key in content[0]}
@@ -95,17 +96,17 @@ def _members(content: Any) -> dict[str, Any]:
     return sizes | max(found, key=lambda it: len(str(it))) if found else plain
 
 
-def _is_list(value: Any) -> bool:
+def _is_list(value: object) -> bool:
     return isinstance(value, list) or (isinstance(value, str) and _is_drawing(value))
 
 
-def _is_drawing(value: Any) -> bool:
+def _is_drawing(value: object) -> TypeGuard[_Text]:
     """Return whether a value is text, or nested lists of text, in at most two symbols."""
     text = "".join(dict.fromkeys(_leaves(value)))
     return len(text) > 3 and len(set(text) - set("?\r\n")) <= 2
 
 
-def _leaves(value: Any) -> Iterator[str]:
+def _leaves(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, list) and value and not isinstance(value[0], int | float):
@@ -113,7 +114,7 @@ def _leaves(value: Any) -> Iterator[str]:
             yield from _leaves(item)
 
 
-def _as_array(key: str, value: Any, source: Source) -> Array | None:
+def _as_array(key: str, value: object, source: Source) -> Array | None:
     """Return a JSON value as an array, or None if it is metadata rather than patterns."""
     if key.lower().split(".")[-1] in {*NAME_KEYS, *LABEL_KEYS} - {"y"} and isinstance(value, list):
         return np.array(["" if it is None else it for it in value])
@@ -124,7 +125,7 @@ def _as_array(key: str, value: Any, source: Source) -> Array | None:
     if _is_drawing(value):
         width = max(len(line) for text in _leaves(value) for line in text.splitlines() or [""])
 
-        def spelled(part: Any) -> Any:
+        def spelled(part: _Text) -> _Text:
             if isinstance(part, str) and "\n" not in part:
                 return list(part.ljust(width)) if width > 1 else part
             lines = part.strip("\n").splitlines() if isinstance(part, str) else part

@@ -3,9 +3,8 @@
 import io
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
@@ -95,7 +94,7 @@ def _faults(archive: ZipFile, source: Source) -> Iterator[tuple[str, tuple[str, 
             yield sheet.get("name", ""), (cause, f"cell {column}{row}")
 
 
-def _holds_cells(rows: list[list[Any]]) -> bool:
+def _holds_cells(rows: Sequence[Sequence[object]]) -> bool:
     """Return whether a sheet has numbers or a drawing, rather than only notes."""
     texts = [table.as_text(cell) for row in rows[:200] for cell in row if cell != ""]
     cells = [text for text in texts if len(set(text)) <= 2 or not text.strip("0123456789.-")]
