@@ -64,10 +64,8 @@ def model_from(network: str, typed: Mapping[str, object], prefix: str = "") -> M
 
     Other settings are adjusted to suit them. Errors put `prefix` before a setting's name.
     """
-    shorthand = _SHORTHANDS.get(_plain(network))
-    model = (
-        shorthand() if shorthand else Model(network=cast(Network, _parse_part(_NETWORK, network)))
-    )
+    build = _SHORTHANDS.get(_plain(network))
+    model = build() if build else Model(network=cast(Network, _parse_part(_NETWORK, network)))
     own_fields = type(model.network).model_fields
     own: dict[str, object] = {}
     run: dict[str, object] = {}

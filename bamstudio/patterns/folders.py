@@ -25,8 +25,7 @@ _READERS: dict[str, Reader] = {
     ".npz": npy.read_npz,
     **dict.fromkeys((".idx", "-ubyte"), idx.read),
 }
-SUFFIXES = (*_READERS, ".gz")
-"""The extensions of the files that can be read."""
+SUFFIXES = (*_READERS, ".gz")  # of the files that can be read
 
 CONTAINERS = (npy.read_npz, workbook.read, matlab.read, json_lists.read)
 # Unsupported picture formats. They raise an error instead of being silently skipped.

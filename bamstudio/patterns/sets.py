@@ -61,9 +61,8 @@ class PatternSet:
         names = ", ".join(repr(name[:20]) for name in self.names[:3])
         more = ", …" if len(self) > 3 else ""
         classes = f", in {len(set(self.labels)):,} classes" if self.labels else ""
-        return (
-            f"<PatternSet: {plural(len(self), 'pattern')} of {size}{classes}, named {names}{more}>"
-        )
+        count = plural(len(self), "pattern")
+        return f"<PatternSet: {count} of {size}{classes}, named {names}{more}>"
 
 
 @dataclass(frozen=True, eq=False)

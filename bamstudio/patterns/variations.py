@@ -39,7 +39,6 @@ class Variation(Settings):
 
 
 def named_variations() -> dict[SetName, Variation]:
-    """Return the standard amounts of distortion, by name."""
     mild = Variation(shift=1, scale=0.08, shear=0.08, turn=4, jitter=0.5)
     moderate = Variation(shift=2.5, scale=0.18, shear=0.18, turn=8, jitter=1)
     return {

@@ -310,9 +310,8 @@ def _prepared(
     part = slice(plan.which - 1, plan.which) if plan.takes_one else slice(plan.most or None)
     xs = _part(found, part)
     if plan.target == "cue":
-        return Imported(
-            {"": xs}, count, _as_cue(project, xs), found.notes, ("",) if is_photo else ()
-        )
+        photo_rows = ("",) if is_photo else ()
+        return Imported({"": xs}, count, _as_cue(project, xs), found.notes, photo_rows)
     if plan.target != "pairs":
         xs = _on_mal_grid(xs, project.mal.size, plan.thin, progress)
         if plan.target == "input":

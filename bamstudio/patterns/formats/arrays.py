@@ -86,7 +86,7 @@ def read_named(
     if source.side is not None:
         if len(arrays) < 2 or source.options.array:
             raise source.error(NO_PAIRS)
-        return read_array(load(key), source, may_count_last=key in matlab)
+        return read_array(load(key), source, is_matlab=key in matlab)
     others = {other.lower(): other for other in shapes if other not in keys}
 
     def beside(*words: str) -> Array | None:
@@ -119,18 +119,16 @@ def read_named(
     return found
 
 
-def read_array(
-    array: Array, source: Source, count: int = 0, may_count_last: bool = False
-) -> Parsed:
+def read_array(array: Array, source: Source, count: int = 0, is_matlab: bool = False) -> Parsed:
     """Return an array as patterns. `count`, the number of labels, identifies the count axis."""
     shape, layout = array.shape, source.options.layout
     if not 1 <= len(shape) <= 4 and array.dtype != object:
         raise source.error(f"expected count×rows×columns or count×units, not {shape_text(shape)}")
     source.check_shape((1, *shape))
-    array, may_count_last = _as_numbers(array, source), may_count_last and layout == "auto"
-    if layout == "auto" and not count and _is_one_photograph(array, may_count_last):
+    array, is_matlab = _as_numbers(array, source), is_matlab and layout == "auto"
+    if layout == "auto" and not count and _is_one_photograph(array, is_matlab):
         return Parsed(array[None], is_light=True)
-    is_last = layout == "columns" or (may_count_last and _counts_last(array, count, source))
+    is_last = layout == "columns" or (is_matlab and _counts_last(array, count, source))
     if is_last:
         array = np.moveaxis(array, -1, 0)
     if array.ndim < 3:
@@ -146,12 +144,12 @@ def read_array(
     return Parsed(np.moveaxis(array, channel, 3), is_light=True)
 
 
-def _is_one_photograph(array: Array, may_count_last: bool) -> bool:
+def _is_one_photograph(array: Array, is_matlab: bool) -> bool:
     """Return whether a rows × columns × 3 array is one colour picture rather than a stack."""
     if array.shape[2:] != (3,) or min(array.shape[:2]) < 16 or not is_picture(*array.shape[:2]):
         return False
     red, green, _ = array.reshape(-1, 3).T.astype(np.float32)
-    return not may_count_last or bool((red - green).var() < 0.3 * (red.var() + green.var()))
+    return not is_matlab or bool((red - green).var() < 0.3 * (red.var() + green.var()))
 
 
 def _counts_last(array: Array, count: int, source: Source) -> bool:

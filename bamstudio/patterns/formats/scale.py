@@ -124,11 +124,8 @@ def picture_scale(sources: list[Source], like: Scale | None) -> Scale:
     options, judged, (first, shape) = sources[0].options, list(shapes), next(iter(shapes.items()))
     # A small or 16-bit picture is ambiguous alone, so others in its folder are examined too.
     is_unsure = bool(deep) or math.prod(shape) <= MAX_UNITS
-    others = (
-        _sibling_shapes(first)
-        if len(shapes) == 1 and (is_unsure or all(options.stored_size))
-        else {}
-    )
+    needs_siblings = len(shapes) == 1 and (is_unsure or all(options.stored_size))
+    others = _sibling_shapes(first) if needs_siblings else {}
     if is_unsure and (peers := [it for it in others if others[it] == shape]):
         judged, deep = peers, deep and deep + _measure(peers)[1]
     low, high = min([0, *deep]), max(deep, default=0)

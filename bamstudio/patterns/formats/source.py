@@ -169,6 +169,5 @@ def printable(text: str) -> str:
 
 
 def quoted(text: str) -> str:
-    """Return the text in quotation marks, on one line and cut to 30 characters."""
     text = " ".join(text.split())
     return f"“{text[:30]}…”" if len(text) > 30 else f"“{text}”"
