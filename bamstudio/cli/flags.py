@@ -1,9 +1,9 @@
-"""Flags made from what the settings classes declare."""
+"""Builds command-line flags from the fields of the settings classes."""
 
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
-from typing import Annotated, Any, Literal, get_args, get_origin
+from typing import Annotated, Any, Literal, cast, get_args, get_origin
 
 import typer
 
@@ -16,7 +16,7 @@ from bamstudio.memories.networks import BAM, Hopfield, Network
 
 _Command = Callable[..., None]
 _NETWORK = Model.model_fields["network"].annotation
-# Further names for a network with some of its settings.
+# Short names for common models.
 _SHORTHANDS: dict[str, Callable[[], Model]] = {
     "kosko": lambda: Model(network=BAM(kernel=Linear())),
     "pairs": Model,
@@ -25,16 +25,16 @@ _SHORTHANDS: dict[str, Callable[[], Model]] = {
 }
 
 
-def _members(annotation: Any) -> dict[str, type[Part]]:
-    """The settings classes of a union, by the name that a user types."""
+def _members(annotation: object) -> dict[str, type[Part]]:
+    """Return the classes that a field may hold, keyed by the name that a user types."""
     kinds = [
         kind for kind in alternatives(annotation) if "kind" in getattr(kind, "model_fields", ())
     ]
     return {kind.model_fields["kind"].default: kind for kind in kinds}
 
 
-def _member(annotation: Any, text: str) -> Any:
-    """`rbf`, `rbf:0.1` or `polynomial:degree=3,offset=0`."""
+def _parse_part(annotation: object, text: str) -> Part:
+    """Return the part described by text such as `rbf:0.1` or `polynomial:degree=3,offset=0`."""
     name, _, values = text.partition(":")
     members, name = _members(annotation), _plain(name)
     if name not in members:
@@ -59,16 +59,16 @@ def _plain(name: str) -> str:
     return name.strip().lower().replace("-", "_")
 
 
-def model_from(network: str, typed: dict[str, Any], prefix: str = "") -> Model:
-    """Return a network such as `dense:4`, with these settings of its own or of its runs.
+def model_from(network: str, typed: Mapping[str, object], prefix: str = "") -> Model:
+    """Return the model for a network such as `dense:4`, with the settings in `typed` applied.
 
-    Its other settings give way to them. An error names a setting with `prefix` before it.
+    Other settings are adjusted to suit them. Errors put `prefix` before a setting's name.
     """
-    shorthand = _SHORTHANDS.get(_plain(network))
-    model = shorthand() if shorthand else Model(network=_member(_NETWORK, network))
+    build = _SHORTHANDS.get(_plain(network))
+    model = build() if build else Model(network=cast(Network, _parse_part(_NETWORK, network)))
     own_fields = type(model.network).model_fields
-    own: dict[str, Any] = {}
-    run: dict[str, Any] = {}
+    own: dict[str, object] = {}
+    run: dict[str, object] = {}
     for name, text in typed.items():
         flag = prefix + name.replace("_", "-")
         field = Model.model_fields.get(name) or own_fields.get(name)
@@ -92,8 +92,8 @@ def model_from(network: str, typed: dict[str, Any], prefix: str = "") -> Model:
     return model
 
 
-def _model(text: str) -> Model:
-    """A network, then any other choices: `hopfield/learning=storkey/method=glauber:0.3`."""
+def _parse_model(text: str) -> Model:
+    """Return the model for text such as `hopfield/learning=storkey/method=glauber:0.3`."""
     network, *others = text.split("/")
     choices = (choice.partition("=") for choice in others)
     return model_from(
@@ -101,28 +101,28 @@ def _model(text: str) -> Model:
     )
 
 
-def _item(annotation: Any) -> Any:
-    """The type of a tuple's items, or else the type itself."""
+def _item_type(annotation: object) -> object:
+    """Return the type of a tuple's items, or the type itself if it is not a tuple."""
     return get_args(annotation)[0] if get_origin(annotation) is tuple else annotation
 
 
-def _parse(annotation: Any, given: Any) -> Any:
+def _parse(annotation: object, given: Any) -> object:
     if annotation == tuple[Model, ...]:
-        return tuple(map(_model, given))
+        return tuple(map(_parse_model, given))
     if get_origin(annotation) is tuple:
-        item = _item(annotation)
+        item = _item_type(annotation)
         texts = given if _members(item) else [part for text in given for part in text.split(",")]
         return tuple(_parse(item, text) for text in texts)
     if _members(annotation):
-        return _member(annotation, given)
+        return _parse_part(annotation, given)
     if get_origin(annotation) is Literal:
         typed = _plain(given)
         return next((value for value in get_args(annotation) if str(value) == typed), given)
     return given
 
 
-def _typed(part: Any) -> str:
-    """A part as a user would type it."""
+def _flag_text(part: object) -> str:
+    """Return a setting's value as a user would type it."""
     if not isinstance(part, Settings):
         return str(part)
     values = ",".join(f"{name}={value}" for name, value in part.__repr_args__())
@@ -131,7 +131,7 @@ def _typed(part: Any) -> str:
 
 def _parameter(kind: type[Settings], name: str) -> inspect.Parameter:
     field = kind.model_fields[name]
-    item, text = _item(field.annotation), field.description or ""
+    item, text = _item_type(field.annotation), field.description or ""
     if members := _members(item):
         text += f" One of {', '.join(members)}; values follow a colon, as NAME:0.1 or NAME:KEY=0.1."
     elif item is Model:
@@ -144,33 +144,33 @@ def _parameter(kind: type[Settings], name: str) -> inspect.Parameter:
     is_many = get_origin(field.annotation) is tuple
     plain = field.annotation if field.annotation in {bool, int, float} else str
     default = field.get_default(call_default_factory=True)
-    shown = ", ".join(map(_typed if members else str, default if is_many else [default]))
+    shown = ", ".join(map(_flag_text if members else str, default if is_many else [default]))
     if item is Model:
         shown = ""
     if default is None:
         hints: Any = field.json_schema_extra or {}
         shown = (hints.get("labels") or {}).get(None, "").lower()
     flags = ["--network", "--wiring"] if field.annotation == _NETWORK else []
-    option = typer.Option(
-        *flags, help=text + " Repeat it for more." * is_many, show_default=shown or False
-    )
-    annotation: Any = Annotated[(list[str] if is_many else plain) | None, option]
+    if is_many:
+        text += " Repeat it for more."
+    option = typer.Option(*flags, help=text, show_default=shown or False)
+    annotation: object = Annotated[(list[str] if is_many else plain) | None, option]
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
     )
 
 
-def _adding(
-    argument: str, flags: list[inspect.Parameter], read: Callable[[dict[str, Any]], object]
+def _add_flags(
+    argument: str, flags: list[inspect.Parameter], read: Callable[[dict[str, object]], object]
 ) -> Callable[[_Command], _Command]:
-    """Give a command these flags. Its `argument` gets what `read` makes of those given."""
+    """Return a decorator that adds flags, and passes `read(those given)` as `argument`."""
 
     def decorate(command: _Command) -> _Command:
         own = [it for it in inspect.signature(command).parameters.values() if it.name != argument]
         added = [flag for flag in flags if flag.name not in {it.name for it in own}]
 
         @wraps(command)
-        def parsing(**given: Any) -> None:
+        def parsing(**given: object) -> None:
             typed = {it.name: text for it in added if (text := given.pop(it.name)) is not None}
             command(**given, **{argument: read(typed)})
 
@@ -188,9 +188,9 @@ def _titled(kind: type[Settings]) -> list[str]:
 def with_flags(
     argument: str, kind: type[Settings], only: Iterable[str] | None = None
 ) -> Callable[[_Command], _Command]:
-    """Give a command a flag for each titled field. Its `argument` gets those given, as a dict."""
+    """Return a decorator that adds a flag per titled field, passed as the dict `argument`."""
 
-    def read(typed: dict[str, Any]) -> dict[str, Any]:
+    def read(typed: dict[str, object]) -> dict[str, object]:
         changes = {}
         for name, text in typed.items():
             try:
@@ -199,18 +199,18 @@ def with_flags(
                 raise InputError(f"--{name.replace('_', '-')}: {error}") from None
         return changes
 
-    return _adding(argument, [_parameter(kind, name) for name in only or _titled(kind)], read)
+    return _add_flags(argument, [_parameter(kind, name) for name in only or _titled(kind)], read)
 
 
 def with_model_flags(argument: str) -> Callable[[_Command], _Command]:
-    """Give a command the flags of a model and of every network. Its `argument` gets the model."""
+    """Return a decorator that adds every model flag, and passes the model as `argument`."""
     flags: dict[str, inspect.Parameter] = {}
     kinds: list[type[Settings]] = [Model, *Network.members().values()]
     for kind in kinds:
         for name in _titled(kind):
             flags.setdefault(name, _parameter(kind, name))
 
-    def read(typed: dict[str, Any]) -> Model:
-        return model_from(typed.pop("network", "bam"), typed, "--")
+    def read(typed: dict[str, object]) -> Model:
+        return model_from(str(typed.pop("network", "bam")), typed, "--")
 
-    return _adding(argument, list(flags.values()), read)
+    return _add_flags(argument, list(flags.values()), read)

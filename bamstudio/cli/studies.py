@@ -1,10 +1,10 @@
-"""bamstudio sweep, classify and reproduce"""
+"""The `bamstudio sweep`, `classify` and `reproduce` commands."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import typer
 from rich import table as grids
@@ -29,12 +29,13 @@ from bamstudio.render.overwriting import refuse_overwriting
 from bamstudio.report.claims import VERDICTS, StartSection
 from bamstudio.results.resuming import resumed
 from bamstudio.results.studies import result_of
-from bamstudio.studies.capacity import CapacityStudy
+from bamstudio.studies.capacity import CapacityResult, CapacityStudy
 from bamstudio.studies.classification import ClassificationStudy
 from bamstudio.studies.paper_grid import PaperGrid
 from bamstudio.studies.study import Study
 
 _ENDINGS = (".pdf", ".svg", ".png", ".csv")
+_Result = TypeVar("_Result")
 _Out = Annotated[
     list[Path] | None,
     typer.Option(help=f"A file to write, ending in {', '.join(_ENDINGS)}. Repeat it for more."),
@@ -44,7 +45,7 @@ _styled = with_style_flags("seconds", "moment")
 
 @contextmanager
 def _stages() -> Iterator[StartSection]:
-    """Each stage's bar takes the place of the one before."""
+    """Yield a function that starts a named progress bar in place of the previous one."""
     with ExitStack() as stack:
 
         def stage(name: str) -> Progress:
@@ -67,7 +68,7 @@ def _print(chart_grid: ChartGrid) -> None:
 
 
 def _project(study: Study, focus: dict[str, Any], style: dict[str, Any], **fields: Any) -> Project:
-    """The commands go through a project, so that their figures are the window's."""
+    """Return a project that holds the study, so that its figures match the window's."""
     state = ExperimentState(focus=Focus(**focus)).choosing(study)
     return Project(
         workspace="experiments", experiments=state, export=ExportSettings(**style), **fields
@@ -94,10 +95,10 @@ def _cluster(address: str | None) -> Iterator[Executor | None]:
 def _run(
     project: Project,
     out: list[Path],
-    tables: Callable[[Any], ChartGrid],
-    compute: Callable[[Project, Progress], Any] = result_of,
+    tables: Callable[[_Result], ChartGrid],
+    compute: Callable[[Project, Progress], _Result] = result_of,
 ) -> None:
-    """Write the files and print the tables, so that a failure of one does not lose the other."""
+    """Run the study, write its files, and print its tables even if writing fails."""
     for path in out:
         if path.suffix.lower() not in _ENDINGS:
             raise InputError(f"{path}: the name must end in one of {', '.join(_ENDINGS)}")
@@ -133,7 +134,7 @@ def sweep(
 ) -> None:
     """Measure recall against load, noise, temperature or size, and print each point.
 
-    If it is interrupted, the same command goes on from the notes that it keeps beside --out.
+    If it is interrupted, the same command resumes from a checkpoint file kept beside --out.
     """
     study = CapacityStudy(**{"patterns": "given" if x else "random", **grid, **choices})
     if (study.patterns == "given") != bool(x) or (y and not x):
@@ -158,7 +159,7 @@ def sweep(
         pairs = Pairs.of(*pair_up(xs, "two_sets", ys))
     project = _project(study, focus, style, pairs=pairs)
 
-    def compute(project: Project, progress: Progress) -> Any:
+    def compute(project: Project, progress: Progress) -> CapacityResult:
         with _cluster(scheduler) as executor:
             return resumed(project, notes, progress, executor)
 
