@@ -1,1 +1,1 @@
-"""What every package needs: errors, limits, declared settings, threads and safe writes."""
+"""Utilities that every package uses: errors, limits, settings, threads and file writing."""

@@ -1,4 +1,4 @@
-"""Array helpers that the engines share."""
+"""Array helpers, and the decorators that compile loops with numba."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-compiles: list[None] = []  # an entry for each that is under way
+compiles: list[None] = []  # one entry for each compilation in progress
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
@@ -21,7 +21,7 @@ _OPTIONS: dict[str, Any] = {
 
 
 def can_compile() -> bool:
-    """False under NUMBA_DISABLE_JIT=1, where a compiled loop is slow, plain Python."""
+    """Return whether numba is enabled. It is not under NUMBA_DISABLE_JIT=1."""
     import numba
 
     return not numba.config.DISABLE_JIT
@@ -35,10 +35,10 @@ def _jit(function: _Function, **options: Any) -> _Function:
     if not can_compile():
         return function
     _watch_compiles()
-    made = numba.njit(**_OPTIONS, **options)(function)
-    with suppress(RuntimeError):  # with no folder to write to, each run compiles afresh
-        made._cache = LoopCache(function)
-    return cast(_Function, made)
+    dispatcher = numba.njit(**_OPTIONS, **options)(function)
+    with suppress(RuntimeError):  # without a writable cache folder, each run recompiles
+        dispatcher._cache = LoopCache(function)
+    return cast(_Function, dispatcher)
 
 
 @cache
@@ -46,51 +46,51 @@ def _watch_compiles() -> None:
     from numba.core import event
 
     class Watcher(event.Listener):
-        def on_start(self, _: Any) -> None:
+        def on_start(self, _: event.Event) -> None:
             compiles.append(None)
 
-        def on_end(self, _: Any) -> None:
+        def on_end(self, _: event.Event) -> None:
             del compiles[-1:]
 
     event.register("numba:compile", Watcher())
 
 
 def compiled(function: _Function) -> _Function:
-    """Compile a scalar loop over arrays that its caller allocates.
+    """Return the function compiled with numba. Its caller must allocate every array that it uses.
 
-    It cannot allocate: reference counting is off, since that costs more than a small loop does.
+    Reference counting is turned off for speed, which is why the function cannot allocate.
     Sums may be reordered, so that they vectorise; infinities and NaN keep their meaning.
-    Functions that call each other must share a folder, or numba's cache goes stale.
+    Compiled functions that call each other must share a folder, or the cache misses edits.
     """
     return _jit(function)
 
 
 def nested(function: _Function) -> _Function:
-    """`compiled` for a loop that only other loops call. With no Python entry it compiles sooner."""
+    """Return the function compiled for calls from compiled code only, which compiles faster."""
     return _jit(function, no_cpython_wrapper=True)
 
 
 def inlined(function: _Function) -> _Function:
-    """`nested` for a loop so small that the call would cost as much as the work."""
+    """Return the function compiled as `nested` does, and inlined into each of its callers."""
     return _jit(function, no_cpython_wrapper=True, forceinline=True)
 
 
-def is_cached(function: Any) -> bool:
-    """Whether a compiled function would load from disk, rather than compile."""
+def is_cached(function: object) -> bool:
+    """Return whether a compiled function has machine code in the cache on disk."""
     from bamstudio.core.loop_cache import LoopCache
 
-    kept = getattr(function, "_cache", None)
-    return isinstance(kept, LoopCache) and kept.has_entries()
+    disk_cache = getattr(function, "_cache", None)
+    return isinstance(disk_cache, LoopCache) and disk_cache.has_entries()
 
 
 def frozen(array: Array) -> Array:
-    """Mark an array read-only, so that threads and undo steps can share it."""
+    """Mark an array read-only, so that threads and undo steps can share it, and return it."""
     array.flags.writeable = False
     return array
 
 
-def label_array(labels: Sequence[Any]) -> Array:
-    """One entry for each label. Mixed kinds and tuples stay the objects that they are."""
+def label_array(labels: Sequence[object]) -> Array:
+    """Return the labels as a 1-D array, of dtype object if they are tuples or of mixed types."""
     if len({type(label) for label in labels}) == 1 and np.isscalar(labels[0]):
         return np.array(labels)
     return np.fromiter(labels, object, len(labels))

@@ -1,12 +1,16 @@
-"""How far a measured share can be trusted."""
+"""Confidence intervals for measured proportions."""
 
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 
+from bamstudio.core.arrays import Array
 
-def wilson(share: Any, count: Any) -> tuple[Any, Any]:
-    """Wilson's 95% confidence interval for a share of `count` independent trials."""
-    pull = 1.96**2 / count
-    half = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    return (share + pull / 2 - half) / (1 + pull), (share + pull / 2 + half) / (1 + pull)
+_Share = TypeVar("_Share", float, Array)
+
+
+def wilson(share: _Share, count: float | _Share) -> tuple[_Share, _Share]:
+    """Return the ends of Wilson's 95% interval for a proportion of `count` independent trials."""
+    z2_n = 1.96**2 / count  # z² / n
+    half = np.sqrt(z2_n * share * (1 - share) + z2_n**2 / 4)
+    return (share + z2_n / 2 - half) / (1 + z2_n), (share + z2_n / 2 + half) / (1 + z2_n)

@@ -1,11 +1,10 @@
-"""How results and long work show themselves in a notebook or on a terminal."""
+"""Figures of results in a notebook, and progress bars in a notebook or on a terminal."""
 
 import html
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
-from typing import Any
 
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress
@@ -15,11 +14,11 @@ _REDRAW_SECONDS = 0.1
 
 
 class Displayed:
-    """A mixin for whatever `bamstudio.figure` can draw, so that a notebook shows that figure."""
+    """Mixin that makes a notebook show an object as the figure that `bamstudio.figure` draws."""
 
     def _repr_png_(self) -> bytes | None:
         try:
-            # Looked up by name, since drawing lies far above this package.
+            # Looked up at run time, since `core` must not import the drawing packages.
             figure = import_module("bamstudio").figure(self)
         except InputError:
             return None  # there is nothing to draw yet, so the notebook prints the repr
@@ -28,7 +27,7 @@ class Displayed:
 
 @contextmanager
 def progress_bar(label: str, given: Progress | None = None) -> Iterator[Progress]:
-    """Yield the caller's own `given` callback, or else one that shows a bar.
+    """Yield the progress callback `given`, or if that is None, one that shows a progress bar.
 
     The bar appears after half a second, on a terminal or in a notebook, and is gone at the end.
     Output that is piped gets nothing.
@@ -39,7 +38,7 @@ def progress_bar(label: str, given: Progress | None = None) -> Iterator[Progress
     with ExitStack() as stack:
         due, show = time.monotonic() + _QUIET_SECONDS, None
 
-        def progress(done: float, partial: Any = None, /) -> None:
+        def progress(done: float, partial: object = None, /) -> None:
             nonlocal due, show
             if time.monotonic() >= due:
                 due = time.monotonic() + _REDRAW_SECONDS
@@ -50,7 +49,7 @@ def progress_bar(label: str, given: Progress | None = None) -> Iterator[Progress
 
 
 @contextmanager
-def _bar(label: str) -> Iterator[Callable[[float], Any]]:
+def _bar(label: str) -> Iterator[Callable[[float], object]]:
     from rich import progress as bars
     from rich.console import Console
 

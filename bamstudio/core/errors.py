@@ -23,11 +23,11 @@ class InputError(ValueError):
 
 
 class PartError(InputError):
-    """A user's own part failed. The message has its name and line."""
+    """An error in a user's own network, kernel or rule. The message gives its name and line."""
 
 
 class NeedsSize(InputError):
-    """Patterns that are too large or differ in size. Reading them at `size` would do."""
+    """An error for patterns that are too large or differ in size. `size` is a size that works."""
 
     def __init__(self, message: str, size: tuple[int, ...] = (64, 64)) -> None:
         super().__init__(message)
@@ -51,7 +51,7 @@ class PatternWarning(UserWarning):
 
 
 def fault_text(error: BaseException, files: set[str]) -> str:
-    """What was raised, and the last line of these files that it passed through."""
+    """Return "raised <type>: <message>", and the last traceback line that is in one of `files`."""
     places = [(at.filename, at.lineno) for at in traceback.extract_tb(error.__traceback__)]
     own = [f" ({Path(name).name}, line {line})" for name, line in places if name in files]
     return f"raised {type(error).__name__}: {' '.join(str(error).split())}{''.join(own[-1:])}"
@@ -63,5 +63,5 @@ def plural(count: int, noun: str) -> str:
 
 
 def shape_text(shape: tuple[int, ...]) -> str:
-    """A shape as messages print it, rows first: 5×3."""
+    """Return an array shape as text, such as "5×3"."""
     return "×".join(str(size) for size in shape) or "a single number"

@@ -1,10 +1,12 @@
-"""What scikit-learn asks of a classifier, without depending on scikit-learn."""
+"""The classifier interface of scikit-learn, which works without scikit-learn installed."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from numbers import Number
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
@@ -24,18 +26,20 @@ class Estimator(HasParameters, ABC):
     classes_: Array
 
     @abstractmethod
-    def predict(self, images: Any) -> Array:
-        """The label of each image."""
+    def predict(self, images: ArrayLike) -> Array:
+        """Return the predicted label of each image."""
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The share of the images `X` that get their labels `y`."""
+    def score(
+        self, X: ArrayLike, y: Collection[object], sample_weight: Array | None = None
+    ) -> float:
+        """Return the proportion of the images `X` whose predicted label is the one in `y`."""
         answers = self.predict(X)
         if len(answers) != len(y):
             raise InputError(f"There are {len(answers):,} images but {len(y):,} labels")
         kinds = set(map(_kind_of, self.classes_))
-        if strangers := [label for label in y if _kind_of(label) not in kinds]:
+        if wrong_type := [label for label in y if _kind_of(label) not in kinds]:
             raise InputError(
-                f"The label {strangers[0]!r} is not of the same type as the stored labels, "
+                f"The label {wrong_type[0]!r} is not of the same type as the stored labels, "
                 f"such as {self.classes_.tolist()[0]!r}"
             )
         right = [answer == label for answer, label in zip(answers, y, strict=True)]

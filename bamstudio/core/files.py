@@ -1,4 +1,4 @@
-"""Writing files safely, and finding the bundled ones."""
+"""Atomic file writing, the paths of bundled files, and escaping for CSV cells."""
 
 import errno
 import os
@@ -23,7 +23,7 @@ _DRAFTS = ".draft-" + "[0-9a-f]" * 12
 
 
 def real_path(path: PathLike) -> Path:
-    """Where a path leads, whether or not a file is there yet."""
+    """Return the absolute path with symbolic links resolved. The file need not exist."""
     try:
         Path(path).stat()
     except ValueError as error:
@@ -36,7 +36,7 @@ def real_path(path: PathLike) -> Path:
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a draft path to write. It becomes `path` in one step, and only if all went well."""
+    """Yield a temporary path to write to, and rename it to `path` if the block raises no error."""
     target = real_path(path)
     remove_dead_drafts(target.parent)
     draft = target.parent / f".draft-{secrets.token_hex(6)}{target.suffix}"
@@ -44,9 +44,9 @@ def replacing(path: PathLike) -> Iterator[Path]:
         if target.exists() and not os.access(target, os.W_OK):
             raise PermissionError("it is read-only")
         try:
-            with _lock_of(draft).open("xb") as lock:
-                with suppress(OSError):  # a disk without locks is never swept
-                    _hold(lock)
+            with _lock_path(draft).open("xb") as lock:
+                with suppress(OSError):  # some file systems have no locks
+                    _acquire(lock)
                 draft.touch(0o600 if target.exists() else 0o666, exist_ok=False)
                 yield draft
                 with draft.open("r+b") as stream:
@@ -57,56 +57,56 @@ def replacing(path: PathLike) -> Iterator[Path]:
                 draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-            _lock_of(draft).unlink(missing_ok=True)
+            _lock_path(draft).unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}") from error
 
 
-def _lock_of(draft: Path) -> Path:
-    """A file of its own, since on a network disk a lock would keep the draft's writer out too."""
+def _lock_path(draft: Path) -> Path:
+    """Return a draft's lock file. Locking the draft itself can block writes on a network disk."""
     return draft.with_name(f"{draft.stem}-lock")
 
 
-def _hold(lock: IO[bytes]) -> None:
-    """Windows needs no more than an open file, which it refuses to delete."""
+def _acquire(lock: IO[bytes]) -> None:
+    """Lock an open file. Windows needs no lock, since it refuses to delete an open file."""
     if sys.platform != "win32":
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 def remove_dead_drafts(folder: Path) -> None:
-    """Clear away what killed saves have left. A save that is under way holds its lock."""
+    """Delete the temporary files of interrupted saves. Those still being written are locked."""
     with suppress(OSError):
         for draft in [*folder.glob(_DRAFTS), *folder.glob(f"{_DRAFTS}.*")]:
             with suppress(OSError):
-                with suppress(FileNotFoundError), _lock_of(draft).open("r+b") as lock:
-                    _hold(lock)
-                _lock_of(draft).unlink(missing_ok=True)
+                with suppress(FileNotFoundError), _lock_path(draft).open("r+b") as lock:
+                    _acquire(lock)
+                _lock_path(draft).unlink(missing_ok=True)
                 draft.unlink()
-        for lone in folder.glob(f"{_DRAFTS}-lock"):
-            if time.time() - lone.stat().st_mtime > 24 * 3600:
-                lone.unlink()
+        for old_lock in folder.glob(f"{_DRAFTS}-lock"):
+            if time.time() - old_lock.stat().st_mtime > 24 * 3600:
+                old_lock.unlink()
 
 
 def dataset(name: str) -> Path:
-    """The path of a bundled data file."""
+    """Return the path of a bundled data file."""
     return Path(str(files("bamstudio.datasets"))) / name
 
 
 def asset(name: str) -> Path:
-    """The path of a bundled icon or style sheet."""
+    """Return the path of a bundled icon or style sheet."""
     return Path(str(files("bamstudio.assets"))) / name
 
 
 def manual_folder() -> Path:
-    """The folder of the manual's pages."""
+    """Return the folder of the manual's pages."""
     return Path(str(files("bamstudio.docs")))
 
 
 def as_cell(text: str) -> str:
-    """Text for a CSV cell, with an apostrophe in front where a spreadsheet would run it."""
+    """Return text for a CSV cell, with an apostrophe in front if it looks like a formula."""
     return f"'{text}" if text.lstrip("'").startswith(("=", "+", "-", "@", "\t", "\r")) else text
 
 
 def from_cell(cell: str) -> str:
-    """Undo `as_cell`."""
+    """Return the text of a CSV cell, without the apostrophe that `as_cell` may have added."""
     return cell[1:] if cell.startswith("'") and as_cell(cell[1:]) == cell else cell

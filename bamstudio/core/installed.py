@@ -1,4 +1,4 @@
-"""Loads the installed packages that offer parts."""
+"""Loads the plug-ins that are installed as Python packages."""
 
 import warnings
 from functools import cache
@@ -10,7 +10,7 @@ ENTRY_POINTS = "bamstudio.plugins"
 
 @cache
 def load_installed() -> tuple[str, ...]:
-    """Load the packages that name themselves as plug-ins. Returns, and warns of, what failed."""
+    """Import the installed plug-ins. Warn of each that fails, and return those messages."""
     from importlib.metadata import entry_points
 
     faults = []

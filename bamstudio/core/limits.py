@@ -1,4 +1,4 @@
-"""The stated limits. Callers check sizes before they allocate."""
+"""Limits on the size of a pattern set, which callers check before they allocate it."""
 
 from bamstudio.core.errors import InputError
 
@@ -8,7 +8,7 @@ MAX_CELLS = 2**28  # 1 GiB as float32, and five times all of MNIST
 
 
 def check_size(count: int, units: int, what: str) -> None:
-    """Refuse `count` patterns of `units` units each if they pass a limit."""
+    """Raise `InputError` if `count` patterns of `units` units each would exceed a limit."""
     if units > MAX_UNITS:
         raise InputError(f"{what}: {units:,} units a pattern is past the limit of {MAX_UNITS:,}")
     if count > MAX_PATTERNS:

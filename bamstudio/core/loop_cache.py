@@ -1,4 +1,4 @@
-"""Numba's cache of compiled loops, made so that its state can never break a run."""
+"""Numba's disk cache of compiled loops, changed so that a bad cache file causes no error."""
 
 import pickle
 import zlib
@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 
@@ -15,35 +14,35 @@ _UNREADABLE = OSError, EOFError, pickle.UnpicklingError, AttributeError, ImportE
 
 
 class _CacheFile(IndexDataCacheFile):
-    """A file that is empty or cut short counts as missing, so the next compile replaces it."""
+    """A cache file that counts as missing if it is unreadable, so that it gets replaced."""
 
-    def _load_index(self) -> dict[Any, str]:
+    def _load_index(self) -> dict[object, str]:
         with suppress(*_UNREADABLE):
             return super()._load_index()
         return {}
 
-    def load(self, key: Any) -> Any:
+    def load(self, key: object) -> object:
         with suppress(*_UNREADABLE):
             return super().load(key)
         return None
 
-    def save(self, key: Any, data: Any) -> None:
+    def save(self, key: object, data: object) -> None:
         with suppress(OSError):  # a full disk
             super().save(key, data)
 
 
 class LoopCache(FunctionCache):
-    """It watches the function's whole folder, or it would miss an edit to a callee there."""
+    """A cache that an edit to any file in the function's folder invalidates, to cover callees."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., object]) -> None:
         super().__init__(function)
-        stamp = _stamp(Path(function.__code__.co_filename).parent)
-        self._cache_file = _CacheFile(self.cache_path, self._impl.filename_base, stamp)
+        checksum = _folder_checksum(Path(function.__code__.co_filename).parent)
+        self._cache_file = _CacheFile(self.cache_path, self._impl.filename_base, checksum)
 
     def has_entries(self) -> bool:
         return bool(self._cache_file._load_index())
 
 
 @cache
-def _stamp(folder: Path) -> int:
+def _folder_checksum(folder: Path) -> int:
     return zlib.crc32(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))

@@ -1,4 +1,4 @@
-"""Remembers the last few results, so that views and figures share the very same traces."""
+"""A least-recently-used cache for functions whose arguments may be arrays."""
 
 import functools
 import threading
@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_memos: dict[object, list[Any]] = {}
+_caches: dict[object, list[Any]] = {}
 
 
 def same(first: Any, second: Any) -> bool:
@@ -20,14 +20,14 @@ def same(first: Any, second: Any) -> bool:
 
 
 def memo(size: int = 2) -> Callable[[_Function], _Function]:
-    """Cache by the positional arguments, which may hold arrays. Keywords must change no result."""
+    """Return a decorator that caches the last `size` results by positional arguments only."""
 
     def decorate(function: _Function) -> _Function:
-        entries: list[tuple[tuple[Any, ...], Any]] = []
+        entries: list[tuple[tuple[object, ...], object]] = []
         lock = threading.Lock()
 
         @functools.wraps(function)
-        def remembering(*key: Any, **named: Any) -> Any:
+        def cached(*key: object, **named: object) -> object:
             with lock:
                 for index, (known, result) in enumerate(entries):
                     if len(key) == len(known) and all(map(same, key, known)):
@@ -39,21 +39,21 @@ def memo(size: int = 2) -> Callable[[_Function], _Function]:
                 entries[:] = [(key, result), *entries[: size - 1]]
             return result
 
-        _memos[remembering] = entries
-        return cast(_Function, remembering)
+        _caches[cached] = entries
+        return cast(_Function, cached)
 
     return decorate
 
 
 def remembered(function: object) -> list[tuple[tuple[Any, ...], Any]]:
     """Return the arguments and the result of each call that a cached function remembers."""
-    return list(_memos[function])
+    return list(_caches[function])
 
 
 def forget(function: object) -> None:
-    _memos[function].clear()
+    _caches[function].clear()
 
 
 def forget_all() -> None:
-    for entries in _memos.values():
+    for entries in _caches.values():
         entries.clear()

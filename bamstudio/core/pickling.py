@@ -1,6 +1,6 @@
-"""Sends a user's own class along with its instances, since another process may not have it.
+"""Pickles a user's class together with its instances, for processes that cannot import it.
 
-A class from a notebook or a plug-in file cannot be imported, and a cluster lacks the user's files.
+This applies to a class defined in a notebook or a plug-in file, and to workers on a cluster.
 """
 
 import pickle
@@ -11,7 +11,7 @@ from functools import lru_cache
 from importlib import import_module
 from typing import NamedTuple
 
-_lock = threading.RLock()  # cloudpickle's list of modules, and its classes, change in place
+_lock = threading.RLock()  # cloudpickle changes its module registry and classes in place
 
 
 class PortableClass(NamedTuple):
@@ -33,7 +33,7 @@ def portable_class(kind: type) -> PortableClass:
         for name in (own & set(sys.modules)) - cloudpickle.list_registry_pickle_by_value():
             cloudpickle.register_pickle_by_value(sys.modules[name])
             stack.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
-        with suppress(TypeError, pickle.PicklingError):  # it can still go by name
+        with suppress(TypeError, pickle.PicklingError):  # it may still be importable by name
             copy = cloudpickle.dumps(kind)
     return PortableClass(kind.__module__, kind.__qualname__, copy)
 

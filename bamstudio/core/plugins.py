@@ -1,4 +1,4 @@
-"""Loads users' parts, from a file. A project never asks for that."""
+"""Loads a user's networks, kernels and rules from a Python file. Opening a project never does."""
 
 import sys
 from importlib.machinery import ModuleSpec, SourceFileLoader
@@ -15,7 +15,7 @@ _loaded_files: set[str] = set()
 
 
 def load_plugin(path: PathLike) -> list[type[Part]]:
-    """Run a file, and return the parts that it defines. They replace those of the same names."""
+    """Run a file, and return the `Part` classes that it defines. They replace any of that name."""
     try:
         source = Path(path).read_bytes()
     except OSError as error:
@@ -36,19 +36,19 @@ def load_plugin(path: PathLike) -> list[type[Part]]:
     parts = [part for part in own if part in part.members().values()]
     unfinished = [it for it in own if it.__abstractmethods__ and not it.__subclasses__()]
     if unfinished or not parts:
-        owed = [f"{it.__name__} lacks {' and '.join(it.__abstractmethods__)}" for it in unfinished]
+        gaps = [f"{it.__name__} lacks {' and '.join(it.__abstractmethods__)}" for it in unfinished]
         fault = "has an unfinished part" if parts else "defines no part"
-        raise PartError(". ".join([f"The plug-in {Path(path).name} {fault}", *owed]))
+        raise PartError(". ".join([f"The plug-in {Path(path).name} {fault}", *gaps]))
     return parts
 
 
 def plugin_files() -> list[str]:
-    """The files that `load_plugin` has run."""
+    """Return the paths of the files that `load_plugin` has run."""
     return list(_loaded_files)
 
 
 def brought_up_to_date(value: Any) -> Any:
-    """`with_current_parts`, but a part whose settings its new class refuses takes the defaults."""
+    """Return settings rebuilt with the reloaded plug-in classes, using defaults where invalid."""
     if not are_users_parts_loaded():
         return value
     try:

@@ -1,4 +1,4 @@
-"""Long work: progress, cancelling, and spreading it over the cores."""
+"""Progress reports, cancellation and parallel execution for long computations."""
 
 import os
 import threading
@@ -23,17 +23,17 @@ _checks: ContextVar[tuple[Callable[[], object], ...]] = ContextVar("checks", def
 
 
 class Cancelled(Exception):
-    """Raised inside work that is no longer wanted."""
+    """Raised inside a computation that has been cancelled."""
 
 
 class Progress(Protocol):
     """A callback through which long work reports how far it has got."""
 
     def __call__(self, done: float, partial: Any = None, /) -> None:
-        """`done` runs from 0 to 1; `partial`, if given, is an immutable result so far."""
+        """Report the fraction `done`, from 0 to 1, and optionally an immutable partial result."""
 
 
-def silent(done: float, partial: Any = None, /) -> None:
+def silent(done: float, partial: object = None, /) -> None:
     """Ignore a report of progress."""
 
 
@@ -48,19 +48,19 @@ def cancellable(is_cancelled: Callable[[], object]) -> Iterator[None]:
 
 
 def chance_to_cancel() -> None:
-    """Raise `Cancelled` if the work is no longer wanted. Long work calls this every 0.1 s or so."""
+    """Raise `Cancelled` if the work has been cancelled. Call this about every 0.1 s."""
     for is_cancelled in _checks.get():
         if is_cancelled():
             raise Cancelled
 
 
 def portion(progress: Progress, index: int, count: int) -> Progress:
-    """Progress for part `index` of `count` equal parts. The part's partial results stay its own."""
+    """Return a progress callback for part `index` of `count` equal parts, without partials."""
     return lambda done, partial=None: progress((index + done) / count)
 
 
 def thread_count() -> int:
-    """The number of cores that this process may use, unless BAMSTUDIO_THREADS says otherwise."""
+    """Return BAMSTUDIO_THREADS if it is set, or else the number of usable cores."""
     given = os.environ.get("BAMSTUDIO_THREADS", "").strip()
     if given and not given.isdecimal():
         raise InputError(f"BAMSTUDIO_THREADS must be a whole number, not “{given}”")
@@ -73,12 +73,12 @@ def _usable_cores() -> int:
     return getattr(os, "process_cpu_count", os.cpu_count)() or 1  # new in Python 3.13
 
 
-def _mark_pooled() -> None:
-    _thread.is_pooled = True
+def _mark_pool_thread() -> None:
+    _thread.in_pool = True
 
 
-def _is_pooled() -> bool:
-    return getattr(_thread, "is_pooled", False)
+def _in_pool_thread() -> bool:
+    return getattr(_thread, "in_pool", False)
 
 
 def parallel_map(
@@ -87,22 +87,22 @@ def parallel_map(
     """Yield `function(item)` in order, computed on all cores or on the given executor.
 
     Leaving the loop early, or cancelling it, drops the items that have not started and stops those
-    that run in this process. A call from inside another one runs serially.
+    that run in this process. A nested call of `parallel_map` runs serially.
     """
     left = iter(items)
     first = list(islice(left, 2))
-    if executor is None and (len(first) < 2 or thread_count() == 1 or _is_pooled()):
+    if executor is None and (len(first) < 2 or thread_count() == 1 or _in_pool_thread()):
         yield from map(function, chain(first, left))
         return
-    pool = executor or ThreadPoolExecutor(thread_count(), "bamstudio", _mark_pooled)
+    pool = executor or ThreadPoolExecutor(thread_count(), "bamstudio", _mark_pool_thread)
     stop = threading.Event()
     shared = stop if isinstance(pool, ThreadPoolExecutor) else None  # an event cannot be pickled
     futures = (pool.submit(_run, partial(function, it), shared) for it in chain(first, left))
     queued: deque[Future[_Result]] = deque()
-    most = _QUEUED_ON_EXECUTOR if executor else _QUEUED_PER_THREAD * thread_count()
+    queue_limit = _QUEUED_ON_EXECUTOR if executor else _QUEUED_PER_THREAD * thread_count()
     try:
         while True:
-            queued.extend(islice(futures, min(most - len(queued), 64)))
+            queued.extend(islice(futures, min(queue_limit - len(queued), 64)))
             if not queued:
                 return
             chance_to_cancel()
@@ -113,8 +113,8 @@ def parallel_map(
         for future in queued:
             future.cancel()
         if executor is None:
-            # The collector may close this loop on one of the pool's threads, which cannot wait.
-            pool.shutdown(wait=not _is_pooled())
+            # Garbage collection may run this on a pool thread, which cannot wait for itself.
+            pool.shutdown(wait=not _in_pool_thread())
 
 
 def _run(call: Callable[[], _Result], stop: threading.Event | None) -> _Result:
@@ -123,5 +123,5 @@ def _run(call: Callable[[], _Result], stop: threading.Event | None) -> _Result:
 
 
 def chunks(count: int, size: int) -> list[slice]:
-    """Slices of at most `size` that cover `count` items."""
+    """Return consecutive slices of at queue_limit `size` items that cover `count` items."""
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
