@@ -1,7 +1,7 @@
-"""A network's settings, together with those of its runs."""
+"""A network's settings, together with the settings for recall."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal, Self
+from typing import Literal, Self, TypeVar
 
 from pydantic import model_validator
 
@@ -16,13 +16,14 @@ from bamstudio.memories.rules.training import Training
 from bamstudio.memories.trace import Side
 
 STEP_LIMIT = 100
-_USUAL_NETWORK = BAM().as_setting()
+_Patterns = TypeVar("_Patterns")
+_DEFAULT_NETWORK = BAM().as_setting()
 
 
 class Model(Settings):
-    """An unfitted network, and how it is run. A method or convention of None is automatic."""
+    """An unfitted network and its recall settings. A method or convention of None is automatic."""
 
-    network: OneOf[Network] = setting(_USUAL_NETWORK, "Network", "What stores the patterns.")
+    network: OneOf[Network] = setting(_DEFAULT_NETWORK, "Network", "What stores the patterns.")
     method: NameOf[Dynamics] | None = setting(
         None,
         "Update rule",
@@ -40,8 +41,8 @@ class Model(Settings):
     )
 
     @model_validator(mode="after")
-    def _hold_network(self) -> Self:
-        """Keep a read-only copy of the network, which shares the run's seed."""
+    def _freeze_network(self) -> Self:
+        """Store a read-only copy of the network, and give it and the model the same seed."""
         if isinstance(self.network, Network):
             seed = self.seed if "seed" in self.model_fields_set else self.network.fit_seed
             vars(self).update(seed=seed, network=self.network.seeded(seed).as_setting())
@@ -49,8 +50,8 @@ class Model(Settings):
 
     @property
     def known_network(self) -> Network:
-        """The network, or a BAM while its plug-in is not loaded."""
-        return self.network if isinstance(self.network, Network) else _USUAL_NETWORK
+        """The network, or a default BAM if its class is in a plug-in that is not loaded."""
+        return self.network if isinstance(self.network, Network) else _DEFAULT_NETWORK
 
     @property
     def dynamics(self) -> Dynamics:
@@ -63,7 +64,7 @@ class Model(Settings):
 
     @property
     def sides(self) -> tuple[Side, ...]:
-        """The sides of the pairs that it stores."""
+        """The sides of each pair that the network stores: x alone, or x and y."""
         return ("x",) if self.one_layer or self.self_paired else ("x", "y")
 
     @property
@@ -80,7 +81,7 @@ class Model(Settings):
 
     @property
     def keeps_greys(self) -> bool:
-        """Whether it would give back the greys of grey patterns."""
+        """Whether recall can return values between −1 and 1, rather than only ±1."""
         if self.refusal():
             return False
         if self.method or self.network.has_own_step:
@@ -88,7 +89,7 @@ class Model(Settings):
         return Dynamics.named(self.network.method_for(self.sides)).keeps_greys
 
     def resolved(self, memory: Network | None = None) -> Self:
-        """Return this model with each automatic choice as its fitted network has made it."""
+        """Return this model with its automatic settings filled in from the fitted `memory`."""
         memory = memory or self.network
         dynamics = memory.update_rule(self.method)
         own_scale = "book" if memory.one_layer and memory.has_weights else "paper"
@@ -101,7 +102,7 @@ class Model(Settings):
         return self.model_copy(update=choices)
 
     def idle_settings(self) -> set[str]:
-        """Return those of its own settings that have no effect on its network."""
+        """Return the names of the model's settings that have no effect on its network."""
         network = self.known_network
         is_idle = {
             "method": network.has_own_step,
@@ -124,23 +125,23 @@ class Model(Settings):
                 return f"{self.network.title()} has no use for “{title}” ({name})"
         return None
 
-    def changed(self, **changes: Any) -> Self:
-        """Return `replace(**changes)`, with any other setting reset that no longer suits."""
+    def changed(self, **changes: object) -> Self:
+        """Return a copy with these changes, resetting any other setting that they make invalid."""
         model = self.replace(**changes)
         if missing_parts(model) or model.network.conflict():
             return model
         unsuited = model.idle_settings()
         if model.network.refusal(model.method):
             unsuited.add("method")
-        usual = {name: Model.model_fields[name].default for name in unsuited}
-        return model.replace(**usual | changes)
+        defaults = {name: Model.model_fields[name].default for name in unsuited}
+        return model.replace(**defaults | changes)
 
     def storing(self) -> Self:
-        """Return this model without the settings that bear only on running it."""
+        """Return this model with only the settings that affect how patterns are stored."""
         return type(self)(network=self.network, self_paired=self.self_paired)
 
-    def layer_patterns(self, x: Any, y: Any) -> tuple[Any, ...]:
-        """Return what each layer of its network stores."""
+    def layer_patterns(self, x: _Patterns, y: _Patterns) -> tuple[_Patterns, ...]:
+        """Return the patterns for each layer: (x,), (x, x) or (x, y)."""
         return (x,) if self.one_layer else (x, x if self.self_paired else y)
 
     def build(
@@ -151,13 +152,13 @@ class Model(Settings):
         progress: Progress = silent,
         trained: Training | None = None,
     ) -> Network:
-        """Return a fresh network that stores these coded pairs."""
+        """Return a new network fitted to these pairs, whose values are already in [−1, 1]."""
         require_parts(self)
         patterns = self.layer_patterns(x, y)
         return self.network.fitted(*patterns, names=names, progress=progress, trained=trained)
 
     def suggested_fixes(self, memory: Network) -> Iterator[tuple[str, Self]]:
-        """Yield models to try when a recall in its fitted network fails, each with its advice."""
+        """Yield (description, model) for each change worth trying when recall in `memory` fails."""
         dynamics = memory.update_rule(self.method)
         fixes = [(advice, self.replace(method=it)) for advice, it in dynamics.suggested_fixes()]
         for advice, network in memory.suggested_fixes():
@@ -174,5 +175,5 @@ class Model(Settings):
         return f"{title} · {self.dynamics.title()}" if len(usable) > 1 else title
 
     def formula(self) -> list[str]:
-        """Return the energy in force, and what goes into it, a line each."""
+        """Return the energy's formula and the definitions of its terms, as lines of text."""
         return [] if self.refusal() else self.network.formula(self.convention)

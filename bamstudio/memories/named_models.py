@@ -13,7 +13,7 @@ from bamstudio.memories.rules import Pseudoinverse
 
 @dataclass(frozen=True)
 class NamedModel:
-    """A model with a name. It keeps that name whatever its sliders and its `free` choices are."""
+    """A preset. A model matches it even if numeric settings or those named in `free` differ."""
 
     tip: str
     source: str
@@ -34,22 +34,22 @@ class NamedModel:
         return not missing_parts(model) and self._choices(model) == self._choices(self.model)
 
     def applied_to(self, model: Model) -> Model:
-        """Return this model with the seed of `model`, and its kernel if that is of this kind."""
-        network, theirs = self.model.network, model.known_network
+        """Return the preset with the seed of `model`, and its kernel too if of the same class."""
+        network, current = self.model.network, model.known_network
         if (
             network.kernels
-            and theirs.kernels
-            and type(theirs.kernels[0]) is type(network.kernels[0])
+            and current.kernels
+            and type(current.kernels[0]) is type(network.kernels[0])
         ):
-            network = network.replace(kernel=dict(theirs)["kernel"] or dict(network)["kernel"])
+            network = network.replace(kernel=dict(current)["kernel"] or dict(network)["kernel"])
         return self.model.replace(network=network, seed=model.seed)
 
 
 _KOSKO = Model(network=BAM(kernel=Linear()), method="gradient", convention="book")
 _EXPONENTIAL = Model(network=BAM(kernel=Exponential()), method="gradient")
-_RUN = ("method", "one_shot")
+_RECALL = ("method", "one_shot")
 NAMED_MODELS: dict[str, NamedModel] = {
-    "Kernel BAM": NamedModel("RBF kernels on both sides.", "Saltz and Belanche", Model(), _RUN),
+    "Kernel BAM": NamedModel("RBF kernels on both sides.", "Saltz and Belanche", Model(), _RECALL),
     "Linear memory": NamedModel(
         "One pass through W = Σ y xᵀ.",
         "Anderson, 1972; Kohonen, 1972",
@@ -73,25 +73,25 @@ NAMED_MODELS: dict[str, NamedModel] = {
         "One layer, whose units follow their fields.",
         "Hopfield, 1982",
         Model(network=Hopfield(), method="hill_climb", convention="book"),
-        (*_RUN, "learning"),
+        (*_RECALL, "learning"),
     ),
     "Kernel Hopfield": NamedModel(
         "Caputo's one-layer memory, with an RBF kernel.",
         "Caputo and Niemann, 2002",
         Model(network=Hopfield(kernel=RBF())),
-        _RUN,
+        _RECALL,
     ),
     "Dense memory": NamedModel(
         "One layer with a high power of the overlap, which holds far more than Hopfield's.",
         "Krotov and Hopfield, 2016",
         Model(network=DenseMemory()),
-        _RUN,
+        _RECALL,
     ),
     "Modern Hopfield": NamedModel(
         "One grey layer that moves to a softmax mean of the patterns, as attention does.",
         "Ramsauer et al., 2020",
         Model(network=ModernHopfield()),
-        _RUN,
+        _RECALL,
     ),
 }
 
@@ -103,7 +103,7 @@ def offered_models() -> dict[str, NamedModel]:
         if not kind.is_built_in():
             name = f"{kind.label} (yours)" if kind.label in offered else kind.label
             with suppress(InputError):  # it has a setting with no default
-                free = (*_RUN, "kernel", "learning")
+                free = (*_RECALL, "kernel", "learning")
                 offered[name] = NamedModel(kind.tip(), "", Model(network=kind()), free)
     return offered
 

@@ -1,8 +1,8 @@
-"""Compiled twins of the NumPy statements, and when they are worth having.
+"""Compiled versions of the NumPy recall code, and the choice of when to use them.
 
-A twin gives the same result as its statement. Compiling takes seconds, so small jobs run the
-statement until the time spent that way would have paid for the twin. BAMSTUDIO_TWINS may be
-"always" or "never". Under NUMBA_DISABLE_JIT=1 the statements do all the work.
+Both give the same results. Compiling takes seconds, so NumPy is used until its estimated total time
+exceeds the time to compile, or to load the cache. Setting BAMSTUDIO_TWINS to "always" or "never"
+overrides this. Under NUMBA_DISABLE_JIT=1 the NumPy code does all the work.
 """
 
 import math
@@ -21,7 +21,7 @@ _CALLS = f"{__name__}.calls"
 
 
 class _Choice:
-    """One for the process. A race between threads costs time, and changes no result."""
+    """The process-wide choice of compiled or NumPy code. Races on it change no result."""
 
     def __init__(self) -> None:
         self.mode = os.environ.get("BAMSTUDIO_TWINS", "")
@@ -34,7 +34,7 @@ choice = _Choice()
 
 
 def if_worthwhile(seconds: float) -> ModuleType | None:
-    """The twins, for a job whose statement would take about this long; or None."""
+    """Return the module of compiled loops, or None if a job of `seconds` should use NumPy."""
     if choice.mode not in {"", "always", "never"}:
         raise InputError(f"BAMSTUDIO_TWINS must be always or never, not “{choice.mode}”")
     if choice.mode == "never":
@@ -54,22 +54,22 @@ def if_worthwhile(seconds: float) -> ModuleType | None:
 
 
 def compile_meanwhile() -> None:
-    """Fill the cache from another process, so that a window never waits for the compiler."""
+    """Start a background process that compiles the loops, so that the window need not wait."""
     if choice.compiler is None and choice.loops is None and not choice.mode:
         quiet = subprocess.DEVNULL
         command = [sys.executable, "-P", "-m", f"{__name__}.warm_up"]
         choice.compiler = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
         if sys.platform != "win32":
-            os.setpriority(os.PRIO_PROCESS, choice.compiler.pid, 19)  # the window comes first
+            os.setpriority(os.PRIO_PROCESS, choice.compiler.pid, 19)  # the lowest priority
 
 
 def stop_compiling() -> None:
-    """What has been compiled so far is kept."""
+    """Kill the background compilation. Loops that it has finished stay in the cache."""
     if choice.compiler is not None:
         choice.compiler.kill()
         choice.compiler.wait()
 
 
-def is_wanted(worth_compiling: bool) -> bool:
-    """Whether to use a twin that needs no compiler."""
-    return choice.mode == "always" or (worth_compiling and not choice.mode)
+def is_wanted(is_faster: bool) -> bool:
+    """Return whether to use a faster NumPy method, letting BAMSTUDIO_TWINS override the caller."""
+    return choice.mode == "always" or (is_faster and not choice.mode)

@@ -1,4 +1,4 @@
-"""The twin of the optimiser's step in `rules/adam.py`."""
+"""The compiled version of the Adam optimiser's step in `rules/adam.py`."""
 
 import math
 

@@ -1,7 +1,7 @@
-"""A quicker way through many runs of attention, which needs no compiler.
+"""Fast recall of many cues in a modern Hopfield network, in plain NumPy.
 
-After one step a state is a mix of the P stored patterns. So its dot products follow from the Gram
-matrix, and each further step costs P² rather than P × N.
+After one step a state is a weighted sum of the P stored patterns. So its dot products follow from
+the Gram matrix, and each further step costs P² rather than P × N.
 """
 
 import numpy as np
@@ -23,21 +23,21 @@ def run_attention(
     """Write each run's last state to `out`, and return the outcomes."""
     patterns, norms = layer.states, layer.vectors.norms
     known, stored = cues, norms
-    own = np.einsum("ij,ij->i", cues, cues)[:, None]
+    own = np.einsum("ij,ij->i", cues, cues)[:, None]  # each state's squared norm
     if np.isnan(own).any():
         is_known = cues == cues
         known = np.where(is_known, cues, np.float32(0))
         own = np.einsum("ij,ij->i", known, known)[:, None]
         if layer.similarity != "dot":
-            alike = (is_known == is_known[0]).all()  # one mask for all cues is the usual case
-            stored = layer.vectors.known_norms(~is_known[: 1 if alike else None])
+            same_mask = (is_known == is_known[0]).all()  # one mask for all cues is the usual case
+            stored = layer.vectors.known_norms(~is_known[: 1 if same_mask else None])
     dots = (known @ patterns.T).astype(float)
     shares = softmax(layer.beta * from_dots(layer.similarity, dots, own.astype(float), stored))
     outcomes, runs = np.zeros(len(cues), np.int64), np.arange(len(cues))
-    # A first step ends the run only if it stays at the cue, which its length all but rules out.
-    gaps = own[:, 0] + (shares * (shares @ gram - 2 * dots)).sum(axis=1)
-    near = np.flatnonzero(gaps <= 1e-3 * (own[:, 0] + 1))
-    stayed = np.abs(_mixed(shares[near], patterns) - cues[near]).max(axis=1) <= SETTLED
+    # The first step converges only if it stays at the cue, so check just the short steps in full.
+    distances = own[:, 0] + (shares * (shares @ gram - 2 * dots)).sum(axis=1)
+    near = np.flatnonzero(distances <= 1e-3 * (own[:, 0] + 1))
+    stayed = np.abs(_weighted_sums(shares[near], patterns) - cues[near]).max(axis=1) <= SETTLED
     outcomes[near[stayed]] = CONVERGED
     for _ in range(1, max_steps):
         chance_to_cancel()
@@ -47,17 +47,17 @@ def run_attention(
         own = (dots * shares[runs]).sum(axis=1, keepdims=True)
         change = softmax(layer.beta * from_dots(layer.similarity, dots, own, norms)) - shares[runs]
         shares[runs] += change
-        rested = np.abs(change).sum(axis=1) <= SETTLED
+        converged = np.abs(change).sum(axis=1) <= SETTLED
         mean_square = ((change @ gram) * change).sum(axis=1) / layer.units
-        unsure = ~rested & (mean_square <= SETTLED**2)
-        rested[unsure] = np.abs(_mixed(change[unsure], patterns)).max(axis=1) <= SETTLED
-        outcomes[runs[rested]] = CONVERGED
-    _mixed(shares, patterns, out)
+        unsure = ~converged & (mean_square <= SETTLED**2)
+        converged[unsure] = np.abs(_weighted_sums(change[unsure], patterns)).max(axis=1) <= SETTLED
+        outcomes[runs[converged]] = CONVERGED
+    _weighted_sums(shares, patterns, out)
     return outcomes
 
 
-def _mixed(shares: Array, patterns: Array, out: Array | None = None) -> Array:
-    if (shares.max(axis=1) > 1 - 1e-8).all():  # each is just one pattern
+def _weighted_sums(shares: Array, patterns: Array, out: Array | None = None) -> Array:
+    if (shares.max(axis=1) > 1 - 1e-8).all():  # each state is a single stored pattern
         return patterns.take(shares.argmax(axis=1), axis=0, out=out, mode="clip")
     # Denormal numbers would slow the product.
     return np.matmul(np.where(np.abs(shares) < 1e-20, 0, shares).astype(np.float32), patterns, out)

@@ -1,4 +1,4 @@
-"""States as bits, and the random streams of `streams.py`."""
+"""Compiled operations on ±1 states packed as bits, and the random numbers of `streams.py`."""
 
 from typing import Any
 
@@ -27,19 +27,19 @@ def is_on(bits: Array, unit: int) -> bool:
 
 @inlined
 def pack(values: Array, bits: Array) -> bool:
-    """Set a bit for each positive value. Returns whether all are +1 or −1."""
-    whole, kind, greys = len(values) // 16 * 16, lanes.zeros(values, 16), np.uint64(0)
+    """Set a bit for each positive value, and return whether all the values are +1 or −1."""
+    whole, kind, not_bipolar = len(values) // 16 * 16, lanes.zeros(values, 16), np.uint64(0)
     for index in range(len(bits)):
         bits[index] = 0
     for unit in range(0, whole, 16):
         some = lanes.load(kind, values, unit)
         on = lanes.above(some, np.float32(1 - 2**-24))  # nothing lies outside [−1, 1]
-        greys |= (on ^ lanes.above(some, -1)) | (lanes.above(some, -2) ^ np.uint64(0xFFFF))
+        not_bipolar |= (on ^ lanes.above(some, -1)) | (lanes.above(some, -2) ^ np.uint64(0xFFFF))
         bits[unit >> 6] |= on << np.uint64(unit & 63)
     for unit in range(whole, len(values)):
         bits[unit >> 6] |= np.uint64(values[unit] > 0) << np.uint64(unit & 63)
-        greys |= np.uint64(abs(values[unit]) != 1)
-    return greys == 0
+        not_bipolar |= np.uint64(abs(values[unit]) != 1)
+    return not_bipolar == 0
 
 
 @inlined
@@ -53,10 +53,10 @@ def unpack(bits: Array, values: Array) -> None:
 
 
 @inlined
-def sums_where(words: Array, first: int, shares: Array) -> Any:
-    """For 32 bits from `first` on, the summed shares of the columns of `words` that set each."""
+def sums_where(words: Array, first: int, shares: Array) -> lanes.Lanes:
+    """Return, for 32 bits from `first` on, the sum of `shares` over the columns that set each."""
     row, shift = words[first >> 6], np.uint64(first & 63)
-    even = odd = lanes.zeros(shares, 32)  # two sums, so that neither waits for the other
+    even = odd = lanes.zeros(shares, 32)  # two sums, which the processor can add in parallel
     for half in range(len(row) // 2):
         even = lanes.add_where(even, shares[2 * half], row[2 * half] >> shift)
         odd = lanes.add_where(odd, shares[2 * half + 1], row[2 * half + 1] >> shift)
@@ -67,7 +67,7 @@ def sums_where(words: Array, first: int, shares: Array) -> Any:
 
 @inlined
 def sum_where(octets: Array, shares: Array) -> float:
-    """The sum of the shares whose bits are set. `shares` has room for eight to each octet."""
+    """Return the sum of the `shares` whose bits are set. It reads eight shares for each byte."""
     sums = lanes.zeros(shares, 8)
     for index in range(len(octets)):
         sums = lanes.add_where(sums, lanes.load(sums, shares, 8 * index), octets[index])
@@ -89,14 +89,14 @@ def differs(first: Array, second: Array) -> bool:
 
 
 @inlined
-def count_differences(words: Array, bits: Array, apart: Array) -> None:
-    """The Hamming distance to each of the (words, pairs) vectors."""
-    for pair in range(len(apart)):
-        apart[pair] = popcount(bits[0] ^ words[0, pair])
+def count_differences(words: Array, bits: Array, distances: Array) -> None:
+    """Write to `distances` the Hamming distance from `bits` to each column of `words`."""
+    for pair in range(len(distances)):
+        distances[pair] = popcount(bits[0] ^ words[0, pair])
     for index in range(1, len(bits)):
         word, row = bits[index], words[index]
-        for pair in range(len(apart)):
-            apart[pair] += popcount(word ^ row[pair])
+        for pair in range(len(distances)):
+            distances[pair] += popcount(word ^ row[pair])
 
 
 @inlined
@@ -126,7 +126,7 @@ def fill_uniform(random: Array, out: Array) -> None:
 @compiled
 def fill_order(random: Array, out: Array) -> None:
     first = random[0]
-    for index in range(len(out)):  # apart from the swaps, so that it vectorises
+    for index in range(len(out)):  # separate from the swaps, so that it vectorises
         word = scramble(first + np.uint64(index + 1) * GOLDEN)
         out[index] = ((word >> np.uint64(32)) * np.uint64(index + 1)) >> np.uint64(32)
     for index in range(len(out)):

@@ -1,4 +1,4 @@
-"""Twins of the flippers in `surfaces/`. Each notes as many flips as `flips` has room for."""
+"""Compiled versions of the single-unit flips in `surfaces/`, recorded until `flips` is full."""
 
 import math
 
@@ -18,16 +18,16 @@ from bamstudio.memories.stored import HERE, LOG_REACH, MEAN, RELATIVE_REACH, SLO
 from bamstudio.memories.surfaces.base import ROUNDING
 
 # Rows of the scratch array `pairs`, which has a column for each pair, and zeros up to a multiple of
-# 32. WEIGHT is in a unit whose log is passed as `scale`.
+# 32. The WEIGHT row is divided by exp(scale), so that it cannot overflow.
 WEIGHT, LOG_WEIGHT, WEIGHT_SIGN, TERM, PULL, DOT = range(6)
-MILD = 300  # under a kernel whose logs spread less than this, no weight that underflows matters
-NEGLIGIBLE = -45.0  # the log of a term that no sum of floats would notice
+SAFE_LOG_SPAN = 300  # if a kernel's logs span less than this, underflow is harmless
+NEGLIGIBLE = -45.0  # the log of a relative size that is lost in rounding
 LOG_4 = math.log(4)
 
 
 @inlined
 def to_relative(signs: Array, logs: Array, floor: float) -> float:
-    """Turn logs into sign × exp(log), in units of the largest, and return that one's log."""
+    """Replace each log by sign × exp(log − largest log), and return the largest log."""
     top = -math.inf
     for pair in range(len(logs)):
         top = max(top, logs[pair])
@@ -39,24 +39,25 @@ def to_relative(signs: Array, logs: Array, floor: float) -> float:
 
 
 @inlined
-def survey(
-    table: Array, span: float, pairs: Array, scale: float, apart: Array
+def flip_sums(
+    table: Array, span: float, pairs: Array, scale: float, distances: Array
 ) -> tuple[float, float, float, float, float]:
-    """`survey_table`, with the pulls written to PULL and their sum returned last.
+    """Return the sums that `surfaces.kernel.survey_table` does, from which flip gains follow.
 
-    `scale` includes the table's largest log.
+    Each pair's slope term goes to the PULL row, and their sum is returned last. `scale` must
+    include the table's largest log.
     """
     terms, pulls = pairs[TERM], pairs[PULL]
-    if span < MILD:
-        for pair in range(len(apart)):
-            terms[pair] = pairs[WEIGHT, pair] * table[RELATIVE_REACH, np.uint64(apart[pair])]
+    if span < SAFE_LOG_SPAN:
+        for pair in range(len(distances)):
+            terms[pair] = pairs[WEIGHT, pair] * table[RELATIVE_REACH, np.uint64(distances[pair])]
     else:
-        for pair in range(len(apart)):
-            terms[pair] = pairs[LOG_WEIGHT, pair] + table[LOG_REACH, np.uint64(apart[pair])]
-        scale = to_relative(pairs[WEIGHT_SIGN], terms[: len(apart)], NEGLIGIBLE)
+        for pair in range(len(distances)):
+            terms[pair] = pairs[LOG_WEIGHT, pair] + table[LOG_REACH, np.uint64(distances[pair])]
+        scale = to_relative(pairs[WEIGHT_SIGN], terms[: len(distances)], NEGLIGIBLE)
     total, size, base, pull = 0.0, 0.0, 0.0, 0.0
-    for pair in range(len(apart)):
-        term, distance = terms[pair], np.uint64(apart[pair])
+    for pair in range(len(distances)):
+        term, distance = terms[pair], np.uint64(distances[pair])
         total += term * table[HERE, distance]
         size += abs(term)
         base += term * table[MEAN, distance]
@@ -66,17 +67,17 @@ def survey(
 
 
 @inlined
-def _least(size: float, scale: float, span: float) -> float:
+def _rounding_margin(size: float, scale: float, span: float) -> float:
     return size * (ROUNDING + 1e-15 * (abs(scale) + span))
 
 
 @inlined
-def _bar(bar: float, log_unit: float) -> float:
-    return bar * math.exp(min(max(-log_unit, -600), 600)) if bar else 0.0
+def _scaled_threshold(threshold: float, log_unit: float) -> float:
+    return threshold * math.exp(min(max(-log_unit, -600), 600)) if threshold else 0.0
 
 
 @inlined
-def _note(
+def _record_flip(
     flips: Array, scores: Array, count: int, unit: int, total: float, size: float, scale: float
 ) -> None:
     if count < len(flips):
@@ -97,19 +98,19 @@ def flip_by_table(
     log_field: float,
     bits: Array,
     order: Array,
-    bars: Array,
+    thresholds: Array,
     most: int | np.int64,
-    apart: Array,
+    distances: Array,
     field: Array,
     flips: Array,
     scores: Array,
 ) -> int:
-    """Sweep in `order`; or if that is empty, make up to `most` steepest flips. Counts them."""
-    count_differences(words, bits, apart)
-    total, size, unit_log, base, pulled = survey(table, span, pairs, scale, apart)
+    """Sweep in `order`, or if it is empty make up to `most` best flips. Return the flip count."""
+    count_differences(words, bits, distances)
+    total, size, unit_log, base, pulled = flip_sums(table, span, pairs, scale, distances)
     count, place, pulls = 0, 0, pairs[PULL]
     while count < most:
-        least, chosen, best = _least(size, unit_log, span), -1, 0.0
+        least, chosen, best = _rounding_margin(size, unit_log, span), -1, 0.0
         if len(order) == 0:
             for first in range(0, len(columns), 32):
                 lanes.store(sums_where(words, first, pulls), field, first)
@@ -120,7 +121,7 @@ def flip_by_table(
         while chosen < 0 and place < len(order):
             pull = 2 * sum_where(columns[np.uint64(order[place])], pulls) - pulled
             gain = base + pull * (2.0 * is_on(bits, order[place]) - 1)
-            if gain > _bar(bars[place], unit_log - log_field - LOG_4) + least:
+            if gain > _scaled_threshold(thresholds[place], unit_log - log_field - LOG_4) + least:
                 chosen = order[place]
             place += 1
         if chosen < 0:
@@ -128,17 +129,17 @@ def flip_by_table(
         row, bit = words[chosen >> 6], ONE << np.uint64(chosen & 63)
         step = -1 if is_on(bits, chosen) else 1
         bits[chosen >> 6] ^= bit
-        for pair in range(len(apart)):
-            apart[pair] += -step if row[pair] & bit else step
-        total, size, unit_log, base, pulled = survey(table, span, pairs, scale, apart)
-        _note(flips, scores, count, chosen, total, size, unit_log)
+        for pair in range(len(distances)):
+            distances[pair] += -step if row[pair] & bit else step
+        total, size, unit_log, base, pulled = flip_sums(table, span, pairs, scale, distances)
+        _record_flip(flips, scores, count, chosen, total, size, unit_log)
         count += 1
     return count
 
 
 @inlined
 def closed_kernel(form: KernelForm, dot: float, norms: float) -> tuple[float, float]:
-    """The sign and log of k(r, t), from r·t and ‖r‖² + ‖t‖²."""
+    """Return the sign and log of the kernel k(r, t), given r·t and ‖r‖² + ‖t‖²."""
     if form.family == EXPONENT:
         return 1.0, form.a * dot - form.b * norms
     base = dot + form.b
@@ -148,7 +149,7 @@ def closed_kernel(form: KernelForm, dot: float, norms: float) -> tuple[float, fl
 
 
 @compiled
-def flip_among_greys(
+def flip_real_valued(
     values: Array,
     norms: Array,
     form: KernelForm,
@@ -157,11 +158,11 @@ def flip_among_greys(
     log_field: float,
     state: Array,
     order: Array,
-    bars: Array,
+    thresholds: Array,
     flips: Array,
     scores: Array,
 ) -> int:
-    """Sweep in `order`, from the dot products in DOT."""
+    """Sweep in `order` with real-valued patterns, updating the DOT row. Return the flip count."""
     dots, logs, signs = pairs[DOT, : len(values)], pairs[TERM], pairs[PULL]
     count, place, chosen = 0, 0, -1
     while True:
@@ -175,9 +176,9 @@ def flip_among_greys(
             term = math.exp(logs[pair] - scale)
             total, size = total + signs[pair] * term, size + term
         if chosen >= 0:
-            _note(flips, scores, count - 1, chosen, total, size, scale)
+            _record_flip(flips, scores, count - 1, chosen, total, size, scale)
         floor = scale + NEGLIGIBLE - 2 * form.a if form.family == EXPONENT else -math.inf
-        least, chosen = _least(size, scale, span), -1
+        least, chosen = _rounding_margin(size, scale, span), -1
         while chosen < 0 and place < len(order):
             unit, gain = order[place], -total
             for pair in range(len(dots)):
@@ -186,7 +187,7 @@ def flip_among_greys(
                     sign, log = closed_kernel(form, dot, len(state) + norms[pair])
                     log += pairs[LOG_WEIGHT, pair] - scale
                     gain += sign * pairs[WEIGHT_SIGN, pair] * math.exp(min(log, 600))
-            if gain > _bar(bars[place], scale - log_field - LOG_4) + least:
+            if gain > _scaled_threshold(thresholds[place], scale - log_field - LOG_4) + least:
                 chosen = unit
             place += 1
         if chosen < 0:
@@ -201,25 +202,25 @@ def flip_by_weights(
     columns: Array,
     least: float,
     size: float,
-    stride: float,
+    flip_size: float,
     total: float,
     fields: Array,
     state: Array,
     order: Array,
-    bars: Array,
+    thresholds: Array,
     flips: Array,
     scores: Array,
 ) -> int:
-    """Sweep in `order`. A flip changes what a unit sends by `stride`; `total` is sᵀWs."""
+    """Sweep in `order` with a weight matrix, and return the flip count. `total` is sᵀWs."""
     count = 0
     for place in range(len(order)):
         unit = order[place]
-        if -state[unit] * fields[unit] > bars[place] + least:
+        if -state[unit] * fields[unit] > thresholds[place] + least:
             state[unit] = -state[unit]
-            change, column = stride * state[unit], columns[unit]
+            change, column = flip_size * state[unit], columns[unit]
             total += 2 * change * fields[unit]
             for other in range(len(fields)):
                 fields[other] += change * column[other]
-            _note(flips, scores, count, unit, total, size, 0.0)
+            _record_flip(flips, scores, count, unit, total, size, 0.0)
             count += 1
     return count

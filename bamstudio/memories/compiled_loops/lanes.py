@@ -1,61 +1,68 @@
-"""Sums that stay in vector registers. LLVM leaves loops this short in memory, or scalar.
+"""SIMD operations for the compiled loops, whose sums are too short for LLVM to vectorise.
 
-A `Lanes` value is a few floats side by side. LLVM turns it into whatever the processor has.
+A `Lanes` value is a fixed number of floats (its lanes), held in the processor's vector registers.
 """
 
-from typing import Any
+from collections.abc import Callable, Sequence
 
 from llvmlite import ir
+from llvmlite.ir import IRBuilder, Value
 from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.datamodel import DataModelManager
+from numba.core.typing import Signature
 from numba.extending import intrinsic, models, register_model
+
+_Values = Sequence[Value]
+_Intrinsic = tuple[Signature, Callable[..., Value | None]]  # a signature and its code generator
 
 
 class Lanes(types.Type):
-    def __init__(self, dtype: Any, count: int) -> None:
+    def __init__(self, dtype: types.Float, count: int) -> None:
         self.dtype, self.count = dtype, count
         super().__init__(f"Lanes({dtype}, {count})")
 
 
 @register_model(Lanes)
-class _Model(models.PrimitiveModel):
-    def __init__(self, manager: Any, lanes: Lanes) -> None:
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: DataModelManager, lanes: Lanes) -> None:
         element = manager.lookup(lanes.dtype).get_value_type()
         super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
 
 
-def _address(context: Any, builder: Any, kind: Any, given: Any) -> Any:
+def _address(context: BaseContext, builder: IRBuilder, kind: types.Array, given: _Values) -> Value:
     lanes, array, index = given
     data = context.make_array(kind)(context, builder, array).data
     return builder.bitcast(builder.gep(data, [index]), lanes.type.as_pointer())
 
 
 @intrinsic(prefer_literal=True)
-def zeros(_: Any, like: Any, count: Any) -> Any:
-    """`count` lanes of the same floats as the array `like`."""
+def zeros(_: object, like: types.Array, count: types.IntegerLiteral) -> _Intrinsic:
+    """Return a vector of `count` zeros, with the dtype of the array `like`."""
     lanes = Lanes(like.dtype, count.literal_value)
     return lanes(like, count), lambda context, *_: ir.Constant(context.get_value_type(lanes), None)
 
 
 @intrinsic
-def load(_: Any, like: Any, array: Any, index: Any) -> Any:
-    """As many lanes as `like` has, from a contiguous array, which must be long enough."""
+def load(_: object, like: Lanes, array: types.Array, index: types.Integer) -> _Intrinsic:
+    """Return a vector as long as `like`, read from a contiguous array without a bounds check."""
 
-    def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+    def build(context: BaseContext, builder: IRBuilder, _: Signature, given: _Values) -> Value:
         return builder.load(_address(context, builder, array, given), align=4)
 
     return like(like, array, types.intp), build
 
 
 @intrinsic
-def store(_: Any, lanes: Any, array: Any, index: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, given: Any) -> None:
+def store(_: object, lanes: Lanes, array: types.Array, index: types.Integer) -> _Intrinsic:
+    def build(context: BaseContext, builder: IRBuilder, _: Signature, given: _Values) -> None:
         builder.store(given[0], _address(context, builder, array, given), 4)
 
     return types.none(lanes, array, types.intp), build
 
 
-def _spread(builder: Any, value: Any, vector: Any) -> Any:
+def _broadcast(builder: IRBuilder, value: Value, vector: ir.VectorType) -> Value:
     if value.type == vector:
         return value
     first = builder.insert_element(ir.Constant(vector, None), value, cgutils.int32_t(0))
@@ -64,25 +71,27 @@ def _spread(builder: Any, value: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def add_where(_: Any, sums: Any, terms: Any, bits: Any) -> Any:
-    """Add lanes, or one number, to each lane whose bit is set."""
+def add_where(_: object, sums: Lanes, terms: types.Type, bits: types.Integer) -> _Intrinsic:
+    """Return `sums` with `terms` (a vector or a number) added in each lane whose bit is set."""
 
-    def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+    def build(context: BaseContext, builder: IRBuilder, _: Signature, given: _Values) -> Value:
         own, low = given[0], builder.trunc(given[2], ir.IntType(sums.count))
         chosen = builder.bitcast(low, ir.VectorType(ir.IntType(1), sums.count))
-        return builder.select(chosen, builder.fadd(own, _spread(builder, given[1], own.type)), own)
+        return builder.select(
+            chosen, builder.fadd(own, _broadcast(builder, given[1], own.type)), own
+        )
 
     return sums(sums, terms if isinstance(terms, Lanes) else sums.dtype, types.uint64), build
 
 
 @intrinsic
-def add(_: Any, first: Any, second: Any) -> Any:
+def add(_: object, first: Lanes, second: Lanes) -> _Intrinsic:
     return first(first, second), lambda context, builder, signature, given: builder.fadd(*given)
 
 
 @intrinsic
-def total(_: Any, lanes: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+def total(_: object, lanes: Lanes) -> _Intrinsic:
+    def build(context: BaseContext, builder: IRBuilder, _: Signature, given: _Values) -> Value:
         sums, count = given[0], lanes.count
         while count := count // 2:
             kind = ir.VectorType(cgutils.int32_t, count)
@@ -94,11 +103,11 @@ def total(_: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def above(_: Any, lanes: Any, level: Any) -> Any:
-    """A bit for each lane that is above the level."""
+def above(_: object, lanes: Lanes, level: types.Number) -> _Intrinsic:
+    """Return a bit mask of the lanes that are greater than `level`."""
 
-    def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        marks = builder.fcmp_ordered(">", given[0], _spread(builder, given[1], given[0].type))
+    def build(context: BaseContext, builder: IRBuilder, _: Signature, given: _Values) -> Value:
+        marks = builder.fcmp_ordered(">", given[0], _broadcast(builder, given[1], given[0].type))
         return builder.zext(builder.bitcast(marks, ir.IntType(lanes.count)), ir.IntType(64))
 
     return types.uint64(lanes, lanes.dtype), build

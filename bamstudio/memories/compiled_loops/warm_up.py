@@ -1,4 +1,4 @@
-"""Run as a program, this compiles every twin of recall into numba's cache."""
+"""A script that compiles every recall loop, to fill numba's cache."""
 
 import numpy as np
 
@@ -13,4 +13,4 @@ if __name__ == "__main__" and not is_cached(run_bits):
     Hopfield().fit(bits / 2).recall(bits[0])
     Hopfield(binary=True).fit(bits).recall(bits[0])
     Hopfield().fit(bits).recall(bits[0], "glauber", 1)
-    Hopfield().fit(bits).recall_many(bits)  # last, since its cache stands for them all
+    Hopfield().fit(bits).recall_many(bits)  # last, since `is_cached` checks only this loop

@@ -1,4 +1,4 @@
-"""The bidirectional associative memory, whose two layers take turns."""
+"""The bidirectional associative memory, whose two layers are updated alternately."""
 
 from collections.abc import Collection, Mapping
 from typing import Any, ClassVar, Self
@@ -40,13 +40,13 @@ class BAM(KernelMemory):
     Parameters
     ----------
     kernel : kernel or function, optional
-        Compares x patterns. The default is RBF with γ = 0.5. If either side stores greys, or
-        bits that hill-climbing would lose, each side's γ rises to 10 over the least squared
-        distance between its patterns. With any function k(a, b), the patterns may be any objects.
+        Compares x patterns. The default is RBF with γ = 0.5. If either side has values between
+        ±1, or hill-climbing would lose pairs, each side's γ rises to 10 divided by the smallest
+        squared distance between its patterns. With a function k(a, b), patterns may be any objects.
     kernel_y : kernel or function, optional
         Compares y patterns. By default it is `kernel`.
     learning : {"hebbian", "pseudoinverse", "learned"} or rule
-        What is kept of the pairs.
+        The learning rule.
     binary : bool, default False
         Under linear kernels, run on 0/1 units: one that is off sends nothing, and is returned as 0.
     cut, cut_seed
@@ -80,7 +80,7 @@ class BAM(KernelMemory):
     def model_post_init(self, context: object, /) -> None:
         super().model_post_init(context)
         self._kernels: tuple[KernelLike, ...] = tuple(it or RBF() for it in self._chosen_kernels)
-        self._is_crowded = False  # its bits are run as greys are, since hill-climbing loses some
+        self._is_overloaded = False  # whether hill-climbing would lose some stored pairs
 
     @property
     def _chosen_kernels(self) -> tuple[KernelLike | None, KernelLike | None]:
@@ -109,10 +109,10 @@ class BAM(KernelMemory):
         return self if self.kernel is None else self.replace(kernel=None, kernel_y=None)
 
     def fit(self, X: Any, Y: Any) -> Self:  # type: ignore[override]
-        """Store the pairs (X[i], Y[i])."""
+        """Store the pairs (X[i], Y[i]), and return this network."""
         x = coded_patterns(X, "X", self.kernels[0])
         y, coding = coded_patterns(Y, "Y", self.kernels[1])
-        if self.has_weights and coding.scale == "unit":  # graded answers are meant as they are
+        if self.has_weights and coding.scale == "unit":  # keep real-valued y unscaled
             y, coding = coded_patterns(Y, "Y", real=True)
         return self._fit(x, (y, coding))
 
@@ -127,28 +127,31 @@ class BAM(KernelMemory):
             near, far = near.keeping(kept.x), far.keeping(kept.y)
             self.training = kept.training
         self._layers = {"x": near, "y": far}
-        self.notes = self._clashing_pairs() + (self._cautions() or self._blind_starts())
+        self.notes = self._duplicate_x_notes() + (self._kernel_notes() or self._gradient_notes())
         self._connect()
 
     def _make_layers(self, x: Any, y: Any) -> None:
-        """Make both layers. A kernel that the user did not choose is sharpened if it must be."""
+        """Create both layers, narrowing any automatic kernel that is too wide for the patterns."""
         chosen = self._chosen_kernels
 
         def use(first: KernelLike, second: KernelLike) -> None:
             self._kernels = first, second
-            self._layers = {"x": self._side("x", x, first), "y": self._side("y", y, second)}
+            self._layers = {
+                "x": self._layer_for("x", x, first),
+                "y": self._layer_for("y", y, second),
+            }
 
         use(*self.kernels)
         if None not in chosen or self.learning.trains:
             return
         has_greys = any(layer.is_grey for layer in self._layers.values())
         if not has_greys and chosen == (None, None) and self.learning.keeps_patterns:
-            self._is_crowded = may_lose_pairs(self)
-        if has_greys or self._is_crowded:
+            self._is_overloaded = may_lose_pairs(self)
+        if has_greys or self._is_overloaded:
             sides = zip(chosen, self._layers.values(), strict=True)
             use(*[kernel or recall_kernel(layer.vectors) for kernel, layer in sides])
 
-    def _side(self, side: Side, patterns: Any, kernel: KernelLike) -> KernelLayer:
+    def _layer_for(self, side: Side, patterns: Any, kernel: KernelLike) -> KernelLayer:
         if on_vectors(kernel):
             return self._layer(side, patterns, kernel)
         is_numeric = isinstance(patterns, np.ndarray)
@@ -163,25 +166,25 @@ class BAM(KernelMemory):
             StoredVectors(trained.v, x.profile), StoredVectors(trained.u, y.profile), trained
         )
 
-    def _blind_kernels(self) -> list[str]:
-        """Return the titles of the kernels whose gradient vanishes at 0, so that g(0) is void."""
+    def _zero_gradient_kernels(self) -> list[str]:
+        """Return the titles of the kernels whose gradient is 0 at the all-zero state."""
         sides = zip(self.kernels, self._layers.values(), strict=False)
         found = (k.title() for k, layer in sides if on_vectors(k) and k.starts_blind(layer.units))
         return list(dict.fromkeys(found))
 
-    def _blind_starts(self) -> list[str]:
+    def _gradient_notes(self) -> list[str]:
         return [
             f"The gradient of the kernel {title} vanishes at 0, so each half-step of the paper's "
             "four methods starts blind. They need an offset or a longer reach"
-            for title in self._blind_kernels()
+            for title in self._zero_gradient_kernels()
             if self.update_rule().kind != "continuous"
         ]
 
-    def _clashing_pairs(self) -> list[str]:
+    def _duplicate_x_notes(self) -> list[str]:
         x_keys = self.layers["x"].keys
         if len(set(x_keys)) == len(x_keys):
             return []
-        y_keys, first = self.layers["y"].keys, dict[Any, int]()
+        y_keys, first = self.layers["y"].keys, dict[object, int]()
         for index, key in enumerate(x_keys):
             earlier = first.setdefault(key, index)
             if y_keys[earlier] != y_keys[index]:
@@ -195,14 +198,14 @@ class BAM(KernelMemory):
         x, y = (layer.stored for layer in self.layers.values() if isinstance(layer, VectorLayer))
         check_weight_count(y.units, x.units)
 
-        def leading(source: StoredVectors, target: StoredVectors) -> Array:
+        def weights_between(source: StoredVectors, target: StoredVectors) -> Array:
             chance_to_cancel()
             patterns = source.values.astype(float)
             if len(source.mixing):
                 patterns = np.exp(source.log_mixing) * source.mixing @ patterns
             return target.values.T @ patterns
 
-        return {"x": leading(y, x), "y": leading(x, y)}
+        return {"x": weights_between(y, x), "y": weights_between(x, y)}
 
     def energy_scale(
         self, convention: Convention, state: Array | None = None
@@ -213,9 +216,9 @@ class BAM(KernelMemory):
         if self.flip_refusal():
             return "lowest"
         needs_greys = "y" in grey_sides if self.has_weights else bool(grey_sides)
-        if (needs_greys or self._is_crowded) and not self.continuous_refusal():
+        if (needs_greys or self._is_overloaded) and not self.continuous_refusal():
             return "continuous"
-        return "lowest" if self._blind_kernels() else "hill_climb"
+        return "lowest" if self._zero_gradient_kernels() else "hill_climb"
 
     def continuous_refusal(self) -> str | None:
         return None if self.has_weights else super().continuous_refusal()
@@ -228,7 +231,7 @@ class BAM(KernelMemory):
 
     def signed_sides(self, dynamics: Dynamics) -> list[Side]:
         has_greys = any(it.is_grey for it in self.layers.values())
-        if not (dynamics.keeps_greys and (has_greys or self._is_crowded)):
+        if not (dynamics.keeps_greys and (has_greys or self._is_overloaded)):
             return []
         return [side for side, it in self.layers.items() if it.is_numeric and not it.is_grey]
 
@@ -239,7 +242,7 @@ class BAM(KernelMemory):
         rule = "" if self.learning.keeps_patterns else f", {self.learning.title().lower()}"
         shared = first.rpartition("= ")[0] + "= "  # as in "RBF, γ = 0.5 and 2.5"
         kernels = first if first == second else f"{first} and {second.removeprefix(shared)}"
-        return self._titled(("Kosko's BAM" if self.has_weights else f"BAM, {kernels}") + rule)
+        return self._full_title(("Kosko's BAM" if self.has_weights else f"BAM, {kernels}") + rule)
 
     def formula(self, convention: Convention = None) -> list[str]:
         if self.has_weights:
@@ -264,12 +267,11 @@ class BAM(KernelMemory):
         max_steps: int = 100,
         seed: int = 0,
     ) -> Trace:
-        """Recall from a cue on either side. `max_steps` counts half-steps.
+        """Return the trace of a recall from a cue on either side. `max_steps` counts half-steps.
 
-        The default method is "hill_climb". It is "continuous" for greys under kernels on
-        distance and for graded answers under linear kernels, and "lowest" if a kernel gives no
-        gradient at 0. With no kernel chosen, bits get "continuous" too if hill-climbing would
-        lose stored pairs.
+        The default method is "hill_climb". It is "continuous" for real-valued patterns under a
+        distance kernel, for real-valued y under linear kernels, and, if no kernel was chosen, for
+        ±1 pairs that hill-climbing would lose. It is "lowest" if a kernel has no gradient at 0.
         """
         return self._recall(*self._cued_side(x, y), method, max_steps, seed)
 
@@ -281,11 +283,11 @@ class BAM(KernelMemory):
         max_steps: int = 100,
         seed: int = 0,
     ) -> Recalls:
-        """What `recall` gives for each cue, on all cores and without the traces."""
+        """Return the final state and outcome of `recall` for each cue, using all cores."""
         return self._recall_many(*self._cued_side(x, y), method, max_steps, seed)
 
     def energy(self, x: Any, y: Any) -> float:  # type: ignore[override]
-        """E(x, y). Under pseudoinverse learning it is the energy of the step from x to y."""
+        """Return the energy E(x, y). Under pseudoinverse learning it is that of the x to y step."""
         return self._energy(
             self.layers["x"].read(x, many=False), self.layers["y"].read(y, many=False)
         )

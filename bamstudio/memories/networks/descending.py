@@ -54,18 +54,18 @@ class DescendingNetwork(ExplainedNetwork):
         return score_energies(self.surface(to, givens).scores(self.layers[to].batch(states[to])))
 
     def _compilable_layers(self, side: Side, dynamics: Dynamics) -> list[StoredVectors] | None:
-        """Return the cue's layer and then any other, if the compiled runs can take them."""
+        """Return each layer's patterns, the cue's first, or None if no compiled loop applies."""
         layers = [self.layers[name] for name in (side, other(side)) if name in self.layers]
         stored = [
             it.stored for it in layers if isinstance(it, VectorLayer) and it.stored.is_bipolar
         ]
         if dynamics.loop_code is None or not dynamics.is_built_in() or len(stored) < len(layers):
             return None
-        is_closed = all(it.profile.closed_form() for it in stored)  # so it has a slope anywhere
+        is_closed = all(it.profile.closed_form() for it in stored)  # random starts need a gradient
         return stored if is_closed or dynamics.loop_code != compiled_loops.STOCHASTIC else None
 
     def _run_batch(
-        self, side: Side, cues: Any, dynamics: Dynamics, steps: int, seed: int, progress: Progress
+        self, side: Side, cues: Array, dynamics: Dynamics, steps: int, seed: int, progress: Progress
     ) -> EndStates:
         stored = self._compilable_layers(side, dynamics)
         return run_batch(self, stored, side, cues, dynamics, steps, seed, progress)
@@ -73,7 +73,7 @@ class DescendingNetwork(ExplainedNetwork):
     def _run(
         self, side: Side, cue: Array, dynamics: Dynamics, steps: int, seed: int, progress: Progress
     ) -> Trace:
-        """One layer runs in a compiled loop, if the run is short enough to need no cancelling."""
+        """Return one cue's trace. Only short runs are compiled, since those cannot be cancelled."""
         stored = self._compilable_layers("x", dynamics) if self.one_layer else None
         is_short = stored and runs_between_checks(stored[0].count, stored[0].units, dynamics)
         loops = (
@@ -97,8 +97,8 @@ class DescendingNetwork(ExplainedNetwork):
 def one_layer_surface(layer: VectorLayer, log_weight: float = 0.0) -> KernelSurface:
     """Return the energy of one layer, in which every pattern has the same weight.
 
-    Fields are scaled so that a lone stored pattern holds its own units as W = xxᵀ/N does. That
-    gives a temperature the same meaning under every kernel.
+    Fields are scaled so that, with one stored pattern x, the fields at x equal those of W = xxᵀ/N.
+    That gives a temperature the same meaning under every kernel.
     """
     signs, logs = layer.stored.table[[SIGN, LOG], :2]
     drop = abs(signs[0] - signs[1] * math.exp(min(logs[1] - logs[0], 600))) if signs[0] else 0

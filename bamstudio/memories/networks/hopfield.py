@@ -27,7 +27,7 @@ from bamstudio.memories.trace import Frames, Side, rescaled
 
 
 class Hopfield(KernelMemory):
-    """One layer whose units follow their fields, from the cue onwards.
+    """A Hopfield network: one layer, in which each unit takes the sign of its local field.
 
     Its energy is −½ sᵀWs of its `weights`, or −½ Σ k(s, xᵢ)² under a kernel that is not linear.
     With damage, 0/1 units or a rule other than Hebb's, a layer has up to 4,096 units.
@@ -37,7 +37,7 @@ class Hopfield(KernelMemory):
     kernel : kernel, default Linear()
         The linear kernel gives Hopfield's own network.
     learning : {"hebbian", "storkey", "pseudoinverse", "sequence"} or rule
-        What makes the weights. All but the first need the linear kernel.
+        The learning rule. All but the first need the linear kernel.
     binary : bool, default False
         Run on 0/1 units: one that is off sends nothing, and is returned as 0.
     cut, cut_seed
@@ -74,13 +74,13 @@ class Hopfield(KernelMemory):
         return super().conflict()
 
     def for_new_patterns(self) -> Self:
-        """It keeps its kind of kernel, which makes it Hopfield's network or Caputo's."""
+        """Return a copy whose kernel is of the same class, with that class's default settings."""
         return self.replace(kernel=type(self.kernel)())
 
     def store(self, X: Array) -> None:
         assert on_vectors(self.kernel)
         self._layers = {"x": self._layer("x", X, RaisedProfile(self.kernel, 2))}
-        self.notes = [] if self.kernel.closed_form() else self._cautions()
+        self.notes = [] if self.kernel.closed_form() else self._kernel_notes()
         self._connect()
 
     def kernel_text(self, side: Side, state: str, pattern: str) -> tuple[str, str]:
@@ -112,7 +112,7 @@ class Hopfield(KernelMemory):
 
     @property
     def _runs_on_overlaps(self) -> bool:
-        """Whether it is Hebb's network run without W, on a surface of −½ Σ (s·xᵢ)²."""
+        """Whether recall uses the overlaps in −½ Σ (s·xᵢ)² instead of the Hebbian matrix W."""
         return self.has_weights and not self.connections
 
     def _self_terms(self, states: Array | None) -> Array:
@@ -132,7 +132,7 @@ class Hopfield(KernelMemory):
         if not (self._runs_on_overlaps and self.has_arithmetic):
             return super()._with_energies(recorded)
         units, offsets = self.layers["x"].units, np.full(len(recorded), self._self_terms(None))
-        offsets[0] = self._self_terms(recorded.state(0)["x"].ravel())  # only a cue can be grey
+        offsets[0] = self._self_terms(recorded.state(0)["x"].ravel())  # only a cue may not be ±1
         signs, logs = rescaled(recorded.signs, recorded.logs, 1 / units, offsets / units)
         return replace(recorded, signs=signs, logs=logs)
 
@@ -144,14 +144,14 @@ class Hopfield(KernelMemory):
         return (self.layers["x"].units if convention == "whole" else 1.0), 0.0
 
     def _dense_order(self) -> int:
-        """Its kernel is squared, so a power d of r·t is Krotov and Hopfield's order 2d."""
+        """Return the equivalent dense-memory order: 2d for the kernel (r·t)ᵈ, and otherwise 0."""
         form = self.kernel.closed_form() if on_vectors(self.kernel) else None
         return int(2 * form.a) if form and form.family == POWER and form.b == 0 else 0
 
     def _built_in_title(self) -> str:
         if self.has_weights:
             rule = "" if self.learning.keeps_patterns else f", {self.learning.title()}"
-            return self._titled(f"Hopfield{rule}")
+            return self._full_title(f"Hopfield{rule}")
         if order := self._dense_order():
             return f"Dense memory, order {order}"
         return f"Kernel Hopfield, {self.kernel.title()}"
@@ -164,6 +164,6 @@ class Hopfield(KernelMemory):
             energy = "E = −½ sᵀWs" if self.learning.is_symmetric else "h = Ws, with no energy"
             return [energy, weights, "wᵢᵢ = 0"]
         lines = ["E = −½ Σ k(s, xᵢ)²", f"k(r, t) = {self.kernel.formula()}"]
-        return lines + [f"A dense memory of order {self._dense_order()}"] * (
-            self._dense_order() > 2
-        )
+        if (order := self._dense_order()) > 2:
+            lines.append(f"A dense memory of order {order}")
+        return lines

@@ -1,4 +1,4 @@
-"""What the BAM and Hopfield's network share: kernels, a learning rule, and weights."""
+"""The base class of `BAM` and `Hopfield`, which have kernels, a learning rule and weights."""
 
 import math
 from abc import abstractmethod
@@ -50,7 +50,7 @@ class KernelMemory(DescendingNetwork):
 
     def model_post_init(self, context: object, /) -> None:
         super().model_post_init(context)
-        self.connections: dict[Side, Connections] = {}  # into each layer, if it runs on them
+        self.connections: dict[Side, Connections] = {}  # empty unless recall uses W itself
         self._one_layer_surface: KernelSurface | None = None
 
     @field_validator("kernel", "kernel_y", mode="wrap", check_fields=False)
@@ -64,7 +64,7 @@ class KernelMemory(DescendingNetwork):
     def _matrices(self) -> dict[Side, Array]:
         """Return the weights into each layer, before any damage."""
 
-    # Its settings.
+    # Settings.
 
     def conflict(self) -> str | None:
         if not self.is_loaded:
@@ -75,14 +75,14 @@ class KernelMemory(DescendingNetwork):
             return f"0/1 units need {_WEIGHTS}" if self.binary else f"Damage needs {_WEIGHTS}"
         return None
 
-    def changed(self, /, **changes: Any) -> Self:
+    def changed(self, /, **changes: object) -> Self:
         linear = {"kernel": Linear(), **({} if self.one_layer else {"kernel_y": None})}
-        concessions: list[dict[str, Any]] = [{"binary": False, "cut": 0}, {"learning": Hebbian()}]
-        concessions.insert(0 if "learning" in changes else 2, linear)
+        fallbacks: list[dict[str, Any]] = [{"binary": False, "cut": 0}, {"learning": Hebbian()}]
+        fallbacks.insert(0 if "learning" in changes else 2, linear)
         asked = network = self.replace(**changes)
-        for concession in concessions:
+        for fallback in fallbacks:
             if network.conflict():
-                network = network.replace(**concession | changes)
+                network = network.replace(**fallback | changes)
         return asked if network.conflict() else network
 
     def seeded(self, seed: int) -> Self:
@@ -98,14 +98,8 @@ class KernelMemory(DescendingNetwork):
 
     def main_settings(self) -> set[str]:
         unusual = {"kernel_y", "binary"} & dict(self.__repr_args__()).keys()
-        own = self.parameters().keys() - {
-            "kernel",
-            "kernel_y",
-            "learning",
-            "binary",
-            "cut",
-            "cut_seed",
-        }
+        inherited = {"kernel", "kernel_y", "learning", "binary", "cut", "cut_seed"}
+        own = self.parameters().keys() - inherited
         return unusual | own | ({"learning", "cut"} if self.has_weights else {"kernel"})
 
     def sharpened(self, way: int) -> Self:
@@ -121,7 +115,7 @@ class KernelMemory(DescendingNetwork):
             fixes.append(("the RBF kernel", self.replace(kernel=RBF())))
         return fixes
 
-    # What it can do.
+    # Capabilities.
 
     @property
     def has_weights(self) -> bool:
@@ -166,11 +160,11 @@ class KernelMemory(DescendingNetwork):
             return WeightLines
         return super().lines_class(dynamics)
 
-    # Its weights.
+    # Weights.
 
     @property
     def weights(self) -> Array:
-        """W, with a row for each unit that receives. A BAM's leads from x to y."""
+        """The weight matrix W, with a row for each receiving unit. In a BAM it maps x to y."""
         self._require_weights()
         side: Side = "x" if self.one_layer else "y"
         return self.connections[side].matrix.copy() if self.connections else self._matrices()[side]
@@ -187,7 +181,7 @@ class KernelMemory(DescendingNetwork):
         return damaged
 
     def book_energies(self, trace: Trace, whole: bool) -> Array:
-        """Return each frame's energy as books print it. Scripts that users have copied call it."""
+        """Return each frame's energy as textbooks define it. Older exported scripts call this."""
         frames = self.in_convention(trace, "whole" if whole else "book").frames
         return energy_value(frames.signs, frames.logs)
 
@@ -200,7 +194,7 @@ class KernelMemory(DescendingNetwork):
             raise InputError(f"This needs {_WEIGHTS}")
 
     def _connect(self, whole: dict[Side, Array] | None = None) -> None:
-        """Make the connections, from these undamaged weights if they are already known."""
+        """Set `connections` with any damage applied. `whole` gives undamaged weights, if known."""
         self._one_layer_surface, self.connections = None, {}
         if self._runs_on_weights:
             matrices = whole or self._matrices()
@@ -224,7 +218,7 @@ class KernelMemory(DescendingNetwork):
     def _compilable_layers(self, side: Side, dynamics: Dynamics) -> list[StoredVectors] | None:
         return None if self.connections else super()._compilable_layers(side, dynamics)
 
-    def _cautions(self) -> list[str]:
+    def _kernel_notes(self) -> list[str]:
         found = (
             kernel.caution(layer.units)
             for kernel, layer in zip(self.kernels, self.layers.values(), strict=True)
@@ -232,7 +226,7 @@ class KernelMemory(DescendingNetwork):
         )
         return list(dict.fromkeys(filter(None, found)))
 
-    def _titled(self, name: str) -> str:
+    def _full_title(self, name: str) -> str:
         """Return a title that adds any damage and 0/1 units to this name."""
         words = [
             name,

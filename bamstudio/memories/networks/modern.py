@@ -35,10 +35,10 @@ class ModernHopfield(ExplainedNetwork):
     Parameters
     ----------
     beta : float, default 1
-        A small one blends the patterns, and a large one picks out the most similar.
+        The inverse temperature. A small β averages the patterns; a large β picks the most similar.
     similarity : {"dot", "euclidean", "cosine", "manhattan"}
-        With "dot", a step is a transformer's attention, and a bold pattern can steal the cues of
-        duller ones. Only the first two have an energy.
+        With "dot", a step is a transformer's attention, and a pattern of large norm can attract
+        the cues of other patterns. Only the first two have an energy.
 
     Examples
     --------
@@ -89,22 +89,19 @@ class ModernHopfield(ExplainedNetwork):
     def suggested_fixes(self) -> list[tuple[str, Self]]:
         betas = [float(f"{self.beta * times:.3g}") for times in (10, 1000)]
         sharper = [self.replace(beta=beta) for beta in betas if beta <= _MAX_BETA]
-        fairer = self.replace(similarity="euclidean")
-        return [
-            *[("the Euclidean similarity", fairer)] * (self.similarity != "euclidean"),
-            *((f"β = {it.beta:g}", it) for it in sharper),
-            ("the Euclidean similarity at β = 1", fairer.replace(beta=1)),
-        ]
+        euclidean = self.replace(similarity="euclidean")
+        fixes = [(f"β = {it.beta:g}", it) for it in sharper]
+        if self.similarity != "euclidean":
+            fixes.insert(0, ("the Euclidean similarity", euclidean))
+        return [*fixes, ("the Euclidean similarity at β = 1", euclidean.replace(beta=1))]
 
     def _run_batch(
-        self, side: Side, cues: Any, dynamics: Dynamics, steps: int, seed: int, progress: Progress
+        self, side: Side, cues: Array, dynamics: Dynamics, steps: int, seed: int, progress: Progress
     ) -> EndStates:
         count, units = self.layers["x"].values.shape
-        worth_compiling = (
-            count <= min(units // 2, 4 * len(cues)) and len(cues) * count * units > 2**22
-        )
-        has_compiled_loop = self.similarity != "manhattan" and dynamics.is_built_in()
-        if not (has_compiled_loop and compiled_loops.is_wanted(worth_compiling)):
+        is_faster = count <= min(units // 2, 4 * len(cues)) and len(cues) * count * units > 2**22
+        can_use_gram = self.similarity != "manhattan" and dynamics.is_built_in()
+        if not (can_use_gram and compiled_loops.is_wanted(is_faster)):
             return super()._run_batch(side, cues, dynamics, steps, seed, progress)
         layer, cues = self._attention, np.asarray(cues, np.float32)
         size = max(1, 2**31 // (count * units))
