@@ -1,4 +1,4 @@
-"""The form of a model, which offers only what suits the chosen network."""
+"""The form for editing a model, which offers only settings valid for the chosen network."""
 
 from collections.abc import Callable
 from functools import cache
@@ -16,10 +16,10 @@ _TITLES = {name: field.title for name, field in Model.model_fields.items()}
 
 
 class ModelForm(Form):
-    """`model_edited` carries the new model, the control's title, and the settings that it chose.
+    """A form that emits `model_edited(model, control title, setting names)` after each edit.
 
-    The form may show a model with its automatic choices filled in, while edits apply to the model
-    that leaves them open.
+    It may display a model with its automatic settings filled in, but it applies edits to the model
+    in which they are still automatic.
     """
 
     model_edited = Signal(object, str, object)
@@ -29,7 +29,7 @@ class ModelForm(Form):
         self.model = self._shown = Model()
         self._latest: dict[type, Network] = {}  # the settings that each network last had
         self.always_inner.add("network")
-        # Cached, since a form asks at every move of a slider.
+        # Cached, since the form calls them whenever a slider moves.
         self._cached = {"method": cache(self._offers_method), "learning": cache(self._offers_rule)}
         self.allowed.update(self._cached, kernel=self._offers_kernel)
         self.edited.connect(self._apply)
@@ -43,14 +43,15 @@ class ModelForm(Form):
         self._latest.clear()
 
     def remembered(self, network: Network) -> Network:
-        """Return the settings that a network of this class last had here, or else these."""
+        """Return the last network of this class that the form showed, or else `network` itself."""
         return self._latest.get(type(network), network)
 
     def show_model(self, model: Model, in_force: Model | None = None, is_new: bool = True) -> None:
-        """Show a model. It `is_new` unless only a slider has moved."""
+        """Display `in_force`, or else `model`. Pass `is_new=False` if only a slider has moved."""
         self.model = model
-        for offers in self._cached.values() if is_new else ():
-            offers.cache_clear()
+        if is_new:
+            for offers in self._cached.values():
+                offers.cache_clear()
         if isinstance(model.network, Network):
             self._latest[type(model.network)] = model.network
         self.show_settings(in_force or model)
@@ -81,7 +82,7 @@ class ModelForm(Form):
         return _can_run(lambda: self.model.changed(network=network.changed(learning=kind())))
 
     def _apply(self, edited: Model, title: str) -> None:
-        """Choosing what is already in force also counts, since it makes that the user's choice."""
+        """Emit the edited model. Choosing an automatic value again makes it explicit."""
         shown, model = self._shown, self.model
         changes = {name: it for name, it in edited if it != getattr(shown, name)}
         chosen = list(changes)
@@ -91,7 +92,7 @@ class ModelForm(Form):
             before, fields = dict(shown.network), type(shown.network).model_fields
             settings = {name: it for name, it in edited.network if it != before[name]}
             settings = settings or {n: it for n, it in before.items() if fields[n].title == title}
-            if settings.get("kernel_y", True) is None:  # "same as x" means the kernel on show
+            if settings.get("kernel_y", True) is None:  # "same as x" means the displayed kernel
                 settings["kernel"] = before["kernel"]
             changes["network"] = model.network.changed(**settings)
             chosen = [f"network.{name}" for name in settings]

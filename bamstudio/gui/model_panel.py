@@ -1,4 +1,4 @@
-"""The memory's settings, which Recall and Basins share."""
+"""The panel of model settings, which the Recall and Basins workspaces share."""
 
 from collections.abc import Container, Sequence
 from functools import lru_cache
@@ -33,35 +33,35 @@ from bamstudio.project.inherited import BOTH, still_inherited
 _summary = lru_cache(1)(Model.summary)
 
 
-def _storing(model: Model) -> tuple[object, ...]:
-    """Return the choices on which the automatic ones depend, apart from their sliders."""
-    return _outline(model.network), model.self_paired
+def _storage_key(model: Model) -> tuple[object, ...]:
+    """Return the non-numeric settings on which the automatic choices depend."""
+    return _structure(model.network), model.self_paired
 
 
-def _is_users(part: object) -> bool:
+def _is_user_defined(part: object) -> bool:
     return isinstance(part, MissingPart) or (isinstance(part, Part) and not part.is_built_in())
 
 
-def _outline(value: object) -> object:
-    """What stays the same while a slider moves."""
+def _structure(value: object) -> object:
+    """Return a value to compare settings by, in which each float counts only as zero or not."""
     if isinstance(value, Settings):
-        return type(value), [_outline(item) for _, item in value]
+        return type(value), [_structure(item) for _, item in value]
     return bool(value) if isinstance(value, float) else value
 
 
 def _main_settings(model: Model) -> set[str]:
-    """Return the settings that say most about a model, and any that are out of the ordinary."""
-    of_network = model.known_network.main_settings()
-    of_network |= {name for name, part in model.network if _is_users(part)}
+    """Return the names of the settings to show without More: the main and the unusual ones."""
+    network_names = model.known_network.main_settings()
+    network_names |= {name for name, part in model.network if _is_user_defined(part)}
     main = {"method", "one_shot" if model.one_shot else ""}
-    if name_of(model) is None:  # then the settings are all that say what it is
+    if name_of(model) is None:  # no preset name describes it, so show more settings
         main |= {"network", "self_paired" if model.self_paired else ""}
-        of_network |= {"kernel", "learning"}
-    return main | {f"network.{name}" for name in of_network}
+        network_names |= {"kernel", "learning"}
+    return main | {f"network.{name}" for name in network_names}
 
 
 class ModelPanel(Card):
-    """Shows a model's few telling settings, and the rest under More."""
+    """A panel that shows a model's main settings, and the rest when More is pressed."""
 
     def __init__(self, document: Document) -> None:
         tip = "Well-known memories. Each is one choice of network, kernel and rules."
@@ -85,11 +85,11 @@ class ModelPanel(Card):
         super().__init__("Model", self._area, foot, tools=[self.preset])
         self.body.setStretch(1, 1)
         self._content.installEventFilter(self)
-        self._touched: set[str] = set()  # a control must not vanish from under the pointer
+        self._edited_names: set[str] = set()  # edited settings, which stay visible
         self._document = document
         self._in_form = document.project.model  # as the form was last given it
         self._shown: object = None
-        self._fitted: tuple[Model, Model] | None = None  # a model, and the same once resolved
+        self._fitted: tuple[Model, Model] | None = None  # a model, before and after `resolved`
         self.commands: list[QAction] = [
             command(self, "Next kernel", self._next_kernel, keys="K"),
             command(self, "Sharper", lambda: self._sharpen(1), keys="="),
@@ -97,7 +97,7 @@ class ModelPanel(Card):
             command(self, "Next update rule", self._next_method, keys="M"),
             self.more,
         ]
-        document.opened.connect(self._forget)
+        document.opened.connect(self._reset)
         self.preset.edited.connect(self._choose_preset)
         self.form.model_edited.connect(self._change)
 
@@ -106,7 +106,7 @@ class ModelPanel(Card):
         return self._document.project.model
 
     def sizeHint(self) -> QSize:
-        """Tall enough for its settings, so that it scrolls only when the room runs out."""
+        """Return a size that fits all visible settings without scrolling."""
         content, width = self._content.layout(), self._area.viewport().width()
         assert content
         needed = max(content.totalHeightForWidth(width), content.totalMinimumSize().height())
@@ -120,9 +120,9 @@ class ModelPanel(Card):
             self.updateGeometry()
         return False
 
-    def _forget(self) -> None:
+    def _reset(self) -> None:
         self.form.forget()
-        self._touched.clear()
+        self._edited_names.clear()
         self._shown = self._fitted = None
 
     def show_fitted(self, model: Model, resolved: Model) -> None:
@@ -132,12 +132,12 @@ class ModelPanel(Card):
 
     @property
     def in_force(self) -> Model:
-        """The model with its automatic choices, which are a guess until its memory is fitted."""
+        """The model with its automatic settings filled in. They are estimates until fitting."""
         model = self._model
         if model.refusal():
             return model
         resolved = model.resolved()
-        if self._fitted and _storing(self._fitted[0]) == _storing(model):
+        if self._fitted and _storage_key(self._fitted[0]) == _storage_key(model):
             asked, fitted = self._fitted
             chosen = dict(fitted.network).items() - dict(asked.network).items()
             method = fitted.method if asked.method is model.method is None else resolved.method
@@ -148,8 +148,8 @@ class ModelPanel(Card):
 
     def show_model(self, model: Model) -> None:
         in_force = self.in_force
-        outline = _outline(model), _outline(in_force), Part.definitions
-        is_new, self._shown = outline != self._shown, outline
+        structure = _structure(model), _structure(in_force), Part.definitions
+        is_new, self._shown = structure != self._shown, structure
         if not is_new and (self.form.model, self.form.settings) == (model, in_force):
             return
         if is_new:
@@ -169,14 +169,14 @@ class ModelPanel(Card):
         self.source.setToolTip(tooltip(offered[chosen].tip if chosen else ""))
 
     def _lay_out(self) -> None:
-        is_open, main = self.more.isChecked(), _main_settings(self._model) | self._touched
+        is_open, main = self.more.isChecked(), _main_settings(self._model) | self._edited_names
         self.form.show_only(lambda name: is_open or name in main)
         self.formula.setText("\n".join(self._in_form.formula()))
         self.formula.setVisible(is_open and bool(self.formula.text()))
         self.more.setIconText("Less" if is_open else "More")
 
     def summary(self) -> str:
-        """Return a line that names the model on show."""
+        """Return a one-line description of the displayed model."""
         return _summary(self._in_form)
 
     def show_notes(self, notes: Sequence[str]) -> None:
@@ -185,7 +185,7 @@ class ModelPanel(Card):
 
     def _change(self, model: Model, title: str, chosen: list[str]) -> None:
         if not self.more.isChecked():
-            self._touched.update(chosen)
+            self._edited_names.update(chosen)
         self._edit(title, model, [name.removeprefix("network.") for name in chosen])
 
     def _edit(self, title: str, model: Model, chosen: Container[str] = ()) -> None:
@@ -197,7 +197,7 @@ class ModelPanel(Card):
         self.show_model(self._model)
 
     def _choose_preset(self, name: str) -> None:
-        self._touched.clear()
+        self._edited_names.clear()
         self._shown = None
         preset = offered_models()[name]
         model = preset.applied_to(self._model)
@@ -206,8 +206,8 @@ class ModelPanel(Card):
             model = model.replace(network=self.form.remembered(model.network))
         self._edit("Preset", model, ["method"] if is_carried_over else BOTH)
 
-    def _step(self, form: Form | None, name: str, family: type[Part]) -> None:
-        """Choose the next of a family's members that a list offers."""
+    def _select_next(self, form: Form | None, name: str, family: type[Part]) -> None:
+        """Select the next subclass of `family` in the drop-down list of the setting `name`."""
         choice = form.editors.get(name) if form else None
         if choice and name not in self._model.idle_settings():
             kinds = [kind for kind in choice.values if issubclass(kind, family)]
@@ -215,14 +215,14 @@ class ModelPanel(Card):
             choice.edited.emit(kinds[place % len(kinds)])
 
     def _next_kernel(self) -> None:
-        self._step(self.form.network_form, "kernel", VectorKernel)
+        self._select_next(self.form.network_form, "kernel", VectorKernel)
 
     def _next_method(self) -> None:
         if not self._model.refusal():
-            self._step(self.form, "method", Dynamics)
+            self._select_next(self.form, "method", Dynamics)
 
-    def _sharpen(self, way: int) -> None:
+    def _sharpen(self, direction: int) -> None:
         if not self._model.refusal():
             with self._document.refusals():
-                network = self._in_form.network.sharpened(way)
+                network = self._in_form.network.sharpened(direction)
                 self._edit("Sharpness", self._model.replace(network=network))
