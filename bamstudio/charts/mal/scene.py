@@ -34,7 +34,7 @@ class LandscapeScene:
 
     def __init__(self, run: Run, by: By, pale: bool = False, ghost: Run | None = None) -> None:
         self.run, self.by, self.ghost = run, by, ghost
-        self.main_settings = clearest_turn(run)
+        self.clearest_turn = clearest_turn(run)
         self.last = run.last_frame(by)
         self.frame = lru_cache(4)(partial(run.frame, by=by))
         grounds = [run.physics.landscape(sweep) for sweep in range(run.sweeps)]

@@ -108,8 +108,8 @@ class SettlingView(MapStage):
     def marked(self) -> int | None:
         if self.chosen is not None or self._writing or not self.scene:
             return self.chosen
-        if self.scene.main_settings:
-            return self.scene.main_settings[0]
+        if self.scene.clearest_turn:
+            return self.scene.clearest_turn[0]
         return 0 if len(self.scene.run.start) else None
 
     def show_state(self, state: MalState) -> None:
@@ -201,8 +201,8 @@ class SettlingView(MapStage):
             self._diagram_title.say("")
             self.diagram.show_plot(None)
             return ""
-        if self.chosen is None and index == scene.last and scene.main_settings:
-            turn = scene.run.explain(*scene.main_settings, "sweep")
+        if self.chosen is None and index == scene.last and scene.clearest_turn:
+            turn = scene.run.explain(*scene.clearest_turn, "sweep")
         else:
             turn = scene.run.explain(particle, index, scene.by)
         self._diagram_title.say(f"Ringed particle's forces, sweep {turn.sweep + 1}")

@@ -210,7 +210,7 @@ class MalWorkspace(Workspace):
             scene.position_at(old.sweeps_at(transport.position)) if same_run and old else None
         )
         self.settling.load(settling, scene)
-        clearest = scene.main_settings if opening else None
+        clearest = scene.clearest_turn if opening else None
         self._pause_at = int(scene.position_at(clearest[1])) or None if clearest else None
         transport.noun = "After sweep" if scene.by == "sweep" else "After move"
         transport.load(scene.seconds(), replay=replay)
