@@ -19,7 +19,7 @@ from bamstudio.memories.dynamics import Dynamics
 from bamstudio.memories.kernels import RBF
 from bamstudio.memories.methods import PAPER_METHODS
 from bamstudio.memories.model import Model
-from bamstudio.memories.trace import Side, Trace, other
+from bamstudio.memories.trace import Side, Trace
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.digits import digit_sample
 from bamstudio.patterns.sets import LabelledData, PatternSet
@@ -133,11 +133,6 @@ class Case:
         memory = model.build(self.x, self.y, self.names)
         cue: dict[str, Any] = {self.side: self.cue}
         return memory.recall(**cue, method=model.method, max_steps=model.max_steps, seed=model.seed)
-
-    @property
-    def wanted(self) -> Array | None:
-        """The stored pattern that the cue should recall, or None if there is none."""
-        return None if self.pair is None else getattr(self, other(self.side))[self.pair]
 
 
 class Reporter(Generic[_Result]):

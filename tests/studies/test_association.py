@@ -1,6 +1,7 @@
 import numpy as np
 
 from bamstudio.studies.association import AssociationStudy
+from tests.studies.cases import expected_answer
 
 
 def test_digits_recall_the_next_digit():
@@ -29,5 +30,5 @@ def test_every_recall_replays():
         case = result.case(damage, draw, pair)
         found = case.replay().y
         np.testing.assert_array_equal(found, result.draw(draw).answers[damage, pair])
-        assert case.correct == (found == case.wanted).all()
+        assert case.correct == (found == expected_answer(case)).all()
     assert not any(result.case(damage).correct for damage in range(3))

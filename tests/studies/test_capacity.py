@@ -8,6 +8,7 @@ from bamstudio.patterns.pairing import pair_up
 from bamstudio.studies import trials
 from bamstudio.studies.capacity import CapacityStudy, paper_figure
 from bamstudio.studies.capacity_settings import LOAD_SETTINGS
+from tests.studies.cases import expected_answer
 
 SMALL = CapacityStudy(
     along="grid", load_from=0.25, load_to=1, load_step=0.75, noise_step=0.25, data_sets=2, probes=3
@@ -54,7 +55,7 @@ def test_every_point_replays(changes):
     for point in np.ndindex(result.accuracy.shape):
         case = result.case(*point)
         assert case.correct == (result.accuracy[point] == 1)
-        assert case.correct == (case.replay().y == case.wanted).all()
+        assert case.correct == (case.replay().y == expected_answer(case)).all()
         assert (case.cue != case.x[case.pair]).sum() == result.flips[point[2]]
 
 
@@ -135,7 +136,7 @@ def test_given_patterns():
     case = result.case(0, 0, 2)
     assert case.x.shape == (20, 28, 28)
     assert not case.correct
-    assert (case.replay().y != case.wanted).any()
+    assert (case.replay().y != expected_answer(case)).any()
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from bamstudio.patterns.sets import LabelledData
 from bamstudio.patterns.text import decode_text
 from bamstudio.studies import classification
 from bamstudio.studies.classification import NO_CLASS, ClassificationStudy
+from tests.studies.cases import expected_answer
 
 NAMES = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 
@@ -32,7 +33,7 @@ def check_replay(result, coding, rule, image):
         assert decode_text(found) not in result.classes
     else:
         assert decode_text(found) == result.classes[answer]
-    assert case.correct == np.array_equal(found, case.wanted)
+    assert case.correct == np.array_equal(found, expected_answer(case))
     return case
 
 

@@ -21,6 +21,7 @@ from bamstudio.results.recall import recall_of
 from bamstudio.results.scripts import as_python
 from bamstudio.results.studies import inputs_of, result_of
 from bamstudio.studies import setups, theory
+from tests.studies.cases import expected_answer
 from tests.studies.test_commands import run
 
 MODELS = [
@@ -108,7 +109,7 @@ def test_a_study_survives_a_file_and_a_script_and_opens_in_recall(study, tmp_pat
         opened = project.replace(**opening(project, case))
         trace, pair = recall_of(opened).trace, opened.cue.pair
         answer = trace.x if opened.model.one_layer else trace.y
-        assert (answer * case.wanted > 0.5).all() == case.correct
+        assert (answer * expected_answer(case) > 0.5).all() == case.correct
         assert (opened.cue.values(opened.pairs) != opened.pairs.x[pair]).sum() == result.flips[-1]
 
 
