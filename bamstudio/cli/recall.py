@@ -59,12 +59,12 @@ def _record(memory: Network, model: Model, name: str, trace: Trace) -> dict[str,
     }
 
 
-def _state_text(state: list[float] | None, is_grey: bool) -> str:
+def _state_text(state: list[float] | None, is_grey: bool, off: int) -> str:
     """Return a state as a run of 0 and 1, or as numbers if it is grey."""
     if state is None:
         return "none"
     values = np.ravel(state).round(3)
-    if not is_grey and np.isin(values, (-1, 0, 1)).all():
+    if not is_grey and np.isin(values, (off, 1)).all():
         return "".join(np.where(values > 0, "1", "0"))
     return " ".join(f"{value:g}" for value in values)
 
@@ -81,10 +81,11 @@ def _print_table(memory: Network, model: Model, records: list[dict[str, Any]]) -
         pad_edge=False,
     )
     greys = [side for side in sides if model.dynamics.keeps_greys and memory.layers[side].is_grey]
+    off = 0 if memory.is_binary else -1
     for record in records:
         energy = energy_text(record["energy_sign"], record["log_energy"] or 0)
         energy = energy if memory.has_energy else "none"
-        states = [_state_text(record[side], side in greys) for side in sides]
+        states = [_state_text(record[side], side in greys, off) for side in sides]
         table.add_row(record["cue"], record["verdict"], str(record["half_steps"]), energy, *states)
     Console(markup=False, emoji=False, highlight=False, width=1000).print(table)
 
@@ -134,9 +135,10 @@ def recall(
     if side not in model.sides:
         raise InputError("--from-y needs a memory with x and y")
     xs, ys = read_sides(x, y if len(files) == 3 else None, options)
-    given = _read_cues(cues, ys if from_y else xs)
+    like = ys if from_y else xs
+    given = _read_cues(cues, like)
     refuse_unused(options, xs, ys, given)
-    stored, cued = (ys if from_y else xs).values[0], given.values[0]
+    stored, cued = like.values[0], given.values[0]
     if cued.shape != stored.shape and not (
         cued.size == stored.size and 1 in {len(cued), len(stored)}
     ):
@@ -144,6 +146,9 @@ def recall(
             f"{cues}: its patterns are {shape_text(cued.shape)}, "
             f"but those of {y if from_y else x} are {shape_text(stored.shape)}"
         )
+    if not is_bipolar(like.values):
+        coding = Coding(reading=like.scale, greys=like.values)
+        given = replace(given, values=coding.matched(given.values, given))
     codings = {"x": _coding(xs), "y": _coding(ys if "y" in model.sides else xs)}
     if "y" in model.sides and model.network.has_weights:  # graded answers are never recoded
         graded, codings["y"] = codings["y"], Coding()

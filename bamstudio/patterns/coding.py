@@ -5,7 +5,7 @@ The coding of each side is decided once, from the stored patterns. Cues and answ
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,10 +13,8 @@ from numpy.typing import ArrayLike
 from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import chance_to_cancel, chunks
-from bamstudio.patterns.sets import PatternSet
-
-if TYPE_CHECKING:
-    from bamstudio.patterns.sets import Scale
+from bamstudio.patterns.cue_readings import nearest_readings
+from bamstudio.patterns.sets import PatternSet, Scale
 
 _CHUNK_CELLS = 2**17
 _ROUNDING = 1e-6  # a value this far outside its range counts as the range's end
@@ -65,13 +63,13 @@ class Coding:
 
     `scale` is "bits" for 0 and 1, "signs" for ±1, "unit" for greys from 0 to 1, and "signed" for
     other greys. If `real` is set, only bits are converted. `columns` are a DataFrame's names,
-    `reading` is how the stored files were scaled, and `greys` holds converted "unit" patterns.
+    `reading` is how the stored files were scaled, and `greys` holds the coded patterns, if grey.
     """
 
     scale: Literal["bits", "signs", "unit", "signed"] = "signed"
     real: bool = False
     columns: tuple[Hashable, ...] | None = None
-    reading: "Scale | None" = field(default=None, compare=False, repr=False)
+    reading: Scale | None = field(default=None, compare=False, repr=False)
     greys: Array | None = field(default=None, compare=False, repr=False)
 
     def check_columns(self, cues: object, what: str) -> None:
@@ -94,11 +92,15 @@ class Coding:
             return cues.astype(np.float32)
         if isinstance(cues, _AsGiven) and cues.origin is not None:
             values = cues.origin.read_like(self.reading) if self.reading else cues.origin.values
-            cues = as_given(self._on_stored_scale(values.reshape(cues.shape)))
+            cues = as_given(self.matched(values.reshape(cues.shape), cues.origin))
         low, high = _checked_range(cues, what, is_cue=True)
         coded = np.ascontiguousarray(cues, np.float32)
         if low < -1 or high > 1:
             coded = coded.clip(-1, 1)
+        if self.reading and self.greys is not None and not isinstance(cues, _AsGiven):
+            return nearest_readings(
+                coded, self.greys, unit=True, unit_negative=bool(self.reading.kind)
+            )
         is_literal = self.scale == "signed" or (self.real and self.scale != "bits")
         if is_literal or isinstance(cues, _AsGiven):
             return coded
@@ -120,22 +122,18 @@ class Coding:
             return coded
         return np.where(has_negative[:, None], coded, _from_unit_range(coded))
 
-    def _on_stored_scale(self, cues: Array) -> Array:
-        """Return the cues, each mapped by 2a − 1 if that brings it nearer to a stored pattern.
+    def matched(self, cues: Array, origin: PatternSet) -> Array:
+        """Return cues from a pattern set, converted to the scale and ink of the stored greys.
 
-        Stored values that are never negative may have been greys in [0, 1], or dark pictures
-        already in [−1, 1]. The cues are compared with them to tell which.
+        A picture's ink is often its dark part, while a table's is its high numbers. So a cue
+        from one of these may be the negative of a pattern that was stored from the other.
         """
         if self.greys is None:
             return cues
-        stored, cues = self.greys.reshape(len(self.greys), -1), cues.astype(np.float32)
-        lengths = np.einsum("ij,ij->i", stored, stored)
-        for row in np.flatnonzero(~(cues < 0).any(axis=1)):
-            readings = np.stack([cues[row], _from_unit_range(cues[row])])
-            known = np.nan_to_num(readings)
-            distances = (lengths - 2 * known @ stored.T).min(axis=1) + (known**2).sum(axis=1)
-            cues[row] = readings[distances.argmin()]
-        return cues
+        stored_pictures = bool(self.reading and self.reading.kind)
+        is_mixed = origin.is_from_pictures == (not stored_pictures)
+        is_unit = self.scale == "unit" and not self.real
+        return nearest_readings(cues, self.greys, unit=is_unit, negative=is_mixed)
 
     def decode(self, states: Array) -> Array:
         """Return grey states on the scale of the stored patterns."""
@@ -146,7 +144,8 @@ def encode_patterns(values: ArrayLike, what: str, real: bool = False) -> tuple[A
     """Return patterns to store as a read-only copy in [−1, 1], and the coding that they had."""
     coded, coding = _encoded(as_numbers(values, what), what, real)
     reading = getattr(values, "scale", None) if isinstance(values, PatternSet) else None
-    return coded, replace(coding, columns=_columns(values), reading=reading)
+    greys = None if coded.dtype == np.int8 else coded
+    return coded, replace(coding, columns=_columns(values), reading=reading, greys=greys)
 
 
 def _encoded(array: Array, what: str, real: bool) -> tuple[Array, Coding]:
@@ -164,7 +163,7 @@ def _encoded(array: Array, what: str, real: bool) -> tuple[Array, Coding]:
         if recoded.dtype == np.int8:
             return recoded, Coding("bits", real)
         if not real:
-            return recoded, Coding("unit", greys=recoded)
+            return recoded, Coding("unit")
     if low < -1 or high > 1:
         array = array.clip(-1, 1)
     coded = compacted(np.asarray(array), copy=True)
@@ -227,6 +226,20 @@ def compacted(values: Array, copy: bool = False) -> Array:
 def binarise(values: Array, threshold: float = 0.0) -> Array:
     """Return +1 where a value is above the threshold, and −1 elsewhere."""
     return np.where(np.asarray(values) > threshold, np.float32(1), np.float32(-1))
+
+
+def check_binarisable(values: Array, threshold: float = 0.0) -> None:
+    """Raise InputError if binarising would leave several different patterns uniform."""
+    rows = values.reshape(len(values), -1)
+    low, high = rows.min(axis=1), rows.max(axis=1)
+    for is_lost, side in ((high <= threshold, "off"), (low > threshold, "on")):
+        lost = rows[is_lost & (low < high)]
+        if len(lost) and (lost != lost[0]).any():
+            raise InputError(
+                f"Rounding greys to on and off would turn every unit {side} in {len(lost):,} "
+                "different patterns. Stretch their contrast or choose a threshold, or use a "
+                "network that keeps greys"
+            )
 
 
 def is_bipolar(values: Array) -> bool:

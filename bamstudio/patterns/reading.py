@@ -17,7 +17,7 @@ from bamstudio.core.errors import InputError, NeedsSize, PatternWarning, shape_t
 from bamstudio.core.files import PathLike
 from bamstudio.core.limits import check_size
 from bamstudio.core.work import Progress, silent
-from bamstudio.patterns.coding import binarise
+from bamstudio.patterns.coding import binarise, check_binarisable
 from bamstudio.patterns.folders import CONTAINERS, files_at, read_unknown, reader_for
 from bamstudio.patterns.formats import image, json_lists, table, xbm
 from bamstudio.patterns.formats.cues import cues_to_ink
@@ -291,6 +291,8 @@ def _read_files(
 def _fit_and_name(found: Parsed, source: Source) -> Parsed:
     options, values, count = source.options, fit(found, source), len(found.values)
     if options.binarise:
+        if not source.allow_unknown:
+            check_binarisable(values, options.threshold)
         values = np.where(np.isnan(values), values, binarise(values, options.threshold))
     is_drawing = found.coding == "picture" and source.scale.kind == "marks" and not options.colour
     if is_drawing and values.max() <= 0 and min(found.values.shape[1:]) >= SMALLEST_DRAWING:

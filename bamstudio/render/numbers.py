@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.files import as_cell
 from bamstudio.render.text import writable
 
+_NEGATIVE_NUMBER = re.compile(r"[-−][0-9]+(\.[0-9]+)?(e[-+][0-9]+)?")
 _Block = tuple[str, dict[str, Any]]  # a series' name, and its columns
 
 
@@ -73,7 +75,8 @@ def _blocks(chart: Chart) -> Iterator[_Block]:
 
 def _cell(value: str | float) -> str:
     if isinstance(value, str):
-        return as_cell(writable(value))
+        is_number = _NEGATIVE_NUMBER.fullmatch(value)  # a table holds its numbers as text
+        return value.replace("−", "-") if is_number else as_cell(writable(value))
     return "" if math.isnan(value) else str(value)
 
 

@@ -19,7 +19,8 @@ from bamstudio.memories.model import Model
 from bamstudio.memories.named_models import name_of
 from bamstudio.memories.networks import BAM, Network
 from bamstudio.memories.trace import Side
-from bamstudio.patterns.coding import binarise
+from bamstudio.patterns.coding import binarise, is_bipolar
+from bamstudio.patterns.cue_readings import nearest_readings
 from bamstudio.patterns.folders import list_folder
 from bamstudio.patterns.formats.cues import cue_scale
 from bamstudio.patterns.formats.sizing import scaled
@@ -245,16 +246,21 @@ def _stored_scale(
 
 
 def _read_cue(
-    project: Project, origin: Origin, options: ReadOptions, progress: Progress
+    project: Project, origin: Origin, options: ReadOptions, chosen_ink: str, progress: Progress
 ) -> ReadSet:
     """Return the cue, with its ink inverted if that is much nearer to a stored pattern."""
     like = _stored_scale(project, origin, options, progress)
     found = _read(origin, options, like, None, True, progress=progress)
     stored = project.pairs.side(project.cue.side)
     is_judged = found.scale.kind and options.ink == "auto" and not options.colour
+    known = stored.take(range(min(len(project.pairs), _MOST_COMPARED))).stack()
+    if not (found.is_from_pictures or found.is_exported) and found[0].size == known[0].size:
+        found = _read(origin, options.replace(ink=chosen_ink), like, None, True, progress=progress)
+        # The stored greys may have come from pictures, whose ink is their low numbers.
+        is_open = chosen_ink == "auto" and not is_bipolar(known) and not isinstance(origin, str)
+        return replace(found, values=nearest_readings(found.values, known, negative=is_open))
     if not is_judged or found[0].shape != stored.shape or min(stored.shape) < SMALLEST_DRAWING:
         return found
-    known = stored.take(range(min(len(project.pairs), _MOST_COMPARED))).stack()
 
     def distance(values: Array) -> float:
         return float(abs(known - values).mean(axis=(1, 2)).min())
@@ -301,7 +307,7 @@ def _prepared(
     toned = _with_ink(options, colour, is_photo)
     is_both = plan.target == "pairs" and plan.pairing == "columns"
     if plan.target == "cue":
-        found = _read_cue(project, origin, toned, progress)
+        found = _read_cue(project, origin, toned, options.ink, progress)
     else:
         found = _read_to_store(origin, plan, toned, 0 if is_both else None, progress)
     count = len(found.values)

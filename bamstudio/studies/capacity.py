@@ -14,7 +14,7 @@ from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.display import progress_bar
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress, parallel_map
-from bamstudio.patterns.coding import binarise, encode_patterns
+from bamstudio.patterns.coding import binarise, check_binarisable, encode_patterns
 from bamstudio.patterns.noise import share_of
 from bamstudio.studies.capacity_result import CapacityResult
 from bamstudio.studies.capacity_settings import GIVEN_LOADS, CapacitySettings
@@ -175,12 +175,14 @@ def _given_bits(given: Any) -> tuple[Array, Array]:
     if given is None or not np.size(sides[0]):
         raise InputError("There are no patterns of your own to study: store some pairs first")
     x, y = (
-        binarise(encode_patterns(side, f"The given {name}")[0])
+        encode_patterns(side, f"The given {name}")[0]
         for side, name in zip(sides, "xy", strict=True)
     )
     if min(x.ndim, y.ndim) < 2 or len(x) != len(y) or not y.size:
         raise InputError("The given x and y must be two stacks of equally many patterns")
-    return x, y
+    check_binarisable(x)
+    check_binarisable(y)
+    return binarise(x), binarise(y)
 
 
 def _fill_in(

@@ -77,9 +77,9 @@ def values_in(chart):
 def tally(values):
     def plain(value):
         try:
-            return f"{float(value):.5g}"
+            return f"{float(str(value).replace('−', '-')):.5g}"
         except ValueError:
-            return str(value).lstrip("'")
+            return str(value).removeprefix("'")
 
     return Counter(text for text in map(plain, values) if text not in {"", "nan"})
 

@@ -190,8 +190,8 @@ def test_captions_claim_no_bonds_and_no_settling_that_did_not_happen():
         run = settling_of(Project(mal=MalState(presets=(paper,)))).run
         assert "no bonds act" in frame_text(run, run.frame(0))
     assert "Nothing moves" in reading(settling_of(Project(mal=MalState(presets=(Paper(phi=100),)))))
-    compiled_loops = with_more(MalState(), templates()[1:2], ["twin"])
-    assert "twin ties with it" in reading(settling_of(Project(mal=compiled_loops)))
+    twins = with_more(MalState(), templates()[1:2], ["twin"])
+    assert "twin ties with it" in reading(settling_of(Project(mal=twins)))
 
 
 @pytest.mark.parametrize("turn", [-18, 100, 180])

@@ -39,7 +39,7 @@ from bamstudio.memories.trace import (
     other,
     rescaled,
 )
-from bamstudio.patterns.coding import Coding, binarise
+from bamstudio.patterns.coding import Coding, binarise, check_binarisable
 
 Method = str | Dynamics
 Convention = Literal["paper", "book", "whole", None]
@@ -313,6 +313,8 @@ class Network(Fittable, Displayed, Part):
         if not self.overrides("store"):
             return rows
         is_bipolar = self.one_layer and not self.has_real_states
+        if is_bipolar:
+            check_binarisable(rows)
         return (binarise(rows) if is_bipolar else rows).astype(float)
 
     def _shaped(self, side: Side, rows: Array) -> Array:
@@ -378,6 +380,8 @@ class Network(Fittable, Displayed, Part):
         if reason := dynamics.refusal(self):
             raise InputError(reason)
         check_run(max_steps, seed)
+        if self.one_layer and not dynamics.keeps_greys and self.layers["x"].is_grey:
+            check_binarisable(self.layers["x"].values)
         return dynamics, 1 if self.is_feedforward(dynamics) else int(max_steps)
 
     def _run(

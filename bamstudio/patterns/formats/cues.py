@@ -30,7 +30,7 @@ def cues_to_ink(found: Parsed, source: Source, like: Scale | None) -> Array:
 
         cue, options = replace(found, values=values[None], place=place), source.options
         if like.stored == "greys" and not options.maximum and not (values < 0).any():
-            if like.top:
+            if like.top and (values > 1).any():
                 options = options.replace(maximum=like.top)
             elif like.is_signed and not (values > 1).any():
                 cue = replace(cue, coding="ink")

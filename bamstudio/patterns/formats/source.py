@@ -154,6 +154,10 @@ class ReadSet(PatternSet):
         return self.reread(stored) if self.reread and stored.kind else self.values
 
     @property
+    def is_from_pictures(self) -> bool:
+        return not self.has_layout
+
+    @property
     def is_flat(self) -> bool:
         return len(self.found_shape) == 1
 

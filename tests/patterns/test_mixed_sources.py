@@ -1,0 +1,98 @@
+"""Stored greys and their cues, saved in different ways."""
+
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import bamstudio as bs
+from bamstudio.core.files import dataset
+from bamstudio.patterns.digits import digit_sample
+from bamstudio.results.importing import ImportPlan, prepare_import, suggest
+from bamstudio.results.recall import cue_state
+from tests.cli.test_commands import status_of
+
+CODES, ORDER = np.eye(8), list(range(8))
+DIGITS = np.rint((digit_sample().values[:8] + 1) * 127.5).astype(np.uint8)
+
+
+@pytest.fixture
+def photos(tmp_path, monkeypatch):
+    """Eight photographs as PNGs and as arrays, and eight digits on three scales."""
+    monkeypatch.chdir(tmp_path)
+    files = sorted(dataset("photographs").glob("*.png"))[:8]
+    pixels = np.array([Image.open(it).convert("L").resize((32, 32)) for it in files])
+    (tmp_path / "photos").mkdir()
+    for index, photo in enumerate(pixels):
+        Image.fromarray(photo).save(f"photos/{index}.png")
+    np.save("photos.npy", pixels)
+    for name, digits in {"bytes": DIGITS, "unit": DIGITS / 255, "bits": DIGITS > 127}.items():
+        np.save(f"{name}.npy", digits * 1)
+    np.savetxt("codes.csv", CODES, "%d", ",")
+    return pixels
+
+
+@pytest.fixture
+def recall(capsys):
+    def printed(*words):
+        assert not status_of(["recall", *words])
+        return capsys.readouterr().out
+
+    return printed
+
+
+def imported(project, path, **plan):
+    offer = suggest(project, ImportPlan(**plan), (path,))
+    return project.replace(**prepare_import(project, offer.plan, offer.options, (path,)).changes)
+
+
+@pytest.mark.parametrize(
+    ("stored", "cues"),
+    [
+        ("photos", "photos.npy"),
+        ("photos.npy", "photos"),
+        ("bytes.npy", "unit.npy"),
+        ("bytes.npy", "bits.npy"),
+    ],
+)
+def test_the_same_pixels_from_another_file_recall_their_own_pair(
+    photos, stored, cues, tmp_path, recall
+):
+    memory = bs.BAM().fit(bs.read_patterns(stored), CODES)
+    assert memory.recall_many(bs.read_patterns(cues)).y.argmax(axis=1).tolist() == ORDER
+    records = json.loads(recall(stored, "codes.csv", cues, "--json"))
+    assert [np.argmax(record["y"]) for record in records] == ORDER
+    project = imported(bs.Project(), tmp_path / stored, keep=False, pairing="itself")
+    for index, pattern in enumerate(project.pairs.x.stack()):
+        cued = imported(project, tmp_path / cues, target="cue", which=index + 1)
+        assert np.abs(cue_state(cued.cue, cued.pairs).ravel() - pattern.ravel()).mean() < 0.1
+
+
+def test_pixels_over_255_match_patterns_from_files(photos):
+    for name, pixels in {"photos": photos, "bytes.npy": DIGITS}.items():
+        read = bs.read_patterns(name)
+        assert bs.BAM().fit(read, CODES).recall_many(pixels / 255).y.argmax(1).tolist() == ORDER
+        assert bs.BAM().fit(pixels / 255, CODES).recall_many(read).y.argmax(1).tolist() == ORDER
+        assert bs.Classifier().fit(read, ORDER).predict(pixels / 255).tolist() == ORDER
+
+
+def test_a_negative_that_the_user_makes_stays_a_negative(photos):
+    read = bs.read_patterns("photos")
+    assert np.array_equal(bs.BAM().fit(read, CODES).recall(-read[0]).frames.state(0)["x"], -read[0])
+
+
+def test_greys_that_would_all_round_to_blank_are_refused():
+    dim = DIGITS / 1000
+    for network in bs.Hopfield(), bs.DenseMemory():
+        with pytest.raises(bs.InputError, match="every unit off in 8"):
+            network.fit(dim).recall(dim[0])
+    with pytest.raises(bs.InputError, match="every unit off in 8"):
+        bs.CapacityStudy(models=[bs.Hopfield()]).run(given=dim)
+
+
+def test_the_command_prints_a_blend_as_numbers(tmp_path, monkeypatch, recall):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "x.txt").write_text("1 0 1 0 1 0\n1 1 1 0 0 0\n")
+    (tmp_path / "cue.txt").write_text("1 ? 1 0 ? 0\n")
+    assert "1 0 1 -1 0 -1" in recall("x.txt", "x.txt", "cue.txt", "--network", "modern")
