@@ -376,6 +376,7 @@ def write(mal, letter, size=1.0):
         drag(pad, [QPoint(*place) for place in places.round().astype(int).tolist()])
 
 
+@pytest.mark.long
 def test_all_26_letters_written_on_the_pad_are_read_and_settle(window, mal):
     click(named(mal, "Write under guided"))
     settle(window)

@@ -146,6 +146,7 @@ def assert_history_is_whole(window, opened):
 @pytest.mark.timeout(300 + ACTIONS)
 @pytest.mark.filterwarnings("ignore:Glyph")
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.long
 def test_random_actions(window, any_files, seed):
     document, opened = window.document, [window.document.project]
     document.opened.connect(lambda: opened.__setitem__(0, document.project))
@@ -173,6 +174,7 @@ def test_closing_while_busy_leaves_nothing_running(window):
 
 
 @pytest.mark.timeout(300 + 3 * SWITCHES)
+@pytest.mark.long
 def test_switching_the_theme_under_load_leaves_no_more_widgets(window):
     for number in "1234":
         press(window, f"Ctrl+{number}")

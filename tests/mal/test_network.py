@@ -45,6 +45,7 @@ def test_all_stored_letters_are_fixed_points(preset, size):
         ("guided", 26, "warp", 0.95),
     ],
 )
+@pytest.mark.long
 def test_accuracy(test_set, preset, letters, name, least):
     images, labels = test_set(name, letters)
     assert (MAL(preset).fit(templates()[:letters]).predict(images) == labels).mean() >= least

@@ -19,7 +19,7 @@ FORCES = ["gravity", "resistance", "binding"]
 
 
 @pytest.mark.parametrize("without", [(), *([force] for force in FORCES)])
-def test_the_compiled_twin_makes_the_moves_of_the_plain_statement(network, distorted_b, without):
+def test_the_compiled_loop_makes_the_same_moves_as_numpy(network, distorted_b, without):
     preset = network.preset.replace(without=without, max_sweeps=40)
     fast, plain = (
         preset.fit(network.letters, network.labels, compiled=compiled).run(distorted_b)

@@ -3,7 +3,7 @@ import pytest
 from bamstudio.memories import compiled_loops
 
 
-@pytest.fixture(params=["never", "always"], ids=["statement", "twin"])
+@pytest.fixture(params=["never", "always"], ids=["numpy", "compiled"])
 def either_way(request, monkeypatch):
-    """Runs a test through the NumPy statements, and again through their compiled twins."""
+    """Runs a test through plain NumPy, and again through the compiled loops."""
     monkeypatch.setattr(compiled_loops.choice, "mode", request.param)

@@ -1,4 +1,4 @@
-"""The engine, with and without its twins, against plain statements of its formulas."""
+"""The engine, with and without its compiled loops, against plain statements of its formulas."""
 
 import numpy as np
 import pytest

@@ -91,6 +91,7 @@ def share_right(memory, cues, wanted):
 @pytest.mark.parametrize(
     ("kernel", "least"), [(bs.RBF(), 0.9), (bs.Exponential(), 0.9), (bs.Polynomial(5), 0.75)]
 )
+@pytest.mark.long
 def test_thirty_vectors_recall_the_labels_of_400_digits(kernel, least, loss):
     x, y = labelled_digits()
     memory = bs.BAM(kernel, bs.RBF(2), Learned(30, loss)).fit(x, y)
@@ -190,6 +191,7 @@ def test_a_kernel_with_no_gradient_is_refused():
         bs.BAM(bs.String(), learning="learned").fit(["a"], ["b"])
 
 
+@pytest.mark.long
 def test_a_hundred_vectors_classify_usps(shared):
     data = load_labelled(shared / "data" / "usps")
     classifier = Classifier("lebam", bs.RBF(0.05), Learned(100, "hinge"))

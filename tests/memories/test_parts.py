@@ -69,7 +69,7 @@ def every_model():
     return [Model(network=it) for it in networks if not it.refusal("hill_climb")]
 
 
-def assert_twins_agree(memory, cues, method, monkeypatch):
+def assert_compiled_agrees(memory, cues, method, monkeypatch):
     runs = []
     for mode in ("never", "always"):
         monkeypatch.setattr(compiled_loops.choice, "mode", mode)
@@ -85,7 +85,7 @@ def assert_twins_agree(memory, cues, method, monkeypatch):
 
 
 @pytest.mark.parametrize("model", every_model(), ids=lambda model: model.network.title())
-def test_every_twin_agrees_with_its_statement(model, monkeypatch):
+def test_every_compiled_loop_agrees_with_numpy(model, monkeypatch):
     rng = np.random.default_rng(0)
     for units, grey in ((6, False), (66, False), (9, True)):  # few units make many ties
         X, Y = (bipolar(rng, 8, n) * (rng.random((8, n)) if grey else 1) for n in (units, 10))
@@ -94,10 +94,10 @@ def test_every_twin_agrees_with_its_statement(model, monkeypatch):
         memory = model.build(X, Y, "abcdefgh")
         for method in built_in(bs.Dynamics):
             if not (memory.refusal(method) or method.keeps_greys):
-                assert_twins_agree(memory, cues, method, monkeypatch)
+                assert_compiled_agrees(memory, cues, method, monkeypatch)
 
 
-def test_the_optimisers_twin_agrees_with_its_statement():
+def test_the_compiled_optimiser_agrees_with_numpy():
     from bamstudio.memories.compiled_loops.adam import adam_step
 
     start = np.random.default_rng(0).uniform(-1, 1, (3, 4, 9)).astype(np.float32)
@@ -115,7 +115,7 @@ def test_a_users_kernel_runs_under_every_method(method, plugin, monkeypatch):
     memory, cues = bs.BAM(plugin[1]["Laplace"](width=1)).fit(X, Y), X.copy()
     cues[:, :8] *= -1
     assert (memory.recall_many(cues, method=method).y == Y).all()
-    assert_twins_agree(memory, bipolar(rng, 4, 64), method, monkeypatch)
+    assert_compiled_agrees(memory, bipolar(rng, 4, 64), method, monkeypatch)
 
 
 @pytest.mark.usefixtures("either_way")

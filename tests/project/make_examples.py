@@ -316,18 +316,40 @@ def every_example() -> list[tuple[str, Project]]:
 
 
 def study_examples() -> Iterator[tuple[str, Project]]:
-    for name, title, setup in (
-        ("cliff", "The 0.138 cliff", setups.cliff),
-        ("melting", "Melting", setups.temperature),
-        ("phase-diagram", "The phase diagram", setups.phase_diagram),
-        ("learning-rules", "Three learning rules", setups.learning_rules),
-        ("one-family", "One family, by capacity", setups.one_family),
+    for name, title, setup, note in (
+        (
+            "cliff",
+            "The 0.138 cliff",
+            setups.cliff,
+            "Hopfield's network holds its patterns up to a load of 0.138, and then loses them all.",
+        ),
+        (
+            "melting",
+            "Melting",
+            setups.temperature,
+            "One stored pattern fades as m = tanh(m/T), and melts at T = 1.",
+        ),
+        (
+            "phase-diagram",
+            "The phase diagram",
+            setups.phase_diagram,
+            "Where a stored pattern survives, over load and temperature.",
+        ),
+        (
+            "learning-rules",
+            "Three learning rules",
+            setups.learning_rules,
+            "Storkey's rule and the pseudoinverse hold several times what Hebb's does.",
+        ),
+        (
+            "one-family",
+            "One family, by capacity",
+            setups.one_family,
+            "Capacity against size: a sharper kernel turns linear growth into powers, and beyond.",
+        ),
     ):
         state = ExperimentState(capacity=setup())
-        yield (
-            name,
-            Project(title=title, note=setup.__doc__, workspace="experiments", experiments=state),
-        )
+        yield name, Project(title=title, note=note, workspace="experiments", experiments=state)
     yield (
         "write",
         Project(

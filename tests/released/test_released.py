@@ -89,9 +89,8 @@ def test_a_saved_project_gives_its_recall(path, tmp_path):
     np.testing.assert_allclose(logs, ENERGIES[path], rtol=1e-6, atol=1e-9)
 
 
-@pytest.mark.parametrize("path", sorted(HERE.glob("*/learned.bam")), ids=name_of)
-def test_saved_vectors_are_not_trained_again(path):
-    project = bs.Project.load(path)
+def test_saved_vectors_are_not_trained_again():
+    project = bs.Project.load(HERE / "f055541" / "learned.bam")  # version 1 kept no vectors
     assert project.learned and recall_of(project).fitted.learned is project.learned
 
 

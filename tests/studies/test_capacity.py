@@ -85,6 +85,7 @@ def test_a_point_ignores_what_else_is_measured_and_how_work_is_cut(monkeypatch):
         np.testing.assert_array_equal(getattr(cut, name), getattr(whole, name))
 
 
+@pytest.mark.long
 def test_bands_cover_the_long_run_accuracy():
     study = CapacityStudy(
         along="noise",
@@ -119,7 +120,7 @@ def test_repeating_a_clean_cue_does_not_narrow_the_band():
 
 
 def test_correlated_patterns_have_the_overlap_asked_for():
-    x, _, _ = trials.Source(400, 4, 0.3).draw(100, np.random.default_rng(0))
+    x, _, _ = trials.PatternSource(400, 4, 0.3).draw(100, np.random.default_rng(0))
     flat = x.reshape(100, -1)
     assert (flat @ flat.T / 400)[np.triu_indices(100, 1)].mean() == pytest.approx(0.3, abs=0.02)
 

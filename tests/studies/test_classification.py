@@ -21,6 +21,7 @@ TABLE_1 = {
 
 
 @pytest.mark.parametrize("name", TABLE_1)
+@pytest.mark.long
 def test_table_1(shared, name):
     result = ClassificationStudy(folder=str(shared / "data" / name)).run()
     np.testing.assert_allclose(100 * result.accuracy, TABLE_1[name], rtol=0, atol=0.1)

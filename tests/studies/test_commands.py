@@ -68,6 +68,7 @@ def test_bad_arguments_are_refused_before_any_work(arguments, message, tmp_path,
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.long
 def test_reproduce_on_the_sample(tmp_path, capsys):
     assert not run("reproduce", "--out", tmp_path)
     printed, html = capsys.readouterr().out, (tmp_path / "index.html").read_text(encoding="utf-8")
