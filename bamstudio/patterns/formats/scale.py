@@ -129,6 +129,7 @@ def picture_scale(sources: list[Source], like: Scale | None) -> Scale:
     if is_unsure and (peers := [it for it in others if others[it] == shape]):
         judged, deep = peers, deep and deep + _measure(peers)[1]
     low, high = min([0, *deep]), max(deep, default=0)
+    low = 0 if low >= -1 and high >= 128 else low  # a picture from −1 to 1 has its own span
     if options.maximum and not deep:
         raise sources[0].error("its white is fixed at 255, so leave out “maximum”")
     white = options.maximum or (high if low < 0 else 1 if high <= 1 else full_scale(high))

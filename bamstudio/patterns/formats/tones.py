@@ -26,9 +26,18 @@ def levels(image: Image.Image) -> Array:
     return numbers.view(np.uint32) if image.mode == "I" and is_unsigned else numbers
 
 
+def _own_span(image: Image.Image, span: Span) -> Span:
+    """Return the shared span, unless the picture runs to 1 beside others that run to 255."""
+    if image.mode != "F" or span[0] < -1 or span[1] < 128:
+        return span
+    low, high = float(levels(image).min()), float(levels(image).max())
+    return (-1 if low < 0 else 0, 1) if high <= 1 and high - low > 0.5 else span
+
+
 def pixels(image: Image.Image, span: Span, is_grey: bool) -> tuple[Array, Array | None]:
     """Return the upright picture's levels, with white as +1, and its alpha (None if opaque)."""
     if is_deep(image):
+        span = _own_span(image, span)
         black, white = span[::-1] if image.getexif().get(_PHOTOMETRIC) == 0 else span
         grey = ((levels(image).astype(np.float32) - black) / ((white - black) / 2) - 1).clip(-1, 1)
         flat = Image.fromarray(grey)
@@ -61,7 +70,8 @@ def ink(image: Image.Image, source: Source) -> Array:
     is_drawing = scale.kind == "marks" and min(image.size) >= SMALLEST_DRAWING
     image = page_of(image) if is_drawing and is_judged else image
     grey, cover = pixels(image, scale.span, True)
-    can_vote = is_drawing and min(grey.shape) >= SMALLEST_SCAN and not is_deep(image)
+    can_vote = is_drawing and min(grey.shape) >= SMALLEST_SCAN
+    can_vote = can_vote and (not is_deep(image) or np.ptp(grey) > 1.9)  # dim frames only look black
     own = _plain_ground_vote(grey) if can_vote and cover is None else 0
     is_light = (own > 0 if own else scale.is_light) if is_judged else choice == "light"
     values = grey if is_light else -grey
@@ -91,7 +101,12 @@ def _coloured_ink(image: Image.Image) -> Array | None:
 
 
 def _is_one_tone(grey: Array, cover: Array) -> bool:
-    return not cover.any() or bool(np.ptp(grey[cover > cover.max() / 2]) < 0.25)
+    if not cover.any() or np.ptp(grey[is_solid := cover > cover.max() / 2]) < 0.25:
+        return True
+    # Pasting blends a shape's soft edge with the hidden colour of the transparent ground.
+    tone, hidden = (np.median(grey[cover == it]) for it in (cover.max(), cover.min()))
+    blend = (1 - cover[is_solid]) * abs(hidden - tone)
+    return bool(cover.min() == 0 and (abs(grey[is_solid] - tone) < blend + 0.125).all())
 
 
 def has_two_tones(values: Array) -> bool:
@@ -132,7 +147,11 @@ def ink_vote(image: Image.Image, span: Span) -> int:
     grey, cover = pixels(image, span, True)
     is_clear = cover is not None and (cover.mean() < 0.75 or _is_one_tone(grey, cover))
     if is_clear or not np.ptp(grey) or min(grey.shape) < SMALLEST_DRAWING:
-        return 0 if is_clear or min(grey.shape) < 7 else _plain_ground_vote(grey)
+        if is_clear or min(grey.shape) < 7:
+            return 0
+        # Black corners are common by chance in small patterns of two tones.
+        is_digit = not has_two_tones(grey) and _splits_dark_ground(grey)
+        return _plain_ground_vote(grey) or int(is_digit)
     grey = grey[:: -(-len(grey) // 512)]
     dark, level = grey < -0.6, np.median(ground.edge(grey))
     on_edge = ground.edge(dark).mean() if dark.mean() > 0.5 else 0
