@@ -66,6 +66,8 @@ def other_readings(found: ReadSet) -> list[Reading]:
     if layout := found.other_layout:
         if layout == "grid":
             other = _as_one(values.reshape(len(values), -1))
+        elif layout == "keys":  # JSON numbers its rows and its columns alike
+            other = _pictures_in_columns(values.reshape(len(values), -1))
         else:
             other = _by_column(values) if is_flat else _along_other_axis(values, layout)
         if other and other.is_likelier:
@@ -141,6 +143,16 @@ def _by_column(values: Array) -> Reading | None:
     return replace(best, is_likelier=True) if repeats or are_pictures else None
 
 
+def _pictures_in_columns(table: Array) -> Reading | None:
+    """Return the columns as patterns if they are letters, or far more like pictures than rows."""
+    own = max([0, *(it.score for it in _reshapings(table, {}))])
+    ways = _reshapings(table.T, {"layout": "columns"}) if len(table) <= MAX_UNITS else ()
+    for it in sorted(ways, key=lambda it: it.score, reverse=True):
+        if it.are_letters or (it.score > own + 0.3 and _beats_chance(smoothness, it.values)):
+            return replace(it, is_likelier=True)
+    return None
+
+
 def _along_other_axis(values: Array, layout: str) -> Reading | None:
     """Return a 3-D array split along its opposite axis, if that looks more like pictures."""
     grids = np.moveaxis(values, -1, 0) if layout == "columns" else np.moveaxis(values, 0, -1)
@@ -191,6 +203,17 @@ def _is_letter(grid: Array) -> bool:
     return bool(is_joined and ink.any(1).all() and not binary_erosion(ink, np.ones((2, 2))).any())
 
 
+def _is_grey_digit(grid: Array) -> bool:
+    """Return whether a small grid of greys is one smooth mark between two faint margins."""
+    from scipy.ndimage import label
+
+    ink = grid - grid.min()
+    if not 7 <= min(grid.shape) <= max(grid.shape) <= 32 or len(np.unique(grid)) < 5:
+        return False
+    has_margins = ink[:, [0, -1]].mean() < 0.3 * ink.mean() and (ink > 0).mean() > 0.2
+    return bool(has_margins and label(ink, np.ones((3, 3)))[1] == 1 and smoothness(ink[None]) > 0.3)
+
+
 def _score(grids: Array) -> float:
     """Return how picture-like grids are: about 0 for noise, and 0.2 for small letters."""
     return smoothness(grids) - 0.12 * abs(math.log(grids.shape[1] / grids.shape[2] / 1.15))
@@ -219,7 +242,8 @@ def _as_one(table: Array) -> Reading | None:
     # In one picture, each row is much like the last, and so is each column.
     is_smooth = all(np.diff(it, axis=0).var() < 1.2 * it.var(0).mean() for it in (table, table.T))
     is_smooth = is_smooth and min(lines, width) >= 8 and smoothness(table[None]) > 0.4
-    is_likelier = (is_smooth and _beats_chance(smoothness, table[None])) or _is_letter(table)
+    is_likelier = is_smooth and _beats_chance(smoothness, table[None])
+    is_likelier = is_likelier or _is_letter(table) or _is_grey_digit(table)
     return Reading({"layout": "grid"}, table[None], _score(table[None]) - 0.05, is_likelier)
 
 

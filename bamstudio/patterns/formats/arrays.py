@@ -55,6 +55,10 @@ def choose(shapes: Shapes, source: Source, kind: str) -> list[str]:
         return keys
     tables = [key for key in keys if len(shapes[key]) > 1]
     likely = likely or [key for key in tables if _is_table(_field(key), shapes[key])] or tables
+    if not likely and len(set(shapes.values())) > 1:
+        sizes = ", ".join(f"{quoted(key)} has {math.prod(shapes[key]):,}" for key in keys[:8])
+        cause = f"it holds no {kind} of patterns, and its lists differ in length: {sizes}"
+        raise source.error(cause)
     if not likely:
         raise source.error(f"it holds no {kind} of patterns")
     if len(likely) > 1:

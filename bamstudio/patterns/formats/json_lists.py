@@ -1,10 +1,11 @@
 """JSON lists, named grids and records, as named arrays."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TypeGuard
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -12,11 +13,13 @@ from bamstudio.core.arrays import Array
 from bamstudio.patterns.formats import table
 from bamstudio.patterns.formats.arrays import LABEL_KEYS, NAME_KEYS, ROLE, read_named
 from bamstudio.patterns.formats.cells import TEXT, to_number
+from bamstudio.patterns.formats.columns import KNOWN_TITLES
 from bamstudio.patterns.formats.source import Parsed, Source, quoted
 
 _SPLIT_KEYS = {"columns", "data", "index"}
 _Text = str | list["_Text"]
 _UNIT = re.compile(r"\D+\d+")
+_UNIT_TITLE = re.compile(r"(pixel|pix|px|bit|unit|feature)[\d_ .]+|r\d+c\d+|\w+_\d+_\d+")
 
 
 def read(source: Source) -> Parsed:
@@ -33,9 +36,26 @@ def read(source: Source) -> Parsed:
             return found
         if source.side is not None and _are_pairs(content):
             content = [{"x": x, "y": y} for x, y in content]
+        content = _with_plain_fields(content)
         members = {key: _as_array(key, value, source) for key, value in _members(content).items()}
     arrays = {key: it for key, it in members.items() if it is not None}
     return read_named({key: it.shape for key, it in arrays.items()}, arrays.__getitem__, source)
+
+
+def _with_plain_fields(content: Any) -> Any:
+    """Return [[name, grid], …] as records, and a "shape" as a height and a width."""
+    if isinstance(content, list) and content and all(isinstance(it, list) for it in content):
+        kinds = {tuple(map(type, it[:3])) for it in content}
+        if kinds in ({(str, list)}, {(list, str)}):
+            keys = ("name", "patterns") if (str, list) in kinds else ("patterns", "name")
+            return [dict(zip(keys, it, strict=True)) for it in content]
+    for key in ("shape", "size") if isinstance(content, dict) else ():
+        size = content.get(key)
+        if isinstance(size, list) and list(map(type, size)) == [int, int] and max(size) > 1:
+            del content[key]
+            if key == "shape":  # a size may give the width first
+                content = {"height": size[0], "width": size[1], **content}
+    return content
 
 
 def _are_records(items: object) -> TypeGuard[list[dict[str, object]]]:
@@ -59,13 +79,24 @@ def _read_frame(content: object, source: Source) -> Parsed | None:
     records = list(content.values()) if isinstance(content, dict) else content
     if not _are_records(records) or any(map(_is_list, records[0].values())):
         return None
+    is_unmarked = False
     if isinstance(content, dict):  # its keys are the columns, unless only the inner ones look so
-        is_doubtful = all(map(str.isdigit, content)) and all(map(_UNIT.fullmatch, records[0]))
+        outer, inner = list(content), list(records[0])
+        is_numbered = all(map(str.isdigit, outer))
+        is_unmarked = is_numbered and all(map(str.isdigit, inner))
+        is_mixed = all(0 < sum(isinstance(v, str) for v in it.values()) < len(it) for it in records)
+        is_sized = len(inner) == math.prod(source.options.stored_size) != len(outer)
+        is_by_row = is_mixed or (is_sized and is_unmarked and source.options.layout == "auto")
+        is_by_row = is_by_row or (_are_titles(inner) and not _are_titles(outer))
+        # 0, 1, 2… and then a word may be units and a class, or the names of many short patterns.
+        has_class = len(inner) > len(outer) and inner[-2:-1] == [str(len(inner) - 2)]
+        is_doubtful = (has_class and not is_unmarked) or all(map(_UNIT.fullmatch, inner))
+        is_doubtful = is_doubtful and is_numbered and not is_by_row
         if is_doubtful and source.options.layout not in ("rows", "columns"):
             cause = "its outer keys could number rows or columns; set the layout to one of those"
             raise source.error(cause, choices=[{"layout": "rows"}, {"layout": "columns"}])
-        has_titles = not all(map(_UNIT.fullmatch, records[0])) or any(map(_UNIT.fullmatch, content))
-        if source.options.layout == "columns" if is_doubtful else has_titles:
+        has_titles = not all(map(_UNIT.fullmatch, inner)) or any(map(_UNIT.fullmatch, outer))
+        if source.options.layout == "columns" if is_doubtful else has_titles and not is_by_row:
             content = {row: {key: it[row] for key, it in content.items()} for row in records[0]}
         if is_doubtful:
             source = replace(source, options=source.options.replace(layout="auto"))
@@ -74,7 +105,16 @@ def _read_frame(content: object, source: Source) -> Parsed | None:
     keys.sort(key=lambda key: not any(isinstance(it.get(key), str | dict) for it in records))
     titles = [f"u{key}" if str(key).isdigit() else key for key in keys]
     rows = [["?" if it.get(key) is None else it[key] for key in keys] for it in records]
-    return table.read_lines(table.as_lines([titles, *rows]), source)
+    source = replace(source, name=f"{source.name}, as a table")  # which its messages' lines count
+    found = table.read_lines(table.as_lines([titles, *rows]), source)
+    return replace(found, other_layout="keys") if is_unmarked else found
+
+
+def _are_titles(keys: list[str]) -> bool:
+    """Return whether keys such as pixel_0 or label show that they are a table's columns."""
+    words = [key.lower() for key in keys if not key.isdigit()]
+    is_labelled = words == ["y"] or any(KNOWN_TITLES.get(it) in ("name", "label") for it in words)
+    return is_labelled or sum(bool(_UNIT_TITLE.fullmatch(it)) for it in words) * 2 > len(keys)
 
 
 def _members(content: object) -> dict[str, object]:
