@@ -15,7 +15,22 @@ _NAME = re.compile(r"^[^=]*=")
 _TRANSPOSED = re.compile(r"(\^?T|[ᵀ⊤'′])\s*$")
 _UNIT = re.compile(r"\?|[+-]?(\d+\.?\d*|\.\d+)|\S")
 _NAMED = re.compile(r"\s*(?:([^\s=:\[({#%][^=:]{0,60}?)\s*[=:]\s*(?:\w+ *= *)?)?(.*)")
-_NUMPY = re.compile(r"(?:np\.)?array(?=\()|, dtype=\w+|np\.\w+\(([-\w.]+)\)")
+_CODE = re.compile(
+    r"\b(?:\w+\.)*(?:(?:as)?array|\w*[tT]ensor|constant)(?=\()|(?<== )c(?=\()"
+    r"|, (?:dtype|device|grad_fn|requires_grad)=[^\s,)]+|np\.\w+\(([-\w.]+)\)"
+)
+_ANGLED = re.compile(r"[<⟨]([-+−\d\s,.?]{3,})[>⟩]")
+_ASSIGNED = re.compile(r"\s*(?:<-(?=\s|c\()|=(?=c\())\s*")
+_VALUE = r"[-+−–]?(?:\d+(?:\.\d*)?|\.\d+)"
+_LEAD = r"\s*(?P<name>[-*•]|[(\[]\w{1,3}[)\]]|\w[\w .)'*-]{0,40}?(?:\([\w ]+\))?)"
+_BEFORE_BRACKET = re.compile(rf"{_LEAD}\s*(?P<body>[\[({{]+ *{_VALUE}[ ,;]+{_VALUE}.*)")
+_BEFORE_COMMAS = re.compile(
+    rf"{_LEAD}(?P<mark> *[:=] *|\s+)(?P<body>(?P<first>{_VALUE})"
+    rf"(?P<comma>[,;]) *{_VALUE}(?:(?P=comma) *{_VALUE})+)[,;]?"
+)
+_AFTER_DASH = re.compile(rf"(?P<name>-) +(?=.*-1)(?P<body>{_VALUE}(?: +{_VALUE})+)")
+_PRINTED = re.compile(r"(?:[^=\[(]*|(\w+\())(\[[^\[\];]* ([-\w.+]+,?))\s*")
+_MARGIN = 75  # where NumPy wraps a printed vector
 _DICTIONARY = re.compile(r"""\s*\[?\{\s*['"][^'"]*['"]\s*:""")
 _OPENING = re.compile(
     r"[\[({][\s\[({]*(?:$|True|False|[-+−]?[0-9.?]+[\s,;]+[-+−]?[0-9.?]|[-+−][\s,]*[-+−])"
@@ -121,7 +136,9 @@ def vector_rows(lines: list[str], source: Source) -> list[Row] | None:
     """Return a row for each vector, or None if the text has no brackets or rows of + and -."""
     if lines and _DICTIONARY.match(lines[0]):
         raise source.error("it is a printed dictionary; save it with json.dump, as a .json file")
-    lines = [_NUMPY.sub(r"\1", line) if "(" in line or "=" in line else line for line in lines]
+    is_wrapped = any(map(_reaches_margin, lines[:200]))
+    lines = [_without_code(line) if re.search("[(=<⟨]", line) else line for line in lines]
+    lines = _with_marked_names(lines, is_wrapped)
     sample = [_parts(line)[1] for line in lines[:200] if line.strip()]
     signs = [body for body in sample if _SIGNS.fullmatch(body)]
     sign_count = max((len(_SYMBOL.findall(body)) for body in signs if "+" in body), default=0)
@@ -134,7 +151,7 @@ def vector_rows(lines: list[str], source: Source) -> list[Row] | None:
     off = "-1" if any(re.search("[-−–]", body) for body in sample) else "0"
     rows: list[Row] = []
     gap = False
-    for number, line in _unwrapped(lines):
+    for number, line in _unwrapped(lines, is_wrapped):
         name, body = _parts(line)
         pieces = _CLOSING.split(body) if has_brackets else [body]
         vectors = [cells for piece in pieces if (cells := _cells(piece, sign_count, off))]
@@ -158,9 +175,52 @@ def vector_rows(lines: list[str], source: Source) -> list[Row] | None:
     return rows
 
 
-def _unwrapped(lines: list[str]) -> Iterator[tuple[int, str]]:
+def _without_code(line: str) -> str:
+    """Return a line of Python or R, or one in angle brackets, in the form x = (1, -1)."""
+    return _CODE.sub(r"\1", _ASSIGNED.sub(" = ", _ANGLED.sub(r"(\1)", line)))
+
+
+def _reaches_margin(line: str) -> bool:
+    """Return whether a line opens a printed vector, and has no room for its next value."""
+    found = _PRINTED.fullmatch(line) if len(line) < 2 * _MARGIN else None
+    return bool(found and _MARGIN - 4 <= len("".join(found.groups(""))) <= _MARGIN + 20)
+
+
+def _with_marked_names(lines: list[str], is_wrapped: bool) -> list[str]:
+    """Return the lines as “A: (1, -1, 1)”, if most are like “A (1, -1, 1)” or “A 1, -1, 1”."""
+    sample = [it for _, it in _unwrapped(lines[:200], is_wrapped) if it[:1] not in "#%"]
+    for form in (_BEFORE_BRACKET, _BEFORE_COMMAS, _AFTER_DASH):
+        shape = "{}: {}" if form is _BEFORE_BRACKET else "{}: ({})"
+        found = [it for it in map(form.fullmatch, sample) if it]
+        found = [it for it in found if not re.search(r"(?<!\S)-?[\d.]+ +-?[\d.]+$", it["name"])]
+        if len(found) * 2 > len(sample) and (
+            form is not _BEFORE_COMMAS or _are_units(found, sample)
+        ):
+            parts = ((line, form.fullmatch(line.strip())) for line in lines)
+            return [shape.format(_bare(it["name"]), it["body"]) if it else own for own, it in parts]
+    return lines
+
+
+def _bare(name: str) -> str:
+    """Return a name without the marks of a list, as in “(a)” or “1.”."""
+    return name if "(" in name[1:] else name.strip("()[]. ")
+
+
+def _are_units(found: list[re.Match[str]], sample: list[str]) -> bool:
+    """Return whether the numbers before the first commas are units, unlike in “Pattern 2, 1, 0”."""
+    if all(re.search(r"[:=.)]\s+$", it.string[: it.start("body")]) for it in found):
+        return True
+    comma, firsts = found[0]["comma"], [to_number(it["first"]) for it in found]
+    has_header = sum(it.count(comma) >= found[0].string.count(comma) for it in sample) > len(found)
+    if has_header or max(firsts) > 1:
+        return False
+    is_typed = len(set(firsts)) > 1 or f"{comma} " in found[0].string
+    return min(firsts) < 0 or (is_typed and len({it["name"] for it in found}) == len(found) > 1)
+
+
+def _unwrapped(lines: list[str], is_wrapped: bool) -> Iterator[tuple[int, str]]:
     """Yield numbered lines, with wrapped vectors joined and each grid on a separate line."""
-    is_nested = any("[[" in line and ";" not in line for line in lines[:200])
+    is_nested = is_wrapped or any("[[" in line and ";" not in line for line in lines[:200])
     held: list[str] = []
     for number, line in enumerate(lines, 1):
         held.append(line.strip())

@@ -83,14 +83,16 @@ def find_header(rows: list[Row], source: Source) -> tuple[Row | None, int]:
         is_known = row.cells[0].strip().lower() in KNOWN_TITLES.keys() - {"", "#"}
         if is_known and (len(row) == width > 1 or (len(row) > 2 and _is_numbered(row))):
             return row, index + 1
-        if len(row) == width or (len(row) == width - 1 and _is_numbered(row)):
+        is_titles = _is_numbered(row) or (len(row) > 4 and _is_numbered(row, skip=1))
+        if len(row) == width or (len(row) == width - 1 and is_titles):
             header = row
     return None, len(rows)
 
 
-def _is_numbered(row: Row) -> bool:
-    """Return whether a row ends in numbered column titles, such as u1, u2."""
-    return len(row) > 1 and all(re.search(r"\d\s*$", cell) for cell in row.cells[-2:])
+def _is_numbered(row: Row, skip: int = 0) -> bool:
+    """Return whether a row ends in numbered titles such as u1, u2, and then `skip` others."""
+    cells = row.cells[: len(row) - skip]
+    return len(row) > 1 and all(re.search(r"\d\s*$", cell) for cell in cells[-2:])
 
 
 def _is_count_header(row: Row, below: list[Row], width: int, source: Source) -> bool:

@@ -26,7 +26,9 @@ _YES_NO = {"y": 1.0, "yes": 1.0, "n": 0.0, "no": 0.0}
 _YES_NO_WORD = re.compile(r"\b(y|yes|n|no)\b", re.IGNORECASE)
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]*', re.IGNORECASE)
 _BITS = re.compile(r"[01?]{2,}")
+_GROUPS = re.compile(r"(?:(?P<name>[^\W\d][^\0]*)\0)?(?P<bits>[01?]{2,}(?:\0[01?]{2,})+)")
 _LIST = re.compile(r"\s*\[[\s\[]*(?:[-+]?\d[-+.\de]*|True|False)[\s,\[\]]+[-+\w][^;]*\]\s*")
+_LOOSE_LIST = re.compile(r"\(?[-+]?\d[-+.\de]*(?:,? +[-+]?\d[-+.\de]*)+\)?")
 _ITEM = re.compile(r"[^\s,\[\]]+")
 RULE = re.compile(r"[-=_*~+#:|/%`\"\u2010-\u2015\u2500-\u257f\0\s]+")
 
@@ -159,13 +161,44 @@ def has_yes_no(lines: list[str]) -> bool:
     return len(set(answers)) == 2 and len(answers) > max(2, len(words) / 3.5)
 
 
+def _loose_items(cell: str) -> list[str]:
+    """Return the values in a cell such as “1 0 1”, “(1, 0, 1)” or “101”, or else none."""
+    cell = cell.strip()
+    is_list = _LOOSE_LIST.fullmatch(cell)
+    return _ITEM.findall(cell.strip("()")) if is_list else list(cell) * bool(_BITS.fullmatch(cell))
+
+
+def _loose_columns(lines: list[str], separator: str, source: Source) -> list[int]:
+    """Return the columns whose cells each hold a whole pattern without square brackets."""
+    rows = [row for row in csv.reader(lines[:20], delimiter=separator) if len(row) > 1]
+    if len(rows) < 2 or len(set(map(len, rows))) > 1:
+        return []
+    if separator == "," and all(re.search(r"\b0,0*[1-9]", ",".join(row)) for row in rows):
+        return []  # these are decimal commas
+    has_header = not any(re.search(r"\d", cell) for cell in rows[0])
+    columns = enumerate(zip(*rows[has_header:], strict=True))
+    found = [at for at, column in columns if all(map(_loose_items, column))]
+    if source.side is not None:
+        return found if has_header else []
+    # A short list beside many cells is a note, such as a size. Bits are left to `expand_bits`.
+    found = [at for at in found if " " in rows[-1][at].strip()]
+    is_pattern = len(found) == 1 and len(_loose_items(rows[-1][found[0]])) > len(rows[0])
+    return found if is_pattern and (has_header or separator != "\t") else []
+
+
 def expand_lists(lines: list[str], source: Source) -> list[list[str]] | None:
-    """Return the rows with each cell such as [1, -1, 1] split up, or None if there is none."""
-    for separator in "\t,;" if any("[" in line for line in lines[:50]) else "":
+    """Return the rows with each cell such as [1, -1, 1] or 1 -1 1 split up, or else None."""
+    for separator in "\t,;":
         try:
+            loose = _loose_columns(lines, separator, source)
+            if not loose and not any("[" in line for line in lines[:50]):
+                continue
             rows = list(csv.reader(lines, delimiter=separator))
         except csv.Error:  # `split_rows` will report it, with the line number
             continue
+        for row, at in product(rows, loose):
+            if items := _loose_items("".join(row[at : at + 1])):
+                row[at] = f"[{' '.join(items)}]"
         body = [row for row in rows if any(map(_LIST.fullmatch, row))]
         others = "".join(cell for row in rows for cell in row if not _LIST.fullmatch(cell))
         if not body or len(body[0]) < 2 or re.search(r"\[\s*[-\d[]|[\d\]]\]", others):
@@ -180,7 +213,8 @@ def expand_lists(lines: list[str], source: Source) -> list[list[str]] | None:
             raise source.error(cause)
         for header, at in product(headers, reversed(lists)):
             units = range(1, len(_ITEM.findall(first[at])) + 1)
-            header[at : at + 1] = [f"{header[at]}_{unit}" for unit in units]
+            stem = "u" if source.side is None else header[at]
+            header[at : at + 1] = [f"{stem}_{unit}" for unit in units]
         for row in body:
             parts = [_ITEM.findall(cell) if _LIST.fullmatch(cell) else [cell] for cell in row]
             row[:] = chain(*parts)
@@ -188,8 +222,36 @@ def expand_lists(lines: list[str], source: Source) -> list[list[str]] | None:
     return None
 
 
-def expand_bits(rows: list[Row]) -> list[Row]:
+def _joined_groups(rows: list[Row], source: Source) -> list[Row]:
+    """Return the rows with bits in groups, such as 0110 1001, joined into one string each."""
+    body, options = [row for row in rows[:200] if row.values.size], source.options
+    grouped = [_GROUPS.fullmatch(row.joined) for row in body]
+    groups = [it["bits"].split("\0") for it in grouped if it]
+    # 100 and 110 could be greys, but 010 and 1100 could not.
+    are_bits = any(len(it) > 3 or re.match("0..", it) for it in chain(*groups))
+    if not are_bits or not all(grouped) or options.maximum:
+        return rows
+    is_named = all(it and it["name"] for it in grouped) and len(set(map(len, groups[0]))) == 1
+    is_sized = len("".join(groups[0])) == math.prod(options.stored_size)
+    if not (is_named or is_sized or options.layout == "rows"):
+        cause = (
+            "its bits come in groups; if each line is one pattern, set the layout to rows; "
+            "if it is a pair, put -> between x and y; if these are grids, put one below another"
+        )
+        raise source.error(cause, body[0].place(), [{"layout": "rows"}])
+
+    def joined(row: Row) -> Row:
+        if not (found := _GROUPS.fullmatch(row.joined)):
+            return row
+        cells = [found["name"], found["bits"].replace("\0", "")]
+        return Row.of(row.line, list(filter(None, cells)), row.follows_gap)
+
+    return list(map(joined, rows))
+
+
+def expand_bits(rows: list[Row], source: Source) -> list[Row]:
     """Return the rows with strings such as 010110 split into one cell for each digit."""
+    rows = _joined_groups(rows, source)
     spread = [_split_bits(row, 2) for row in rows]
     # Among other numbers, a short string could be a label or a grey.
     if any(not new and row.numbers[-1] != TEXT for row, new in zip(rows, spread, strict=True)):

@@ -15,8 +15,18 @@ KNOWN_TITLES = {
     **dict.fromkeys(("name", "names", "pattern", "file", "filename"), "name"),
     **dict.fromkeys(("", "#", "id", "index", "no", "no.", "nr", "row", "unnamed: 0"), "index"),
     **dict.fromkeys(("label", "labels", "class", "digit", "letter", "target", "category"), "label"),
+    "emotion": "label",
+    **dict.fromkeys(("usage", "split", "fold"), "note"),
 }
 _TOTAL = re.compile(r"(grand |column )?(totals?|sum(me|s)?|mean|average|avg|count|gesamt|σ|∑)")
+# The text before or after the units, if it has caught one of them, as in “x (1” and “-1)”.
+_CAUGHT = (
+    re.compile(
+        r".*(?:[\[({⟨,;]\s*[-+−]?|[\s=:][-+−]|(?<!\S)[-+−]?[01] +[-+−]?[01] +)[\d.]+"
+        r"|(?:.*[:=|)>*•]|(?:.* )?-\s|#\d+\s|\d+\.)\s*[-+−]?[01]"
+    ),
+    re.compile(r"[-+−]?(?:[\d.]+\s*[\])}>⟩,;#%\\]|[01](?:\.\d*)?\s+\S).*"),
+)
 CHANCE = 1e-4  # untitled columns are labels only if units would look so with a lower probability
 _ADVICE = "add a header row that calls it “name” or “label”, or that numbers all the units"
 
@@ -31,6 +41,14 @@ def is_index(numbers: Array) -> bool:
     return np.array_equal(numbers, range(len(numbers)))
 
 
+def is_shuffled_index(own: Array, rest: Array) -> bool:
+    """Return whether distinct whole numbers are a reordered index, and too unlike the `rest`."""
+    if len(np.unique(own)) < len(own) or not ((own >= 0) & (own == own.round())).all():
+        return False
+    top = np.max(rest, where=np.isfinite(rest), initial=1)
+    return bool((len(own) >= 8 and is_index(np.sort(own))) or (top <= 16 and (own > top).sum() > 2))
+
+
 def find_columns(
     numbers: Array, rows: list[Row], titles: list[str], source: Source
 ) -> dict[str, list[int]]:
@@ -42,6 +60,11 @@ def find_columns(
             if not titles and role == "text" and len(roles[role]) >= max(3, numbers.shape[1] // 2):
                 break  # this much text must be invalid units, which are reported later
             roles[role].append(column := units.pop(end))
+            cells_of = (row.cells[column].strip() for row in rows[:200])
+            if role == "text" and not titles and all(map(_CAUGHT[end].fullmatch, cells_of)):
+                cause = f"{quoted(rows[0].cells[column])} mixes a value with other text; write each"
+                cause += f" line as “name: (1, -1, 1)”, or if this is no unit, {_ADVICE}"
+                raise source.error(cause, rows[0].place(column))
             is_titled = titles and titles[column] in KNOWN_TITLES
             if not is_titled and TEXT not in numbers[:, column]:
                 what = "name or label" if role == "text" else role
@@ -116,6 +139,10 @@ def _role(
         is_header = rows[0].lines and not own[0] and rest.size > 8  # of a table read by columns
         if own[-1] > 1 or ((len(own) > 1 or is_header) and are_signs(rest)):
             return "index"
+    # Beside a square picture or one of the chosen size, such numbers may be classes.
+    sizes = math.isqrt(rest.shape[1]) ** 2, source.options.rows * source.options.columns
+    if not column and not titles and rest.shape[1] not in sizes and is_shuffled_index(own, rest):
+        return "index"
     return None
 
 

@@ -16,6 +16,7 @@ _TITLE = re.compile(r"([a-z]+)[ _.(\[]*[0-9]{0,5}[)\]]?")
 _HEADING = re.compile(
     r"[#%\s]*(?:([a-z]+)[_ ]?\w{0,5}\s*=|([xy])_?\d+\s*:|([a-z]{2,})(?: pattern)? ?\d*\s*(?::|$))"
 )
+_PAIR_TITLE = re.compile(r"\W*(?:pair|association|example|sample|case)[ #]*\w{1,3}\W*", re.I)
 
 
 def side_lines(lines: list[str], source: Source) -> list[str] | None:
@@ -35,7 +36,8 @@ def side_lines(lines: list[str], source: Source) -> list[str] | None:
             kept, current = [], ""
             for word, line in zip(words, lines, strict=True):
                 current = word if word in pair else current
-                kept.append(line if current == pair[side] else "\n")
+                is_own = current == pair[side] and not _PAIR_TITLE.fullmatch(line)
+                kept.append(line if is_own else "\n")
             return kept
     titles = set(re.findall("[a-z]+", "".join(lines[:50]).lower()))
     if not any(titles >= set(pair) for pair in SIDE_WORDS):  # avoids parsing a large table

@@ -16,7 +16,13 @@ from bamstudio.patterns.formats import cells
 from bamstudio.patterns.formats.blocks import Block, as_grids, find_header, is_data, split_blocks
 from bamstudio.patterns.formats.boards import stacked_grids
 from bamstudio.patterns.formats.cells import TEXT, Row, check_widths, usual_width
-from bamstudio.patterns.formats.columns import counts_up, find_columns, is_index, without_totals
+from bamstudio.patterns.formats.columns import (
+    counts_up,
+    find_columns,
+    is_index,
+    is_shuffled_index,
+    without_totals,
+)
 from bamstudio.patterns.formats.drawn import drawn_rows
 from bamstudio.patterns.formats.sides import refuse_both_sides, side_columns, side_lines, side_rows
 from bamstudio.patterns.formats.sizing import is_picture
@@ -30,6 +36,7 @@ _AS_WRITTEN = "# BAM Studio: names and values (-1 to 1) are as written"
 _PHOTO = " and 1 is white"
 _OUR_HEADER = re.compile(r'name,(label,)?r1c1\b.*\s+"')
 _SHEET_ERROR = re.compile(r"(?:^|[,;\t])(#(?:REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!|SPILL!))")
+_PATTERN_TITLE = re.compile(r"(pattern|vector|memory|letter|image|sample|example)[ _#]*\w{1,3}")
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 
 
@@ -75,7 +82,7 @@ def read_lines(lines: list[str], source: Source) -> Parsed:
     rows = (rows or cells.split_rows(lines, source, has_yes_no))[as_written:]
     if side := side_rows(rows, source):
         rows, source = side, replace(source, side=None)
-    rows = cells.expand_bits(rows)
+    rows = cells.expand_bits(rows, source)
     refuse_both_sides(rows, source)
     if source.options.layout == "columns" and usual_width(rows):
         rows = _columns_as_rows(rows, source)
@@ -95,6 +102,7 @@ def read_lines(lines: list[str], source: Source) -> Parsed:
     # R leaves out the title of its column of names.
     firsts = np.array([row.numbers[0] for row in body])
     has_names = TEXT in firsts or (firsts[-1] > 1 and counts_up(firsts))
+    has_names = has_names or bool(header and is_shuffled_index(firsts, body[-1].numbers[1:]))
     lacks_title = header and len(header) == len(body[0]) - 1 and has_names
     check_widths(body, source, None if lacks_title else header)
     strays = [row for block in blocks for row in block.captions if not row.joined.startswith("#")]
@@ -215,6 +223,12 @@ def _read_rows(rows: list[Row], header: Row | None, as_written: bool, source: So
     names, labels = texts("name"), texts("label")
     if columns["one-hot"]:
         labels = tuple(map(str, numbers[:, columns["one-hot"]].argmax(axis=1)))
+    are_patterns = titles and all(_PATTERN_TITLE.fullmatch(titles[at]) for at in units)
+    is_sized = len(units) == math.prod(source.options.stored_size)
+    is_open = source.options.layout == "auto" and not is_sized
+    if are_patterns and is_open and not labels and all(it[-1:].isdigit() for it in names or ()):
+        cause = "its titles suggest a pattern in each column; set the layout to columns or rows"
+        raise source.error(cause, choices=[{"layout": "columns"}, {"layout": "rows"}])
     is_bare = not (header or names or labels)
     found = Parsed(values.reshape(-1, *grid.shape), names, labels, is_bare=is_bare, place=place)
     if is_bare or labels or source.side is not None:
