@@ -254,12 +254,13 @@ def _read_cue(
     stored = project.pairs.side(project.cue.side)
     is_judged = found.scale.kind and options.ink == "auto" and not options.colour
     known = stored.take(range(min(len(project.pairs), _MOST_COMPARED))).stack()
+    is_large = min(stored.shape[:2]) >= SMALLEST_DRAWING
     if not (found.is_from_pictures or found.is_exported) and found[0].size == known[0].size:
         found = _read(origin, options.replace(ink=chosen_ink), like, None, True, progress=progress)
         # The stored greys may have come from pictures, whose ink is their low numbers.
-        is_open = chosen_ink == "auto" and not is_bipolar(known) and not isinstance(origin, str)
+        is_open = chosen_ink == "auto" and not is_bipolar(known) and is_large
         return replace(found, values=nearest_readings(found.values, known, negative=is_open))
-    if not is_judged or found[0].shape != stored.shape or min(stored.shape) < SMALLEST_DRAWING:
+    if not is_judged or found[0].shape != stored.shape or not is_large:
         return found
 
     def distance(values: Array) -> float:
