@@ -43,7 +43,9 @@ def project_for(name):
     return example("learned" if name == "vectors" else "unstable-pair")
 
 
-@pytest.mark.parametrize("size", ["column", "page", "slide"])
+@pytest.mark.parametrize(
+    "size", ["column", *(pytest.param(it, marks=pytest.mark.long) for it in ("page", "slide"))]
+)
 @pytest.mark.parametrize("name", FIGURES)
 def test_text_is_legible_on_the_page_and_never_overlaps(name, size):
     figure = bs.figure(project_for(name), name, size=size, title="A title", font=7)
