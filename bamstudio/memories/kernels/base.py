@@ -35,7 +35,10 @@ class Kernel(Part):
         return ""
 
     def index(self, patterns: Iterable[object]) -> Callable[[object], Array] | None:
-        """Return a fast function for a pattern's kernel values (≤ 1) with all these, or None."""
+        """Return a function that gives a cue's kernel value with every one of `patterns` at once.
+
+        Its values must not exceed 1. A kernel that has no such shortcut returns None.
+        """
         return None
 
     def author_of(self, *methods: str) -> type:

@@ -57,7 +57,10 @@ def _widened(form: KernelForm, patterns: Array, vectors: Array) -> KernelForm:
 
 
 def _first_pairs(answer_ids: Array, count: int, rng: np.random.Generator) -> Array:
-    """Return `count` random pairs to start from, spread evenly over the answers and so grouped."""
+    """Return the indices of `count` random pairs, with which to initialise the learned vectors.
+
+    Each distinct y gets an equal share of them, and pairs with the same y are adjacent.
+    """
     order = rng.permutation(len(answer_ids))
     order = order[np.argsort(answer_ids[order], kind="stable")]
     turns = np.arange(len(order)) - np.searchsorted(answer_ids[order], answer_ids[order])

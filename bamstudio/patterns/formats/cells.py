@@ -164,8 +164,9 @@ def has_yes_no(lines: list[str]) -> bool:
 def _loose_items(cell: str) -> list[str]:
     """Return the values in a cell such as “1 0 1”, “(1, 0, 1)” or “101”, or else none."""
     cell = cell.strip()
-    is_list = _LOOSE_LIST.fullmatch(cell)
-    return _ITEM.findall(cell.strip("()")) if is_list else list(cell) * bool(_BITS.fullmatch(cell))
+    if _LOOSE_LIST.fullmatch(cell):
+        return _ITEM.findall(cell.strip("()"))
+    return list(cell) if _BITS.fullmatch(cell) else []
 
 
 def _loose_columns(lines: list[str], separator: str, source: Source) -> list[int]:

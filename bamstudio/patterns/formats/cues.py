@@ -22,7 +22,7 @@ def cue_scale(stored: Iterable[Array], scale: Scale, is_exported: bool = False) 
 
 
 def cues_to_ink(found: Parsed, source: Source, like: Scale | None) -> Array:
-    """Return values in [−1, 1]. Numeric cues are scaled one by one, other files as a whole."""
+    """Return cues from −1 (off) to 1 (on). Numeric cues are scaled one by one, others together."""
     if not like or not like.stored or found.coding != "numbers":
         return to_ink(found, source)
 
