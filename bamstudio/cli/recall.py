@@ -146,9 +146,8 @@ def recall(
             f"{cues}: its patterns are {shape_text(cued.shape)}, "
             f"but those of {y if from_y else x} are {shape_text(stored.shape)}"
         )
-    if not is_bipolar(like.values):
-        coding = Coding(reading=like.scale, greys=like.values)
-        given = replace(given, values=coding.matched(given.values, given))
+    matched = Coding(reading=like.scale, stored=like.values).matched(given.values, given)
+    given = replace(given, values=matched)
     codings = {"x": _coding(xs), "y": _coding(ys if "y" in model.sides else xs)}
     if "y" in model.sides and model.network.has_weights:  # graded answers are never recoded
         graded, codings["y"] = codings["y"], Coding()

@@ -63,14 +63,14 @@ class Coding:
 
     `scale` is "bits" for 0 and 1, "signs" for ±1, "unit" for greys from 0 to 1, and "signed" for
     other greys. If `real` is set, only bits are converted. `columns` are a DataFrame's names,
-    `reading` is how the stored files were scaled, and `greys` holds the coded patterns, if grey.
+    `reading` is how the stored files were scaled, and `stored` holds the coded patterns.
     """
 
     scale: Literal["bits", "signs", "unit", "signed"] = "signed"
     real: bool = False
     columns: tuple[Hashable, ...] | None = None
     reading: Scale | None = field(default=None, compare=False, repr=False)
-    greys: Array | None = field(default=None, compare=False, repr=False)
+    stored: Array | None = field(default=None, compare=False, repr=False)
 
     def check_columns(self, cues: object, what: str) -> None:
         """Raise InputError if a DataFrame's columns differ from those that were stored."""
@@ -86,6 +86,19 @@ class Coding:
 
     def encode(self, cues: Array, what: str) -> Array:
         """Return rows of cues as float32 in [−1, 1]. NaN stays, and no row affects another."""
+        coded = self._encode(cues, what)
+        if self.reading is None or self.stored is None or isinstance(cues, _AsGiven):
+            return coded
+        # The patterns came from files, so these cues may be the files' own pixels from 0 to 1.
+        has_dark_ink = bool(self.reading.kind) and not (
+            self.reading.kind == "marks" and self.reading.is_light
+        )
+        is_pixels = np.count_nonzero(cues < 0, axis=1) == 0
+        if self.scale == "signed" and cues.dtype.kind != "b":
+            return nearest_readings(coded, self.stored, unit=True, unit_negative=has_dark_ink)
+        return nearest_readings(coded, self.stored, negative=is_pixels & has_dark_ink)
+
+    def _encode(self, cues: Array, what: str) -> Array:
         if cues.dtype.kind == "b":
             return _signed(cues, -1.0 if not (self.real and self.scale == "unit") else 0.0)
         if not cues.size:
@@ -97,10 +110,6 @@ class Coding:
         coded = np.ascontiguousarray(cues, np.float32)
         if low < -1 or high > 1:
             coded = coded.clip(-1, 1)
-        if self.reading and self.greys is not None and not isinstance(cues, _AsGiven):
-            return nearest_readings(
-                coded, self.greys, unit=True, unit_negative=bool(self.reading.kind)
-            )
         is_literal = self.scale == "signed" or (self.real and self.scale != "bits")
         if is_literal or isinstance(cues, _AsGiven):
             return coded
@@ -123,17 +132,14 @@ class Coding:
         return np.where(has_negative[:, None], coded, _from_unit_range(coded))
 
     def matched(self, cues: Array, origin: PatternSet) -> Array:
-        """Return cues from a pattern set, converted to the scale and ink of the stored greys.
-
-        A picture's ink is often its dark part, while a table's is its high numbers. So a cue
-        from one of these may be the negative of a pattern that was stored from the other.
-        """
-        if self.greys is None:
+        """Return cues from a pattern set, converted to the scale and ink of the stored patterns."""
+        if self.stored is None:
             return cues
-        stored_pictures = bool(self.reading and self.reading.kind)
-        is_mixed = origin.is_from_pictures == (not stored_pictures)
-        is_unit = self.scale == "unit" and not self.real
-        return nearest_readings(cues, self.greys, unit=is_unit, negative=is_mixed)
+        is_unit, negative = (
+            self.scale == "unit" and not self.real,
+            origin.may_be_negative(self.reading),
+        )
+        return nearest_readings(cues, self.stored, unit=is_unit, negative=negative)
 
     def decode(self, states: Array) -> Array:
         """Return grey states on the scale of the stored patterns."""
@@ -144,8 +150,7 @@ def encode_patterns(values: ArrayLike, what: str, real: bool = False) -> tuple[A
     """Return patterns to store as a read-only copy in [−1, 1], and the coding that they had."""
     coded, coding = _encoded(as_numbers(values, what), what, real)
     reading = getattr(values, "scale", None) if isinstance(values, PatternSet) else None
-    greys = None if coded.dtype == np.int8 else coded
-    return coded, replace(coding, columns=_columns(values), reading=reading, greys=greys)
+    return coded, replace(coding, columns=_columns(values), reading=reading, stored=coded)
 
 
 def _encoded(array: Array, what: str, real: bool) -> tuple[Array, Coding]:

@@ -1,4 +1,4 @@
-"""Chooses among the ways to read a grey cue, by comparing each with the stored patterns."""
+"""Chooses among the ways to read a cue, by comparing each with the stored patterns."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.work import chunks
 
 _MOST_COMPARED = 2_000
-_FAR_NEARER = 0.5  # as a share of the squared distance
+CLEARLY_NEARER = 0.8  # as a share of the squared distance
 
 
 def nearest_readings(
@@ -15,13 +15,16 @@ def nearest_readings(
     *,
     unit: bool = False,
     unit_negative: bool = False,
-    negative: bool = False,
+    negative: bool | Array = False,
 ) -> Array:
-    """Return each cue a unchanged, unless another reading is far nearer to a stored pattern.
+    """Return each cue a unchanged, unless another reading is clearly nearer to a stored one.
 
-    `negative` allows −a. For a cue with no negative value, `unit` allows 2a − 1, and
-    `unit_negative` allows 1 − 2a. No cue affects another.
+    `negative` allows −a, for all cues or for a mask of them.
+    For a cue with no negative value, `unit` allows 2a − 1, and `unit_negative` allows 1 − 2a.
+    No cue affects another.
     """
+    if not (unit or unit_negative or np.any(negative)):
+        return cues
     rows = np.array(cues, np.float32).reshape(len(cues), -1)
     is_unsigned = np.count_nonzero(rows < 0, axis=1) == 0
     others: list[
@@ -37,7 +40,7 @@ def nearest_readings(
     for part in chunks(len(unsure), 256):
         at = unsure[part]
         given = rows[at]
-        least = _FAR_NEARER * _least_distances(given, sample)
+        least = CLEARLY_NEARER * _least_distances(given, sample)
         for factor, offset, allowed in others:
             if allowed[at].any():
                 reading = factor * given + offset

@@ -43,10 +43,9 @@ class PatternSet:
     labels: tuple[str, ...] | None = None
     is_photo: bool = False
 
-    @property
-    def is_from_pictures(self) -> bool | None:
-        """Whether it was read from picture files, or None if it was not read from any file."""
-        return None
+    def may_be_negative(self, stored: Scale | None) -> bool:
+        """Return whether, as cues, these may have the opposite ink to a set read with `stored`."""
+        return False
 
     def read_like(self, stored: Scale) -> Array:
         """Return the values that these patterns have as cues of a set read with that scale."""

@@ -19,8 +19,8 @@ from bamstudio.memories.model import Model
 from bamstudio.memories.named_models import name_of
 from bamstudio.memories.networks import BAM, Network
 from bamstudio.memories.trace import Side
-from bamstudio.patterns.coding import binarise, is_bipolar
-from bamstudio.patterns.cue_readings import nearest_readings
+from bamstudio.patterns.coding import binarise
+from bamstudio.patterns.cue_readings import CLEARLY_NEARER, nearest_readings
 from bamstudio.patterns.folders import list_folder
 from bamstudio.patterns.formats.cues import cue_scale
 from bamstudio.patterns.formats.sizing import scaled
@@ -257,8 +257,8 @@ def _read_cue(
     is_large = min(stored.shape[:2]) >= SMALLEST_DRAWING
     if not (found.is_from_pictures or found.is_exported) and found[0].size == known[0].size:
         found = _read(origin, options.replace(ink=chosen_ink), like, None, True, progress=progress)
-        # The stored greys may have come from pictures, whose ink is their low numbers.
-        is_open = chosen_ink == "auto" and not is_bipolar(known) and is_large
+        # The stored patterns may have come from pictures, whose ink is their low numbers.
+        is_open = chosen_ink == "auto" and is_large
         return replace(found, values=nearest_readings(found.values, known, negative=is_open))
     if not is_judged or found[0].shape != stored.shape or not is_large:
         return found
@@ -267,7 +267,9 @@ def _read_cue(
         return float(abs(known - values).mean(axis=(1, 2)).min())
 
     readings = [found]
-    for ink in ("dark", "light") if 2 * distance(-found[0]) < distance(found[0]) else ():
+    for ink in (
+        ("dark", "light") if distance(-found[0]) < CLEARLY_NEARER * distance(found[0]) else ()
+    ):
         with suppress(InputError):  # this ink leaves it blank
             other = options.replace(ink=ink)
             readings.append(_read(origin, other, like, None, True, progress=progress))

@@ -96,3 +96,33 @@ def test_the_command_prints_a_blend_as_numbers(tmp_path, monkeypatch, recall):
     (tmp_path / "x.txt").write_text("1 0 1 0 1 0\n1 1 1 0 0 0\n")
     (tmp_path / "cue.txt").write_text("1 ? 1 0 ? 0\n")
     assert "1 0 1 -1 0 -1" in recall("x.txt", "x.txt", "cue.txt", "--network", "modern")
+
+
+def save_pictures(folder, pixels):
+    folder.mkdir()
+    for index, picture in enumerate(pixels):
+        Image.fromarray(picture.astype(np.uint8)).save(folder / f"{index}.png")
+    return bs.read_patterns(folder)
+
+
+@pytest.mark.parametrize("kind", ["speckled digits", "two-tone photographs"])
+def test_heavy_noise_does_not_turn_a_cue_into_its_negative(photos, kind, tmp_path, recall):
+    clean = DIGITS if kind == "speckled digits" else (photos > 127) * 255
+    hit = np.random.default_rng(0).random(clean.shape) < 0.25
+    stored = save_pictures(tmp_path / "clean", clean)
+    cues = save_pictures(tmp_path / "noisy", np.where(hit, 255 - clean, clean))
+    assert bs.BAM().fit(stored, CODES).recall_many(cues).y.argmax(1).tolist() == ORDER
+    records = json.loads(recall("clean", "codes.csv", "noisy", "--json"))
+    assert [np.argmax(record["y"]) for record in records] == ORDER
+    project = imported(bs.Project(), tmp_path / "clean", keep=False, pairing="itself")
+    for index, pattern in enumerate(project.pairs.x.stack()):
+        cued = imported(project, tmp_path / "noisy" / f"{index}.png", target="cue")
+        assert np.abs(cue_state(cued.cue, cued.pairs).ravel() - pattern.ravel()).mean() < 0.8
+
+
+def test_black_letters_match_their_own_pixels(tmp_path):
+    pixels = np.where(DIGITS > 127, 0, 255)
+    read = save_pictures(tmp_path / "black", pixels)
+    for stored, cues in [(read, pixels / 255), (read, pixels > 0), (pixels / 255, read)]:
+        assert bs.BAM().fit(stored, CODES).recall_many(cues).y.argmax(1).tolist() == ORDER
+        assert bs.Classifier().fit(stored, ORDER).score(cues, ORDER) == 1

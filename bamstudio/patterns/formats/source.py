@@ -153,6 +153,15 @@ class ReadSet(PatternSet):
     def read_like(self, stored: Scale) -> Array:
         return self.reread(stored) if self.reread and stored.kind else self.values
 
+    def may_be_negative(self, stored: Scale | None) -> bool:
+        if self.options.ink != "auto" or self.is_exported:
+            return False
+        if stored is None or not stored.kind:
+            return self.is_from_pictures  # its ink may be dark, while a table's is high numbers
+        # Heavy noise can mislead the choice of a drawing's ink.
+        is_judged_anew = stored.kind == "marks" and self.scale.is_light != stored.is_light
+        return is_judged_anew or not self.is_from_pictures
+
     @property
     def is_from_pictures(self) -> bool:
         return not self.has_layout
