@@ -93,7 +93,7 @@ class Coding:
         has_dark_ink = bool(self.reading.kind) and not (
             self.reading.kind == "marks" and self.reading.is_light
         )
-        is_pixels = np.count_nonzero(cues < 0, axis=1) == 0
+        is_pixels = ~_is_below(cues, 0)
         if self.scale == "signed" and cues.dtype.kind != "b":
             return nearest_readings(coded, self.stored, unit=True, unit_negative=has_dark_ink)
         return nearest_readings(coded, self.stored, negative=is_pixels & has_dark_ink)
@@ -115,9 +115,11 @@ class Coding:
             return coded
         if len(coded) == 1 and low <= -_NEAR_ZERO and self.scale != "unit":
             return coded  # for one cue, the checks below would take longer than the recall
-        least: Array = np.fmin.reduce(coded, axis=1)
-        has_negative = least < -_ROUNDING
-        if self.scale == "bits" and (coded[has_negative & (least > -_NEAR_ZERO)] > 0.5).any():
+        has_negative = _is_below(coded, -_ROUNDING)
+        if (
+            self.scale == "bits"
+            and (coded[has_negative & ~_is_below(coded, -_NEAR_ZERO)] > 0.5).any()
+        ):
             raise InputError(
                 f"{what}: values dip just below 0, so it may be a noisy cue of 0 and 1, or run "
                 "from −1 to 1. Clip it to [0, 1], or wrap it in as_given"
@@ -197,6 +199,11 @@ def _checked_range(array: Array, what: str, is_cue: bool) -> tuple[float, float]
             f"{what}: values run from {low:.7g} to {high:.7g}, but must lie in [0, 1] or [−1, 1]"
         )
     return low, high
+
+
+def _is_below(rows: Array, level: float) -> Array:
+    """Return a mask of the rows that have any value below the level."""
+    return np.asarray((rows < level).any(axis=1))
 
 
 def _signed(bools: Array, off: float) -> Array:
