@@ -55,17 +55,17 @@ class Reading:
 
 def other_readings(found: ReadSet) -> list[Reading]:
     """Return other interpretations of a table that look like pictures, likeliest first."""
-    values, is_flat, bare = found.values, found.is_flat, found.bare
+    values, is_flat, files = found.values, found.is_flat, found.file_count
     if values.ndim != 3:
         return []
     is_headed = found.may_be_indexed and values[0].size == 1  # pandas titles a Series "0"
     if found.may_be_indexed:
         options = {"layout": "columns"} if is_headed else {}
-        if unindexed := _without_index(values.reshape(1 if is_headed else len(values), -1)):
+        if unindexed := _without_index(values.reshape(files if is_headed else len(values), -1)):
             return [replace(unindexed, options={**options, **unindexed.options})]
     if layout := found.other_layout:
         if layout == "grid":
-            other = _as_one(values.reshape(len(values), -1))
+            other = _one_a_file(values.reshape(len(values), -1), files)
         elif layout == "keys":  # JSON numbers its rows and its columns alike
             other = _pictures_in_columns(values.reshape(len(values), -1))
         else:
@@ -74,15 +74,15 @@ def other_readings(found: ReadSet) -> list[Reading]:
             return [other]
     readings = list(_reshapings(values.reshape(len(values), -1), {})) if is_flat else []
     best = max([0, smoothness(values), *(reading.score for reading in readings)])
-    if bare:
-        table = values.reshape(-1, bare[2])
-        ways = _regroupings(table, bare[0], best)
-        is_open = is_flat or bare[1] >= 3 * bare[2]  # a drawing is one pattern unless it is tall
+    if found.is_bare:
+        table = values.reshape(-1, width := found.found_shape[-1])
+        ways = _regroupings(table, files, best)
+        is_open = is_flat or found.found_shape[0] >= 3 * width  # only a tall drawing is in doubt
         ways = (it for it in ways if it.values.shape != values.shape)
         readings += [replace(it, is_likelier=it.is_likelier and is_open) for it in ways]
-    if is_headed and len(values) > 9:
-        rest = values[1:].reshape(1, 1, -1)
-        readings.append(Reading({"layout": "columns", "columns": rest.size}, rest, -1, True))
+    if is_headed and len(values) > 9 * files:
+        rest = values.reshape(files, 1, -1)[..., 1:]
+        readings.append(Reading({"layout": "columns", "columns": rest[0].size}, rest, -1, True))
     # Small patterns can score high by chance, so they need a higher threshold.
     chance = max(0.08, 1.2 / math.sqrt(values[:64].size))
     least = max(chance, 0.7 * best, *(0.7 * it.score for it in readings if not it.is_likelier), 0)
@@ -247,6 +247,14 @@ def _as_one(table: Array) -> Reading | None:
     return Reading({"layout": "grid"}, table[None], _score(table[None]) - 0.05, is_likelier)
 
 
+def _one_a_file(table: Array, files: int) -> Reading | None:
+    """Return each file's rows as one vector or picture, which is likelier if half look so."""
+    if not (ways := [way for part in np.split(table, files)[:30] if (way := _as_one(part))]):
+        return None
+    values, votes = table.reshape(files, *ways[0].values[0].shape), [it.is_likelier for it in ways]
+    return replace(ways[0], values=values, is_likelier=sum(votes) * 2 >= len(votes))
+
+
 def _regroupings(table: Array, files: int, best: float) -> Iterator[Reading]:
     """Yield other ways to cut a table into patterns. `best` is the highest score so far."""
     lines, width = table.shape
@@ -257,7 +265,9 @@ def _regroupings(table: Array, files: int, best: float) -> Iterator[Reading]:
         return replace(reading, is_likelier=is_better or reading.are_letters)
 
     if files > 1:
-        if is_picture(lines // files, width):
+        if width == 1 and (vectors := _one_a_file(table, files)):
+            yield vectors
+        elif is_picture(lines // files, width):
             grids = table.reshape(files, -1, width)
             yield Reading({"layout": "grid"}, grids, _score(grids), is_likelier=True)
         return

@@ -163,7 +163,7 @@ def read_many(
     if found.is_exported and found.has_colour and not options.model_fields_set & {"colour", "ink"}:
         found = find_patterns(origin, options.replace(colour=True), allow_unknown, progress)
     is_default = options.layout == "auto" and not any(options.stored_size) and not options.transpose
-    if is_default and (found.bare or found.other_layout) and side is None:
+    if is_default and (found.is_bare or found.other_layout) and side is None:
         refuse_unlikely(found, printable(str(origin[0])))
     notes = tuple(it for it in found.notes if warn_of_size or not it.startswith(RESIZED))
     return warn_of_notes(replace(found, notes=notes))
@@ -269,7 +269,9 @@ def _read_files(
         check_size(count + len(files) - len(parts), parts[0].values[0].size, printable(source.name))
     names = tuple(_UNSAVABLE.sub("\ufffd", it) for part in parts for it in part.names or ())
     labels = tuple(_UNSAVABLE.sub("\ufffd", it) for part in parts for it in part.labels or ())
-    is_bare = all(part.is_bare for part in parts) and len(set(shapes)) == 1
+    are_alike = len(set(shapes)) == 1
+    are_grids = are_alike and all(part.other_layout == "grid" for part in parts)  # one a file
+    may_lose_index = not parts[1:] or (are_alike and shapes[0][1:] == (1,))
     arrays = [part.values for part in parts]
     return ReadSet(
         frozen(np.ascontiguousarray(np.concatenate(arrays) if arrays[1:] else arrays[0])),
@@ -281,9 +283,10 @@ def _read_files(
         notes=tuple(dict.fromkeys(files[0].notes)),
         found_shape=shapes[0][1:],
         is_exported=parts[0].coding == "exported",
-        bare=(len(parts), *shapes[0][-2:]) if is_bare else (),
-        other_layout="" if parts[1:] else parts[0].other_layout,
-        may_be_indexed=not parts[1:] and parts[0].may_be_indexed,
+        file_count=len(parts),
+        is_bare=are_alike and all(part.is_bare for part in parts),
+        other_layout=parts[0].other_layout if are_grids or not parts[1:] else "",
+        may_be_indexed=may_lose_index and all(part.may_be_indexed for part in parts),
         has_layout=any(it.reader not in (image.read, xbm.read) for it in files),
     )
 

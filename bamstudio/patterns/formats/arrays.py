@@ -130,8 +130,8 @@ def read_array(array: Array, source: Source, count: int = 0, is_matlab: bool = F
         raise source.error(f"expected count×rows×columns or count×units, not {shape_text(shape)}")
     source.check_shape((1, *shape))
     array, is_matlab = _as_numbers(array, source), is_matlab and layout == "auto"
-    if layout == "auto" and not count and _is_one_photograph(array, is_matlab):
-        return Parsed(array[None], is_light=True)
+    if layout == "auto" and not count and _is_one_photograph(rgb := _on_white(array), is_matlab):
+        return Parsed(rgb[None], is_light=True)
     is_last = layout == "columns" or (is_matlab and _counts_last(array, count, source))
     if is_last:
         array = np.moveaxis(array, -1, 0)
@@ -146,6 +146,17 @@ def read_array(array: Array, source: Source, count: int = 0, is_matlab: bool = F
     if array.shape[channel] == 1:
         return Parsed(array.squeeze(channel))
     return Parsed(np.moveaxis(array, channel, 3), is_light=True)
+
+
+def _on_white(array: Array) -> Array:
+    """Return a rows × columns × RGBA array as RGB on white, and any other array unchanged."""
+    if array.shape[2:] != (4,) or not (white := array.max()) > 0:
+        return array
+    rgb, cover = array[..., :3], (array[..., 3:] / white).clip(0)
+    # In a stack of four patterns, the last is at its top level about as often as the others.
+    lead = (cover == 1).mean() - (rgb == white).mean()
+    is_alpha = cover.min() == 1 or (lead > 0.4 and len(np.unique(rgb)) > 16)
+    return (rgb * cover + white * (1 - cover)).astype(array.dtype) if is_alpha else array
 
 
 def _is_one_photograph(array: Array, is_matlab: bool) -> bool:

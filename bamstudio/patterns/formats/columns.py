@@ -18,6 +18,7 @@ KNOWN_TITLES = {
     "emotion": "label",
     **dict.fromkeys(("usage", "split", "fold"), "note"),
 }
+UNIT_TITLE = re.compile(r"(pixel|pix|px|bit|unit|feature)[\d_ .]+|r\d+c\d+")
 _TOTAL = re.compile(r"(grand |column )?(totals?|sum(me|s)?|mean|average|avg|count|gesamt|σ|∑)")
 # The text before or after the units, if it has caught one of them, as in “x (1” and “-1)”.
 _CAUGHT = (

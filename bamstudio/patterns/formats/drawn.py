@@ -82,6 +82,7 @@ def drawn_rows(lines: list[str], source: Source) -> list[Row] | None:
 
 def _separator(lines: list[str]) -> str:
     """Return the character between the cells of a drawing, or "" if there is none."""
+    lines = [it[2] if (it := _FRAMED.fullmatch(line)) else line for line in lines]
     runs = sum(bool(re.search(r'([^\s,;|="-])\1', line)) for line in lines)
 
     def parted(separator: str) -> int:

@@ -13,13 +13,13 @@ from bamstudio.core.arrays import Array
 from bamstudio.patterns.formats import table
 from bamstudio.patterns.formats.arrays import LABEL_KEYS, NAME_KEYS, ROLE, read_named
 from bamstudio.patterns.formats.cells import TEXT, to_number
-from bamstudio.patterns.formats.columns import KNOWN_TITLES
+from bamstudio.patterns.formats.columns import KNOWN_TITLES, UNIT_TITLE
 from bamstudio.patterns.formats.source import Parsed, Source, quoted
 
 _SPLIT_KEYS = {"columns", "data", "index"}
 _Text = str | list["_Text"]
 _UNIT = re.compile(r"\D+\d+")
-_UNIT_TITLE = re.compile(r"(pixel|pix|px|bit|unit|feature)[\d_ .]+|r\d+c\d+|\w+_\d+_\d+")
+_UNIT_TITLE = re.compile(UNIT_TITLE.pattern + r"|\w+_\d+_\d+")
 
 
 def read(source: Source) -> Parsed:
@@ -34,8 +34,10 @@ def read(source: Source) -> Parsed:
             raise source.error(f"this is not valid JSON ({error.msg.lower()})", place) from None
         if found := _read_frame(content, source):
             return found
-        if source.side is not None and _are_pairs(content):
-            content = [{"x": x, "y": y} for x, y in content]
+        fields = content.values() if isinstance(content, dict) else [content]
+        lists = [it for it in fields if isinstance(it, list) and list in map(type, it)]
+        if source.side is not None and len(lists) == 1 and _are_pairs(lists[0]):
+            content = [{"x": x, "y": y} for x, y in lists[0]]
         content = _with_plain_fields(content)
         members = {key: _as_array(key, value, source) for key, value in _members(content).items()}
     arrays = {key: it for key, it in members.items() if it is not None}

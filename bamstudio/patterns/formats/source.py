@@ -144,8 +144,9 @@ class ReadSet(PatternSet):
     notes: tuple[str, ...]  # what was taken out, passed over or resized
     found_shape: tuple[int, ...]  # of a pattern in the first file: (units,) if it had no grid
     is_exported: bool  # this program wrote the first file
-    bare: tuple[int, ...]  # (files, lines, columns) if all files are `is_bare`, or else empty
-    other_layout: str  # as in `Parsed`, if there is only one file
+    file_count: int
+    is_bare: bool  # as in `Parsed`, if the files are all alike
+    other_layout: str  # likewise
     may_be_indexed: bool  # likewise
     has_layout: bool  # the layout option applies, as some file is not a picture
     reread: Callable[[Scale], Array] | None = None  # reads the pictures again on another scale

@@ -17,6 +17,7 @@ from bamstudio.patterns.formats.blocks import Block, as_grids, find_header, is_d
 from bamstudio.patterns.formats.boards import stacked_grids
 from bamstudio.patterns.formats.cells import TEXT, Row, check_widths, usual_width
 from bamstudio.patterns.formats.columns import (
+    UNIT_TITLE,
     counts_up,
     find_columns,
     is_index,
@@ -88,6 +89,7 @@ def read_lines(lines: list[str], source: Source) -> Parsed:
         rows = _columns_as_rows(rows, source)
     header, first = find_header(rows, source)
     blocks = split_blocks(rows[first:] if is_ours else without_totals(rows[first:], source))
+    _drop_repeats(header, blocks, source)
     if _is_wrapped(blocks, source):
         runs = [block.rows for block in blocks if block.rows]
         joined = [Row.of(it[0].line, [cell for row in it for cell in row.cells]) for it in runs]
@@ -142,6 +144,15 @@ def _read_drawing(rows: list[Row], source: Source) -> Parsed:
         cause = "empty lines part every row; remove them, or set the layout to rows"
         raise source.error(cause, f"line {body[0].line + 1}", [{"layout": "rows"}])
     return as_grids(blocks, found, source)
+
+
+def _drop_repeats(header: Row | None, blocks: list[Block], source: Source) -> None:
+    """Remove the copies of the header that appending to a file leaves among its rows."""
+    copies = [it for block in blocks for it in block.rows if header and it.joined == header.joined]
+    if 0 < 2 * len(copies) < sum(len(block.rows) for block in blocks):  # more would be a gradient
+        source.note("the header is repeated, and each copy was left out", copies[0].place())
+        for block in blocks:
+            block.rows = [row for row in block.rows if row.joined != copies[0].joined]
 
 
 def _is_wrapped(blocks: list[Block], source: Source) -> bool:
@@ -226,7 +237,10 @@ def _read_rows(rows: list[Row], header: Row | None, as_written: bool, source: So
     are_patterns = titles and all(_PATTERN_TITLE.fullmatch(titles[at]) for at in units)
     is_sized = len(units) == math.prod(source.options.stored_size)
     is_open = source.options.layout == "auto" and not is_sized
-    if are_patterns and is_open and not labels and all(it[-1:].isdigit() for it in names or ()):
+    are_patterns = are_patterns and all(it[-1:].isdigit() for it in names or ())
+    if titles and names and all(UNIT_TITLE.fullmatch(it.lower()) for it in names):
+        are_patterns = len(names) > 1 and not UNIT_TITLE.fullmatch(titles[units[0]])
+    if are_patterns and is_open and not labels:
         cause = "its titles suggest a pattern in each column; set the layout to columns or rows"
         raise source.error(cause, choices=[{"layout": "columns"}, {"layout": "rows"}])
     is_bare = not (header or names or labels)

@@ -65,6 +65,10 @@ def page_of(image: Image.Image) -> Image.Image:
 def ink(image: Image.Image, source: Source) -> Array:
     """Return a picture as one grid in [−1, 1], with the ink as +1 and the background as −1."""
     choice, scale = source.options.ink, source.scale
+    is_mask = image.mode == "L" and image.format != "JPEG" and image.getextrema() == (0, 1)
+    if is_mask and choice != "alpha":  # it would look black, so its levels mean off and on
+        mask = np.asarray(ImageOps.exif_transpose(image), np.float32) * 2 - 1
+        return -mask if choice == "dark" else mask
     # PBM, like XBM, defines its black cells as the set ones.
     is_judged = choice == "auto" and not (image.format == "PPM" and image.mode == "1")
     is_drawing = scale.kind == "marks" and min(image.size) >= SMALLEST_DRAWING
@@ -175,7 +179,8 @@ def _splits_dark_ground(grey: Array) -> bool:
 
     is_light, corners = grey > -0.6, grey[[0, 0, -1, -1], [0, -1, 0, -1]]
     pieces = [label(it, np.ones((3, 3)))[1] for it in (is_light, ~is_light)]
-    return bool((corners < -0.9).sum() >= 3 and pieces[0] < pieces[1])
+    black = np.clip(grey.min() + 0.01, -0.9, -0.7)  # a colour map starts a little above black
+    return bool((corners < black).sum() >= 3 and pieces[0] < pieces[1])
 
 
 def _is_featureless(values: Array) -> bool:

@@ -17,6 +17,7 @@ from bamstudio.patterns.formats.source import Parsed, Source, quoted
 _CELL = re.compile(
     r'<(?:\w+:)?c ([^>]*?\br="([A-Z]{1,3})([0-9]{1,9})"[^>]*)(?<!/)>(.*?)</(?:\w+:)?c>', re.S
 )
+_VECTOR = re.compile(r"[\[(]*(?:(?:[-+]?[\d.]+|True|False)(?:[\s,\[\]()]+|$)){3,}")
 _MOST_SHEET_CELLS = 2**26
 
 
@@ -95,8 +96,9 @@ def _faults(archive: ZipFile, source: Source) -> Iterator[tuple[str, tuple[str, 
 
 
 def _holds_cells(rows: Sequence[Sequence[object]]) -> bool:
-    """Return whether a sheet has numbers or a drawing, rather than only notes."""
+    """Return whether a sheet has numbers or a drawing, not only notes. A list counts as three."""
     texts = [table.as_text(cell) for row in rows[:200] for cell in row if cell != ""]
+    texts = [it for text in texts for it in (["0"] * 3 if _VECTOR.fullmatch(text) else [text])]
     cells = [text for text in texts if len(set(text)) <= 2 or not text.strip("0123456789.-")]
     if len(set(cells)) == len(cells) and all(len(it) == 1 and it.isalpha() for it in cells):
         cells = []  # they are only the names of letters
