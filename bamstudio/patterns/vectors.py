@@ -44,7 +44,7 @@ _LEVELS = {"+": "1", "1": "1", "?": "?"}
 ARROW = re.compile(r"<->|->|=>|[→↔⇄⟶↦|]")
 # The separators between x and y in “x1 = (1, -1), y1 = (1, 1)”, and in “((1, -1), (1, 1))”.
 SECOND_NAME = re.compile(r"(?<![:\s])(?:[,;\s]|and\b)+(?=[^\W\d]\w*(?:\(\w+\))?\s*=)")
-SECOND_ITEM = re.compile(r"(?<=[)\]]),\s*(?=[(\[][^()\[\]]*[)\]]\),?$)")
+SECOND_ITEM = re.compile(r"(?<=[)\]]),\s*(?=[(\[][^()\[\]]*[)\]]\)?,?$)")
 
 
 def read_vector(text: str, binary: bool = False, cue: bool = False) -> Array:

@@ -222,3 +222,45 @@ def test_a_lone_picture_is_read_again_at_the_size_of_its_folder(tmp_path):
         Image.fromarray(pen_drawing(side, strokes=strokes)).save(tmp_path / f"{strokes}.png")
     stored = bs.read_patterns(tmp_path)
     assert np.array_equal(bs.read_patterns(tmp_path / "A.png").read_like(stored.scale), stored[:1])
+
+
+def test_a_stated_shape_is_kept(tmp_path):
+    pd.DataFrame({"letter": NAMES, "grid": list(GRIDS)}).to_csv(tmp_path / "cells.csv")
+    np.savez(tmp_path / "flat.npz", letters=FLAT, names=NAMES, shape=GRIDS.shape[1:])
+    for name in "cells.csv", "flat.npz":
+        assert np.array_equal(bs.read_patterns(tmp_path / name), GRIDS)
+
+
+def test_two_lists_on_a_line_are_a_pair(tmp_path):
+    (path := tmp_path / "p.txt").write_text(
+        "".join(f"{x}, {y}\n" for x, y in zip(X, Y, strict=True))
+    )
+    assert [flat(side) for side in bs.read_pairs(path)] == [X, Y]
+
+
+@pytest.mark.parametrize("form", ["ruled titles", "lists of strings"])
+def test_typed_letters_keep_their_names(tmp_path, form):
+    lines = []
+    for name, grid in zip(NAMES, GRIDS > 0, strict=True):
+        if form == "ruled titles":
+            lines += [
+                f"=== Letter {name} (7x5) ===",
+                *(" ".join(map(str, it * 1)) for it in grid),
+                "",
+            ]
+        else:
+            lines += [
+                f"{name} = [",
+                *(f"    {''.join(np.where(it, '#', '.'))!r}," for it in grid),
+                "]",
+            ]
+    (path := tmp_path / "letters.txt").write_text("\n".join(lines))
+    read = bs.read_patterns(path)
+    assert np.array_equal(read, GRIDS)
+    assert all(name in found for name, found in zip(NAMES, read.names, strict=True))
+
+
+def test_blanks_for_off_under_a_header_are_named(tmp_path):
+    (path := tmp_path / "blank.csv").write_text("name,a,b,c,d\nA,1,,1,\nB,,1,,1\n")
+    with pytest.raises(InputError, match="empty"):
+        bs.read_patterns(path)

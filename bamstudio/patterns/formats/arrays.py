@@ -116,6 +116,8 @@ def read_named(
         return replace(found, coding="exported", is_light=found.is_light or PHOTO_KEY in shapes)
     stated = (beside("height", "rows"), beside("width", "columns", "cols"))
     size = [it.item() for it in stated if it is not None and it.size == 1]
+    if not size and (shape := beside("shape")) is not None:
+        size = shape.ravel().tolist()
     if len(size) == 2 and all(isinstance(it, int | float) and it >= 1 for it in size):
         rows, columns = map(int, size[::-1] if source.options.transpose else size)
         if found.values.shape[1:] == (rows * columns,):

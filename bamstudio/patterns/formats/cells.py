@@ -29,6 +29,7 @@ _BITS = re.compile(r"[01?]{2,}")
 _GROUPS = re.compile(r"(?:(?P<name>[^\W\d][^\0]*)\0)?(?P<bits>[01?]{2,}(?:\0[01?]{2,})+)")
 _LIST = re.compile(r"\s*\[[\s\[]*(?:[-+]?\d[-+.\de]*|True|False)[\s,\[\]]+[-+\w][^;]*\]\s*")
 _LOOSE_LIST = re.compile(r"\(?[-+]?\d[-+.\de]*(?:,? +[-+]?\d[-+.\de]*)+\)?")
+_TITLE_MARK = re.compile(r"[-=*~]{2,}")  # on both sides of a title, as in “=== A ===”
 _ITEM = re.compile(r"[^\s,\[\]]+")
 RULE = re.compile(r"[-=_*~+#:|/%`\"\u2010-\u2015\u2500-\u257f\0\s]+")
 
@@ -95,6 +96,8 @@ def check_widths(rows: list[Row], source: Source, model: Row | None = None) -> N
             cause = f"{len(row):,} cells, but line {model.line} has {len(model):,}"
             if row.line == model.line:
                 cause = "its vectors differ in length; if they are pairs, read it with read_pairs"
+            elif len(row) < len(model) and not (row.values <= 0).any():
+                cause += "; if an empty cell means off, fill it with 0"
             raise source.error(cause, row.place())
 
 
@@ -143,6 +146,8 @@ def split_rows(lines: list[str], source: Source, has_yes_no: bool) -> list[Row]:
                 cells.pop()
             if len(cells) > 1 and all(cells[1:]) and RULE.fullmatch("".join(cells)):
                 cells = []
+            elif len(cells) > 2 and cells[0] == cells[-1] and _TITLE_MARK.fullmatch(cells[0]):
+                cells = [" ".join(cells[1:-1])]
             if cells:
                 rows.append(row := Row.of(line, cells, gap))
                 for at, cell in enumerate(cells if has_yes_no else ()):
@@ -213,14 +218,22 @@ def expand_lists(lines: list[str], source: Source) -> list[list[str]] | None:
             cause = "each row holds several lists; keep one, or title two x and y and read pairs"
             raise source.error(cause)
         for header, at in product(headers, reversed(lists)):
-            units = range(1, len(_ITEM.findall(first[at])) + 1)
-            stem = "u" if source.side is None else header[at]
-            header[at : at + 1] = [f"{stem}_{unit}" for unit in units]
+            header[at : at + 1] = _unit_titles(
+                first[at], None if source.side is None else header[at]
+            )
         for row in body:
             parts = [_ITEM.findall(cell) if _LIST.fullmatch(cell) else [cell] for cell in row]
             row[:] = chain(*parts)
         return rows
     return None
+
+
+def _unit_titles(cell: str, side: str | None) -> list[str]:
+    """Return a column title for each value in a list. Those of a nested list give its shape."""
+    count, height = len(_ITEM.findall(cell)), cell.count("[") - 1
+    if side is None and height > 1 and not count % height:
+        return [f"r{row + 1}c{column + 1}" for row, column in np.ndindex(height, count // height)]
+    return [f"{side or 'u'}_{unit + 1}" for unit in range(count)]
 
 
 def _joined_groups(rows: list[Row], source: Source) -> list[Row]:

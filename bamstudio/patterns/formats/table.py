@@ -24,7 +24,7 @@ from bamstudio.patterns.formats.columns import (
     is_shuffled_index,
     without_totals,
 )
-from bamstudio.patterns.formats.drawn import drawn_rows
+from bamstudio.patterns.formats.drawn import drawn_rows, without_list_brackets
 from bamstudio.patterns.formats.sides import refuse_both_sides, side_columns, side_lines, side_rows
 from bamstudio.patterns.formats.sizing import is_picture
 from bamstudio.patterns.formats.source import Parsed, Source, quoted
@@ -47,7 +47,7 @@ def read(source: Source) -> Parsed:
     lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
     for number, line in enumerate(lines, 1):
         source.check_limit(len(line), MAX_LINE_LENGTH, "characters", f"line {number}")
-    return read_lines(lines, source)
+    return read_lines(without_list_brackets(lines), source)
 
 
 def as_text(cell: object) -> str:
