@@ -5,6 +5,7 @@ or close patterns on one side can lead a run away from an exact cue.
 """
 
 import math
+from itertools import product
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from bamstudio.memories.stored import FEW_STATES
 from bamstudio.memories.trace import Side, other
 
 _SCREEN_WORK = 2**28  # unit comparisons; a larger memory is judged on a sample of its pairs
+_MOST_SHORT_UNITS, _SEEDS = 32, 4
 _MOST_TRIED, _AT_ONCE = 64, 16
 
 
@@ -24,13 +26,19 @@ def may_lose_pairs(memory: Network) -> bool:
     layers = memory.layers
     count, cells = layers["x"].count, sum(layer.values.size for layer in layers.values())
     stride = math.ceil(count / max(FEW_STATES, _SCREEN_WORK // cells))
+    for side, layer in layers.items():
+        # From a shared answer, a long pattern restarts at a blend, and chance decides its end.
+        is_long = layers[other(side)].units > _MOST_SHORT_UNITS
+        if (is_long or stride > 1) and len(set(layer.keys)) < count:
+            return True
     at_risk = _at_risk(layers, np.arange(0, count, stride))
     if stride > 1:
-        return bool(len(at_risk)) or any(len(set(it.keys)) < count for it in layers.values())
+        return bool(len(at_risk))
     if len(at_risk) > _MOST_TRIED:
         return True
     batches = (at_risk[part] for part in chunks(len(at_risk), _AT_ONCE))
-    return any(_loses(memory, side, rows) for rows in batches for side in layers)
+    trials = product(batches, layers, range(_SEEDS))
+    return any(_loses(memory, side, rows, seed) for rows, side, seed in trials)
 
 
 def _at_risk(layers: dict[Side, KernelLayer], rows: Array) -> Array:
@@ -46,13 +54,13 @@ def _at_risk(layers: dict[Side, KernelLayer], rows: Array) -> Array:
     return rows[is_crowded]
 
 
-def _loses(memory: Network, side: Side, rows: Array) -> bool:
+def _loses(memory: Network, side: Side, rows: Array, seed: int) -> bool:
     """Return whether recall from any of these stored patterns ends at a wrong answer.
 
     A pattern that several pairs share has no one answer, and need only stay as it is.
     """
     cues, answers = memory.layers[side], memory.layers[other(side)]
-    ends = memory.run_many(side, cues.values[rows], "hill_climb", 100, 0)
+    ends = memory.run_many(side, cues.values[rows], "hill_climb", 100, seed)
     kept, found = (getattr(ends, it).reshape(len(rows), -1) for it in (side, other(side)))
     keys = np.array(cues.keys)
     is_shared = (keys[rows, None] == keys).sum(axis=1) > 1

@@ -10,6 +10,7 @@ from bamstudio.memories.stored import Vectors
 from bamstudio.memories.trace import rises
 from bamstudio.patterns.coding import as_given
 from bamstudio.patterns.digits import digit_sample
+from bamstudio.patterns.labelled import load_labelled
 from tests.memories.reference import bipolar
 
 CODES = (np.arange(10)[:, None] >> np.arange(4)) & 1
@@ -237,3 +238,11 @@ def test_a_masked_value_is_unknown_and_greys_too_close_to_part_are_refused():
     assert memory.recall(np.ma.array([0, 0, 0, 0], mask=[1, 1, 1, 0])).y == 1
     with pytest.raises(bs.InputError, match="differ by at most 2e-07"):
         bs.BAM().fit(np.array([[1, 2], [2, 1], [3, 3]]) * 1e-7, np.eye(3))
+
+
+def test_digits_that_share_labels_keep_them_under_any_seed(shared):
+    test = load_labelled(shared / "data" / "mnist").test
+    X, Y = test.values[150:190] > 0, np.eye(10)[list(map(int, test.labels[150:190]))]
+    memory = bs.BAM().fit(X, Y)
+    for seed in range(20):
+        assert (memory.recall_many(X, seed=seed).y == 2 * Y - 1).all()
