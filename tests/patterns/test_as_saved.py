@@ -264,3 +264,31 @@ def test_blanks_for_off_under_a_header_are_named(tmp_path):
     (path := tmp_path / "blank.csv").write_text("name,a,b,c,d\nA,1,,1,\nB,,1,,1\n")
     with pytest.raises(InputError, match="empty"):
         bs.read_patterns(path)
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        (
+            pd.concat(dict(zip(NAMES, map(pd.DataFrame, GRIDS), strict=True))).to_csv(),
+            "blocks of 5",
+        ),
+        (
+            "".join(
+                f"Row {at % 5 + 1}: {' '.join(map(str, row))}\n"
+                for at, row in enumerate(GRIDS.reshape(-1, 5))
+            ),
+            "blocks of 5",
+        ),
+        (pd.DataFrame(FLAT).to_string(max_cols=10), "cut short"),
+        (
+            "".join(f"{name}\n{pd.DataFrame(it)}\n" for name, it in zip(NAMES, GRIDS, strict=True)),
+            "pandas",
+        ),
+    ],
+    ids=["two indices", "numbered rows", "cut short", "printed frames"],
+)
+def test_numbered_rows_and_printouts_are_refused_by_name(tmp_path, text, named):
+    (path := tmp_path / "letters.txt").write_text(text)
+    with pytest.raises(InputError, match=named):
+        bs.read_patterns(path)

@@ -96,6 +96,15 @@ def check_widths(rows: list[Row], source: Source, model: Row | None = None) -> N
             cause = f"{len(row):,} cells, but line {model.line} has {len(model):,}"
             if row.line == model.line:
                 cause = "its vectors differ in length; if they are pairs, read it with read_pairs"
+            elif "..." in row.cells:
+                cause = "this printout is cut short at “...”; save the table with to_csv"
+            elif any(it.cells[:3] == ["0", "1", "2"] for it in [model, *rows[:50]]) and len(
+                row
+            ) in (
+                len(model) - 1,
+                len(model) + 1,
+            ):
+                cause += "; if pandas numbered its rows and columns, delete those numbers"
             elif len(row) < len(model) and not (row.values <= 0).any():
                 cause += "; if an empty cell means off, fill it with 0"
             raise source.error(cause, row.place())

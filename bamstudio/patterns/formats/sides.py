@@ -9,7 +9,10 @@ from bamstudio.patterns.vectors import ARROW, SECOND_ITEM, SECOND_NAME
 _SIDES = "x y, s t, a b, p t, in out, input output, input target, inputs outputs, inputs targets"
 SIDE_WORDS = [pair.split() for pair in _SIDES.split(",")]
 _PLAIN_SIDES = [pair for pair in SIDE_WORDS if len(pair[0]) > 1 or pair[0] == "x"]
-NO_PAIRS = "it does not hold both sides of pairs, under titles such as x1, x2, y1, y2"
+NO_PAIRS = (
+    "it does not hold both sides of pairs in a known form, such as titles x1, x2, y1, y2, "
+    "arrays or sheets called x and y, or x -> y on each line"
+)
 _BOTH_SIDES = "it holds both sides of pairs, so read it as pairs (read_pairs)"
 _TITLE = re.compile(r"([a-z]+)[ _.(\[]*[0-9]{0,5}[)\]]?")
 # A lone “X:” or “B1:” may name a drawn letter, so only “X =” and “X1:” mark a side.

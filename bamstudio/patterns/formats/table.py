@@ -15,7 +15,7 @@ from bamstudio.core.files import as_cell, from_cell
 from bamstudio.patterns.formats import cells
 from bamstudio.patterns.formats.blocks import Block, as_grids, find_header, is_data, split_blocks
 from bamstudio.patterns.formats.boards import stacked_grids
-from bamstudio.patterns.formats.cells import TEXT, Row, check_widths, usual_width
+from bamstudio.patterns.formats.cells import TEXT, Row, check_widths, to_number, usual_width
 from bamstudio.patterns.formats.columns import (
     UNIT_TITLE,
     counts_up,
@@ -111,6 +111,8 @@ def read_lines(lines: list[str], source: Source) -> Parsed:
     if header is None:
         blocks[0].above[:0] = rows[:first]
     is_grid = _is_grid(blocks, header, source)
+    if not (is_grid or is_ours):
+        _refuse_numbered_grids(body, header, source)
     if strays and not is_grid:
         raise source.error(f"{quoted(strays[0].text)} has no values", strays[0].place())
     found = _read_rows(body, header, as_written, source)
@@ -144,6 +146,25 @@ def _read_drawing(rows: list[Row], source: Source) -> Parsed:
         cause = "empty lines part every row; remove them, or set the layout to rows"
         raise source.error(cause, f"line {body[0].line + 1}", [{"layout": "rows"}])
     return as_grids(blocks, found, source)
+
+
+def _refuse_numbered_grids(rows: list[Row], header: Row | None, source: Source) -> None:
+    """Raise ReadError if an untitled column counts the rows of one small grid after another."""
+    if source.options.layout != "auto" or any(source.options.stored_size) or len(rows[0]) > 34:
+        return
+    for at in range(min(2, len(rows[0]))):
+        if header and header.cells[at : at + 1] != [""]:
+            continue
+        counts = np.array([to_number(row.cells[at].strip(" :.)")) for row in rows])
+        height, width = len(set(counts)), len(rows[0]) - at - 1
+        is_repeated = 3 < height < len(rows) and not len(rows) % height and counts[0] in (0, 1)
+        is_cycle = is_repeated and (counts == counts[0] + np.arange(len(rows)) % height).all()
+        if is_cycle and is_picture(height, width):
+            cause = (
+                f"column {at + 1} numbers its lines in blocks of {height}; if each is a grid, "
+                "delete those numbers; if each line is a pattern, set the layout to rows"
+            )
+            raise source.error(cause, choices=[{"layout": "rows"}])
 
 
 def _drop_repeats(header: Row | None, blocks: list[Block], source: Source) -> None:
