@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import chance_to_cancel, chunks
-from bamstudio.patterns.cue_readings import nearest_readings
+from bamstudio.patterns.cue_readings import are_pixels, on_nearer_scale, with_likelier_ink
 from bamstudio.patterns.sets import PatternSet, Scale
 
 _CHUNK_CELLS = 2**17
@@ -95,8 +95,9 @@ class Coding:
         )
         is_pixels = ~_is_below(cues, 0)
         if self.scale == "signed" and cues.dtype.kind != "b":
-            return nearest_readings(coded, self.stored, unit=True, unit_negative=has_dark_ink)
-        return nearest_readings(coded, self.stored, negative=is_pixels & has_dark_ink)
+            is_pixels = are_pixels(coded, self.stored)
+            coded = np.where(is_pixels[:, None], _from_unit_range(coded), coded)
+        return with_likelier_ink(coded, self.stored, is_pixels & has_dark_ink)
 
     def _encode(self, cues: Array, what: str) -> Array:
         if cues.dtype.kind == "b":
@@ -137,11 +138,9 @@ class Coding:
         """Return cues from a pattern set, converted to the scale and ink of the stored patterns."""
         if self.stored is None:
             return cues
-        is_unit, negative = (
-            self.scale == "unit" and not self.real,
-            origin.may_be_negative(self.reading),
-        )
-        return nearest_readings(cues, self.stored, unit=is_unit, negative=negative)
+        if self.scale == "unit" and not self.real:  # or they were dark pictures in [−1, 1]
+            cues = on_nearer_scale(cues, self.stored)
+        return with_likelier_ink(cues, self.stored, origin.may_be_negative(self.reading))
 
     def decode(self, states: Array) -> Array:
         """Return grey states on the scale of the stored patterns."""

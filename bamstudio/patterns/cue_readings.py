@@ -1,57 +1,75 @@
-"""Chooses among the ways to read a cue, by comparing each with the stored patterns."""
+"""Chooses the scale and the ink of a cue, by comparing it with the stored patterns.
+
+Each cue is judged alone, over its known units.
+"""
 
 import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.work import chunks
 
-_MOST_COMPARED = 2_000
-CLEARLY_NEARER = 0.8  # as a share of the squared distance
+_MOST_COMPARED, _AT_ONCE = 2_000, 256
+_LEAST_LEAD = 0.05  # in correlation, by which a cue's negative must be the better match
 
 
-def nearest_readings(
-    cues: Array,
-    stored: Array,
-    *,
-    unit: bool = False,
-    unit_negative: bool = False,
-    negative: bool | Array = False,
-) -> Array:
-    """Return each cue a unchanged, unless another reading is clearly nearer to a stored one.
-
-    `negative` allows −a, for all cues or for a mask of them.
-    For a cue with no negative value, `unit` allows 2a − 1, and `unit_negative` allows 1 − 2a.
-    No cue affects another.
-    """
-    if not (unit or unit_negative or np.any(negative)):
+def with_likelier_ink(cues: Array, stored: Array, in_doubt: bool | Array) -> Array:
+    """Return the cues, with those `in_doubt` negated if that correlates better with a pattern."""
+    if not np.any(in_doubt):
         return cues
-    rows = np.array(cues, np.float32).reshape(len(cues), -1)
-    is_unsigned = np.count_nonzero(rows < 0, axis=1) == 0
-    others: list[
-        tuple[int, int, Array]
-    ] = [  # the factor, the offset, and the cues that may be read so
-        (2, -1, is_unsigned & unit),
-        (-2, 1, is_unsigned & unit_negative),
-        (-1, 0, np.full(len(rows), negative)),
-    ]
-    unsure = np.flatnonzero(np.any([allowed for _, _, allowed in others], axis=0))
-    sample = stored[:: len(stored) // _MOST_COMPARED + 1]
-    sample = sample.reshape(len(sample), -1)
-    for part in chunks(len(unsure), 256):
-        at = unsure[part]
-        given = rows[at]
-        least = CLEARLY_NEARER * _least_distances(given, sample)
-        for factor, offset, allowed in others:
-            if allowed[at].any():
-                reading = factor * given + offset
-                distances = _least_distances(reading, sample)
-                is_nearer = allowed[at] & (distances < least)
-                rows[at[is_nearer]], least[is_nearer] = reading[is_nearer], distances[is_nearer]
+    rows, sample = np.array(cues, np.float32).reshape(len(cues), -1), _sample(stored)
+    patterns, doubted = _standardised(sample), np.flatnonzero(np.full(len(rows), in_doubt))
+    for part in chunks(len(doubted), _AT_ONCE):
+        at = doubted[part]
+        correlations = _standardised(rows[at]) @ patterns.T
+        rows[at[-correlations.min(axis=1) > correlations.max(axis=1) + _LEAST_LEAD]] *= -1
     return rows.reshape(cues.shape)
 
 
+def on_nearer_scale(cues: Array, stored: Array) -> Array:
+    """Return the cues, with each one a ≥ 0 made 2a − 1 if that is nearer to a stored pattern."""
+    rows, sample = np.array(cues, np.float32).reshape(len(cues), -1), _sample(stored)
+    at = np.flatnonzero(~(rows < 0).any(axis=1))
+    at = at[_least_distances(2 * rows[at] - 1, sample) < _least_distances(rows[at], sample)]
+    rows[at] = 2 * rows[at] - 1
+    return rows.reshape(cues.shape)
+
+
+def are_pixels(cues: Array, stored: Array) -> Array:
+    """Return a mask of the cues that run from 0 to 1, although the stored greys run from −1.
+
+    A cue with no negative value does, unless it is best matched as it is by a pattern with none.
+    """
+    sample, found = _sample(stored), np.asarray(~(cues < 0).any(axis=1))
+    unsigned = sample[sample.min(axis=1) >= 0]
+    if len(unsigned) and found.any():
+        pixels = 2 * cues[found] - 1
+        rival = np.minimum(_least_distances(pixels, sample), _least_distances(-pixels, sample))
+        found[found] = rival < _least_distances(cues[found], unsigned)
+    return found
+
+
+def _sample(stored: Array) -> Array:
+    sample = stored[:: len(stored) // _MOST_COMPARED + 1]
+    return sample.reshape(len(sample), -1)
+
+
+def _standardised(rows: Array) -> Array:
+    """Return vectors whose dot product is the mean of two rows' correlation and their cosine.
+
+    Correlation ignores a change of lighting, and the cosine serves for nearly uniform pictures.
+    """
+    counts = np.maximum((~np.isnan(rows)).sum(axis=1, keepdims=True), 1)
+    centred = rows - np.nansum(rows, axis=1, keepdims=True, dtype=float) / counts
+    both = np.nan_to_num(np.stack([rows, centred], axis=1))
+    lengths = np.maximum(np.linalg.norm(both, axis=2, keepdims=True), 1e-6)
+    return (both / lengths).reshape(len(rows), -1) / np.sqrt(2)
+
+
 def _least_distances(cues: Array, stored: Array) -> Array:
-    """Return each cue's squared distance to the nearest stored pattern, over its known units."""
-    known, stored = np.nan_to_num(cues).astype(float), stored.astype(float)
-    squares = ~np.isnan(cues) @ (stored**2).T - 2 * known @ stored.T
-    return squares.min(axis=1) + (known**2).sum(axis=1)
+    """Return each cue's squared distance to the nearest stored pattern."""
+    least = np.empty(len(cues))
+    for part in chunks(len(cues), _AT_ONCE):
+        known, patterns = np.nan_to_num(cues[part]).astype(float), stored.astype(float)
+        squares = ~np.isnan(cues[part]) @ (patterns**2).T - 2 * known @ patterns.T
+        least[part] = squares.min(axis=1) + (known**2).sum(axis=1)
+    return least

@@ -20,7 +20,7 @@ from bamstudio.memories.named_models import name_of
 from bamstudio.memories.networks import BAM, Network
 from bamstudio.memories.trace import Side
 from bamstudio.patterns.coding import binarise
-from bamstudio.patterns.cue_readings import CLEARLY_NEARER, nearest_readings
+from bamstudio.patterns.cue_readings import with_likelier_ink
 from bamstudio.patterns.folders import list_folder
 from bamstudio.patterns.formats.cues import cue_scale
 from bamstudio.patterns.formats.sizing import scaled
@@ -248,7 +248,7 @@ def _stored_scale(
 def _read_cue(
     project: Project, origin: Origin, options: ReadOptions, chosen_ink: str, progress: Progress
 ) -> ReadSet:
-    """Return the cue, with its ink inverted if that is much nearer to a stored pattern."""
+    """Return the cue, with its ink inverted if that matches a stored pattern better."""
     like = _stored_scale(project, origin, options, progress)
     found = _read(origin, options, like, None, True, progress=progress)
     stored = project.pairs.side(project.cue.side)
@@ -259,21 +259,20 @@ def _read_cue(
         found = _read(origin, options.replace(ink=chosen_ink), like, None, True, progress=progress)
         # The stored patterns may have come from pictures, whose ink is their low numbers.
         is_open = chosen_ink == "auto" and is_large
-        return replace(found, values=nearest_readings(found.values, known, negative=is_open))
+        return replace(found, values=with_likelier_ink(found.values, known, is_open))
     if not is_judged or found[0].shape != stored.shape or not is_large:
         return found
 
-    def distance(values: Array) -> float:
-        return float(abs(known - values).mean(axis=(1, 2)).min())
+    def is_inverted(reading: ReadSet) -> bool:
+        first = reading.values[:1]
+        return not np.array_equal(first, with_likelier_ink(first, known, True), equal_nan=True)
 
-    readings = [found]
-    for ink in (
-        ("dark", "light") if distance(-found[0]) < CLEARLY_NEARER * distance(found[0]) else ()
-    ):
+    for ink in ("dark", "light") if is_inverted(found) else ():
         with suppress(InputError):  # this ink leaves it blank
-            other = options.replace(ink=ink)
-            readings.append(_read(origin, other, like, None, True, progress=progress))
-    return min(readings, key=lambda reading: distance(reading[0]))
+            other = _read(origin, options.replace(ink=ink), like, None, True, progress=progress)
+            if not is_inverted(other):
+                return other
+    return found
 
 
 def _read_to_store(

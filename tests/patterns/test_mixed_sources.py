@@ -126,3 +126,12 @@ def test_black_letters_match_their_own_pixels(tmp_path):
     for stored, cues in [(read, pixels / 255), (read, pixels > 0), (pixels / 255, read)]:
         assert bs.BAM().fit(stored, CODES).recall_many(cues).y.argmax(1).tolist() == ORDER
         assert bs.Classifier().fit(stored, ORDER).score(cues, ORDER) == 1
+
+
+def test_noisy_shifted_and_dim_pixels_are_still_read_as_pixels(photos, tmp_path):
+    noisy = (photos / 255 + np.random.default_rng(0).normal(0, 0.2, photos.shape)).clip(0, 1)
+    memory = bs.BAM().fit(bs.read_patterns("photos"), CODES)
+    for cues in noisy, np.roll(photos, 1, axis=2) / 255:
+        assert memory.recall_many(cues).y.argmax(1).tolist() == ORDER
+    memory = bs.BAM().fit(save_pictures(tmp_path / "black", np.where(DIGITS > 127, 0, 255)), CODES)
+    assert memory.recall_many(np.where(DIGITS > 127, 30, 130) / 255).y.argmax(1).tolist() == ORDER
