@@ -13,7 +13,7 @@ from bamstudio.charts.data import Plot
 from bamstudio.charts.palette import LIGHT
 from bamstudio.core.arrays import Array
 from bamstudio.core.work import silent
-from bamstudio.memories.basins.line import EVEN, UNEVEN, LineSettings
+from bamstudio.memories.basins.line import EVEN, LineSettings
 from bamstudio.memories.basins.plane import PlaneSettings
 from bamstudio.memories.kernels import RBF, Linear, String
 from bamstudio.memories.model import Model
@@ -75,8 +75,7 @@ def recall_examples() -> Iterator[tuple[str, Project]]:
     grey = digits(1)[0]
     first = Project(
         title="Next digit",
-        note="Flips sharpen a blurred first guess into the next digit, and then the noisy cue "
-        "snaps clean.",
+        note="Flips sharpen a blurred guess into the next digit, and the noisy cue snaps clean.",
         pairs=next_digit(binarise(grey, -1)),
         model=Model(network=bs.BAM(kernel=RBF(gamma=0.007))),
         cue=Cue(pair=5, noise=0.3),
@@ -99,7 +98,7 @@ def recall_examples() -> Iterator[tuple[str, Project]]:
         Project(
             title="Kosko's example",
             note="Two pairs share one weight matrix. A cue with one wrong bit is mended, and the "
-            "energy falls to −12.",
+            "energy falls to −12. Arithmetic sets out every sum.",
             pairs=Pairs.of(bits("101010", "111000"), bits("1100", "1010"), ["First", "Second"]),
             model=NAMED_MODELS["Kosko's BAM"].model.replace(convention="paper"),
             cue=Cue(pair=0, drawn=bits("101011")[0]),
@@ -128,8 +127,8 @@ def recall_examples() -> Iterator[tuple[str, Project]]:
         "hopfield-letters",
         Project(
             title="Hopfield letters",
-            note="One unit flips at a time and the energy only falls. The letters are thick, since "
-            "thin ones overlap too much to be stable.",
+            note="One unit flips at a time, and the energy only falls. Under More, raise Damage: "
+            "the letter survives 0.5, and frays at 0.9.",
             pairs=Pairs.of(letters, letters, list(LETTERS)),
             model=NAMED_MODELS["Hopfield"].model.replace(convention="paper"),
             cue=Cue(pair=0, noise=0.2),
@@ -205,27 +204,20 @@ def basin_examples(first: Project) -> Iterator[tuple[str, Project]]:
             basins=BasinState(view="census"),
         ),
     )
-    for name, title, memories, note in (
-        (
-            "even-wells",
-            "Evenly spaced wells",
-            EVEN,
-            "Every memory has the same radius of attraction.",
+    yield (
+        "wells",
+        first.replace(
+            title="Wells on a line",
+            note="Evenly spaced memories have the same radius of attraction. Press Uneven, and "
+            "the two close ones limit it.",
+            workspace="basins",
+            basins=BasinState(view="line", line=LineSettings(memories=EVEN)),
         ),
-        (
-            "uneven-wells",
-            "Unevenly spaced wells",
-            UNEVEN,
-            "The two close memories limit the radius.",
-        ),
-    ):
-        line = BasinState(view="line", line=LineSettings(memories=memories))
-        note += " Drag a memory, or click to drop the ball."
-        yield name, first.replace(title=title, note=note, workspace="basins", basins=line)
+    )
 
 
 def later_examples(made: dict[str, Project]) -> Iterator[tuple[str, Project]]:
-    kosko, letters = made["kosko"], made["hopfield-letters"].pairs
+    letters = made["hopfield-letters"].pairs
     yield (
         "the-plane",
         made["next-digit"].replace(
@@ -234,16 +226,6 @@ def later_examples(made: dict[str, Project]) -> Iterator[tuple[str, Project]]:
             "1, all five do.",
             workspace="basins",
             basins=BasinState(view="playground"),
-        ),
-    )
-    yield (
-        "arithmetic",
-        kosko.replace(
-            title="The arithmetic",
-            note="Every sum of Kosko's example, as a book would set it out. Step through it with "
-            "the arrow keys.",
-            model=NAMED_MODELS["Kosko's BAM"].model,
-            recall={"view": "arithmetic"},
         ),
     )
     yield (
@@ -278,17 +260,6 @@ def later_examples(made: dict[str, Project]) -> Iterator[tuple[str, Project]]:
             "plays them round for ever.",
             pairs=letters,
             model=Model(network=bs.Hopfield(learning="sequence")),
-            cue=Cue(pair=0, noise=0.1),
-        ),
-    )
-    yield (
-        "damage",
-        Project(
-            title="Damage",
-            note="Half of the connections are cut, and the letter still comes back whole. Raise "
-            "Damage to 0.9, and it comes back frayed.",
-            pairs=letters,
-            model=changed(HOPFIELD, cut=0.5),
             cue=Cue(pair=0, noise=0.1),
         ),
     )

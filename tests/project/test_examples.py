@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import bamstudio as bs
-from bamstudio.memories.basins.line import survey_line
+from bamstudio.memories.basins.line import UNEVEN, survey_line
 from bamstudio.memories.named_models import NAMED_MODELS
 from bamstudio.memories.trace import Event, rises
 from bamstudio.patterns.letters import templates
@@ -119,8 +119,9 @@ def test_spurious_states_follow_the_kernel(kernel, mixtures, inverses):
 
 
 def test_even_wells_are_equal_and_close_ones_narrow():
-    assert survey_line(example("-even-wells").basins.line).radii == pytest.approx([0.125] * 3)
-    far, *close = survey_line(example("uneven-wells").basins.line).radii
+    line = example("wells").basins.line
+    assert survey_line(line).radii == pytest.approx([0.125] * 3)
+    far, *close = survey_line(line.replace(memories=UNEVEN)).radii
     assert close == pytest.approx([0.075] * 2) and far > 0.15
 
 
@@ -136,7 +137,6 @@ def test_the_small_networks_end_where_their_notes_say():
     network, homework = recall_of(example("network")), recall_of(example("homework"))
     assert network.success and (network.trace.frames.events == Event.FLIP).sum() == 2
     assert homework.model.network.binary and (homework.trace.x > 0).tolist() == [[0, 1, 1, 0, 1]]
-    assert recall_of(example("arithmetic")).success
 
 
 def test_the_sequence_plays_round():
@@ -145,9 +145,9 @@ def test_the_sequence_plays_round():
 
 
 def test_damage_frays_the_letter_only_when_it_is_heavy():
-    project = example("damage")
+    project = example("hopfield-letters")
     frayed = recall_of(with_model(project, cut=0.9))
-    assert project.model.network.cut == 0.5 and recall_of(project).success
+    assert recall_of(with_model(project, cut=0.5)).success
     assert not frayed.success and frayed.trace.overlaps[-1, 0] > 0.8
 
 
