@@ -62,9 +62,11 @@ def window_on(project: Project, path: Path | None = None) -> Window:
 
 def open_window(path: Path | None) -> Window:
     """Show and return a window with the project at `path`, or else with the first example."""
-    path = path or examples()[0]
     load_installed()
-    window = window_on(Project.load(path), path)
+    first = path or examples()[0]
+    window = window_on(Project.load(first), first)
+    if path is None:
+        window.offer_last_project()
     window.show()
     return window
 

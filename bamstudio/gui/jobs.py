@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import Cancelled, Progress, cancellable, chance_to_cancel
@@ -31,6 +31,7 @@ class JobQueue(QObject):
     failed = Signal(str)  # the input was at fault; any other error is raised on the GUI thread
     stopped = Signal()  # by the user
     changed = Signal()  # of `busy` or `done`
+    still_busy = Signal()  # four times a second, while a job runs
     _message = Signal(int, str, object)
 
     def __init__(self, parent: QObject, activity: str = "Working", overtakes: bool = False) -> None:
@@ -46,6 +47,8 @@ class JobQueue(QObject):
         self._closed = False
         self._pool = ThreadPoolExecutor(_MOST_THREADS if overtakes else 1, "bamstudio-job")
         self._unfinished: list[Future[None]] = []
+        self._busy_timer = QTimer(self, interval=250)
+        self._busy_timer.timeout.connect(self.still_busy)
         self._message.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def submit(self, job: Job) -> None:
@@ -88,6 +91,8 @@ class JobQueue(QObject):
             self._pool.shutdown()
 
     def _set_busy(self, busy: bool) -> None:
+        if busy != self.busy:
+            (self._busy_timer.start if busy else self._busy_timer.stop)()
         self.busy = busy
         self.changed.emit()
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
@@ -18,11 +17,9 @@ from bamstudio.gui.files import ProjectFiles
 from bamstudio.gui.keyboard import finish_typing
 from bamstudio.gui.preferences import Preferences
 from bamstudio.gui.transfers import Transfers
-from bamstudio.gui.widgets.basics import command, fill_menu, tooltip
-from bamstudio.gui.widgets.note import without_emphasis
+from bamstudio.gui.widgets.basics import command, fill_menu
 from bamstudio.gui.workspace import Workspace
-from bamstudio.project.course import further_examples, lessons
-from bamstudio.project.document import WORKSPACES, Project
+from bamstudio.project.document import WORKSPACES
 
 _WITH_MNEMONIC = {"Experiments": "Experime&nts"}  # Edit has the E
 
@@ -47,10 +44,6 @@ def _remove_actions(menu: QMenu) -> None:
         menu.removeAction(action)
         if action.isSeparator():
             action.deleteLater()
-
-
-def _menu_text(text: str) -> str:
-    return " ".join(text.replace("&", "&&").split())
 
 
 class Menus(QObject):
@@ -115,13 +108,8 @@ class Menus(QObject):
         fill_menu(bar.addMenu("&Edit"), edit)
         fill_menu(bar.addMenu("&View"), view)
         self._workspace_menu, self._play_menu = bar.addMenu("Workspace"), bar.addMenu("&Play")
-        shelves = [
-            self._project_menu("The &course", lessons, "{number}. {title}"),
-            self._project_menu("&More examples", further_examples, "{title}"),
-        ]
         teaching = [
             do("&Gallery…", own.courses.show_gallery, keys="Ctrl+G"),
-            *shelves,
             None,
             do("Next example", partial(files.step_example, 1), keys="Ctrl+PgDown"),
             do("Previous example", partial(files.step_example, -1), keys="Ctrl+PgUp"),
@@ -159,27 +147,9 @@ class Menus(QObject):
     def _list_recent(self) -> None:
         self.recent.clear()
         for path in self._preferences.recent:
-            self._add(self.recent, str(path), partial(self._files.open, path))
+            text = " ".join(str(path).replace("&", "&&").split())
+            action = self._command(text, partial(self._files.open, path))
+            action.setParent(self.recent)
+            self.recent.addAction(action)
         if self.recent.isEmpty():
             self.recent.addAction("Nothing yet").setEnabled(False)
-
-    def _project_menu(self, name: str, paths_of: Callable[[], list[Path]], label: str) -> QMenu:
-        """Return a menu of projects. Their files are read when the menu first opens."""
-        menu = QMenu(name, self._window, toolTipsVisible=True)
-
-        def fill() -> None:
-            paths = paths_of() if menu.isEmpty() else []
-            for number, path in enumerate(paths, 1):
-                project = Project.load(path)
-                text = label.format(number=number, title=project.title)
-                action = self._add(menu, text, partial(self._files.open_in_course, path, paths))
-                action.setToolTip(tooltip(without_emphasis(project.note)))
-
-        menu.aboutToShow.connect(fill)
-        return menu
-
-    def _add(self, menu: QMenu, text: str, run: Callable[[], None]) -> QAction:
-        action = self._command(_menu_text(text), run)
-        action.setParent(menu)
-        menu.addAction(action)
-        return action

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from PySide6.QtCore import QEvent, QObject, QSize
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QSizePolicy
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from bamstudio.core.parts import MissingPart, Part
 from bamstudio.core.settings import Settings
@@ -30,6 +30,8 @@ from bamstudio.memories.model import Model
 from bamstudio.memories.named_models import name_of, offered_models
 from bamstudio.project.inherited import BOTH, still_inherited
 
+_LEAST_WIDTH = 272  # in pixels, for the longest names beside a scroll bar
+_LEAST_HEIGHT_ABOVE = 218  # in pixels, for four rows of stored patterns
 _summary = lru_cache(1)(Model.summary)
 
 
@@ -84,6 +86,7 @@ class ModelPanel(Card):
         foot.setStretch(0, 1)
         super().__init__("Model", self._area, foot, tools=[self.preset])
         self.body.setStretch(1, 1)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self._content.installEventFilter(self)
         self._edited_names: set[str] = set()  # edited settings, which stay visible
         self._document = document
@@ -104,6 +107,15 @@ class ModelPanel(Card):
     @property
     def _model(self) -> Model:
         return self._document.project.model
+
+    def beneath(self, panel: QWidget) -> QWidget:
+        """Return a column of `panel` above this one, which scrolls rather than squeeze it."""
+        above = row(panel)
+        above.addStrut(_LEAST_HEIGHT_ABOVE)
+        both = column(above, self)
+        both.addStrut(_LEAST_WIDTH)
+        both.setStretch(0, 1)
+        return holder(both)
 
     def sizeHint(self) -> QSize:
         """Return a size that fits all visible settings without scrolling."""

@@ -1,6 +1,8 @@
 """The main window, which shows one workspace at a time under a row of tabs."""
 
+import os
 import time
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -8,6 +10,7 @@ from PySide6.QtCore import QMimeData, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QSizePolicy, QStackedWidget
 
+from bamstudio.charts.data import shortened
 from bamstudio.core.memo import forget_all
 from bamstudio.gui.activity import Activity
 from bamstudio.gui.appearance import Appearance
@@ -83,12 +86,8 @@ class Window(QMainWindow):
         self.export_button = button(self.menus.export, "Export figure")
         self.export_button.setProperty("primary", True)
         self._beside_tabs = row(self.note, self.lesson.heading)
-        header = row(
-            self.tabs,
-            self._beside_tabs,
-            self._bring_back_button,
-            self.export_button,
-            spacing=12,
+        self._header = header = row(
+            self.tabs, self._beside_tabs, self._bring_back_button, self.export_button, spacing=12
         )
         header.insertStretch(2, 0)
         header.setStretch(1, 1)
@@ -135,6 +134,16 @@ class Window(QMainWindow):
 
     def show_workspace(self, name: WorkspaceName) -> None:
         self.document.amend(workspace=name)
+
+    def offer_last_project(self) -> None:
+        """Show a button that reopens the last project, until the user edits or opens one."""
+        for path in filter(os.path.isfile, self.preferences.recent[:1]):
+            text = f"Reopen “{shortened(path.stem, 16)}”".replace("&", "&&")
+            reopen = command(self, text, partial(self.files.open, path), "history", tip=str(path))
+            self._header.insertWidget(3, offer := button(reopen, text))
+            for moved_on in (self.document.history.indexChanged, self.appearance.present.toggled):
+                moved_on.connect(offer.hide)
+            self.document.opened.connect(offer.hide)
 
     def _choose_tab(self, index: int) -> None:
         self.show_workspace(list(WORKSPACES)[index])

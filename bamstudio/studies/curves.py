@@ -38,7 +38,7 @@ def heated(model: Model, temperature: float) -> Model:
     method = model.dynamics.at_temperature(temperature)
     if method is None or not model.one_layer:
         raise InputError(
-            "A temperature needs one layer, under hill-climbing or Glauber's rule, "
+            "A temperature needs one layer, under asynchronous updates or Glauber's rule, "
             f"so it cannot vary for {model.summary() or 'this model'}"
         )
     return model.replace(method=method)
@@ -90,11 +90,17 @@ def paper_curves(models: Sequence[Model]) -> tuple[Curve, ...]:
     return tuple(kosko if model == KOSKO else curve(model) for model in dict.fromkeys(models))
 
 
+def method_in_sentence(model: Model) -> str:
+    """Return the network's own name for the update rule, as it is written within a sentence."""
+    rule, title = model.dynamics, model.network.method_title(model.dynamics)
+    return title.lower() if rule.is_built_in() and rule.title() == rule.label else title
+
+
 def curves_of(models: Sequence[Model], varies_temperature: bool) -> tuple[Curve, ...]:
     titles = [model.network.title() for model in models]
     curves, seen = [], Counter[str]()
     for model, title in zip(models, titles, strict=True):
-        method = model.dynamics.title_in_sentence()
+        method = method_in_sentence(model)
         if varies_temperature:
             method = heated(model, 0).dynamics.label
         words = [

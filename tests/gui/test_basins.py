@@ -33,10 +33,15 @@ def test_a_clicked_point_of_the_map_recalls_to_its_colour(window, name):
         assert (verdict.ending, verdict.pair) == (terrain.endings[cell], terrain.pairs[cell])
         outcomes.add((verdict.ending, verdict.pair))
     assert len(outcomes) > 1
+    place = window.workspace.model.geometry().bottomLeft().x(), window.workspace.model.width()
+    press(window, "Ctrl+2")
+    assert (settle(window).model.x(), basins.model.width()) == place
+    assert basins.model.y() > basins.options.y() and not basins.transport.isVisible()
+    assert view.pixel_at(1, 0).x() - view.pixel_at(0, 0).x() > 600
 
 
 def test_memories_are_dragged_and_the_ball_is_dropped(window):
-    basins = open_example(window, "-even-wells")
+    basins = open_example(window, "wells")
     view = basins.chart_grid.views[0]
     drag(view.canvas, [view.pixel_at(x, -0.2) for x in (0.5, 0.55, 0.6)])
     assert window.document.history.count() == 1

@@ -72,7 +72,7 @@ def test_a_point_opens_its_case_as_one_undo_step(window):
 def test_the_study_starts_from_the_projects_model_and_can_go_back_to_it(window):
     window.document.amend(model=NAMED_MODELS["Hopfield"].model, workspace="experiments")
     workspace = settle(window)
-    assert [line.label for line in workspace.result.series] == ["Hopfield, hill-climbing"]
+    assert [line.label for line in workspace.result.series] == ["Hopfield, asynchronous"]
     choose(workspace.panel.controls["capacity"].set_ups, "Phase diagram")
     wait_until(lambda: workspace.result and workspace.result.study.along == "phase")
     show(window, SMALL)

@@ -8,6 +8,7 @@ from bamstudio.charts.studies.clickable import ACCURACY, PointInfo, percent, per
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import plural
 from bamstudio.studies.capacity_result import CapacityResult
+from bamstudio.studies.curves import method_in_sentence
 
 OVERLAP = "Overlap m"
 
@@ -69,8 +70,7 @@ def _methods(result: CapacityResult) -> str:
     unnamed: dict[str, list[str]] = {}
     for line in result.series:
         if line.name != line.label:
-            method = line.model.dynamics
-            name = "Glauber" if result.temperatures is not None else method.title_in_sentence()
+            name = "Glauber" if result.temperatures is not None else method_in_sentence(line.model)
             name += ", one step" if line.model.one_shot else ""
             unnamed.setdefault(name, []).append(line.name)
     if [len(names) for names in unnamed.values()] == [len(result.series)]:

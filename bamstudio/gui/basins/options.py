@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy
 
 from bamstudio.charts.basins.figures import STANDING_APART, VIEWS
 from bamstudio.charts.tiles import Tile
@@ -53,8 +53,6 @@ class BasinOptions(Card):
             "radius": Form(RadiusSettings),
             "census": Form(CensusSettings),
         }
-        for name, form in self.forms.items():
-            form.edited.connect(partial(self.change, name))
         do = partial(command, self)
         self.commands: list[QAction] = [
             do("Space the memories evenly", partial(self._place, EVEN)),
@@ -69,18 +67,14 @@ class BasinOptions(Card):
         self.cue, self.outcome = GridView("Cue under the pointer"), ElidedLabel("heading")
         self.advice = Text(role="muted", wrap=True)
         self.advice.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self._pages: dict[str, QWidget] = {
-            "map": self.forms["plane"],
-            "line": self.forms["line"],
-            "playground": self.forms["playground"],
-            "radius": self.forms["radius"],
-            "census": self.forms["census"],
-        }
-        for part in (*self._pages.values(), self._buttons, self.advice):
+        for part in (*self.forms.values(), self._buttons, self.advice):
             self.body.addWidget(part)
-        for page in self._pages.values():
-            page.hide()  # all at once, they would make the window taller
-        self.body.addWidget(self.cue, 3)
+        for name, form in self.forms.items():
+            form.edited.connect(partial(self.change, name))
+            form.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+            form.hide()  # all at once, they would make the window taller
+        self.cue.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.body.addWidget(self.cue, 9)
         self.body.addWidget(self.outcome)
         self.body.addStretch(1)
         self.body.setSpacing(8)
@@ -96,11 +90,10 @@ class BasinOptions(Card):
             choice.offer(enumerate(names))
         for name, form in self.forms.items():
             form.show_settings(getattr(basins, name))
+            form.setVisible(name == ("plane" if basins.view == "map" else basins.view))
         if len(names) >= len(_CORNERS):
             used = dict(zip(_CORNERS, three_different(basins.plane, len(names)), strict=True))
             self.forms["plane"].show_settings(basins.plane.replace(**used))
-        for view, page in self._pages.items():
-            page.setVisible(view == basins.view)
         units = np.prod(pairs.side(project.cue.side).shape)
         self.forms["census"].show_field("samples", bool(units > EXACT_UNITS))
         for name in ("beta", "gamma"):

@@ -1,5 +1,6 @@
 """The Basins workspace, which shows the basins of attraction of the project's memory."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -7,6 +8,7 @@ from PySide6.QtCore import Qt
 
 from bamstudio.charts.basins.figures import STANDING_APART, VIEWS, BasinScene, scene_of
 from bamstudio.charts.basins.terrain import outcome_name
+from bamstudio.charts.data import Plot
 from bamstudio.charts.tiles import Tile
 from bamstudio.core.arrays import Array
 from bamstudio.gui.basins.options import BasinOptions
@@ -14,12 +16,13 @@ from bamstudio.gui.document import Document
 from bamstudio.gui.model_panel import ModelPanel
 from bamstudio.gui.widgets.basics import Card, ElidedLabel, next_tab, row, tab_bar
 from bamstudio.gui.widgets.chart_grid_view import ChartGridView
+from bamstudio.gui.widgets.gesture import gesture
 from bamstudio.gui.widgets.transport import Transport
 from bamstudio.gui.workspace import Workspace
 from bamstudio.project.document import Project
 
-# How near to a memory a press must be to drag it.
-_GRAB, _GRAB_ON_PLANE = 0.025, 0.08
+_CANCELLED = "Cancelled. Change anything to start again"
+_GRAB = {"line": 0.025, "playground": 0.08}  # how near to a memory a press must be to drag it
 
 
 class BasinsWorkspace(Workspace):
@@ -28,6 +31,7 @@ class BasinsWorkspace(Workspace):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.scene: BasinScene | None = None
+        self._scene_model = document.project.model  # the model that `scene` was made with
         self._dragging: int | None = None  # a memory on the line or the plane
         self._refresh_pending = False  # an edit waits for the picture that is being made
         self._has_shown = False  # the running job has given at least a draft
@@ -39,7 +43,7 @@ class BasinsWorkspace(Workspace):
         self.transport = Transport(noun="Step")
         stage = Card("", row(self.tabs, self.summary), self.chart_grid)
         stage.body.setStretch(1, 1)
-        self.arrange(self.options, stage, self.model, [240, 752, 262])
+        self.arrange(self.model.beneath(self.options), stage, None, [272, 988])
         self.commands = [
             next_tab(self.tabs),
             None,
@@ -52,7 +56,8 @@ class BasinsWorkspace(Workspace):
         self._queue.finished.connect(self._show_scene)
         self._queue.partial.connect(self._show_scene)
         self._queue.failed.connect(self._show_nothing)
-        self._queue.stopped.connect(self._show_stopped)
+        self._queue.stopped.connect(partial(self._show_nothing, _CANCELLED))
+        self._queue.still_busy.connect(self._drop_other_model)
         self.transport.moved.connect(self._show_frame)
         self.chart_grid.pressed.connect(self._press)
         self.chart_grid.dragged.connect(self._drag)
@@ -64,7 +69,8 @@ class BasinsWorkspace(Workspace):
         self.tabs.setCurrentIndex(list(VIEWS).index(view))
         self.options.show_options(project)
         self.model.show_model(project.model)
-        self._show_model_panel()
+        self.model.setEnabled(view not in STANDING_APART)
+        self.model.setVisible(view not in STANDING_APART)
         self.summary.say("" if view in STANDING_APART else self.model.summary())
         inputs = project.basins, project.pairs, project.model, project.cue
         if self.just_opened or self._queue.inputs is None or self._queue.inputs[0].view != view:
@@ -77,15 +83,6 @@ class BasinsWorkspace(Workspace):
             self._has_shown = False
             self._queue.update(inputs, partial(scene_of, project))
 
-    def show_side_panels(self, visible: bool) -> None:
-        super().show_side_panels(visible)
-        self._show_model_panel()
-
-    def _show_model_panel(self) -> None:
-        applies = self.document.project.basins.view not in STANDING_APART
-        self.model.setEnabled(applies)
-        self.model.setVisible(applies and self.has_side_panels)
-
     def _choose_view(self, index: int) -> None:
         basins, view = self.document.project.basins, list(VIEWS)[index]
         if view != basins.view:
@@ -93,26 +90,33 @@ class BasinsWorkspace(Workspace):
 
     def _show_scene(self, scene: object) -> None:
         if isinstance(scene, BasinScene):
-            self.scene, self._has_shown = scene, True
+            self.scene, self._has_shown, self._scene_model = scene, True, self._queue.inputs[2]
             if scene.model:
-                self.model.show_fitted(self._queue.inputs[2], scene.model)
+                self.model.show_fitted(self._scene_model, scene.model)
                 self.summary.say(self.model.summary())
             steps = scene.film.frames - 1
             seconds = 0.03 if scene.view == "line" else min(0.6, 8 / (steps + 1))
             self.transport.load(np.full(steps, seconds), replay=scene.view == "line")
+            self.transport.setVisible(steps > 0 or scene.view in STANDING_APART)
         if self._refresh_pending:
             self.refresh_soon()
 
     def _show_frame(self, frame: int) -> None:
         if self.scene:
-            self.chart_grid.show_chart_grid(self.scene.film.chart_grid(frame))
+            grid = self.scene.film.chart_grid(frame)
+            if self.scene.view == "map" and isinstance(plot := grid.charts[0], Plot):
+                grid = replace(grid, rows=((replace(plot, square=False),),))  # it fills the stage
+            self.chart_grid.show_chart_grid(grid)
 
-    def _show_stopped(self) -> None:
-        self._show_nothing("Cancelled. Change anything to start again")
+    def _drop_other_model(self) -> None:
+        is_other = self._scene_model != self.document.project.model
+        if self.scene and self.scene.model and is_other and not gesture.current:
+            self._show_nothing("Working")
 
     def _show_nothing(self, message: str) -> None:
         self.scene = None
         self.transport.load(np.zeros(0))
+        self.transport.hide()
         self.chart_grid.show_message(f"{message}…" if message == "Working" else f"{message}.")
         self.options.show_cue(None, "")
 
@@ -125,25 +129,17 @@ class BasinsWorkspace(Workspace):
             )
             project = self.document.project
             photo = project.pairs.is_photo(project.cue.side)
-            cue = Tile(self._as_grid(terrain.cue(*cell)), photo=photo)
+            cue = Tile(terrain.cue(*cell).reshape(self.scene.shape), photo=photo)
             self.options.show_cue(cue, f"Ends: {ending}")
-
-    def _as_grid(self, cue: Array) -> Array:
-        assert self.scene is not None
-        return cue.reshape(self.scene.shape)
 
     def _press(self, chart: int, x: float, y: float) -> None:
         scene, project = self.scene, self.document.project
         if scene and scene.view == "map":
-            self._recall_from(scene.result.cue(*scene.result.cell_at(x, y)))
-        elif scene and scene.view == "line":
-            gaps = np.abs(np.subtract(project.basins.line.memories, x))
-            self._dragging = int(gaps.argmin()) if gaps.min() < _GRAB else None
-            if self._dragging is None:
-                self._drag(chart, x, y)
-        elif scene and scene.view == "playground" and chart == 0:
-            gaps = np.linalg.norm(np.subtract(project.basins.playground.memories, (x, y)), axis=1)
-            self._dragging = int(gaps.argmin()) if gaps.min() < _GRAB_ON_PLANE else None
+            self._recall_from(scene.result.cue(*scene.result.cell_at(x, y)).reshape(scene.shape))
+        elif scene and scene.view in STANDING_APART and chart == 0:
+            memories = np.c_[list(getattr(project.basins, scene.view).memories)]
+            gaps = np.linalg.norm(memories - (x, y)[: memories.shape[1]], axis=1)
+            self._dragging = int(gaps.argmin()) if gaps.min() < _GRAB[scene.view] else None
             if self._dragging is None:
                 self._drag(chart, x, y)
 
@@ -165,9 +161,9 @@ class BasinsWorkspace(Workspace):
 
     def _pick_attractor(self, chart: int, row: int, column: int) -> None:
         if self.scene and self.scene.view == "census":
-            self._recall_from(self.scene.result.attractors[column].cue)
+            self._recall_from(self.scene.result.attractors[column].cue.reshape(self.scene.shape))
 
     def _recall_from(self, values: Array) -> None:
         cue = self.document.project.cue
-        shown = cue.showing(cue.side, self._as_grid(values))
+        shown = cue.showing(cue.side, values)
         self.document.edit("Recall from this cue", cue=shown, workspace="recall")

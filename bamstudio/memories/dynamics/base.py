@@ -192,9 +192,6 @@ class Dynamics(Part):
         """Return roughly how many times a step reads the stored patterns."""
         return self.passes
 
-    def title_in_sentence(self) -> str:
-        return self.title().lower() if self.is_built_in() else self.title()
-
     def refusal(self, memory: NetworkAbilities) -> str | None:
         """Return why this update rule cannot run on a network, or None if it can."""
         return memory.flip_refusal()

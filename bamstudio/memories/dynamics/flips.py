@@ -116,9 +116,6 @@ class Glauber(Dynamics):
     def title(self) -> str:
         return f"Glauber, T = {self.temperature:g}"
 
-    def title_in_sentence(self) -> str:
-        return self.title()
-
     @property
     def flip_temperature(self) -> float:
         return self.temperature if self.is_built_in() else 0  # a subclass may mean another thing
