@@ -72,9 +72,9 @@ def test_draw_add_noise_play_scrub_back_and_undo(window):
 
 
 @pytest.mark.parametrize("path", examples(), ids=lambda path: path.stem)
-def test_each_example_opens_from_its_menu_and_fits_the_screen(window, path):
+def test_each_example_opens_and_fits_the_screen(window, path):
     project = bs.Project.load(path)
-    menu_command(window, project.title)
+    window.files.open_in_course(path, examples())
     workspace = settle(window)
     assert window.note.text.text() == project.note and not window.document.modified
     assert workspace.run if project.workspace == "recall" else workspace.scene

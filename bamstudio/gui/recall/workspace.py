@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QMenu, QSizePolicy
+from PySide6.QtWidgets import QMenu
 
 from bamstudio.charts.data import ChartGrid
 from bamstudio.charts.recall.figures import FIGURES
@@ -150,10 +150,7 @@ class RecallWorkspace(Workspace):
         across.setStretchFactor(0, 1)
         centre = column(self._head, across)
         centre.setStretch(1, 1)
-        self.model.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        left = column(self.pairs, self.model)
-        left.setStretch(0, 1)
-        self.arrange(holder(left), holder(centre), None, [250, 1010])
+        self.arrange(self.model.beneath(self.pairs), holder(centre), None, [272, 988])
         self._show_panels()
 
     def _connect(self) -> None:
@@ -161,6 +158,7 @@ class RecallWorkspace(Workspace):
         self._queue.partial.connect(self._show_training)
         self._queue.failed.connect(self._show_nothing)
         self._queue.stopped.connect(self._show_stopped)
+        self._queue.still_busy.connect(self._drop_other_model)
         self._run_timer.timeout.connect(self._request_run)
         self._check_timer.timeout.connect(self._check)
         self._fix_queue.finished.connect(self.stage.offer_fix)
@@ -376,6 +374,12 @@ class RecallWorkspace(Workspace):
             self.stage.show_frame(frame)
             self.plots.show_frame(frame)
         self.unit.show_frame(frame if is_live else last)
+
+    def _drop_other_model(self) -> None:
+        is_current = self._result and self._result.project.model == self.document.project.model
+        if self.run and not is_current and not gesture.current:
+            self._replay = True
+            self._show_nothing("Recalling with the new model")
 
     def _show_stopped(self) -> None:
         self._run_timer.stop()
