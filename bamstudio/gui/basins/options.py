@@ -71,10 +71,9 @@ class BasinOptions(Card):
             self.body.addWidget(part)
         for name, form in self.forms.items():
             form.edited.connect(partial(self.change, name))
-            form.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
             form.hide()  # all at once, they would make the window taller
         self.cue.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        self.body.addWidget(self.cue, 9)
+        self.body.addLayout(row(self.cue), 9)  # the row keeps room for its least size
         self.body.addWidget(self.outcome)
         self.body.addStretch(1)
         self.body.setSpacing(8)
