@@ -88,6 +88,10 @@ class Document(QObject):
         self.project = self.project.replace(**fields)
         self.changed.emit()
 
+    def keep_place(self, **fields: object) -> None:
+        """Record what a view already shows, such as its playhead, without refreshing any view."""
+        self.project = self.project.model_copy(update=fields)
+
     def restore(self, fields: dict[str, object]) -> None:
         """Set project fields with no undo step, and update its parts to the loaded plug-ins."""
         self.project = brought_up_to_date(self.project.replace(**fields))

@@ -9,6 +9,7 @@ from PySide6.QtCore import Signal
 from bamstudio.core.errors import InputError
 from bamstudio.core.parts import Part
 from bamstudio.gui.widgets.form import Form
+from bamstudio.memories.dynamics import HillClimb
 from bamstudio.memories.model import Model
 from bamstudio.memories.networks import Network
 
@@ -41,6 +42,9 @@ class ModelForm(Form):
     def forget(self) -> None:
         super().forget()
         self._latest.clear()
+
+    def label_of(self, kind: type[Part]) -> str:
+        return self.model.known_network.method_title(kind()) if kind is HillClimb else kind.label
 
     def remembered(self, network: Network) -> Network:
         """Return the last network of this class that the form showed, or else `network` itself."""

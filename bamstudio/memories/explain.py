@@ -44,6 +44,19 @@ def pull_shares(memory: Network, trace: Trace) -> tuple[Array, Array]:
     return chosen, _as_shares(np.array([shares[place] for place in range(len(chosen))]))
 
 
+def downhill_flips(memory: Network, states: dict[Side, Array], side: Side) -> int | None:
+    """Return how many units of a layer oppose their fields, or None if they have no fields.
+
+    Where there is an energy, flipping any one of these units lowers it.
+    """
+    state = states[side].reshape(1, -1)
+    if memory.flip_refusal() or not memory.has_arithmetic or (np.abs(state) != 1).any():
+        return None
+    surface = memory.surface(side, None if memory.one_layer else states[other(side)].reshape(1, -1))
+    assert isinstance(surface, BipolarSurface)
+    return int((surface.fields(state.copy()) * state < 0).sum())
+
+
 @dataclass(frozen=True, eq=False)
 class UnitStory:
     """A sentence that explains one unit, with each stored pair's share of E(off) − E(on)."""
@@ -64,7 +77,7 @@ def explain_unit(memory: Network, trace: Trace, frame: int, side: Side, unit: in
     if abs(value) == 1:
         now = f"It is {'on' if value > 0 else 'off'}."
     if not memory.has_arithmetic:
-        return UnitStory(np.zeros(0), now)
+        return UnitStory(np.zeros(0), f"{now} {memory.label}'s own code decides, and is not shown.")
     surface = memory.surface(side, None if memory.one_layer else states[other(side)])
     pushes = _as_shares(surface.pushes(states[side][0], unit))
     if isinstance(surface, BipolarSurface) and not len(pushes):

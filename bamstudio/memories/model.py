@@ -171,8 +171,8 @@ class Model(Settings):
         if self.refusal():
             return ""
         usable = [kind for kind in Dynamics.members() if not self.network.refusal(kind)]
-        title = self.network.title()
-        return f"{title} · {self.dynamics.title()}" if len(usable) > 1 else title
+        title, rule = self.network.title(), self.network.method_title(self.dynamics)
+        return f"{title} · {rule}" if len(usable) > 1 else title
 
     def formula(self) -> list[str]:
         """Return the energy's formula and the definitions of its terms, as lines of text."""

@@ -1,15 +1,43 @@
-"""The Recall workspace's saved choices of view and of what to compare."""
+"""The Recall workspace's saved view, playhead and selection, and what it compares."""
 
 from typing import Literal
 
+from pydantic import NonNegativeInt
+
+from bamstudio.core.arrays import Array
 from bamstudio.core.settings import Settings, setting
+from bamstudio.memories.trace import Side
+
+# A step, and how many frames into it. It means the same in every run, and None is the end.
+Moment = tuple[NonNegativeInt, NonNegativeInt] | None
 
 
 class RecallState(Settings):
     view: str = "stage"
-    compare: Literal["method", "learning", "network"] = setting(
+    compare: Literal["method", "kernel", "learning", "network"] = setting(
         "method",
         "Compare",
         "What differs between the runs that stand side by side. The cue is the same for all.",
-        labels={"method": "Update rules", "learning": "Learning rules", "network": "Networks"},
+        labels={
+            "method": "Update rules",
+            "kernel": "Kernels",
+            "learning": "Learning rules",
+            "network": "Networks",
+        },
     )
+    moment: Moment = None
+    unit: tuple[Side, NonNegativeInt] | None = None  # the selected one
+    numbers: bool = False  # print each unit's value on pictures, as well as on short vectors
+
+    def frame(self, step_ends: Array, last: int) -> int:
+        """Return the frame at `moment`, in a run whose steps end at these frames."""
+        if self.moment is None or self.moment[0] >= len(step_ends):
+            return last
+        step, into = self.moment
+        return min(int(step_ends[step - 1]) + into, int(step_ends[step])) if step else 0
+
+
+def moment_of(frame: int, step_ends: Array, last: int) -> Moment:
+    """Return the moment of a frame, in a run whose steps end at these frames."""
+    step = int(step_ends.searchsorted(frame))
+    return None if frame == last else (step, frame - int(step_ends[max(step - 1, 0)]))

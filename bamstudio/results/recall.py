@@ -9,13 +9,10 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError, plural
 from bamstudio.core.memo import memo
 from bamstudio.core.work import Progress, portion, silent
-from bamstudio.memories.dynamics import Dynamics
 from bamstudio.memories.explain import pull_shares
 from bamstudio.memories.model import Model
-from bamstudio.memories.named_models import name_of, offered_models
 from bamstudio.memories.networks import Network
 from bamstudio.memories.networks.arithmetic.step import Step
-from bamstudio.memories.rules import LearningRule
 from bamstudio.memories.trace import Event, Side, Trace, energy_text
 from bamstudio.memories.verdict import Ending, Verdict, reachable, reached_by, stable, verdict
 from bamstudio.project.cue import UNKNOWN, Cue
@@ -39,6 +36,7 @@ class RecallRun:
     success: bool
     weight_frames: Array
     weights: Array  # each pair's share, from each of those frames on
+    numbered: bool = False  # whether the user has asked for numbers on its pictures
 
     @property
     def memory(self) -> Network:
@@ -87,56 +85,8 @@ def cue_state(cue: Cue, pairs: Pairs) -> Array:
 
 def recall_of(project: Project, progress: Progress = silent) -> RecallRun:
     fitted = fitted_memory_of(project, progress)
-    return _recall(project.cue, project.model, project.pairs, fitted, progress=progress)
-
-
-def _other_methods(model: Model) -> dict[str, Model]:
-    own = model.dynamics
-    kinds = [it for it in Dynamics.members().values() if it.is_built_in() or it is type(own)]
-    methods = [own if it is type(own) else it() for it in kinds]
-    refusal = model.network.refusal
-    usable = [it for it in methods if it is own or not (it.keeps_greys or refusal(it))]
-    return {it.title(): model.replace(method=it) for it in usable} or {own.title(): model}
-
-
-def _other_rules(model: Model) -> dict[str, Model]:
-    """Return the model under each usable learning rule, by label, noting a change of kernel."""
-    network, models = model.network, {}
-    if not isinstance(own := dict(network).get("learning"), LearningRule):
-        return {network.label: model}
-    for rule in LearningRule.members().values():
-        if rule is type(own):
-            models[rule.label] = model
-        elif rule.is_built_in() and not rule.trains:
-            other = model.changed(network=network.changed(learning=rule()))
-            if not other.refusal():
-                is_same = other.network.kernels == network.kernels
-                models[rule.label if is_same else f"{rule.label}, linear"] = other
-    return models
-
-
-def _other_networks(model: Model) -> dict[str, Model]:
-    named = {name: it.applied_to(model) for name, it in offered_models().items()}
-    peers = {name: it for name, it in named.items() if it.sides == model.sides}
-    return peers | {name_of(model) or "This model": model}
-
-
-_ALTERNATIVES = {"method": _other_methods, "learning": _other_rules, "network": _other_networks}
-
-
-def comparison_of(project: Project, progress: Progress = silent) -> dict[str, RecallRun]:
-    """Return, by name, the cue's recall under each update rule, learning rule or network."""
-    own, runs = recall_of(project, progress), {}
-    current = project.model.replace(method=project.model.method or own.model.method)
-    models = _ALTERNATIVES[project.recall.compare](
-        current if project.recall.compare == "method" else project.model
-    )
-    for n, (name, model) in enumerate(models.items()):
-        with suppress(InputError):  # the patterns may be past another model's limits
-            share = portion(progress, n, len(models))
-            is_own = model in (project.model, current)
-            runs[name] = own if is_own else recall_of(project.replace(model=model), share)
-    return runs
+    run = _recall(project.cue, project.model, project.pairs, fitted, progress=progress)
+    return replace(run, numbered=True) if project.recall.numbers else run
 
 
 def suggested_fix_of(project: Project, progress: Progress = silent) -> tuple[str, Model] | None:

@@ -106,7 +106,7 @@ def test_an_examples_kernel_width_gives_way_to_added_patterns(window, digits):
 def test_an_examples_kernel_width_gives_way_to_a_grey_stroke(window):
     recall = settle(window)
     slide(recall.cue.noise, 0)
-    unfold(window, "Editor")
+    unfold(window, "Pattern editor")
     menu_command(window, "Duplicate")
     before = settle(window).document.project
     slide(recall.editor.ink, 0.75)

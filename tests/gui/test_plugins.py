@@ -175,6 +175,10 @@ def test_a_users_network_has_its_sliders_and_only_the_views_that_suit_it(window,
     shown = [tabs.tabText(at) for at in range(tabs.count()) if tabs.isTabVisible(at)]
     assert shown == ["Stage", "Compare"] and not recall.model.form.editors["method"].isVisible()
     assert recall.plots.overlaps.isVisible() and not recall.plots.energy.isVisible()
+    assert "pushes" not in recall.unit.story.text()
+    click_tab(tabs, "Compare")
+    assert settle(window).stage.race.chart_grid.charts[0].columns > 2
+    assert recall.stage.compared.currentText() == "Networks" and recall.stage.compared.count() == 1
     click_tab(window.tabs, "Basins")
     assert settle(window).scene.model.network.active == 200
     click_tab(window.tabs, "Experiments")

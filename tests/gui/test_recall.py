@@ -33,7 +33,7 @@ def click_row(panel, row, left=150):
 
 
 def unfold(window, label):
-    click(named(window.workspace, f"Show {label}"))
+    menu_command(window, label)
     return settle(window)
 
 
@@ -114,13 +114,36 @@ def test_the_stochastic_method_shows_its_candidates_and_the_winner(window):
     assert not recall.stage.candidates.verticalScrollBar().maximum()
 
 
-def test_compare_shows_four_methods(window):
-    recall = window.workspace
-    click_tab(recall.stage.tabs, "Compare")
-    settle(window)
-    assert recall.stage.sheet.area.sheet.columns == 4
-    names = [key.name for key in recall.plots.energy.plot.legend()]
+def test_the_views_and_a_saved_project_share_one_playhead_and_selection(window, tmp_path):
+    recall, transport = window.workspace, window.workspace.transport
+    click(grid := recall.stage.layers["y"], cell(grid, 3, 2))
+    for keys in ("Home", "Right", "Right", "Right"):
+        press(window, keys)
+    for view in ("Arithmetic", "Compare"):
+        click_tab(recall.stage.tabs, view)
+        assert settle(window, to_end=False).transport.frame == 3 and not transport.playing
+    sheet, plot = recall.stage.race.chart_grid.charts
+    names = [key.name for key in plot.legend()]
     assert names == ["Gradient", "Stochastic", "Hill-climbing", "Steepest"]
+    assert (sheet.rows[1][1][2].values == recall.run.trace.frames.state(3)["y"]).all()
+
+    tiles, traces = recall.stage.race.views
+    click(traces.canvas, traces.pixel_at(1, sum(plot.y_range) / 2))
+    assert transport.frame == 27 and "26 single flips would" in recall.stage.race.note.text()
+    click(tiles.area, tiles.area.tile_box(tiles.area.placing.tiles[0]).center().toPoint())
+    assert settle(window, to_end=False).run.trace.method == "gradient"
+    assert recall.stage.view_name == "stage" and transport.frame == 1 and not transport.playing
+
+    window.document.project.save(tmp_path / "p.bam")
+    assert open_example(window, "kosko").stage.layers["y"].marked is None
+    window.files.open(tmp_path / "p.bam")
+    assert settle(window, to_end=False).transport.frame == 1 and not transport.playing
+    assert grid.marked == (3, 2) and not window.document.modified
+
+    assert not grid.tile.numbers
+    menu_command(window, "Numbers on pictures")
+    assert settle(window).cue.grid.tile.numbers == grid.tile.numbers == "bipolar"
+    assert transport.frame == 1
 
 
 def test_a_mark_shows_the_unstable_pair_until_a_kernel_rescues_it(window):
@@ -168,7 +191,7 @@ def test_pairs_are_copied_renamed_moved_switched_off_and_deleted(window):
 
 def test_the_editor_inverts_shifts_resizes_clears_and_paints_grey(window):
     recall = open_example(window, "kosko")
-    unfold(window, "Editor")
+    unfold(window, "Pattern editor")
 
     def x():
         settle(window)
@@ -212,9 +235,9 @@ def test_typed_text_is_stored_and_read_back(window):
 def test_regions_are_blacked_out_or_marked_unknown_from_either_side(window):
     recall = open_example(window, "top-half-hidden")
     choose(recall.cue.side, "From y")
-    click(named(recall, "Mark a region unknown"))
+    menu_command(window, "Mark a region unknown")
     stroke(settle(window).cue.grid, (0, 0), (9, 27))
-    click(named(recall, "Black out a region"))
+    menu_command(window, "Black out a region")
     stroke(recall.cue.grid, (20, 0), (27, 27))
     cue = settle(window).run.trace.frames.state(0)["y"]
     assert (cue[:10] == 0).all() and (cue[20:] == -1).all() and recall.run.success

@@ -59,7 +59,7 @@ def test_every_textbook_case_can_be_typed_in(window, shared):
 
 def test_a_wrong_length_is_refused_and_stays_to_be_mended(window):
     recall = open_example(window, "kosko")
-    unfold(window, "Editor")
+    unfold(window, "Pattern editor")
     before = window.document.project
     for field in (recall.editor.vectors["x"], recall.cue.vector):
         enter(window, field, "1010")
@@ -84,7 +84,7 @@ def test_several_patterns_are_typed_at_once_and_words_follow_the_model(window):
         click(named(dialog, "Add"))
 
     QTimer.singleShot(0, fill)
-    click(named(recall, "Type patterns"))
+    menu_command(window, "Type patterns…")
     assert said == ["Line 3: x has length 3, but the first had 4."]
     assert settle(window).run.memory.names == ["Pattern 1", "Pattern 2"]
     assert recall.pairs.heading.text() == "Patterns (2)" and named(recall, "Add a pattern")
@@ -94,7 +94,7 @@ def test_several_patterns_are_typed_at_once_and_words_follow_the_model(window):
 def test_a_photograph_is_rubbed_out_painted_and_picked_by_whole_pixels(window):
     window.document.open(photo_project(40))
     settle(window)
-    recall = unfold(window, "Editor")
+    recall = unfold(window, "Pattern editor")
     stroke(recall.cue.grid, (20, 0), (20, 39))
     unknown = settle(window).run.trace.frames.state(0)["x"] == 0
     assert unknown[18:23].all() and np.array_equal(unknown.all(axis=2), unknown.any(axis=2))
@@ -124,7 +124,7 @@ def test_recalling_is_said_only_while_playing(window):
 
 
 def test_the_keys_of_a_mac_delete_and_shift(window):
-    click(named(window, "Show Editor"))
+    menu_command(window, "Pattern editor")
     x = window.document.project.pairs.x[row := window.workspace.pairs.current]
     modifiers = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.KeypadModifier
     QTest.keyClick(window, Qt.Key.Key_Right, modifiers)

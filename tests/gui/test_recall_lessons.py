@@ -7,7 +7,16 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import QMimeData, QPoint, Qt, QTimer, QUrl
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QSlider
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QLineEdit,
+    QSlider,
+    QTabBar,
+    QWidget,
+)
 
 import bamstudio as bs
 from bamstudio.core import parts
@@ -66,8 +75,12 @@ def slider_of(recall, name):
 
 def test_the_first_screen_is_calm_and_says_what_it_shows(window):
     recall = window.workspace
-    assert "10 pairs of 28×28 pictures" in recall.introduction.text()
-    assert "the x of “5 → 6”, with 30% of its units flipped. Try" in recall.introduction.text()
+    kinds = QAbstractButton, QAbstractSpinBox, QComboBox, QLineEdit, QSlider, QTabBar
+    shown = [it for it in window.centralWidget().findChildren(QWidget) if it.isVisible()]
+    controls = [it for it in shown if isinstance(it, kinds) and not isinstance(it.parent(), kinds)]
+    tabs = [sum(map(it.isTabVisible, range(it.count()))) for it in controls if type(it) is QTabBar]
+    assert 25 <= len(controls) - len(tabs) + sum(tabs) <= 30
+    assert window.note.isVisible() and not recall.introduction.isVisible()
     assert all(it.isVisible() for it in (recall.pairs, recall.cue.noise, recall.plots.energy))
     folded = recall.editor, recall.unit, recall.plots.pull, recall.model.formula
     assert not any(it.isVisible() for it in folded)
@@ -76,10 +89,13 @@ def test_the_first_screen_is_calm_and_says_what_it_shows(window):
     own = next(it.menu() for it in window.menuBar().actions() if it.text() == "&Recall")
     menus = [own, *(it.menu() for it in own.actions() if it.menu())]
     assert len(menus) == 5 and max(menu.sizeHint().height() for menu in menus) < 600
+    window.document.edit("Describe", note="")
+    assert settle(window).introduction.isVisible() and not window.note.isVisible()
+    assert recall.introduction.text().startswith("Drag Noise")
 
 
 def test_folds_that_the_user_opens_are_remembered_and_others_are_not(window, tmp_path):
-    recall = unfold(window, "Pulls")
+    recall = unfold(window, "Pull of each stored pattern")
     click(named(recall, "More model settings"))
     click(grid := recall.stage.layers["x"], cell(grid, 0, 0))
     assert recall.plots.pull.plot.bars and recall.unit.isVisible()
@@ -99,7 +115,7 @@ def test_the_view_is_saved_but_is_no_edit(window, tmp_path):
     assert window.document.project.recall.view == "compare" and not window.document.modified
     window.document.project.save(tmp_path / "p.bam")
     assert open_example(window, "kosko").stage.view_name == "stage"
-    assert show(window, bs.Project.load(tmp_path / "p.bam")).stage.sheet.isVisible()
+    assert show(window, bs.Project.load(tmp_path / "p.bam")).stage.race.isVisible()
 
 
 def test_arithmetic_and_network_follow_the_playhead_and_take_the_room(window):
@@ -217,7 +233,8 @@ def test_overlaps_stand_in_where_there_is_no_energy(window):
 @pytest.mark.parametrize(
     ("what", "names"),
     [
-        ("Update rules", {"Hill-climbing", "Synchronous", "Glauber, T = 0.5"}),
+        ("Update rules", {"Asynchronous", "Synchronous", "Glauber, T = 0.5"}),
+        ("Kernels", {"Linear", "Degree 2", "RBF, γ = 0.5"}),
         ("Learning rules", {"Hebbian", "Storkey", "Pseudoinverse"}),
         ("Networks", {"Hopfield", "RCAM", "Dense memory", "Modern Hopfield"}),
     ],
@@ -226,8 +243,10 @@ def test_compare_sets_rules_or_networks_side_by_side(window, what, names):
     recall = show(window, three_random())
     click_tab(recall.stage.tabs, "Compare")
     choose(settle(window).stage.compared, what)
-    keys = {key.name for key in settle(window).plots.energy.plot.legend()}
-    assert names <= keys and recall.stage.sheet.area.sheet.columns == len(keys)
+    sheet, plot = settle(window).stage.race.chart_grid.charts
+    keys = {key.name for key in plot.legend()}
+    assert names <= keys and sheet.columns == len(keys)
+    assert recall.model.form.editors["method"].currentText() == "Asynchronous"
 
 
 @pytest.fixture
@@ -311,13 +330,13 @@ def test_dropped_photographs_return_from_half_and_leave_as_a_gif(window, tmp_pat
     assert settle(window).run.model.network.kernel.kind == "rbf"
     rows, columns = project.pairs.x.shape[:2]
     slide(recall.cue.noise, 0)
-    click(named(recall, "Mark a region unknown"))
+    menu_command(window, "Mark a region unknown")
     stroke(recall.cue.grid, (rows // 2, 0), (rows - 1, columns - 1))
     for row, name in enumerate(project.pairs.names):
         click_row(recall.pairs, row)
         assert settle(window).run.success and name in recall.stage.verdict.whole
         assert np.abs(recall.stage.layers["x"].tile.values - project.pairs.x[row]).max() < 0.02
-    assert "50% rubbed out" in recall.introduction.text()
+    assert window.document.project.cue.mask.mean() == 0.5
     project = window.document.project
     export(project.replace(export=project.export.replace(seconds=1)), tmp_path / "back.gif")
     with Image.open(tmp_path / "back.gif") as film:

@@ -139,7 +139,7 @@ def test_the_manual_s_exercise_is_typed_and_followed_in_the_window(window):
         click(control(dialog, "Add"))
 
     QTimer.singleShot(0, fill)
-    click(control(recall, "Type patterns"))
+    menu_command(window, "Type patterns…")
     enter(window, settle(window).cue.vector, "1 -1 1 -1")
     click_tab(recall.stage.tabs, "Arithmetic")
     view = settle(window).stage.views["arithmetic"]

@@ -176,7 +176,7 @@ def test_an_import_replaces_an_example_but_adds_to_ones_own_pairs(window, tmp_pa
         click(ready(window).go_button)
         assert len(window.document.project.pairs) == count
     open_example(window, "next-digit")
-    click(named(window, "Show Editor"))
+    menu_command(window, "Pattern editor")
     press(window, "I")
     drop(window, folder)
     assert ready(window).plan.settings.keep

@@ -1,4 +1,4 @@
-"""Charts that compare several recall runs from the same cue."""
+"""The animation of a race: several runs from one cue, side by side above their traces."""
 
 from dataclasses import replace
 from itertools import cycle
@@ -9,116 +9,140 @@ from bamstudio.charts.data import (
     MARKERS,
     METHOD_STYLES,
     ChartGrid,
-    Marker,
+    Film,
+    Label,
     Plot,
     Series,
+    ShadedRange,
+    padded,
     shortened,
     whole_ticks,
 )
 from bamstudio.charts.palette import HUES
 from bamstudio.charts.recall.energy import EnergyAxis, energy_columns
+from bamstudio.charts.recall.pictures import run_keys
 from bamstudio.charts.recall.run import state_rows
-from bamstudio.charts.tiles import Sheet
+from bamstudio.charts.tiles import Sheet, ordered_keys
 from bamstudio.core.arrays import Array
-from bamstudio.memories.trace import Outcome, Side, energy_text
+from bamstudio.memories.trace import Side, energy_text
+from bamstudio.results.race import Race
 from bamstudio.results.recall import RecallRun
 
-_LEAST_STEPS_SHOWN = 6
-_Styles = list[tuple[str, Marker]]
+_MOST_SAMPLES = 200  # of a race's frames that are plotted, besides the ends of its steps
+_STRIPES = 72  # across the plot
+_TOUCHING = 0.02  # curves closer than this share of the plot's height would hide each other
 
 
-def _steps_shown(runs: dict[str, RecallRun]) -> int:
-    """Return how many steps to plot, ignoring runs that never converge if any other does."""
-    steps = [int(run.trace.frames.steps[-1]) for run in runs.values()]
-    rests = [run.trace.outcome != Outcome.STEP_LIMIT for run in runs.values()]
-    resting = [count for count, does in zip(steps, rests, strict=True) if does]
-    return min(max(steps), max(_LEAST_STEPS_SHOWN, *(resting or steps)))
+def _overlaps(run: RecallRun, frames: Array) -> Array:
+    targets = {side: run.targets[side] for side in run.model.sides}
+    states = run.trace.frames.states(frames)
+    dots = [sum(np.vdot(it[side], target) for side, target in targets.items()) for it in states]
+    return np.array(dots) / (sum(np.vdot(target, target) for target in targets.values()) or 1)
 
 
-def _step_label(runs: dict[str, RecallRun]) -> str:
-    nouns = {run.memory.step_noun for run in runs.values()}
-    return nouns.pop().capitalize() if len(nouns) == 1 else "Step"
+def _striped(places: Array, heights: Array) -> list[tuple[Array, Array]]:
+    """Return each curve's x and y, with gaps so that curves that coincide take turns to show."""
+    edges = np.linspace(0, places[-1], _STRIPES + 1)
+    x = np.union1d(places, edges)
+    ys = np.array([np.interp(x, places, curve) for curve in heights])
+    stripes = edges.searchsorted(x[:-1], "right")
+    reach = _TOUCHING * np.ptp(padded([heights], 0))
+    curves = []
+    for order, y in enumerate(ys):
+        is_near = np.abs(ys - y) <= reach
+        shares = is_near[:, :-1] & is_near[:, 1:]
+        # Later curves are drawn on top, so each leaves a gap where it is an earlier one's turn.
+        turns = stripes % np.maximum(shares.sum(axis=0), 1)
+        gaps = np.flatnonzero(turns < shares[:order].sum(axis=0)) + 1
+        curves.append((np.insert(x, gaps, np.nan), np.insert(y, gaps, np.nan)))
+    return curves
 
 
-def _line_sizes(order: int) -> tuple[float, float]:
-    """Return a run's line width and marker size. Later runs are thinner, so overlaps show."""
-    return max(1.2, 4 - 0.9 * order), max(6, 14 - 2.5 * order)
-
-
-def _energies(runs: dict[str, RecallRun], styles: _Styles) -> Plot:
-    """Return a plot of each run's energy by step, with a step's flips spread evenly across it."""
-    every, last = [run.trace.frames for run in runs.values()], _steps_shown(runs)
-    signs, logs = (np.concatenate([getattr(f, name) for f in every]) for name in ("signs", "logs"))
-    axis = EnergyAxis.suiting(signs, logs)
-    series = []
-    for order, (label, frames, (colour, marker)) in enumerate(
-        zip(runs, every, styles, strict=True)
-    ):
-        ends = frames.step_ends[: last + 1]
-        shown = np.arange(ends[-1] + 1)
-        places = np.interp(shown, ends, np.arange(len(ends)))
-        heights = axis.heights(frames.signs[shown], frames.logs[shown])
-        (width, size), data = _line_sizes(order), energy_columns(frames, shown)
+def _traces(race: Race, has_energy: bool) -> Plot:
+    """Return a plot of each run's energy, or else overlap, with the step of the parting shaded."""
+    runs, last = list(race.runs.values()), len(race.step_ends) - 1
+    shown = np.union1d(race.step_ends, np.linspace(0, race.step_ends[-1], _MOST_SAMPLES).round())
+    places, own_frames = race.places[shown.astype(int)], race.frames[:, shown.astype(int)]
+    sampled = list(zip(runs, own_frames, strict=True))
+    nouns = {run.memory.step_noun for run in runs}
+    noun = nouns.pop().capitalize() if len(nouns) == 1 else "Step"
+    if has_energy:
+        signs = np.array([run.trace.frames.signs[at] for run, at in sampled])
+        logs = np.array([run.trace.frames.logs[at] for run, at in sampled])
+        axis = EnergyAxis.suiting(signs, logs)
+        heights = axis.heights(signs, logs)
+        plot = Plot("Energy", noun, axis.label, y_ticks=axis.ticks(heights))
+        whole = zip(runs, race.frames[:, race.step_ends[-1]], strict=True)
+        columns = [energy_columns(run.trace.frames, np.arange(end + 1)) for run, end in whole]
+    else:
+        heights = np.array([_overlaps(run, at) for run, at in sampled])
+        plot = Plot("Overlap with the target", noun, "Overlap m")
+        columns = [{noun: places, plot.y_label: curve} for curve in heights]
+    series, styles = [], zip(cycle(HUES), cycle(MARKERS))
+    for order, (name, (x, y)) in enumerate(zip(race.runs, _striped(places, heights), strict=True)):
+        method = runs[order].trace.method
+        colour, marker = METHOD_STYLES[method] if race.what == "method" else next(styles)
+        marked = (np.arange(4) + (order + 0.5) / len(runs)) * last / 4  # clear of the others' marks
+        marks = marked, np.interp(marked, places, heights[order])
         series += [
-            Series("", places, heights, colour, width=width, data={}),
-            Series(label, places[:0], heights[:0], colour, marker=marker, data=data),
-            Series("", places[ends], heights[ends], colour, "none", marker, size=size, data={}),
+            Series("", x, y, colour, width=3, data={}),
+            Series(name, x[:0], y[:0], colour, marker=marker, data=columns[order]),
+            Series("", *marks, colour, "none", marker, size=10, data={}),
         ]
-    ticks = axis.ticks(np.concatenate([it.y for it in series]))
-    return Plot(
-        "Energy",
-        _step_label(runs),
-        axis.label,
-        tuple(series),
-        x_ticks=whole_ticks(last),
-        y_ticks=ticks,
-    )
+    low, high = padded([heights], 0.1)
+    top, step = high + 0.15 * (high - low), race.parting.step
+    if step:
+        start = min(step, last) - 1
+        label = Label(start + 0.5, high + 0.04 * (high - low), "They part", boxed=True)
+        plot = replace(plot, spans=(ShadedRange(start, start + 1, "yellow/25"),), labels=(label,))
+    ranges = {"x_range": (-0.02 * last, 1.02 * last), "y_range": (low, top if step else high)}
+    return replace(plot, series=tuple(series), x_ticks=whole_ticks(last), **ranges)
 
 
-def _overlaps(runs: dict[str, RecallRun], styles: _Styles) -> Plot:
-    last, series = _steps_shown(runs), []
-    for order, ((label, run), (colour, marker)) in enumerate(
-        zip(runs.items(), styles, strict=True)
-    ):
-        states = run.trace.frames.states(run.trace.frames.step_ends[: last + 1])
-        targets = {side: run.targets[side] for side in run.model.sides}
-        dots = [sum(np.vdot(it[side], target) for side, target in targets.items()) for it in states]
-        whole = sum(np.vdot(target, target) for target in targets.values()) or 1
-        (width, size), places = _line_sizes(order), np.arange(len(dots))
-        series.append(
-            Series(label, places, np.array(dots) / whole, colour, "solid", marker, width, size)
-        )
-    return Plot(
-        "Overlap with the target",
-        _step_label(runs),
-        "Overlap m",
-        tuple(series),
-        x_ticks=whole_ticks(last),
-    )
+def _note(race: Race, frame: int) -> str:
+    """Return as much of the explanation as the race has reached at a frame."""
+    parting, place = race.parting, race.places[frame]
+    if frame == race.frames.shape[1] - 1:
+        return "\n".join([parting.headline, *parting.reasons, parting.ending]).strip()
+    if parting.step and place >= parting.step:
+        return "\n".join([parting.headline, *parting.reasons])
+    if parting.step and place > parting.step - 1:
+        return parting.headline
+    return "Every run starts from the same cue."
 
 
-def comparison_charts(runs: dict[str, RecallRun], what: str = "method") -> ChartGrid:
-    """Return a figure of each run's final state, above a plot of their energies or overlaps."""
-    is_one_memory = what == "method"  # energies of different memories cannot be compared
-    has_energy = is_one_memory and all(run.memory.has_energy for run in runs.values())
-    sides = [side for side in "xy" if all(side in run.memory.layers for run in runs.values())]
+def race_film(race: Race, hint: str = "") -> Film:
+    """Return the animation of a race. `hint` is the title of its pictures, if they need one."""
+    runs = list(race.runs.values())
+    # The energies of different memories cannot be compared.
+    has_energy = race.what == "method" and all(run.memory.has_energy for run in runs)
+    sides = [side for side in runs[0].memory.layers if all(side in it.memory.layers for it in runs)]
+    plot = _traces(race, has_energy)
+    keys = ordered_keys({key for run in runs for key in run_keys(run)})
+    what = "learning rule" if race.what == "learning" else race.what
 
-    def column(label: str, run: RecallRun) -> tuple[RecallRun, dict[Side, Array], str]:
-        result = run.verdict.text.replace("Reached the i", "I").partition(",")[0]
+    def column(name: str, run: RecallRun, frame: int) -> tuple[RecallRun, dict[Side, Array], str]:
         frames = run.trace.frames
-        energy = f"\nE = {energy_text(frames.signs[-1], frames.logs[-1])}" if has_energy else ""
-        states = {side: getattr(run.trace, side) for side in run.memory.layers if side in sides}
-        return run, states, f"{label}\n{shortened(result, 24)}{energy}"
+        states = {side: it for side, it in frames.state(frame).items() if side in sides}
+        status = f"{sum(run.wrong(side, it).sum() for side, it in states.items()):,} wrong"
+        if frame == len(frames) - 1:
+            states = {side: getattr(run.trace, side) for side in sides}
+            status = shortened(run.verdict.text.replace("Reached the i", "I").partition(",")[0], 24)
+        energy = f"\nE = {energy_text(frames.signs[frame], frames.logs[frame])}"
+        return run, states, f"{name}\n{status}{energy if has_energy else ''}"
 
-    *above, (name, last) = state_rows([column(*named) for named in runs.items()])
-    marked = tuple(
-        replace(tile, mark="right" if run.success else "wrong")
-        for tile, run in zip(last, runs.values(), strict=True)
-    )
-    styles = [
-        METHOD_STYLES[run.trace.method] if is_one_memory else (hue, marker)
-        for run, hue, marker in zip(runs.values(), cycle(HUES), cycle(MARKERS), strict=False)
-    ]
-    title = f"Where each {'learning rule' if what == 'learning' else what} ends"
-    plot = (_energies if has_energy else _overlaps)(runs, styles)
-    return ChartGrid(((Sheet(title, (*above, (name, marked))),), (plot,)), heights=(3, 2))
+    def chart_grid(frame: int) -> ChartGrid:
+        own_frames = race.frames[:, frame].tolist()
+        columns = list(map(column, race.runs, runs, own_frames))
+        *above, (side, tiles) = state_rows(columns, own_frames)
+        marked = tuple(
+            replace(tile, mark="right" if run.success else "wrong") if at == end else tile
+            for tile, run, at, end in zip(tiles, runs, own_frames, race.frames[:, -1], strict=True)
+        )
+        is_over = frame == race.frames.shape[1] - 1
+        title = hint or (f"Where each {what} ends" if is_over else f"Each {what} on its way")
+        sheet = Sheet(title, (*above, (side, marked)), fixed_keys=None if is_over else keys)
+        traces = plot if is_over else replace(plot, playhead=float(race.places[frame]))
+        return ChartGrid(((sheet,), (traces,)), _note(race, frame), heights=(5, 3))
+
+    return Film(race.frames.shape[1], chart_grid)

@@ -9,18 +9,13 @@ from bamstudio.charts.data import ChartGrid, Film
 from bamstudio.charts.figure_kind import FigureKind
 from bamstudio.charts.recall import run as recall
 from bamstudio.charts.recall import working
-from bamstudio.charts.recall.compare import comparison_charts
+from bamstudio.charts.recall.compare import race_film
 from bamstudio.charts.recall.pulls import attention_sheet, overlap_plot, share_table, weight_plot
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import Progress
 from bamstudio.project.document import Project
-from bamstudio.results.recall import (
-    FittedMemory,
-    RecallRun,
-    comparison_of,
-    fitted_memory_of,
-    recall_of,
-)
+from bamstudio.results.race import race_of
+from bamstudio.results.recall import FittedMemory, RecallRun, fitted_memory_of, recall_of
 
 
 def _filmstrip(project: Project, progress: Progress) -> ChartGrid:
@@ -70,8 +65,8 @@ def _attention(project: Project, progress: Progress) -> ChartGrid:
     )
 
 
-def _comparison(project: Project, progress: Progress) -> ChartGrid:
-    return comparison_charts(comparison_of(project, progress), project.recall.compare)
+def _comparison(project: Project, progress: Progress) -> Film:
+    return race_film(race_of(project, progress))
 
 
 def _has_energy(project: Project) -> bool:
@@ -103,7 +98,7 @@ FIGURES = {
     "attention": FigureKind(
         "Attention over the patterns", "recall", _attention, has_moment=True, offered=_has_pulls
     ),
-    "compare": FigureKind("Comparison", "recall", _comparison),
+    "compare": FigureKind.of_film("Comparison", "recall", _comparison),
     "vectors": FigureKind(
         "Learned vectors and loss",
         "recall",

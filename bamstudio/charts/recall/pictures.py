@@ -43,21 +43,30 @@ def is_graded(values: Array) -> bool:
 
 
 def is_vector(pairs: Pairs, side: Side) -> bool:
-    """Return whether a layer's patterns are small enough to be typed and shown as numbers."""
+    """Return whether a layer's patterns are small enough to be typed as numbers."""
     shape = pairs.side(side).shape
     is_plain = side not in pairs.text and not pairs.is_photo(side)
     return is_plain and shape[0] * shape[1] <= MOST_TYPED_UNITS
 
 
 def pattern_tile(
-    pairs: Pairs, side: Side, values: Array, model: Model | None = None, **fields: Any
+    pairs: Pairs,
+    side: Side,
+    values: Array,
+    model: Model | None = None,
+    numbered: bool = False,
+    **fields: Any,
 ) -> Tile:
-    """Return a picture of values from one layer. With a `model`, a small one shows its numbers."""
+    """Return a picture of values from one layer.
+
+    With a `model`, a short vector shows its numbers, and so does a picture if `numbered`.
+    """
     patterns = pairs.side(side)
     photo = pairs.is_photo(side)
     # The whole side decides, so that a noisy or blurred state does not change its look.
     toned = photo or mostly_mid_tones(patterns.take(range(min(len(pairs), _SAMPLE))).stack())
-    if model and pairs and is_vector(pairs, side):
+    is_short = is_vector(pairs, side) and 1 in patterns.shape[:2]
+    if model and pairs and values.ndim == 2 and (is_short or numbered):
         fields["numbers"] = "binary" if is_binary(model) else "bipolar"
     return Tile(values, photo=photo, toned=toned, **fields)
 
@@ -72,7 +81,7 @@ def state_tile(run: RecallRun, side: Side, state: Array, **fields: Any) -> Tile:
     """Return a picture of a layer's state, with any wrong cells marked."""
     wrong = None if shows_difference(run, side) else run.wrong(side, state)
     stored = side if side in run.model.sides else "x"
-    return pattern_tile(run.pairs, stored, state, run.model, wrong=wrong, **fields)
+    return pattern_tile(run.pairs, stored, state, run.model, run.numbered, wrong=wrong, **fields)
 
 
 def difference_tile(run: RecallRun, side: Side, state: Array, caption: str = "") -> Tile:

@@ -1,6 +1,7 @@
 """The charts, animation and captions of one recall run, and charts of what is stored."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +14,6 @@ from bamstudio.charts.recall.pictures import (
     pattern_tile,
     run_keys,
     shows_difference,
-    state_tile,
 )
 from bamstudio.charts.recall.pulls import attention_sheet, overlap_plot, shows_attention
 from bamstudio.charts.recall.time_axis import TimeAxis
@@ -114,17 +114,20 @@ def pairs_charts(pairs: Pairs, sides: tuple[Side, ...]) -> ChartGrid:
 
 
 def state_rows(
-    columns: list[tuple[RecallRun | None, dict[Side, Array], str]],
+    columns: list[tuple[RecallRun | None, dict[Side, Array], str]], frames: Sequence[int] = ()
 ) -> list[tuple[str, tuple[Tile, ...]]]:
-    """Return a row of pictures for each layer and its errors, with captions under the last row."""
+    """Return a row of pictures for each layer and its errors, with captions under the last row.
+
+    If each column's frame is given, the units that have just flipped are highlighted.
+    """
     sides = [side for side, state in columns[0][1].items() if state.size]
     rows: list[tuple[str, list[Tile]]] = []
     for side in sides:
         tiles = [
-            state_tile(run, side, states[side], caption=run.reading(side, states[side]) or "")
+            layer_tile(run, frames[n] if frames else 0, side, states[side])
             if run
             else Tile(as_grid(states[side]))
-            for run, states, _ in columns
+            for n, (run, states, _) in enumerate(columns)
         ]
         rows.append((side if len(sides) == 2 else "", tiles))
         if any(run and shows_difference(run, side) for run, _, _ in columns):

@@ -62,9 +62,10 @@ class ArithmeticView(StepView[StepArithmetic]):
     def forget(self) -> None:
         self.viewport, self.area.follows = Viewport(), True
 
-    def pick_unit(self, side: Side, unit: int) -> None:
+    def pick_unit(self, unit: tuple[Side, int] | None) -> None:
         """Scroll the displayed matrices so that this unit is visible."""
-        self._look_at({side: unit, "to": unit})
+        if unit:
+            self._look_at({unit[0]: unit[1], "to": unit[1]})
 
     def job(self, run: RecallRun, frame: int) -> Callable[[], StepArithmetic]:
         return partial(working_of, run, frame, self.viewport)

@@ -26,6 +26,7 @@ from bamstudio.project.document import Project
 from bamstudio.project.pairs import Pairs
 
 _NOISE_STEP = 0.05
+_BRUSHES = 2  # the first tools, which always have buttons
 _ABOUT = "The cue is what the memory is shown: a damaged or partial pattern to recall from."
 # The name, the shape, the mask value that it paints, the icon and the tip.
 _TOOLS: tuple[tuple[str, Tool, int | None, str, str], ...] = (
@@ -122,10 +123,12 @@ class CuePanel(Card):
         self.amount, heading = Text(wrap=True), Text("Cue", "heading")
         heading.setToolTip(tooltip(_ABOUT))
         self.amount.setToolTip(tooltip(f"{tip} A drawn cue shows how far it is from its source."))
-        self._more = more = more_button(self, "More ways to cue", [self.gaussian, clear])
+        rarer = [*self.tools[_BRUSHES:], self.gaussian, clear]
+        self._more = more = more_button(self, "More ways to cue", rarer)
+        self._tool_buttons = [button(tool) for tool in self.tools]
         for part in (
             row(heading, None, self.side),
-            row(*map(button, self.tools), None, self._restore_button, more, spacing=2),
+            row(*self._tool_buttons, None, self._restore_button, more, spacing=2),
             row(self.grid),
             row(self.text, self.vector),
             row(self.source),
@@ -137,6 +140,7 @@ class CuePanel(Card):
         self.body.setSpacing(4)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
 
+        self._use_tool(0)
         self.side.edited.connect(self._set_side)
         self.vector.entered.connect(self._enter)
         self.grid.stroked.connect(self._stroke)
@@ -152,7 +156,8 @@ class CuePanel(Card):
         values, what = cue.values(pairs), noun(model)
         is_photo = pairs.is_photo(cue.side)
         lit = None if cue.mask is None or is_photo else 0.4 * (cue.mask == BLACKED_OUT)
-        self.grid.show_tile(pattern_tile(pairs, cue.side, values, model, lit=lit))
+        tile = pattern_tile(pairs, cue.side, values, model, project.recall.numbers, lit=lit)
+        self.grid.show_tile(tile)
         if is_photo != self._is_photo:  # a photograph starts with the eraser, not the pencil
             self._is_photo = is_photo
             self.tools[1 if is_photo else 0].trigger()
@@ -204,6 +209,8 @@ class CuePanel(Card):
 
     def _use_tool(self, number: int) -> None:
         _, self.grid.tool, self._masking, _, _ = _TOOLS[number]
+        for place, tool in enumerate(self._tool_buttons):
+            tool.setVisible(place < _BRUSHES or place == number)
         self.grid.click_erases = self._masking is None
         self._fit_brush()
 

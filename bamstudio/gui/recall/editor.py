@@ -104,8 +104,9 @@ class PairEditor(Card):
 
     def show_pair(self, project: Project, row: int | None) -> None:
         self._row, pairs, model = row or 0, project.pairs, project.model
+        numbered = project.recall.numbers
         # Text is always shown afresh, since what was typed may have been refused.
-        if self._shown == (shown := (row, pairs, model)) and not pairs.text:
+        if self._shown == (shown := (row, pairs, model, numbered)) and not pairs.text:
             return
         self._shown = shown
         self.is_blank = row is None or all(pairs.side(it)[row].max() == -1 for it in model.sides)
@@ -115,7 +116,7 @@ class PairEditor(Card):
             self._set_brush(size)
         for side in SIDES:
             grid = pairs.blank(side) if row is None else pairs.side(side)[row]
-            self.grids[side].show_tile(pattern_tile(pairs, side, grid, model))
+            self.grids[side].show_tile(pattern_tile(pairs, side, grid, model, numbered))
             self.grids[side].setMaximumHeight(60 if len(grid) == 1 else 10_000)
             self.texts[side].setVisible(side in pairs.text)
             if not self._edits.waiting:

@@ -35,7 +35,7 @@ _Direction = QBoxLayout.Direction
 
 
 class LayersView(QWidget):
-    unit_picked = Signal(str, int)
+    unit_picked = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -57,7 +57,7 @@ class LayersView(QWidget):
             self._stacks[side].setStretch(1, 2)
             self._columns[side] = holder(self._stacks[side])
             self._columns[side].setToolTip(tooltip(_LAYER_TIP))
-            grid.setToolTip(tooltip("Click a unit to see why it is as it is."))
+            grid.setToolTip(tooltip("Click a unit to inspect it."))
             grid.picked.connect(partial(self._pick, side))
         self.arrow = Text("⇄", "verdict")
         self.arrow.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -128,15 +128,15 @@ class LayersView(QWidget):
             sheet = candidate_sheet(frames, step, shape, decided) if has_any else Sheet("", ())
             self.candidates.show_sheet(sheet)
 
-    def pick_unit(self, side: Side, unit: int) -> None:
-        layer = self._run.memory.layers.get(side) if self._run else None
-        for name, grid in self.layers.items():
+    def pick_unit(self, unit: tuple[Side, int] | None) -> None:
+        for side, grid in self.layers.items():
             grid.marked = None
-            if layer and name == side:
-                grid.marked = divmod(unit // math.prod(layer.shape[2:]), layer.shape[1])
+            if self._run and unit and unit[0] == side:
+                shape = self._run.memory.layers[side].shape
+                grid.marked = divmod(unit[1] // math.prod(shape[2:]), shape[1])
             grid.update()
 
     def _pick(self, side: Side, row: int, column: int) -> None:
         if self._run and side in self._run.memory.layers:  # a colour pixel goes by its first unit
             shape = self._run.memory.layers[side].shape
-            self.unit_picked.emit(side, (row * shape[1] + column) * math.prod(shape[2:]))
+            self.unit_picked.emit((side, (row * shape[1] + column) * math.prod(shape[2:])))

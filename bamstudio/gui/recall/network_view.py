@@ -16,7 +16,7 @@ from bamstudio.gui.widgets.basics import ElidedLabel, column, command
 from bamstudio.gui.widgets.brush import Brush
 from bamstudio.gui.widgets.legend import Legend
 from bamstudio.memories.model import Model
-from bamstudio.memories.trace import Side, other
+from bamstudio.memories.trace import other
 from bamstudio.results.recall import RecallRun
 
 _HINT = "Click a unit to light its inputs."
@@ -56,7 +56,7 @@ class _DiagramArea(QWidget):
 
 
 class NetworkView(StepView[Diagram]):
-    unit_picked = Signal(str, int)
+    unit_picked = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -64,7 +64,7 @@ class NetworkView(StepView[Diagram]):
         self.area, self.legend = _DiagramArea(), Legend(centred=True)
         self.title = ElidedLabel("heading", alignment=Qt.AlignmentFlag.AlignLeft)
         self.note = ElidedLabel("muted", lines=2)
-        self.follow = command(self, "Light the updating unit's inputs", partial(self._pick, None))
+        self.follow = command(self, "Light the updating unit's inputs", partial(self._click, None))
         self.follow.setEnabled(False)
         self.commands = [self.follow]
         self.setLayout(column(self.title, self.area, self.legend, self.note, spacing=1))
@@ -78,10 +78,7 @@ class NetworkView(StepView[Diagram]):
         super().show_run(run if run and run.memory.has_weights else None)
 
     def forget(self) -> None:
-        self._pick(None)
-
-    def pick_unit(self, side: Side, unit: int) -> None:
-        self._pick((side, unit))
+        self.pick_unit(None)
 
     def job(self, run: RecallRun, frame: int) -> Callable[[], Diagram]:
         return partial(diagram_of, run, frame, self.picked)
@@ -93,7 +90,7 @@ class NetworkView(StepView[Diagram]):
         self.title.say(diagram.title if diagram else "")
         self.note.say((diagram.note or _HINT) if diagram else "")
 
-    def _pick(self, unit: Unit | None) -> None:
+    def pick_unit(self, unit: Unit | None) -> None:
         self.picked = unit
         self.follow.setEnabled(unit is not None)
         self.renew()
@@ -101,12 +98,11 @@ class NetworkView(StepView[Diagram]):
     def _click(self, found: tuple[Unit | Diagram, int, int] | None) -> None:
         """Select the clicked unit, or clear the selection after a click on the background."""
         if found is None or self.run is None:
-            self._pick(None)
+            self.unit_picked.emit(None)
             return
         unit, row, column = found
         if isinstance(unit, Diagram):
             side = "x" if self.run.memory.one_layer else other(unit.units[-1][0])
             shape = self.run.memory.layers[side].shape
             unit = side, (row * shape[1] + column) * math.prod(shape[2:])
-        self._pick(unit)
-        self.unit_picked.emit(*unit)
+        self.unit_picked.emit(unit)

@@ -73,10 +73,9 @@ class PairPanel(Card):
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.body.addWidget(self.table, 1)
         self.body.addWidget(self.empty, 1)
-        more = more_button(self, "More commands for the list", [self._random, *editing])
-        self.body.addLayout(
-            row(*map(button, (self._new, typing, importing)), None, more, spacing=2)
-        )
+        rarer = [typing, importing, self._random, *editing]
+        more = more_button(self, "More commands for the list", rarer)
+        self.body.addLayout(row(button(self._new, "Draw new"), None, more, spacing=2))
 
         self.table.selectionModel().currentRowChanged.connect(self._emit_chosen)
         self.table.rows.renamed.connect(self._name)

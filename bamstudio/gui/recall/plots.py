@@ -55,7 +55,7 @@ class RunPlots(Card):
 
     def __init__(self) -> None:
         self.energy, self.overlaps = PlotView("Energy"), PlotView("Overlaps")
-        self.pull, self.attention = PlotView("Pull of each pair"), SheetView("Attention")
+        self.pull, self.attention = PlotView("Pull of each stored pattern"), SheetView("Attention")
         self._across = row(self.energy, self.overlaps, self.pull, self.attention, spacing=14)
         for place, stretch in enumerate((5, 6, 5, 9)):
             self._across.setStretch(place, stretch)

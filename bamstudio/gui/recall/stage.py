@@ -5,11 +5,12 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QPushButton, QSizePolicy, QStackedWidget
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QStackedWidget, QWidget
 
 from bamstudio.charts.recall.run import frame_text
 from bamstudio.charts.tiles import Sheet
 from bamstudio.gui.recall.layers_view import LayersView
+from bamstudio.gui.recall.race_view import RaceScene, RaceView
 from bamstudio.gui.recall.views import VIEWS, LiveView, view_of
 from bamstudio.gui.widgets.basics import (
     Card,
@@ -41,11 +42,11 @@ _TERMS = (
 
 
 class RecallStage(Card):
-    unit_picked = Signal(str, int)
+    unit_picked = Signal(object)  # a side and a unit, or None
     chosen = Signal(str, str)  # a field of the project's `recall`, and its value
     fix_taken = Signal(str, object)  # the advice and its model
 
-    def __init__(self) -> None:
+    def __init__(self, panels: QWidget) -> None:
         super().__init__("")
         self.run: RecallRun | None = None
         self._playing, self._frame = False, 0
@@ -61,14 +62,16 @@ class RecallStage(Card):
         for widget in self.views.values():
             self._live_views.addWidget(widget)
             if hasattr(widget, "unit_picked"):
-                widget.unit_picked.connect(self._pick)
+                widget.unit_picked.connect(self.unit_picked)
         first = self.views["stage"]
         assert isinstance(first, LayersView)
         self.layers, self.titles, self.errors = first.layers, first.titles, first.errors
         self._layers_view, self.candidates = first, first.candidates
         self.commands = [action for view in self.views.values() for action in view.commands]
         self.verdict, self.detail = ElidedLabel(role="verdict"), ElidedLabel(role="muted", lines=2)
-        self.fix = button(command(self, "Use the cure", self._take_fix, tip=_FIX_TIP), "Cure")
+        self.fix = button(
+            command(self, "Use the suggestion", self._take_fix, tip=_FIX_TIP), "Try it"
+        )
         self.fix.setProperty("primary", True)
         self.fix.hide()
         words = holder(column(self.verdict, row(self.detail, self.fix), spacing=3))
@@ -76,23 +79,23 @@ class RecallStage(Card):
         live = column(self._live_views, words, spacing=3)
         live.setStretch(0, 1)
         field: Any = RecallState.model_fields["compare"]
-        self.compared = described(
-            Choice(field.json_schema_extra["labels"].items()), field.title, field.description
-        )
+        self._compare_labels = field.json_schema_extra["labels"]
+        self.compared = described(Choice(), field.title, field.description)
         self.compared.setMinimumContentsLength(12)
 
-        self.sheet = SheetView("Results")
+        self.sheet, self.race = SheetView("Results"), RaceView()
         self.message = Text("Recalling…", "muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._start_row = row(None, None)
         self._starts = holder(self._start_row)
         self._notice = holder(column(None, self.message, self._starts, None, spacing=12))
         self._live, self._pages = holder(live), QStackedWidget()
-        for page in (self._notice, self._live, self.sheet):
+        for page in (self._notice, self._live, self.sheet, self.race):
             self._pages.addWidget(page)
         self._pages.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
-        self.body.addLayout(row(self.tabs, self.summary, self.compared))
+        self.body.addLayout(row(self.tabs, self.summary, self.compared, panels))
         self.body.addWidget(self._pages, 1)
+        self.compared.hide()
         self.tabs.currentChanged.connect(lambda: self.chosen.emit("view", self.view_name))
         self.compared.edited.connect(partial(self.chosen.emit, "compare"))
 
@@ -140,10 +143,6 @@ class RecallStage(Card):
         if self._fix:
             self.fix_taken.emit(*self._fix)
 
-    def reset(self) -> None:
-        for grid in self.layers.values():
-            grid.marked = None
-
     def show_project(self, project: Project) -> None:
         name, model = view_of(project), project.model
         with QSignalBlocker(self.tabs):
@@ -157,25 +156,34 @@ class RecallStage(Card):
         for other, widget in self.views.items():
             for action in widget.commands:
                 action.setVisible(other == name)
-        self.compared.show_value(project.recall.compare)
-        self.compared.setVisible(name == "compare")
         self._starts.setVisible(not project.pairs)
 
     def show_message(self, text: str) -> None:
         self._pass_run(None, None)
         self.message.setText(text)
-        self._pages.setCurrentWidget(self._notice)
+        self._show_page(self._notice)
 
     def show_sheet(self, sheet: Sheet) -> None:
         self.sheet.show_sheet(sheet)
-        self._pages.setCurrentWidget(self.sheet)
+        self._show_page(self.sheet)
+
+    def show_race(self, scene: RaceScene) -> None:
+        if self.compared.values != list(scene.race.offered):
+            self.compared.offer((it, self._compare_labels[it]) for it in scene.race.offered)
+        self.compared.show_value(scene.race.what)
+        self._show_page(self.race)
+        self.race.scene = scene
+
+    def _show_page(self, page: QWidget) -> None:
+        self._pages.setCurrentWidget(page)
+        self.compared.setVisible(page is self.race)
 
     def show_run(self, run: RecallRun, view: str) -> None:
         self._frame = min(self._frame, len(run.trace.frames) - 1)
         self._pass_run(run, shown := self.views.get(view))
         if shown:
             self._live_views.setCurrentWidget(shown)
-            self._pages.setCurrentWidget(self._live)
+            self._show_page(self._live)
 
     def _pass_run(self, run: RecallRun | None, shown: LiveView | None) -> None:
         """Give the run to the visible view, and take it from the previous one to save work."""
@@ -204,7 +212,5 @@ class RecallStage(Card):
             paused = "Paused" if self._frame else "Ready to recall"
             self.verdict.say("Recalling…" if self._playing else paused, "pending")
 
-    def _pick(self, side: Side, unit: int) -> None:
-        for widget in self.views.values():
-            widget.pick_unit(side, unit)
-        self.unit_picked.emit(side, unit)
+    def pick_unit(self, unit: tuple[Side, int] | None) -> None:
+        self._live_views.currentWidget().pick_unit(unit)

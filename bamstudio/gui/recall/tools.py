@@ -8,9 +8,13 @@ from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 from bamstudio.gui.widgets.basics import button, command, tooltip
 
 
-def more_button(owner: QWidget, name: str, actions: Iterable[QAction]) -> QToolButton:
-    """Return a "more" button that opens a menu of the given actions."""
-    made = button(command(owner, name, icon_name="dots-horizontal"))
+def more_button(
+    owner: QWidget, name: str, actions: Iterable[QAction], label: str = ""
+) -> QToolButton:
+    """Return a button that opens a menu of the given actions. It shows dots, or else `label`."""
+    made = button(
+        command(owner, name, icon_name="chevron-down" if label else "dots-horizontal"), label
+    )
     menu = QMenu(made, toolTipsVisible=True)
     menu.addActions(list(actions))
     made.setMenu(menu)

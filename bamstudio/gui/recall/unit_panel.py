@@ -15,6 +15,7 @@ from bamstudio.memories.trace import Side
 from bamstudio.results.recall import RecallRun
 
 _HINT = "Click a unit on the stage to see what pushes it on or off, and what a flip would do."
+_PLAIN_HINT = "Click a unit on the stage to follow its value."
 
 
 def _colour_text(pixel: Array) -> str:
@@ -30,7 +31,7 @@ def _pixel_text(run: RecallRun, frame: int, side: Side, row: int, column: int) -
 class UnitPanel(Card):
     def __init__(self, queue: JobQueue) -> None:
         self.story, self.pushes = Text(_HINT, "muted", wrap=True), ChartGridView("Pushes")
-        super().__init__("This unit", self.story, self.pushes)
+        super().__init__("One unit", self.story, self.pushes)
         self.body.setStretch(2, 1)
         self._queue = queue
         self._run: RecallRun | None = None
@@ -38,11 +39,8 @@ class UnitPanel(Card):
         self._frame = 0
         queue.finished.connect(self._show_explanation)
 
-    def forget(self) -> None:
-        self._unit = None
-
-    def watch(self, side: Side, unit: int) -> None:
-        self._unit = side, unit
+    def watch(self, unit: tuple[Side, int] | None) -> None:
+        self._unit = unit
         self.show_frame(self._frame)
 
     def show_run(self, run: RecallRun | None) -> None:
@@ -55,7 +53,8 @@ class UnitPanel(Card):
         layer = run.memory.layers.get(self._unit[0]) if run and self._unit else None
         if run is None or self._unit is None or layer is None or self._unit[1] >= layer.units:
             self._queue.cancel()
-            self._show_explanation(("This unit", _HINT, None))
+            has_sums = run is None or run.memory.has_arithmetic
+            self._show_explanation(("One unit", _HINT if has_sums else _PLAIN_HINT, None))
             return
         side, unit = self._unit
         colours = math.prod(layer.shape[2:])

@@ -3,20 +3,38 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from bamstudio.charts.data import ChartGrid
+from bamstudio.charts.recall.compare import race_film
+from bamstudio.charts.recall.figures import FIGURES
+from bamstudio.core.work import Progress
 from bamstudio.gui.recall.arithmetic_view import ArithmeticView
 from bamstudio.gui.recall.layers_view import LayersView
 from bamstudio.gui.recall.network_view import NetworkView
+from bamstudio.gui.recall.plots import TimePlots
+from bamstudio.gui.recall.race_view import RaceScene
 from bamstudio.memories.model import Model
 from bamstudio.project.document import Project
+from bamstudio.results.race import race_of
+from bamstudio.results.recall import recall_of
 
 LiveView = LayersView | ArithmeticView | NetworkView  # the widgets that follow the playback
+Charts = TimePlots | RaceScene | ChartGrid
+
+
+def _time_plots(project: Project, progress: Progress) -> TimePlots:
+    return TimePlots.of(recall_of(project, progress))
+
+
+def _race_scene(project: Project, progress: Progress) -> RaceScene:
+    race = race_of(project, progress)
+    return RaceScene(race, race_film(race, hint="Click a run to open it on the stage."))
 
 
 @dataclass(frozen=True)
 class View:
     """The description of one tab of the Recall workspace.
 
-    A view with a `widget` follows the playback. One without shows a still figure.
+    A view with a `widget` shows the project's own run. One without shows just its `charts`.
     """
 
     label: str
@@ -25,6 +43,7 @@ class View:
     widget: type[LiveView] | None = None
     suits: Callable[[Model], bool] = lambda model: True
     is_wide: bool = False  # it takes the room of the plots too
+    charts: Callable[[Project, Progress], Charts] = _time_plots
 
     def applies(self, model: Model) -> bool:
         return self.widget.applies(model) if self.widget else self.suits(model)
@@ -43,10 +62,18 @@ VIEWS = {
         "Network", "See the units and their connections.", "network", NetworkView, is_wide=True
     ),
     "compare": View(
-        "Compare", "Set update rules, learning rules or networks side by side.", "compare"
+        "Compare",
+        "Race update rules, kernels, learning rules or networks, and see why they part.",
+        "compare",
+        is_wide=True,
+        charts=_race_scene,
     ),
     "learning": View(
-        "Learning", "Watch the memory learn its vectors.", "vectors", suits=lambda it: it.trains
+        "Learning",
+        "Watch the memory learn its vectors.",
+        "vectors",
+        suits=lambda it: it.trains,
+        charts=FIGURES["vectors"].chart_grid,
     ),
 }
 

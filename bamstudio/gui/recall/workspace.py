@@ -9,7 +9,6 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QMenu, QSizePolicy
 
 from bamstudio.charts.data import ChartGrid
-from bamstudio.charts.recall.figures import FIGURES
 from bamstudio.charts.recall.introduction import introduction
 from bamstudio.charts.recall.pulls import shows_attention
 from bamstudio.charts.recall.run import training_charts
@@ -22,13 +21,14 @@ from bamstudio.gui.recall.editor import PairEditor
 from bamstudio.gui.recall.folds import Folds
 from bamstudio.gui.recall.pair_panel import PairPanel
 from bamstudio.gui.recall.plots import RunPlots, TimePlots
+from bamstudio.gui.recall.race_view import RaceScene
 from bamstudio.gui.recall.stage import RecallStage
 from bamstudio.gui.recall.stored_card import StoredCard
+from bamstudio.gui.recall.tools import more_button
 from bamstudio.gui.recall.unit_panel import UnitPanel
-from bamstudio.gui.recall.views import VIEWS, view_of
+from bamstudio.gui.recall.views import VIEWS, Charts, view_of
 from bamstudio.gui.widgets.basics import (
-    Text,
-    button,
+    ElidedLabel,
     column,
     command,
     fill_menu,
@@ -42,21 +42,21 @@ from bamstudio.gui.widgets.transport import Transport
 from bamstudio.gui.workspace import Workspace
 from bamstudio.memories.model import Model
 from bamstudio.memories.rules.training import Training
-from bamstudio.memories.trace import Event, Frames, Side
+from bamstudio.memories.trace import Event, Side
 from bamstudio.project.document import Project
+from bamstudio.project.recall import moment_of
 from bamstudio.results.recall import RecallRun, recall_of, suggested_fix_of
 
 _DRAG_DELAY_MILLISECONDS = 300
 _FOLDS = {
-    "editor": ("Editor", "Draw or type the chosen pattern"),
-    "pull": ("Pulls", "Plot how strongly each stored pattern draws the state"),
-    "unit": ("This unit", "See why a unit that you click is on or off"),
+    "editor": ("Pattern editor", "Draw or type the chosen pattern"),
+    "pull": ("Pull of each stored pattern", "Plot how strongly each one draws the state"),
+    "unit": ("Inspector of one unit", "Follow the unit that you click on the stage"),
 }
 
 
-def _frame_seconds(frames: Frames) -> Array:
+def _frame_seconds(is_flip: Array) -> Array:
     """Return the seconds between frames: short between flips, and shorter in a long run."""
-    is_flip = frames.events == Event.FLIP
     quick = is_flip[:-1] & is_flip[1:]
     return np.where(quick, min(0.12, 6 / (quick.sum() + 1)), min(0.7, 7 / ((~quick).sum() + 1)))
 
@@ -65,15 +65,23 @@ def _frame_seconds(frames: Frames) -> Array:
 class _Result:
     project: Project
     run: RecallRun
-    charts: TimePlots | ChartGrid  # a still view has its figure
+    charts: Charts
+
+    @property
+    def timeline(self) -> tuple[Array, Array]:
+        """The frames at which the view's steps end, and a mask of its frames that are flips."""
+        if isinstance(self.charts, RaceScene):
+            race = self.charts.race
+            runs = zip(race.runs.values(), race.frames, strict=True)
+            flips = [run.trace.frames.events[shown] == Event.FLIP for run, shown in runs]
+            return race.step_ends, np.any(flips & (np.diff(race.frames, prepend=0) > 0), axis=0)
+        frames = self.run.trace.frames
+        return frames.step_ends, frames.events == Event.FLIP
 
 
 def _compute(project: Project, progress: Progress) -> _Result:
-    run, view = recall_of(project, progress), VIEWS[view_of(project)]
-    charts = (
-        TimePlots.of(run) if view.widget else FIGURES[view.figure].chart_grid(project, progress)
-    )
-    return _Result(project, run, charts)
+    run = recall_of(project, progress)
+    return _Result(project, run, VIEWS[view_of(project)].charts(project, progress))
 
 
 class RecallWorkspace(Workspace):
@@ -84,24 +92,28 @@ class RecallWorkspace(Workspace):
         self.run: RecallRun | None = None
         self._result: _Result | None = None
         self._replay = self._loading = False
+        self._keeps_moment = False  # whether the next run opens at the playhead, even if it is new
+        self._step_ends: Array = np.zeros(1, int)  # of what the playback bar holds
         self._was_blank = self._never_settled = False
         self._has_plots = True
         self._queue, self._fix_queue = self.queue("Recalling"), self.queue("")
         self.pairs = PairPanel(document, self.queue(""))
         self.editor = PairEditor(document)
         self.cue, self.stored = CuePanel(document), StoredCard()
-        self.stage, self.plots = RecallStage(), RunPlots()
         self.model = ModelPanel(document)
         self.unit = UnitPanel(self.queue(""))
         self.transport = Transport(["By flip", "By half-step"])
-        self.introduction = Text(wrap=True)
-        self.introduction.setMinimumHeight(32)  # two lines, so that the stage holds still
+        self.introduction = ElidedLabel(alignment=Qt.AlignmentFlag.AlignLeft)
         folds = {
-            name: command(self, f"Show {label}", tip=tip, checkable=True)
+            name: command(self, label, tip=tip, checkable=True)
             for name, (label, tip) in _FOLDS.items()
         }
         self.folds = Folds(self, document.parent(), {**folds, "model": self.model.more})
-        self._fold_buttons = {name: button(folds[name], _FOLDS[name][0]) for name in folds}
+        tip = "Print each unit's value on the pictures, where the cells are large enough"
+        self.numbers = command(self, "Numbers on pictures", tip=tip, checkable=True)
+        extras = [*folds.values(), self.numbers]
+        self.stage = RecallStage(more_button(self, "Show more", extras, "Show"))
+        self.plots = RunPlots()
         self._run_timer = QTimer(self, singleShot=True, interval=_DRAG_DELAY_MILLISECONDS)
         self._check_timer = QTimer(self, singleShot=True)
         self.queues += [view.queue for view in self.stage.views.values() if hasattr(view, "queue")]
@@ -128,14 +140,10 @@ class RecallWorkspace(Workspace):
             self.stage.next_view,
             *self.stage.commands,
             None,
-            *folds.values(),
+            *extras,
         ]
 
     def _assemble(self) -> None:
-        head = row(self.introduction, *self._fold_buttons.values(), spacing=6)
-        head.setStretch(0, 1)
-        head.setContentsMargins(4, 0, 0, 0)
-        self._head = holder(head)
         given = column(self.cue, self.stored)
         given.setStretch(0, 3)
         given.setStretch(1, 2)
@@ -148,7 +156,7 @@ class RecallWorkspace(Workspace):
         middle = stacked("centre", [holder(top), self._plot_room], [420, 170])
         across = splitter("details", Qt.Orientation.Horizontal, [middle, self._details], [750, 250])
         across.setStretchFactor(0, 1)
-        centre = column(self._head, across)
+        centre = column(self.introduction, across)
         centre.setStretch(1, 1)
         self.model.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         left = column(self.pairs, self.model)
@@ -173,7 +181,10 @@ class RecallWorkspace(Workspace):
         self.cue.pair_wanted.connect(lambda: self.cue.take_pair(self.pairs.current))
         self.stage.chosen.connect(self._choose)
         self.stage.fix_taken.connect(self._take_fix)
-        self.stage.unit_picked.connect(self._explain_unit)
+        self.stage.unit_picked.connect(self._pick_unit)
+        self.stage.race.sought.connect(self.transport.go_to)
+        self.stage.race.opened.connect(self._open_run)
+        self.numbers.triggered.connect(partial(self._choose, "numbers"))
 
     @property
     def settled(self) -> bool:
@@ -214,7 +225,8 @@ class RecallWorkspace(Workspace):
         self.model.show_model(project.model)
         self.stage.summary.say(self.model.summary())
         self.stage.show_project(project)
-        self._introduce(project)
+        self.numbers.setChecked(project.recall.numbers)
+        self._introduce()
         # During a drag each run may finish, or a slow one would never be seen.
         if gesture.current is None or not self._queue.busy:
             self._request_run()
@@ -223,15 +235,17 @@ class RecallWorkspace(Workspace):
 
     def _begin(self, project: Project) -> Project:
         """Reset the workspace for a newly opened project, and return the current project."""
-        self.just_opened, self._replay, self._was_blank = False, True, False
+        self.just_opened, self._was_blank, self._result = False, False, None
+        self._replay = project.recall.moment is None and not project.lesson.paused
+        self._keeps_moment = True
         self._queue.cancel()
         self.transport.pause()
-        self.stage.reset()
-        self.unit.forget()
         self.folds.restore()
         self._hide_ending(project.lesson.paused)
-        if project.lesson.paused and not VIEWS[view_of(project)].widget:
-            self._choose("view", "stage")
+        if project.lesson.paused:
+            self._keep(moment=(0, 0))
+            if not VIEWS[view_of(project)].widget:
+                self._choose("view", "stage")
         project = self.document.project
         self.pairs.show_pairs(project.pairs, project.model)
         self.pairs.select([project.cue.pair or 0])
@@ -240,7 +254,8 @@ class RecallWorkspace(Workspace):
     def _request_run(self) -> None:
         self._run_timer.stop()
         project = self.document.project
-        asked = project.pairs, project.model, project.cue, view_of(project), project.recall.compare
+        shown = view_of(project), project.recall.compare, project.recall.numbers
+        asked = project.pairs, project.model, project.cue, shown
         if asked != self._queue.inputs:
             self._drop_fix()
             self._queue.submit(partial(_compute, project))
@@ -251,7 +266,7 @@ class RecallWorkspace(Workspace):
         self.editor.setVisible(is_open("editor"))
         self.unit.setVisible(is_open("unit"))
         self._details.setVisible(has_sides and (is_open("editor") or is_open("unit")))
-        self._head.setVisible(has_sides)
+        self._introduce()
         self.stored.setHidden(has_sides)
         self._show_plots(self._has_plots)
         self.plots.show_pull(is_open("pull"))
@@ -261,7 +276,7 @@ class RecallWorkspace(Workspace):
         self.plots.setVisible(visible)
         self._plot_room.setVisible(visible and self.has_side_panels)
 
-    def _choose(self, name: str, value: str) -> None:
+    def _choose(self, name: str, value: object) -> None:
         self.document.amend(recall=self.document.project.recall.replace(**{name: value}))
 
     def _choose_pair(self, row: int) -> None:
@@ -271,22 +286,46 @@ class RecallWorkspace(Workspace):
             self.document.edit("Choose the cue", cue=cue.replace(pair=row))
         self.refresh_soon()
 
-    def _explain_unit(self, side: Side, unit: int) -> None:
-        if not VIEWS[self.stage.view_name].is_wide:  # a wide view explains the unit itself
+    def _keep(self, **fields: object) -> None:
+        """Record the playhead or the selection in the project, where every view finds it."""
+        state = self.document.project.recall
+        if (changed := state.model_copy(update=fields)) != state:
+            self.document.keep_place(recall=changed)
+
+    def _pick_unit(self, unit: tuple[Side, int] | None) -> None:
+        if unit and not VIEWS[self.stage.view_name].is_wide:  # a wide view explains it itself
             self.folds.reveal("unit")
-        self.unit.watch(side, unit)
+        self._keep(unit=unit)
+        self.stage.pick_unit(unit)
+        self.unit.watch(unit)
+
+    def _restore_unit(self, run: RecallRun) -> None:
+        """Select the project's unit in the view, or drop it if this run has no such unit."""
+        unit, layers = self.document.project.recall.unit, run.memory.layers
+        if unit and (unit[0] not in layers or unit[1] >= layers[unit[0]].units):
+            self._keep(unit=(unit := None))
+        self.stage.pick_unit(unit)
+        self.unit.watch(unit)
+
+    def _open_run(self, name: str, model: Model) -> None:
+        self._keeps_moment = True
+        self.document.edit(f"Use {name}", model=model)
+        self._choose("view", "stage")
 
     def _hide_ending(self, hidden: bool) -> None:
         self.stage.hides_ending = self.plots.hides_ending = hidden
-        self._introduce(self.document.project)
+        self._introduce()
         self.cue.show_cue(self.document.project, hidden)
 
-    def _introduce(self, project: Project) -> None:
-        is_lesson = bool(project.lesson.steps())  # a lesson makes its own suggestion
-        self.introduction.setText(introduction(project, self.stage.hides_ending, not is_lesson))
+    def _introduce(self) -> None:
+        project = self.document.project
+        is_guided = project.note or project.lesson.steps()  # the window shows those instead
+        self.introduction.setVisible(self.has_side_panels and not is_guided)
+        self.introduction.say(introduction(project, self.stage.hides_ending))
 
     def _show_result(self, result: _Result) -> None:
         before, run, charts = self.run, result.run, result.charts
+        is_same = before is not None and before.trace is run.trace
         self.run, self._result, name = run, result, view_of(result.project)
         if run.fitted.learned and run.fitted.learned is not self.document.project.learned:
             self.document.amend(learned=run.fitted.learned)
@@ -296,38 +335,47 @@ class RecallWorkspace(Workspace):
         self.stage.show_run(run, name)
         self.unit.show_run(run)
         self._show_plots(not VIEWS[name].is_wide)
-        has_room = isinstance(charts, TimePlots) and not (
-            VIEWS[name].is_wide or shows_attention(run)
-        )
-        self._fold_buttons["pull"].setVisible(has_room and run.memory.has_pulls)
-        if isinstance(charts, TimePlots):
-            self.plots.show_run(run, charts)
-            is_new = before is not None and not gesture.current and before.identity != run.identity
-            self._load(run, self._replay or is_new)
-        else:
+        self._restore_unit(run)
+        has_room = isinstance(charts, TimePlots) and not VIEWS[name].is_wide
+        has_pulls = run.memory.has_pulls and not shows_attention(run)
+        self.folds.actions["pull"].setVisible(has_room and has_pulls)
+        if isinstance(charts, ChartGrid):
             self._show_chart_grid(charts)
             self.transport.load(np.zeros(0))
-        self._replay = False
+        else:
+            if isinstance(charts, TimePlots):
+                self.plots.show_run(run, charts)
+            else:
+                self.stage.show_race(charts)
+            stays = is_same or self._keeps_moment
+            is_new = before is not None and not gesture.current and before.identity != run.identity
+            self._load(result, self._replay or (is_new and not stays), stays)
+        self._replay = self._keeps_moment = False
         self._check_timer.start(_DRAG_DELAY_MILLISECONDS if gesture.current else 0)
         if self._run_timer.isActive():
             self._request_run()
 
-    def _load(self, run: RecallRun, replay: bool) -> None:
-        """Load a run into the playback bar, by whole steps if its update rule never settles."""
-        transport, frames, dynamics = self.transport, run.trace.frames, run.model.dynamics
+    def _load(self, result: _Result, replay: bool, stays: bool) -> None:
+        """Load a view's frames for playback. If `stays`, the playhead keeps its moment."""
+        transport, run, dynamics = self.transport, result.run, result.run.model.dynamics
+        self._step_ends, is_flip = result.timeline
+        last, is_playing = len(is_flip) - 1, transport.playing
         size = transport.unit.currentIndex()
-        if self._never_settled == dynamics.comes_to_rest():
+        if self._never_settled == dynamics.comes_to_rest():  # such a run plays by whole steps
             self._never_settled = not self._never_settled
             size = int(self._never_settled)
         transport.unit.setItemText(1, f"By {run.memory.step_noun}")
         transport.unit.setCurrentIndex(size)
-        transport.unit.setVisible(dynamics.tries_flips or len(frames) > len(frames.step_ends))
-        self._loading = self.stage.hides_ending and not transport.playing
-        transport.load(_frame_seconds(frames), frames.step_ends, replay)
-        if self._loading:
-            transport.go_to(0)
-            self._loading = False
-            self._show_frame(0)
+        transport.unit.setVisible(dynamics.tries_flips or len(is_flip) > len(self._step_ends))
+        state, start = self.document.project.recall, None
+        if self.stage.hides_ending and not is_playing and not (stays and state.moment):
+            self._keep(moment=(0, 0))
+            start, replay = 0, False
+        elif stays and not replay:
+            start = state.frame(self._step_ends, last)
+        self._loading = start is not None  # a view with fewer frames must not move the moment
+        transport.load(_frame_seconds(is_flip), np.union1d(self._step_ends, last), replay, start)
+        self._loading = False
 
     def _check(self) -> None:
         """Mark the unstable patterns and, if the recall failed, look for a suggested fix."""
@@ -365,17 +413,23 @@ class RecallWorkspace(Workspace):
         self.stage.playing = self.transport.playing
 
     def _show_frame(self, frame: int) -> None:
-        if not self.run or not self._result or self._loading:
+        if not self.run or not self._result:
             return
-        last = len(self.run.trace.frames) - 1
-        is_live = isinstance(self._result.charts, TimePlots)
-        if is_live:
+        charts, last, own = self._result.charts, self.transport.last, self.run.trace.frames
+        if not isinstance(charts, ChartGrid):
+            if not self._loading:
+                self._keep(moment=moment_of(frame, self._step_ends, last))
             if frame == last and self.stage.hides_ending:
                 self._hide_ending(False)
                 self._check_timer.start(0)  # the marks of unstable patterns were hidden too
+        if isinstance(charts, TimePlots):
             self.stage.show_frame(frame)
             self.plots.show_frame(frame)
-        self.unit.show_frame(frame if is_live else last)
+        else:
+            if isinstance(charts, RaceScene):
+                self.stage.race.show_frame(frame)
+            frame = self.document.project.recall.frame(own.step_ends, len(own) - 1)
+        self.unit.show_frame(frame)
 
     def _show_stopped(self) -> None:
         self._run_timer.stop()

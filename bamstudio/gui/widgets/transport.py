@@ -62,7 +62,7 @@ class Transport(Card):
             choice.setToolTip(name)
             choice.setMinimumContentsLength(letters)
         self.unit.currentIndexChanged.connect(self._change_unit)
-        self.buttons = [button(action) for action in moves]
+        self.buttons = [button(action) for action in moves[1:-1]]  # the slider reaches the ends
         parts = row(
             row(*self.buttons, spacing=0),
             self.slider,
@@ -97,10 +97,17 @@ class Transport(Card):
     def playing(self) -> bool:
         return self._timer.isActive()
 
-    def load(self, seconds: Array, stops: Array | None = None, replay: bool = False) -> None:
+    def load(
+        self,
+        seconds: Array,
+        stops: Array | None = None,
+        replay: bool = False,
+        start: int | None = None,
+    ) -> None:
         """Load a run for playback, in which frame f lasts for `seconds[f]`.
 
         It plays from the start if `replay`, goes on if it was playing, and else shows the end.
+        `start` is a frame to show, or to go on from, instead.
         """
         self._seconds, self._stops = seconds, stops
         with QSignalBlocker(self.slider):
@@ -108,11 +115,11 @@ class Transport(Card):
         self.setEnabled(self.last > 0)
         widest = f"{self.noun} {self.last:,} of {self.last:,}"
         self.count.setMinimumWidth(self.fontMetrics().horizontalAdvance(widest) + 4)
+        if start is None:
+            start = 0 if replay else min(self.frame, self.last) if self.playing else self.last
+        self._move(start, always=True)
         if replay or self.playing:
-            self._move(0 if replay else min(self.frame, self.last), always=True)
             self._run()
-        else:
-            self._move(self.last, always=True)
 
     def go_to(self, frame: float) -> None:
         self.pause()
