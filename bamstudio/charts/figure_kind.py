@@ -25,6 +25,7 @@ class FigureKind:
         workspace: WorkspaceName,
         film: Callable[[Project, Progress], Film],
         in_view: Callable[[Project], bool] = lambda project: True,
+        offered: Callable[[Project], bool] = lambda project: True,
     ) -> "FigureKind":
         """Return an animated figure whose still image is its frame at the chosen moment."""
 
@@ -32,4 +33,4 @@ class FigureKind:
             frames = film(project, progress)
             return frames.chart_grid(project.export.frame(frames.frames))
 
-        return cls(label, workspace, still, film, True, in_view)
+        return cls(label, workspace, still, film, True, in_view, offered)

@@ -43,9 +43,6 @@ class ModelForm(Form):
         super().forget()
         self._latest.clear()
 
-    def label_of(self, kind: type[Part]) -> str:
-        return self.model.known_network.method_title(kind()) if kind is HillClimb else kind.label
-
     def remembered(self, network: Network) -> Network:
         """Return the last network of this class that the form showed, or else `network` itself."""
         return self._latest.get(type(network), network)
@@ -60,6 +57,10 @@ class ModelForm(Form):
             self._latest[type(model.network)] = model.network
         self.show_settings(in_force or model)
         self._shown = self.settings
+        methods = self.editors["method"]
+        if HillClimb in methods.values:  # each network's literature has its own name for it
+            title = model.known_network.method_title(HillClimb())
+            methods.setItemText(methods.values.index(HillClimb), title)
 
     def show_only(self, is_wanted: Callable[[str], bool]) -> None:
         """Show the wanted settings of the model and of its network, unless they have no effect."""

@@ -13,7 +13,7 @@ from bamstudio.memories.kernels import Kernel, VectorKernel
 from bamstudio.memories.model import Model
 from bamstudio.memories.named_models import name_of, offered_models
 from bamstudio.memories.rules import LearningRule
-from bamstudio.memories.trace import Outcome
+from bamstudio.memories.trace import Event, Outcome
 from bamstudio.project.document import Project
 from bamstudio.results.parting import Parting, parting_of
 from bamstudio.results.recall import RecallRun, recall_of
@@ -32,6 +32,13 @@ class Race:
     step_ends: Array  # the race's frame for the cue, and then for the end of each step
     frames: Array  # for each run, its own frame at each frame of the race
     parting: Parting
+
+    @property
+    def is_flip(self) -> Array:
+        """A mask of the race's frames in which some run flips a unit."""
+        runs = zip(self.runs.values(), self.frames, strict=True)
+        flips = np.array([run.trace.frames.events[shown] == Event.FLIP for run, shown in runs])
+        return (flips & (np.diff(self.frames, prepend=0) > 0)).any(axis=0)
 
     @property
     def places(self) -> Array:

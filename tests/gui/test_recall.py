@@ -8,6 +8,7 @@ import bamstudio as bs
 from bamstudio.memories.named_models import NAMED_MODELS
 from bamstudio.project.document import examples
 from tests.gui.driving import (
+    activate,
     answer,
     cell,
     choose,
@@ -34,6 +35,7 @@ def click_row(panel, row, left=150):
 
 def unfold(window, label):
     menu_command(window, label)
+    activate(window)
     return settle(window)
 
 
@@ -248,11 +250,11 @@ def test_learning_shows_its_loss_while_the_vectors_form(window):
     click_tab(recall.stage.tabs, "Learning")
     epochs = []
     recall.queues[0].partial.connect(
-        lambda _: epochs.append(len(recall.plots.energy.plot.series[0].y))
+        lambda _: epochs.append(len(recall.stage.race.chart_grid.charts[1].series[0].y))
     )
     type_into(recall.model.form.network_form.inner["learning"][bs.Learned].editors["vectors"], 12)
     settle(window)
-    assert min(epochs) < 30 and recall.stage.sheet.area.sheet.columns == 12
+    assert min(epochs) < 30 and recall.stage.race.chart_grid.charts[0].columns == 12
     assert len(window.document.project.learned.v) == 12
 
 

@@ -87,7 +87,7 @@ def test_a_large_w_zooms_down_to_numbers_and_moves_with_a_drag(shown):
     np.testing.assert_allclose(read(weights), 100 * run.memory.weights[np.ix_(rows, columns)])
     drag(view.area, [point(view, "W", 3, 2), point(view, "W", 1, 2)])
     assert [it[2] for it in named(settled(view).area.working, "W").indices] == [72, 20]
-    view.pick_unit("x", 5)
+    view.pick_unit(("x", 5))
     assert 5 in named(settled(view).area.working, "h").indices[0]
 
 
@@ -117,7 +117,7 @@ def test_a_click_on_a_node_lights_its_inputs(shown, qtbot):
     spot = next(spot for spot in view.area.drawing.spots if spot.subject == ("y", 1))
     with qtbot.waitSignal(view.unit_picked) as picked:
         click(view.area, (QPointF(spot.lefts.mean(), spot.tops.mean()) * view.area.em).toPoint())
-    assert picked.args == ["y", 1]
+    assert picked.args == [("y", 1)]
     assert settled(view).note.whole == "The lit inputs of y₂ give it a field of −4."
     click(view.area, QPoint(2, 2))
     assert settled(view).area.diagram.chosen is None

@@ -98,11 +98,6 @@ def _network(project: Project, progress: Progress) -> Film:
     return Film(len(run.trace.frames), chart_grid)
 
 
-def _network_still(project: Project, progress: Progress) -> ChartGrid:
-    film = _network(project, progress)
-    return film.chart_grid(project.export.frame(film.frames))
-
-
 def _is_small(project: Project) -> bool:
     sides = (project.pairs.side(side) for side in project.model.sides)
     is_small = bool(project.pairs) and all(math.prod(side.shape) <= WHOLE for side in sides)
@@ -118,12 +113,7 @@ FIGURES = {
         "Arithmetic of a step", "recall", _arithmetic, has_moment=True, offered=_has_arithmetic
     ),
     "working": FigureKind("Arithmetic of the whole run", "recall", _whole_run, offered=_is_small),
-    "network": FigureKind(
-        "Network",
-        "recall",
-        _network_still,
-        _network,
-        has_moment=True,
-        offered=lambda project: project.model.has_weights,
+    "network": FigureKind.of_film(
+        "Network", "recall", _network, offered=lambda project: project.model.has_weights
     ),
 }

@@ -69,6 +69,7 @@ class NetworkView(StepView[Diagram]):
         self.commands = [self.follow]
         self.setLayout(column(self.title, self.area, self.legend, self.note, spacing=1))
         self.area.clicked.connect(self._click)
+        self.unit_picked.connect(self.pick_unit)
 
     @staticmethod
     def applies(model: Model) -> bool:

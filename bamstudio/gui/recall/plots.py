@@ -94,11 +94,6 @@ class RunPlots(Card):
         elif not self.waiting.isActive():
             self.waiting.start()
 
-    def show_alone(self, plot: Plot | None) -> None:
-        self._run = None
-        self._lay_out()
-        self.energy.show_plot(plot)
-
     def show_frame(self, frame: int) -> None:
         self._frame = frame
         if not self.waiting.isActive():
@@ -109,8 +104,8 @@ class RunPlots(Card):
 
     def _lay_out(self) -> None:
         run = self._run
-        self.energy.setVisible(not run or bool(self._time_plots.energy))
-        self.overlaps.setVisible(bool(run and self._time_plots.overlaps))
+        self.energy.setVisible(bool(self._time_plots.energy))
+        self.overlaps.setVisible(bool(self._time_plots.overlaps))
         self.attention.setVisible(bool(run and shows_attention(run)))
         has_pull = bool(run and run.memory.has_pulls and not shows_attention(run))
         self.pull.setVisible(has_pull and self._wants_pull)

@@ -20,11 +20,13 @@ class RaceScene:
 
 
 class RaceView(ChartGridView):
+    """A grid of charts that follows the playhead through its `scene`. With none, it is still."""
+
     sought = Signal(float)  # a frame of the race
     opened = Signal(str, object)  # a run's name and its model
 
     def __init__(self) -> None:
-        super().__init__("Race")
+        super().__init__("Results")
         self.scene: RaceScene | None = None
         restyle(self.note, "role", "")
         self.note.setAlignment(Qt.AlignmentFlag.AlignTop)

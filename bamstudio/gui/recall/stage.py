@@ -7,8 +7,8 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QStackedWidget, QWidget
 
+from bamstudio.charts.data import ChartGrid
 from bamstudio.charts.recall.run import frame_text
-from bamstudio.charts.tiles import Sheet
 from bamstudio.gui.recall.layers_view import LayersView
 from bamstudio.gui.recall.race_view import RaceScene, RaceView
 from bamstudio.gui.recall.views import VIEWS, LiveView, view_of
@@ -26,7 +26,6 @@ from bamstudio.gui.widgets.basics import (
     tooltip,
 )
 from bamstudio.gui.widgets.fields import Choice, described
-from bamstudio.gui.widgets.sheet_view import SheetView
 from bamstudio.memories.model import Model
 from bamstudio.memories.trace import Side
 from bamstudio.project.document import Project
@@ -69,9 +68,7 @@ class RecallStage(Card):
         self._layers_view, self.candidates = first, first.candidates
         self.commands = [action for view in self.views.values() for action in view.commands]
         self.verdict, self.detail = ElidedLabel(role="verdict"), ElidedLabel(role="muted", lines=2)
-        self.fix = button(
-            command(self, "Use the suggestion", self._take_fix, tip=_FIX_TIP), "Try it"
-        )
+        self.fix = button(command(self, "Use the fix", self._take_fix, tip=_FIX_TIP), "Try it")
         self.fix.setProperty("primary", True)
         self.fix.hide()
         words = holder(column(self.verdict, row(self.detail, self.fix), spacing=3))
@@ -83,19 +80,18 @@ class RecallStage(Card):
         self.compared = described(Choice(), field.title, field.description)
         self.compared.setMinimumContentsLength(12)
 
-        self.sheet, self.race = SheetView("Results"), RaceView()
+        self.race = RaceView()
         self.message = Text("Recalling…", "muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._start_row = row(None, None)
         self._starts = holder(self._start_row)
         self._notice = holder(column(None, self.message, self._starts, None, spacing=12))
         self._live, self._pages = holder(live), QStackedWidget()
-        for page in (self._notice, self._live, self.sheet, self.race):
+        for page in (self._notice, self._live, self.race):
             self._pages.addWidget(page)
         self._pages.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
         self.body.addLayout(row(self.tabs, self.summary, self.compared, panels))
         self.body.addWidget(self._pages, 1)
-        self.compared.hide()
         self.tabs.currentChanged.connect(lambda: self.chosen.emit("view", self.view_name))
         self.compared.edited.connect(partial(self.chosen.emit, "compare"))
 
@@ -156,34 +152,31 @@ class RecallStage(Card):
         for other, widget in self.views.items():
             for action in widget.commands:
                 action.setVisible(other == name)
+        self.compared.setVisible(name == "compare")
         self._starts.setVisible(not project.pairs)
 
     def show_message(self, text: str) -> None:
         self._pass_run(None, None)
         self.message.setText(text)
-        self._show_page(self._notice)
+        self._pages.setCurrentWidget(self._notice)
 
-    def show_sheet(self, sheet: Sheet) -> None:
-        self.sheet.show_sheet(sheet)
-        self._show_page(self.sheet)
+    def show_still(self, chart_grid: ChartGrid) -> None:
+        self.race.scene = None
+        self.race.show_chart_grid(chart_grid)
+        self._pages.setCurrentWidget(self.race)
 
     def show_race(self, scene: RaceScene) -> None:
-        if self.compared.values != list(scene.race.offered):
-            self.compared.offer((it, self._compare_labels[it]) for it in scene.race.offered)
-        self.compared.show_value(scene.race.what)
-        self._show_page(self.race)
         self.race.scene = scene
-
-    def _show_page(self, page: QWidget) -> None:
-        self._pages.setCurrentWidget(page)
-        self.compared.setVisible(page is self.race)
+        self.compared.offer((it, self._compare_labels[it]) for it in scene.race.offered)
+        self.compared.show_value(scene.race.what)
+        self._pages.setCurrentWidget(self.race)
 
     def show_run(self, run: RecallRun, view: str) -> None:
         self._frame = min(self._frame, len(run.trace.frames) - 1)
         self._pass_run(run, shown := self.views.get(view))
         if shown:
             self._live_views.setCurrentWidget(shown)
-            self._show_page(self._live)
+            self._pages.setCurrentWidget(self._live)
 
     def _pass_run(self, run: RecallRun | None, shown: LiveView | None) -> None:
         """Give the run to the visible view, and take it from the previous one to save work."""

@@ -44,14 +44,14 @@ class UnitPanel(Card):
         self.show_frame(self._frame)
 
     def show_run(self, run: RecallRun | None) -> None:
-        self._run = run
+        self._run, self._frame = run, 0
         if run is None:
             self.show_frame(0)
 
     def show_frame(self, frame: int) -> None:
         run, self._frame = self._run, frame
         layer = run.memory.layers.get(self._unit[0]) if run and self._unit else None
-        if run is None or self._unit is None or layer is None or self._unit[1] >= layer.units:
+        if run is None or self._unit is None or layer is None:
             self._queue.cancel()
             has_sums = run is None or run.memory.has_arithmetic
             self._show_explanation(("One unit", _HINT if has_sums else _PLAIN_HINT, None))

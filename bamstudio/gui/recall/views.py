@@ -73,6 +73,7 @@ VIEWS = {
         "Watch the memory learn its vectors.",
         "vectors",
         suits=lambda it: it.trains,
+        is_wide=True,
         charts=FIGURES["vectors"].chart_grid,
     ),
 }

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
@@ -43,7 +42,9 @@ from bamstudio.gui.workspace import Workspace
 from bamstudio.memories.model import Model
 from bamstudio.memories.rules.training import Training
 from bamstudio.memories.trace import Event, Side
+from bamstudio.project.cue import Cue
 from bamstudio.project.document import Project
+from bamstudio.project.pairs import Pairs
 from bamstudio.project.recall import moment_of
 from bamstudio.results.recall import RecallRun, recall_of, suggested_fix_of
 
@@ -67,16 +68,9 @@ class _Result:
     run: RecallRun
     charts: Charts
 
-    @property
-    def timeline(self) -> tuple[Array, Array]:
-        """The frames at which the view's steps end, and a mask of its frames that are flips."""
-        if isinstance(self.charts, RaceScene):
-            race = self.charts.race
-            runs = zip(race.runs.values(), race.frames, strict=True)
-            flips = [run.trace.frames.events[shown] == Event.FLIP for run, shown in runs]
-            return race.step_ends, np.any(flips & (np.diff(race.frames, prepend=0) > 0), axis=0)
-        frames = self.run.trace.frames
-        return frames.step_ends, frames.events == Event.FLIP
+
+def _inputs(project: Project) -> tuple[Pairs, Model, Cue]:
+    return project.pairs, project.model, project.cue
 
 
 def _compute(project: Project, progress: Progress) -> _Result:
@@ -184,7 +178,7 @@ class RecallWorkspace(Workspace):
         self.stage.unit_picked.connect(self._pick_unit)
         self.stage.race.sought.connect(self.transport.go_to)
         self.stage.race.opened.connect(self._open_run)
-        self.numbers.triggered.connect(partial(self._choose, "numbers"))
+        self.numbers.triggered.connect(lambda wanted: self._choose("numbers", wanted))
 
     @property
     def settled(self) -> bool:
@@ -254,8 +248,7 @@ class RecallWorkspace(Workspace):
     def _request_run(self) -> None:
         self._run_timer.stop()
         project = self.document.project
-        shown = view_of(project), project.recall.compare, project.recall.numbers
-        asked = project.pairs, project.model, project.cue, shown
+        asked = *_inputs(project), view_of(project), project.recall.compare, project.recall.numbers
         if asked != self._queue.inputs:
             self._drop_fix()
             self._queue.submit(partial(_compute, project))
@@ -289,21 +282,16 @@ class RecallWorkspace(Workspace):
     def _keep(self, **fields: object) -> None:
         """Record the playhead or the selection in the project, where every view finds it."""
         state = self.document.project.recall
-        if (changed := state.model_copy(update=fields)) != state:
+        if (changed := state.model_copy(update=fields)) != state and not self.just_opened:
             self.document.keep_place(recall=changed)
 
-    def _pick_unit(self, unit: tuple[Side, int] | None) -> None:
-        if unit and not VIEWS[self.stage.view_name].is_wide:  # a wide view explains it itself
+    def _pick_unit(self, unit: tuple[Side, int] | None, by_user: bool = True) -> None:
+        """Select a unit in every view, or none if the run has no such unit."""
+        layer = self.run.memory.layers.get(unit[0]) if self.run and unit else None
+        unit = unit if unit and layer and unit[1] < layer.units else None
+        if unit and by_user and not VIEWS[self.stage.view_name].is_wide:  # it explains the unit
             self.folds.reveal("unit")
         self._keep(unit=unit)
-        self.stage.pick_unit(unit)
-        self.unit.watch(unit)
-
-    def _restore_unit(self, run: RecallRun) -> None:
-        """Select the project's unit in the view, or drop it if this run has no such unit."""
-        unit, layers = self.document.project.recall.unit, run.memory.layers
-        if unit and (unit[0] not in layers or unit[1] >= layers[unit[0]].units):
-            self._keep(unit=(unit := None))
         self.stage.pick_unit(unit)
         self.unit.watch(unit)
 
@@ -325,7 +313,9 @@ class RecallWorkspace(Workspace):
 
     def _show_result(self, result: _Result) -> None:
         before, run, charts = self.run, result.run, result.charts
-        is_same = before is not None and before.trace is run.trace
+        is_same = self._result is not None and _inputs(self._result.project) == _inputs(
+            result.project
+        )
         self.run, self._result, name = run, result, view_of(result.project)
         if run.fitted.learned and run.fitted.learned is not self.document.project.learned:
             self.document.amend(learned=run.fitted.learned)
@@ -335,46 +325,44 @@ class RecallWorkspace(Workspace):
         self.stage.show_run(run, name)
         self.unit.show_run(run)
         self._show_plots(not VIEWS[name].is_wide)
-        self._restore_unit(run)
-        has_room = isinstance(charts, TimePlots) and not VIEWS[name].is_wide
+        self._pick_unit(self.document.project.recall.unit, by_user=False)
         has_pulls = run.memory.has_pulls and not shows_attention(run)
-        self.folds.actions["pull"].setVisible(has_room and has_pulls)
-        if isinstance(charts, ChartGrid):
-            self._show_chart_grid(charts)
-            self.transport.load(np.zeros(0))
+        self.folds.actions["pull"].setVisible(has_pulls and not VIEWS[name].is_wide)
+        stays = is_same or self._keeps_moment
+        is_new = before is not None and not gesture.current and before.identity != run.identity
+        replay = self._replay or (is_new and not stays)
+        if isinstance(charts, TimePlots):
+            self.plots.show_run(run, charts)
+            frames = run.trace.frames
+            self._load(run, frames.step_ends, frames.events == Event.FLIP, replay, stays)
+        elif isinstance(charts, RaceScene):
+            self.stage.show_race(charts)
+            self._load(run, charts.race.step_ends, charts.race.is_flip, replay, stays)
         else:
-            if isinstance(charts, TimePlots):
-                self.plots.show_run(run, charts)
-            else:
-                self.stage.show_race(charts)
-            stays = is_same or self._keeps_moment
-            is_new = before is not None and not gesture.current and before.identity != run.identity
-            self._load(result, self._replay or (is_new and not stays), stays)
+            self.stage.show_still(charts)
+            self.transport.load(np.zeros(0))
         self._replay = self._keeps_moment = False
         self._check_timer.start(_DRAG_DELAY_MILLISECONDS if gesture.current else 0)
         if self._run_timer.isActive():
             self._request_run()
 
-    def _load(self, result: _Result, replay: bool, stays: bool) -> None:
-        """Load a view's frames for playback. If `stays`, the playhead keeps its moment."""
-        transport, run, dynamics = self.transport, result.run, result.run.model.dynamics
-        self._step_ends, is_flip = result.timeline
-        last, is_playing = len(is_flip) - 1, transport.playing
+    def _load(self, run: RecallRun, ends: Array, is_flip: Array, replay: bool, stays: bool) -> None:
+        """Load frames for playback, with steps that end at `ends`. `stays` keeps the moment."""
+        transport, dynamics, last = self.transport, run.model.dynamics, len(is_flip) - 1
+        self._step_ends = ends
         size = transport.unit.currentIndex()
         if self._never_settled == dynamics.comes_to_rest():  # such a run plays by whole steps
             self._never_settled = not self._never_settled
             size = int(self._never_settled)
         transport.unit.setItemText(1, f"By {run.memory.step_noun}")
         transport.unit.setCurrentIndex(size)
-        transport.unit.setVisible(dynamics.tries_flips or len(is_flip) > len(self._step_ends))
-        state, start = self.document.project.recall, None
-        if self.stage.hides_ending and not is_playing and not (stays and state.moment):
+        transport.unit.setVisible(dynamics.tries_flips or len(is_flip) > len(ends))
+        if self.stage.hides_ending and not transport.playing and not stays:
             self._keep(moment=(0, 0))
-            start, replay = 0, False
-        elif stays and not replay:
-            start = state.frame(self._step_ends, last)
+            replay, stays = False, True
+        start = self.document.project.recall.frame(ends, last) if stays and not replay else None
         self._loading = start is not None  # a view with fewer frames must not move the moment
-        transport.load(_frame_seconds(is_flip), np.union1d(self._step_ends, last), replay, start)
+        transport.load(_frame_seconds(is_flip), np.union1d(ends, last), replay, start)
         self._loading = False
 
     def _check(self) -> None:
@@ -394,18 +382,13 @@ class RecallWorkspace(Workspace):
         self._replay = True
         self.document.edit(f"Use {advice}", model=model)
 
-    def _show_chart_grid(self, chart_grid: Any) -> None:
-        (sheet,), (plot,) = chart_grid.rows
-        self.stage.show_sheet(sheet)
-        self.plots.show_alone(plot)
-        self._show_plots(True)
-
     def _show_training(self, training: object) -> None:
         if isinstance(training, Training):
             pairs, model = self._queue.inputs[:2]
             shapes = [pairs.x.shape, pairs.side(model.sides[-1]).shape]
             epochs = model.network.learning.epochs
-            self._show_chart_grid(
+            self._show_plots(False)
+            self.stage.show_still(
                 training_charts(training.losses, epochs, training.v, training.u, shapes)
             )
 
@@ -426,8 +409,7 @@ class RecallWorkspace(Workspace):
             self.stage.show_frame(frame)
             self.plots.show_frame(frame)
         else:
-            if isinstance(charts, RaceScene):
-                self.stage.race.show_frame(frame)
+            self.stage.race.show_frame(frame)
             frame = self.document.project.recall.frame(own.step_ends, len(own) - 1)
         self.unit.show_frame(frame)
 
@@ -439,7 +421,6 @@ class RecallWorkspace(Workspace):
         self.run = self._result = None
         self.transport.load(np.zeros(0))
         self.stage.show_message(f"{message}.")
-        self.plots.show_alone(None)
         self._show_plots(False)
         self.unit.show_run(None)
         self.pairs.show_stability(None)

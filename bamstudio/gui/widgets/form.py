@@ -87,10 +87,6 @@ class Form(QWidget):
             for show in updaters:
                 show(getattr(settings, name))
 
-    def label_of(self, kind: type[Part]) -> str:
-        """Return the name under which a drop-down list offers a class."""
-        return kind.label
-
     def forget(self) -> None:
         """Forget the settings last used for each class in the form's drop-down lists."""
         self._last_values.clear()
@@ -183,9 +179,7 @@ class Form(QWidget):
             )
         allowed = self.allowed.get(name, lambda kind: True)
         options = {
-            k: none_label if k is NoneType else self.label_of(k)
-            for k in kinds
-            if k is own or allowed(k)
+            k: none_label if k is NoneType else k.label for k in kinds if k is own or allowed(k)
         }
         choice = self.editors[name]
         choice.offer((options if own in options else options | {own: value.label}).items())
