@@ -90,10 +90,10 @@ def _traces(race: Race, has_energy: bool) -> Plot:
             Series("", *marks, colour, "none", marker, size=10, data={}),
         ]
     low, high = padded([heights], 0.1)
-    top, step = high + 0.15 * (high - low), race.parting.step
+    top, step = high + 0.22 * (high - low), race.parting.step
     if step:
         start = min(step, last) - 1
-        label = Label(start + 0.5, high + 0.04 * (high - low), "They part", boxed=True)
+        label = Label(start + 0.5, high + 0.1 * (high - low), "They part", boxed=True)
         plot = replace(plot, spans=(ShadedRange(start, start + 1, "yellow/25"),), labels=(label,))
     ranges = {"x_range": (-0.02 * last, 1.02 * last), "y_range": (low, top if step else high)}
     return replace(plot, series=tuple(series), x_ticks=whole_ticks(last), **ranges)
