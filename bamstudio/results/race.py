@@ -72,8 +72,9 @@ def _other_kernels(model: Model, run: RecallRun) -> dict[str, Model]:
             other = model.changed(network=model.network.changed(**changes))
             title, rule = kind().title(), dict(other.network).get("learning")
             if not other.refusal() and not other.trains:  # training again would be slow
-                is_same = not rule or rule == settings["learning"]
-                models[title if is_same else f"{title}, {rule.label}"] = other
+                if rule and rule != settings["learning"]:
+                    title += f", {rule.label}"
+                models[title] = other
     return models
 
 

@@ -95,8 +95,8 @@ def _traces(race: Race, has_energy: bool) -> Plot:
         start = min(step, last) - 1
         label = Label(start + 0.5, high + 0.1 * (high - low), "They part", boxed=True)
         plot = replace(plot, spans=(ShadedRange(start, start + 1, "yellow/25"),), labels=(label,))
-    ranges = {"x_range": (-0.02 * last, 1.02 * last), "y_range": (low, top if step else high)}
-    return replace(plot, series=tuple(series), x_ticks=whole_ticks(last), **ranges)
+    plot = replace(plot, x_range=(-0.02 * last, 1.02 * last), y_range=(low, top if step else high))
+    return replace(plot, series=tuple(series), x_ticks=whole_ticks(last))
 
 
 def _note(race: Race, frame: int) -> str:

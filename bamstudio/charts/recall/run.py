@@ -114,7 +114,7 @@ def pairs_charts(pairs: Pairs, sides: tuple[Side, ...]) -> ChartGrid:
 
 
 def state_rows(
-    columns: list[tuple[RecallRun | None, dict[Side, Array], str]], frames: Sequence[int] = ()
+    columns: Sequence[tuple[RecallRun | None, dict[Side, Array], str]], frames: Sequence[int] = ()
 ) -> list[tuple[str, tuple[Tile, ...]]]:
     """Return a row of pictures for each layer and its errors, with captions under the last row.
 
