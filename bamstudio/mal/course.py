@@ -16,6 +16,7 @@ from bamstudio.core.settings import setting
 from bamstudio.mal.landscape import Landscape, compass, masses, to_nearest
 from bamstudio.mal.moves import Moves
 from bamstudio.mal.run import Run
+from bamstudio.mal.turn import Check, Term, Working, decimals
 from bamstudio.patterns.strokes import ink_cells, neighbour_pairs
 
 if TYPE_CHECKING:
@@ -172,6 +173,24 @@ class _Physics:
 
     def landscape(self, sweep: int) -> Landscape:
         return self.landscapes(int(self.stages[sweep]))
+
+    def working(self, particle: int, positions: Array, sweep: int) -> Working:
+        felt, here = self.forces(positions, sweep)[particle], positions[particle]
+        pull, step, most = felt[0] + felt[2], _step(felt.sum(axis=0)), self.course.friction
+        goal, aim = ("column {:.2f}, row {:.2f}".format(*here + it + 1) for it in (felt[0], pull))
+        terms: tuple[list[Term], list[Term], list[Term]] = [Term(f"to {goal}", felt[0])], [], []
+        if felt[2].any():
+            terms[2].extend([Term(f"to its aim, at {aim}", pull), Term("less gravity", -felt[0])])
+        checks = [
+            Check(
+                f"Does GF + BF beat resistance {axis}?", f"{decimals(size)} against {most:g}", moves
+            )
+            for axis, size, moves in zip(
+                ("across", "up or down"), abs(pull), step != 0, strict=True
+            )
+        ]
+        formulas = "the way to the ink", f"up to {most:g} on each axis", "from the ink to its aim"
+        return Working(formulas, terms, checks, step if step.any() else None)
 
     def reason(self, particle: int, positions: Array, sweep: int) -> str:
         course, stage, (x, y) = self.course, self.stages[sweep], positions[particle]

@@ -46,6 +46,16 @@ class Landscape:
         """The direction and strength of gravity at each cell, Σ k G I, as (size, size, 2)."""
         return frozen((self.slopes * neighbours(self.grouping)) @ UNITS)
 
+    def surface(self, samples: int) -> Array:
+        """Return heights at `samples` points a cell each way, with each cell tilted by its slopes."""
+        fall = self.slopes @ UNITS / 4  # over eight directions, Σ k I is 4 times the gradient
+        offsets = np.tile((np.arange(samples) + 0.5) / samples - 0.5, len(self.heights))
+        heights, east, south = (
+            np.kron(it, np.ones((samples, samples)))
+            for it in (self.heights, *fall.transpose(2, 0, 1))
+        )
+        return heights - east * offsets - south * offsets[:, None]
+
 
 def valley(ink: Array, grouping: float = 0.5) -> Landscape:
     """Return a landscape of height d²/2, where d is the distance to the nearest ink."""

@@ -74,6 +74,15 @@ def learn(
     return _summarise(kept, phi)
 
 
+def carved(letters: Array, grouping: float) -> Landscape:
+    """Return the landscape before gradient descent. With no letters it is a level plateau."""
+    if len(letters):
+        return valley(letters.max(axis=0), grouping)
+    shape = letters.shape[1:]
+    plateau = np.full(shape, (shape[0] / 4) ** 2 / 2)
+    return Landscape(plateau, np.zeros((*shape, 8)), np.full(shape, grouping))
+
+
 def stored_particles(letters: Array, settings: SlopeSettings) -> tuple[Array, Array]:
     """Return the positions of all the letters' particles, and the binding force βBF on each."""
     cells, binding = [ink_cells(letter) for letter in letters], []
@@ -94,7 +103,7 @@ def _cached(letters: bytes, shape: tuple[int, ...], settings: SlopeSettings) -> 
 
 
 def _descend(letters: Array, settings: SlopeSettings) -> Iterator[tuple[float, _Snapshot | None]]:
-    initial = valley(letters.max(axis=0), settings.grouping)
+    initial = carved(letters, settings.grouping)
     cells, binding = stored_particles(letters, settings)
     starts = np.cumsum([0, *letters.sum(axis=(1, 2))[:-1]])
     slopes, errors = initial.slopes.copy(), np.empty(settings.steps + 1)

@@ -1,7 +1,7 @@
 """The `paper` preset: particles on one learned landscape."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, get_args
 
 import numpy as np
 
@@ -11,17 +11,20 @@ from bamstudio.core.settings import setting
 from bamstudio.core.work import Progress, silent
 from bamstudio.mal.baselines import hamming
 from bamstudio.mal.constants import Force
-from bamstudio.mal.landscape import STEPS, UNITS, Landscape, compass, masses, valley
+from bamstudio.mal.landscape import STEPS, UNITS, Landscape, compass, masses, neighbours, valley
 from bamstudio.mal.learning import SlopeSettings, learn
 from bamstudio.mal.moves import Moves
 from bamstudio.mal.preset import FittedPreset, Preset, force_switches, sweep_limit
 from bamstudio.mal.run import Run
+from bamstudio.mal.turn import Check, PushBack, Term, Working, decimals
 from bamstudio.patterns.strokes import ink_cells, neighbour_pairs
 
 if TYPE_CHECKING:
     from bamstudio.mal.paper_loops import Laws
 
 _CLAIM_FLOOR = 0.01
+_MOST_BONDS_LISTED = 8
+_FORMULAS = "α Σ k G I over the 8 neighbours", "γκG against gravity", "β Σ (D − 1) I over the bonds"
 
 
 class Paper(Preset):
@@ -206,7 +209,7 @@ class _FittedPaper(FittedPreset):
             totals[:sweeps],
             tuple("bind" if beta else "release" for beta in betas),
             settled,
-            _Physics(laws, self._plain, landscape),
+            _Physics(self.preset, laws, self._plain, landscape),
         )
 
     def _laws_on(self, landscape: Landscape) -> "Laws":
@@ -233,8 +236,24 @@ def _with_bonds(laws: "Laws", bonds: Array, particles: int) -> "Laws":
     return laws._replace(first=first, partners=partners)
 
 
+def _bond_terms(partners: Array, gaps: Array, beta: float) -> list[Term]:
+    """Return the pull of each bond, with the shortest summed into one term if there are many."""
+    lengths = np.abs(gaps).max(axis=1)
+    pulls = gaps * (beta * np.maximum(lengths - 1, 0) / np.maximum(np.hypot(*gaps.T), 1))[:, None]
+    listed, rest = np.split(np.argsort(-lengths, kind="stable"), [_MOST_BONDS_LISTED])
+    terms = []
+    for bond in listed:
+        length = lengths[bond]
+        size = f"β {decimals(beta)} × (distance D {length} − 1)" if length else "on the same cell"
+        terms.append(Term(f"to particle {partners[bond] + 1}: {size}", pulls[bond]))
+    if len(rest):
+        terms.append(Term(f"to {len(rest)} more", pulls[rest].sum(axis=0)))
+    return terms
+
+
 @dataclass(frozen=True, eq=False)
 class _Physics:
+    preset: Paper
     laws: "Laws"
     plain: Landscape
     claimed: Landscape
@@ -253,6 +272,44 @@ class _Physics:
         if claim in (0, 1):
             return self.claimed if claim else self.plain
         return replace(self.plain, grouping=plain + claim * (self.claimed.grouping - plain))
+
+    def working(self, particle: int, positions: Array, sweep: int) -> Working:
+        laws, loops, cell = self.laws, mal.paper_loops, positions[particle]
+        verdict, way, strength, push, back, parts = loops.decide(laws, positions, particle, sweep)
+        partners = laws.partners[laws.first[particle] : laws.first[particle + 1]]
+        ground, (x, y), paper = self.landscape(sweep), cell, self.preset
+        around = zip(
+            STEPS, UNITS, ground.slopes[y, x], neighbours(ground.grouping)[y, x], strict=True
+        )
+        slopes = [
+            Term(
+                f"{compass(step)}: α {paper.alpha:g} × slope k {decimals(k)} × G {g:.3g}",
+                paper.alpha * k * g * unit,
+            )
+            for step, unit, k, g in around
+        ]
+        product = f"γ {paper.gamma:g} × κ {paper.kappa:g} × G {ground.grouping[y, x]:.3g}"
+        terms = (
+            slopes,
+            [Term(f"{product}, or gravity's size if that is less", np.array(parts[2:4]))],
+            _bond_terms(partners, positions[partners] - cell, laws.betas[sweep]),
+        )
+        for force, its_terms in zip(get_args(Force), terms, strict=True):
+            if force in paper.without:
+                its_terms[:] = [Term("switched off", np.zeros(2))]
+        strong = verdict != loops.TOO_WEAK
+        sizes = f"{decimals(strength)} against φ = {laws.phi:g}"
+        checks = [Check("Is F above the threshold?", sizes, strong)]
+        push_back = None
+        if verdict == loops.AT_EDGE:
+            checks.append(Check("Is there a cell to enter?", "F points off the grid", False))
+        elif strong:
+            push_back = PushBack(forces(laws, positions, particle, cell + STEPS[way], sweep), back)
+            sizes = f"{decimals(push)} against {decimals(back)}"
+            checks.append(Check("Does the push beat the push back?", sizes, verdict == loops.MOVES))
+        heading = STEPS[way] if push_back else None
+        pulling = partners if laws.betas[sweep] else None
+        return Working(_FORMULAS, terms, checks, heading, push_back, pulling)
 
     def reason(self, particle: int, positions: Array, sweep: int) -> str:
         verdict, way, strength, push, back, parts = mal.paper_loops.decide(

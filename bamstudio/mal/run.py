@@ -1,6 +1,6 @@
 """The record of one input settling in a MAL network, which can be replayed at any frame."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Literal, Protocol
 
@@ -14,6 +14,7 @@ from bamstudio.mal.constants import Constants
 from bamstudio.mal.landscape import Landscape, masses
 from bamstudio.mal.moves import Moves
 from bamstudio.mal.shapes import unlikeness
+from bamstudio.mal.turn import Turn, Working
 from bamstudio.patterns.strokes import ink_cells
 
 By = Literal["particle", "sweep"]
@@ -32,6 +33,9 @@ class Physics(Protocol):
 
     def reason(self, particle: int, positions: Array, sweep: int) -> str:
         """Return words on what a particle does on its turn and why, such as "stays: ..."."""
+
+    def working(self, particle: int, positions: Array, sweep: int) -> Working:
+        """Return the terms of each force on a particle, and the tests of its move."""
 
     def landscape(self, sweep: int) -> Landscape: ...
 
@@ -56,23 +60,6 @@ class Frame:
 
     def __repr__(self) -> str:
         return f"<Frame: sweep {self.sweep + 1}, after {self.move:,} moves>"
-
-
-@dataclass(frozen=True, eq=False)
-class Turn:
-    """One particle's turn in a sweep: where it stood, what it felt and what it did."""
-
-    particle: int
-    sweep: int
-    position: Array
-    forces: Array  # (3, 2)
-    total: Array
-    step: Array  # (0, 0) if it stayed
-    sentence: str
-    threshold: float = 0.0
-
-    def __repr__(self) -> str:
-        return f"<Turn of particle {self.particle}: {self.sentence}>"
 
 
 @dataclass(frozen=True, eq=False)
@@ -220,12 +207,33 @@ class Run(Displayed):
         first, end = self.sweep_starts[sweep : sweep + 2]
         move = first + np.searchsorted(self.moves.particle[first:end], particle)
         moved = move < end and self.moves.particle[move] == particle
-        positions = self._positions_after(move)
-        forces = self.physics.forces(positions, sweep)[particle]
-        step = self.moves.step[move] if moved else np.zeros(2, np.int32)
-        sentence = f"In sweep {sweep + 1} it {self.physics.reason(particle, positions, sweep)}."
-        place, threshold = positions[particle], self.physics.threshold
-        return Turn(particle, sweep, place, forces, forces.sum(0), step, sentence, threshold)
+        return self._turn(particle, sweep, move, moved)
+
+    def next_turn(self, particle: int, index: int, by: By = "particle") -> Turn:
+        """Return a particle's first turn from a frame on, which it takes from where it then is."""
+        move, sweep = self._locate(index, by)
+        if move > self.sweep_starts[sweep] and self.moves.particle[move - 1] >= particle:
+            sweep += 1
+        if sweep < self.sweeps:
+            return self.explain(particle, sweep, "sweep")
+        last = self._turn(particle, sweep - 1, self.last_frame(), moved=False)
+        return replace(last, sentence="It stays: the sweep limit has ended the run.")
+
+    def _turn(self, particle: int, sweep: int, move: int, moved: bool) -> Turn:
+        physics, positions = self.physics, self._positions_after(move)
+        forces = physics.forces(positions, sweep)[particle]
+        return Turn(
+            particle,
+            sweep,
+            positions[particle],
+            forces,
+            forces.sum(axis=0),
+            self.moves.step[move] if moved else np.zeros(2, np.int32),
+            f"In sweep {sweep + 1} it {physics.reason(particle, positions, sweep)}.",
+            physics.threshold,
+            physics.working(particle, positions, sweep),
+            positions,
+        )
 
     def _locate(self, index: int, by: By) -> tuple[int, int]:
         """Return the number of moves made by a frame, and the index of its sweep."""

@@ -21,7 +21,9 @@ from bamstudio.project.mal_letters import Letters, alphabet, answer_names, redra
 from bamstudio.project.records import Grid, Record, Vectors
 from bamstudio.studies.recognition import RecognitionCase
 
-MalView = Literal["settling", "writing", "learning", "representations", "distances", "features"]
+MalView = Literal[
+    "settling", "arithmetic", "writing", "learning", "representations", "distances", "features"
+]
 Overlay = Literal["slopes", "grouping", "particles", "bonds", "trails", "gf", "rf", "bf", "sum"]
 _EXAMPLE_SEED = 9  # gives a B that is nearer to A until it settles
 MAX_ZOOM, LOWEST_PITCH, MAX_PEN_POINTS = 8, 20, 20_000
@@ -65,6 +67,7 @@ class MalState(Record):
     view: MalView = "settling"
     camera: Camera = Field(default_factory=Camera)
     by: By = "sweep"  # what one step of playback holds
+    particle: int | None = Field(default=None, ge=0)  # the chosen one, if the input has so many
     layers: tuple[Overlay, ...] = Field(
         default=("particles", "bonds", "gf", "rf", "bf"), max_length=9
     )

@@ -10,9 +10,10 @@ from bamstudio.charts.data import ChartGrid, Film, Plot
 from bamstudio.charts.figure_kind import FigureKind
 from bamstudio.charts.mal import relevance as mal_relevance
 from bamstudio.charts.mal import settling as mal_settling
-from bamstudio.charts.mal.learning import error_plot, learning_charts, learning_text, stable_sheet
+from bamstudio.charts.mal.arithmetic import arithmetic_charts
+from bamstudio.charts.mal.learning import Forming, error_plot, learning_text, stable_sheet
 from bamstudio.charts.mal.scene import LandscapeScene
-from bamstudio.charts.mal.turn import clearest_turn, force_diagram
+from bamstudio.charts.mal.turn import force_diagram
 from bamstudio.core.work import Progress
 from bamstudio.mal.relevance import RelevanceResult
 from bamstudio.project.document import Project
@@ -45,7 +46,8 @@ def _landscape_at(
         else:
             note = mal_settling.summary(settling)
         note += mal_settling.whose(run.preset)
-        ground = scene.plot(position, state.layers, _cell(project), camera=camera, pixels=pixels)
+        chosen = None if state.particle is None else scene.marked(state.particle, int(position))
+        ground = scene.plot(position, state.layers, _cell(project), 13, chosen, camera, pixels)
         if surface:
             return ChartGrid(((ground,),), f"{note} {_HEIGHTS}")
         if run.beliefs is None:
@@ -71,12 +73,21 @@ def _settling_film(project: Project, progress: Progress, surface: bool = False) 
     return Film(count, lambda frame: chart_grid(float(positions[frame])))
 
 
-def _turn(project: Project, progress: Progress) -> ChartGrid:
-    run = settling_of(project, progress).run
-    if not len(run.start):
+def _turn(project: Project, progress: Progress, worked: bool = False) -> ChartGrid:
+    """Return the ringed particle's turn, as a diagram or `worked` out in numbers."""
+    run, state = settling_of(project, progress).run, project.mal
+    scene = LandscapeScene(run, state.by)
+    index = project.export.frame(scene.last + 1)
+    if (particle := scene.marked(state.particle, index)) is None:
         return ChartGrid(((Plot(axes=False),),), run.warning)
-    turn = run.explain(*(clearest_turn(run) or (0, 0)), "sweep")
+    is_unchosen = state.particle is None and state.view != "arithmetic" and index == scene.last
+    if is_unchosen and scene.clearest_turn:  # at the end, nothing moves
+        turn = run.explain(*scene.clearest_turn, "sweep")
+    else:
+        turn = scene.turn(particle, index)
     note = f"Particle {turn.particle + 1}: i{turn.sentence[1:]}{mal_settling.whose(run.preset)}"
+    if worked:
+        return arithmetic_charts(turn, note)
     return ChartGrid(((force_diagram(turn, labelled=False),),), note)
 
 
@@ -90,10 +101,8 @@ def _answer(project: Project, progress: Progress) -> ChartGrid:
 
 
 def _slopes(project: Project, progress: Progress) -> Film:
-    learning, stored = learning_of(project, progress), stored_patterns(project)
-    return Film(
-        len(learning.steps), partial(learning_charts, learning, stored, cell=_cell(project))
-    )
+    forming = Forming(learning_of(project, progress), stored_patterns(project))
+    return Film(forming.frames, partial(forming.charts, cell=_cell(project)))
 
 
 def _learning(project: Project, progress: Progress) -> ChartGrid:
@@ -141,7 +150,15 @@ FIGURES = {
         True,
         _never,
     ),
-    "particle": FigureKind("One particle's forces", "mal", _turn, in_view=_never),
+    "particle": FigureKind("One particle's forces", "mal", _turn, None, True, _never),
+    "move": FigureKind(
+        "Arithmetic of a move",
+        "mal",
+        partial(_turn, worked=True),
+        None,
+        True,
+        _viewing("arithmetic"),
+    ),
     "forces": FigureKind("Force, β and moves", "mal", _forces, in_view=_never),
     "answer": FigureKind("The answer", "mal", _answer, in_view=_never),
     "slopes": replace(

@@ -88,6 +88,18 @@ def _terrain(
     inks: tuple[tuple[bytes, float], ...], heights: bytes, size: int, pale: bool
 ) -> Terrain:
     level = np.sum([share * _letter_level(ink, size) for ink, share in inks], axis=0)
+    return _shaded(level, np.frombuffer(heights).reshape(size, size), pale)
+
+
+def sloped_terrain(landscape: Landscape) -> Terrain:
+    """Return a map on which each cell is a tile, tilted by its slopes as they now are."""
+    size = len(landscape.heights)
+    depth = np.sqrt(2 * np.maximum(landscape.surface(2 * _FINE // size), 0)) + 0.2
+    return _shaded(_level(depth, size), landscape.heights)
+
+
+def _shaded(level: Array, values: Array, pale: bool = False) -> Terrain:
+    size = len(values)
     factor = len(level) // size
     down, across = np.gradient(level * factor)
     shade = 1 + np.clip(0.3 * (across + down), -0.07, 0.035)  # lit from the top left
@@ -95,7 +107,6 @@ def _terrain(
     picture = Backdrop(level, extent, scale="terrain", limits=(0, 3 if pale else 1), shade=shade)
     places = (np.arange(len(level)) + 0.5) / factor - 0.5
     x, y = contour_lines(level[::2, ::2], _level(_CONTOURS, size), places[::2], places[::2])
-    values = np.frombuffer(heights).reshape(size, size)
     return Terrain(
         _Relief(values, extent, smooth=True, picture=picture),
         Series("", x, y, "muted/45", width=0.9, data={}),
@@ -142,5 +153,5 @@ def grouping_squares(landscape: Landscape, cell: float) -> Series:
     data = {"Column": x, "Row": y, "G": grouping}
     seen = sides > 0
     return Series(
-        "Grouping G", x[seen], y[seen], "yellow/50", "none", "square", size=sides[seen], data=data
+        "Grouping G", x[seen], y[seen], "muted/35", "none", "square", size=sides[seen], data=data
     )

@@ -1,14 +1,15 @@
-"""The charts of a MAL network as it learns its slopes. A frame is one of its snapshots."""
+"""The charts of MAL's landscape as it forms. First come the valleys, then descent."""
 
 import numpy as np
 
 from bamstudio.charts.data import ChartGrid, Plot, Series, shortened
-from bamstudio.charts.mal.ground import FORCES, arrow_paths, slope_arrows, strokes, terrain
+from bamstudio.charts.mal.ground import FORCES, arrow_paths, slope_arrows, sloped_terrain, strokes
 from bamstudio.charts.mal.settling import MOST_LETTERS_SHOWN
 from bamstudio.charts.tiles import Sheet, Tile
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import plural
-from bamstudio.mal.learning import SlopeLearning
+from bamstudio.mal.landscape import Landscape
+from bamstudio.mal.learning import SlopeLearning, carved
 from bamstudio.patterns.sets import PatternSet
 from bamstudio.patterns.strokes import ink_cells
 
@@ -24,16 +25,63 @@ def _power(exponent: int) -> str:
     )
 
 
-def slopes_plot(learning: SlopeLearning, stored: PatternSet, frame: int, cell: float) -> Plot:
-    """Return a map of the learned slopes at a frame, with arrows for gravity on the stored ink."""
-    landscape, cells = learning.landscapes[frame], ink_cells(stored.values.max(axis=0) > 0)
+class Forming:
+    """The frames in which a landscape forms: letters carve valleys, and descent levels them."""
+
+    def __init__(self, learning: SlopeLearning, stored: PatternSet) -> None:
+        self.learning, self.stored = learning, stored
+        counts = np.linspace(0, len(stored.names), min(len(stored.names), MOST_LETTERS_SHOWN) + 1)
+        self._counts = counts.round().astype(int)  # the letters carved by each of the first frames
+        self.descent_start = len(counts)
+        self.frames = len(counts) + len(learning.steps)
+
+    def seconds(self) -> Array:
+        """Return how long to show each frame, which is brief once all letters are stable."""
+        carving = np.full(self.descent_start, min(1, 6 / self.descent_start))
+        return np.r_[carving, np.where(self.learning.stable[:-1].all(axis=1), 0.05, 0.3)]
+
+    def snapshot(self, frame: int) -> int:
+        return max(frame - self.descent_start, 0)
+
+    def plot(self, frame: int, cell: float) -> Plot:
+        letters, first = self.stored.values > 0, self.learning.landscapes[0]
+        if frame < self.descent_start:
+            letters = letters[: self._counts[frame]]
+            landscape = carved(letters, first.grouping[0, 0])
+            title = "Stage 1, ours: each letter carves its valley"
+        else:
+            landscape = self.learning.landscapes[self.snapshot(frame)]
+            title = "Stage 2, the paper's: gradient descent levels the floors"
+        strongest = np.hypot(*first.downhill[self.stored.values.max(axis=0) > 0].T).max()
+        series = _slope_series(landscape, ink_cells(letters.any(axis=0)), strongest, cell)
+        return sloped_terrain(landscape).plot(title, series)
+
+    def text(self, frame: int) -> str:
+        if frame >= self.descent_start:
+            return learning_text(self.learning, self.snapshot(frame))
+        if not (count := self._counts[frame]):
+            return "With no letter stored, the ground is level and nothing would move."
+        name = shortened(self.stored.names[count - 1], 24)
+        return (
+            f"{name}, letter {count} of {len(self.stored.names)}, carves its valley. "
+            "The height is d²/2 at a distance d from the nearest stored ink."
+        )
+
+    def charts(self, frame: int, cell: float) -> ChartGrid:
+        charts = self.plot(frame, cell), error_plot(self.learning, self.snapshot(frame))
+        return ChartGrid((charts,), self.text(frame))
+
+
+def _slope_series(
+    landscape: Landscape, cells: Array, strongest: float, cell: float
+) -> list[Series]:
+    """Return arrows for the slopes, and larger ones for gravity on the stored ink at `cells`."""
     x, y = cells.T
-    strongest = np.hypot(*learning.landscapes[0].downhill[y, x].T).max()
     gravity = landscape.downhill[y, x]
     vectors = gravity * 2 / max(strongest, 1e-9)
     data = {"Column": x, "Row": y, "x part": gravity[:, 0], "y part": gravity[:, 1]}
     pen = float(np.clip(cell / 13, 0.6, 2))
-    series = [
+    return [
         slope_arrows(landscape),
         strokes(
             "Gravity on stored ink",
@@ -42,9 +90,8 @@ def slopes_plot(learning: SlopeLearning, stored: PatternSet, frame: int, cell: f
             1.7 * pen,
             data=data,
         ),
-        Series("Stored ink", x, y, "ink", "none", "circle", size=max(0.36 * cell, 2), data={}),
+        Series("Stored ink", x, y, "ink", "none", "circle", size=max(0.25 * cell, 2), data={}),
     ]
-    return terrain(landscape).plot("", series)
 
 
 def step_places(steps: Array) -> Array:
@@ -59,14 +106,14 @@ def error_plot(learning: SlopeLearning, frame: int | None = None) -> Plot:
     top = int(np.ceil(np.log10(max(learning.errors.max(), 1e-3))))
     levels = np.log10(np.maximum(learning.errors, 10.0 ** (top - _DECADES)))
     bottom = min(int(np.floor(levels.min())), top - 1)
-    curve = Series("", places, levels, "red", data={"Step": steps, "E": learning.errors})
+    curve = Series("", places, levels, "text", data={"Step": steps, "E": learning.errors})
     series = [curve]
     all_stable = np.flatnonzero(learning.stable.all(axis=1))
     if len(all_stable):
         at = learning.steps[all_stable[:1]]
         name = f"All stable by step {at[0]:,}"
         series.append(
-            Series(name, places[at], levels[at], "green", "none", "diamond", size=10, data={})
+            Series(name, places[at], levels[at], "muted", "none", "diamond", size=10, data={})
         )
     floor = "≤ " if learning.errors.min() < 10.0**bottom else ""
     return Plot(
@@ -87,7 +134,7 @@ def error_plot(learning: SlopeLearning, frame: int | None = None) -> Plot:
 def stable_sheet(learning: SlopeLearning, stored: PatternSet, frame: int) -> Sheet:
     stable = learning.stable[frame]
     tiles = tuple(
-        Tile(values, shortened(name, 8), "right" if still else "wrong")
+        Tile(values, f"{'✓' if still else '✗'} {shortened(name, 8)}")
         for values, name, still in zip(
             stored.values[:MOST_LETTERS_SHOWN], stored.names, stable, strict=False
         )
@@ -97,15 +144,8 @@ def stable_sheet(learning: SlopeLearning, stored: PatternSet, frame: int) -> She
 
 def learning_text(learning: SlopeLearning, frame: int) -> str:
     step, stable = int(learning.steps[frame]), learning.stable[frame]
-    when = f"After {plural(step, 'step')}" if step else "Before learning"
+    when = f"After {plural(step, 'step')}" if step else "Before descent"
     return (
         f"{when}, E = {learning.errors[step]:.3g} and {stable.sum()} of {len(stable)} letters "
         f"{'is' if stable.sum() == 1 else 'are'} stable, with no force above φ on any particle."
     )
-
-
-def learning_charts(
-    learning: SlopeLearning, stored: PatternSet, frame: int, cell: float
-) -> ChartGrid:
-    charts = slopes_plot(learning, stored, frame, cell), error_plot(learning, frame)
-    return ChartGrid((charts,), learning_text(learning, frame))

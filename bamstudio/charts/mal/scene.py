@@ -20,11 +20,13 @@ from bamstudio.charts.mal.tilt import Tilt
 from bamstudio.charts.mal.turn import clearest_turn
 from bamstudio.core.arrays import Array
 from bamstudio.mal.run import By, Frame, Run
+from bamstudio.mal.turn import Turn, decimals
 from bamstudio.project.mal import Camera
 
-_BONDS = (("Bonds", "muted", 1.0), ("Stretched bonds", "orange/45", 2.6))
+_BONDS = (("Bonds", "muted", 1.0), ("Stretched bonds", "text/70", 2.2))
 _KEY_FORCES = (0.1, 1, 10)
 _ARROW, _ARROW_POWER, _LONGEST_FORCE = 1.6, 1 / 3, 30  # a force of 1 is this many cells long
+_OUTLINE = 0.5 * np.array([[(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]])
 _FLAT = Camera()
 _LEAST_NUMBERED = 0.75  # a pile's mass is written on it if a cell is this many times the text
 
@@ -37,6 +39,7 @@ class LandscapeScene:
         self.clearest_turn = clearest_turn(run)
         self.last = run.last_frame(by)
         self.frame = lru_cache(4)(partial(run.frame, by=by))
+        self.turn = lru_cache(4)(partial(run.next_turn, by=by))
         grounds = [run.physics.landscape(sweep) for sweep in range(run.sweeps)]
         made = {ground: terrain(ground, pale) for ground in dict.fromkeys(grounds)}
         self._terrains = [made[ground] for ground in grounds]
@@ -47,7 +50,7 @@ class LandscapeScene:
         self._ghost_trails = None
         if ghost:
             name = "Path with every force"
-            self._ghost_trails = strokes(name, _trail_segments(ghost)[1], "red/60", 1.5)
+            self._ghost_trails = strokes(name, _trail_segments(ghost)[1], "sky", 1.5, dash="dashed")
 
     def seconds(self) -> Array:
         """Return how many seconds each frame lasts in playback. Idle sweeps are shorter."""
@@ -69,6 +72,17 @@ class LandscapeScene:
         if self.by == "sweep":
             return sweeps
         return float(np.interp(sweeps, np.arange(self.run.sweeps + 1), self.run.sweep_starts))
+
+    def marked(self, chosen: int | None, index: int) -> int | None:
+        """Return the particle to ring: the chosen one, the next to move, or else a telling one."""
+        count, movers = len(self.run.start), self.run.moves.particle
+        if chosen is not None and chosen < count:
+            return chosen
+        if self.clearest_turn is None:
+            return 0 if count else None
+        if self.by == "particle":
+            return int(movers[min(index, len(movers) - 1)])
+        return self.clearest_turn[0]
 
     def places(self, position: float, camera: Camera = _FLAT) -> Array:
         """Return the plot coordinates of each particle at a playback position."""
@@ -111,11 +125,12 @@ class LandscapeScene:
             series.append(self._slopes(now.landscape))
         if self.ghost and self._ghost_trails:
             x, y = self.ghost.positions(self.ghost.last_frame()).T
-            ends = Series("", x, y, "red/60", "none", "circle", size=round(0.4 * cell), data={})
+            ends = Series("", x, y, "sky", "none", "circle", size=round(0.4 * cell), data={})
             series += [self._ghost_trails, ends]
-        if chosen is not None:
-            rings = ("text", 1.35), ("yellow", 1.15)
-            x, y = places[[chosen]].T
+        if turn := None if chosen is None else self.turn(chosen, index):
+            forces[chosen] = turn.forces  # the particles before it will have moved by then
+            rings = ("text", 1.0), ("yellow", 0.88)
+            x, y = places[[turn.particle]].T
             series += [
                 Series("", x, y, c, "none", "circle", size=s * cell, data={}) for c, s in rings
             ]
@@ -131,9 +146,14 @@ class LandscapeScene:
                 series.append(strokes(name, paths, colour, width * pen))
         parts = dict(zip(FORCES, [*forces.swapaxes(0, 1), forces.sum(axis=1)], strict=True))
         shown = [layer for layer in ("sum", "bf", "gf", "rf") if layer in layers]  # weakest on top
-        series += [_force_arrows(it, places, parts[it], arrow, 1.7 * pen) for it in shown]
+        width = (1.0 if turn else 1.7) * pen
+        series += [_force_arrows(it, places, parts[it], arrow, width) for it in shown]
+        if turn:
+            marks, labels = _turn_marks(turn, places, now.positions, arrow, cell, text)
+            series += marks
         if "particles" in layers:
-            particles, labels = _particles(now, then, places, cell, text)
+            particles, masses = _particles(now, then, places, cell, text)
+            labels += masses
             series.append(particles)
         plot = self._terrains[now.sweep].plot(self._title(now), series, labels=labels)
         if camera.tilted:
@@ -177,6 +197,35 @@ def _force_arrows(layer: str, places: Array, forces: Array, arrow: float, width:
     data = dict(zip(("Column", "Row", "x part", "y part"), (*places.T, *forces.T), strict=True))
     name, colour = FORCES[layer]
     return strokes(name, paths, colour, width, data=data)
+
+
+def _turn_marks(
+    turn: Turn, places: Array, standing: Array, arrow: float, cell: float, text: float
+) -> tuple[list[Series], tuple[Label, ...]]:
+    """Return bold arrows for one particle's forces as it meets them, and the cell ahead of it."""
+    working, here, width = turn.working, places[[turn.particle]], np.clip(cell / 6, 2.5, 4)
+    marks, labels = [], []
+    if working.partners is not None:
+        moved = working.partners[(turn.positions != standing).any(axis=1)[working.partners]]
+        if len(ends := turn.positions[moved]):
+            paths = np.stack([np.repeat(here, len(ends), axis=0), ends, places[moved]], axis=1)
+            name, size = "A neighbour, once it has moved", 0.55 * cell
+            marks.append(strokes("", paths, "text", 1.5, dash="dotted"))
+            marks.append(Series(name, *ends.T, "text/60", "none", "diamond", size=size, data={}))
+    if working.heading is not None:
+        ahead = turn.position + working.heading
+        marks.append(strokes("Cell it would enter", ahead + _OUTLINE, "yellow", width))
+        if (back := working.push_back) and back.size > 1e-3:
+            unit = working.heading / np.hypot(*working.heading)
+            side = unit[::-1] * (1, -1)
+            side *= -1 if side @ turn.total > 0 else 1  # clear of the sum's arrow
+            tail, force = (ahead + 0.4 * unit + 0.35 * side)[None], -back.size * unit[None]
+            marks.append(replace(_force_arrows("sum", tail, force, arrow, width), name="Push back"))
+            x, y = ahead + side * (0.8 + np.array([4.2, 0.8]) * text / cell)
+            labels.append(Label(x, y, f"Push back {decimals(back.size)}", FORCES["sum"][1], True))
+    for layer, force in zip(("sum", "gf", "rf", "bf"), (turn.total, *turn.forces), strict=True):
+        marks.append(replace(_force_arrows(layer, here, force[None], arrow, width), name=""))
+    return marks, tuple(labels)
 
 
 def _with_scale(plot: Plot, arrow: float, line: float, pen: float) -> Plot:

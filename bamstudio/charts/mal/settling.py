@@ -194,14 +194,14 @@ def _star(
 
 def distance_plot(run: Run, letters: Array, frame: Frame | None = None) -> Plot:
     """Return bars of the Hamming distance to each letter, before and after (or during) settling."""
-    done = frame is None or frame.move == run.last_frame()
+    done = frame is None
     before = run.distances_before[letters]
     after = (run.distances_after if frame is None else frame.distances)[letters]
     top = 1.1 * max(before.max(), run.distances_after[letters].max())
     places = np.arange(len(letters))
     bars = (
         Bars("Before", places - 0.2, before, "muted/45", 0.38),
-        Bars("After" if done else "Now", places + 0.2, after, "blue", 0.38),
+        Bars("After" if done else "Now", places + 0.2, after, "muted", 0.38),
     )
     stars = _star(run, letters, after, top, 0.2) if done else ()
     return replace(
@@ -209,8 +209,8 @@ def distance_plot(run: Run, letters: Array, frame: Frame | None = None) -> Plot:
     )
 
 
-def score_plot(run: Run, letters: Array) -> Plot:
-    """Return a bar chart of each letter's score, with a star on the lowest, which is the answer."""
+def score_plot(run: Run, letters: Array, done: bool = True) -> Plot:
+    """Return a bar chart of each letter's score, with a star on the answer once `done`."""
     assert run.scores is not None
     scores = np.where(np.isfinite(run.scores), run.scores, np.nan)
     top = float(np.nanmax([*scores[letters], 1.2 * (run.poor_score or 0)]))
@@ -220,10 +220,10 @@ def score_plot(run: Run, letters: Array) -> Plot:
         _letter_plot(run, letters, "Score of each trial", "Score", top),
         bars=(
             Bars("", places[~tried], heights[~tried], "muted/45"),
-            Bars("On show", places[tried], heights[tried], "blue"),
+            Bars("On show", places[tried], heights[tried], "muted"),
         ),
-        series=(Series("Poor fit", ends, limit, "red", "dashed", width=1, data={}),),
-        labels=_star(run, letters, heights, top),
+        series=(Series("Poor fit", ends, limit, "text", "dashed", width=1, data={}),),
+        labels=_star(run, letters, heights, top) if done else (),
     )
 
 
@@ -240,7 +240,7 @@ def belief_plot(run: Run, sweep: int, most: int) -> tuple[Plot, list[str]]:
         "Belief, %",
         bars=(
             Bars("", places[~leads], 100 * shares[~leads], "muted/45"),
-            Bars("", places[leads], 100 * shares[leads], "blue"),
+            Bars("", places[leads], 100 * shares[leads], "muted"),
         ),
         x_ticks=named_ticks(names, max(3, 30 // len(names))),
         y_ticks=((0, "0"), (50, "50"), (100, "100")),
@@ -257,7 +257,10 @@ def answer_plot(
     if run.beliefs is not None:
         return belief_plot(run, frame.sweep if frame else -1, most)
     letters = shown_letters(run, most)
-    plot = distance_plot(run, letters, frame) if run.scores is None else score_plot(run, letters)
+    if run.scores is None:
+        plot = distance_plot(run, letters, frame)
+    else:
+        plot = score_plot(run, letters, done=frame is None)
     return plot, [run.labels[letter] for letter in letters]
 
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from bamstudio.charts.data import Label, Plot, Series
 from bamstudio.charts.mal.ground import FORCES, arrow_paths, strokes
-from bamstudio.mal.run import Run, Turn
+from bamstudio.mal.run import Run
+from bamstudio.mal.turn import Turn, decimals
 
 _EARLY_SWEEPS = 16  # later on, most forces are weak
 
@@ -45,21 +46,23 @@ def force_diagram(turn: Turn, labelled: bool = True) -> Plot:
     low, high = outline.min(axis=0), outline.max(axis=0)
     middle, right = (low + high) / 2, max(high[0], low[0] + 0.5 * span) + 0.08 * span
     for index, (name, colour) in enumerate(FORCES.values()):
-        text = f"{name.split()[0]} {sizes[index]:.2f}"
+        text = f"{name.split()[0]} {decimals(sizes[index])}"
         paths = arrow_paths(tails[[index]], vectors[[index]], 0.07 * span)
         data = {"x part": vectors[[index], 0], "y part": vectors[[index], 1]}
         series.append(strokes(text, paths, colour, 3 if index < 3 else 1.8, data=data))
         labels.append((text, colour))
     series.append(Series("", np.zeros(1), np.zeros(1), "ink", "none", "circle", size=5, data={}))
+    if back := turn.working.push_back:
+        labels.append((f"Push back {decimals(back.size)}", FORCES["sum"][1]))
     labels.append((threshold_text, "text"))
     column = tuple(
-        Label(right + 0.55 * span, middle[1] + (line - 2) * 0.2 * span, *label)
+        Label(right + 0.6 * span, middle[1] + (line - 2.5) * 0.19 * span, *label)
         for line, label in enumerate(labels)
     )
     return Plot(
         series=tuple(series),
         labels=column if labelled else (),
-        x_range=(low[0] - 0.1 * span, right + 1.1 * span * labelled),
+        x_range=(low[0] - 0.1 * span, right + 1.2 * span * labelled),
         y_range=(middle[1] - 0.6 * span, middle[1] + 0.6 * span),
         axes=False,
         square=True,

@@ -1,13 +1,13 @@
-"""The MAL workspace's cards for the network's constants, map layers and relevance settings."""
+"""The MAL workspace's controls for the model, the map's layers and relevance."""
 
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from bamstudio.charts.mal.ground import FORCES
 from bamstudio.gui.mal.editing import Editing
-from bamstudio.gui.mal.folding import Folding
+from bamstudio.gui.mal.sliders import Sliders
 from bamstudio.gui.widgets.basics import (
     Card,
     Text,
@@ -17,9 +17,8 @@ from bamstudio.gui.widgets.basics import (
     holder,
     row,
     scrolling,
-    tooltip,
 )
-from bamstudio.gui.widgets.fields import Choice, Number, Switches, described
+from bamstudio.gui.widgets.fields import Choice, Number, described
 from bamstudio.gui.widgets.form import Form
 from bamstudio.mal.presets import Preset, presets
 from bamstudio.mal.relevance import RelevanceSettings
@@ -42,61 +41,76 @@ LAYERS: dict[Overlay, tuple[str, str]] = {
 }
 
 
-class NetworkCard(Card):
+class ModelCard(Card):
+    """The card for the preset and its main constants, and for all the rest under More."""
+
     def __init__(self, editing: Editing) -> None:
-        super().__init__("")
-        self._editing = editing
-        self.reset = command(self, "Reset the constants", self._reset, "restore")
-        self.commands = [command(self, "Next preset", self._next, keys="W"), self.reset]
-        self.body.addLayout(row(Text("Network", "heading"), None, button(self.reset)))
         self.preset = described(Choice(), "Preset", "The network as published, or one of ours. (W)")
+        self.preset.setMinimumContentsLength(16)
+        super().__init__("Model", tools=[self.preset])
+        self._editing = editing
         self.preset.edited.connect(self._choose)
-        self._about = Text(role="muted", wrap=True)
+        self.reset = command(self, "Reset the constants", self._reset, "restore")
+        self.more = command(self, "More constants", checkable=True)
+        self.more.toggled.connect(lambda: self.show_state(editing.state))
+        self.commands = [command(self, "Next preset", self._next, keys="W"), self.more, self.reset]
+        self._about, self._source = Text(role="muted", wrap=True), Text(role="muted", wrap=True)
         self.grid_size = described(
             Number(MIN_GRID, MAX_GRID, whole=True),
             "Grid size",
             "Cells a side. The letters and the input are redrawn.",
         )
         self.grid_size.edited.connect(self._resize)
-        self._forms: dict[type[Preset], list[Form]] = {}
-        self._form_layouts = column(), column(row(Text("Grid size"), self.grid_size))
-        self.more = Folding("More", "More constants", holder(self._form_layouts[1]))
-        parts = column(self._about, holder(self._form_layouts[0]), self.more, None)
+        self._editors: dict[type[Preset], tuple[Sliders, Form]] = {}
+        self._main, self._all = column(), column()
+        size = row(Text("Grid size"), self.grid_size, button(self.reset))
+        parts = column(self._about, size, self._all, None)
         parts.setContentsMargins(0, 0, 3, 0)
-        self.body.addWidget(self.preset)
-        self.body.addWidget(scrolling(holder(parts)), 1)
+        self._area = scrolling(holder(parts))
+        foot = row(self._source, button(self.more, "More"))
+        foot.setStretch(0, 1)
+        self.body.addLayout(self._main)
+        self.body.addWidget(self._area, 1)
+        self.body.addLayout(foot)
 
     def show_state(self, state: MalState) -> None:
-        held = state.held
+        held, is_open = state.held, self.more.isChecked()
         labels = {name: kind.label for name, kind in presets().items()}
         self.preset.offer((labels | {state.preset: held.label}).items())
         self.preset.show_value(state.preset)
         self.grid_size.show_value(state.size)
         self._about.setText(held.tip() if isinstance(held, Preset) else "")
+        self._source.setText("Wang and Bell" if state.preset == "paper" else "Not the paper's")
         self.reset.setEnabled(isinstance(held, Preset) and held != type(held)())
-        if isinstance(held, Preset) and type(held) not in self._forms:
-            self._add_forms(type(held))
-        for kind, forms in self._forms.items():
-            for form in forms:
-                form.setVisible(kind is type(held))
-                if kind is type(held):
-                    form.show_settings(held)
+        self._area.setVisible(is_open)
+        if isinstance(held, Preset) and type(held) not in self._editors:
+            self._add_editors(type(held))
+        for kind, (sliders, form) in self._editors.items():
+            sliders.setVisible(kind is type(held) and not is_open)
+            form.setVisible(kind is type(held))
+            if kind is type(held):
+                sliders.show_settings(held)
+                form.show_settings(held)
 
-    def _add_forms(self, kind: type[Preset]) -> None:
-        titled = (name for name, field in kind.model_fields.items() if field.title)
-        rest = [name for name in titled if name not in {"without", *kind.main_settings}]
-        self._forms[kind] = []
-        for names, layout in zip((kind.main_settings, rest), self._form_layouts, strict=True):
-            if names:
-                self._forms[kind].append(form := Form(kind, names))
-                form.edited.connect(self._change)
-                layout.addWidget(form)
-        previous: QWidget = self.preset  # a form that is made late would come last under Tab
-        for part in (self._form_layouts[0].parentWidget(), self.more):
-            for widget in part.findChildren(QWidget) if part else ():
+    def _add_editors(self, kind: type[Preset]) -> None:
+        titled = [name for name, field in kind.model_fields.items() if field.title]
+        names = dict.fromkeys(it for it in (*kind.main_settings, *titled) if it != "without")
+        self._editors[kind] = sliders, form = Sliders(kind, kind.main_settings), Form(kind, names)
+        sliders.edited.connect(self._slide)
+        form.edited.connect(self._change)
+        self._main.addWidget(sliders)
+        self._all.addWidget(form)
+        for part, previous in ((sliders, self.preset), (form, self.grid_size)):
+            last: QWidget = previous  # an editor that is made late would come last under Tab
+            for widget in part.findChildren(QWidget):
                 if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
-                    QWidget.setTabOrder(previous, widget)
-                    previous = widget
+                    QWidget.setTabOrder(last, widget)
+                    last = widget
+
+    def _slide(self, name: str, value: float) -> None:
+        constants = self._editing.state.constants
+        title = type(constants).model_fields[name].title or name
+        self._change(constants.replace(**{name: value}), title)
 
     def _choose(self, preset: str) -> None:
         self._editing.apply("Change the preset", lambda state: state.choosing(preset), play=True)
@@ -117,30 +131,26 @@ class NetworkCard(Card):
         self._editing.apply("Resize the grid", lambda state: state.resized(size))
 
 
-class LayersCard(Card):
-    def __init__(self, editing: Editing) -> None:
-        self.switches = Switches((layer, label) for layer, (label, _) in LAYERS.items())
-        self.folding = Folding("Layers of the map", "Layers of the map", self.switches)
-        super().__init__("", self.folding)
+class LayersMenu(QMenu):
+    """The menu that switches each layer of the map on or off."""
+
+    def __init__(self, parent: QWidget, editing: Editing) -> None:
+        super().__init__("Layers", parent)
+        self.setToolTipsVisible(True)
         self._editing = editing
-        self.switches.edited.connect(self._show)
-        self.toggles = {}
-        for key, (layer, (label, tip)) in enumerate(LAYERS.items(), 1):
-            toggle = partial(self._toggle, layer)
-            self.toggles[layer] = command(self, label, toggle, keys=str(key), checkable=True)
-            self.switches.boxes[layer].setToolTip(tooltip(f"{tip} ({key})"))
+        self.toggles = {
+            layer: command(self, label, partial(self._toggle, layer), "", str(key), tip, True)
+            for key, (layer, (label, tip)) in enumerate(LAYERS.items(), 1)
+        }
+        self.addActions(list(self.toggles.values()))
 
     def show_state(self, state: MalState) -> None:
-        self.switches.show_value(state.layers)
         for layer, action in self.toggles.items():
             action.setChecked(layer in state.layers)
 
-    def _show(self, layers: tuple[Overlay, ...]) -> None:
-        self._editing.set("Switch a layer", layers=layers)
-
     def _toggle(self, layer: Overlay) -> None:
-        shown = self._editing.state.layers
-        self._show(tuple(other for other in LAYERS if (other in shown) != (other == layer)))
+        shown = set(self._editing.state.layers) ^ {layer}
+        self._editing.set("Switch a layer", layers=tuple(it for it in LAYERS if it in shown))
 
 
 class RelevanceCard(Card):

@@ -8,16 +8,17 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget, QWidget
 
-from bamstudio.charts.mal.ground import terrain
+from bamstudio.charts.mal.learning import Forming
 from bamstudio.charts.mal.scene import LandscapeScene
 from bamstudio.charts.mal.settling import headline
 from bamstudio.core.work import Progress
 from bamstudio.gui.document import Document
-from bamstudio.gui.mal.controls import LayersCard, NetworkCard, RelevanceCard
+from bamstudio.gui.mal.controls import ModelCard, RelevanceCard
+from bamstudio.gui.mal.drawing_panel import LETTER, PEN
 from bamstudio.gui.mal.editing import Editing
-from bamstudio.gui.mal.input_card import InputCard
 from bamstudio.gui.mal.learning_view import LearningView
 from bamstudio.gui.mal.letters_card import LettersCard
+from bamstudio.gui.mal.menu_button import menu_button
 from bamstudio.gui.mal.relevance_view import CHARTS, RelevanceView
 from bamstudio.gui.mal.settling_view import SettlingView
 from bamstudio.gui.widgets.basics import (
@@ -32,12 +33,11 @@ from bamstudio.gui.widgets.basics import (
     row,
     tab_bar,
 )
+from bamstudio.gui.widgets.fields import Choice, described
 from bamstudio.gui.widgets.transport import Transport
 from bamstudio.gui.workspace import Workspace
-from bamstudio.mal.learning import SlopeLearning
 from bamstudio.mal.relevance import RelevanceResult
 from bamstudio.mal.run import By
-from bamstudio.patterns.sets import PatternSet
 from bamstudio.project.document import Project
 from bamstudio.project.mal import MalState, MalView
 from bamstudio.results.mal import (
@@ -51,13 +51,15 @@ from bamstudio.results.mal import (
 # Each view's name, its key, and what the window says while it is computed.
 VIEWS: dict[MalView, tuple[str, str, str]] = {
     "settling": ("Settling", "S", "Settling"),
-    "writing": ("Writing", "U", "Settling"),
+    "arithmetic": ("Arithmetic", "K", "Settling"),
+    "writing": ("Draw", "U", "Settling"),
     "learning": ("Learning", "L", "Learning the slopes"),
     "representations": ("Representations", "R", "Measuring relevance"),
     "distances": ("Distances", "D", "Measuring relevance"),
     "features": ("Features", "F", "Measuring relevance"),
 }
-_RUN_VIEWS = ("settling", "writing")
+_TABS = list(VIEWS)[:5]  # the last tab holds all three measures of relevance
+_RUN_VIEWS = ("settling", "arithmetic", "writing")
 _UNITS: tuple[By, ...] = ("sweep", "particle")
 
 
@@ -70,27 +72,27 @@ class MalWorkspace(Workspace):
         self._shown: MalView | None = None  # the view whose result is on the stage
         self._pause_at: int | None = None  # where the opening run stops to show its forces
         self.letters = LettersCard(editing, self.import_requested.emit)
-        self.input = InputCard(editing)
-        self.letters.added.connect(self.input.show_letter)
-        document.opened.connect(self.input.show_input)
+        self.relevance, self.model = RelevanceCard(editing), ModelCard(editing)
         stage = self._build_stage()
-        self.network = NetworkCard(editing)
-        self.layers, self.relevance = LayersCard(editing), RelevanceCard(editing)
-        left = column(self.letters, self.input)
-        right = column(self.network, self.layers, self.relevance)
-        left.setStretch(1, 1)
-        right.setStretch(0, 1)
+        self.drawing = self.settling.drawing
+        self.letters.letter_wanted.connect(partial(self._open_pad, LETTER))
+        self.letters.pen_wanted.connect(partial(self._open_pad, PEN))
+        document.opened.connect(self.drawing.show_input)
+        self.drawing.show_input()
+        left = column(self.letters, self.relevance, self.model)
+        left.setStretch(0, 1)
+        self.model.more.toggled.connect(lambda is_open: left.setStretch(2, int(is_open)))
 
         self.transport = Transport([f"By {unit}" for unit in _UNITS])
         self.transport.glided.connect(self._show_position)
         self.transport.unit_changed.connect(lambda index: editing.look(by=_UNITS[index]))
         for view in (self.settling, self.learning):
             view.sought.connect(self.transport.go_to)
-        self.arrange(holder(left), stage, holder(right), (236, 790, 230))
+        self.arrange(holder(left), stage, None, (250, 1010))
 
         self.work = self.queue("Settling")
         self.work.finished.connect(lambda show: show())
-        self.work.failed.connect(self._show_message)
+        self.work.failed.connect(self._show_problem)
         self.work.stopped.connect(lambda: self._show_message("Stopped.", stopped=True))
         views = (
             command(self, name, partial(editing.look, view=view), keys=key)
@@ -100,17 +102,17 @@ class MalWorkspace(Workspace):
         submenus: dict[str, Iterable[QAction | None]] = {
             "View": [*views, next_tab(self.tabs), None, *self.relevance_view.commands],
             "Letters": self.letters.commands,
-            "Input": [*self.input.commands, view.writing.clear, view.writing.teach],
+            "Input": self.drawing.commands,
             "Forces": view.switches.commands,
-            "Map": view.navigation.commands,
-            "Layers": self.layers.toggles.values(),
-            "Inspect": [*view.pick_commands, view.let_go],
-            "Verify": view.claim_commands,
+            "Map": [*view.navigation.commands, view.by_sweep],
+            "Inspect": view.pick_commands,
         }
         self.commands = [
             *(fill_menu(QMenu(title, self), entries) for title, entries in submenus.items()),
+            view.layers,
+            view.claims,
             None,
-            *self.network.commands,
+            *self.model.commands,
             self.resume,
         ]
         if isinstance(app := QApplication.instance(), QApplication):
@@ -125,10 +127,17 @@ class MalWorkspace(Workspace):
             self.window().setFocus()
 
     def _build_stage(self) -> Card:
-        self.tabs = tab_bar("View", [name for name, _, _ in VIEWS.values()])
-        self.tabs.setStyleSheet("QTabBar::tab { padding: 2px 6px }")  # so that large text fits
-        self.tabs.currentChanged.connect(lambda index: self._editing.look(view=list(VIEWS)[index]))
+        self.tabs = tab_bar("View", [*(VIEWS[view][0] for view in _TABS[:-1]), "Relevance"])
+        self.tabs.currentChanged.connect(lambda index: self._editing.look(view=_TABS[index]))
+        self.measure = described(
+            Choice((it, VIEWS[it][0]) for it in CHARTS), "Measure of relevance"
+        )
+        self.measure.setMinimumContentsLength(14)
+        self.measure.edited.connect(lambda view: self._editing.look(view=view))
         self.settling, self.learning = SettlingView(self._editing), LearningView()
+        view = self.settling
+        entries = *view.navigation.commands, None, view.layers, view.by_sweep, view.claims
+        self._options = menu_button(self, "Options of the map", entries, "Options")
         self.relevance_view = RelevanceView(self._editing)
         self.message = Text(role="muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -140,21 +149,28 @@ class MalWorkspace(Workspace):
         self.pages = QStackedWidget()
         for page in (self._notice, self.settling, self.learning, self.relevance_view):
             self.pages.addWidget(page)
-        return Card("", row(self.tabs, None), self.pages)
+        head = row(self.tabs, view.verdict, self.measure, self._options, spacing=14)
+        head.setStretch(1, 1)
+        return Card("", head, self.pages)
+
+    def _open_pad(self, target: int) -> None:
+        self._editing.look(view="writing")
+        self.drawing.draw_on(target)
 
     def refresh(self, project: Project) -> None:
         state = project.mal
-        for card in (self.letters, self.input, self.network, self.layers, self.relevance):
+        for card in (self.letters, self.model, self.relevance, self.settling):
             card.show_state(state)
-        self.settling.show_state(state)
         settles = state.view in _RUN_VIEWS
-        self.layers.setVisible(settles)
-        self.relevance.setVisible(state.view in CHARTS)
+        self._options.setVisible(settles)
+        for part in (self.relevance, self.measure):
+            part.setVisible(state.view in CHARTS)
+        self.measure.show_value(state.view)
         self.transport.unit.setVisible(settles)
         with QSignalBlocker(self.tabs), QSignalBlocker(self.transport.unit):
             learns = getattr(state.held, "learns", False) or state.view == "learning"
-            self.tabs.setTabVisible(list(VIEWS).index("learning"), learns)
-            self.tabs.setCurrentIndex(list(VIEWS).index(state.view))
+            self.tabs.setTabVisible(_TABS.index("learning"), learns)
+            self.tabs.setCurrentIndex(min(list(VIEWS).index(state.view), len(_TABS) - 1))
             self.transport.unit.setCurrentIndex(_UNITS.index(state.by))
         view = self.settling
         for action in (*view.claim_commands, *view.pick_commands, *view.navigation.commands):
@@ -162,7 +178,8 @@ class MalWorkspace(Workspace):
         for action in self.relevance_view.commands:
             action.setEnabled(state.view == "representations")
         self.work.activity = VIEWS[state.view][2]
-        if state.view != self._shown or self.just_opened:
+        keeps_page = state.view == self._shown or (settles and self._shown in _RUN_VIEWS)
+        if self.just_opened or not keeps_page:
             self._show_message(f"{self.work.activity}…")
         self.work.submit(partial(self._compute, project))
 
@@ -175,9 +192,8 @@ class MalWorkspace(Workspace):
             scene = LandscapeScene(settling.run, state.by, ghost=settling.ghost)
             return partial(self._show_settling, state, settling, scene)
         if state.view == "learning":
-            learning = learning_of(project, progress)
-            terrain(learning.landscapes[0])  # cached now, so no frame waits for it
-            return partial(self._show_learning, learning, stored_patterns(project))
+            forming = Forming(learning_of(project, progress), stored_patterns(project))
+            return partial(self._show_learning, forming)
         result = relevance_of(project, progress)
         return partial(self._show_relevance, state, result)
 
@@ -185,10 +201,17 @@ class MalWorkspace(Workspace):
         """Show a message in place of the view, with a restart button if `stopped`."""
         self._shown = None
         self.message.setText(text)
+        self.settling.verdict.say("")
         self.resume.setEnabled(stopped)
         self._resume_button.setVisible(stopped)
         self.pages.setCurrentWidget(self._notice)
         self.transport.load(np.zeros(0))
+
+    def _show_problem(self, text: str) -> None:
+        self._show_message(text)
+        if self._editing.state.view == "writing":
+            self.settling.show_problem(text)
+            self._show_page("writing", self.settling)
 
     def _show_page(self, view: MalView, page: QWidget) -> bool:
         """Show a page, and return whether its run should play from the start."""
@@ -200,31 +223,35 @@ class MalWorkspace(Workspace):
     def _show_settling(self, state: MalState, settling: Settling, scene: LandscapeScene) -> None:
         old, transport = self.settling.scene, self.transport
         opening = self.just_opened and state.view == "settling" and "gf" in state.layers
-        replay = self._show_page(state.view, self.settling)
-        same_run = not replay and old is not None and old.run is scene.run
-        if same_run and old and old.by == scene.by:
+        is_loaded, asked = self._shown in _RUN_VIEWS, self._editing.wants_replay or self.just_opened
+        same_run = not asked and old is not None and old.run is scene.run
+        replay = asked or not (is_loaded or same_run)
+        self._show_page(state.view, self.settling)
+        if same_run and is_loaded and old and old.by == scene.by:
             self.settling.redraw()
             return
-        playing = transport.playing
+        playing = transport.playing and is_loaded
         position = (
-            scene.position_at(old.sweeps_at(transport.position)) if same_run and old else None
+            scene.position_at(old.sweeps_at(self.settling.position)) if same_run and old else None
         )
         self.settling.load(settling, scene)
         clearest = scene.clearest_turn if opening else None
         self._pause_at = int(scene.position_at(clearest[1])) or None if clearest else None
         transport.noun = "After sweep" if scene.by == "sweep" else "After move"
         transport.load(scene.seconds(), replay=replay)
-        if position is not None:  # only the size of a step has changed, so keep the moment
+        if (
+            position is not None
+        ):  # only the view or the size of a step has changed, so keep the moment
             transport.go_to(int(position))
             if playing:
                 transport.toggle()
 
-    def _show_learning(self, learning: SlopeLearning, stored: PatternSet) -> None:
-        replay = self._show_page("learning", self.learning)
-        if replay or learning is not self.learning.learning:
-            self.learning.load(learning, stored)
-            self.transport.noun = "Snapshot"
-            self.transport.load(self.learning.seconds(), replay=replay)
+    def _show_learning(self, forming: Forming) -> None:
+        replay, old = self._show_page("learning", self.learning), self.learning.forming
+        if replay or old is None or forming.learning is not old.learning:
+            self.learning.load(forming)
+            self.transport.noun = "Frame"
+            self.transport.load(forming.seconds(), replay=replay)
 
     def _show_relevance(self, state: MalState, result: RelevanceResult) -> None:
         self._show_page(state.view, self.relevance_view)

@@ -9,7 +9,7 @@ from bamstudio.charts.data import shortened
 from bamstudio.core.arrays import Array
 from bamstudio.gui.mal.editing import Editing
 from bamstudio.gui.theme import theme
-from bamstudio.gui.widgets.basics import Text, button, column, command, row
+from bamstudio.gui.widgets.basics import Text, column, command, row
 from bamstudio.gui.widgets.fields import Choice, Slider, described
 from bamstudio.project.mal import MalState
 
@@ -109,9 +109,6 @@ class WritingPanel(QWidget):
         self._editing = editing
         self.pad = WritingPad()
         self.pad.written.connect(self._write)
-        self.pad.wiped.connect(self._clear)
-        tip = "Clear the pad for the next letter. So does the right button"
-        self.clear = command(self, "Wipe the writing pad", self._clear, "eraser", "Backspace", tip)
         self.lesson = described(
             Choice(), "That was", "Store this drawing as another example of the letter you meant."
         )
@@ -121,11 +118,7 @@ class WritingPanel(QWidget):
         self.thickness = described(Slider(*_PEN_WIDTHS), "Pen width")
         self.thickness.show_value(_USUAL_WIDTH)
         self.thickness.edited.connect(lambda width: setattr(self.pad, "pen_width", width))
-        tools = row(button(self.clear, "Clear"), self.lesson)
-        tools.setStretch(1, 1)
-        self.setLayout(
-            column(self.pad, tools, row(Text("Pen", "muted"), self.thickness), spacing=4)
-        )
+        self.setLayout(column(self.pad, row(Text("Pen", "muted"), self.thickness, self.lesson)))
 
     def show_state(self, state: MalState) -> None:
         self.pad.show_pen(state.pen)
@@ -133,14 +126,10 @@ class WritingPanel(QWidget):
         self.lesson.offer((name, f"That was {_with_article(name)}") for name in names)
         self.lesson.show_value(None)
         self.lesson.setEnabled(state.pen is not None)
-        self.teach.setEnabled(state.pen is not None and state.view == "writing")
-        self.clear.setEnabled(state.view == "writing")
+        self.teach.setEnabled(state.pen is not None)
 
     def _write(self, stroke: Array) -> None:
         self._editing.apply("Write a stroke", lambda state: state.with_stroke(stroke), play=True)
-
-    def _clear(self) -> None:
-        self._editing.apply("Clear the pad", lambda s: s.with_input(np.zeros((s.size, s.size))))
 
     def _teach(self, name: str) -> None:
         self._editing.apply("Store an example", lambda state: state.taught(name))

@@ -1,0 +1,91 @@
+"""The arithmetic of one MAL particle's turn: each force as a sum, then the tests of the move."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from bamstudio.charts.data import ChartGrid, Table
+from bamstudio.charts.drawing import Drawing, Drawn, Face, Mark, Patch, Ruler, TextMark
+from bamstudio.charts.mal.ground import FORCES
+from bamstudio.core.arrays import Array
+from bamstudio.mal.landscape import compass
+from bamstudio.mal.turn import Check, Turn, decimals
+
+_LINE, _COLUMN, _INDENT = 1.4, 4.8, 1.2  # in ems
+_HEADER = ("east", "south", "size")
+
+
+class Line(NamedTuple):
+    """One line of the arithmetic. A line with a colour is a heading, and the rest are its terms."""
+
+    text: str
+    numbers: tuple[str, ...] = ()
+    colour: str = ""
+
+
+def turn_title(turn: Turn) -> str:
+    return f"Particle {turn.particle + 1}'s turn in sweep {turn.sweep + 1}"
+
+
+def check_text(check: Check) -> str:
+    return f"{check.question} {'Yes' if check.passed else 'No'}: {check.numbers}."
+
+
+def outcome(turn: Turn) -> str:
+    """Return a sentence that says where the particle is after its turn."""
+    x, y = turn.position + turn.step + 1
+    verb = f"moves {compass(turn.step)}, to" if turn.step.any() else "stays at"
+    return f"So it {verb} column {x}, row {y}."
+
+
+def _line(text: str, vector: Array, colour: str = "") -> Line:
+    return Line(text, tuple(map(decimals, (*vector, np.hypot(*vector)))), colour)
+
+
+def lines(turn: Turn) -> list[Line]:
+    """Return the lines that work out a turn, from the terms of each force to the move."""
+    working, (x, y) = turn.working, turn.position + 1
+    *forces, (sum_name, sum_colour) = FORCES.values()
+    page = [Line(f"{turn_title(turn)}, at column {x}, row {y}", _HEADER, "text")]
+    parts = zip(forces, working.formulas, turn.forces, working.terms, strict=True)
+    for (name, colour), formula, force, terms in parts:
+        page.append(_line(f"{name}: {formula}", force, colour))
+        page += [_line(*term) for term in terms]
+    page.append(_line(f"{sum_name}: the three together", turn.total, sum_colour))
+    first, *later = working.checks
+    page.append(Line(f"1. {check_text(first)}", colour="text"))
+    if working.heading is not None and working.push_back:
+        page.append(Line(f"The step I nearest to F is {compass(working.heading)}. On that cell:"))
+        there = working.push_back.forces
+        page += [_line(name, force) for (name, _), force in zip(forces, there, strict=True)]
+        page.append(_line("Their sum F′. The push is F·I, the push back −F′·I", there.sum(axis=0)))
+    page += [Line(f"2. {check_text(check)}", colour="text") for check in later]
+    return [*page, Line(outcome(turn), colour="text")]
+
+
+def typeset(page: list[Line], width: float, ruler: Ruler) -> Drawing:
+    """Return the lines set in columns, at least `width` ems wide."""
+    needs = (ruler(it.text, "bold") + _INDENT + _COLUMN * len(it.numbers) for it in page)
+    width, y = max(width, *needs), 0.0
+    marks: list[Mark] = []
+    for text, numbers, colour in page:
+        face: Face = "bold" if colour else ""
+        y += _LINE + (0.3 if colour and y else 0)
+        middle = y - _LINE / 2
+        if colour not in ("", "text"):
+            marks.append(Patch((0, y - _LINE, width, _LINE), f"{colour}/25"))
+        marks.append(TextMark(0.3 if colour else _INDENT, middle, text, face=face))
+        for place, number in enumerate(reversed(numbers)):
+            marks.append(TextMark(width - 0.3 - place * _COLUMN, middle, number, "text", 1, face))
+    return Drawing(width, y, tuple(marks))
+
+
+def arithmetic_charts(turn: Turn, note: str) -> ChartGrid:
+    page = lines(turn)
+    rows = tuple(
+        (it.text, *(number.replace("−", "-") for number in it.numbers or ("", "", "")))
+        for it in page[1:]
+    )
+    numbers = partial(Table, page[0].text, ("term", *_HEADER), rows)
+    return ChartGrid(((Drawn("", partial(typeset, page)),),), note, numbers=numbers)

@@ -1,0 +1,145 @@
+"""The large pad on which the input or a stored letter is drawn, with its tools."""
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from bamstudio.charts.data import shortened
+from bamstudio.charts.tiles import Tile
+from bamstudio.core.arrays import Array
+from bamstudio.core.memo import same
+from bamstudio.core.settings import MAX_SEED
+from bamstudio.gui.mal.editing import Editing
+from bamstudio.gui.mal.sliders import Sliders
+from bamstudio.gui.mal.writing import WritingPanel
+from bamstudio.gui.widgets.basics import Text, button, column, command, holder, row
+from bamstudio.gui.widgets.fields import Choice, Number, TextField, described
+from bamstudio.gui.widgets.grid_view import GridView
+from bamstudio.gui.widgets.while_shown import enable_while_shown
+from bamstudio.patterns.coding import binarise
+from bamstudio.patterns.variations import Variation
+from bamstudio.project.mal import MalState
+
+PEN, CELLS, LETTER = range(3)
+
+
+class DrawingPanel(QWidget):
+    """The panel for writing the input by pen, or drawing it or a stored letter cell by cell."""
+
+    target_changed = Signal()
+
+    def __init__(self, editing: Editing) -> None:
+        super().__init__()
+        self._editing, self._shown = editing, editing.state
+        targets = "The input, with a pen", "The input, cell by cell", "The chosen letter"
+        self.target = described(Choice(enumerate(targets)), "What to draw")
+        self.target.show_value(CELLS)
+        self.target.edited.connect(self.draw_on)
+        tip = "Clear the pad, to draw afresh"
+        self.clear = command(self, "Clear the pad", self._clear, "eraser", "Backspace", tip)
+        tip = "Make the input a newly distorted copy of the chosen letter"
+        self.vary = command(self, "New variation", self._vary, "dice-5-outline", "N", tip)
+        self.amounts = command(self, "Amounts of variation", checkable=True)
+        self.amounts.toggled.connect(lambda: self.show_state(editing.state))
+        self.pad, self.writing = GridView("Drawing pad", "brush"), WritingPanel(editing)
+        self.pad.stroked.connect(self._paint)
+        self.writing.pad.wiped.connect(self._clear)
+        self.commands = [self.vary, self.clear, self.writing.teach]
+        enable_while_shown(self, [self.clear, self.writing.teach])
+
+        self.seed = described(
+            Number(0, MAX_SEED, whole=True), "Seed", "The same seed gives the same variation."
+        )
+        self.seed.edited.connect(self._vary)
+        self.sliders = Sliders(Variation, Variation.model_fields)
+        self.sliders.edited.connect(self._change_amount)
+        self._amounts = holder(column(self.sliders, row(Text("Seed"), self.seed, None)))
+        self.name = described(
+            TextField(60), "Name of the letter", "Letters that share a name count as one answer."
+        )
+        self.name.edited.connect(self._rename)
+        self._naming = holder(row(Text("Name"), self.name))
+        self._amounts_button = button(self.amounts, "Amounts")
+        self._tools = holder(
+            row(self._naming, None, button(self.vary, "New variation"), self._amounts_button)
+        )
+        head = row(Text("Draw", "heading"), self.target, button(self.clear, "Clear"))
+        head.setStretch(1, 1)
+        self.setLayout(column(head, self.pad, self.writing, self._tools, self._amounts))
+
+    def draw_on(self, target: int) -> None:
+        self.target.show_value(target)
+        self.show_state(self._editing.state)
+        self.target_changed.emit()
+
+    def show_input(self) -> None:
+        """Turn to the input: with the pen if it was written or is blank, and else as cells."""
+        state = self._editing.state
+        self.target.show_value(CELLS if state.pen is None and state.image().any() else PEN)
+
+    def show_state(self, state: MalState) -> None:
+        before, self._shown = self._shown, state
+        has_changed = len(state.letters) < len(before.letters) or (
+            state.drawn is not None and not same(state.drawn, before.drawn)
+        )
+        if self.target.value == LETTER and has_changed:
+            self.show_input()  # the letter on the pad may have gone, or a new input has come
+        target, name = self.target.value, state.letters.names[state.source]
+        self.target.setItemText(LETTER, f"The stored letter {shortened(name, 20)}")
+        self.pad.show_tile(Tile(binarise(self._drawing(state))))
+        self.writing.show_state(state)
+        self.writing.setVisible(target == PEN)
+        for part in (self.pad, self._tools):
+            part.setVisible(target != PEN)
+        self._naming.setVisible(target == LETTER)
+        self._amounts_button.setVisible(target == CELLS)
+        self._amounts.setVisible(target == CELLS and self.amounts.isChecked())
+        self.seed.show_value(state.seed)
+        self.sliders.show_settings(state.variation)
+        self.sliders.setEnabled(state.drawn is None)  # a stray touch must not wipe a drawing
+        self.name.show_value(name)
+
+    def advice(self) -> str:
+        """Return a sentence on what to do with the pad."""
+        state = self._editing.state
+        if self.target.value == PEN:
+            return "Write on the pad. The strokes are fitted to the grid, and then settle."
+        if self.target.value == CELLS:
+            return "Drag to draw the input. Click on ink, or drag with the right button, to erase."
+        if state.source in state.letters.active():
+            return "Each stroke reshapes the landscape. Open Settling to watch a distorted copy."
+        if state.letters.enabled[state.source]:
+            return "Draw your letter or shape on the pad. It is stored once it has ink."
+        return "This letter is not stored. Tick it in the list to store it."
+
+    def _drawing(self, state: MalState) -> Array:
+        is_letter = self.target.value == LETTER
+        return state.letters.images[state.source] > 0 if is_letter else state.image()
+
+    def _set_drawing(self, verb: str, ink: Array) -> None:
+        state = self._editing.state
+        if self.target.value == LETTER:
+            self._editing.set(f"{verb} a letter", letters=state.letters.painted(state.source, ink))
+        else:
+            self._editing.apply(f"{verb} the input", lambda state: state.with_input(ink))
+
+    def _change_amount(self, name: str, value: float) -> None:
+        self._editing.apply(
+            "Vary the input", lambda s: s.varying(variation=s.variation.replace(**{name: value}))
+        )
+
+    def _paint(self, cells: Array, inking: bool) -> None:
+        drawing = self._drawing(self._editing.state)
+        if cells.shape == drawing.shape:  # an undo may have resized the grid under the brush
+            self._set_drawing("Draw", np.where(cells, inking, drawing))
+
+    def _clear(self) -> None:
+        self._set_drawing("Clear", np.zeros(self._editing.state.letters.images.shape))
+
+    def _vary(self, seed: int | None = None) -> None:
+        chosen = (self._editing.state.seed + 1) % (MAX_SEED + 1) if seed is None else seed
+        self._editing.apply("Vary the input", lambda state: state.varying(seed=chosen), play=True)
+
+    def _rename(self, name: str) -> None:
+        state = self._editing.state
+        self._editing.set("Rename a letter", letters=state.letters.renamed(state.source, name))
