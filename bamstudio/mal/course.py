@@ -13,10 +13,9 @@ import numpy as np
 from bamstudio import mal
 from bamstudio.core.arrays import Array
 from bamstudio.core.settings import setting
-from bamstudio.mal.landscape import Landscape, compass, masses, to_nearest
+from bamstudio.mal.landscape import Landscape, masses, to_nearest
 from bamstudio.mal.moves import Moves
-from bamstudio.mal.run import Run
-from bamstudio.mal.turn import Check, Term, Working, decimals
+from bamstudio.mal.run import Run, Working, decimals
 from bamstudio.patterns.strokes import ink_cells, neighbour_pairs
 
 if TYPE_CHECKING:
@@ -165,7 +164,6 @@ class _Physics:
     course: "Course"
     stages: Array
     landscapes: Callable[[int], Landscape]
-    threshold = 0.0
 
     def forces(self, positions: Array, sweep: int) -> Array:
         mass = masses(positions, len(self.course.ink))
@@ -178,40 +176,14 @@ class _Physics:
         felt, here = self.forces(positions, sweep)[particle], positions[particle]
         pull, step, most = felt[0] + felt[2], _step(felt.sum(axis=0)), self.course.friction
         goal, aim = ("column {:.2f}, row {:.2f}".format(*here + it + 1) for it in (felt[0], pull))
-        terms: tuple[list[Term], list[Term], list[Term]] = [Term(f"to {goal}", felt[0])], [], []
-        if felt[2].any():
-            terms[2].extend([Term(f"to its aim, at {aim}", pull), Term("less gravity", -felt[0])])
-        checks = [
-            Check(
-                f"Does GF + BF beat resistance {axis}?", f"{decimals(size)} against {most:g}", moves
-            )
-            for axis, size, moves in zip(
-                ("across", "up or down"), abs(pull), step != 0, strict=True
-            )
-        ]
-        formulas = "the way to the ink", f"up to {most:g} on each axis", "from the ink to its aim"
-        return Working(formulas, terms, checks, step if step.any() else None)
-
-    def reason(self, particle: int, positions: Array, sweep: int) -> str:
-        course, stage, (x, y) = self.course, self.stages[sweep], positions[particle]
-        mass = masses(positions, len(course.ink))
-        felt = forces(course, stage, positions, mass, [particle])[0]
-        if not course.gravity:
-            return "stays: gravity is off, so nothing pulls"
-        if stage < len(course.aims):
-            fitted = "in the shape as fitted so far" if stage else "once the shape is centred"
-            goal = f"its place {fitted}"
-        elif _vacancies(course, positions[[particle]], mass)[0] >= 0:
-            goal = "a vacant cell of the letter"
-        elif not course.ink[y, x]:
-            goal = "the nearest cell of the letter"
-        elif mass[y, x] == 1:
-            return "stays: it is alone on a cell of the letter"
-        else:
-            return "stays: it shares a cell of the letter, and no vacant one is within reach"
-        gap = np.hypot(*(felt[0] + felt[2]))
-        if (step := _step(felt.sum(axis=0))).any():
-            return f"moves {compass(step)}: it is {gap:.1f} cells from {goal}"
-        if gap < 2 * mal.course_loops.SLACK:
-            return f"stays: it is at {goal}"
-        return f"stays: it is only {gap:.1f} cells from {goal}, so resistance cancels the pull"
+        binding = [(f"to its place in the fitted shape, {aim}", pull), ("less gravity", -felt[0])]
+        gravity = [(f"to {goal}" if self.course.gravity else "switched off", felt[0])]
+        tests = []
+        for axis, size, moves in zip(("across", "up or down"), abs(pull), step, strict=True):
+            beats = "beats" if moves else "does not beat"
+            tests.append(f"the pull {axis} of {decimals(size)} {beats} the resistance of {most:g}")
+        is_released = self.stages[sweep] == len(self.course.aims)
+        source = "to a vacant cell of the letter, or the nearest" if is_released else "to the ink"
+        formulas = source, f"up to {most:g} on each axis", "from the ink to its place"
+        terms = [gravity, [], binding if felt[2].any() else []]
+        return Working(formulas, terms, tests, step if step.any() else None)

@@ -47,7 +47,7 @@ class Landscape:
         return frozen((self.slopes * neighbours(self.grouping)) @ UNITS)
 
     def surface(self, samples: int) -> Array:
-        """Return heights at `samples` points a cell each way, with each cell tilted by its slopes."""
+        """Return heights at `samples` points a cell each way, each cell tilted by its slopes."""
         fall = self.slopes @ UNITS / 4  # over eight directions, Σ k I is 4 times the gradient
         offsets = np.tile((np.arange(samples) + 0.5) / samples - 0.5, len(self.heights))
         heights, east, south = (

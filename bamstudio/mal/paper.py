@@ -15,8 +15,7 @@ from bamstudio.mal.landscape import STEPS, UNITS, Landscape, compass, masses, ne
 from bamstudio.mal.learning import SlopeSettings, learn
 from bamstudio.mal.moves import Moves
 from bamstudio.mal.preset import FittedPreset, Preset, force_switches, sweep_limit
-from bamstudio.mal.run import Run
-from bamstudio.mal.turn import Check, PushBack, Term, Working, decimals
+from bamstudio.mal.run import Run, Working, decimals
 from bamstudio.patterns.strokes import ink_cells, neighbour_pairs
 
 if TYPE_CHECKING:
@@ -236,7 +235,7 @@ def _with_bonds(laws: "Laws", bonds: Array, particles: int) -> "Laws":
     return laws._replace(first=first, partners=partners)
 
 
-def _bond_terms(partners: Array, gaps: Array, beta: float) -> list[Term]:
+def _bond_terms(partners: Array, gaps: Array, beta: float) -> list[tuple[str, Array]]:
     """Return the pull of each bond, with the shortest summed into one term if there are many."""
     lengths = np.abs(gaps).max(axis=1)
     pulls = gaps * (beta * np.maximum(lengths - 1, 0) / np.maximum(np.hypot(*gaps.T), 1))[:, None]
@@ -245,9 +244,9 @@ def _bond_terms(partners: Array, gaps: Array, beta: float) -> list[Term]:
     for bond in listed:
         length = lengths[bond]
         size = f"β {decimals(beta)} × (distance D {length} − 1)" if length else "on the same cell"
-        terms.append(Term(f"to particle {partners[bond] + 1}: {size}", pulls[bond]))
+        terms.append((f"to particle {partners[bond] + 1}: {size}", pulls[bond]))
     if len(rest):
-        terms.append(Term(f"to {len(rest)} more", pulls[rest].sum(axis=0)))
+        terms.append((f"to {len(rest)} more", pulls[rest].sum(axis=0)))
     return terms
 
 
@@ -257,10 +256,6 @@ class _Physics:
     laws: "Laws"
     plain: Landscape
     claimed: Landscape
-
-    @property
-    def threshold(self) -> float:
-        return self.laws.phi
 
     def forces(self, positions: Array, sweep: int) -> Array:
         forces = np.empty((len(positions), 3, 2))
@@ -278,64 +273,24 @@ class _Physics:
         verdict, way, strength, push, back, parts = loops.decide(laws, positions, particle, sweep)
         partners = laws.partners[laws.first[particle] : laws.first[particle + 1]]
         ground, (x, y), paper = self.landscape(sweep), cell, self.preset
-        around = zip(
-            STEPS, UNITS, ground.slopes[y, x], neighbours(ground.grouping)[y, x], strict=True
-        )
-        slopes = [
-            Term(
-                f"{compass(step)}: α {paper.alpha:g} × slope k {decimals(k)} × G {g:.3g}",
-                paper.alpha * k * g * unit,
-            )
-            for step, unit, k, g in around
-        ]
+        around, terms = neighbours(ground.grouping)[y, x], []
+        for step, unit, k, g in zip(STEPS, UNITS, ground.slopes[y, x], around, strict=True):
+            text = f"{compass(step)}: α {paper.alpha:g} × slope k {decimals(k)} × G {g:.3g}"
+            terms.append((text, paper.alpha * k * g * unit))
         product = f"γ {paper.gamma:g} × κ {paper.kappa:g} × G {ground.grouping[y, x]:.3g}"
-        terms = (
-            slopes,
-            [Term(f"{product}, or gravity's size if that is less", np.array(parts[2:4]))],
-            _bond_terms(partners, positions[partners] - cell, laws.betas[sweep]),
-        )
-        for force, its_terms in zip(get_args(Force), terms, strict=True):
-            if force in paper.without:
-                its_terms[:] = [Term("switched off", np.zeros(2))]
-        strong = verdict != loops.TOO_WEAK
-        sizes = f"{decimals(strength)} against φ = {laws.phi:g}"
-        checks = [Check("Is F above the threshold?", sizes, strong)]
-        push_back = None
+        friction = [(f"{product}, or gravity's size if that is less", np.array(parts[2:4]))]
+        bonds = _bond_terms(partners, positions[partners] - cell, laws.betas[sweep])
+        named = zip(get_args(Force), (terms, friction, bonds), strict=True)
+        sums = [[("switched off", np.zeros(2))] if it in paper.without else on for it, on in named]
+        passes = "does not pass" if verdict == loops.TOO_WEAK else "passes"
+        tests = [f"the sum F of {decimals(strength)} {passes} the threshold φ = {laws.phi:g}"]
+        heading = ahead = None
         if verdict == loops.AT_EDGE:
-            checks.append(Check("Is there a cell to enter?", "F points off the grid", False))
-        elif strong:
-            push_back = PushBack(forces(laws, positions, particle, cell + STEPS[way], sweep), back)
-            sizes = f"{decimals(push)} against {decimals(back)}"
-            checks.append(Check("Does the push beat the push back?", sizes, verdict == loops.MOVES))
-        heading = STEPS[way] if push_back else None
+            tests.append(f"it points {compass(STEPS[way])}, off the grid")
+        elif verdict != loops.TOO_WEAK:
+            heading, ahead = STEPS[way], forces(laws, positions, particle, cell + STEPS[way], sweep)
+            beats = "beats" if verdict == loops.MOVES else "does not beat"
+            pushed = f"its push {compass(heading)} of {decimals(push)}"
+            tests.append(f"{pushed} {beats} the push back of {decimals(back)}")
         pulling = partners if laws.betas[sweep] else None
-        return Working(_FORMULAS, terms, checks, heading, push_back, pulling)
-
-    def reason(self, particle: int, positions: Array, sweep: int) -> str:
-        verdict, way, strength, push, back, parts = mal.paper_loops.decide(
-            self.laws, positions, particle, sweep
-        )
-        gravity, resistance, binding = np.reshape(parts, (3, 2))
-        if verdict == mal.paper_loops.TOO_WEAK:
-            if np.allclose(parts, 0, atol=1e-6):
-                ground = (
-                    "the ground is level here" if self.laws.pull.any() else "there is no gravity"
-                )
-                return f"stays: {ground}, and no bond pulls"
-            if np.allclose([gravity + resistance, binding], 0):
-                return "stays: resistance cancels gravity, and no bond pulls"
-            return f"stays: the force of {strength:.3f} does not pass φ = {self.laws.phi:g}"
-        heading = compass(STEPS[way])
-        if verdict == mal.paper_loops.AT_EDGE:
-            return f"stays: the force points {heading}, off the grid"
-        if verdict == mal.paper_loops.PUSHED_BACK:
-            return (
-                f"stays: it is pushed {heading} with {push:.3f}, "
-                f"but that cell would push it back with {back:.3f}"
-            )
-        bonds_lead = binding @ STEPS[way] > (gravity + resistance) @ STEPS[way]
-        against = f"beats the push back of {back:.3f}" if back > 5e-4 else "meets no push back"
-        return (
-            f"moves {heading}, led by {'its bonds' if bonds_lead else 'gravity'}: "
-            f"the push of {push:.3f} {against}"
-        )
+        return Working(_FORMULAS, sums, tests, heading, laws.phi, ahead, back, pulling)

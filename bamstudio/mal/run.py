@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
@@ -11,28 +11,38 @@ from bamstudio.core.display import Displayed
 from bamstudio.core.errors import InputError
 from bamstudio.mal.baselines import hamming
 from bamstudio.mal.constants import Constants
-from bamstudio.mal.landscape import Landscape, masses
+from bamstudio.mal.landscape import Landscape, compass, masses
 from bamstudio.mal.moves import Moves
 from bamstudio.mal.shapes import unlikeness
-from bamstudio.mal.turn import Turn, Working
 from bamstudio.patterns.strokes import ink_cells
 
 By = Literal["particle", "sweep"]
 _UNLIKE = 0.16  # an input that looks this unlike every stored letter is no good fit
 
 
+def decimals(value: float) -> str:
+    """Return a number to three decimal places, as the size of a force is always written."""
+    return f"{round(float(value), 3) + 0.0:.3f}".replace("-", "−")
+
+
+class Working(NamedTuple):
+    """The arithmetic of a turn. `formulas` and `terms` are for gravity, resistance and binding."""
+
+    formulas: tuple[str, str, str]
+    terms: list[list[tuple[str, Array]]]  # the vectors that add up to each force, with their words
+    tests: list[str]  # each says whether the move passes, and with what numbers
+    heading: Array | None  # the step to the cell that the particle would enter
+    threshold: float = 0.0
+    ahead: Array | None = None  # the forces that it would feel on that cell, (3, 2)
+    push_back: float = 0.0  # how hard they oppose the step
+    partners: Array | None = None  # the particles whose bonds can pull it
+
+
 class Physics(Protocol):
     """The interface through which a recorded run recomputes its forces and landscape."""
 
-    @property
-    def threshold(self) -> float:
-        """The force that a particle must exceed to move."""
-
     def forces(self, positions: Array, sweep: int) -> Array:
         """Return gravity, resistance and binding on every particle, as (particles, 3, 2)."""
-
-    def reason(self, particle: int, positions: Array, sweep: int) -> str:
-        """Return words on what a particle does on its turn and why, such as "stays: ..."."""
 
     def working(self, particle: int, positions: Array, sweep: int) -> Working:
         """Return the terms of each force on a particle, and the tests of its move."""
@@ -60,6 +70,31 @@ class Frame:
 
     def __repr__(self) -> str:
         return f"<Frame: sweep {self.sweep + 1}, after {self.move:,} moves>"
+
+
+@dataclass(frozen=True, eq=False)
+class Turn:
+    """One particle's turn in a sweep: where it stood, what it felt and what it did."""
+
+    particle: int
+    sweep: int
+    position: Array
+    forces: Array  # (3, 2)
+    total: Array
+    step: Array  # (0, 0) if it stayed
+    working: Working
+    positions: Array  # of every particle, once those before it have had their turn
+
+    def __repr__(self) -> str:
+        return f"<Turn of particle {self.particle}: in sweep {self.sweep + 1} it {self.action}>"
+
+    @property
+    def action(self) -> str:
+        return f"moves {compass(self.step)}" if self.step.any() else "stays"
+
+    @property
+    def sentence(self) -> str:
+        return f"In sweep {self.sweep + 1} it {self.action}: {'; '.join(self.working.tests)}."
 
 
 @dataclass(frozen=True, eq=False)
@@ -217,23 +252,14 @@ class Run(Displayed):
         if sweep < self.sweeps:
             return self.explain(particle, sweep, "sweep")
         last = self._turn(particle, sweep - 1, self.last_frame(), moved=False)
-        return replace(last, sentence="It stays: the sweep limit has ended the run.")
+        return replace(last, working=last.working._replace(tests=["the run is at its sweep limit"]))
 
     def _turn(self, particle: int, sweep: int, move: int, moved: bool) -> Turn:
-        physics, positions = self.physics, self._positions_after(move)
-        forces = physics.forces(positions, sweep)[particle]
-        return Turn(
-            particle,
-            sweep,
-            positions[particle],
-            forces,
-            forces.sum(axis=0),
-            self.moves.step[move] if moved else np.zeros(2, np.int32),
-            f"In sweep {sweep + 1} it {physics.reason(particle, positions, sweep)}.",
-            physics.threshold,
-            physics.working(particle, positions, sweep),
-            positions,
-        )
+        at = self._positions_after(move)
+        forces = self.physics.forces(at, sweep)[particle]
+        step = self.moves.step[move] if moved else np.zeros(2, np.int32)
+        working = self.physics.working(particle, at, sweep)
+        return Turn(particle, sweep, at[particle], forces, forces.sum(0), step, working, at)
 
     def _locate(self, index: int, by: By) -> tuple[int, int]:
         """Return the number of moves made by a frame, and the index of its sweep."""

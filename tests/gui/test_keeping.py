@@ -40,11 +40,12 @@ def test_editing_keys_work_only_where_their_panel_is_on_show(window):
 
 def test_mals_pad_and_list_cannot_be_changed_while_hidden(window):
     press(window, "Ctrl+3")
+    press(window, "U")
     mal = settle(window)
-    commands = mal.input.clear, mal.letters.add, mal.letters.delete
+    commands = mal.drawing.clear, mal.letters.add, mal.letters.delete
     assert all(command.isEnabled() for command in commands)
     press(window, "F5")
-    press(window, "N")
+    press(window, "S")
     settle(window)
     assert not any(command.isEnabled() for command in commands)
 

@@ -1,4 +1,5 @@
 import json
+import re
 import threading
 
 import numpy as np
@@ -6,7 +7,16 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QLineEdit,
+    QSlider,
+    QTabBar,
+    QWidget,
+)
 
 from bamstudio.core.files import dataset
 from bamstudio.gui.mal import workspace as module
@@ -19,6 +29,7 @@ from tests.gui.driving import (
     click,
     click_tab,
     drag,
+    menu_command,
     named,
     press,
     settle,
@@ -56,7 +67,7 @@ def click_plot(view, x, y):
 
 
 def click_letter(mal, row, tick=False):
-    box = mal.letters.list.visualItemRect(mal.letters.list.item(row))
+    box = mal.letters.list.visualItemRect(mal.letters.list.item(mal.letters.list.rows.index(row)))
     click(mal.letters.list.viewport(), QPoint(box.left() + (9 if tick else 28), box.center().y()))
 
 
@@ -65,11 +76,53 @@ def test_it_opens_on_a_distorted_b_settling(window):
     mal = settle(window, to_end=False)
     assert mal.transport.playing
     wait_until(lambda: (dots(mal) % 1).any())  # between cells
+    assert mal.settling.verdict.whole == "" and not mal.settling.answer.plot.labels
     keys(window, "End")
     run = mal.settling.scene.run
     assert (run.labels, mal.settling.verdict.whole) == (("A", "B"), "✓ Answer: B")
     assert np.array_equal(dots(mal), run.positions(run.last_frame()))
     assert not window.document.modified
+
+
+def controls(window):
+    count = 0
+    for widget in window.centralWidget().findChildren(QWidget):
+        if not widget.isVisible() or isinstance(widget.parent(), QAbstractSpinBox):
+            continue
+        if isinstance(widget, QTabBar):
+            count += sum(map(widget.isTabVisible, range(widget.count())))
+        count += isinstance(
+            widget, QAbstractButton | QAbstractSpinBox | QComboBox | QLineEdit | QSlider
+        )
+    return count
+
+
+def test_no_view_has_over_30_controls_and_all_share_the_moment_and_particle(window, mal):
+    keys(window, "Home", "Right", "Right", "I")
+    particle = mal.settling.chosen
+    for tab in ("Arithmetic", "Draw", "Learning", "Relevance", "Settling"):
+        click_tab(mal.tabs, tab)
+        settle(window, to_end=False)
+        assert 20 < controls(window) <= 30
+        if mal.settling.isVisible():
+            assert (mal.transport.frame, mal.transport.playing) == (2, False)
+    assert particle is not None and mal.settling.marked == state(window).particle == particle
+    assert mal.model.x() == mal.letters.x() and mal.model.y() > mal.letters.y()
+    for open_pad in (mal.letters.letter_wanted, mal.letters.pen_wanted):
+        open_pad.emit()
+        settle(window)
+        assert controls(window) <= 30
+
+
+def test_three_moves_can_be_read_off_the_screen_before_they_are_made(window, mal):
+    keys(window, "B", "K", "Home")
+    for _ in range(3):
+        page = mal.settling.arithmetic.lines
+        particle, *start = map(int, re.findall(r"(?:Particle|column|row) (\d+)", page[0].text))
+        end = [int(it) for it in re.findall(r"\d+", page[-1].text)]
+        assert (dots(mal)[particle - 1] + 1).tolist() == start != end
+        keys(window, "Right")
+        assert (dots(mal)[particle - 1] + 1).tolist() == end
 
 
 def test_the_map_is_upright(mal):
@@ -79,8 +132,8 @@ def test_the_map_is_upright(mal):
     assert across > 400 and abs(across - down) <= 2
 
 
-def test_one_click_stores_the_alphabet_and_a_bar_shows_its_trial(window, mal):
-    click(named(mal, "All 26 under elastic"))
+def test_one_command_stores_the_alphabet_and_a_bar_shows_its_trial(window, mal):
+    menu_command(window, "Store all 26, under elastic")
     settle(window)
     assert mal.settling.scene.run.labels == tuple(ALPHABET)
     assert "our elastic extension" in mal.settling.map.plot.title
@@ -97,11 +150,7 @@ def test_one_click_stores_the_alphabet_and_a_bar_shows_its_trial(window, mal):
 
 
 def test_a_claim_raises_grouping_around_its_letter(window, mal):
-    click(named(mal, "Layers of the map"))
-    QApplication.processEvents()
-    click(mal.layers.switches.boxes["grouping"])
-    choose(mal.settling.claim, "Claim A")
-    settle(window)
+    keys(window, "2", "C")
     assert mal.settling.verdict.whole.startswith("Claim A: fits by")
     squares = next(s for s in mal.settling.map.plot.series if s.name == "Grouping G")
     assert np.array_equal(squares.data["G"].reshape(32, 32) == 1, templates()[0])
@@ -116,7 +165,7 @@ def test_stepping_by_sweep_or_by_particle_keeps_the_moment(window, mal):
     keys(window, "Right")
     assert (dots(mal) != before).any(axis=1).sum() == 1
     keys(window, "B")
-    click_tab(mal.settling.chart_tabs, "Force by sweep")
+    menu_command(window, "Chart the force by sweep")
     settle(window)
     click_plot(mal.settling.forces, 20.5, 50)
     assert mal.transport.frame == 20
@@ -128,9 +177,10 @@ def test_a_click_on_a_particle_explains_its_turn(window, mal):
     view, run = mal.settling, mal.settling.scene.run
     click_plot(view.map, *run.start[30])
     assert view.chosen == 30 and view.diagram.isVisible()
-    assert view.caption.whole.endswith(run.explain(30, 0, "sweep").sentence[1:])
+    assert view.diagram.plot.title.startswith("Particle 31 in sweep 1")
+    assert all(it[1:] in view.tests.text() for it in run.explain(30, 0, "sweep").working.tests)
     keys(window, "End")
-    assert " stays" in view.caption.whole
+    assert " stays" in view.tests.text()
     pile = np.argwhere(run.state > 1)[0][::-1]
     picked = set()
     for _ in range(2):
@@ -145,23 +195,24 @@ def test_a_layer_changes_the_map_and_leaves_the_playhead(window, mal):
     keys(window, "Home", "Right", "9", "4")
     names = {key.name for key in mal.settling.map.plot.legend()}
     assert "Sum F" in names and "Bonds" not in names
-    assert mal.transport.frame == 1 and mal.layers.switches.boxes["sum"].isChecked()
+    assert mal.transport.frame == 1 and mal.settling.layers.toggles["sum"].isChecked()
 
 
 def test_a_drag_of_a_constant_is_live_and_one_undo_step(window, mal):
     before = mal.settling.scene.run
-    form = mal.network
-    slider = named(form, "Binding strength β", type(mal.input.sliders.sliders["shift"]))
-    drag(slider, [QPoint(x, 8) for x in (60, 40, 0)])
+    drag(named(mal.model, "Binding strength β", QSlider), [QPoint(x, 8) for x in (60, 40, 0)])
     settle(window)
     assert mal.settling.scene.run.preset.beta == 0 != before.preset.beta
     assert window.document.history.count() == 1
+    click(named(mal, "More constants"))
     click(named(mal, "Reset the constants"))
     settle(window)
     assert np.array_equal(mal.settling.scene.run.state, before.state)
 
 
 def test_ticking_stores_a_letter_and_its_name_chooses_it(window, mal):
+    assert mal.letters.list.rows == [0, 1]
+    menu_command(window, "List the unused capitals")
     click_letter(mal, 2, tick=True)
     settle(window)
     assert (mal.settling.scene.run.labels, state(window).truth) == (("A", "B", "C"), "B")
@@ -172,48 +223,54 @@ def test_ticking_stores_a_letter_and_its_name_chooses_it(window, mal):
         click_letter(mal, row, tick=True)
     settle(window)
     assert mal.message.isVisible() and "Tick one" in mal.message.text()
+    keys(window, "U")
+    assert mal.drawing.pad.isVisible() and "draw one" in mal.settling.caption.whole
 
 
 def test_a_new_letter_can_be_drawn_named_recognised_and_undone(window, mal):
     click(named(mal, "Add a letter"))
     settle(window)
-    stroke(mal.input.pad, (2, 3), (2, 28), (28, 28))
-    type_into(mal.input.name, "<b>hook")
-    click_tab(mal.input.tabs, "Input")
+    stroke(mal.drawing.pad, (2, 3), (2, 28), (28, 28))
+    type_into(mal.drawing.name, "<b>hook")
+    settle(window)
+    first = mal.letters.list.item(0)
+    assert first.text() == "<b>hook" and not first.icon().isNull()
+    assert mal.drawing.pad.cell_box((0, 0)).width() >= 12
+    choose(mal.drawing.target, "Draw the input cell by cell")
     click(named(mal, "Clear the pad"))
     settle(window)
     assert mal.settling.verdict.whole == "No good fit: the input is blank"
-    stroke(mal.input.pad, (3, 4), (3, 27), (27, 27))
+    stroke(mal.drawing.pad, (3, 4), (3, 27), (27, 27))
     settle(window)
     assert mal.settling.verdict.whole == "Answer: <b>hook"
     assert window.document.history.count() == 5
     keys(window, *["Ctrl+Z"] * 5)
-    assert state(window) == MalState() and mal.letters.list.count() == 26
-    assert mal.input.tabs.currentIndex() == 0
+    assert state(window) == MalState() and mal.letters.list.count() == 2
 
 
 def test_sliders_vary_the_input_but_cannot_wipe_a_drawing(window, mal):
+    keys(window, "U")
     click(named(mal, "Amounts of variation"))
     settle(window)
     for name in ("shift", "scale", "shear", "turn", "jitter"):
-        slide(mal.input.sliders.sliders[name], 0)
+        slide(mal.drawing.sliders.sliders[name], 0)
     settle(window)
     assert np.array_equal(mal.settling.scene.run.image, templates()[1])
-    stroke(mal.input.pad, (0, 0), (0, 5))
+    stroke(mal.drawing.pad, (0, 0), (0, 5))
     settle(window)
-    assert not mal.input.sliders.sliders["shift"].isEnabled()
+    assert not mal.drawing.sliders.sliders["shift"].isEnabled()
     assert state(window).image()[0, :6].all()
     click(named(mal, "New variation"))
     assert state(window).drawn is None
 
 
 def test_the_grid_can_be_resized_while_a_particle_is_inspected(window, mal):
-    keys(window, "I", "Shift+I")
+    keys(window, "I", "I", "Shift+I")
     click(named(mal, "More constants"))
-    type_into(mal.network.grid_size, 8)
+    type_into(mal.model.grid_size, 8)
     settle(window)
-    assert mal.settling.scene.run.image.shape == mal.input.pad.tile.values.shape == (8, 8)
-    assert mal.settling.chosen is None
+    assert mal.settling.scene.run.image.shape == mal.drawing.pad.tile.values.shape == (8, 8)
+    assert mal.settling.marked < len(mal.settling.scene.run.start) <= mal.settling.chosen
 
 
 def test_learning_plays_until_the_letters_are_stable(window, mal):
@@ -229,9 +286,9 @@ def test_learning_plays_until_the_letters_are_stable(window, mal):
 
 
 def test_an_image_of_the_sheet_opens_and_settles_as_shown(window, mal):
-    click_tab(mal.tabs, "Representations")
+    click_tab(mal.tabs, "Relevance")
     settle(window)
-    type_into(mal.relevance.form.editors["each"], 3)
+    type_into(mal.images.editors["each"], 3)
     settle(window)
     area, result = mal.relevance_view.views[0].area, mal.relevance_view.result
     assert area.sheet.columns == 6
@@ -261,10 +318,10 @@ def test_long_work_runs_off_the_gui_thread_and_can_be_stopped(window, mal, monke
     assert mal.relevance_view.isVisible() and len(mal.relevance_view.views) == 5
 
 
-def test_the_import_button_asks_the_window(window, mal, qtbot):
+def test_the_import_command_asks_the_window(window, mal, qtbot):
     mal.import_requested.disconnect()
     with qtbot.waitSignal(mal.import_requested):
-        click(named(mal, "Import letters or an input"))
+        menu_command(window, "Import letters or an input…")
 
 
 def test_a_lecture_needs_only_the_keyboard_and_fits_the_screen(window, mal):
@@ -273,7 +330,7 @@ def test_a_lecture_needs_only_the_keyboard_and_fits_the_screen(window, mal):
     keys(window, "T", "C")
     assert len(mal.settling.scene.run.labels) == 25 and state(window).claim == "A"
     keys(window, "Shift+C", "Home", "M")
-    assert " moves " in mal.settling.caption.whole
+    assert " moves " in mal.settling.tests.text()
     keys(window, "X", "R", "PgDown")
     assert mal.relevance_view.views[0].area.verticalScrollBar().value() > 0
     keys(window, "P", "F", "L", "D", "S")
@@ -285,7 +342,7 @@ def test_large_text_fits_beside_the_panels_too(window, mal):
     assert mal.letters.isVisible() and mal.minimumSizeHint().width() < 1264
 
 
-def test_tab_reaches_the_letters_and_the_pad_and_every_stop_has_a_name(window, mal):
+def test_tab_reaches_the_letters_and_the_model_and_every_stop_has_a_name(window, mal):
     stops = []
     mal.letters.list.setFocus(Qt.FocusReason.TabFocusReason)
     QTest.keyClick(mal.letters.list, Qt.Key.Key_Space)
@@ -294,7 +351,7 @@ def test_tab_reaches_the_letters_and_the_pad_and_every_stop_has_a_name(window, m
         stops.append(widget)
         QTest.keyClick(widget, Qt.Key.Key_Tab)
     assert all(w.accessibleName() or w.text() for w in stops if mal.isAncestorOf(w))
-    cards = [mal.letters.list, mal.input.pad, mal.tabs, mal.network.preset, mal.transport.speed]
+    cards = [mal.letters.list, mal.model.preset, mal.tabs, mal.transport.speed]
     assert [widget for widget in stops if widget in cards] == cards
 
 
@@ -319,7 +376,7 @@ def test_the_opening_run_pauses_where_all_three_forces_show(window):
     for plot in (view.map.plot, view.diagram.plot):
         arrows = [s for s in plot.series if s.name.startswith(names) and np.isfinite(s.x).any()]
         assert len({s.colour for s in arrows}) == 3
-    assert "Threshold 0.01" in [label.text for label in view.diagram.plot.labels]
+    assert "Threshold 0.01" in [key.name for key in view.diagram.plot.legend()]
 
 
 def test_one_click_switches_a_force_off_and_leaves_a_ghost(window, mal):
@@ -367,7 +424,7 @@ def test_a_drag_turns_the_tilted_landscape_and_a_click_still_picks(window, mal):
 
 def write(mal, letter, size=1.0):
     """With a slant and a wobble, as a hand would."""
-    pad, page = mal.settling.writing.pad, mal.settling.writing.pad.page()
+    pad, page = mal.drawing.writing, mal.drawing.writing.page()
     for corners in json.loads(dataset("letters.json").read_text("utf-8"))[letter]:
         along = np.linspace(0, len(corners) - 1, 3 * len(corners) - 2)
         x, y = (np.interp(along, range(len(corners)), axis) - 16 for axis in np.transpose(corners))
@@ -378,10 +435,10 @@ def write(mal, letter, size=1.0):
 
 @pytest.mark.long
 def test_all_26_letters_written_on_the_pad_are_read_and_settle(window, mal):
-    click(named(mal, "Write under guided"))
+    menu_command(window, "Read my handwriting, under guided")
     settle(window)
     for index, letter in enumerate(ALPHABET):
-        slide(mal.settling.writing.thickness, (0.4, 0.2, 0)[index % 3])
+        slide(mal.drawing.thickness, (0.4, 0.2, 0)[index % 3])
         write(mal, letter, size=(1, 0.6, 0.3)[index % 3])
         assert settle(window, to_end=False).transport.playing
         keys(window, "End")
@@ -396,7 +453,7 @@ def test_that_was_an_r_stores_the_drawing_and_undo_takes_back_a_stroke(window, m
     keys(window, "F5", "H")
     write(mal, "P")
     assert settle(window).settling.verdict.whole == "Answer: P"
-    choose(mal.settling.writing.lesson, "That was an R")
+    choose(mal.drawing.lesson, "That was R")
     assert settle(window).settling.verdict.whole == "✓ Answer: R"
     assert mal.settling.scene.run.labels.count("R") == 2
     points = len(state(window).pen)
@@ -416,10 +473,9 @@ def test_space_after_the_tour_plays_and_adds_no_letter(window):
 
 def test_undo_and_redo_keep_the_tilt(window, mal):
     opened = state(window)
-    type_into(mal.input.seed, 4)
-    click(named(settle(window), "Tilt"))
+    keys(window, "N", "Y")
     keys(window, "Ctrl+Z", "Ctrl+Y")
-    assert state(window).seed == 4 and state(window).camera.tilted
+    assert state(window).seed == opened.seed + 1 and state(window).camera.tilted
     keys(window, "Ctrl+Z", "Ctrl+Z")
     assert state(window) == opened and not mal.settling.navigation.tilt.isChecked()
     keys(window, "Ctrl+Y", "Ctrl+Y")
@@ -437,10 +493,10 @@ def test_moves_of_the_camera_in_a_row_are_one_undo_step(window, mal):
     assert not window.isWindowModified()
 
 
-def test_undo_and_redo_keep_the_pads_tab_and_the_size_of_a_step(window, mal):
-    keys(window, "N")
-    click_tab(mal.input.tabs, "Edit B")
+def test_undo_and_redo_keep_the_pads_target_and_the_size_of_a_step(window, mal):
+    keys(window, "U", "N")
+    choose(mal.drawing.target, "Draw the stored letter B")
     keys(window, "B", "Ctrl+Z", "Ctrl+Z")
-    assert (mal.input.tabs.currentIndex(), state(window).by) == (1, "particle")
+    assert (mal.drawing.target.value, state(window).by) == (2, "particle")
     keys(window, "Ctrl+Y", "Ctrl+Y")
-    assert (mal.input.tabs.currentIndex(), state(window).by) == (1, "particle")
+    assert (mal.drawing.target.value, state(window).by) == (2, "particle")

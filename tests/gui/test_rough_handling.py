@@ -58,7 +58,7 @@ def without_views(project):
         mal_aside=(),
         recall={},
         basins=project.basins.replace(view="map"),
-        mal=project.mal.replace(view="settling", by="sweep"),
+        mal=project.mal.replace(view="settling", by="sweep", particle=None),
         experiments=project.experiments.replace(study="capacity", focus={}),
     )
     return as_plain(plain, arrays := {}), {name: a.tobytes() for name, a in arrays.items()}
@@ -87,7 +87,7 @@ def basins_is_fresh(basins, project):
 
 
 def mal_is_fresh(mal, project):
-    if not mal.settling.isVisible():
+    if not mal.settling.isVisible() or mal.settling.scene is None:
         return (
             project.mal.view != "settling"
             or mal.resume.isEnabled()

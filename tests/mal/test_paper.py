@@ -57,7 +57,6 @@ def test_each_reason_for_staying_is_told(distorted_b):
         run = MAL(**constants).fit(templates()[:2]).settle(distorted_b)
         return " ".join(run.explain(a, 0).sentence for a in range(len(run.start)))
 
-    assert "would push it back" in sentences()
-    assert "the ground is level" in sentences()
-    assert "resistance cancels gravity" in sentences(kappa=100)
-    assert "does not pass φ = 50" in sentences(phi=50)
+    assert "does not beat the push back" in sentences()
+    assert "stays: the sum F of 0.000 does not pass" in sentences()
+    assert "does not pass the threshold φ = 50" in sentences(phi=50)

@@ -53,6 +53,17 @@ def test_each_turn_is_explained_as_it_happened(run):
         assert run.moves_per_sweep[sweep] == steps.any(axis=1).sum()
 
 
+def test_the_next_turn_starts_where_the_particle_stands_and_foretells_its_move(run):
+    for index in range(0, run.last_frame(), 37):
+        frame, after = run.frame(index), run.positions(index + 1)
+        for particle in (0, frame.mover, len(run.start) - 1):
+            assert np.array_equal(
+                run.next_turn(particle, index).position, frame.positions[particle]
+            )
+        turn = run.next_turn(frame.mover, index)
+        assert np.array_equal(turn.position + turn.working.heading, after[frame.mover])
+
+
 def test_a_run_cannot_be_changed(run):
     arrays = (*run.moves, run.state, run.image, run.betas, run.bonds, run.total_forces)
     assert not any(array.flags.writeable for array in arrays)
@@ -62,6 +73,9 @@ def test_the_sweep_limit_is_reported(network, distorted_b):
     run = MAL(network.preset, max_sweeps=1).fit(network.letters).settle(distorted_b)
     assert (run.sweeps, run.settled) == (1, False)
     assert "limit" in run.warning
+    turn = run.next_turn(mover := run.moves.particle[0], 1, "sweep")
+    assert np.array_equal(turn.position, run.positions(1, "sweep")[mover])
+    assert turn.sentence.endswith("stays: the run is at its sweep limit.")
 
 
 def test_bad_arguments_are_refused(run):

@@ -1,4 +1,5 @@
 import csv
+from itertools import product
 from typing import get_args
 
 import numpy as np
@@ -6,7 +7,10 @@ import pytest
 from PIL import Image
 
 from bamstudio.charts.catalogue import figure_in_view
+from bamstudio.charts.mal.arithmetic import lines
 from bamstudio.charts.mal.figures import FIGURES
+from bamstudio.charts.mal.ground import FORCES
+from bamstudio.charts.mal.learning import Forming
 from bamstudio.charts.mal.scene import LandscapeScene
 from bamstudio.charts.mal.settling import frame_text, headline, reading
 from bamstudio.charts.mal.tilt import Tilt
@@ -22,7 +26,7 @@ from bamstudio.project.export import ExportSettings
 from bamstudio.project.mal import Camera, MalState, Overlay
 from bamstudio.project.mal_letters import Letters
 from bamstudio.render.exporting import export
-from bamstudio.results.mal import learning_of, relevance_of, settling_of
+from bamstudio.results.mal import learning_of, relevance_of, settling_of, stored_patterns
 
 
 def with_more(state, images, names):
@@ -145,6 +149,71 @@ def test_the_diagrams_arrows_are_the_forces():
     assert np.allclose(arrows, [*turn.forces, turn.total])
 
 
+@pytest.mark.parametrize(
+    "state",
+    [
+        MalState(),
+        MalState(by="particle", claim="A", presets=(Paper(alpha=2, delta=3, claim_decay=0.8),)),
+        MalState(presets=(Paper(without=["gravity"], delta=2),)),
+        MalState(preset="elastic"),
+        MalState(preset="guided", by="particle"),
+    ],
+)
+def test_the_map_the_diagram_and_the_arithmetic_give_the_same_numbers(state):
+    run = settling_of(Project(mal=state)).run
+    scene, later, held_back = LandscapeScene(run, state.by), 0, 0
+    for index, particle in product((1, 4), range(0, len(run.start), 2)):
+        turn = scene.turn(particle, index)
+        plot = scene.plot(index, ["gf", "rf", "bf"], 14, chosen=particle)
+        drawn, page = {series.name: series for series in plot.series}, lines(turn)
+        values = [[float(it.replace("−", "-")) for it in line.numbers[:2]] for line in page[1:]]
+        heads = [at for at, line in enumerate(page[1:]) if line.colour]
+        for at, (name, colour) in enumerate(FORCES.values()):
+            arrow = force_diagram(turn).series[1 + at]
+            force = np.r_[arrow.data["x part"], arrow.data["y part"]]
+            bold = next(s for s in plot.series if s.colour == colour and s.data and not s.name)
+            assert np.array_equal(np.r_[bold.data["x part"], bold.data["y part"]], force)
+            assert at == 3 or drawn[name].data["x part"][particle] == force[0]
+            assert values[heads[at]] == pytest.approx(force, abs=6e-4)
+            assert arrow.name.endswith(page[1 + heads[at]].numbers[2])
+            if terms := values[heads[at] + 1 : heads[at + 1]]:
+                assert np.sum(terms, axis=0) == pytest.approx(force, abs=5e-3)
+        ending = run.positions(turn.sweep + 1, "sweep")[particle]
+        assert page[-1].text.endswith("column {:g}, row {:g}.".format(*ending + 1))
+        if turn.step.any():
+            cell = drawn["Cell ahead"]
+            assert np.allclose((cell.x[:4].mean(), cell.y[:4].mean()), ending)
+        if arrow := drawn.get("Push back"):
+            back = np.hypot(arrow.data["x part"], arrow.data["y part"])[0]
+            unit = np.array(values[heads[4] + 1])
+            assert -unit @ values[heads[5] - 1] == pytest.approx(back, rel=1e-3, abs=2e-3)
+            assert f"Push back {back:.3f}" in [label.text for label in plot.labels]
+            assert page[-2].text.endswith(f"push back of {back:.3f}.")
+            held_back += not turn.step.any()
+        later += not np.allclose(turn.forces, scene.frame(index).forces[particle])
+    assert state != MalState() or (later and held_back)
+
+
+def test_the_arithmetic_exports_the_chosen_particle_at_the_playhead(tmp_path):
+    project = project_of("move", MalState(particle=21), moment=1 / 56)
+    export(project, tmp_path / "a.csv")
+    gravity = next(it for it in (tmp_path / "a.csv").read_text("utf-8").split("\n") if "GF:" in it)
+    x, y = settling_of(project).run.explain(21, 1, "sweep").forces[0]
+    assert [float(it) for it in gravity.split(",")[-3:-1]] == pytest.approx([x, y], abs=1e-3)
+
+
+def test_letters_carve_their_valleys_and_then_descent_levels_the_floors():
+    forming = Forming(learning_of(Project()), stored_patterns(Project()))
+    plots = [forming.plots(frame, 14) for frame in (0, 1, 2, 3, forming.frames - 1)]
+    level, a, both, _, _ = (ground.backdrop.values for ground, _ in plots)
+    assert np.ptp(level) == 0 and np.array_equal(a == 0, templates()[0])
+    assert np.array_equal(both == 0, templates()[:2].any(axis=0))
+    assert "ours" in plots[2][0].title and "the paper's" in plots[3][0].title
+    before, after = (np.nanmax(np.abs(cut.series[1].y)) for _, cut in plots[3:])
+    assert after < before / 5
+    assert not np.array_equal(*(ground.backdrop.rgb(LIGHT) for ground, _ in plots[3:]))
+
+
 def test_the_film_runs_from_the_input_to_the_settled_state(tmp_path):
     project = project_of("landscape", size="column", seconds=1)
     film, run = FIGURES["landscape"].film(project, silent), settling_of(project).run
@@ -181,7 +250,7 @@ def test_the_default_figure_follows_the_view():
         return figure_in_view(Project(workspace="mal", mal=MalState(**fields)))
 
     assert [default(), default(view="learning")] == ["landscape", "slopes"]
-    assert default(view="features") == "features"
+    assert default(view="features") == "features" and default(view="arithmetic") == "move"
     assert default(view="learning", preset="elastic") == "landscape"
 
 

@@ -10,7 +10,7 @@ from bamstudio.charts.drawing import Drawing, Drawn, Face, Mark, Patch, Ruler, T
 from bamstudio.charts.mal.ground import FORCES
 from bamstudio.core.arrays import Array
 from bamstudio.mal.landscape import compass
-from bamstudio.mal.turn import Check, Turn, decimals
+from bamstudio.mal.run import Turn, decimals
 
 _LINE, _COLUMN, _INDENT = 1.4, 4.8, 1.2  # in ems
 _HEADER = ("east", "south", "size")
@@ -25,18 +25,18 @@ class Line(NamedTuple):
 
 
 def turn_title(turn: Turn) -> str:
-    return f"Particle {turn.particle + 1}'s turn in sweep {turn.sweep + 1}"
+    x, y = turn.position + 1
+    return f"Particle {turn.particle + 1} in sweep {turn.sweep + 1}, at column {x}, row {y}"
 
 
-def check_text(check: Check) -> str:
-    return f"{check.question} {'Yes' if check.passed else 'No'}: {check.numbers}."
-
-
-def outcome(turn: Turn) -> str:
-    """Return a sentence that says where the particle is after its turn."""
+def conclusions(turn: Turn) -> list[str]:
+    """Return a numbered sentence for each test of the move, and then one for its outcome."""
+    tests = (f"{at}. {it[0].upper()}{it[1:]}." for at, it in enumerate(turn.working.tests, 1))
     x, y = turn.position + turn.step + 1
-    verb = f"moves {compass(turn.step)}, to" if turn.step.any() else "stays at"
-    return f"So it {verb} column {x}, row {y}."
+    return [
+        *tests,
+        f"So it {turn.action}{', to' if turn.step.any() else ' at'} column {x}, row {y}.",
+    ]
 
 
 def _line(text: str, vector: Array, colour: str = "") -> Line:
@@ -45,23 +45,23 @@ def _line(text: str, vector: Array, colour: str = "") -> Line:
 
 def lines(turn: Turn) -> list[Line]:
     """Return the lines that work out a turn, from the terms of each force to the move."""
-    working, (x, y) = turn.working, turn.position + 1
+    working = turn.working
     *forces, (sum_name, sum_colour) = FORCES.values()
-    page = [Line(f"{turn_title(turn)}, at column {x}, row {y}", _HEADER, "text")]
+    page = [Line(turn_title(turn), _HEADER, "text")]
     parts = zip(forces, working.formulas, turn.forces, working.terms, strict=True)
     for (name, colour), formula, force, terms in parts:
         page.append(_line(f"{name}: {formula}", force, colour))
         page += [_line(*term) for term in terms]
     page.append(_line(f"{sum_name}: the three together", turn.total, sum_colour))
-    first, *later = working.checks
-    page.append(Line(f"1. {check_text(first)}", colour="text"))
-    if working.heading is not None and working.push_back:
-        page.append(Line(f"The step I nearest to F is {compass(working.heading)}. On that cell:"))
-        there = working.push_back.forces
-        page += [_line(name, force) for (name, _), force in zip(forces, there, strict=True)]
-        page.append(_line("Their sum F′. The push is F·I, the push back −F′·I", there.sum(axis=0)))
-    page += [Line(f"2. {check_text(check)}", colour="text") for check in later]
-    return [*page, Line(outcome(turn), colour="text")]
+    first, *later = (Line(text, colour="text") for text in conclusions(turn))
+    page.append(first)
+    if working.heading is not None and (ahead := working.ahead) is not None:
+        unit = working.heading / np.hypot(*working.heading)
+        page.append(_line(f"The unit step I nearest to F: {compass(working.heading)}", unit))
+        for (name, _), force in zip(forces, ahead, strict=True):
+            page.append(_line(f"{name} on the cell there", force))
+        page.append(_line("Their sum F′. Push = F·I, push back = −F′·I", ahead.sum(axis=0)))
+    return page + later
 
 
 def typeset(page: list[Line], width: float, ruler: Ruler) -> Drawing:

@@ -88,7 +88,7 @@ def _turn(project: Project, progress: Progress, worked: bool = False) -> ChartGr
     note = f"Particle {turn.particle + 1}: i{turn.sentence[1:]}{mal_settling.whose(run.preset)}"
     if worked:
         return arithmetic_charts(turn, note)
-    return ChartGrid(((force_diagram(turn, labelled=False),),), note)
+    return ChartGrid(((force_diagram(turn),),), note)
 
 
 def _forces(project: Project, progress: Progress) -> ChartGrid:

@@ -94,7 +94,9 @@ def _terrain(
 def sloped_terrain(landscape: Landscape) -> Terrain:
     """Return a map on which each cell is a tile, tilted by its slopes as they now are."""
     size = len(landscape.heights)
-    depth = np.sqrt(2 * np.maximum(landscape.surface(2 * _FINE // size), 0)) + 0.2
+    heights = landscape.surface(2 * _FINE // size)
+    # Near the floor the depth is linear in the height, so that a small tilt shows either way.
+    depth = 0.4 + np.minimum(np.sqrt(2 * np.abs(heights)), 9 * heights)
     return _shaded(_level(depth, size), landscape.heights)
 
 

@@ -43,18 +43,19 @@ class Forming:
     def snapshot(self, frame: int) -> int:
         return max(frame - self.descent_start, 0)
 
-    def plot(self, frame: int, cell: float) -> Plot:
+    def plots(self, frame: int, cell: float) -> tuple[Plot, Plot]:
+        """Return a map of the landscape at a frame, and a cut through its most tilted row."""
         letters, first = self.stored.values > 0, self.learning.landscapes[0]
+        pulls = first.downhill * letters.any(axis=0)[..., None]
+        landscape = self.learning.landscapes[self.snapshot(frame)]
+        title = "Stage 2, the paper's: gradient descent levels the floors"
         if frame < self.descent_start:
             letters = letters[: self._counts[frame]]
             landscape = carved(letters, first.grouping[0, 0])
             title = "Stage 1, ours: each letter carves its valley"
-        else:
-            landscape = self.learning.landscapes[self.snapshot(frame)]
-            title = "Stage 2, the paper's: gradient descent levels the floors"
-        strongest = np.hypot(*first.downhill[self.stored.values.max(axis=0) > 0].T).max()
-        series = _slope_series(landscape, ink_cells(letters.any(axis=0)), strongest, cell)
-        return sloped_terrain(landscape).plot(title, series)
+        ink, row = letters.any(axis=0), int(np.abs(pulls[..., 0]).sum(axis=1).argmax())
+        series = _slope_series(landscape, ink_cells(ink), np.hypot(*pulls.T).max(), cell)
+        return sloped_terrain(landscape).plot(title, series), _cut_plot(landscape, ink[row], row)
 
     def text(self, frame: int) -> str:
         if frame >= self.descent_start:
@@ -68,8 +69,16 @@ class Forming:
         )
 
     def charts(self, frame: int, cell: float) -> ChartGrid:
-        charts = self.plot(frame, cell), error_plot(self.learning, self.snapshot(frame))
+        charts = self.plots(frame, cell)[0], error_plot(self.learning, self.snapshot(frame))
         return ChartGrid((charts,), self.text(frame))
+
+
+def _cut_plot(landscape: Landscape, ink: Array, row: int) -> Plot:
+    """Return a side view of one row, in which each cell is a line tilted by its slopes."""
+    heights = landscape.surface(9)[9 * row + 4].reshape(-1, 9)
+    paths = np.stack([np.linspace(0.55, 1.45, 9) + np.arange(len(ink))[:, None], heights], axis=2)
+    series = strokes("", paths[~ink], "muted", 1.5), strokes("Floor", paths[ink], "ink", 3)
+    return Plot(f"A cut along row {row + 1}", "Column", "Height", series, y_range=(-0.3, 1.1))
 
 
 def _slope_series(

@@ -64,7 +64,7 @@ def _pair_plot(title: str, y_label: str, before: float, after: float) -> Plot:
         y_label,
         bars=tuple(
             Bars("", np.array([place]), heights[[place]], colour, 0.55)
-            for place, colour in enumerate(("muted/45", "blue"))
+            for place, colour in enumerate(("muted/45", "muted"))
         ),
         labels=tuple(
             Label(at, value + 0.12 * top, f"{value:.3f}") for at, value in enumerate(heights)

@@ -19,8 +19,7 @@ from bamstudio.charts.mal.ground import (
 from bamstudio.charts.mal.tilt import Tilt
 from bamstudio.charts.mal.turn import clearest_turn
 from bamstudio.core.arrays import Array
-from bamstudio.mal.run import By, Frame, Run
-from bamstudio.mal.turn import Turn, decimals
+from bamstudio.mal.run import By, Frame, Run, Turn, decimals
 from bamstudio.project.mal import Camera
 
 _BONDS = (("Bonds", "muted", 1.0), ("Stretched bonds", "text/70", 2.2))
@@ -129,11 +128,9 @@ class LandscapeScene:
             series += [self._ghost_trails, ends]
         if turn := None if chosen is None else self.turn(chosen, index):
             forces[chosen] = turn.forces  # the particles before it will have moved by then
-            rings = ("text", 1.0), ("yellow", 0.88)
+            rings = ("text", max(cell, 1.5 * text) + 3), ("yellow", max(cell, 1.5 * text))
             x, y = places[[turn.particle]].T
-            series += [
-                Series("", x, y, c, "none", "circle", size=s * cell, data={}) for c, s in rings
-            ]
+            series += [Series("", x, y, c, "none", "circle", size=s, data={}) for c, s in rings]
         if "trails" in layers:
             finished = self._trails[: np.searchsorted(self._first_moves, now.move)]
             under_way = np.stack([now.positions, places], 1)[(places != now.positions).any(1)]
@@ -204,25 +201,29 @@ def _turn_marks(
 ) -> tuple[list[Series], tuple[Label, ...]]:
     """Return bold arrows for one particle's forces as it meets them, and the cell ahead of it."""
     working, here, width = turn.working, places[[turn.particle]], np.clip(cell / 6, 2.5, 4)
-    marks, labels = [], []
-    if working.partners is not None:
-        moved = working.partners[(turn.positions != standing).any(axis=1)[working.partners]]
-        if len(ends := turn.positions[moved]):
-            paths = np.stack([np.repeat(here, len(ends), axis=0), ends, places[moved]], axis=1)
-            name, size = "A neighbour, once it has moved", 0.55 * cell
-            marks.append(strokes("", paths, "text", 1.5, dash="dotted"))
-            marks.append(Series(name, *ends.T, "text/60", "none", "diamond", size=size, data={}))
-    if working.heading is not None:
-        ahead = turn.position + working.heading
-        marks.append(strokes("Cell it would enter", ahead + _OUTLINE, "yellow", width))
-        if (back := working.push_back) and back.size > 1e-3:
-            unit = working.heading / np.hypot(*working.heading)
-            side = unit[::-1] * (1, -1)
-            side *= -1 if side @ turn.total > 0 else 1  # clear of the sum's arrow
-            tail, force = (ahead + 0.4 * unit + 0.35 * side)[None], -back.size * unit[None]
-            marks.append(replace(_force_arrows("sum", tail, force, arrow, width), name="Push back"))
-            x, y = ahead + side * (0.8 + np.array([4.2, 0.8]) * text / cell)
-            labels.append(Label(x, y, f"Push back {decimals(back.size)}", FORCES["sum"][1], True))
+    partners = np.zeros(0, int) if working.partners is None else working.partners
+    moved = partners[(turn.positions != standing).any(axis=1)[partners]]
+    ends, is_close = turn.positions[moved], cell > 2 * text
+    paths = np.stack([np.repeat(here, len(ends), axis=0), ends, places[moved]], axis=1)
+    outline = (
+        _OUTLINE[:0] if working.heading is None else _OUTLINE + turn.position + working.heading
+    )
+    marks = [
+        strokes("", paths, "text", 1.5, dash="dotted"),
+        Series("Neighbour by then", *ends.T, "muted", "none", "diamond", size=0.6 * cell, data={}),
+        strokes("Cell ahead", outline, "yellow", width),
+    ]
+    spots = turn.positions[partners] + compressed(turn.positions[partners] - here, 1e3, 0.55)
+    numbered = zip(partners + 1, spots, strict=True)
+    labels = [Label(x, y, str(number), boxed=True) for number, (x, y) in numbered if is_close]
+    if working.heading is not None and working.push_back > 1e-3:
+        ahead, unit = turn.position + working.heading, working.heading / np.hypot(*working.heading)
+        side = unit[::-1] * (1, -1)
+        side *= -1 if side @ turn.total > 0 else 1  # clear of the sum's arrow
+        tail, force = (ahead + 0.6 * unit + 0.35 * side)[None], -working.push_back * unit[None]
+        marks.append(replace(_force_arrows("sum", tail, force, arrow, width), name="Push back"))
+        x, y = ahead + unit * (0.9 + np.array([4.2, 0.8]) * text / cell)
+        labels.append(Label(x, y, f"Push back {decimals(working.push_back)}", boxed=True))
     for layer, force in zip(("sum", "gf", "rf", "bf"), (turn.total, *turn.forces), strict=True):
         marks.append(replace(_force_arrows(layer, here, force[None], arrow, width), name=""))
     return marks, tuple(labels)

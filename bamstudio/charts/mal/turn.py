@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from bamstudio.charts.data import Label, Plot, Series
+from bamstudio.charts.data import Plot, Series
 from bamstudio.charts.mal.ground import FORCES, arrow_paths, strokes
-from bamstudio.mal.run import Run
-from bamstudio.mal.turn import Turn, decimals
+from bamstudio.mal.run import Run, Turn, decimals
 
 _EARLY_SWEEPS = 16  # later on, most forces are weak
 
@@ -26,11 +25,14 @@ def clearest_turn(run: Run) -> tuple[int, int] | None:
     return int(moves.particle[best]), int(moves.sweep[best])
 
 
-def force_diagram(turn: Turn, labelled: bool = True) -> Plot:
+def force_diagram(turn: Turn) -> Plot:
     """Return a scale diagram of a particle's three forces tip to tail, their sum and threshold."""
-    corners = np.r_[np.zeros((1, 2)), np.cumsum(turn.forces, axis=0)]
+    threshold, corners = (
+        turn.working.threshold,
+        np.r_[np.zeros((1, 2)), np.cumsum(turn.forces, axis=0)],
+    )
     tails, vectors = np.r_[corners[:3], corners[:1]], np.r_[turn.forces, turn.total[None]]
-    outline = np.r_[corners, turn.threshold * np.array([[1, 1], [-1, -1]])]
+    outline = np.r_[corners, threshold * np.array([[1, 1], [-1, -1]])]
     span, sizes = max(float(np.ptp(outline, axis=0).max()), 0.1), np.hypot(*vectors.T)
     across = vectors[:, ::-1] * (1, -1) / np.maximum(sizes, 1e-12)[:, None]
     length, breadth = np.linalg.svd(corners, compute_uv=False)
@@ -39,31 +41,19 @@ def force_diagram(turn: Turn, labelled: bool = True) -> Plot:
     elif sizes[1] and abs(across[0] @ across[1]) > 0.99:  # resistance doubles back on gravity
         tails[1] += 0.06 * span * across[0] * -np.sign(across[0] @ vectors[2])
     angles = np.linspace(0, 2 * np.pi, 49)
-    x, y = turn.threshold * np.array([np.cos(angles), np.sin(angles)])
-    threshold_text = f"Threshold {turn.threshold:g}"
-    series = [Series(threshold_text, x, y, "text", "dashed", width=1.2, data={})]
-    labels = []
-    low, high = outline.min(axis=0), outline.max(axis=0)
-    middle, right = (low + high) / 2, max(high[0], low[0] + 0.5 * span) + 0.08 * span
+    x, y = threshold * np.array([np.cos(angles), np.sin(angles)])
+    series = [Series(f"Threshold {threshold:g}", x, y, "text", "dashed", width=1.2, data={})]
     for index, (name, colour) in enumerate(FORCES.values()):
         text = f"{name.split()[0]} {decimals(sizes[index])}"
         paths = arrow_paths(tails[[index]], vectors[[index]], 0.07 * span)
         data = {"x part": vectors[[index], 0], "y part": vectors[[index], 1]}
         series.append(strokes(text, paths, colour, 3 if index < 3 else 1.8, data=data))
-        labels.append((text, colour))
     series.append(Series("", np.zeros(1), np.zeros(1), "ink", "none", "circle", size=5, data={}))
-    if back := turn.working.push_back:
-        labels.append((f"Push back {decimals(back.size)}", FORCES["sum"][1]))
-    labels.append((threshold_text, "text"))
-    column = tuple(
-        Label(right + 0.6 * span, middle[1] + (line - 2.5) * 0.19 * span, *label)
-        for line, label in enumerate(labels)
-    )
+    x, y = (outline.min(axis=0) + outline.max(axis=0)) / 2
     return Plot(
         series=tuple(series),
-        labels=column if labelled else (),
-        x_range=(low[0] - 0.1 * span, right + 1.2 * span * labelled),
-        y_range=(middle[1] - 0.6 * span, middle[1] + 0.6 * span),
+        x_range=(x - 0.6 * span, x + 0.6 * span),
+        y_range=(y - 0.6 * span, y + 0.6 * span),
         axes=False,
         square=True,
         y_down=True,

@@ -1,4 +1,4 @@
-"""The MAL workspace's controls for the model, the map's layers and relevance."""
+"""The MAL workspace's controls for the model and for the map's layers."""
 
 from functools import partial
 
@@ -21,7 +21,6 @@ from bamstudio.gui.widgets.basics import (
 from bamstudio.gui.widgets.fields import Choice, Number, described
 from bamstudio.gui.widgets.form import Form
 from bamstudio.mal.presets import Preset, presets
-from bamstudio.mal.relevance import RelevanceSettings
 from bamstudio.patterns.strokes import MAX_GRID, MIN_GRID
 from bamstudio.project.mal import MalState, Overlay
 
@@ -151,13 +150,3 @@ class LayersMenu(QMenu):
     def _toggle(self, layer: Overlay) -> None:
         shown = set(self._editing.state.layers) ^ {layer}
         self._editing.set("Switch a layer", layers=tuple(it for it in LAYERS if it in shown))
-
-
-class RelevanceCard(Card):
-    def __init__(self, editing: Editing) -> None:
-        self.form = Form(RelevanceSettings)
-        super().__init__("Relevance", self.form)
-        self.form.edited.connect(lambda new, _: editing.set("Change the images", relevance=new))
-
-    def show_state(self, state: MalState) -> None:
-        self.form.show_settings(state.relevance)

@@ -11,9 +11,9 @@ from bamstudio.core.memo import same
 from bamstudio.core.settings import MAX_SEED
 from bamstudio.gui.mal.editing import Editing
 from bamstudio.gui.mal.sliders import Sliders
-from bamstudio.gui.mal.writing import WritingPanel
+from bamstudio.gui.mal.writing import WritingPad
 from bamstudio.gui.widgets.basics import Text, button, column, command, holder, row
-from bamstudio.gui.widgets.fields import Choice, Number, TextField, described
+from bamstudio.gui.widgets.fields import Choice, Number, Slider, TextField, described
 from bamstudio.gui.widgets.grid_view import GridView
 from bamstudio.gui.widgets.while_shown import enable_while_shown
 from bamstudio.patterns.coding import binarise
@@ -31,7 +31,7 @@ class DrawingPanel(QWidget):
     def __init__(self, editing: Editing) -> None:
         super().__init__()
         self._editing, self._shown = editing, editing.state
-        targets = "The input, with a pen", "The input, cell by cell", "The chosen letter"
+        targets = "Draw the input with a pen", "Draw the input cell by cell", ""
         self.target = described(Choice(enumerate(targets)), "What to draw")
         self.target.show_value(CELLS)
         self.target.edited.connect(self.draw_on)
@@ -41,11 +41,21 @@ class DrawingPanel(QWidget):
         self.vary = command(self, "New variation", self._vary, "dice-5-outline", "N", tip)
         self.amounts = command(self, "Amounts of variation", checkable=True)
         self.amounts.toggled.connect(lambda: self.show_state(editing.state))
-        self.pad, self.writing = GridView("Drawing pad", "brush"), WritingPanel(editing)
+        self.pad, self.writing = GridView("Drawing pad", "brush"), WritingPad()
         self.pad.stroked.connect(self._paint)
-        self.writing.pad.wiped.connect(self._clear)
-        self.commands = [self.vary, self.clear, self.writing.teach]
-        enable_while_shown(self, [self.clear, self.writing.teach])
+        self.writing.wiped.connect(self._clear)
+        self.writing.written.connect(self._write)
+        tip = "Store this drawing as another example of the letter you meant."
+        self.lesson = described(Choice(), "That was", tip)
+        self.lesson.setPlaceholderText("That was…")
+        self.lesson.edited.connect(self._teach)
+        self.teach = command(self, "That was…", self.lesson.showPopup, keys="A")
+        self.thickness = described(Slider(0.005, 0.1), "Pen width")
+        self.thickness.show_value(self.writing.pen_width)
+        self.thickness.edited.connect(lambda width: setattr(self.writing, "pen_width", width))
+        self._pen_tools = holder(row(Text("Pen", "muted"), self.thickness, self.lesson))
+        self.commands = [self.vary, self.clear, self.teach]
+        enable_while_shown(self, [self.clear, self.teach])
 
         self.seed = described(
             Number(0, MAX_SEED, whole=True), "Seed", "The same seed gives the same variation."
@@ -63,9 +73,11 @@ class DrawingPanel(QWidget):
         self._tools = holder(
             row(self._naming, None, button(self.vary, "New variation"), self._amounts_button)
         )
-        head = row(Text("Draw", "heading"), self.target, button(self.clear, "Clear"))
-        head.setStretch(1, 1)
-        self.setLayout(column(head, self.pad, self.writing, self._tools, self._amounts))
+        head = row(self.target, button(self.clear, "Clear"))
+        head.setStretch(0, 1)
+        self.setLayout(
+            column(head, self.pad, self.writing, self._pen_tools, self._tools, self._amounts)
+        )
 
     def draw_on(self, target: int) -> None:
         self.target.show_value(target)
@@ -85,10 +97,16 @@ class DrawingPanel(QWidget):
         if self.target.value == LETTER and has_changed:
             self.show_input()  # the letter on the pad may have gone, or a new input has come
         target, name = self.target.value, state.letters.names[state.source]
-        self.target.setItemText(LETTER, f"The stored letter {shortened(name, 20)}")
+        self.target.setItemText(LETTER, f"Draw the stored letter {shortened(name, 20)}")
         self.pad.show_tile(Tile(binarise(self._drawing(state))))
-        self.writing.show_state(state)
-        self.writing.setVisible(target == PEN)
+        self.writing.show_pen(state.pen)
+        answers = dict.fromkeys(state.letters.names)
+        self.lesson.offer((answer, f"That was {shortened(answer, 20)}") for answer in answers)
+        self.lesson.show_value(None)
+        self.lesson.setEnabled(state.pen is not None)
+        self.teach.setEnabled(state.pen is not None and target == PEN)
+        for part in (self.writing, self._pen_tools):
+            part.setVisible(target == PEN)
         for part in (self.pad, self._tools):
             part.setVisible(target != PEN)
         self._naming.setVisible(target == LETTER)
@@ -132,6 +150,12 @@ class DrawingPanel(QWidget):
         drawing = self._drawing(self._editing.state)
         if cells.shape == drawing.shape:  # an undo may have resized the grid under the brush
             self._set_drawing("Draw", np.where(cells, inking, drawing))
+
+    def _write(self, stroke: Array) -> None:
+        self._editing.apply("Write a stroke", lambda state: state.with_stroke(stroke), play=True)
+
+    def _teach(self, name: str) -> None:
+        self._editing.apply("Store an example", lambda state: state.taught(name))
 
     def _clear(self) -> None:
         self._set_drawing("Clear", np.zeros(self._editing.state.letters.images.shape))

@@ -21,8 +21,9 @@ class LearningView(MapStage):
         self.errors.setToolTip(tooltip("Click or drag to go to a step."))
         for signal in (self.errors.pressed, self.errors.dragged):
             signal.connect(self._seek)
-        self.beside.addWidget(self.errors, 1)
-        self.beside.addWidget(self.letters, 1)
+        self.cut = PlotView("A cut through the valleys")
+        for part, share in ((self.cut, 3), (self.errors, 3), (self.letters, 2)):
+            self.beside.addWidget(part, share)
 
     def load(self, forming: charts.Forming) -> None:
         self.forming, self._frame = forming, None
@@ -36,7 +37,9 @@ class LearningView(MapStage):
         if forming is None or (frame := min(int(position), forming.frames - 1)) == self._frame:
             return
         self._frame, learning, snapshot = frame, forming.learning, forming.snapshot(frame)
-        self.map.show_plot(forming.plot(frame, self.cell_pixels(forming.stored.values.shape[1])))
+        ground, cut = forming.plots(frame, self.cell_pixels(forming.stored.values.shape[1]))
+        self.map.show_plot(ground)
+        self.cut.show_plot(cut)
         self.errors.show_plot(charts.error_plot(learning, snapshot))
         self.letters.show_sheet(charts.stable_sheet(learning, forming.stored, snapshot))
         self.caption.say(forming.text(frame))

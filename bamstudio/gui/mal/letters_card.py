@@ -1,6 +1,7 @@
 """The list of MAL's letters, in which the user stores, selects, adds and deletes them."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QKeyEvent, QMouseEvent, QPixmap
@@ -97,50 +98,25 @@ class LettersCard(Card):
         self.list.chosen.connect(self._choose)
         self.list.opened.connect(self.letter_wanted)
         theme.changed.connect(self._refill)
-        self.paper_case = command(
-            self,
-            "Store A and B, under paper",
-            lambda: self._store("AB", "paper", "Store A and B"),
-            keys="P",
-            tip="The paper's own case: two letters on one learned landscape",
-        )
-        self.alphabet_case = command(
-            self,
-            "Store all 26, under elastic",
-            lambda: self._store(ALPHABET, "elastic", "Store all 26 letters"),
-            keys="E",
-            tip="Every letter, under our extension of the network",
-        )
-        self.writing_case = command(
-            self,
-            "Read my handwriting, under guided",
-            self._get_ready_to_write,
-            keys="H",
-            tip="Write a capital by hand, and let our guided preset read it among all 26",
-        )
+        store_two = partial(self._store, "AB", "paper", "Store A and B")
+        store_all = partial(self._store, ALPHABET, "elastic", "Store all 26 letters")
         self.add = command(self, "Add a letter", self._add, "plus")
         self.delete = command(self, "Delete this letter", self._delete, "delete-outline")
-        self.bring_in = command(self, "Import letters or an input…", request_import, "import")
         self.unused = command(self, "List the unused capitals", self._refill, checkable=True)
         self.commands = [
             self.add,
             command(self, "Draw on this letter", self.letter_wanted.emit),
             self.delete,
-            self.bring_in,
+            command(self, "Import letters or an input…", request_import),
             self.unused,
             None,
-            self.paper_case,
-            self.alphabet_case,
-            self.writing_case,
+            command(self, "Store A and B, under paper", store_two, keys="P"),
+            command(self, "Store all 26, under elastic", store_all, keys="E"),
+            command(self, "Read my handwriting, under guided", self._get_ready_to_write, keys="H"),
             None,
             command(self, "Previous letter", lambda: self._step(-1), keys=","),
             command(self, "Next letter", lambda: self._step(1), keys="."),
-            command(
-                self,
-                "Store this letter, or not",
-                lambda: self._toggle(editing.state.source),
-                keys="T",
-            ),
+            command(self, "Store this letter, or not", self._toggle_source, keys="T"),
         ]
         enable_while_shown(self, [self.add, self.delete])
         more = menu_button(self, "More for letters", self.commands)
@@ -167,14 +143,17 @@ class LettersCard(Card):
         self._unticked.clear()
         self._editing.apply(text, lambda state: state.storing(capitals, preset), play=True)
 
+    def _toggle_source(self) -> None:
+        self._toggle(self._editing.state.source)
+
     def _toggle(self, row: int) -> None:
         letters = self._editing.state.letters
-        if 0 <= row < len(letters):
+        if row < len(letters):  # the list may lag behind an undo
             self._unticked.add(letters.names[row])
             self._editing.set("Switch a letter", letters=letters.toggled(row))
 
     def _choose(self, row: int) -> None:
-        if 0 <= row < len(self._editing.state.letters):
+        if row < len(self._editing.state.letters):
             self._editing.set("Choose a letter", self._editing.state.drawn is None, source=row)
 
     def _step(self, direction: int) -> None:

@@ -1,13 +1,11 @@
-"""The view that replays a MAL run: the map, beside a particle's forces, its arithmetic or the pad."""
+"""The view that replays a MAL run: the map, beside one particle's turn or the pad."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QMenu
 
-from bamstudio.charts.data import Plot, shortened
+from bamstudio.charts.data import Plot
 from bamstudio.charts.mal import arithmetic
 from bamstudio.charts.mal import settling as charts
 from bamstudio.charts.mal.ground import FORCES
@@ -23,15 +21,14 @@ from bamstudio.gui.mal.navigation import Navigation
 from bamstudio.gui.widgets.basics import ElidedLabel, Text, column, command, holder, tooltip
 from bamstudio.gui.widgets.plot_view import PlotView
 from bamstudio.mal.preset import Preset
-from bamstudio.mal.run import Frame, Run
-from bamstudio.mal.turn import Turn
+from bamstudio.mal.run import Frame, Run, Turn
 from bamstudio.project.mal import MalState
 from bamstudio.results.mal import Settling
 
 _LEFT = Qt.AlignmentFlag.AlignLeft
 _DRAFT_PIXELS, _MAX_PIXELS = 400, 800  # the tilted ground is coarser while it is dragged
 _MAP_SHARES = {"arithmetic": 0.4, "writing": 0.42}
-_CLOSE_UP = 11  # the cells across the map beside the arithmetic
+_CLOSE_UP = 9  # the cells across the map beside the arithmetic
 
 
 class SettlingView(MapStage):
@@ -57,9 +54,6 @@ class SettlingView(MapStage):
         tip = "Click a particle to see why it moves. The wheel zooms, and dragging pans or turns."
         self.map.setToolTip(tooltip(tip))
         self.map.clicked.connect(self._pick)
-        # The switches and the arithmetic already serve as the legend for the forces.
-        three = [name for name, _ in FORCES.values()][:3]
-        self.map.unkeyed = {"Particles", "Push back", "Stretched bonds", *three}
         self.forces, self.answer = PlotView("Force, β and moves"), PlotView("The answer")
         self.forces.setToolTip(tooltip("Click or drag to go to a sweep."))
         for signal in (self.forces.pressed, self.forces.dragged):
@@ -74,7 +68,6 @@ class SettlingView(MapStage):
         self.switches, self.drawing = ForceSwitches(editing), DrawingPanel(editing)
         self.drawing.target_changed.connect(self.redraw)
         self.arithmetic, self.diagram = ArithmeticPage(), PlotView("Force diagram")
-        self.diagram.keyed = False
         self.tests = Text(wrap=True)
         self.inspector = holder(column(self.diagram, self.tests, spacing=0))
         self.beside.addWidget(self.switches)
@@ -82,14 +75,11 @@ class SettlingView(MapStage):
             self.beside.addWidget(part, 5)
         self.beside.addWidget(self._charts, 3)
         self.forces.hide()
-        self.claims = QMenu("Test a claim", self)
-        self.claims.aboutToShow.connect(self._offer_claims)
-        self._claim_choices = self.claims.addMenu("Claim that the input is")
         self.claim_commands = [
+            command(self, "Claim that it is the chosen letter", self._claim_source),
             command(self, "Claim the next letter", self._claim_next, keys="C"),
             command(self, "Drop the claim", lambda: self._claim(None), keys="Shift+C"),
         ]
-        self.claims.addActions(self.claim_commands)
         self.pick_commands = [
             command(self, "Inspect the next particle to move", self._pick_mover, keys="M"),
             command(self, "Inspect the next particle", lambda: self._pick_next(1), keys="I"),
@@ -116,6 +106,8 @@ class SettlingView(MapStage):
             self.switches.show_preset(state.held)
         for part in (self.switches, self.inspector):
             part.setVisible(view == "settling")
+        three = [name for name, _ in FORCES.values()][:3] if view == "settling" else []
+        self.map.unkeyed = {"Particles", "Push back", "Stretched bonds", *three}  # keyed elsewhere
         self.arithmetic.setVisible(view == "arithmetic")
         self.drawing.setVisible(view == "writing")
         layout, share = (self.beside, 3) if view == "settling" else (self.under, 1)
@@ -151,19 +143,21 @@ class SettlingView(MapStage):
             return
         scene, self.position = self.scene, min(position, self.scene.last)
         marked, camera, size = self.marked, self.navigation.camera, len(scene.run.image)
+        layers = list(self._state.layers)
         if marked is not None:
             place = scene.places(self.position, camera)[marked]
             if self.navigation.follow.isChecked():
                 self.navigation.centre_on(*place)
                 camera = self.navigation.camera
-            if self._state.view == "arithmetic":
+            if self._state.view == "arithmetic":  # a close-up, with only this particle's arrows
+                layers = [layer for layer in layers if layer not in FORCES]
                 x, y = (place + 0.5) / size
                 camera = camera.centred(x, y, max(camera.zoom, size / _CLOSE_UP))
         cell, text = self.cell_pixels(size), self.font().pixelSize()
         finest = _DRAFT_PIXELS if self.navigation.dragging else _MAX_PIXELS
         pixels = int(np.clip(cell * size * camera.zoom, _DRAFT_PIXELS, finest))
         looks = marked, camera, pixels
-        self.map.show_plot(scene.plot(self.position, self._state.layers, cell, text, *looks))
+        self.map.show_plot(scene.plot(self.position, layers, cell, text, *looks))
         if (drawn := (scene, marked, int(self.position))) != self._drawn:
             self._drawn = drawn
             self._show_frame(self.settling, scene, int(self.position))
@@ -209,13 +203,13 @@ class SettlingView(MapStage):
             self.tests.say("")
             return
         self.diagram.show_plot(replace(force_diagram(turn), title=arithmetic.turn_title(turn)))
-        lines = [*map(arithmetic.check_text, turn.working.checks), arithmetic.outcome(turn), ""]
+        lines = [*arithmetic.conclusions(turn), ""]
         self.tests.say("\n".join(lines[:3]))  # always three, so that the diagram keeps its size
 
     def _show_answer(self, run: Run, frame: Frame | None) -> None:
         """Plot the scores of the best-matching letters, as many as there is room to label."""
         metrics = self.fontMetrics()
-        room = (self.side.width() - 3 * metrics.height()) // (metrics.horizontalAdvance("W") + 5)
+        room = (self.width() // 3 - 3 * metrics.height()) // (metrics.horizontalAdvance("W") + 5)
         most = int(np.clip(room, 2, charts.MOST_LETTERS_SHOWN))
         plot, self._bar_names = charts.answer_plot(run, frame, most)
         self.answer.show_plot(replace(plot, x_label="", y_label=""))
@@ -246,22 +240,16 @@ class SettlingView(MapStage):
             mover = self.scene.frame(int(self.position)).mover
             self._choose(int(movers[-1]) if mover is None else mover)
 
-    def _stored_names(self) -> list[str]:
-        letters = self._editing.state.letters
-        return list(dict.fromkeys(letters.names[row] for row in letters.active()))
-
-    def _offer_claims(self) -> None:
-        self._claim_choices.clear()
-        for name in self._stored_names():
-            label = shortened(name, 24).replace("&", "&&")
-            self._claim_choices.addAction(label, partial(self._claim, name))
+    def _claim_source(self) -> None:
+        self._claim(self._state.letters.names[self._state.source])
 
     def _claim(self, name: str | None) -> None:
         text = "Drop the claim" if name is None else "Claim a letter"
         self._editing.set(text, play=True, claim=name)
 
     def _claim_next(self) -> None:
-        names, claimed = [None, *self._stored_names()], self._editing.state.claimed
+        letters, claimed = self._editing.state.letters, self._editing.state.claimed
+        names = [None, *dict.fromkeys(letters.names[row] for row in letters.active())]
         self._claim(names[(names.index(claimed) + 1) % len(names)])
 
     def _claim_bar(self, x: float) -> None:

@@ -13,7 +13,7 @@ from bamstudio.charts.mal.scene import LandscapeScene
 from bamstudio.charts.mal.settling import headline
 from bamstudio.core.work import Progress
 from bamstudio.gui.document import Document
-from bamstudio.gui.mal.controls import ModelCard, RelevanceCard
+from bamstudio.gui.mal.controls import ModelCard
 from bamstudio.gui.mal.drawing_panel import LETTER, PEN
 from bamstudio.gui.mal.editing import Editing
 from bamstudio.gui.mal.learning_view import LearningView
@@ -34,9 +34,10 @@ from bamstudio.gui.widgets.basics import (
     tab_bar,
 )
 from bamstudio.gui.widgets.fields import Choice, described
+from bamstudio.gui.widgets.form import Form
 from bamstudio.gui.widgets.transport import Transport
 from bamstudio.gui.workspace import Workspace
-from bamstudio.mal.relevance import RelevanceResult
+from bamstudio.mal.relevance import RelevanceResult, RelevanceSettings
 from bamstudio.mal.run import By
 from bamstudio.project.document import Project
 from bamstudio.project.mal import MalState, MalView
@@ -72,7 +73,9 @@ class MalWorkspace(Workspace):
         self._shown: MalView | None = None  # the view whose result is on the stage
         self._pause_at: int | None = None  # where the opening run stops to show its forces
         self.letters = LettersCard(editing, self.import_requested.emit)
-        self.relevance, self.model = RelevanceCard(editing), ModelCard(editing)
+        self.images = Form(RelevanceSettings)
+        self.images.edited.connect(lambda new, _: editing.set("Change the images", relevance=new))
+        self.relevance, self.model = Card("Relevance", self.images), ModelCard(editing)
         stage = self._build_stage()
         self.drawing = self.settling.drawing
         self.letters.letter_wanted.connect(partial(self._open_pad, LETTER))
@@ -106,11 +109,11 @@ class MalWorkspace(Workspace):
             "Forces": view.switches.commands,
             "Map": [*view.navigation.commands, view.by_sweep],
             "Inspect": view.pick_commands,
+            "Verify": view.claim_commands,
         }
         self.commands = [
             *(fill_menu(QMenu(title, self), entries) for title, entries in submenus.items()),
             view.layers,
-            view.claims,
             None,
             *self.model.commands,
             self.resume,
@@ -136,8 +139,8 @@ class MalWorkspace(Workspace):
         self.measure.edited.connect(lambda view: self._editing.look(view=view))
         self.settling, self.learning = SettlingView(self._editing), LearningView()
         view = self.settling
-        entries = *view.navigation.commands, None, view.layers, view.by_sweep, view.claims
-        self._options = menu_button(self, "Options of the map", entries, "Options")
+        entries = *view.navigation.commands, None, view.layers, view.by_sweep, None
+        self._options = menu_button(self, "Map options", (*entries, *view.claim_commands), "Map")
         self.relevance_view = RelevanceView(self._editing)
         self.message = Text(role="muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -159,8 +162,9 @@ class MalWorkspace(Workspace):
 
     def refresh(self, project: Project) -> None:
         state = project.mal
-        for card in (self.letters, self.model, self.relevance, self.settling):
+        for card in (self.letters, self.model, self.settling):
             card.show_state(state)
+        self.images.show_settings(state.relevance)
         settles = state.view in _RUN_VIEWS
         self._options.setVisible(settles)
         for part in (self.relevance, self.measure):

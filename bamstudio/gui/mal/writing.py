@@ -1,19 +1,14 @@
-"""The handwriting pad, and the controls that store a drawing as an example of a letter."""
+"""The pad for handwriting."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QTabletEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from bamstudio.charts.data import shortened
 from bamstudio.core.arrays import Array
-from bamstudio.gui.mal.editing import Editing
 from bamstudio.gui.theme import theme
-from bamstudio.gui.widgets.basics import Text, column, command, row
-from bamstudio.gui.widgets.fields import Choice, Slider, described
-from bamstudio.project.mal import MalState
 
-_PEN_WIDTHS, _USUAL_WIDTH = (0.005, 0.1), 0.025  # as shares of the pad
+_USUAL_WIDTH = 0.025  # of the pen, as a share of the pad
 
 
 class WritingPad(QWidget):
@@ -94,42 +89,3 @@ class WritingPad(QWidget):
                 painter.setPen(pen)
                 painter.drawLine(here + QPointF(0.01, 0) if starts else last, here)
                 last = here
-
-
-def _with_article(name: str) -> str:
-    """Return a single character with its article ("an R", "a B"), or a longer name in quotes."""
-    if len(name) != 1:
-        return f"“{shortened(name, 20)}”"
-    return f"an {name}" if name.upper() in "AEFHILMNORSX8" else f"a {name}"
-
-
-class WritingPanel(QWidget):
-    def __init__(self, editing: Editing) -> None:
-        super().__init__()
-        self._editing = editing
-        self.pad = WritingPad()
-        self.pad.written.connect(self._write)
-        self.lesson = described(
-            Choice(), "That was", "Store this drawing as another example of the letter you meant."
-        )
-        self.lesson.setPlaceholderText("That was…")
-        self.lesson.edited.connect(self._teach)
-        self.teach = command(self, "That was…", self.lesson.showPopup, keys="A")
-        self.thickness = described(Slider(*_PEN_WIDTHS), "Pen width")
-        self.thickness.show_value(_USUAL_WIDTH)
-        self.thickness.edited.connect(lambda width: setattr(self.pad, "pen_width", width))
-        self.setLayout(column(self.pad, row(Text("Pen", "muted"), self.thickness, self.lesson)))
-
-    def show_state(self, state: MalState) -> None:
-        self.pad.show_pen(state.pen)
-        names = dict.fromkeys(state.letters.names)
-        self.lesson.offer((name, f"That was {_with_article(name)}") for name in names)
-        self.lesson.show_value(None)
-        self.lesson.setEnabled(state.pen is not None)
-        self.teach.setEnabled(state.pen is not None)
-
-    def _write(self, stroke: Array) -> None:
-        self._editing.apply("Write a stroke", lambda state: state.with_stroke(stroke), play=True)
-
-    def _teach(self, name: str) -> None:
-        self._editing.apply("Store an example", lambda state: state.taught(name))
