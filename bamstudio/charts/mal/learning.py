@@ -46,14 +46,17 @@ class Forming:
     def plots(self, frame: int, cell: float) -> tuple[Plot, Plot]:
         """Return a map of the landscape at a frame, and a cut through its most tilted row."""
         letters, first = self.stored.values > 0, self.learning.landscapes[0]
-        pulls = first.downhill * letters.any(axis=0)[..., None]
+        pulls = first.downhill * letters.max(axis=0)[..., None]
         landscape = self.learning.landscapes[self.snapshot(frame)]
         title = "Stage 2, the paper's: gradient descent levels the floors"
         if frame < self.descent_start:
             letters = letters[: self._counts[frame]]
             landscape = carved(letters, first.grouping[0, 0])
             title = "Stage 1, ours: each letter carves its valley"
-        ink, row = letters.any(axis=0), int(np.abs(pulls[..., 0]).sum(axis=1).argmax())
+        ink, row = (
+            letters.max(axis=0, initial=False),
+            int(np.abs(pulls[..., 0]).sum(axis=1).argmax()),
+        )
         series = _slope_series(landscape, ink_cells(ink), np.hypot(*pulls.T).max(), cell)
         return sloped_terrain(landscape).plot(title, series), _cut_plot(landscape, ink[row], row)
 

@@ -128,7 +128,8 @@ class LandscapeScene:
             series += [self._ghost_trails, ends]
         if turn := None if chosen is None else self.turn(chosen, index):
             forces[chosen] = turn.forces  # the particles before it will have moved by then
-            rings = ("text", max(cell, 1.5 * text) + 3), ("yellow", max(cell, 1.5 * text))
+            ring = max(0.7 * cell, 1.5 * text)
+            rings = ("text", ring + 3), ("yellow", ring)
             x, y = places[[turn.particle]].T
             series += [Series("", x, y, c, "none", "circle", size=s, data={}) for c, s in rings]
         if "trails" in layers:
@@ -208,9 +209,10 @@ def _turn_marks(
     outline = (
         _OUTLINE[:0] if working.heading is None else _OUTLINE + turn.position + working.heading
     )
+    x, y = ends.T
     marks = [
         strokes("", paths, "text", 1.5, dash="dotted"),
-        Series("Neighbour by then", *ends.T, "muted", "none", "diamond", size=0.6 * cell, data={}),
+        Series("Neighbour by then", x, y, "muted", "none", "diamond", size=0.6 * cell, data={}),
         strokes("Cell ahead", outline, "yellow", width),
     ]
     spots = turn.positions[partners] + compressed(turn.positions[partners] - here, 1e3, 0.55)
@@ -222,7 +224,7 @@ def _turn_marks(
         side *= -1 if side @ turn.total > 0 else 1  # clear of the sum's arrow
         tail, force = (ahead + 0.6 * unit + 0.35 * side)[None], -working.push_back * unit[None]
         marks.append(replace(_force_arrows("sum", tail, force, arrow, width), name="Push back"))
-        x, y = ahead + unit * (0.9 + np.array([4.2, 0.8]) * text / cell)
+        x, y = ahead + working.heading * (0.8 + np.array([4.2, 0.8]) * text / cell)
         labels.append(Label(x, y, f"Push back {decimals(working.push_back)}", boxed=True))
     for layer, force in zip(("sum", "gf", "rf", "bf"), (turn.total, *turn.forces), strict=True):
         marks.append(replace(_force_arrows(layer, here, force[None], arrow, width), name=""))

@@ -52,7 +52,7 @@ class LetterList(QListWidget):
                 item.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
                 item.setText(name[:60])
                 picture = QPixmap(as_image(Tile(letters.images[index]).rgb(theme.palette)))
-                item.setIcon(QIcon(picture.scaled(2 * self.iconSize())))
+                item.setIcon(QIcon(picture.scaled(self.iconSize() * 2)))
                 item.setSizeHint(QSize(0, _THUMBNAIL + 4))
                 tip = "tick to store it, click to vary it, or double-click to draw on it"
                 item.setToolTip(tooltip(f"{name[:200]}: {tip}"))
