@@ -177,7 +177,7 @@ def test_a_click_on_a_particle_explains_its_turn(window, mal):
     view, run = mal.settling, mal.settling.scene.run
     click_plot(view.map, *run.start[30])
     assert view.chosen == 30 and view.diagram.isVisible()
-    assert view.diagram.plot.title.startswith("Particle 31 in sweep 1")
+    assert view.diagram.plot.title.startswith("Particle 31, sweep 1")
     assert all(it[1:] in view.tests.text() for it in run.explain(30, 0, "sweep").working.tests)
     keys(window, "End")
     assert " stays" in view.tests.text()

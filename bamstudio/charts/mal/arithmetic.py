@@ -26,7 +26,7 @@ class Line(NamedTuple):
 
 def turn_title(turn: Turn) -> str:
     x, y = turn.position + 1
-    return f"Particle {turn.particle + 1} in sweep {turn.sweep + 1}, at column {x}, row {y}"
+    return f"Particle {turn.particle + 1}, sweep {turn.sweep + 1}: column {x}, row {y}"
 
 
 def conclusions(turn: Turn) -> list[str]:
