@@ -1,8 +1,8 @@
 """The record of one input settling in a MAL network, which can be replayed at any frame."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from bamstudio.core.display import Displayed
 from bamstudio.core.errors import InputError
 from bamstudio.mal.baselines import hamming
 from bamstudio.mal.constants import Constants
-from bamstudio.mal.landscape import Landscape, masses
+from bamstudio.mal.landscape import Landscape, compass, masses
 from bamstudio.mal.moves import Moves
 from bamstudio.mal.shapes import unlikeness
 from bamstudio.patterns.strokes import ink_cells
@@ -20,18 +20,32 @@ By = Literal["particle", "sweep"]
 _UNLIKE = 0.16  # an input that looks this unlike every stored letter is no good fit
 
 
+def decimals(value: float) -> str:
+    """Return a number to three decimal places, as the size of a force is always written."""
+    return f"{round(float(value), 3) + 0.0:.3f}".replace("-", "−")
+
+
+class Working(NamedTuple):
+    """The arithmetic of a turn. `formulas` and `terms` are for gravity, resistance and binding."""
+
+    formulas: tuple[str, str, str]
+    terms: list[list[tuple[str, Array]]]  # the vectors that add up to each force, with their words
+    tests: list[str]  # each says whether the move passes, and with what numbers
+    heading: Array | None  # the step to the cell that the particle would enter
+    threshold: float = 0.0
+    ahead: Array | None = None  # the forces that it would feel on that cell, (3, 2)
+    push_back: float = 0.0  # how hard they oppose the step
+    partners: Array | None = None  # the particles whose bonds can pull it
+
+
 class Physics(Protocol):
     """The interface through which a recorded run recomputes its forces and landscape."""
-
-    @property
-    def threshold(self) -> float:
-        """The force that a particle must exceed to move."""
 
     def forces(self, positions: Array, sweep: int) -> Array:
         """Return gravity, resistance and binding on every particle, as (particles, 3, 2)."""
 
-    def reason(self, particle: int, positions: Array, sweep: int) -> str:
-        """Return words on what a particle does on its turn and why, such as "stays: ..."."""
+    def working(self, particle: int, positions: Array, sweep: int) -> Working:
+        """Return the terms of each force on a particle, and the tests of its move."""
 
     def landscape(self, sweep: int) -> Landscape: ...
 
@@ -68,11 +82,19 @@ class Turn:
     forces: Array  # (3, 2)
     total: Array
     step: Array  # (0, 0) if it stayed
-    sentence: str
-    threshold: float = 0.0
+    working: Working
+    positions: Array  # of every particle, once those before it have had their turn
 
     def __repr__(self) -> str:
-        return f"<Turn of particle {self.particle}: {self.sentence}>"
+        return f"<Turn of particle {self.particle}: in sweep {self.sweep + 1} it {self.action}>"
+
+    @property
+    def action(self) -> str:
+        return f"moves {compass(self.step)}" if self.step.any() else "stays"
+
+    @property
+    def sentence(self) -> str:
+        return f"In sweep {self.sweep + 1} it {self.action}: {'; '.join(self.working.tests)}."
 
 
 @dataclass(frozen=True, eq=False)
@@ -220,12 +242,24 @@ class Run(Displayed):
         first, end = self.sweep_starts[sweep : sweep + 2]
         move = first + np.searchsorted(self.moves.particle[first:end], particle)
         moved = move < end and self.moves.particle[move] == particle
-        positions = self._positions_after(move)
-        forces = self.physics.forces(positions, sweep)[particle]
+        return self._turn(particle, sweep, move, moved)
+
+    def next_turn(self, particle: int, index: int, by: By = "particle") -> Turn:
+        """Return a particle's first turn from a frame on, which it takes from where it then is."""
+        move, sweep = self._locate(index, by)
+        if move > self.sweep_starts[sweep] and self.moves.particle[move - 1] >= particle:
+            sweep += 1
+        if sweep < self.sweeps:
+            return self.explain(particle, sweep, "sweep")
+        last = self._turn(particle, sweep - 1, self.last_frame(), moved=False)
+        return replace(last, working=last.working._replace(tests=["the run is at its sweep limit"]))
+
+    def _turn(self, particle: int, sweep: int, move: int, moved: bool) -> Turn:
+        at = self._positions_after(move)
+        forces = self.physics.forces(at, sweep)[particle]
         step = self.moves.step[move] if moved else np.zeros(2, np.int32)
-        sentence = f"In sweep {sweep + 1} it {self.physics.reason(particle, positions, sweep)}."
-        place, threshold = positions[particle], self.physics.threshold
-        return Turn(particle, sweep, place, forces, forces.sum(0), step, sentence, threshold)
+        working = self.physics.working(particle, at, sweep)
+        return Turn(particle, sweep, at[particle], forces, forces.sum(0), step, working, at)
 
     def _locate(self, index: int, by: By) -> tuple[int, int]:
         """Return the number of moves made by a frame, and the index of its sweep."""
