@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.table import Table
 
 from bamstudio.cli.flags import with_flags, with_model_flags
+from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError, shape_text
 from bamstudio.memories.model import Model
 from bamstudio.memories.networks import Network
@@ -19,6 +20,7 @@ from bamstudio.memories.trace import Side, Trace, energy_text
 from bamstudio.memories.verdict import verdict
 from bamstudio.patterns.coding import Coding, is_bipolar
 from bamstudio.patterns.formats.cues import cue_scale
+from bamstudio.patterns.formats.scale import matched_scale
 from bamstudio.patterns.pairing import pair_up
 from bamstudio.patterns.reading import (
     ReadOptions,
@@ -28,7 +30,7 @@ from bamstudio.patterns.reading import (
     refuse_unused,
     warn_of_notes,
 )
-from bamstudio.patterns.sets import PatternSet
+from bamstudio.patterns.sets import PatternSet, Scale
 
 _MOST_UNITS_PRINTED = 32
 
@@ -106,7 +108,12 @@ def _read_cues(path: Path, stored: ReadSet) -> ReadSet:
     cues = find_patterns((path,), stored.options, True, like=like)
     if cues.found_shape == (1,) and len(cues) == stored[0].size > 1:  # one value a line
         cues = find_patterns((path,), stored.options.replace(layout="columns"), True, like=like)
-    return warn_of_notes(cues)
+
+    def reread(scale: Scale) -> Array:
+        matched = matched_scale(cues.scale, scale)
+        return find_patterns((path,), stored.options, True, like=matched).values
+
+    return warn_of_notes(replace(cues, reread=reread) if cues.is_from_pictures else cues)
 
 
 @with_model_flags("model")

@@ -138,9 +138,13 @@ class Coding:
         """Return cues from a pattern set, converted to the scale and ink of the stored patterns."""
         if self.stored is None:
             return cues
-        if self.scale == "unit" and not self.real:  # or they were dark pictures in [−1, 1]
-            cues = on_nearer_scale(cues, self.stored)
-        return with_likelier_ink(cues, self.stored, origin.may_be_negative(self.reading))
+        is_as_given = self.scale == "unit" and self.real  # the stored greys still run from 0
+        stored = _from_unit_range(self.stored) if is_as_given else self.stored
+        if self.scale == "unit":  # or they were dark pictures in [−1, 1]
+            cues = on_nearer_scale(cues, stored)
+        if origin.may_be_negative(self.reading):
+            cues = with_likelier_ink(cues, stored, True, origin.with_stored_ink(self.reading))
+        return (cues + 1) / 2 if is_as_given else cues
 
     def decode(self, states: Array) -> Array:
         """Return grey states on the scale of the stored patterns."""

@@ -12,16 +12,23 @@ _MOST_COMPARED, _AT_ONCE = 2_000, 256
 _LEAST_LEAD = 0.05  # in correlation, by which a cue's negative must be the better match
 
 
-def with_likelier_ink(cues: Array, stored: Array, in_doubt: bool | Array) -> Array:
-    """Return the cues, with those `in_doubt` negated if that correlates better with a pattern."""
+def with_likelier_ink(
+    cues: Array, stored: Array, in_doubt: bool | Array, inverted: Array | None = None
+) -> Array:
+    """Return the cues, with those `in_doubt` inverted if that correlates better with a pattern.
+
+    `inverted` holds the cues as read with the other ink. By default it is their negatives.
+    """
     if not np.any(in_doubt):
         return cues
-    rows, sample = np.array(cues, np.float32).reshape(len(cues), -1), _sample(stored)
-    patterns, doubted = _standardised(sample), np.flatnonzero(np.full(len(rows), in_doubt))
+    rows = np.array(cues, np.float32).reshape(len(cues), -1)
+    others = -rows if inverted is None else inverted.reshape(rows.shape)
+    patterns, doubted = _standardised(_sample(stored)), np.flatnonzero(np.full(len(rows), in_doubt))
     for part in chunks(len(doubted), _AT_ONCE):
         at = doubted[part]
-        correlations = _standardised(rows[at]) @ patterns.T
-        rows[at[-correlations.min(axis=1) > correlations.max(axis=1) + _LEAST_LEAD]] *= -1
+        own, other = ((_standardised(it[at]) @ patterns.T).max(axis=1) for it in (rows, others))
+        at = at[other > own + _LEAST_LEAD]
+        rows[at] = others[at]
     return rows.reshape(cues.shape)
 
 

@@ -47,6 +47,10 @@ class PatternSet:
         """Return whether, as cues, these may have the opposite ink to a set read with `stored`."""
         return False
 
+    def with_stored_ink(self, stored: Scale | None) -> Array | None:
+        """Return these pictures read again with the ink of a stored set, if they can be."""
+        return None
+
     def read_like(self, stored: Scale) -> Array:
         """Return the values that these patterns have as cues of a set read with that scale."""
         return self.values

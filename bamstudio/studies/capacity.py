@@ -83,6 +83,8 @@ class CapacityStudy(CapacitySettings):
         the result as it fills in, and one of those can come back as `so_far` to do only the rest.
         A setting that would have no effect is refused.
         """
+        if not (progress is None or callable(progress)):
+            raise InputError("Pass your own patterns by name, as run(given=X)")
         with progress_bar(self.label, progress) as report:
             return _fill_in(so_far or self.blank_result(given), report, executor)
 

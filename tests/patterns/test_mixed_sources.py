@@ -135,3 +135,24 @@ def test_noisy_shifted_and_dim_pixels_are_still_read_as_pixels(photos, tmp_path)
         assert memory.recall_many(cues).y.argmax(1).tolist() == ORDER
     memory = bs.BAM().fit(save_pictures(tmp_path / "black", np.where(DIGITS > 127, 0, 255)), CODES)
     assert memory.recall_many(np.where(DIGITS > 127, 30, 130) / 255).y.argmax(1).tolist() == ORDER
+
+
+def test_a_grey_cover_does_not_become_ink(photos, tmp_path, recall):
+    covered = DIGITS.copy()
+    covered[:, 14:] = 128
+    stored = save_pictures(tmp_path / "clean", DIGITS)
+    cues = save_pictures(tmp_path / "covered", covered)
+    expected = bs.BAM().fit(DIGITS / 255, CODES).recall_many(covered / 255).y.argmax(1).tolist()
+    assert bs.BAM().fit(stored, CODES).recall_many(cues).y.argmax(1).tolist() == expected
+    records = json.loads(recall("clean", "codes.csv", "covered", "--json"))
+    assert [np.argmax(record["y"]) for record in records] == expected
+
+
+def test_a_real_network_takes_file_cues_on_its_own_scale(photos):
+    network = bs.ModernHopfield(similarity="euclidean").fit(photos / 255)
+    assert np.allclose(network.recall_many(bs.read_patterns("photos")).x, photos / 255, atol=0.02)
+
+
+def test_patterns_in_the_place_of_progress_are_refused():
+    with pytest.raises(bs.InputError, match="given="):
+        bs.CapacityStudy().run(DIGITS / 255)

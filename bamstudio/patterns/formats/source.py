@@ -7,7 +7,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Literal, cast
 
@@ -162,6 +162,11 @@ class ReadSet(PatternSet):
         # Heavy noise can mislead the choice of a drawing's ink.
         is_judged_anew = stored.kind == "marks" and self.scale.is_light != stored.is_light
         return is_judged_anew or not self.is_from_pictures
+
+    def with_stored_ink(self, stored: Scale | None) -> Array | None:
+        if not (self.reread and stored and stored.kind):
+            return None
+        return self.reread(replace(stored, checksums=self.scale.checksums))  # as if among them
 
     @property
     def is_from_pictures(self) -> bool:
