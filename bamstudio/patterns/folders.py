@@ -100,6 +100,8 @@ def files_at(paths: Iterable[Path], notes: list[str]) -> list[tuple[Path, str | 
         names += f" and {len(left) - 5:,} more" if left[5:] else ""
         if not own:
             advice = f"; to read such files as {names}, choose them by name" if left else ""
+            if any(_OTHER_PICTURES.search(it.name.lower()) for it in left):
+                advice = f", only {names}; export pictures as JPEG or PNG"
             raise InputError(printable(f"{path}: the folder holds no pattern files{advice}"))
         notes += [printable(f"{path}: passed over {names}")] if left else []
         found += own

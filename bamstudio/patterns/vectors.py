@@ -43,7 +43,10 @@ _SYMBOL = re.compile(r"[^\s,;]")
 _LEVELS = {"+": "1", "1": "1", "?": "?"}
 ARROW = re.compile(r"<->|->|=>|[→↔⇄⟶↦|]")
 # The separators between x and y in “x1 = (1, -1), y1 = (1, 1)”, and in “((1, -1), (1, 1))”.
-SECOND_NAME = re.compile(r"(?<![:\s])(?:[,;\s]|and\b)+(?=[^\W\d]\w*(?:\(\w+\))?\s*=)")
+SECOND_NAME = re.compile(
+    r"(?<![:\s])(?:[,;\s]|and\b)+(?=[^\W\d]\w*(?:\(\w+\))?\s*=)"
+    r"|(?<=[-+\d)\]])[,;\s]+(?=(?i:target|output|y) ?\d* ?:)"
+)
 SECOND_ITEM = re.compile(r"(?<=[)\]]),\s*(?=[(\[][^()\[\]]*[)\]]\)?,?$)")
 
 

@@ -40,8 +40,12 @@ def choose(shapes: Shapes, source: Source, kind: str) -> list[str]:
     keys, wanted = list(shapes), source.options.array
     fields = {_field(key).lower(): key for key in keys}
     if source.side is not None and len(keys) > 1 and not wanted:
-        for words in SIDE_WORDS:
-            if fields.keys() - {*NAME_KEYS} == set(words):
+        for words in (it for it in SIDE_WORDS if fields.keys() >= set(it)):
+            others = fields.keys() - {*NAME_KEYS, *words}
+            # Weights or cues may lie beside the sides, but A and B beside C are letters.
+            are_letters = 1 in map(len, others - {"w", "m"}) or _is_one_pattern_each(shapes)
+            are_tables = all(_is_table("", shapes[fields[it]]) for it in words)
+            if not others or (are_tables and not are_letters):
                 return [fields[words[source.side]]]
         raise source.error(NO_PAIRS)
     if wanted:

@@ -76,18 +76,19 @@ def colour_contrast(image: Image.Image) -> Array | None:
     """Return each pixel's colour distance from a flat background in [−1, 1], or else None."""
     sample = np.asarray(image.resize((64, 64), Image.Resampling.NEAREST), np.int16)
     ground = np.median(edge(sample), axis=0).astype(int)
-    is_flat = (abs(sample - ground).max(axis=2) < 4).mean() > 0.5
+    is_ground, inner = abs(sample - ground).max(axis=2) < 4, plot_background(sample, ground)
+    is_flat = is_ground.mean() > 0.5 or (inner is not None and edge(is_ground).mean() > 0.9)
     if not is_flat or np.ptp(thumbnail(image), axis=2).max() < 32:
         return None
     distance = _distance(image, ground)
     if distance.max() < 32:
         return None
-    if (inner := _plot_background(sample, ground)) is not None:
+    if inner is not None:
         distance = np.minimum(distance, _distance(image, inner))
     return distance / (max(distance.max(), 128) / 2) - 1
 
 
-def _plot_background(sample: Array, margin: Array) -> Array | None:
+def plot_background(sample: Array, margin: Array) -> Array | None:
     """Return the background colour of a plotted array inside a margin, or None if not one."""
     from scipy.ndimage import binary_erosion
 

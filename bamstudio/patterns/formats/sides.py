@@ -19,6 +19,7 @@ _TITLE = re.compile(r"([a-z]+)[ _.(\[]*[0-9]{0,5}[)\]]?")
 _HEADING = re.compile(
     r"[#%\s]*(?:([a-z]+)[_ ]?\w{0,5}\s*=|([xy])_?\d+\s*:|([a-z]{2,})(?: pattern)? ?\d*\s*(?::|$))"
 )
+_NUMBERED_BITS = re.compile(r"(?<=\d: )[01]{2,}$")  # “Target 1: 101” is no grey
 _PAIR_TITLE = re.compile(r"\W*(?:pair|association|example|sample|case)[ #]*\w{1,3}\W*", re.I)
 
 
@@ -28,12 +29,16 @@ def side_lines(lines: list[str], source: Source) -> list[str] | None:
     for mark in (ARROW, SECOND_NAME, SECOND_ITEM):
         if sum(len(mark.split(line.strip())) == 2 for line in sample) * 2 > len(sample):
             parts = (mark.split(line.strip()) for line in lines)
-            return [it[min(side, len(it) - 1)].strip() + "\n" for it in parts]
+            own = (it[min(side, len(it) - 1)].strip() + "\n" for it in parts)
+            return [_NUMBERED_BITS.sub(lambda it: f"[{' '.join(it[0])}]", line) for line in own]
     headings = [_HEADING.match(line.strip().lower()) for line in lines]
     words = [it[it.lastindex or 0] if it else "" for it in headings]
     lone = [line.strip(" \t\r\n:,;#").lower() for line in lines]
     if [it for it in lone if re.search("[a-z]{2}|^[a-z]", it)] == ["x", "y"] and sample:
         words = lone  # X and Y are the only letters, so they are headings and not pattern names
+    named = ["".join(re.findall(r"^\s*([a-z]+) *: *\S", line.lower())) for line in lines]
+    if (names := list(filter(None, named)))[2:] and names == ["x", "y"] * (len(names) // 2):
+        words = named  # names of letters would not repeat in turn
     for pair in SIDE_WORDS:
         if set(pair) <= set(words) and words.count(pair[0]) == words.count(pair[1]):
             kept, current = [], ""

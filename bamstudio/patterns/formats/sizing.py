@@ -11,7 +11,7 @@ from bamstudio.core.limits import MAX_UNITS, check_size
 from bamstudio.patterns.formats.source import Parsed, Source
 
 OFFERED_SIDE = 64
-_LUMINANCE = np.array([0.299, 0.587, 0.114], np.float32)
+LUMINANCE = np.array([0.299, 0.587, 0.114], np.float32)
 
 
 def is_picture(rows: int, columns: int) -> bool:
@@ -111,7 +111,7 @@ def fit(found: Parsed, source: Source) -> Array:
     rows, columns = size = final_shape(len(values), values.shape[1:], source)
     values = values.reshape(len(values), *_grid_shape(values.shape[1:], source), *values.shape[3:])
     if values.ndim == 4 and not options.colour:
-        values = (values @ _LUMINANCE).clip(-1, 1)
+        values = (values @ LUMINANCE).clip(-1, 1)
     if options.transpose:
         values = values.swapaxes(1, 2)
     height, width = values.shape[1:3]

@@ -38,6 +38,7 @@ _PHOTO = " and 1 is white"
 _OUR_HEADER = re.compile(r'name,(label,)?r1c1\b.*\s+"')
 _SHEET_ERROR = re.compile(r"(?:^|[,;\t])(#(?:REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!|SPILL!))")
 _PATTERN_TITLE = re.compile(r"(pattern|vector|memory|letter|image|sample|example)[ _#]*\w{1,3}")
+_FLOAT = re.compile(r"-?\d+\.(0+|\d+e[-+]\d\d)")  # a class number as np.savetxt writes it
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 
 
@@ -116,6 +117,9 @@ def read_lines(lines: list[str], source: Source) -> Parsed:
     if strays and not is_grid:
         raise source.error(f"{quoted(strays[0].text)} has no values", strays[0].place())
     found = _read_rows(body, header, as_written, source)
+    if found.labels and not is_ours:
+        labels = (as_text(float(it)) if _FLOAT.fullmatch(it) else it for it in found.labels)
+        found = replace(found, labels=tuple(labels))
     if is_grid:
         return as_grids(blocks, found, source)
     is_open = source.options.layout == "auto" and not any(source.options.stored_size)

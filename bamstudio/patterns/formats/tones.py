@@ -5,6 +5,7 @@ from PIL import Image, ImageOps
 
 from bamstudio.core.arrays import Array
 from bamstudio.patterns.formats import ground
+from bamstudio.patterns.formats.sizing import LUMINANCE
 from bamstudio.patterns.formats.source import Source
 from bamstudio.patterns.sets import Kind
 
@@ -77,6 +78,8 @@ def ink(image: Image.Image, source: Source) -> Array:
     can_vote = is_drawing and min(grey.shape) >= SMALLEST_SCAN
     can_vote = can_vote and (not is_deep(image) or np.ptp(grey) > 1.9)  # dim frames only look black
     own = _plain_ground_vote(grey) if can_vote and cover is None else 0
+    if scale.is_light and 7 <= min(grey.shape) < SMALLEST_DRAWING and cover is None:
+        own = -int(not has_two_tones(grey) and _splits_dark_ground(-grey))  # a dark digit
     is_light = (own > 0 if own else scale.is_light) if is_judged else choice == "light"
     values = grey if is_light else -grey
     if choice == "alpha" and cover is None:
@@ -220,6 +223,13 @@ def _shows_marks(values: Array) -> bool:
     is_plain = is_line and is_ground.mean() > 0.45 and on_edge > 0.6
     counts = np.sort(np.unique(sample[~is_ground], axis=0, return_counts=True)[1])
     is_panel = on_edge > 0.6 and counts[-2:].sum() > 0.85 * counts.sum()  # of two flat colours
+    if on_edge > 0.6 and len(counts) <= 256 and counts[-1:].sum() > 0.3 * counts.sum():
+        inner = ground.plot_background(sample * 127.5, np.median(edge, 0) * 127.5)  # a colour map
+        is_panel = is_panel or (inner is not None and np.ptp(inner) >= 32)
+    if np.ptp(np.median(edge, 0)) > 0.5:  # JPEG smears a coloured ground, but not its brightness
+        step = abs((sample - np.median(edge, 0)) @ LUMINANCE)
+        is_crisp = (step > max(0.5, 0.7 * step.max())).sum() > 0.5 * (step > 0.15).sum()
+        is_plain = is_plain or (is_crisp and ground.edge(step < 0.15).mean() > 0.9)
     if is_panel or len(np.unique((points * 16).round(), axis=0)) <= 6:
         return True
     is_framed = on_edge > 0.6 and _has_detail(sample.mean(axis=2), ~is_ground)
