@@ -7,6 +7,7 @@ import numpy as np
 
 from bamstudio import mal
 from bamstudio.core.arrays import Array
+from bamstudio.core.errors import plural
 from bamstudio.core.settings import setting
 from bamstudio.core.work import Progress, silent
 from bamstudio.mal.baselines import hamming
@@ -243,7 +244,11 @@ def _bond_terms(partners: Array, gaps: Array, beta: float) -> list[tuple[str, Ar
     terms = []
     for bond in listed:
         length = lengths[bond]
-        size = f"β {decimals(beta)} × (distance D {length} − 1)" if length else "on the same cell"
+        size = (
+            f"β {decimals(beta)} × (D − 1), D = {plural(length, 'step')} away"
+            if length
+            else "on the same cell"
+        )
         terms.append((f"to particle {partners[bond] + 1}: {size}", pulls[bond]))
     if len(rest):
         terms.append((f"to {len(rest)} more", pulls[rest].sum(axis=0)))
@@ -275,7 +280,9 @@ class _Physics:
         ground, (x, y), paper = self.landscape(sweep), cell, self.preset
         around, terms = neighbours(ground.grouping)[y, x], []
         for step, unit, k, g in zip(STEPS, UNITS, ground.slopes[y, x], around, strict=True):
-            text = f"{compass(step)}: α {paper.alpha:g} × slope k {decimals(k)} × G {g:.3g}"
+            text = (
+                f"{compass(step)}: α {paper.alpha:g} × slope k {decimals(k)} × grouping G {g:.3g}"
+            )
             terms.append((text, paper.alpha * k * g * unit))
         product = f"γ {paper.gamma:g} × κ {paper.kappa:g} × G {ground.grouping[y, x]:.3g}"
         friction = [(f"{product}, or gravity's size if that is less", np.array(parts[2:4]))]
@@ -290,6 +297,8 @@ class _Physics:
         elif verdict != loops.TOO_WEAK:
             heading, ahead = STEPS[way], forces(laws, positions, particle, cell + STEPS[way], sweep)
             beats = "beats" if verdict == loops.MOVES else "does not beat"
+            if verdict != loops.MOVES and abs(push - back) < 1e-9:
+                beats = "only equals"
             pushed = f"its push {compass(heading)} of {decimals(push)}"
             tests.append(f"{pushed} {beats} the push back of {decimals(back)}")
         pulling = partners if laws.betas[sweep] else None

@@ -40,10 +40,13 @@ def _pulls(run: RecallRun, step: int) -> str:
     memory, start = run.memory, int(_end(run, step - 1))
     if not memory.has_pulls or memory.trains or (memory.has_weights and not memory.is_hebbian):
         return ""
+    if step > run.trace.frames.steps[-1]:
+        return ""
     shares = np.abs(run.weights_at(start if memory.one_layer else start + 1))
     ranked = sorted(range(len(shares)), key=lambda it: (it != run.target, -shares[it]))[:2]
-    named = (f"{listed(memory, [it])} has {shares[it]:.0%}" for it in ranked)
-    return f"{' and '.join(named)} of the pull"
+    named = [f"{listed(memory, [it])} has {shares[it]:.0%}" for it in ranked]
+    rest = f", the rest {shares.sum() - shares[ranked].sum():.0%}" if len(shares) > 2 else ""
+    return f"{' of the pull, '.join(named)}{rest}" if named[1:] else f"{named[0]} of the pull"
 
 
 def _move(run: RecallRun, step: int) -> str:
@@ -57,8 +60,8 @@ def _move(run: RecallRun, step: int) -> str:
         how = f"{uphill:,} uphill" if uphill else f"starting at unit {first + 1:,}"
         return f"It makes {plural(len(flips), 'flip')}, {how}"
     if tried := frames.candidates.get(step):
-        winner = "A random start beats" if tried.winner else "No random start beats"
-        return f"{winner} the first guess"
+        winner = "one from a random start" if tried.winner else "the first guess"
+        return f"Of its guesses it keeps {winner}"
     if dynamics.tries_flips:
         return "It makes no flip"
     return f"{dynamics.opening.capitalize()} sets the whole layer"
@@ -78,7 +81,7 @@ def _account(run: RecallRun, step: int, is_one_memory: bool) -> str:
             said += ", where no single flip lowers E"
         elif downhill:
             said += f", where {plural(downhill, 'single flip')} would lower E"
-            said += " further" if run.model.dynamics.tries_flips else ", but it tries none"
+            said += " further" if run.model.dynamics.tries_flips else ", but it never flips"
         pulls = _pulls(run, step + 1)
         return f"{said}. Then {pulls}." if pulls else f"{said}."
     said = f"{pulls}. {said}." if (pulls := _pulls(run, step)) else f"{said}."

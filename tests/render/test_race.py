@@ -11,6 +11,7 @@ from bamstudio.charts.recall.pictures import pattern_tile
 from bamstudio.memories.model import Model
 from bamstudio.project.cue import Cue
 from bamstudio.project.pairs import Pairs
+from bamstudio.results.parting import _account
 from bamstudio.results.race import race_of
 from tests.project.projects import example
 
@@ -88,3 +89,9 @@ def test_numbers_are_printed_on_short_vectors_and_when_asked():
     assert numbers(example("kosko")) and not numbers(PROJECT)
     assert numbers(PROJECT.replace(recall={"numbers": True}))
     assert not pattern_tile(PROJECT.pairs, "x", X[0], PROJECT.model).numbers
+
+
+def test_a_run_that_has_ended_is_given_no_further_pulls():
+    run = race_of(PROJECT).runs["Hill-climbing"]
+    last = int(run.trace.frames.steps[-1])
+    assert "Then" in _account(run, last - 1, True) and "Then" not in _account(run, last, True)

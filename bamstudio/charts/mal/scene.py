@@ -212,7 +212,7 @@ def _turn_marks(
     x, y = ends.T
     marks = [
         strokes("", paths, "text", 1.5, dash="dotted"),
-        Series("Neighbour by then", x, y, "muted", "none", "diamond", size=0.6 * cell, data={}),
+        Series("Neighbour, once moved", x, y, "muted", "none", "diamond", size=0.6 * cell, data={}),
         strokes("Cell ahead", outline, "yellow", width),
     ]
     spots = turn.positions[partners] + compressed(turn.positions[partners] - here, 1e3, 0.55)
@@ -223,7 +223,11 @@ def _turn_marks(
         side = unit[::-1] * (1, -1)
         side *= -1 if side @ turn.total > 0 else 1  # clear of the sum's arrow
         tail, force = (ahead + 0.6 * unit + 0.35 * side)[None], -working.push_back * unit[None]
-        marks.append(replace(_force_arrows("sum", tail, force, arrow, width), name="Push back"))
+        marks.append(
+            replace(
+                _force_arrows("sum", tail, force, arrow, width), name="Push back", colour="text"
+            )
+        )
         x, y = ahead + working.heading * (0.8 + np.array([4.2, 0.8]) * text / cell)
         labels.append(Label(x, y, f"Push back {decimals(working.push_back)}", boxed=True))
     for layer, force in zip(("sum", "gf", "rf", "bf"), (turn.total, *turn.forces), strict=True):

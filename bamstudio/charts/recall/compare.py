@@ -24,7 +24,7 @@ from bamstudio.charts.recall.pictures import run_keys
 from bamstudio.charts.recall.run import state_rows
 from bamstudio.charts.tiles import Sheet, ordered_keys
 from bamstudio.core.arrays import Array
-from bamstudio.memories.trace import Side, energy_text
+from bamstudio.memories.trace import Side, energy_text, rises
 from bamstudio.results.race import Race
 from bamstudio.results.recall import RecallRun
 
@@ -58,6 +58,11 @@ def _striped(places: Array, heights: Array) -> list[tuple[Array, Array]]:
     return curves
 
 
+def _rises_at_a_start(run: RecallRun) -> bool:
+    frames = run.trace.frames
+    return bool(rises(frames.signs, frames.logs)[frames.step_ends[:-1] + 1].any())
+
+
 def _traces(race: Race, has_energy: bool) -> Plot:
     """Return a plot of each run's energy, or else overlap, with the step of the parting shaded."""
     runs, last = list(race.runs.values()), len(race.step_ends) - 1
@@ -71,7 +76,9 @@ def _traces(race: Race, has_energy: bool) -> Plot:
         logs = np.array([run.trace.frames.logs[at] for run, at in sampled])
         axis = EnergyAxis.suiting(signs, logs)
         heights = axis.heights(signs, logs)
-        plot = Plot("Energy", noun, axis.label, y_ticks=axis.ticks(heights))
+        restarts = not runs[0].memory.one_layer and any(map(_rises_at_a_start, runs))
+        title = "Energy, which can rise as a half-step starts afresh" if restarts else "Energy"
+        plot = Plot(title, noun, axis.label, y_ticks=axis.ticks(heights))
         whole = zip(runs, race.frames[:, race.step_ends[-1]], strict=True)
         columns = [energy_columns(run.trace.frames, np.arange(end + 1)) for run, end in whole]
     else:
@@ -127,7 +134,8 @@ def race_film(race: Race, hint: str = "") -> Film:
         status = f"{sum(run.wrong(side, it).sum() for side, it in states.items()):,} wrong"
         if frame == len(frames) - 1:
             states = {side: getattr(run.trace, side) for side in sides}
-            status = shortened(run.verdict.text.replace("Reached the i", "I").partition(",")[0], 24)
+            ending = run.verdict.text.replace("Reached the i", "I").replace("Ended at", "At")
+            status = "Recalled" if run.success else shortened(ending.partition(",")[0], 24)
         energy = f"\nE = {energy_text(frames.signs[frame], frames.logs[frame])}"
         return run, states, f"{name}\n{status}{energy if has_energy else ''}"
 
