@@ -12,6 +12,7 @@ from matplotlib.image import imsave
 from openpyxl import Workbook
 from PIL import Image
 from scipy.io import savemat
+from sklearn.datasets import load_digits
 
 import bamstudio as bs
 from bamstudio.core.errors import InputError
@@ -292,3 +293,19 @@ def test_numbered_rows_and_printouts_are_refused_by_name(tmp_path, text, named):
     (path := tmp_path / "letters.txt").write_text(text)
     with pytest.raises(InputError, match=named):
         bs.read_patterns(path)
+
+
+def test_pasted_spaces_square_digits_and_numbered_json_pairs(tmp_path):
+    (path := tmp_path / "web.txt").write_text(
+        "\n".join("\xa0".join(map(str, x)) for x in X), "utf-8"
+    )
+    assert flat(bs.read_patterns(path)) == X
+    savemat(tmp_path / "digits.mat", {"P": load_digits().images[:20]})
+    assert bs.read_patterns(tmp_path / "digits.mat").values.shape == (20, 8, 8)
+    pd.DataFrame({"input": X, "target": Y}).to_json(tmp_path / "pairs.json")
+    assert [flat(side) for side in bs.read_pairs(tmp_path / "pairs.json")] == [X, Y]
+
+
+def test_a_printed_frame_with_a_letter_in_each_column_is_offered_so(tmp_path):
+    (path := tmp_path / "frame.txt").write_text(pd.DataFrame(FLAT.T, columns=NAMES).to_string())
+    assert FLAT.tolist() in offers(path)

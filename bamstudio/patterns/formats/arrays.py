@@ -187,7 +187,8 @@ def _counts_last(array: Array, count: int, source: Source) -> bool:
     for is_grid in (size.__eq__, lambda sides: is_picture(*sides)):
         if is_grid(shape[:2]) != is_grid(shape[1:]):
             return bool(is_grid(shape[:2]))
-    custom = 0.05 if shape[1] == shape[2] else 0.2
+    is_oblong = max(shape[:2]) >= 1.5 * min(shape[:2])  # so that squares are the likelier reading
+    custom = 0.2 if shape[1] != shape[2] else -0.05 if is_oblong else 0.05
     return smoothness(array) <= smoothness(array.transpose(2, 0, 1)) + custom
 
 

@@ -84,6 +84,9 @@ def find_header(rows: list[Row], source: Source) -> tuple[Row | None, int]:
         if is_known and (len(row) == width > 1 or (len(row) > 2 and _is_numbered(row))):
             return row, index + 1
         is_titles = _is_numbered(row) or (len(row) > 4 and _is_numbered(row, skip=1))
+        # pandas may leave out the title of its index, which counts the rows from 0.
+        firsts = [it.numbers[0] for it in rows[index + 1 : index + 5] if len(it) == width]
+        is_titles = is_titles or (len(row) > 2 and firsts == [0, 1, 2, 3])
         if len(row) == width or (len(row) == width - 1 and is_titles):
             header = row
     return None, len(rows)

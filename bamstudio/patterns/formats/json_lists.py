@@ -34,6 +34,11 @@ def read(source: Source) -> Parsed:
             raise source.error(f"this is not valid JSON ({error.msg.lower()})", place) from None
         if found := _read_frame(content, source):
             return found
+        if source.side is not None and isinstance(content, dict):  # pandas numbers each column
+            content = {
+                key: list(it.values()) if isinstance(it, dict) and "0" in it else it
+                for key, it in content.items()
+            }
         fields = content.values() if isinstance(content, dict) else [content]
         lists = [it for it in fields if isinstance(it, list) and list in map(type, it)]
         if source.side is not None and len(lists) == 1 and _are_pairs(lists[0]):

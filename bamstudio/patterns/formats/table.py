@@ -44,6 +44,8 @@ _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 
 def read(source: Source) -> Parsed:
     text = source.read_text()
+    if not text.startswith(("name,", _AS_WRITTEN)):  # our own exports keep their names exactly
+        text = text.replace("\xa0", " ")
     source.check_limit(max(text.count("\n"), text.count("\r")), MAX_LINES, "lines")
     lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
     for number, line in enumerate(lines, 1):
