@@ -284,7 +284,7 @@ class _Physics:
                 f"{compass(step)}: α {paper.alpha:g} × slope k {decimals(k)} × grouping G {g:.3g}"
             )
             terms.append((text, paper.alpha * k * g * unit))
-        product = f"γ {paper.gamma:g} × κ {paper.kappa:g} × G {ground.grouping[y, x]:.3g}"
+        product = f"γκG = {paper.gamma:g} × {paper.kappa:g} × {ground.grouping[y, x]:.3g}"
         friction = [(f"{product}, or gravity's size if that is less", np.array(parts[2:4]))]
         bonds = _bond_terms(partners, positions[partners] - cell, laws.betas[sweep])
         named = zip(get_args(Force), (terms, friction, bonds), strict=True)

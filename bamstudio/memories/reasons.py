@@ -154,7 +154,8 @@ def why_spurious(memory: Network, side: Side, state: Array) -> str:
     if count > 1:
         overlap = (np.mean(totals**2) - count) / (count * (count - 1))  # the mean of every two
         if (agreement := (overlap + 1) / 2) > 0.65:
-            causes.append(f"The stored patterns overlap: they agree on {agreement:.0%} of cells.")
+            which = "stored" if memory.one_layer else side
+            causes.append(f"The {which} patterns overlap: they agree on {agreement:.0%} of cells.")
     return " ".join(causes) or f"No stored {memory.stored_noun} is where this run came to rest."
 
 

@@ -117,7 +117,8 @@ def parting_of(runs: dict[str, RecallRun], own: RecallRun, is_one_memory: bool) 
     noun = own.memory.step_noun
     if not rivals:
         when = f"after every {noun}" if all(is_alike.values()) else "at the end"
-        same = f"The runs are in the same state {when}. More noise may part them."
+        advice = "More noise" if own.success else "Less noise, or another kernel,"
+        same = f"The runs are in the same state {when}. {advice} may part them."
         return Parting(0, same if differs else "No other model can run on these patterns.")
 
     def interest(name: str) -> tuple[bool, ...]:
@@ -132,6 +133,6 @@ def parting_of(runs: dict[str, RecallRun], own: RecallRun, is_one_memory: bool) 
     headline = f"{' and '.join(pair)} part in {noun} {step}{meeting}."
     is_vote = not own.memory.one_layer and not any(it.model.keeps_greys for it in pair.values())
     if is_one_memory and is_vote and (pulls := _pulls(own, step)):
-        headline += f" Both start from one first guess, a vote in which {pulls}."
+        headline += f" Both start from one first guess, a vote by kernel value, in which {pulls}."
     reasons = tuple(f"{name}: {_account(run, step, is_one_memory)}" for name, run in pair.items())
     return Parting(step, headline, reasons, _ending(pair, is_one_memory))
