@@ -1,4 +1,3 @@
-import gc
 import os
 from pathlib import Path
 
@@ -13,10 +12,6 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
-
-
-def pytest_collection_finish():
-    gc.freeze()  # the GUI tests collect garbage often, and need not search the imported modules
 
 
 @pytest.fixture(scope="session")

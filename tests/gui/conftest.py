@@ -11,8 +11,10 @@ from tests.gui.driving import open_window
 def _collect_on_the_gui_thread():
     """As in the real program, since Qt objects must not be collected by a worker."""
     gc.disable()
+    gc.freeze()  # so that the collection searches only what this test has made
     yield
     gc.collect()
+    gc.unfreeze()
     gc.enable()
 
 

@@ -205,7 +205,8 @@ def test_a_plug_in_and_a_scripts_own_class_work_in_other_processes(plugin, tmp_p
                 def f(self, squared_distance):
                     return np.exp(-np.sqrt(squared_distance) / self.width)
 
-            X, rows = np.random.default_rng(0).choice([-1, 1], (12, 64)), [(range(12), range(12))]
+            X = np.random.default_rng(0).choice([-1, 1], (12, 64))
+            rows = [(np.arange(12), np.arange(12))]
             search = GridSearchCV(Kanerva(), {{"active": [900, 20]}}, scoring=share_stable, cv=rows,
                                   n_jobs=2, error_score="raise")
             assert search.fit(X).best_params_ == {{"active": 20}}
@@ -230,7 +231,7 @@ def test_grid_search_chooses_a_built_in_networks_setting():
         bs.DenseMemory(),
         {"order": [2, 5]},
         scoring=lambda network, X: (network.recall_many(X).x == X).mean(),
-        cv=[(range(40), range(40))],
+        cv=[(np.arange(40), np.arange(40))],
     )
     assert search.fit(random_bits(0, 40, 32)).best_params_ == {"order": 5}
 

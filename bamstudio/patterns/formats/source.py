@@ -19,7 +19,7 @@ from bamstudio.patterns.formats.options import ReadOptions
 from bamstudio.patterns.sets import PatternSet, Scale
 
 MAX_BYTES = 2**29
-_CHUNK = 2**24
+_CHUNK = 2**20
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 _NO_CHARACTER = re.compile(r"[\ud800-\udfff\ufffe\uffff]")
 PICKLE = "it is a pickle, which could run code; load it yourself and save it as .npz with np.savez"
