@@ -24,7 +24,7 @@ for name in WORKSPACES:
     if not window.workspace.settled:
         faults.append(f"{name} never settled")
 manual = Manual(window)
-manual.show_page("projects.md")
+manual.show_page("getting-started.md")
 if "<img" not in manual.page.toHtml() or "bamstudio/assets" not in manual.page.toHtml():
     faults.append("the manual lacks its pictures")
 recalled = window.workspaces["recall"].run.success
