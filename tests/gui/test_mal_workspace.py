@@ -527,3 +527,18 @@ def test_a_slider_still_on_show_after_a_change_of_preset_edits_its_own(window, m
     window.document.edit("Change the preset", mal=state(window).choosing("elastic"))
     slide(slider, 1)
     assert state(window).constants_of("paper").beta == 10
+
+
+def test_following_a_particle_changes_the_project_only_in_undo_steps(window, mal):
+    keys(window, "Home", "O")
+    started = state(window).camera
+    keys(window, "End")
+    shown = mal.settling.navigation.camera
+    assert state(window).camera == started != shown
+    press(window, "Ctrl+E")
+    window.transfers.dialog.reject()
+    assert state(window).camera == shown  # so the figure shows what the map does
+    keys(window, "Ctrl+Z")
+    assert state(window).camera == type(shown)()
+    keys(window, "Ctrl+Y")
+    assert state(window).camera == shown

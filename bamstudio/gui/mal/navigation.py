@@ -57,8 +57,12 @@ class Navigation(QObject):
         return (x + 0.5) / self._editing.state.size, (y + 0.5) / self._editing.state.size
 
     def centre_on(self, x: float, y: float) -> None:
-        self.camera = self._saved = self.camera.centred(*self._shares(x, y))
-        self._editing.keep(camera=self.camera)
+        self.camera = self.camera.centred(*self._shares(x, y))
+
+    def save(self) -> None:
+        """Record where following has taken the camera. Playback itself must add no undo step."""
+        if self.camera != self._saved:
+            self._move_to(self.camera)
 
     def _move_to(self, camera: Camera) -> None:
         self.camera = camera

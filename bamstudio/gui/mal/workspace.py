@@ -160,6 +160,10 @@ class MalWorkspace(Workspace):
             self._show_message(f"{self.work.activity}…")
         self.work.submit(partial(self._compute, project))
 
+    def export_choice(self) -> dict[str, object]:
+        self.settling.navigation.save()
+        return super().export_choice()
+
     def follow_playhead(self) -> None:
         self.just_opened = False  # a project's opening run would stop at a turn of its own choice
 
