@@ -2,11 +2,13 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError, plural
+from bamstudio.core.parts import Part
 from bamstudio.core.work import Progress, portion, silent
 from bamstudio.memories.dynamics import Dynamics
 from bamstudio.memories.explain import downhill_flips, listed
@@ -57,10 +59,15 @@ class Race:
         return np.interp(np.arange(self.frames.shape[1]), ends, np.arange(len(ends)))
 
 
+def _kinds_with(own: Part, family: type[Part]) -> list[Any]:
+    """Return a family's classes, and that of `own`, which may be a network's unregistered step."""
+    return list(dict.fromkeys([*family.members().values(), type(own)]))
+
+
 def _other_methods(model: Model, run: RecallRun) -> dict[str, Model]:
     own, network = run.model.dynamics, model.network
     models = {}
-    for kind in Dynamics.members().values():
+    for kind in _kinds_with(own, Dynamics):
         if kind is type(own):
             models[own.title_in(network)] = model
         elif (
@@ -77,7 +84,7 @@ def _other_kernels(model: Model, run: RecallRun) -> dict[str, Model]:
     settings, models = dict(run.model.network), {}
     if not isinstance(own := settings.get("kernel"), VectorKernel):
         return {}
-    for kind in Kernel.members().values():
+    for kind in _kinds_with(own, Kernel):
         if kind is type(own):
             models[own.title()] = model
         elif kind.is_built_in() and issubclass(kind, VectorKernel):
@@ -97,7 +104,7 @@ def _other_rules(model: Model, run: RecallRun) -> dict[str, Model]:
     network, models = model.network, {}
     if not isinstance(own := dict(network).get("learning"), LearningRule):
         return {}
-    for rule in LearningRule.members().values():
+    for rule in _kinds_with(own, LearningRule):
         if rule is type(own):
             models[rule.label] = model
         elif rule.is_built_in() and not rule.trains:

@@ -105,3 +105,11 @@ def test_every_run_is_accounted_for_in_its_networks_words():
     assert len(note.splitlines()) <= 4
     assert "Threshold rule" in race_of(example("kosko")).runs
     assert "Gradient" in race_of(example("next-digit")).runs
+
+
+def test_a_network_that_steps_itself_on_given_weights_runs_alone():
+    network = bs.GradedHopfield.from_weights([[0, 1], [1, 0]])
+    project = bs.Project().edited(model=Model(network=network))
+    race = race_of(project)
+    assert len(race.runs) == 1 and "No other model" in race.parting.headline
+    assert race_film(race).chart_grid(0).charts
