@@ -291,6 +291,7 @@ class Sweep(SweepSettings):
         made: list[dict[str, Model]] = [{} for _ in self.models]
         for line, sizes in enumerate(np.where(applies, self.shape[1:-1], 1).astype(int)):
             for place in np.ndindex(*sizes):
+                chance_to_cancel()
                 point = {n: it for n, it in result.point(line, place).items() if n not in shared}
                 if (key := repr(point)) not in made[line]:
                     made[line][key] = model_with(self.models[line], point)
@@ -311,6 +312,7 @@ def _groups(result: SweepResult) -> list[tuple[SweepSettings, list[tuple[Cell, M
     """Return the sweep at each setting of its data and cue, with the models to run there."""
     groups: dict[str, tuple[SweepSettings, list[tuple[Cell, Model]]]] = {}
     for (line, place), model in result.models.items():
+        chance_to_cancel()
         point = result.shared_point(line, place)
         if (key := repr(point)) not in groups:
             groups[key] = result.study.at(point), []

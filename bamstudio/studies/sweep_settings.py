@@ -177,8 +177,8 @@ class SweepSettings(Study):
         return values
 
     def at(self, point: Point) -> Self:
-        """Return this sweep with the values of a point given to its data, cue and count."""
-        sweep = self
+        """Return the sweep of one point, with its values given to the data, cue and count."""
+        sweep = self.replace(vary={name: [value] for name, value in point.items()})
         for name, value in point.items():
             path = name if name == "count" else f"{self.owner_of(name)}__{name}"
             sweep = with_setting(sweep, path, value)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import bamstudio as bs
-from bamstudio.core.work import Cancelled, cancellable
+from bamstudio.core.work import Cancelled, cancellable, chance_to_cancel
 from bamstudio.mal.network import MAX_LETTERS
 from bamstudio.mal.relevance import MAX_IMAGES
 from bamstudio.patterns.letters import templates
@@ -45,6 +45,11 @@ def settling(preset):
     bs.export(project, "settled.png", name="landscape")
 
 
+def _progress(*_):
+    """As in the window, each report of progress is a chance to cancel."""
+    chance_to_cancel()
+
+
 def _for_a_while(work):
     """Run work to its end or cancel it, and say how long it went without a chance to cancel."""
     times = [time.process_time()]
@@ -66,11 +71,12 @@ def _for_a_while(work):
 def relevance():
     project = _most_letters("paper")
     most = project.mal.relevance.replace(each=MAX_IMAGES // MAX_LETTERS)
-    _for_a_while(partial(relevance_of, project.replace(mal=project.mal.replace(relevance=most))))
+    project = project.replace(mal=project.mal.replace(relevance=most))
+    _for_a_while(partial(relevance_of, project, _progress))
 
 
 def study(kind, **settings):
-    _for_a_while(lambda: bs.export(kind(**settings).run(lambda *_: None), "study.png"))
+    _for_a_while(lambda: bs.export(kind(**settings).run(_progress), "study.png"))
 
 
 _WIDEST = {"units_x": MAX_UNITS, "units_y": MAX_UNITS, "load": MAX_STORED_CELLS / MAX_UNITS**2}
