@@ -1,9 +1,9 @@
-"""Rules for whether Space and the arrow keys go to playback or to the focused control."""
+"""Rules for input: controls are up to date for it, and playback shares its keys with them."""
 
 from typing import Any
 
 from PySide6 import QtWidgets
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QAbstractSpinBox, QApplication, QLineEdit, QWidget
 
 from bamstudio.gui.widgets.grid_view import GridView
@@ -13,12 +13,24 @@ _KEYPAD = Qt.KeyboardModifier.KeypadModifier  # macOS sets it on every arrow key
 _ARROWS = {_Key.Key_Left, _Key.Key_Right, _Key.Key_Up, _Key.Key_Down, _Key.Key_Home, _Key.Key_End}
 _NEED_SPACE = QtWidgets.QAbstractButton, QtWidgets.QComboBox, QAbstractItemView
 _NEED_ARROWS = QtWidgets.QSlider, QtWidgets.QTabBar, GridView, QAbstractItemView
+_PRESSES = {QEvent.Type.MouseButtonPress, QEvent.Type.ShortcutOverride, QEvent.Type.Wheel}
 
 
 def finish_typing(window: QWidget) -> None:
     """Commit a half-typed number or name by moving the keyboard focus out of its field."""
     if isinstance(window.focusWidget(), QAbstractSpinBox | QLineEdit):
         window.setFocus()
+
+
+class InputWatch(QObject):
+    """An event filter for a native window, which sees a press before Qt finds its control."""
+
+    pressing = Signal()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in _PRESSES:
+            self.pressing.emit()
+        return False
 
 
 class KeyboardFocus(QObject):

@@ -234,7 +234,7 @@ class ModelPanel(Card):
     def _type_weights(self) -> None:
         self._shown = None
         self.show_model(self._model)  # the list that asked for it must not change yet
-        WeightsDialog(self, self._document).open()
+        WeightsDialog(self.window(), self._document).open()  # this panel may become disabled
 
     def _use_preset(self, name: str) -> None:
         if name == _GIVEN:

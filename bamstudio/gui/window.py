@@ -22,7 +22,7 @@ from bamstudio.gui.dialogs.help import show_about, show_manual, show_shortcuts
 from bamstudio.gui.document import Document
 from bamstudio.gui.files import Courses, ProjectFiles
 from bamstudio.gui.jobs import JobQueue
-from bamstudio.gui.keyboard import KeyboardFocus, finish_typing
+from bamstudio.gui.keyboard import InputWatch, KeyboardFocus, finish_typing
 from bamstudio.gui.lesson import LessonBar
 from bamstudio.gui.plugins import PluginBanner
 from bamstudio.gui.preferences import Preferences
@@ -120,7 +120,9 @@ class Window(QMainWindow):
         self._note_workspace = ""  # the workspace that the project's note describes
         self._last_note = ""
         self._stack = QStackedWidget()
-        self._keyboard = KeyboardFocus(self)
+        self._keyboard, self._input = KeyboardFocus(self), InputWatch(self)
+        # Presses that queue up in a stall come before any timer, and would meet stale controls.
+        self._input.pressing.connect(self._catch_up)
         self.plugins = PluginBanner(self.document, self.preferences)
         self.menus = Menus(self)
         export_figure = partial(self.lesson.unless_hidden, self.transfers.export_figure)
@@ -341,6 +343,11 @@ class Window(QMainWindow):
     def setVisible(self, visible: bool) -> None:
         theme.dress()
         super().setVisible(visible)
+        if visible:
+            self.windowHandle().installEventFilter(self._input)
+
+    def _catch_up(self) -> None:
+        self.workspace.refresh_if_stale()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         data = event.mimeData()

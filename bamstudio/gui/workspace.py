@@ -45,7 +45,7 @@ class Workspace(QWidget):
         self.has_side_panels = True  # false while presenting hides them
         self._stale = True
         self.timers: list[QTimer] = []  # of work that is put off
-        self._refresh_timer = self.timer(self._refresh_if_shown)
+        self._refresh_timer = self.timer(self.refresh_if_stale)
         document.changed.connect(self.refresh_soon)
         document.opened.connect(self._mark_opened)
 
@@ -112,13 +112,13 @@ class Workspace(QWidget):
     def _mark_opened(self) -> None:
         self.just_opened = True
 
-    def _refresh_if_shown(self) -> None:
+    def refresh_if_stale(self) -> None:
         if self._stale and self.isVisible():
             self._stale = False
             self.refresh(self.document.project)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._refresh_if_shown()  # at once, so that no click meets a stale control
+        self.refresh_if_stale()  # at once, so that no click meets a stale control
 
     def paintEvent(self, event: QPaintEvent) -> None:
         for queue in self.queues:

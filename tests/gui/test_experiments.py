@@ -309,3 +309,28 @@ def test_each_point_of_a_short_sweep_opens_at_the_step_that_was_scored(window):
         assert "at most 2 steps" in opened(window, "recall").note
         transport = window.workspace.transport
         assert transport.frame == 2 < transport.last and not transport.playing
+
+
+def test_a_half_typed_number_goes_to_its_own_study_when_another_is_chosen(window):
+    show(window, bs.Sweep(count=2, repeats=1))
+    workspace = settle(window)
+    field = form_of(workspace).editors["count"]
+    field.setFocus()
+    field.selectAll()
+    QTest.keyClicks(field, "3")
+    workspace.study_commands["association"].trigger()
+    state = window.document.project.experiments
+    assert (state.study, state.sweep.count) == ("association", 3)
+
+
+def test_a_press_that_comes_before_any_timer_meets_the_form_of_the_chosen_study(window):
+    show(window, bs.Sweep(count=2, repeats=1))
+    workspace = settle(window)
+    form = form_of(workspace)
+    workspace.study_commands["association"].trigger()
+    assert form.isVisible()
+    place, left = QPointF(1, 40), Qt.MouseButton.LeftButton
+    for kind in (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonRelease):
+        event = QMouseEvent(kind, place, place, left, left, Qt.KeyboardModifier.NoModifier)
+        QApplication.sendEvent(window.windowHandle(), event)
+    assert form_of(workspace).isVisible() and not form.isVisible()

@@ -211,3 +211,10 @@ def test_annealing_plots_its_temperature_beside_the_energy(window):
 def test_weights_can_be_given_while_the_pulls_are_plotted(window):
     menu_command(window, "Pull of each stored pattern")
     assert give(window, WORKED).plots.pull.isHidden()
+
+
+def test_the_dialog_stays_usable_if_the_panel_that_opened_it_is_disabled(window):
+    dialog = weights_dialog(window)
+    window.workspace.model.setEnabled(False)
+    click(named(dialog, "Cancel"))
+    assert QApplication.activeModalWidget() is None

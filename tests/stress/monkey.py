@@ -3,7 +3,7 @@
 from inspect import isfunction
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt
-from PySide6.QtGui import QKeySequence, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -110,8 +110,10 @@ class Monkey:
         """Take one action and let some time pass. Return False if the run is over."""
         if not self._next_action():
             return False
-        dialog = QApplication.activeModalWidget() or self._open_dialog()
-        self._activate(dialog or self.window)
+        while True:  # an answer that arrives meanwhile may close the dialog
+            self._activate((dialog := self._open_dialog()) or self.window)
+            if dialog is self._open_dialog():
+                break
         if dialog:
             moves = {self._use_a_control: 70, self._accept: 20, self._escape: 10}
         else:
@@ -151,12 +153,16 @@ class Monkey:
         dialogs = self.window.findChildren(
             QDialog, options=Qt.FindChildOption.FindDirectChildrenOnly
         )
-        return next((dialog for dialog in dialogs if dialog.isVisible()), None)
+        shown = (dialog for dialog in dialogs if dialog.isVisible())
+        return QApplication.activeModalWidget() or next(shown, None)
 
     def _activate(self, window):
         if not window.isActiveWindow() or QApplication.activeWindow() is not window:
             window.activateWindow()
             schedule.deliver()
+        # A user's press passes the native window before it is given to a control. QTest's does not.
+        press = QKeyEvent(QEvent.Type.ShortcutOverride, Key.Key_Shift, NO_KEYS)
+        QApplication.sendEvent(window.windowHandle(), press)
 
     def _pick(self, things, name):
         def weight(text):

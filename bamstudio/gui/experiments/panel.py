@@ -117,7 +117,8 @@ class StudyPanel(Card):
         return form
 
     def _change(self, study: Study, title: str) -> None:
-        self._choose(study.edited_from(study_of(self._document.project)), f"Change {title}")
+        before = study_of(self._document.project, dict(study)["kind"])
+        self._choose(study.edited_from(before), f"Change {title}")
 
     def _choose(self, study: Study, text: str) -> None:
         self._document.edit(text, experiments=self._document.project.experiments.choosing(study))

@@ -15,6 +15,7 @@ from bamstudio.core.memo import forget_all
 from bamstudio.gui.document import Document
 from bamstudio.gui.experiments.panel import StudyPanel
 from bamstudio.gui.experiments.stage import FocusBar, StudyStage
+from bamstudio.gui.keyboard import finish_typing
 from bamstudio.gui.widgets.basics import Banner, Card, button, command, row, tooltip
 from bamstudio.gui.widgets.gesture import gesture
 from bamstudio.gui.widgets.menus import next_tab, tab_bar
@@ -98,9 +99,9 @@ class ExperimentsWorkspace(Workspace):
         self._draw()
 
     def show_study(self, name: StudyName) -> None:
-        state = self.document.project.experiments
-        if name != state.study:
-            self.document.amend(experiments=state.replace(study=name))
+        if name != self.document.project.experiments.study:
+            finish_typing(self.window())  # while the form still belongs to the chosen study
+            self.document.look("experiments", study=name)
 
     def _drop_study(self) -> None:
         for queue in self.queues:
