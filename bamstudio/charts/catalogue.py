@@ -36,7 +36,8 @@ _OF_RELEVANCE = {"representations", "distances", "inequality", "features"}
 def _cue(project: Project) -> str:
     cue = project.cue
     source = "a blank" if cue.drawn is None else "a drawing"
-    if not project.model.needs_patterns and is_vector(project.pairs, cue.side):
+    is_row = project.pairs.side(cue.side).shape[0] == 1 and is_vector(project.pairs, cue.side)
+    if is_row and not project.model.needs_patterns:
         source = f"({vector_text(cue.values(project.pairs), is_binary(project.model))})"
     if cue.pair is not None:
         name = f"“{shortened(project.pairs.names[cue.pair], _LONGEST_NAME)}”"

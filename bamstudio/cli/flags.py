@@ -78,7 +78,7 @@ def _parse(annotation: object, given: Any) -> object:
     if annotation == tuple[Model, ...]:
         return tuple(map(_parse_model, given))
     if annotation == Thresholds:
-        return numbers if len(numbers := read_numbers(given)) > 1 else sum(numbers)
+        return read_numbers(given)
     if get_origin(annotation) is tuple:
         item = _item_type(annotation)
         texts = given if members_of(item) else [part for text in given for part in text.split(",")]

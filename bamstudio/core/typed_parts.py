@@ -21,8 +21,9 @@ def parse_part(annotation: object, text: str) -> Part:
         raise InputError(f"there is no “{name}”: choose from {', '.join(members)}")
     kind = members[name]
     fields = [field for field in kind.model_fields if field != "kind"]
-    if fields == ["order"] and values:  # a flag counts units from 1
-        return kind.from_settings(order=read_units(values.removeprefix("order=")))
+    is_unit_list = [kind.model_fields[it].annotation for it in fields] == [tuple[int, ...]]
+    if is_unit_list and kind.is_built_in():
+        return kind.from_settings(**{fields[0]: read_units(values.removeprefix(f"{fields[0]}="))})
     parts = [part.rpartition("=") for part in values.split(",") if part]
     if len(parts) > len(fields):
         raise InputError(f"{name} takes {', '.join(fields) or 'no values'}")

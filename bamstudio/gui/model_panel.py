@@ -2,13 +2,11 @@
 
 from collections.abc import Container, Sequence
 from functools import lru_cache
-from itertools import islice
 
 from PySide6.QtCore import QEvent, QObject, QSize
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSizePolicy, QSpacerItem, QWidget
 
-from bamstudio.charts.recall.pictures import is_graded
 from bamstudio.core.parts import MissingPart, Part
 from bamstudio.core.settings import Settings
 from bamstudio.gui.dialogs.weights import WeightsDialog
@@ -243,14 +241,7 @@ class ModelPanel(Card):
         self._edited_names.clear()
         self._shown = None
         preset = offered_models()[name]
-        model = preset.applied_to(self._model)
-        answers = self._document.project.pairs.y
-        if (
-            "method" in preset.free
-            and not model.one_layer
-            and any(map(is_graded, islice(answers, 64)))
-        ):
-            model = model.replace(method=None)  # so that the answers stay graded
+        model = preset.applied_to(self._model, self._document.project.pairs.y)
         is_carried_over = model.network != preset.model.network
         if model.needs_patterns and not model.network.kernels:  # it keeps its last settings
             model = model.replace(network=self.form.remembered(model.network))

@@ -1,8 +1,13 @@
 """The published models that the window offers by name, and the user's own networks."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 
+import numpy as np
+
+from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.core.parts import missing_parts
 from bamstudio.memories.kernels import RBF, Exponential, Linear
@@ -40,10 +45,11 @@ class NamedModel:
     def matches(self, model: Model) -> bool:
         return not missing_parts(model) and self._choices(model) == self._choices(self.model)
 
-    def applied_to(self, model: Model) -> Model:
+    def applied_to(self, model: Model, answers: Iterable[Array] = ()) -> Model:
         """Return the preset with the seed of `model`, and its kernel too if of the same class.
 
-        Given weights pass from one class of one-layer network to another.
+        Given weights pass from one class of one-layer network to another. If the stored `answers`
+        are graded, a BAM's update rule is left automatic, so that they stay so.
         """
         network, current = self.model.network, model.known_network
         classes = [type(kernel) for it in (network, current) for kernel in it.kernels[:1]]
@@ -52,7 +58,10 @@ class NamedModel:
         if "learning" in self.free and current.one_layer and type(current) is not type(network):
             given = {"learning", "thresholds"} & dict(network).keys() if current.given_units else ()
             network = network.replace(**{name: dict(current)[name] for name in given})
-        return self.model.replace(network=network, seed=model.seed)
+        is_graded = not all(np.isin(it, (-1, 0, 1)).all() for it in islice(answers, 64))
+        is_automatic = is_graded and "method" in self.free and not network.one_layer
+        method = None if is_automatic else self.model.method
+        return self.model.replace(network=network, method=method, seed=model.seed)
 
 
 _KOSKO = Model(network=BAM(kernel=Linear()), method="gradient", convention="book")

@@ -113,6 +113,12 @@ class Cue(Record):
         )
         return fresh.masked(np.isnan(np.atleast_3d(values).sum(axis=2)), UNKNOWN)
 
+    def limited_to(self, sides: Sequence[Side]) -> Self:
+        """Return the cue without whatever it has on a side from which recall cannot start."""
+        if self.side not in sides:
+            return self.replace(side="x", drawn=None, mask=None, clamp=None, other=None)
+        return self if self.other is None or len(sides) == 2 else self.replace(other=None)
+
     def fitted(self, pairs: Pairs, rows: Sequence[int] | None = None) -> Self:
         """Return the cue without any row, drawing or mask that no longer fits `pairs`.
 

@@ -121,35 +121,23 @@ class Project(Record):
 
     @model_validator(mode="before")
     @classmethod
-    def _fit_cue(cls, fields: dict[str, object]) -> dict[str, object]:
+    def _fit_to_model(cls, fields: dict[str, object]) -> dict[str, object]:
         """Return the fields with the pairs adjusted to fit the model, and the cue to fit both."""
         pairs, model, cue = (
             value if isinstance(value := fields.get(name, {}), kind) else kind.model_validate(value)
             for name, kind in (("pairs", Pairs), ("model", Model), ("cue", Cue))
         )
         assert isinstance(pairs, Pairs) and isinstance(model, Model) and isinstance(cue, Cue)
-        if cue.side not in model.cue_sides:
-            cue = cue.replace(side="x", drawn=None, mask=None, clamp=None)
-        if cue.other is not None and len(model.cue_sides) < 2:
-            cue = cue.replace(other=None)
-        if not model.needs_patterns and not model.refusal():
-            if pairs:
-                cue = cue.fitted(pairs)
-                cue = cue.replace(drawn=cue.unmasked(pairs), noise=0.0)
-                fields = {**fields, "unstored": pairs}
-            pairs = pairs.emptied(model.network.given_units)
-        elif fields.get("unstored") and not pairs:
-            pairs, fields = Pairs.model_validate(fields["unstored"]), {**fields, "unstored": None}
-            cue = cue.replace(pair=0, drawn=None)
-        fitted = cue.fitted(pairs)
-        return {**fields, "pairs": pairs, "model": model, "cue": cue if fitted == cue else fitted}
+        cue = cue.limited_to(model.cue_sides)
+        pairs, unstored, cue = _set_aside(model, pairs, fields.get("unstored"), cue)
+        cue = cue if (fitted := cue.fitted(pairs)) == cue else fitted
+        return {**fields, "pairs": pairs, "unstored": unstored, "model": model, "cue": cue}
 
     @property
     def weight_scale(self) -> int:
         """The factor by which the chosen convention shows weights, fields and thresholds."""
-        model = self.model
-        is_whole = model.convention == "whole" and model.one_layer and model.needs_patterns
-        return math.prod(self.pairs.x.shape) if is_whole else 1
+        units = math.prod(self.pairs.x.shape)
+        return self.model.known_network.weight_scale(self.model.convention, units)
 
     def replace(self, /, **changes: object) -> Self:
         """Return a copy with some fields changed. A changed kernel or rule leaves `inherited`."""
@@ -216,6 +204,18 @@ class Project(Record):
         if is_example(path):
             raise InputError(f"{Path(path).name} is a bundled example: save it somewhere else")
         write_archive(self, path)
+
+
+def _set_aside(model: Model, pairs: Pairs, unstored: object, cue: Cue) -> tuple[Pairs, object, Cue]:
+    """Return the pairs, `unstored` and the cue. Pairs wait in `unstored` while W is given."""
+    if not model.needs_patterns and not model.refusal():
+        if pairs:
+            cue, unstored = cue.fitted(pairs), pairs
+            cue = cue.replace(drawn=cue.unmasked(pairs), noise=0.0)
+        return pairs.emptied(model.network.given_units), unstored, cue
+    if unstored and not pairs:
+        return Pairs.model_validate(unstored), None, cue.replace(pair=0, drawn=None)
+    return pairs, unstored, cue
 
 
 def examples() -> list[Path]:

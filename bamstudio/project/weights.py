@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.core.errors import InputError, plural
 from bamstudio.core.settings import Settings, seed_setting, setting
 from bamstudio.memories.kernels import Linear
 from bamstudio.memories.model import Model
@@ -34,24 +33,15 @@ def mirrored(W: Array) -> Array:
 
 
 def with_weights(model: Model, W: Any, one_layer: bool, **settings: Any) -> Model:
-    """Return the model with these weights. Its network is kept, if that can take them.
-
-    Thresholds are given as sequences, which are empty for 0 and may hold one number for all units.
-    """
+    """Return the model with these weights. Its network is kept, if that can take them."""
     rule, network = Given(weights=W), model.known_network
     needed = {"thresholds", "binary"} if settings.get("binary") else {"thresholds"}
     if network.one_layer != one_layer or not needed <= dict(network).keys():
         network = Hopfield() if one_layer else BAM(kernel=Linear())
-    for name, units in zip(THRESHOLDS, rule.matrix.shape, strict=True):
-        if len(typed := settings.get(name, ())) not in {0, 1, units}:
-            layer = "the network" if one_layer else "x" if name == THRESHOLDS[1] else "y"
-            given = plural(len(typed), "threshold")
-            raise InputError(f"There are {given}, but {layer} has {plural(units, 'unit')}")
-        settings[name] = tuple(typed) if len(set(typed)) > 1 else next(iter(typed), 0.0)
+    settings = dict.fromkeys(THRESHOLDS, 0.0) | settings
     settings = {name: it for name, it in settings.items() if name in dict(network)}
     network = network.changed(learning=rule, **settings)
-    if reason := network.conflict():
-        raise InputError(reason)
+    network.fitted(*(np.empty((0, it)) for it in network.given_units))  # raises if they do not fit
     is_new = model.needs_patterns or model.one_layer != one_layer
     chosen = {"convention": "book", "self_paired": False} if is_new else {}
     return model.changed(network=network, **chosen if network.has_weights else {})
@@ -77,6 +67,6 @@ def augmented(model: Model) -> Array:
 def with_augmented(model: Model, table: Array) -> Model:
     """Return the model with the weights and thresholds of a table such as `augmented` makes."""
     rows = table if model.one_layer else table[:-1]
-    of_x = () if model.one_layer else table[-1, :-1]
-    W, thresholds = rows[:, :-1], rows[:, -1]
-    return with_weights(model, W, model.one_layer, thresholds=thresholds, x_thresholds=of_x)
+    lines = rows[:, -1], table[len(rows) :, :-1].ravel()
+    theta, phi = (it if len(set(it)) > 1 else it[:1] for it in lines)
+    return with_weights(model, rows[:, :-1], model.one_layer, thresholds=theta, x_thresholds=phi)

@@ -10,6 +10,7 @@ import bamstudio as bs
 from bamstudio.core import parts as parts_module
 from bamstudio.core.parts import missing_parts, with_current_parts
 from bamstudio.core.plugins import load_plugin
+from bamstudio.core.typed_parts import parse_part
 from bamstudio.core.work import Cancelled, cancellable
 from bamstudio.memories import compiled_loops
 from bamstudio.memories.dynamics.base import PAPER_METHODS
@@ -316,3 +317,14 @@ def test_a_refit_that_fails_loses_nothing():
     with pytest.raises(bs.InputError, match="4,096"):
         net.fit(np.ones((1, 5000)))
     np.testing.assert_array_equal(net.weights, before)
+
+
+def test_only_a_list_of_units_is_typed_counting_from_one():
+    class Power(bs.DotKernel):
+        order: int = 2
+
+        def f(self, dot):
+            return dot**self.order
+
+    assert parse_part(bs.BAM.model_fields["kernel"].annotation, "power:3").order == 3
+    assert parse_part(Model.model_fields["method"].annotation, "in_order:2,1").order == (1, 0)

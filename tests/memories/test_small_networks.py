@@ -5,6 +5,7 @@ import pytest
 
 import bamstudio as bs
 from bamstudio.charts.basins.figures import scene_of, view_of
+from bamstudio.charts.catalogue import CATALOGUE
 from bamstudio.charts.data import named_ticks
 from bamstudio.charts.drawing import TextMark
 from bamstudio.charts.recall.diagram import diagram_of, draw_diagram
@@ -60,3 +61,20 @@ def test_every_link_of_three_units_has_its_number_while_one_is_lit():
     diagram = diagram_of(recall_of(given([[0, 5, 6], [5, 0, 7], [6, 7, 0]]), silent), 0, ("x", 0))
     marks = draw_diagram(diagram, 30, lambda text, face: len(text) / 2).marks
     assert {"5", "6", "7"} <= {it.text for it in marks if isinstance(it, TextMark)}
+
+
+def test_a_caption_spells_out_a_cue_only_if_it_is_one_row():
+    row = given(np.ones((4, 4)))
+    grid = row.replace(pairs=Pairs.of(np.ones((0, 2, 2)), np.ones((0, 2, 2)), []))
+    notes = [CATALOGUE["energy"].chart_grid(it, silent).note for it in (row, grid)]
+    assert "Cue: (" in notes[0] and "Cue: a blank" in notes[1]
+
+
+def test_one_threshold_in_a_list_serves_every_unit():
+    assert [bs.Hopfield(thresholds=it).thresholds for it in ([], [2], [2, 2])] == [0, 2, (2, 2)]
+
+
+def test_a_preset_keeps_graded_answers_graded():
+    preset = NAMED_MODELS["Linear memory"]
+    assert preset.applied_to(HOPFIELD, X).method == "gradient"
+    assert preset.applied_to(HOPFIELD, X / 2).method is None

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from bamstudio.project.course import lessons
 from tests.gui.driving import image_folder
+from tests.memories.test_parts import PLUGIN
 
 WORDS = ["A", "Bakery", "=1+1", "$5 <b> & _x_", "$\\beta$", "é漢", "a long name " * 3, "", " "]
 NUMBERS = [
@@ -27,30 +28,11 @@ NUMBERS = [
 ]
 VECTORS = ["1 -1 1", "+-+-", "1010", "1, 2, 3", "0.5 -2 7", "1 ? -1", "(1, −1)"]
 LINES = ["1 -1 1 -> 1 -1\nSecond: 110 -> 01", "1 -1 1 -1\nSecond: 1100", "1 0\n1", "0.5 2\n3 -1"]
-_PLUGIN = '''
-import numpy as np
-import bamstudio as bs
-
-class Laplace(bs.DistanceKernel):
-    """exp(−‖r − t‖ / width)"""
-    width: float = bs.setting(2.0, "Width", "Its reach.", low=0.1, high=100, slider=(0.1, 20))
-    def f(self, squared_distance):
-        return np.exp(-np.sqrt(squared_distance) / self.width)
-
-class Clipped(bs.WeightRule):
-    def weights(self, X):
-        return np.sign(X.T @ X) / X.shape[1]
-
-class Keenest(bs.Dynamics):
-    def step(self, layer):
-        unit = np.argmin(layer.fields() * layer.state)
-        if layer.field(unit) * layer.state[unit] < 0:
-            layer.flip(unit)
-
+_PLUGIN = f"""{PLUGIN}
 class Chebyshev(bs.Similarity):
     def scores(self, states, X):
         return np.array([-np.abs(X - state).max(axis=1) for state in states])
-'''
+"""
 _FILES = {
     "mine.py": _PLUGIN,
     "faulty.py": _PLUGIN.replace("Laplace", "Faulty").replace("self.width)", "self.missing)"),

@@ -76,7 +76,6 @@ class NumberOrList(TypedLine):
 
     def value(self) -> object:
         try:
-            numbers = read_numbers(self.text())
+            return read_numbers(self.text())
         except InputError:  # the settings refuse it by name
             return self.text().split()
-        return numbers if len(numbers) > 1 else sum(numbers, 0.0)

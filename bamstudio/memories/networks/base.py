@@ -640,6 +640,10 @@ class Network(Fittable, Displayed, Part):
         signs, logs = (frozen(np.concatenate(it)) for it in zip(*parts, strict=True))
         return replace(recorded, signs=signs, logs=logs)
 
+    def weight_scale(self, convention: Convention, units: int) -> int:
+        """Return the factor by which a convention shows weights, fields and thresholds."""
+        return 1
+
     def energy_scale(
         self, convention: Convention, state: Array | None = None
     ) -> tuple[float, float]:

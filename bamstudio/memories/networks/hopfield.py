@@ -162,13 +162,15 @@ class Hopfield(KernelMemory):
         offsets = (float(self._self_terms(it)) / units for it in (None, cue))
         return recorded.rescaled(1 / units, *offsets)
 
+    def weight_scale(self, convention: Convention, units: int) -> int:
+        return units if convention == "whole" and self.needs_patterns else 1
+
     def energy_scale(
         self, convention: Convention, state: Array | None = None
     ) -> tuple[float, float]:
         if convention == "paper" and self._runs_on_overlaps:
             return self.layers["x"].units, -float(self._self_terms(state))
-        is_whole = convention == "whole" and self.needs_patterns
-        return (self.layers["x"].units if is_whole else 1.0), 0.0
+        return self.weight_scale(convention, self.layers["x"].units), 0.0
 
     def _dense_order(self) -> int:
         """Return the equivalent dense-memory order: 2d for the kernel (r·t)ᵈ, and otherwise 0."""

@@ -34,9 +34,10 @@ class WeightedNetwork(Network):
     @field_validator("thresholds", "x_thresholds", mode="before", check_fields=False)
     @classmethod
     def _checked_thresholds(cls, given: Any) -> Thresholds:
-        if isinstance(given, str) or not np.iterable(given):
-            return finite_numbers([given], "threshold")[0]
-        return finite_numbers(given, "threshold")
+        """Return one number for all units, which is 0 if none is given, or one for each unit."""
+        is_list = np.iterable(given) and not isinstance(given, str)
+        numbers = finite_numbers(given if is_list else [given], "threshold")
+        return numbers if len(numbers) > 1 else sum(numbers, 0.0)
 
     @classmethod
     def from_weights(cls, W: ArrayLike, **settings: Any) -> Self:

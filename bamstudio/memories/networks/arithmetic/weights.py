@@ -31,8 +31,8 @@ class Weights:
 
     @classmethod
     def of(cls, step: Step) -> "Weights":
-        is_whole = step.memory.one_layer and step.convention == "whole"
-        return cls(step.memory, step.side, step.memory.energy_scale("whole")[0] if is_whole else 1)
+        scale = step.memory.weight_scale(step.convention, len(step.after))
+        return cls(step.memory, step.side, scale)
 
     def thresholds(self, side: Side) -> Array:
         connections = self.memory.connections
