@@ -12,7 +12,7 @@ import numpy as np
 from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.errors import InputError, check_size, shape_text
 from bamstudio.core.memo import cached_property
-from bamstudio.core.work import chance_to_cancel, chunks
+from bamstudio.core.work import chance_to_cancel
 from bamstudio.memories.kernels import Kernel, KernelLike, on_vectors
 from bamstudio.memories.kernels.profiles import Signed, signed
 from bamstudio.memories.stored import LOG, SIGN, StoredVectors, Vectors
@@ -165,14 +165,9 @@ class Layer:
         return [state if isinstance(state, Hashable) else (id(state),) for state in states]
 
     @cached_property
-    def keys(self) -> list[Hashable]:
-        if not (self.is_numeric and self.vectors.is_bipolar):
-            return self.keys_of(self.values)
-        words, keys = self.vectors.words, list[Hashable]()
-        for part in chunks(self.count, max(1, 2**14 // len(words))):
-            rows = np.ascontiguousarray(words[:, part].T)
-            keys += map(hash, rows.view(f"V{8 * len(words)}").ravel().tolist())
-        return keys
+    def keys(self) -> Sequence[Hashable]:
+        is_packed = self.is_numeric and self.vectors.is_bipolar
+        return self.vectors.packing.keys if is_packed else self.keys_of(self.values)
 
     @cached_property
     def distinct(self) -> Array:

@@ -1,6 +1,7 @@
 """A network's settings, together with the settings for recall."""
 
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse, islice
 from typing import Any, Literal, Self, TypeVar
 
 from pydantic import model_validator
@@ -191,7 +192,7 @@ class Model(Settings):
     def summary(self) -> str:
         if self.refusal():
             return ""
-        usable = [kind for kind in Dynamics.members() if not self.network.refusal(kind)]
+        usable = list(islice(filterfalse(self.network.refusal, Dynamics.members()), 2))
         title, rule = self.network.title(), self.dynamics.title_in(self.network)
         summary = f"{title} · {rule}" if len(usable) > 1 else title
         return f"{summary}, one step" if self.one_shot else summary

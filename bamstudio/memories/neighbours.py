@@ -13,7 +13,8 @@ from bamstudio.memories.compiled_loops.neighbours import BLOCK, Tally
 from bamstudio.memories.kernels import KernelLike
 from bamstudio.memories.kernels.profiles import EXPONENT, FAINT, KernelForm, Profile, relative
 from bamstudio.memories.layers import FunctionLayer
-from bamstudio.memories.stored import LOG, LOG_REACH, NO_MIXING, RELATIVE, kernel_table, packed
+from bamstudio.memories.packing import packed
+from bamstudio.memories.stored import LOG, LOG_REACH, NO_MIXING, RELATIVE, kernel_table
 from bamstudio.patterns.coding import is_bipolar
 
 COMPONENTS = 126  # with the rest's length and the two norms, a sketch has 129 numbers

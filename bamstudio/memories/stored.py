@@ -1,6 +1,5 @@
 """Stored vectors with the kernel that compares them, laid out for NumPy and the compiled loops."""
 
-import math
 from collections.abc import Iterator
 from copy import copy
 from typing import Self
@@ -11,7 +10,8 @@ from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.memo import cached_property
 from bamstudio.core.work import Progress, chance_to_cancel, chunks, silent
 from bamstudio.memories.kernels.profiles import Profile, Signed, relative, signed
-from bamstudio.patterns.coding import compacted, is_bipolar
+from bamstudio.memories.packing import Packing, packed
+from bamstudio.patterns.coding import is_bipolar
 
 # Rows of a kernel's table, which has a column for each Hamming distance h. RELATIVE is k(h) over
 # the largest k. REACH is the largest |k| within one flip of h; HERE, MEAN and SLOPE are in units
@@ -24,29 +24,15 @@ _CHUNK_CELLS = 2**18  # cells that are widened to float64 at a time
 _CACHED_WORDS = 2**16  # words that are compared at a time, so that they stay in the cache
 
 
-def packed(values: Array) -> Array:
-    """Return each row packed into 64-bit words, with a bit set for each positive unit."""
-    octets = np.zeros((len(values), 8 * math.ceil(values.shape[1] / 64)), np.uint8)
-    octets[:, : math.ceil(values.shape[1] / 8)] = np.packbits(values > 0, 1, "little")
-    return octets.view("<u8")
-
-
 class Vectors:
     """A set of vectors, one in each row. Bipolar ones are kept as int8 and as bits."""
 
     def __init__(self, values: Array) -> None:
-        self.values = compacted(values)
+        self.packing = Packing.of(values)
+        self.values = self.packing.values
         self.count, self.units = values.shape
         self.is_bipolar = self.values.dtype == np.int8
         self._latest_norms: tuple[Array, Array] | None = None  # one cue's mask, and `known_norms`
-
-    @cached_property
-    def words(self) -> Array:
-        """The vectors' signs packed into 64-bit words, with a column for each vector."""
-        words = np.empty((math.ceil(self.units / 64), self.count), np.uint64)
-        for part in chunks(self.count, max(1, 2**20 // self.units)):
-            words[:, part] = packed(self.values[part]).T
-        return frozen(words)
 
     @cached_property
     def norms(self) -> Array:
@@ -86,8 +72,9 @@ class Vectors:
         """Return each state's dot product with each vector. An unknown (NaN) unit adds 0."""
         if self.is_bipolar and len(states) <= FEW_STATES and is_bipolar(states):
             bits, apart = packed(states)[:, :, None], np.zeros((len(states), self.count), np.int32)
-            for part in chunks(len(self.words), max(1, _CACHED_WORDS // max(apart.size, 1))):
-                apart += np.bitwise_count(bits[:, part] ^ self.words[part]).sum(1, np.int32)
+            words = self.packing.words
+            for part in chunks(len(words), max(1, _CACHED_WORDS // max(apart.size, 1))):
+                apart += np.bitwise_count(bits[:, part] ^ words[part]).sum(1, np.int32)
             return self.units - 2.0 * apart
         known, dots = np.where(states == states, states, 0.0), np.empty((len(states), self.count))
         for place, values in self.stretches():

@@ -7,7 +7,7 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.memories import compiled_loops
-from bamstudio.memories.stored import packed
+from bamstudio.memories.packing import packed
 
 GOLDEN = 0x9E3779B97F4A7C15
 _WORD = 2**64 - 1

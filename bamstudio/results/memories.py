@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.core.memo import memo, remembered
 from bamstudio.core.work import Progress, chance_to_cancel, chunks, silent
 from bamstudio.memories.model import Model
 from bamstudio.memories.networks import Network
+from bamstudio.memories.packing import Packing
 from bamstudio.memories.rules.training import Training
 from bamstudio.patterns.coding import compacted
 from bamstudio.project.document import LearnedVectors, Project
@@ -47,7 +47,8 @@ def _fitted(
         what = f"Switch on a {noun}" if pairs else f"Add a {noun}, or import some"
         raise InputError(f"The memory is empty. {what}")
     stored = pairs if len(rows) == len(pairs) else pairs.take(rows)
-    names, stacks = list(stored.names), [_stacked(stored.side(side)) for side in model.sides]
+    names, sides = list(stored.names), [stored.side(side) for side in model.sides]
+    stacks = [_packed(it).values.reshape(len(it), *it.shape) for it in sides]
     x, y = stacks[0], stacks[-1]
     if not model.trains:
         return FittedMemory(model.build(x, y, names, progress), rows, None)
@@ -68,15 +69,13 @@ def _fitted(
 
 
 @memo(size=2)
-def _stacked(patterns: Patterns) -> Array:
-    """Return the patterns as one array. After an edit, only the changed rows are read again."""
-    for (before,), stack in remembered(_stacked):
+def _packed(patterns: Patterns) -> Packing:
+    """Return the patterns as rows of one array. After an edit, only changed rows are read again."""
+    for (before,), packing in remembered(_packed):
         changed = patterns.changed_rows(before)
         if changed and len(changed) <= len(patterns) // 4 + 1:
-            fresh = compacted(patterns.take(changed).stack())
-            stack = stack.astype(np.result_type(stack, fresh))
-            stack[changed] = fresh
-            return stack
+            fresh = compacted(patterns.take(changed).stack()).reshape(len(changed), -1)
+            return packing.with_rows(changed, fresh).shared()
     stack = np.empty((len(patterns), *patterns.shape), np.int8)
     for part in chunks(len(patterns), max(1, 2**22 // math.prod(patterns.shape))):
         chance_to_cancel()
@@ -85,4 +84,4 @@ def _stacked(patterns: Patterns) -> Array:
             narrow, stack = stack[: part.start], np.empty(stack.shape, np.float32)
             stack[: part.start] = narrow
         stack[part] = fresh
-    return stack
+    return Packing(stack.reshape(len(stack), math.prod(patterns.shape))).shared()

@@ -6,12 +6,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.core.work import chance_to_cancel
 from bamstudio.memories.compiled_loops import flips as loops
 from bamstudio.memories.compiled_loops.bits import fill_order as fill_order
 from bamstudio.memories.compiled_loops.runs import NOT_BIPOLAR, BitLayer, WorkArrays, run_bits
 from bamstudio.memories.kernels.profiles import POWER, KernelForm, relative
-from bamstudio.memories.stored import LOG_REACH, RELATIVE, StoredVectors, packed
+from bamstudio.memories.packing import packed
+from bamstudio.memories.stored import LOG_REACH, RELATIVE, StoredVectors
 from bamstudio.memories.surfaces.base import Flips
 from bamstudio.memories.surfaces.kernel import KernelSurface
 from bamstudio.memories.surfaces.weights import WeightSurface
@@ -21,19 +21,11 @@ _packed_layers: WeakKeyDictionary[StoredVectors, BitLayer] = WeakKeyDictionary()
 
 def _packed_layer(stored: StoredVectors) -> BitLayer:
     if (layer := _packed_layers.get(stored)) is None:
-        profile, table = stored.profile, stored.table
-        octets = np.zeros((stored.units, 8 * math.ceil(stored.count / 64)), np.uint8)
-        rows = np.zeros((math.ceil(stored.count / 8), stored.units), np.uint8)
-        for bit in range(8):
-            chance_to_cancel()
-            on = (stored.values[bit::8] > 0).view(np.uint8)
-            rows[: len(on)] |= on * np.uint8(1 << bit)
-        octets[:, : len(rows)] = rows.T
-        columns = octets[:, : math.ceil(stored.count / 8)].copy()
+        profile, table, packing = stored.profile, stored.table, stored.packing
         slope = profile.slope_logs(np.array([float(stored.units * profile.on_distance)]))[0][0]
         layer = _packed_layers[stored] = BitLayer(
-            stored.words,
-            columns,
+            packing.words,
+            packing.columns,
             table,
             stored.span,
             top=float(table[LOG_REACH].max()),
@@ -42,7 +34,7 @@ def _packed_layer(stored: StoredVectors) -> BitLayer:
             form=profile.closed_form() or KernelForm(POWER, 1.0, 0.0),
             mixing=stored.mixing,
             log_mixing=stored.log_mixing,
-            column_words=octets.view("<u8").T.copy(),
+            column_words=packing.column_words,
         )
     return layer
 
