@@ -56,6 +56,7 @@ class Palette:
         self.colours = {colour: row[column] for colour, row in _COLOURS.items()}
         self.scales = {scale: row[column] for scale, row in _SCALES.items()}
 
+    @cache  # noqa: B019 (the palettes live as long as the program)
     def __getitem__(self, name: str) -> str:
         """Return a named colour as #rrggbb. "blue/30" is 30% blue over the background."""
         name, _, strength = name.partition("/")
@@ -68,7 +69,7 @@ class Palette:
     def rgb(self, name: str) -> Array:
         return _channels(self[name])
 
-    @cache  # noqa: B019 (the palettes live as long as the program)
+    @cache  # noqa: B019
     def ramp(self, scale: ColourScale) -> Array:
         """Return 256 RGB colours evenly spaced along a colour scale."""
         stops = np.array([_channels(colour) for colour in self.scales[scale]])

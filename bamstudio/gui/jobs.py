@@ -16,6 +16,7 @@ Job = Callable[[Progress], object]
 _REPORT_SECONDS = 0.05
 _LONGEST_HOLD_SECONDS = 0.5
 _GRACE_SECONDS = 0.15  # for a cancelled job to stop, before the next starts beside it
+_DRAG_WAIT_MILLISECONDS = 300  # for a job to show something, before a drag's next move cancels it
 _MOST_THREADS = 6
 
 
@@ -50,13 +51,17 @@ class JobQueue(QObject):
         self._unfinished: list[Future[None]] = []
         self._busy_timer = QTimer(self, interval=250)
         self._busy_timer.timeout.connect(self.still_busy)
+        self._has_shown = False  # whether the running job has given a partial result
+        self._next: Callable[[], None] | None = None
+        self._next_timer = QTimer(self, interval=_DRAG_WAIT_MILLISECONDS, singleShot=True)
+        self._next_timer.timeout.connect(self._start_next)
         self._message.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def submit(self, job: Job) -> None:
         if self._closed:
             return
         self._generation += 1
-        self.done, self.started = 0.0, time.monotonic()
+        self.done, self.started, self._has_shown = 0.0, time.monotonic(), False
         earlier = [future for future in self._unfinished if not (future.cancel() or future.done())]
         self._unfinished = [*earlier, self._pool.submit(self._run, job, self._generation, earlier)]
         self._set_busy(True)
@@ -67,9 +72,26 @@ class JobQueue(QObject):
             self.submit(job)
             self.inputs = inputs
 
+    def when_free(self, start: Callable[[], None]) -> None:
+        """Call `start`, which submits a job. In a drag, first let the running job show something.
+
+        If each move of a drag cancelled the last, nothing would show until the drag stopped.
+        """
+        self._next = start
+        if not (gesture.current and self.busy) or self._has_shown:
+            self._start_next()
+        elif not self._next_timer.isActive():
+            self._next_timer.start()
+
+    def _start_next(self) -> None:
+        self._next_timer.stop()
+        start, self._next = self._next, None
+        if start:
+            start()
+
     def cancel(self) -> None:
         self._generation += 1
-        self.inputs = None
+        self.inputs = self._next = None
         self._set_busy(False)
 
     def stop(self) -> None:
@@ -135,7 +157,9 @@ class JobQueue(QObject):
             # If the window lags, it skips a partial result that a newer one has replaced.
             newest = self._latest[1]
             if partial is not None and (newest is None or newest is partial):
+                self._has_shown = True
                 self.partial.emit(partial)
+                self._start_next()
             return
         self._set_busy(False)
         if kind == "finished":
@@ -144,4 +168,5 @@ class JobQueue(QObject):
             self.failed.emit(str(payload))
         else:
             self.failed.emit("Something went wrong, but your work is unharmed")
-            raise payload
+            raise payload  # the timer starts any job that waits
+        self._start_next()

@@ -338,7 +338,8 @@ class Window(QMainWindow):
         name = " ".join(self.document.name.split())
         name = name.replace("[*]", "[*][*]")  # Qt's place for the modified mark
         self.setWindowTitle(f"{name}[*] – BAM Studio")
-        self.setWindowModified(self.document.modified)
+        if (modified := self.document.modified) != self.isWindowModified():  # setting it is slow
+            self.setWindowModified(modified)
 
     def setVisible(self, visible: bool) -> None:
         theme.dress()

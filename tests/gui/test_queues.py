@@ -4,8 +4,13 @@ import os
 import subprocess
 import sys
 import threading
+from concurrent.futures import wait
+from functools import partial
+
+import pytest
 
 from bamstudio.gui.jobs import JobQueue
+from bamstudio.gui.widgets.gesture import gesture
 from tests.gui.driving import pause, wait_until
 
 
@@ -56,3 +61,35 @@ app.run(None)
 """
     home = {**os.environ, "BAMSTUDIO_HOME": str(tmp_path)}
     assert subprocess.run([sys.executable, "-c", script], env=home, timeout=90).returncode == 0
+
+
+@pytest.mark.parametrize("is_stopped", [False, True])
+def test_in_a_drag_the_running_job_shows_its_result_before_the_newest_starts(window, is_stopped):
+    queue, results = window.workspace.queue("Testing"), []
+    queue.finished.connect(results.append)
+    release = start_stubborn_job(queue)
+    gesture.begin()
+    for number in range(3):
+        queue.when_free(partial(queue.submit, lambda progress, number=number: number))
+    gesture.end()
+    if is_stopped:
+        queue.stop()
+    release.set()
+    wait(queue._unfinished)
+    wait_until(lambda: not queue.busy)
+    pause(0.4)
+    assert results == ([] if is_stopped else [(None, True, "stale"), 2])
+
+
+def test_in_a_drag_a_job_that_shows_nothing_is_soon_overtaken(window):
+    queue, results = window.workspace.queue("Testing"), []
+    queue.finished.connect(results.append)
+    release = start_stubborn_job(queue)
+    gesture.begin()
+    queue.when_free(partial(queue.submit, lambda progress: "new"))
+    try:
+        wait_until(lambda: results, 20)
+    finally:
+        gesture.end()
+        release.set()
+    assert results == ["new"]

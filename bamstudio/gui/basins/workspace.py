@@ -43,8 +43,6 @@ class BasinsWorkspace(Workspace):
         self.scene: BasinScene | None = None
         self._scene_model = document.project.model  # the model that `scene` was made with
         self._dragging: int | None = None  # a memory on the line or the plane
-        self._refresh_pending = False  # an edit waits for the picture that is being made
-        self._has_shown = False  # the running job has given at least a draft
         self._queue = self.queue("Recalling from every cue", self._show_scene)
         self.tabs = tab_bar("View", list(VIEWS.values()))
         self.summary = ElidedLabel("muted", alignment=Qt.AlignmentFlag.AlignRight)
@@ -86,13 +84,10 @@ class BasinsWorkspace(Workspace):
             self.just_opened = False
             self._queue.cancel()
             self._show_nothing("Working")
-        # If each move of a drag cancelled the last, nothing would show until the drag stopped.
-        self._refresh_pending = view == "playground" and self._queue.busy and not self._has_shown
-        if not self._refresh_pending and inputs != self._queue.inputs:
-            self._has_shown = False
-            self._queue.update(inputs, partial(scene_of, project))
-        elif self.scene and self._playhead(self.transport.last) != self.transport.frame:
+        is_shown = self.scene and inputs == self._queue.inputs
+        if is_shown and self._playhead(self.transport.last) != self.transport.frame:
             self.transport.go_to(self._playhead(self.transport.last))
+        self._queue.when_free(partial(self._queue.update, inputs, partial(scene_of, project)))
 
     def _playhead(self, last: int) -> int:
         step = self.document.project.basins.step
@@ -104,7 +99,7 @@ class BasinsWorkspace(Workspace):
     def _show_scene(self, scene: object) -> None:
         if isinstance(scene, BasinScene):
             is_held = self.scene is None and self.document.project.basins.step is not None
-            self.scene, self._has_shown, self._scene_model = scene, True, self._queue.inputs[2]
+            self.scene, self._scene_model = scene, self._queue.inputs[2]
             if scene.model:
                 self.model.show_fitted(self._scene_model, scene.model)
                 self.summary.say(self.model.summary())
@@ -116,8 +111,6 @@ class BasinsWorkspace(Workspace):
             start = None if replay else self._playhead(steps)
             self.transport.load(np.full(steps, seconds), replay=replay, start=start)
             self.transport.setVisible(steps > 0 or scene.view in STANDING_APART)
-        if self._refresh_pending:
-            self.refresh_soon()
 
     def _show_frame(self, frame: int) -> None:
         if self.scene:

@@ -158,7 +158,7 @@ class MalWorkspace(Workspace):
         keeps_page = state.view == self._shown or (settles and self._shown in _RUN_VIEWS)
         if self.just_opened or not keeps_page:
             self._show_message(f"{self.work.activity}…")
-        self.work.submit(partial(self._compute, project))
+        self.work.when_free(partial(self.work.submit, partial(self._compute, project)))
 
     def export_choice(self) -> dict[str, object]:
         self.settling.navigation.save()

@@ -19,6 +19,8 @@ from bamstudio.patterns.matrices import number_text, read_number
 from bamstudio.project.weights import augmented, mirrored, with_augmented, with_learning
 
 _Role, _Flag = Qt.ItemDataRole, Qt.ItemFlag
+_TEXT_ROLES = {_Role.DisplayRole, _Role.EditRole}
+_OTHER_DATA: dict[int, object] = {_Role.TextAlignmentRole: Qt.AlignmentFlag.AlignCenter}
 _ROOT = QModelIndex()
 _ABOUT = "A row holds the weights into one unit, and its threshold. Click a cell and type."
 
@@ -60,12 +62,13 @@ class _WeightTable(QAbstractTableModel):
         return _Flag.NoItemFlags if is_corner else usual
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> object:
-        value = self.values[index.row(), index.column()]
-        if role in {_Role.DisplayRole, _Role.EditRole} and not np.isnan(value):
-            text = number_text(value)
-            shown = text if len(text) <= 7 else f"{value:.3g}"
-            return text if role == _Role.EditRole else shown.replace("-", "−")
-        return Qt.AlignmentFlag.AlignCenter if role == _Role.TextAlignmentRole else None
+        if role not in _TEXT_ROLES:
+            return _OTHER_DATA.get(role)
+        if np.isnan(value := self.values[index.row(), index.column()]):
+            return None
+        text = number_text(value)
+        shown = text if len(text) <= 7 else f"{value:.3g}"
+        return text if role == _Role.EditRole else shown.replace("-", "−")
 
     def setData(self, index: Index, value: Any, role: int = _Role.EditRole) -> bool:
         if value != self.data(index, _Role.EditRole):

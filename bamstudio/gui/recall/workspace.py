@@ -68,7 +68,7 @@ def _place_in(project: Project) -> object:
     return state.moment, state.unit, state.moment and project.aside and project.note
 
 
-def _compute(project: Project, is_dragged: bool, progress: Progress) -> _Result:
+def _compute(project: Project, shows_steps: bool, progress: Progress) -> _Result:
     due = 0.0
 
     def preview(done: float, states: object = None) -> None:
@@ -78,7 +78,7 @@ def _compute(project: Project, is_dragged: bool, progress: Progress) -> _Result:
             progress(done, states)
             due = time.monotonic() + 3 * _FIRST_STEPS_SECONDS
 
-    run = recall_of(project, progress, preview if is_dragged else None)
+    run = recall_of(project, progress, preview if shows_steps else None)
     return _Result(project, run, VIEWS[view_of(project)].charts(project, progress))
 
 
@@ -95,7 +95,6 @@ class RecallWorkspace(Workspace):
         self._step_ends: Array = np.zeros(1, int)  # of what the playback bar holds
         self._was_blank = self._never_settled = False
         self._has_plots = True
-        self._shows_step = False  # of the run that is being worked out
         self._lessons_cue: Array | None = None  # a drawn cue that is not the user's own work
         self._queue = self.queue("Recalling", self._show_result)
         self.model, self.unit = ModelPanel(document), UnitPanel(self)
@@ -115,7 +114,7 @@ class RecallWorkspace(Workspace):
         more = menu_button(self, "Show more", extras, "Show", "chevron-down")
         self.stage, self.plots = RecallStage(document, more, self.pairs.starts), RunPlots()
         self._fix_queue = self.queue("", self.stage.offer_fix)
-        self._run_timer, self._check_timer = self.timer(self._request_run), self.timer(self._check)
+        self._check_timer = self.timer(self._check)
         self.timers.append(self.plots.waiting)
         self.queues += [view.queue for view in self.stage.views.values() if hasattr(view, "queue")]
         self._assemble()
@@ -210,11 +209,7 @@ class RecallWorkspace(Workspace):
         self._keep_answer_back(self.document.hides_answer)
         self.numbers.setChecked(project.recall.numbers)
         self._introduce()
-        # During a drag each run may show something, or a slow one would never be seen.
-        if gesture.current is None or not self._queue.busy or self._shows_step:
-            self._request_run()
-        elif not self._run_timer.isActive():
-            self._run_timer.start(_DRAG_DELAY_MILLISECONDS)
+        self._queue.when_free(self._request_run)
 
     def _keep_answer_back(self, is_hidden: bool) -> None:
         """Take away the other views, the inspector and the mark on the cue's source, or not."""
@@ -248,14 +243,13 @@ class RecallWorkspace(Workspace):
         return project
 
     def _request_run(self) -> None:
-        self._run_timer.stop()
         project = self.document.project
         asked = *_inputs(project), view_of(project), project.recall.compare, project.recall.numbers
         if asked != self._queue.inputs:
             self._drop_fix()
-            self._shows_step = False
-            is_dragged = bool(gesture.current) and view_of(project) == "stage"
-            self._queue.update(asked, partial(_compute, project, is_dragged))
+            is_still = not (self.transport.playing or self.plots.hides_ending)
+            shows_steps = bool(gesture.current) and view_of(project) == "stage" and is_still
+            self._queue.update(asked, partial(_compute, project, shows_steps))
 
     def _show_panels(self) -> None:
         is_open = {name: action.isChecked() for name, action in self.folds.items()}
@@ -345,8 +339,6 @@ class RecallWorkspace(Workspace):
             self.transport.clear()
         self._replay = self._keeps_moment = False
         self._check_timer.start(_DRAG_DELAY_MILLISECONDS if gesture.current else 0)
-        if self._run_timer.isActive():
-            self._request_run()
 
     def _load(self, run: RecallRun, ends: Array, is_flip: Array, replay: bool, stays: bool) -> None:
         """Load frames for playback, with steps that end at `ends`. `stays` keeps the moment."""
@@ -386,8 +378,7 @@ class RecallWorkspace(Workspace):
         self.document.edit(f"Use {advice}", model=model)
 
     def _show_progress(self, so_far: object) -> None:
-        if isinstance(so_far, dict) and not (self.transport.playing or self.plots.hides_ending):
-            self._shows_step = True
+        if isinstance(so_far, dict) and not self.transport.playing:
             self.stage.main.show_states(so_far)
             self.stage.verdict.say("Recalling…", "pending")
             self.stage.detail.say("")
@@ -426,7 +417,6 @@ class RecallWorkspace(Workspace):
             self._show_nothing("Recalling with the new model")
 
     def _show_stopped(self) -> None:
-        self._run_timer.stop()
         self._show_nothing("Cancelled. Change anything to recall again")
 
     def _show_nothing(self, message: str) -> None:

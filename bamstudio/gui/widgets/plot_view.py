@@ -3,6 +3,7 @@
 import html
 from collections import defaultdict
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import chain, repeat
 
 import numpy as np
@@ -22,6 +23,8 @@ _CLICK_PIXELS = 4  # a press that moves no further than this is a click
 _LONG_LINE = 1000
 _Cache = QGraphicsPathItem.CacheMode
 _Show = Callable[..., None]
+# pyqtgraph draws a marker's picture again for each new brush or pen, even an equal one.
+_brush, _NO_PEN = lru_cache(256)(pg.mkBrush), pg.mkPen(None)
 
 
 def _pen(
@@ -29,9 +32,10 @@ def _pen(
 ) -> QPen:
     view = item.getViewWidget()
     width *= view.devicePixelRatio() if view else 1  # these pens count device pixels
-    pen = pg.mkPen(theme.colour(colour), width=width, style=style)
     caps = Qt.PenCapStyle
-    pen.setCapStyle(caps.SquareCap if style == Qt.PenStyle.SolidLine else caps.FlatCap)
+    cap = caps.SquareCap if style == Qt.PenStyle.SolidLine else caps.FlatCap
+    pen = QPen(theme.colour(colour), width, style, cap)
+    pen.setCosmetic(True)
     return pen
 
 
@@ -49,8 +53,8 @@ def _show_line(item: pg.PlotCurveItem, series: Series) -> None:
 def _show_points(item: pg.ScatterPlotItem, series: Series) -> None:
     known = np.isfinite(series.x) & np.isfinite(series.y)
     size = series.size[known] if isinstance(series.size, np.ndarray) else series.size
-    x, y, brush = series.x[known], series.y[known], pg.mkBrush(theme.colour(series.colour))
-    item.setData(x, y, symbol=SYMBOLS[series.marker], size=size, brush=brush, pen=None)
+    x, y, brush = series.x[known], series.y[known], _brush(theme.palette[series.colour])
+    item.setData(x, y, symbol=SYMBOLS[series.marker], size=size, brush=brush, pen=_NO_PEN)
 
 
 def _show_band(item: QGraphicsPathItem, series: Series) -> None:
