@@ -183,11 +183,6 @@ class MissingPart(Settings):
 
     model_config = ConfigDict(extra="allow")
     kind: str
-    was_made: ClassVar[bool] = False  # until one is, no settings need to be searched for them
-
-    def __new__(cls, /, *_: object, **__: object) -> "MissingPart":  # unpickling calls it too
-        MissingPart.was_made = True
-        return super().__new__(cls)
 
     @property
     def label(self) -> str:
@@ -238,7 +233,7 @@ def alternatives(annotation: Any) -> list[Any]:
 def _inner(value: Any) -> Iterable[Any]:
     """Return the settings objects, and the tuples of them, that are nested directly in `value`."""
     fields = getattr(type(value), "__pydantic_fields__", None)  # far quicker than `isinstance`
-    items = _grouped(value) if fields is None else map(vars(value).get, fields)
+    items = grouped(value) if fields is None else map(vars(value).get, fields)
     return [it for it in items if (type(it) is tuple and it) or hasattr(it, "__pydantic_extra__")]
 
 
@@ -246,8 +241,7 @@ def missing_parts(value: Any) -> list[str]:
     """Return the kinds of the parts that some settings name, but that are not loaded."""
     if type(value) is MissingPart:
         return [value.kind]
-    inner = _inner(value) if MissingPart.was_made else ()
-    return list(dict.fromkeys(kind for item in inner for kind in missing_parts(item)))
+    return list(dict.fromkeys(kind for item in _inner(value) for kind in missing_parts(item)))
 
 
 def are_users_parts_loaded() -> bool:
@@ -260,32 +254,21 @@ def users_parts(value: object) -> list[type[Part]]:
     return list(dict.fromkeys(found + [kind for it in _inner(value) for kind in users_parts(it)]))
 
 
+def missing_text(value: Any) -> str:
+    """Return a message that names the missing parts of some settings, and says how to load them."""
+    names = " and ".join(f"“{kind}”" for kind in missing_parts(value))
+    return (
+        f"This project uses {names}, which no loaded plug-in defines. "
+        "Choose File ▸ Load plug-in, or start with --plugin FILE.py"
+    )
+
+
 def require_parts(value: Any) -> None:
-    if kinds := missing_parts(value):
-        raise InputError(
-            f"This project uses {' and '.join(f'“{kind}”' for kind in kinds)}, which no loaded "
-            "plug-in defines. Choose File ▸ Load plug-in, or start with --plugin FILE.py"
-        )
+    if missing_parts(value):
+        raise InputError(missing_text(value))
 
 
-def with_current_parts(value: Any) -> Any:
-    """Return the settings with each user's part rebuilt from its most recently loaded class."""
-    if isinstance(value, MissingPart):
-        return dict(value)
-    if isinstance(value, Part) and not value.is_built_in():
-        known = value.family().members()[value.kind]
-        if known is not type(value):
-            return {
-                name: with_current_parts(it) for name, it in value if name in known.model_fields
-            }
-    if isinstance(value, Settings):
-        changes = {n: new for n, old in value if (new := with_current_parts(old)) is not old}
-        return value.replace(**changes) if changes else value
-    fresh = tuple(map(with_current_parts, _grouped(value)))
-    return fresh if any(new is not old for new, old in zip(fresh, _grouped(value))) else value  # noqa: B905
-
-
-def _grouped(value: Any) -> tuple[Any, ...]:
+def grouped(value: Any) -> tuple[Any, ...]:
     """Return `value` if it is a tuple of settings objects, or else an empty tuple."""
     return value if isinstance(value, tuple) and value and isinstance(value[0], Settings) else ()
 

@@ -3,12 +3,14 @@
 import sys
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import module_from_spec
+from operator import is_not
 from pathlib import Path
 from typing import Any
 
 from bamstudio.core.errors import InputError, PartError, fault_text
 from bamstudio.core.files import PathLike
-from bamstudio.core.parts import Part, are_users_parts_loaded, with_current_parts
+from bamstudio.core.parts import MissingPart, Part, are_users_parts_loaded, grouped
+from bamstudio.core.settings import Settings
 
 MODULE_PREFIX = "bamstudio_plugin_"
 loaded_files: set[str] = set()  # the paths of the files that `load_plugin` has run
@@ -44,18 +46,23 @@ def load_plugin(path: PathLike) -> list[type[Part]]:
 
 def brought_up_to_date(value: Any) -> Any:
     """Return settings rebuilt with the reloaded plug-in classes, using defaults where invalid."""
-    if not are_users_parts_loaded():
-        return value
-    try:
-        fresh = with_current_parts(value)
-        return value.family().named(value.kind).replace(**fresh) if _is_stale(value) else fresh
-    except InputError:
-        if _is_stale(value):
-            return value.family().named(value.kind)
-        if isinstance(value, tuple):
-            return tuple(map(brought_up_to_date, value))
-        return value.replace(**{name: brought_up_to_date(item) for name, item in value})
+    return _rebuilt(value) if are_users_parts_loaded() else value
 
 
-def _is_stale(value: Any) -> bool:
-    return isinstance(value, Part) and value.family().members()[value.kind] is not type(value)
+def _rebuilt(value: Any) -> Any:
+    if isinstance(value, MissingPart):
+        return dict(value)  # the field that holds it looks for its class again
+    if not isinstance(value, Settings):
+        fresh = tuple(map(_rebuilt, grouped(value)))
+        return fresh if any(map(is_not, fresh, grouped(value))) else value
+    changes = {name: new for name, old in value if (new := _rebuilt(old)) is not old}
+    known: Any = type(value)
+    if isinstance(value, Part) and not value.is_built_in():
+        known = value.family().members()[value.kind]
+    if known is not type(value):
+        kept = {name: changes.get(name, it) for name, it in value if name in known.model_fields}
+        try:
+            return known.from_settings(**kept)
+        except InputError:
+            return known()
+    return value.replace(**changes) if changes else value

@@ -20,6 +20,7 @@ class PluginBanner(Banner):
         super().__init__("bad")
         self._document, self._preferences = document, preferences
         self._missing: list[str] = []
+        self._opened_whole = False  # then no edit can bring a missing part, so none is searched
         self._latest: Path | None = None
         self.load_button = self.add_button("Load plug-in…", self.choose)
         document.changed.connect(self._name_missing)
@@ -40,11 +41,12 @@ class PluginBanner(Banner):
             self.loaded.emit(f"Loaded {', '.join(part.label for part in parts)}")
 
     def _forget(self) -> None:
-        self._missing = []
+        self._missing, self._opened_whole = [], not missing_parts(self._document.project)
         self.hide()
 
     def _name_missing(self) -> None:
-        if (kinds := missing_parts(self._document.project)) != self._missing:
+        kinds = [] if self._opened_whole else missing_parts(self._document.project)
+        if kinds != self._missing:
             self._missing = kinds
             names = " and ".join(f"“{kind}”" for kind in kinds)
             text = f"This project uses {names}, which no loaded plug-in defines."

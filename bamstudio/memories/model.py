@@ -8,7 +8,7 @@ from pydantic import model_validator
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
-from bamstudio.core.parts import NameOf, OneOf, missing_parts, require_parts
+from bamstudio.core.parts import NameOf, OneOf, missing_parts, missing_text, require_parts
 from bamstudio.core.settings import Settings, seed_setting, setting
 from bamstudio.core.work import Progress, silent
 from bamstudio.memories.dynamics import Continuous, Dynamics
@@ -61,8 +61,15 @@ class Model(Settings):
         return self.network if isinstance(self.network, Network) else _DEFAULT_NETWORK
 
     @property
+    def is_loaded(self) -> bool:
+        """Whether every part that it names is defined."""
+        has_network = self.known_network is self.network and self.network.is_loaded
+        return has_network and not missing_parts(self.method)
+
+    @property
     def dynamics(self) -> Dynamics:
-        require_parts(self)
+        if not self.is_loaded:
+            raise InputError(missing_text(self))
         return self.network.update_rule(self.method)
 
     @property
@@ -132,10 +139,8 @@ class Model(Settings):
 
     def refusal(self) -> str | None:
         """Return why this model cannot run, or None if it can."""
-        try:
-            require_parts(self)
-        except InputError as error:
-            return str(error)
+        if not self.is_loaded:
+            return missing_text(self)
         if reason := self.network.refusal(self.method):
             return reason
         for name in sorted(self.idle_settings()):
@@ -147,7 +152,7 @@ class Model(Settings):
     def changed(self, **changes: object) -> Self:
         """Return a copy with these changes, resetting any other setting that they make invalid."""
         model = self.replace(**changes)
-        if missing_parts(model) or model.network.conflict():
+        if not model.is_loaded or model.network.conflict():
             return model
         unsuited = model.idle_settings()
         if model.network.refusal(model.method):

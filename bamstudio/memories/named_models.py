@@ -9,7 +9,6 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
-from bamstudio.core.parts import missing_parts
 from bamstudio.memories.kernels import RBF, Exponential, Linear
 from bamstudio.memories.model import Model
 from bamstudio.memories.networks import (
@@ -43,7 +42,7 @@ class NamedModel:
         return [choice for name, choice in choices.items() if name not in self.free]
 
     def matches(self, model: Model) -> bool:
-        return not missing_parts(model) and self._choices(model) == self._choices(self.model)
+        return model.is_loaded and self._choices(model) == self._choices(self.model)
 
     def applied_to(self, model: Model, answers: Iterable[Array] = ()) -> Model:
         """Return the preset with the seed of `model`, and its kernel too if of the same class.

@@ -30,7 +30,7 @@ Point = dict[str, Any]  # a value for each of some varied settings
 
 def settings_of(model: Model) -> dict[str, FieldInfo]:
     """Return the settings of a model's network and update rule that have an effect."""
-    if missing_parts(model):
+    if not model.is_loaded:
         return {}
     found = dict(declared(model.network))
     found |= {name: it for name, it in declared(model) if name.partition("__")[0] == "method"}

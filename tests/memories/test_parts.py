@@ -8,8 +8,8 @@ import pytest
 
 import bamstudio as bs
 from bamstudio.core import parts as parts_module
-from bamstudio.core.parts import missing_parts, with_current_parts
-from bamstudio.core.plugins import load_plugin
+from bamstudio.core.parts import missing_parts
+from bamstudio.core.plugins import brought_up_to_date, load_plugin
 from bamstudio.core.typed_parts import parse_part
 from bamstudio.core.work import Cancelled, cancellable
 from bamstudio.memories import compiled_loops
@@ -198,7 +198,7 @@ def test_a_project_keeps_a_missing_part_until_it_is_loaded(plugin, tmp_path):
     plugin[0].write_text(PLUGIN.replace("return np.exp", "return 2 * np.exp"), "utf-8")
     load_plugin(plugin[0])
     for stale in (opened, project):
-        after = recall_of(with_current_parts(stale)).trace
+        after = recall_of(brought_up_to_date(stale)).trace
         np.testing.assert_allclose(after.energies, 4 * before.energies)
 
 

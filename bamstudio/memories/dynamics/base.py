@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, Literal, Protocol
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -20,29 +20,42 @@ PaperMethod = Literal["gradient", "stochastic", "hill_climb", "steepest"]
 PAPER_METHODS: tuple[PaperMethod, ...] = ("gradient", "stochastic", "hill_climb", "steepest")
 
 
-class NetworkAbilities(Protocol):
-    """The properties of a network that an update rule checks to see whether it can run on it."""
+class NetworkAbilities:
+    """Mixin for networks, with what an update rule checks to see whether it can run on one."""
+
+    label: ClassVar[str]
+    one_layer: ClassVar[bool] = True
 
     @property
-    def one_layer(self) -> bool: ...
+    def has_energy(self) -> bool:
+        return False
 
     @property
-    def has_energy(self) -> bool: ...
+    def has_weights(self) -> bool:
+        """Whether it is a classical network, with `weights` that can be `damaged`."""
+        return False
 
     @property
-    def has_weights(self) -> bool: ...
+    def has_negative_diagonal(self) -> bool:
+        """Whether some unit has a negative weight to itself."""
+        return False
 
     @property
-    def has_negative_diagonal(self) -> bool: ...
+    def settles_ties(self) -> bool:
+        """Whether a zero field turns its unit on or off, instead of keeping it."""
+        return False
 
-    @property
-    def settles_ties(self) -> bool: ...
+    def flip_refusal(self) -> str | None:
+        """Return why its units cannot be flipped one by one, or None if they can."""
+        return f"{self.label} has no ±1 units to flip"
 
-    def flip_refusal(self) -> str | None: ...
+    def continuous_refusal(self) -> str | None:
+        """Return why it cannot move to weighted means of its patterns, or None if it can."""
+        return f"{self.label} cannot move to a weighted mean"
 
-    def continuous_refusal(self) -> str | None: ...
-
-    def lowest_refusal(self) -> str | None: ...
+    def lowest_refusal(self) -> str | None:
+        """Return why it cannot choose among its stored answers, or None if it can."""
+        return "Choosing among the stored answers needs two whole layers of ±1 units"
 
 
 @dataclass

@@ -18,7 +18,7 @@ from bamstudio.core.errors import InputError, PartError, PatternWarning, plural,
 from bamstudio.core.parts import Part
 from bamstudio.core.work import Progress, chance_to_cancel, chunks, silent
 from bamstudio.memories import runs
-from bamstudio.memories.dynamics import Dynamics
+from bamstudio.memories.dynamics.base import Dynamics, NetworkAbilities
 from bamstudio.memories.kernels import KernelLike, Linear, on_vectors
 from bamstudio.memories.kernels.profiles import Signed, signed
 from bamstudio.memories.layers import EMPTY, KernelLayer, Layer, VectorLayer, coded_patterns
@@ -37,7 +37,7 @@ Method = str | Dynamics
 Convention = Literal["paper", "book", "whole", None]
 
 
-class Network(Fittable, Displayed, Part):
+class Network(Fittable, NetworkAbilities, Displayed, Part):
     """Base class for networks. Subclasses must implement `store` and `step`.
 
     Defining a subclass registers it, so that the window, studies, flags and projects can use it.
@@ -65,7 +65,6 @@ class Network(Fittable, Displayed, Part):
     settles: ClassVar[bool] = True
     takes_values: ClassVar[bool] = False  # whether one layer can store a value with each pattern
     is_read_by_sign: ClassVar[bool] = False  # whether its grey states stand for ±1 patterns
-    one_layer: ClassVar[bool] = True
     stored_noun: ClassVar[str] = "pattern"
     step_noun: ClassVar[str] = "step"
 
@@ -199,16 +198,6 @@ class Network(Fittable, Displayed, Part):
         return ()
 
     @property
-    def has_negative_diagonal(self) -> bool:
-        """Whether some unit has a negative weight to itself."""
-        return False
-
-    @property
-    def settles_ties(self) -> bool:
-        """Whether a zero field turns its unit on or off, instead of keeping it."""
-        return False
-
-    @property
     def has_own_step(self) -> bool:
         """Whether a user's `step` runs it, in place of an update rule."""
         return self.overrides("step")
@@ -216,11 +205,6 @@ class Network(Fittable, Displayed, Part):
     @property
     def has_energy(self) -> bool:
         return self.overrides("energy_of")
-
-    @property
-    def has_weights(self) -> bool:
-        """Whether it is a classical network, with `weights` that can be `damaged`."""
-        return False
 
     @property
     def has_pulls(self) -> bool:
@@ -287,18 +271,6 @@ class Network(Fittable, Displayed, Part):
         return [self.tip()] if self.tip() else []
 
     # Update rules.
-
-    def flip_refusal(self) -> str | None:
-        """Return why its units cannot be flipped one by one, or None if they can."""
-        return f"{self.label} has no ±1 units to flip"
-
-    def continuous_refusal(self) -> str | None:
-        """Return why it cannot move to weighted means of its patterns, or None if it can."""
-        return f"{self.label} cannot move to a weighted mean"
-
-    def lowest_refusal(self) -> str | None:
-        """Return why it cannot choose among its stored answers, or None if it can."""
-        return "Choosing among the stored answers needs two whole layers of ±1 units"
 
     def method_for(self, grey_sides: Collection[Side]) -> str:
         """Return the update rule that suits this network when these sides store greys."""

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from bamstudio.core.errors import InputError, PartError
 from bamstudio.core.estimator import HasParameters
+from bamstudio.core.memo import cached_property
 from bamstudio.core.parts import Part, missing_parts
 from bamstudio.core.settings import Settings
 
@@ -105,7 +106,7 @@ class Fittable(HasParameters, Settings):
     def is_fitted(self) -> bool:
         raise NotImplementedError
 
-    @property
+    @cached_property
     def is_loaded(self) -> bool:
         """Whether every part that it names is defined."""
         return not missing_parts(self)
