@@ -1,5 +1,6 @@
 """The command line. With no command, it opens the window."""
 
+import builtins
 import gc
 import io
 import os
@@ -16,7 +17,12 @@ _COMMANDS = "recall", "export", "sweep", "classify", "reproduce", "add-to-menu",
 def load_gui() -> ModuleType:
     gc.disable()  # imports leave little garbage, and the window runs a collector of its own
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # avoids a scan of every package
+    plain_import = builtins.__import__
     try:
+        import PySide6.QtCore  # noqa: F401
+
+        # PySide's own reads the source of every module, for `from __feature__`, which we never use.
+        builtins.__import__ = plain_import
         from bamstudio.gui import app
     except ImportError as error:
         raise InputError(

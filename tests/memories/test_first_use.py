@@ -14,6 +14,17 @@ assert "numba" not in sys.modules
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-def test_the_window_starts_without_the_compiler():
-    code = "import sys, bamstudio.gui.window; assert 'numba' not in sys.modules"
+def test_the_window_opens_without_heavy_modules_or_an_import_hook(tmp_path, monkeypatch):
+    monkeypatch.setenv("BAMSTUDIO_HOME", str(tmp_path))
+    monkeypatch.setenv("QT_QPA_PLATFORM", "offscreen")
+    code = """
+import builtins, os, sys
+from bamstudio.cli import load_gui
+plain_import = builtins.__import__
+window = load_gui().open_window(None)
+assert builtins.__import__ is plain_import
+heavy = {"numba", "scipy", "matplotlib", "PIL", "bamstudio.gui.mal", "bamstudio.gui.experiments"}
+assert not heavy & set(sys.modules), heavy & set(sys.modules)
+os._exit(0)
+"""
     subprocess.run([sys.executable, "-c", code], check=True)
