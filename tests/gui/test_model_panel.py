@@ -2,20 +2,32 @@
 
 import threading
 
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QCheckBox,
     QComboBox,
     QLabel,
     QStyle,
     QStyleOptionComboBox,
     QToolButton,
+    QWidget,
 )
 
 import bamstudio as bs
 from bamstudio.gui import app
 from bamstudio.memories.model import Model
 from bamstudio.memories.named_models import NAMED_MODELS
-from tests.gui.driving import choose, click, example, named, open_example, settle, wait_until
+from tests.gui.driving import (
+    choose,
+    click,
+    example,
+    named,
+    open_example,
+    settle,
+    type_into,
+    wait_until,
+)
 from tests.gui.test_mal_workspace import controls
 
 
@@ -92,3 +104,19 @@ def test_a_later_launch_offers_the_last_project_beside_the_first_example(
     later.offer_last_project()
     assert not offers(later)
     later.close()
+
+
+def test_the_forms_of_earlier_choices_are_deleted_but_their_values_return(window):
+    form = window.workspace.model.form
+    click(named(window.workspace.model, "More model settings"))
+    type_into(form.network_form.inner["kernel"][bs.RBF].editors["gamma"], 0.25)
+    choose(form.network_form.editors["kernel"], bs.Linear.label)
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    count = len(form.findChildren(QWidget))
+    for network in (bs.Hopfield, bs.ModernHopfield, bs.BAM):
+        choose(form.editors["network"], network.label)
+        settle(window)
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert len(form.findChildren(QWidget)) <= count
+    choose(form.network_form.editors["kernel"], bs.RBF.label)
+    assert window.document.project.model.network.kernel == bs.RBF(gamma=0.25)

@@ -10,7 +10,7 @@ from bamstudio.gui.document import Document
 from bamstudio.gui.experiments.editors import EDITORS, AxesEditor
 from bamstudio.gui.widgets.basics import Card, Text, button, column, command, holder, row, scrolling
 from bamstudio.gui.widgets.fields import Choice, described
-from bamstudio.gui.widgets.form import Form
+from bamstudio.gui.widgets.form import Form, keep_only
 from bamstudio.project.cases import own_work
 from bamstudio.project.document import Project
 from bamstudio.project.experiments import StudyName
@@ -62,8 +62,7 @@ class StudyPanel(Card):
     def show_project(self, project: Project) -> None:
         study, given = study_of(project), inputs_of(project)[1]
         form = self.forms.get(type(study)) or self._add_form(type(study))
-        for other in self.forms.values():
-            other.setVisible(other is form)
+        keep_only(self.forms, type(study))
         form.show_settings(study)
         self.question.setText(study.question)
         self.question.setVisible("models" not in form.editors)  # those settings need the room
@@ -107,7 +106,7 @@ class StudyPanel(Card):
                 form.show_field(name, name not in hidden)
 
     def _add_form(self, kind: type[Study]) -> Form:
-        """Create, add and return the settings form for one kind of study, on its first use."""
+        """Create, add and return the settings form for one kind of study."""
         names = [name for name, field in kind.model_fields.items() if field.description]
         names = [name for name in names if name not in {"along", "vary", *RANGE_SETTINGS}]
         editors = {name: EDITORS[name]() for name in names if name in EDITORS}

@@ -54,6 +54,14 @@ def follow_in_tab_order(previous: QWidget, form: QWidget) -> None:
             previous = widget
 
 
+def keep_only(forms: dict[Any, "Form"], kind: type) -> None:
+    """Show one kind's form and delete the others, since hidden widgets slow a change of theme."""
+    for other, form in list(forms.items()):
+        form.setVisible(other is kind)
+        if other is not kind:
+            forms.pop(other, form).deleteLater()
+
+
 class Form(QWidget):
     """A widget for editing a settings object's titled fields, or `only` those named.
 
@@ -72,7 +80,7 @@ class Form(QWidget):
     ) -> None:
         super().__init__()
         self.editors: dict[str, Editor] = {}
-        self.inner: dict[str, dict[type, Form]] = {}  # for each union, its members' forms
+        self.inner: dict[str, dict[type, Form]] = {}  # for each union, the chosen one's form
         self.allowed: dict[str, Callable[[Any], bool]] = {}  # for a union, which members to offer
         self.always_inner: set[str] = set()  # unions whose member's fields show without the list
         self._containers: dict[str, QWidget] = {}
@@ -81,7 +89,7 @@ class Form(QWidget):
         self._updaters: dict[str, list[Callable[[Any], None]]] = {}
         self._widgets: dict[str, list[QWidget]] = {}
         self._hidden: set[str] = set()
-        self._last_values: dict[tuple[str, type], Settings] = {}
+        self._last_values: dict[tuple[type, str, type], Settings] = {}  # shared with inner forms
         self._grid = grid(self, 4, 5)
         self._problem = Text(wrap=True)
         for name in only or _shown_fields(kind):
@@ -101,8 +109,6 @@ class Form(QWidget):
     def forget(self) -> None:
         """Forget the settings last used for each class in the form's drop-down lists."""
         self._last_values.clear()
-        for form in (form for forms in self.inner.values() for form in forms.values()):
-            form.forget()
 
     def widen_editors(self) -> None:
         """Widen the input widgets by giving their labels only the width that they need."""
@@ -203,23 +209,23 @@ class Form(QWidget):
         kind = self._offer(name, none_label, value)
         value = kind() if isinstance(value, str) else value
         if isinstance(value, Settings):
-            self._last_values[name, kind] = value
+            self._last_values[type(self.settings), name, kind] = value
             if kind not in forms:
                 forms[kind] = form = Form(type(value))
                 form.allowed = self.allowed if name in self.always_inner else {}
+                form._last_values = self._last_values
                 form.edited.connect(partial(self._change, name))
                 container.layout().addWidget(form)  # type: ignore[union-attr]
                 follow_in_tab_order(self.editors[name], form)
             forms[kind].show_settings(value)
-        for other, form in forms.items():
-            form.setVisible(other is kind)
+        keep_only(forms, kind)
         is_wanted = name not in self._hidden or name in self.always_inner
         container.setVisible(kind in forms and bool(forms[kind].editors) and is_wanted)
 
     def _choose(self, name: str, kind: type) -> None:
         """Set a field to the chosen class, with its last values or else its defaults."""
         try:
-            self._change(name, self._last_values.get((name, kind)) or kind())
+            self._change(name, self._last_values.get((type(self.settings), name, kind)) or kind())
         except InputError as error:  # a user's part with a setting that has no default
             self._show_error(error)
 

@@ -236,8 +236,8 @@ class PlotView(QWidget):
         self._shown: dict[pg.GraphicsObject, object] = {}  # the data that each item holds
         self.canvas.addItem(self._item)
         self.setLayout(column(self.legend, (self.canvas, 1), spacing=2))
+        self._is_styled = False  # a hidden plot takes up the theme when it is shown
         theme.changed.connect(self._restyle)
-        self._restyle()
 
     def show_plot(self, plot: Plot | None) -> None:
         """Draw a plot, or nothing for None."""
@@ -299,6 +299,9 @@ class PlotView(QWidget):
         return bool(inside and self.plot)
 
     def _restyle(self) -> None:
+        self._is_styled = self.isVisible()
+        if not self._is_styled:
+            return
         self.canvas.setBackground(theme.colour("panel"))
         for axis in (self._left, self._bottom):
             axis.setPen(theme.colour("muted/60"))
@@ -307,12 +310,11 @@ class PlotView(QWidget):
             axis.setStyle(tickLength=3, tickTextOffset=3)
             axis.setStyle(hideOverlappingLabels=False, autoExpandTextSpace=False)
         self._fitted_to, self._shown = None, {}
-        if self.isVisible():
-            self.show_plot(self.plot)
+        self.show_plot(self.plot)
 
     def showEvent(self, event: QShowEvent) -> None:
-        if not self._shown:  # the theme has changed meanwhile
-            self.show_plot(self.plot)
+        if not self._is_styled:
+            self._restyle()
 
     def fit_axes(self) -> None:
         plot = self.plot
