@@ -1,12 +1,12 @@
 """A change of theme or text size, in a new window and after long use.
 
-xvfb-run -s "-screen 0 1920x1080x24" python -m tests.benchmarks.theme [ROUNDS]
+xvfb-run -s "-screen 0 1920x1080x24" python -m tests.benchmarks.theme [ROUNDS] [--profile]
 
 A round opens every example, lesson and study, and shows every view and the large dialogs.
 """
 
+import argparse
 import gc
-import sys
 import tempfile
 from pathlib import Path
 from time import perf_counter, thread_time
@@ -18,6 +18,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QTabBar
 from bamstudio.gui.dialogs.help import show_manual
 from bamstudio.project.course import further_examples, lessons
 from bamstudio.project.document import WORKSPACES
+from tests.benchmarks.sampling import profile
 from tests.gui.driving import open_example, open_window, pause, settle
 
 
@@ -63,13 +64,20 @@ def report(window, when):
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("rounds", nargs="?", type=int, default=2)
+    parser.add_argument("--profile", action="store_true", help="show where the time goes")
+    asked = parser.parse_args()
     app = QApplication([])
     gc.disable()
     with tempfile.TemporaryDirectory() as home:
         window = open_window(Path(home))
         report(window, "New")
-        for number in range(int(sys.argv[1]) if sys.argv[1:] else 2):
+        for number in range(asked.rounds):
             use(window)
             report(window, f"Round {number + 1}")
+        if asked.profile:
+            with profile(15):
+                report(window, "Profiled")
         window.document.history.setClean()
         window.close()
