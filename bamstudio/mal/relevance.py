@@ -109,6 +109,7 @@ def measure_relevance(
     for part, images in enumerate((inputs, states)):
         ink = images > 0
         decisions = nearest_raw(ink, letters)
+        chance_to_cancel()
         accuracy = float((classes[decisions] == truths).mean())
         report = portion(progress, 6 + part, 8)
         features = feature_relevance(ink, letters, classes, settings.block, report)

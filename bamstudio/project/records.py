@@ -101,7 +101,7 @@ class Patterns:
         return (
             isinstance(other, Patterns)
             and (len(self), self.shape) == (len(other), other.shape)
-            and all(same(self[row], other[row]) for row in self._unshared(other._grids))
+            and all((self[row] == other[row]).all() for row in self._unshared(other._grids))
         )
 
     def _unshared(self, grids: tuple[Array, ...]) -> Iterator[int]:

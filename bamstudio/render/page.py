@@ -21,6 +21,7 @@ from bamstudio.charts.drawing import Box
 from bamstudio.charts.palette import GREY, LIGHT
 from bamstudio.charts.text import one_line
 from bamstudio.core.arrays import Array
+from bamstudio.core.work import chance_to_cancel
 from bamstudio.project.export import ExportSettings
 from bamstudio.render.fonts import FALLBACKS, family, text_width
 
@@ -70,6 +71,13 @@ class FixedStyleFigure(Figure):
         return buffer.getvalue()
 
 
+class _CancellableAxes(Axes):
+    def draw(self, renderer: RendererBase) -> None:
+        chance_to_cancel()
+        super().draw(renderer)
+        chance_to_cancel()
+
+
 class Pen:
     """The colours, font and line width of a figure. `font` and `size` replace the style's."""
 
@@ -111,10 +119,11 @@ class Page(Pen):
         self.figure.add_artist(artist)
 
     def axes(self, box: Box) -> Axes:
+        chance_to_cancel()
         left, top, width, height = box
         x, y = self.inches.transform((left, top + height))
         shares = x, y, width / self.width, height / self.height
-        return self.figure.add_axes(shares, facecolor="none")
+        return self.figure.add_axes(shares, axes_class=_CancellableAxes, facecolor="none")
 
     def overlay(self, left: float, top: float, unit: float = 1) -> Axes:
         """Return invisible axes over the whole page, with this origin and unit in inches."""

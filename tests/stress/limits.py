@@ -20,6 +20,7 @@ from bamstudio.studies.axes import MAX_POINTS
 from bamstudio.studies.capacity import MAX_STORED_CELLS
 from bamstudio.studies.capacity_settings import MAX_UNITS
 from tests.stress.processes import outcomes
+from tests.stress.runs import warm_up
 
 MOST_SECONDS = 600
 STUDY_SECONDS = 20  # of processor time, after which a study that may take hours is cancelled
@@ -65,7 +66,7 @@ def _for_a_while(work):
     except Cancelled:
         print("It was cancelled.", end=" ")
     is_late()
-    print(f"Its longest step took {np.diff(times).max():.1f} s.")
+    print(f"Its longest step took {np.diff(times).max():.2f} s.")
 
 
 def relevance():
@@ -110,6 +111,7 @@ def try_limits(names):
     if unknown := set(names) - set(JOBS):
         return f"There is no job named {unknown.pop()}. Choose from {', '.join(JOBS)}."
     has_failed = False
+    warm_up()  # loading a library happens once, and cannot be cancelled
     for done in outcomes({name: partial(_capped, JOBS[name]) for name in names or JOBS}):
         cost = f"{done.seconds:.0f} s of processor time and {done.megabytes} MB"
         print(f"{done.name} {done.problem or 'passed'} after {cost}.", flush=True)

@@ -18,11 +18,11 @@ def prepare():
     from tests.stress.session import Session
 
     if not os.environ.get("BAMSTUDIO_TWINS"):
-        _warm_up()
+        warm_up()
     return Session
 
 
-def _warm_up():
+def warm_up():
     """Load the compiled loops, or the state of their cache would decide when they take over."""
     import bamstudio as bs
     from bamstudio.memories import compiled_loops

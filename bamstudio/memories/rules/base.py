@@ -9,11 +9,13 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.parts import Part
 from bamstudio.core.settings import setting
-from bamstudio.core.work import Progress
+from bamstudio.core.work import Progress, chance_to_cancel, chunks
 from bamstudio.memories.kernels.base import KernelLike, is_linear
 from bamstudio.memories.rules.training import Training
 from bamstudio.memories.stored import StoredVectors
 from bamstudio.patterns.coding import is_bipolar
+
+_PRODUCTS_AT_ONCE = 2**30  # between two chances to cancel
 
 
 class LearnedLayers(NamedTuple):
@@ -59,7 +61,11 @@ class LearningRule(Part):
     def pair_weights(self, X: Array, Y: Array) -> Array:
         """Return the weights from x to y under linear kernels, for a pattern in each row."""
         X, Y = self.counted(X, Y)
-        return Y.T @ X
+        matrix = np.empty((Y.shape[1], X.shape[1]), np.result_type(X, Y))
+        for rows in chunks(len(matrix), max(32, _PRODUCTS_AT_ONCE // max(X.size, 1))):
+            chance_to_cancel()
+            np.matmul(Y[:, rows].T, X, out=matrix[rows])
+        return matrix
 
     def counted(self, X: Array, Y: Array) -> tuple[Array, Array]:
         """Return both layers' patterns as the values that the rule multiplies."""

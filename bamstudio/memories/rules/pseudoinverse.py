@@ -24,7 +24,8 @@ _RIDGE_TIP = (
     "Added to the Gram matrix, as a share of its diagonal. It steadies a near-singular memory."
 )
 _INVERT = (
-    "import sys, numpy as np; gram = np.load(sys.argv[1]); "
+    "import sys, numpy as np; cells = np.fromfile(sys.argv[1]); "
+    "gram = cells.reshape(round(cells.size**0.5), -1); "
     "np.save(sys.argv[1], np.linalg.pinv(gram, rcond=float(sys.argv[2]), hermitian=True))"
 )
 
@@ -98,7 +99,9 @@ def _pseudoinverse(gram: Array, progress: Progress) -> Array:
         return np.linalg.pinv(gram, rcond=smallest, hermitian=True)
     with tempfile.TemporaryDirectory() as folder:
         with (path := Path(folder, "gram.npy")).open("wb") as file:
-            np.save(file, gram)
+            for part in chunks(len(gram), 256):
+                progress(0.25)
+                gram[part].tofile(file)
         with subprocess.Popen([sys.executable, "-Pc", _INVERT, path, str(smallest)]) as worker:
             try:
                 while worker.poll() is None:

@@ -28,6 +28,7 @@ def intact(shape: tuple[int, ...], cut: float, seed: int, one_layer: bool) -> Ar
     """Return a mask of the connections left after a random share is cut. Larger cuts are nested."""
     kept = np.ones(shape, bool)
     places = np.flatnonzero(np.triu(kept, 1) if one_layer else kept)
+    chance_to_cancel()
     ranks, count = np.random.default_rng(seed).random(len(places)), round(cut * len(places))
     chance_to_cancel()
     if count:
@@ -57,8 +58,11 @@ class Connections:
 
     @cached_property
     def is_symmetric(self) -> bool:
-        parts = chunks(len(self.columns), 128)
-        return all(np.abs(self.columns[it] - self.matrix[it]).max() <= self.least for it in parts)
+        for part in chunks(len(self.columns), 128):
+            chance_to_cancel()
+            if np.abs(self.columns[part] - self.matrix[part]).max() > self.least:
+                return False
+        return True
 
     def activity(self, states: Array) -> Array:
         """Return the value that each unit sends: ±1, or 0/1 if binary, and 0 if it is unknown."""
