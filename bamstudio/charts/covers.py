@@ -30,7 +30,7 @@ def cover_tiles(project: Project) -> tuple[Tile, ...]:
         return (Tile(W, limit=float(abs(W).max()) or 1),) if W.size else ()
     stored = [pairs.side(side)[row] for row in pairs.active()[:_MOST_STORED]]
     shown = (project.cue.values(pairs), *stored) if stored else ()
-    return tuple(Tile(values.copy(), photo=pairs.is_photo(side)) for values in shown)
+    return tuple(Tile(values.copy(), photo=pairs.is_photo(side), is_grey=True) for values in shown)
 
 
 def cover_of(path: Path) -> Cover:

@@ -28,17 +28,17 @@ _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 def mostly_mid_tones(values: Array) -> bool:
     """Return whether most values are grey, as in a photograph, rather than near ±1."""
-    strength = np.abs(values[values != 0])
+    strength = np.abs(values[np.abs(values) > 0])
     return bool(2 * np.count_nonzero(strength < 0.9) > strength.size)
 
 
 @dataclass(frozen=True, eq=False)
 class Tile:
-    """A picture of one pattern in [−1, 1], where 0 means unknown. RGB has a last axis of three.
+    """A picture of one pattern in [−1, 1], where NaN means unknown. RGB has a last axis of three.
 
     Ink is light in a dark theme, but photographs look the same in every theme. With a `limit`, the
-    values are any numbers, drawn on a colour scale, and NaN means unknown. A long single row is
-    wrapped into several, so `values` may end in padding.
+    values are any numbers, drawn on a colour scale. A long single row is wrapped into several, so
+    `values` may end in padding.
     """
 
     values: Array
@@ -49,6 +49,7 @@ class Tile:
     held: Array | None = None  # cells that are clamped
     photo: bool = False  # +1 is white, as it always is in colour
     toned: bool | None = None  # a photograph held as ink; None judges by the values
+    is_grey: bool = False  # 0 is mid-grey; among ±1 values it means unknown too
     difference: bool = False  # the values are errors from 0 to 2, with NaN for unknown
     numbers: Literal["", "bipolar", "binary"] = ""  # how cells are labelled, if large enough
     faded: float = 0.0  # from 0 to 1: how far it fades into the background
@@ -80,14 +81,14 @@ class Tile:
         elif 0 < abs(value) < 5e-4:  # what other patterns leave in a weighted mean
             text = "0.5" if self.numbers == "binary" else "0"
         else:
-            text = unit_text(round(value, 1) or value, self.numbers == "binary")
+            text = unit_text(round(value, 1) or value, self.numbers == "binary", self.is_grey)
         return text.replace("-", "−")
 
     @property
     def unknown(self) -> Array:
         """A mask of the cells whose value is unknown."""
-        if self.difference or self.limit:
-            return np.isnan(self.values)
+        if self.difference or self.limit or self.is_grey:
+            return _by_cell(np.isnan(self.values))
         units = np.atleast_3d(self.values).transpose(2, 0, 1)
         is_zero = np.logical_and.reduce([unit == 0 for unit in units])
         return is_zero & ~self.padding if self.length else is_zero
@@ -125,7 +126,7 @@ class Tile:
             shades = np.linspace(palette.rgb("paper"), palette.rgb("red"), 256)
             shades = np.vstack([shades, palette.rgb("unknown")]).round().astype(np.uint8)
             return shades[np.where(self.unknown, 256, 255 * self.values.clip(0, 1)).astype(int)]
-        values = np.nan_to_num(self.values) / self.limit if self.limit else self.values
+        values = np.nan_to_num(self.values) / (self.limit or 1)
         level = (np.clip(np.atleast_3d(values), -1, 1) + 1) / 2
         is_photo = self.photo or self.values.ndim == 3
         toned = is_photo or (mostly_mid_tones(self.values) if self.toned is None else self.toned)
@@ -192,7 +193,7 @@ class Sheet:
     def __post_init__(self) -> None:
         """Put pictures that have no colour scale on a common one, if any leaves [−1, 1]."""
         plain = [t for _, row in self.rows for t in row if t and not (t.limit or t.difference)]
-        if (peak := max((np.abs(tile.values).max() for tile in plain), default=0)) > 1.001:
+        if (peak := max((np.abs(np.nan_to_num(t.values)).max() for t in plain), default=0)) > 1.001:
             scaled = {tile: replace(tile, limit=float(f"{peak:.2g}")) for tile in plain}
             rows = ((name, tuple(t and scaled.get(t, t) for t in row)) for name, row in self.rows)
             object.__setattr__(self, "rows", tuple(rows))

@@ -14,7 +14,13 @@ from numpy.typing import ArrayLike
 from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.errors import MAX_VALUE, InputError
 from bamstudio.core.work import chance_to_cancel, chunks
-from bamstudio.patterns.cues import NEAR_ZERO, matched, may_run_from_zero
+from bamstudio.patterns.cues import (
+    NEAR_ZERO,
+    check_not_negative,
+    check_zeros,
+    matched,
+    may_run_from_zero,
+)
 from bamstudio.patterns.sets import Origins, PatternSet, Scale, check_titles
 
 _CHUNK_CELLS = 2**17
@@ -96,14 +102,16 @@ class Coding:
         coded = self._encode(cues, what)
         if self.stored is None or not cues.size:
             return coded
-        known = self.reading
+        known, is_bool = self.reading, cues.dtype == bool
+        if self.scale == "signs" and not (self.real or is_bool) and (not known or known.is_signed):
+            check_zeros(coded[~has_below(cues, 0)], self.stored)
         if known:  # the patterns came from files, so these may be the files' own numbers
-            is_open = may_run_from_zero(cues)
-            is_recoded = self.scale != "signed" or cues.dtype == bool
-        elif self.scale == "signed" and not self.real and cues.dtype != bool:
-            is_open, is_recoded = ((cues == 0) | (cues == 1)).all(axis=1) & cues.any(axis=1), False
-            if is_open.any() and (cues.dtype.kind == "f" or not self.stored.all()):
-                known = Scale(is_signed=True)  # so 0 is more likely grey than off
+            is_open, is_recoded = may_run_from_zero(cues), self.scale != "signed" or is_bool
+            if known.is_photo and not known.is_light and self.stored.ndim == 3:
+                check_not_negative(coded[~is_open], self.stored)
+        elif self.scale == "signed" and not (self.real or is_bool):
+            is_open, is_recoded = ~has_below(cues, 0) & cues.any(axis=1), False
+            known = Scale(is_signed=True)
         else:
             return coded
         origins = Origins(tops=np.where(is_open, is_recoded & ~has_below(cues, -_ROUNDING), np.nan))
@@ -148,6 +156,9 @@ class Coding:
             return rows
         if self.scale == "unit" and self.real:  # the stored greys still run from 0
             return (matched(rows, cues.origins, _from_unit_range(self.stored), None) + 1) / 2
+        is_signed = self.reading.is_signed if self.reading else self.scale != "bits"
+        if is_signed and is_bipolar(self.stored):
+            check_zeros(rows[np.broadcast_to(cues.origins.tops, len(rows)) == 1], self.stored)
         return matched(rows, cues.origins, self.stored, self.reading)
 
     def decode(self, states: Array) -> Array:

@@ -17,8 +17,10 @@ from bamstudio.patterns.paper import LUMINANCE, SMALLEST_DRAWING, Page
 from bamstudio.patterns.sets import Origins, Scale
 
 _MOST_COMPARED, _AT_ONCE = 1_000, 256
+_SMALLEST_GRID = 7  # a smaller one is no scan
 _EXACT, _CLOSE = 1e-5, 0.25  # misfits
 _CLEAR_LEAD = 4  # a reading with this many times the best misfit is no rival
+_LONG_ODDS = 1e4  # against a reading that only a near copy of a pattern can justify
 _RARE = 2  # how many times better an unusual reading must fit
 NEAR_ZERO = 0.25  # a cue from 0 to 1 may well dip this far below 0
 _MEAN_DIP, _OVERSHOOT = 0.35, 0.5  # how far noise may take it below 0, and above its top
@@ -31,12 +33,13 @@ class _Reading:
     text: str
     rows: Array
     doubt: Array | float = 1.0
+    gain: Array | float = 1.0  # the rows are judged as if they were this much stronger
 
 
 def matched(cues: Array, origins: Origins, stored: Array, known: Scale | None) -> Array:
     """Return rows of cues as the stored patterns, which were read with `known`, would have them."""
-    sample = stored[:: len(stored) // _MOST_COMPARED + 1]
-    rows = _chosen(_readings(cues, origins, sample, known), sample.reshape(len(sample), -1))
+    sample = _sample(stored)
+    rows = _chosen(_readings(cues, origins, sample, known), sample)
     if origins.reread and sample.shape[3:] == (3,):
         _refuse_lost_colour(rows.reshape(len(rows), -1, 3), sample.reshape(len(sample), -1, 3))
     return rows
@@ -46,6 +49,36 @@ def may_run_from_zero(cues: Array) -> Array:
     """Return a mask of the rows whose negative values, if any, could be noise about 0."""
     is_negative = cues < 0
     return cues.sum(axis=1, where=is_negative) >= -_MEAN_DIP * is_negative.sum(axis=1)
+
+
+def check_zeros(cues: Array, stored: Array) -> None:
+    """Raise InputError if a cue of 1 and 0, here ±1, means another pattern when 0 is unknown."""
+    patterns = _sample(stored).reshape(-1, cues.shape[1]).T
+    for part in chunks(len(cues), _AT_ONCE):
+        overlaps, is_on = cues[part] @ patterns, (cues[part] > 0).astype(np.float32)
+        holds_all = is_on @ patterns == is_on.sum(axis=1, keepdims=True).clip(1)
+        best = overlaps.max(axis=1, keepdims=True)
+        is_rival = (overlaps == best) & ~holds_all & (best < (1 - _CLOSE) * len(patterns))
+        if (is_rival.any(axis=1) & holds_all.any(axis=1) & (abs(cues[part]) == 1).all(1)).any():
+            raise InputError(
+                "A 0 in the cue could be off or unknown, and each is near another stored pattern. "
+                "Write −1 for off, and ? for unknown (in Python, NaN)"
+            )
+
+
+def check_not_negative(cues: Array, stored: Array) -> None:
+    """Raise InputError if a signed cue has white as +1, and the stored photographs dark."""
+    for part in chunks(len(cues), _AT_ONCE):
+        same, other = (_misfits(it * cues[part], _sample(stored)).min(axis=1) for it in (1, -1))
+        if (_RARE * other < same).any():
+            raise InputError(
+                "The cue is the negative of a stored photograph, in which dark is +1. Give its "
+                "pixels from 0 to 1, or wrap it in as_given to cue with the negative"
+            )
+
+
+def _sample(stored: Array) -> Array:
+    return stored[:: len(stored) // _MOST_COMPARED + 1]
 
 
 def _refuse_lost_colour(cues: Array, stored: Array) -> None:
@@ -68,6 +101,9 @@ def _readings(
     chance = 1 + 4 / math.sqrt(cues.shape[1])  # few units may fit a wrong reading by luck
     is_fixed = origins.is_ink_chosen or stored.shape[3:] == (3,)
     is_picture = own.kind or own.is_rgb_array
+    is_grid = stored.ndim == 3 and min(stored.shape[1:]) >= _SMALLEST_GRID
+    if origins.reread and not (like.kind or like.is_rgb_array) and np.mean(abs(stored) < 0.9) > 0.7:
+        known = like = replace(own, kind="grey", is_light=True)  # the numbers of photographs
     if origins.reread:
         scales = _as_pictures(cues, origins.reread, own, known, chance)
     else:
@@ -84,11 +120,12 @@ def _readings(
         elif is_picture or like.kind or like.is_rgb_array:
             same, other = 1, chance
         else:  # the negative of a table of bits is another pattern, but greys may be a scan
-            is_scan = own.top and stored.ndim == 3 and min(stored.shape[1:]) >= 7
+            is_scan = is_grid and origins.scale and (own.top or np.any(abs(stored) < 1))
             same, other = 1, _RARE * chance if is_scan else math.inf
         yield replace(reading, doubt=reading.doubt * same)
         if other < math.inf:
-            yield _Reading(f"{reading.text}, as a negative", -reading.rows, reading.doubt * other)
+            text = f"{reading.text}, as a negative"
+            yield _Reading(text, -reading.rows, reading.doubt * other, reading.gain)
         may_be_scan = like.kind == "marks" and not own.kind and stored.ndim == 3
         if may_be_scan and other < math.inf and min(stored.shape[1:]) >= SMALLEST_DRAWING:
             yield _as_scans(reading, stored.shape[1:], chance)
@@ -119,22 +156,32 @@ def _as_numbers(
     peaks = np.fmax.reduce(numbers, axis=1, initial=0) - 1e-3
     lows, is_bits = np.fmin.reduce(numbers, axis=1, initial=0), bool((abs(stored) == 1).all())
     is_open = may_run_from_zero(numbers) & (peaks <= np.maximum(read[:, 0], 1) + _OVERSHOOT)
-    is_open &= (lows == 0) | (peaks > 0.5) | (not is_bits)  # or it is a faint cue of ±1
     usual = None  # the stored table's top, with 0 for signed numbers
     if known and not known.kind and (origins.scale or known.is_signed):
         usual = 0 if known.is_signed and not is_bits else known.top or 1
     if (is_literal := ~is_open | (lows < (0 if is_bits else -NEAR_ZERO))).any():
         doubt = _where(is_literal, chance**2 if (usual or 0) > 1 else 1)
         yield _Reading("from −1 to 1", cues, doubt), bool(origins.scale)
+    if (is_faint := is_open & (lows < 0)).any():
+        sizes = np.sqrt(np.nanmean(cues[is_faint] ** 2, axis=1, keepdims=True))
+        gain = np.ones((len(cues), 1))
+        gain[is_faint] = np.sqrt(np.mean(stored**2)) / (sizes + _EXACT)
+        yield _Reading("faintly from −1 to 1", cues, _where(is_faint, chance), gain), False
+    # The top that each cue is expected to have. Fractions are no faint bytes, and zeros that the
+    # stored greys lack are the bottom of a range.
+    is_unit = (peaks <= 1) & (numbers % 1 > 0).any(axis=1) & ((usual or 0) > 1)
+    is_unit |= ((numbers == 0).sum(axis=1) > 1) & (lows == 0) & (usual == 0 and stored.all())
+    # An array is on the stored scale, unless another fits better than luck could make it.
+    unusual = chance**2 if origins.scale else chance * _LONG_ODDS ** (2 / cues.shape[1])
     tops = [*np.unique(read[is_open]).tolist(), usual or 1, 1, 0]
     tops += [16, 255] if origins.scale else []
     for top in dict.fromkeys(tops):
         fits = is_open & (peaks <= (top or 1) + _OVERSHOOT) & bool(top or not is_bits)
-        if top > 1 and top != usual:  # bits are no faint greys
-            fits &= peaks > 1
         if fits.any():
             text = f"from 0 to {top:g}" if top else "from −1 to 1"
-            doubt = _where(fits, 1 if usual in (None, top) else chance**2)
+            doubt = _where(fits, 1 if usual in (None, top) else unusual)
+            doubt[is_unit & fits] = 1 if top == 1 else chance**2
+            doubt[(peaks <= 1) & (top > 1) & (is_unit | (top != usual))] *= _LONG_ODDS
             doubt *= _RARE * chance if known and known.kind and not top else 1
             rows = (numbers / (top / 2) - 1 if top else numbers).clip(-1, 1)
             yield _Reading(text, np.where(read == top, cues, rows), doubt), top > 0
@@ -152,7 +199,7 @@ def _as_scans(reading: _Reading, shape: tuple[int, ...], chance: float) -> _Read
     return _Reading("as a scan", rows, reading.doubt * _where(is_faint, chance))
 
 
-def _where(applies: Array | np.bool, doubt: float) -> Array:
+def _where(applies: Array | np.bool, doubt: Array | float) -> Array:
     return np.where(applies, doubt, np.inf)
 
 
@@ -166,7 +213,10 @@ def _chosen(readings: Iterable[_Reading], stored: Array) -> Array:
     for index, reading in enumerate(options):
         doubted = np.flatnonzero(in_doubt[index])
         for at in (doubted[part] for part in chunks(len(doubted), _AT_ONCE)):
-            table = _misfits(reading.rows[at], stored)
+            rows = reading.rows[at] * np.broadcast_to(reading.gain, (count, 1))[at]
+            table = _misfits(rows, stored)
+            if stored.ndim == 3 and min(stored.shape[1:]) >= _SMALLEST_GRID:
+                table = np.sqrt(table * (_misfits(_uncovered(rows, stored), stored) + table / 20))
             misfits[index, at], nearest[index, at] = table.min(axis=1), table.argmin(axis=1)
     scores = np.maximum(misfits, _EXACT) * doubts
     best = scores.argmin(axis=0), np.arange(count)
@@ -186,13 +236,21 @@ def _chosen(readings: Iterable[_Reading], stored: Array) -> Array:
     return rows
 
 
+def _uncovered(cues: Array, stored: Array) -> Array:
+    """Return the cues without their rows and columns of one tone, which may be a cover."""
+    grids = cues.reshape(-1, *stored.shape[1:])
+    tone = np.ptp(grids, (1, 2), keepdims=True) / 40
+    is_flat = (np.ptp(grids, 1, keepdims=True) < tone) | (np.ptp(grids, 2, keepdims=True) < tone)
+    return np.where(is_flat, np.nan, grids).reshape(cues.shape)
+
+
 def _misfits(cues: Array, stored: Array) -> Array:
     """Return how badly each cue fits each pattern, from 0 for a copy to about 1 for no likeness.
 
     Correlation ignores a change of lighting, and distance serves for nearly uniform patterns.
     Lost contrast counts too, or else a reading that leaves the cue blank would often win.
     """
-    known, patterns = ~np.isnan(cues), stored.T.astype(float)
+    known, patterns = ~np.isnan(cues), stored.reshape(len(stored), -1).T.astype(float)
     weights = known / np.maximum(known.sum(axis=1, keepdims=True), 1)
     cues = np.nan_to_num(cues).astype(float)
     mean, square = ((weights * it).sum(axis=1, keepdims=True) for it in (cues, cues**2))
@@ -201,4 +259,4 @@ def _misfits(cues: Array, stored: Array) -> Array:
     product = (weights * cues) @ patterns
     unlike = (spread * spreads - product + mean * means) / ((spread + 0.05) * (spreads + 0.05))
     distance = (square + squares - 2 * product) / (square + squares + 0.1)
-    return (unlike + distance) / 2 + (np.maximum(spreads - spread, 0) / (spreads + 0.05)) ** 2
+    return abs(unlike + distance) / 2 + (np.maximum(spreads - spread, 0) / (spreads + 0.05)) ** 2

@@ -281,14 +281,14 @@ def _read_files(
     arrays = [part.values for part in parts]
     has_layout = any(it.reader not in (image.read, xbm.read) for it in files)
     is_exported = parts[0].coding == "exported"
-    is_signed, top = scale.is_signed or is_exported, options.maximum or scale.top
+    is_signed = scale.is_signed or is_exported or any(0 in it for it in tops)
     return ReadSet(
         frozen(np.ascontiguousarray(np.concatenate(arrays) if arrays[1:] else arrays[0])),
         names,
         labels if len(labels) == len(names) else None,
         parts[0].is_light and options.ink != "dark" and not (options.colour or options.real),
         options=options,
-        scale=replace(scale, is_signed=is_signed, top=top),
+        scale=replace(scale, is_signed=is_signed, top=options.maximum or scale.top),
         notes=tuple(dict.fromkeys(files[0].notes)),
         found_shape=shapes[0][1:],
         is_exported=is_exported,

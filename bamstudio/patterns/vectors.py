@@ -37,13 +37,19 @@ def split_sides(lines: list[str], mark: re.Pattern[str] | None = None) -> list[l
 
 
 def read_vector(
-    text: str, binary: bool = False, cue: bool = False, real: bool = False, blank: bool = False
+    text: str,
+    binary: bool = False,
+    cue: bool = False,
+    real: bool = False,
+    blank: bool = False,
+    grey: bool = False,
 ) -> Array:
     """Return typed values as a grid in [−1, 1]. Semicolons separate its rows.
 
     Numbers run from 0 to 1 where there is a 0 and no minus, or with `binary`. A `cue` may have
     unknown units, which are NaN: `?`, or a 0 among negative numbers. With `blank`, zeros alone are
-    unknown too, unless `binary`. With `real`, any numbers are taken as they are.
+    unknown too, unless `binary`. With `grey`, a 0 among negative numbers is mid-grey. With
+    `real`, any numbers are taken as they are.
     """
     body = _TRANSPOSED.sub("", _NAME.sub("", text)).translate(_PLAIN)
     read = _real_numbers if real else _numbers
@@ -55,6 +61,7 @@ def read_vector(
     values = np.array(rows, np.float32)
     if values.shape[1] == 1:  # a column vector
         values = values.T
+    real = real or (grey and bool((values < 0).any()))
     if not real and ((values < 0).any() or (blank and not binary and not (values > 0).any())):
         if not cue and (values == 0).any():
             raise InputError("A pattern uses either 1 and -1, or 1 and 0, but this mixes them")
@@ -86,17 +93,20 @@ def _numbers(line: str) -> list[float]:
     return [np.nan if word == "?" else float(word) for word in words]
 
 
-def unit_text(value: float, binary: bool = False) -> str:
-    """Return one unit's value as it would be typed, with ? for 0 (unknown)."""
-    return f"{(value + 1) / 2 if binary else value:.3g}" if value else "?"
+def unit_text(value: float, binary: bool = False, grey: bool = False) -> str:
+    """Return one unit's value as it would be typed, with ? for NaN and, unless `grey`, for 0."""
+    text = f"{(value + 1) / 2 if binary else value:.3g}"
+    return text.replace("nan", "?") if value or grey else "?"
 
 
-def vector_text(values: Array, binary: bool = False, real: bool = False) -> str:
+def vector_text(values: Array, binary: bool = False, real: bool = False, grey: bool = False) -> str:
     """Return a grid as text that `read_vector` can read. Among `real` numbers, NaN is unknown."""
     if real:
         rows = (" ".join(str(unit).removesuffix(".0") for unit in row) for row in values)
         return "; ".join(rows).replace("nan", "?")
-    return "; ".join(" ".join(unit_text(unit, binary) for unit in row) for row in values.tolist())
+    return "; ".join(
+        " ".join(unit_text(unit, binary, grey) for unit in row) for row in values.tolist()
+    )
 
 
 def sides_in(text: str, otherwise: int) -> int:

@@ -1,7 +1,6 @@
 """Turns imported files or pasted data into changes to the project."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -253,17 +252,14 @@ def _part(found: ReadSet, plan: ImportPlan) -> PatternSet:
 def _stored_scale(
     project: Project, origin: Origin, options: ReadOptions, progress: Progress
 ) -> Scale | None:
-    """Return how the stored patterns were read, if their files are in the cue's folder."""
-    side = project.cue.side
-    stored = project.pairs.side(side).stack()
-    names = {name.split(" → ")[0 if side == "x" else -1] for name in project.pairs.names}
-    stems = names | {re.sub(r" \d+$", "", name) for name in names}  # a table's rows are numbered
-    if isinstance(origin, tuple):
-        files = tuple(it for it in list_folder(origin[0].parent)[0] if it.stem in stems)
-        with suppress(InputError):  # then they are not the files that were stored
-            found = _read(files, options, progress=progress)
-            if len(files) > 1 or np.array_equal(found.values.ravel(), stored.ravel()):
-                return found.scale
+    """Return the scale and titles of a table beside the cue that holds just the stored patterns."""
+    stored, names = project.pairs.side(project.cue.side), "\n".join(project.pairs.names)
+    for file in list_folder(origin[0].parent)[0] if isinstance(origin, tuple) else ():
+        if f"{file.stem} 1" in names:  # its rows are numbered
+            with suppress(InputError):
+                found = _read((file,), options, progress=progress)
+                if np.array_equal(found.values.ravel(), stored.stack().ravel()):
+                    return found.scale
     return None
 
 
@@ -275,7 +271,7 @@ def _for_cue(
     stored, is_photo = pairs.side(side), pairs.is_photo(side) and not isinstance(origin, str)
     options = options.replace(real=options.real or side in pairs.real)
     options = _with_ink(options, stored.colour, False)
-    like = _stored_scale(project, origin, _with_ink(options, stored.colour, is_photo), progress)
+    like = _stored_scale(project, origin, options, progress)
     found = _read(origin, options, like or _PADDED, None, True, progress=progress)
     for other in project.model.cue_sides:
         is_alike = not found.scale.kind or found.scale.is_photo == pairs.is_photo(other)

@@ -1,14 +1,20 @@
 """A cue recalls its pattern whatever its scale and ink, in Python, the command and the dialog."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from sklearn.datasets import load_digits
 
 import bamstudio as bs
+from bamstudio.charts.recall.pictures import pattern_tile
 from bamstudio.charts.tiles import Tile
 from bamstudio.patterns.digits import digit_sample
 from bamstudio.patterns.reading import ReadOptions
+from bamstudio.patterns.vectors import read_vector, vector_text
+from bamstudio.project.pairs import Pairs
 from bamstudio.results.importing import ImportPlan, prepare_import
+from tests.cli.test_commands import status_of
 from tests.patterns.test_mixed_sources import imported, save_pictures
 from tests.patterns.test_pairs import recall
 from tests.photographs import photographs
@@ -150,3 +156,99 @@ def test_a_partial_cue_recalls_the_one_pattern_that_it_matches():
     assert bs.BAM(*memory.kernels).fit(X, X).recall(cues[14]).nearest != 14  # chosen, so obeyed
     X = [[0.5, 0, 0], [0.6, 1, 1], [0.6, 1, 0.5], [0.6, 0.5, 1]]
     assert np.allclose(bs.BAM().fit(X, X).recall([0.5, np.nan, np.nan]).y, X[0], atol=1e-3)
+
+
+def nearest(cues, stored):
+    rows, patterns = (np.reshape(it, (len(it), -1)) for it in (cues, stored))
+    return np.square(rows[:, None] - patterns).sum(axis=2).argmin(axis=1)
+
+
+@pytest.mark.parametrize("ink", ["light", "dark"])
+@pytest.mark.parametrize("top", [1, 16])
+def test_the_dialog_cues_small_pictures_from_a_table_with_either_ink(tmp_path, ink, top):
+    plan, stored = ImportPlan(), saved(tmp_path / "x", DIGITS, "light")
+    found = prepare_import(bs.Project(), plan, ReadOptions(ink=ink), (stored,))
+    project = bs.Project(**found.changes)
+    for at, digit in enumerate(DIGITS):
+        np.savetxt(path := stored / f"{at}.csv", top * digit.reshape(1, -1), "%g", ",")
+        cue = imported(project, path, target="cue").cue.drawn
+        assert abs(cue - project.pairs.x[at]).max() < 0.15
+
+
+@pytest.mark.parametrize("form", ["light", 1])
+def test_small_photographs_under_heavy_noise(tmp_path, form):
+    greys = (photographs(16).values.mean(axis=3) + 1) / 2
+    noisy = (greys + np.random.default_rng(2).normal(0, 0.3, greys.shape)).clip(0, 1)
+    memory = bs.BAM().fit(bs.read_patterns(saved(tmp_path / "x", greys, 255)), np.eye(8))
+    cues = bs.read_patterns(saved(tmp_path / "cues", noisy, form))
+    assert memory.recall_many(cues).nearest.tolist() == nearest(noisy, greys).tolist()
+
+
+@pytest.mark.parametrize("form", ["dark", 1, 255])
+def test_a_faint_signed_cue_stays_as_it_is(tmp_path, form):
+    patterns = bs.read_patterns(saved(tmp_path / "x", DIGITS, form))
+    memory = bs.BAM().fit(patterns, np.eye(6))
+    for cue in 0.2 * patterns.values + np.random.default_rng(0).normal(0, 0.06, DIGITS.shape):
+        assert np.allclose(memory.recall(cue).frames.state(0)["x"], cue)
+
+
+def test_an_array_from_0_to_1_cues_signed_arrays():
+    memory = bs.BAM().fit(2 * DIGITS - 1, np.eye(6))
+    for digit in (*DIGITS, *NOISY):
+        assert np.allclose(memory.recall(digit).frames.state(0)["x"], 2 * digit - 1, atol=1e-6)
+
+
+@pytest.mark.parametrize("units", [2, 4, 13])
+def test_new_points_with_no_negative_value_stay_on_a_signed_scale(units):
+    rng = np.random.default_rng(0)
+    layer = bs.BAM().fit(X := rng.uniform(-1, 1, (200, units)), X).layers["x"]
+    points = rng.uniform(0, 1, (100, units))
+    assert np.allclose(layer.read(points, many=True), points)
+
+
+@pytest.mark.parametrize("turns", range(4))
+def test_a_band_of_ink_does_not_invert_a_cue(tmp_path, turns):
+    covered = np.where(np.rot90(np.indices((8, 8))[0] < 3, turns), 1, DIGITS)
+    patterns = bs.read_patterns(stored := saved(tmp_path / "x", DIGITS, "dark"))
+    layer = bs.BAM().fit(patterns, np.eye(6)).layers["x"]
+    project = imported(bs.Project(), stored, keep=False)
+    for form in ("dark", "light"):
+        cues = saved(tmp_path / form, covered, form)
+        rows = layer.read(bs.read_patterns(cues), many=True).reshape(covered.shape)
+        shown = [imported(project, cues / f"{it}.png", target="cue").cue.drawn for it in ORDER]
+        assert abs(np.array([rows, shown]) - (2 * covered - 1)).max() < 0.02
+
+
+def test_a_zero_that_could_be_off_or_unknown_is_refused(tmp_path):
+    X, cue = np.array([[1, 1, 1, 1, 1, -1], [1, -1, -1, -1, -1, 1]]), [1, 1, 0, 0, 0, 0]
+    for name, rows in {"signs": X, "bits": X > 0, "cue": [cue]}.items():
+        np.savetxt(tmp_path / f"{name}.csv", rows, "%d", ",")
+    signs, bits, path = (tmp_path / f"{it}.csv" for it in ("signs", "bits", "cue"))
+    read, cause = bs.read_patterns, "off or unknown"
+    for stored, given in product((X, read(signs)), (cue, read(path))):
+        with pytest.raises(bs.InputError, match=cause):
+            bs.BAM().fit(stored, np.eye(2)).recall(given)
+    assert cause in status_of(["recall", str(signs), str(signs), str(path)])
+    with pytest.raises(bs.InputError, match=cause):
+        imported(imported(bs.Project(), signs, keep=False), path, target="cue")
+    memory = bs.BAM().fit(X, np.eye(2))
+    assert memory.recall([1, 1, *[np.nan] * 4]).nearest == 0
+    assert memory.recall([1, 1, -1, -1, -1, -1]).nearest == 1
+    assert memory.recall([1, 1, 1, 1, 0, 0]).nearest == 0  # the readings agree
+    for stored, given in product((X > 0, read(bits)), (cue, read(path))):
+        assert bs.BAM().fit(stored, np.eye(2)).recall(given).nearest == 1
+
+
+def test_a_stored_mid_grey_is_not_drawn_as_unknown():
+    X = np.array([[[-1, 0, 1]], [[1, 1, -1]]], np.float32)
+    pairs = Pairs.of(X, X, "ab")
+    tile = pattern_tile(pairs, "x", X[0], bs.Project().model)
+    assert not tile.unknown.any() and tile.number_text(0) == "0"
+    assert pattern_tile(pairs, "x", np.array([[np.nan, 0, 1]])).unknown.tolist() == [[1, 0, 0]]
+    assert np.array_equal(read_vector(vector_text(X[0], grey=True), grey=True), X[0])
+
+
+def test_case_decides_between_texts_that_are_otherwise_the_same():
+    words, answers = ["Polish", "polish", "POLISH", "Library"], ["land", "wax", "loud", "books"]
+    memory = bs.BAM(bs.String()).fit(words, answers)
+    assert [memory.recall(it).y for it in (*words, "LIBARY")] == [*answers, "books"]

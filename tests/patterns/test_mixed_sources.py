@@ -11,6 +11,7 @@ from sklearn.datasets import load_digits
 
 import bamstudio as bs
 from bamstudio.core.files import dataset
+from bamstudio.patterns.coding import as_given
 from bamstudio.patterns.digits import digit_sample
 from bamstudio.patterns.reading import ReadOptions
 from bamstudio.results.importing import ImportPlan, prepare_import, suggest
@@ -84,7 +85,10 @@ def test_pixels_over_255_match_patterns_from_files(photos):
 
 def test_a_negative_that_the_user_makes_stays_a_negative(photos):
     read = bs.read_patterns("photos")
-    assert np.array_equal(bs.BAM().fit(read, CODES).recall(-read[0]).frames.state(0)["x"], -read[0])
+    memory = bs.BAM().fit(read, CODES)
+    assert np.array_equal(memory.recall(as_given(-read[0])).frames.state(0)["x"], -read[0])
+    with pytest.raises(bs.InputError, match="negative of a stored photograph"):
+        memory.recall(photos[0] / 127.5 - 1)
 
 
 def test_greys_that_would_all_round_to_blank_are_refused():

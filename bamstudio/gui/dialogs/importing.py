@@ -4,7 +4,6 @@ from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
@@ -81,7 +80,7 @@ class ReadingButton(QToolButton):
                 left, top = index % across * width, index // across * height
                 place = QRectF(room.left() + left, room.top() + top, width, height)
                 box = fitted(values.shape, place.adjusted(3, 3, -3, -3), self.devicePixelRatio())
-                paint_tile(painter, Tile(values), box)
+                paint_tile(painter, Tile(values, is_grey=True), box)
             painter.setPen(theme.colour("text"))
             below = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom
             painter.drawText(room, below, self.reading.summary)
@@ -227,9 +226,10 @@ class ImportDialog(PreviewDialog):
                 side,
                 tuple(
                     Tile(
-                        np.nan_to_num(np.where(values == 0, 1e-9, values)),  # 0 draws as unknown
+                        values,
                         shortened(name, 16) if patterns is last else "",
                         photo=side in imported.photo,
+                        is_grey=True,
                         limit=imported.limits.get(side, 0),
                         name=side,
                     )

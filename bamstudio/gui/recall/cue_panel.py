@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QSizePolicy
 
-from bamstudio.charts.recall.pictures import is_binary, is_graded, noun, pattern_tile
+from bamstudio.charts.recall.pictures import has_greys, is_binary, is_graded, noun, pattern_tile
 from bamstudio.charts.tiles import Sheet
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError, plural
@@ -23,6 +23,7 @@ from bamstudio.gui.widgets.menus import menu_button, reword
 from bamstudio.gui.widgets.sheet_view import TileArea
 from bamstudio.gui.workspace import Workspace
 from bamstudio.memories.trace import Side, other
+from bamstudio.patterns.cues import check_zeros
 from bamstudio.patterns.vectors import read_vector
 from bamstudio.project.cue import BLACKED_OUT, UNKNOWN, UNMASKED, Cue
 from bamstudio.project.document import Project
@@ -149,8 +150,7 @@ class CuePanel(Card):
 
     def show_cue(self, project: Project, hides_source: bool = False) -> None:
         cue, pairs, model = project.cue, project.pairs, project.model
-        is_real = cue.side in pairs.real
-        values, what = cue.values(pairs, np.nan if is_real else 0), noun(model)
+        values, what = cue.values(pairs, np.nan if has_greys(pairs, cue.side) else 0), noun(model)
         is_photo = pairs.is_photo(cue.side)
         lit = None if cue.mask is None or is_photo else 0.4 * (cue.mask == BLACKED_OUT)
         tile = pattern_tile(pairs, cue.side, values, model, project.recall.numbers, lit=lit)
@@ -243,7 +243,8 @@ class CuePanel(Card):
     def _read(self, text: str, side: Side, must_fit: bool) -> Array:
         project = self._document.project
         is_real, is_other = side in project.pairs.real, side != self._cue.side
-        vector = read_vector(text, is_binary(project.model), True, is_real, blank=is_other)
+        binary, is_grey = is_binary(project.model), has_greys(project.pairs, side)
+        vector = read_vector(text, binary, True, is_real, is_other, is_grey)
         if must_fit and vector.size != (units := math.prod(project.pairs.side(side).shape)):
             layer = "The network" if project.model.one_layer else side
             raise InputError(f"{layer} has {plural(units, 'unit')}, but you typed {vector.size:,}")
@@ -277,6 +278,9 @@ class CuePanel(Card):
         with self._document.refusals():
             vector = self._read(text, side, not project.model.needs_patterns)
             fits = vector.size == math.prod(project.pairs.side(side).shape)
+            is_bits = "0" in text.rpartition("=")[2] and not is_binary(project.model)
+            if fits and is_bits and project.pairs and not has_greys(project.pairs, side):
+                check_zeros(vector.reshape(1, -1), project.pairs.side(side).stack())
             large = not fits and is_large(len(project.pairs), vector.size)
             self._edits.run(lambda pairs: pairs.sized_for(side, vector), commit, large)
 

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtGui import QAction, QActionGroup
 
-from bamstudio.charts.recall.pictures import is_binary, noun, pattern_tile
+from bamstudio.charts.recall.pictures import has_greys, is_binary, noun, pattern_tile
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import shape_text
 from bamstudio.gui.dialogs.asking import ask, ask_settings
@@ -180,7 +180,9 @@ class PairEditor(Card):
         self._select_side(side)
         with self._document.refusals():
             binary = is_binary(self._document.project.model)
-            vector = read_vector(text, binary, real=side in self._pairs.real)
+            vector = read_vector(
+                text, binary, real=side in self._pairs.real, grey=has_greys(self._pairs, side)
+            )
             fits = vector.size == math.prod(self._pairs.side(side).shape)
             if fits:
                 self.vectors[side].restore()

@@ -69,8 +69,11 @@ class String(Kernel):
         return np.exp(self.sharpness * (cosines - 1))
 
     def _features(self, item: object) -> dict[str, float]:
-        marked = f"\x02{_as_text(item).casefold()}\x03"  # the ends count, which anchors the pairs
-        counts: dict[str, float] = dict(Counter(marked[1:-1]))
+        text = _as_text(item)
+        marked = f"\x02{text.casefold()}\x03"  # the ends count, which anchors the pairs
+        # A capital counts once more, so that case decides between texts otherwise the same.
+        capitals = [f"^{text[at - 1 : at]:1}{it}" for at, it in enumerate(text) if it.isupper()]
+        counts: dict[str, float] = dict(Counter([*marked[1:-1], *capitals]))
         for start, first in enumerate(marked):
             for gap, second in enumerate(marked[start + 1 : start + 9]):
                 counts[first + second] = counts.get(first + second, 0.0) + self.decay**gap
