@@ -53,8 +53,8 @@ def may_run_from_zero(cues: Array) -> Array:
 
 def check_zeros(cues: Array, stored: Array) -> None:
     """Raise InputError if a cue of 1 and 0, here ±1, means another pattern when 0 is unknown."""
-    patterns = _sample(stored).reshape(-1, cues.shape[1]).T
     for part in chunks(len(cues), _AT_ONCE):
+        patterns = _sample(stored).reshape(-1, cues.shape[1]).T
         overlaps, is_on = cues[part] @ patterns, (cues[part] > 0).astype(np.float32)
         holds_all = is_on @ patterns == is_on.sum(axis=1, keepdims=True).clip(1)
         best = overlaps.max(axis=1, keepdims=True)
@@ -167,8 +167,7 @@ def _as_numbers(
         gain = np.ones((len(cues), 1))
         gain[is_faint] = np.sqrt(np.mean(stored**2)) / (sizes + _EXACT)
         yield _Reading("faintly from −1 to 1", cues, _where(is_faint, chance), gain), False
-    # The top that each cue is expected to have. Fractions are no faint bytes, and zeros that the
-    # stored greys lack are the bottom of a range.
+    # A cue likely runs to 1 if it has fractions beside bytes, or zeros that the stored greys lack.
     is_unit = (peaks <= 1) & (numbers % 1 > 0).any(axis=1) & ((usual or 0) > 1)
     is_unit |= ((numbers == 0).sum(axis=1) > 1) & (lows == 0) & (usual == 0 and stored.all())
     # An array is on the stored scale, unless another fits better than luck could make it.
