@@ -1,5 +1,6 @@
 """One model of a drawing: marks that differ from smooth paper, on a sheet that may have a surround.
 
+Wherever the evidence for that is weak, a picture keeps its own tones, and its dark is the ink.
 A picture is an array of rows × columns × bands, with one band or three, from 0 (black) to 1.
 """
 
@@ -9,7 +10,6 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.memo import cached_property
-from bamstudio.patterns.formats.looks import is_letter
 
 LUMINANCE = np.array([0.299, 0.587, 0.114], np.float32)
 SMALLEST_DRAWING = 10  # smaller letters touch their edges, and show too little paper to measure
@@ -17,21 +17,6 @@ SMALLEST_SCAN = 24
 _SMALLEST_PAGE = 100  # in smaller pictures, what is dark along an edge is part of the pattern
 _SIDE = 160  # of the thumbnail on which the paper is estimated
 _AROUND = np.ones((3, 3), bool)
-# Matplotlib's colour maps, in even steps. Those in `_TWO_WAY` are often reversed.
-_MAPS = {
-    "viridis": "440154 482374 404387 345e8d 29788e 20908c 22a784 44be70 79d151 bdde26 fde724",
-    "plasma": "0c0786 40039c 6a00a7 8f0da3 b02a8f cb4777 e06461 f2844b fca635 fcce25 eff821",
-    "magma": "000003 140d35 3b0f6f 63197f 8c2980 b63679 dd4968 f6705b fd9f6c fdcf92 fbfcbf",
-    "inferno": "000003 160b39 410967 6a176e 932567 bb3754 dc5039 f37719 fba40a f5d745 fcfea4",
-    "cividis": "00224d 083370 35456c 4e566c 666970 7c7b78 948e77 aea271 c8b765 e4ce51 fde737",
-    "coolwarm": "3a4cc0 5876e2 7b9ef8 9dbdfe c0d3f5 dddcdb f1cab6 f6ab8d ed8467 d65243 b30326",
-    "jet": "00007f 0000f1 004cff 00b0ff 29ffcd 7cff79 cdff29 ffc400 ff6700 f10700 7f0000",
-    "turbo": "30123b 4458cb 3e9bfe 18d5cc 46f783 a4fc3b e1dc37 fda330 ef5a11 c32402 7a0402",
-    "RdBu": "67001f b0172a d6604d f3a380 fddbc7 f6f6f6 d1e5f0 90c4dd 4393c3 2064aa 053061",
-    "RdYlGn": "a50026 d62f26 f46d43 fcac60 fee08b fefebd d9ef8b a4d869 66bd63 19974f 006837",
-    "Spectral": "9e0142 d33c4e f46d43 fcac60 fee08b fefebe e6f598 a9dca4 66c2a5 3286bc 5e4fa2",
-}
-_TWO_WAY = ("RdBu", "RdYlGn", "Spectral")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +32,9 @@ class Page:
 
     @cached_property
     def sheet(self) -> Array:
-        """A mask of the thumbnail, which leaves out a desk, a margin or a scanner's border."""
-        small, side = self._thumbnail, min(self.picture.shape[:2])
-        found = _panel(small) if side >= 2 * SMALLEST_SCAN else None
-        if found is None and side >= _SMALLEST_PAGE:
-            found = ~_border(grey(small))
+        """A mask of the thumbnail, which leaves out the desk around a page."""
+        small = self._thumbnail
+        found = _page_on_desk(small) if min(self.picture.shape[:2]) >= _SMALLEST_PAGE else None
         return np.ones(small.shape[:2], bool) if found is None else found
 
     @cached_property
@@ -64,43 +47,52 @@ class Page:
         return bool(np.ptp(self._small, axis=2).max() > 0.125)
 
     @cached_property
-    def _map(self) -> Array | None:
-        """The colours of a Matplotlib colour map, if the picture is an array drawn in it."""
-        if not self.is_coloured:
-            return None
-        step = -(-max(self.picture.shape[:2]) // _SIDE)
-        pixels = self.picture[::step, ::step][self.sheet][::3]
-        for name, way in [(it, 1) for it in _MAPS] + [(it, -1) for it in _TWO_WAY]:
-            stops = np.reshape(list(bytes.fromhex(_MAPS[name])), (-1, 3))[::way] / 255
-            low, high = (abs(pixels - stops[end]).max(axis=1) < 0.006 for end in (0, -1))
-            if low.mean() > max(0.1, 4 * high.mean() * (name in _TWO_WAY)):
-                colours = np.linspace(stops[:-1], stops[1:], 26, axis=1).reshape(-1, 3)
-                misses = _nearest(pixels[abs(pixels - colours[0]).max(axis=1) > 0.1], colours)[0]
-                if (misses < 0.15).sum() >= len(misses) / 2:
-                    return colours
-        return None
+    def _has_white_margin(self) -> bool:
+        return bool(np.percentile(_rim(grey(self._small)), 10) > 0.93)
 
     @cached_property
-    def _ground(self) -> Array | None:
-        """The paper's colour in a plot of flat cells, where strokes may run along its edges."""
-        margin, cells = _rim(self._thumbnail), self._thumbnail[self.sheet]
-        is_flat = (abs(np.diff(cells, axis=0)).max(axis=1) < 0.002).mean() > 0.7
-        if self.sheet.all() or not is_flat or np.ptp(margin, axis=0).max() > 0.02:
-            return None
-        colours, counts = np.unique(cells.round(3), axis=0, return_counts=True)
-        gaps, is_common = abs(colours - margin[0]).max(axis=1), counts > 0.25 * len(cells)
-        is_tint = (gaps > 0.002) & (gaps < 0.1)  # which is the paper even under a bold letter
-        best = np.where(is_tint & is_common, len(cells), counts).argmax()
-        return colours[best] if is_common.any() else None
+    def _block(self) -> Array:
+        """The pixels of a plot, a photograph or a wide shape within a white margin, if any."""
+        from scipy.ndimage import uniform_filter
+
+        tint = 1 - self._small.min(axis=2)
+        is_tinted = (tint > tint.max() / 3) & self._has_white_margin
+        is_wide = uniform_filter(1.0 * is_tinted, min(tint.shape) // 3 + 1).max() > 0.8
+        return self._small[is_tinted & is_wide]
 
     @cached_property
     def _flat_paper(self) -> Array | None:
-        """The paper's colour, if it is a plot's ground or the same all round."""
-        if self._ground is not None:
-            return self._ground
+        """The paper's colour, if it is the same all round."""
         colour: Array = np.median(_rim(self._small), axis=0)
         is_paper = abs(self._small - colour).max(axis=2) < 0.02
         return colour if _rim(is_paper).mean() > 0.9 and is_paper.mean() > 0.3 else None
+
+    @cached_property
+    def _contrast_mix(self) -> Array | None:
+        """A mix of bands that tells flat colours apart, if they are about equally bright."""
+        if not self.is_coloured:
+            return None
+        pixels = self._small[self._small.min(axis=2) < 0.85]
+        steps = pixels - np.random.default_rng(0).permutation(pixels)
+        steps = steps[abs(steps).max(axis=1) > 0.3]
+        commonest = np.bincount((pixels * 15).round().astype(int) @ [256, 16, 1]).max(initial=0)
+        flat, filled = (0.15, 0.2) if self._has_white_margin else (0.3, 0.8)
+        is_flat = commonest > flat * len(pixels) and len(pixels) > filled * self.sheet.size
+        if not (is_flat and len(steps)):
+            return None
+        mixes = np.r_[[LUMINANCE], (LUMINANCE + 2 * np.eye(3)) / 3].astype(np.float32)
+        shown = abs(steps @ mixes.T) / abs(steps).max(axis=1)[:, None]
+        return mixes[shown.mean(axis=0).argmax()] if (shown[:, 0] < 0.42).mean() > 0.15 else None
+
+    @cached_property
+    def _is_cut_close(self) -> bool:
+        """Whether the picture is nearly all of two tones, as a bold letter with no margin is."""
+        tones = grey(self._small)
+        dark, light = np.percentile(tones, [8, 92])
+        gap, darkest = light - dark, np.percentile(grey(self.picture), 0.05)
+        ends = [(abs(tones - it) < 0.12 * gap).mean() for it in (dark, light)]
+        is_shadow = darkest < dark - 0.35 * gap  # since there are darker marks in it
+        return bool(gap > 0.15 and 1 - sum(ends) < min(0.2, 0.8 * min(ends)) and not is_shadow)
 
     @cached_property
     def _band(self) -> tuple[Array, float]:
@@ -121,22 +113,28 @@ class Page:
     @cached_property
     def lightness(self) -> int:
         """How surely the marks are lighter than the paper: from −2 (surely darker) to 2."""
-        if self._map is not None:
-            return 2
-        if self._ground is not None:
-            return 2 if (self._small - self._ground)[self.sheet].mean() > 0 else -2
+        from scipy.ndimage import label
+
         (mix, skew), side = self._band, min(self.picture.shape[:2])
         tones = grey(self._small @ mix)
-        if not (span := np.ptp(tones)):
+        is_high, is_grey = tones > (tones.min() + tones.max()) / 2, not has_two_tones(tones)
+        if side < 7 or not is_high.any() or _is_dithered(grey(self.picture)):
             return 0
-        is_high = tones > tones.min() + span / 2
-        on_rim, is_grey = _rim(is_high).mean(), not has_two_tones(tones)
-        if side >= 7 and min(on_rim, 1 - on_rim) < 0.03 and abs(is_high.mean() - on_rim) < 0.6:
-            return (1 if on_rim < 0.5 else -1) * (1 + (is_grey or side >= SMALLEST_SCAN))
-        is_cut_close = _shares(tones)[::2].sum() > 0.6 and 0.25 < is_high.mean() < 0.75
-        if side >= SMALLEST_SCAN and not is_cut_close:
-            return int(np.sign(skew)) * (int(abs(skew) > 0.1) + int(abs(skew) > 0.7))
-        return _lightness_of_letter(tones)
+        on_rim, share = _rim(is_high).mean(), is_high.mean()
+        if on_rim > 0.97 or (on_rim < 0.03 and share < 0.6):
+            is_sure = is_grey or (side >= SMALLEST_SCAN and abs(share - on_rim) < 0.3)
+            return (1 if on_rim < 0.5 else -1) * (1 + is_sure)
+        if side >= SMALLEST_SCAN and abs(skew) > 0.7 and not self._is_cut_close:
+            return 2 if skew > 0 else -2
+        # One light piece that parts the dark from top to bottom is not the paper of a dark letter.
+        pieces, count = label(tones > tones.min() + 0.3 * np.ptp(tones), _AROUND)
+        is_letter = (
+            count == 1 < label(pieces == 0, _AROUND)[1] and pieces[0].any() and pieces[-1].any()
+        )
+        is_telling = (is_grey or side >= SMALLEST_DRAWING) and side < SMALLEST_SCAN
+        if (is_letter and is_telling and on_rim < 0.5) or (on_rim < 0.15 and share < 0.3):
+            return 1
+        return -int(on_rim > 0.6) * (1 + is_grey)
 
     def _lit_paper(self, small: Array) -> Array:
         """Return a thumbnail of one band with its dark marks filled in, and its shadows kept."""
@@ -155,9 +153,7 @@ class Page:
     def _depth(self, picture: Array, is_light: bool) -> Array:
         """Return how far each pixel is from the paper, as a share of the way to black or white."""
         paper = self._flat_paper
-        if self._map is not None:
-            steps, room = _nearest(picture, self._map)[1][..., None] / len(self._map), np.ones(1)
-        elif paper is None or not (self.is_coloured or (self.lightness > 0) == is_light):
+        if paper is None or not (self.is_coloured or (self.lightness > 0) == is_light):
             picture, small = (it @ self._band[0] for it in (picture, self._small))
             picture, small = (1 - picture, 1 - small) if is_light else (picture, small)
             paper = _resized(self._lit_paper(small), picture.shape[:2])
@@ -169,35 +165,37 @@ class Page:
         if steps.shape[2] == 3:  # JPEG blurs colour, so it counts only where brightness fails
             widest = np.maximum.reduce(list(np.moveaxis(abs(steps), 2, 0)))
             strong = widest > max(widest.max() / 2, 0.12)
-            if (strong & (depth < 0.4 * widest)).sum() > strong.sum() / 4:
+            if self._contrast_mix is not None and not self._has_white_margin:
+                depth = widest.clip(0, 0.4)  # the middle of a stroke may be dim in a heat map
+            elif (strong & (depth < 0.4 * widest)).sum() > strong.sum() / 4:
                 depth = widest
         depth = depth / np.maximum(room, 0.3 * room.max() + 0.01)
         if not self.sheet.all():
             depth *= _resized(self.sheet[..., None], picture.shape[:2])[..., 0] > 0.5
         return depth
 
-    @cached_property
+    @property
     def is_drawing(self) -> bool:
-        """Whether the picture is marks on paper, and no photograph."""
+        return self._doubt < 1
+
+    @cached_property
+    def _doubt(self) -> float:
+        """How much the picture looks like a photograph, rather than marks on paper."""
         from scipy import ndimage
 
-        small, tones = self._small, grey(self._small)
-        span, side = np.ptp(tones), min(self.picture.shape[:2])
-        if self._map is not None or has_two_tones(grey(self.picture)):
-            return True
-        dark, middle, light = _shares(tones[self.sheet])
-        if side < SMALLEST_SCAN:  # a small drawing is much paper, and strong ink
-            is_pure = max(dark * (tones.min() < 0.075), light * (tones.max() > 0.925)) > 0.3
-            on_rim = _rim(abs(tones - np.median(tones)) <= 0.15 * span).mean()
-            is_framed = middle > 0.5 and on_rim > 0.85 and span > 0.25
-            is_dim = side < SMALLEST_DRAWING and (tones == 0).mean() > 0.3  # as with levels to 16
-            return bool(is_dim or is_framed or (is_pure and span > 0.45))
-        if min(dark, light) > 0.1 and dark + light > 0.8 and span > 0.45:
-            return True  # a bold letter that is cut close
+        small, side = self._small, min(self.picture.shape[:2])
+        if has_two_tones(grey(self.picture)) or self._contrast_mix is not None:
+            return 0
+        if side < SMALLEST_SCAN:
+            return 0 if _is_small_drawing(grey(small)) else 1
+        if len(block := self._block):  # which is drawn if it is much of one colour
+            return 1.6 * float((abs(block - np.median(block, axis=0)).max(axis=1) > 0.05).mean())
+        if self._is_cut_close:
+            return 0
         depth = self._depth(small, self.lightness > 0)
         grain, pen = _grain_and_pen(depth, depth[self.sheet])
         if pen < grain + 0.02:
-            return False
+            return 1
         share = (depth - grain) / (pen - grain)
         faint = share > 0.2
         boxes = ndimage.find_objects(ndimage.label(faint, _AROUND)[0])
@@ -205,7 +203,7 @@ class Page:
         is_still = ndimage.morphological_gradient(small, (3, 3, 1)).max(axis=2) < 0.004
         detail = ndimage.binary_erosion(faint & ~is_still, _AROUND, 2).sum() / faint.sum()
         if is_still[self.sheet].mean() > 0.5 and detail < 0.2 and _rim(faint).mean() < 0.2:
-            return True  # a program drew it on a flat ground
+            return 0  # a program drew it on a flat ground
         wide = ndimage.binary_opening(faint, np.ones((2, 2)))  # which ruled lines are not
         core = ndimage.uniform_filter(share)[ndimage.binary_erosion(faint, _AROUND, 3)]
         edge = share[self.sheet & ~ndimage.binary_erosion(self.sheet)]
@@ -219,24 +217,29 @@ class Page:
             5 * grain / pen - 1.5,  # rough paper
             2 * core.std() if core.size > 0.1 * faint.sum() else 0,  # shading within a mark
             20 * ((0.3 if self.lightness > 0 else 0.12) - length),  # stars or specks
+            0 if side >= _SMALLEST_PAGE else 12 * _unevenness(small, ~faint) / pen - 0.4,
         )
-        return bool(np.clip(doubts, 0, None).sum() < 1)
+        return float(np.clip(doubts, 0, None).sum())
 
     def marks(self, is_light: bool, keeps_faint: bool = False) -> Array | None:
         """Return the marks from 0 (paper) to 1 (pen), or None if the picture's tones should stay.
 
-        They stay in greys on pure white or black, and in a picture that shows no paper.
+        They stay in greys on pure white or black, in a photograph, and where no paper shows.
         """
         tones, small = (grey(it if is_light else 1 - it) for it in (self.picture, self._small))
         is_pure = (small < (0.1 if is_light else 0.015)).mean() > 0.3
         is_strong = not self.is_coloured and (keeps_faint or tones.max() > 0.6)
-        is_clean = is_strong and (is_pure or max(tones.shape) < SMALLEST_SCAN)
-        is_mapped = self._map is not None
-        if not is_mapped and (min(tones.shape) < SMALLEST_DRAWING or is_clean) and self.sheet.all():
+        is_clean = is_strong and (is_pure or max(tones.shape) < SMALLEST_SCAN) and self.sheet.all()
+        mix, is_tiny = self._contrast_mix, min(tones.shape) < SMALLEST_DRAWING
+        if mix is None and (is_clean or is_tiny or self._doubt > (1 if len(self._block) else 5)):
             return None
+        is_full = (mix is not None or self._is_cut_close) and self._flat_paper is None
+        if len(self._block) or (is_full and self.sheet.all()):
+            # Too little paper shows to measure against, so the tones are only stretched.
+            tones = tones if mix is None else (self.picture if is_light else 1 - self.picture) @ mix
+            low, high = np.percentile(tones, [3, 99.9])
+            return ((tones - low) / max(high - low, 0.1)).clip(0, 1).astype(np.float32)
         depth = self._depth(self.picture, is_light)
-        if is_clean or is_mapped:
-            return (depth / max(depth.max(), 0.1)).clip(0, 1).astype(np.float32)
         grain, pen = _grain_and_pen(depth, depth)
         is_unclear = pen < 2.5 * grain or np.ptp(self._small, axis=(0, 1)).max() < 0.25
         if pen < 1.3 * grain + 0.02 or (is_unclear and not self.is_drawing):
@@ -253,34 +256,31 @@ def has_two_tones(values: Array) -> bool:
     return bool(((values == values.min()) | (values == values.max())).all())
 
 
-def _shares(tones: Array) -> Array:
-    """Return the shares of the pixels that are near the darkest, median and lightest tone."""
-    ends = np.percentile(tones, [0, 50, 100])
-    return (abs(tones.reshape(-1, 1) - ends) <= 0.1 * np.ptp(ends)).mean(axis=0)
-
-
-def _lightness_of_letter(tones: Array) -> int:
-    """Return the lightness of a letter that touches the edges, as `Page.lightness` counts it.
-
-    A letter is one thin piece, which cuts its paper into several and leaves it the corners.
-    """
+def _is_small_drawing(tones: Array) -> bool:
+    """Return whether a picture is one long mark, on black, on white or within a plain ground."""
     from scipy.ndimage import label
 
-    is_high, is_grey = tones > (tones.min() + tones.max()) / 2, not has_two_tones(tones)
-    edges = [np.diff(it, axis=0).any(axis=1).nonzero()[0] + 1 for it in (is_high, is_high.T)]
-    cell = np.gcd.reduce(np.concatenate(edges))
-    if not is_grey and min(tones.shape) < SMALLEST_DRAWING * cell:  # few cells, so ask for more
-        cells = is_high[::cell, ::cell]
-        both = [(it, it.any(axis=0)) for it in (cells, ~cells)]
-        light, dark = (is_letter(it, 3) and (used == used[::-1]).all() for it, used in both)
-        return int(light) - int(dark)
-    light, dark = (label(it > it.min() + 0.3 * np.ptp(it), _AROUND)[1] for it in (tones, -tones))
-    ratio = _thickness(~is_high) / _thickness(is_high)
-    votes = 2 * (int(light == 1) - int(dark == 1)) + int(ratio > 1.3) - int(ratio < 1 / 1.3)
-    corners = 2 - is_high[[0, 0, -1, -1], [0, -1, 0, -1]].sum()
-    is_small = max(tones.shape) < SMALLEST_SCAN  # so it is a digit, and has no serifs
-    votes += (corners + 1 - 2 * _rim(is_high).mean()) * (1 if is_grey and is_small else 0.25)
-    return int(np.sign(votes)) * (int(abs(votes) > 0.9) + int(is_grey and abs(votes) > 3.5))
+    if len(tones) < SMALLEST_DRAWING and np.percentile(tones, 30) == tones.min() < 0.2:
+        return True  # on any dark ground, and however dim, as with levels up to 16
+    ground = max((0, 1), key=lambda it: (abs(tones - it) < 0.04).sum())
+    is_pure = (abs(tones - ground) < 0.04).mean() > 0.3 and np.ptp(tones) > 0.45
+    steps = abs(tones - (ground if is_pure else np.median(_rim(tones))))
+    is_framed = (_rim(steps) < 0.15 * steps.max()).mean() > 0.95 and steps.max() > 0.25
+    pieces, count = label(steps > 0.35 * steps.max(), _AROUND)
+    return bool((is_pure or is_framed) and count <= 3 and (pieces > 0).any(axis=1).mean() > 0.4)
+
+
+def _is_dithered(tones: Array) -> bool:
+    """Return whether a picture of two tones shows greys as scattered dots."""
+    from scipy.ndimage import label
+
+    return has_two_tones(tones) and label(tones > tones.min())[1] > 2 * max(tones.shape)
+
+
+def _unevenness(picture: Array, mask: Array) -> float:
+    """Return how far the masked pixels lie from an even slope, as a root mean square."""
+    places = np.c_[np.argwhere(mask), np.ones(mask.sum())]
+    return float((picture[mask] - places @ np.linalg.lstsq(places, picture[mask])[0]).std())
 
 
 def _grain_and_pen(depth: Array, sample: Array) -> tuple[float, float]:
@@ -308,8 +308,8 @@ def _without_specks(depth: Array, level: float) -> Array:
     return rest if longest < max(depth.shape) / 7 or is_in_margin else depth
 
 
-def _panel(small: Array) -> Array | None:
-    """Return a mask of the four-sided page or plot that lies within a smooth surround, if any."""
+def _page_on_desk(small: Array) -> Array | None:
+    """Return a mask of the four-sided page that lies within a smooth surround, if any."""
     from scipy import ndimage
     from scipy.spatial import ConvexHull
 
@@ -320,42 +320,22 @@ def _panel(small: Array) -> Array | None:
     sizes = np.bincount(pieces.ravel())[1:]
     if sizes.max(initial=0) < max(0.15 * pieces.size, 0.65 * (~outside).sum()):
         return None
-    outline = ConvexHull(points := np.argwhere(pieces == sizes.argmax() + 1))
+    outline = ConvexHull(np.argwhere(pieces == sizes.argmax() + 1))
     normals, places = outline.equations[:, :2].T, np.moveaxis(np.indices(pieces.shape), 0, 2)
     inset = -(places @ normals + outline.equations[:, 2]).max(axis=2)
-    corners, sheet = points[outline.vertices], inset > 3
-    along, across = corners @ normals, corners[:, ::-1] * [1, -1] @ normals
-    box = (np.ptp(along, axis=0) * np.ptp(across, axis=0)).min()  # the least rectangle around it
+    sheet = inset > 3
     # The area of a parallelogram is 12 times the root of its covariance's determinant.
     roundness = (inset > 0).sum() / (12 * np.sqrt(np.linalg.det(np.cov(places[inset > 0].T))))
     is_marked = (relief[inset > 4] > 0.03 + 2 * np.median(relief)).sum() >= 20
-    beside = grey(small)[outside & (inset > -5)]  # two tones here are paper and a band of ink
-    is_banded = beside.size and np.ptp(beside) > 0.6 * np.ptp(grey(small))
-    if outline.volume < 0.8 * box or roundness > 1.012 or not is_marked or is_banded:
+    if not (0.95 < roundness < 1.012 and is_marked):
         return None
+    darkest, lightest = np.percentile(small[sheet & (inset < 5)], [2, 98], axis=0)
     # The holes of a square letter have the surround's colour, and are as thick as its strokes.
     surround = _filled(small, inset < max(-1.5, inset.min() + 0.5))
     holes = sheet & (abs(small - surround).max(axis=2) < 0.05 + np.median(relief) / 2)
-    is_closed = holes[sheet & (inset < 4.5)].mean() < 0.12
-    is_dot = not np.median(relief) and 0 < holes.any(axis=1).sum() < 0.3 * sheet.any(axis=1).sum()
-    is_ground = _thickness(sheet & ~holes) > 1.5 * _thickness(holes)
-    is_bare = is_dot and not np.ptp(grey(small)[ndimage.binary_erosion(sheet & ~holes, _AROUND)])
-    return sheet if is_closed and is_ground and not is_bare else None
-
-
-def _border(tones: Array) -> Array:
-    """Return a mask of the dark bands along whole sides of a light page that no stroke touches."""
-    from scipy.ndimage import binary_dilation, label
-
-    dark = tones < 0.4 * tones.max()
-    sides = [it for it in range(4) if np.rot90(dark, it)[0].mean() > 0.9]
-    if not sides or dark.mean() > 0.6:
-        return np.zeros_like(dark)
-    pieces, _ = label(marked := tones < 0.75 * np.median(tones[~dark]), _AROUND)
-    bands = np.isin(pieces, [np.rot90(pieces, it)[0].max() for it in sides])
-    is_written = 0 < (marks := marked & ~bands).sum() < 0.15 * (~bands).sum()
-    is_border = is_written and _thickness(~marked) > 2.5 * _thickness(marks)
-    return binary_dilation(bands, iterations=2) & is_border
+    is_paper = _thickness(sheet & ~holes) > 1.5 * _thickness(holes)
+    is_plot = np.median(_rim(small)) > 0.96 and darkest.min() < 0.6  # dark within a white margin
+    return sheet if is_paper and not is_plot and (darkest > 0.4 * lightest).all() else None
 
 
 def _filled(picture: Array, known: Array) -> Array:
@@ -375,14 +355,6 @@ def _resized(picture: Array, shape: tuple[int, ...]) -> Array:
     how = Image.Resampling.BOX if shape[0] < len(picture) else Image.Resampling.BILINEAR
     bands = (Image.fromarray(it.astype(np.float32)) for it in np.moveaxis(picture, 2, 0))
     return np.dstack([np.asarray(it.resize((shape[1], shape[0]), how)) for it in bands])
-
-
-def _nearest(pixels: Array, colours: Array) -> tuple[Array, Array]:
-    """Return each pixel's distance from the nearest of the colours, and that colour's index."""
-    from scipy.spatial import KDTree
-
-    distances, indices = KDTree(colours).query(pixels)
-    return distances, indices
 
 
 def _rim(values: Array) -> Array:

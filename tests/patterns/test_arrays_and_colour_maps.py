@@ -91,10 +91,13 @@ def test_a_tiff_in_deep_grey_with_alpha_is_not_called_damaged(tmp_path):
         bs.read_patterns(tmp_path / "a.tif")
 
 
-@pytest.mark.parametrize("colours", ["RdBu", "RdBu_r", "turbo", "Spectral", "jet", "viridis"])
-def test_a_digit_in_a_colour_map_keeps_its_levels(tmp_path, colours):
+@pytest.mark.parametrize(
+    "colours", ["bwr", "coolwarm", "RdBu", "turbo", "Spectral", "jet", "viridis"]
+)
+def test_a_digit_in_a_colour_map_is_ink_on_paper(tmp_path, colours):
     imsave(tmp_path / "a.png", LEVELS[0], cmap=colours)
-    np.testing.assert_allclose(bs.read_patterns(tmp_path / "a.png")[0], DIGITS[0], atol=0.05)
+    values = bs.read_patterns(tmp_path / "a.png")[0]
+    assert (values[DIGITS[0] > 0.5] > 0).mean() > 0.95 and (values[DIGITS[0] == -1] == -1).all()
 
 
 @pytest.mark.parametrize("ground", ["white", (0, 0, 0, 0)])

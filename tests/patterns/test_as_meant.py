@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from matplotlib.figure import Figure
 from PIL import Image
 from scipy.io import savemat
 
@@ -13,20 +12,6 @@ from tests.photographs import photographs
 
 DIGIT = np.zeros((8, 8))
 DIGIT[:, 2:6] = [4, 16, 13, 7]
-
-
-@pytest.mark.parametrize("transparent", [False, True])
-@pytest.mark.parametrize("grid", [LETTERS[5] > 0, DIGIT / 16], ids=["bits", "greys"])
-def test_the_ground_of_a_plot_cut_close_is_paper(tmp_path, grid, transparent):
-    figure = Figure((3, 2.4), 60)
-    plot = figure.subplots()
-    plot.imshow(grid)
-    plot.axis("off")
-    figure.savefig(path := tmp_path / "a.png", bbox_inches="tight", transparent=transparent)
-    values = bs.read_patterns(path)[0]
-    centres = (6 + (np.arange(len(grid)) + 0.5) * (len(values) - 12) / len(grid)).astype(int)
-    cells = values[centres][:, centres]
-    assert cells[grid == 0].max() == values[0, 0] == -1 and cells[grid == 1].min() > 0.9
 
 
 def test_a_small_yellow_letter_on_blue_is_ink_as_jpeg():

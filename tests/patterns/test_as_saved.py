@@ -7,7 +7,6 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
-from matplotlib.figure import Figure
 from matplotlib.image import imsave
 from openpyxl import Workbook
 from PIL import Image
@@ -39,23 +38,6 @@ def offers(path):
         found.append(bs.read_patterns(path, **options).values)
         assert found[-1].shape == tuple(map(int, shape))
     return [flat(it) for it in found]
-
-
-@pytest.mark.filterwarnings("ignore:The pictures were")
-@pytest.mark.parametrize("axes", ["on", "off"])
-@pytest.mark.parametrize("colours", ["viridis", "coolwarm", "Blues"])
-def test_a_plotted_letter_is_ink_on_paper(tmp_path, colours, axes):
-    figure = Figure()
-    plot = figure.subplots()
-    plot.imshow(GRIDS[0], cmap=colours)
-    plot.axis(axes)
-    figure.savefig(tmp_path / "a.png")
-    centres = plot.transData.transform([(across, down) for down, across in np.ndindex(5, 5)])
-    across, up = (centres / 10).astype(int).T  # 640 pixels become 64 cells
-    path = tmp_path / "a.png"
-    for values in (bs.read_patterns(path)[0], imported(path).changes["pairs"].x[0]):
-        assert (values[47 - up, across] * FLAT[0]).min() > 0.5
-        assert values[0, 0] == -1
 
 
 def test_a_soft_red_letter_on_blue_is_ink(tmp_path):

@@ -45,6 +45,9 @@ DRAWINGS = {
     "chalk": lambda: lit(coloured([255] * 3, [40, 70, 50])),
     "dark desk": lambda: lit(surrounded([70, 45, 25])),
     "brown desk": lambda: surrounded([160, 125, 90]),
+    "white lid": lambda: np.pad(
+        np.where(PEN, 150, 215)[12:-12, 30:-30], [(12,), (30,)], constant_values=255
+    ),
     "grey desk": lambda: surrounded([200] * 3),
     "dark window": lambda: surrounded([32] * 3),
     "two pens": lambda: coloured(np.repeat([[0, 0, 0], [255, 200, 0]], 200, 0), [255] * 3),

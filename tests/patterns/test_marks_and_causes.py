@@ -197,7 +197,7 @@ def test_an_array_saved_in_matplotlib_s_colours(tmp_path, cell):
     from matplotlib.image import imsave
 
     imsave(tmp_path / "a.png", grid := SHAPES[1].repeat(cell, 0).repeat(cell, 1))
-    assert np.array_equal(bs.read_patterns(tmp_path / "a.png")[0], grid)
+    assert np.array_equal(bs.read_patterns(tmp_path / "a.png")[0], -grid)  # purple is the darker
 
 
 def test_bytes_in_a_32_bit_picture_beside_a_16_bit_one(tmp_path):

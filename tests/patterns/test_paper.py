@@ -4,6 +4,8 @@ import io
 
 import numpy as np
 import pytest
+from matplotlib import colormaps
+from matplotlib.cbook import get_sample_data
 from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont
 from PIL import Image, ImageDraw, ImageFont
@@ -13,9 +15,11 @@ from sklearn.datasets import load_digits
 import bamstudio as bs
 from bamstudio.patterns.digits import digit_sample
 from tests.patterns.files import LETTERS, F, pen_drawing, photographed, picture_bytes, read_pasted
+from tests.photographs import photographs
 
 PEN = np.pad(pen_drawing(100, 4) < 128, 30)
 FIVE, ONE = load_digits().images[[5, 21]] / 16
+NINE = (digit_sample().values[600] + 1) / 2
 
 
 def page(desk, paper, pen):
@@ -34,19 +38,6 @@ def test_only_the_strokes_of_a_shaded_page_are_ink(desk, paper, pen):
     assert (found[0][PEN] > 0).mean() > 0.95 and found[0][~binary_dilation(PEN)].max() < 0
 
 
-@pytest.mark.parametrize("axes", ["on", "off"])
-def test_the_black_ground_of_a_grey_plot_is_paper(axes):
-    digit, figure = digit_sample().values[600], Figure((3, 2.4), 70)
-    plot = figure.subplots()
-    plot.imshow(digit, cmap="gray")
-    plot.axis(axes)
-    figure.savefig(stream := io.BytesIO())
-    values = read_pasted(stream.getvalue())[0]
-    across, up = plot.transData.transform([it[::-1] for it in np.ndindex(28, 28)]).astype(int).T
-    assert abs(values[len(values) - 1 - up, across] - digit.ravel()).mean() < 0.05
-    assert values[0, 0] == -1
-
-
 def test_a_square_letter_in_a_margin_is_no_page():
     for letter in np.pad(np.kron(LETTERS, np.ones((14, 14))), [(0,), (15,), (15,)]) > 0:
         assert np.array_equal(read_pasted(picture_bytes(255 * ~letter))[0] > 0, letter)
@@ -54,11 +45,11 @@ def test_a_square_letter_in_a_margin_is_no_page():
 
 @pytest.mark.parametrize("cell", [1, 8])
 @pytest.mark.parametrize("is_light", [False, True])
-def test_small_letters_that_touch_the_edges(tmp_path, is_light, cell):
+def test_small_letters_that_touch_the_edges_keep_their_tones(tmp_path, is_light, cell):
     letters = LETTERS.repeat(cell, 1).repeat(cell, 2)
     for index, letter in enumerate(letters):
         (tmp_path / f"{index}.png").write_bytes(picture_bytes(255 * ((letter > 0) == is_light)))
-    assert np.array_equal(bs.read_patterns(tmp_path), letters)
+    assert np.array_equal(bs.read_patterns(tmp_path), -letters if is_light else letters)
 
 
 def test_a_pen_that_presses_unevenly_is_no_photograph():
@@ -79,23 +70,75 @@ def test_strokes_along_the_edge_of_a_tinted_ground_are_ink(letter):
     assert np.array_equal(read_pasted(picture_bytes(levels))[0][20:-10:20, 20:-10:20] > 0, letter)
 
 
-@pytest.mark.parametrize("axes", ["on", "off"])
-@pytest.mark.parametrize(
-    ("grid", "colours"),
-    [(F > 0, "Reds"), (F > 0, "magma"), (ONE, "gray")]
-    + [(FIVE, it) for it in ("gray", "hot", "Reds")],
-)
-def test_strokes_along_the_edge_of_a_plot_are_ink(grid, colours, axes):
-    figure = Figure()
+def plotted(grid, colours, axes="off", kind="png", **options):
+    """Return the ink, from 0 to 1, that arrives for each cell of a small plot."""
+    figure = Figure((3, 2.4), 50)
     plot = figure.subplots()
     plot.imshow(grid, cmap=colours)
     plot.axis(axes)
     box = figure.get_tightbbox().padded(0.1)
-    figure.savefig(stream := io.BytesIO(), bbox_inches=box)
+    figure.savefig(stream := io.BytesIO(), format=kind, bbox_inches=box, **options)
     values = read_pasted(stream.getvalue())[0]
     places = plot.transData.transform([it[::-1] for it in np.ndindex(grid.shape)]) / figure.dpi
     across, up = ((places - box.p0) / box.size * values.shape[::-1]).astype(int).T
-    assert abs((values[-1 - up, across] + 1) / 2 - grid.ravel()).mean() < 0.08
+    assert values[0, 0] < -0.9, "the margin is white"
+    return (values[-1 - up, across].reshape(grid.shape) + 1) / 2
+
+
+@pytest.mark.parametrize(("axes", "kind"), [("on", "jpg"), ("off", "jpg"), ("on", "png")])
+@pytest.mark.parametrize(
+    ("grid", "colours"),
+    [(F > 0, "Reds"), (F > 0, "magma"), (ONE, "gray"), (FIVE, "hot"), (NINE, "viridis")],
+)
+def test_a_plot_keeps_its_tones(grid, colours, axes, kind):
+    darkness = 1 - colormaps[colours](grid / grid.max())[..., :3] @ [0.299, 0.587, 0.114]
+    assert abs(plotted(grid, colours, axes, kind) - darkness).mean() < 0.1
+
+
+@pytest.mark.parametrize("options", [{"axes": "on"}, {"kind": "jpg"}, {"transparent": True}])
+@pytest.mark.parametrize("colours", ["bwr", "coolwarm", "jet", "RdBu", "viridis"])
+def test_the_two_levels_of_a_heat_map_stay_apart(colours, options):
+    ink = plotted(F > 0, colours, **options)
+    assert abs(ink[F > 0, None] - ink[F < 0]).min() > 0.2
+
+
+@pytest.mark.parametrize("kind", ["PNG", "JPEG"])
+@pytest.mark.parametrize(("paper", "pen"), [(232, 170), (213, 68), (20, 225)])
+def test_strokes_along_the_edge_are_no_shadows(paper, pen, kind):
+    font = ImageFont.truetype(findfont("DejaVu Sans:bold"), 90)
+    for name in "BEHT":
+        ImageDraw.Draw(mask := Image.new("L", (120, 120))).text((5, 5), name, 255, font)
+        cover = np.asarray(mask.crop(mask.getbbox())) / 255
+        ink = read_pasted(picture_bytes(paper + (pen - paper) * cover, kind))[0] > 0
+        assert (ink == ((cover > 0.5) == (pen < paper))).mean() > 0.98
+
+
+def test_a_dark_letter_with_paper_down_one_side_is_ink():
+    letter = np.pad(np.kron(LETTERS[4], np.ones((3, 3))), [(0, 0), (0, 1)], constant_values=-1)
+    assert np.array_equal(read_pasted(picture_bytes(255 * (letter < 0)))[0], letter)
+
+
+def test_a_folder_of_light_handwriting_is_light_ink(shared, tmp_path):
+    letters = np.load(shared / "data/handwriting/capitals.npz")["store_images"].reshape(-1, 20, 16)
+    for index, letter in enumerate(letters[::5]):
+        (tmp_path / f"{index}.png").write_bytes(picture_bytes(255 * (letter > 0)))
+    assert np.array_equal(bs.read_patterns(tmp_path).values > 0, letters[::5] > 0)
+
+
+def test_a_dithered_photograph_is_no_negative():
+    for photo in photographs(128).values:
+        is_white = np.asarray(Image.fromarray(np.uint8((photo + 1) * 127.5)).convert("1"))
+        assert np.array_equal(read_pasted(picture_bytes(255 * is_white))[0] < 0, is_white)
+
+
+@pytest.mark.parametrize("side", [16, 20, 28, 32, 48])
+def test_small_photographs_and_faces_keep_their_tones(side):
+    pictures = [Image.fromarray(np.uint8((it + 1) * 127.5)) for it in photographs(128).values]
+    portrait = Image.open(get_sample_data("grace_hopper.jpg", False))
+    faces = [portrait, portrait.crop((130, 100, 390, 360)), pictures[0].crop((20, 0, 90, 70))]
+    for picture in pictures + faces:
+        levels = np.asarray(picture.resize((side, side)).convert("L"))
+        assert np.allclose(read_pasted(picture_bytes(levels))[0], 1 - levels / 127.5, atol=1e-6)
 
 
 @pytest.mark.parametrize(("paper", "pen", "grain"), [(255, 0, 0), (213, 60, 4)])

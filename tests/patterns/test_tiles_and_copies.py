@@ -75,8 +75,8 @@ def test_sky_and_flat_colours_keep_their_tones_among_drawings(tmp_path):
 
 def test_a_light_digit_that_touches_the_edges_is_ink():
     ring = np.hypot(*np.indices((16, 16)) - 7.5)
-    levels = np.where((ring > 3) & (ring < 8), 255, 0)
-    assert np.array_equal(read_pasted(picture_bytes(levels))[0] > 0, levels > 0)
+    levels = (255 * (2.5 - abs(ring - 5.5))).clip(0, 255)
+    assert np.allclose(read_pasted(picture_bytes(levels))[0], levels / 127.5 - 1, atol=0.01)
 
 
 def test_a_bold_dark_letter_that_fills_the_corners_is_ink():

@@ -73,7 +73,7 @@ def page_of(image: Image.Image, span: Span) -> Page:
     tones, is_solid = grey(picture), cover >= cover.max() / 2
     depth = distance_transform_edt(np.pad(is_solid, 1))[1:-1, 1:-1]
     core = tones[depth >= min(2.5, depth.max())]
-    if np.ptp(tones[is_solid]) < 0.125 or core.min() > 0.65:  # one tone, but for a blended fringe
+    if np.ptp(picture[is_solid], axis=0).max() < 0.125 or core.min() > 0.65:  # but for a fringe
         is_one_tone = np.ptp(tones[cover == cover.max()]) < 0.125
         picture = np.zeros_like(picture[..., :1]) if is_one_tone else 1 - picture
     return Page(1 - (1 - picture) * cover[..., None])
