@@ -70,11 +70,16 @@ def check_not_negative(cues: Array, stored: Array) -> None:
     """Raise InputError if a signed cue has white as +1, and the stored photographs dark."""
     for part in chunks(len(cues), _AT_ONCE):
         same, other = (_misfits(it * cues[part], _sample(stored)).min(axis=1) for it in (1, -1))
-        if (_RARE * other < same).any():
+        if (_chance(cues) * other < same).any():
             raise InputError(
                 "The cue is the negative of a stored photograph, in which dark is +1. Give its "
                 "pixels from 0 to 1, or wrap it in as_given to cue with the negative"
             )
+
+
+def _chance(cues: Array) -> float:
+    """Return how many times better a wrong reading of so few units may fit by luck."""
+    return 1 + 4 / math.sqrt(cues.shape[1])
 
 
 def _sample(stored: Array) -> Array:
@@ -98,7 +103,7 @@ def _readings(
 ) -> Iterator[_Reading]:
     """Yield each scale of the cues with each ink that it may have, the most literal first."""
     own, like = origins.scale or Scale(), known or Scale()
-    chance = 1 + 4 / math.sqrt(cues.shape[1])  # few units may fit a wrong reading by luck
+    chance = _chance(cues)
     is_fixed = origins.is_ink_chosen or stored.shape[3:] == (3,)
     is_picture = own.kind or own.is_rgb_array
     is_grid = stored.ndim == 3 and min(stored.shape[1:]) >= _SMALLEST_GRID
