@@ -66,6 +66,7 @@ class Packing:
         """The signs in 64-bit words, with a column for each vector."""
         words = np.empty((math.ceil(self.units / 64), self.count), np.uint64)
         for part in chunks(self.count, max(1, 2**20 // self.units)):
+            chance_to_cancel()
             words[:, part] = packed(self.values[part]).T
         return frozen(words)
 
