@@ -35,7 +35,7 @@ def read_number(text: str) -> float:
     return value
 
 
-def _cells(line: str) -> list[str]:
+def split_numbers(line: str) -> list[str]:
     """Return the numbers of a line as text. Where spaces or semicolons part them, 0,5 is a half."""
     line = re.sub(r"\s*/\s*", "/", re.sub(r"([-+]) +(?=[\d.])", r"\1", line)).strip(" \t,;")
     has_decimal_commas = re.search(r"[^,\s][\s;]+[^,\s]", line) and not re.search(r",\s", line)
@@ -52,7 +52,7 @@ def read_matrix(text: str) -> tuple[Numbers, ...]:
         text, factor = text[found.end() :], read_number(found[1])
     text = _BRACKETS.sub(" ", _ROW_END.sub("\n", text)).strip()
     lines = text.splitlines() if "\n" in text else text.split(";")
-    rows = [cells for line in lines if (cells := _cells(line))]
+    rows = [cells for line in lines if (cells := split_numbers(line))]
     if not rows:
         raise InputError("Type a row of numbers on each line, such as 0 -2/3 1")
 

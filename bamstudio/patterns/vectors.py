@@ -7,20 +7,27 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
+from bamstudio.patterns.matrices import read_number, split_numbers
 
 _PLAIN = str.maketrans({**dict.fromkeys("−–—‐‑", "-"), **dict.fromkeys("()[]{}<>⟨⟩,&\ufeff", " ")})
 _NAME = re.compile(r"^[^=]*=")
 _TRANSPOSED = re.compile(r"(\^?T|[ᵀ⊤'′])\s*$")
-_UNIT = re.compile(r"\?|[+-]?(\d+\.?\d*|\.\d+)|\S")
+SIGNS = re.compile(r"[-+−–?\s,;]+")
 ARROW = re.compile(r"<?(?:-+|=+)>|[→↔⇄⟶↦⇒⇔|]")
 # The separator between x and y in “x1 = (1, -1), y1 = (1, 1)”.
-SECOND_NAME = re.compile(
-    r"(?<![:\s])(?:[,;\s]|and\b)+(?=[^\W\d]\w*(?:\(\w+\))?\s*=)"
-    r"|(?<=[-+\d)\]])[,;\s]+(?=(?i:target|output|y) ?\d* ?:)"
-)
+SECOND_NAME = re.compile(r"(?<![:\s])(?:[,;\s]|and\b)+(?=[^\W\d]\w*(?:\(\w+\))?\s*=)")
 _SIDES = "x y, s t, a b, p t, in out, input output, input target, inputs outputs, inputs targets"
 SIDE_WORDS = [pair.split() for pair in _SIDES.split(",")]
 _SIDE_NAME = re.compile(r"\b([a-z]+)[^a-z=:]*[=:][^=:]*$")
+_SIDE_COLON = re.compile(
+    rf"(?i)\b({_SIDES.replace(',', '').replace(' ', '|')}) ?(\d*) ?:(?= *[-+−\d(\[])"
+)
+
+
+def with_sides_equated(line: str) -> str:
+    """Return a line such as “x: 1 -1, y: 1 1” as “x= 1 -1, y= 1 1”, and any other unchanged."""
+    equated, count = _SIDE_COLON.subn(r"\1\2=", line)
+    return equated if count == 2 else line
 
 
 def split_sides(lines: list[str], mark: re.Pattern[str] | None = None) -> list[list[str]]:
@@ -52,8 +59,7 @@ def read_vector(
     `real`, any numbers are taken as they are.
     """
     body = _TRANSPOSED.sub("", _NAME.sub("", text)).translate(_PLAIN)
-    read = _real_numbers if real else _numbers
-    rows = [read(line) for line in re.split(r"[;\n]", body) if line.strip()]
+    rows = [_numbers(line, real) for line in re.split(r"[;\n]", body) if line.strip()]
     if not rows:
         raise InputError("Type a value for each unit, such as 1 -1 1 or 101")
     if len({len(row) for row in rows}) > 1:
@@ -74,23 +80,22 @@ def read_vector(
     return values
 
 
-def _real_numbers(line: str) -> list[float]:
-    try:
-        return [np.nan if word == "?" else float(word) for word in line.split()]
-    except ValueError:
-        raise InputError("Expected numbers, such as 2.5 -0.3 0") from None
+def split_units(text: str, off: str = "0") -> list[str]:
+    """Return a vector's values as text. Signs and bits need nothing between them."""
+    if SIGNS.fullmatch(text) or re.fullmatch(r"\s*[01?]{2,}\s*", text):
+        levels = {"+": "1", "1": "1", "0": off, "?": "?"}
+        return [levels.get(it, "-1") for it in re.findall(r"[^\s,;]", text)]
+    return split_numbers(text.strip())
 
 
-def _numbers(line: str) -> list[float]:
-    tight = "".join(line.split())
-    if re.fullmatch(r"[-+?]+|([+-]?1|\?)+|[01?]+", tight):  # the spaces may be missing
-        words = [f"{it}1" if it in "+-" else it for it in re.findall(r"[+-]?1|.", tight)]
-    else:
-        words = [found[0] for found in _UNIT.finditer(re.sub(r"([+-])\s+", r"\1", line))]
+def _numbers(line: str, real: bool) -> list[float]:
+    if not real and re.fullmatch(r"([+-]?1|\?)+|[01?]+", tight := "".join(line.split())):
+        line = re.sub("([01?])", r"\1 ", tight)  # the spaces may be missing
+    words = line.split() if real else split_units(line)
     for word in words:
-        if word != "?" and not (re.search(r"\d", word) and abs(float(word)) <= 1):
+        if not (real or word == "?" or abs(read_number(word)) <= 1):
             raise InputError(f"Expected values from -1 to 1, such as 1 -1 1 or 101, not “{word}”")
-    return [np.nan if word == "?" else float(word) for word in words]
+    return [np.nan if word == "?" else read_number(word) for word in words]
 
 
 def unit_text(value: float, binary: bool = False, grey: bool = False) -> str:
@@ -111,7 +116,7 @@ def vector_text(values: Array, binary: bool = False, real: bool = False, grey: b
 
 def sides_in(text: str, otherwise: int) -> int:
     """Return 2 if typed lines have arrows, 1 if each holds one vector, and else `otherwise`."""
-    lines = [line.rpartition(":")[2].strip() for line in text.splitlines()]
+    lines = [with_sides_equated(it).rpartition(":")[2].strip() for it in text.splitlines()]
     if any(map(ARROW.search, lines)):
         return 2
     return otherwise if any(map(SECOND_NAME.search, lines)) else 1
@@ -123,7 +128,7 @@ def read_vector_lines(
     """Return the names, and each layer's vectors, from lines such as `A: 1 -1 1 → 1 -1`."""
     names: list[str] = []
     found: list[list[Array]] = [[] for _ in range(sides)]
-    lines = [line.rpartition(":") for line in text.splitlines()]
+    lines = [with_sides_equated(line).rpartition(":") for line in text.splitlines()]
     for number, parts in enumerate(split_sides([rest for *_, rest in lines]), 1):
         name, colon, rest = lines[number - 1]
         if not (colon or rest.strip()):

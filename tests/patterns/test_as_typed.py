@@ -10,7 +10,7 @@ from sklearn.datasets import load_digits
 
 import bamstudio as bs
 from bamstudio.core.errors import InputError
-from tests.patterns.files import LETTERS, pen_drawing
+from tests.patterns.files import LETTERS, pen_drawing, read_pasted
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*was taken for")
 BITS = np.array([[1, 0, 1, 1, 0, 0], [0, 1, 1, 0, 1, 0], [1, 1, 0, 0, 0, 1], [0, 0, 1, 1, 1, 1]])
@@ -48,7 +48,7 @@ def assert_holds(found, expected):
         *("x{i} <- c({x})", "x{i}=c({x})", "x{i} = <{x}>", "⟨{x}⟩", "{n}\t({x})", "{n} {{{x}}}"),
         *("x{i} = torch.tensor([{x}], dtype=torch.float32)", "tensor([{x}])", "{i}. {n} ({x})"),
         *("{i}. {x}", "{i}) {x}", "{n}: {x}", "{n} = {x}", "Pattern {i}: {x}"),
-        *("{n} = f([{x}])", "{n} -> ({x})", "x({i},:) = [{x}];"),
+        *("const {n} = [{x}]; //c", "{n} -> ({x})", "x({i},:) = [{x}];"),
     ],
 )
 def test_typed_vectors_keep_every_unit(tmp_path, form, between, table):
@@ -69,14 +69,11 @@ def test_a_value_never_joins_a_name_or_a_class(tmp_path, form, between, table):
 
 
 @pytest.mark.parametrize("between", [" ", ",", ", ", "\t"])
-def test_a_comment_after_the_values_is_a_label_only_if_every_row_has_one(tmp_path, between):
+def test_a_comment_after_the_values_is_left_out(between):
     text = typed("{x}  # {n} no. {i}", SIGNS, between)
-    found = bs.read_patterns(written(tmp_path, text))
-    assert_holds(found, SIGNS)
-    assert list(found.labels) == [line.split("# ")[1] for line in text.splitlines()]
-    found = bs.read_patterns(written(tmp_path, text.rpartition("#")[0]))
-    assert_holds(found, SIGNS)
-    assert found.labels is None
+    for found in map(read_pasted, (text, text.rpartition("#")[0])):
+        assert_holds(found, SIGNS)
+        assert found.labels is None
 
 
 @pytest.mark.parametrize("form", ["{}:", "{} =", "% {}"])
@@ -127,7 +124,7 @@ def test_a_pair_is_named_by_its_title(tmp_path):
     "text, cause",
     [
         ("name,pixels\nF,1 1 1 0\nL,1 0 0 1\n", "a cell holds a whole pattern"),
-        ("F: 1 1 1\n   1 1 0\n   1 0 0\n\nL: 1 0 0\n   1 0 0\n   1 1 1\n", "“F:” names a grid"),
+        ("F: 1 1 1\n   1 1 0\n   1 0 0\n\nL: 1 0 0\n   1 0 0\n   1 1 1\n", "check “F: 1 1 1”"),
         ("letter,pixel,value\nF,0,1\nF,1,0\nL,0,1\nL,1,1\n", "one cell a line"),
     ],
 )

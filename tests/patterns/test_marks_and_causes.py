@@ -90,9 +90,12 @@ def test_octave_s_text_is_read(tmp_path):
     ("text", "cause"),
     [
         (blocks(lambda name: f"{name} 1 2 3 4 5", lambda at, row: f"{at} {row}"), "row numbers"),
-        (blocks(lambda name: f"{name}:", lambda _, row: f"- {row}"), "bullets"),
+        (
+            blocks(lambda name: f"{name}:", lambda _, row: f"- {row}"),
+            "“C:” has no values beside it, nor a plain grid",
+        ),
         ("1 .###.\n2 #...#\n3 #####\n4 #...#\n", "row numbers"),
-        ("0 1:1 2:1 5:1\n1 0:1 3:1\n", "sparse format"),
+        ("0 1:1 2:1 5:1\n1 0:1 3:1\n", "“0 1:1 2:1 5:1” is not a plain row"),
     ],
 )
 def test_a_foreign_table_is_refused_with_its_cause(tmp_path, text, cause):

@@ -139,11 +139,6 @@ def test_a_stack_of_noise_is_read_right_or_offered(tmp_path, shape):
 @pytest.mark.parametrize(
     "text",
     [
-        "\\begin{tabular}{lr}\n\\hline\n"
-        + typed("{n} & {x} \\\\", SIGNS, " & ")
-        + "\n\\end{tabular}",
-        "X = \\begin{bmatrix}\n" + typed("{x} \\\\", SIGNS, " & ") + "\n\\end{bmatrix}",
-        typed("x_{i} = \\begin{{pmatrix}} {x} \\end{{pmatrix}}^T", SIGNS, " \\\\ "),
         "Patterns (4, 6):\n" + typed("[{x}]", SIGNS),
         str(BITS.tolist()).replace(", 0, 1,", ", 0,\n 1,"),
         typed("│ {x} │", BITS, " │ "),
@@ -158,16 +153,21 @@ def test_markup_and_labels_hold_no_units(text):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ('/* XPM */\nstatic char *a[] = {\n"2 2 2 1",\n"#.",\n".#"};', "XPM"),
-        ("P7\nWIDTH 2\nHEIGHT 1\nENDHDR\n\0\xff", "PAM"),
-        ("# ImageMagick pixel enumeration: 1,1,255,gray\n0,0: (0)  #000000  black", "ImageMagick"),
+        ('/* XPM */\nstatic char *a[] = {\n"2 2 2 1",\n"#.",\n".#"};', "save it as PNG"),
+        ("P7\nWIDTH 2\nHEIGHT 1\nENDHDR\n\0\xff", "save it as PNG"),
+        ("# ImageMagick pixel enumeration: 1,1,255,gray\n0,0: (0)  #000000  black", "as PNG"),
         ("X =\n\n  Columns 1 through 3\n\n 1 0 1\n\n  Columns 4 through 6\n\n 0 1 1", "wrapped"),
         (" [1] 1 0 1\n [4] 0 1 1", "wrapped"),
         (pd.DataFrame(BITS).to_string(line_width=14), "wrapped"),
         (pd.concat({"X": pd.DataFrame(BITS), "Y": pd.DataFrame(BITS)}, axis=1).to_csv(), "pairs"),
-        (typed("{n} = -[{x}]", SIGNS), "works out its values"),
-        (f"np.array({BITS.ravel().tolist()}).reshape(4, 6)", "reshapes"),
-        (typed("- - {x}", SIGNS, "\n  - "), "save it as CSV"),
+        (typed("{n} = -[{x}]", SIGNS), "line 1: “A = -.* is not a plain row"),
+        (
+            f"np.array({BITS.ravel().tolist()}).reshape(4, 6)",
+            "line 1: “np.array.* is not a plain row",
+        ),
+        (typed("- - {x}", SIGNS, "\n  - "), "line 1: “- - 1” is not a plain row"),
+        (typed("{n} & {x} \\\\", SIGNS, " & "), "line 1: “A & 1.* is not a plain row"),
+        ("X = \\begin{bmatrix}\n1 & 0 & 1\n\\end{bmatrix}", "line 1: “X = .* is not a plain row"),
         (
             "\n".join(joined(map(joined, it.clip(0)), "    ") for it in AKZ.swapaxes(0, 1)),
             "side by",

@@ -108,12 +108,17 @@ def _counts_columns(row: Row, below: list[Row], source: Source) -> bool:
 
 def _counts_in_runs(row: Row, below: list[Row], source: Source) -> bool:
     """Return whether a row is a header such as “0, 1, 2, 0”, as pandas gives joined tables."""
-    own = row.values
-    if own.max(initial=0) < 2 or (own == 0).mean() > 0.5 or row.joined == below[0].joined:
+    own = np.floor(row.values)  # read_csv renames a second 0 as 0.1
+    if (
+        own.max(initial=0) < 2
+        or (row.values - own).max() > 0.11
+        or (own == 0).mean() > 0.5
+        or row.joined == below[0].joined
+    ):
         return False
     if own[0] or ((own[1:] != 0) & (np.diff(own) != 1)).any():
         return False
-    under = [it.numbers[-len(row) :][row.numbers > 0] for it in below[:99] if len(it) >= len(row)]
+    under = [it.numbers[-len(row) :][row.numbers >= 1] for it in below[:99] if len(it) >= len(row)]
     if own.max() < 4 and (not under or np.isin(under, (2, 3)).mean() > 0.1):  # it could be greys
         return False
     source.note("this row counts the columns, so it was taken for a header", row.place())

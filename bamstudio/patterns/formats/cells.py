@@ -30,7 +30,6 @@ BITS = re.compile(r"\s*[01?]{2,}\s*")
 # 100 and 110 could be greys, but 010 and 1100 could not.
 _GROUPS = re.compile(r"(?:[^\W\d][^\0]*\0)?(?=.*(?:\b0\d\d|\d{4}))[01?]{2,}(?:\0[01?]{2,})+")
 RULE = re.compile(r"[-=_*~+#:|/%`\"\u2010-\u2015\u2500-\u257f\0\s]+")
-_COMMENTED = re.compile(r'([^#"]*\d([ ,;\t]) *[-+]?[\d.]+) +# +(\w[^"#]*?)\s*')
 
 
 @lru_cache(100_000)  # even a large table has few distinct cells
@@ -98,12 +97,11 @@ def check_widths(rows: list[Row], source: Source, model: Row | None = None) -> N
     for row in rows:
         if len(row) != len(model):
             cause = f"{len(row):,} cells, but line {model.line} has {len(model):,}"
+            cause += f"; check {quoted(row.text)}"
             if row.line == model.line:
                 cause = "its vectors differ in length; if they are pairs, read it with read_pairs"
-            elif len(row) == len(model) + 1 and row.numbers[0] == TEXT != model.numbers[0]:
-                cause += f"; if {quoted(row.cells[0])} names a grid, put it on a line of its own"
-            elif not (row.values <= 0).any():
-                cause += "; if an empty cell means off, fill it with 0"
+            elif row.values.size and (row.values > 0).all():
+                cause += ", and if an empty cell means off, fill it with 0"
             raise source.error(cause, row.place())
 
 
@@ -203,17 +201,6 @@ def with_bits_spread(rows: list[Row], source: Source) -> list[Row]:
     # A header names the string as one column, so it no longer fits.
     has_header = not strings[0] and len(rows[0]) == len(rows[1]) > 1
     return list(map(spread, rows, strings))[has_header:]
-
-
-def with_comments_as_labels(lines: list[str]) -> list[str]:
-    """Return the lines with a comment after the numbers as a last cell, if every row has one."""
-    found = [_COMMENTED.fullmatch(line) if " # " in line else None for line in lines]
-    if not any(found):
-        return lines
-    plain = [line for line, it in zip(lines, found, strict=True) if not it]
-    is_label = not any(re.match(r"\s*[-+\d]|\w+[,;]", line) for line in plain)
-    kept = r'\1\2"\3"\n' if is_label else r"\1\n"
-    return [it.expand(kept) if it else line for line, it in zip(lines, found, strict=True)]
 
 
 def with_signs_apart(lines: list[str]) -> list[str]:

@@ -261,7 +261,7 @@ def _add_roles_beyond_chance(
         or len(units) < len(cells.T)
     ):
         return
-    own = [titles[at] for at in units if titles]
+    own = [re.sub(r"^(\d+)\.\d$", r"\1", titles[at]) for at in units if titles]  # 0.1 is a second 0
     stems = {re.sub(r"\d", "", it) for it in own}
     is_joined = own.count("0") > 1  # pandas numbers each part from 0, so a lone 0 is a Series
     lone = [end for end, it in ((0, 1), (-1, -1)) if is_joined and own[it] == "0"]

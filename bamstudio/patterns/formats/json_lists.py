@@ -86,14 +86,25 @@ def _is_by_row(content: dict[str, dict[str, Any]], source: Source) -> bool:
     outer, records, layout = list(content), list(content.values()), source.options.layout
     inner = list(records[0])
     is_mixed = all(0 < sum(isinstance(v, str) for v in it.values()) < len(it) for it in records)
+    kinds = {tuple(map(type, it.values())) for it in records}  # a column has one type of number
+    is_mixed |= len(kinds) == 1 < len(records) and {int, float} <= set(kinds.pop())
     if is_mixed or (_are_titles(inner) and not _are_titles(outer)):
         return True
-    if inner[-1].isdigit() or len(inner) < 2 or not all(it[-1:].isdigit() for it in inner[:-1]):
+    # Inner keys such as p1, p2 may be units or names. Rows are often shuffled, and columns seldom.
+    are_coded = (
+        inner[1:] and not inner[-1].isdigit() and all(it[-1:].isdigit() for it in inner[:-1])
+    )
+    is_shuffled = _count_up(inner) and not _count_up(outer)
+    if layout == "auto" and (are_coded or is_shuffled) and all(map(str.isdigit, outer)):
+        raise source.either("its outer keys could number rows or columns", "rows", "columns")
+    if not are_coded:
         units = math.prod(source.options.stored_size)
         return layout == "auto" and len(inner) == units != len(outer)
-    if layout == "auto" and all(map(str.isdigit, outer)):  # p1, p2… may be units, or names
-        raise source.either("its outer keys could number rows or columns", "rows", "columns")
     return not any(it[-1:].isdigit() for it in outer)
+
+
+def _count_up(keys: list[str]) -> bool:
+    return keys in [list(map(str, range(start, start + len(keys)))) for start in (0, 1)]
 
 
 def _are_titles(keys: list[str]) -> bool:

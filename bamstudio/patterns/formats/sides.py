@@ -4,7 +4,13 @@ import re
 
 from bamstudio.patterns.formats.cells import BITS, TEXT, Row, as_title, check_widths
 from bamstudio.patterns.formats.source import Source
-from bamstudio.patterns.vectors import ARROW, SECOND_NAME, SIDE_WORDS, split_sides
+from bamstudio.patterns.vectors import (
+    ARROW,
+    SECOND_NAME,
+    SIDE_WORDS,
+    split_sides,
+    with_sides_equated,
+)
 
 NO_PAIRS = (
     "it does not hold both sides of pairs in a known form, such as titles x1, x2, y1, y2, "
@@ -24,6 +30,7 @@ _BARE_SIDE = re.compile(r"\s*[A-Za-z]+ *[:=] *[\[(]?([-+\d.]+(?:[ ,]+[-+\d.]+)+)
 
 def side_lines(lines: list[str], source: Source) -> list[str] | None:
     """Return the lines with only one side kept, or None if marks or headings do not part them."""
+    lines = [with_sides_equated(line) if ":" in line else line for line in lines]
     side, sample = source.side or 0, [line for line in lines[:50] if re.search(r"[01+]", line)]
     for mark in (ARROW, SECOND_NAME, _SECOND_ITEM):
         if sum(len(mark.split(line.strip())) == 2 for line in sample) * 2 > len(sample):
@@ -55,7 +62,9 @@ def side_rows(rows: list[Row], source: Source) -> list[Row]:
         words = "\n".join(it.joined.strip(" :=\0") for it in rows[:1000] if not it.values.size)
         width, *others = {len(row) for row in rows if row.values.size} or {0}
         are_letters = len(words) == 3 and not others and 3 <= width <= (len(rows) - 2) / 2
-        if _HEADED.fullmatch(words.lower()) and source.options.layout == "auto" and not are_letters:
+        is_headed = _HEADED.fullmatch(words.lower()) and not are_letters
+        is_named = rows and with_sides_equated(rows[-1].text) != rows[-1].text
+        if (is_headed or is_named) and source.options.layout == "auto":
             raise source.error("it holds both sides of pairs, so read it as pairs (read_pairs)")
         return rows
     body = [row for row in rows if len(row) > 1]

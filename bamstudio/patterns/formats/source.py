@@ -28,6 +28,11 @@ _CHUNK = 2**20
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 _NO_CHARACTER = re.compile(r"[\ud800-\udfff\ufffe\uffff]")
 PICKLE = "it is a pickle, which could run code; load it yourself and save it as .npz with np.savez"
+_NOT_TEXT = {
+    rb"BZh\d1AY|\xfd7zXZ|7z\xbc|Rar!\x1a|\(\xb5/\xfd|.{257}ustar": "it is compressed; unpack it",
+    rb"P7\s+[A-Z#]|(/\*|!) XPM|# ImageMagick pixel": "this format is not read; save it as PNG",
+    rb"PK\x03\x04": "it is a zip archive; unzip it, or give a spreadsheet its own ending",
+}
 Choice = Mapping[str, int | str]  # some of the fields of ReadOptions
 _THRESHOLD_TIP = "In black and white, a cell is on above this level. At −1, any ink is on."
 
@@ -145,6 +150,11 @@ class Source:
         sizes = (f"give {keywords(it)}, or else " for it in ways if not isinstance(it, str))
         return self.error(f"{cause}; {''.join(sizes)}{advice}", place, choices)
 
+    def unclear(self, text: str, place: str) -> ReadError:
+        """Return the error for a line that the readers of text cannot account for."""
+        cause = f"{quoted(text)} is not a plain row of values, a header, a name or a comment"
+        return self.error(f"{cause}; leave only those, or save the values as CSV", place)
+
     def note(self, text: str, place: str = "") -> None:
         self.notes.append(str(self.error(text, place)))
 
@@ -202,14 +212,9 @@ class Source:
         data = self.read_bytes()
         if re.match(rb"\x80[\2-\5]", data) or re.search(r"\.(pkl|pickle)(\.gz)?$", self.name):
             raise self.error(PICKLE)
-        if re.match(rb"BZh\d1AY|\xfd7zXZ|7z\xbc|Rar!\x1a|\(\xb5/\xfd", data):
-            raise self.error("it is compressed, and only gzip is read; unpack it first")
-        if re.match(rb"P7\s+[A-Z#]", data):
-            raise self.error("PAM is not read; save the picture as PNG")
-        if data[257:262] == b"ustar":
-            raise self.error("it is a tar archive; unpack it first")
-        if data.startswith(b"PK\3\4"):
-            raise self.error("it is a zip archive; unzip it, or give a spreadsheet its own ending")
+        for start, cause in _NOT_TEXT.items():
+            if re.match(start, data, re.DOTALL):
+                raise self.error(cause)
         advice = "check its ending, or save it as UTF-8 (in a spreadsheet, “CSV UTF-8”)"
         try:
             return data.replace(b"\0", b"\xff").decode("utf-8-sig")  # UTF-16 holds zero bytes

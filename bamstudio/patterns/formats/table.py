@@ -16,10 +16,10 @@ from bamstudio.patterns.formats import cells, sides
 from bamstudio.patterns.formats.blocks import Block, are_data, as_grids, find_header, split_blocks
 from bamstudio.patterns.formats.boards import stacked_grids
 from bamstudio.patterns.formats.cells import TEXT, Row, check_widths, to_number
-from bamstudio.patterns.formats.columns import read_columns, without_totals
+from bamstudio.patterns.formats.columns import counts_up, read_columns, without_totals
 from bamstudio.patterns.formats.drawn import drawn_rows
 from bamstudio.patterns.formats.looks import is_letter, is_picture
-from bamstudio.patterns.formats.markup import BARE, without_markup
+from bamstudio.patterns.formats.markup import NUMBERS_OUT, without_markup
 from bamstudio.patterns.formats.source import Parsed, Source, quoted
 from bamstudio.patterns.formats.typed import typed_rows
 from bamstudio.patterns.sets import PatternSet
@@ -65,7 +65,7 @@ def read_lines(lines: list[str], source: Source) -> Parsed:
         if as_written or found.values.min() < 0:
             return replace(found, coding="exported", is_light=_PHOTO in lines[0])
         return found
-    lines = cells.with_signs_apart(cells.with_comments_as_labels(without_markup(lines, source)))
+    lines = cells.with_signs_apart(without_markup(lines, source))
     if source.side is not None and (own := sides.side_lines(lines, source)):
         lines, source = own, replace(source, side=None)
     rows = None
@@ -94,13 +94,14 @@ def _read_table(rows: list[Row], source: Source, as_written: bool = False) -> Pa
         rows = [row for row in rows if row.line > header.line]
         for row in rows:
             if row.follows_gap and len(row) > 3 and row.cells[1:] == header.cells[1:]:
-                raise source.error(f"a second grid has a header; {BARE}", row.place())
+                raise source.error(f"a second grid has a header; {NUMBERS_OUT}", row.place())
         copies = [row for row in rows if row.joined == header.joined]
         if 0 < 2 * len(copies) < len(rows):  # appending leaves these; more would be a gradient
             source.note("the header is repeated, and each copy was left out", copies[0].place())
             rows = [row for row in rows if row.joined != header.joined]
     rows = rows if header and "r1c1" in header.cells else without_totals(rows, source)
     blocks = split_blocks(rows, are_data(rows))
+    _refuse_numbered_grids(blocks, source)
     if _is_wrapped(blocks, source):
         runs = [block.rows for block in blocks if block.rows]
         joined = [Row.of(it[0].line, [cell for row in it for cell in row.cells]) for it in runs]
@@ -113,9 +114,7 @@ def _read_table(rows: list[Row], source: Source, as_written: bool = False) -> Pa
     for at, block in enumerate(blocks):
         for row in block.captions:  # only titles may stand alone, above the table
             if not row.joined.startswith("#") and (at or header or abs(to_number(row.text)) <= 1):
-                cause = f"{quoted(row.text)} has no values"
-                if block.rows[1:]:
-                    cause += f" beside it. If it heads a grid, {BARE}"
+                cause = f"{quoted(row.text)} has no values beside it, nor a plain grid below it"
                 raise source.error(cause, row.place())
     return read_columns(body, header, source, as_written)
 
@@ -154,6 +153,18 @@ def _refuse_doubtful_drawing(grids: Array, blocks: list[Block], source: Source) 
     may_be_table = count == 1 < rows and (are_answers or has_header or columns > 3 * rows)
     if may_be_table and not is_letter(grids[0]):
         raise source.either("it could be one drawing or a pattern a row", "grid", "rows")
+
+
+def _refuse_numbered_grids(blocks: list[Block], source: Source) -> None:
+    """Raise ReadError if the rows of each block are numbered afresh."""
+    filled = [block.rows for block in blocks if len(block.rows) > 2]
+    starts = ([to_number(row.cells[0].rstrip(":)|")) for row in it[:99]] for it in filled)
+    if (
+        filled[1:]
+        and source.options.layout != "rows"
+        and all(map(counts_up, map(np.array, starts)))
+    ):
+        raise source.error(f"each block's rows are numbered; {NUMBERS_OUT}", filled[0][0].place())
 
 
 def _is_wrapped(blocks: list[Block], source: Source) -> bool:
