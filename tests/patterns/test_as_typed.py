@@ -76,7 +76,7 @@ def test_a_comment_after_the_values_is_left_out(between):
         assert found.labels is None
 
 
-@pytest.mark.parametrize("form", ["{}:", "{} =", "% {}"])
+@pytest.mark.parametrize("form", ["{}:", "{} =", "% {}", "${}", "[{}]", "[:, :, {}] ="])
 def test_a_grid_s_name_loses_its_punctuation(tmp_path, form):
     text = "".join(f"{form.format(it)}\n1 1 1\n1 0 0\n1 {at} 0\n\n" for at, it in enumerate("FL"))
     assert bs.read_patterns(written(tmp_path, text)).names == ("F", "L")

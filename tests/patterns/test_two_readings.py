@@ -139,6 +139,7 @@ def test_a_stack_of_noise_is_read_right_or_offered(tmp_path, shape):
 @pytest.mark.parametrize(
     "text",
     [
+        "Values: on = 1, off = -1\n" + typed("{n} = ({x})", SIGNS),
         "Patterns (4, 6):\n" + typed("[{x}]", SIGNS),
         str(BITS.tolist()).replace(", 0, 1,", ", 0,\n 1,"),
         typed("│ {x} │", BITS, " │ "),

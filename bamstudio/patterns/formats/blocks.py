@@ -13,7 +13,8 @@ from bamstudio.patterns.formats.looks import is_picture
 from bamstudio.patterns.formats.source import Parsed, Source, quoted
 
 _SIZES = re.compile(r"[0-9]{1,6}(?:[\0\s,;x×]+[0-9]{1,6}){1,2}")
-_NAME_MARKS = re.compile(r"^% (?=.)|(?<=\w) ?[:=]$")  # as in “% A”, “A:” and “A =”
+# As in “% A”, “$A”, “[A]”, “A:”, “A =” and “[:, :, 1] =”.
+_NAME_MARKS = re.compile(r"^(?:% |\$)(?=.)|^\[[:, ]*(\w+)\](?: =)?$|(?<=\w) ?[:=]$")
 _Texts = tuple[str, ...] | None
 
 
@@ -165,7 +166,7 @@ def _captions(blocks: list[Block], foot: list[Row], source: Source) -> tuple[_Te
         if is_cut_short or not all(below) or (foot[0].follows_gap and len(blocks) == 1):
             raise source.error(f"no drawing follows {quoted(foot[-1].text)}", foot[-1].place())
         labels = tuple(rows.pop(0).text for rows in below)
-    names = [_NAME_MARKS.sub("", rows[-1].text) if rows else "" for rows in above]
+    names = [_NAME_MARKS.sub(r"\1", rows[-1].text) if rows else "" for rows in above]
     is_one_letter = len(names[0]) == 1 and names[0].isalpha()
     is_title = not any(names[1:]) and (labels or (len(names) > 1 and not is_one_letter))
     return tuple(names) if any(names) and not is_title else None, labels

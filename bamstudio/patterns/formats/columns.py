@@ -155,7 +155,7 @@ def _arranged(units: Array, titles: list[str]) -> Array | None:
     if len(set(own)) < len(units) or len(stems) > 1 or not re.fullmatch(r"r#c#|[^#]+#", min(stems)):
         return None
     places = np.array([re.findall("[0-9]+", title) for title in own], int)
-    is_falling = places.shape[1] == 1 and (np.diff(places[:, 0]) < 0).all()
+    is_falling = stems != {"u#"} and places.shape[1] == 1 and (np.diff(places[:, 0]) < 0).all()
     if is_falling and (len(places) > 2 or places.min() == 0):  # bits are written highest first
         return None
     ordered = units[np.lexsort(places.T[::-1])]

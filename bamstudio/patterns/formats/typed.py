@@ -26,7 +26,7 @@ _LEAD = re.compile(
     r"(?:(?P<name>(?<!\.)\w(?:[\w .#'+/-]*?\w)??(?: '\w+'|[_^ ]?\([\w ]+\)|[_^]\{[\w()]+\}|\^\w)*)"
     r"(?!\([\[(])['.)]?(?:[:,] *\w+(?= *=))?(?:\s*(?:[:=,;|]|:=|<-|->)|\s[-–—]\s)?)?[\s\[({]*"
 )
-_WORKING = re.compile(r"^\s*[\])}]|[\[({]\s*$|=.*[-*(\[]")  # code, unlike a title
+_WORKING = re.compile(r"[\])}]|(?!# )(?:.*[\[({]$|[^=]*=.*[-*(\[])")  # code, unlike a title
 
 
 def typed_rows(lines: list[str], source: Source) -> list[Row] | None:
@@ -90,7 +90,7 @@ def _records(text: str, lines: list[str], source: Source) -> Iterator[tuple[int,
             elif (named := _LEAD.fullmatch(other)) and not (is_tail and named["name"]):
                 if not is_tail:
                     yield line + at, named["name"] or "", ""
-            elif is_tail or (_WORKING.search(other) and not own.startswith("# ")):
+            elif is_tail or (_WORKING.match(other) and (end or other.endswith(("[", "(", "{")))):
                 raise unclear(line + at)
             else:
                 yield line + at, other.strip(), ""
