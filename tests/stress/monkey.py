@@ -157,6 +157,8 @@ class Monkey:
         return QApplication.activeModalWidget() or next(shown, None)
 
     def _activate(self, window):
+        if popup := QApplication.activePopupWidget():  # a list that Space has opened
+            popup.close()  # as a click anywhere else does, before any control can be reached
         if not window.isActiveWindow() or QApplication.activeWindow() is not window:
             window.activateWindow()
             schedule.deliver()
@@ -172,7 +174,11 @@ class Monkey:
         return self.random.choices(things, [weight(name(thing)) for thing in things])[0]
 
     def _press(self, window, keys):
-        QTest.keySequence(window.focusWidget() or window, QKeySequence(keys))
+        focused, keys = window.focusWidget() or window, QKeySequence(keys)
+        if keys == QKeySequence("Space") and (menu := getattr(focused, "menu", bool)()):
+            self._run_from(menu)  # the real menu would wait for input in an event loop of its own
+        else:
+            QTest.keySequence(focused, keys)
 
     def _press_a_key(self, window):
         print("press", keys := self.random.choice(KEYS))
@@ -235,15 +241,13 @@ class Monkey:
 
     def _edit_a_cell(self, view):
         place = self._place_in(view.viewport())
-        print("double-click", place.toTuple(), end=" ")
+        print("double-click", place.toTuple())
         QTest.mouseClick(view.viewport(), LEFT, pos=place)
         QTest.mouseDClick(view.viewport(), LEFT, pos=place)
         QTest.mouseRelease(view.viewport(), LEFT, pos=place)
         editor = QApplication.focusWidget()
         if isinstance(editor, QLineEdit) and view.isAncestorOf(editor):
             self._type(editor)
-        else:
-            print()
 
     def _place_in(self, widget):
         width, height = max(widget.width(), 1), max(widget.height(), 1)

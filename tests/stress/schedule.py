@@ -92,8 +92,11 @@ class Task:
             self._paused.acquire()
         elif self in [it for it in tasks if it.pool is self.pool][: self.pool.threads]:
             self.future.set_running_or_notify_cancel()
-            threading.Thread(target=self._run, name=self.pool.name, daemon=True).start()
+            self._thread = threading.Thread(target=self._run, name=self.pool.name, daemon=True)
+            self._thread.start()
             self._paused.acquire()
+        if self.future.done() and not self.future.cancelled():
+            self._thread.join()  # or what it still holds would be freed at a time of its own
 
     def pause(self):
         self._paused.release()
