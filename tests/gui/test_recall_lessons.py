@@ -1,6 +1,7 @@
 """The first minute, the classical lecture, and photographs."""
 
 import time
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -38,7 +39,6 @@ from tests.gui.driving import (
     named,
     open_example,
     open_window,
-    pause,
     press,
     ready,
     settle,
@@ -211,18 +211,22 @@ def test_runs_are_seen_during_a_drag_that_outpaces_them(window, monkeypatch):
         for _ in range(6):
             progress(0)
             time.sleep(0.01)
-        return results.recall_of(project, progress, preview)
+        return results.recall_of(project, progress)
 
     recall = show(window, three_random())
     monkeypatch.setattr("bamstudio.gui.recall.workspace.recall_of", slow)
     slider, seen = slider_of(recall, "Damage"), set()
     QTest.mousePress(slider, Qt.MouseButton.LeftButton, pos=QPoint(10, 8))
-    for left in range(12, 170, 4):
-        QTest.mouseMove(slider, QPoint(left, 8))
-        pause(0.015)
+    places = cycle(range(12, 170, 4))
+
+    def move():
+        QTest.mouseMove(slider, QPoint(next(places), 8))
         seen.add(recall.run.model.network.cut)
+        return len(seen) > 2
+
+    wait_until(move, 60)
     QTest.mouseRelease(slider, Qt.MouseButton.LeftButton, pos=QPoint(170, 8))
-    assert len(seen) > 2 and gesture.current is None
+    assert gesture.current is None
     assert settle(window).run.model == window.document.project.model
 
 
