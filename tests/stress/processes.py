@@ -35,7 +35,9 @@ def fail(message):
 
 def _child(work, is_quiet):
     try:
-        (folder := folder_of(os.getpid())).mkdir()
+        # A run that was killed leaves its folder behind, and process numbers come round again.
+        shutil.rmtree(folder := folder_of(os.getpid()), ignore_errors=True)
+        folder.mkdir()
         os.chdir(folder)
         if is_quiet:
             log = os.open("log", os.O_WRONLY | os.O_CREAT)

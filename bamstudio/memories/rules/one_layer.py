@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from bamstudio.core.arrays import Array
-from bamstudio.core.work import Progress, silent
+from bamstudio.core.work import Progress, chance_to_cancel, silent
 from bamstudio.memories.rules.base import WeightRule
 
 
@@ -23,6 +23,7 @@ class Storkey(WeightRule):
             half = x / 2 - matrix @ x
             squares = 2 if (x * x == 1).all() else np.add.outer(x * x, x * x)
             matrix *= 1 + squares / units
+            chance_to_cancel()
             matrix += np.c_[x, half] @ np.array([half, x]) / units
             np.fill_diagonal(matrix, 0)
         return matrix
