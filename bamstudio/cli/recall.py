@@ -105,8 +105,10 @@ def _sides_and_cues(
 
 
 def _read_cues(path: Path, stored: ReadSet) -> ReadSet:
-    """Return the cues, read with the same options, scale and ink as the stored patterns."""
-    like = stored.scale
+    """Return the cues, with the stored options, scale and ink. Pictures take the stored size."""
+    like, size = stored.scale, stored.values.shape[1:3]
+    if min(size) > 1 and not any(stored.options.stored_size):
+        like = replace(like, size=size)
     cues = find_patterns((path,), stored.options, True, like=like)
     if cues.found_shape == (1,) and len(cues) == stored[0].size > 1:  # one value a line
         cues = find_patterns((path,), stored.options.replace(layout="columns"), True, like=like)

@@ -26,6 +26,7 @@ from bamstudio.patterns.sets import Origins, PatternSet, Scale, check_titles
 _CHUNK_CELLS = 2**17
 _ROUNDING = 1e-6  # a value this far outside its range counts as the range's end
 _LEAST_SPAN = 1e-3
+_MOST_NOISY = 4  # noise does not take a cue from 0 to 1 past this
 
 
 class _AsGiven(np.ndarray):
@@ -107,11 +108,14 @@ class Coding:
             check_zeros(coded[~has_below(cues, 0)], self.stored)
         if known:  # the patterns came from files, so these may be the files' own numbers
             is_open, is_recoded = may_run_from_zero(cues), self.scale != "signed" or is_bool
+            if self.real and is_open.any():  # such as a picture's levels from 0 to 255
+                _check_unscaled(cues[is_open], what)
             if known.is_photo and not known.is_light and self.stored.ndim == 3:
                 check_not_negative(coded[~is_open], self.stored)
-        elif self.scale == "signed" and not (self.real or is_bool):
-            is_open, is_recoded = ~has_below(cues, 0) & cues.any(axis=1), False
-            known = Scale(is_signed=True)
+        elif self.scale in {"signed", "signs"} and not (self.real or is_bool):
+            is_open, known = ~has_below(cues, 0) & cues.any(axis=1), Scale(is_signed=True)
+            if is_recoded := self.scale == "signs":  # the negative of bits is another pattern
+                is_open &= (cues % 1 > 0).any(axis=1)
         else:
             return coded
         origins = Origins(tops=np.where(is_open, is_recoded & ~has_below(cues, -_ROUNDING), np.nan))
@@ -196,6 +200,14 @@ def _encoded(array: Array, what: str, real: bool) -> tuple[Array, Coding]:
     if coded.dtype == np.int8:
         return coded, Coding("signs", real)
     return coded, Coding("unit" if is_unsigned else "signed", real)
+
+
+def _check_unscaled(cues: Array, what: str) -> None:
+    if (high := np.nanmax(cues)) > _MOST_NOISY:
+        raise InputError(
+            f"{what}: values run up to {high:g}, but the stored files were scaled to [−1, 1]. "
+            "Scale the cue to [0, 1], or wrap it in as_given"
+        )
 
 
 def _columns(table: object) -> tuple[Hashable, ...] | None:

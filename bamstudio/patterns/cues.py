@@ -124,9 +124,12 @@ def _readings(
             same, other = (1, _RARE * chance)[:: 1 if origins.reread or like.is_light else -1]
         elif is_picture or like.kind or like.is_rgb_array:
             same, other = 1, chance
-        else:  # the negative of a table of bits is another pattern, but greys may be a scan
-            is_scan = is_grid and origins.scale and (own.top or np.any(abs(stored) < 1))
+        elif origins.scale:  # a table of bits has no negative, but greys may be a scan
+            is_scan = is_grid and (own.top or np.any(abs(stored) < 1))
             same, other = 1, _RARE * chance if is_scan else math.inf
+        else:  # an array may be a picture, and the stored one its `.values`, in which dark is +1
+            is_large = like.is_signed and stored[0].size >= _SMALLEST_GRID**2
+            same, other = 1, _RARE * chance if is_large else math.inf
         yield replace(reading, doubt=reading.doubt * same)
         if other < math.inf:
             text = f"{reading.text}, as a negative"

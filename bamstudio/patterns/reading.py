@@ -133,6 +133,8 @@ def refuse_unused(options: ReadOptions, *sets: ReadSet) -> None:
         raise InputError("“crop” has no effect without both “rows” and “columns”")
     if (options.layout != "auto" or options.real) and not any(it.has_layout for it in sets):
         raise InputError(f"“{'real' if options.real else 'layout'}” has no effect on pictures")
+    if options.layout not in {"auto", *(it.options.layout for it in sets if it.has_layout)}:
+        raise InputError(f"Read as “{options.layout}”, y does not give a pattern for each x")
     if options.real and (options.binarise or options.maximum or options.ink != "auto"):
         raise InputError("“real” keeps the numbers, so leave out “binarise”, “maximum” and “ink”")
 

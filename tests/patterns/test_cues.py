@@ -252,3 +252,37 @@ def test_case_decides_between_texts_that_are_otherwise_the_same():
     words, answers = ["Polish", "polish", "POLISH", "Library"], ["land", "wax", "loud", "books"]
     memory = bs.BAM(bs.String()).fit(words, answers)
     assert [memory.recall(it).y for it in (*words, "LIBARY")] == [*answers, "books"]
+
+
+@pytest.mark.parametrize("binarise", [False, True])
+@pytest.mark.parametrize("shape", [(6, 8, 8), (6, 64)])
+def test_pixels_cue_the_values_of_pictures_on_white(tmp_path, binarise, shape):
+    values = bs.read_patterns(saved(tmp_path / "x", DIGITS, "dark"), binarise=binarise).values
+    values, pixels = values.reshape(shape), (1 - DIGITS).reshape(shape)
+    assert bs.BAM().fit(values, np.eye(6)).recall_many(pixels).nearest.tolist() == ORDER
+    assert bs.Classifier().fit(values, ORDER).predict(pixels).tolist() == ORDER
+
+
+def test_a_real_network_that_stores_pictures_refuses_their_raw_levels(tmp_path):
+    patterns = bs.read_patterns(saved(tmp_path / "x", DIGITS, "dark"))
+    memory = bs.ModernHopfield(similarity="euclidean").fit(patterns)
+    with pytest.raises(bs.InputError, match="up to 255, but the stored files were scaled"):
+        memory.recall(np.uint8(255 * (1 - DIGITS[3])))
+    assert memory.recall(1 - DIGITS[3]).nearest == 3
+    assert memory.recall(9 * patterns.values[3]).frames.state(0)["x"].min() == -9
+
+
+@pytest.mark.filterwarnings("ignore:The pictures were shrunk")
+@pytest.mark.parametrize(("stored", "factor"), list(product(["dark", 16], [2, 40])))
+def test_the_command_brings_a_picture_to_the_stored_size(tmp_path, capsys, stored, factor):
+    stored = saved(tmp_path / "x", DIGITS, stored)
+    cues = saved(tmp_path / "cues", DIGITS.repeat(factor, 1).repeat(factor, 2), "dark")
+    found = tuple(it["pair"] for it in recall(capsys, stored, stored, cues))
+    assert found == bs.read_patterns(stored).names
+
+
+def test_a_layout_that_suits_no_table_is_refused(tmp_path, capsys):
+    pictures = saved(tmp_path / "x", DIGITS, "dark")
+    np.savetxt(codes := tmp_path / "codes.txt", np.eye(6, 5), "%d")
+    assert status_of(["recall", *map(str, (pictures, codes, pictures)), "--layout", "columns"])
+    assert "y does not give a pattern for each x" in capsys.readouterr().err
