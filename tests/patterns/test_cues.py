@@ -281,8 +281,8 @@ def test_the_command_brings_a_picture_to_the_stored_size(tmp_path, capsys, store
     assert found == bs.read_patterns(stored).names
 
 
-def test_a_layout_that_suits_no_table_is_refused(tmp_path, capsys):
+def test_a_layout_that_suits_no_table_is_refused(tmp_path):
     pictures = saved(tmp_path / "x", DIGITS, "dark")
     np.savetxt(codes := tmp_path / "codes.txt", np.eye(6, 5), "%d")
-    assert status_of(["recall", *map(str, (pictures, codes, pictures)), "--layout", "columns"])
-    assert "y does not give a pattern for each x" in capsys.readouterr().err
+    status = status_of(["recall", *map(str, (pictures, codes, pictures)), "--layout", "columns"])
+    assert "y does not give a pattern for each x" in status

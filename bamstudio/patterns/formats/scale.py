@@ -154,7 +154,7 @@ def picture_scale(sources: list[Source], like: Scale | None) -> Scale:
     except InputError:  # ignore damaged pictures elsewhere in the folder
         own = _with_kind_and_ink(_sample(list(shapes)), scale)
     sized = [*shapes.values(), *(others.values() if all(options.stored_size) else ())]
-    return _with_size(sized, own, sources[0])
+    return own if own.size else _with_size(sized, own, sources[0])
 
 
 def _with_kind_and_ink(sample: list[Source], scale: Scale) -> Scale:
