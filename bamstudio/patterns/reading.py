@@ -18,7 +18,7 @@ from bamstudio.core.files import PathLike
 from bamstudio.core.work import Progress, silent
 from bamstudio.patterns.coding import binarise, check_binarisable
 from bamstudio.patterns.folders import CONTAINERS, files_at, read_unknown, reader_for
-from bamstudio.patterns.formats import image, json_lists, table, xbm
+from bamstudio.patterns.formats import image, json_lists, table, workbook, xbm
 from bamstudio.patterns.formats.scale import RESIZED, number_scale, picture_scale, to_ink
 from bamstudio.patterns.formats.sides import NO_PAIRS
 from bamstudio.patterns.formats.sizing import fit, regrouped
@@ -202,8 +202,23 @@ def find_y_patterns(
         is_inverted = xs.scale.kind and choice.ink != "auto"
         is_altered = math.prod(ys.found_shape) != ys[0].size or is_dimmed or is_inverted
         if len(ys) == len(xs) and not (is_codes and is_altered):
-            return ys
-    return find_patterns(origin, plain, side=side)
+            break
+    else:
+        ys = find_patterns(origin, plain, side=side)
+    places = {name: at for at, name in enumerate(ys.names)}
+    if xs.names == ys.names or sorted(xs.names) != sorted(places) or len(places) < len(ys):
+        return ys
+    cause = "x and y have the same names in different orders, and were paired"
+    if not (side and isinstance(origin, tuple) and reader_for(origin[0]) is workbook.read):
+        return (
+            ys
+            if side
+            else replace(ys, notes=(*ys.notes, f"Patterns {cause} in order, not by name"))
+        )
+    order = [places[name] for name in xs.names]
+    labels = ys.labels and tuple(ys.labels[at] for at in order)
+    notes = (*ys.notes, f"Sheets {cause} by name")
+    return replace(ys, values=frozen(ys.values[order]), names=xs.names, labels=labels, notes=notes)
 
 
 def _sources(origin: Origin, pasted: Source) -> list[Source]:
@@ -232,6 +247,7 @@ def find_patterns(
 ) -> ReadSet:
     """Return the patterns as the options say. For cues, `like` is the stored set's scale."""
     shared = Source("The pasted text", b"", options, table.read, allow_unknown, side)
+    shared = replace(shared, is_paired=side is not None)
     files = _sources(origin, shared)
     for source in files:
         if options.array and source.reader not in CONTAINERS:
@@ -273,6 +289,13 @@ def _read_files(
         count += len(found.values)  # and each file to come holds at least one more
         check_size(count + len(files) - len(parts), parts[0].values[0].size, printable(source.name))
     names = tuple(_UNSAVABLE.sub("\ufffd", it) for part in parts for it in part.names or ())
+    is_exported = parts[0].coding == "exported"
+    is_title = options.layout == "columns" or names[0] in (
+        "0",
+        "1",
+    )  # as pandas and R give a vector
+    if is_title and len(names) == len(files) > 1 == len(set(names)) and not is_exported:
+        names = tuple(map(_stem, files))
     labels = tuple(_UNSAVABLE.sub("\ufffd", it) for part in parts for it in part.labels or ())
     are_alike = len(set(shapes)) == 1
     # In a folder, only the reading of each file as one pattern is open.
@@ -282,7 +305,6 @@ def _read_files(
     )
     arrays = [part.values for part in parts]
     has_layout = any(it.reader not in (image.read, xbm.read) for it in files)
-    is_exported = parts[0].coding == "exported"
     is_signed = scale.is_signed or is_exported or any(0 in it for it in tops)
     return ReadSet(
         frozen(np.ascontiguousarray(np.concatenate(arrays) if arrays[1:] else arrays[0])),
@@ -303,6 +325,11 @@ def _read_files(
     )
 
 
+def _stem(source: Source) -> str:
+    is_file = isinstance(source.content, Path)
+    return printable(Path(source.name.removesuffix(".gz")).stem) if is_file else "pasted"
+
+
 def _fit_and_name(found: Parsed, source: Source) -> Parsed:
     options, values, count = source.options, fit(found, source), len(found.values)
     if options.binarise and not options.real:
@@ -315,9 +342,8 @@ def _fit_and_name(found: Parsed, source: Source) -> Parsed:
         if is_lost or values.shape != found.values.shape:
             raise source.error("no ink is left in it; check the picture, the size and the ink")
     labels = found.labels or ((printable(source.label),) * count if source.label else None)
-    is_file = isinstance(source.content, Path)
-    stem = Path(source.name.removesuffix(".gz")).stem if is_file else "pasted"
-    numbered = tuple(printable(stem if count == 1 else f"{stem} {at + 1}") for at in range(count))
+    stem = _stem(source)
+    numbered = tuple(stem if count == 1 else f"{stem} {at + 1}" for at in range(count))
     names = found.names or found.labels or numbered
     if found.coding != "exported":
         names = tuple(name or str(index) for index, name in enumerate(names, 1))

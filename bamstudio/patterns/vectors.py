@@ -15,7 +15,9 @@ _TRANSPOSED = re.compile(r"(\^?T|[ᵀ⊤'′])\s*$")
 SIGNS = re.compile(r"[-+−–?\s,;]+")
 ARROW = re.compile(r"<?(?:-+|=+)>|[→↔⇄⟶↦⇒⇔|]")
 # The separator between x and y in “x1 = (1, -1), y1 = (1, 1)”.
-SECOND_NAME = re.compile(r"(?<![:\s])(?:[,;\s]|and\b)+(?=[^\W\d]\w*(?:\(\w+\))?\s*=)")
+SECOND_NAME = re.compile(
+    r"(?<![:\s])(?:[,;\s]|and\b)+(?!dtype|device)(?=[^\W\d]\w*(?:\(\w+\))?\s*=)"
+)
 _SIDES = "x y, s t, a b, p t, in out, input output, input target, inputs outputs, inputs targets"
 SIDE_WORDS = [pair.split() for pair in _SIDES.split(",")]
 _SIDE_NAME = re.compile(r"\b([a-z]+)[^a-z=:]*[=:][^=:]*$")

@@ -17,10 +17,13 @@ from bamstudio.patterns.formats.source import PICKLE, Parsed, Source, quoted
 from bamstudio.patterns.vectors import SIDE_WORDS
 
 Shapes = Mapping[str, tuple[int, ...]]  # of a container's arrays or sheets, by name
+Texts = tuple[str, ...] | None
 INK_KEY = "ink_range"  # its presence says that the values need no scaling
 PHOTO_KEY = "white_is_positive"
 NAME_KEYS = ("names", "name")
+ID_KEYS = ("ids", "id", "filenames", "filename", "files", "file")  # names, if one fits each
 LABEL_KEYS = ("labels", "label", "y", "target", "targets", "gnd", "class", "classlabels")
+_ID = "|".join(ID_KEYS)
 _SCALARS, _SIZE_KEYS = ((), (1,), (1, 1)), ("shape", "size")
 _PATTERN_KEYS = ("values", "patterns", "images", "templates")
 # Array names such as "train", which give an array's purpose and so cannot name a pattern.
@@ -49,7 +52,7 @@ def choose(shapes: Shapes, source: Source, kind: str) -> list[str]:
     fields = {_field(key).lower(): key for key in keys}
     if source.side is not None and len(keys) > 1 and not wanted:
         for words in (it for it in SIDE_WORDS if fields.keys() >= set(it)):
-            others = fields.keys() - {*NAME_KEYS, *words}
+            others = fields.keys() - {*NAME_KEYS, *ID_KEYS, *words}
             # Weights or cues may lie beside the sides, but A and B beside C are letters.
             are_letters = 1 in map(len, others - {"w", "m"}) or _is_one_pattern_each(shapes)
             are_tables = all(_is_table("", shapes[fields[it]]) for it in words)
@@ -97,10 +100,8 @@ def read_named(
     arrays = {key: it for key, it in shapes.items() if it not in _SCALARS and key not in _SIZE_KEYS}
     keys = choose(arrays or shapes, source, "array")
     key = keys[0]
-    if source.side is not None:
-        if len(arrays) < 2 or source.options.array:
-            raise source.error(NO_PAIRS)
-        return read_array(load(key), source, is_matlab=key in matlab)
+    if source.side is not None and (len(arrays) < 2 or source.options.array):
+        raise source.error(NO_PAIRS)
     others = {other.lower(): other for other in shapes if other not in keys}
 
     def beside(*words: str) -> Array | None:
@@ -108,6 +109,20 @@ def read_named(
         places = (it.lower() for word in words for it in (struct + word, word))
         return next((load(others[it]) for it in places if it in others), None)
 
+    def fitting(pattern: str) -> list[str]:
+        """Return the other arrays so named that have one entry for each pattern found."""
+        named = (it for word, it in others.items() if re.fullmatch(pattern, _field(word)))
+        count = len(found.values)
+        return [it for it in named if math.prod(shapes[it]) == count and count in shapes[it]]
+
+    def texts(pattern: str) -> list[Texts]:
+        return [_texts(load(it), len(found.values), source) for it in fitting(pattern)]
+
+    if source.side is not None:
+        found, own = read_array(load(key), source, is_matlab=key in matlab), _field(key).lower()
+        names, *_ = *texts(f"{own}_?names?|names?_?{own}"), *texts("names?"), *texts(_ID), None
+        labels, *_ = *texts("labels?|class"), None
+        return _described(found, names, labels)
     if len(keys) > 1:
         source.check_shape((len(keys), *shapes[key]))
         grids = np.stack([_as_numbers(load(it), source) for it in keys])
@@ -124,8 +139,12 @@ def read_named(
         found = read_array(load(key), source, count, key in matlab)
         names = _texts(beside(*NAME_KEYS), len(found.values), source)
         labels = _texts(classes, len(found.values), source) or found.labels
-        if names or labels:
-            found = replace(found, names=names, labels=labels, is_bare=False, other_layout="")
+        # np.savez calls unnamed arrays arr_0, arr_1 and so on. Names vary more than labels do.
+        unnamed = sorted(texts(r"arr_\d+"), key=lambda it: len(set(it or ())), reverse=True)
+        labels = labels or (unnamed.pop() if unnamed else None)
+        found = _described(found, names or next(iter(texts(_ID) + unnamed), None), labels)
+        if not (found.names or found.labels) and (spare := fitting("(?!width|height|rows|col).*")):
+            source.note(f"{_listed(spare)} was left out; to keep it, call it “labels” or “names”")
     if INK_KEY in shapes:
         is_photo = found.values.ndim == 4 or PHOTO_KEY in shapes
         return replace(found, coding="exported", is_light=is_photo)
@@ -138,6 +157,13 @@ def read_named(
         if found.values.shape[1:] == (rows * columns,):
             return replace(found, values=found.values.reshape(-1, rows, columns), is_bare=False)
     return found
+
+
+def _described(found: Parsed, names: Texts, labels: Texts) -> Parsed:
+    if not (names or labels):
+        return found
+    labels = labels or found.labels
+    return replace(found, names=names, labels=labels, is_bare=False, other_layout="")
 
 
 def read_array(array: Array, source: Source, count: int = 0, is_matlab: bool = False) -> Parsed:
@@ -223,7 +249,7 @@ def _as_numbers(array: Array, source: Source) -> Array:
     return array
 
 
-def _texts(array: Array | None, count: int, source: Source) -> tuple[str, ...] | None:
+def _texts(array: Array | None, count: int, source: Source) -> Texts:
     """Return an array of names or labels as strings, or None if it cannot be used."""
     if array is None:
         return None

@@ -26,6 +26,7 @@ _WORDS = {
 # Pairs of words for 1 and 0. They are values only where they are many, since F may be a name.
 _ANSWERS = [it.split() for it in ("y n", "yes no", "t f", "on off", "j n", "ja nein", "oui non")]
 _DECLARED = re.compile(r'"?sep=([\t;|, ])"?[,;\t]*[\r\n]*', re.IGNORECASE)
+_ENDED = re.compile(r"[\w.?] ?[;,]\s*$")
 BITS = re.compile(r"\s*[01?]{2,}\s*")
 # 100 and 110 could be greys, but 010 and 1100 could not.
 _GROUPS = re.compile(r"(?:[^\W\d][^\0]*\0)?(?=.*(?:\b0\d\d|\d{4}))[01?]{2,}(?:\0[01?]{2,})+")
@@ -99,8 +100,8 @@ def check_widths(rows: list[Row], source: Source, model: Row | None = None) -> N
             cause = f"{len(row):,} cells, but line {model.line} has {len(model):,}"
             cause += f"; check {quoted(row.text)}"
             if row.line == model.line:
-                cause = "its vectors differ in length; if they are pairs, read it with read_pairs"
-            elif row.values.size and (row.values > 0).all():
+                raise source.or_pairs("its vectors differ in length", row.place())
+            if row.values.size and (row.values > 0).all():
                 cause += ", and if an empty cell means off, fill it with 0"
             raise source.error(cause, row.place())
 
@@ -135,6 +136,8 @@ def split_rows(lines: list[str], source: Source, separator: str = "") -> list[Ro
     words = answer_words(lines)
     if lines and (declared := _DECLARED.fullmatch(lines[0])):
         separator, lines = declared[1], ["", *lines[1:]]
+    if not separator:  # a semicolon or a comma may end each row, whatever parts its cells
+        lines = [it.rstrip(";, \t\r\n") + "\n" if _ENDED.search(it[-9:]) else it for it in lines]
     as_numbers = [re.sub(rf"(?i)\b({'|'.join(words)})\b", "1", it) for it in lines[:99] if words]
     separator = separator or _separator(as_numbers or lines)
     if separator != " ":  # the csv module takes no spaces after a closing quote

@@ -201,6 +201,8 @@ def _roles_by_words(numbers: Array, rows: list[Row], titles: list[str], source: 
             is_names = is_text[:, at].all() and (len(own) > 1 or not end)
             if not end and TEXT in own and not is_names:  # some names are numbers, unlike a typo
                 is_names = is_text[:, at].mean() > 0.5 or _top(own) > _top(numbers[:, units[1:]])
+            if titles and _is_in_series(titles[at], [titles[it] for it in units]):
+                break
             if not titles and is_names and (roles == "text").sum() < max(3, width // 2):
                 if len(units) - 1 != source.options.units:
                     _refuse_caught_values([row.cells[at] for row in rows[:200]], end, source)
@@ -212,6 +214,14 @@ def _roles_by_words(numbers: Array, rows: list[Row], titles: list[str], source: 
     if "unit" not in roles:
         raise source.error("its titles leave no column of units")
     return roles
+
+
+def _is_in_series(title: str, titles: list[str]) -> bool:
+    """Return whether a title is one of the units' own, such as u4 beside u1, u2 and u3."""
+    stem, *stems = (re.sub(r"\d+", "0", it) for it in (title, *titles))
+    # pandas, R, MATLAB and spreadsheets give these titles to every column, even one of names.
+    is_default = "0" in titles or re.fullmatch(r"(v|var|col|column) ?0", stem)
+    return "0" in stem and stems.count(stem) > 1 and not is_default
 
 
 def _is_odd(title: str, titles: list[str]) -> bool:

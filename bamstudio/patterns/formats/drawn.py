@@ -217,11 +217,23 @@ def _on_blank_paper(
         heights = list(map(len, re.findall("r+", tried)))
         if len(heights) > 1 and len(set(heights)) == 1:
             break
+    if separator and source.options.stored_size[0] not in heights:
+        tried = _without_spacers(tried, texts)
     # Stray spaces are common, so empty margins are cells only where the chosen width says so.
     longest = max(map(len, rows), default=0)
     if -(-longest // step) == source.options.stored_size[1]:
         start, stop = start % step, longest
     return [text[start:stop:step] for text in texts], tried
+
+
+def _without_spacers(kinds: str, texts: list[str]) -> str:
+    """Return the line kinds, with the empty rows above or below every drawing as gaps."""
+    lines = zip(kinds, texts, strict=True)
+    kinds = "".join("e" if kind == "r" and not text.strip() else kind for kind, text in lines)
+    for edge in ("{}(?![re])", "(?<![re]){}"):
+        while "r" in kinds and not re.search(edge.format("r"), kinds):
+            kinds = re.sub(edge.format("e"), " ", kinds)
+    return kinds.replace("e", "r")
 
 
 def _with_names(kinds: str) -> str:

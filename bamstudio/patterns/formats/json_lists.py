@@ -10,10 +10,13 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.patterns.formats import table
-from bamstudio.patterns.formats.arrays import LABEL_KEYS, NAME_KEYS, ROLE, read_named
+from bamstudio.patterns.formats.arrays import ID_KEYS, LABEL_KEYS, NAME_KEYS, ROLE, read_named
 from bamstudio.patterns.formats.cells import TEXT, to_number
 from bamstudio.patterns.formats.columns import KNOWN_TITLES, UNIT_TITLE
 from bamstudio.patterns.formats.source import Parsed, Source, quoted
+
+_NAMED_PAIR = [str, list, list]
+_TWO_LEVELS = re.compile(r"""[(\[]['"]?(.*?)['"]?, ?['"]?(.*?)['"]?[)\]]""")  # ('cat', 0)
 
 
 def read(source: Source) -> Parsed:
@@ -30,6 +33,8 @@ def read(source: Source) -> Parsed:
             content = content.get("pairs", content) if isinstance(content, dict) else content
             if _are_lists(content) and set(map(len, content)) == {2}:
                 content = [{"x": x, "y": y} for x, y in content]
+            elif _are_lists(content) and all(list(map(type, it)) == _NAMED_PAIR for it in content):
+                content = [{"name": name, "x": x, "y": y} for name, x, y in content]
         as_table = replace(source, name=f"{source.name}, as a table")  # which its messages count
         is_by_row = source.side is None and source.options.layout in ("auto", "rows")
         if is_by_row and _are_lists(content) and set(map(type, content[-1])) & {int, float}:
@@ -53,7 +58,7 @@ def _read_frame(content: Any, source: Source) -> Parsed | None:
     """Return the patterns in a DataFrame that pandas wrote as JSON, or None if it is not one."""
     keys, names = set(content) - {"index"} if isinstance(content, dict) else set(), []
     if keys == {"columns", "data"}:
-        names = [it for it in content.get("index", ()) if isinstance(it, str)]
+        names = [it for it in content.get("index", ()) if isinstance(it, str | list)]
         content = [dict(zip(content["columns"], row, strict=True)) for row in content["data"]]
     content = content["data"] if keys == {"schema", "data"} else content
     records = list(content.values()) if isinstance(content, dict) else content
@@ -69,16 +74,30 @@ def _read_frame(content: Any, source: Source) -> Parsed | None:
             is_open, names = not _are_titles(names), list(records[0])
             records = [{key: it[row] for key, it in content.items()} for row in names]
     if len(names) == len(records):
-        records = [{"index": name, **it} for name, it in zip(names, records, strict=True)]
+        records = [own | it for own, it in zip(_index_fields(names), records, strict=True)]
     fields = list(dict.fromkeys(key for record in records for key in record))
     fields.sort(key=lambda key: not any(isinstance(it.get(key), str | dict) for it in records))
-    titles = [f"u{key}" if str(key).isdigit() else key for key in fields]
+    words = [key for key in fields if all(_is_word(it.get(key)) for it in records)]
+    titles = [("col" if it in words else "u") * str(it).isdigit() + str(it) for it in fields]
     rows = [list(map(it.get, fields)) for it in records]
     found = table.read_lines(table.as_lines([titles, *rows]), source)
     if not is_open or found.labels or not all(map(str.isdigit, names)):
         return found
     are_units = all(re.fullmatch(r"(?i)[bcfuvx]?_?\d+", it) for it in content)
     return replace(found, other_layout="keys" if are_units else "named keys")
+
+
+def _is_word(value: object) -> bool:
+    return isinstance(value, str) and to_number(value) == TEXT
+
+
+def _index_fields(index: list[Any]) -> list[dict[str, Any]]:
+    """Return a name for each row, and a label if the index has a second, less varied level."""
+    if all(isinstance(it, str) and _TWO_LEVELS.fullmatch(it) for it in index):
+        index = [list(_TWO_LEVELS.findall(it)[0]) for it in index]
+    rows = (it if isinstance(it, list) else [it] for it in index)
+    levels = sorted(zip(*rows, strict=False), key=lambda it: -len(set(it)))
+    return [dict(zip(("index", "label"), it, strict=False)) for it in zip(*levels, strict=True)]
 
 
 def _is_by_row(content: dict[str, dict[str, Any]], source: Source) -> bool:
@@ -155,7 +174,8 @@ def _leaves(value: object) -> list[str]:
 
 def _as_array(key: str, value: object, source: Source) -> Array | None:
     """Return a JSON value as an array, or None if it is metadata rather than patterns."""
-    if key.lower().split(".")[-1] in {*NAME_KEYS, *LABEL_KEYS} - {"y"} and isinstance(value, list):
+    is_text = key.lower().split(".")[-1] in {*NAME_KEYS, *ID_KEYS, *LABEL_KEYS} - {"y"}
+    if is_text and isinstance(value, list):
         return np.array(["" if it is None else it for it in value])
     words = [to_number(leaf) == TEXT for leaf in _leaves(value)]
     is_wordy = sum(words) * 2 > len(words) and key.lower() != "y" and not _is_drawing(value)

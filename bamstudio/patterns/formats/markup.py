@@ -2,13 +2,16 @@
 
 import re
 
+from bamstudio.patterns.formats.columns import KNOWN_TITLES
 from bamstudio.patterns.formats.source import Source
 
 NUMBERS_OUT = "delete any headers and row numbers"
 _IN_ONE_CELL = "a cell holds a whole pattern; give each value a column of its own"
 _WRAPPED = "this printout is wrapped, so save the table as CSV"
 _CUT = r"(?s:.*?)^(?:[^#%\n]*\d\.?,? +\.\.\.,? +-?\d| *\.\.\.,?\s*$)"
-_CLASS_AND_LIST = r"\d+,(?:-?[01] +-?\d|\d+ (?=[^,\n]*\d\d))[^,\n]*(?:,[^\d-].*)?\n"  # 3,0 128 255
+_CLASS_AND_LIST = (  # 3,0 128 255
+    r"\d+,(?:-?(?:[01]|\d+\.[-+\de]*) +-?\d|\d+ (?=[^,\n]*\d\d))[^,\n]*(?:,[^\d-].*)?\n"
+)
 _NUMBERED = r"^ *[{}][:|.)]?[ ,;\t|]+[-.#Xx*_@oO█][-.#Xx*_@oO█ ,;\t|]{{2,}}\n"
 # Lines that would pass for values, in LIBSVM, Matrix Market, ARFF, YAML and LaTeX.
 _FOREIGN = r"\A\S+( \d+:[-+.\de]+){2,}$|\A%%MatrixM|^@(?i:attribute) |^- - \S+$|\\begin\{|&.*\\\\"
@@ -21,13 +24,15 @@ _REFUSED = {
     "".join(map(_NUMBERED.format, ("01", "12", "23"))): f"its rows are numbered; {NUMBERS_OUT}",
     r"(^ *\d( \d)+( {3,}\d( \d){2,})+\s*){5}": "its grids stand side by side; stack them",
     r'[,;\t]"[\[( ]*(?:[-+\d.e]+,? +){3}|\w[\t;]\[.*\][\t;]\[': _IN_ONE_CELL,
-    rf"[^\W\d],-?\d+(?: -?\d+){{2,}}\s*$|\A.*\n({_CLASS_AND_LIST})+\Z": _IN_ONE_CELL,
+    rf"[^\W\d],-?[\d.]+(?: -?[\d.]+){{2,}}\s*$|\A.*\n({_CLASS_AND_LIST})+\Z": _IN_ONE_CELL,
+    r"\A\w+,\w+\n-?[\d.]+(?: -?[\d.]+){2,},\w+$": _IN_ONE_CELL,
     _FOREIGN: "",
 }
 _LIST_EDGE = r"""^\s*(?:["']?(\w+)["']?\s*[=:]\s*)?[\[\]()]+,?(?=\s*$)"""
 _TYPES = (
     r"^\s*(?:(?:const|let|var|static|final|float|double|char|byte|bool|u?int\w*)[\[\]]* +|self\.)+"
 )
+_DASHED = r"(\w[\w ]{0,30}) [-–—] +(?=[-+−]?\d(?!.* [-–—](?!\S)))"  # as in “cat - 1 -1 1”
 # What shows that a text has some markup, the markup in a line, and what takes its place.
 _MARKUP = (
     (r"\A# Created by Octave", r"^#.*", ""),
@@ -37,6 +42,8 @@ _MARKUP = (
     (r"\A[^\n=\[]*\(\d+, ?\d+\).*\n[^(]*\[", r"\(\d+, ?\d+\)", ""),  # a size in a title
     (r"\d +# +\w", r'^([^#"]*\d[ ,;\t]+[-+]?[\d.]+) +# +\w.*', r"\1"),  # a comment after values
     (r"^ +\[,1\]", r"^ +\[,1\].*|^ *\[\d+,\]|^, , ", ""),  # as R prints a matrix or a stack
+    (r"^(\$.+|\[\[1\]\])\n *\[1\] ", r"^ *\[1\] |^\[\[\d+\]\]|`", ""),  # as R prints a list
+    (rf"^{_DASHED}.*\n+(?!\1 |[01] ){_DASHED}", f"^{_DASHED}", r"\1: "),
     (r"^( ?\[.\]){3}", r" ?\[(.)\]", r"\1,"),  # [X][ ][X]
     (r"=", rf"{_TYPES}(\w+)(?:\[\w*\])*(?= *=)", r"\1"),  # int A[5] =
     (r"=", r"""^\s*\w+\[["'](\w+)["']\](?= *=)""", r"\1"),  # letters["A"] =
@@ -58,4 +65,18 @@ def without_markup(lines: list[str], source: Source) -> list[str]:
     for sign, markup, plain in _MARKUP:
         if re.search(sign, text, re.MULTILINE):
             lines = [re.sub(markup, plain, line) for line in lines]
+    return _with_index_titled(lines)
+
+
+def _with_index_titled(lines: list[str]) -> list[str]:
+    """Return the lines with one header, where pandas prints the index's titles on a second."""
+    for at, (head, below, row) in enumerate(zip(lines[:9], lines[1:], lines[2:], strict=False)):
+        titles, indent = below.lower().split(), len(head) - len(head.lstrip(" "))
+        if len(below.rstrip()) > indent or not titles[1:] or not "".join(titles).isidentifier():
+            continue
+        if len(row.split()) == len(titles) + len(head.split()) and len(set(head.split())) > 2:
+            kinds = [KNOWN_TITLES.get(it) for it in titles]
+            spare = iter([it for it in ("name", "label") if it not in kinds])
+            own = (it if it in KNOWN_TITLES else next(spare, "label") for it in titles)
+            return [*lines[:at], "\n", " ".join(own) + head, *lines[at + 2 :]]
     return lines

@@ -3,6 +3,7 @@
 import re
 
 from bamstudio.patterns.formats.cells import BITS, TEXT, Row, as_title, check_widths
+from bamstudio.patterns.formats.columns import KNOWN_TITLES
 from bamstudio.patterns.formats.source import Source
 from bamstudio.patterns.vectors import (
     ARROW,
@@ -32,9 +33,14 @@ def side_lines(lines: list[str], source: Source) -> list[str] | None:
     """Return the lines with only one side kept, or None if marks or headings do not part them."""
     lines = [with_sides_equated(line) if ":" in line else line for line in lines]
     side, sample = source.side or 0, [line for line in lines[:50] if re.search(r"[01+]", line)]
-    for mark in (ARROW, SECOND_NAME, _SECOND_ITEM):
-        if sum(len(mark.split(line.strip())) == 2 for line in sample) * 2 > len(sample):
-            return [parts[: side + 1][-1].strip() + "\n" for parts in split_sides(lines, mark)]
+
+    def parted(mark: re.Pattern[str]) -> list[str] | None:
+        if sum(len(mark.split(line.strip())) == 2 for line in sample) * 2 <= len(sample):
+            return None
+        return [parts[: side + 1][-1].strip() + "\n" for parts in split_sides(lines, mark)]
+
+    if kept := parted(ARROW) or parted(SECOND_NAME):
+        return kept
     headings = [_HEADING.match(line.strip().lower()) for line in lines]
     words = [it[it.lastindex or 0] if it else "" for it in headings]
     letters = ["".join(_LETTER.findall(line.lower())) for line in lines]
@@ -49,6 +55,8 @@ def side_lines(lines: list[str], source: Source) -> list[str] | None:
             elif word == pair[side] and (bare := _BARE_SIDE.fullmatch(line)):  # “x” names no pair
                 line = f"{title or f'Pair {count}'}: [{bare[1]}]\n"
             kept.append(line if current == pair[side] and not is_title else "\n")
+        return kept
+    if kept := parted(_SECOND_ITEM):  # after the headings, as X = [[1, -1], [1, 1]] is one side
         return kept
     titles = set(re.findall("[a-z]+", "".join(lines[:50]).lower()))
     if not any(titles >= set(pair) for pair in SIDE_WORDS):  # avoids parsing a large table
@@ -65,7 +73,8 @@ def side_rows(rows: list[Row], source: Source) -> list[Row]:
         is_headed = _HEADED.fullmatch(words.lower()) and not are_letters
         is_named = rows and with_sides_equated(rows[-1].text) != rows[-1].text
         if (is_headed or is_named) and source.options.layout == "auto":
-            raise source.error("it holds both sides of pairs, so read it as pairs (read_pairs)")
+            cause = "it holds both sides of pairs, so read it as pairs (read_pairs)"
+            raise source.error(NO_PAIRS if source.is_paired else cause)
         return rows
     body = [row for row in rows if len(row) > 1]
     for at, row in enumerate(body[:-1][:5]):
@@ -85,6 +94,7 @@ def side_rows(rows: list[Row], source: Source) -> list[Row]:
             own = [n for n, it in enumerate(stems) if it == pair[source.side]]
             # Columns in front of both sides hold names, unless they hold nothing.
             names = [min(x, y) - 1] if min(x, y) and any(last.cells[: min(x, y)]) else []
+            names = [n for n, it in enumerate(titles) if KNOWN_TITLES.get(it) == "name"] or names
             check_widths(body[at + 1 :], source, None if is_short else row)
             header = [Row.of(row.line, titles)] if len({titles[n] for n in own}) > 1 else []
             return [_columns(it, names, own) for it in header + body[at + 1 :]]

@@ -135,6 +135,7 @@ class Source:
     reader: Callable[["Source"], Parsed]
     allow_unknown: bool = False
     side: int | None = None  # 0 to read only the x of a file of pairs, and 1 for the y
+    is_paired: bool = False  # it is read as pairs, even once `side` has been taken out of it
     label: str | None = None  # the name of its sub-folder
     scale: Scale = field(default_factory=Scale)
     notes: list[str] = field(default_factory=list)  # what was taken out or changed
@@ -154,6 +155,11 @@ class Source:
         """Return the error for a line that the readers of text cannot account for."""
         cause = f"{quoted(text)} is not a plain row of values, a header, a name or a comment"
         return self.error(f"{cause}; leave only those, or save the values as CSV", place)
+
+    def or_pairs(self, cause: str, place: str) -> ReadError:
+        """Return an error that suggests reading the file as pairs, unless that is being done."""
+        advice = "" if self.is_paired else "; if they are pairs, read it with read_pairs"
+        return self.error(cause + advice, place)
 
     def note(self, text: str, place: str = "") -> None:
         self.notes.append(str(self.error(text, place)))

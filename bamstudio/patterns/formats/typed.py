@@ -18,7 +18,7 @@ _DRAWN = re.compile(r"\.*([^\s\d\[\](){},])\1*[ .](?:\1|[ .])*")
 # Values with no brackets, after a name, a number or a bullet.
 _LISTED = re.compile(
     r"(\w[^,;=:]{0,60}[:=]|\d+\)|[1-9]\d*\.(?!.*\. )|-(?=.*-1)) +"
-    r"([-+−\d.?]+(?:[, ]+[-+−\d.?]+)+|[-+−?]{2,}|[01?]{3,}|(?<=\d[:=] )[01]{2}),?"
+    r"([-+−\d.?]+(?:[, ]+[-+−\d.?]+)+|[-+−?]{2,}|[01?]{3,}|(?<=\d[:=] )[01]{2})[,;]?"
 )
 # All that may stand between vectors on a line: brackets, commas, a bullet and a name.
 _LEAD = re.compile(
@@ -100,8 +100,7 @@ def _records(text: str, lines: list[str], source: Source) -> Iterator[tuple[int,
         name = (named and named["name"]) or ""
         stem, last_stem = re.sub(r"\d", "", name), stem
         if end and not others and (ARROW.search(lead) or "" != stem != last_stem):
-            cause = "give each vector its own line, or if they are pairs, read it with read_pairs"
-            raise source.error(cause, f"line {line}")
+            raise source.or_pairs("give each vector its own line", f"line {line}")
         if not named:
             raise unclear(line + len(others))
         line, end = line + len(others), group.end()
