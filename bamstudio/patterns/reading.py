@@ -20,7 +20,7 @@ from bamstudio.patterns.coding import binarise, check_binarisable
 from bamstudio.patterns.folders import CONTAINERS, files_at, read_unknown, reader_for
 from bamstudio.patterns.formats import image, json_lists, table, workbook, xbm
 from bamstudio.patterns.formats.scale import RESIZED, number_scale, picture_scale, to_ink
-from bamstudio.patterns.formats.sides import NO_PAIRS
+from bamstudio.patterns.formats.sides import NO_PAIRS, OUT_OF_ORDER
 from bamstudio.patterns.formats.sizing import fit, regrouped
 from bamstudio.patterns.formats.source import Parsed, ReadOptions, ReadSet, Source, printable
 from bamstudio.patterns.guessing import refuse_unlikely
@@ -208,16 +208,11 @@ def find_y_patterns(
     places = {name: at for at, name in enumerate(ys.names)}
     if xs.names == ys.names or sorted(xs.names) != sorted(places) or len(places) < len(ys):
         return ys
-    cause = "x and y have the same names in different orders, and were paired"
     if not (side and isinstance(origin, tuple) and reader_for(origin[0]) is workbook.read):
-        return (
-            ys
-            if side
-            else replace(ys, notes=(*ys.notes, f"Patterns {cause} in order, not by name"))
-        )
+        return ys if side else replace(ys, notes=(*ys.notes, OUT_OF_ORDER))
     order = [places[name] for name in xs.names]
     labels = ys.labels and tuple(ys.labels[at] for at in order)
-    notes = (*ys.notes, f"Sheets {cause} by name")
+    notes = (*ys.notes, "The sheets' rows are in different orders, so they were paired by name")
     return replace(ys, values=frozen(ys.values[order]), names=xs.names, labels=labels, notes=notes)
 
 

@@ -9,6 +9,7 @@ from scipy.io import savemat
 
 import bamstudio as bs
 from bamstudio.core.errors import PatternWarning
+from bamstudio.patterns.reading import ReadOptions, read_sides
 
 NAMES, LABELS = ("cat", "dog", "owl"), ("0", "1", "0")
 X = [[1, -1, 1, -1, 1, -1], [1, 1, 1, -1, -1, -1], [-1, 1, 1, -1, 1, 1]]
@@ -37,7 +38,7 @@ def lines(form, between=" "):
 
 @pytest.mark.parametrize("header", ["", "u1 u2 u3 u4 u5 u6", "1 2 3 4 5 6", "a b c d e f"])
 @pytest.mark.parametrize("between", [" ", ",", "\t", ", "])
-@pytest.mark.parametrize("end", [";", " ;", ","])
+@pytest.mark.parametrize("end", [";", " ;", ",", ";;"])
 def test_a_mark_may_end_each_row(saved, header, between, end):
     text = header.replace(" ", between) + "\n" + lines("{}" + end, between)
     for own in (text, text.rstrip(end + "\n")):
@@ -97,6 +98,9 @@ def test_reading_pairs_never_advises_reading_pairs(saved, text):
         {name: {"x": x, "y": y} for name, x, y in TRIPLES},
         {"names": NAMES, "inputs": X, "targets": Y},
         TRIPLES,
+        {name: [x, y] for name, x, y in TRIPLES},
+        {"x": dict(zip(NAMES, X, strict=True)), "y": dict(zip(NAMES[::-1], Y[::-1], strict=True))},
+        [{"letter": name, "x": x, "y": y} for name, x, y in TRIPLES],
     ],
 )
 def test_pairs_in_json_keep_their_names(saved, content):
@@ -189,3 +193,49 @@ def test_lists_with_names_or_numbers(saved, form):
 def test_floats_in_one_cell_are_refused_as_such(saved, form):
     with pytest.raises(bs.InputError, match="a cell holds a whole pattern"):
         bs.read_patterns(saved("one,two\n" + lines(form, ".0 ")))
+
+
+def test_pairs_on_one_line_and_beside_other_matrices(saved):
+    xs, ys = bs.read_pairs(saved(f"pairs = {list(zip(X, Y, strict=True))}\n"))
+    assert (flat(xs), flat(ys)) == (X, Y)
+    with pytest.warns(PatternWarning, match="neither side"):
+        xs, ys = bs.read_pairs(saved(f"X = {X}\nY = {Y}\nW = {Y}\n"))
+    assert (flat(xs), flat(ys)) == (X, Y)
+    with pytest.raises(bs.InputError, match="does not hold both sides"):
+        bs.read_pairs(saved(f"P = {X}\nQ = {X}\n"))
+
+
+def test_blocks_with_names_in_another_order_get_a_warning(saved):
+    rows = lines("{name} {}").splitlines(keepends=True)
+    with pytest.warns(PatternWarning, match="in order, not by name"):
+        bs.read_pairs(saved("".join(["X\n", *rows, "Y\n", *rows[::-1]])))
+
+
+def test_no_unit_becomes_a_label_and_no_label_a_unit(saved):
+    with pytest.raises(bs.InputError, match="mixes a value with other text"):
+        bs.read_patterns(saved("a b c d e f\n" + lines("{}]")))
+    frame = FRAME.set_index(["name", "label"])
+    with pytest.raises(bs.InputError, match="8 cells, but line 1 has 6"):
+        bs.read_patterns(saved(frame.rename_axis([None, None]).to_string()))
+    assert bs.read_patterns(saved(frame.droplevel(0).to_string())).labels == LABELS
+    assert flat(bs.read_patterns(saved(lines("{}; % {name}")))) == X
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "T;;\nx;x;x\n;x;\n;x;\n;;\nL;;\nx;;\nx;;\nx;x;x\n;;\n;;\n",
+        "T  \n###\n # \n # \n   \nL  \n#  \n#  \n###\n   \n",
+    ],
+)
+def test_other_spacers(saved, text):
+    found = bs.read_patterns(saved(text))
+    assert (found.values > 0).sum(axis=2).tolist() == [[3, 1, 1], [1, 1, 3]]
+    assert found.names == ("T", "L")
+
+
+def test_files_with_names_in_another_order_get_a_warning(saved):
+    rows = lines("{name} {}").splitlines(keepends=True)
+    x, y = saved("".join(rows), "x.txt"), saved("".join(rows[::-1]), "y.txt")
+    with pytest.warns(PatternWarning, match="in order, not by name"):
+        assert flat(read_sides(x, y, ReadOptions())[1]) == X[::-1]

@@ -8,7 +8,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from bamstudio.patterns.formats.cells import RULE, TEXT, Row, to_number, usual_width
-from bamstudio.patterns.formats.columns import KNOWN_TITLES, are_signs, counts_up, is_index
+from bamstudio.patterns.formats.columns import (
+    KNOWN_TITLES,
+    UNIT_TITLE,
+    are_signs,
+    counts_up,
+    is_index,
+)
 from bamstudio.patterns.formats.looks import is_picture
 from bamstudio.patterns.formats.source import Parsed, Source, quoted
 
@@ -71,12 +77,17 @@ def find_header(rows: list[Row], first: int, source: Source) -> Row | None:
         return rows[first]
     words = KNOWN_TITLES.keys() - {"", "#"}
     known = [row for row in rows[:first] if row.cells[0].strip().lower() in words]
+    starts = [row.cells[0] for row in below]  # “Pattern 1” and “Pattern 2” are names, not levels
     for row in known + rows[:first][::-1]:
         ends = "".join(it.strip()[-1:] or " " for it in row.cells)
         is_numbered = re.search(r"\d\d$|..\d\d.$", ends)  # as in u1, u2, and perhaps a label
         # R and pandas leave out the title of a column of names or numbers.
         is_indexed = len(row) > 2 and is_index(np.array([it.numbers[0] for it in rows[first:][:4]]))
         is_short = len(row) == width - 1 and (is_numbered or (is_indexed and len(below) > 2))
+        # Two levels of an index with no titles; the second must not pass for a unit.
+        is_series = all(UNIT_TITLE.fullmatch(it.lower()) for it in row.cells)
+        has_levels = is_series and 2 < len(row) == width - 2 and rows[first].cells[0] not in starts
+        is_short = is_short or has_levels
         if len(row) == width or is_short or (is_numbered and any(row is it for it in known)):
             return row
     return None

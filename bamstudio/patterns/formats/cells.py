@@ -26,7 +26,7 @@ _WORDS = {
 # Pairs of words for 1 and 0. They are values only where they are many, since F may be a name.
 _ANSWERS = [it.split() for it in ("y n", "yes no", "t f", "on off", "j n", "ja nein", "oui non")]
 _DECLARED = re.compile(r'"?sep=([\t;|, ])"?[,;\t]*[\r\n]*', re.IGNORECASE)
-_ENDED = re.compile(r"[\w.?] ?[;,]\s*$")
+_ENDED = re.compile(r"[\w.?] ?[;,]+\s*$")
 BITS = re.compile(r"\s*[01?]{2,}\s*")
 # 100 and 110 could be greys, but 010 and 1100 could not.
 _GROUPS = re.compile(r"(?:[^\W\d][^\0]*\0)?(?=.*(?:\b0\d\d|\d{4}))[01?]{2,}(?:\0[01?]{2,})+")

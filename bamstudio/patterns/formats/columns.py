@@ -203,6 +203,8 @@ def _roles_by_words(numbers: Array, rows: list[Row], titles: list[str], source: 
                 is_names = is_text[:, at].mean() > 0.5 or _top(own) > _top(numbers[:, units[1:]])
             if titles and _is_in_series(titles[at], [titles[it] for it in units]):
                 break
+            if titles and is_names and end:
+                _refuse_caught_values([row.cells[at] for row in rows[:200]], end, source)
             if not titles and is_names and (roles == "text").sum() < max(3, width // 2):
                 if len(units) - 1 != source.options.units:
                     _refuse_caught_values([row.cells[at] for row in rows[:200]], end, source)

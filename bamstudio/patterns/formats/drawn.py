@@ -217,7 +217,7 @@ def _on_blank_paper(
         heights = list(map(len, re.findall("r+", tried)))
         if len(heights) > 1 and len(set(heights)) == 1:
             break
-    if separator and source.options.stored_size[0] not in heights:
+    if source.options.stored_size[0] not in heights:
         tried = _without_spacers(tried, texts)
     # Stray spaces are common, so empty margins are cells only where the chosen width says so.
     longest = max(map(len, rows), default=0)
@@ -241,6 +241,10 @@ def _with_names(kinds: str) -> str:
     grid = f"[rn]{{{min(map(len, re.findall('[rn]+', kinds)), default=1)}}}"
 
     def parted(run: re.Match[str]) -> str:
+        if (
+            not run[1] and kinds[run.start() - 1] == "c" and 0 <= kinds.find("r") < run.start()
+        ):  # it has a name already
+            return run[0]
         return (run[1] or "") + re.sub(f"n({grid})", r"c\1", run[2])
 
     if "c" in kinds:

@@ -10,12 +10,19 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.patterns.formats import table
-from bamstudio.patterns.formats.arrays import ID_KEYS, LABEL_KEYS, NAME_KEYS, ROLE, read_named
+from bamstudio.patterns.formats.arrays import (
+    ID_KEYS,
+    KIND_KEYS,
+    LABEL_KEYS,
+    NAME_KEYS,
+    ROLE,
+    read_named,
+)
 from bamstudio.patterns.formats.cells import TEXT, to_number
 from bamstudio.patterns.formats.columns import KNOWN_TITLES, UNIT_TITLE
 from bamstudio.patterns.formats.source import Parsed, Source, quoted
+from bamstudio.patterns.vectors import SIDE_WORDS
 
-_NAMED_PAIR = [str, list, list]
 _TWO_LEVELS = re.compile(r"""[(\[]['"]?(.*?)['"]?, ?['"]?(.*?)['"]?[)\]]""")  # ('cat', 0)
 
 
@@ -30,11 +37,9 @@ def read(source: Source) -> Parsed:
             place = f"line {error.lineno}, column {error.colno}"
             raise source.error(f"this is not valid JSON ({error.msg.lower()})", place) from None
         if source.side is not None:
-            content = content.get("pairs", content) if isinstance(content, dict) else content
-            if _are_lists(content) and set(map(len, content)) == {2}:
-                content = [{"x": x, "y": y} for x, y in content]
-            elif _are_lists(content) and all(list(map(type, it)) == _NAMED_PAIR for it in content):
-                content = [{"name": name, "x": x, "y": y} for name, x, y in content]
+            content = _as_pairs(
+                content.get("pairs", content) if isinstance(content, dict) else content
+            )
         as_table = replace(source, name=f"{source.name}, as a table")  # which its messages count
         is_by_row = source.side is None and source.options.layout in ("auto", "rows")
         if is_by_row and _are_lists(content) and set(map(type, content[-1])) & {int, float}:
@@ -44,6 +49,24 @@ def read(source: Source) -> Parsed:
         members = {key: _as_array(key, value, source) for key, value in _members(content).items()}
     arrays = {key: it for key, it in members.items() if it is not None}
     return read_named({key: it.shape for key, it in arrays.items()}, arrays.__getitem__, source)
+
+
+def _as_pairs(content: Any) -> Any:
+    """Return [x, y] lists, named or not, and sides that are keyed by name, as records."""
+    if isinstance(content, dict):
+        parts, words = list(content.values()), {key.lower() for key in content}
+        if not any(words >= set(pair) for pair in SIDE_WORDS):
+            if _are_lists(parts) and all(list(map(type, it)) == [list, list] for it in parts):
+                content = [[name, *it] for name, it in content.items()]
+        elif _are_records(parts) and len(set(map(frozenset, parts))) == 1:
+            sides = {key: [it[name] for name in parts[0]] for key, it in content.items()}
+            are_patterns = all(map(_is_list, parts[0].values()))
+            return {"names": list(parts[0]), **sides} if are_patterns else content
+    if _are_lists(content) and set(map(len, content)) == {2}:
+        return [{"x": x, "y": y} for x, y in content]
+    if _are_lists(content) and all(list(map(type, it)) == [str, list, list] for it in content):
+        return [{"name": name, "x": x, "y": y} for name, x, y in content]
+    return content
 
 
 def _are_records(items: object) -> TypeGuard[list[dict[str, Any]]]:
@@ -56,6 +79,7 @@ def _are_lists(items: object) -> TypeGuard[list[list[Any]]]:
 
 def _read_frame(content: Any, source: Source) -> Parsed | None:
     """Return the patterns in a DataFrame that pandas wrote as JSON, or None if it is not one."""
+    names: list[Any]
     keys, names = set(content) - {"index"} if isinstance(content, dict) else set(), []
     if keys == {"columns", "data"}:
         names = [it for it in content.get("index", ()) if isinstance(it, str | list)]
@@ -174,7 +198,10 @@ def _leaves(value: object) -> list[str]:
 
 def _as_array(key: str, value: object, source: Source) -> Array | None:
     """Return a JSON value as an array, or None if it is metadata rather than patterns."""
-    is_text = key.lower().split(".")[-1] in {*NAME_KEYS, *ID_KEYS, *LABEL_KEYS} - {"y"}
+    field = key.lower().split(".")[-1]
+    is_text = field in {*NAME_KEYS, *LABEL_KEYS} - {"y"}
+    if field in (*ID_KEYS, *KIND_KEYS) and isinstance(value, list):  # unless it holds the patterns
+        is_text = all(isinstance(it, str | int) and not _is_drawing(it) for it in value)
     if is_text and isinstance(value, list):
         return np.array(["" if it is None else it for it in value])
     words = [to_number(leaf) == TEXT for leaf in _leaves(value)]

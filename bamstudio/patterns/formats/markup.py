@@ -10,7 +10,7 @@ _IN_ONE_CELL = "a cell holds a whole pattern; give each value a column of its ow
 _WRAPPED = "this printout is wrapped, so save the table as CSV"
 _CUT = r"(?s:.*?)^(?:[^#%\n]*\d\.?,? +\.\.\.,? +-?\d| *\.\.\.,?\s*$)"
 _CLASS_AND_LIST = (  # 3,0 128 255
-    r"\d+,(?:-?(?:[01]|\d+\.[-+\de]*) +-?\d|\d+ (?=[^,\n]*\d\d))[^,\n]*(?:,[^\d-].*)?\n"
+    r"\d+[,;](?:-?(?:[01]|\d+\.[-+\de]*) +-?\d|\d+ (?=[^,\n]*\d\d))[^,\n]*(?:,[^\d-].*)?\n"
 )
 _NUMBERED = r"^ *[{}][:|.)]?[ ,;\t|]+[-.#Xx*_@oO█][-.#Xx*_@oO█ ,;\t|]{{2,}}\n"
 # Lines that would pass for values, in LIBSVM, Matrix Market, ARFF, YAML and LaTeX.
@@ -40,7 +40,7 @@ _MARKUP = (
     (r"^[-=*~]{2,} +\w", r"^([-=*~]{2,}) +(.*\w.*?) +\1(?=\s*$)", r"\2"),  # === A ===
     (r"""^\s*(["'])[^"'\n]*\1,\s*$""", _LIST_EDGE, r"\1"),  # around quoted rows
     (r"\A[^\n=\[]*\(\d+, ?\d+\).*\n[^(]*\[", r"\(\d+, ?\d+\)", ""),  # a size in a title
-    (r"\d +# +\w", r'^([^#"]*\d[ ,;\t]+[-+]?[\d.]+) +# +\w.*', r"\1"),  # a comment after values
+    (r"\d;? +[#%] +\w", r'^([^#%"]*\d[ ,;\t]+[-+]?[\d.]+;?) +[#%] +\w.*', r"\1"),  # a last comment
     (r"^ +\[,1\]", r"^ +\[,1\].*|^ *\[\d+,\]|^, , ", ""),  # as R prints a matrix or a stack
     (r"^(\$.+|\[\[1\]\])\n *\[1\] ", r"^ *\[1\] |^\[\[\d+\]\]|`", ""),  # as R prints a list
     (rf"^{_DASHED}.*\n+(?!\1 |[01] ){_DASHED}", f"^{_DASHED}", r"\1: "),
@@ -72,7 +72,7 @@ def _with_index_titled(lines: list[str]) -> list[str]:
     """Return the lines with one header, where pandas prints the index's titles on a second."""
     for at, (head, below, row) in enumerate(zip(lines[:9], lines[1:], lines[2:], strict=False)):
         titles, indent = below.lower().split(), len(head) - len(head.lstrip(" "))
-        if len(below.rstrip()) > indent or not titles[1:] or not "".join(titles).isidentifier():
+        if len(below.rstrip()) > indent or not "".join(titles).isidentifier():
             continue
         if len(row.split()) == len(titles) + len(head.split()) and len(set(head.split())) > 2:
             kinds = [KNOWN_TITLES.get(it) for it in titles]

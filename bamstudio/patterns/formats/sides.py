@@ -4,7 +4,7 @@ import re
 
 from bamstudio.patterns.formats.cells import BITS, TEXT, Row, as_title, check_widths
 from bamstudio.patterns.formats.columns import KNOWN_TITLES
-from bamstudio.patterns.formats.source import Source
+from bamstudio.patterns.formats.source import Source, quoted
 from bamstudio.patterns.vectors import (
     ARROW,
     SECOND_NAME,
@@ -17,9 +17,12 @@ NO_PAIRS = (
     "it does not hold both sides of pairs in a known form, such as titles x1, x2, y1, y2, "
     "arrays or sheets called x and y, or x -> y on each line"
 )
+OUT_OF_ORDER = "x and y list the same names differently, and were paired in order, not by name"
 # Headings over the columns or the rows of each side, once the numbers are left out.
 _HEADED = re.compile(r"x(\0x?)+\0y(\0y)*|x\ny|inputs?(\0{2,}|\n)(output|target)s?")
 _SECOND_ITEM = re.compile(r"(?<=[)\]]),\s*(?=[(\[][^()\[\]]*[)\]]+,?$)")  # ((1, -1), (1, 1))
+_THIRD_ITEM = re.compile(r"[)\]](,\s*[(\[][^()\[\]]*[)\]]){2}[)\]]+,?\s*$")
+_NEXT_PAIR = re.compile(r"(?<=[)\]]{2}),\s*(?=[(\[]{2})")
 # A lone “A:” or “B1:” may name a drawn letter, so it marks no side.
 _HEADING = re.compile(
     r"[#%\s]*(?:([a-z]+)[_ ]?\w{0,5}\s*=|([xy])_?\d+\s*:|([a-z]{2,})(?: pattern)? ?\d*\s*(?::|$))"
@@ -48,15 +51,28 @@ def side_lines(lines: list[str], source: Source) -> list[str] | None:
         words = letters
     for pair in (it for it in SIDE_WORDS if 0 < words.count(it[0]) == words.count(it[1])):
         kept, current, title, count = [], "", "", 0
+        are_matrices = (
+            sum("[[" in it for it, word in zip(lines, words, strict=True) if word in pair) > 1
+        )
         for word, line in zip(words, lines, strict=True):
             current, count = word if word in pair else current, count + (word == pair[0])
+            if are_matrices and word and word not in pair and re.match(r"\w+ *=", line):
+                source.note(f"{quoted(line)} is neither side, so it was left out")
+                current = ""
             if is_title := _PAIR_TITLE.fullmatch(line):
                 title = is_title[1]
             elif word == pair[side] and (bare := _BARE_SIDE.fullmatch(line)):  # “x” names no pair
                 line = f"{title or f'Pair {count}'}: [{bare[1]}]\n"
             kept.append(line if current == pair[side] and not is_title else "\n")
+        names = re.findall(r"(?m)^([^\W\d]\w*)[:,;\t ]+[-+]?\d", "".join(lines))
+        first, second = names[: len(names) // 2], names[len(names) // 2 :]
+        if count == 1 and first != second and sorted(first) == sorted(second):
+            source.note(OUT_OF_ORDER)
         return kept
-    if kept := parted(_SECOND_ITEM):  # after the headings, as X = [[1, -1], [1, 1]] is one side
+    # This comes after the headings, since X = [[1, -1], [1, 1]] is one side.
+    if len(sample) == 1 and (items := _NEXT_PAIR.split(sample[0].split("=")[-1].strip()))[1:]:
+        lines = sample = [items[0][1:], *items[1:-1], items[-1][:-1]]
+    if not any(map(_THIRD_ITEM.search, sample)) and (kept := parted(_SECOND_ITEM)):
         return kept
     titles = set(re.findall("[a-z]+", "".join(lines[:50]).lower()))
     if not any(titles >= set(pair) for pair in SIDE_WORDS):  # avoids parsing a large table
