@@ -1,4 +1,4 @@
-"""The longest wait for a chance to cancel, in the first seconds of the largest jobs."""
+"""The most processor time between two chances to cancel, early in the largest jobs."""
 
 import sys
 import time
@@ -17,8 +17,9 @@ from bamstudio.project.cue import Cue
 from bamstudio.project.pairs import Pairs
 from bamstudio.results.recall import recall_of
 from tests.project.projects import changed
+from tests.stress.runs import warm_up
 
-SECONDS = 6
+SECONDS = 10
 rng = np.random.default_rng(0)
 
 
@@ -69,7 +70,7 @@ JOBS = {
 
 def longest_wait(project):
     """The longest wait, the whole time, and the functions between which that wait fell."""
-    times, places = [time.perf_counter()], ["the start"]
+    times, places, end = [time.process_time()], ["the start"], time.monotonic() + SECONDS
 
     def progress(done, partial=None):
         frames = (frame.f_code for frame, _ in traceback.walk_stack(None))
@@ -77,17 +78,18 @@ def longest_wait(project):
             it for it in frames if "bamstudio" in it.co_filename and "core" not in it.co_filename
         )
         places.append(" in ".join(code.co_name for code in islice(ours, 3)))
-        times.append(time.perf_counter())
-        if times[-1] - times[0] > SECONDS:
+        times.append(time.process_time())
+        if time.monotonic() > end:
             raise Cancelled
 
     with suppress(Cancelled), cancellable(lambda: progress(0)):
         recall_of(project, progress)
-    waits = np.diff([*times, time.perf_counter()])
+    waits = np.diff([*times, time.process_time()])
     return waits.max(), waits.sum(), [*places, "the end"][waits.argmax() :][:2]
 
 
 if __name__ == "__main__":
+    warm_up()  # loading a library happens once, and cannot be cancelled
     for name, (make, model) in JOBS.items():
         if any(word in name for word in sys.argv[1:] or [""]):
             X = make()
