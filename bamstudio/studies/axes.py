@@ -25,7 +25,7 @@ _Part = TypeVar("_Part", bound=Settings)
 
 def _inner(part: Settings, name: str) -> Any:
     """Return a setting's value, or the part that stands in for it while it is automatic."""
-    return getattr(part, name) or getattr(part, "default_parts", {}).get(name)
+    return getattr(part, name, None) or getattr(part, "default_parts", {}).get(name)
 
 
 def declared(part: Settings, prefix: str = "") -> Iterator[tuple[str, FieldInfo]]:
@@ -49,12 +49,17 @@ def with_setting(part: _Part, name: str, value: object) -> _Part:
     A part may be typed as `rbf:0.1`. The bare kind of the part that is there keeps its settings.
     """
     outer, _, rest = name.partition("__")
+    annotation = getattr(type(part).model_fields.get(outer), "annotation", None)
     if rest:
-        value = with_setting(_inner(part, outer), rest, value)
+        if isinstance(inner := _inner(part, outer), str):  # a part that is held by its name
+            inner = parse_part(annotation, inner)
+        if not isinstance(inner, Settings):
+            raise InputError(f"“{name}” cannot be set until {outer} is chosen")
+        value = with_setting(inner, rest, value)
     elif isinstance(value, str):
-        if getattr(getattr(part, name), "kind", None) == value:
+        if getattr(getattr(part, name, None), "kind", None) == value:
             return part
-        if ":" in value and members_of(annotation := type(part).model_fields[name].annotation):
+        if ":" in value and members_of(annotation):
             value = parse_part(annotation, value)
     return part.replace(**{outer: value})
 

@@ -342,3 +342,16 @@ def test_the_help_lists_every_measure(capsys):
     with pytest.raises(SystemExit):
         main(["sweep", "--help"])
     assert "mse" in capsys.readouterr().out
+
+
+def test_an_update_rule_can_vary_together_with_one_of_its_settings():
+    def run(methods):
+        vary = {"method__temperature": [0.1, 5.0], "method": methods}
+        models = [(bs.Hopfield(), bs.Glauber())]
+        return bs.Sweep(models=models, count=2, repeats=1, max_steps=2, vary=vary).run()
+
+    assert run(["glauber"]).values.shape == (1, 2, 1, 1)
+    with pytest.raises(bs.InputError, match="has no setting “temperature”"):
+        run(["glauber", "synchronous"])
+    with pytest.raises(bs.InputError, match="until method is chosen"):
+        run([None])
