@@ -42,6 +42,11 @@ Picture = Annotated[np.ndarray, BeforeValidator(lambda it: _checked(it, 2, MAX_V
 Vectors = Annotated[np.ndarray, BeforeValidator(lambda values: _checked(values, 2, 1e6))]
 
 
+def _is_equal(first: Array, second: Array) -> bool:
+    """Compare two grids of one shape. Their bytes are quicker to compare, and usually decide."""
+    return first.tobytes() == second.tobytes() or same(first, second)
+
+
 class Patterns:
     """An immutable sequence of patterns of one shape. Edited copies share the unchanged ones.
 
@@ -101,7 +106,7 @@ class Patterns:
         return (
             isinstance(other, Patterns)
             and (len(self), self.shape) == (len(other), other.shape)
-            and all((self[row] == other[row]).all() for row in self._unshared(other._grids))
+            and all(_is_equal(self[row], other[row]) for row in self._unshared(other._grids))
         )
 
     def _unshared(self, grids: tuple[Array, ...]) -> Iterator[int]:
