@@ -86,10 +86,13 @@ def parse_values(text: str, whole: bool = False) -> tuple[Any, ...]:
     """Return the values in a typed list or range. If `whole`, a range is rounded to integers."""
     words = text.replace("−", "-").split()
     try:
+        items = tuple(map(_number_or_name, _ITEM.findall(" ".join(words))))
+        if not are_finite(items):
+            raise ValueError
         if len(words) != 5 or words[1] != "to" or words[3] not in {"by", "log"}:
             if not words or "to" in words:
                 raise ValueError
-            return tuple(map(_number_or_name, _ITEM.findall(" ".join(words))))
+            return items
         first, last, size = map(float, words[::2])
         values = list(stepped(first, last, size)) if words[3] == "by" else []
         if words[3] == "log" and min(first, last) > 0 and 1 <= int(words[4]) <= MAX_POINTS:
@@ -107,6 +110,10 @@ def _number_or_name(word: str) -> object:
         return int(word) if word.lstrip("-").isdecimal() else float(word)
     except ValueError:
         return {"true": True, "false": False, "none": None}.get(word.lower(), word)
+
+
+def are_finite(values: Sequence[object]) -> bool:
+    return all(math.isfinite(value) for value in values if isinstance(value, float))
 
 
 def are_numbers(values: Sequence[object]) -> bool:

@@ -13,7 +13,15 @@ from bamstudio.core.errors import MAX_PATTERNS, InputError
 from bamstudio.core.parts import OneOf, Part, missing_parts
 from bamstudio.core.settings import MAX_SEED, Settings, seed_setting, setting
 from bamstudio.memories.model import Model
-from bamstudio.studies.axes import MAX_POINTS, MAX_SCORES, Axis, declared, holder_of, with_setting
+from bamstudio.studies.axes import (
+    MAX_POINTS,
+    MAX_SCORES,
+    Axis,
+    are_finite,
+    declared,
+    holder_of,
+    with_setting,
+)
 from bamstudio.studies.corruptions import Corruption, Flip, OwnCorruption
 from bamstudio.studies.curves import MAX_MODELS, as_models, check_runnable
 from bamstudio.studies.sources import Arrays, OwnPatterns, RandomPatterns, Source, UserData
@@ -111,6 +119,8 @@ class SweepSettings(Study):
             values = [it.item() if isinstance(it, np.generic) else it for it in values]
             if not 1 <= len(values) <= MAX_POINTS or any(values.count(it) > 1 for it in values):
                 raise ValueError(f"expected 1 to {MAX_POINTS:,} distinct values of {name}")
+            if not are_finite(values):
+                raise ValueError(f"expected finite values of {name}")
             axes.append((name, tuple(values)))
         return axes
 

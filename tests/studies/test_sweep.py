@@ -355,3 +355,12 @@ def test_an_update_rule_can_vary_together_with_one_of_its_settings():
         run(["glauber", "synchronous"])
     with pytest.raises(bs.InputError, match="until method is chosen"):
         run([None])
+
+
+@pytest.mark.parametrize("word", ["nan", "inf", "1e999"])
+def test_a_value_to_try_must_be_finite(word):
+    for text in (f"0.1, {word}", f"1 to {word} log 3"):
+        with pytest.raises(bs.InputError, match="Expected a list"):
+            parse_values(text)
+    with pytest.raises(bs.InputError, match="finite values of share"):
+        bs.Sweep(vary={"share": [0.1, float(word)]})
