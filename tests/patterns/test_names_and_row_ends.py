@@ -239,3 +239,42 @@ def test_files_with_names_in_another_order_get_a_warning(saved):
     x, y = saved("".join(rows), "x.txt"), saved("".join(rows[::-1]), "y.txt")
     with pytest.warns(PatternWarning, match="in order, not by name"):
         assert flat(read_sides(x, y, ReadOptions())[1]) == X[::-1]
+
+
+@pytest.mark.parametrize("titles", [["label", "name"], [None, None]])
+def test_a_merged_index_cell_labels_each_of_its_rows(tmp_path, titles):
+    index = pd.MultiIndex.from_arrays([["pet", "pet", "wild"], NAMES], names=titles)
+    pd.DataFrame(X, index).to_excel(tmp_path / "data.xlsx")
+    found = bs.read_patterns(tmp_path / "data.xlsx")
+    assert (flat(found), found.names, found.labels) == (X, NAMES, ("pet", "pet", "wild"))
+
+
+@pytest.mark.parametrize("form", ["names = {2}\nX = {0}\nY = {1}", "X = {0}\nY = {1}\nnames={2};"])
+def test_a_list_of_names_names_the_pairs(saved, form):
+    xs, ys = bs.read_pairs(saved(form.format(X, Y, list(NAMES))))
+    assert (flat(xs), flat(ys), xs.names, ys.names) == (X, Y, NAMES, NAMES)
+    with pytest.raises(bs.InputError, match="2 names for 3 patterns"):
+        bs.read_pairs(saved(form.format(X, Y, list(NAMES[:2]))))
+
+
+@pytest.mark.parametrize("field", [{"vector": X[0]}, {"grid": X}])
+def test_a_lone_record_keeps_its_name(saved, field):
+    found = bs.read_patterns(saved(json.dumps({"name": "A", "label": "v"} | field), "data.json"))
+    assert (found.names, found.labels) == (("A",), ("v",))
+    assert flat(found) == [np.ravel(*field.values()).tolist()]
+
+
+def test_the_name_of_a_set_does_not_make_it_one_pattern(saved):
+    assert flat(bs.read_patterns(saved(json.dumps({"name": "A", "patterns": X}), "a.json"))) == X
+
+
+@pytest.mark.parametrize("form", ["{name} {} |", "{name} {} \\\\", "| {name} | {} |"])
+def test_a_constant_mark_is_no_name_or_label(saved, form):
+    found = bs.read_patterns(saved(lines(form)))
+    assert (flat(found), found.names, found.labels) == (X, NAMES, None)
+
+
+def test_a_mark_is_a_label_only_if_titled_or_varied(saved):
+    assert bs.read_patterns(saved("cat - 1 0 1\n")).labels is None
+    assert bs.read_patterns(saved("1,0,1,+\n0,1,1,-\n")).labels == ("+", "-")
+    assert bs.read_patterns(saved("u1,u2,label\n1,0,+\n0,1,+\n")).labels == ("+", "+")

@@ -213,6 +213,13 @@ def _roles_by_words(numbers: Array, rows: list[Row], titles: list[str], source: 
             elif TEXT not in own:
                 source.note(f"column {at + 1} was taken for a name or label, not for a unit")
             roles[at] = "text" if end or "name" in roles else "name"
+            mark = rows[0].cells[at].strip()
+            if not any(map(str.isalnum, mark)) and all(it.cells[at].strip() == mark for it in rows):
+                roles[at] = "note"
+    if titles[:2] == ["", ""] and "label" not in roles and "blank" not in roles[:2]:
+        counts = [len({row.cells[at] for row in rows}) for at in (0, 1)]
+        if min(counts) < len(rows):  # the less varied level of an index
+            roles[np.argmin(counts)] = "label"
     if "unit" not in roles:
         raise source.error("its titles leave no column of units")
     return roles

@@ -40,6 +40,8 @@ def read(source: Source) -> Parsed:
             content = _as_pairs(
                 content.get("pairs", content) if isinstance(content, dict) else content
             )
+        elif source.options.layout in ("auto", "grid") and _is_one_record(content):
+            content = [content]
         as_table = replace(source, name=f"{source.name}, as a table")  # which its messages count
         is_by_row = source.side is None and source.options.layout in ("auto", "rows")
         if is_by_row and _are_lists(content) and set(map(type, content[-1])) & {int, float}:
@@ -67,6 +69,16 @@ def _as_pairs(content: Any) -> Any:
     if _are_lists(content) and all(list(map(type, it)) == [str, list, list] for it in content):
         return [{"name": name, "x": x, "y": y} for name, x, y in content]
     return content
+
+
+def _is_one_record(content: Any) -> bool:
+    """Return whether the content is one pattern with its name, rather than a set with a title."""
+    fields = {key.lower(): it for key, it in content.items()} if isinstance(content, dict) else {}
+    lists = [key for key, it in fields.items() if _is_list(it) and key not in ("shape", "size")]
+    if len(lists) != 1 or not fields.keys() - set(lists) & {"name", "id", "label", *KIND_KEYS}:
+        return False
+    is_flat = set(map(type, fields[lists[0]])) <= {int, float, bool}
+    return is_flat or lists[0] in ("grid", "pattern", "pixels", "bitmap", "image")
 
 
 def _are_records(items: object) -> TypeGuard[list[dict[str, Any]]]:

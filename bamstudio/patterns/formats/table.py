@@ -29,6 +29,10 @@ MAX_LINE_LENGTH = 2**20
 _AS_WRITTEN = "# BAM Studio: names and values (-1 to 1) are as written"
 _PHOTO = " and 1 is white"
 _OUR_HEADER = re.compile(r'name,(label,)?r1c1\b.*\s+"')
+_STRING = r"""(?:'[^']*'|"[^"]*")"""
+_NAME_LIST = re.compile(
+    rf"(names|labels) *(?:=|<-) *[\w.]*[\[({{ ]+((?:{_STRING}[,; ]*)+)[\])}}]+;?\s*"
+)
 # As a word processor, an East Asian keyboard or a ruled table leaves them.
 _PLAIN = str.maketrans({"\xa0": " ", "…": "...", "０": "0", "１": "1", "│": "|"})
 
@@ -58,6 +62,19 @@ def as_lines(rows: Iterable[Iterable[object]]) -> list[str]:
 
 def read_lines(lines: list[str], source: Source) -> Parsed:
     """Return the patterns in lines that hold a table, vectors or a drawing."""
+    lists = {at: it for at, line in enumerate(lines) if (it := _NAME_LIST.fullmatch(line))}
+    found = _read_values(["\n" if at in lists else it for at, it in enumerate(lines)], source)
+    for at, it in lists.items():
+        texts = tuple(text[1:-1] for text in re.findall(_STRING, it[2]))
+        if len(texts) != len(found.values):
+            cause = f"it lists {len(texts):,} {it[1]} for {len(found.values):,} patterns"
+            raise source.error(cause, f"line {at + 1}")
+        found = replace(found, names=texts) if it[1] == "names" else replace(found, labels=texts)
+        found = replace(found, is_bare=False, other_layout="")
+    return found
+
+
+def _read_values(lines: list[str], source: Source) -> Parsed:
     start = "".join(lines[:2])
     as_written = start.startswith(_AS_WRITTEN)
     if source.side is None and (as_written or _OUR_HEADER.match(start)):

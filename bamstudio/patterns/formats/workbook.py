@@ -3,8 +3,9 @@
 import io
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
@@ -25,11 +26,12 @@ def read(source: Source) -> Parsed:
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     data = source.read_bytes()
+    is_xlsx = b"xl/workbook.xml" in data  # the library lists no merged cells for .ods
     with source.decoding("a spreadsheet"):
         faults = dict(_faults(ZipFile(io.BytesIO(data)), source)) if data[:2] == b"PK" else {}
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = {
-            it.name: book.get_sheet_by_name(it.name, load_merged_cells=False)
+            it.name: book.get_sheet_by_name(it.name, load_merged_cells=is_xlsx)
             for it in book.sheets_metadata
             if it.visible == SheetVisibleEnum.Visible or it.name == source.options.array
         }
@@ -37,6 +39,8 @@ def read(source: Source) -> Parsed:
             size = math.prod(last + 1 for last in sheet.end or ())
             source.check_limit(size, _MOST_SHEET_CELLS, "cells", f"sheet {quoted(name)}")
         cells = {name: sheet.to_python(skip_empty_area=False) for name, sheet in sheets.items()}
+        for name in sheets if is_xlsx else ():
+            _repeat_index(cells[name], sheets[name].merged_cell_ranges)
     shapes = {
         name: (sheets[name].height, sheets[name].width)
         for name, rows in cells.items()
@@ -65,6 +69,16 @@ def read(source: Source) -> Parsed:
     if np.min(grids) < 0:  # a sheet of 0 and 1 may lie beside a drawn one
         grids = [2 * it - 1 if np.isin(it, (0, 1)).all() else it for it in grids]
     return Parsed(np.stack(grids), tuple(chosen))
+
+
+def _repeat_index(rows: list[list[Any]], merged: Iterable[tuple[tuple[int, int], ...]]) -> None:
+    """Copy each merged cell of an index, such as pandas writes, into all the rows that it spans."""
+    for (top, left), (bottom, right) in merged:
+        own = [row for row in rows[top : bottom + 1] if left == right < len(row)]
+        # An inner level differs in every row, unlike the cells of a grid beside its name.
+        inner = zip(*(row[left + 1 : left + 3] for row in own), strict=True)
+        for row in own if any(len(set(it)) == len(own) for it in inner) else ():
+            row[left] = own[0][left]
 
 
 def _faults(archive: ZipFile, source: Source) -> Iterator[tuple[str, tuple[str, str]]]:
