@@ -163,7 +163,8 @@ def _without_first(table: Array, options: Choice) -> Iterator[Reading]:
     rest, least = table[:, 1:], max((it.score for it in _folds(table, {})), default=-1)
     for it in sorted(_folds(rest, options), key=lambda it: -it.score):
         is_smooth = it.score > max(0.2, least) and _beats_chance(smoothness, it.values)
-        if is_smooth or (it.score > least and looks.letter_share(it.values) >= 0.5):
+        is_digit = len(it.values) == 1 and _is_grey_digit(it.values[0])
+        if is_smooth or (it.score > least and (is_digit or looks.letter_share(it.values) >= 0.5)):
             yield replace(it, is_likelier=True)
             return
     if rest.size > 8 and (options or (table[0, 0] == 0 and are_signs(rest))):

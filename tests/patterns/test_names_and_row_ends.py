@@ -278,3 +278,13 @@ def test_a_mark_is_a_label_only_if_titled_or_varied(saved):
     assert bs.read_patterns(saved("cat - 1 0 1\n")).labels is None
     assert bs.read_patterns(saved("1,0,1,+\n0,1,1,-\n")).labels == ("+", "-")
     assert bs.read_patterns(saved("u1,u2,label\n1,0,+\n0,1,+\n")).labels == ("+", "+")
+
+
+def test_a_zero_before_one_grey_digit_is_not_silently_a_unit(saved):
+    ring = np.outer([6, 12, 16, 16, 16, 16, 12, 6], [0, 0.5, 1, 1, 1, 1, 0.5, 0]).astype(int)
+    ring[2:6, 3:5] = 0
+    path = saved(",".join(map(str, [0, *ring.ravel()])), "data.csv")
+    with pytest.raises(bs.InputError, match="rows=8, columns=8"):
+        bs.read_patterns(path)
+    with pytest.warns(PatternWarning, match="column 1"):
+        assert np.allclose(bs.read_patterns(path, rows=8, columns=8).values, ring / 8 - 1)
