@@ -121,9 +121,13 @@ class Page:
         if side < 7 or not is_high.any() or _is_dithered(grey(self.picture)):
             return 0
         on_rim, share = _rim(is_high).mean(), is_high.mean()
-        if on_rim > 0.97 or (on_rim < 0.03 and share < 0.6):
-            is_sure = is_grey or (side >= SMALLEST_SCAN and abs(share - on_rim) < 0.3)
-            return (1 if on_rim < 0.5 else -1) * (1 + is_sure)
+        is_sparse = side >= SMALLEST_SCAN and abs(share - on_rim) < 0.3
+        if on_rim > 0.97:
+            return -1 - int(is_sparse or (is_grey and share > 0.5))
+        if on_rim < 0.03 and share < 0.6:
+            return 1 + int(is_sparse or (is_grey and side < SMALLEST_SCAN))
+        if on_rim < 0.03 and label(~is_high)[1] == 1:  # a light shape, or a dark frame
+            return 0
         if side >= SMALLEST_SCAN and abs(skew) > 0.7 and not self._is_cut_close:
             return 2 if skew > 0 else -2
         # One light piece that parts the dark from top to bottom is not the paper of a dark letter.
@@ -148,7 +152,9 @@ class Page:
         # A shadow reaches in from an edge. What has lighter paper on all four sides is ink.
         turns = [np.rot90(np.maximum.accumulate(np.rot90(paper, it)), -it) for it in range(4)]
         paper = np.min(turns, axis=0)
-        return minimum_filter(paper, 3) if is_page else paper.clip(0.3 * paper.max())
+        if not is_page:
+            return paper.clip(0.3 * paper.max())
+        return minimum_filter(_without_edge_strokes(paper[..., 0], small[..., 0]), 3)[..., None]
 
     def _depth(self, picture: Array, is_light: bool) -> Array:
         """Return how far each pixel is from the paper, as a share of the way to black or white."""
@@ -162,7 +168,7 @@ class Page:
             steps = picture - paper if is_light else paper - picture
             room = grey((1 - paper if is_light else paper)[None, None])
         depth = grey(steps)
-        if steps.shape[2] == 3:  # JPEG blurs colour, so it counts only where brightness fails
+        if paper.ndim == 1:  # JPEG blurs colour, so it counts only where brightness fails
             widest = np.maximum.reduce(list(np.moveaxis(abs(steps), 2, 0)))
             strong = widest > max(widest.max() / 2, 0.12)
             if self._contrast_mix is not None and not self._has_white_margin:
@@ -176,7 +182,44 @@ class Page:
 
     @property
     def is_drawing(self) -> bool:
-        return self._doubt < 1
+        return self._doubt < 1 and not self.is_photograph
+
+    @cached_property
+    def is_photograph(self) -> bool:
+        """Whether broad areas have many tones, so that the picture keeps them in any import."""
+        from scipy import ndimage
+
+        small, tones = self._thumbnail, grey(self._thumbnail)
+        if min(tones.shape) < SMALLEST_SCAN:
+            return False
+        if small.max() < 0.3 and np.median(tones) > 0.03 and _spread(tones, 0.7) > 0:
+            return True  # too dark to show paper
+        if self._doubt >= 1 and not _is_strokes_on_ground(tones):
+            depth = self._depth(small, self.lightness > 0)
+            strong = depth > depth.max() / 2  # which is one thin line in a pencil drawing
+            return not (0 < strong.mean() < 0.04 and self._doubt < 2.5 and _is_stroke(strong, 0.8))
+        rim = np.pad(np.zeros(np.subtract(tones.shape, 2), bool), 1, constant_values=True)
+        has_bars = (tones[rim] < 0.01).mean() > 0.4
+        steps = 2 * tones if has_bars else abs(small - _slope(small, rim)).max(axis=2)
+        subject = ndimage.median_filter(steps, 3) > 0.04
+        inset = ndimage.distance_transform_edt(np.pad(subject, 1))[1:-1, 1:-1]
+        is_doubtful = self._doubt > (2 if has_bars else 0.7)
+        is_broad = inset.max() > max(8, 0 if is_doubtful else 0.3 * np.sqrt(subject.sum()))
+        if not (is_broad and (has_bars or subject[rim].mean() < 0.1)):  # on a plain backdrop
+            return False
+        inner, (box,) = inset > inset.max() / 4, ndimage.find_objects(1 * (inset > 2))
+        is_page = not self.sheet.all() and self._doubt < 1
+        if has_bars and subject[box].mean() > 0.95 and not (is_page and tones[inner].mean() > 0.55):
+            step = len(self.picture) / len(small)
+            box = tuple(slice(int(it.start * step), int(it.stop * step)) for it in box)
+            return _spread(tones[inner], 0.7) > 0 and Page(self.picture[box])._doubt >= 1
+        # A blurred stroke is broad and has many tones too, but no sharp outline.
+        most = 50 if has_bars and not self.is_coloured else 95
+        outline = np.percentile(steps[subject & (inset < 3)], most)
+        is_soft = outline < 0.4 * steps.max()
+        least = 0.65 if _is_stroke(steps > 0.6 * steps.max()) else 0.9 + self.is_coloured
+        is_blurred = is_soft and np.corrcoef(inset.ravel(), steps.ravel())[0, 1] > least
+        return not (is_page or is_blurred) and _has_many_tones(tones, inner)
 
     @cached_property
     def _doubt(self) -> float:
@@ -210,14 +253,17 @@ class Page:
         # A pen presses unevenly, so the depth of lines counts for less than that of shapes.
         strictness = 1 if core.size or (edge > 0.5).any() else 0.3
         pale = (wide & (ndimage.maximum_filter(share, 5) < 0.75))[faint].mean()
+        unevenness = (small - _slope(small, ~faint))[~faint].std()
+        at_edge = ((edge > 0.5) & (edge < 2)).mean()
+        is_crisp = pen > 0.1 + 5 * grain and pale < 0.02 and _is_stroke(share > 0.5, 0.8)
         doubts = (  # each reaches 1 where it alone shows a photograph
             strictness * 6 * pale,
             strictness * (4 * (wide & (share < 0.7))[faint].mean() - 1),  # blurred marks
-            15 * ((edge > 0.5) & (edge < 2)).mean(),  # marks that run off the sheet
+            min(15 * at_edge, 0.7) if is_crisp else 15 * at_edge,  # marks that run off the sheet
             5 * grain / pen - 1.5,  # rough paper
             2 * core.std() if core.size > 0.1 * faint.sum() else 0,  # shading within a mark
             20 * ((0.3 if self.lightness > 0 else 0.12) - length),  # stars or specks
-            0 if side >= _SMALLEST_PAGE else 12 * _unevenness(small, ~faint) / pen - 0.4,
+            0 if side >= _SMALLEST_PAGE else 12 * unevenness / pen - 0.4,
         )
         return float(np.clip(doubts, 0, None).sum())
 
@@ -244,8 +290,12 @@ class Page:
         is_unclear = pen < 2.5 * grain or np.ptp(self._small, axis=(0, 1)).max() < 0.25
         if pen < 1.3 * grain + 0.02 or (is_unclear and not self.is_drawing):
             return None
-        grain = max(grain, 0.15 * pen)
-        return ((depth - grain) / (pen - grain)).clip(0, 1).astype(np.float32)
+        floor = max(grain, 0.15 * pen)
+        marks = (depth - floor) / (pen - floor)
+        if self._flat_paper is not None and self.sheet.all():  # so a pale stroke is no grain
+            plain = abs(grey(self.picture - self._flat_paper))
+            marks = np.maximum(marks, plain * (plain > grain + 0.04))
+        return marks.clip(0, 1).astype(np.float32)
 
 
 def grey(picture: Array) -> Array:
@@ -277,10 +327,69 @@ def _is_dithered(tones: Array) -> bool:
     return has_two_tones(tones) and label(tones > tones.min())[1] > 2 * max(tones.shape)
 
 
-def _unevenness(picture: Array, mask: Array) -> float:
-    """Return how far the masked pixels lie from an even slope, as a root mean square."""
-    places = np.c_[np.argwhere(mask), np.ones(mask.sum())]
-    return float((picture[mask] - places @ np.linalg.lstsq(places, picture[mask])[0]).std())
+def _slope(picture: Array, mask: Array) -> Array:
+    """Return the evenly sloping picture that best fits the masked pixels."""
+    places = np.dstack([*np.indices(mask.shape), np.ones(mask.shape)])
+    return places @ np.linalg.lstsq(places[mask], picture[mask])[0]
+
+
+def _spread(tones: Array, share: float) -> float:
+    """Return the narrowest range that holds a share of the tones."""
+    ordered, count = np.sort(tones, None), int(share * tones.size)
+    return float((ordered[count:] - ordered[: tones.size - count]).min())
+
+
+def _has_many_tones(tones: Array, region: Array) -> bool:
+    """Return whether no one tone fills a third of a region, even allowing for noise."""
+    from scipy.ndimage import median_filter, morphological_gradient
+
+    smooth = median_filter(tones, 3)[region]
+    is_blocky = (morphological_gradient(tones, 3)[region] == 0).mean() > 0.5
+    noise = np.median(abs(tones[region] - smooth))
+    return bool(_spread(smooth, 1 / 3) > max(0.01, noise) and not is_blocky)
+
+
+def _is_stroke(mask: Array, share: float = 0) -> bool:
+    """Return whether the largest piece of a mask is long and thin, and at least a share of it."""
+    from scipy.ndimage import label
+
+    pieces, _ = label(mask, _AROUND)
+    largest = pieces == np.bincount(pieces[mask], minlength=1).argmax()
+    length = np.ptp(np.argwhere(largest), axis=0).max() + 1
+    is_thin = length > max(min(mask.shape) / 5, 4.5 * _thickness(largest))
+    return bool(is_thin and largest.sum() >= share * mask.sum())
+
+
+def _is_strokes_on_ground(tones: Array) -> bool:
+    """Return whether a picture is marks on pure black or white, or strokes on another even tone."""
+    if max((tones < 0.02).mean(), (tones > 0.98).mean()) > 0.25:
+        return True
+    steps = abs(tones - np.median(tones))
+    strong = steps >= steps.max() / 2
+    is_plain = _is_stroke(strong) or _spread(tones[strong], 1 / 3) < 0.012
+    return is_plain and not _has_many_tones(tones, steps >= 0)
+
+
+def _without_edge_strokes(paper: Array, tones: Array) -> Array:
+    """Return the paper with the strokes along its edges filled in. Shadows and a desk stay."""
+    from scipy import ndimage
+
+    reach = max(paper.shape) // 5 + 1
+    closed = ndimage.grey_closing(np.pad(paper, reach, "maximum"), reach)[
+        (slice(reach, -reach),) * 2
+    ]
+    # A shadow fades into the open paper, or is itself wide and not very dark.
+    is_open = (paper > 0.97 * closed) & (paper > 0.4 * paper.max())
+    is_smooth = ndimage.morphological_gradient(paper, 3) < 0.06 * paper.max()
+    is_lit = ndimage.binary_propagation(is_open & is_smooth, mask=is_smooth)
+    if not is_lit.any():
+        return paper
+    filled = np.maximum(paper, ndimage.minimum_filter(_filled(paper, is_lit), 7))
+    at_edge, depth = paper < 0.9 * filled, paper - tones
+    is_mark = depth > max(depth.max() / 2, 0.05)
+    apart = is_mark & ~ndimage.binary_propagation(at_edge, _AROUND, is_mark | at_edge)
+    is_desk = apart.sum() > reach and _thickness(at_edge) > 2 * _thickness(apart)
+    return paper if is_desk else filled
 
 
 def _grain_and_pen(depth: Array, sample: Array) -> tuple[float, float]:
@@ -334,7 +443,8 @@ def _page_on_desk(small: Array) -> Array | None:
     surround = _filled(small, inset < max(-1.5, inset.min() + 0.5))
     holes = sheet & (abs(small - surround).max(axis=2) < 0.05 + np.median(relief) / 2)
     is_paper = _thickness(sheet & ~holes) > 1.5 * _thickness(holes)
-    is_plot = np.median(_rim(small)) > 0.96 and darkest.min() < 0.6  # dark within a white margin
+    # Within a white margin, what is dark or has white marks is a plot or a tile.
+    is_plot = np.median(_rim(small)) > 0.96 and (darkest.min() < 0.6 or holes.mean() > 0.02)
     return sheet if is_paper and not is_plot and (darkest > 0.4 * lightest).all() else None
 
 

@@ -159,20 +159,23 @@ def picture_scale(sources: list[Source], like: Scale | None) -> Scale:
 
 def _with_kind_and_ink(sample: list[Source], scale: Scale) -> Scale:
     """Return the scale with the kind (drawing or photograph) and ink of most of the pictures."""
-    votes, is_two_tone, kinds = 0, True, []
+    votes, is_two_tone, kinds = [], True, []
     for source in sample:
         with image.opened(source) as picture:
             picture.draft(None, (256, 256))
             page = tones.page_of(picture, scale.span)
         kind, vote = tones.kind_and_ink(page)
         kinds.append(kind)
-        votes += vote
+        votes.append(vote)
         is_two_tone = is_two_tone and has_two_tones(grey(page.picture))
     # Photographs lose their tones if they are read as drawings, so that needs a clear majority.
     is_marks = kinds.count("marks") * 3 >= 2 * len(kinds)
     kind = "marks" if is_marks else "colour" if "colour" in kinds else "grey"
     choice = sample[0].options.ink
-    is_light = is_marks and 5 * votes > len(kinds) if choice == "auto" else choice == "light"
+    # Drawings that are surely light are always turned, so the unclear ones must follow them.
+    is_led = 10 * votes.count(2) > len(votes) and -2 not in votes
+    is_light = is_marks and (is_led or 5 * sum(np.sign(votes).tolist()) > len(votes))
+    is_light = is_light if choice == "auto" else choice == "light"
     return replace(scale, kind=kind, is_light=is_light, is_two_tone=is_two_tone)
 
 

@@ -72,17 +72,19 @@ def page_of(image: Image.Image, span: Span) -> Page:
         return Page(picture)
     tones, is_solid = grey(picture), cover >= cover.max() / 2
     depth = distance_transform_edt(np.pad(is_solid, 1))[1:-1, 1:-1]
-    core = tones[depth >= min(2.5, depth.max())]
-    if np.ptp(picture[is_solid], axis=0).max() < 0.125 or core.min() > 0.65:  # but for a fringe
+    core = depth >= min(2.5, depth.max())  # which leaves out a fringe
+    # A white outline would be lost on white, unlike a white letter on a coloured disc.
+    is_white = tones[core].min() > 0.65 and (picture[core & (depth < 4)] > 0.8).all(axis=1).any()
+    if is_white or np.ptp(picture[is_solid], axis=0).max() < 0.125:
         is_one_tone = np.ptp(tones[cover == cover.max()]) < 0.125
         picture = np.zeros_like(picture[..., :1]) if is_one_tone else 1 - picture
     return Page(1 - (1 - picture) * cover[..., None])
 
 
 def kind_and_ink(page: Page) -> tuple[Kind, int]:
-    """Return a picture's kind, and +1 if its ink is light, −1 if it is dark, or 0 if unclear."""
+    """Return a picture's kind, and how surely its ink is light, as in `Page.lightness`."""
     if page.is_drawing:
-        return "marks", int(np.sign(page.lightness))
+        return "marks", page.lightness
     step = -(-min(page.picture.shape[:2]) // 64)
     is_coloured = (np.ptp(page.picture[::step, ::step], axis=2) > 0.03).mean() > 0.01
     return "colour" if is_coloured else "grey", 0
@@ -107,6 +109,8 @@ def ink(image: Image.Image, source: Source) -> Array:
         tones = tones if cover is None else 1 - (1 - tones) * cover
         return tones if is_light else -tones
     page = page_of(image, scale.span) if choice == "auto" else Page((tones[..., None] + 1) / 2)
+    if choice == "auto" and page.is_photograph:  # among drawings
+        return -tones if cover is None else (1 - tones) * cover - 1
     if choice == "auto" and cover is not None and cover.mean() < 0.75 and page.sheet.all():
         tones, is_light, cover = grey(page.picture) * 2 - 1, False, None  # transparent paper
     elif choice == "auto" and abs(page.lightness) == 2:

@@ -1,0 +1,128 @@
+"""Rules that hold for any picture, tried on seeded random ones."""
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
+
+import bamstudio as bs
+from bamstudio.patterns.digits import digit_sample
+from tests.patterns.files import pen_drawing, picture_bytes, read_pasted
+from tests.photographs import photographs
+
+seeded = pytest.mark.parametrize("seed", range(8))
+
+
+def read_folder(folder, pictures):
+    """Return the ink of each picture, from 0 to 1."""
+    for index, picture in enumerate(pictures):
+        (folder / f"{index}.png").write_bytes(picture_bytes(picture))
+    return (bs.read_patterns(folder).values + 1) / 2
+
+
+def darkness(picture):
+    return 1 - np.asarray(picture.convert("L")) / 255
+
+
+def photograph(index, side):
+    return Image.fromarray(np.uint8((photographs(side).values[index] + 1) * 127.5))
+
+
+def disc(side):
+    ImageDraw.Draw(mask := Image.new("L", (side, side))).ellipse((2, 2, side - 3, side - 3), 255)
+    return mask
+
+
+@seeded
+def test_a_photograph_keeps_its_tones_on_any_ground(seed):
+    photo, colour = photograph(seed, 90), np.random.default_rng(seed).integers(0, 256, 3).tolist()
+    pictures = [ImageOps.expand(photo, (0, 60)), photo.point(lambda level: level // 4)]
+    is_flat = photographs(90).names[seed] == "galaxies"  # cut out, it is a black disc with specks
+    for ground in () if is_flat else (tuple(colour), "silver"):
+        pictures.append(backdrop := Image.new("RGB", (200, 150), ground))
+        backdrop.paste(photo, (55, 30), disc(90))
+    for picture in pictures:
+        ink = (read_pasted(picture_bytes(picture))[0] + 1) / 2
+        assert abs(ink - darkness(picture)).max() < 0.01
+
+
+@seeded
+@pytest.mark.parametrize("paper", [0, 255])
+def test_a_photograph_keeps_its_tones_among_letters(tmp_path, paper, seed):
+    letters = [pen_drawing(64, 5, 255 - paper, paper, it) for it in "ALT"]
+    *drawn, ink = read_folder(tmp_path, [*letters, photo := photograph(seed, 64)])
+    assert np.array_equal(drawn, np.not_equal(letters, paper))
+    assert abs(ink - darkness(photo)).max() < 0.01
+
+
+@pytest.mark.parametrize("how", [Image.NEAREST, Image.BILINEAR])
+def test_enlarged_grey_digits_are_no_photographs(tmp_path, how):
+    digits = [Image.fromarray(np.uint8((it + 1) * 127.5)) for it in digit_sample().values[::50]]
+    digits = [it.resize((84, 84), how) for it in digits]
+    assert abs(read_folder(tmp_path, digits) - np.divide(digits, 255)).max() < 0.01
+
+
+@seeded
+def test_no_stroke_along_an_edge_is_paper(seed):
+    rng = np.random.default_rng(seed)
+    side, width = rng.integers(110, 250), rng.integers(4, 18)
+    is_pen = np.zeros((side, side), bool)
+    is_pen[:width] = is_pen[-width:, : rng.integers(side)] = True
+    is_pen[:, (left := rng.choice([0, side // 2])) : left + width] = True
+    is_pen = np.rot90(is_pen, seed)
+    light = rng.uniform(190, 240) * np.linspace(1, rng.uniform(0.7, 0.9), side)
+    levels = light * np.where(is_pen, rng.uniform(0.1, 0.5), 1) + rng.normal(0, 2, is_pen.shape)
+    ink = read_pasted(picture_bytes(levels))[0]
+    assert (ink[is_pen] > 0).mean() > 0.98 and (ink[~is_pen] < -0.6).mean() > 0.98
+
+
+def test_a_desk_along_one_edge_is_no_stroke():
+    is_pen = pen_drawing(200, 3) < 128
+    levels = np.where(is_pen, 90, 220) * np.linspace(1, 0.8, 200)
+    levels[:, :22] = 50
+    assert np.array_equal(read_pasted(picture_bytes(levels))[0] > 0, is_pen)
+
+
+@seeded
+@pytest.mark.parametrize(("paper", "pen", "least"), [(255, 0, 150), (0, 255, 0), (128, 0, 190)])
+def test_no_stroke_on_a_flat_ground_is_fainter_than_it_looks(paper, pen, least, seed):
+    rng = np.random.default_rng(seed)
+    second = rng.integers(least, least + 66, 3 if seed else 1) + 20 * (paper == 0)
+    is_first, is_second = (pen_drawing(64, 6, strokes=it)[..., None] < 128 for it in "AT")
+    levels = np.hstack(
+        [np.where(is_first, [pen] * 3, paper), np.where(is_second, second, [paper] * 3)]
+    )
+    ink = (read_pasted(picture_bytes(levels))[0] + 1) / 2
+    assert (ink > abs(levels @ [0.299, 0.587, 0.114] - paper) / 255 - 0.01).all()
+
+
+@pytest.mark.parametrize("side", [64, 160])
+@pytest.mark.parametrize("is_round", [False, True])
+def test_a_white_letter_is_lighter_than_its_badge(tmp_path, side, is_round):
+    is_letter, badges = np.pad(pen_drawing(side // 2, side // 12) < 128, side // 4), []
+    square = np.pad(np.full((side - 16,) * 2, 255), 8)
+    for colour in [*np.random.default_rng(side).integers(60, 230, (6, 3)), [200, 220, 240]]:
+        badges.append(
+            np.dstack(
+                [np.where(is_letter[..., None], 255, colour), disc(side) if is_round else square]
+            )
+        )
+    for ink in read_folder(tmp_path, badges):
+        assert ink[is_letter].max() < ink[side // 2, side // 5] - 0.1
+
+
+@seeded
+def test_white_shapes_on_black_are_all_turned_or_all_kept(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    side, shapes = int(rng.choice([48, 128])), []
+    for kind in rng.choice(["ellipse", "rectangle"], 4):
+        margin, is_filled = int(rng.choice([0, 0.1, 0.3]) * side), rng.random() < 0.6
+        draw = getattr(ImageDraw.Draw(shape := Image.new("L", (side, side))), kind)
+        draw(
+            (margin, margin, side - margin, side - margin - 1),
+            255 * int(is_filled and margin > 0),
+            255,
+            side // 12,
+        )
+        shapes.append(shape.filter(ImageFilter.GaussianBlur(0.6 * (seed % 2))))
+    is_turned = ((read_folder(tmp_path, shapes) > 0.5) == (np.array(shapes) > 127)).mean((1, 2))
+    assert is_turned.min() > 0.95 or is_turned.max() < 0.05
