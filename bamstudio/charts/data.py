@@ -244,7 +244,7 @@ def named_ticks(names: Sequence[str], longest: int = 14, key: int = 0) -> Ticks:
 
 def whole_ticks(last: int, first: int = 0, most: int = 8) -> Ticks:
     """Return evenly spaced axis ticks at round integers from `first` to `last`."""
-    steps = (step * 10**power for power in range(12) for step in (1, 2, 5))
+    steps = (step * 10**power for power in range(309) for step in (1, 2, 5))
     step = next(step for step in steps if (last - first) / step <= most)
     return tuple((n, f"{n:,}") for n in range(-(-first // step) * step, last + 1, step))
 

@@ -14,7 +14,14 @@ from bamstudio.memories.kernels import KernelLike
 from bamstudio.memories.kernels.profiles import EXPONENT, FAINT, KernelForm, Profile, relative
 from bamstudio.memories.layers import FunctionLayer
 from bamstudio.memories.packing import packed
-from bamstudio.memories.stored import LOG, LOG_REACH, NO_MIXING, RELATIVE, kernel_table
+from bamstudio.memories.stored import (
+    LOG,
+    LOG_REACH,
+    NO_MIXING,
+    RELATIVE,
+    kernel_table,
+    zeroed_rounding,
+)
 from bamstudio.patterns.coding import is_bipolar
 
 COMPONENTS = 126  # with the rest's length and the two norms, a sketch has 129 numbers
@@ -175,7 +182,8 @@ class VectorNeighbours(Neighbours):
             stored = self._vectors(part).astype(np.float64)
             dots[:, part] = exact @ stored.T
             norms[:, part] = ~unknown @ (stored**2).T if unknown.any() else _norms(stored)
-        distances = np.maximum(norms + (_norms(exact) + unknown.sum(1))[:, None] - 2 * dots, 0)
+        own = (_norms(exact) + unknown.sum(1))[:, None]
+        distances = zeroed_rounding(norms + own - 2 * dots, own, self._units)
         return *self._kernel.logs(distances if self._kernel.on_distance else dots), distances
 
     def _tally_bits(self, words: Array, faint: float) -> Tally:

@@ -24,6 +24,12 @@ _CHUNK_CELLS = 2**18  # cells that are widened to float64 at a time
 _CACHED_WORDS = 2**16  # words that are compared at a time, so that they stay in the cache
 
 
+def zeroed_rounding(distances: Array, norms: Array, units: int) -> Array:
+    """Set to 0, in place, each |a|² + |b|² − 2a·b that is within its rounding error of 0."""
+    distances[distances < 2**-52 * (units + 2) * norms] = 0
+    return distances
+
+
 class Vectors:
     """A set of vectors, one in each row. Bipolar ones are kept as int8 and as bits."""
 
@@ -97,7 +103,8 @@ class Vectors:
         """Return each state's squared distance to each vector. An unknown (NaN) unit adds 1."""
         unknown = np.isnan(states)
         own = np.square(np.where(unknown, 1, states), dtype=np.float64).sum(axis=1, keepdims=True)
-        return np.maximum(own + self.known_norms(unknown) - 2 * self.dots(states), 0)
+        distances = own + self.known_norms(unknown) - 2 * self.dots(states)
+        return zeroed_rounding(distances, own, self.units)
 
     def combined(self, shares: Array) -> Array:
         """Return the weighted sum of the vectors, Σ sharesᵢ vectorᵢ, for each row of `shares`."""

@@ -129,7 +129,8 @@ def refuse_unused(options: ReadOptions, *sets: ReadSet) -> None:
     """Raise InputError if the user gave an option that had no effect on any of these sets."""
     if "threshold" in options.model_fields_set and not options.binarise:
         raise InputError("“threshold” has no effect without “binarise”")
-    if options.crop and not all(options.stored_size) and not any(it.scale.size for it in sets):
+    is_resized = any(it.scale.kind and it.scale.size for it in sets)
+    if options.crop and not all(options.stored_size) and not is_resized:
         raise InputError("“crop” has no effect without both “rows” and “columns”")
     if (options.layout != "auto" or options.real) and not any(it.has_layout for it in sets):
         raise InputError(f"“{'real' if options.real else 'layout'}” has no effect on pictures")

@@ -286,3 +286,22 @@ def test_a_layout_that_suits_no_table_is_refused(tmp_path):
     np.savetxt(codes := tmp_path / "codes.txt", np.eye(6, 5), "%d")
     status = status_of(["recall", *map(str, (pictures, codes, pictures)), "--layout", "columns"])
     assert "y does not give a pattern for each x" in status
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_large_photograph_is_at_no_distance_from_itself(seed):
+    pictures = np.random.default_rng(seed).integers(256, size=(4, 256, 256)) / 255
+    memory = bs.BAM().fit(pictures, np.eye(4))
+    assert memory.kernels[0].gamma == 0.5 and memory.recall(pictures[1]).energies[-1] == -0.5
+    assert bs.Classifier().fit(pictures, range(4)).predict(pictures).tolist() == [0, 1, 2, 3]
+
+
+def test_the_energy_of_a_far_cue_under_the_sharpest_kernel_can_be_drawn():
+    pictures = np.random.default_rng(0).uniform(-1, 1, (2, 128, 128))
+    trace = bs.BAM(bs.RBF(1e9)).fit(pictures, np.eye(2)).recall(-pictures[0])
+    assert bs.figure(trace, "energy").axes
+
+
+def test_the_command_refuses_to_crop_tables(tmp_path):
+    table = str(saved(tmp_path / "x", DIGITS, 16))
+    assert "“crop” has no effect" in status_of(["recall", table, table, table, "--crop"])
