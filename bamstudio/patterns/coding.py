@@ -17,7 +17,6 @@ from bamstudio.core.work import chance_to_cancel, chunks
 from bamstudio.patterns.cues import (
     NEAR_ZERO,
     check_not_negative,
-    check_zeros,
     matched,
     may_run_from_zero,
 )
@@ -104,8 +103,6 @@ class Coding:
         if self.stored is None or not cues.size:
             return coded
         known, is_bool = self.reading, cues.dtype == bool
-        if self.scale == "signs" and not (self.real or is_bool) and (not known or known.is_signed):
-            check_zeros(coded[~has_below(cues, 0)], self.stored)
         if known:  # the patterns came from files, so these may be the files' own numbers
             is_open, is_recoded = may_run_from_zero(cues), self.scale != "signed" or is_bool
             if self.real and is_open.any():  # such as a picture's levels from 0 to 255
@@ -160,9 +157,6 @@ class Coding:
             return rows
         if self.scale == "unit" and self.real:  # the stored greys still run from 0
             return (matched(rows, cues.origins, _from_unit_range(self.stored), None) + 1) / 2
-        is_signed = self.reading.is_signed if self.reading else self.scale != "bits"
-        if is_signed and is_bipolar(self.stored):
-            check_zeros(rows[np.broadcast_to(cues.origins.tops, len(rows)) == 1], self.stored)
         return matched(rows, cues.origins, self.stored, self.reading)
 
     def decode(self, states: Array) -> Array:

@@ -51,21 +51,6 @@ def may_run_from_zero(cues: Array) -> Array:
     return cues.sum(axis=1, where=is_negative) >= -_MEAN_DIP * is_negative.sum(axis=1)
 
 
-def check_zeros(cues: Array, stored: Array) -> None:
-    """Raise InputError if a cue of 1 and 0, here ±1, means another pattern when 0 is unknown."""
-    for part in chunks(len(cues), _AT_ONCE):
-        patterns = _sample(stored).reshape(-1, cues.shape[1]).T
-        overlaps, is_on = cues[part] @ patterns, (cues[part] > 0).astype(np.float32)
-        holds_all = is_on @ patterns == is_on.sum(axis=1, keepdims=True).clip(1)
-        best = overlaps.max(axis=1, keepdims=True)
-        is_rival = (overlaps == best) & ~holds_all & (best < (1 - _CLOSE) * len(patterns))
-        if (is_rival.any(axis=1) & holds_all.any(axis=1) & (abs(cues[part]) == 1).all(1)).any():
-            raise InputError(
-                "A 0 in the cue could be off or unknown, and each is near another stored pattern. "
-                "Write −1 for off, and ? for unknown (in Python, NaN)"
-            )
-
-
 def check_not_negative(cues: Array, stored: Array) -> None:
     """Raise InputError if a signed cue has white as +1, and the stored photographs dark."""
     for part in chunks(len(cues), _AT_ONCE):
@@ -101,12 +86,14 @@ def _refuse_lost_colour(cues: Array, stored: Array) -> None:
 def _readings(
     cues: Array, origins: Origins, stored: Array, known: Scale | None
 ) -> Iterator[_Reading]:
-    """Yield each scale of the cues with each ink that it may have, the most literal first."""
+    """Yield each scale of the cues with each ink that it may have."""
     own, like = origins.scale or Scale(), known or Scale()
     chance = _chance(cues)
     is_fixed = origins.is_ink_chosen or stored.shape[3:] == (3,)
     is_picture = own.kind or own.is_rgb_array
     is_grid = stored.ndim == 3 and min(stored.shape[1:]) >= _SMALLEST_GRID
+    if origins.reread and not known:  # `.values` of dark pictures were taken to run from 0 to 1
+        yield _Reading("from 0 to 1", 2 * cues - 1, _where(~(cues < 0).any(axis=1), chance))
     if origins.reread and not (like.kind or like.is_rgb_array) and np.mean(abs(stored) < 0.9) > 0.7:
         known = like = replace(own, kind="grey", is_light=True)  # the numbers of photographs
     if origins.reread:
@@ -151,8 +138,6 @@ def _as_pictures(
     if like.kind == "marks":
         tones = reread(replace(like, kind="grey")).reshape(cues.shape)
         yield _Reading("with its own tones", tones, chance if known and known.kind else 1), True
-    if not known:  # `.values` of dark pictures were taken to run from 0 to 1
-        yield _Reading("from 0 to 1", 2 * rows - 1, _where(~(rows < 0).any(axis=1), chance)), False
 
 
 def _as_numbers(
@@ -176,7 +161,8 @@ def _as_numbers(
         gain[is_faint] = np.sqrt(np.mean(stored**2)) / (sizes + _EXACT)
         yield _Reading("faintly from −1 to 1", cues, _where(is_faint, chance), gain), False
     # A cue likely runs to 1 if it has fractions beside bytes, or zeros that the stored greys lack.
-    is_unit = (peaks <= 1) & (numbers % 1 > 0).any(axis=1) & ((usual or 0) > 1)
+    has_fractions = (abs(numbers - numbers.round()) > 1e-3).any(axis=1)
+    is_unit = (peaks <= 1) & has_fractions & ((usual or 0) > 1)
     is_unit |= ((numbers == 0).sum(axis=1) > 1) & (lows == 0) & (usual == 0 and stored.all())
     # An array is on the stored scale, unless another fits better than luck could make it.
     unusual = chance**2 if origins.scale else chance * _LONG_ODDS ** (2 / cues.shape[1])

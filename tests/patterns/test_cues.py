@@ -219,26 +219,6 @@ def test_a_band_of_ink_does_not_invert_a_cue(tmp_path, turns):
         assert abs(np.array([rows, shown]) - (2 * covered - 1)).max() < 0.02
 
 
-def test_a_zero_that_could_be_off_or_unknown_is_refused(tmp_path):
-    X, cue = np.array([[1, 1, 1, 1, 1, -1], [1, -1, -1, -1, -1, 1]]), [1, 1, 0, 0, 0, 0]
-    for name, rows in {"signs": X, "bits": X > 0, "cue": [cue]}.items():
-        np.savetxt(tmp_path / f"{name}.csv", rows, "%d", ",")
-    signs, bits, path = (tmp_path / f"{it}.csv" for it in ("signs", "bits", "cue"))
-    read, cause = bs.read_patterns, "off or unknown"
-    for stored, given in product((X, read(signs)), (cue, read(path))):
-        with pytest.raises(bs.InputError, match=cause):
-            bs.BAM().fit(stored, np.eye(2)).recall(given)
-    assert cause in status_of(["recall", str(signs), str(signs), str(path)])
-    with pytest.raises(bs.InputError, match=cause):
-        imported(imported(bs.Project(), signs, keep=False), path, target="cue")
-    memory = bs.BAM().fit(X, np.eye(2))
-    assert memory.recall([1, 1, *[np.nan] * 4]).nearest == 0
-    assert memory.recall([1, 1, -1, -1, -1, -1]).nearest == 1
-    assert memory.recall([1, 1, 1, 1, 0, 0]).nearest == 0  # the readings agree
-    for stored, given in product((X > 0, read(bits)), (cue, read(path))):
-        assert bs.BAM().fit(stored, np.eye(2)).recall(given).nearest == 1
-
-
 def test_a_stored_mid_grey_is_not_drawn_as_unknown():
     X = np.array([[[-1, 0, 1]], [[1, 1, -1]]], np.float32)
     pairs = Pairs.of(X, X, "ab")

@@ -23,7 +23,6 @@ from bamstudio.gui.widgets.menus import menu_button, reword
 from bamstudio.gui.widgets.sheet_view import TileArea
 from bamstudio.gui.workspace import Workspace
 from bamstudio.memories.trace import Side, other
-from bamstudio.patterns.cues import check_zeros
 from bamstudio.patterns.vectors import read_vector
 from bamstudio.project.cue import BLACKED_OUT, UNKNOWN, UNMASKED, Cue
 from bamstudio.project.document import Project
@@ -278,9 +277,6 @@ class CuePanel(Card):
         with self._document.refusals():
             vector = self._read(text, side, not project.model.needs_patterns)
             fits = vector.size == math.prod(project.pairs.side(side).shape)
-            is_bits = "0" in text.rpartition("=")[2] and not is_binary(project.model)
-            if fits and is_bits and project.pairs and not has_greys(project.pairs, side):
-                check_zeros(vector.reshape(1, -1), project.pairs.side(side).stack())
             large = not fits and is_large(len(project.pairs), vector.size)
             self._edits.run(lambda pairs: pairs.sized_for(side, vector), commit, large)
 
