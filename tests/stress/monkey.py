@@ -1,6 +1,7 @@
 """Fires seeded random real events at whatever the window has on show, and prints each action."""
 
 from inspect import isfunction
+from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
@@ -296,7 +297,7 @@ class Monkey:
             print("an empty menu")
             return
         action = self._pick(entries, lambda it: it.iconText())
-        print("command", repr(action.iconText()))
+        print("command", repr(action.iconText().replace(str(Path.cwd()), ".")))  # a recent file
         if action in menus:
             self._run_from(menus[action])
         elif action.shortcut().isEmpty() or self.random.random() < 0.5:
