@@ -126,3 +126,11 @@ def test_white_shapes_on_black_are_all_turned_or_all_kept(tmp_path, seed):
         shapes.append(shape.filter(ImageFilter.GaussianBlur(0.6 * (seed % 2))))
     is_turned = ((read_folder(tmp_path, shapes) > 0.5) == (np.array(shapes) > 127)).mean((1, 2))
     assert is_turned.min() > 0.95 or is_turned.max() < 0.05
+
+
+def test_blurred_light_digits_take_the_ink_of_sharp_ones(tmp_path):
+    digits = [Image.fromarray(np.uint8((it + 1) * 127.5)) for it in digit_sample().values[::40]]
+    digits = [it.resize((84, 84)) for it in digits]
+    blurred = [it.filter(ImageFilter.GaussianBlur(3)) for it in digits[::4]]
+    inks = read_folder(tmp_path, digits + blurred)
+    assert (np.median(inks, axis=(1, 2)) < 0.5).all()

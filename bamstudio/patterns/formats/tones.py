@@ -110,7 +110,9 @@ def ink(image: Image.Image, source: Source) -> Array:
         return tones if is_light else -tones
     page = page_of(image, scale.span) if choice == "auto" else Page((tones[..., None] + 1) / 2)
     if choice == "auto" and page.is_photograph:  # among drawings
-        return -tones if cover is None else (1 - tones) * cover - 1
+        # One that is mostly dark ground may be a blurred drawing, so it takes the others' ink.
+        values = tones if is_light and np.median(tones) < min(-0.5, tones.mean() - 0.15) else -tones
+        return values if cover is None else (1 + values) * cover - 1
     if choice == "auto" and cover is not None and cover.mean() < 0.75 and page.sheet.all():
         tones, is_light, cover = grey(page.picture) * 2 - 1, False, None  # transparent paper
     elif choice == "auto" and abs(page.lightness) == 2:
