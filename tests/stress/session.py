@@ -16,6 +16,7 @@ from bamstudio.core.errors import InputError
 from bamstudio.core.work import Cancelled
 from bamstudio.gui.app import application
 from bamstudio.gui.jobs import JobQueue
+from bamstudio.gui.keyboard import finish_typing
 from bamstudio.gui.window import Window
 from bamstudio.project.course import further_examples, lessons
 from bamstudio.project.document import Project
@@ -126,6 +127,7 @@ class Session:
         while dialog := QApplication.activeModalWidget():
             dialog.reject()
         self._do_what_is_due()
+        finish_typing(self.window)  # or closing would make that edit, and rightly ask to save it
         self._check()
         self.document.history.setClean()
         assert self.window.close()
