@@ -164,6 +164,7 @@ def test_thresholds_are_typed_in_the_units_that_are_shown(window):
     recall = open_example(window, "homework")
     click(named(recall.model, "Textbook conventions"))
     choose(recall.model.form.editors["convention"], "Books, no 1/N")
+    activate(window)
     line = settle(window).model.form.network_form.editors["thresholds"]
     type_into(line, "1/2")
     units = settle(window).run.trace.x.size

@@ -20,7 +20,7 @@ def test_the_string_kernel_follows_its_formula():
     def features(text):
         marked = f"^{text.lower()}$"
         found = {letter: float(text.lower().count(letter)) for letter in text.lower()}
-        found |= {("capital", text[0]): 1.0} if text.istitle() else {}
+        found |= {("capital", text[0]): 1e-3} if text.istitle() else {}
         for first, second in combinations(range(len(marked)), 2):
             pair = marked[first] + marked[second]
             found[pair] = found.get(pair, 0) + 0.3 ** (second - first - 1)

@@ -71,9 +71,9 @@ class String(Kernel):
     def _features(self, item: object) -> dict[str, float]:
         text = _as_text(item)
         marked = f"\x02{text.casefold()}\x03"  # the ends count, which anchors the pairs
-        # A capital counts once more, so that case decides between texts otherwise the same.
-        capitals = [f"^{text[at - 1 : at]:1}{it}" for at, it in enumerate(text) if it.isupper()]
-        counts: dict[str, float] = dict(Counter([*marked[1:-1], *capitals]))
+        # A capital counts so little that case decides only between texts otherwise the same.
+        capitals = (f"^{text[at - 1 : at]:1}{it}" for at, it in enumerate(text) if it.isupper())
+        counts: dict[str, float] = {**Counter(marked[1:-1]), **dict.fromkeys(capitals, 1e-3)}
         for start, first in enumerate(marked):
             for gap, second in enumerate(marked[start + 1 : start + 9]):
                 counts[first + second] = counts.get(first + second, 0.0) + self.decay**gap

@@ -111,7 +111,7 @@ def ink(image: Image.Image, source: Source) -> Array:
     page = page_of(image, scale.span) if choice == "auto" else Page((tones[..., None] + 1) / 2)
     if choice == "auto" and page.is_photograph:  # among drawings
         # One that is mostly dark ground may be a blurred drawing, so it takes the others' ink.
-        values = tones if is_light and np.median(tones) < min(-0.5, tones.mean() - 0.15) else -tones
+        values = tones if is_light and np.median(tones) < min(-0.5, tones.mean() - 0.1) else -tones
         return values if cover is None else (1 + values) * cover - 1
     if choice == "auto" and cover is not None and cover.mean() < 0.75 and page.sheet.all():
         tones, is_light, cover = grey(page.picture) * 2 - 1, False, None  # transparent paper
