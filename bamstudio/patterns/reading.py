@@ -24,6 +24,7 @@ from bamstudio.patterns.formats.sides import NO_PAIRS, OUT_OF_ORDER
 from bamstudio.patterns.formats.sizing import fit, regrouped
 from bamstudio.patterns.formats.source import Parsed, ReadOptions, ReadSet, Source, printable
 from bamstudio.patterns.guessing import refuse_unlikely
+from bamstudio.patterns.label_files import with_label_files
 from bamstudio.patterns.paper import SMALLEST_DRAWING
 from bamstudio.patterns.sets import PatternSet, Scale, check_titles
 
@@ -206,15 +207,20 @@ def find_y_patterns(
             break
     else:
         ys = find_patterns(origin, plain, side=side)
-    places = {name: at for at, name in enumerate(ys.names)}
-    if xs.names == ys.names or sorted(xs.names) != sorted(places) or len(places) < len(ys):
+    stems = [{re.sub(r"\d", "", name) for name in it.names} for it in (xs, ys)]
+    by_number = side and len(stems[0]) == len(stems[1]) == 1 and stems[0] != stems[1]  # x1 and y1
+    wanted, own = ([re.sub(r"\D", "", n) if by_number else n for n in it.names] for it in (xs, ys))
+    places = {name: at for at, name in enumerate(own)}
+    if wanted == own or sorted(wanted) != sorted(places) or len(places) < len(ys):
         return ys
-    if not (side and isinstance(origin, tuple) and reader_for(origin[0]) is workbook.read):
+    are_sheets = side and isinstance(origin, tuple) and reader_for(origin[0]) is workbook.read
+    if not (by_number or are_sheets):
         return ys if side else replace(ys, notes=(*ys.notes, OUT_OF_ORDER))
-    order = [places[name] for name in xs.names]
+    order = [places[name] for name in wanted]
+    names = tuple(ys.names[at] for at in order)
     labels = ys.labels and tuple(ys.labels[at] for at in order)
-    notes = (*ys.notes, "The sheets' rows are in different orders, so they were paired by name")
-    return replace(ys, values=frozen(ys.values[order]), names=xs.names, labels=labels, notes=notes)
+    notes = (*ys.notes, "x and y are in different orders, so they were paired by name")
+    return replace(ys, values=frozen(ys.values[order]), names=names, labels=labels, notes=notes)
 
 
 def _sources(origin: Origin, pasted: Source) -> list[Source]:
@@ -250,7 +256,7 @@ def find_patterns(
             raise source.error("it has no arrays or sheets to choose from, so leave out “array”")
         if side is not None and source.reader not in (*CONTAINERS, table.read, read_unknown):
             raise source.error(NO_PAIRS)
-    return _read_files(files, options, progress, like)
+    return _read_files(with_label_files(files), options, progress, like)
 
 
 def _read_files(

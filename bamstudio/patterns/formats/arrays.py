@@ -130,10 +130,13 @@ def read_named(
         grids = np.stack([_as_numbers(load(it), source) for it in keys])
         values = grids.reshape(len(keys), -1) if 1 in shapes[key] else grids
         found = Parsed(values, tuple(map(_field, keys)))
-        if values.ndim == 2 and all(re.fullmatch(rf"u\d+|{UNIT_TITLE.pattern}", it) for it in keys):
+        title = rf"u\d+|{UNIT_TITLE.pattern}" + r"|V\d+" * (len(keys) > 8)  # as R titles columns
+        if values.ndim == 2 and all(re.fullmatch(title, it) for it in keys):
             if source.options.layout == "auto":
                 raise source.either("its lists are titled as a table's columns", "rows", "columns")
             found = Parsed(values.T) if source.options.layout == "rows" else found
+        elif len(shapes[key]) == 1 and source.options.layout == "columns":
+            found = Parsed(values.T)
     else:
         # x_train goes with y_train, and store_images with store_labels.
         classes = beside(*(_DATA_WORD.sub(word, _field(key)) for word in LABEL_KEYS), *LABEL_KEYS)

@@ -129,7 +129,10 @@ def _open_layout(found: Parsed, titles: tuple[str, ...]) -> str:
 def _refuse_turned(titles: tuple[str, ...], names: tuple[str, ...], source: Source) -> None:
     """Raise ReadError if the columns are titled as patterns, or the rows are named as units."""
     is_turned = all(map(_PATTERN_TITLE.fullmatch, titles)) and all(n[-1:].isdigit() for n in names)
-    is_turned |= len(names) > 1 and all(UNIT_TITLE.fullmatch(it.lower()) for it in names)
+    own = [it for it in names if it.lower() not in KNOWN_TITLES]  # a row may hold the labels
+    is_turned |= len(own) > 1 and all(UNIT_TITLE.fullmatch(it.lower()) for it in own)
+    if len(own) > 2 and all(re.fullmatch(r"V\d+", it) for it in own):  # as R titles columns
+        is_turned |= not all(re.fullmatch(r"[ux]\d+", it) for it in titles)
     if is_turned and titles and not UNIT_TITLE.fullmatch(titles[0]):
         raise source.either("its titles suggest a pattern in each column", "columns", "rows")
 

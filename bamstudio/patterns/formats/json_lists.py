@@ -42,6 +42,11 @@ def read(source: Source) -> Parsed:
             )
         elif source.options.layout in ("auto", "grid") and _is_one_record(content):
             content = [content]
+        elif not source.options.array and _are_columns(content):
+            rows = zip(*content.values(), strict=True)
+            content = [dict(zip(content, row, strict=True)) for row in rows]
+            if source.options.layout == "columns":  # it says only that the lists are columns
+                source = replace(source, options=source.options.replace(layout="rows"))
         as_table = replace(source, name=f"{source.name}, as a table")  # which its messages count
         is_by_row = source.side is None and source.options.layout in ("auto", "rows")
         if is_by_row and _are_lists(content) and set(map(type, content[-1])) & {int, float}:
@@ -79,6 +84,18 @@ def _is_one_record(content: Any) -> bool:
         return False
     is_flat = set(map(type, fields[lists[0]])) <= {int, float, bool}
     return is_flat or lists[0] in ("grid", "pattern", "pixels", "bitmap", "image")
+
+
+def _are_columns(content: Any) -> bool:
+    """Return whether the content is a table's columns, with one of names or labels among them."""
+    lists = list(content.values()) if isinstance(content, dict) else []
+    if not _are_lists(lists) or len(set(map(len, lists))) > 1:
+        return False
+    units = [key for key in content if KNOWN_TITLES.get(key.lower(), "unit") == "unit"]
+    is_described = len(units) < len(lists) or [it for it in units if it.isalpha()] == ["y"]
+    kinds = {type(value) for key in units if key != "y" for value in content[key]}
+    is_flat = not any(isinstance(value, list | dict) for it in lists for value in it)
+    return is_described and len(set(units) - {"y"}) > 1 and is_flat and kinds <= {int, float, bool}
 
 
 def _are_records(items: object) -> TypeGuard[list[dict[str, Any]]]:

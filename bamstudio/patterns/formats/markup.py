@@ -8,6 +8,7 @@ from bamstudio.patterns.formats.source import Source
 NUMBERS_OUT = "delete any headers and row numbers"
 _IN_ONE_CELL = "a cell holds a whole pattern; give each value a column of its own"
 _WRAPPED = "this printout is wrapped, so save the table as CSV"
+_AS_MAT = "save it with -v7 as a .mat file"
 _CUT = r"(?s:.*?)^(?:[^#%\n]*\d\.?,? +\.\.\.,? +-?\d| *\.\.\.,?\s*$)"
 _CLASS_AND_LIST = (  # 3,0 128 255
     r"\d+[,;](?:-?(?:[01]|\d+\.[-+\de]*) +-?\d|\d+ (?=[^,\n]*\d\d))[^,\n]*(?:,[^\d-].*)?\n"
@@ -26,6 +27,9 @@ _REFUSED = {
     r'[,;\t]"[\[( ]*(?:[-+\d.e]+,? +){3}|\w[\t;]\[.*\][\t;]\[': _IN_ONE_CELL,
     rf"[^\W\d],-?[\d.]+(?: -?[\d.]+){{2,}}\s*$|\A.*\n({_CLASS_AND_LIST})+\Z": _IN_ONE_CELL,
     r"\A\w+,\w+\n-?[\d.]+(?: -?[\d.]+){2,},\w+$": _IN_ONE_CELL,
+    r'\A[\w ]*(,\w[\w ]*)+\n(([^\[\n]*,)?"\[|[^\[\n]*,\[ *[-\w.]+ +[-\w])': _IN_ONE_CELL,
+    r"^ *1\.0+e[-+]\d+ +\* *$": "this printout has a scale factor, so save the matrix as CSV",
+    r"\A# Created by Octave(?s:.*?)^# ndims": f"this array is not a plain matrix; {_AS_MAT}",
     _FOREIGN: "",
 }
 _LIST_EDGE = r"""^\s*(?:["']?(\w+)["']?\s*[=:]\s*)?[\[\]()]+,?(?=\s*$)"""
@@ -35,7 +39,7 @@ _TYPES = (
 _DASHED = r"(\w[\w ]{0,30}) [-–—] +(?=[-+−]?\d(?!.* [-–—](?!\S)))"  # as in “cat - 1 -1 1”
 # What shows that a text has some markup, the markup in a line, and what takes its place.
 _MARKUP = (
-    (r"\A# Created by Octave", r"^#.*", ""),
+    (r"\A# Created by Octave", r"^# name: (.*)|^#.*", r"\1"),
     (r"^```", r"^```\w*(?=\s*$)|^#+ (?=\w)", ""),  # Markdown's fences and headings
     (r"^[-=*~]{2,} +\w", r"^([-=*~]{2,}) +(.*\w.*?) +\1(?=\s*$)", r"\2"),  # === A ===
     (r"""^\s*(["'])[^"'\n]*\1,\s*$""", _LIST_EDGE, r"\1"),  # around quoted rows
@@ -62,6 +66,9 @@ def without_markup(lines: list[str], source: Source) -> list[str]:
             if not cause:
                 raise source.unclear(lines[at], f"line {at + 1}")
             raise source.error(found.expand(cause), f"line {at + 1}")
+    sizes = set(re.findall(r"(?m)^# type: .*\n((?:# (?:rows|columns): .*\n)*)", text))  # Octave's
+    if len(sizes) > 1 and source.side is None:
+        raise source.or_pairs(f"its variables differ in size, so {_AS_MAT}", "")
     for sign, markup, plain in _MARKUP:
         if re.search(sign, text, re.MULTILINE):
             lines = [re.sub(markup, plain, line) for line in lines]

@@ -17,8 +17,13 @@ _MAX_HEADER = 2**16
 
 
 def read_npy(source: Source) -> Parsed:
+    with source.decoding("an NPY"):
+        return read_array(load_npy(source), source)
+
+
+def load_npy(source: Source) -> Array:
     with source.open() as stream, source.decoding("an NPY"):
-        return read_array(_loaded(stream, source), source)
+        return _loaded(stream, source)
 
 
 def read_npz(source: Source) -> Parsed:

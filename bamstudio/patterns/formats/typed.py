@@ -66,7 +66,8 @@ def typed_rows(lines: list[str], source: Source) -> list[Row] | None:
 
 def _is_vector(text: str) -> bool:
     """Return whether the text is mostly values. Any mistyped one is reported later."""
-    are_numbers = [to_number(it) != TEXT for it in split_units(text[:2000])]
+    rows = re.split("[;\n]", text[:2000])
+    are_numbers = [to_number(it) != TEXT for row in rows for it in split_units(row)]
     return sum(are_numbers) > max(1, len(are_numbers) / 2)
 
 
