@@ -98,6 +98,8 @@ def _readings(
         known = like = replace(own, kind="grey", is_light=True)  # the numbers of photographs
     if origins.reread:
         scales = _as_pictures(cues, origins.reread, own, known, chance)
+        if not is_fixed and is_grid and np.median(stored) < -0.8:  # marks on clean paper
+            yield _as_faint_marks(origins.reread(replace(own, kind="grey")), cues.shape, chance)
     else:
         scales = _as_numbers(cues, origins, stored, known, chance)
     for reading, is_pixels in scales:
@@ -190,6 +192,15 @@ def _as_scans(reading: _Reading, shape: tuple[int, ...], chance: float) -> _Read
         if (marks := page.marks(page.lightness > 0)) is not None:
             rows[at] = 2 * marks.ravel() - 1
     return _Reading("as a scan", rows, reading.doubt * _where(is_faint, chance))
+
+
+def _as_faint_marks(tones: Array, shape: tuple[int, ...], chance: float) -> _Reading:
+    """Return pictures stretched so that their usual tone is paper, and their furthest is ink."""
+    rows = tones.reshape(shape) - np.median(tones.reshape(shape), axis=1, keepdims=True)
+    rows *= np.sign(np.mean(rows**3, axis=1, keepdims=True))
+    peaks = np.percentile(rows, 99, axis=1, keepdims=True)
+    rows = 2 * (rows / np.maximum(peaks, _EXACT)).clip(0, 1) - 1
+    return _Reading("as faint marks", rows, _where(((peaks > 0.05) & (peaks < 1.5))[:, 0], chance))
 
 
 def _where(applies: Array | np.bool, doubt: Array | float) -> Array:

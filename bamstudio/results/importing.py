@@ -412,7 +412,9 @@ def _storing(
         try:
             stored = project.pairs.extended(pairs)
         except InputError as error:
-            raise InputError(f"{error}. Change the size, or do not keep the stored pairs") from None
+            is_y = pairs.x.shape == project.pairs.x.shape
+            advice = "That is on the y side, so pair them as before" if is_y else "Change the size"
+            raise InputError(f"{error}. {advice}, or do not keep the stored pairs") from None
     else:
         changes |= {"title": "", "note": ""}
     cue = project.cue.replace(pair=len(stored) - len(pairs), drawn=None, mask=None)

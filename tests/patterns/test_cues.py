@@ -4,12 +4,15 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter, grey_dilation
 from sklearn.datasets import load_digits
 
 import bamstudio as bs
 from bamstudio.charts.recall.pictures import pattern_tile
 from bamstudio.charts.tiles import Tile
+from bamstudio.patterns.coding import as_given
 from bamstudio.patterns.digits import digit_sample
+from bamstudio.patterns.letters import templates
 from bamstudio.patterns.reading import ReadOptions
 from bamstudio.patterns.vectors import read_vector, vector_text
 from bamstudio.project.pairs import Pairs
@@ -285,3 +288,28 @@ def test_the_energy_of_a_far_cue_under_the_sharpest_kernel_can_be_drawn():
 def test_the_command_refuses_to_crop_tables(tmp_path):
     table = str(saved(tmp_path / "x", DIGITS, 16))
     assert "“crop” has no effect" in status_of(["recall", table, table, table, "--crop"])
+
+
+def test_blurred_or_grainy_pencil_recalls_its_letter(tmp_path, capsys):
+    random, letters = np.random.default_rng(0), templates(48) > 0
+    pencil = gaussian_filter(np.where(grey_dilation(letters, (1, 3, 3)), 140.0, 220), (0, 0.6, 0.6))
+    scans = pencil * np.linspace(1, 0.92, 48) + random.normal(0, 3, pencil.shape)
+    stored = save_pictures(tmp_path / "x", scans)
+    memory, project = (
+        bs.BAM().fit(stored, np.eye(26)),
+        imported(bs.Project(), tmp_path / "x", keep=False),
+    )
+    damaged = {"blurred": gaussian_filter(scans, (0, 2, 2)), "grainy": random.normal(scans, 15)}
+    for name, pictures in damaged.items():
+        cues = save_pictures(tmp_path / name, pictures.clip(0, 255))
+        assert memory.recall_many(cues).nearest.tolist() == list(range(26))
+        found = recall(capsys, tmp_path / "x", tmp_path / "x", tmp_path / name)
+        assert tuple(it["pair"] for it in found) == stored.names
+        cue = imported(project, tmp_path / name / "22.png", target="cue").cue.drawn
+        assert memory.recall(as_given(cue)).nearest == 22
+
+
+def test_adding_pairs_whose_y_differs_names_that_side(tmp_path):
+    project = bs.Project(pairs=Pairs.of(2 * DIGITS - 1, np.ones((6, 2, 8)), "abcdef"))
+    with pytest.raises(bs.InputError, match=r"8×8, but the stored ones are 2×8\. That is on the y"):
+        imported(project, saved(tmp_path / "x", DIGITS, "dark"), keep=True)
