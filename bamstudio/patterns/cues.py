@@ -198,9 +198,9 @@ def _as_faint_marks(tones: Array, shape: tuple[int, ...], chance: float) -> _Rea
     """Return pictures stretched so that their usual tone is paper, and their furthest is ink."""
     rows = tones.reshape(shape) - np.median(tones.reshape(shape), axis=1, keepdims=True)
     rows *= np.sign(np.mean(rows**3, axis=1, keepdims=True))
-    peaks = np.percentile(rows, 99, axis=1, keepdims=True)
+    peaks = np.percentile(rows, 99.7, axis=1, keepdims=True)
     rows = 2 * (rows / np.maximum(peaks, _EXACT)).clip(0, 1) - 1
-    return _Reading("as faint marks", rows, _where(((peaks > 0.05) & (peaks < 1.5))[:, 0], chance))
+    return _Reading("as faint marks", rows, _where(((peaks > 0.05) & (peaks < 1.2))[:, 0], chance))
 
 
 def _where(applies: Array | np.bool, doubt: Array | float) -> Array:

@@ -313,3 +313,12 @@ def test_adding_pairs_whose_y_differs_names_that_side(tmp_path):
     project = bs.Project(pairs=Pairs.of(2 * DIGITS - 1, np.ones((6, 2, 8)), "abcdef"))
     with pytest.raises(bs.InputError, match=r"8×8, but the stored ones are 2×8\. That is on the y"):
         imported(project, saved(tmp_path / "x", DIGITS, "dark"), keep=True)
+
+
+def test_a_mildly_blurred_thin_digit_is_not_made_bolder(tmp_path):
+    digits = digit_sample().values
+    thin = 127.5 * (digits[digits.sum(axis=(1, 2)).argsort()[100:106]] + 1)
+    stored = save_pictures(tmp_path / "x", thin)
+    cues = save_pictures(tmp_path / "cues", blurred := gaussian_filter(thin, (0, 0.7, 0.7)))
+    rows = bs.BAM().fit(stored, np.eye(6)).layers["x"].coding.matched(cues)
+    assert abs(rows - (blurred.reshape(6, -1) / 127.5 - 1)).max() < 0.02

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
+from scipy.ndimage import gaussian_filter
 
 import bamstudio as bs
 from bamstudio.patterns.digits import digit_sample
@@ -134,3 +135,12 @@ def test_blurred_light_digits_take_the_ink_of_sharp_ones(tmp_path):
     blurred = [it.filter(ImageFilter.GaussianBlur(3)) for it in digits[::4]]
     inks = read_folder(tmp_path, digits + blurred)
     assert (np.median(inks, axis=(1, 2)) < 0.5).all()
+
+
+def test_every_bold_scan_in_a_folder_loses_its_grey_paper(tmp_path, shared):
+    letters = np.load(shared / "data/handwriting/capitals.npz")["store_images"].reshape(-1, 20, 16)
+    grids = np.pad(letters > 0, [(0,), (4,), (6,)]).repeat(2, 1).repeat(2, 2)
+    inks = gaussian_filter(1.0 * grids, (0, 1, 1))
+    scans = np.random.default_rng(0).normal(np.linspace(205, 225, 56) * (1 - 0.75 * inks), 3)
+    found = read_folder(tmp_path, [Image.fromarray(np.uint8(it)) for it in scans])
+    assert np.median(found, axis=(1, 2)).max() < 0.1
