@@ -341,7 +341,8 @@ def _fit_and_name(found: Parsed, source: Source) -> Parsed:
     is_drawing = found.coding == "picture" and source.scale.kind == "marks" and not options.colour
     if is_drawing and values.max() <= 0 and min(found.values.shape[1:]) >= SMALLEST_DRAWING:
         is_lost = options.binarise and found.values.max() > -1
-        if is_lost or values.shape != found.values.shape:
+        is_only_faint = values.max() - np.median(values) > max(0.15, np.ptp(found.values) / 2)
+        if is_lost or (values.shape != found.values.shape and not is_only_faint):
             raise source.error("no ink is left in it; check the picture, the size and the ink")
     labels = found.labels or ((printable(source.label),) * count if source.label else None)
     stem = _stem(source)

@@ -322,3 +322,14 @@ def test_a_mildly_blurred_thin_digit_is_not_made_bolder(tmp_path):
     cues = save_pictures(tmp_path / "cues", blurred := gaussian_filter(thin, (0, 0.7, 0.7)))
     rows = bs.BAM().fit(stored, np.eye(6)).layers["x"].coding.matched(cues)
     assert abs(rows - (blurred.reshape(6, -1) / 127.5 - 1)).max() < 0.02
+
+
+@pytest.mark.parametrize("kept", [0.4, 0.3, 0.2])
+def test_a_faded_scan_of_another_size_is_no_blank(tmp_path, capsys, kept):
+    random, inks = np.random.default_rng(0), grey_dilation(templates(48) > 0, (1, 5, 5))
+    scans = random.normal(gaussian_filter(np.where(inks, 60.0, 220), (0, 1, 1)), 3)
+    stored = save_pictures(tmp_path / "x", scans)
+    faded = (kept * scans + 140).repeat(2, 1).repeat(2, 2)
+    save_pictures(tmp_path / "cues", random.normal(faded, 3))
+    found = recall(capsys, tmp_path / "x", tmp_path / "x", tmp_path / "cues")
+    assert tuple(it["pair"] for it in found) == stored.names
