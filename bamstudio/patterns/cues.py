@@ -38,6 +38,8 @@ class _Reading:
 
 def matched(cues: Array, origins: Origins, stored: Array, known: Scale | None) -> Array:
     """Return rows of cues as the stored patterns, which were read with `known`, would have them."""
+    if not len(stored):  # as with given weights
+        return cues
     sample = _sample(stored)
     rows = _chosen(_readings(cues, origins, sample, known), sample)
     if origins.reread and sample.shape[3:] == (3,):

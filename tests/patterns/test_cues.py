@@ -333,3 +333,9 @@ def test_a_faded_scan_of_another_size_is_no_blank(tmp_path, capsys, kept):
     save_pictures(tmp_path / "cues", random.normal(faded, 3))
     found = recall(capsys, tmp_path / "x", tmp_path / "x", tmp_path / "cues")
     assert tuple(it["pair"] for it in found) == stored.names
+
+
+def test_a_cue_is_imported_while_no_pattern_is_stored(tmp_path):
+    path = saved(tmp_path / "cues", DIGITS, "dark") / "2.png"
+    cue = imported(bs.Project(), path, target="cue").cue.drawn
+    assert abs(cue - (2 * DIGITS[2] - 1)).max() < 0.01
