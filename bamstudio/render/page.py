@@ -146,13 +146,16 @@ class FilmPage(Page):
         self.figure.set_dpi(dpi)
         self._parts: dict[Hashable, Any] = {}
         self._earlier: dict[Hashable, Any] = {}  # the parts of the frame before
+        # Artists hold on to their renderer, so one for each would fill the memory.
+        self._scratch = RendererAgg(*self.canvas.get_width_height(physical=True), dpi)
 
     def reuse(self, key: Hashable, make: Callable[[], _Made]) -> _Made:
         if key in self._earlier:
             self._parts[key] = part = self._earlier.pop(key)
             for artist in (part.xaxis, part.yaxis) if isinstance(part, Axes) else (part,):
                 if "draw" not in vars(artist):
-                    artist.draw = _from_pixels(artist.draw)  # type: ignore[method-assign]
+                    pasting = _from_pixels(artist.draw, self._scratch)
+                    artist.draw = pasting  # type: ignore[method-assign]
         elif key not in self._parts:
             self._parts[key] = make()
         return self._parts[key]
@@ -173,18 +176,17 @@ class FilmPage(Page):
         return Image.fromarray(np.asarray(self.canvas.buffer_rgba())).convert("RGB")
 
 
-def _from_pixels(draw: Callable[[RendererBase], None]) -> Callable[[RendererAgg], None]:
+def _from_pixels(
+    draw: Callable[[RendererBase], None], scratch: RendererAgg
+) -> Callable[[RendererAgg], None]:
     """Return a version of an artist's `draw` that renders once, and then pastes those pixels."""
 
     @cache
-    def rendered(width: int, height: int, dpi: float) -> tuple[int, int, Array]:
-        draw(blank := RendererAgg(width, height, dpi))
-        pixels = np.asarray(blank.buffer_rgba())[::-1]
+    def rendered() -> tuple[int, int, Array]:
+        scratch.clear()
+        draw(scratch)
+        pixels = np.asarray(scratch.buffer_rgba())[::-1]
         left, low, right, high = Image.fromarray(pixels[..., 3]).getbbox() or (0, 0, 1, 1)
         return left, low, pixels[low:high, left:right].copy()
 
-    def paste(renderer: RendererAgg) -> None:
-        size = int(renderer.width), int(renderer.height)
-        renderer.draw_image(renderer.new_gc(), *rendered(*size, renderer.dpi))
-
-    return paste
+    return lambda renderer: renderer.draw_image(renderer.new_gc(), *rendered())

@@ -5,12 +5,13 @@ import subprocess
 import sys
 from collections import Counter
 from itertools import islice
-from unittest.mock import Mock
+from unittest.mock import Mock, patch
 from xml.etree import ElementTree
 
 import imageio_ffmpeg
 import numpy as np
 import pytest
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.text import Text
 from PIL import Image, ImageColor, ImageSequence
 
@@ -328,6 +329,21 @@ def test_a_frame_is_the_same_whichever_frames_came_before_it(name):
 
     last = film.frames - 1
     assert np.abs(last_of([0, last // 2, last - 1, last, last]) - last_of([last])).max() <= 2
+
+
+def test_more_frames_need_no_more_page_sized_buffers():
+    style = ExportSettings(size="column")
+    film = CATALOGUE["landscape"].film(example("kosko"), silent)
+    page = FilmPage(style.inches[0], 6, style, 80)
+
+    def show(frames):
+        for frame in frames:
+            draw(film.chart_grid(frame), style, page)
+            page.finish_frame()
+
+    show([0, 0])
+    with patch.object(RendererAgg, "__init__", side_effect=AssertionError("another buffer")):
+        show([1, 1, film.frames - 1, film.frames - 1])
 
 
 def test_a_gif_of_photographs_is_closer_than_pillows_median_cut():
