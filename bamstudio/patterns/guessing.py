@@ -110,7 +110,9 @@ def _regroupings(table: Array, found: ReadSet, best: float) -> Iterator[Reading]
         yield from _without_first(table.reshape(files, -1) if options else table, options)
     if found.is_bare or layout in ("grid", "keys"):
         is_letter = files == 1 and table.shape in looks.LETTER_SIZES and len(np.unique(table)) == 2
-        yield from _one_a_file(table, files, is_letter or (found.is_bare and files > 1))
+        # Grids under five cells wide are too small to be judged by their looks.
+        is_each = files > 1 and (found.is_bare or width < min(5, lines // files + 1))
+        yield from _one_a_file(table, files, is_letter or is_each)
     if files > 1 or not (found.is_bare or layout in ("columns", "grid", "keys", "named keys")):
         return
     if 1 in table.shape:

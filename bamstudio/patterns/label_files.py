@@ -13,14 +13,20 @@ from bamstudio.patterns.formats.source import PICKLE, Parsed, Source
 
 _LABELS = re.compile(r"(train_|test_)?(y|labels?|targets?)(_train|_test)?\..*", re.IGNORECASE)
 _VECTOR = re.compile(r"[01]{3,}|[-+.\de]+([\s;]+[-+.\de]+)+")
+_NOT_LABELS = (
+    "it is no list of labels, in text or NPY, for {}. If they are the sides of pairs, give each as "
+    "its own set; if each is one grid, set the layout to grid; if it holds more patterns, rename it"
+)
 
 
 def with_label_files(files: list[Source]) -> list[Source]:
     """Return the files of patterns, each with the labels from any file that holds them."""
-    for own in [it for it in files if it.reader in (npy.read_npy, table.read) and not it.label]:
+    for own in [it for it in files if it.reader is not image.read and not it.label]:
         if not (parts := _LABELS.fullmatch(Path(own.name).name)):
             continue
         others, is_y = [it for it in files if it is not own], parts[2] in "yY"
+        if not is_y and own.reader not in (npy.read_npy, table.read):
+            continue
         name = re.compile(rf"(?i){parts[1] or ''}(x|images|data|features){parts[3] or ''}\.")
         # Among other letters, y is a pattern.
         named = [it for it in others if name.match(Path(it.name).name)]
@@ -33,6 +39,8 @@ def with_label_files(files: list[Source]) -> list[Source]:
                 found = replace(found, labels=labels, is_bare=False, other_layout="")
                 labelled = replace(partner, reader=lambda _, found=found: found)  # type: ignore[misc]
                 files = [labelled if it is partner else it for it in others]
+            elif named and found.coding != "ink":
+                raise own.error(_NOT_LABELS.format(Path(partner.name).name))
         elif others and not is_y:
             own.note("it was passed over, as it does not belong to one file of patterns")
             files = others
@@ -41,7 +49,7 @@ def with_label_files(files: list[Source]) -> list[Source]:
 
 def _labels(source: Source, found: Parsed, may_be_pattern: bool) -> tuple[str, ...]:
     """Return a label for each pattern found, or none if the file is a table that may be one."""
-    count = len(found.values)
+    count, is_list = len(found.values), False
     if source.reader is npy.read_npy:
         if (array := npy.load_npy(source)).dtype == object:
             raise source.error(PICKLE)
@@ -49,7 +57,7 @@ def _labels(source: Source, found: Parsed, may_be_pattern: bool) -> tuple[str, .
             array = array.argmax(axis=1) if is_one_hot(array) else array
         is_list = array.size in array.shape
         texts = list(map(str, array.astype(str).flat)) if is_list else []
-    else:
+    elif source.reader is table.read:
         lines = source.read_text().strip().splitlines()
         with source.decoding("a CSV"):
             rows = list(csv.reader(lines if lines[1:] else re.split(r"[\s,;]+", "".join(lines))))

@@ -18,6 +18,7 @@ _LATEX = (
 _NAME = re.compile(r"^[^=\[(]*=\s*((np\.)?array)?")
 _FACTOR = re.compile(r"\s*\(?([-+]?[\d./]+)\)? *[*×·]?\s*(?=[\[(].*[\])]\s*$)", re.DOTALL)
 _ROW_END = re.compile(r"[\])}]\s*[,;]?\s*[\[({]")
+_NEGATED = re.compile(r"[-−–]\s*[\[(][^\])]*\d[\s,;]+[-+−–\d]")
 _BRACKETS = re.compile(r"[\[\](){}|&⎡⎢⎣⎤⎥⎦⎛⎜⎝⎞⎟⎠]")
 
 
@@ -42,6 +43,12 @@ def split_numbers(line: str) -> list[str]:
     return re.split(r"[\s;]+" if has_decimal_commas else r"[\s,;]+", line) if line else []
 
 
+def refuse_negated(text: str) -> None:
+    """Raise InputError for a minus before a whole list, which would pass for its first value's."""
+    if _NEGATED.search(text):
+        raise InputError("A minus before the brackets is not read, so give each value its own sign")
+
+
 def read_matrix(text: str) -> tuple[Numbers, ...]:
     """Return the rows of a typed matrix. A factor before its brackets multiplies every number."""
     text = text.translate(_MINUS)
@@ -50,6 +57,7 @@ def read_matrix(text: str) -> tuple[Numbers, ...]:
     text, factor = _NAME.sub("", text), 1.0
     if found := _FACTOR.match(text):
         text, factor = text[found.end() :], read_number(found[1])
+    refuse_negated(text)
     text = _BRACKETS.sub(" ", _ROW_END.sub("\n", text)).strip()
     lines = text.splitlines() if "\n" in text else text.split(";")
     rows = [cells for line in lines if (cells := split_numbers(line))]

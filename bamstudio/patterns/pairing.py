@@ -1,11 +1,15 @@
 """Making x and y pairs out of imported patterns."""
 
+import re
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
-from bamstudio.core.arrays import Array
+from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.errors import InputError, check_size
+from bamstudio.patterns.formats.sides import OUT_OF_ORDER
+from bamstudio.patterns.formats.source import ReadSet
 from bamstudio.patterns.sets import PatternSet
 from bamstudio.patterns.text import BITS, encode_text
 
@@ -44,6 +48,28 @@ def pair_up(
         for x, y in zip(xs.names, y_names, strict=True)
     )
     return xs.values, y_values, tuple(names)
+
+
+def in_order_of(xs: ReadSet, ys: ReadSet, *, is_one_file: bool, are_sheets: bool) -> ReadSet:
+    """Return the y patterns in x's order, if one file's sheets name them or its lines number them.
+
+    Two files that list the same names differently stay as they are, and get a note.
+    """
+    stems = [{re.sub(r"\d", "", name) for name in it.names} for it in (xs, ys)]
+    by_number = is_one_file and len(stems[0]) == len(stems[1]) == 1 and stems[0] != stems[1]
+    wanted, own = ([re.sub(r"\D", "", n) if by_number else n for n in it.names] for it in (xs, ys))
+    places = {name: at for at, name in enumerate(own)}
+    if wanted == own or sorted(wanted) != sorted(places) or len(places) < len(ys):
+        return ys
+    if not is_one_file:
+        return replace(ys, notes=(*ys.notes, OUT_OF_ORDER))
+    if not (by_number or are_sheets):
+        return ys
+    order = [places[name] for name in wanted]
+    names = tuple(ys.names[at] for at in order)
+    labels = ys.labels and tuple(ys.labels[at] for at in order)
+    notes = (*ys.notes, "x and y are in different orders, so they were paired by name")
+    return replace(ys, values=frozen(ys.values[order]), names=names, labels=labels, notes=notes)
 
 
 def _label_bits(labels: tuple[str, ...]) -> Array:

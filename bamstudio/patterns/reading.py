@@ -20,11 +20,12 @@ from bamstudio.patterns.coding import binarise, check_binarisable
 from bamstudio.patterns.folders import CONTAINERS, files_at, read_unknown, reader_for
 from bamstudio.patterns.formats import image, json_lists, table, workbook, xbm
 from bamstudio.patterns.formats.scale import RESIZED, number_scale, picture_scale, to_ink
-from bamstudio.patterns.formats.sides import NO_PAIRS, OUT_OF_ORDER
+from bamstudio.patterns.formats.sides import NO_PAIRS
 from bamstudio.patterns.formats.sizing import fit, regrouped
 from bamstudio.patterns.formats.source import Parsed, ReadOptions, ReadSet, Source, printable
 from bamstudio.patterns.guessing import refuse_unlikely
 from bamstudio.patterns.label_files import with_label_files
+from bamstudio.patterns.pairing import in_order_of
 from bamstudio.patterns.paper import SMALLEST_DRAWING
 from bamstudio.patterns.sets import PatternSet, Scale, check_titles
 
@@ -207,20 +208,8 @@ def find_y_patterns(
             break
     else:
         ys = find_patterns(origin, plain, side=side)
-    stems = [{re.sub(r"\d", "", name) for name in it.names} for it in (xs, ys)]
-    by_number = side and len(stems[0]) == len(stems[1]) == 1 and stems[0] != stems[1]  # x1 and y1
-    wanted, own = ([re.sub(r"\D", "", n) if by_number else n for n in it.names] for it in (xs, ys))
-    places = {name: at for at, name in enumerate(own)}
-    if wanted == own or sorted(wanted) != sorted(places) or len(places) < len(ys):
-        return ys
-    are_sheets = side and isinstance(origin, tuple) and reader_for(origin[0]) is workbook.read
-    if not (by_number or are_sheets):
-        return ys if side else replace(ys, notes=(*ys.notes, OUT_OF_ORDER))
-    order = [places[name] for name in wanted]
-    names = tuple(ys.names[at] for at in order)
-    labels = ys.labels and tuple(ys.labels[at] for at in order)
-    notes = (*ys.notes, "x and y are in different orders, so they were paired by name")
-    return replace(ys, values=frozen(ys.values[order]), names=names, labels=labels, notes=notes)
+    are_sheets = isinstance(origin, tuple) and reader_for(origin[0]) is workbook.read
+    return in_order_of(xs, ys, is_one_file=bool(side), are_sheets=are_sheets)
 
 
 def _sources(origin: Origin, pasted: Source) -> list[Source]:
@@ -292,11 +281,10 @@ def _read_files(
         check_size(count + len(files) - len(parts), parts[0].values[0].size, printable(source.name))
     names = tuple(_UNSAVABLE.sub("\ufffd", it) for part in parts for it in part.names or ())
     is_exported = parts[0].coding == "exported"
-    is_title = options.layout == "columns" or names[0] in (
-        "0",
-        "1",
-    )  # as pandas and R give a vector
-    if is_title and len(names) == len(files) > 1 == len(set(names)) and not is_exported:
+    # pandas and R call a lone vector 0 or 1, and a column's title may be the same in every file.
+    is_titled = options.layout == "columns" or names[0] in ("0", "1")
+    is_one_name = len(names) == len(files) > 1 and len(set(names)) == 1
+    if is_titled and is_one_name and not is_exported:
         names = tuple(map(_stem, files))
     labels = tuple(_UNSAVABLE.sub("\ufffd", it) for part in parts for it in part.labels or ())
     are_alike = len(set(shapes)) == 1

@@ -7,7 +7,7 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
-from bamstudio.patterns.matrices import read_number, split_numbers
+from bamstudio.patterns.matrices import read_number, refuse_negated, split_numbers
 
 _PLAIN = str.maketrans({**dict.fromkeys("−–—‐‑", "-"), **dict.fromkeys("()[]{}<>⟨⟩,&\ufeff", " ")})
 _NAME = re.compile(r"^[^=]*=")
@@ -60,14 +60,16 @@ def read_vector(
     unknown too, unless `binary`. With `grey`, a 0 among negative numbers is mid-grey. With
     `real`, any numbers are taken as they are.
     """
-    body = _TRANSPOSED.sub("", _NAME.sub("", text)).translate(_PLAIN)
+    body, is_transposed = _TRANSPOSED.subn("", _NAME.sub("", text))
+    refuse_negated(body)
+    body = body.translate(_PLAIN)
     rows = [_numbers(line, real) for line in re.split(r"[;\n]", body) if line.strip()]
     if not rows:
         raise InputError("Type a value for each unit, such as 1 -1 1 or 101")
     if len({len(row) for row in rows}) > 1:
         raise InputError("The rows between the semicolons differ in length")
     values = np.array(rows, np.float32)
-    if values.shape[1] == 1:  # a column vector
+    if values.shape[1] == 1 or (is_transposed and len(values) > 1):  # a vector is always a row
         values = values.T
     real = real or (grey and bool((values < 0).any()))
     if not real and ((values < 0).any() or (blank and not binary and not (values > 0).any())):

@@ -37,9 +37,7 @@ def read(source: Source) -> Parsed:
             place = f"line {error.lineno}, column {error.colno}"
             raise source.error(f"this is not valid JSON ({error.msg.lower()})", place) from None
         if source.side is not None:
-            content = _as_pairs(
-                content.get("pairs", content) if isinstance(content, dict) else content
-            )
+            content = _as_pairs(content)
         elif source.options.layout in ("auto", "grid") and _is_one_record(content):
             content = [content]
         elif not source.options.array and _are_columns(content):
@@ -62,8 +60,12 @@ def _as_pairs(content: Any) -> Any:
     """Return [x, y] lists, named or not, and sides that are keyed by name, as records."""
     if isinstance(content, dict):
         parts, words = list(content.values()), {key.lower() for key in content}
+        inner, *others = [it for it in parts if isinstance(it, dict | list)] or [{}]
+        is_uneven = _are_pairs(inner) and len(inner[0][0]) != len(inner[0][1])  # unlike two rows
+        if "pairs" in content or (not others and (is_uneven or "pairs" in inner)):
+            return _as_pairs(content.get("pairs", inner))
         if not any(words >= set(pair) for pair in SIDE_WORDS):
-            if _are_lists(parts) and all(list(map(type, it)) == [list, list] for it in parts):
+            if _are_pairs(parts):
                 content = [[name, *it] for name, it in content.items()]
         elif _are_records(parts) and len(set(map(frozenset, parts))) == 1:
             sides = {key: [it[name] for name in parts[0]] for key, it in content.items()}
@@ -74,6 +76,10 @@ def _as_pairs(content: Any) -> Any:
     if _are_lists(content) and all(list(map(type, it)) == [str, list, list] for it in content):
         return [{"name": name, "x": x, "y": y} for name, x, y in content]
     return content
+
+
+def _are_pairs(items: object) -> bool:
+    return _are_lists(items) and all(list(map(type, it)) == [list, list] for it in items)
 
 
 def _is_one_record(content: Any) -> bool:
@@ -251,7 +257,14 @@ def _as_array(key: str, value: object, source: Source) -> Array | None:
         array = np.array(value)
         array = array.astype(float) if array.dtype == object else array  # null is unknown
     except (ValueError, TypeError):
-        raise source.error("its lists differ in length or hold no numbers", quoted(key)) from None
+        level: Any = [value]
+        while _are_lists(level) and len(set(map(len, level))) == 1:
+            level = [item for it in level for item in it]
+        cause = "its lists differ in depth, or hold no numbers"
+        if _are_lists(level):
+            first, other, *_ = dict.fromkeys(map(len, level))
+            cause = f"its lists differ in length, as one has {first:,} items and another {other:,}"
+        raise source.or_pairs(cause, quoted(key)) from None
     if array.dtype.kind != "U" or array.ndim < 2 or array.dtype == "U1":
         return array
     if TEXT in (numbers := np.vectorize(to_number, [float])(array)):

@@ -10,9 +10,11 @@ from bamstudio.patterns.vectors import ARROW, SIGNS, split_units
 _INNERMOST = re.compile(r"[\[({⟨<]([^\[\](){}⟨⟩<>]*)[\])}⟩>]")
 _COMMENT = re.compile(r"^\s*(?:#|%|//)[#%/ ]*(.*)|\s(?:#|%|//) .*|(?<=[\]);])\s*(?:#|%|//).*")
 _CODE = re.compile(
-    r"\b(?:\w+\.)*(?:(?:as)?array|\w*[tT]ensor|constant|matrix|append|[rc]bind|c)(?=\()|(?<=[\])])\^?[T'ᵀ]"
+    r"\b(?:\w+\.)*(?:(?:as)?array|\w*[tT]ensor|constant|matrix|append|[rc]bind|c)(?=\()"
     r"|,\s*(?:dtype|device|grad_fn|requires_grad)=[^\s,)]+|np\.\w+\(([-\w.]+)\)|\.\.\.\s*\n|[$\"]"
 )
+_TRANSPOSE = re.compile(r"(?<=[\])}])(?:[. ]?['′’](?!\w)|[.^]?[Tᵀ⊤])")
+_CLOSED_AND_TURNED = re.compile(r"(?:[\s,;]*[\])}])+'")
 _R_TRUTH = re.compile(r"(?<=[\[(, ])[TF](?=[, ]+[TF]\b|[\])])")
 _DRAWN = re.compile(r"\.*([^\s\d\[\](){},])\1*[ .](?:\1|[ .])*")
 # Values with no brackets, after a name, a number or a bullet.
@@ -24,7 +26,8 @@ _LISTED = re.compile(
 _LEAD = re.compile(
     r"(?:\s*[-*•] +|[\s,;.'|\[\](){}⟩>]*+)"
     r"(?:(?P<name>(?<!\.)\w(?:[\w .#'+/-]*?\w)??(?: '\w+'|[_^ ]?\([\w ]+\)|[_^]\{[\w()]+\}|\^\w)*)"
-    r"(?!\([\[(])['.)]?(?:[:,] *\w+(?= *=))?(?:\s*(?:[:=,;|]|:=|<-|->)|\s[-–—]\s)?)?[\s\[({]*"
+    r"(?!\(\s*(?:[\[(]|$))['.)]?(?:[:,] *\w+(?= *=))?"
+    r"(?:\s*(?:[:=,;|]|:=|<-|->)|\s[-–—]\s)?)?[\s\[({]*"
 )
 _WORKING = re.compile(r"[\])}]|(?!# )(?:.*[\[({]$|[^=]*=.*[-*(\[])")  # code, unlike a title
 
@@ -51,7 +54,7 @@ def typed_rows(lines: list[str], source: Source) -> list[Row] | None:
     plain += sum(bool(_DRAWN.fullmatch(it.strip())) for it in lines[:200])
     if not is_listed and count < max(plain, 1):
         return None
-    text = _CODE.sub(r"\1", "\n".join(map(bracketed, lines)))
+    text = _TRANSPOSE.sub("'", _CODE.sub(r"\1", "\n".join(map(bracketed, lines))))
     rows, is_gap = [], False
     off = "-1" if re.search(r"[-−–][\d\s,+-]", text) else "0"  # beside −1, a 0 means unknown
     for line, name, values in _records(text, lines, source):
@@ -106,7 +109,12 @@ def _records(text: str, lines: list[str], source: Source) -> Iterator[tuple[int,
             raise unclear(line + len(others))
         line, end = line + len(others), group.end()
         vectors = _vectors(group[1], lead, is_nested)
-        if len(vectors) > 1 or (name and re.search(r"[\[{][\s(]*$", lead)):
+        is_inner = not re.search(r"[\[({]\s*$", lead) and _CLOSED_AND_TURNED.match(text, end)
+        if is_inner or (len(vectors) > 1 and text.startswith(("'", ")'"), end)):
+            cause = "this matrix is transposed, so its patterns could lie either way; delete the"
+            advice = "mark, and set the layout to columns if each column as typed is a pattern"
+            raise source.error(f"{cause} {advice}", f"line {line}")
+        if len(vectors) > 1 or (name and re.search(r"[\[{][\s(]*.$|\(\($", lead + group[0][0])):
             yield from ((line, "", ""), (line, name, ""))
             name = ""
         yield from ((line + at, name, it) for at, it in vectors)

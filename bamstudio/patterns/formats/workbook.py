@@ -20,18 +20,20 @@ _CELL = re.compile(
 )
 _VECTOR = re.compile(r"[\[(]*(?:(?:[-+]?[\d.]+|True|False)(?:[\s,\[\]()]+|$)){3,}")
 _MOST_SHEET_CELLS = 2**26
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_Range = tuple[tuple[int, int], tuple[int, int]]  # the row and column of its first and last cell
 
 
 def read(source: Source) -> Parsed:
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     data = source.read_bytes()
-    is_xlsx = b"xl/workbook.xml" in data  # the library lists no merged cells for .ods
+    is_ods = data[:2] == b"PK" and b"xl/workbook." not in data
     with source.decoding("a spreadsheet"):
         faults = dict(_faults(ZipFile(io.BytesIO(data)), source)) if data[:2] == b"PK" else {}
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = {
-            it.name: book.get_sheet_by_name(it.name, load_merged_cells=is_xlsx)
+            it.name: book.get_sheet_by_name(it.name, load_merged_cells=not is_ods)
             for it in book.sheets_metadata
             if it.visible == SheetVisibleEnum.Visible or it.name == source.options.array
         }
@@ -39,8 +41,9 @@ def read(source: Source) -> Parsed:
             size = math.prod(last + 1 for last in sheet.end or ())
             source.check_limit(size, _MOST_SHEET_CELLS, "cells", f"sheet {quoted(name)}")
         cells = {name: sheet.to_python(skip_empty_area=False) for name, sheet in sheets.items()}
-        for name in sheets if is_xlsx else ():
-            _repeat_index(cells[name], sheets[name].merged_cell_ranges)
+        for name, sheet in sheets.items():
+            merged = _merged_in_ods(data, name) if is_ods else sheet.merged_cell_ranges
+            _repeat_index(cells[name], merged)
     shapes = {
         name: (sheets[name].height, sheets[name].width)
         for name, rows in cells.items()
@@ -71,7 +74,23 @@ def read(source: Source) -> Parsed:
     return Parsed(np.stack(grids), tuple(chosen))
 
 
-def _repeat_index(rows: list[list[Any]], merged: Iterable[tuple[tuple[int, int], ...]]) -> None:
+def _merged_in_ods(data: bytes, name: str) -> Iterator[_Range]:
+    """Yield the merged cells of a sheet, which the library does not list for this format."""
+    if b"rows-spanned" not in (content := ZipFile(io.BytesIO(data)).read("content.xml")):
+        return
+    sheets = {it.get(f"{_ODS}name"): it for it in ElementTree.XML(content).iter(f"{_ODS}table")}
+    top = 0
+    for row in sheets[name].iter(f"{_ODS}table-row"):
+        left = 0
+        for cell in row:
+            if span := cell.get(f"{_ODS}number-rows-spanned"):
+                width = int(cell.get(f"{_ODS}number-columns-spanned", 1))
+                yield (top, left), (top + int(span) - 1, left + width - 1)
+            left += int(cell.get(f"{_ODS}number-columns-repeated", 1))
+        top += int(row.get(f"{_ODS}number-rows-repeated", 1))
+
+
+def _repeat_index(rows: list[list[Any]], merged: Iterable[_Range]) -> None:
     """Copy each merged cell of an index, such as pandas writes, into all the rows that it spans."""
     for (top, left), (bottom, right) in merged:
         own = [row for row in rows[top : bottom + 1] if left == right < len(row)]
