@@ -3,10 +3,10 @@
 Colours are names in the palette. All text is plain, whoever wrote it.
 """
 
+import itertools
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import product
 from typing import Any, Literal
 
 import numpy as np
@@ -27,7 +27,7 @@ MARKERS: tuple[Marker, ...] = ("circle", "square", "triangle", "diamond", "plus"
 class _MethodStyles(dict[str, tuple[str, Marker]]):
     def __missing__(self, name: str) -> tuple[str, Marker]:
         """Return a colour and marker for an unlisted method, chosen by a hash of its name."""
-        free = [style for style in product(HUES, MARKERS) if style not in self.values()]
+        free = [style for style in itertools.product(HUES, MARKERS) if style not in self.values()]
         return free[zlib.crc32(name.encode(errors="replace")) % len(free)]
 
 
@@ -244,7 +244,7 @@ def named_ticks(names: Sequence[str], longest: int = 14, key: int = 0) -> Ticks:
 
 def whole_ticks(last: int, first: int = 0, most: int = 8) -> Ticks:
     """Return evenly spaced axis ticks at round integers from `first` to `last`."""
-    steps = (step * 10**power for power in range(309) for step in (1, 2, 5))
+    steps = (step * 10**power for power in itertools.count() for step in (1, 2, 5))
     step = next(step for step in steps if (last - first) / step <= most)
     return tuple((n, f"{n:,}") for n in range(-(-first // step) * step, last + 1, step))
 

@@ -70,8 +70,8 @@ class PatternReader:
             self._bytes_left -= 4 * len(numbers) * math.prod(added.shape)
             if self._bytes_left < 0:
                 raise InputError("its figures' patterns are past the limit of a project's size")
-            gathered = Patterns((known[number] for number in numbers), added.shape)
-            self._sets[key] = Patterns.of(gathered.stack())
+            gathered = np.array([known[number] for number in numbers], np.float32)
+            self._sets[key] = Patterns.of(gathered.reshape(-1, *added.shape))
         return self._sets[key]
 
 
@@ -175,7 +175,7 @@ def _fields(archive: zipfile.ZipFile, path: PathLike) -> dict[str, Any]:
 
     def read(name: str) -> Array:
         unread.remove(name)  # naming one array twice would slip past the limit
-        return _array(archive.read(name), name)
+        return _array(archive, name)
 
     return migrated(_parsed(text, read, path), version)
 
@@ -193,14 +193,16 @@ def _parsed(manifest: str | bytes, array: Callable[[str], Array], path: PathLike
     return json.loads(manifest, object_hook=resolved)["project"]
 
 
-def _array(data: bytes, name: str) -> Array:
-    stream = io.BytesIO(data)
-    np.lib.format.read_magic(stream)
-    shape, by_column, dtype = np.lib.format.read_array_header_1_0(stream)
-    if dtype.kind not in "if" or math.prod(shape) * dtype.itemsize != len(data) - stream.tell():
-        raise InputError(f"{name} does not hold the numbers that its header declares")
-    flat = np.frombuffer(data, dtype, offset=stream.tell())
-    return frozen(flat.reshape(shape, order="F" if by_column else "C"))
+def _array(archive: zipfile.ZipFile, name: str) -> Array:
+    """Read an array in small pieces, since one large read would stall the window."""
+    with archive.open(name) as stream:
+        np.lib.format.read_magic(stream)
+        shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
+        size = archive.getinfo(name).file_size - stream.tell()
+        if dtype.kind not in "if" or math.prod(shape) * dtype.itemsize != size:
+            raise InputError(f"{name} does not hold the numbers that its header declares")
+        stream.seek(0)
+        return frozen(np.lib.format.read_array(stream))
 
 
 def _stored_folder(folder: str, project_file: PathLike) -> dict[str, str] | str:

@@ -7,7 +7,6 @@ from typing import Literal
 
 from bamstudio.memories.kernels import on_vectors
 from bamstudio.memories.model import Model
-from bamstudio.patterns.coding import is_bipolar
 from bamstudio.project.pairs import Pairs
 
 Inherited = tuple[Literal["kernel", "method"], ...]
@@ -56,6 +55,6 @@ def gains_greys(before: Pairs, after: Pairs) -> bool:
     """Return whether an edit has put grey values on a side that held only ±1."""
     for old, new in ((before.x, after.x), (before.y, after.y)):
         rows = new.changed_rows(old)
-        if rows and not is_bipolar(new.take(rows).stack()) and is_bipolar(old.stack()):
+        if rows and new.take(rows).has_greys and not old.has_greys:
             return True
     return False

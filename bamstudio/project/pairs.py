@@ -71,6 +71,10 @@ class Pairs(Record):
     def is_photo(self, side: Side) -> bool:
         return side in self.photo or self.side(side).colour
 
+    def has_greys(self, side: Side) -> bool:
+        """Return whether a side holds more than ±1, so that a 0 there need not be unknown."""
+        return side in self.real or self.side(side).has_greys
+
     def spread(self, side: Side) -> float:
         """Return the typical size of a real side's numbers, to two digits. Elsewhere it is 1."""
         if side not in self.real or not self:

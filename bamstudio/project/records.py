@@ -1,7 +1,7 @@
 """Immutable containers of arrays, which are equal when their contents are equal."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import compress
 from operator import is_not
 from typing import Annotated
@@ -13,6 +13,8 @@ from bamstudio.core.arrays import Array, frozen
 from bamstudio.core.errors import MAX_VALUE, InputError, check_size, shape_text
 from bamstudio.core.memo import same
 from bamstudio.core.settings import Settings
+
+_BATCH = 2**18  # numbers that are worked on at once
 
 
 class Record(Settings):
@@ -58,6 +60,8 @@ class Patterns:
         (rows, columns), or (rows, columns, 3) in colour.
     peak : float
         No value is larger in size than this.
+    greys : iterable of bool
+        For each grid, whether it holds more than ±1.
 
     Examples
     --------
@@ -68,8 +72,14 @@ class Patterns:
 
     __hash__ = None  # type: ignore[assignment]
 
-    def __init__(self, grids: Iterable[Array], shape: tuple[int, ...], peak: float = 1) -> None:
-        self._grids = tuple(grids)
+    def __init__(
+        self,
+        grids: Iterable[Array],
+        shape: tuple[int, ...],
+        peak: float = 1,
+        greys: Iterable[int] = (),
+    ) -> None:
+        self._grids, self._greys = tuple(grids), bytes(greys)
         self.shape, self.peak = shape, peak
         self._source: tuple[tuple[Array, ...], Array] | None = None  # grids, and their one array
         check_size(len(self._grids), math.prod(shape), "Patterns")
@@ -80,18 +90,26 @@ class Patterns:
         if isinstance(values, Patterns):
             return values
         array = _checked(values, 3, MAX_VALUE, colour=True)
-        made = cls(array, array.shape[1:], float(max(array.max(initial=0), -array.min(initial=0))))
+        peak = float(max(array.max(initial=0), -array.min(initial=0)))
+        rows = array.reshape(len(array), math.prod(array.shape[1:]))
+        batches = np.array_split(rows, 1 + array.size // _BATCH)
+        greys = b"".join((np.abs(batch) != 1).any(axis=1).tobytes() for batch in batches)
+        made = cls(array, array.shape[1:], peak, greys)
         made._source = made._grids, array
         return made
 
-    def _edited(self, grids: Iterable[Array]) -> "Patterns":
-        made = Patterns(grids, self.shape, self.peak)
+    def _edited(self, grids: Iterable[Array], greys: Iterable[int]) -> "Patterns":
+        made = Patterns(grids, self.shape, self.peak, greys)
         made._source = self._source if len(made) == len(self) else None
         return made
 
     @property
     def colour(self) -> bool:
         return len(self.shape) == 3
+
+    @property
+    def has_greys(self) -> bool:
+        return 1 in self._greys
 
     def __len__(self) -> int:
         return len(self._grids)
@@ -123,28 +141,29 @@ class Patterns:
                 f"The new patterns are {shape_text(other.shape)}, "
                 f"but the stored ones are {shape_text(self.shape)}"
             )
-        return Patterns(self._grids + other._grids, self.shape, max(self.peak, other.peak))
+        peak = max(self.peak, other.peak)
+        return Patterns(self._grids + other._grids, self.shape, peak, self._greys + other._greys)
 
-    def take(self, indices: Iterable[int]) -> "Patterns":
-        return self._edited(map(self._grids.__getitem__, indices))
+    def take(self, rows: Sequence[int]) -> "Patterns":
+        return self._edited(map(self._grids.__getitem__, rows), map(self._greys.__getitem__, rows))
 
     def with_grid(self, index: int, grid: Array) -> "Patterns":
-        grids = list(self._grids)
+        grids, greys = list(self._grids), bytearray(self._greys)
         fresh = self.take([]) + Patterns.of(grid[None])  # the sum checks the shape
-        grids[index] = fresh[0]
-        edited = self._edited(grids)
+        grids[index], greys[index] = fresh[0], fresh.has_greys
+        edited = self._edited(grids, greys)
         edited.peak = fresh.peak
         return edited
 
     def mapped(self, change: Callable[[Array], Array]) -> "Patterns":
         """Return the patterns with `change` applied in small batches, so other threads can run."""
-        step = max(1, 2**18 // math.prod(self.shape))
+        step = max(1, _BATCH // math.prod(self.shape))
         parts = [
-            Patterns.of(change(Patterns(self._grids[first : first + step], self.shape).stack()))
+            Patterns.of(change(self.take(range(len(self))[first : first + step]).stack()))
             for first in range(0, max(len(self), 1), step)
         ]
-        peak = max(part.peak for part in parts)
-        return Patterns((grid for part in parts for grid in part), parts[0].shape, peak)
+        peak, greys = max(part.peak for part in parts), b"".join(part._greys for part in parts)
+        return Patterns((grid for part in parts for grid in part), parts[0].shape, peak, greys)
 
     def stack(self) -> Array:
         """Return all the patterns stacked in one new array."""

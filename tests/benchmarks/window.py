@@ -14,8 +14,11 @@ import pstats
 import subprocess
 import sys
 import tempfile
-from collections import deque
+import threading
+import traceback
+from collections import Counter, deque
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from time import perf_counter, process_time, thread_time
 from unittest.mock import patch
@@ -233,7 +236,7 @@ def race(window):
     return lambda: [painted_after(partial(transport.go_to, frame)) for frame in frames]
 
 
-def stall(window):
+def stall(window, watch=lambda: None):
     folder = tempfile.TemporaryDirectory()
     digits(window, 60_000).save(path := Path(folder.name) / "large.bam")
     open_example(window, "next-digit")
@@ -241,6 +244,7 @@ def stall(window):
     def opening():
         beats, timer = [], QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
         timer.timeout.connect(lambda: beats.append((perf_counter(), thread_time())))
+        timer.timeout.connect(watch)
         timer.start()
         timer.timeout.emit()
         window.files.open(path)
@@ -318,6 +322,50 @@ def print_profile(window, name, lines):
                 print(f"{cost} {calls / count:7.1f}  {'/'.join(Path(file).parts[-2:])} {function}")
 
 
+def queued_time():
+    """The seconds for which Linux has kept this thread waiting for a free core."""
+    return int(Path("/proc/thread-self/schedstat").read_text().split()[1]) / 1e9
+
+
+def place_of(frame):
+    """The innermost function of a thread's stack, and then the two innermost that are ours."""
+    codes = [it.f_code for it, _ in traceback.walk_stack(frame)]
+    ours = [it for it in codes[1:] if "bamstudio" in it.co_filename]
+    return " < ".join(it.co_name for it in [codes[0], *ours[:2]])
+
+
+def print_stalls(window, lines):
+    """Print what the three longest stalls consist of, with samples of each thread's stack."""
+    beats, samples, done = [], [], threading.Event()
+
+    def sample():
+        while not done.wait(0.002):
+            places = {key: place_of(frame) for key, frame in sys._current_frames().items()}
+            del places[threading.get_ident()]
+            samples.append((perf_counter(), places))
+
+    window.document.history.setClean()
+    opening = stall(window, lambda: beats.append((perf_counter(), thread_time(), queued_time())))
+    threading.Thread(target=sample).start()
+    opening()
+    done.set()
+    gaps = 1000 * np.diff(beats, axis=0)
+    for index in np.argsort(-gaps[:, 0])[:3]:
+        (whole, own, queued), start, end = gaps[index], beats[index][0], beats[index + 1][0]
+        print(
+            f"\nA stall of {whole:.0f} ms: {own:.0f} at work, {queued:.0f} waiting for a core, "
+            f"and {whole - own - queued:.0f} waiting for Python's lock or the display"
+        )
+        spent = Counter()
+        for (before, _), (now, places) in pairwise(samples):
+            for key, place in places.items():
+                if not place.startswith("_worker"):  # an idle one
+                    thread = "GUI" if key == threading.get_ident() else "worker"
+                    spent[f"{thread}: {place}"] += max(0, min(now, end) - max(before, start))
+        for place, seconds in (+spent).most_common(lines):
+            print(f"{1000 * seconds:6.0f}  {place}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("rows", nargs="*", metavar="ROW", help=", ".join(ROWS))
@@ -338,7 +386,10 @@ def main():
         if asked.rows or not asked.profile:
             print_rows(window, asked.rows or ROWS)
         for name in asked.profile or ():
-            print_profile(window, name, asked.lines)
+            if name == "stall":
+                print_stalls(window, asked.lines)
+            else:
+                print_profile(window, name, asked.lines)
         window.document.history.setClean()
         window.close()
 

@@ -47,6 +47,18 @@ def test_changed_rows_go_by_identity():
     assert before.take([0, 1]).changed_rows(before) is None
 
 
+def test_a_grey_counts_in_any_pattern_and_only_while_it_is_there():
+    values = np.ones((50, 2, 2))
+    values[49, 0, 0] = 0
+    pairs = Pairs.of(values, np.ones((50, 2, 2)), [str(it) for it in range(50)])
+    assert pairs.has_greys("x") and not pairs.has_greys("y")
+    assert UNKNOWN not in pattern_tile(pairs, "x", values[49]).keys
+    assert pairs.take([49]).has_greys("x") and not pairs.take([0, 48]).has_greys("x")
+    assert pairs.resized("x", (4, 4)).has_greys("x") and (pairs.y + pairs.x).has_greys
+    assert not pairs.painted(49, "x", -np.ones((2, 2))).has_greys("x")
+    assert pairs.painted(20, "y", values[49]).has_greys("y")
+
+
 def test_a_stack_follows_edits_and_is_the_callers_own():
     values = np.linspace(-1, 1, 16, dtype=np.float32).reshape(4, 2, 2)
     edited = Patterns.of(values).with_grid(1, -values[1]).take([1, 0, 2, 3])

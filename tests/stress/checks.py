@@ -10,7 +10,6 @@ from PySide6.QtCore import QSignalBlocker
 import bamstudio as bs
 from bamstudio.charts.basins.figures import scene_of
 from bamstudio.charts.data import Plot
-from bamstudio.charts.recall.pictures import has_greys
 from bamstudio.core.memo import forget_all
 from bamstudio.core.work import silent
 from bamstudio.project.archive import as_plain
@@ -76,7 +75,7 @@ def recall_is_fresh(recall, project):
     if recall.stage.tabs.currentIndex():  # Compare and Learning show no frame
         return np.array_equal(recall.run.trace.frames.units, expected.units)
     # Among greys 0 is a tone, so an unknown unit is drawn from NaN.
-    unknown = np.nan if has_greys(project.pairs, project.cue.side) else 0
+    unknown = np.nan if project.pairs.has_greys(project.cue.side) else 0
     cue, shown = project.cue.values(project.pairs, unknown), recall.stage.main.layers["x"].tile
     return np.array_equal(recall.cue.grid.tile.values, cue, equal_nan=True) and np.array_equal(
         np.nan_to_num(shown.values), expected.state(frame)["x"]

@@ -10,7 +10,6 @@ from bamstudio.charts.tiles import LegendKey, Tile, mostly_mid_tones, ordered_ke
 from bamstudio.core.arrays import Array
 from bamstudio.memories.model import Model
 from bamstudio.memories.trace import Event, Side
-from bamstudio.patterns.coding import is_bipolar
 from bamstudio.patterns.noise import by_pixel
 from bamstudio.project.pairs import Pairs
 from bamstudio.results.recall import RecallRun
@@ -32,12 +31,6 @@ def is_binary(model: Model) -> bool:
 def is_graded(values: Array) -> bool:
     """Return whether any value is other than +1, −1 or 0 (unknown)."""
     return bool(((values != 0) & (np.abs(values) != 1)).any())
-
-
-def has_greys(pairs: Pairs, side: Side) -> bool:
-    """Return whether a side holds more than ±1, so that a 0 there need not be unknown."""
-    sample = pairs.side(side).take(range(min(len(pairs), _SAMPLE))).stack()
-    return side in pairs.real or not is_bipolar(sample)
 
 
 def is_vector(pairs: Pairs, side: Side) -> bool:
@@ -73,7 +66,7 @@ def pattern_tile(
         fields["numbers"] = "binary" if is_binary(model) else "bipolar"
     if side in pairs.real:
         return Tile(values, limit=pairs.full_scale(side), name=side, **fields)
-    return Tile(values, photo=photo, toned=toned, is_grey=has_greys(pairs, side), **fields)
+    return Tile(values, photo=photo, toned=toned, is_grey=pairs.has_greys(side), **fields)
 
 
 def shows_difference(run: RecallRun, side: Side) -> bool:
@@ -85,7 +78,7 @@ def state_tile(run: RecallRun, side: Side, state: Array, **fields: Any) -> Tile:
     """Return a picture of a layer's state, with any wrong cells marked."""
     wrong = None if shows_difference(run, side) else run.wrong(side, state)
     stored = side if side in run.model.sides else "x"
-    if has_greys(run.pairs, stored):
+    if run.pairs.has_greys(stored):
         state = np.where(by_pixel(_unknown_cells(run, side, state), state), np.nan, state)
     fields |= {"wrong": wrong, "held": run.trace.clamped if side == run.cue.side else None}
     return pattern_tile(run.pairs, stored, state, run.model, run.numbered, **fields)
@@ -93,7 +86,7 @@ def state_tile(run: RecallRun, side: Side, state: Array, **fields: Any) -> Tile:
 
 def _unknown_cells(run: RecallRun, side: Side, state: Array) -> Array:
     """Return a mask of a state's unknown cells. Among greys, 0 alone does not show that."""
-    if not has_greys(run.pairs, side if side in run.model.sides else "x"):
+    if not run.pairs.has_greys(side if side in run.model.sides else "x"):
         return np.asarray((np.atleast_3d(state) == 0).all(axis=2))
     cue = next(run.trace.frames.states([0], unknown=np.nan))[side]
     is_cue = np.array_equal(state, np.nan_to_num(cue))
@@ -104,7 +97,7 @@ def value_tile(run: RecallRun, frame: int, caption: str = "") -> Tile:
     """Return a picture of the weighted mean of the stored values after a frame."""
     value = run.memory.value_at(run.trace, frame)
     if value is None:
-        value = np.full(run.pairs.y.shape, np.nan if has_greys(run.pairs, "y") else 0)
+        value = np.full(run.pairs.y.shape, np.nan if run.pairs.has_greys("y") else 0)
     caption = run.reading("y", value) or caption
     return pattern_tile(run.pairs, "y", value, run.model, run.numbered, caption=caption)
 

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QSizePolicy
 
-from bamstudio.charts.recall.pictures import has_greys, is_binary, is_graded, noun, pattern_tile
+from bamstudio.charts.recall.pictures import is_binary, is_graded, noun, pattern_tile
 from bamstudio.charts.tiles import Sheet
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError, plural
@@ -149,7 +149,7 @@ class CuePanel(Card):
 
     def show_cue(self, project: Project, hides_source: bool = False) -> None:
         cue, pairs, model = project.cue, project.pairs, project.model
-        values, what = cue.values(pairs, np.nan if has_greys(pairs, cue.side) else 0), noun(model)
+        values, what = cue.values(pairs, np.nan if pairs.has_greys(cue.side) else 0), noun(model)
         is_photo = pairs.is_photo(cue.side)
         lit = None if cue.mask is None or is_photo else 0.4 * (cue.mask == BLACKED_OUT)
         tile = pattern_tile(pairs, cue.side, values, model, project.recall.numbers, lit=lit)
@@ -242,7 +242,7 @@ class CuePanel(Card):
     def _read(self, text: str, side: Side, must_fit: bool) -> Array:
         project = self._document.project
         is_real, is_other = side in project.pairs.real, side != self._cue.side
-        binary, is_grey = is_binary(project.model), has_greys(project.pairs, side)
+        binary, is_grey = is_binary(project.model), project.pairs.has_greys(side)
         vector = read_vector(text, binary, True, is_real, is_other, is_grey)
         if must_fit and vector.size != (units := math.prod(project.pairs.side(side).shape)):
             layer = "The network" if project.model.one_layer else side

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtGui import QAction, QActionGroup
 
-from bamstudio.charts.recall.pictures import has_greys, is_binary, noun, pattern_tile
+from bamstudio.charts.recall.pictures import is_binary, noun, pattern_tile
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import shape_text
 from bamstudio.gui.dialogs.asking import ask, ask_settings
@@ -181,7 +181,7 @@ class PairEditor(Card):
         with self._document.refusals():
             binary = is_binary(self._document.project.model)
             vector = read_vector(
-                text, binary, real=side in self._pairs.real, grey=has_greys(self._pairs, side)
+                text, binary, real=side in self._pairs.real, grey=self._pairs.has_greys(side)
             )
             fits = vector.size == math.prod(self._pairs.side(side).shape)
             if fits:

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
-from bamstudio.charts.recall.pictures import has_greys, is_binary, is_vector
+from bamstudio.charts.recall.pictures import is_binary, is_vector
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.gui.dialogs.asking import lay_out_dialog
@@ -38,7 +38,7 @@ class VectorField(TypedLine):
         self.setVisible(is_typed := is_vector(project.pairs, side))
         text = ""
         if is_typed and (len(units) == 1 or not units.max() <= -1):
-            is_real, is_grey = side in project.pairs.real, has_greys(project.pairs, side)
+            is_real, is_grey = side in project.pairs.real, project.pairs.has_greys(side)
             text = vector_text(units, is_binary(project.model), is_real, is_grey)
         if (text, owner) != (self._shown, self._owner):
             self._shown, self._owner = text, owner
