@@ -1,7 +1,7 @@
 """Vectors as people type them: 1 -1 1, x = (1, −1, 1), +-+ or 101."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
@@ -24,6 +24,12 @@ _SIDE_NAME = re.compile(r"\b([a-z]+)[^a-z=:]*[=:][^=:]*$")
 _SIDE_COLON = re.compile(
     rf"(?i)\b({_SIDES.replace(',', '').replace(' ', '|')}) ?(\d*) ?:(?= *[-+−\d(\[])"
 )
+
+
+def sides_among(words: Iterable[str]) -> list[list[str]]:
+    """Return each pair of names for the two sides, such as x and y, that is among the words."""
+    own = set(map(str.lower, words))
+    return [pair for pair in SIDE_WORDS if own >= set(pair)]
 
 
 def with_sides_equated(line: str) -> str:

@@ -11,7 +11,7 @@ import bamstudio as bs
 from bamstudio.patterns.matrices import read_matrix
 from bamstudio.patterns.vectors import read_vector
 from tests.patterns.files import LETTERS
-from tests.patterns.test_labels_and_order import X, bits
+from tests.patterns.test_labels_and_order import X, bits, octave
 
 PAIRS = [[[1, 0, 1], [1, 0]], [[0, 1, 1], [0, 1]]]
 
@@ -132,3 +132,15 @@ def test_json_by_index_with_numbers_for_keys_reads_as_the_default_orient(read):
     assert text == pd.DataFrame(X.T).to_json()
     assert bits(read(text, "a.json")) == X.T.tolist()
     assert bits(read(text, "a.json", layout="columns")) == X.tolist()
+
+
+@pytest.mark.parametrize("ys", [[[1, 0], [0, 1]], [[1, 0, 0], [0, 0, 1]]])
+def test_pairs_called_a_and_b_are_not_the_sides(read, ys):
+    xs = [[1, 0, 1], [0, 1, 1]]
+    pairs = {name: {"input": x, "output": y} for name, x, y in zip("ab", xs, ys, strict=True)}
+    found = read(json.dumps(pairs), "a.json", bs.read_pairs)
+    assert list(map(bits, found)) == [xs, ys] and found[0].names == ("a", "b")
+
+
+def test_octave_s_text_under_the_ending_mat(read):
+    assert bits(read(octave(P=X), "a.mat")) == X.tolist()

@@ -14,7 +14,7 @@ from bamstudio.patterns.formats.drawn import symbols_as_numbers
 from bamstudio.patterns.formats.looks import count_is_last, is_letter, is_picture, smoothness
 from bamstudio.patterns.formats.sides import NO_PAIRS
 from bamstudio.patterns.formats.source import PICKLE, Parsed, Source, quoted
-from bamstudio.patterns.vectors import SIDE_WORDS
+from bamstudio.patterns.vectors import sides_among
 
 Shapes = Mapping[str, tuple[int, ...]]  # of a container's arrays or sheets, by name
 Texts = tuple[str, ...] | None
@@ -53,7 +53,7 @@ def choose(shapes: Shapes, source: Source, kind: str) -> list[str]:
     keys = list(shapes)
     fields = {_field(key).lower(): key for key in keys}
     if source.side is not None and len(keys) > 1 and not wanted:
-        for words in (it for it in SIDE_WORDS if fields.keys() >= set(it)):
+        for words in sides_among(fields):
             others = fields.keys() - {*NAME_KEYS, *ID_KEYS, *words}
             # Weights or cues may lie beside the sides, but A and B beside C are letters.
             are_letters = 1 in map(len, others - {"w", "m"}) or _is_one_pattern_each(shapes)

@@ -21,7 +21,7 @@ from bamstudio.patterns.formats.arrays import (
 from bamstudio.patterns.formats.cells import TEXT, to_number
 from bamstudio.patterns.formats.columns import KNOWN_TITLES, UNIT_TITLE
 from bamstudio.patterns.formats.source import Parsed, Source, quoted
-from bamstudio.patterns.vectors import SIDE_WORDS
+from bamstudio.patterns.vectors import sides_among
 
 _TWO_LEVELS = re.compile(r"""[(\[]['"]?(.*?)['"]?, ?['"]?(.*?)['"]?[)\]]""")  # ('cat', 0)
 
@@ -59,18 +59,19 @@ def read(source: Source) -> Parsed:
 def _as_pairs(content: Any) -> Any:
     """Return [x, y] lists, named or not, and sides that are keyed by name, as records."""
     if isinstance(content, dict):
-        parts, words = list(content.values()), {key.lower() for key in content}
+        parts = list(content.values())
+        inner: Any
         inner, *others = [it for it in parts if isinstance(it, dict | list)] or [{}]
         is_uneven = _are_pairs(inner) and len(inner[0][0]) != len(inner[0][1])  # unlike two rows
         if "pairs" in content or (not others and (is_uneven or "pairs" in inner)):
             return _as_pairs(content.get("pairs", inner))
-        if not any(words >= set(pair) for pair in SIDE_WORDS):
-            if _are_pairs(parts):
-                content = [[name, *it] for name, it in content.items()]
-        elif _are_records(parts) and len(set(map(frozenset, parts))) == 1:
-            sides = {key: [it[name] for name in parts[0]] for key, it in content.items()}
-            are_patterns = all(map(_is_list, parts[0].values()))
-            return {"names": list(parts[0]), **sides} if are_patterns else content
+        if not (sides := sides_among(content)) and _are_pairs(parts):
+            return [{"name": name, "x": x, "y": y} for name, (x, y) in content.items()]
+        if sides and _are_records(parts) and len(set(map(frozenset, parts))) == 1:
+            are_names = sides == [["a", "b"]] and sides_among(inner)  # a and b name the pairs
+            if not are_names and all(map(_is_list, inner.values())):
+                lists = {key: [it[name] for name in inner] for key, it in content.items()}
+                return {"names": list(inner), **lists}
     if _are_lists(content) and set(map(len, content)) == {2}:
         return [{"x": x, "y": y} for x, y in content]
     if _are_lists(content) and all(list(map(type, it)) == [str, list, list] for it in content):

@@ -25,9 +25,7 @@ def read(source: Source) -> Parsed:
     data = source.read_bytes()
     if data[124:128] == b"\0\2IM":
         raise source.error("MATLAB's version 7.3 is not read; save it again with '-v7'")
-    if data.startswith(b"# Created by Octave"):
-        raise source.error("Octave's own text format is not read; save it again with '-v7'")
-    if re.match(rb" *-?\d\.\d+e[-+]\d", data):  # as `save -ascii` writes
+    if re.match(rb"# Created by Octave| *-?\d\.\d+e[-+]\d", data):  # the second is `save -ascii`
         return table.read(source)
     with source.decoding("a MATLAB"):
         if data[126:128] in (b"IM", b"MI") and 0 not in data[:4]:

@@ -9,6 +9,7 @@ from bamstudio.patterns.vectors import (
     ARROW,
     SECOND_NAME,
     SIDE_WORDS,
+    sides_among,
     split_sides,
     with_sides_equated,
 )
@@ -74,8 +75,7 @@ def side_lines(lines: list[str], source: Source) -> list[str] | None:
         lines = sample = [items[0][1:], *items[1:-1], items[-1][:-1]]
     if not any(map(_THIRD_ITEM.search, sample)) and (kept := parted(_SECOND_ITEM)):
         return kept
-    titles = set(re.findall("[a-z]+", "".join(lines[:50]).lower()))
-    if not any(titles >= set(pair) for pair in SIDE_WORDS):  # avoids parsing a large table
+    if not sides_among(re.findall("[A-Za-z]+", "".join(lines[:50]))):  # saves parsing a table
         raise source.error(NO_PAIRS)
     return None
 
@@ -103,7 +103,7 @@ def side_rows(rows: list[Row], source: Source) -> list[Row]:
         is_short = len(last) == len(row) + 1 and last.numbers[0] > 1  # R gives its names no title
         titles = ["", *titles] if is_short else titles
         stems = [re.sub(r"[ _.(\[]*\d{0,5}[)\]]?$", "", it) for it in titles]
-        for pair in (it for it in SIDE_WORDS if set(it) <= set(stems)):
+        for pair in sides_among(stems):
             x, y = map(stems.index, pair)
             if stems.count(pair[0]) < 2 and not BITS.fullmatch("".join(last.cells[x : x + 1])):
                 continue
