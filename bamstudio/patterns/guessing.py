@@ -108,7 +108,7 @@ def _regroupings(table: Array, found: ReadSet, best: float) -> Iterator[Reading]
     if layout == "index":  # in a lone column, it is the title that pandas gives a Series
         options = {} if width > 1 else {"layout": "columns"}
         yield from _without_first(table.reshape(files, -1) if options else table, options)
-    if found.is_bare or layout in ("grid", "keys"):
+    if found.is_bare or layout in ("grid", "keys") or (layout == "columns" and width == 1):
         is_letter = files == 1 and table.shape in looks.LETTER_SIZES and len(np.unique(table)) == 2
         # Grids under five cells wide are too small to be judged by their looks.
         is_each = files > 1 and (found.is_bare or width < min(5, lines // files + 1))

@@ -26,10 +26,6 @@ def pair_up(
     xs: PatternSet, how: Pairing, ys: PatternSet | None = None
 ) -> tuple[Array, Array, tuple[str, ...]]:
     """Return the pairs' x values, y values and names. "next" pairs the last with the first."""
-    if how not in PAIRINGS:
-        raise InputError(f"Pair patterns by one of {', '.join(PAIRINGS)}, not “{how}”")
-    if not len(xs):
-        raise InputError("There are no patterns to pair")
     if how == "two_sets":
         if ys is None:
             raise InputError("Pairing two sets needs a second set, for y")

@@ -75,6 +75,8 @@ def find_header(rows: list[Row], first: int, source: Source) -> Row | None:
     width, below = usual_width(rows), rows[first + 1 : first + 1000]
     if below and len(rows[first]) >= width - 1 and _counts_columns(rows[first], below, source):
         return rows[first]
+    if width == 1 and not all(it.values.size or it.joined.startswith("#") for it in below):
+        return None  # the first of several names, each above a column of values
     words = KNOWN_TITLES.keys() - {"", "#"}
     known = [row for row in rows[:first] if row.cells[0].strip().lower() in words]
     starts = [row.cells[0] for row in below]  # “Pattern 1” and “Pattern 2” are names, not levels
@@ -95,13 +97,11 @@ def find_header(rows: list[Row], first: int, source: Source) -> Row | None:
 
 def _counts_columns(row: Row, below: list[Row], source: Source) -> bool:
     """Return whether a row is a header that numbers the columns, such as “name, 1, 2, 3”."""
-    steps = np.diff(row.values)
-    is_falling = len(steps) > 2 and row.values[0] > 2 and row.values[-1] in (0, 1)
-    is_falling = is_falling and ((steps == -1).all() or (steps == -row.values[1:]).all())
-    if is_falling and len(below) > 1 and all((abs(it.values) <= 1).all() for it in below[:99]):
-        return True  # the places of bits, as in “3, 2, 1, 0” or “8, 4, 2, 1”
     if not (numbers := row.values).size or not counts_up(numbers):
-        return _counts_in_runs(row, below, source)
+        is_header = _numbers_columns(row, below)
+        if is_header and row.cells[0].strip():  # pandas' empty corner leaves no doubt
+            source.note("this row numbers the columns, so it was taken for a header", row.place())
+        return is_header
     words = [cell.strip().lower() for cell in row.cells if to_number(cell) == TEXT]
     # An empty first cell is only a margin if the row below also starts with one.
     has_corner = set(words) <= KNOWN_TITLES.keys() and any(words + below[0].cells[: len(words)])
@@ -118,23 +118,26 @@ def _counts_columns(row: Row, below: list[Row], source: Source) -> bool:
     return True
 
 
-def _counts_in_runs(row: Row, below: list[Row], source: Source) -> bool:
-    """Return whether a row is a header such as “0, 1, 2, 0”, as pandas gives joined tables."""
+def _numbers_columns(row: Row, below: list[Row]) -> bool:
+    """Return whether a row is a header such as “0, 1, 2, 0”, “8, 9, 11” or “8, 4, 2, 1”.
+
+    pandas leaves the first two when tables are joined, or columns are dropped.
+    """
     own = np.floor(row.values)  # read_csv renames a second 0 as 0.1
-    if (
-        own.max(initial=0) < 2
-        or (row.values - own).max() > 0.11
-        or (own == 0).mean() > 0.5
-        or row.joined == below[0].joined
-    ):
+    full = [it.numbers[-len(row) :] for it in below[:99] if len(it) >= len(row)]
+    if not full or len(own) < 3 or own.min() < 0 or own.max() < 2:
         return False
-    if own[0] or ((own[1:] != 0) & (np.diff(own) != 1)).any():
+    if (row.values - own).max() > 0.11 or row.joined == below[0].joined:
         return False
-    under = [it.numbers[-len(row) :][row.numbers >= 1] for it in below[:99] if len(it) >= len(row)]
-    if own.max() < 4 and (not under or np.isin(under, (2, 3)).mean() > 0.1):  # it could be greys
-        return False
-    source.note("this row counts the columns, so it was taken for a header", row.place())
-    return True
+    steps, under = np.diff(own), np.array(full)[:, row.numbers != TEXT]
+    if not own[0] and (own == 0).mean() <= 0.5 and ((own[1:] == 0) | (steps == 1)).all():
+        return bool(own.max() > 3 or np.isin(under[:, own > 0], (2, 3)).mean() <= 0.1)  # or greys
+    if not (abs(under) > 1).any():
+        return bool((steps > 0).all() or len(set(own)) == len(own) > 3)
+    has_corner = not row.cells[0].strip() and below[0].cells[0].strip()
+    is_close = len(own) > 5 and np.median(steps) <= (2 if len(own) > 17 else 1)  # unlike a gradient
+    is_unlike = is_close and (np.diff(under) <= 0).any(axis=1).all()
+    return bool((steps > 0).all() and (has_corner or is_unlike))
 
 
 def split_blocks(rows: list[Row], are_data: Iterable[bool]) -> list[Block]:
@@ -155,6 +158,12 @@ def as_grids(blocks: list[Block], found: Parsed, source: Source) -> Parsed:
             cause = f"this drawing has {len(block.rows)} rows, but the first has {height}"
             raise source.error(cause, block.rows[0].place())
     names, labels = _captions(filled, [] if blocks[-1].rows else blocks[-1].captions, source)
+    first_row = rf".*[\s:=]([01]{{{width}}}|(-?[01][ ,]+){{{width - 1}}}-?[01])"
+    if names and width > 2 and all(re.fullmatch(first_row, it) for it in names):
+        cause = f"{quoted(names[0])} holds a name and a row; give each name a line of its own"
+        raise source.error(cause, filled[0].captions[-1].place())
+    if width == 1:  # a column is a vector
+        return Parsed(found.values.reshape(-1, height), names, labels, found.coding)
     if len(filled) == 1 and filled[0].stated_height:
         return Parsed(found.values.reshape(-1, filled[0].stated_height, width), coding=found.coding)
     grids, is_bare = found.values.reshape(-1, height, width), len(filled) == 1 and not labels

@@ -132,24 +132,32 @@ def _separator(lines: list[str]) -> str:
 
 
 def split_rows(lines: list[str], source: Source, separator: str = "") -> list[Row]:
-    """Return the non-empty lines as rows of cells, without trailing empty cells."""
+    """Return the non-empty lines as rows of cells, without untitled empty cells at the end."""
     words = answer_words(lines)
     if lines and (declared := _DECLARED.fullmatch(lines[0])):
         separator, lines = declared[1], ["", *lines[1:]]
     if not separator:  # a semicolon or a comma may end each row, whatever parts its cells
-        lines = [it.rstrip(";, \t\r\n") + "\n" if _ENDED.search(it[-9:]) else it for it in lines]
-    as_numbers = [re.sub(rf"(?i)\b({'|'.join(words)})\b", "1", it) for it in lines[:99] if words]
-    separator = separator or _separator(as_numbers or lines)
+        cut = [it.rstrip(";, \t\r\n") + "\n" if _ENDED.search(it[-9:]) else it for it in lines]
+        as_numbers = [re.sub(rf"(?i)\b({'|'.join(words)})\b", "1", it) for it in cut[:99] if words]
+        separator = _separator(as_numbers or cut)
+        is_own = (it.rstrip("\r\n").endswith(separator) and separator != " " for it in lines)
+        lines = [it if own else plain for it, plain, own in zip(lines, cut, is_own, strict=True)]
     if separator != " ":  # the csv module takes no spaces after a closing quote
         padding = re.compile(f'" +(?=[{separator}]|[\r\n]*$)')
         lines = [line if '""' in line else padding.sub('"', line) for line in lines]
     records = _records(lines, separator, strict=True)
     rows: list[Row] = []
     line, gap = 1, False
+    header = (0, 0)  # its count of fields, and of cells up to its last title
     try:
         for cells in records:
+            fields = len(cells)
             while cells and not cells[-1].strip():
                 cells.pop()
+            if len(cells) > 2 and not header[0]:
+                header = fields, len(cells) if to_number(cells[-1]) == TEXT else 0
+            elif len(cells) > 2 and fields == header[0] and to_number(cells[-1]) != TEXT:
+                cells += [""] * (header[1] - len(cells))
             if len(cells) > 1 and all(cells[1:]) and RULE.fullmatch("".join(cells)):
                 cells = []
             if cells:
@@ -177,7 +185,9 @@ def answer_words(lines: list[str]) -> dict[str, float]:
 
 def with_bits_spread(rows: list[Row], source: Source) -> list[Row]:
     """Return the rows with a cell for each digit, if most hold a string such as 010110."""
-    if any(_GROUPS.fullmatch(row.joined) for row in rows[:200]) and not source.options.maximum:
+    if any(_GROUPS.fullmatch(row.joined) for row in rows[:200]):
+        if source.options.maximum:
+            return rows
         cause = "its bits come in groups; join those of each pattern, put -> between x and y,"
         raise source.error(f"{cause} or for greys, give “maximum”")
     strings = [

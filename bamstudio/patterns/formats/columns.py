@@ -83,8 +83,8 @@ def read_columns(rows: list[Row], header: Row | None, source: Source, as_written
         at = int(is_text.argmax())
         cell = rows[at // len(units)].cells[units[at % len(units)]].strip()
         cause = f"{quoted(cell)} is not a number" if cell else "the cell is empty"
-        hint = "; write ? for an unknown unit" if not cell and source.allow_unknown else ""
-        raise source.error(cause + hint, place(at))
+        hint = "; write ? for an unknown unit" if source.allow_unknown else "; type 0 if it is off"
+        raise source.error(cause if cell else cause + hint, place(at))
     names, labels = first("name", "index"), first("label", "text")
     if "one-hot" in roles:
         labels = tuple(map(str, numbers[:, roles == "one-hot"].argmax(axis=1)))
@@ -145,9 +145,13 @@ def _refuse_marked_grids(marks: tuple[str, ...], values: Array, source: Source) 
     if is_cycle and re.search(r"[01]\W*$", marks[0]) and is_picture(len(kinds), width):
         cause = f"its lines are numbered in blocks of {len(kinds)}. If each is a grid, delete those"
         raise source.either(f"{cause} numbers", "rows")
-    if kinds[1:] and marks == tuple(it for it in kinds for _ in range(height)):
+    names = [it for it in marks if it] if "" in marks else kinds
+    height = len(marks) // max(len(names), 1)
+    is_once = marks == tuple(it for name in names for it in (name, *[""] * (height - 1)))
+    if names[1:] and (is_once or marks == tuple(it for it in names for _ in range(height))):
         grids, size = values.reshape(-1, height, width), {"rows": height, "columns": width}
-        if (height, width) in LETTER_SIZES or letter_share(grids) > 0.6:
+        is_letter = (height, width) in LETTER_SIZES or letter_share(grids) > 0.6
+        if is_letter or (is_once and is_picture(height, width)):
             raise source.either(f"each {height} lines may be one grid", size, "rows")
 
 
@@ -218,6 +222,9 @@ def _roles_by_words(numbers: Array, rows: list[Row], titles: list[str], source: 
             roles[at] = "text" if end or "name" in roles else "name"
             mark = rows[0].cells[at].strip()
             if not any(map(str.isalnum, mark)) and all(it.cells[at].strip() == mark for it in rows):
+                roles[at] = "note"
+            elif titles and end and not all(it.cells[at].strip() for it in rows):
+                source.note(f"column {at + 1} was taken for notes, and left out")
                 roles[at] = "note"
     if titles[:2] == ["", ""] and "label" not in roles and "blank" not in roles[:2]:
         counts = [len({row.cells[at] for row in rows}) for at in (0, 1)]

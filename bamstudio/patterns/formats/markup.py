@@ -13,6 +13,8 @@ _CUT = r"(?s:.*?)^(?:[^#%\n]*\d\.?,? +\.\.\.,? +-?\d| *\.\.\.,?\s*$)"
 _CLASS_AND_LIST = (  # 3,0 128 255
     r"\d+[,;](?:-?(?:[01]|\d+\.[-+\de]*) +-?\d|\d+ (?=[^,\n]*\d\d))[^,\n]*(?:,[^\d-].*)?\n"
 )
+_ABREAST = r"(^ *\d( \d)+( {3,}\d( \d){2,})+\s*)"
+_SIDE_BY_SIDE = "its grids stand side by side; stack them, or if they are pairs, put -> between"
 _NUMBERED = r"^ *[{}][:|.)]?[ ,;\t|]+[-.#Xx*_@oO█][-.#Xx*_@oO█ ,;\t|]{{2,}}\n"
 # Lines that would pass for values, in LIBSVM, Matrix Market, ARFF, YAML and LaTeX.
 _FOREIGN = r"\A\S+( \d+:[-+.\de]+){2,}$|\A%%MatrixM|^@(?i:attribute) |^- - \S+$|\\begin\{|&.*\\\\"
@@ -23,13 +25,14 @@ _REFUSED = {
     r"^ +\[,(?!1\])\d+\]|^ *\[1\] .*\n *\[([3-9]|\d\d+)\] ": _WRAPPED,  # by R
     r"""\A\s*\[?\{\s*['"][^'"]*['"]\s*:""": "it is a printed dictionary; save it with json.dump",
     "".join(map(_NUMBERED.format, ("01", "12", "23"))): f"its rows are numbered; {NUMBERS_OUT}",
-    r"(^ *\d( \d)+( {3,}\d( \d){2,})+\s*){5}": "its grids stand side by side; stack them",
+    rf"{_ABREAST}{{5}}|^ *\w+( {{3,}}\w+)+\s+{_ABREAST}{{2}}": _SIDE_BY_SIDE,
     r'[,;\t]"[\[( ]*(?:[-+\d.e]+,? +){3}|\w[\t;]\[.*\][\t;]\[': _IN_ONE_CELL,
-    rf"[^\W\d],-?[\d.]+(?: -?[\d.]+){{2,}}\s*$|\A.*\n({_CLASS_AND_LIST})+\Z": _IN_ONE_CELL,
+    rf"[^\W\d],-?[\d.]+(?: -?[\d.]+){{2,}}\s*$": _IN_ONE_CELL,
+    rf"\A.*\n({_CLASS_AND_LIST})+\Z": f"{_IN_ONE_CELL}, or if its commas are decimal, use points",
     r"\A\w+,\w+\n-?[\d.]+(?: -?[\d.]+){2,},\w+$": _IN_ONE_CELL,
     r'\A[\w ]*(,\w[\w ]*)+\n(([^\[\n]*,)?"\[|[^\[\n]*,\[ *[-\w.]+ +[-\w])': _IN_ONE_CELL,
     r"^ *1\.0+e[-+]\d+ +\* *$": "this printout has a scale factor, so save the matrix as CSV",
-    r"\A# Created by Octave(?s:.*?)^# ndims": f"this array is not a plain matrix; {_AS_MAT}",
+    r"\A# Created by Octave(?s:.*?)^# (ndims|nnz)": f"this array is not a plain matrix; {_AS_MAT}",
     _FOREIGN: "",
 }
 _LIST_EDGE = r"""^\s*(?:["']?(\w+)["']?\s*[=:]\s*)?[\[\]()]+,?(?=\s*$)"""

@@ -33,6 +33,8 @@ def read_npz(source: Source) -> Parsed:
         with zipfile.ZipFile(stream if is_plain else io.BytesIO(source.read_bytes())) as archive:
             names = [it for it in archive.namelist() if it.endswith(".npy") and "/._" not in it]
             shapes = {name[:-4]: _header(archive.open(name))[0] for name in names}
+            if shapes.keys() >= {"format", "shape", "data"} and len(shapes["data"]) == 1:
+                raise source.error("it is a sparse matrix; save its .toarray() with np.save")
             return read_named(shapes, lambda it: _loaded(archive.open(f"{it}.npy"), source), source)
 
 

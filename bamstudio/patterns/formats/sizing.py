@@ -25,6 +25,7 @@ def regrouped(found: Parsed, source: Source) -> Parsed:
     texts = [it and _text_per_grid(it, rows or 1) for it in (found.names, found.labels)]
     is_named = bool(found.names and not texts[0]) or bool(found.labels and not texts[1])
     is_square = not found.is_bare and math.isqrt(width) ** 2 == width > 1
+    is_square = is_square and "" not in (found.names or found.labels or ())
     if not units or layout not in ("auto", "grid") or is_named or is_square:
         is_cut = False
     elif 1 in table.shape and table.size % units == 0 and width != units:
