@@ -99,7 +99,7 @@ def _counts_columns(row: Row, below: list[Row], source: Source) -> bool:
     """Return whether a row is a header that numbers the columns, such as “name, 1, 2, 3”."""
     if not (numbers := row.values).size or not counts_up(numbers):
         is_header = _numbers_columns(row, below)
-        if is_header and row.cells[0].strip():  # pandas' empty corner leaves no doubt
+        if is_header and row.numbers[0] != TEXT:  # a corner that is no number leaves no doubt
             source.note("this row numbers the columns, so it was taken for a header", row.place())
         return is_header
     words = [cell.strip().lower() for cell in row.cells if to_number(cell) == TEXT]
@@ -162,7 +162,7 @@ def as_grids(blocks: list[Block], found: Parsed, source: Source) -> Parsed:
     if names and width > 2 and all(re.fullmatch(first_row, it) for it in names):
         cause = f"{quoted(names[0])} holds a name and a row; give each name a line of its own"
         raise source.error(cause, filled[0].captions[-1].place())
-    if width == 1:  # a column is a vector
+    if width == 1 and source.options.layout == "auto":  # a column is a vector
         return Parsed(found.values.reshape(-1, height), names, labels, found.coding)
     if len(filled) == 1 and filled[0].stated_height:
         return Parsed(found.values.reshape(-1, filled[0].stated_height, width), coding=found.coding)

@@ -72,9 +72,10 @@ def _as_pairs(content: Any) -> Any:
             if not are_names and all(map(_is_list, inner.values())):
                 lists = {key: [it[name] for name in inner] for key, it in content.items()}
                 return {"names": list(inner), **lists}
-    elif _are_lists(content):
-        if all(len(it) == 2 or list(map(type, it)) == [str, list, list] for it in content):
-            return [dict(zip(("name", "x", "y")[-len(it) :], it, strict=True)) for it in content]
+    if _are_lists(content) and set(map(len, content)) == {2}:
+        return [{"x": x, "y": y} for x, y in content]
+    if _are_lists(content) and all(list(map(type, it)) == [str, list, list] for it in content):
+        return [{"name": name, "x": x, "y": y} for name, x, y in content]
     return content
 
 

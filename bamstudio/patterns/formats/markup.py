@@ -27,7 +27,7 @@ _REFUSED = {
     "".join(map(_NUMBERED.format, ("01", "12", "23"))): f"its rows are numbered; {NUMBERS_OUT}",
     rf"{_ABREAST}{{5}}|^ *\w+( {{3,}}\w+)+\s+{_ABREAST}{{2}}": _SIDE_BY_SIDE,
     r'[,;\t]"[\[( ]*(?:[-+\d.e]+,? +){3}|\w[\t;]\[.*\][\t;]\[': _IN_ONE_CELL,
-    rf"[^\W\d],-?[\d.]+(?: -?[\d.]+){{2,}}\s*$": _IN_ONE_CELL,
+    r"[^\W\d],-?[\d.]+(?: -?[\d.]+){2,}\s*$": _IN_ONE_CELL,
     rf"\A.*\n({_CLASS_AND_LIST})+\Z": f"{_IN_ONE_CELL}, or if its commas are decimal, use points",
     r"\A\w+,\w+\n-?[\d.]+(?: -?[\d.]+){2,},\w+$": _IN_ONE_CELL,
     r'\A[\w ]*(,\w[\w ]*)+\n(([^\[\n]*,)?"\[|[^\[\n]*,\[ *[-\w.]+ +[-\w])': _IN_ONE_CELL,
