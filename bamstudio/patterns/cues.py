@@ -13,11 +13,11 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import chunks
-from bamstudio.patterns.paper import LUMINANCE, SMALLEST_DRAWING, Page
+from bamstudio.patterns.paper import LUMINANCE, Page
 from bamstudio.patterns.sets import Origins, Scale
 
 _MOST_COMPARED, _AT_ONCE = 1_000, 256
-_SMALLEST_GRID = 7  # a smaller one is no scan
+_SMALLEST_GRID = 7
 _EXACT, _CLOSE = 1e-5, 0.25  # misfits
 _CLEAR_LEAD = 4  # a reading with this many times the best misfit is no rival
 _LONG_ODDS = 1e4  # against a reading that only a near copy of a pattern can justify
@@ -69,6 +69,11 @@ def _chance(cues: Array) -> float:
     return 1 + 4 / math.sqrt(cues.shape[1])
 
 
+def _are_grids(stored: Array) -> bool:
+    """Return whether the patterns are grey grids that are large enough to be scans."""
+    return stored.ndim == 3 and min(stored.shape[1:]) >= _SMALLEST_GRID
+
+
 def _sample(stored: Array) -> Array:
     return stored[:: len(stored) // _MOST_COMPARED + 1]
 
@@ -93,7 +98,7 @@ def _readings(
     chance = _chance(cues)
     is_fixed = origins.is_ink_chosen or stored.shape[3:] == (3,)
     is_picture = own.kind or own.is_rgb_array
-    is_grid = stored.ndim == 3 and min(stored.shape[1:]) >= _SMALLEST_GRID
+    is_grid = _are_grids(stored)
     if origins.reread and not known:  # `.values` of dark pictures were taken to run from 0 to 1
         yield _Reading("from 0 to 1", 2 * cues - 1, _where(~(cues < 0).any(axis=1), chance))
     if origins.reread and not (like.kind or like.is_rgb_array) and np.mean(abs(stored) < 0.9) > 0.7:
@@ -101,7 +106,8 @@ def _readings(
     if origins.reread:
         scales = _as_pictures(cues, origins.reread, own, known, chance)
         if not is_fixed and is_grid and np.median(stored) < -0.8:  # marks on clean paper
-            yield _as_faint_marks(origins.reread(replace(own, kind="grey")), cues.shape, chance)
+            tones = origins.reread(replace(own, kind="grey"))
+            yield _as_faint_marks(tones.reshape(cues.shape), stored.shape[1:], chance)
     else:
         scales = _as_numbers(cues, origins, stored, known, chance)
     for reading, is_pixels in scales:
@@ -125,9 +131,8 @@ def _readings(
         if other < math.inf:
             text = f"{reading.text}, as a negative"
             yield _Reading(text, -reading.rows, reading.doubt * other, reading.gain)
-        may_be_scan = like.kind == "marks" and not own.kind and stored.ndim == 3
-        if may_be_scan and other < math.inf and min(stored.shape[1:]) >= SMALLEST_DRAWING:
-            yield _as_scans(reading, stored.shape[1:], chance)
+        if like.kind == "marks" and not own.kind and is_grid and other < math.inf:
+            yield _as_faint_marks(reading.rows, stored.shape[1:], reading.doubt * chance)
 
 
 def _as_pictures(
@@ -184,25 +189,14 @@ def _as_numbers(
             yield _Reading(text, np.where(read == top, cues, rows), doubt), top > 0
 
 
-def _as_scans(reading: _Reading, shape: tuple[int, ...], chance: float) -> _Reading:
-    """Return pixels measured against their own paper, as stored drawings were."""
-    rows = reading.rows.copy()
-    is_faint = np.isfinite(reading.doubt) & (np.ptp(rows, axis=1) > 0.1)
-    is_faint &= (abs(np.median(rows, axis=1)) < 0.97) | (np.ptp(rows, axis=1) < 1.2)
+def _as_faint_marks(tones: Array, shape: tuple[int, ...], doubt: Array | float) -> _Reading:
+    """Return cues measured against their own paper, unless they are strong marks on a pure one."""
+    rows, contrast = tones.copy(), np.ptp(tones, axis=1)
+    is_faint = np.isfinite(doubt) & (contrast > 0.1)
+    is_faint &= (abs(np.median(rows, axis=1)) < 0.97) | (contrast < 1.2)
     for at in np.flatnonzero(is_faint):
-        page = Page((rows[at].reshape(*shape, 1) + 1) / 2)
-        if (marks := page.marks(page.lightness > 0)) is not None:
-            rows[at] = 2 * marks.ravel() - 1
-    return _Reading("as a scan", rows, reading.doubt * _where(is_faint, chance))
-
-
-def _as_faint_marks(tones: Array, shape: tuple[int, ...], chance: float) -> _Reading:
-    """Return pictures stretched so that their usual tone is paper, and their furthest is ink."""
-    rows = tones.reshape(shape) - np.median(tones.reshape(shape), axis=1, keepdims=True)
-    rows *= np.sign(np.mean(rows**3, axis=1, keepdims=True))
-    peaks = np.percentile(rows, 99.7, axis=1, keepdims=True)
-    rows = 2 * (rows / np.maximum(peaks, _EXACT)).clip(0, 1) - 1
-    return _Reading("as faint marks", rows, _where(((peaks > 0.05) & (peaks < 1.2))[:, 0], chance))
+        rows[at] = 2 * Page((rows[at].reshape(*shape, 1) + 1) / 2).faint_marks().ravel() - 1
+    return _Reading("as faint marks", rows, _where(is_faint, doubt))
 
 
 def _where(applies: Array | np.bool, doubt: Array | float) -> Array:
@@ -221,7 +215,7 @@ def _chosen(readings: Iterable[_Reading], stored: Array) -> Array:
         for at in (doubted[part] for part in chunks(len(doubted), _AT_ONCE)):
             rows = reading.rows[at] * np.broadcast_to(reading.gain, (count, 1))[at]
             table = _misfits(rows, stored)
-            if stored.ndim == 3 and min(stored.shape[1:]) >= _SMALLEST_GRID:
+            if _are_grids(stored):
                 table = np.sqrt(table * (_misfits(_uncovered(rows, stored), stored) + table / 20))
             misfits[index, at], nearest[index, at] = table.min(axis=1), table.argmin(axis=1)
     scores = np.maximum(misfits, _EXACT) * doubts

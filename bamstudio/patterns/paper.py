@@ -14,8 +14,8 @@ from bamstudio.core.memo import cached_property
 LUMINANCE = np.array([0.299, 0.587, 0.114], np.float32)
 SMALLEST_DRAWING = 10  # smaller letters touch their edges, and show too little paper to measure
 SMALLEST_SCAN = 24
-_SMALLEST_PAGE = 100  # in smaller pictures, what is dark along an edge is part of the pattern
 _SIDE = 160  # of the thumbnail on which the paper is estimated
+_BROAD = 8  # the radius, in pixels of the thumbnail, of an area that can show a photograph
 _AROUND = np.ones((3, 3), bool)
 
 
@@ -25,6 +25,11 @@ class Page:
 
     picture: Array
 
+    @property
+    def _is_large(self) -> bool:
+        """Whether the picture may show a desk, a border or a shadow along an edge."""
+        return min(self.picture.shape[:2]) >= 100
+
     @cached_property
     def _thumbnail(self) -> Array:
         step = -(-max(self.picture.shape[:2]) // _SIDE)
@@ -33,9 +38,8 @@ class Page:
     @cached_property
     def sheet(self) -> Array:
         """A mask of the thumbnail, which leaves out the desk around a page."""
-        small = self._thumbnail
-        found = _page_on_desk(small) if min(self.picture.shape[:2]) >= _SMALLEST_PAGE else None
-        return np.ones(small.shape[:2], bool) if found is None else found
+        found = _page_on_desk(self._thumbnail) if self._is_large else None
+        return np.ones(self._thumbnail.shape[:2], bool) if found is None else found
 
     @cached_property
     def _small(self) -> Array:
@@ -145,14 +149,13 @@ class Page:
         from scipy.ndimage import grey_closing, minimum_filter
 
         reach = max(small.shape) // 5 + 1
-        is_page = min(self.picture.shape[:2]) >= _SMALLEST_PAGE  # which extends past its edge
-        margin = reach if is_page else 1
+        margin = reach if self._is_large else 1
         padded = np.pad(small, [(margin,), (margin,), (0,)], "edge")
         paper = grey_closing(padded, (reach, reach, 1))[margin:-margin, margin:-margin]
         # A shadow reaches in from an edge. What has lighter paper on all four sides is ink.
         turns = [np.rot90(np.maximum.accumulate(np.rot90(paper, it)), -it) for it in range(4)]
         paper = np.min(turns, axis=0)
-        if not is_page:
+        if not self._is_large:
             return paper.clip(0.3 * paper.max())
         return minimum_filter(_without_edge_strokes(paper[..., 0], small[..., 0]), 3)[..., None]
 
@@ -182,29 +185,48 @@ class Page:
 
     @property
     def is_drawing(self) -> bool:
-        return self._doubt < 1 and not self.is_photograph
+        return self._doubt < 1 and not self._has_subject
+
+    def is_photograph(self, is_light: bool) -> bool:
+        """Return whether the picture keeps its tones among drawings with light or dark ink."""
+        tones = grey(self._thumbnail)
+        if min(tones.shape) < SMALLEST_SCAN or self.is_drawing:
+            return False
+        least, third, half = np.percentile(ink := tones if is_light else 1 - tones, [2, 35, 50])
+        is_night = is_light and ink.mean() < half + 0.05  # no strokes stand out from the dark
+        if third < min(least + 0.125, 0.35) and not is_night:  # a third of it is their paper
+            inset = _inset(ink > third + 0.1)
+            is_broad = inset.max() > _BROAD
+            return is_broad and _has_many_tones(tones, inset > 2) and not _is_blurred(ink, inset)
+        # Strokes on another paper must be thin, unless that paper is even.
+        most = 0.04 * (self._doubt < 2.5) if _has_many_tones(tones, tones >= 0) else 0.6
+        depth = self._without_border(self._depth(self._small, self.lightness > 0))
+        return self._has_subject or not (_is_strokes(depth, most) or np.ptp(tones) < 0.02)
+
+    def _without_border(self, depth: Array) -> Array:
+        """Return the depth without a scanner's border, which bare paper parts from the marks."""
+        width = min(depth.shape) // 14
+        inner = depth[width:-width, width:-width]
+        is_apart = self._is_large and width and _rim(inner).max() < inner.max() / 2
+        return np.pad(inner, width) if is_apart else depth
 
     @cached_property
-    def is_photograph(self) -> bool:
-        """Whether broad areas have many tones, so that the picture keeps them in any import."""
+    def _has_subject(self) -> bool:
+        """Whether the picture is too dark to show paper, or has many tones on a plain backdrop."""
         from scipy import ndimage
 
         small, tones = self._thumbnail, grey(self._thumbnail)
         if min(tones.shape) < SMALLEST_SCAN:
             return False
         if small.max() < 0.3 and np.median(tones) > 0.03 and _spread(tones, 0.7) > 0:
-            return True  # too dark to show paper
-        if self._doubt >= 1 and not _is_strokes_on_ground(tones):
-            depth = self._depth(small, self.lightness > 0)
-            strong = depth > depth.max() / 2  # which is one thin line in a pencil drawing
-            return not (0 < strong.mean() < 0.04 and self._doubt < 2.5 and _is_stroke(strong, 0.8))
+            return True
         rim = np.pad(np.zeros(np.subtract(tones.shape, 2), bool), 1, constant_values=True)
         has_bars = (tones[rim] < 0.01).mean() > 0.4
         steps = 2 * tones if has_bars else abs(small - _slope(small, rim)).max(axis=2)
         subject = ndimage.median_filter(steps, 3) > 0.04
-        inset = ndimage.distance_transform_edt(np.pad(subject, 1))[1:-1, 1:-1]
+        inset = _inset(subject)
         is_doubtful = self._doubt > (2 if has_bars else 0.7)
-        is_broad = inset.max() > max(8, 0 if is_doubtful else 0.3 * np.sqrt(subject.sum()))
+        is_broad = inset.max() > max(_BROAD, 0 if is_doubtful else 0.3 * np.sqrt(subject.sum()))
         if not (is_broad and (has_bars or subject[rim].mean() < 0.1)):  # on a plain backdrop
             return False
         inner, (box,) = inset > inset.max() / 4, ndimage.find_objects(1 * (inset > 2))
@@ -213,13 +235,12 @@ class Page:
             step = len(self.picture) / len(small)
             box = tuple(slice(int(it.start * step), int(it.stop * step)) for it in box)
             return _spread(tones[inner], 0.7) > 0 and Page(self.picture[box])._doubt >= 1
-        # A blurred stroke is broad and has many tones too, but no sharp outline.
         most = 50 if has_bars and not self.is_coloured else 95
-        outline = np.percentile(steps[subject & (inset < 3)], most)
-        is_soft = outline < 0.4 * steps.max()
-        least = 0.65 if _is_stroke(steps > 0.6 * steps.max()) else 0.9 + self.is_coloured
-        is_blurred = is_soft and np.corrcoef(inset.ravel(), steps.ravel())[0, 1] > least
-        return not (is_page or is_blurred) and _has_many_tones(tones, inner)
+        is_soft = np.percentile(steps[subject & (inset < 3)], most) < 0.4 * steps.max()
+        relief = ndimage.morphological_gradient(tones, 3)
+        is_grainy = np.median(relief[inner]) > 3 * np.median(relief[rim]) + 0.01  # as stars are
+        is_varied = not is_page and (is_grainy or _has_many_tones(tones, inner))
+        return is_varied and not (is_soft and _is_blurred(steps, inset))
 
     @cached_property
     def _doubt(self) -> float:
@@ -235,17 +256,18 @@ class Page:
             return 1.6 * float((abs(block - np.median(block, axis=0)).max(axis=1) > 0.05).mean())
         if self._is_cut_close:
             return 0
-        depth = self._depth(small, self.lightness > 0)
-        grain, pen = _grain_and_pen(depth, depth[self.sheet])
+        depth = self._depth(small, is_light := self.lightness > 0)
+        grain, pen = _grain_and_pen(inner := self._without_border(depth), depth[self.sheet])
         if pen < grain + 0.02:
             return 1
-        share = (depth - grain) / (pen - grain)
+        share = (inner - grain) / (pen - grain)
         faint = share > 0.2
         boxes = ndimage.find_objects(ndimage.label(faint, _AROUND)[0])
         length = max(it.stop - it.start for box in boxes for it in box) / max(depth.shape)
         is_still = ndimage.morphological_gradient(small, (3, 3, 1)).max(axis=2) < 0.004
         detail = ndimage.binary_erosion(faint & ~is_still, _AROUND, 2).sum() / faint.sum()
-        if is_still[self.sheet].mean() > 0.5 and detail < 0.2 and _rim(faint).mean() < 0.2:
+        is_flat = is_still[self.sheet].mean() > 0.5 and _spread(grey(small), 0.5) < 0.005
+        if is_flat and detail < 0.2 and _rim(faint).mean() < 0.2:
             return 0  # a program drew it on a flat ground
         wide = ndimage.binary_opening(faint, np.ones((2, 2)))  # which ruled lines are not
         core = ndimage.uniform_filter(share)[ndimage.binary_erosion(faint, _AROUND, 3)]
@@ -255,15 +277,18 @@ class Page:
         pale = (wide & (ndimage.maximum_filter(share, 5) < 0.75))[faint].mean()
         unevenness = (small - _slope(small, ~faint))[~faint].std()
         at_edge = ((edge > 0.5) & (edge < 2)).mean()
-        is_crisp = pen > 0.1 + 5 * grain and pale < 0.02 and _is_stroke(share > 0.5, 0.8)
+        is_strokes = _is_strokes(inner)
+        is_crisp = pen > 0.1 + 5 * grain and pale < 0.02 and is_strokes
         doubts = (  # each reaches 1 where it alone shows a photograph
             strictness * 6 * pale,
             strictness * (4 * (wide & (share < 0.7))[faint].mean() - 1),  # blurred marks
             min(15 * at_edge, 0.7) if is_crisp else 15 * at_edge,  # marks that run off the sheet
             5 * grain / pen - 1.5,  # rough paper
             2 * core.std() if core.size > 0.1 * faint.sum() else 0,  # shading within a mark
-            20 * ((0.3 if self.lightness > 0 else 0.12) - length),  # stars or specks
-            0 if side >= _SMALLEST_PAGE else 12 * unevenness / pen - 0.4,
+            20 * ((0.3 if is_light else 0.12) - length),  # stars or specks
+            # Turning or stretching the tones would spoil a photograph, so it needs strokes.
+            (is_light or pen < 0.25) and not is_strokes,
+            0 if self._is_large else 12 * unevenness / pen - 0.4,
         )
         return float(np.clip(doubts, 0, None).sum())
 
@@ -286,7 +311,7 @@ class Page:
             low, high = np.percentile(tones, [3, 99.9])
             return ((tones - low) / max(high - low, 0.1)).clip(0, 1).astype(np.float32)
         depth = self._depth(self.picture, is_light)
-        grain, pen = _grain_and_pen(depth, depth)
+        grain, pen = _grain_and_pen(self._without_border(depth), depth)
         is_unclear = pen < 2.5 * grain or np.ptp(self._small, axis=(0, 1)).max() < 0.25
         if pen < 1.3 * grain + 0.02 or (is_unclear and not self.is_drawing):
             return None
@@ -296,6 +321,13 @@ class Page:
             plain = abs(grey(self.picture - self._flat_paper))
             marks = np.maximum(marks, plain * (plain > grain + 0.04))
         return marks.clip(0, 1).astype(np.float32)
+
+    def faint_marks(self) -> Array:
+        """Return the marks from 0 (paper) to 1 (pen), however faint, grainy or doubtful."""
+        depth = self._depth(self.picture, self.lightness > 0)
+        grain, pen = _grain_and_pen(self._without_border(depth), depth)
+        floor = np.clip(grain, 0.15 * pen, 0.5 * pen)
+        return ((depth - floor) / max(pen - floor, 0.01)).clip(0, 1)
 
 
 def grey(picture: Array) -> Array:
@@ -349,25 +381,24 @@ def _has_many_tones(tones: Array, region: Array) -> bool:
     return bool(_spread(smooth, 1 / 3) > max(0.01, noise) and not is_blocky)
 
 
-def _is_stroke(mask: Array, share: float = 0) -> bool:
-    """Return whether the largest piece of a mask is long and thin, and at least a share of it."""
-    from scipy.ndimage import label
+def _is_strokes(depth: Array, most: float = 0.6) -> bool:
+    """Return whether the marks are mostly long and thin, and cover at most a share of the paper."""
+    from scipy import ndimage
 
-    pieces, _ = label(mask, _AROUND)
-    largest = pieces == np.bincount(pieces[mask], minlength=1).argmax()
-    length = np.ptp(np.argwhere(largest), axis=0).max() + 1
-    is_thin = length > max(min(mask.shape) / 5, 4.5 * _thickness(largest))
-    return bool(is_thin and largest.sum() >= share * mask.sum())
+    depth = ndimage.gaussian_filter(depth, 0.7)
+    low, high = np.percentile(depth, [20, 99.9])
+    is_mark = depth > low + 0.45 * (high - low)
+    pieces, count = ndimage.label(is_mark, _AROUND)
+    areas, radii = np.bincount(pieces.ravel())[1:], np.zeros(count + 1)
+    np.maximum.at(radii, pieces, _inset(is_mark))
+    is_thin = areas > 8 * radii[1:].clip(1.3) ** 2
+    return bool(0.7 * areas.sum() < areas[is_thin].sum() < most * depth.size)
 
 
-def _is_strokes_on_ground(tones: Array) -> bool:
-    """Return whether a picture is marks on pure black or white, or strokes on another even tone."""
-    if max((tones < 0.02).mean(), (tones > 0.98).mean()) > 0.25:
-        return True
-    steps = abs(tones - np.median(tones))
-    strong = steps >= steps.max() / 2
-    is_plain = _is_stroke(strong) or _spread(tones[strong], 1 / 3) < 0.012
-    return is_plain and not _has_many_tones(tones, steps >= 0)
+def _is_blurred(depth: Array, inset: Array) -> bool:
+    """Return whether marks deepen steadily from their outline, as blurred ones do."""
+    likeness = np.corrcoef(inset[inset > 0], depth[inset > 0])[0, 1]
+    return bool(likeness > (0.5 if _is_strokes(depth) else 0.8))
 
 
 def _without_edge_strokes(paper: Array, tones: Array) -> Array:
@@ -388,7 +419,7 @@ def _without_edge_strokes(paper: Array, tones: Array) -> Array:
     at_edge, depth = paper < 0.9 * filled, paper - tones
     is_mark = depth > max(depth.max() / 2, 0.05)
     apart = is_mark & ~ndimage.binary_propagation(at_edge, _AROUND, is_mark | at_edge)
-    is_desk = apart.sum() > reach and _thickness(at_edge) > 2 * _thickness(apart)
+    is_desk = apart.sum() > reach and _inset(at_edge).max() > 2 * _inset(apart).max()
     return paper if is_desk else filled
 
 
@@ -442,7 +473,7 @@ def _page_on_desk(small: Array) -> Array | None:
     # The holes of a square letter have the surround's colour, and are as thick as its strokes.
     surround = _filled(small, inset < max(-1.5, inset.min() + 0.5))
     holes = sheet & (abs(small - surround).max(axis=2) < 0.05 + np.median(relief) / 2)
-    is_paper = _thickness(sheet & ~holes) > 1.5 * _thickness(holes)
+    is_paper = _inset(sheet & ~holes).max() > 1.5 * _inset(holes).max()
     # Within a white margin, what is dark or has white marks is a plot or a tile.
     is_plot = np.median(_rim(small)) > 0.96 and (darkest.min() < 0.6 or holes.mean() > 0.02)
     return sheet if is_paper and not is_plot and (darkest > 0.4 * lightest).all() else None
@@ -471,8 +502,8 @@ def _rim(values: Array) -> Array:
     return np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]])
 
 
-def _thickness(region: Array) -> float:
-    """Return the radius of the largest disc that fits in a region."""
+def _inset(region: Array) -> Array:
+    """Return how far each pixel lies inside a region."""
     from scipy.ndimage import distance_transform_edt
 
-    return float(distance_transform_edt(np.pad(region, 1)).max())
+    return distance_transform_edt(np.pad(region, 1))[1:-1, 1:-1]

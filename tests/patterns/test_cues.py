@@ -309,6 +309,16 @@ def test_blurred_or_grainy_pencil_recalls_its_letter(tmp_path, capsys):
         assert memory.recall(as_given(cue)).nearest == 22
 
 
+def test_a_grainy_array_of_pencil_is_measured_against_its_shaded_paper(tmp_path):
+    random, inks = np.random.default_rng(0), grey_dilation(templates(48)[:8] > 0, (1, 4, 4))
+    pencil = gaussian_filter(np.where(inks, 150.0, 220), (0, 0.6, 0.6)) * np.linspace(1, 0.8, 48)
+    stored = save_pictures(tmp_path / "x", scans := random.normal(pencil, 3))
+    np.save(tmp_path / "cues.npy", random.normal(scans, 8).clip(0, 255) / 255)
+    coding = bs.BAM().fit(stored, np.eye(8)).layers["x"].coding
+    rows = coding.matched(bs.read_patterns(tmp_path / "cues.npy"))
+    assert abs(rows - stored.values.reshape(8, -1)).mean() < 0.1
+
+
 def test_adding_pairs_whose_y_differs_names_that_side(tmp_path):
     project = bs.Project(pairs=Pairs.of(2 * DIGITS - 1, np.ones((6, 2, 8)), "abcdef"))
     with pytest.raises(bs.InputError, match=r"8×8, but the stored ones are 2×8\. That is on the y"):

@@ -37,8 +37,7 @@ def disc(side):
 def test_a_photograph_keeps_its_tones_on_any_ground(seed):
     photo, colour = photograph(seed, 90), np.random.default_rng(seed).integers(0, 256, 3).tolist()
     pictures = [ImageOps.expand(photo, (0, 60)), photo.point(lambda level: level // 4)]
-    is_flat = photographs(90).names[seed] == "galaxies"  # cut out, it is a black disc with specks
-    for ground in () if is_flat else (tuple(colour), "silver"):
+    for ground in (tuple(colour), "silver"):
         pictures.append(backdrop := Image.new("RGB", (200, 150), ground))
         backdrop.paste(photo, (55, 30), disc(90))
     for picture in pictures:
@@ -53,6 +52,38 @@ def test_a_photograph_keeps_its_tones_among_letters(tmp_path, paper, seed):
     *drawn, ink = read_folder(tmp_path, [*letters, photo := photograph(seed, 64)])
     assert np.array_equal(drawn, np.not_equal(letters, paper))
     assert abs(ink - darkness(photo)).max() < 0.01
+
+
+@seeded
+@pytest.mark.parametrize("paper", [0, 255])
+def test_a_photograph_on_the_paper_of_letters_keeps_its_tones(tmp_path, paper, seed):
+    letters = [pen_drawing(96, 5, 255 - paper, paper, it) for it in "ALT"]
+    (mounted := Image.new("RGB", (96, 96), (paper,) * 3)).paste(photograph(seed, 60), (18, 18))
+    assert abs(read_folder(tmp_path, [*letters, mounted])[-1] - darkness(mounted)).max() < 0.01
+
+
+@seeded
+def test_soft_patches_of_low_contrast_keep_their_tones(seed):
+    rng = np.random.default_rng(seed)
+    spots = np.zeros((64, 64))
+    spots[*rng.integers(8, 56, (2, 2))] = 1
+    patches = gaussian_filter(spots, 4)
+    levels = np.linspace(110, 116, 64) + 35 * (-1) ** seed * patches / patches.max()
+    ink = read_pasted(picture_bytes(levels.round()))[0]
+    assert np.allclose(ink, 1 - levels.round() / 127.5, atol=1e-6)
+
+
+@pytest.mark.parametrize("pen", [30, 150])
+@pytest.mark.parametrize("width", [2, 6])
+@pytest.mark.parametrize("sides", [1, 2, 4])
+def test_a_letter_within_a_scanner_s_border_is_ink_on_clean_paper(sides, width, pen):
+    is_pen = np.pad(pen_drawing(160, 3) < 128, 20)
+    levels = np.where(is_pen, pen, 215) * np.linspace(1, 0.8, 200)
+    for side in range(sides):
+        np.rot90(levels, side)[:width] = 10
+    ink = read_pasted(picture_bytes(np.random.default_rng(0).normal(levels, 2)))[0]
+    assert np.array_equal(ink[10:-10, 10:-10] > 0, is_pen[10:-10, 10:-10])
+    assert np.median(ink) == -1
 
 
 @pytest.mark.parametrize("how", [Image.NEAREST, Image.BILINEAR])

@@ -109,7 +109,7 @@ def ink(image: Image.Image, source: Source) -> Array:
         tones = tones if cover is None else 1 - (1 - tones) * cover
         return tones if is_light else -tones
     page = page_of(image, scale.span) if choice == "auto" else Page((tones[..., None] + 1) / 2)
-    if choice == "auto" and not _has_paper(tones, is_light) and page.is_photograph:
+    if choice == "auto" and page.is_photograph(is_light):
         return -tones if cover is None else (1 - tones) * cover - 1
     if choice == "auto" and cover is not None and cover.mean() < 0.75 and page.sheet.all():
         tones, is_light, cover = grey(page.picture) * 2 - 1, False, None  # transparent paper
@@ -122,10 +122,3 @@ def ink(image: Image.Image, source: Source) -> Array:
     elif (marks := page.marks(is_light, keeps_faint=is_light and is_deep(image))) is not None:
         values = marks * 2 - 1
     return values if cover is None else cover * (values + 1) - 1
-
-
-def _has_paper(tones: Array, is_light: bool) -> bool:
-    """Return whether a third of a picture has about its least ink, as a drawing's paper does."""
-    least, third, half = np.percentile(tones if is_light else -tones, [2, 35, 50])
-    is_dark_photograph = is_light and tones.mean() < half + 0.1  # no strokes stand out from it
-    return bool(third < min(least + 0.25, -0.3) and not is_dark_photograph)
