@@ -13,7 +13,6 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.core.work import chunks
-from bamstudio.patterns.paper import LUMINANCE, Page
 from bamstudio.patterns.sets import Origins, Scale
 
 _MOST_COMPARED, _AT_ONCE = 1_000, 256
@@ -80,6 +79,8 @@ def _sample(stored: Array) -> Array:
 
 def _refuse_lost_colour(cues: Array, stored: Array) -> None:
     """Raise InputError if a grey cue is near one colour picture, but shows another's brightness."""
+    from bamstudio.patterns.paper import LUMINANCE
+
     greys = (stored @ LUMINANCE)[..., None]
     for cue in cues[~(np.ptp(cues, axis=2) > 0).any(axis=1)]:
         nearest = {np.nansum((it - cue) ** 2, axis=(1, 2)).argmin() for it in (stored, greys)}
@@ -191,6 +192,8 @@ def _as_numbers(
 
 def _as_faint_marks(tones: Array, shape: tuple[int, ...], doubt: Array | float) -> _Reading:
     """Return cues measured against their own paper, unless they are strong marks on a pure one."""
+    from bamstudio.patterns.paper import Page  # which the window does not load at its start
+
     rows, contrast = tones.copy(), np.ptp(tones, axis=1)
     is_faint = np.isfinite(doubt) & (contrast > 0.1)
     is_faint &= (abs(np.median(rows, axis=1)) < 0.97) | (contrast < 1.2)

@@ -7,6 +7,8 @@ A picture is an array of rows × columns × bands, with one band or three, from 
 from dataclasses import dataclass
 
 import numpy as np
+import scipy  # which loads its subpackages on first use, so that reading a table need not wait
+from PIL import Image
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.memo import cached_property
@@ -56,13 +58,16 @@ class Page:
 
     @cached_property
     def _block(self) -> Array:
-        """The pixels of a plot, a photograph or a wide shape within a white margin, if any."""
-        from scipy.ndimage import uniform_filter
-
-        tint = 1 - self._small.min(axis=2)
-        is_tinted = (tint > tint.max() / 3) & self._has_white_margin
-        is_wide = uniform_filter(1.0 * is_tinted, min(tint.shape) // 3 + 1).max() > 0.8
-        return self._small[is_tinted & is_wide]
+        """The tones of a plot, a photograph or a wide shape within a plain margin, if any."""
+        if (ground := 1 if self._has_white_margin else self._flat_paper) is None:
+            return np.empty(0)
+        tint = abs(self._small - ground).max(axis=2)
+        is_tinted = tint > max(tint.max() / 3, 0.04)
+        is_wide = (
+            scipy.ndimage.uniform_filter(1.0 * is_tinted, min(tint.shape) // 3 + 1).max() > 0.8
+        )
+        is_block = is_wide and (self._has_white_margin or not _is_strokes(tint))
+        return grey(self._small)[is_tinted & is_block]
 
     @cached_property
     def _flat_paper(self) -> Array | None:
@@ -104,12 +109,10 @@ class Page:
 
         Thin marks lie far to one side of the mean around them, and a shadow's edge to both.
         """
-        from scipy.ndimage import uniform_filter
-
         # Brightness is preferred, but a bright marker may show in only one band.
         mixes = np.c_[LUMINANCE, np.eye(3) / 1.5] if self._small.shape[2] == 3 else np.ones((1, 1))
         bands, reach = self._small @ mixes, max(self.sheet.shape) // 2 + 1
-        cubes = (bands - uniform_filter(bands, (reach, reach, 1)))[self.sheet] ** 3
+        cubes = (bands - scipy.ndimage.uniform_filter(bands, (reach, reach, 1)))[self.sheet] ** 3
         best = abs(cubes.sum(axis=0)).argmax()
         skew = cubes[:, best].sum() / (abs(cubes[:, best]).sum() + 1e-12)
         return (mixes[:, [best]] / mixes[:, best].sum()).astype(np.float32), skew
@@ -117,27 +120,30 @@ class Page:
     @cached_property
     def lightness(self) -> int:
         """How surely the marks are lighter than the paper: from −2 (surely darker) to 2."""
-        from scipy.ndimage import label
-
         (mix, skew), side = self._band, min(self.picture.shape[:2])
         tones = grey(self._small @ mix)
         is_high, is_grey = tones > (tones.min() + tones.max()) / 2, not has_two_tones(tones)
         if side < 7 or not is_high.any() or _is_dithered(grey(self.picture)):
             return 0
-        on_rim, share = _rim(is_high).mean(), is_high.mean()
+        line = min(tones.shape) // 50  # the dark line round a grid or a scan is no ground
+        on_rim, share = max(_rim(is_high, it).mean() for it in (0, line)), is_high.mean()
         is_sparse = side >= SMALLEST_SCAN and abs(share - on_rim) < 0.3
         if on_rim > 0.97:
             return -1 - int(is_sparse or (is_grey and share > 0.5))
         if on_rim < 0.03 and share < 0.6:
             return 1 + int(is_sparse or (is_grey and side < SMALLEST_SCAN))
-        if on_rim < 0.03 and label(~is_high)[1] == 1:  # a light shape, or a dark frame
+        if (
+            on_rim < 0.03 and scipy.ndimage.label(~is_high)[1] == 1
+        ):  # a light shape, or a dark frame
             return 0
         if side >= SMALLEST_SCAN and abs(skew) > 0.7 and not self._is_cut_close:
             return 2 if skew > 0 else -2
         # One light piece that parts the dark from top to bottom is not the paper of a dark letter.
-        pieces, count = label(tones > tones.min() + 0.3 * np.ptp(tones), _AROUND)
+        pieces, count = scipy.ndimage.label(tones > tones.min() + 0.3 * np.ptp(tones), _AROUND)
         is_letter = (
-            count == 1 < label(pieces == 0, _AROUND)[1] and pieces[0].any() and pieces[-1].any()
+            count == 1 < scipy.ndimage.label(pieces == 0, _AROUND)[1]
+            and pieces[0].any()
+            and pieces[-1].any()
         )
         is_telling = (is_grey or side >= SMALLEST_DRAWING) and side < SMALLEST_SCAN
         if (is_letter and is_telling and on_rim < 0.5) or (on_rim < 0.15 and share < 0.3):
@@ -146,18 +152,20 @@ class Page:
 
     def _lit_paper(self, small: Array) -> Array:
         """Return a thumbnail of one band with its dark marks filled in, and its shadows kept."""
-        from scipy.ndimage import grey_closing, minimum_filter
-
         reach = max(small.shape) // 5 + 1
         margin = reach if self._is_large else 1
         padded = np.pad(small, [(margin,), (margin,), (0,)], "edge")
-        paper = grey_closing(padded, (reach, reach, 1))[margin:-margin, margin:-margin]
+        paper = scipy.ndimage.grey_closing(padded, (reach, reach, 1))[
+            margin:-margin, margin:-margin
+        ]
         # A shadow reaches in from an edge. What has lighter paper on all four sides is ink.
         turns = [np.rot90(np.maximum.accumulate(np.rot90(paper, it)), -it) for it in range(4)]
         paper = np.min(turns, axis=0)
         if not self._is_large:
             return paper.clip(0.3 * paper.max())
-        return minimum_filter(_without_edge_strokes(paper[..., 0], small[..., 0]), 3)[..., None]
+        return scipy.ndimage.minimum_filter(_without_edge_strokes(paper[..., 0], small[..., 0]), 3)[
+            ..., None
+        ]
 
     def _depth(self, picture: Array, is_light: bool) -> Array:
         """Return how far each pixel is from the paper, as a share of the way to black or white."""
@@ -195,9 +203,10 @@ class Page:
         least, third, half = np.percentile(ink := tones if is_light else 1 - tones, [2, 35, 50])
         is_night = is_light and ink.mean() < half + 0.05  # no strokes stand out from the dark
         if third < min(least + 0.125, 0.35) and not is_night:  # a third of it is their paper
-            inset = _inset(ink > third + 0.1)
+            inset = inset_of(ink > third + 0.1)
             is_broad = inset.max() > _BROAD
-            return is_broad and _has_many_tones(tones, inset > 2) and not _is_blurred(ink, inset)
+            is_varied = is_broad and (self._has_subject or _has_many_tones(tones, inset > 2))
+            return is_varied and not _is_blurred(ink, inset)
         # Strokes on another paper must be thin, unless that paper is even.
         most = 0.04 * (self._doubt < 2.5) if _has_many_tones(tones, tones >= 0) else 0.6
         depth = self._without_border(self._depth(self._small, self.lightness > 0))
@@ -207,14 +216,12 @@ class Page:
         """Return the depth without a scanner's border, which bare paper parts from the marks."""
         width = min(depth.shape) // 14
         inner = depth[width:-width, width:-width]
-        is_apart = self._is_large and width and _rim(inner).max() < inner.max() / 2
+        is_apart = self._is_large and width and _rim(inner).max() < inner.max() / 3
         return np.pad(inner, width) if is_apart else depth
 
     @cached_property
     def _has_subject(self) -> bool:
         """Whether the picture is too dark to show paper, or has many tones on a plain backdrop."""
-        from scipy import ndimage
-
         small, tones = self._thumbnail, grey(self._thumbnail)
         if min(tones.shape) < SMALLEST_SCAN:
             return False
@@ -223,13 +230,14 @@ class Page:
         rim = np.pad(np.zeros(np.subtract(tones.shape, 2), bool), 1, constant_values=True)
         has_bars = (tones[rim] < 0.01).mean() > 0.4
         steps = 2 * tones if has_bars else abs(small - _slope(small, rim)).max(axis=2)
-        subject = ndimage.median_filter(steps, 3) > 0.04
-        inset = _inset(subject)
-        is_doubtful = self._doubt > (2 if has_bars else 0.7)
+        subject = scipy.ndimage.median_filter(steps, 3) > 0.04
+        inset = inset_of(subject)
+        is_doubtful = self._doubt > (2 if has_bars and not self.is_coloured else 0.7)
         is_broad = inset.max() > max(_BROAD, 0 if is_doubtful else 0.3 * np.sqrt(subject.sum()))
-        if not (is_broad and (has_bars or subject[rim].mean() < 0.1)):  # on a plain backdrop
+        has_backdrop = has_bars or (subject[rim].mean() < 0.1 and subject.mean() < 0.85)
+        if not (is_broad and has_backdrop):
             return False
-        inner, (box,) = inset > inset.max() / 4, ndimage.find_objects(1 * (inset > 2))
+        inner, (box,) = inset > inset.max() / 4, scipy.ndimage.find_objects(1 * (inset > 2))
         is_page = not self.sheet.all() and self._doubt < 1
         if has_bars and subject[box].mean() > 0.95 and not (is_page and tones[inner].mean() > 0.55):
             step = len(self.picture) / len(small)
@@ -237,23 +245,21 @@ class Page:
             return _spread(tones[inner], 0.7) > 0 and Page(self.picture[box])._doubt >= 1
         most = 50 if has_bars and not self.is_coloured else 95
         is_soft = np.percentile(steps[subject & (inset < 3)], most) < 0.4 * steps.max()
-        relief = ndimage.morphological_gradient(tones, 3)
-        is_grainy = np.median(relief[inner]) > 3 * np.median(relief[rim]) + 0.01  # as stars are
+        noise = abs(tones - scipy.ndimage.median_filter(tones, 3))
+        is_grainy = np.median(noise[inner]) > 3 * np.median(noise[rim]) + 0.001  # as stars are
         is_varied = not is_page and (is_grainy or _has_many_tones(tones, inner))
         return is_varied and not (is_soft and _is_blurred(steps, inset))
 
     @cached_property
     def _doubt(self) -> float:
         """How much the picture looks like a photograph, rather than marks on paper."""
-        from scipy import ndimage
-
         small, side = self._small, min(self.picture.shape[:2])
         if has_two_tones(grey(self.picture)) or self._contrast_mix is not None:
             return 0
         if side < SMALLEST_SCAN:
             return 0 if _is_small_drawing(grey(small)) else 1
-        if len(block := self._block):  # which is drawn if it is much of one colour
-            return 1.6 * float((abs(block - np.median(block, axis=0)).max(axis=1) > 0.05).mean())
+        if self._has_white_margin and len(block := self._block):  # drawn if much of one tone
+            return 1.6 * float((abs(block - np.median(block)) > 0.05).mean())
         if self._is_cut_close:
             return 0
         depth = self._depth(small, is_light := self.lightness > 0)
@@ -262,19 +268,17 @@ class Page:
             return 1
         share = (inner - grain) / (pen - grain)
         faint = share > 0.2
-        boxes = ndimage.find_objects(ndimage.label(faint, _AROUND)[0])
-        length = max(it.stop - it.start for box in boxes for it in box) / max(depth.shape)
-        is_still = ndimage.morphological_gradient(small, (3, 3, 1)).max(axis=2) < 0.004
-        detail = ndimage.binary_erosion(faint & ~is_still, _AROUND, 2).sum() / faint.sum()
+        is_still = scipy.ndimage.morphological_gradient(small, (3, 3, 1)).max(axis=2) < 0.004
+        detail = scipy.ndimage.binary_erosion(faint & ~is_still, _AROUND, 2).sum() / faint.sum()
         is_flat = is_still[self.sheet].mean() > 0.5 and _spread(grey(small), 0.5) < 0.005
         if is_flat and detail < 0.2 and _rim(faint).mean() < 0.2:
             return 0  # a program drew it on a flat ground
-        wide = ndimage.binary_opening(faint, np.ones((2, 2)))  # which ruled lines are not
-        core = ndimage.uniform_filter(share)[ndimage.binary_erosion(faint, _AROUND, 3)]
-        edge = share[self.sheet & ~ndimage.binary_erosion(self.sheet)]
+        wide = scipy.ndimage.binary_opening(faint, np.ones((2, 2)))  # which ruled lines are not
+        core = scipy.ndimage.uniform_filter(share)[scipy.ndimage.binary_erosion(faint, _AROUND, 3)]
+        edge = share[self.sheet & ~scipy.ndimage.binary_erosion(self.sheet)]
         # A pen presses unevenly, so the depth of lines counts for less than that of shapes.
         strictness = 1 if core.size or (edge > 0.5).any() else 0.3
-        pale = (wide & (ndimage.maximum_filter(share, 5) < 0.75))[faint].mean()
+        pale = (wide & (scipy.ndimage.maximum_filter(share, 5) < 0.75))[faint].mean()
         unevenness = (small - _slope(small, ~faint))[~faint].std()
         at_edge = ((edge > 0.5) & (edge < 2)).mean()
         is_strokes = _is_strokes(inner)
@@ -283,11 +287,10 @@ class Page:
             strictness * 6 * pale,
             strictness * (4 * (wide & (share < 0.7))[faint].mean() - 1),  # blurred marks
             min(15 * at_edge, 0.7) if is_crisp else 15 * at_edge,  # marks that run off the sheet
+            1.5 * (~faint & (abs(grey(small) - is_light) < 0.15)).mean(),  # shadows as dark as ink
             5 * grain / pen - 1.5,  # rough paper
             2 * core.std() if core.size > 0.1 * faint.sum() else 0,  # shading within a mark
-            20 * ((0.3 if is_light else 0.12) - length),  # stars or specks
-            # Turning or stretching the tones would spoil a photograph, so it needs strokes.
-            (is_light or pen < 0.25) and not is_strokes,
+            (is_light or pen < 0.25 or faint.mean() < 0.02) and not is_strokes,  # patches or specks
             0 if self._is_large else 12 * unevenness / pen - 0.4,
         )
         return float(np.clip(doubts, 0, None).sum())
@@ -340,23 +343,21 @@ def has_two_tones(values: Array) -> bool:
 
 def _is_small_drawing(tones: Array) -> bool:
     """Return whether a picture is one long mark, on black, on white or within a plain ground."""
-    from scipy.ndimage import label
-
     if len(tones) < SMALLEST_DRAWING and np.percentile(tones, 30) == tones.min() < 0.2:
         return True  # on any dark ground, and however dim, as with levels up to 16
     ground = max((0, 1), key=lambda it: (abs(tones - it) < 0.04).sum())
     is_pure = (abs(tones - ground) < 0.04).mean() > 0.3 and np.ptp(tones) > 0.45
     steps = abs(tones - (ground if is_pure else np.median(_rim(tones))))
     is_framed = (_rim(steps) < 0.15 * steps.max()).mean() > 0.95 and steps.max() > 0.25
-    pieces, count = label(steps > 0.35 * steps.max(), _AROUND)
+    pieces, count = scipy.ndimage.label(steps > 0.35 * steps.max(), _AROUND)
     return bool((is_pure or is_framed) and count <= 3 and (pieces > 0).any(axis=1).mean() > 0.4)
 
 
 def _is_dithered(tones: Array) -> bool:
     """Return whether a picture of two tones shows greys as scattered dots."""
-    from scipy.ndimage import label
-
-    return has_two_tones(tones) and label(tones > tones.min())[1] > 2 * max(tones.shape)
+    return has_two_tones(tones) and scipy.ndimage.label(tones > tones.min())[1] > 2 * max(
+        tones.shape
+    )
 
 
 def _slope(picture: Array, mask: Array) -> Array:
@@ -373,24 +374,20 @@ def _spread(tones: Array, share: float) -> float:
 
 def _has_many_tones(tones: Array, region: Array) -> bool:
     """Return whether no one tone fills a third of a region, even allowing for noise."""
-    from scipy.ndimage import median_filter, morphological_gradient
-
-    smooth = median_filter(tones, 3)[region]
-    is_blocky = (morphological_gradient(tones, 3)[region] == 0).mean() > 0.5
+    smooth = scipy.ndimage.median_filter(tones, 3)[region]
+    is_blocky = (scipy.ndimage.morphological_gradient(tones, 3)[region] == 0).mean() > 0.5
     noise = np.median(abs(tones[region] - smooth))
     return bool(_spread(smooth, 1 / 3) > max(0.01, noise) and not is_blocky)
 
 
 def _is_strokes(depth: Array, most: float = 0.6) -> bool:
     """Return whether the marks are mostly long and thin, and cover at most a share of the paper."""
-    from scipy import ndimage
-
-    depth = ndimage.gaussian_filter(depth, 0.7)
+    depth = scipy.ndimage.gaussian_filter(depth, 0.7)
     low, high = np.percentile(depth, [20, 99.9])
     is_mark = depth > low + 0.45 * (high - low)
-    pieces, count = ndimage.label(is_mark, _AROUND)
+    pieces, count = scipy.ndimage.label(is_mark, _AROUND)
     areas, radii = np.bincount(pieces.ravel())[1:], np.zeros(count + 1)
-    np.maximum.at(radii, pieces, _inset(is_mark))
+    np.maximum.at(radii, pieces, inset_of(is_mark))
     is_thin = areas > 8 * radii[1:].clip(1.3) ** 2
     return bool(0.7 * areas.sum() < areas[is_thin].sum() < most * depth.size)
 
@@ -403,23 +400,20 @@ def _is_blurred(depth: Array, inset: Array) -> bool:
 
 def _without_edge_strokes(paper: Array, tones: Array) -> Array:
     """Return the paper with the strokes along its edges filled in. Shadows and a desk stay."""
-    from scipy import ndimage
-
     reach = max(paper.shape) // 5 + 1
-    closed = ndimage.grey_closing(np.pad(paper, reach, "maximum"), reach)[
-        (slice(reach, -reach),) * 2
-    ]
+    padded = np.pad(paper, reach, "maximum")
+    closed = scipy.ndimage.grey_closing(padded, reach)[reach:-reach, reach:-reach]
     # A shadow fades into the open paper, or is itself wide and not very dark.
     is_open = (paper > 0.97 * closed) & (paper > 0.4 * paper.max())
-    is_smooth = ndimage.morphological_gradient(paper, 3) < 0.06 * paper.max()
-    is_lit = ndimage.binary_propagation(is_open & is_smooth, mask=is_smooth)
+    is_smooth = scipy.ndimage.morphological_gradient(paper, 3) < 0.06 * paper.max()
+    is_lit = scipy.ndimage.binary_propagation(is_open & is_smooth, mask=is_smooth)
     if not is_lit.any():
         return paper
-    filled = np.maximum(paper, ndimage.minimum_filter(_filled(paper, is_lit), 7))
+    filled = np.maximum(paper, scipy.ndimage.minimum_filter(_filled(paper, is_lit), 7))
     at_edge, depth = paper < 0.9 * filled, paper - tones
     is_mark = depth > max(depth.max() / 2, 0.05)
-    apart = is_mark & ~ndimage.binary_propagation(at_edge, _AROUND, is_mark | at_edge)
-    is_desk = apart.sum() > reach and _inset(at_edge).max() > 2 * _inset(apart).max()
+    apart = is_mark & ~scipy.ndimage.binary_propagation(at_edge, _AROUND, is_mark | at_edge)
+    is_desk = apart.sum() > reach and inset_of(at_edge).max() > 2 * inset_of(apart).max()
     return paper if is_desk else filled
 
 
@@ -438,11 +432,9 @@ def _grain_and_pen(depth: Array, sample: Array) -> tuple[float, float]:
 
 def _without_specks(depth: Array, level: float) -> Array:
     """Return the depth with 0 wherever it passes `level`, if that is only specks or margin."""
-    from scipy.ndimage import binary_dilation, find_objects, label
-
-    boxes = find_objects(label(depth > level, _AROUND)[0])
+    boxes = scipy.ndimage.find_objects(scipy.ndimage.label(depth > level, _AROUND)[0])
     longest = max(it.stop - it.start for box in boxes for it in box)
-    rest = depth * ~binary_dilation(depth > level, iterations=2)
+    rest = depth * ~scipy.ndimage.binary_dilation(depth > level, iterations=2)
     middle = depth[tuple(slice(side // 4, -side // 4) for side in depth.shape)]
     is_in_margin = middle.max() <= level and _rim(rest > level / 3).mean() < 0.01  # and unruled
     return rest if longest < max(depth.shape) / 7 or is_in_margin else depth
@@ -450,30 +442,29 @@ def _without_specks(depth: Array, level: float) -> Array:
 
 def _page_on_desk(small: Array) -> Array | None:
     """Return a mask of the four-sided page that lies within a smooth surround, if any."""
-    from scipy import ndimage
-    from scipy.spatial import ConvexHull
-
-    relief = ndimage.morphological_gradient(small, (3, 3, 1)).max(axis=2)
-    zones, _ = ndimage.label(relief < 0.03 + 1.5 * np.percentile(_rim(relief), 75))
+    relief = scipy.ndimage.morphological_gradient(small, (3, 3, 1)).max(axis=2)
+    zones, _ = scipy.ndimage.label(relief < 0.03 + 1.5 * np.percentile(_rim(relief), 75))
     outside = np.isin(zones, _rim(zones)) & (zones > 0)
-    pieces, _ = ndimage.label(ndimage.binary_opening(~outside, np.ones((13, 13))))
+    pieces, _ = scipy.ndimage.label(scipy.ndimage.binary_opening(~outside, np.ones((13, 13))))
     sizes = np.bincount(pieces.ravel())[1:]
     if sizes.max(initial=0) < max(0.15 * pieces.size, 0.65 * (~outside).sum()):
         return None
-    outline = ConvexHull(np.argwhere(pieces == sizes.argmax() + 1))
+    outline = scipy.spatial.ConvexHull(np.argwhere(pieces == sizes.argmax() + 1))
     normals, places = outline.equations[:, :2].T, np.moveaxis(np.indices(pieces.shape), 0, 2)
     inset = -(places @ normals + outline.equations[:, 2]).max(axis=2)
     sheet = inset > 3
     # The area of a parallelogram is 12 times the root of its covariance's determinant.
     roundness = (inset > 0).sum() / (12 * np.sqrt(np.linalg.det(np.cov(places[inset > 0].T))))
-    is_marked = (relief[inset > 4] > 0.03 + 2 * np.median(relief)).sum() >= 20
+    # The empty cells of a letter on a grid hold only ruled lines, and a page holds other marks.
+    is_plain = (inset > 4) & (relief <= 0.03 + 2 * np.median(relief))
+    is_marked = ((inset > 4) & ~is_plain & is_plain.any(0) & is_plain.any(1)[:, None]).sum() >= 20
     if not (0.95 < roundness < 1.012 and is_marked):
         return None
     darkest, lightest = np.percentile(small[sheet & (inset < 5)], [2, 98], axis=0)
     # The holes of a square letter have the surround's colour, and are as thick as its strokes.
     surround = _filled(small, inset < max(-1.5, inset.min() + 0.5))
     holes = sheet & (abs(small - surround).max(axis=2) < 0.05 + np.median(relief) / 2)
-    is_paper = _inset(sheet & ~holes).max() > 1.5 * _inset(holes).max()
+    is_paper = inset_of(sheet & ~holes).max() > 1.5 * inset_of(holes).max()
     # Within a white margin, what is dark or has white marks is a plot or a tile.
     is_plot = np.median(_rim(small)) > 0.96 and (darkest.min() < 0.6 or holes.mean() > 0.02)
     return sheet if is_paper and not is_plot and (darkest > 0.4 * lightest).all() else None
@@ -481,16 +472,12 @@ def _page_on_desk(small: Array) -> Array | None:
 
 def _filled(picture: Array, known: Array) -> Array:
     """Return the picture with each pixel outside a mask copied from the nearest one inside."""
-    from scipy.ndimage import distance_transform_edt
-
     if known.all():
         return picture
-    return picture[tuple(distance_transform_edt(~known, None, False, True))]
+    return picture[tuple(scipy.ndimage.distance_transform_edt(~known, None, False, True))]
 
 
 def _resized(picture: Array, shape: tuple[int, ...]) -> Array:
-    from PIL import Image
-
     if picture.shape[:2] == shape:
         return picture
     how = Image.Resampling.BOX if shape[0] < len(picture) else Image.Resampling.BILINEAR
@@ -498,12 +485,11 @@ def _resized(picture: Array, shape: tuple[int, ...]) -> Array:
     return np.dstack([np.asarray(it.resize((shape[1], shape[0]), how)) for it in bands])
 
 
-def _rim(values: Array) -> Array:
+def _rim(values: Array, inset: int = 0) -> Array:
+    values = values[inset : len(values) - inset, inset : values.shape[1] - inset]
     return np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]])
 
 
-def _inset(region: Array) -> Array:
+def inset_of(region: Array) -> Array:
     """Return how far each pixel lies inside a region."""
-    from scipy.ndimage import distance_transform_edt
-
-    return distance_transform_edt(np.pad(region, 1))[1:-1, 1:-1]
+    return scipy.ndimage.distance_transform_edt(np.pad(region, 1))[1:-1, 1:-1]

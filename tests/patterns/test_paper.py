@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont
 from PIL import Image, ImageDraw, ImageFont
 from scipy.ndimage import binary_dilation
-from sklearn.datasets import load_digits
+from sklearn.datasets import load_digits, load_sample_image
 
 import bamstudio as bs
 from bamstudio.patterns.digits import digit_sample
@@ -156,3 +156,48 @@ def test_a_letter_that_touches_a_black_band_is_no_page(tmp_path, paper, pen, gra
         letters[name][:rows] = 0
         cue = read_pasted(picture_bytes(letters[name]))
         assert stored.names[memory.recall(x=cue).nearest] == name
+
+
+@pytest.mark.parametrize("line", [0, 128, 212])
+def test_letters_cropped_to_their_ruled_grid(tmp_path, line):
+    for index, letter in enumerate(LETTERS):
+        levels = np.pad(np.kron(255 * (letter < 0), np.ones((40, 40))), (0, 1))
+        levels[::40] = levels[:, ::40] = line
+        (tmp_path / f"{index}.png").write_bytes(data := picture_bytes(levels))
+        assert np.array_equal(read_pasted(data)[0][20::40, 20::40] > 0, letter > 0)
+    found = bs.read_patterns(tmp_path, rows=5, columns=5)
+    assert np.array_equal(found.values > 0, LETTERS > 0)
+
+
+@pytest.mark.parametrize("ground", ["skyblue", "black", "gray"])
+@pytest.mark.parametrize(("disc", "pen"), [("red", "white"), ("white", "black"), ("gold", "navy")])
+def test_a_letter_on_a_disc_stands_out_on_any_ground(ground, disc, pen):
+    ImageDraw.Draw(badge := Image.new("RGB", (160, 160), ground)).ellipse((15, 15, 145, 145), disc)
+    badge.paste(pen, mask=Image.fromarray(is_pen := np.pad(pen_drawing(80, 9) < 128, 40)))
+    ink = read_pasted(picture_bytes(badge))[0]
+    assert abs(ink[is_pen] - ink[80, 30]).min() > 0.25
+
+
+def test_a_bold_yellow_letter_is_ink_in_a_jpeg():
+    letter = Image.new("RGB", (64, 64), "white")
+    font = ImageFont.truetype(findfont("DejaVu Sans:bold"), 51)
+    ImageDraw.Draw(letter).text((32, 32), "F", "yellow", font, anchor="mm")
+    ink = read_pasted(picture_bytes(letter, "JPEG"))[0] > 0
+    assert (ink == (np.asarray(letter)[..., 2] < 128)).mean() > 0.97
+
+
+def test_half_a_bright_flower_on_dark_leaves_is_a_photograph():
+    assert read_pasted(picture_bytes(load_sample_image("flower.jpg")[:213], "JPEG")).scale.is_photo
+
+
+@pytest.mark.parametrize("quality", [60, 75, 90])
+def test_a_dark_coat_that_runs_off_the_picture_is_no_shadow(quality):
+    levels = ((photographs(128).values[-1] + 1) * 127.5).round()
+    assert read_pasted(picture_bytes(levels, "JPEG", quality=quality)).scale.is_photo
+
+
+@pytest.mark.parametrize("name", ["a.avif", "a.jpg"])
+def test_an_avif_under_any_ending_is_not_called_damaged(tmp_path, name):
+    (tmp_path / name).write_bytes(b"\0\0\0\x1cftypavif" + bytes(64))
+    with pytest.raises(bs.InputError, match=r"AVIF.*export it as JPEG or PNG"):
+        bs.read_patterns(tmp_path / name)

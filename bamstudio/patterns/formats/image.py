@@ -11,7 +11,6 @@ import numpy as np
 from PIL import Image, PngImagePlugin
 from pydantic import BaseModel
 
-from bamstudio.core.arrays import Array
 from bamstudio.core.errors import InputError
 from bamstudio.patterns.formats.sizing import final_shape
 from bamstudio.patterns.formats.source import Parsed, Source
@@ -50,8 +49,6 @@ class _Sheet(BaseModel, defer_build=True):
 @contextmanager
 def opened(source: Source) -> Iterator[Image.Image]:
     """Yield the picture, not yet decoded. Any error in decoding it is raised as ReadError."""
-    if re.search(r"\.(heic|heif|avif)(\.gz)?$", source.name.lower()):
-        raise source.error(NOT_READ)
     data = source.read_bytes()
     with source.decoding("a picture"):
         try:
@@ -71,10 +68,12 @@ def opened(source: Source) -> Iterator[Image.Image]:
 
 
 def _why_unread(data: bytes) -> str:
+    if data[4:8] == b"ftyp":
+        return "it holds HEIC, AVIF or video, which is not read; export it as JPEG or PNG"
     tags = Image.Exif()
     tags.load(data if data.startswith((b"II*\0", b"MM\0*")) else b"")
-    if tags.get(_BITS_PER_SAMPLE) == (16, 16):
-        return "a TIFF in 16-bit grey with alpha is not read; save it with 8 bits, or as PNG"
+    if bits := np.ravel(tags.get(_BITS_PER_SAMPLE, ())).tolist():
+        return f"this kind of TIFF ({len(bits)}×{bits[0]} bits a pixel) is not read; save it as PNG"
     return "this is not a picture, or its header is damaged"
 
 
@@ -111,18 +110,11 @@ def read(source: Source) -> Parsed:
             colours(frame, source.scale.span) if source.options.colour else ink(frame, source)
             for frame in frames(image, source)
         ]
-        if source.allow_unknown and source.scale.kind != "marks" and len(grids) == 1:
-            grids = [_with_erased_unknown(grids[0], image, source)]
+        is_cue = source.allow_unknown and source.scale.kind != "marks" and len(grids) == 1
+        is_erased = is_cue and image.has_transparency_data and source.options.ink != "alpha"
+        if is_erased and (cover := pixels(image, source.scale.span, True)[1]) is not None:
+            grids[0][cover < 0.5] = np.nan  # what is erased from a photograph is unknown
     return Parsed(np.stack(grids), coding="picture")
-
-
-def _with_erased_unknown(grid: Array, image: Image.Image, source: Source) -> Array:
-    """Return a photograph that is a cue with NaN wherever it is transparent."""
-    if image.has_transparency_data and source.options.ink != "alpha":
-        cover = pixels(image, source.scale.span, True)[1]
-        if cover is not None:
-            grid[cover < 0.5] = np.nan
-    return grid
 
 
 def _read_sheet(image: Image.Image, sheet: _Sheet, source: Source) -> Parsed:

@@ -6,7 +6,7 @@ from PIL import Image, ImageOps
 from bamstudio.core.arrays import Array
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.formats.source import Source
-from bamstudio.patterns.paper import Page, grey, has_two_tones
+from bamstudio.patterns.paper import Page, grey, has_two_tones, inset_of
 from bamstudio.patterns.sets import Kind
 
 Span = tuple[float, float]  # the levels of black and of white
@@ -62,8 +62,6 @@ def colours(image: Image.Image, span: Span) -> Array:
 
 def page_of(image: Image.Image, span: Span) -> Page:
     """Return a picture for the model of paper. A shape on a transparent ground becomes dark."""
-    from scipy.ndimage import distance_transform_edt
-
     values, cover = pixels(image, span, Image.getmodebase(image.mode) == "L")
     picture = (np.atleast_3d(values) + 1) / 2
     if picture.shape[2] == 3 and (picture[..., 1:] == picture[..., :2]).all():
@@ -71,7 +69,7 @@ def page_of(image: Image.Image, span: Span) -> Page:
     if cover is None:
         return Page(picture)
     tones, is_solid = grey(picture), cover >= cover.max() / 2
-    depth = distance_transform_edt(np.pad(is_solid, 1))[1:-1, 1:-1]
+    depth = inset_of(is_solid)
     core = depth >= min(2.5, depth.max())  # which leaves out a fringe
     # A white outline would be lost on white, unlike a white letter on a coloured disc.
     is_white = tones[core].min() > 0.65 and (picture[core & (depth < 4)] > 0.8).all(axis=1).any()
