@@ -42,6 +42,20 @@ def test_a_clicked_point_of_the_map_recalls_to_its_colour(window, name):
     assert view.pixel_at(1, 0).x() - view.pixel_at(0, 0).x() > 600
 
 
+def test_the_map_of_one_side_is_not_left_to_be_clicked_for_the_other(window):
+    open_example(window, "next-digit")
+    press(window, "Ctrl+2")
+    click_tab(settle(window).tabs, "Basin map")
+    basins, document = settle(window), window.document
+    assert basins.scene.view == "map"
+    document.edit("Cue from y", cue=document.project.cue.replace(side="y"))
+    basins.refresh_if_stale()
+    assert basins.scene is None
+    view = settle(window).chart_grid.views[0]
+    click(view.canvas, view.pixel_at(0.1, 0.1))
+    assert settle(window).run.cue.side == "y"
+
+
 def test_memories_are_dragged_and_the_ball_is_dropped(window):
     basins = open_example(window, "wells")
     view = basins.chart_grid.views[0]

@@ -153,6 +153,7 @@ def assert_history_is_whole(document, opened):
         history.setIndex(0)
         first = document.project
         history.setIndex(steps)
-    document.changed.emit()
+        last = document.project
+    document.changed.emit()  # if this changes the workspace, a half-typed number is entered
     assert_same(without_views(first), without_views(opened), "After undoing everything")
-    assert_same(without_views(document.project), without_views(latest), "After redoing everything")
+    assert_same(without_views(last), without_views(latest), "After redoing everything")

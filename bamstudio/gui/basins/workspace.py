@@ -42,6 +42,7 @@ class BasinsWorkspace(Workspace):
         super().__init__(document)
         self.scene: BasinScene | None = None
         self._scene_model = document.project.model  # the model that `scene` was made with
+        self._layout: object = None  # the view, the cued side and the shapes that it shows
         self._dragging: int | None = None  # a memory on the line or the plane
         self._queue = self.queue("Recalling from every cue", self._show_scene)
         self.tabs = tab_bar("View", list(VIEWS.values()))
@@ -80,8 +81,11 @@ class BasinsWorkspace(Workspace):
         self.summary.say("" if view in STANDING_APART else self.model.summary())
         state = project.basins.replace(view=view, step=None)
         inputs = state, project.pairs, project.model, project.cue
-        if self.just_opened or self._queue.inputs is None or self._queue.inputs[0].view != view:
-            self.just_opened = False
+        # An old picture stays until the new one comes, unless a click on it would give no cue.
+        pairs = project.pairs
+        layout = view, project.cue.side, project.model.sides, pairs.x.shape, pairs.y.shape
+        if self.just_opened or self._queue.inputs is None or layout != self._layout:
+            self.just_opened, self._layout = False, layout
             self._queue.cancel()
             self._show_nothing("Working")
         is_shown = self.scene and inputs == self._queue.inputs
