@@ -96,6 +96,22 @@ def refuse_unlikely(found: ReadSet, name: str) -> None:
     raise ReadError(f"{name}: it can be read in {ways} ways: {'; '.join(offers)}")
 
 
+def refuse_single_units(found: ReadSet, name: str) -> None:
+    """Raise ReadError if a table's patterns have one unit each, which no one stores."""
+    if found.found_shape == (1,) and len(found) > 1 and not found.is_exported:
+        vector = "" if found.labels else "for one vector, set the layout to columns; "
+        cause = "if it lists one cell a line, pivot it so that each pattern has one row"
+        advice = f"{vector}{cause}; otherwise set the layout to rows"
+        raise ReadError(f"{name}: each pattern would have only one unit; {advice}")
+
+
+def are_letters_abreast(table: Array) -> bool:
+    """Return whether a table is several letters side by side, with nothing to part them."""
+    lines, width = table.shape
+    counts = (width // it for it in range(5, min(lines, 9) + 1) if it < width and not width % it)
+    return any(all(map(looks.is_letter, np.hsplit(table, it))) for it in counts if it <= 64)
+
+
 def _regroupings(table: Array, found: ReadSet, best: float) -> Iterator[Reading]:
     """Yield the ways to cut a table that its file leaves open. `best` is the score to beat."""
     (lines, width), files, layout = table.shape, found.file_count, found.other_layout
@@ -108,11 +124,16 @@ def _regroupings(table: Array, found: ReadSet, best: float) -> Iterator[Reading]
     if layout == "index":  # in a lone column, it is the title that pandas gives a Series
         options = {} if width > 1 else {"layout": "columns"}
         yield from _without_first(table.reshape(files, -1) if options else table, options)
-    if found.is_bare or layout in ("grid", "keys") or (layout == "columns" and width == 1):
+    is_titled = layout in ("columns", "titled")
+    if found.is_bare or is_titled or layout in ("grid", "keys"):
         is_letter = files == 1 and table.shape in looks.LETTER_SIZES and len(np.unique(table)) == 2
         # Grids under five cells wide are too small to be judged by their looks.
         is_each = files > 1 and (found.is_bare or width < min(5, lines // files + 1))
-        yield from _one_a_file(table, files, is_letter or is_each)
+        yield from _one_a_file(table, files, (is_letter or is_each) and not is_titled)
+    if layout in ("grid", "columns", "titled") and width < 9:  # letters stacked under a header
+        for rows in (it for it in range(width, 10) if not lines // files % it and it < lines):
+            way = Reading({"rows": rows, "columns": width}, table.reshape(-1, rows, width))
+            yield from [replace(way, is_likelier=True)] if way.are_letters else []
     if files > 1 or not (found.is_bare or layout in ("columns", "grid", "keys", "named keys")):
         return
     if 1 in table.shape:

@@ -23,7 +23,7 @@ from bamstudio.patterns.formats.scale import RESIZED, number_scale, picture_scal
 from bamstudio.patterns.formats.sides import NO_PAIRS
 from bamstudio.patterns.formats.sizing import fit, regrouped
 from bamstudio.patterns.formats.source import Parsed, ReadOptions, ReadSet, Source, printable
-from bamstudio.patterns.guessing import refuse_unlikely
+from bamstudio.patterns.guessing import are_letters_abreast, refuse_single_units, refuse_unlikely
 from bamstudio.patterns.label_files import with_label_files
 from bamstudio.patterns.pairing import in_order_of
 from bamstudio.patterns.paper import SMALLEST_DRAWING
@@ -164,8 +164,10 @@ def read_many(
     if found.is_exported and found.has_colour and not options.model_fields_set & {"colour", "ink"}:
         found = find_patterns(origin, options.replace(colour=True), allow_unknown, progress)
     is_default = options.is_open and not options.transpose
-    if is_default and (found.is_bare or found.other_layout) and side is None:
-        refuse_unlikely(found, printable(str(origin[0])))
+    if is_default and side is None:
+        if found.is_bare or found.other_layout:
+            refuse_unlikely(found, printable(str(origin[0])))
+        refuse_single_units(found, printable(str(origin[0])))
     notes = tuple(it for it in found.notes if warn_of_size or not it.startswith(RESIZED))
     return warn_of_notes(replace(found, notes=notes))
 
@@ -267,6 +269,9 @@ def _read_files(
         if found.symbols != symbols == found.symbols[::-1]:  # all files share the first one's ink
             found = replace(found, values=-found.values)
         found = regrouped(found, source)
+        is_table = found.values.ndim == 2 and found.coding == "numbers" and options.is_open
+        if is_table and are_letters_abreast(found.values):
+            raise source.either("if its grids stand side by side, stack them", "rows")
         values, top = to_ink(found, source)
         found = replace(found, values=values)
         tops.append(np.full(len(values), top, np.float32))
@@ -290,8 +295,9 @@ def _read_files(
     are_alike = len(set(shapes)) == 1
     # In a folder, only the reading of each file as one pattern is open.
     layouts = {part.other_layout for part in parts}
+    are_tables = len(shapes[0]) == 2 and layouts <= {"grid", "columns", "titled"}
     is_open = not parts[1:] or (
-        are_alike and len(layouts) == 1 and (layouts == {"grid"} or shapes[0][1:] == (1,))
+        are_alike and len(layouts) == 1 and (are_tables or shapes[0][1:] == (1,))
     )
     arrays = [part.values for part in parts]
     has_layout = any(it.reader not in (image.read, xbm.read) for it in files)

@@ -92,7 +92,7 @@ def test_octave_s_text_is_read(tmp_path):
         (blocks(lambda name: f"{name} 1 2 3 4 5", lambda at, row: f"{at} {row}"), "row numbers"),
         (
             blocks(lambda name: f"{name}:", lambda _, row: f"- {row}"),
-            "“C:” has no values beside it, nor a plain grid",
+            "“C:” heads a second block",
         ),
         ("1 .###.\n2 #...#\n3 #####\n4 #...#\n", "row numbers"),
         ("0 1:1 2:1 5:1\n1 0:1 3:1\n", "“0 1:1 2:1 5:1” is not a plain row"),

@@ -249,6 +249,10 @@ def _as_numbers(array: Array, source: Source) -> Array:
         return symbols_as_numbers(array, source)
     if array.dtype.names:
         raise source.error("it holds records with named fields; save a plain array, or a CSV")
+    if array.dtype.kind in "US" and array.size:
+        cause = f"expected numbers, not text such as {quoted(str(array.flat[0]))}"
+        advice = "; keep names apart, as in np.savez(path, values=numbers, names=names)"
+        raise source.error(cause + advice * (".np" in source.name))
     if array.dtype.kind not in "biuf":
         raise source.error(f"expected numbers or bools, not {array.dtype.name} values")
     return array
@@ -273,4 +277,4 @@ def _texts(array: Array | None, count: int, source: Source) -> Texts:
     if source.options.array:  # they belong to another of the arrays
         return None
     cause = f"its names or labels have {shape_text(array.shape)} entries for {count:,} patterns"
-    raise source.error(cause)
+    raise source.or_pairs(cause, "") if array.shape[:1] == (count,) else source.error(cause)

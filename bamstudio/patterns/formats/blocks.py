@@ -149,6 +149,17 @@ def split_blocks(rows: list[Row], are_data: Iterable[bool]) -> list[Block]:
     return blocks
 
 
+def refuse_rows_in_names(blocks: list[Block], source: Source) -> None:
+    """Raise ReadError if the text above each block ends in a row of it, as “T = 111” may."""
+    filled = [block for block in blocks if block.rows]
+    width, above = len(filled[0].rows[0]), [it.captions[-1] for it in filled if it.captions]
+    first_row = rf".*[\s:=]([01]{{{width}}}|(-?[01][ ,]+){{{width - 1}}}-?[01])"
+    are_rows = (re.fullmatch(first_row, it.text) and it.joined[0] != "#" for it in above)
+    if width > 2 and len(above) == len(filled) and all(are_rows):
+        cause = f"{quoted(above[0].text)} holds a name and a row; give each name a line of its own"
+        raise source.error(f"{cause}, or put # before a title", above[0].place())
+
+
 def as_grids(blocks: list[Block], found: Parsed, source: Source) -> Parsed:
     """Return one grid for each block, given the table of all their rows in `found`."""
     filled = [block for block in blocks if block.rows]
@@ -158,10 +169,6 @@ def as_grids(blocks: list[Block], found: Parsed, source: Source) -> Parsed:
             cause = f"this drawing has {len(block.rows)} rows, but the first has {height}"
             raise source.error(cause, block.rows[0].place())
     names, labels = _captions(filled, [] if blocks[-1].rows else blocks[-1].captions, source)
-    first_row = rf".*[\s:=]([01]{{{width}}}|(-?[01][ ,]+){{{width - 1}}}-?[01])"
-    if names and width > 2 and all(re.fullmatch(first_row, it) for it in names):
-        cause = f"{quoted(names[0])} holds a name and a row; give each name a line of its own"
-        raise source.error(cause, filled[0].captions[-1].place())
     if width == 1 and source.options.layout == "auto":  # a column is a vector
         return Parsed(found.values.reshape(-1, height), names, labels, found.coding)
     if len(filled) == 1 and filled[0].stated_height:

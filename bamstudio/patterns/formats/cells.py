@@ -101,7 +101,9 @@ def check_widths(rows: list[Row], source: Source, model: Row | None = None) -> N
             cause += f"; check {quoted(row.text)}"
             if row.line == model.line:
                 raise source.or_pairs("its vectors differ in length", row.place())
-            if row.values.size and (row.values > 0).all():
+            if 2 * row.values.size < len(row) > 2 and row is rows[-1]:
+                cause += ", and if it is a note, delete it or put # before it"
+            elif row.values.size and (row.values > 0).all():
                 cause += ", and if an empty cell means off, fill it with 0"
             raise source.error(cause, row.place())
 
@@ -188,8 +190,8 @@ def with_bits_spread(rows: list[Row], source: Source) -> list[Row]:
     if any(_GROUPS.fullmatch(row.joined) for row in rows[:200]):
         if source.options.maximum:
             return rows
-        cause = "its bits come in groups; join those of each pattern, put -> between x and y,"
-        raise source.error(f"{cause} or for greys, give “maximum”")
+        cause = "its bits come in groups; join those of each pattern, give each pattern a line,"
+        raise source.error(f"{cause} put -> between x and y, or for greys, give “maximum”")
     strings = [
         max(filter(BITS.fullmatch, row.cells if len(row) <= 3 else ()), key=len, default="")
         for row in rows
@@ -202,6 +204,13 @@ def with_bits_spread(rows: list[Row], source: Source) -> list[Row]:
     is_alone = all(row.values.size <= 1 for row, it in data if it)
     if sum(bool(it) for _, it in data) * 2 <= len(data) or not (is_clear or is_alone):
         return rows
+    full, bits = max(data, key=lambda it: len(it[1]))
+    at = [it.strip() for it in full.cells].index(bits)
+    column = [(row, row.cells[at].strip()) for row, _ in data if len(row) == len(full) > 1]
+    for row, it in column if not any(re.match(r"0\d", it) for _, it in column) else ():
+        if re.fullmatch("[01]+", it) and len(it) < longest:
+            cause = f"{quoted(it)} has fewer bits than {quoted(bits)}; a spreadsheet drops leading"
+            raise source.error(f"{cause} zeros, so give each bit a cell of its own", row.place())
 
     def spread(row: Row, string: str) -> Row:
         if len(bits := string.strip()) < min(3, longest):  # 10 may be a label

@@ -15,6 +15,7 @@ from bamstudio.patterns.formats.source import Parsed, Source, quoted
 KNOWN_TITLES = {
     **dict.fromkeys(("name", "names", "pattern", "file", "filename"), "name"),
     **dict.fromkeys(("", "#", "id", "index", "no", "no.", "nr", "row", "unnamed: 0"), "index"),
+    **dict.fromkeys(("unnamed: 0.1", "unnamed: 0.2"), "index"),  # pandas adds one at each saving
     **dict.fromkeys(("label", "labels", "class", "digit", "letter", "target", "category"), "label"),
     **dict.fromkeys(("emotion", "number", "numeral", "outcome"), "label"),
     **dict.fromkeys(("usage", "split", "fold"), "note"),
@@ -30,6 +31,7 @@ _CAUGHT = (
     re.compile(r"[-+−]?(?:[\d.]+\s*[\])}>⟩,;#%\\]|[01](?:\.\d*)?\s+\S).*"),
 )
 _CELL_LISTS = ("pixel value", "unit value", "variable value", "x y value", "row col", "row column")
+_ONE_CELL_A_LINE = "it lists one cell a line; pivot it so that each pattern has one row"
 _CHANCE = 1e-4  # untitled columns are labels only if units would look so with a lower probability
 _ADVICE = "add a header row that calls it “name” or “label”, or that numbers all the units"
 
@@ -42,6 +44,13 @@ def counts_up(numbers: Array) -> bool:
 def is_index(numbers: Array) -> bool:
     """Return whether the numbers are 0, 1, 2…, as in a default pandas index."""
     return np.array_equal(numbers, range(len(numbers)))
+
+
+def _counts_afresh(numbers: Array) -> bool:
+    """Return whether the numbers count several times, as 0, 1, 2, 0, 1, 2 do."""
+    once = np.unique(numbers)
+    is_cycle = np.array_equal(numbers, np.tile(once, len(numbers) // len(once)))
+    return 2 < len(once) < len(numbers) and counts_up(once) and is_cycle
 
 
 def are_signs(numbers: Array) -> bool:
@@ -61,7 +70,7 @@ def read_columns(rows: list[Row], header: Row | None, source: Source, as_written
         if len(rows[0]) - len(header) != 1 or not _are_names(numbers[:, 0], numbers[:, 1:]):
             check_widths(rows, source, header)
     if any(set(titles) >= set(it.split()) for it in _CELL_LISTS):
-        raise source.error("it lists one cell a line; pivot it so that each pattern has one row")
+        raise source.error(_ONE_CELL_A_LINE)
     roles = _roles_by_words(numbers, rows, titles, source)
     _add_roles_beyond_chance(roles, numbers, rows[0], titles, source)
     units = np.flatnonzero(roles == "unit")
@@ -77,13 +86,17 @@ def read_columns(rows: list[Row], header: Row | None, source: Source, as_written
         return tuple(from_cell(cell if as_written else cell.strip()) for cell in cells)
 
     def first(*kinds: str) -> tuple[str, ...] | None:
-        return next((texts(at) for it in kinds for at in np.flatnonzero(roles == it)), None)
+        own = [at for it in kinds for at in np.flatnonzero(roles == it)]
+        own.sort(key=lambda at: roles[at] == "index" and counts_up(numbers[:, at]))
+        return texts(own[0]) if own else None
 
     if (is_text := values == TEXT).any():
         at = int(is_text.argmax())
         cell = rows[at // len(units)].cells[units[at % len(units)]].strip()
         cause = f"{quoted(cell)} is not a number" if cell else "the cell is empty"
         hint = "; write ? for an unknown unit" if source.allow_unknown else "; type 0 if it is off"
+        if len(rows) > 1 and not any(texts(units[at % len(units)])):
+            hint += ", or delete its column if that is a gap; stack any grids that it parts"
         raise source.error(cause if cell else cause + hint, place(at))
     names, labels = first("name", "index"), first("label", "text")
     if "one-hot" in roles:
@@ -92,7 +105,10 @@ def read_columns(rows: list[Row], header: Row | None, source: Source, as_written
         labels = tuple(f"{float(it):g}" if _WHOLE.fullmatch(it) else it for it in labels)
     own = tuple(titles[at] for at in units if titles)
     if source.options.is_open and "r1c1" not in own:
-        _refuse_turned(() if labels else own, names or (), source)
+        corner = titles[0] if titles and roles[0] != "unit" else ""
+        _refuse_turned(() if labels else own, names or (), corner, source)
+        if values.shape[1] == 2 and _counts_afresh(values[:, 0]):  # as pandas stacks a table
+            raise source.either(_ONE_CELL_A_LINE, "rows")
         for at in np.flatnonzero(np.isin(roles, ("name", "index", "text")))[::-1]:
             _refuse_marked_grids(texts(at), values, source)
     found = Parsed(values, names, labels, is_bare=not (header or names or labels), place=place)
@@ -119,18 +135,23 @@ def _open_layout(found: Parsed, titles: tuple[str, ...]) -> str:
     if found.labels or not all(map(str.isdecimal, names)):
         return ""
     # pandas, R and spreadsheets also number the axes of one grid: 0, 1… or V1, V2… or A, B…
-    are_axes = all(re.fullmatch(r"v?\d+|[a-z]", it) for it in titles) and is_picture(*values.shape)
-    are_axes = all(map(str.isdigit, titles)) or (are_axes and bool(names))
+    default = r"(v|var)?\d+" + "|[a-z]" * bool(names)
+    are_axes = all(re.fullmatch(default, it) for it in titles) and is_picture(*values.shape)
+    are_axes = are_axes or all(map(str.isdigit, titles))
     if are_axes and counts_up(np.array(names or [0], float)):
         return "grid"
-    return "columns" if re.fullmatch(r"\D+", "".join(titles)) else ""
+    return "columns" if re.fullmatch(r"\D+", "".join(titles)) else "titled"
 
 
-def _refuse_turned(titles: tuple[str, ...], names: tuple[str, ...], source: Source) -> None:
+def _refuse_turned(
+    titles: tuple[str, ...], names: tuple[str, ...], corner: str, source: Source
+) -> None:
     """Raise ReadError if the columns are titled as patterns, or the rows are named as units."""
     is_turned = all(map(_PATTERN_TITLE.fullmatch, titles)) and all(n[-1:].isdigit() for n in names)
     own = [it for it in names if it.lower() not in KNOWN_TITLES]  # a row may hold the labels
     is_turned |= len(own) > 1 and all(UNIT_TITLE.fullmatch(it.lower()) for it in own)
+    if not "".join(titles).isdigit():  # “Neuron, 1, 2, 3” titles the columns instead
+        is_turned |= corner.rstrip("s #.") in ("neuron", "unit", "node", "pixel", "bit", "feature")
     if len(own) > 2 and all(re.fullmatch(r"V\d+", it) for it in own):  # as R titles columns
         is_turned |= not all(re.fullmatch(r"[ux]\d+", it) for it in titles)
     if is_turned and titles and not UNIT_TITLE.fullmatch(titles[0]):
@@ -141,10 +162,10 @@ def _refuse_marked_grids(marks: tuple[str, ...], values: Array, source: Source) 
     """Raise ReadError if a column counts the rows of each grid, or repeats each grid's name."""
     kinds, width = tuple(dict.fromkeys(marks)), values.shape[1]
     height = len(marks) // len(kinds)
-    is_cycle = 3 < len(kinds) < len(marks) and marks == kinds * height
+    is_cycle = 2 < len(kinds) < len(marks) and marks == kinds * height
     if is_cycle and re.search(r"[01]\W*$", marks[0]) and is_picture(len(kinds), width):
-        cause = f"its lines are numbered in blocks of {len(kinds)}. If each is a grid, delete those"
-        raise source.either(f"{cause} numbers", "rows")
+        cause = f"its lines are numbered in blocks of {len(kinds)}, and each may be one grid"
+        raise source.either(cause, {"rows": len(kinds), "columns": width}, "rows")
     names = [it for it in marks if it] if "" in marks else kinds
     height = len(marks) // max(len(names), 1)
     is_once = marks == tuple(it for name in names for it in (name, *[""] * (height - 1)))

@@ -13,8 +13,9 @@ _CUT = r"(?s:.*?)^(?:[^#%\n]*\d\.?,? +\.\.\.,? +-?\d| *\.\.\.,?\s*$)"
 _CLASS_AND_LIST = (  # 3,0 128 255
     r"\d+[,;](?:-?(?:[01]|\d+\.[-+\de]*) +-?\d|\d+ (?=[^,\n]*\d\d))[^,\n]*(?:,[^\d-].*)?\n"
 )
-_ABREAST = r"(^ *\d( \d)+( {3,}\d( \d){2,})+\s*)"
-_SIDE_BY_SIDE = "its grids stand side by side; stack them, or if they are pairs, put -> between"
+_RUN = r"[-+]?\d( [-+ ]?\d)"
+_ABREAST = rf"(^ *{_RUN}+(( {{3,}}|\t *){_RUN}{{2,}})+\s*\n)"
+_SIDE_BY_SIDE = "if its grids stand side by side, stack them, or if they are pairs, put -> between"
 _NUMBERED = r"^ *[{}][:|.)]?[ ,;\t|]+[-.#Xx*_@oO█][-.#Xx*_@oO█ ,;\t|]{{2,}}\n"
 # Lines that would pass for values, in LIBSVM, Matrix Market, ARFF, YAML and LaTeX.
 _FOREIGN = r"\A\S+( \d+:[-+.\de]+){2,}$|\A%%MatrixM|^@(?i:attribute) |^- - \S+$|\\begin\{|&.*\\\\"
@@ -25,7 +26,6 @@ _REFUSED = {
     r"^ +\[,(?!1\])\d+\]|^ *\[1\] .*\n *\[([3-9]|\d\d+)\] ": _WRAPPED,  # by R
     r"""\A\s*\[?\{\s*['"][^'"]*['"]\s*:""": "it is a printed dictionary; save it with json.dump",
     "".join(map(_NUMBERED.format, ("01", "12", "23"))): f"its rows are numbered; {NUMBERS_OUT}",
-    rf"{_ABREAST}{{5}}|^ *\w+( {{3,}}\w+)+\s+{_ABREAST}{{2}}": _SIDE_BY_SIDE,
     r'[,;\t]"[\[( ]*(?:[-+\d.e]+,? +){3}|\w[\t;]\[.*\][\t;]\[': _IN_ONE_CELL,
     r"[^\W\d],-?[\d.]+(?: -?[\d.]+){2,}\s*$": _IN_ONE_CELL,
     rf"\A.*\n({_CLASS_AND_LIST})+\Z": f"{_IN_ONE_CELL}, or if its commas are decimal, use points",
@@ -44,6 +44,7 @@ _DASHED = r"(\w[\w ]{0,30}) [-–—] +(?=[-+−]?\d(?!.* [-–—](?!\S)))"  # 
 _MARKUP = (
     (r"\A# Created by Octave", r"^# name: (.*)|^#.*", r"\1"),
     (r"^```", r"^```\w*(?=\s*$)|^#+ (?=\w)", ""),  # Markdown's fences and headings
+    (r"^ *(\+[-=:]+){2,}\+\n *\|", r"^ *(\+[-=:]+)+\+(?=\s*$)", ""),  # the rules of a boxed table
     (r"^[-=*~]{2,} +\w", r"^([-=*~]{2,}) +(.*\w.*?) +\1(?=\s*$)", r"\2"),  # === A ===
     (r"""^\s*(["'])[^"'\n]*\1,\s*$""", _LIST_EDGE, r"\1"),  # around quoted rows
     (r"\A[^\n=\[]*\(\d+, ?\d+\).*\n[^(]*\[", r"\(\d+, ?\d+\)", ""),  # a size in a title
@@ -69,6 +70,9 @@ def without_markup(lines: list[str], source: Source) -> list[str]:
             if not cause:
                 raise source.unclear(lines[at], f"line {at + 1}")
             raise source.error(found.expand(cause), f"line {at + 1}")
+    abreast = rf"{_ABREAST}{{3}}|^ *\w+( {{3,}}\w+)+\s+{_ABREAST}{{2}}"
+    if source.options.layout != "rows" and re.search(abreast, text, re.MULTILINE):
+        raise source.either(_SIDE_BY_SIDE, "rows")
     sizes = set(re.findall(r"(?m)^# type: .*\n((?:# (?:rows|columns): .*\n)*)", text))  # Octave's
     if len(sizes) > 1 and source.side is None:
         raise source.or_pairs(f"its variables differ in size, so {_AS_MAT}", "")

@@ -25,8 +25,8 @@ def read(source: Source) -> Parsed:
     data = source.read_bytes()
     if data[124:128] == b"\0\2IM":
         raise source.error("MATLAB's version 7.3 is not read; save it again with '-v7'")
-    if re.match(rb"# Created by Octave| *-?\d\.\d+e[-+]\d", data):  # the second is `save -ascii`
-        return table.read(source)
+    if re.match(rb"# Created by Octave|Octave-1|\x89HDF| *-?\d\.\d+e[-+]\d", data):
+        return table.read(source)  # it reads the text that `save` may write, and names the rest
     with source.decoding("a MATLAB"):
         if data[126:128] in (b"IM", b"MI") and 0 not in data[:4]:
             _check_elements(memoryview(data)[128:], "<" if data[126:128] == b"IM" else ">", source)

@@ -21,9 +21,9 @@ from bamstudio.patterns.sets import Scale
 
 _OUT_OF_RANGE = (
     "{:g} does not fit the other values, which may run from −1 to 1, 0 to 1, or 0 to 255. For "
-    "other greys, give “maximum”; for real numbers as they are, give “real”; if it is no unit, "
-    "title its column “name” or “label”"
+    "other greys, give “maximum”; for real numbers as they are, give “real”"
 )
+_NO_UNIT = "; if it is no unit, title its column “name” or “label”"
 RESIZED = "The pictures were"  # the start of the warning about automatic resizing
 _SAMPLE = 40  # pictures that are looked at to judge them all
 _FAINTEST_BYTE = 32  # numbers that never reach this are not greys out of 255
@@ -85,6 +85,7 @@ def to_ink(found: Parsed, source: Source) -> tuple[Array, float]:
     top = options.maximum or (scale.top if high > 1 and not is_signed else 0) or 1
     if max(high, -low) > top:
         cause = f"{{:g}} is past the maximum of {top:g}" if options.maximum else _OUT_OF_RANGE
+        cause += _NO_UNIT if found.place and not options.maximum else ""  # an array has no titles
         _refuse(abs(values) > top, cause, found, source)
     values /= top if is_signed else top / 2
     values -= 0 if is_signed else 1

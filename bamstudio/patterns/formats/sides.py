@@ -21,6 +21,7 @@ NO_PAIRS = (
 OUT_OF_ORDER = "x and y list the same names differently, and were paired in order, not by name"
 # Headings over the columns or the rows of each side, once the numbers are left out.
 _HEADED = re.compile(r"x(\0x?)+\0y(\0y)*|x\ny|inputs?(\0{2,}|\n)(output|target)s?")
+_NO_SIDE = KNOWN_TITLES.keys() - {"target"}
 _SECOND_ITEM = re.compile(r"(?<=[)\]]),\s*(?=[(\[][^()\[\]]*[)\]]+,?$)")  # ((1, -1), (1, 1))
 _THIRD_ITEM = re.compile(r"[)\]](,\s*[(\[][^()\[\]]*[)\]]){2}[)\]]+,?\s*$")
 _NEXT_PAIR = re.compile(r"(?<=[)\]]{2}),\s*(?=[(\[]{2})")
@@ -28,7 +29,7 @@ _NEXT_PAIR = re.compile(r"(?<=[)\]]{2}),\s*(?=[(\[]{2})")
 _HEADING = re.compile(
     r"[#%\s]*(?:([a-z]+)[_ ]?\w{0,5}\s*=|([xy])_?\d+\s*:|([a-z]{2,})(?: pattern)? ?\d*\s*(?::|$))"
 )
-_LETTER = re.compile(r"^[#\s]*([a-z])(?:[,;\s]*$| *:)")
+_LETTER = re.compile(r"^[#$\s]*([a-z])(?:[,;\s]*$| *:)")
 _PAIR_TITLE = re.compile(r"\W*((?:pair|association|example|sample|case)[ #]*\w{1,3})\W*", re.I)
 _BARE_SIDE = re.compile(r"\s*[A-Za-z]+ *[:=] *[\[(]?([-+\d.]+(?:[ ,]+[-+\d.]+)+)[\])]?\s*")
 
@@ -83,7 +84,7 @@ def side_lines(lines: list[str], source: Source) -> list[str] | None:
 def side_rows(rows: list[Row], source: Source) -> list[Row]:
     """Return one side's columns, by titles such as x1, x2, y1, or all if no side is wanted."""
     if source.side is None:
-        words = "\n".join(it.joined.strip(" :=\0") for it in rows[:1000] if not it.values.size)
+        words = "\n".join(it.joined.strip(" :=$\0") for it in rows[:1000] if not it.values.size)
         width, *others = {len(row) for row in rows if row.values.size} or {0}
         are_letters = len(words) == 3 and not others and 3 <= width <= (len(rows) - 2) / 2
         is_headed = _HEADED.fullmatch(words.lower()) and not are_letters
@@ -95,7 +96,7 @@ def side_rows(rows: list[Row], source: Source) -> list[Row]:
     body = [row for row in rows if len(row) > 1]
     for at, row in enumerate(body[:-1][:5]):
         last, titles = body[-1], list(map(as_title, row.cells))
-        if [it for it in titles if it] in SIDE_WORDS and "" in titles[1:]:
+        if [it for it in titles if it not in _NO_SIDE] in SIDE_WORDS and "" in titles[1:]:
             titles += [""] * (len(last) - len(row))  # each heading spans the columns to the next
             for column in range(1, len(titles)):
                 titles[column] = titles[column] or titles[column - 1]
@@ -112,6 +113,14 @@ def side_rows(rows: list[Row], source: Source) -> list[Row]:
             names = [min(x, y) - 1] if min(x, y) and any(last.cells[: min(x, y)]) else []
             names = [n for n, it in enumerate(titles) if KNOWN_TITLES.get(it) == "name"] or names
             check_widths(body[at + 1 :], source, None if is_short else row)
+            for n, it in enumerate(stems):
+                if it in pair or not it or titles[n] in KNOWN_TITLES:
+                    continue
+                cause = f"the column {quoted(titles[n])} is neither {pair[0]} nor {pair[1]}"
+                if stems.count(it) > 1 and last.numbers[n] != TEXT:  # as C is beside A and B
+                    raise source.error(f"{cause}; if the file holds pairs, delete all such columns")
+                if n not in names and last.numbers[n] != TEXT and not source.side:
+                    source.note(f"{cause}, so it was left out")
             header = [Row.of(row.line, titles)] if len({titles[n] for n in own}) > 1 else []
             return [_columns(it, names, own) for it in header + body[at + 1 :]]
     raise source.error(NO_PAIRS)

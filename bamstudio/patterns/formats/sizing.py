@@ -1,6 +1,7 @@
 """Reshapes and resizes patterns to the chosen size, within the size limits."""
 
 import math
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -22,9 +23,16 @@ def regrouped(found: Parsed, source: Source) -> Parsed:
     (lines, width), (rows, columns) = table.shape, source.options.stored_size
     layout, units = source.options.layout, rows * columns
     # Stacked grids may have a name on their first row, or the same one on every row.
-    texts = [it and _text_per_grid(it, rows or 1) for it in (found.names, found.labels)]
-    is_named = bool(found.names and not texts[0]) or bool(found.labels and not texts[1])
-    is_square = not found.is_bare and math.isqrt(width) ** 2 == width > 1
+    marks = found.names, found.labels
+    texts = [it and _text_per_grid(it, rows or 1) for it in marks]
+    # Their rows may also be numbered, afresh in each grid or straight through.
+    cycles = [it for it in marks if it and it[rows:] and it == it[:rows] * (lines // (rows or 1))]
+    cycles = [it for it in cycles if re.search(r"[01]\W*$", it[0]) and it[0] not in it[1:rows]]
+    counts = [*cycles, found.names if found.other_layout and width > 1 else None]
+    is_named = any(
+        it and not own and it not in counts for it, own in zip(marks, texts, strict=True)
+    )
+    is_square = not (found.is_bare or cycles) and math.isqrt(width) ** 2 == width > 1
     is_square = is_square and "" not in (found.names or found.labels or ())
     if not units or layout not in ("auto", "grid") or is_named or is_square:
         is_cut = False

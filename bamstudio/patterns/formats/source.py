@@ -32,6 +32,9 @@ _NOT_TEXT = {
     rb"BZh\d1AY|\xfd7zXZ|7z\xbc|Rar!\x1a|\(\xb5/\xfd|.{257}ustar": "it is compressed; unpack it",
     rb"P7\s+[A-Z#]|(/\*|!) XPM|# ImageMagick pixel": "this format is not read; save it as PNG",
     rb"PK\x03\x04": "it is a zip archive; unzip it, or give a spreadsheet its own ending",
+    rb"(RD[XAB][23]\n)?X\n\0\0\0": "R's own formats are not read; save it with write.csv",
+    rb"Octave-1-[LB]": "Octave's binary format is not read; save it again with -v7",
+    rb"\x89HDF": "HDF5 is not read; save it as .npz, or in Octave with -v7",
 }
 Choice = Mapping[str, int | str]  # some of the fields of ReadOptions
 _THRESHOLD_TIP = "In black and white, a cell is on above this level. At −1, any ink is on."
@@ -118,7 +121,8 @@ class Parsed:
     is_light: bool = False  # +1 is white, as in a photograph
     is_bare: bool = False  # the file has no names or separators to show where patterns end
     # Another layout that the file could have. With "index", its first values may number the rows,
-    # and with "keys" or "named keys", it is JSON whose outer keys may be rows or columns.
+    # and with "keys" or "named keys", it is JSON whose outer keys may be rows or columns. With
+    # "titled", its units have titles, so only its looks can show that it is a grid.
     other_layout: str = ""
     place: Callable[[int], str] | None = None  # where the value at a flat index is in the file
     titles: tuple[str, ...] = ()  # as in `Scale`
@@ -148,6 +152,7 @@ class Source:
         """Return the error for a file that may be read in any of these layouts or sizes."""
         choices = [{"layout": it} if isinstance(it, str) else it for it in ways]
         advice = f"set the layout to {' or to '.join(it for it in ways if isinstance(it, str))}"
+        advice = advice if ways[1:] else f"otherwise {advice}"
         sizes = (f"give {keywords(it)}, or else " for it in ways if not isinstance(it, str))
         return self.error(f"{cause}; {''.join(sizes)}{advice}", place, choices)
 

@@ -13,7 +13,14 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.core.files import as_cell
 from bamstudio.patterns.formats import cells, sides
-from bamstudio.patterns.formats.blocks import Block, are_data, as_grids, find_header, split_blocks
+from bamstudio.patterns.formats.blocks import (
+    Block,
+    are_data,
+    as_grids,
+    find_header,
+    refuse_rows_in_names,
+    split_blocks,
+)
 from bamstudio.patterns.formats.boards import stacked_grids
 from bamstudio.patterns.formats.cells import TEXT, Row, check_widths, to_number
 from bamstudio.patterns.formats.columns import counts_up, read_columns, without_totals
@@ -29,6 +36,7 @@ MAX_LINE_LENGTH = 2**20
 _AS_WRITTEN = "# BAM Studio: names and values (-1 to 1) are as written"
 _PHOTO = " and 1 is white"
 _OUR_HEADER = re.compile(r'name,(label,)?r1c1\b.*\s+"')
+_ONE_PATTERN = re.compile(r"(?i)(?:the )?(?:letter|digit|pattern|shape)\W+\w\W*")
 _STRING = r"""(?:'[^']*'|"[^"]*")"""
 _NAME_LIST = re.compile(
     rf"(names|labels) *(?:=|<-) *[\w.]*[\[({{ ]+((?:{_STRING}[,; ]*)+)[\])}}]+;?\s*"
@@ -102,12 +110,13 @@ def _read_table(rows: list[Row], source: Source, as_written: bool = False) -> Pa
     if not any(kinds := are_data(rows)):
         cause = "there are no rows of numbers, nor letters drawn in two symbols"
         for row in rows[-1:]:
-            last = row.cells[-1].strip(",").split(",")[-1]
+            last = row.cells[-1].strip(",").replace(" ", ",").split(",")[-1]
             cause += f"; {quoted(last)} on line {row.line} is not a number"
-        raise source.error(cause)
+        raise source.error(f"{cause}; give every unit a number, such as 1 for on and 0 for off")
     if source.options.layout == "columns":
         kinds = are_data(rows := _columns_as_rows(rows, kinds.index(True), source))
-    if header := find_header(rows, int(np.argmax(kinds)), source):
+    above = rows[: int(np.argmax(kinds))]
+    if header := find_header(rows, len(above), source):
         rows = [row for row in rows if row.line > header.line]
         for row in rows:
             if row.follows_gap and len(row) > 3 and row.cells[1:] == header.cells[1:]:
@@ -126,14 +135,44 @@ def _read_table(rows: list[Row], source: Source, as_written: bool = False) -> Pa
     if not (body := [row for block in blocks for row in block.rows]):
         raise source.error("there are no rows of numbers below its header")
     check_widths(body, source)
+    refuse_rows_in_names(blocks, source)
     if _is_grid(blocks, header, source):
         return as_grids(blocks, read_columns(body, header, source, as_written), source)
+    _check_captions(blocks, header, source)
+    found = read_columns(body, header, source, as_written)
+    if source.options.is_open and (found.is_bare or found.other_layout):
+        _refuse_narrow_letter(found, above, source)
+    return found
+
+
+def _check_captions(blocks: list[Block], header: Row | None, source: Source) -> None:
+    """Raise ReadError for text among the rows of a table. Only titles may stand above it."""
     for at, block in enumerate(blocks):
-        for row in block.captions:  # only titles may stand alone, above the table
-            if not row.joined.startswith("#") and (at or header or abs(to_number(row.text)) <= 1):
-                cause = f"{quoted(row.text)} has no values beside it, nor a plain grid below it"
-                raise source.error(cause, row.place())
-    return read_columns(body, header, source, as_written)
+        for row in block.captions:
+            is_value = abs(to_number(row.text)) <= 1
+            if row.joined.startswith("#") or not (at or header or is_value):
+                continue
+            is_heading = block.rows and (row.follows_gap or not row.values.size) and not is_value
+            if is_heading and source.options.layout == "rows":
+                source.note(f"the heading {quoted(row.text)} was left out", row.place())
+                continue
+            cause = "has no values beside it, nor a plain grid below it"
+            if row.values.size and len(row) > 1:
+                cause = "is not a row like the others"
+            elif at and block.rows[1:]:
+                cause = "heads a second block, but the blocks are not plain grids of one size"
+            advice = "if it is a note, delete it or put # before it"
+            raise source.error(f"{quoted(row.text)} {cause}; {advice}", row.place())
+
+
+def _refuse_narrow_letter(found: Parsed, above: list[Row], source: Source) -> None:
+    """Raise ReadError if a table too narrow to be judged by its looks is headed as one letter."""
+    lines, width = found.values.shape
+    is_named = any(_ONE_PATTERN.fullmatch(row.text) for row in above)
+    has_axes = found.other_layout == "grid" and any("A B C" in row.text for row in above)
+    is_shown = is_named or (has_axes and is_letter(found.values, 3))
+    if width < 5 and is_picture(lines, width) and is_shown:
+        raise source.either("it could be one grid or a pattern a row", "grid", "rows")
 
 
 def _read_drawing(rows: list[Row], source: Source) -> Parsed:

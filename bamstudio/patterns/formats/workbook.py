@@ -19,6 +19,7 @@ _CELL = re.compile(
     r'<(?:\w+:)?c ([^>]*?\br="([A-Z]{1,3})([0-9]{1,9})"[^>]*)(?<!/)>(.*?)</(?:\w+:)?c>', re.S
 )
 _VECTOR = re.compile(r"[\[(]*(?:(?:[-+]?[\d.]+|True|False)(?:[\s,\[\]()]+|$)){3,}")
+_FORMULA = re.compile(r"<(\w+:)?f\b")
 _MOST_SHEET_CELLS = 2**26
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _Range = tuple[tuple[int, int], tuple[int, int]]  # the row and column of its first and last cell
@@ -109,7 +110,8 @@ def _faults(archive: ZipFile, source: Source) -> Iterator[tuple[str, tuple[str, 
         return
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     paths = {it.get("Id"): "xl/" + it.get("Target", "").removeprefix("/xl/") for it in links}
-    for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet"):
+    book = archive.read("xl/workbook.xml")
+    for sheet in ElementTree.fromstring(book).iterfind(".//{*}sheet"):
         path = next(paths[it] for key, it in sheet.items() if key.endswith("}id"))
         cells = _CELL.findall(archive.read(path).decode())
         # The library lays a sheet out in full, so one stray cell far away could fill the memory.
@@ -117,11 +119,14 @@ def _faults(archive: ZipFile, source: Source) -> Iterator[tuple[str, tuple[str, 
         letters = max({it[1] for it in cells}, key=lambda it: (len(it), it), default="")
         width = sum((ord(it) - 64) * 26**power for power, it in enumerate(letters[::-1]))
         source.check_limit(height * width, _MOST_SHEET_CELLS, f"cells, up to {letters}{height}")
+        # XlsxWriter saves 0 for every formula, and asks the spreadsheet to work them out.
+        results = (it[3] for it in cells if _FORMULA.search(it[3]))
+        is_stale = b'fullCalcOnLoad="1"' in book and all("v>0</" in it for it in results)
         for tag, column, row, body in reversed(cells):
             value = re.search(r"\bv>([^<]+)</", body)
             if 't="e"' in tag:
                 cause = f"it holds the error {value[1] if value else ''}"
-            elif not value and 't="str"' not in tag and re.search(r"<(\w+:)?f\b", body):
+            elif (is_stale or not value) and 't="str"' not in tag and _FORMULA.search(body):
                 cause = "its formula has no saved value; open the file in a spreadsheet and save it"
             else:
                 continue
