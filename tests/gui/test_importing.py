@@ -32,6 +32,16 @@ def test_the_likelier_reading_comes_first_and_a_click_takes_another(window, tmp_
     assert np.array_equal(window.document.project.pairs.x.stack(), LETTERS)
 
 
+def test_a_lone_reading_is_offered_beside_its_error(window):
+    grids = [LETTERS[0], LETTERS[1][:4], LETTERS[2]]
+    text = "\n\n".join("\n".join(" ".join(f"{it:g}" for it in row) for row in g) for g in grids)
+    dialog = paste(window, text)
+    assert not dialog.go_button.isEnabled() and "more than one" not in dialog.question.text()
+    (only,) = offered(dialog).values()
+    click(only)
+    assert "14 patterns, 1×5" in ready(window).status.text()
+
+
 def test_pictures_stored_column_by_column_are_offered_upright(window, tmp_path):
     np.savetxt(tmp_path / "turned.csv", LETTERS.swapaxes(1, 2).reshape(6, -1), "%d", ",")
     drop(window, tmp_path / "turned.csv")

@@ -108,8 +108,8 @@ class ImportDialog(PreviewDialog):
             )
         )
         self.readings = [ReadingButton() for _ in range(MOST_READINGS)]
-        question = Text("This can be read in more than one way. Click the one that looks right.")
-        self._readings_row = holder(column(question, row(*self.readings)))
+        self.question = Text()
+        self._readings_row = holder(column(self.question, row(*self.readings)))
         for each in self.readings:
             each.clicked.connect(partial(self._choose_reading, each))
         shown = column(self._readings_row, self.preview)
@@ -149,6 +149,11 @@ class ImportDialog(PreviewDialog):
         for each, reading in zip_longest(self.readings, suggestion.readings):
             each.show_reading(reading)
         self._readings_row.setVisible(bool(suggestion.readings))
+        self.question.setText(
+            "This can be read in more than one way. Click the one that looks right."
+            if suggestion.readings[1:]
+            else "Click this reading if it looks right."
+        )
         self.choices.setEnabled(True)
         self._show_what_applies()
 

@@ -103,7 +103,7 @@ def check_widths(rows: list[Row], source: Source, model: Row | None = None) -> N
                 raise source.or_pairs("its vectors differ in length", row.place())
             if 2 * row.values.size < len(row) > 2 and row is rows[-1]:
                 cause += ", and if it is a note, delete it or put # before it"
-            elif row.values.size and (row.values > 0).all():
+            elif row.values.size and (row.values > 0).all() and TEXT not in row.numbers[1:]:
                 cause += ", and if an empty cell means off, fill it with 0"
             raise source.error(cause, row.place())
 
