@@ -124,7 +124,10 @@ def test_a_pair_is_named_by_its_title(tmp_path):
     "text, cause",
     [
         ("name,pixels\nF,1 1 1 0\nL,1 0 0 1\n", "a cell holds a whole pattern"),
-        ("F: 1 1 1\n   1 1 0\n   1 0 0\n\nL: 1 0 0\n   1 0 0\n   1 1 1\n", "check “F: 1 1 1”"),
+        (
+            "F: 1 1 1\n   1 1 0\n   1 0 0\n\nL: 1 0 0\n   1 0 0\n   1 1 1\n",
+            "“F: 1 1 1” has more text",
+        ),
         ("letter,pixel,value\nF,0,1\nF,1,0\nL,0,1\nL,1,1\n", "one cell a line"),
     ],
 )

@@ -25,6 +25,7 @@ NAME_KEYS = ("names", "name")
 ID_KEYS = ("ids", "id", "index", "filenames", "filename", "files", "file")
 KIND_KEYS = ("letter", "char", "character", "digit", "category", "word")
 LABEL_KEYS = ("labels", "label", "y", "target", "targets", "gnd", "class", "classlabels")
+GRID_KEYS = ("grid", "pattern", "pixels", "bitmap", "image")  # of one pattern
 _ID, _KIND = "|".join(ID_KEYS), "|".join(KIND_KEYS)
 _SCALARS, _SIZE_KEYS = ((), (1,), (1, 1)), ("shape", "size")
 _PATTERN_KEYS = ("values", "patterns", "images", "templates")
@@ -141,8 +142,14 @@ def read_named(
         # x_train goes with y_train, and store_images with store_labels.
         classes = beside(*(_DATA_WORD.sub(word, _field(key)) for word in LABEL_KEYS), *LABEL_KEYS)
         count = 0 if classes is None else max(classes.shape, default=0)
-        found = read_array(load(key), source, count, key in matlab)
-        names = _texts(beside(*NAME_KEYS), len(found.values), source)
+        array, named = load(key), beside(*NAME_KEYS)
+        has_one = any(it is not None and it.size == 1 for it in (classes, named))
+        if has_one and _is_one_grid(key, array.shape, source):
+            found = read_array(array[None], source, 1)
+        else:
+            is_count = count > 1 or count in array.shape
+            found = read_array(array, source, count * is_count, key in matlab)
+        names = _texts(named, len(found.values), source)
         labels = _texts(classes, len(found.values), source) or found.labels
         # np.savez calls unnamed arrays arr_0, arr_1 and so on. Names vary more than labels do.
         unnamed = sorted(texts(r"arr_\d+"), key=lambda it: len(set(it or ())), reverse=True)
@@ -162,6 +169,16 @@ def read_named(
         if found.values.shape[1:] == (rows * columns,):
             return replace(found, values=found.values.reshape(-1, rows, columns), is_bare=False)
     return found
+
+
+def _is_one_grid(key: str, shape: tuple[int, ...], source: Source) -> bool:
+    """Return whether an array with only one name or label is one grid, or raise if it may be."""
+    layout = source.options.layout
+    if len(shape) != 2 or min(shape) < 2 or layout != "auto":
+        return len(shape) == 2 and layout == "grid"
+    if _field(key).lower() not in GRID_KEYS and is_picture(*shape):
+        raise source.either(f"{quoted(key)} has only one name or label", "grid", "rows")
+    return _field(key).lower() in GRID_KEYS
 
 
 def _described(found: Parsed, names: Texts, labels: Texts) -> Parsed:
@@ -274,6 +291,9 @@ def _texts(array: Array | None, count: int, source: Source) -> Texts:
         table = array if len(array) == count else array.T
         if is_one_hot(table):
             return tuple(map(str, table.argmax(axis=1)))
+    if array.size == 1:
+        source.note(f"{quoted(str(array.item()))} was left out, as it names no one pattern")
+        return None
     if source.options.array:  # they belong to another of the arrays
         return None
     cause = f"its names or labels have {shape_text(array.shape)} entries for {count:,} patterns"

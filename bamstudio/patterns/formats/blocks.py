@@ -81,6 +81,8 @@ def find_header(rows: list[Row], first: int, source: Source) -> Row | None:
     known = [row for row in rows[:first] if row.cells[0].strip().lower() in words]
     starts = [row.cells[0] for row in below]  # “Pattern 1” and “Pattern 2” are names, not levels
     for row in known + rows[:first][::-1]:
+        if _SIZES.fullmatch(row.joined.strip()) and len(row) < width and width in row.values:
+            continue
         ends = "".join(it.strip()[-1:] or " " for it in row.cells)
         is_numbered = re.search(r"\d\d$|..\d\d.$", ends)  # as in u1, u2, and perhaps a label
         # R and pandas leave out the title of a column of names or numbers.

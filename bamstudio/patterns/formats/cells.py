@@ -28,7 +28,7 @@ _ANSWERS = [it.split() for it in ("y n", "yes no", "t f", "on off", "j n", "ja n
 _DECLARED = re.compile(r'"?sep=([\t;|, ])"?[,;\t]*[\r\n]*', re.IGNORECASE)
 _ENDED = re.compile(r"[\w.?] ?[;,]+\s*$")
 BITS = re.compile(r"\s*[01?]{2,}\s*")
-# 100 and 110 could be greys, but 010 and 1100 could not.
+# Among other numbers, 100 and 110 could be greys, but 010 and 1100 could not.
 _GROUPS = re.compile(r"(?:[^\W\d][^\0]*\0)?(?=.*(?:\b0\d\d|\d{4}))[01?]{2,}(?:\0[01?]{2,})+")
 RULE = re.compile(r"[-=_*~+#:|/%`\"\u2010-\u2015\u2500-\u257f\0\s]+")
 
@@ -101,6 +101,13 @@ def check_widths(rows: list[Row], source: Source, model: Row | None = None) -> N
             cause += f"; check {quoted(row.text)}"
             if row.line == model.line:
                 raise source.or_pairs("its vectors differ in length", row.place())
+            if row.values.size == model.values.size:
+                bare, named = sorted((row, model), key=len)
+                cause = (
+                    f"{quoted(named.text)} has more text beside its values than line {bare.line}; "
+                    "name every row, or put a grid's name above it, and leave out any weights"
+                )
+                raise source.error(cause, named.place())
             if 2 * row.values.size < len(row) > 2 and row is rows[-1]:
                 cause += ", and if it is a note, delete it or put # before it"
             elif row.values.size and (row.values > 0).all() and TEXT not in row.numbers[1:]:
@@ -187,7 +194,9 @@ def answer_words(lines: list[str]) -> dict[str, float]:
 
 def with_bits_spread(rows: list[Row], source: Source) -> list[Row]:
     """Return the rows with a cell for each digit, if most hold a string such as 010110."""
-    if any(_GROUPS.fullmatch(row.joined) for row in rows[:200]):
+    values = [row.values for row in rows[:200] if row.values.size > 1]
+    are_triples = values[1:] and all(np.isin(it, (100, 101, 110, 111)).all() for it in values)
+    if are_triples or any(_GROUPS.fullmatch(row.joined) for row in rows[:200]):
         if source.options.maximum:
             return rows
         cause = "its bits come in groups; join those of each pattern, give each pattern a line,"
@@ -229,7 +238,11 @@ def with_signs_apart(lines: list[str]) -> list[str]:
     """Return rows of ±1 that run together, as “%2d” prints them, with a space after each value."""
     filled = [line.rstrip() for line in lines[:200] if line.strip()]
     are_signs = all(re.fullmatch(r"(?: *(?:- ?)?1)+", line) for line in filled)
-    if not (are_signs and filled[1:] and re.search("1-|- ", "\n".join(filled))):
+    text = "\n".join(filled)
+    rest, dashes = re.subn("(?m)^ *- ", "", text)
+    if are_signs and dashes == len(filled) and "-1" in rest and "- " not in rest:
+        return [line.lstrip(" ").removeprefix("- ") for line in lines]  # those are bullets
+    if not (are_signs and filled[1:] and re.search("1-|- ", text)):
         return lines
     is_ragged = " " in "".join(filled) or len(set(map(len, filled))) > 1  # unlike a drawing
     if not is_ragged or len({line.count("1") for line in filled}) > 1:

@@ -11,6 +11,7 @@ from bamstudio.core.files import from_cell
 from bamstudio.patterns.formats.cells import TEXT, Row, as_title, check_widths
 from bamstudio.patterns.formats.looks import LETTER_SIZES, is_picture, letter_share, smoothness
 from bamstudio.patterns.formats.source import Parsed, Source, quoted
+from bamstudio.patterns.vectors import ARROW
 
 KNOWN_TITLES = {
     **dict.fromkeys(("name", "names", "pattern", "file", "filename"), "name"),
@@ -97,6 +98,8 @@ def read_columns(rows: list[Row], header: Row | None, source: Source, as_written
         hint = "; write ? for an unknown unit" if source.allow_unknown else "; type 0 if it is off"
         if len(rows) > 1 and not any(texts(units[at % len(units)])):
             hint += ", or delete its column if that is a gap; stack any grids that it parts"
+        if ARROW.fullmatch(cell):
+            raise source.or_pairs(cause, place(at))
         raise source.error(cause if cell else cause + hint, place(at))
     names, labels = first("name", "index"), first("label", "text")
     if "one-hot" in roles:

@@ -11,6 +11,7 @@ import numpy as np
 from bamstudio.core.arrays import Array
 from bamstudio.patterns.formats import table
 from bamstudio.patterns.formats.arrays import (
+    GRID_KEYS,
     ID_KEYS,
     KIND_KEYS,
     LABEL_KEYS,
@@ -90,7 +91,7 @@ def _is_one_record(content: Any) -> bool:
     if len(lists) != 1 or not fields.keys() - set(lists) & {"name", "id", "label", *KIND_KEYS}:
         return False
     is_flat = set(map(type, fields[lists[0]])) <= {int, float, bool}
-    return is_flat or lists[0] in ("grid", "pattern", "pixels", "bitmap", "image")
+    return is_flat or lists[0] in GRID_KEYS
 
 
 def _are_columns(content: Any) -> bool:

@@ -15,10 +15,13 @@ _CLASS_AND_LIST = (  # 3,0 128 255
 )
 _RUN = r"[-+]?\d( [-+ ]?\d)"
 _ABREAST = rf"(^ *{_RUN}+(( {{3,}}|\t *){_RUN}{{2,}})+\s*\n)"
-_SIDE_BY_SIDE = "if its grids stand side by side, stack them, or if they are pairs, put -> between"
+SIDE_BY_SIDE = "if its grids stand side by side, stack them, or if they are pairs, put -> between"
 _NUMBERED = r"^ *[{}][:|.)]?[ ,;\t|]+[-.#Xx*_@oO█][-.#Xx*_@oO█ ,;\t|]{{2,}}\n"
-# Lines that would pass for values, in LIBSVM, Matrix Market, ARFF, YAML and LaTeX.
-_FOREIGN = r"\A\S+( \d+:[-+.\de]+){2,}$|\A%%MatrixM|^@(?i:attribute) |^- - \S+$|\\begin\{|&.*\\\\"
+# Lines that would pass for values, in LIBSVM, Matrix Market, ARFF, YAML, LaTeX, HTML and R.
+_FOREIGN = (
+    r"\A\S+( \d+:[-+.\de]+){2,}$|\A%%MatrixM|^@(?i:attribute) |^- - \S+$|\\begin\{|&.*\\\\"
+    r"|^ *<table\b|\Astructure\("
+)
 _REFUSED = {
     r"(?<![^\n,;\t])(#(REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!|SPILL!))": r"a cell holds the error \1",
     rf"\A(?=.*\n?.*(\[|\d  )){_CUT}": "this printout is cut short at “...”, so save it as CSV",
@@ -43,6 +46,7 @@ _DASHED = r"(\w[\w ]{0,30}) [-–—] +(?=[-+−]?\d(?!.* [-–—](?!\S)))"  # 
 # What shows that a text has some markup, the markup in a line, and what takes its place.
 _MARKUP = (
     (r"\A# Created by Octave", r"^# name: (.*)|^#.*", r"\1"),
+    (r"^>> *$", r"^>>(?=\s*$)", ""),  # MATLAB's prompt
     (r"^```", r"^```\w*(?=\s*$)|^#+ (?=\w)", ""),  # Markdown's fences and headings
     (r"^ *(\+[-=:]+){2,}\+\n *\|", r"^ *(\+[-=:]+)+\+(?=\s*$)", ""),  # the rules of a boxed table
     (r"^[-=*~]{2,} +\w", r"^([-=*~]{2,}) +(.*\w.*?) +\1(?=\s*$)", r"\2"),  # === A ===
@@ -72,7 +76,7 @@ def without_markup(lines: list[str], source: Source) -> list[str]:
             raise source.error(found.expand(cause), f"line {at + 1}")
     abreast = rf"{_ABREAST}{{3}}|^ *\w+( {{3,}}\w+)+\s+{_ABREAST}{{2}}"
     if source.options.layout != "rows" and re.search(abreast, text, re.MULTILINE):
-        raise source.either(_SIDE_BY_SIDE, "rows")
+        raise source.either(SIDE_BY_SIDE, "rows")
     sizes = set(re.findall(r"(?m)^# type: .*\n((?:# (?:rows|columns): .*\n)*)", text))  # Octave's
     if len(sizes) > 1 and source.side is None:
         raise source.or_pairs(f"its variables differ in size, so {_AS_MAT}", "")

@@ -11,7 +11,7 @@ import numpy as np
 
 from bamstudio.core.arrays import Array
 from bamstudio.patterns.formats import table
-from bamstudio.patterns.formats.arrays import LABEL_KEYS, NAME_KEYS, read_named
+from bamstudio.patterns.formats.arrays import GRID_KEYS, LABEL_KEYS, NAME_KEYS, read_named
 from bamstudio.patterns.formats.source import MAX_BYTES, Parsed, Source
 
 _ARRAY, _ZIPPED = 14, 15
@@ -37,6 +37,14 @@ def read(source: Source) -> Parsed:
         loaded = {name: value for name, value in loaded.items() if name[:2] != "__"}
         parts = [part for item in loaded.items() for part in _unpacked(*item)]
     arrays = {name: array for name, array, _ in parts}
+    # A string such as 'ABC' has a letter for each pattern, unless it is the name of just one.
+    fields = {name: name.lower().split(".")[-1] for name in arrays}
+    counts = {size for it in arrays if fields[it] not in GRID_KEYS for size in arrays[it].shape}
+    for name, field in fields.items():
+        if field in NAME_KEYS + LABEL_KEYS and arrays[name].dtype.kind == "U":
+            letters = list("".join(arrays[name].flat))
+            if arrays[name].size == 1 and (field.endswith("s") or len(letters) in counts):
+                arrays[name] = np.array(letters)
     # A cell array with a row for each class has one label a row.
     for shape in {it.shape for it in loaded.values() if it.dtype == object and min(it.shape) > 1}:
         for key in arrays.keys() & set(LABEL_KEYS):
@@ -87,8 +95,7 @@ def _unpacked(name: str, value: Any) -> Iterator[tuple[str, Any, bool]]:
             inner = value[field].item() if value.size == 1 else value[field]
             yield from _unpacked(f"{name}.{field}", inner)
     elif value.dtype.kind == "U":
-        is_letters = value.size == 1 and name.lower().split(".")[-1] in NAME_KEYS + LABEL_KEYS
-        yield name, np.array(list(value.item())) if is_letters else np.char.strip(value), False
+        yield name, np.char.strip(value), False
     elif value.dtype != object:
         yield name, value, True
     elif len({np.shape(cell) for cell in value.flat}) == 1:

@@ -26,7 +26,7 @@ from bamstudio.patterns.formats.cells import TEXT, Row, check_widths, to_number
 from bamstudio.patterns.formats.columns import counts_up, read_columns, without_totals
 from bamstudio.patterns.formats.drawn import drawn_rows
 from bamstudio.patterns.formats.looks import is_letter, is_picture
-from bamstudio.patterns.formats.markup import NUMBERS_OUT, without_markup
+from bamstudio.patterns.formats.markup import NUMBERS_OUT, SIDE_BY_SIDE, without_markup
 from bamstudio.patterns.formats.source import Parsed, Source, quoted
 from bamstudio.patterns.formats.typed import typed_rows
 from bamstudio.patterns.sets import PatternSet
@@ -139,6 +139,8 @@ def _read_table(rows: list[Row], source: Source, as_written: bool = False) -> Pa
     if _is_grid(blocks, header, source):
         return as_grids(blocks, read_columns(body, header, source, as_written), source)
     _check_captions(blocks, header, source)
+    if header and source.options.is_open and not source.is_paired:
+        _refuse_named_groups(above, header, len(body), source)
     found = read_columns(body, header, source, as_written)
     if source.options.is_open and (found.is_bare or found.other_layout):
         _refuse_narrow_letter(found, above, source)
@@ -162,7 +164,18 @@ def _check_captions(blocks: list[Block], header: Row | None, source: Source) -> 
             elif at and block.rows[1:]:
                 cause = "heads a second block, but the blocks are not plain grids of one size"
             advice = "if it is a note, delete it or put # before it"
+            if header and len(row) == 1:
+                advice += ", and if empty cells mean off, fill them with 0"
             raise source.error(f"{quoted(row.text)} {cause}; {advice}", row.place())
+
+
+def _refuse_named_groups(above: list[Row], header: Row, height: int, source: Source) -> None:
+    """Raise ReadError if names stand over groups of numbered columns that could each be a grid."""
+    groups = np.count_nonzero(header.values == 0)
+    names = (set(row.cells) - {""} for row in above if row.line < header.line)
+    is_named = groups > 1 and any(len(it) == groups for it in names)
+    if is_named and is_picture(height, header.values.size // groups):
+        raise source.either(SIDE_BY_SIDE, "rows", place=header.place())
 
 
 def _refuse_narrow_letter(found: Parsed, above: list[Row], source: Source) -> None:

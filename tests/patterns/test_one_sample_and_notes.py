@@ -1,0 +1,94 @@
+"""Files that hold one sample, and text as it is copied from notes."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.io import savemat
+
+import bamstudio as bs
+
+GREYS = np.random.default_rng(0).integers(0, 17, (3, 8, 8))
+GREYS[:, 0, 0] = 16
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, **options):
+        (tmp_path / "a.txt").write_text(text, encoding="utf-8")
+        return bs.read_patterns(tmp_path / "a.txt", **options)
+
+    return read
+
+
+def save(path, **arrays):
+    savemat(path, arrays) if path.suffix == ".mat" else np.savez(path, **arrays)
+    return path
+
+
+@pytest.mark.parametrize("ending", ["npz", "mat"])
+def test_a_file_may_hold_one_picture_and_its_label(tmp_path, ending):
+    for at, grid in enumerate(GREYS):
+        save(tmp_path / f"{at}.{ending}", image=grid, label=at + 4, name=f"Sample {at}")
+    found = bs.read_patterns(tmp_path)
+    assert np.allclose(found.values, GREYS / 8 - 1)
+    assert found.labels == ("4", "5", "6") and found.names[2] == "Sample 2"
+
+
+@pytest.mark.parametrize("ending", ["npz", "mat"])
+def test_any_other_matrix_with_one_name_may_be_rows(tmp_path, ending):
+    path = save(tmp_path / f"a.{ending}", data=GREYS[0], name="Mine")
+    with pytest.raises(bs.InputError, match=r"one name or label.* to grid or to rows"):
+        bs.read_patterns(path)
+    assert bs.read_patterns(path, layout="grid").names == ("Mine",)
+    with pytest.warns(UserWarning, match="“Mine” was left out"):
+        assert len(bs.read_patterns(path, layout="rows")) == 8
+
+
+def test_a_column_or_a_colour_picture_may_have_one_label(tmp_path):
+    column = bs.read_patterns(save(tmp_path / "a.mat", x=[[1], [0], [1]], label=7))
+    assert column.values.tolist() == [[[1, -1, 1]]] and column.labels == ("7",)
+    picture = np.indices((16, 20, 3)).sum(axis=0).astype("u1") * 6
+    found = bs.read_patterns(save(tmp_path / "a.npz", image=picture, label=7))
+    assert found.values.shape == (1, 16, 20) and found.labels == ("7",)
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx"])
+def test_named_groups_of_columns_may_be_grids(tmp_path, ending):
+    table = pd.concat(map(pd.DataFrame, GREYS), keys=list("ABC"), axis=1)
+    (table.to_csv if ending == "csv" else table.to_excel)(path := tmp_path / f"a.{ending}")
+    with pytest.raises(bs.InputError, match="side by side"):
+        bs.read_patterns(path)
+    assert len(bs.read_patterns(path, layout="rows")) == 8
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- 1 1 1\n- 1 -1 1\n",
+        "2 3\n1 1 1\n1 0 1\n",
+        ">> P\n\nP =\n\n   1  1  1\n   1  0  1\n\n>> \n",
+    ],
+)
+def test_bullets_sizes_and_prompts_are_no_values(read, text):
+    assert read(text).values.reshape(2, 3).tolist() == [[1, 1, 1], [1, -1, 1]]
+
+
+def test_a_sign_may_stand_apart_if_others_do(read):
+    assert read("- 1 1 1\n- 1 - 1 1\n").values.reshape(2, 3).tolist() == [[-1, 1, 1], [-1, -1, 1]]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("A,111,101,111\nH,101,111,101\n", "bits come in groups"),
+        ("111 111\n100 100\n111 111\n100 100\n111 100\n", "bits come in groups"),
+        ("x1 = [1 -1 1]\nx2 = [-1 1 1]\nW = [0 -1 0; -1 0 0; 0 0 0]\n", "leave out any weights"),
+        ("name,a,b,c\nP,1,1,1\nQ\nR,1,0,1\n", "fill them with 0"),
+        ("1 0 1 → 1 0\n0 1 1 → 0 1\n", "read_pairs"),
+        ("<table>\n<tr><td>1</td><td>0</td></tr>\n</table>\n", "save the values as CSV"),
+        ("structure(c(1, 0, 1, 1, 0, 0), dim = 2:3)\n", "save the values as CSV"),
+    ],
+)
+def test_the_error_names_the_cause(read, text, cause):
+    with pytest.raises(bs.InputError, match=cause):
+        read(text)
