@@ -79,7 +79,7 @@ def _sample(stored: Array) -> Array:
 
 def _refuse_lost_colour(cues: Array, stored: Array) -> None:
     """Raise InputError if a grey cue is near one colour picture, but shows another's brightness."""
-    from bamstudio.patterns.paper import LUMINANCE
+    from bamstudio.patterns.regions import LUMINANCE
 
     greys = (stored @ LUMINANCE)[..., None]
     for cue in cues[~(np.ptp(cues, axis=2) > 0).any(axis=1)]:

@@ -8,17 +8,33 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy  # which loads its subpackages on first use, so that reading a table need not wait
-from PIL import Image
 
 from bamstudio.core.arrays import Array
 from bamstudio.core.memo import cached_property
+from bamstudio.patterns.regions import (
+    AROUND,
+    LUMINANCE,
+    SMALLEST_DRAWING,
+    are_strokes,
+    best_slope,
+    filled_from,
+    grey,
+    has_many_tones,
+    has_two_tones,
+    inset_of,
+    is_blurred,
+    is_dithered,
+    is_panes,
+    is_small_drawing,
+    outline_of,
+    resized,
+    rim_of,
+    spread,
+)
 
-LUMINANCE = np.array([0.299, 0.587, 0.114], np.float32)
-SMALLEST_DRAWING = 10  # smaller letters touch their edges, and show too little paper to measure
 SMALLEST_SCAN = 24
 _SIDE = 160  # of the thumbnail on which the paper is estimated
 _BROAD = 8  # the radius, in pixels of the thumbnail, of an area that can show a photograph
-_AROUND = np.ones((3, 3), bool)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +51,7 @@ class Page:
     @cached_property
     def _thumbnail(self) -> Array:
         step = -(-max(self.picture.shape[:2]) // _SIDE)
-        return _resized(self.picture, tuple(-(-it // step) for it in self.picture.shape[:2]))
+        return resized(self.picture, tuple(-(-it // step) for it in self.picture.shape[:2]))
 
     @cached_property
     def sheet(self) -> Array:
@@ -46,7 +62,7 @@ class Page:
     @cached_property
     def _small(self) -> Array:
         """The thumbnail, with the sheet's edge carried on over its surround."""
-        return _filled(self._thumbnail, self.sheet)
+        return filled_from(self._thumbnail, self.sheet)
 
     @cached_property
     def is_coloured(self) -> bool:
@@ -54,7 +70,7 @@ class Page:
 
     @cached_property
     def _has_white_margin(self) -> bool:
-        return bool(np.percentile(_rim(grey(self._small)), 10) > 0.93)
+        return bool(np.percentile(rim_of(grey(self._small)), 10) > 0.93)
 
     @cached_property
     def _block(self) -> Array:
@@ -66,15 +82,15 @@ class Page:
         is_wide = (
             scipy.ndimage.uniform_filter(1.0 * is_tinted, min(tint.shape) // 3 + 1).max() > 0.8
         )
-        is_block = is_wide and (self._has_white_margin or not _is_strokes(tint))
+        is_block = is_wide and (self._has_white_margin or not are_strokes(tint))
         return grey(self._small)[is_tinted & is_block]
 
     @cached_property
     def _flat_paper(self) -> Array | None:
         """The paper's colour, if it is the same all round."""
-        colour: Array = np.median(_rim(self._small), axis=0)
+        colour: Array = np.median(rim_of(self._small), axis=0)
         is_paper = abs(self._small - colour).max(axis=2) < 0.02
-        return colour if _rim(is_paper).mean() > 0.9 and is_paper.mean() > 0.3 else None
+        return colour if rim_of(is_paper).mean() > 0.9 and is_paper.mean() > 0.3 else None
 
     @cached_property
     def _contrast_mix(self) -> Array | None:
@@ -90,8 +106,48 @@ class Page:
         if not (is_flat and len(steps)):
             return None
         mixes = np.r_[[LUMINANCE], (LUMINANCE + 2 * np.eye(3)) / 3].astype(np.float32)
-        shown = abs(steps @ mixes.T) / abs(steps).max(axis=1)[:, None]
-        return mixes[shown.mean(axis=0).argmax()] if (shown[:, 0] < 0.42).mean() > 0.15 else None
+        shown, tones = abs(steps @ mixes.T) / abs(steps).max(axis=1)[:, None], pixels @ mixes.T
+        # A bright colour must neither turn dark nor be lost against a white margin.
+        lost = (tones > 0.9).mean(axis=0) * self._has_white_margin
+        is_true = ((tones[:, :1] - tones > 0.3).mean(axis=0) < 0.01) & (lost < lost[0] + 0.15)
+        best = (is_true * shown.mean(axis=0)).argmax()
+        return mixes[best] if (shown[:, 0] < 0.42).mean() > 0.15 else None
+
+    @cached_property
+    def _cell_colour(self) -> Array | None:
+        """The colour of the filled cells, if the picture is a ruled grid whose others are white."""
+        small = self._thumbnail
+        is_edge = scipy.ndimage.morphological_gradient(small, (3, 3, 1)).max(axis=2) > 0.1
+        rows, columns = (it > 0.7 * it.max() for it in (is_edge.mean(1), is_edge.mean(0)))
+        if min(scipy.ndimage.label(it)[1] for it in (rows, columns)) < 4:
+            return None
+        within = np.ix_(*(~scipy.ndimage.binary_dilation(it) for it in (rows, columns)))
+        is_detail = scipy.ndimage.morphological_gradient(grey(small), 3)[within] > 0.07
+        filled = small[~is_edge & (small.min(axis=2) < 0.95)]
+        is_bare = is_detail.size > 0.1 * is_edge.size and is_detail.mean() < 0.002
+        if not (is_bare and 0 < len(filled) < 0.97 * (~is_edge).sum()):
+            return None
+        colour: Array = np.median(filled, axis=0)
+        is_even = (np.percentile(abs(filled - colour).max(axis=1), [90, 99.8]) < [0.08, 0.25]).all()
+        return colour if is_even and colour.min() < 0.85 and colour.max() > 0.3 else None
+
+    @cached_property
+    def _ruling(self) -> float:
+        """The depth of the lines of ruled paper, if darker strokes lie on it, or else 0."""
+        if not self._is_large or self.lightness > 0:
+            return 0
+        depth, edge = self._depth(self._small, False), outline_of(self.sheet)
+        paper = np.percentile(depth[self.sheet], 40)
+        crossings = scipy.ndimage.label(edge & (depth > paper + 0.02), AROUND)[1]
+        is_broad = scipy.ndimage.binary_erosion(depth > paper + 0.04, AROUND, 2).mean() > 0.005
+        if paper > 0.03 or crossings < 12 or is_broad:
+            return 0
+        depth = self._depth(self.picture, False)
+        at_edge = depth[resized(edge[..., None], depth.shape)[..., 0] > 0.5]
+        level = 1.1 * float(np.percentile(at_edge, 99))
+        strokes = resized(1.0 * (depth > level)[..., None], edge.shape)[..., 0]
+        is_marked = (strokes > 0.2).sum() > len(edge) / 2 and are_strokes(strokes)
+        return level if is_marked and level > 0.08 else 0
 
     @cached_property
     def _is_cut_close(self) -> bool:
@@ -123,30 +179,31 @@ class Page:
         (mix, skew), side = self._band, min(self.picture.shape[:2])
         tones = grey(self._small @ mix)
         is_high, is_grey = tones > (tones.min() + tones.max()) / 2, not has_two_tones(tones)
-        if side < 7 or not is_high.any() or _is_dithered(grey(self.picture)):
+        if side < 7 or not is_high.any() or is_dithered(grey(self.picture)):
             return 0
         line = min(tones.shape) // 50  # the dark line round a grid or a scan is no ground
-        on_rim, share = max(_rim(is_high, it).mean() for it in (0, line)), is_high.mean()
+        on_rim, share = max(rim_of(is_high, it).mean() for it in (0, line)), is_high.mean()
         is_sparse = side >= SMALLEST_SCAN and abs(share - on_rim) < 0.3
         if on_rim > 0.97:
             return -1 - int(is_sparse or (is_grey and share > 0.5))
+        if on_rim < 0.03 and is_panes(is_high):  # a light square, or the holes of a dark letter
+            return 0
         if on_rim < 0.03 and share < 0.6:
             return 1 + int(is_sparse or (is_grey and side < SMALLEST_SCAN))
-        if (
-            on_rim < 0.03 and scipy.ndimage.label(~is_high)[1] == 1
-        ):  # a light shape, or a dark frame
-            return 0
+        if on_rim < 0.03 and scipy.ndimage.label(~is_high)[1] == 1:
+            return 0  # a light shape, or a dark frame
         if side >= SMALLEST_SCAN and abs(skew) > 0.7 and not self._is_cut_close:
             return 2 if skew > 0 else -2
         # One light piece that parts the dark from top to bottom is not the paper of a dark letter.
-        pieces, count = scipy.ndimage.label(tones > tones.min() + 0.3 * np.ptp(tones), _AROUND)
+        pieces, count = scipy.ndimage.label(tones > tones.min() + 0.3 * np.ptp(tones), AROUND)
         is_letter = (
-            count == 1 < scipy.ndimage.label(pieces == 0, _AROUND)[1]
+            count == 1 < scipy.ndimage.label(pieces == 0, AROUND)[1]
             and pieces[0].any()
             and pieces[-1].any()
         )
         is_telling = (is_grey or side >= SMALLEST_DRAWING) and side < SMALLEST_SCAN
-        if (is_letter and is_telling and on_rim < 0.5) or (on_rim < 0.15 and share < 0.3):
+        is_on_ground = share < 0.3 and inset_of(~is_high).max() > 2.5 * inset_of(is_high).max()
+        if (is_letter and is_telling and on_rim < 0.5) or (on_rim < 0.15 and is_on_ground):
             return 1
         return -int(on_rim > 0.6) * (1 + is_grey)
 
@@ -173,7 +230,7 @@ class Page:
         if paper is None or not (self.is_coloured or (self.lightness > 0) == is_light):
             picture, small = (it @ self._band[0] for it in (picture, self._small))
             picture, small = (1 - picture, 1 - small) if is_light else (picture, small)
-            paper = _resized(self._lit_paper(small), picture.shape[:2])
+            paper = resized(self._lit_paper(small), picture.shape[:2])
             steps, room = paper - picture, grey(paper)
         else:
             steps = picture - paper if is_light else paper - picture
@@ -188,7 +245,7 @@ class Page:
                 depth = widest
         depth = depth / np.maximum(room, 0.3 * room.max() + 0.01)
         if not self.sheet.all():
-            depth *= _resized(self.sheet[..., None], picture.shape[:2])[..., 0] > 0.5
+            depth *= resized(self.sheet[..., None], picture.shape[:2])[..., 0] > 0.5
         return depth
 
     @property
@@ -204,19 +261,21 @@ class Page:
         is_night = is_light and ink.mean() < half + 0.05  # no strokes stand out from the dark
         if third < min(least + 0.125, 0.35) and not is_night:  # a third of it is their paper
             inset = inset_of(ink > third + 0.1)
-            is_broad = inset.max() > _BROAD
-            is_varied = is_broad and (self._has_subject or _has_many_tones(tones, inset > 2))
-            return is_varied and not _is_blurred(ink, inset)
+            is_broad = inset.max() > min(_BROAD, min(tones.shape) / 6)
+            is_varied = is_broad and (self._has_subject or has_many_tones(tones, inset > 2))
+            return is_varied and not is_blurred(ink, inset)
         # Strokes on another paper must be thin, unless that paper is even.
-        most = 0.04 * (self._doubt < 2.5) if _has_many_tones(tones, tones >= 0) else 0.6
+        most = 0.04 * (self._doubt < 2.5) if has_many_tones(tones, tones >= 0) else 0.6
         depth = self._without_border(self._depth(self._small, self.lightness > 0))
-        return self._has_subject or not (_is_strokes(depth, most) or np.ptp(tones) < 0.02)
+        if is_light and self.lightness > 0 and third > 0.35:  # it is not light on dark
+            return True
+        return self._has_subject or not (are_strokes(depth, most) or np.ptp(tones) < 0.02)
 
     def _without_border(self, depth: Array) -> Array:
         """Return the depth without a scanner's border, which bare paper parts from the marks."""
         width = min(depth.shape) // 14
         inner = depth[width:-width, width:-width]
-        is_apart = self._is_large and width and _rim(inner).max() < inner.max() / 3
+        is_apart = self._is_large and width and rim_of(inner).max() < inner.max() / 3
         return np.pad(inner, width) if is_apart else depth
 
     @cached_property
@@ -225,11 +284,11 @@ class Page:
         small, tones = self._thumbnail, grey(self._thumbnail)
         if min(tones.shape) < SMALLEST_SCAN:
             return False
-        if small.max() < 0.3 and np.median(tones) > 0.03 and _spread(tones, 0.7) > 0:
+        if small.max() < 0.3 and np.median(tones) > 0.03 and spread(tones, 0.7) > 0:
             return True
         rim = np.pad(np.zeros(np.subtract(tones.shape, 2), bool), 1, constant_values=True)
         has_bars = (tones[rim] < 0.01).mean() > 0.4
-        steps = 2 * tones if has_bars else abs(small - _slope(small, rim)).max(axis=2)
+        steps = 2 * tones if has_bars else abs(small - best_slope(small, rim)).max(axis=2)
         subject = scipy.ndimage.median_filter(steps, 3) > 0.04
         inset = inset_of(subject)
         is_doubtful = self._doubt > (2 if has_bars and not self.is_coloured else 0.7)
@@ -242,13 +301,13 @@ class Page:
         if has_bars and subject[box].mean() > 0.95 and not (is_page and tones[inner].mean() > 0.55):
             step = len(self.picture) / len(small)
             box = tuple(slice(int(it.start * step), int(it.stop * step)) for it in box)
-            return _spread(tones[inner], 0.7) > 0 and Page(self.picture[box])._doubt >= 1
+            return spread(tones[inner], 0.7) > 0 and Page(self.picture[box])._doubt >= 1
         most = 50 if has_bars and not self.is_coloured else 95
         is_soft = np.percentile(steps[subject & (inset < 3)], most) < 0.4 * steps.max()
         noise = abs(tones - scipy.ndimage.median_filter(tones, 3))
         is_grainy = np.median(noise[inner]) > 3 * np.median(noise[rim]) + 0.001  # as stars are
-        is_varied = not is_page and (is_grainy or _has_many_tones(tones, inner))
-        return is_varied and not (is_soft and _is_blurred(steps, inset))
+        is_varied = not is_page and (is_grainy or has_many_tones(tones, inner))
+        return is_varied and not (is_soft and is_blurred(steps, inset))
 
     @cached_property
     def _doubt(self) -> float:
@@ -257,10 +316,12 @@ class Page:
         if has_two_tones(grey(self.picture)) or self._contrast_mix is not None:
             return 0
         if side < SMALLEST_SCAN:
-            return 0 if _is_small_drawing(grey(small)) else 1
+            return 0 if is_small_drawing(grey(small)) else 1
+        if self._cell_colour is not None:
+            return 0
         if self._has_white_margin and len(block := self._block):  # drawn if much of one tone
             return 1.6 * float((abs(block - np.median(block)) > 0.05).mean())
-        if self._is_cut_close:
+        if self._is_cut_close or self._ruling:
             return 0
         depth = self._depth(small, is_light := self.lightness > 0)
         grain, pen = _grain_and_pen(inner := self._without_border(depth), depth[self.sheet])
@@ -269,19 +330,19 @@ class Page:
         share = (inner - grain) / (pen - grain)
         faint = share > 0.2
         is_still = scipy.ndimage.morphological_gradient(small, (3, 3, 1)).max(axis=2) < 0.004
-        detail = scipy.ndimage.binary_erosion(faint & ~is_still, _AROUND, 2).sum() / faint.sum()
-        is_flat = is_still[self.sheet].mean() > 0.5 and _spread(grey(small), 0.5) < 0.005
-        if is_flat and detail < 0.2 and _rim(faint).mean() < 0.2:
+        detail = scipy.ndimage.binary_erosion(faint & ~is_still, AROUND, 2).sum() / faint.sum()
+        is_flat = is_still[self.sheet].mean() > 0.5 and spread(grey(small), 0.5) < 0.005
+        if is_flat and detail < 0.2 and rim_of(faint).mean() < 0.2:
             return 0  # a program drew it on a flat ground
         wide = scipy.ndimage.binary_opening(faint, np.ones((2, 2)))  # which ruled lines are not
-        core = scipy.ndimage.uniform_filter(share)[scipy.ndimage.binary_erosion(faint, _AROUND, 3)]
-        edge = share[self.sheet & ~scipy.ndimage.binary_erosion(self.sheet)]
+        core = scipy.ndimage.uniform_filter(share)[scipy.ndimage.binary_erosion(faint, AROUND, 3)]
+        edge = share[outline_of(self.sheet)]
         # A pen presses unevenly, so the depth of lines counts for less than that of shapes.
         strictness = 1 if core.size or (edge > 0.5).any() else 0.3
         pale = (wide & (scipy.ndimage.maximum_filter(share, 5) < 0.75))[faint].mean()
-        unevenness = (small - _slope(small, ~faint))[~faint].std()
+        unevenness = (small - best_slope(small, ~faint))[~faint].std()
         at_edge = ((edge > 0.5) & (edge < 2)).mean()
-        is_strokes = _is_strokes(inner)
+        is_strokes = are_strokes(inner)
         is_crisp = pen > 0.1 + 5 * grain and pale < 0.02 and is_strokes
         doubts = (  # each reaches 1 where it alone shows a photograph
             strictness * 6 * pale,
@@ -300,6 +361,9 @@ class Page:
 
         They stay in greys on pure white or black, in a photograph, and where no paper shows.
         """
+        if not is_light and (colour := self._cell_colour) is not None:
+            share = (1 - self.picture[..., colour.argmin()]) / (1 - colour.min())
+            return ((share - 0.2) / 0.6).clip(0, 1)
         tones, small = (grey(it if is_light else 1 - it) for it in (self.picture, self._small))
         is_pure = (small < (0.1 if is_light else 0.015)).mean() > 0.3
         is_strong = not self.is_coloured and (keeps_faint or tones.max() > 0.6)
@@ -307,7 +371,10 @@ class Page:
         mix, is_tiny = self._contrast_mix, min(tones.shape) < SMALLEST_DRAWING
         if mix is None and (is_clean or is_tiny or self._doubt > (1 if len(self._block) else 5)):
             return None
-        is_full = (mix is not None or self._is_cut_close) and self._flat_paper is None
+        is_unsure = self._is_cut_close and not self.lightness  # its rim may be ink, and no paper
+        is_full = is_unsure or (
+            (mix is not None or self._is_cut_close) and self._flat_paper is None
+        )
         if len(self._block) or (is_full and self.sheet.all()):
             # Too little paper shows to measure against, so the tones are only stretched.
             tones = tones if mix is None else (self.picture if is_light else 1 - self.picture) @ mix
@@ -315,15 +382,29 @@ class Page:
             return ((tones - low) / max(high - low, 0.1)).clip(0, 1).astype(np.float32)
         depth = self._depth(self.picture, is_light)
         grain, pen = _grain_and_pen(self._without_border(depth), depth)
+        if ruling := self._ruling * (not is_light):
+            pen = np.median(depth[depth > max(ruling, 0.8 * pen)])
         is_unclear = pen < 2.5 * grain or np.ptp(self._small, axis=(0, 1)).max() < 0.25
         if pen < 1.3 * grain + 0.02 or (is_unclear and not self.is_drawing):
             return None
-        floor = max(grain, 0.15 * pen)
+        floor = max(grain, 0.15 * pen, ruling - 0.3 * (pen - ruling))
         marks = (depth - floor) / (pen - floor)
         if self._flat_paper is not None and self.sheet.all():  # so a pale stroke is no grain
             plain = abs(grey(self.picture - self._flat_paper))
             marks = np.maximum(marks, plain * (plain > grain + 0.04))
+        elif self.is_coloured and not is_light:
+            marks = np.maximum(marks, resized(self._fills()[..., None], marks.shape)[..., 0])
         return marks.clip(0, 1).astype(np.float32)
+
+    def _fills(self) -> Array:
+        """Return a grey for each coloured area within the sheet, however bright it is."""
+        shares = (self._small + 0.05) / (np.percentile(self._small[self.sheet], 80, 0) + 0.05)
+        tint = scipy.ndimage.grey_opening(np.ptp(shares, axis=2) / shares.max(axis=2), 3)
+        is_fill = tint > 0.18
+        is_surround = scipy.ndimage.binary_propagation(
+            outline_of(self.sheet) & is_fill, mask=is_fill
+        )
+        return np.minimum(tint, 0.4) * (is_fill & ~is_surround)
 
     def faint_marks(self) -> Array:
         """Return the marks from 0 (paper) to 1 (pen), however faint, grainy or doubtful."""
@@ -331,71 +412,6 @@ class Page:
         grain, pen = _grain_and_pen(self._without_border(depth), depth)
         floor = np.clip(grain, 0.15 * pen, 0.5 * pen)
         return ((depth - floor) / max(pen - floor, 0.01)).clip(0, 1)
-
-
-def grey(picture: Array) -> Array:
-    return picture[..., 0] if picture.shape[2] == 1 else picture @ LUMINANCE
-
-
-def has_two_tones(values: Array) -> bool:
-    return bool(((values == values.min()) | (values == values.max())).all())
-
-
-def _is_small_drawing(tones: Array) -> bool:
-    """Return whether a picture is one long mark, on black, on white or within a plain ground."""
-    if len(tones) < SMALLEST_DRAWING and np.percentile(tones, 30) == tones.min() < 0.2:
-        return True  # on any dark ground, and however dim, as with levels up to 16
-    ground = max((0, 1), key=lambda it: (abs(tones - it) < 0.04).sum())
-    is_pure = (abs(tones - ground) < 0.04).mean() > 0.3 and np.ptp(tones) > 0.45
-    steps = abs(tones - (ground if is_pure else np.median(_rim(tones))))
-    is_framed = (_rim(steps) < 0.15 * steps.max()).mean() > 0.95 and steps.max() > 0.25
-    pieces, count = scipy.ndimage.label(steps > 0.35 * steps.max(), _AROUND)
-    return bool((is_pure or is_framed) and count <= 3 and (pieces > 0).any(axis=1).mean() > 0.4)
-
-
-def _is_dithered(tones: Array) -> bool:
-    """Return whether a picture of two tones shows greys as scattered dots."""
-    return has_two_tones(tones) and scipy.ndimage.label(tones > tones.min())[1] > 2 * max(
-        tones.shape
-    )
-
-
-def _slope(picture: Array, mask: Array) -> Array:
-    """Return the evenly sloping picture that best fits the masked pixels."""
-    places = np.dstack([*np.indices(mask.shape), np.ones(mask.shape)])
-    return places @ np.linalg.lstsq(places[mask], picture[mask])[0]
-
-
-def _spread(tones: Array, share: float) -> float:
-    """Return the narrowest range that holds a share of the tones."""
-    ordered, count = np.sort(tones, None), int(share * tones.size)
-    return float((ordered[count:] - ordered[: tones.size - count]).min())
-
-
-def _has_many_tones(tones: Array, region: Array) -> bool:
-    """Return whether no one tone fills a third of a region, even allowing for noise."""
-    smooth = scipy.ndimage.median_filter(tones, 3)[region]
-    is_blocky = (scipy.ndimage.morphological_gradient(tones, 3)[region] == 0).mean() > 0.5
-    noise = np.median(abs(tones[region] - smooth))
-    return bool(_spread(smooth, 1 / 3) > max(0.01, noise) and not is_blocky)
-
-
-def _is_strokes(depth: Array, most: float = 0.6) -> bool:
-    """Return whether the marks are mostly long and thin, and cover at most a share of the paper."""
-    depth = scipy.ndimage.gaussian_filter(depth, 0.7)
-    low, high = np.percentile(depth, [20, 99.9])
-    is_mark = depth > low + 0.45 * (high - low)
-    pieces, count = scipy.ndimage.label(is_mark, _AROUND)
-    areas, radii = np.bincount(pieces.ravel())[1:], np.zeros(count + 1)
-    np.maximum.at(radii, pieces, inset_of(is_mark))
-    is_thin = areas > 8 * radii[1:].clip(1.3) ** 2
-    return bool(0.7 * areas.sum() < areas[is_thin].sum() < most * depth.size)
-
-
-def _is_blurred(depth: Array, inset: Array) -> bool:
-    """Return whether marks deepen steadily from their outline, as blurred ones do."""
-    likeness = np.corrcoef(inset[inset > 0], depth[inset > 0])[0, 1]
-    return bool(likeness > (0.5 if _is_strokes(depth) else 0.8))
 
 
 def _without_edge_strokes(paper: Array, tones: Array) -> Array:
@@ -409,10 +425,10 @@ def _without_edge_strokes(paper: Array, tones: Array) -> Array:
     is_lit = scipy.ndimage.binary_propagation(is_open & is_smooth, mask=is_smooth)
     if not is_lit.any():
         return paper
-    filled = np.maximum(paper, scipy.ndimage.minimum_filter(_filled(paper, is_lit), 7))
+    filled = np.maximum(paper, scipy.ndimage.minimum_filter(filled_from(paper, is_lit), 7))
     at_edge, depth = paper < 0.9 * filled, paper - tones
     is_mark = depth > max(depth.max() / 2, 0.05)
-    apart = is_mark & ~scipy.ndimage.binary_propagation(at_edge, _AROUND, is_mark | at_edge)
+    apart = is_mark & ~scipy.ndimage.binary_propagation(at_edge, AROUND, is_mark | at_edge)
     is_desk = apart.sum() > reach and inset_of(at_edge).max() > 2 * inset_of(apart).max()
     return paper if is_desk else filled
 
@@ -432,19 +448,19 @@ def _grain_and_pen(depth: Array, sample: Array) -> tuple[float, float]:
 
 def _without_specks(depth: Array, level: float) -> Array:
     """Return the depth with 0 wherever it passes `level`, if that is only specks or margin."""
-    boxes = scipy.ndimage.find_objects(scipy.ndimage.label(depth > level, _AROUND)[0])
+    boxes = scipy.ndimage.find_objects(scipy.ndimage.label(depth > level, AROUND)[0])
     longest = max(it.stop - it.start for box in boxes for it in box)
     rest = depth * ~scipy.ndimage.binary_dilation(depth > level, iterations=2)
     middle = depth[tuple(slice(side // 4, -side // 4) for side in depth.shape)]
-    is_in_margin = middle.max() <= level and _rim(rest > level / 3).mean() < 0.01  # and unruled
+    is_in_margin = middle.max() <= level and rim_of(rest > level / 3).mean() < 0.01  # and unruled
     return rest if longest < max(depth.shape) / 7 or is_in_margin else depth
 
 
 def _page_on_desk(small: Array) -> Array | None:
     """Return a mask of the four-sided page that lies within a smooth surround, if any."""
     relief = scipy.ndimage.morphological_gradient(small, (3, 3, 1)).max(axis=2)
-    zones, _ = scipy.ndimage.label(relief < 0.03 + 1.5 * np.percentile(_rim(relief), 75))
-    outside = np.isin(zones, _rim(zones)) & (zones > 0)
+    zones, _ = scipy.ndimage.label(relief < 0.03 + 1.5 * np.percentile(rim_of(relief), 75))
+    outside = np.isin(zones, rim_of(zones)) & (zones > 0)
     pieces, _ = scipy.ndimage.label(scipy.ndimage.binary_opening(~outside, np.ones((13, 13))))
     sizes = np.bincount(pieces.ravel())[1:]
     if sizes.max(initial=0) < max(0.15 * pieces.size, 0.65 * (~outside).sum()):
@@ -462,34 +478,9 @@ def _page_on_desk(small: Array) -> Array | None:
         return None
     darkest, lightest = np.percentile(small[sheet & (inset < 5)], [2, 98], axis=0)
     # The holes of a square letter have the surround's colour, and are as thick as its strokes.
-    surround = _filled(small, inset < max(-1.5, inset.min() + 0.5))
+    surround = filled_from(small, inset < max(-1.5, inset.min() + 0.5))
     holes = sheet & (abs(small - surround).max(axis=2) < 0.05 + np.median(relief) / 2)
     is_paper = inset_of(sheet & ~holes).max() > 1.5 * inset_of(holes).max()
     # Within a white margin, what is dark or has white marks is a plot or a tile.
-    is_plot = np.median(_rim(small)) > 0.96 and (darkest.min() < 0.6 or holes.mean() > 0.02)
+    is_plot = np.median(rim_of(small)) > 0.96 and (darkest.min() < 0.6 or holes.mean() > 0.02)
     return sheet if is_paper and not is_plot and (darkest > 0.4 * lightest).all() else None
-
-
-def _filled(picture: Array, known: Array) -> Array:
-    """Return the picture with each pixel outside a mask copied from the nearest one inside."""
-    if known.all():
-        return picture
-    return picture[tuple(scipy.ndimage.distance_transform_edt(~known, None, False, True))]
-
-
-def _resized(picture: Array, shape: tuple[int, ...]) -> Array:
-    if picture.shape[:2] == shape:
-        return picture
-    how = Image.Resampling.BOX if shape[0] < len(picture) else Image.Resampling.BILINEAR
-    bands = (Image.fromarray(it.astype(np.float32)) for it in np.moveaxis(picture, 2, 0))
-    return np.dstack([np.asarray(it.resize((shape[1], shape[0]), how)) for it in bands])
-
-
-def _rim(values: Array, inset: int = 0) -> Array:
-    values = values[inset : len(values) - inset, inset : values.shape[1] - inset]
-    return np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]])
-
-
-def inset_of(region: Array) -> Array:
-    """Return how far each pixel lies inside a region."""
-    return scipy.ndimage.distance_transform_edt(np.pad(region, 1))[1:-1, 1:-1]

@@ -26,7 +26,7 @@ from bamstudio.patterns.formats.source import Parsed, ReadOptions, ReadSet, Sour
 from bamstudio.patterns.guessing import are_letters_abreast, refuse_single_units, refuse_unlikely
 from bamstudio.patterns.label_files import with_label_files
 from bamstudio.patterns.pairing import in_order_of
-from bamstudio.patterns.paper import SMALLEST_DRAWING
+from bamstudio.patterns.regions import SMALLEST_DRAWING
 from bamstudio.patterns.sets import PatternSet, Scale, check_titles
 
 Origin = tuple[Path, ...] | str | bytes  # files and folders, pasted text, or a pasted picture

@@ -23,8 +23,8 @@ from bamstudio.patterns.formats.sizing import scaled
 from bamstudio.patterns.formats.source import Choice, ReadError, printable
 from bamstudio.patterns.guessing import Reading, other_readings
 from bamstudio.patterns.pairing import PAIRINGS, pair_up
-from bamstudio.patterns.paper import SMALLEST_DRAWING
 from bamstudio.patterns.reading import Origin, ReadOptions, ReadSet, find_patterns, find_y_patterns
+from bamstudio.patterns.regions import SMALLEST_DRAWING
 from bamstudio.patterns.sets import PatternSet, Scale
 from bamstudio.patterns.thinning import fit_to_grid
 from bamstudio.project.cases import brought_back, own_work

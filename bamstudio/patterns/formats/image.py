@@ -95,7 +95,8 @@ def frames(image: Image.Image, source: Source) -> Iterator[Image.Image]:
     for index in range(count):
         image.seek(index)
         if image.size != size:
-            raise source.error("it differs in size from the first", f"frame {index + 1}")
+            cause = "it differs in size from the first; save each frame in a file of its own"
+            raise source.error(cause, f"frame {index + 1}")
         yield image
 
 

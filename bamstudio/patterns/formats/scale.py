@@ -16,7 +16,8 @@ from bamstudio.core.errors import MAX_CELLS, MAX_UNITS, InputError, shape_text
 from bamstudio.patterns.formats import image, tones
 from bamstudio.patterns.formats.sizing import OFFERED_SIDE, scaled
 from bamstudio.patterns.formats.source import Parsed, Source
-from bamstudio.patterns.paper import Page, grey, has_two_tones
+from bamstudio.patterns.paper import Page
+from bamstudio.patterns.regions import grey, has_two_tones
 from bamstudio.patterns.sets import Scale
 
 _OUT_OF_RANGE = (

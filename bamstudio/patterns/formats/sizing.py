@@ -10,7 +10,7 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.errors import MAX_UNITS, NeedsSize, check_size, shape_text
 from bamstudio.patterns.formats.looks import smoothness
 from bamstudio.patterns.formats.source import Parsed, Source
-from bamstudio.patterns.paper import LUMINANCE
+from bamstudio.patterns.regions import LUMINANCE
 
 OFFERED_SIDE = 64
 

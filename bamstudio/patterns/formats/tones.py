@@ -6,7 +6,8 @@ from PIL import Image, ImageOps
 from bamstudio.core.arrays import Array
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.formats.source import Source
-from bamstudio.patterns.paper import Page, grey, has_two_tones, inset_of
+from bamstudio.patterns.paper import Page
+from bamstudio.patterns.regions import grey, has_two_tones, inset_of
 from bamstudio.patterns.sets import Kind
 
 Span = tuple[float, float]  # the levels of black and of white

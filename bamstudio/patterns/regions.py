@@ -1,0 +1,115 @@
+"""Measures of the tones and regions of a picture, from which `paper` judges it."""
+
+import numpy as np
+import scipy  # which loads its subpackages on first use, so that reading a table need not wait
+from PIL import Image
+
+from bamstudio.core.arrays import Array
+
+LUMINANCE = np.array([0.299, 0.587, 0.114], np.float32)
+SMALLEST_DRAWING = 10  # smaller letters touch their edges, and show too little paper to measure
+AROUND = np.ones((3, 3), bool)
+
+
+def grey(picture: Array) -> Array:
+    return picture[..., 0] if picture.shape[2] == 1 else picture @ LUMINANCE
+
+
+def has_two_tones(values: Array) -> bool:
+    return bool(((values == values.min()) | (values == values.max())).all())
+
+
+def is_small_drawing(tones: Array) -> bool:
+    """Return whether a picture is one long mark, on black, on white or within a plain ground."""
+    if len(tones) < SMALLEST_DRAWING and np.percentile(tones, 30) == tones.min() < 0.2:
+        return True  # on any dark ground, and however dim, as with levels up to 16
+    ground = max((0, 1), key=lambda it: (abs(tones - it) < 0.04).sum())
+    is_pure = (abs(tones - ground) < 0.04).mean() > 0.3 and np.ptp(tones) > 0.45
+    steps = abs(tones - (ground if is_pure else np.median(rim_of(tones))))
+    is_framed = (rim_of(steps) < 0.15 * steps.max()).mean() > 0.95 and steps.max() > 0.25
+    pieces, count = scipy.ndimage.label(steps > 0.35 * steps.max(), AROUND)
+    return bool((is_pure or is_framed) and count <= 3 and (pieces > 0).any(axis=1).mean() > 0.4)
+
+
+def is_panes(region: Array) -> bool:
+    """Return whether a region is rectangles in a frame that is no thicker than they are."""
+    panes = [region[it] for it in scipy.ndimage.find_objects(scipy.ndimage.label(region)[0])]
+    (box,) = scipy.ndimage.find_objects(1 * region)
+    frame = [max(it.start, side - it.stop) for it, side in zip(box, region.shape, strict=True)]
+    is_close = (frame < 1.25 * np.min([it.shape for it in panes], axis=0)).all()
+    is_full = region[box].mean() > 0.6 and region.sum() > 0.95 * sum(it.size for it in panes)
+    return bool(is_close and is_full)
+
+
+def is_dithered(tones: Array) -> bool:
+    """Return whether a picture of two tones shows greys as scattered dots."""
+    return has_two_tones(tones) and scipy.ndimage.label(tones > tones.min())[1] > 2 * max(
+        tones.shape
+    )
+
+
+def best_slope(picture: Array, mask: Array) -> Array:
+    """Return the evenly sloping picture that best fits the masked pixels."""
+    places = np.dstack([*np.indices(mask.shape), np.ones(mask.shape)])
+    return places @ np.linalg.lstsq(places[mask], picture[mask])[0]
+
+
+def spread(tones: Array, share: float) -> float:
+    """Return the narrowest range that holds a share of the tones."""
+    ordered, count = np.sort(tones, None), int(share * tones.size)
+    return float((ordered[count:] - ordered[: tones.size - count]).min())
+
+
+def has_many_tones(tones: Array, region: Array) -> bool:
+    """Return whether no one tone fills a third of a region, even allowing for noise."""
+    smooth = scipy.ndimage.median_filter(tones, 3)[region]
+    is_blocky = (scipy.ndimage.morphological_gradient(tones, 3)[region] == 0).mean() > 0.5
+    noise = np.median(abs(tones[region] - smooth))
+    return bool(spread(smooth, 1 / 3) > max(0.01, noise) and not is_blocky)
+
+
+def are_strokes(depth: Array, most: float = 0.6) -> bool:
+    """Return whether the marks are mostly long and thin, and cover at most a share of the paper."""
+    depth = scipy.ndimage.gaussian_filter(depth, 0.7)
+    low, high = np.percentile(depth, [20, 99.9])
+    is_mark = depth > low + 0.45 * (high - low)
+    pieces, count = scipy.ndimage.label(is_mark, AROUND)
+    areas, radii = np.bincount(pieces.ravel())[1:], np.zeros(count + 1)
+    np.maximum.at(radii, pieces, inset_of(is_mark))
+    is_thin = areas > 8 * radii[1:].clip(1.3) ** 2
+    return bool(0.7 * areas.sum() < areas[is_thin].sum() < most * depth.size)
+
+
+def is_blurred(depth: Array, inset: Array) -> bool:
+    """Return whether marks deepen steadily from their outline, as blurred ones do."""
+    likeness = np.corrcoef(inset[inset > 0], depth[inset > 0])[0, 1]
+    return bool(likeness > (0.5 if are_strokes(depth) else 0.8))
+
+
+def filled_from(picture: Array, known: Array) -> Array:
+    """Return the picture with each pixel outside a mask copied from the nearest one inside."""
+    if known.all():
+        return picture
+    return picture[tuple(scipy.ndimage.distance_transform_edt(~known, None, False, True))]
+
+
+def resized(picture: Array, shape: tuple[int, ...]) -> Array:
+    if picture.shape[:2] == shape:
+        return picture
+    how = Image.Resampling.BOX if shape[0] < len(picture) else Image.Resampling.BILINEAR
+    bands = (Image.fromarray(it.astype(np.float32)) for it in np.moveaxis(picture, 2, 0))
+    return np.dstack([np.asarray(it.resize((shape[1], shape[0]), how)) for it in bands])
+
+
+def rim_of(values: Array, inset: int = 0) -> Array:
+    values = values[inset : len(values) - inset, inset : values.shape[1] - inset]
+    return np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]])
+
+
+def outline_of(region: Array) -> Array:
+    return region & ~scipy.ndimage.binary_erosion(region)
+
+
+def inset_of(region: Array) -> Array:
+    """Return how far each pixel lies inside a region."""
+    return scipy.ndimage.distance_transform_edt(np.pad(region, 1))[1:-1, 1:-1]
