@@ -33,11 +33,12 @@ def is_small_drawing(tones: Array) -> bool:
 
 def is_panes(region: Array) -> bool:
     """Return whether a region is rectangles in a frame that is no thicker than they are."""
+    region = scipy.ndimage.grey_closing(region, min(region.shape) // 40 + 1)  # over ruled lines
     panes = [region[it] for it in scipy.ndimage.find_objects(scipy.ndimage.label(region)[0])]
     (box,) = scipy.ndimage.find_objects(1 * region)
     frame = [max(it.start, side - it.stop) for it, side in zip(box, region.shape, strict=True)]
     is_close = (frame < 1.25 * np.min([it.shape for it in panes], axis=0)).all()
-    is_full = region[box].mean() > 0.6 and region.sum() > 0.95 * sum(it.size for it in panes)
+    is_full = region[box].mean() > 0.6 and region.sum() > 0.88 * sum(it.size for it in panes)
     return bool(is_close and is_full)
 
 
