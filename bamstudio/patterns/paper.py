@@ -128,7 +128,8 @@ class Page:
         if not (is_bare and 0 < len(filled) < 0.97 * (~is_edge).sum()):
             return None
         colour: Array = np.median(filled, axis=0)
-        is_even = (np.percentile(abs(filled - colour).max(axis=1), [90, 99.8]) < [0.08, 0.25]).all()
+        is_even = np.percentile(abs(filled - colour).max(axis=1), 90) < 0.08
+        is_even &= np.percentile((colour - filled).mean(axis=1), 99.8) < 0.12  # no darker cell
         return colour if is_even and colour.min() < 0.85 and colour.max() > 0.3 else None
 
     @cached_property

@@ -33,7 +33,7 @@ def is_small_drawing(tones: Array) -> bool:
 
 def is_panes(region: Array) -> bool:
     """Return whether a region is rectangles in a frame that is no thicker than they are."""
-    region = scipy.ndimage.grey_closing(region, min(region.shape) // 40 + 1)  # over ruled lines
+    region = scipy.ndimage.grey_closing(region, min(region.shape) // 25 + 1)  # over ruled lines
     panes = [region[it] for it in scipy.ndimage.find_objects(scipy.ndimage.label(region)[0])]
     (box,) = scipy.ndimage.find_objects(1 * region)
     frame = [max(it.start, side - it.stop) for it, side in zip(box, region.shape, strict=True)]

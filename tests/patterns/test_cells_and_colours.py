@@ -63,6 +63,11 @@ def test_a_dark_letter_that_fills_its_edges_is_ink_alone(tmp_path, rows, line, e
     assert np.array_equal(found > 0, cells(rows))
 
 
+def test_a_dark_ring_with_thick_lines_is_ink_alone(tmp_path):
+    picture = grid(RING, line="black", side=10).resize((153, 213), Image.Resampling.NEAREST)
+    assert np.array_equal(read(picture, tmp_path / "a.jpg", rows=7, columns=5) > 0, cells(RING))
+
+
 def test_a_light_bar_on_a_wide_dark_ground_is_still_ink():
     bar = np.pad(np.ones((60, 10), bool), [(20,), (45,)])
     assert np.array_equal(read_pasted(picture_bytes(bar * 255)).values[0] > 0, bar)
