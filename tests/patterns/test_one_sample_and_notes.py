@@ -61,6 +61,14 @@ def test_named_groups_of_columns_may_be_grids(tmp_path, ending):
     assert len(bs.read_patterns(path, layout="rows")) == 8
 
 
+def test_named_grey_grids_may_be_stacked_by_pandas(tmp_path):
+    pd.concat(map(pd.DataFrame, GREYS), keys=list("ABC")).to_csv(path := tmp_path / "a.csv")
+    with pytest.raises(bs.InputError, match="give rows=8, columns=8"):
+        bs.read_patterns(path)
+    found = bs.read_patterns(path, rows=8, columns=8)
+    assert np.allclose(found.values, GREYS / 8 - 1) and found.names == ("A", "B", "C")
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -85,6 +93,11 @@ def test_a_sign_may_stand_apart_if_others_do(read):
         ("x1 = [1 -1 1]\nx2 = [-1 1 1]\nW = [0 -1 0; -1 0 0; 0 0 0]\n", "leave out any weights"),
         ("name,a,b,c\nP,1,1,1\nQ\nR,1,0,1\n", "fill them with 0"),
         ("1 0 1 → 1 0\n0 1 1 → 0 1\n", "read_pairs"),
+        ("0,1,2,3\n1,2,1,2\n2,2,1,1\n", "give “maximum”"),
+        (",0,1,2,3\n0,1,2,1,2\n1,2,2,1,1\n2,1,1,1,2\n", "give “maximum”"),
+        ("1/2 1 0 1\n1/4 0 1 1\n", "“1/2” is not a plain number"),
+        ("1,0,50%\n0,1,25%\n", "“50%” is not a plain number"),
+        (",cat,dog\nu1,1,0\nu2,0,1\nu3,1,1\n", "a pattern in each column"),
         ("<table>\n<tr><td>1</td><td>0</td></tr>\n</table>\n", "save the values as CSV"),
         ("structure(c(1, 0, 1, 1, 0, 0), dim = 2:3)\n", "save the values as CSV"),
     ],

@@ -155,6 +155,7 @@ def _refuse_turned(
     is_turned |= len(own) > 1 and all(UNIT_TITLE.fullmatch(it.lower()) for it in own)
     if not "".join(titles).isdigit():  # “Neuron, 1, 2, 3” titles the columns instead
         is_turned |= corner.rstrip("s #.") in ("neuron", "unit", "node", "pixel", "bit", "feature")
+    is_turned |= len(own) > len(titles) and all(re.fullmatch(r"u\d+", it) for it in own)
     if len(own) > 2 and all(re.fullmatch(r"V\d+", it) for it in own):  # as R titles columns
         is_turned |= not all(re.fullmatch(r"[ux]\d+", it) for it in titles)
     if is_turned and titles and not UNIT_TITLE.fullmatch(titles[0]):
@@ -214,7 +215,8 @@ def _roles_by_words(numbers: Array, rows: list[Row], titles: list[str], source: 
     for at, title in enumerate(titles):
         own = numbers[:, at]
         if title in ("", "inf") and (at or titles[1:2] != ["0"]) and TEXT not in own:
-            is_index = at < start and own.min() >= 0 and len(set(own)) == len(own)
+            is_index = at < start and own.min() >= 0
+            is_index = is_index and (len(set(own)) == len(own) or _counts_afresh(own))
             if not is_index and own.max() <= _top(np.delete(numbers, at, 1)):
                 cause = "this column's title is missing; give it one like the others, or “label”"
                 raise source.error(cause, rows[0].place(at))
@@ -280,6 +282,9 @@ def _top(numbers: Array) -> float:
 
 def _refuse_caught_values(cells: list[str], end: int, source: Source) -> None:
     """Raise ReadError if every name ends in a value, or every label starts with one."""
+    if all(re.fullmatch(r"[-+−]?(\d+/\d+|[\d.,]+ ?%)", it.strip()) for it in cells):
+        cause = f"{quoted(cells[0])} is not a plain number; write it as a decimal, such as 0.5"
+        raise source.error(f"{cause}, or if this is no unit, {_ADVICE}")
     stems = {re.sub(" [01]$", "", it) for it in cells}  # “A 0” and “A 1” need their numbers
     is_numbered = len(stems) < len(set(cells)) and all(re.search(r"\w", it) for it in stems)
     is_numbered |= all(_PATTERN_TITLE.fullmatch(it.lower()) for it in cells)

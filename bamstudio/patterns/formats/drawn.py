@@ -47,8 +47,8 @@ def drawn_rows(lines: list[str], source: Source) -> tuple[list[Row], str] | None
     if has_paper and "x" in crosses and "X" in crosses:  # both are ink
         lines = [it.upper() if _OF_X.fullmatch(it) else it for it in lines]
         plain = [it.upper() if _OF_X.fullmatch(it) else it for it in plain]
-    if not (symbols := _symbols(plain)):
-        return None
+    if not (symbols := _symbols(plain)) or (separator and all(map(str.isdigit, symbols))):
+        return None  # digits between separators are a table's numbers
     ink, paper = symbols
     levels = {ink: 1.0, paper: -1.0, "?": np.nan}
     allowed, texts = {*levels, " "}, [_plain(line, separator) for line in lines]
