@@ -69,6 +69,19 @@ def test_named_grey_grids_may_be_stacked_by_pandas(tmp_path):
     assert np.allclose(found.values, GREYS / 8 - 1) and found.names == ("A", "B", "C")
 
 
+def test_the_row_numbers_of_many_small_grids_are_no_classes(tmp_path):
+    grids = np.random.default_rng(0).integers(0, 2, (5, 3, 3))
+    pd.concat(map(pd.DataFrame, grids), keys=list("ABCDE")).to_csv(path := tmp_path / "a.csv")
+    with pytest.raises(bs.InputError, match="give rows=3, columns=3"):
+        bs.read_patterns(path)
+    assert np.array_equal(bs.read_patterns(path, rows=3, columns=3).values > 0, grids)
+
+
+def test_a_column_of_sums_is_left_out_with_a_word(read):
+    with pytest.warns(UserWarning, match="“sum” was left out"):
+        assert read("id a b c Sum\n0 1 0 1 2\n1 0 0 1 1\n").values.shape == (2, 1, 3)
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -98,6 +111,9 @@ def test_a_sign_may_stand_apart_if_others_do(read):
         ("1/2 1 0 1\n1/4 0 1 1\n", "“1/2” is not a plain number"),
         ("1,0,50%\n0,1,25%\n", "“50%” is not a plain number"),
         (",cat,dog\nu1,1,0\nu2,0,1\nu3,1,1\n", "a pattern in each column"),
+        ("0,1\n1,-1\n-1,1\n1,1\n", "line 1: this row could be a header"),
+        ("   px0  px1  px2\n0    1   -1    1\n1   -1    1    1\n", "title it “id”"),
+        ("   a  b  c name label\n0  1  0  1  cat x\n1  0  1  1  dog y\n", "title it “id”"),
         ("<table>\n<tr><td>1</td><td>0</td></tr>\n</table>\n", "save the values as CSV"),
         ("structure(c(1, 0, 1, 1, 0, 0), dim = 2:3)\n", "save the values as CSV"),
     ],

@@ -21,6 +21,10 @@ from bamstudio.patterns.formats.source import Parsed, Source, quoted
 _SIZES = re.compile(r"[0-9]{1,6}(?:[\0\s,;x×]+[0-9]{1,6}){1,2}")
 # As in “% A”, “$A”, “[A]”, “A:”, “A =” and “[:, :, 1] =”.
 _NAME_MARKS = re.compile(r"^(?:% |\$)(?=.)|^\[[:, ]*(\w+)\](?: =)?$|(?<=\w) ?[:=]$")
+_HEADER_OR_VALUES = (
+    "this row could be a header or greys; delete it if it is a header, "
+    "or else put titles such as u1 above it"
+)
 _Texts = tuple[str, ...] | None
 
 
@@ -73,8 +77,11 @@ def are_data(rows: list[Row]) -> list[bool]:
 def find_header(rows: list[Row], first: int, source: Source) -> Row | None:
     """Return the row that titles the columns, if any. `first` indexes the first row of data."""
     width, below = usual_width(rows), rows[first + 1 : first + 1000]
-    if below and len(rows[first]) >= width - 1 and _counts_columns(rows[first], below, source):
-        return rows[first]
+    top = rows[first]
+    is_titled = first and len(set(rows[first - 1].cells)) == len(top) == top.values.size
+    is_titled = is_titled and not counts_up(top.values)
+    if below and len(top) >= width - 1 and not is_titled and _counts_columns(top, below, source):
+        return top
     if width == 1 and not all(it.values.size or it.joined.startswith("#") for it in below):
         return None  # the first of several names, each above a column of values
     words = KNOWN_TITLES.keys() - {"", "#"}
@@ -87,7 +94,8 @@ def find_header(rows: list[Row], first: int, source: Source) -> Row | None:
         is_numbered = re.search(r"\d\d$|..\d\d.$", ends)  # as in u1, u2, and perhaps a label
         # R and pandas leave out the title of a column of names or numbers.
         is_indexed = len(row) > 2 and is_index(np.array([it.numbers[0] for it in rows[first:][:4]]))
-        is_short = len(row) == width - 1 and (is_numbered or (is_indexed and len(below) > 2))
+        is_indexed = is_indexed and (len(below) > 2 or not {"name", "label"}.isdisjoint(row.cells))
+        is_short = len(row) == width - 1 and (is_numbered or is_indexed)
         # Two levels of an index with no titles; the second must not pass for a unit.
         is_series = all(UNIT_TITLE.fullmatch(it.lower()) for it in row.cells)
         has_levels = is_series and 2 < len(row) == width - 2 and rows[first].cells[0] not in starts
@@ -111,11 +119,13 @@ def _counts_columns(row: Row, below: list[Row], source: Source) -> bool:
         return True
     rest = np.concatenate([it.numbers for it in below[:99]])
     if numbers[-1] < 2:
-        return not (numbers[0] or words) and len(below) > 8 and are_signs(rest)
+        is_unlike = not (numbers[0] or words) and are_signs(rest)
+        if is_unlike and len(numbers) == 2 <= len(below) <= 8:
+            raise source.error(_HEADER_OR_VALUES, row.place())
+        return is_unlike and len(below) > 8
     if numbers[0] and any((it.values[1:] > 1).any() for it in below[:99]):  # pandas counts from 0
         if len(numbers) < 4:
-            cause = "this row could be a header or greys; delete it, or give it titles such as u1"
-            raise source.error(cause, row.place())
+            raise source.error(_HEADER_OR_VALUES, row.place())
         source.note("this row counts the columns, so it was taken for a header", row.place())
     return True
 

@@ -68,7 +68,11 @@ def read_columns(rows: list[Row], header: Row | None, source: Source, as_written
     numbers, titles = np.stack([row.numbers for row in rows]), []
     if header:  # R leaves out the first title
         titles = [""] * (len(rows[0]) - len(header)) + list(map(as_title, header.cells))
-        if len(rows[0]) - len(header) != 1 or not _are_names(numbers[:, 0], numbers[:, 1:]):
+        is_one_short = len(rows[0]) - len(header) == 1
+        if is_one_short and len(rows) < 3 and is_index(numbers[:, 0]):
+            cause = "it has one title too few; if the first column numbers the rows, title it “id”"
+            raise source.error(cause, header.place())
+        if not (is_one_short and _are_names(numbers[:, 0], numbers[:, 1:])):
             check_widths(rows, source, header)
     if any(set(titles) >= set(it.split()) for it in _CELL_LISTS):
         raise source.error(_ONE_CELL_A_LINE)
@@ -223,6 +227,7 @@ def _roles_by_words(numbers: Array, rows: list[Row], titles: list[str], source: 
         elif at > start and title in ("no", "row"):  # as in “yes, no”
             roles[at] = "unit"
         elif at >= max(width - 2, start + 1) and _TOTAL.fullmatch(title):
+            source.note(f"the column {quoted(title)} was left out")
             roles[at] = "note"
     for at in np.flatnonzero(is_text.all(axis=0)).tolist():
         is_margin = not titles[at] if titles else not any(rows[0].cells[:at])
@@ -255,7 +260,7 @@ def _roles_by_words(numbers: Array, rows: list[Row], titles: list[str], source: 
     if titles[:2] == ["", ""] and "label" not in roles and "blank" not in roles[:2]:
         counts = [len({row.cells[at] for row in rows}) for at in (0, 1)]
         if min(counts) < len(rows):  # the less varied level of an index
-            roles[np.argmin(counts)] = "label"
+            roles[0 if _counts_afresh(numbers[:, 1]) else np.argmin(counts)] = "label"
     if "unit" not in roles:
         raise source.error("its titles leave no column of units")
     return roles
