@@ -24,6 +24,7 @@ from bamstudio.patterns.regions import (
     inset_of,
     is_blurred,
     is_dithered,
+    is_framed_cells,
     is_panes,
     is_small_drawing,
     outline_of,
@@ -49,20 +50,20 @@ class Page:
         return min(self.picture.shape[:2]) >= 100
 
     @cached_property
-    def _thumbnail(self) -> Array:
+    def thumbnail(self) -> Array:
         step = -(-max(self.picture.shape[:2]) // _SIDE)
         return resized(self.picture, tuple(-(-it // step) for it in self.picture.shape[:2]))
 
     @cached_property
     def sheet(self) -> Array:
         """A mask of the thumbnail, which leaves out the desk around a page."""
-        found = _page_on_desk(self._thumbnail) if self._is_large else None
-        return np.ones(self._thumbnail.shape[:2], bool) if found is None else found
+        found = _page_on_desk(self.thumbnail) if self._is_large else None
+        return np.ones(self.thumbnail.shape[:2], bool) if found is None else found
 
     @cached_property
     def _small(self) -> Array:
         """The thumbnail, with the sheet's edge carried on over its surround."""
-        return filled_from(self._thumbnail, self.sheet)
+        return filled_from(self.thumbnail, self.sheet)
 
     @cached_property
     def is_coloured(self) -> bool:
@@ -110,13 +111,16 @@ class Page:
         # A bright colour must neither turn dark nor be lost against a white margin.
         lost = (tones > 0.9).mean(axis=0) * self._has_white_margin
         is_true = ((tones[:, :1] - tones > 0.3).mean(axis=0) < 0.01) & (lost < lost[0] + 0.15)
-        best = (is_true * shown.mean(axis=0)).argmax()
-        return mixes[best] if (shown[:, 0] < 0.42).mean() > 0.15 else None
+        is_true &= (tones - tones[:, :1] > 0.35).mean(axis=0) < 0.8  # nor the main colour pale
+        is_alike = shown[:, 0] < 0.42
+        if self._has_white_margin or not len(self._block):  # a red shape on black needs the mix
+            is_alike &= abs(steps @ LUMINANCE) < 0.28
+        return mixes[(is_true * shown.mean(axis=0)).argmax()] if is_alike.mean() > 0.15 else None
 
     @cached_property
     def _cell_colour(self) -> Array | None:
         """The colour of the filled cells, if the picture is a ruled grid whose others are white."""
-        small = self._thumbnail
+        small = self.thumbnail
         is_edge = scipy.ndimage.morphological_gradient(small, (3, 3, 1)).max(axis=2) > 0.1
         rows, columns = (it > 0.7 * it.max() for it in (is_edge.mean(1), is_edge.mean(0)))
         if min(scipy.ndimage.label(it)[1] for it in (rows, columns)) < 4:
@@ -187,8 +191,8 @@ class Page:
         is_sparse = side >= SMALLEST_SCAN and abs(share - on_rim) < 0.3
         if on_rim > 0.97:
             return -1 - int(is_sparse or (is_grey and share > 0.5))
-        if on_rim < 0.03 and is_panes(is_high):  # a light square, or the holes of a dark letter
-            return 0
+        if on_rim < 0.03 and (is_panes(is_high) or is_framed_cells(is_high)):
+            return 0  # a light shape, or the holes of a dark letter
         if on_rim < 0.03 and share < 0.6:
             return 1 + int(is_sparse or (is_grey and side < SMALLEST_SCAN))
         if on_rim < 0.03 and scipy.ndimage.label(~is_high)[1] == 1:
@@ -255,7 +259,7 @@ class Page:
 
     def is_photograph(self, is_light: bool) -> bool:
         """Return whether the picture keeps its tones among drawings with light or dark ink."""
-        tones = grey(self._thumbnail)
+        tones = grey(self.thumbnail)
         if min(tones.shape) < SMALLEST_SCAN or self.is_drawing:
             return False
         least, third, half = np.percentile(ink := tones if is_light else 1 - tones, [2, 35, 50])
@@ -282,7 +286,7 @@ class Page:
     @cached_property
     def _has_subject(self) -> bool:
         """Whether the picture is too dark to show paper, or has many tones on a plain backdrop."""
-        small, tones = self._thumbnail, grey(self._thumbnail)
+        small, tones = self.thumbnail, grey(self.thumbnail)
         if min(tones.shape) < SMALLEST_SCAN:
             return False
         if small.max() < 0.3 and np.median(tones) > 0.03 and spread(tones, 0.7) > 0:
@@ -385,6 +389,8 @@ class Page:
         grain, pen = _grain_and_pen(self._without_border(depth), depth)
         if ruling := self._ruling * (not is_light):
             pen = np.median(depth[depth > max(ruling, 0.8 * pen)])
+        elif self._flat_paper is not None:  # wide shapes of several tones must stay apart
+            pen = max(pen, scipy.ndimage.minimum_filter(depth, max(depth.shape) // 20 + 3).max())
         is_unclear = pen < 2.5 * grain or np.ptp(self._small, axis=(0, 1)).max() < 0.25
         if pen < 1.3 * grain + 0.02 or (is_unclear and not self.is_drawing):
             return None
@@ -392,7 +398,7 @@ class Page:
         marks = (depth - floor) / (pen - floor)
         if self._flat_paper is not None and self.sheet.all():  # so a pale stroke is no grain
             plain = abs(grey(self.picture - self._flat_paper))
-            marks = np.maximum(marks, plain * (plain > grain + 0.04))
+            marks = np.maximum(marks, plain * (plain > min(grain, 0.02) + 0.04))
         elif self.is_coloured and not is_light:
             marks = np.maximum(marks, resized(self._fills()[..., None], marks.shape)[..., 0])
         return marks.clip(0, 1).astype(np.float32)
@@ -482,6 +488,7 @@ def _page_on_desk(small: Array) -> Array | None:
     surround = filled_from(small, inset < max(-1.5, inset.min() + 0.5))
     holes = sheet & (abs(small - surround).max(axis=2) < 0.05 + np.median(relief) / 2)
     is_paper = inset_of(sheet & ~holes).max() > 1.5 * inset_of(holes).max()
+    is_paper &= inset_of(holes).max() < 5 or are_strokes(1.0 * holes)  # unlike a dot in a ring
     # Within a white margin, what is dark or has white marks is a plot or a tile.
     is_plot = np.median(rim_of(small)) > 0.96 and (darkest.min() < 0.6 or holes.mean() > 0.02)
     return sheet if is_paper and not is_plot and (darkest > 0.4 * lightest).all() else None

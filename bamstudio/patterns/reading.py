@@ -337,6 +337,8 @@ def _fit_and_name(found: Parsed, source: Source) -> Parsed:
         is_lost = options.binarise and found.values.max() > -1
         is_only_faint = values.max() - np.median(values) > max(0.15, np.ptp(found.values) / 2)
         if is_lost or (values.shape != found.values.shape and not is_only_faint):
+            if np.ptp(np.percentile(found.values, [0, 99.9])) < 0.3 and found.values.max() < 0:
+                raise source.error("it is blank, or has no ink that can be told from its paper")
             raise source.error("no ink is left in it; check the picture, the size and the ink")
     labels = found.labels or ((printable(source.label),) * count if source.label else None)
     stem = _stem(source)

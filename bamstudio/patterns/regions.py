@@ -42,6 +42,42 @@ def is_panes(region: Array) -> bool:
     return bool(is_close and is_full)
 
 
+def is_framed_cells(region: Array) -> bool:
+    """Return whether a region is what a frame encloses in an enlarged grid of up to 7×7 cells."""
+    (box,) = scipy.ndimage.find_objects(1 * region)
+    shape = tuple(
+        round(side / max(it.start, 1)) for it, side in zip(box, region.shape, strict=True)
+    )
+    if min(shape) < 4 or max(shape) > 7:
+        return False
+    cells = resized(1.0 * region[..., None], shape)[..., 0]
+    is_whole = max(shape) < 7 or rim_of(cells, 1).min() > 0.5  # or else it may be a light letter
+    return bool(is_whole and np.minimum(cells, 1 - cells).max() < 0.3 < cells.max())
+
+
+def is_trimmed(tones: Array) -> bool:
+    """Return whether the light is one piece that reaches every side, and is not all round."""
+    pieces, count = scipy.ndimage.label(tones > tones.min() + 0.3 * np.ptp(tones), AROUND)
+    sides = pieces[:2], pieces[-2:], pieces[:, :2], pieces[:, -2:]
+    return bool(count == 1 and all(it.any() for it in sides) and rim_of(pieces).mean() < 0.95)
+
+
+def are_light_letters(pictures: list[Array]) -> bool:
+    """Return whether pictures are light letters, each trimmed to its own size, on a dark ground."""
+    pictures = [it for it in pictures if min(it.shape) >= SMALLEST_DRAWING and np.ptp(it)]
+    if len({it.shape for it in pictures}) < 2:
+        return False
+    light = [it > (it.min() + it.max()) / 2 for it in pictures if is_trimmed(it)]
+    if len(light) < 0.6 * len(pictures) or 4 * sum(is_trimmed(-it) for it in pictures) > len(light):
+        return False
+    # The paper of dark marks that touch an edge is wider than they are, and has a bare side.
+    widths = [inset_of(~it).max() / inset_of(it).max() for it in light]
+    are_cut = [
+        not ((it[0].all() or it[-1].all()) and (it[:, 0].all() or it[:, -1].all())) for it in light
+    ]
+    return bool(np.median(widths) > 0.8 and np.mean(are_cut) >= 0.5)
+
+
 def is_dithered(tones: Array) -> bool:
     """Return whether a picture of two tones shows greys as scattered dots."""
     return has_two_tones(tones) and scipy.ndimage.label(tones > tones.min())[1] > 2 * max(

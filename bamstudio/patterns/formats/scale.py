@@ -17,7 +17,7 @@ from bamstudio.patterns.formats import image, tones
 from bamstudio.patterns.formats.sizing import OFFERED_SIDE, scaled
 from bamstudio.patterns.formats.source import Parsed, Source
 from bamstudio.patterns.paper import Page
-from bamstudio.patterns.regions import grey, has_two_tones
+from bamstudio.patterns.regions import are_light_letters, grey, has_two_tones
 from bamstudio.patterns.sets import Scale
 
 _OUT_OF_RANGE = (
@@ -161,7 +161,7 @@ def picture_scale(sources: list[Source], like: Scale | None) -> Scale:
 
 def _with_kind_and_ink(sample: list[Source], scale: Scale) -> Scale:
     """Return the scale with the kind (drawing or photograph) and ink of most of the pictures."""
-    votes, is_two_tone, kinds = [], True, []
+    votes, is_two_tone, kinds, thumbnails = [], True, [], []
     for source in sample:
         with image.opened(source) as picture:
             picture.draft(None, (256, 256))
@@ -169,6 +169,7 @@ def _with_kind_and_ink(sample: list[Source], scale: Scale) -> Scale:
         kind, vote = tones.kind_and_ink(page)
         kinds.append(kind)
         votes.append(vote)
+        thumbnails.append(grey(page.thumbnail))
         is_two_tone = is_two_tone and has_two_tones(grey(page.picture))
     # Photographs lose their tones if they are read as drawings, so that needs a clear majority.
     is_marks = kinds.count("marks") * 3 >= 2 * len(kinds)
@@ -176,7 +177,8 @@ def _with_kind_and_ink(sample: list[Source], scale: Scale) -> Scale:
     choice = sample[0].options.ink
     # Drawings that are surely light are always turned, so the unclear ones must follow them.
     is_led = 10 * votes.count(2) > len(votes) and -2 not in votes
-    is_light = is_marks and (is_led or 5 * sum(np.sign(votes).tolist()) > len(votes))
+    is_most = 5 * sum(np.sign(votes).tolist()) > len(votes)
+    is_light = is_marks and (is_led or is_most or are_light_letters(thumbnails))
     is_light = is_light if choice == "auto" else choice == "light"
     return replace(scale, kind=kind, is_light=is_light, is_two_tone=is_two_tone)
 

@@ -13,6 +13,7 @@ from bamstudio.patterns.formats.source import Parsed, Source
 from bamstudio.patterns.regions import LUMINANCE
 
 OFFERED_SIDE = 64
+_PALEST = -0.36  # of a stroke; grid lines are usually paler
 
 
 def regrouped(found: Parsed, source: Source) -> Parsed:
@@ -144,14 +145,28 @@ def _resampled(values: Array, size: tuple[int, int]) -> Array:
 
 def _thin_strokes(grid: Array, size: tuple[int, int]) -> Array:
     """Return the grid shrunk with its thin strokes darkened, so that averaging keeps them."""
-    from scipy.ndimage import label
+    from scipy.ndimage import maximum_filter
 
     cell = math.ceil(max(np.divide(grid.shape, size)))
-    pieces, _ = label(grid > 0, np.ones((3, 3)))
-    ink = (np.bincount(pieces.ravel()) >= 2 * cell)[pieces] & (pieces > 0)  # specks are no strokes
+    ink = _long_pieces(grid > 0, 2 * cell)
     ends = np.flatnonzero(np.diff(np.r_[False, ink.ravel(), False, ink.T.ravel(), False]))
-    pen = np.percentile(np.diff(ends)[::2], 25) if 0 < ink.mean() < 0.2 else np.inf
+    is_speckled = (grid > 0).mean() - ink.mean() > 0.02  # so that specks join up by chance
+    is_sparse = 0 < ink.mean() < 0.2 and not is_speckled
+    pen = np.percentile(np.diff(ends)[::2], 25) if is_sparse else np.inf
     if pen >= 1.4 * cell - 1:  # a slanting stroke is 1.4 times as wide along a row
         return np.full(size, -1, np.float32)
-    cover = _resampled(ink[None].astype(np.float32), size)[0]
-    return np.minimum(cover * np.float32(1.8 * cell / pen), 1) * 2 - 1
+    # A paler stroke beside them is widened as they are, but keeps its tone.
+    pale = _long_pieces((grid > _PALEST) & ~maximum_filter(grid > 0, 5), 2 * cell)
+    dark, cover, tone = (
+        _resampled(it[None].astype(np.float32), size)[0] for it in (ink, pale, pale * (grid + 1))
+    )
+    gain = np.float32(1.8 * cell / pen)
+    return np.maximum(2 * np.minimum(dark * gain, 1), tone / np.maximum(cover, 1 / gain)) - 1
+
+
+def _long_pieces(region: Array, fewest: int) -> Array:
+    """Return a region without its specks, which have fewer pixels than this."""
+    from scipy.ndimage import label
+
+    pieces, _ = label(region, np.ones((3, 3)))
+    return (np.bincount(pieces.ravel()) >= fewest)[pieces] & region

@@ -7,7 +7,7 @@ from bamstudio.core.arrays import Array
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.formats.source import Source
 from bamstudio.patterns.paper import Page
-from bamstudio.patterns.regions import grey, has_two_tones, inset_of
+from bamstudio.patterns.regions import grey, has_two_tones, inset_of, is_trimmed
 from bamstudio.patterns.sets import Kind
 
 Span = tuple[float, float]  # the levels of black and of white
@@ -113,7 +113,7 @@ def ink(image: Image.Image, source: Source) -> Array:
     if choice == "auto" and cover is not None and cover.mean() < 0.75 and page.sheet.all():
         tones, is_light, cover = grey(page.picture) * 2 - 1, False, None  # transparent paper
     elif choice == "auto" and abs(page.lightness) == 2:
-        is_light = page.lightness > 0
+        is_light = page.lightness > 0 or (is_light and is_trimmed(grey(page.thumbnail)))
     values = tones if is_light else -tones
     if scale.is_two_tone and np.ptp(values) and has_two_tones(values) and page.sheet.all():
         values = binarise(values, values.min())
