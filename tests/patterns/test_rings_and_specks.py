@@ -80,6 +80,9 @@ def test_wide_shapes_of_several_tones_stay_apart(tmp_path):
         picture.paste(colour, (10 + 36 * at,) * 2 + (46 + 36 * at,) * 2)
     darkest, dark, *_, pale = read(picture, tmp_path / "a.png").diagonal()[28:180:36]
     assert darkest > dark + 0.2 > pale + 0.4
+    framed = ImageOps.expand(ImageOps.expand(picture, 1, "black"), 49, "white")
+    darkest, dark, *_, pale = read(framed, tmp_path / "a.png", rows=50).diagonal()[13:38:6]
+    assert darkest > dark + 0.2 > pale + 0.4
 
 
 @pytest.mark.parametrize("share", [0.1, 0.2, 0.3])
