@@ -33,7 +33,10 @@ class Reading:
 
     @property
     def are_letters(self) -> bool:
-        return looks.letter_share(self.values) > 0.6
+        """Return whether most patterns are thin letters or square grey digits."""
+        is_square = self.values.shape[1] == self.values.shape[2]
+        digit_share = is_square and np.mean([_is_grey_digit(it) for it in self.values[:10]])
+        return bool(looks.letter_share(self.values) > 0.6 or digit_share > 0.5)
 
     @property
     def summary(self) -> str:

@@ -77,6 +77,23 @@ def test_the_row_numbers_of_many_small_grids_are_no_classes(tmp_path):
     assert np.array_equal(bs.read_patterns(path, rows=3, columns=3).values > 0, grids)
 
 
+@pytest.mark.parametrize("count", [3, 4, 10, 20, 50])
+def test_small_grey_digits_are_offered_however_they_are_laid_out(read, count):
+    digits = pytest.importorskip("sklearn.datasets").load_digits().images[:count].astype(int)
+
+    def as_text(table, **options):
+        return pd.DataFrame(table).to_csv(index=False, lineterminator="\n", **options)
+
+    ways = {
+        as_text(digits.reshape(count, 64).T, header=False): "layout='columns', rows=8, columns=8",
+        as_text(digits.reshape(-1, 8), header=False): "rows=8, columns=8",
+        "".join(map(as_text, digits)): "rows=8, columns=8",
+    }
+    for text, options in ways.items():
+        with pytest.raises(bs.InputError, match=f"for {count} of 8×8, give {options}"):
+            read(text)
+
+
 def test_a_column_of_sums_is_left_out_with_a_word(read):
     with pytest.warns(UserWarning, match="“sum” was left out"):
         assert read("id a b c Sum\n0 1 0 1 2\n1 0 0 1 1\n").values.shape == (2, 1, 3)

@@ -171,7 +171,7 @@ def _check_captions(blocks: list[Block], header: Row | None, source: Source) -> 
 
 def _refuse_named_groups(above: list[Row], header: Row, height: int, source: Source) -> None:
     """Raise ReadError if names stand over groups of numbered columns that could each be a grid."""
-    groups = np.count_nonzero(header.values == 0)
+    groups = int(np.count_nonzero(header.values == 0))
     names = (set(row.cells) - {""} for row in above if row.line < header.line)
     is_named = groups > 1 and any(len(it) == groups for it in names)
     if is_named and is_picture(height, header.values.size // groups):
