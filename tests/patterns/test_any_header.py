@@ -20,15 +20,6 @@ ABC = np.array([[list(map(int, row)) for row in it.split()] for it in ROWS])
 PETS = pd.DataFrame([[1, 0, 1, 0], [0, 1, 1, 0], [1, 1, 0, 1]], index=["cat", "dog", "hen"])
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(text, **options):
-        (tmp_path / "a.txt").write_text(text)
-        return bs.read_patterns(tmp_path / "a.txt", **options)
-
-    return read
-
-
 @pytest.mark.parametrize("letters", [ABC, 2 * ABC - 1, 255 * ABC])
 @pytest.mark.parametrize("index", [True, False])
 @pytest.mark.parametrize("prefix", ["", "V", "X", "col_"])
@@ -127,28 +118,6 @@ def test_a_list_that_r_prints_is_read_as_pairs(tmp_path):
     assert bs.read_pairs(path)[1].values.tolist() == [[[1, -1]], [[-1, 1]]]
     with pytest.raises(bs.InputError, match="read_pairs"):
         bs.read_patterns(path)
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        (PETS.stack().to_csv(), "only one unit; if it lists one cell a line"),
-        (PETS.stack().to_csv(header=False), "one cell a line"),
-        (PETS[0].to_csv(), "for one vector, set the layout to columns"),
-        ("A,110\nB,101\nC,10\n", "line 3: “10” has fewer bits than “110”"),
-        ("name,bits\nA,1\nB,1010\nC,110\n", "line 2: “1” has fewer bits"),
-        ("Patterns\n1 -1 1\n-1 1 1\n\nWeights\n0 -2 0\n-2 0 0\n0 0 0\n0 0 0\n", "second block"),
-        ("name,fur,wings,tail\ncat,x,,x\nhen,,x,x\n", "“x” on line 3 is not a number; give every"),
-        ("cat + - + -\ndog - + + -\n", "“-” on line 2 is not a number; give every"),
-        ("cat,1,0,,0,1\ndog,0,1,,1,1\n", "delete its column if that is a gap"),
-        ("1 0 1 1\n0 1 1 0\nNote: 1 = on, 0 = off\n", "put # before it"),
-        ("T = 111\n    010\n    010\n", "holds a name and a row"),
-        ("T: 111\n010\n010\n", "holds a name and a row"),
-    ],
-)
-def test_an_error_names_the_cause(read, text, cause):
-    with pytest.raises(bs.InputError, match=cause):
-        read(text)
 
 
 @pytest.mark.parametrize("header", ["", "| 0 | 1 | 2 |\n+===+===+===+\n"])

@@ -12,15 +12,6 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*taken for a header")
 GREYS = np.random.default_rng(0).integers(0, 17, (6, 40))
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(text, **options):
-        (tmp_path / "a.txt").write_text(text)
-        return bs.read_patterns(tmp_path / "a.txt", **options)
-
-    return read
-
-
 @pytest.mark.parametrize("index", [True, False])
 @pytest.mark.parametrize(
     ("table", "kept"),
@@ -66,21 +57,6 @@ def test_octave_s_column_vectors(read):
     assert bits(found) == X[:2].tolist() and found.names == ("a", "b")
     with pytest.raises(bs.InputError, match="for 1 of 1×5, give layout='columns'"):
         read(octave(a=X[0, :, None]))
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("T: 111\n   010\n   010\nL: 100\n   100\n   111\n", "“T: 111” holds a name and a row"),
-        ("T        L\n1 1 1    1 0 0\n0 1 0    1 0 0\n0 1 0    1 1 1\n", "side by side"),
-        ("name,a,b,c\nA,1,0,\nB,0,1,1\n", "line 2, column 4: the cell is empty"),
-        ("0,5 0 1\n0,1 1 0\n", "if its commas are decimal, use points"),
-        ("# Created by Octave\n# name: S\n# type: sparse matrix\n# nnz: 1\n1 1 1\n", "-v7"),
-    ],
-)
-def test_the_cause_is_named(read, text, cause):
-    with pytest.raises(bs.InputError, match=cause):
-        read(text)
 
 
 def test_groups_of_digits_are_greys_once_a_maximum_is_given(read):

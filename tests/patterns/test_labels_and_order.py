@@ -12,15 +12,6 @@ X = np.array([[1, 0, 1, 1, 0], [0, 1, 1, 0, 0], [1, 1, 0, 0, 1]])
 LABELS = ("0", "1", "1")
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(text, name="a.txt", reader=bs.read_patterns, **options):
-        (tmp_path / name).write_text(text)
-        return reader(tmp_path / name, **options)
-
-    return read
-
-
 def bits(found):
     return (found.values.reshape(len(found), -1) > 0).tolist()
 

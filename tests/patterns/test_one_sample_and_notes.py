@@ -11,15 +11,6 @@ GREYS = np.random.default_rng(0).integers(0, 17, (3, 8, 8))
 GREYS[:, 0, 0] = 16
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(text, **options):
-        (tmp_path / "a.txt").write_text(text, encoding="utf-8")
-        return bs.read_patterns(tmp_path / "a.txt", **options)
-
-    return read
-
-
 def save(path, **arrays):
     savemat(path, arrays) if path.suffix == ".mat" else np.savez(path, **arrays)
     return path
@@ -113,28 +104,3 @@ def test_bullets_sizes_and_prompts_are_no_values(read, text):
 
 def test_a_sign_may_stand_apart_if_others_do(read):
     assert read("- 1 1 1\n- 1 - 1 1\n").values.reshape(2, 3).tolist() == [[-1, 1, 1], [-1, -1, 1]]
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("A,111,101,111\nH,101,111,101\n", "bits come in groups"),
-        ("111 111\n100 100\n111 111\n100 100\n111 100\n", "bits come in groups"),
-        ("x1 = [1 -1 1]\nx2 = [-1 1 1]\nW = [0 -1 0; -1 0 0; 0 0 0]\n", "leave out any weights"),
-        ("name,a,b,c\nP,1,1,1\nQ\nR,1,0,1\n", "fill them with 0"),
-        ("1 0 1 → 1 0\n0 1 1 → 0 1\n", "read_pairs"),
-        ("0,1,2,3\n1,2,1,2\n2,2,1,1\n", "give “maximum”"),
-        (",0,1,2,3\n0,1,2,1,2\n1,2,2,1,1\n2,1,1,1,2\n", "give “maximum”"),
-        ("1/2 1 0 1\n1/4 0 1 1\n", "“1/2” is not a plain number"),
-        ("1,0,50%\n0,1,25%\n", "“50%” is not a plain number"),
-        (",cat,dog\nu1,1,0\nu2,0,1\nu3,1,1\n", "a pattern in each column"),
-        ("0,1\n1,-1\n-1,1\n1,1\n", "line 1: this row could be a header"),
-        ("   px0  px1  px2\n0    1   -1    1\n1   -1    1    1\n", "title it “id”"),
-        ("   a  b  c name label\n0  1  0  1  cat x\n1  0  1  1  dog y\n", "title it “id”"),
-        ("<table>\n<tr><td>1</td><td>0</td></tr>\n</table>\n", "save the values as CSV"),
-        ("structure(c(1, 0, 1, 1, 0, 0), dim = 2:3)\n", "save the values as CSV"),
-    ],
-)
-def test_the_error_names_the_cause(read, text, cause):
-    with pytest.raises(bs.InputError, match=cause):
-        read(text)

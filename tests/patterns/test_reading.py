@@ -150,7 +150,7 @@ def test_idx_takes_labels_from_beside_it(tmp_path):
         ("a.docx", b"words", "this ending"),
         ("a.png", b"", "empty"),
         ("a.png", b"1,0,1", "not a picture"),
-        ("a.csv", picture_bytes(F > 0), "not UTF-8"),
+        ("a.csv", picture_bytes(F > 0), "it is a picture"),
         ("a.npz", b"1,0,1", "not an NPZ file"),
         ("a.xbm", b"1,0,1", "not an X bitmap"),
         ("a-ubyte", idx_bytes(np.zeros((3, 2, 2)))[:-5], "item 2 of 3: the file is cut short"),

@@ -16,15 +16,6 @@ from tests.patterns.test_labels_and_order import X, bits, octave
 PAIRS = [[[1, 0, 1], [1, 0]], [[0, 1, 1], [0, 1]]]
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(text, name="a.txt", reader=bs.read_patterns, **options):
-        (tmp_path / name).write_text(text, "utf-8")
-        return reader(tmp_path / name, **options)
-
-    return read
-
-
 @pytest.mark.parametrize(
     "text",
     [

@@ -113,7 +113,7 @@ def read_columns(rows: list[Row], header: Row | None, source: Source, as_written
     own = tuple(titles[at] for at in units if titles)
     if source.options.is_open and "r1c1" not in own:
         corner = titles[0] if titles and roles[0] != "unit" else ""
-        _refuse_turned(() if labels else own, names or (), corner, source)
+        _refuse_turned(() if labels else own, names or (), corner, values, source)
         if values.shape[1] == 2 and _counts_afresh(values[:, 0]):  # as pandas stacks a table
             raise source.either(_ONE_CELL_A_LINE, "rows")
         for at in np.flatnonzero(np.isin(roles, ("name", "index", "text")))[::-1]:
@@ -151,10 +151,14 @@ def _open_layout(found: Parsed, titles: tuple[str, ...]) -> str:
 
 
 def _refuse_turned(
-    titles: tuple[str, ...], names: tuple[str, ...], corner: str, source: Source
+    titles: tuple[str, ...], names: tuple[str, ...], corner: str, values: Array, source: Source
 ) -> None:
     """Raise ReadError if the columns are titled as patterns, or the rows are named as units."""
     is_turned = all(map(_PATTERN_TITLE.fullmatch, titles)) and all(n[-1:].isdigit() for n in names)
+    if len(values) > len(titles) > 1 and not names:  # no one stores the same pattern twice
+        are_words = all(it[1:].isalpha() for it in titles) and len(values) <= 8
+        is_turned |= are_words and len(np.unique(values, axis=0)) < len(values)
+        is_turned |= titles == tuple(f"p{at + 1}" for at in range(len(titles))) and not titles[8:]
     own = [it for it in names if it.lower() not in KNOWN_TITLES]  # a row may hold the labels
     is_turned |= len(own) > 1 and all(UNIT_TITLE.fullmatch(it.lower()) for it in own)
     if not "".join(titles).isdigit():  # “Neuron, 1, 2, 3” titles the columns instead
@@ -242,10 +246,10 @@ def _roles_by_words(numbers: Array, rows: list[Row], titles: list[str], source: 
             if titles and _is_in_series(titles[at], [titles[it] for it in units]):
                 break
             if titles and is_names and end:
-                _refuse_caught_values([row.cells[at] for row in rows[:200]], end, source)
+                _refuse_caught_values(rows, at, end, source)
             if not titles and is_names and (roles == "text").sum() < max(3, width // 2):
                 if len(units) - 1 != source.options.units:
-                    _refuse_caught_values([row.cells[at] for row in rows[:200]], end, source)
+                    _refuse_caught_values(rows, at, end, source)
             elif not (titles and (is_names or _is_odd(titles[at], [titles[it] for it in units]))):
                 break  # any text that is left is reported later
             elif TEXT not in own:
@@ -285,17 +289,18 @@ def _top(numbers: Array) -> float:
     return float(np.max(numbers, where=np.isfinite(numbers), initial=1))
 
 
-def _refuse_caught_values(cells: list[str], end: int, source: Source) -> None:
+def _refuse_caught_values(rows: list[Row], at: int, end: int, source: Source) -> None:
     """Raise ReadError if every name ends in a value, or every label starts with one."""
+    cells, place = [row.cells[at] for row in rows[:200]], rows[0].place(at)
     if all(re.fullmatch(r"[-+−]?(\d+/\d+|[\d.,]+ ?%)", it.strip()) for it in cells):
         cause = f"{quoted(cells[0])} is not a plain number; write it as a decimal, such as 0.5"
-        raise source.error(f"{cause}, or if this is no unit, {_ADVICE}")
+        raise source.error(f"{cause}, or if this is no unit, {_ADVICE}", place)
     stems = {re.sub(" [01]$", "", it) for it in cells}  # “A 0” and “A 1” need their numbers
     is_numbered = len(stems) < len(set(cells)) and all(re.search(r"\w", it) for it in stems)
     is_numbered |= all(_PATTERN_TITLE.fullmatch(it.lower()) for it in cells)
     if all(_CAUGHT[end].fullmatch(it.strip()) for it in cells) and not is_numbered:
         cause = f"{quoted(cells[0])} mixes a value with other text; write each line as"
-        raise source.error(f"{cause} “name: (1, -1, 1)”, or if this is no unit, {_ADVICE}")
+        raise source.error(f"{cause} “name: (1, -1, 1)”, or if this is no unit, {_ADVICE}", place)
 
 
 def _add_roles_beyond_chance(
@@ -311,7 +316,11 @@ def _add_roles_beyond_chance(
 
     is_unit = any(first.cells[: units[0]]) or (titles and re.search(r"\d", titles[units[0]]))
     is_series = units[0] == 1 and _PATTERN_TITLE.fullmatch(f"{first.cells[0]} 1".lower())
-    if is_series and not titles and len(numbers) > 1 and counts_up(numbers[:, 1]):
+    is_series = is_series and not titles and len(units) != source.options.units
+    if is_series and counts_up(numbers[:, 1]):
+        if len(numbers) == 1 and len(units) - 1 != source.options.units:
+            cause = f"{quoted(' '.join(first.cells[:2]))} could be the name, or a name and a unit"
+            raise source.error(f"{cause}; put a colon after the name", first.place())
         roles[0] = "note"  # as in “Pattern 1 0 1 1”
         take(1, "name")
     elif len(units) > 1 and not is_unit and _is_index(numbers[:, units], first, titles, source):

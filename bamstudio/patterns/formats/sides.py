@@ -1,6 +1,7 @@
 """Extracts the x or the y patterns from text that holds both sides of its pairs."""
 
 import re
+from itertools import groupby
 
 from bamstudio.patterns.formats.cells import BITS, TEXT, Row, as_title, check_widths
 from bamstudio.patterns.formats.columns import KNOWN_TITLES
@@ -21,6 +22,7 @@ NO_PAIRS = (
 OUT_OF_ORDER = "x and y list the same names differently, and were paired in order, not by name"
 # Headings over the columns or the rows of each side, once the numbers are left out.
 _HEADED = re.compile(r"x(\0x?)+\0y(\0y)*|x\ny|inputs?(\0{2,}|\n)(output|target)s?")
+_PAIR_OF_BITS = re.compile(rf"[01]{{2}} *(?!\|)(?:{ARROW.pattern}) *[01]{{2,}}$")
 _NO_SIDE = KNOWN_TITLES.keys() - {"target"}
 _SECOND_ITEM = re.compile(r"(?<=[)\]]),\s*(?=[(\[][^()\[\]]*[)\]]+,?$)")  # ((1, -1), (1, 1))
 _THIRD_ITEM = re.compile(r"[)\]](,\s*[(\[][^()\[\]]*[)\]]){2}[)\]]+,?\s*$")
@@ -89,7 +91,8 @@ def side_rows(rows: list[Row], source: Source) -> list[Row]:
         are_letters = len(words) == 3 and not others and 3 <= width <= (len(rows) - 2) / 2
         is_headed = _HEADED.fullmatch(words.lower()) and not are_letters
         is_named = rows and with_sides_equated(rows[-1].text) != rows[-1].text
-        if (is_headed or is_named) and source.options.layout == "auto":
+        is_pairs = is_headed or is_named or any(map(_shows_both_sides, rows[:3]))
+        if is_pairs and source.options.layout == "auto":
             cause = "it holds both sides of pairs, so read it as pairs (read_pairs)"
             raise source.error(NO_PAIRS if source.is_paired else cause)
         return rows
@@ -124,6 +127,13 @@ def side_rows(rows: list[Row], source: Source) -> list[Row]:
             header = [Row.of(row.line, titles)] if len({titles[n] for n in own}) > 1 else []
             return [_columns(it, names, own) for it in header + body[at + 1 :]]
     raise source.error(NO_PAIRS)
+
+
+def _shows_both_sides(row: Row) -> bool:
+    """Return whether a row is a header such as “x1, x2, y1”, or a pair such as “101 -> 10”."""
+    titles = (re.fullmatch(r"([a-z]+)[ _.]?\d+", as_title(it)) for it in row.cells)
+    stems = [stem for stem, _ in groupby(it[1] for it in titles if it)]
+    return (stems in SIDE_WORDS and len(row) > 2) or bool(_PAIR_OF_BITS.search(row.text))
 
 
 def _columns(row: Row, names: list[int], own: list[int]) -> Row:

@@ -34,6 +34,7 @@ _NOT_TEXT = {
     rb"PK\x03\x04": "it is a zip archive; unzip it, or give a spreadsheet its own ending",
     rb"(RD[XAB][23]\n)?X\n\0\0\0": "R's own formats are not read; save it with write.csv",
     rb"Octave-1-[LB]": "Octave's binary format is not read; save it again with -v7",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "it is a picture; give it its own ending, such as .png",
     rb"\x89HDF": "HDF5 is not read; save it as .npz, or in Octave with -v7",
 }
 Choice = Mapping[str, int | str]  # some of the fields of ReadOptions
@@ -227,6 +228,7 @@ class Source:
             if re.match(start, data, re.DOTALL):
                 raise self.error(cause)
         advice = "check its ending, or save it as UTF-8 (in a spreadsheet, “CSV UTF-8”)"
+        advice += ", and raw bytes with np.save" * (b"\0" in data)
         try:
             return data.replace(b"\0", b"\xff").decode("utf-8-sig")  # UTF-16 holds zero bytes
         except UnicodeDecodeError as error:

@@ -91,6 +91,8 @@ def _read_values(lines: list[str], source: Source) -> Parsed:
             return replace(found, coding="exported", is_light=_PHOTO in lines[0])
         return found
     lines = cells.with_signs_apart(without_markup(lines, source))
+    if source.side:  # its messages count columns from the start of y
+        source = replace(source, name=f"{source.name}, in y")
     if source.side is not None and (own := sides.side_lines(lines, source)):
         lines, source = own, replace(source, side=None)
     rows = None
@@ -112,7 +114,7 @@ def _read_table(rows: list[Row], source: Source, as_written: bool = False) -> Pa
         for row in rows[-1:]:
             last = row.cells[-1].strip(",").replace(" ", ",").split(",")[-1]
             cause += f"; {quoted(last)} on line {row.line} is not a number"
-        raise source.error(f"{cause}; give every unit a number, such as 1 for on and 0 for off")
+        raise source.error(f"{cause}; give every unit a number: 1 for on, 0 for off, 0.5 for 50%")
     if source.options.layout == "columns":
         kinds = are_data(rows := _columns_as_rows(rows, kinds.index(True), source))
     above = rows[: int(np.argmax(kinds))]
@@ -233,7 +235,8 @@ def _refuse_numbered_grids(blocks: list[Block], source: Source) -> None:
         and source.options.layout != "rows"
         and all(map(counts_up, map(np.array, starts)))
     ):
-        raise source.error(f"each block's rows are numbered; {NUMBERS_OUT}", filled[0][0].place())
+        cause = f"each block's rows are numbered; {NUMBERS_OUT}, or if it is wrapped, use CSV"
+        raise source.error(cause, filled[0][0].place())
 
 
 def _is_wrapped(blocks: list[Block], source: Source) -> bool:
