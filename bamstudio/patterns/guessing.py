@@ -32,7 +32,7 @@ class Reading:
         return self.options.get("layout") in ("grid", "columns") and "rows" not in self.options
 
     @property
-    def are_letters(self) -> bool:
+    def are_characters(self) -> bool:
         """Return whether most patterns are thin letters or square grey digits."""
         is_square = self.values.shape[1] == self.values.shape[2]
         digit_share = is_square and np.mean([_is_grey_digit(it) for it in self.values[:10]])
@@ -73,7 +73,8 @@ def other_readings(found: ReadSet) -> list[Reading]:
     chance = max(0.08, 1.2 / math.sqrt(values[:64].size))
     least = max(chance, 0.7 * best, *(0.7 * it.score for it in readings if not it.is_likelier), 0)
     readings.sort(
-        key=lambda it: (it.is_likelier, it.is_likelier and it.are_letters, it.score), reverse=True
+        key=lambda it: (it.is_likelier, it.is_likelier and it.are_characters, it.score),
+        reverse=True,
     )
     kept = [it for it in readings if it.is_likelier and (it is readings[0] or it.is_whole)]
     likely = [it for it in readings if it.score > least or it in kept]
@@ -89,7 +90,7 @@ def refuse_unlikely(found: ReadSet, name: str) -> None:
     # Repeated rows fit stacked letters, letters in columns and one picture, so offer each.
     rivals = [it for it in others if it.options.get("layout") == "columns"]
     rivals = [it for it in rivals if it.score > first.score - 0.1]
-    is_weak = "layout" not in first.options and first.score < 0.6 and not first.are_letters
+    is_weak = "layout" not in first.options and first.score < 0.6 and not first.are_characters
     if is_weak and found.is_flat and len(found) > 8:
         rivals.append(_as_columns(found.values.reshape(len(found), -1)))
     whole = [it for it in others if it.is_likelier and it.is_whole]
@@ -122,7 +123,7 @@ def _regroupings(table: Array, found: ReadSet, best: float) -> Iterator[Reading]
     def judged(reading: Reading, is_shown: bool = False) -> Reading:
         is_better = len(reading.values) > 1 and reading.score > best + 0.3
         is_shown = is_shown or (is_better and _beats_chance(smoothness, reading.values))
-        return replace(reading, is_likelier=is_shown or reading.are_letters)
+        return replace(reading, is_likelier=is_shown or reading.are_characters)
 
     if layout == "index":  # in a lone column, it is the title that pandas gives a Series
         options = {} if width > 1 else {"layout": "columns"}
@@ -136,7 +137,7 @@ def _regroupings(table: Array, found: ReadSet, best: float) -> Iterator[Reading]
     if layout in ("grid", "columns", "titled") and width < 9:  # letters stacked under a header
         for rows in (it for it in range(width, 10) if not lines // files % it and it < lines):
             way = Reading({"rows": rows, "columns": width}, table.reshape(-1, rows, width))
-            yield from [replace(way, is_likelier=True)] if way.are_letters else []
+            yield from [replace(way, is_likelier=True)] if way.are_characters else []
     if files > 1 or not (found.is_bare or layout in ("columns", "grid", "keys", "named keys")):
         return
     if 1 in table.shape:

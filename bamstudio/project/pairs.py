@@ -17,7 +17,7 @@ from bamstudio.project.records import Patterns, PatternsField, Record
 
 SIDES: tuple[Side, ...] = ("x", "y")
 _SAMPLE = 32  # patterns that decide the scale of a side of real numbers
-_EMPTY = Patterns((), (8, 8))
+_EMPTY = Patterns.empty((8, 8))
 
 
 class Pairs(Record):
@@ -107,7 +107,7 @@ class Pairs(Record):
         sides = {}
         for side, count in zip(SIDES, units, strict=False):
             shape = self.side(side).shape[:2]
-            sides[side] = Patterns((), shape if math.prod(shape) == count else (1, count))
+            sides[side] = Patterns.empty(shape if math.prod(shape) == count else (1, count))
         return Pairs(x=sides["x"], y=sides.get("y", _EMPTY))
 
     def extended(self, more: "Pairs") -> "Pairs":

@@ -73,11 +73,7 @@ class Patterns:
     __hash__ = None  # type: ignore[assignment]
 
     def __init__(
-        self,
-        grids: Iterable[Array],
-        shape: tuple[int, ...],
-        peak: float = 1,
-        greys: Iterable[int] = (),
+        self, grids: Iterable[Array], shape: tuple[int, ...], peak: float, greys: Iterable[int]
     ) -> None:
         self._grids, self._greys = tuple(grids), bytes(greys)
         self.shape, self.peak = shape, peak
@@ -97,6 +93,10 @@ class Patterns:
         made = cls(array, array.shape[1:], peak, greys)
         made._source = made._grids, array
         return made
+
+    @classmethod
+    def empty(cls, shape: tuple[int, ...]) -> "Patterns":
+        return cls((), shape, 1, ())
 
     def _edited(self, grids: Iterable[Array], greys: Iterable[int]) -> "Patterns":
         made = Patterns(grids, self.shape, self.peak, greys)

@@ -76,12 +76,8 @@ def _packed(patterns: Patterns) -> Packing:
         if changed and len(changed) <= len(patterns) // 4 + 1:
             fresh = compacted(patterns.take(changed).stack()).reshape(len(changed), -1)
             return packing.with_rows(changed, fresh).shared()
-    stack = np.empty((len(patterns), *patterns.shape), np.int8)
+    stack = np.empty((len(patterns), *patterns.shape), "f4" if patterns.has_greys else "i1")
     for part in chunks(len(patterns), max(1, 2**22 // math.prod(patterns.shape))):
         chance_to_cancel()
-        fresh = compacted(patterns.take(range(len(patterns))[part]).stack())
-        if np.result_type(stack, fresh) != stack.dtype:  # the first greys
-            narrow, stack = stack[: part.start], np.empty(stack.shape, np.float32)
-            stack[: part.start] = narrow
-        stack[part] = fresh
+        stack[part] = patterns.take(range(len(patterns))[part]).stack()
     return Packing(stack.reshape(len(stack), math.prod(patterns.shape))).shared()

@@ -55,7 +55,8 @@ def pattern_tile(
     patterns = pairs.side(side)
     photo = pairs.is_photo(side)
     # The whole side decides, so that a noisy or blurred state does not change its look.
-    toned = photo or mostly_mid_tones(patterns.take(range(min(len(pairs), _SAMPLE))).stack())
+    sample = patterns.take(range(min(len(pairs), _SAMPLE)))
+    toned = photo or (sample.has_greys and mostly_mid_tones(sample.stack()))
     is_short = is_vector(pairs, side) and 1 in patterns.shape[:2]
     if (
         model
