@@ -158,7 +158,8 @@ def _regroupings(table: Array, found: ReadSet, best: float) -> Iterator[Reading]
         repeats = max(8, width, 2 * len(np.unique(table, axis=0))) < lines <= MAX_UNITS
         repeats = repeats and layout != "grid"
         # Sorted measurements look smooth too, but their count is seldom a large square number.
-        if (repeats or (way.score > 0.6 and is_square and lines >= 256)) and not is_one_hot(table):
+        are_pictures = way.are_characters or (way.score > 0.6 and is_square and lines >= 256)
+        if (repeats or are_pictures) and not is_one_hot(table):
             yield replace(way, is_likelier=True)
         return
     # Repeated rows are more likely to be rows of letters than whole patterns.

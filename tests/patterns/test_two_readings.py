@@ -106,7 +106,7 @@ def test_a_name_on_each_row_of_its_grid(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("names", "units"), [(list("ABC"), 10), (["p1", "p2", "p3"], 6), (None, 16)]
+    ("names", "units"), [(list("ABC"), 10), (["m1", "m2", "m3"], 6), (None, 16)]
 )
 def test_json_by_index_with_numbered_columns(tmp_path, names, units):
     table = np.random.default_rng(0).choice([-1, 1], (3, units))

@@ -26,7 +26,7 @@ ID_KEYS = ("ids", "id", "index", "filenames", "filename", "files", "file")
 KIND_KEYS = ("letter", "char", "character", "digit", "category", "word")
 LABEL_KEYS = ("labels", "label", "y", "target", "targets", "gnd", "class", "classlabels")
 GRID_KEYS = ("grid", "pattern", "pixels", "bitmap", "image")  # of one pattern
-_ID, _KIND = "|".join(ID_KEYS), "|".join(KIND_KEYS)
+_ID, KIND = "|".join(ID_KEYS), f"({'|'.join(KIND_KEYS)})s?|classes"
 _SCALARS, _SIZE_KEYS = ((), (1,), (1, 1)), ("shape", "size")
 _PATTERN_KEYS = ("values", "patterns", "images", "templates")
 # Array names such as "train", which give an array's purpose and so cannot name a pattern.
@@ -124,7 +124,7 @@ def read_named(
     if source.side is not None:
         found, own = read_array(load(key), source, is_matlab=key in matlab), _field(key).lower()
         names, *_ = *texts(f"{own}_?names?|names?_?{own}"), *texts("names?"), *texts(_ID), None
-        labels, *_ = *texts("labels?|class"), *texts(_KIND), None
+        labels, *_ = *texts("labels?|class"), *texts(KIND), None
         return _described(found, names, labels)
     if len(keys) > 1:
         source.check_shape((len(keys), *shapes[key]))
@@ -153,7 +153,7 @@ def read_named(
         labels = _texts(classes, len(found.values), source) or found.labels
         # np.savez calls unnamed arrays arr_0, arr_1 and so on. Names vary more than labels do.
         unnamed = sorted(texts(r"arr_\d+"), key=lambda it: len(set(it or ())), reverse=True)
-        labels = labels or (unnamed.pop() if unnamed else next(iter(texts(_KIND)), None))
+        labels = labels or (unnamed.pop() if unnamed else next(iter(texts(KIND)), None))
         found = _described(found, names or next(iter(texts(_ID) + unnamed), None), labels)
         if not (found.names or found.labels) and (spare := fitting("(?!width|height|rows|col).*")):
             source.note(f"{_listed(spare)} was left out; to keep it, call it “labels” or “names”")

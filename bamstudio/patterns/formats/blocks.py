@@ -19,8 +19,11 @@ from bamstudio.patterns.formats.looks import is_picture
 from bamstudio.patterns.formats.source import Parsed, Source, quoted
 
 _SIZES = re.compile(r"[0-9]{1,6}(?:[\0\s,;x×]+[0-9]{1,6}){1,2}")
-# As in “% A”, “$A”, “[A]”, “A:”, “A =” and “[:, :, 1] =”.
-_NAME_MARKS = re.compile(r"^(?:% |\$)(?=.)|^\[[:, ]*(\w+)\](?: =)?$|(?<=\w) ?[:=]$")
+# As in “% A”, “// A”, “$A”, “[A]”, “**A**”, “A:”, “A = [” and “[:, :, 1] =”.
+_NAME_MARKS = re.compile(
+    r"""^(?:[%;*•-]+ |// ?|\$)(?=.)|^[\[*("'<][*:, ]*(\w[\w ]*):?[\]*)"'>]+(?= ?[:=]|$)"""
+    r"""|(?<=[\w\]*)"']) ?[:=][\s"'|\[({\\-]*$"""
+)
 _HEADER_OR_VALUES = (
     "this row could be a header or greys; delete it if it is a header, "
     "or else put titles such as u1 above it"

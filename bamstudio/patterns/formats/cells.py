@@ -25,6 +25,7 @@ _WORDS = {
 }
 # Pairs of words for 1 and 0. They are values only where they are many, since F may be a name.
 _ANSWERS = [it.split() for it in ("y n", "yes no", "t f", "on off", "j n", "ja nein", "oui non")]
+_ANSWERS.append(["+", "-"])
 _DECLARED = re.compile(r'"?sep=([\t;|, ])"?[,;\t]*[\r\n]*', re.IGNORECASE)
 _ENDED = re.compile(r"[\w.?] ?[;,]+\s*$")
 BITS = re.compile(r"\s*[01?]{2,}\s*")
@@ -147,7 +148,8 @@ def split_rows(lines: list[str], source: Source, separator: str = "") -> list[Ro
         separator, lines = declared[1], ["", *lines[1:]]
     if not separator:  # a semicolon or a comma may end each row, whatever parts its cells
         cut = [it.rstrip(";, \t\r\n") + "\n" if _ENDED.search(it[-9:]) else it for it in lines]
-        as_numbers = [re.sub(rf"(?i)\b({'|'.join(words)})\b", "1", it) for it in cut[:99] if words]
+        word = rf"(?i)(?<!\w)({'|'.join(map(re.escape, words))})(?!\w)"
+        as_numbers = [re.sub(word, "1", it) for it in cut[:99] if words]
         separator = _separator(as_numbers or cut)
         is_own = (it.rstrip("\r\n").endswith(separator) and separator != " " for it in lines)
         lines = [it if own else plain for it, plain, own in zip(lines, cut, is_own, strict=True)]
@@ -167,7 +169,8 @@ def split_rows(lines: list[str], source: Source, separator: str = "") -> list[Ro
                 header = fields, len(cells) if to_number(cells[-1]) == TEXT else 0
             elif len(cells) > 2 and fields == header[0] and to_number(cells[-1]) != TEXT:
                 cells += [""] * (header[1] - len(cells))
-            if len(cells) > 1 and all(cells[1:]) and RULE.fullmatch("".join(cells)):
+            is_rule = len(cells) > 1 and all(cells[1:]) and RULE.fullmatch("".join(cells))
+            if is_rule and cells[-1].strip() not in words:
                 cells = []
             if cells:
                 rows.append(row := Row.of(line, cells, gap))
@@ -187,7 +190,7 @@ def answer_words(lines: list[str]) -> dict[str, float]:
         return {}  # they may be the symbols of one drawing
     for on, off in _ANSWERS:
         counts = words.count(on), words.count(off)
-        if all(counts) and sum(counts) > max(2, len(words) / 3.5):
+        if all(counts) and sum(counts) > max(2, len(words) / 3.5, words.count("1")):
             return {on: 1.0, off: 0.0}
     return {}
 

@@ -155,8 +155,9 @@ def _refuse_turned(
 ) -> None:
     """Raise ReadError if the columns are titled as patterns, or the rows are named as units."""
     is_turned = all(map(_PATTERN_TITLE.fullmatch, titles)) and all(n[-1:].isdigit() for n in names)
-    if len(values) > len(titles) > 1 and not names:  # no one stores the same pattern twice
-        are_words = all(it[1:].isalpha() for it in titles) and len(values) <= 8
+    if len(values) > len(titles) > 1 and all(map(str.isdecimal, names)):
+        # No one stores the same pattern twice among so few.
+        are_words = all(it[1:].isalpha() for it in titles) and len(values) <= 16
         is_turned |= are_words and len(np.unique(values, axis=0)) < len(values)
         is_turned |= titles == tuple(f"p{at + 1}" for at in range(len(titles))) and not titles[8:]
     own = [it for it in names if it.lower() not in KNOWN_TITLES]  # a row may hold the labels

@@ -13,6 +13,7 @@ from bamstudio.patterns.formats import table
 from bamstudio.patterns.formats.arrays import (
     GRID_KEYS,
     ID_KEYS,
+    KIND,
     KIND_KEYS,
     LABEL_KEYS,
     NAME_KEYS,
@@ -54,7 +55,11 @@ def read(source: Source) -> Parsed:
             return found
         members = {key: _as_array(key, value, source) for key, value in _members(content).items()}
     arrays = {key: it for key, it in members.items() if it is not None}
-    return read_named({key: it.shape for key, it in arrays.items()}, arrays.__getitem__, source)
+    found = read_named({key: it.shape for key, it in arrays.items()}, arrays.__getitem__, source)
+    for key, it in content.items() if isinstance(content, dict) else ():
+        if key in members.keys() - arrays and isinstance(it, list) and len(it) == len(found.values):
+            source.note(f"{quoted(key)} was left out; to keep it, call it “labels” or “names”")
+    return found
 
 
 def _as_pairs(content: Any) -> Any:
@@ -237,8 +242,9 @@ def _as_array(key: str, value: object, source: Source) -> Array | None:
     """Return a JSON value as an array, or None if it is metadata rather than patterns."""
     field = key.lower().split(".")[-1]
     is_text = field in {*NAME_KEYS, *LABEL_KEYS} - {"y"}
-    if field in (*ID_KEYS, *KIND_KEYS) and isinstance(value, list):  # unless it holds the patterns
-        is_text = all(isinstance(it, str | int) and not _is_drawing(it) for it in value)
+    if (field in ID_KEYS or re.fullmatch(KIND, field)) and isinstance(value, list):
+        is_flat = all(isinstance(it, str | int) for it in value)
+        is_text = is_flat and not any(map(_is_drawing, [value, *value]))  # or it holds the patterns
     if is_text and isinstance(value, list):
         return np.array(["" if it is None else it for it in value])
     words = [to_number(leaf) == TEXT for leaf in _leaves(value)]

@@ -9,6 +9,7 @@ NUMBERS_OUT = "delete any headers and row numbers"
 _IN_ONE_CELL = "a cell holds a whole pattern; give each value a column of its own"
 _WRAPPED = "this printout is wrapped, so save the table as CSV"
 _AS_MAT = "save it with -v7 as a .mat file"
+_AS_JSON = "it is a dictionary; give it the ending .json, or if it was printed, use json.dump"
 _CUT = r"(?s:.*?)^(?:[^#%\n]*\d\.?,? +\.\.\.,? +-?\d| *\.\.\.,?\s*$)"
 _CLASS_AND_LIST = (  # 3,0 128 255
     r"\d+[,;](?:-?(?:[01]|\d+\.[-+\de]*) +-?\d|\d+ (?=[^,\n]*\d\d))[^,\n]*(?:,[^\d-].*)?\n"
@@ -27,7 +28,7 @@ _REFUSED = {
     rf"\A(?=.*\n?.*(\[|\d  )){_CUT}": "this printout is cut short at “...”, so save it as CSV",
     r"^ *Columns \d+ (through|to|and) \d+|\d  \\$": _WRAPPED,  # by MATLAB or pandas
     r"^ +\[,(?!1\])\d+\]|^ *\[1\] .*\n *\[([3-9]|\d\d+)\] ": _WRAPPED,  # by R
-    r"""\A\s*\[?\{\s*['"][^'"]*['"]\s*:""": "it is a printed dictionary; save it with json.dump",
+    r"""\A\s*\[?\{\s*['"][^'"]*['"]\s*:""": _AS_JSON,
     "".join(map(_NUMBERED.format, ("01", "12", "23"))): f"its rows are numbered; {NUMBERS_OUT}",
     r'[,;\t]"[\[( ]*(?:[-+\d.e]+,? +){3}|\w[\t;]\[.*\][\t;]\[': _IN_ONE_CELL,
     r"[^\W\d],-?[\d.]+(?: -?[\d.]+){2,}\s*$": _IN_ONE_CELL,
@@ -36,6 +37,7 @@ _REFUSED = {
     r'\A[\w ]*(,\w[\w ]*)+\n(([^\[\n]*,)?"\[|[^\[\n]*,\[ *[-\w.]+ +[-\w])': _IN_ONE_CELL,
     r"^ *1\.0+e[-+]\d+ +\* *$": "this printout has a scale factor, so save the matrix as CSV",
     r"\A# Created by Octave(?s:.*?)^# (ndims|nnz)": f"this array is not a plain matrix; {_AS_MAT}",
+    r"\A(\w[\w ]* - [-+] [-+ ]+\n+)+\Z": "the dash after each name could be a unit; type “name:”",
     _FOREIGN: "",
 }
 _LIST_EDGE = r"""^\s*(?:["']?(\w+)["']?\s*[=:]\s*)?[\[\]()]+,?(?=\s*$)"""
@@ -43,6 +45,13 @@ _TYPES = (
     r"^\s*(?:(?:const|let|var|static|final|float|double|char|byte|bool|u?int\w*)[\[\]]* +|self\.)+"
 )
 _DASHED = r"(\w[\w ]{0,30}) [-–—] +(?=[-+−]?\d(?!.* [-–—](?!\S)))"  # as in “cat - 1 -1 1”
+_BULLET = r"^ *(?:[-*•]|\d+[.)]) +(?=(?!nan)\**[^\W\d][^,;\t]*[ :=][-+]*[\d+\[(]|[-+]{3,}\s*$)"
+_STRESSED = r"(\*\*|`)(\w[^*`]*)\1(?=:| +[-+\d|=\[(])"  # in Markdown
+# A name and a string of bits or signs, as in “"cat": "1101",” or “cat ++-+”.
+_NAMED_STRING = (
+    r"""^[\s"']*(\w[\w ]*?)["']?(?: *: *|(?: -)?[ ,;\t]+(?=[-+]))"""
+    r"""["']?([01]{3,}|[-+]{3,})["']?,?(?=\s*$)"""
+)
 # What shows that a text has some markup, the markup in a line, and what takes its place.
 _MARKUP = (
     (r"\A# Created by Octave", r"^# name: (.*)|^#.*", r"\1"),
@@ -55,6 +64,10 @@ _MARKUP = (
     (r"\d;? +[#%] +\w", r'^([^#%"]*\d[ ,;\t]+[-+]?[\d.]+;?) +[#%] +\w.*', r"\1"),  # a last comment
     (r"^ +\[,1\]", r"^ +\[,1\].*|^ *\[\d+,\]|^, , ", ""),  # as R prints a matrix or a stack
     (r"^(\$.+|\[\[1\]\])\n *\[1\] ", r"^ *\[1\] |^\[\[\d+\]\]|`", ""),  # as R prints a list
+    (rf"({_BULLET}.*\n+){{2}}", _BULLET, ""),
+    (r"\A([*•] [-+ ]+\n+)+\Z", r"^[*•] ", ""),
+    (_STRESSED, _STRESSED, r"\2"),
+    (rf"(?=.*[1+]\W*$){_NAMED_STRING}", _NAMED_STRING, r"\1: \2"),
     (rf"^{_DASHED}.*\n+(?!\1 |[01] ){_DASHED}", f"^{_DASHED}", r"\1: "),
     (r"^( ?\[.\]){3}", r" ?\[(.)\]", r"\1,"),  # [X][ ][X]
     (r"=", rf"{_TYPES}(\w+)(?:\[\w*\])*(?= *=)", r"\1"),  # int A[5] =
@@ -75,7 +88,11 @@ def without_markup(lines: list[str], source: Source) -> list[str]:
                 raise source.unclear(lines[at], f"line {at + 1}")
             raise source.error(found.expand(cause), f"line {at + 1}")
     abreast = rf"{_ABREAST}{{3}}|^ *\w+( {{3,}}\w+)+\s+{_ABREAST}{{2}}"
-    if source.options.layout != "rows" and re.search(abreast, text, re.MULTILINE):
+    if (
+        source.options.layout != "rows"
+        and source.side is None
+        and re.search(abreast, text, re.MULTILINE)
+    ):
         raise source.either(SIDE_BY_SIDE, "rows")
     sizes = set(re.findall(r"(?m)^# type: .*\n((?:# (?:rows|columns): .*\n)*)", text))  # Octave's
     if len(sizes) > 1 and source.side is None:
@@ -83,6 +100,7 @@ def without_markup(lines: list[str], source: Source) -> list[str]:
     for sign, markup, plain in _MARKUP:
         if re.search(sign, text, re.MULTILINE):
             lines = [re.sub(markup, plain, line) for line in lines]
+            text = "".join(lines[at][:2000].rstrip("\r\n") + "\n" for at in sample)
     return _with_index_titled(lines)
 
 

@@ -112,7 +112,7 @@ def _read_table(rows: list[Row], source: Source, as_written: bool = False) -> Pa
     if not any(kinds := are_data(rows)):
         cause = "there are no rows of numbers, nor letters drawn in two symbols"
         for row in rows[-1:]:
-            last = row.cells[-1].strip(",").replace(" ", ",").split(",")[-1]
+            last = re.split("[ ,]", row.text.strip(", "))[-1]
             cause += f"; {quoted(last)} on line {row.line} is not a number"
         raise source.error(f"{cause}; give every unit a number: 1 for on, 0 for off, 0.5 for 50%")
     if source.options.layout == "columns":
