@@ -84,3 +84,31 @@ def test_grey_digits_under_their_names_are_offered_as_columns(read):
     table = pd.DataFrame(np.transpose(digits), columns=["zero", "one", "two", "three"])
     with pytest.raises(bs.InputError, match="for 4 of 8×8, give layout='columns'"):
         read(table.to_csv(index=False))
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        (typed("{name}:\t{row}", between="\t"), "a.txt"),
+        (typed("# {name}\n{row}"), "a.txt"),
+        (json.dumps([{name: row} for name, row in zip(ROWS, BITS, strict=True)]), "a.json"),
+        (json.dumps(list(zip(BITS, ROWS, strict=True))), "a.json"),
+    ],
+)
+def test_a_name_in_another_place(read, text, name):
+    found = read(text, name)
+    assert bits(found) == BITS and found.names == tuple(ROWS)
+
+
+def test_of_two_last_columns_of_text_the_more_varied_is_the_name(read):
+    found = read("1,0,1,a,cat\n0,1,1,a,dog\n1,1,1,b,hen\n")
+    assert found.names == tuple(ROWS) and found.labels == ("a", "a", "b")
+
+
+def test_a_sign_above_a_drawing_names_it(read):
+    assert read("+\n.#.\n###\n.#.\n\n-\n...\n###\n...\n").names == ("+", "-")
+
+
+def test_two_lists_on_each_line_are_a_pair(read):
+    xs, ys = read("[1 0 1] [1 0]\n[0 1 1] [0 1]\n", reader=bs.read_pairs)
+    assert bits(xs) == [[1, 0, 1], [0, 1, 1]] and bits(ys) == [[1, 0], [0, 1]]

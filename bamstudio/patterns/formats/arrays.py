@@ -141,8 +141,9 @@ def read_named(
     else:
         # x_train goes with y_train, and store_images with store_labels.
         classes = beside(*(_DATA_WORD.sub(word, _field(key)) for word in LABEL_KEYS), *LABEL_KEYS)
-        count = 0 if classes is None else max(classes.shape, default=0)
         array, named = load(key), beside(*NAME_KEYS)
+        listed = named if classes is None and key in matlab else classes
+        count = 0 if listed is None else max(listed.shape, default=0)
         has_one = any(it is not None and it.size == 1 for it in (classes, named))
         if has_one and _is_one_grid(key, array.shape, source):
             found = read_array(array[None], source, 1)

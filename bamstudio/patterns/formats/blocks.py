@@ -195,6 +195,9 @@ def as_grids(blocks: list[Block], found: Parsed, source: Source) -> Parsed:
 def _captions(blocks: list[Block], foot: list[Row], source: Source) -> tuple[_Texts, _Texts]:
     """Return the names written above the blocks, and the labels written below them."""
     above = [list(block.captions) for block in blocks]
+    marks = [block.above[-1:] for block in blocks]  # + and - are names, but one mark is a divider
+    if len({it.text for own in marks for it in own if len(it.text) == 1}) > 1 and all(marks):
+        above = [own or mark for own, mark in zip(above, marks, strict=True)]
     above[0] = [row for row in above[0] if not _SIZES.fullmatch(row.joined.strip())]
     foot = [row for row in foot if not row.joined.startswith("#") and row.text.lower() != "end"]
     labels = None

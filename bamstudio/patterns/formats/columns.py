@@ -87,7 +87,9 @@ def read_columns(rows: list[Row], header: Row | None, source: Source, as_written
         return rows[at // len(units)].place(units[at % len(units)])
 
     def texts(column: int | np.integer) -> tuple[str, ...]:
-        cells = (row.cells[column] for row in rows)
+        cells = [row.cells[column] for row in rows]
+        if not header and all(it.endswith(":") for it in cells):
+            cells = [it[:-1] for it in cells]
         return tuple(from_cell(cell if as_written else cell.strip()) for cell in cells)
 
     def first(*kinds: str) -> tuple[str, ...] | None:
@@ -164,7 +166,8 @@ def _refuse_turned(
     is_turned |= len(own) > 1 and all(UNIT_TITLE.fullmatch(it.lower()) for it in own)
     if not "".join(titles).isdigit():  # “Neuron, 1, 2, 3” titles the columns instead
         is_turned |= corner.rstrip("s #.") in ("neuron", "unit", "node", "pixel", "bit", "feature")
-    is_turned |= len(own) > len(titles) and all(re.fullmatch(r"u\d+", it) for it in own)
+    series = r"[a-z]\d+" if all(it[1:].isalpha() for it in titles) else r"u\d+"
+    is_turned |= len(own) > len(titles) and all(re.fullmatch(series, it) for it in own)
     if len(own) > 2 and all(re.fullmatch(r"V\d+", it) for it in own):  # as R titles columns
         is_turned |= not all(re.fullmatch(r"[ux]\d+", it) for it in titles)
     if is_turned and titles and not UNIT_TITLE.fullmatch(titles[0]):
@@ -262,6 +265,11 @@ def _roles_by_words(numbers: Array, rows: list[Row], titles: list[str], source: 
             elif titles and end and not all(it.cells[at].strip() for it in rows):
                 source.note(f"column {at + 1} was taken for notes, and left out")
                 roles[at] = "note"
+    texts = np.flatnonzero(roles == "text")
+    if texts[1:].size and "name" not in roles:  # names vary more than labels do
+        roles[max(texts, key=lambda at: len({row.cells[at] for row in rows}))] = "name"
+    for at in np.flatnonzero(roles == "text")[1:] if not titles else ():
+        source.note(f"column {at + 1} was taken for notes, and left out")
     if titles[:2] == ["", ""] and "label" not in roles and "blank" not in roles[:2]:
         counts = [len({row.cells[at] for row in rows}) for at in (0, 1)]
         if min(counts) < len(rows):  # the less varied level of an index

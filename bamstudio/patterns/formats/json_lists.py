@@ -49,6 +49,7 @@ def read(source: Source) -> Parsed:
                 source = replace(source, options=source.options.replace(layout="rows"))
         as_table = replace(source, name=f"{source.name}, as a table")  # which its messages count
         is_by_row = source.side is None and source.options.layout in ("auto", "rows")
+        is_by_row = is_by_row and not _are_labelled(content)
         if is_by_row and _are_lists(content) and set(map(type, content[-1])) & {int, float}:
             return table.read_lines(table.as_lines(content), as_table)
         if found := _read_frame(content, as_table):
@@ -87,6 +88,11 @@ def _as_pairs(content: Any) -> Any:
 
 def _are_pairs(items: object) -> bool:
     return _are_lists(items) and all(list(map(type, it)) == [list, list] for it in items)
+
+
+def _are_labelled(items: object) -> TypeGuard[list[list[Any]]]:
+    kinds = {tuple(map(type, it)) for it in items} if _are_lists(items) else set()
+    return kinds in ({(list, str)}, {(list, int)})
 
 
 def _is_one_record(content: Any) -> bool:
@@ -201,10 +207,14 @@ def _are_titles(keys: list[str]) -> bool:
 
 def _members(content: object) -> dict[str, object]:
     """Return JSON content as lists by name, with one list for each field of any records."""
+    if _are_records(content) and set(map(len, content)) == {1} and content[0].keys() - content[-1]:
+        content = [item for record in content for item in map(list, record.items())]
     if _are_records(content):
         return {key: [record.get(key) for record in content] for key in content[0]}
     if _are_lists(content) and all(list(map(type, it)) == [str, list] for it in content):
         return {"names": [it[0] for it in content], "patterns": [it[1] for it in content]}
+    if _are_labelled(content):
+        return {"patterns": [it[0] for it in content], "labels": [it[1] for it in content]}
     if not isinstance(content, dict):
         return {"patterns": content}
     if all(isinstance(it, dict) and "0" in it for it in content.values()):  # a table's columns

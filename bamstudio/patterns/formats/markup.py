@@ -36,7 +36,7 @@ _REFUSED = {
     r"\A\w+,\w+\n-?[\d.]+(?: -?[\d.]+){2,},\w+$": _IN_ONE_CELL,
     r'\A[\w ]*(,\w[\w ]*)+\n(([^\[\n]*,)?"\[|[^\[\n]*,\[ *[-\w.]+ +[-\w])': _IN_ONE_CELL,
     r"^ *1\.0+e[-+]\d+ +\* *$": "this printout has a scale factor, so save the matrix as CSV",
-    r"\A# Created by Octave(?s:.*?)^# (ndims|nnz)": f"this array is not a plain matrix; {_AS_MAT}",
+    r"\A# Created by Octave(?s:.*?)^# (ndims|nnz)": f"this is no matrix of doubles; {_AS_MAT}",
     r"\A(\w[\w ]* - [-+] [-+ ]+\n+)+\Z": "the dash after each name could be a unit; type “name:”",
     _FOREIGN: "",
 }

@@ -24,8 +24,8 @@ OUT_OF_ORDER = "x and y list the same names differently, and were paired in orde
 _HEADED = re.compile(r"x(\0x?)+\0y(\0y)*|x\ny|inputs?(\0{2,}|\n)(output|target)s?")
 _PAIR_OF_BITS = re.compile(rf"[01]{{2}} *(?!\|)(?:{ARROW.pattern}) *[01]{{2,}}$")
 _NO_SIDE = KNOWN_TITLES.keys() - {"target"}
-_SECOND_ITEM = re.compile(r"(?<=[)\]]),\s*(?=[(\[][^()\[\]]*[)\]]+,?$)")  # ((1, -1), (1, 1))
-_THIRD_ITEM = re.compile(r"[)\]](,\s*[(\[][^()\[\]]*[)\]]){2}[)\]]+,?\s*$")
+_SECOND_ITEM = re.compile(r"(?<=[)\]])[,\s]+(?=[(\[][^()\[\]]*[)\]]+,?$)")  # ((1, -1), (1, 1))
+_THIRD_ITEM = re.compile(r"[)\]]([,\s]+[(\[][^()\[\]]*[)\]]){2}[)\]]*,?\s*$")
 _NEXT_PAIR = re.compile(r"(?<=[)\]]{2}),\s*(?=[(\[]{2})")
 # A lone “A:” or “B1:” may name a drawn letter, so it marks no side.
 _HEADING = re.compile(

@@ -27,7 +27,7 @@ from bamstudio.patterns.formats.columns import counts_up, read_columns, without_
 from bamstudio.patterns.formats.drawn import drawn_rows
 from bamstudio.patterns.formats.looks import is_letter, is_picture
 from bamstudio.patterns.formats.markup import NUMBERS_OUT, SIDE_BY_SIDE, without_markup
-from bamstudio.patterns.formats.source import Parsed, Source, quoted
+from bamstudio.patterns.formats.source import Parsed, ReadError, Source, quoted
 from bamstudio.patterns.formats.typed import typed_rows
 from bamstudio.patterns.sets import PatternSet
 
@@ -110,11 +110,7 @@ def _read_values(lines: list[str], source: Source) -> Parsed:
 def _read_table(rows: list[Row], source: Source, as_written: bool = False) -> Parsed:
     """Return the patterns in rows of cells: one a row, or one for each block of rows."""
     if not any(kinds := are_data(rows)):
-        cause = "there are no rows of numbers, nor letters drawn in two symbols"
-        for row in rows[-1:]:
-            last = re.split("[ ,]", row.text.strip(", "))[-1]
-            cause += f"; {quoted(last)} on line {row.line} is not a number"
-        raise source.error(f"{cause}; give every unit a number: 1 for on, 0 for off, 0.5 for 50%")
+        raise _no_numbers(", nor letters drawn in two symbols", rows, source)
     if source.options.layout == "columns":
         kinds = are_data(rows := _columns_as_rows(rows, kinds.index(True), source))
     above = rows[: int(np.argmax(kinds))]
@@ -135,7 +131,7 @@ def _read_table(rows: list[Row], source: Source, as_written: bool = False) -> Pa
         joined = [Row.of(it[0].line, [cell for row in it for cell in row.cells]) for it in runs]
         blocks = [Block([], joined)]
     if not (body := [row for block in blocks for row in block.rows]):
-        raise source.error("there are no rows of numbers below its header")
+        raise _no_numbers(" below its header", rows, source)
     check_widths(body, source)
     refuse_rows_in_names(blocks, source)
     if _is_grid(blocks, header, source):
@@ -147,6 +143,14 @@ def _read_table(rows: list[Row], source: Source, as_written: bool = False) -> Pa
     if source.options.is_open and (found.is_bare or found.other_layout):
         _refuse_narrow_letter(found, above, source)
     return found
+
+
+def _no_numbers(where: str, rows: list[Row], source: Source) -> ReadError:
+    cause = f"there are no rows of numbers{where}"
+    for row in rows[-1:]:
+        last = re.split("[ ,]", row.text.strip(", "))[-1]
+        cause += f"; {quoted(last)} on line {row.line} is not a number"
+    return source.error(f"{cause}; give every unit a number: 1 for on, 0 for off, 0.5 for 50%")
 
 
 def _check_captions(blocks: list[Block], header: Row | None, source: Source) -> None:
@@ -266,7 +270,8 @@ def _is_grid(blocks: list[Block], header: Row | None, source: Source) -> bool:
     first = filled[0]
     size = len(first), sum(bool(cell.strip()) for cell in first[0].cells)
     titled = [any(not row.joined.startswith("#") for row in block.above) for block in blocks]
-    if not header and filled[1:] and all(titled) and set(map(len, filled)) == {1}:
+    are_named = all(titled) or all(block.captions and block.rows for block in blocks)
+    if not header and filled[1:] and are_named and set(map(len, filled)) == {1}:
         return first[0].values.size == size[1]  # a name above each vector
     if header or len(first) < 2 or first[0].values.size < size[1]:
         return False
