@@ -27,6 +27,7 @@ from bamstudio.patterns.regions import (
     is_framed_cells,
     is_panes,
     is_small_drawing,
+    is_stark,
     outline_of,
     resized,
     rim_of,
@@ -72,6 +73,21 @@ class Page:
     @cached_property
     def _has_white_margin(self) -> bool:
         return bool(np.percentile(rim_of(grey(self._small)), 10) > 0.93)
+
+    @cached_property
+    def sprite(self) -> Array:
+        """The tones of a small picture in three or more flat colours, if it is not on white."""
+        if max(self.picture.shape) > 48 or not self.is_coloured or self._has_white_margin:
+            return np.empty(0)
+        colours, tones = np.unique(self.picture.reshape(-1, 3), axis=0), grey(self.picture)
+        # A colour map, or the soft edge of a letter, has only short steps from dark to light.
+        steps = abs(np.diff(colours[np.argsort(colours @ LUMINANCE)], axis=0)).max(axis=1)
+        if len(colours) > 32 or (steps > 0.35).sum() < max(2, len(steps) / 3):
+            return np.empty(0)
+        ground = np.median(rim_of(self.picture), axis=0)
+        gap = abs(self.picture - ground).max(axis=2)
+        is_lost = (gap > 0.3) & (abs(tones - ground @ LUMINANCE) < 0.1)  # as red on green is
+        return np.where(gap == 0, 1, tones) if 3 * is_lost.sum() > (gap > 0).sum() else tones
 
     @cached_property
     def _block(self) -> Array:
@@ -184,7 +200,7 @@ class Page:
         (mix, skew), side = self._band, min(self.picture.shape[:2])
         tones = grey(self._small @ mix)
         is_high, is_grey = tones > (tones.min() + tones.max()) / 2, not has_two_tones(tones)
-        if side < 7 or not is_high.any() or is_dithered(grey(self.picture)):
+        if side < 7 or not is_high.any() or is_dithered(grey(self.picture)) or len(self.sprite):
             return 0
         line = min(tones.shape) // 50  # the dark line round a grid or a scan is no ground
         on_rim, share = max(rim_of(is_high, it).mean() for it in (0, line)), is_high.mean()
@@ -260,9 +276,12 @@ class Page:
     def is_photograph(self, is_light: bool) -> bool:
         """Return whether the picture keeps its tones among drawings with light or dark ink."""
         tones = grey(self.thumbnail)
-        if min(tones.shape) < SMALLEST_SCAN or self.is_drawing:
+        if min(tones.shape) < SMALLEST_DRAWING or self.is_drawing:
             return False
         least, third, half = np.percentile(ink := tones if is_light else 1 - tones, [2, 35, 50])
+        is_bright = is_light and self.lightness > 0 and least < 0.1 and ink.max() > 0.7
+        if min(tones.shape) < SMALLEST_SCAN and (is_bright or is_stark(tones)):
+            return False
         is_night = is_light and ink.mean() < half + 0.05  # no strokes stand out from the dark
         if third < min(least + 0.125, 0.35) and not is_night:  # a third of it is their paper
             inset = inset_of(ink > third + 0.1)

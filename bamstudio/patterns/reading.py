@@ -26,7 +26,7 @@ from bamstudio.patterns.formats.source import Parsed, ReadOptions, ReadSet, Sour
 from bamstudio.patterns.guessing import are_letters_abreast, refuse_single_units, refuse_unlikely
 from bamstudio.patterns.label_files import with_label_files
 from bamstudio.patterns.pairing import in_order_of
-from bamstudio.patterns.regions import SMALLEST_DRAWING
+from bamstudio.patterns.regions import SMALLEST_DRAWING, is_blank
 from bamstudio.patterns.sets import PatternSet, Scale, check_titles
 
 Origin = tuple[Path, ...] | str | bytes  # files and folders, pasted text, or a pasted picture
@@ -276,7 +276,7 @@ def _read_files(
         found = replace(found, values=values)
         tops.append(np.full(len(values), top, np.float32))
         shapes.append(found.values.shape)
-        parts.append(_fit_and_name(found, source))
+        parts.append(_fit_and_name(found, source, len(files) == 1))
         size, first_size = parts[-1].values.shape[1:3], parts[0].values.shape[1:3]
         if size != first_size:
             others = f"those of {Path(files[0].name).name} are {shape_text(first_size)}"
@@ -326,20 +326,31 @@ def _stem(source: Source) -> str:
     return printable(Path(source.name.removesuffix(".gz")).stem) if is_file else "pasted"
 
 
-def _fit_and_name(found: Parsed, source: Source) -> Parsed:
+def _refuse_blank(pictures: Array, fitted: Array, source: Source) -> None:
+    """Raise ReadError if a picture has no ink, or has lost it in being fitted."""
+    options, blank = source.options, "it is blank, or has no ink that can be told from its paper"
+    light = pictures[0].mean(2) if options.colour else -pictures[0]
+    if len(pictures) == 1 and not source.allow_unknown and is_blank(light):
+        raise source.error(blank)
+    is_drawing = source.scale.kind == "marks" and not options.colour
+    if is_drawing and fitted.max() <= 0 and min(pictures.shape[1:]) >= SMALLEST_DRAWING:
+        is_lost = options.binarise and pictures.max() > -1
+        is_only_faint = fitted.max() - np.median(fitted) > max(0.15, np.ptp(pictures) / 2)
+        if is_lost or (fitted.shape != pictures.shape and not is_only_faint):
+            if np.ptp(np.percentile(pictures, [0, 99.9])) < 0.3 and pictures.max() < 0:
+                raise source.error(blank)
+            raise source.error("no ink is left in it; check the picture, the size and the ink")
+
+
+def _fit_and_name(found: Parsed, source: Source, is_alone: bool) -> Parsed:
     options, values, count = source.options, fit(found, source), len(found.values)
     if options.binarise and not options.real:
         if not source.allow_unknown:
             check_binarisable(values, options.threshold)
         values = np.where(np.isnan(values), values, binarise(values, options.threshold))
-    is_drawing = found.coding == "picture" and source.scale.kind == "marks" and not options.colour
-    if is_drawing and values.max() <= 0 and min(found.values.shape[1:]) >= SMALLEST_DRAWING:
-        is_lost = options.binarise and found.values.max() > -1
-        is_only_faint = values.max() - np.median(values) > max(0.15, np.ptp(found.values) / 2)
-        if is_lost or (values.shape != found.values.shape and not is_only_faint):
-            if np.ptp(np.percentile(found.values, [0, 99.9])) < 0.3 and found.values.max() < 0:
-                raise source.error("it is blank, or has no ink that can be told from its paper")
-            raise source.error("no ink is left in it; check the picture, the size and the ink")
+    # Among photographs, an even one may be a sky or a wall.
+    if found.coding == "picture" and (is_alone or source.scale.kind == "marks"):
+        _refuse_blank(found.values, values, source)
     labels = found.labels or ((printable(source.label),) * count if source.label else None)
     stem = _stem(source)
     numbered = tuple(stem if count == 1 else f"{stem} {at + 1}" for at in range(count))

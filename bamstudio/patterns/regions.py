@@ -55,27 +55,40 @@ def is_framed_cells(region: Array) -> bool:
     return bool(is_whole and np.minimum(cells, 1 - cells).max() < 0.3 < cells.max())
 
 
-def is_trimmed(tones: Array) -> bool:
-    """Return whether the light is one piece that reaches every side, and is not all round."""
-    pieces, count = scipy.ndimage.label(tones > tones.min() + 0.3 * np.ptp(tones), AROUND)
-    sides = pieces[:2], pieces[-2:], pieces[:, :2], pieces[:, -2:]
-    return bool(count == 1 and all(it.any() for it in sides) and rim_of(pieces).mean() < 0.95)
+def is_stark(tones: Array) -> bool:
+    """Return whether the dark and the light each lie near their end of the range, as in print."""
+    swing = (2 * tones - tones.min() - tones.max()) / max(np.ptp(tones), 0.3)
+    return all(it.any() and np.median(abs(swing[it])) > 0.55 for it in (swing < 0, swing > 0))
 
 
 def are_light_letters(pictures: list[Array]) -> bool:
-    """Return whether pictures are light letters, each trimmed to its own size, on a dark ground."""
-    pictures = [it for it in pictures if min(it.shape) >= SMALLEST_DRAWING and np.ptp(it)]
-    if len({it.shape for it in pictures}) < 2:
+    """Return whether pictures are light letters or words, each trimmed to its own size."""
+    leads = []
+    for tones in (it for it in pictures if min(it.shape) >= 7 and np.ptp(it) > 0.3):
+        light = tones > (tones.min() + tones.max()) / 2
+        if (light := light[scipy.ndimage.find_objects(1 * light)[0]]).mean() < 0.95:  # or a bar
+            ink, ground = (scipy.ndimage.distance_transform_edt(it).max() for it in (light, ~light))
+            marks, gaps = (scipy.ndimage.label(it, AROUND)[1] for it in (light, ~light))
+            # Ink is narrower than its ground, is in fewer pieces, and has less of the rim.
+            lead = np.log(ground / ink * (gaps / marks) ** 0.5) + (marks == 1) / 2
+            is_line = (
+                marks < 3 * max(light.shape) / min(light.shape) and 2 * light.size > tones.size
+            )
+            leads.append(np.clip(lead + 1 - 2 * rim_of(light).mean(), -2, 2) if is_line else -1)
+    return len(leads) > 1 and bool(np.mean(leads) > 0.45)
+
+
+def is_blank(tones: Array) -> bool:
+    """Return whether tones from −1 (black) to 1 show only light paper, its grain and its shade."""
+    if min(tones.shape) < 100 or np.median(tones[::8, ::8]) < 0.1 or has_two_tones(tones):
         return False
-    light = [it > (it.min() + it.max()) / 2 for it in pictures if is_trimmed(it)]
-    if len(light) < 0.6 * len(pictures) or 4 * sum(is_trimmed(-it) for it in pictures) > len(light):
-        return False
-    # The paper of dark marks that touch an edge is wider than they are, and has a bare side.
-    widths = [inset_of(~it).max() / inset_of(it).max() for it in light]
-    are_cut = [
-        not ((it[0].all() or it[-1].all()) and (it[:, 0].all() or it[:, -1].all())) for it in light
-    ]
-    return bool(np.median(widths) > 0.8 and np.mean(are_cut) >= 0.5)
+    small = resized(tones[..., None], (96, 96))
+    grain = (rough := abs(tones - resized(small, tones.shape)[..., 0])).mean()
+    # Lighting may have an edge or a bright middle, but no dark patch and no narrow bright one.
+    small = np.pad(scipy.ndimage.gaussian_filter(small[..., 0], 0.8), 48, "edge")
+    relief = scipy.ndimage.grey_closing(small, 91) - scipy.ndimage.grey_opening(small, 15)
+    is_even = relief.max() < 0.016 + 1.5 * grain and 0.003 < grain < 0.06
+    return bool(is_even and np.percentile(rough, 99.99) < 6 * grain + 0.04)
 
 
 def is_dithered(tones: Array) -> bool:

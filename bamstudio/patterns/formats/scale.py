@@ -17,7 +17,7 @@ from bamstudio.patterns.formats import image, tones
 from bamstudio.patterns.formats.sizing import OFFERED_SIDE, scaled
 from bamstudio.patterns.formats.source import Parsed, Source
 from bamstudio.patterns.paper import Page
-from bamstudio.patterns.regions import are_light_letters, grey, has_two_tones
+from bamstudio.patterns.regions import are_light_letters, grey, has_two_tones, is_stark
 from bamstudio.patterns.sets import Scale
 
 _OUT_OF_RANGE = (
@@ -173,12 +173,15 @@ def _with_kind_and_ink(sample: list[Source], scale: Scale) -> Scale:
         is_two_tone = is_two_tone and has_two_tones(grey(page.picture))
     # Photographs lose their tones if they are read as drawings, so that needs a clear majority.
     is_marks = kinds.count("marks") * 3 >= 2 * len(kinds)
+    differ = len({it.shape for it in thumbnails}) > 1
+    # Small print that is trimmed to its own size shows too little paper to be judged alone.
+    is_marks |= differ and np.mean([min(it.shape) < 48 and is_stark(it) for it in thumbnails]) > 0.7
     kind = "marks" if is_marks else "colour" if "colour" in kinds else "grey"
     choice = sample[0].options.ink
     # Drawings that are surely light are always turned, so the unclear ones must follow them.
     is_led = 10 * votes.count(2) > len(votes) and -2 not in votes
     is_most = 5 * sum(np.sign(votes).tolist()) > len(votes)
-    is_light = is_marks and (is_led or is_most or are_light_letters(thumbnails))
+    is_light = is_marks and (is_led or is_most or (differ and are_light_letters(thumbnails)))
     is_light = is_light if choice == "auto" else choice == "light"
     return replace(scale, kind=kind, is_light=is_light, is_two_tone=is_two_tone)
 

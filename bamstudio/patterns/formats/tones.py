@@ -7,7 +7,7 @@ from bamstudio.core.arrays import Array
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.formats.source import Source
 from bamstudio.patterns.paper import Page
-from bamstudio.patterns.regions import grey, has_two_tones, inset_of, is_trimmed
+from bamstudio.patterns.regions import grey, has_two_tones, inset_of, rim_of
 from bamstudio.patterns.sets import Kind
 
 Span = tuple[float, float]  # the levels of black and of white
@@ -108,12 +108,15 @@ def ink(image: Image.Image, source: Source) -> Array:
         tones = tones if cover is None else 1 - (1 - tones) * cover
         return tones if is_light else -tones
     page = page_of(image, scale.span) if choice == "auto" else Page((tones[..., None] + 1) / 2)
+    if choice == "auto" and not is_light and len(page.sprite):
+        return 1 - 2 * page.sprite
     if choice == "auto" and page.is_photograph(is_light):
         return -tones if cover is None else (1 - tones) * cover - 1
     if choice == "auto" and cover is not None and cover.mean() < 0.75 and page.sheet.all():
         tones, is_light, cover = grey(page.picture) * 2 - 1, False, None  # transparent paper
     elif choice == "auto" and abs(page.lightness) == 2:
-        is_light = page.lightness > 0 or (is_light and is_trimmed(grey(page.thumbnail)))
+        is_trimmed = scale.fit == "pad" and rim_of(tones > tones.mean()).mean() < 0.95
+        is_light = page.lightness > 0 or (is_light and is_trimmed)
     values = tones if is_light else -tones
     if scale.is_two_tone and np.ptp(values) and has_two_tones(values) and page.sheet.all():
         values = binarise(values, values.min())

@@ -1,0 +1,74 @@
+"""Trimmed words, sprites, small photographs and blank scans arrive as they look, or are refused."""
+
+import numpy as np
+import pytest
+from matplotlib import cbook
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+import bamstudio as bs
+
+pytestmark = pytest.mark.filterwarnings("ignore:The pictures were")
+SPRITE = ["..aaaa..", ".aaaaaa.", ".abaaba.", ".aaaaaa.", ".acccca.", "..aaaa.."]
+
+
+def light_text(text, size):
+    picture = Image.new("L", (6 * size, 2 * size))
+    ImageDraw.Draw(picture).text((5, 5), text, 255, ImageFont.load_default(size), stroke_width=1)
+    return picture.crop(picture.getbbox())
+
+
+@pytest.mark.parametrize("size", [30, 60])
+@pytest.mark.parametrize("words", [("cat", "dog", "horse", "hen"), ("i", "j", "?", "k", "A")])
+def test_trimmed_words_are_ink_whether_light_or_dark(tmp_path, words, size):
+    for turn, ink in ((Image.Image.copy, "light"), (ImageOps.invert, "dark")):
+        for word in words:
+            turn(light_text(word, size)).save(tmp_path / f"{words.index(word)}.png")
+        found, told = bs.read_patterns(tmp_path), bs.read_patterns(tmp_path, ink=ink)
+        assert found.values.shape == told.values.shape
+        assert np.mean((found.values > 0) == (told.values > 0)) > 0.99
+
+
+@pytest.mark.parametrize("side", [16, 20])
+def test_a_small_photograph_among_light_letters_is_no_negative(tmp_path, side):
+    for letter in "ABCDEFGH":
+        ImageOps.pad(ImageOps.expand(light_text(letter, 40), 6), (side, side)).save(
+            tmp_path / f"{letter}.png"
+        )
+    portrait = Image.open(cbook.get_sample_data("grace_hopper.jpg", asfileobj=False))
+    (portrait := portrait.convert("L").resize((side, side))).save(tmp_path / "z.png")
+    found = bs.read_patterns(tmp_path)
+    assert found.values[0, 0, 0] == -1
+    assert np.allclose(found.values[-1], 1 - np.asarray(portrait) / 127.5, atol=0.01)
+
+
+@pytest.mark.parametrize("ground", ["black", "navy", "skyblue", "white"])
+def test_a_sprite_keeps_its_tones_on_any_ground(tmp_path, ground):
+    picture, colours = Image.new("RGB", (16, 16), ground), {"a": "gold", "b": "black", "c": "red"}
+    for y, x in np.ndindex(12, 16):
+        if colour := colours.get(SPRITE[y // 2][x // 2]):
+            ImageDraw.Draw(picture).point((x, y + 2), colour)
+    picture.save(tmp_path / "a.png")
+    values = bs.read_patterns(tmp_path / "a.png").values[0]
+    face, eye, mouth = values[4, 8], values[6, 4], values[10, 8]
+    assert face < mouth < eye
+
+
+def grainy_page(seed):
+    shade = np.linspace(215, 235, 400) + np.random.default_rng(seed).normal(0, 4, (500, 400))
+    return Image.fromarray(shade.astype(np.uint8))
+
+
+def test_a_grainy_page_is_blank_unless_it_has_a_mark(tmp_path):
+    (page := grainy_page(0)).save(tmp_path / "a.png")
+    with pytest.raises(bs.InputError, match="it is blank"):
+        bs.read_patterns(tmp_path / "a.png")
+    ImageDraw.Draw(page).line([80, 100, 300, 400], 180, 3)
+    page.save(tmp_path / "a.png")
+    assert bs.read_patterns(tmp_path / "a.png").values.max() > 0
+
+
+def test_an_even_photograph_among_others_is_kept(tmp_path):
+    portrait = Image.open(cbook.get_sample_data("grace_hopper.jpg", asfileobj=False))
+    portrait.resize((400, 500)).save(tmp_path / "portrait.png")
+    grainy_page(1).save(tmp_path / "wall.png")
+    assert bs.read_patterns(tmp_path).names == ("portrait", "wall")
