@@ -44,6 +44,7 @@ class Page:
     """A picture, with what the model finds in it."""
 
     picture: Array
+    shared_mix: tuple[float, ...] = ()  # the `contrast_mix` of most pictures in its import
 
     @property
     def _is_large(self) -> bool:
@@ -110,7 +111,7 @@ class Page:
         return colour if rim_of(is_paper).mean() > 0.9 and is_paper.mean() > 0.3 else None
 
     @cached_property
-    def _contrast_mix(self) -> Array | None:
+    def contrast_mix(self) -> Array | None:
         """A mix of bands that tells flat colours apart, if they are about equally bright."""
         if not self.is_coloured:
             return None
@@ -131,7 +132,9 @@ class Page:
         is_alike = shown[:, 0] < 0.42
         if self._has_white_margin or not len(self._block):  # a red shape on black needs the mix
             is_alike &= abs(steps @ LUMINANCE) < 0.28
-        return mixes[(is_true * shown.mean(axis=0)).argmax()] if is_alike.mean() > 0.15 else None
+        is_shared = np.array([tuple(it) == self.shared_mix for it in mixes.tolist()])
+        merit = np.where(is_shared, 1.5, is_true) * shown.mean(axis=0)
+        return mixes[merit.argmax()] if is_alike.mean() > 0.15 else None
 
     @cached_property
     def _cell_colour(self) -> Array | None:
@@ -260,7 +263,7 @@ class Page:
         if paper.ndim == 1:  # JPEG blurs colour, so it counts only where brightness fails
             widest = np.maximum.reduce(list(np.moveaxis(abs(steps), 2, 0)))
             strong = widest > max(widest.max() / 2, 0.12)
-            if self._contrast_mix is not None and not self._has_white_margin:
+            if self.contrast_mix is not None and not self._has_white_margin:
                 depth = widest.clip(0, 0.4)  # the middle of a stroke may be dim in a heat map
             elif (strong & (depth < 0.4 * widest)).sum() > strong.sum() / 4:
                 depth = widest
@@ -326,6 +329,9 @@ class Page:
             step = len(self.picture) / len(small)
             box = tuple(slice(int(it.start * step), int(it.stop * step)) for it in box)
             return spread(tones[inner], 0.7) > 0 and Page(self.picture[box])._doubt >= 1
+        core = scipy.ndimage.median_filter(steps, 3) > 0.3 * steps.max()
+        if self._is_cut_close and inset_of(core).max() <= max(_BROAD, 0.3 * np.sqrt(core.sum())):
+            return False  # it is a bold letter, which the halo of JPEG made broad
         most = 50 if has_bars and not self.is_coloured else 95
         is_soft = np.percentile(steps[subject & (inset < 3)], most) < 0.4 * steps.max()
         noise = abs(tones - scipy.ndimage.median_filter(tones, 3))
@@ -337,7 +343,7 @@ class Page:
     def _doubt(self) -> float:
         """How much the picture looks like a photograph, rather than marks on paper."""
         small, side = self._small, min(self.picture.shape[:2])
-        if has_two_tones(grey(self.picture)) or self._contrast_mix is not None:
+        if has_two_tones(grey(self.picture)) or self.contrast_mix is not None:
             return 0
         if side < SMALLEST_SCAN:
             return 0 if is_small_drawing(grey(small)) else 1
@@ -392,7 +398,7 @@ class Page:
         is_pure = (small < (0.1 if is_light else 0.015)).mean() > 0.3
         is_strong = not self.is_coloured and (keeps_faint or tones.max() > 0.6)
         is_clean = is_strong and (is_pure or max(tones.shape) < SMALLEST_SCAN) and self.sheet.all()
-        mix, is_tiny = self._contrast_mix, min(tones.shape) < SMALLEST_DRAWING
+        mix, is_tiny = self.contrast_mix, min(tones.shape) < SMALLEST_DRAWING
         if mix is None and (is_clean or is_tiny or self._doubt > (1 if len(self._block) else 5)):
             return None
         is_unsure = self._is_cut_close and not self.lightness  # its rim may be ink, and no paper
@@ -403,6 +409,8 @@ class Page:
             # Too little paper shows to measure against, so the tones are only stretched.
             tones = tones if mix is None else (self.picture if is_light else 1 - self.picture) @ mix
             low, high = np.percentile(tones, [3, 99.9])
+            if not self.is_coloured and tones.min() < low - 0.3 and spread(small, 0.3) == 0:
+                low = tones.min()  # a flat grey beside lighter strokes is no paper
             return ((tones - low) / max(high - low, 0.1)).clip(0, 1).astype(np.float32)
         depth = self._depth(self.picture, is_light)
         grain, pen = _grain_and_pen(self._without_border(depth), depth)

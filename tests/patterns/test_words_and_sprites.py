@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
-from matplotlib import cbook
+from matplotlib import cbook, font_manager
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 import bamstudio as bs
+from tests.patterns.test_cells_and_colours import A, grid
 
 pytestmark = pytest.mark.filterwarnings("ignore:The pictures were")
 SPRITE = ["..aaaa..", ".aaaaaa.", ".abaaba.", ".aaaaaa.", ".acccca.", "..aaaa.."]
@@ -72,3 +73,32 @@ def test_an_even_photograph_among_others_is_kept(tmp_path):
     portrait.resize((400, 500)).save(tmp_path / "portrait.png")
     grainy_page(1).save(tmp_path / "wall.png")
     assert bs.read_patterns(tmp_path).names == ("portrait", "wall")
+
+
+@pytest.mark.parametrize(
+    ("ink", "ground"), [("white", "navy"), ("white", "red"), ("lime", "black")]
+)
+def test_bold_letters_in_jpeg_all_have_one_ink(tmp_path, ink, ground):
+    font = ImageFont.truetype(font_manager.findfont("DejaVu Sans:bold"), 76)
+    for letter in "ABKVWX":
+        picture = Image.new("RGB", (96, 96), ground)
+        ImageDraw.Draw(picture).text((48, 48), letter, ink, font, "mm")
+        picture.save(tmp_path / f"{letter}.jpg")
+    assert bs.read_patterns(tmp_path).values[:, 0, 0].max() < -0.9
+
+
+def test_a_grey_cover_keeps_its_tone_beside_a_thin_stroke(tmp_path):
+    levels = np.zeros((28, 28), np.uint8)
+    levels[5:14, 15:17], levels[14:] = 255, 128
+    Image.fromarray(levels).save(tmp_path / "a.png")
+    assert abs(bs.read_patterns(tmp_path / "a.png").values[0, 14:]).max() < 0.05
+
+
+def test_red_means_the_same_in_every_letter_on_blue(tmp_path):
+    letters = [A, "11111 10000 10000 11110 10000 10000 10000", "11111" + " 00100" * 6]
+    for at, rows in enumerate(letters):
+        colours = np.array(grid(rows, "red", "black", 30))
+        colours[colours.min(axis=2) == 255] = 0, 0, 255
+        Image.fromarray(colours).save(tmp_path / f"{at}.png")
+    values = bs.read_patterns(tmp_path).values
+    assert np.ptp(values[:, 15, 75]) < 0.2 and abs(values[0, 15, 75] - values[0, 45, 75]) > 1

@@ -161,7 +161,7 @@ def picture_scale(sources: list[Source], like: Scale | None) -> Scale:
 
 def _with_kind_and_ink(sample: list[Source], scale: Scale) -> Scale:
     """Return the scale with the kind (drawing or photograph) and ink of most of the pictures."""
-    votes, is_two_tone, kinds, thumbnails = [], True, [], []
+    votes, is_two_tone, kinds, thumbnails, mixes = [], True, [], [], []
     for source in sample:
         with image.opened(source) as picture:
             picture.draft(None, (256, 256))
@@ -169,6 +169,7 @@ def _with_kind_and_ink(sample: list[Source], scale: Scale) -> Scale:
         kind, vote = tones.kind_and_ink(page)
         kinds.append(kind)
         votes.append(vote)
+        mixes += [] if page.contrast_mix is None else [tuple(page.contrast_mix.tolist())]
         thumbnails.append(grey(page.thumbnail))
         is_two_tone = is_two_tone and has_two_tones(grey(page.picture))
     # Photographs lose their tones if they are read as drawings, so that needs a clear majority.
@@ -183,7 +184,8 @@ def _with_kind_and_ink(sample: list[Source], scale: Scale) -> Scale:
     is_most = 5 * sum(np.sign(votes).tolist()) > len(votes)
     is_light = is_marks and (is_led or is_most or (differ and are_light_letters(thumbnails)))
     is_light = is_light if choice == "auto" else choice == "light"
-    return replace(scale, kind=kind, is_light=is_light, is_two_tone=is_two_tone)
+    mix = statistics.mode(mixes) if mixes else ()
+    return replace(scale, kind=kind, is_light=is_light, is_two_tone=is_two_tone, mix=mix)
 
 
 def _with_size(shapes: list[tuple[int, int]], scale: Scale, source: Source) -> Scale:

@@ -1,5 +1,7 @@
 """Turns a picture's pixels into ink or colour, and tells a photograph from a drawing."""
 
+from dataclasses import replace
+
 import numpy as np
 from PIL import Image, ImageOps
 
@@ -108,6 +110,7 @@ def ink(image: Image.Image, source: Source) -> Array:
         tones = tones if cover is None else 1 - (1 - tones) * cover
         return tones if is_light else -tones
     page = page_of(image, scale.span) if choice == "auto" else Page((tones[..., None] + 1) / 2)
+    page = replace(page, shared_mix=scale.mix)
     if choice == "auto" and not is_light and len(page.sprite):
         return 1 - 2 * page.sprite
     if choice == "auto" and page.is_photograph(is_light):
