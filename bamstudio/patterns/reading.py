@@ -355,6 +355,8 @@ def _fit_and_name(found: Parsed, source: Source, is_alone: bool) -> Parsed:
     stem = _stem(source)
     numbered = tuple(stem if count == 1 else f"{stem} {at + 1}" for at in range(count))
     names = found.names or found.labels or numbered
+    if source.is_paired and len(set(names)) == 1 < count and found.coding != "exported":
+        names = numbered  # each was called after its side
     if found.coding != "exported":
         names = tuple(name or str(index) for index, name in enumerate(names, 1))
     return replace(found, values=values, names=names, labels=labels, place=None)

@@ -215,8 +215,7 @@ def test_no_unit_becomes_a_label_and_no_label_a_unit(saved):
     with pytest.raises(bs.InputError, match="mixes a value with other text"):
         bs.read_patterns(saved("a b c d e f\n" + lines("{}]")))
     frame = FRAME.set_index(["name", "label"])
-    with pytest.raises(bs.InputError, match="8 cells, but line 1 has 6"):
-        bs.read_patterns(saved(frame.rename_axis([None, None]).to_string()))
+    assert flat(bs.read_patterns(saved(frame.rename_axis([None, None]).to_string()))) == X
     assert bs.read_patterns(saved(frame.droplevel(0).to_string())).labels == LABELS
     assert flat(bs.read_patterns(saved(lines("{}; % {name}")))) == X
 

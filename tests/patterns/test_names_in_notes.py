@@ -90,6 +90,7 @@ def test_grey_digits_under_their_names_are_offered_as_columns(read):
     ("text", "name"),
     [
         (typed("{name}:\t{row}", between="\t"), "a.txt"),
+        (typed("{name}: {row}", between=", "), "a.txt"),
         (typed("# {name}\n{row}"), "a.txt"),
         (json.dumps([{name: row} for name, row in zip(ROWS, BITS, strict=True)]), "a.json"),
         (json.dumps(list(zip(BITS, ROWS, strict=True))), "a.json"),
@@ -112,3 +113,8 @@ def test_a_sign_above_a_drawing_names_it(read):
 def test_two_lists_on_each_line_are_a_pair(read):
     xs, ys = read("[1 0 1] [1 0]\n[0 1 1] [0 1]\n", reader=bs.read_pairs)
     assert bits(xs) == [[1, 0, 1], [0, 1, 1]] and bits(ys) == [[1, 0], [0, 1]]
+
+
+@pytest.mark.parametrize("bullet", ["•", "a)"])
+def test_a_bullet_before_values_with_commas(read, bullet):
+    assert bits(read(typed(bullet + " {row}", "1", "-1", ", "))) == BITS

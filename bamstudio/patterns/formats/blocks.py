@@ -12,6 +12,7 @@ from bamstudio.patterns.formats.columns import (
     KNOWN_TITLES,
     UNIT_TITLE,
     are_signs,
+    counts_afresh,
     counts_up,
     is_index,
 )
@@ -22,7 +23,7 @@ _SIZES = re.compile(r"[0-9]{1,6}(?:[\0\s,;x×]+[0-9]{1,6}){1,2}")
 # As in “% A”, “// A”, “$A”, “[A]”, “**A**”, “A:”, “A = [” and “[:, :, 1] =”.
 _NAME_MARKS = re.compile(
     r"""^(?:[%;*•-]+ |// ?|\$)(?=.)|^[\[*("'<][*:, ]*(\w[\w ]*):?[\]*)"'>]+(?= ?[:=]|$)"""
-    r"""|(?<=[\w\]*)"']) ?[:=][\s"'|\[({\\-]*$"""
+    r"""|^(?i:name|label) ?[:=] *(?=\w)|(?<=[\w\]*)"']) ?[:=][\s"'|\[({\\-]*$"""
 )
 _HEADER_OR_VALUES = (
     "this row could be a header or greys; delete it if it is a header, "
@@ -148,7 +149,7 @@ def _numbers_columns(row: Row, below: list[Row]) -> bool:
     if not own[0] and (own == 0).mean() <= 0.5 and ((own[1:] == 0) | (steps == 1)).all():
         return bool(own.max() > 3 or np.isin(under[:, own > 0], (2, 3)).mean() <= 0.1)  # or greys
     if not (abs(under) > 1).any():
-        return bool((steps > 0).all() or len(set(own)) == len(own) > 3)
+        return bool((steps > 0).all() or len(set(own)) == len(own) > 3 or counts_afresh(own))
     has_corner = not row.cells[0].strip() and below[0].cells[0].strip()
     is_close = len(own) > 5 and np.median(steps) <= (2 if len(own) > 17 else 1)  # unlike a gradient
     is_unlike = is_close and (np.diff(under) <= 0).any(axis=1).all()
@@ -210,7 +211,7 @@ def _captions(blocks: list[Block], foot: list[Row], source: Source) -> tuple[_Te
         is_cut_short = is_named and are_alike and max(map(len, below)) == 1
         if is_cut_short or not all(below) or (foot[0].follows_gap and len(blocks) == 1):
             raise source.error(f"no drawing follows {quoted(foot[-1].text)}", foot[-1].place())
-        labels = tuple(rows.pop(0).text for rows in below)
+        labels = tuple(_NAME_MARKS.sub(r"\1", rows.pop(0).text) for rows in below)
     names = [_NAME_MARKS.sub(r"\1", rows[-1].text) if rows else "" for rows in above]
     is_one_letter = len(names[0]) == 1 and names[0].isalpha()
     is_title = not any(names[1:]) and (labels or (len(names) > 1 and not is_one_letter))

@@ -133,11 +133,11 @@ def _separator(lines: list[str]) -> str:
         return sum(map(sum, are_numbers)), -sum(it.count(False) for it in are_numbers if any(it))
 
     best = max(_SEPARATORS, key=score)
-    if best == " " and score("\t")[0] * 2 > score(" ")[0]:
-        # In tab-separated text, a space separates cells in “0 1”, but not in “letter 1”.
-        spaced = (cell.split() for line in sample for cell in line.split("\t"))
+    for other in (it for it in "\t|" if best == " " and score(it)[0] * 2 > score(" ")[0]):
+        # Between tabs or bars, a space separates cells in “0 1”, but not in “letter 1”.
+        spaced = (cell.split() for line in sample for cell in line.split(other))
         if not any(len(words) > 1 and TEXT not in map(to_number, words) for words in spaced):
-            return "\t"
+            return other
     return best
 
 

@@ -21,7 +21,7 @@ KNOWN_TITLES = {
     **dict.fromkeys(("emotion", "number", "numeral", "outcome"), "label"),
     **dict.fromkeys(("usage", "split", "fold"), "note"),
 }
-UNIT_TITLE = re.compile(r"(pixel|pix|px|bit|unit|feature)[\d_ .]+|r\d+c\d+|\w+_\d+_\d+")
+UNIT_TITLE = re.compile(r"(pixel|pix|px|bit|unit|neuron|feature)[\d_ .]+|r\d+c\d+|\w+_\d+_\d+")
 _QUALIFIED = re.compile(r"^(?:(class|label).(?:id|name)|(?!has|is)[a-z]+[ _.](label|id))$")
 _PATTERN_TITLE = re.compile(r"(pattern|vector|memory|letter|image|sample|example)[ _#]*\w{1,3}")
 _TOTAL = re.compile(r"(grand |column )?(totals?|sum(me|s)?|mean|average|avg|count|gesamt|σ|∑)")
@@ -47,7 +47,7 @@ def is_index(numbers: Array) -> bool:
     return np.array_equal(numbers, range(len(numbers)))
 
 
-def _counts_afresh(numbers: Array) -> bool:
+def counts_afresh(numbers: Array) -> bool:
     """Return whether the numbers count several times, as 0, 1, 2, 0, 1, 2 do."""
     once = np.unique(numbers)
     is_cycle = np.array_equal(numbers, np.tile(once, len(numbers) // len(once)))
@@ -116,7 +116,7 @@ def read_columns(rows: list[Row], header: Row | None, source: Source, as_written
     if source.options.is_open and "r1c1" not in own:
         corner = titles[0] if titles and roles[0] != "unit" else ""
         _refuse_turned(() if labels else own, names or (), corner, values, source)
-        if values.shape[1] == 2 and _counts_afresh(values[:, 0]):  # as pandas stacks a table
+        if values.shape[1] == 2 and counts_afresh(values[:, 0]):  # as pandas stacks a table
             raise source.either(_ONE_CELL_A_LINE, "rows")
         for at in np.flatnonzero(np.isin(roles, ("name", "index", "text")))[::-1]:
             _refuse_marked_grids(texts(at), values, source)
@@ -228,7 +228,7 @@ def _roles_by_words(numbers: Array, rows: list[Row], titles: list[str], source: 
         own = numbers[:, at]
         if title in ("", "inf") and (at or titles[1:2] != ["0"]) and TEXT not in own:
             is_index = at < start and own.min() >= 0
-            is_index = is_index and (len(set(own)) == len(own) or _counts_afresh(own))
+            is_index = is_index and (len(set(own)) == len(own) or counts_afresh(own))
             if not is_index and own.max() <= _top(np.delete(numbers, at, 1)):
                 cause = "this column's title is missing; give it one like the others, or “label”"
                 raise source.error(cause, rows[0].place(at))
@@ -273,7 +273,7 @@ def _roles_by_words(numbers: Array, rows: list[Row], titles: list[str], source: 
     if titles[:2] == ["", ""] and "label" not in roles and "blank" not in roles[:2]:
         counts = [len({row.cells[at] for row in rows}) for at in (0, 1)]
         if min(counts) < len(rows):  # the less varied level of an index
-            roles[0 if _counts_afresh(numbers[:, 1]) else np.argmin(counts)] = "label"
+            roles[0 if counts_afresh(numbers[:, 1]) else np.argmin(counts)] = "label"
     if "unit" not in roles:
         raise source.error("its titles leave no column of units")
     return roles

@@ -25,6 +25,7 @@ from bamstudio.patterns.formats.columns import KNOWN_TITLES, UNIT_TITLE
 from bamstudio.patterns.formats.source import Parsed, Source, quoted
 from bamstudio.patterns.vectors import sides_among
 
+_SPACED_BITS = re.compile(r'"((?:-?[01][, ]+){2,}-?[01])"(?!\s*:)')
 _TWO_LEVELS = re.compile(r"""[(\[]['"]?(.*?)['"]?, ?['"]?(.*?)['"]?[)\]]""")  # ('cat', 0)
 
 
@@ -32,6 +33,7 @@ def read(source: Source) -> Parsed:
     text = source.read_text()
     if re.match(r"\{.*\}\s*\n\{|\[.*\]\s*\n\[", text):  # a record or a list on each line
         text = "[" + re.sub(r"(?<=[\]}])(?=\s*\n[\[{])", ",", text) + "]"
+    text = _SPACED_BITS.sub(lambda it: f"[{','.join(it[1].replace(',', ' ').split())}]", text)
     with source.decoding("a JSON"):
         try:
             content = json.loads(text)

@@ -1,7 +1,9 @@
 """Takes markup out of text, and refuses text that could be mistaken for a table or a drawing."""
 
 import re
+from itertools import pairwise
 
+from bamstudio.patterns.formats.cells import TEXT, to_number
 from bamstudio.patterns.formats.columns import KNOWN_TITLES
 from bamstudio.patterns.formats.source import Source
 
@@ -101,14 +103,32 @@ def without_markup(lines: list[str], source: Source) -> list[str]:
         if re.search(sign, text, re.MULTILINE):
             lines = [re.sub(markup, plain, line) for line in lines]
             text = "".join(lines[at][:2000].rstrip("\r\n") + "\n" for at in sample)
-    return _with_index_titled(lines)
+    return _with_printed_columns_parted(_with_index_titled(lines))
+
+
+def _with_printed_columns_parted(lines: list[str]) -> list[str]:
+    """Return the lines with tabs between cells, if values line up under titles beside names."""
+    heads = (at for at, it in enumerate(lines[:9]) if it.startswith("  ") and it.strip())
+    at = next(heads, len(lines))
+    rows = [it.rstrip() for it in lines[at:] if it.strip()]
+    if len(rows) < 2 or not all(it[0].isalpha() and len(it) == len(rows[0]) for it in rows[1:]):
+        return lines
+    words = [{it.end(): it.start() for it in re.finditer(r"\S+", row)} for row in rows[:50]]
+    ends = sorted(set.intersection(*map(set, words)))
+    cuts = [0, min(*words[0].values(), *(it[ends[0]] for it in words)), *ends]
+    table = [[row[start:stop].strip() for start, stop in pairwise(cuts)] for row in rows]
+    values = (to_number(it) != TEXT for row in table[1:50] for it in row[1:])
+    if len(ends) < 2 or not all(values) or any(row[cuts[1] - 1] != " " for row in rows):
+        return lines
+    parted = iter(table)
+    return lines[:at] + ["\t".join(next(parted)) + "\n" if it.strip() else it for it in lines[at:]]
 
 
 def _with_index_titled(lines: list[str]) -> list[str]:
     """Return the lines with one header, where pandas prints the index's titles on a second."""
     for at, (head, below, row) in enumerate(zip(lines[:9], lines[1:], lines[2:], strict=False)):
         titles, indent = below.lower().split(), len(head) - len(head.lstrip(" "))
-        if len(below.rstrip()) > indent or not "".join(titles).isidentifier():
+        if len(below.rstrip()) > indent or not "".join(titles).rstrip(".").isidentifier():
             continue
         if len(row.split()) == len(titles) + len(head.split()) and len(set(head.split())) > 2:
             kinds = [KNOWN_TITLES.get(it) for it in titles]

@@ -42,7 +42,7 @@ _NAME_LIST = re.compile(
     rf"(names|labels) *(?:=|<-) *[\w.]*[\[({{ ]+((?:{_STRING}[,; ]*)+)[\])}}]+;?\s*"
 )
 # As a word processor, an East Asian keyboard or a ruled table leaves them.
-_PLAIN = str.maketrans({"\xa0": " ", "…": "...", "０": "0", "１": "1", "│": "|"})
+_PLAIN = str.maketrans({"\xa0": " ", "…": "...", "０": "0", "１": "1"} | dict.fromkeys("│┃║", "|"))
 
 
 def read(source: Source) -> Parsed:
@@ -177,7 +177,7 @@ def _check_captions(blocks: list[Block], header: Row | None, source: Source) -> 
 
 def _refuse_named_groups(above: list[Row], header: Row, height: int, source: Source) -> None:
     """Raise ReadError if names stand over groups of numbered columns that could each be a grid."""
-    groups = int(np.count_nonzero(header.values == 0))
+    groups = int(np.count_nonzero(header.values == header.values.min(initial=1)))
     names = (set(row.cells) - {""} for row in above if row.line < header.line)
     is_named = groups > 1 and any(len(it) == groups for it in names)
     if is_named and is_picture(height, header.values.size // groups):

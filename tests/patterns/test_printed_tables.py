@@ -1,0 +1,47 @@
+"""Tables as pandas prints them, or in boxes, read as their CSV does."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import bamstudio as bs
+from tests.patterns.test_labels_and_order import bits
+from tests.patterns.test_names_in_notes import BITS
+
+
+@pytest.mark.parametrize("titles", ["abcde", ["has fur", "lays eggs", "flies", "swims", "barks"]])
+@pytest.mark.parametrize("names", [("digit 0", "digit 1", "digit 7"), ("big cat", "dog", "a hen")])
+def test_a_printed_name_may_have_a_space(read, names, titles):
+    found = read(pd.DataFrame(BITS, names, list(titles)).to_string())
+    assert bits(found) == BITS and found.names == names
+
+
+@pytest.mark.parametrize("unit", ["px{}", "Neuron {}"])
+def test_a_printed_table_may_have_a_pattern_in_each_column(read, unit):
+    text = pd.DataFrame(np.transpose(BITS), map(unit.format, range(5)), list("TLX")).to_string()
+    with pytest.raises(bs.InputError, match="a pattern in each column"):
+        read(text)
+    found = read(text, layout="columns")
+    assert bits(found) == BITS and found.names == tuple("TLX")
+
+
+@pytest.mark.parametrize("bar", "|│┃║")
+def test_a_name_between_bars_keeps_its_number(read, bar):
+    rows = [["name", *"abcde"], *([f"Pattern {at}", *map(str, it)] for at, it in enumerate(BITS))]
+    found = read("".join(f"{bar} {f' {bar} '.join(row)} {bar}\n" for row in rows))
+    assert bits(found) == BITS and found.names == ("Pattern 0", "Pattern 1", "Pattern 2")
+
+
+def test_a_second_header_may_count_each_group_from_one(read):
+    titles = pd.MultiIndex.from_product([["top", "bottom"], [1, 2, 3]])
+    rows = [[1, 0, 1, 0, 1, 1], [0, 1, 1, 1, 0, 0]]
+    assert bits(read(pd.DataFrame(rows, ["cat", "dog"], titles).to_csv())) == rows
+
+
+def test_numbered_pairs_are_not_all_called_x(read):
+    xs, ys = read("1. x = [1 -1 1], y = [1 1]\n2. x = [1 1 1], y = [1 -1]\n", reader=bs.read_pairs)
+    assert xs.names == ys.names == ("a 1", "a 2")
+
+
+def test_json_may_hold_each_vector_as_text(read):
+    assert bits(read('{"cat": "1 -1 1", "dog": "-1 1 1"}', "a.json")) == [[1, 0, 1], [0, 1, 1]]
