@@ -118,3 +118,26 @@ def test_two_lists_on_each_line_are_a_pair(read):
 @pytest.mark.parametrize("bullet", ["•", "a)"])
 def test_a_bullet_before_values_with_commas(read, bullet):
     assert bits(read(typed(bullet + " {row}", "1", "-1", ", "))) == BITS
+
+
+@pytest.mark.parametrize("between", [" ", ",", ", "])
+@pytest.mark.parametrize(
+    "form",
+    ["{name} = '{row}'", '{name}: "{row}"', "- {name}: `{row}`", "{name} “{row}”", '"{row}"'],
+)
+def test_quotation_marks_take_no_unit(read, form, between):
+    assert bits(read(typed(form, between=between))) == BITS
+
+
+@pytest.mark.parametrize(
+    "form", ["Pattern {at}: {name}", "Pattern {at} ({name})", "A {name} (3x3)"]
+)
+def test_a_heading_with_a_word_for_each_column_names_its_grid(read, form):
+    names = form.format(at=1, name="T"), form.format(at=2, name="L")
+    found = read("{}\n1 1 1\n0 1 0\n0 1 0\n\n{}\n1 0 0\n1 0 0\n1 1 1\n".format(*names))
+    assert found.names == names and found.values.shape == (2, 3, 3)
+
+
+def test_a_named_letter_may_start_in_the_second_row_and_column(read):
+    found = read(",,,\n,T,,\n,x,x,x\n" + ",,x,\n" * 4, "a.csv")
+    assert found.names == ("T",) and bits(found) == [[1, 1, 1, *[0, 1, 0] * 4]]

@@ -66,7 +66,8 @@ def are_data(rows: list[Row]) -> list[bool]:
 
     def is_data(row: Row) -> bool:
         if len(row) == width or row.joined.startswith(("# ", "#\0")):
-            return len(row) == width and row.values.size > 0
+            is_heading = not has_names and row.numbers[0] == row.numbers[-1] == TEXT
+            return len(row) == width and row.values.size > is_heading  # as “Pattern 1 (T)” is
         words = np.array([to_number(it) for it in re.split(r"[\0\s,;|]+", row.text)])
         if len(words) < 2 or not width:
             return False
@@ -91,9 +92,13 @@ def find_header(rows: list[Row], first: int, source: Source) -> Row | None:
     words = KNOWN_TITLES.keys() - {"", "#"}
     known = [row for row in rows[:first] if row.cells[0].strip().lower() in words]
     starts = [row.cells[0] for row in below]  # “Pattern 1” and “Pattern 2” are names, not levels
+    headings = [row for row in below if row.numbers[0] == row.numbers[-1] == TEXT]
+    headings = [row for row in headings if row.values.size < 2 and not row.joined.startswith("#")]
     for row in known + rows[:first][::-1]:
         if _SIZES.fullmatch(row.joined.strip()) and len(row) < width and width in row.values:
             continue
+        if any(it.cells[0] == row.cells[0] != "" and it.text != row.text for it in headings):
+            continue  # as “Letter T” is followed by “Letter L”
         ends = "".join(it.strip()[-1:] or " " for it in row.cells)
         is_numbered = re.search(r"\d\d$|..\d\d.$", ends)  # as in u1, u2, and perhaps a label
         # R and pandas leave out the title of a column of names or numbers.

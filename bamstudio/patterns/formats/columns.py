@@ -28,8 +28,10 @@ _TOTAL = re.compile(r"(grand |column )?(totals?|sum(me|s)?|mean|average|avg|coun
 _WHOLE = re.compile(r"-?\d+\.(0+|\d+e\+\d\d)")  # a class number as np.savetxt writes it
 # The text before or after the units, if it has caught one of them, as in “x 1” and “-1)”.
 _CAUGHT = (
-    re.compile(r".*(?:[\[({⟨,;]\s*[-+−]?[\d.]+|[\s=:][-+−–][\d.]+|[\s:=|)>*•][01]|[)>|][-+−]1)"),
-    re.compile(r"[-+−]?(?:[\d.]+\s*[\])}>⟩,;#%\\]|[01](?:\.\d*)?\s+\S).*"),
+    re.compile(
+        r".*(?:[\[({⟨,;`$“‘\"]\s*[-+−]?[\d.]+|[\s=:][-+−–][\d.]+|[\s:=|)>*•][01]|[)>|][-+−]1)"
+    ),
+    re.compile(r"[-+−]?(?:[\d.]+\s*[\])}>⟩,;#%\\`$”’\"]|[01](?:\.\d*)?\s+\S).*"),
 )
 _CELL_LISTS = ("pixel value", "unit value", "variable value", "x y value", "row col", "row column")
 _ONE_CELL_A_LINE = "it lists one cell a line; pivot it so that each pattern has one row"

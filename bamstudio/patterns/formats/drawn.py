@@ -215,7 +215,7 @@ def _on_blank_paper(
     for empty in ("w", "^$", inside, r"(?<=[rnc])[ w]+", last):
         tried = _with_names(re.sub(empty, lambda it: "r" * len(it[0]), kinds).replace("w", " "))
         heights = list(map(len, re.findall("r+", tried)))
-        if len(heights) > 1 and len(set(heights)) == 1:
+        if len(heights) > 1 and len(set(heights)) == 1 < heights[0]:
             break
     if source.options.stored_size[0] not in heights:
         tried = _without_spacers(tried, texts)

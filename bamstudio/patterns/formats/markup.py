@@ -38,7 +38,7 @@ _REFUSED = {
     r"\A\w+,\w+\n-?[\d.]+(?: -?[\d.]+){2,},\w+$": _IN_ONE_CELL,
     r'\A[\w ]*(,\w[\w ]*)+\n(([^\[\n]*,)?"\[|[^\[\n]*,\[ *[-\w.]+ +[-\w])': _IN_ONE_CELL,
     r"^ *1\.0+e[-+]\d+ +\* *$": "this printout has a scale factor, so save the matrix as CSV",
-    r"\A# Created by Octave(?s:.*?)^# (ndims|nnz)": f"this is no matrix of doubles; {_AS_MAT}",
+    r"\A# Created by Octave(?s:.*?)^# (ndims|nnz)": f"it is no 2-D matrix of doubles; {_AS_MAT}",
     r"\A(\w[\w ]* - [-+] [-+ ]+\n+)+\Z": "the dash after each name could be a unit; type “name:”",
     _FOREIGN: "",
 }
@@ -54,6 +54,7 @@ _NAMED_STRING = (
     r"""^[\s"']*(\w[\w ]*?)["']?(?: *: *|(?: -)?[ ,;\t]+(?=[-+]))"""
     r"""["']?([01]{3,}|[-+]{3,})["']?,?(?=\s*$)"""
 )
+_QUOTED = r"""^([^,;"'“‘`$]*)["'“‘`$] *([-+−\d.]+(?:[, ]+[-+−\d.]+){2,}) *["'”’`$](?=[,;]?\s*$)"""
 # What shows that a text has some markup, the markup in a line, and what takes its place.
 _MARKUP = (
     (r"\A# Created by Octave", r"^# name: (.*)|^#.*", r"\1"),
@@ -69,6 +70,7 @@ _MARKUP = (
     (rf"({_BULLET}.*\n+){{2}}", _BULLET, ""),
     (r"\A([*•] [-+ ]+\n+)+\Z", r"^[*•] ", ""),
     (_STRESSED, _STRESSED, r"\2"),
+    (_QUOTED, _QUOTED, r"\1[\2]"),
     (rf"(?=.*[1+]\W*$){_NAMED_STRING}", _NAMED_STRING, r"\1: \2"),
     (rf"^{_DASHED}.*\n+(?!\1 |[01] ){_DASHED}", f"^{_DASHED}", r"\1: "),
     (r"^( ?\[.\]){3}", r" ?\[(.)\]", r"\1,"),  # [X][ ][X]
