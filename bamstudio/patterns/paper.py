@@ -115,13 +115,15 @@ class Page:
         """A mix of bands that tells flat colours apart, if they are about equally bright."""
         if not self.is_coloured:
             return None
-        pixels = self._small[self._small.min(axis=2) < 0.85]
+        pixels = self._small[is_tinted := self._small.min(axis=2) < 0.85]
         steps = pixels - np.random.default_rng(0).permutation(pixels)
         steps = steps[abs(steps).max(axis=1) > 0.3]
         commonest = np.bincount((pixels * 15).round().astype(int) @ [256, 16, 1]).max(initial=0)
         flat, filled = (0.15, 0.2) if self._has_white_margin else (0.3, 0.8)
         is_flat = commonest > flat * len(pixels) and len(pixels) > filled * self.sheet.size
-        if not (is_flat and len(steps)):
+        if not (is_flat and len(steps)) or (
+            self._has_white_margin and are_strokes(1.0 * is_tinted)
+        ):
             return None
         mixes = np.r_[[LUMINANCE], (LUMINANCE + 2 * np.eye(3)) / 3].astype(np.float32)
         shown, tones = abs(steps @ mixes.T) / abs(steps).max(axis=1)[:, None], pixels @ mixes.T

@@ -102,3 +102,21 @@ def test_red_means_the_same_in_every_letter_on_blue(tmp_path):
         Image.fromarray(colours).save(tmp_path / f"{at}.png")
     values = bs.read_patterns(tmp_path).values
     assert np.ptp(values[:, 15, 75]) < 0.2 and abs(values[0, 15, 75] - values[0, 45, 75]) > 1
+
+
+@pytest.mark.parametrize(("letter", "line"), [("red", "blue"), ("blue", "red"), ("green", "blue")])
+def test_a_letter_and_its_underline_in_another_colour_are_both_ink(tmp_path, letter, line):
+    font = ImageFont.truetype(font_manager.findfont("DejaVu Sans:bold"), 80)
+    draw = ImageDraw.Draw(picture := Image.new("RGB", (100, 100), "white"))
+    draw.text((50, 45), "A", letter, font, "mm")
+    draw.line([10, 88, 90, 88], line, 5)
+    picture.save(tmp_path / "a.png")
+    values = bs.read_patterns(tmp_path / "a.png").values[0]
+    assert values[20, 50] > 0 and values[88, 50] > 0
+
+
+def test_a_picture_from_0_to_1_keeps_its_range_beside_a_signed_one(tmp_path):
+    levels = np.linspace(0, 1, 900, dtype=np.float32).reshape(30, 30)
+    Image.fromarray(levels).save(tmp_path / "a.tif")
+    Image.fromarray(2000 * levels - 1000).save(tmp_path / "b.tif")
+    assert np.ptp(bs.read_patterns(tmp_path).values, axis=(1, 2)).min() > 1.9

@@ -33,10 +33,10 @@ def _own_span(image: Image.Image, span: Span) -> Span:
         return 0, 65535
     if image.mode in ("I", "F") and span[1] > 1023 and image.getextrema() == (0, 255):
         return 0, 255
-    if image.mode != "F" or span[0] < -1 or span[1] < 128:
+    if image.mode != "F" or span[1] < 128:
         return span
     low, high = float(levels(image).min()), float(levels(image).max())
-    return (-1 if low < 0 else 0, 1) if high <= 1 and high - low > 0.5 else span
+    return (-1 if low < 0 else 0, 1) if max(high, -low) <= 1 and high - low > 0.5 else span
 
 
 def pixels(image: Image.Image, span: Span, is_grey: bool) -> tuple[Array, Array | None]:
