@@ -21,6 +21,7 @@ from tests.patterns.test_any_header import PETS
         (",cat,dog\nu1,1,0\nu2,0,1\nu3,1,1\n", "a pattern in each column"),
         (",cat,dog\nx1,1,0\nx2,0,1\nx3,1,1\n", "a pattern in each column"),
         ("0,1,2\n50%,100%,0%\n25%,0%,100%\n", "“100%” on line 3 is not a number"),
+        ("# Created by Octave\n# name: C\n# type: cell\n# rows: 1\n1 1 1\n", "no 2-D matrix"),
         ("0,1\n1,-1\n-1,1\n1,1\n", "line 1: this row could be a header"),
         ("   px0  px1  px2\n0    1   -1    1\n1   -1    1    1\n", "title it “id”"),
         ("   a  b  c name label\n0  1  0  1  cat x\n1  0  1  1  dog y\n", "title it “id”"),

@@ -141,3 +141,25 @@ def test_a_heading_with_a_word_for_each_column_names_its_grid(read, form):
 def test_a_named_letter_may_start_in_the_second_row_and_column(read):
     found = read(",,,\n,T,,\n,x,x,x\n" + ",,x,\n" * 4, "a.csv")
     assert found.names == ("T",) and bits(found) == [[1, 1, 1, *[0, 1, 0] * 4]]
+
+
+def test_a_name_of_two_words_may_stand_among_names_of_one(read):
+    found = read(typed("{name} {row}").replace("dog", "big dog"))
+    assert bits(found) == BITS and found.names == ("cat", "big dog", "hen")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        typed("{at},{name},{row}", between=","),
+        typed("{name}，{row}", between="，"),
+        "name,a,b,c,d,e\n" + typed("{name},{row}", "✓", "✗", ","),
+    ],
+)
+def test_a_name_beside_an_index_or_other_signs(read, text):
+    found = read(text)
+    assert bits(found) == BITS and found.names == tuple(ROWS)
+
+
+def test_semicolons_may_part_the_rows_on_one_line(read):
+    assert bits(read(typed("{row};").replace("\n", " "))) == BITS

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -25,7 +25,7 @@ _WORDS = {
 }
 # Pairs of words for 1 and 0. They are values only where they are many, since F may be a name.
 _ANSWERS = [it.split() for it in ("y n", "yes no", "t f", "on off", "j n", "ja nein", "oui non")]
-_ANSWERS.append(["+", "-"])
+_ANSWERS += [list(it) for it in ("+-", "✓✗", "✔✘")]
 _DECLARED = re.compile(r'"?sep=([\t;|, ])"?[,;\t]*[\r\n]*', re.IGNORECASE)
 _ENDED = re.compile(r"[\w.?] ?[;,]+\s*$")
 BITS = re.compile(r"\s*[01?]{2,}\s*")
@@ -180,6 +180,20 @@ def split_rows(lines: list[str], source: Source, separator: str = "") -> list[Ro
     except csv.Error as error:
         cause = f"a quotation mark is out of place or never closed ({error})"
         raise source.error(cause, f"line {line}") from None
+    return _with_names_joined(rows) if separator == " " else rows
+
+
+def _with_names_joined(rows: list[Row]) -> list[Row]:
+    """Return the rows with their first words as one name, if only that makes them of one length."""
+    words = {
+        at: int((it.numbers != TEXT).argmax()) for at, it in enumerate(rows) if it.values.size > 1
+    }
+    counts, rests = set(words.values()), {len(rows[at]) - it for at, it in words.items()}
+    for at, count in words.items() if len(counts) > 1 == len(rests) and min(counts) else ():
+        row = rows[at]
+        rows[at] = replace(
+            row, numbers=row.numbers[count - 1 :], joined=row.joined.replace("\0", " ", count - 1)
+        )
     return rows
 
 

@@ -11,7 +11,8 @@ NUMBERS_OUT = "delete any headers and row numbers"
 _IN_ONE_CELL = "a cell holds a whole pattern; give each value a column of its own"
 _WRAPPED = "this printout is wrapped, so save the table as CSV"
 _AS_MAT = "save it with -v7 as a .mat file"
-_AS_JSON = "it is a dictionary; give it the ending .json, or if it was printed, use json.dump"
+_NO_MATRIX = f"it is no 2-D matrix of doubles; {_AS_MAT}"
+_AS_JSON = "it is a dictionary; write it as json.dump does, and give it the ending .json"
 _CUT = r"(?s:.*?)^(?:[^#%\n]*\d\.?,? +\.\.\.,? +-?\d| *\.\.\.,?\s*$)"
 _CLASS_AND_LIST = (  # 3,0 128 255
     r"\d+[,;](?:-?(?:[01]|\d+\.[-+\de]*) +-?\d|\d+ (?=[^,\n]*\d\d))[^,\n]*(?:,[^\d-].*)?\n"
@@ -38,7 +39,7 @@ _REFUSED = {
     r"\A\w+,\w+\n-?[\d.]+(?: -?[\d.]+){2,},\w+$": _IN_ONE_CELL,
     r'\A[\w ]*(,\w[\w ]*)+\n(([^\[\n]*,)?"\[|[^\[\n]*,\[ *[-\w.]+ +[-\w])': _IN_ONE_CELL,
     r"^ *1\.0+e[-+]\d+ +\* *$": "this printout has a scale factor, so save the matrix as CSV",
-    r"\A# Created by Octave(?s:.*?)^# (ndims|nnz)": f"it is no 2-D matrix of doubles; {_AS_MAT}",
+    r"\A# Created by Octave(?s:.*?)^# (ndims|nnz|type: cell)": _NO_MATRIX,
     r"\A(\w[\w ]* - [-+] [-+ ]+\n+)+\Z": "the dash after each name could be a unit; type “name:”",
     _FOREIGN: "",
 }
@@ -73,6 +74,7 @@ _MARKUP = (
     (_QUOTED, _QUOTED, r"\1[\2]"),
     (rf"(?=.*[1+]\W*$){_NAMED_STRING}", _NAMED_STRING, r"\1: \2"),
     (rf"^{_DASHED}.*\n+(?!\1 |[01] ){_DASHED}", f"^{_DASHED}", r"\1: "),
+    (rf"\A({_RUN}+; *)+{_RUN}+;?\s*\Z", r".+\d", r"[\g<0>]"),  # 1 0 1; 0 1 1
     (r"^( ?\[.\]){3}", r" ?\[(.)\]", r"\1,"),  # [X][ ][X]
     (r"=", rf"{_TYPES}(\w+)(?:\[\w*\])*(?= *=)", r"\1"),  # int A[5] =
     (r"=", r"""^\s*\w+\[["'](\w+)["']\](?= *=)""", r"\1"),  # letters["A"] =

@@ -42,7 +42,9 @@ _NAME_LIST = re.compile(
     rf"(names|labels) *(?:=|<-) *[\w.]*[\[({{ ]+((?:{_STRING}[,; ]*)+)[\])}}]+;?\s*"
 )
 # As a word processor, an East Asian keyboard or a ruled table leaves them.
-_PLAIN = str.maketrans({"\xa0": " ", "…": "...", "０": "0", "１": "1"} | dict.fromkeys("│┃║", "|"))
+_PLAIN = str.maketrans(
+    {"\xa0": " ", "…": "...", "０": "0", "１": "1", "，": ","} | dict.fromkeys("│┃║", "|")
+)
 
 
 def read(source: Source) -> Parsed:
