@@ -100,6 +100,9 @@ class Page:
         is_wide = (
             scipy.ndimage.uniform_filter(1.0 * is_tinted, min(tint.shape) // 3 + 1).max() > 0.8
         )
+        steps = scipy.ndimage.morphological_gradient(grey(self._small), 3)[inset_of(is_tinted) > 2]
+        if is_wide and (steps < 0.03).sum() > 0.9 * steps.size:  # each piece has one colour
+            is_wide = not are_strokes(1.0 * is_tinted)
         is_block = is_wide and (self._has_white_margin or not are_strokes(tint))
         return grey(self._small)[is_tinted & is_block]
 
@@ -142,6 +145,11 @@ class Page:
     def _cell_colour(self) -> Array | None:
         """The colour of the filled cells, if the picture is a ruled grid whose others are white."""
         small = self.thumbnail
+        bright = small[(small.min(axis=2) < 0.5) & (grey(small) > 0.75)]
+        if len(bright) > 0.1 * self.sheet.size and np.percentile(grey(small), 1) > 0.7:
+            marker: Array = np.median(bright, axis=0)  # such as yellow, whose lines JPEG may blur
+            if sum((abs(small - it).max(axis=2) < 0.1).mean() for it in (marker, 1)) > 0.7:
+                return marker
         is_edge = scipy.ndimage.morphological_gradient(small, (3, 3, 1)).max(axis=2) > 0.1
         rows, columns = (it > 0.7 * it.max() for it in (is_edge.mean(1), is_edge.mean(0)))
         if min(scipy.ndimage.label(it)[1] for it in (rows, columns)) < 4:

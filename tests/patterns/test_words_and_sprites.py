@@ -6,7 +6,7 @@ from matplotlib import cbook, font_manager
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 import bamstudio as bs
-from tests.patterns.test_cells_and_colours import A, grid
+from tests.patterns.test_cells_and_colours import A, cells, grid
 
 pytestmark = pytest.mark.filterwarnings("ignore:The pictures were")
 SPRITE = ["..aaaa..", ".aaaaaa.", ".abaaba.", ".aaaaaa.", ".acccca.", "..aaaa.."]
@@ -120,3 +120,34 @@ def test_a_picture_from_0_to_1_keeps_its_range_beside_a_signed_one(tmp_path):
     Image.fromarray(levels).save(tmp_path / "a.tif")
     Image.fromarray(2000 * levels - 1000).save(tmp_path / "b.tif")
     assert np.ptp(bs.read_patterns(tmp_path).values, axis=(1, 2)).min() > 1.9
+
+
+def test_each_bold_letter_of_a_word_in_many_colours_is_ink(tmp_path):
+    font = ImageFont.truetype(font_manager.findfont("DejaVu Sans:bold"), 70)
+    draw = ImageDraw.Draw(picture := Image.new("RGB", (240, 80), "white"))
+    for at, colour in enumerate(["red", "yellow", "blue", "lime"]):
+        draw.text((30 + 60 * at, 40), "ABCD"[at], colour, font, "mm")
+    picture.save(tmp_path / "a.png")
+    values = bs.read_patterns(tmp_path / "a.png").values[0]
+    assert min((it > 0).mean() for it in np.hsplit(values, 4)) > 0.1
+
+
+def test_an_outlined_letter_is_not_filled_in(tmp_path):
+    font = ImageFont.truetype(font_manager.findfont("DejaVu Sans:bold"), 90)
+    draw = ImageDraw.Draw(picture := Image.new("RGB", (120, 120), "white"))
+    draw.text((60, 60), "R", "yellow", font, "mm", stroke_width=3, stroke_fill="black")
+    picture.save(tmp_path / "a.png")
+    is_fill = (np.asarray(picture) == (255, 255, 0)).all(axis=2)
+    assert bs.read_patterns(tmp_path / "a.png").values[0][is_fill].max() < 0
+
+
+def test_yellow_cells_between_pale_lines_are_ink_in_jpeg(tmp_path):
+    grid(A, "yellow", "#d4d4d4", 24).save(tmp_path / "a.jpg")
+    values = bs.read_patterns(tmp_path / "a.jpg").values[0]
+    assert np.array_equal(values[12::24, 12::24] > 0, cells(A))
+
+
+def test_a_tiff_of_signed_bytes_is_refused(tmp_path):
+    Image.new("L", (8, 8), 200).save(tmp_path / "a.tif", tiffinfo={339: 2})
+    with pytest.raises(bs.InputError, match="8 signed bits"):
+        bs.read_patterns(tmp_path / "a.tif")

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from bamstudio.core.errors import InputError
 from bamstudio.patterns.formats.sizing import final_shape
 from bamstudio.patterns.formats.source import Parsed, Source
-from bamstudio.patterns.formats.tones import colours, ink, pixels
+from bamstudio.patterns.formats.tones import colours, ink, is_signed, pixels
 from bamstudio.patterns.sets import PatternSet
 
 MAX_PIXELS = 2**26
@@ -63,6 +63,8 @@ def opened(source: Source) -> Iterator[Image.Image]:
             raise source.error("the GIF is damaged or cut short, as it has no end mark")
         if image.format == "PPM" and _NEXT_NETPBM.search(data, image.tile[0].offset):
             raise source.error("it holds several pictures; save each in a file of its own")
+        if image.format == "TIFF" and image.mode == "L" and is_signed(image):
+            raise source.error("this kind of TIFF (8 signed bits) is not read; save it as PNG")
         image.verify()  # decoding alone skips a PNG's checksums
         yield Image.open(io.BytesIO(data), formats=_FORMATS)
 

@@ -201,8 +201,8 @@ def _with_size(shapes: list[tuple[int, int]], scale: Scale, source: Source) -> S
     factor = min(OFFERED_SIDE, math.isqrt(room)) / max(height, width) if is_large else 1
     size = scaled((height, width), options.rows / height or options.columns / width or factor)
     if not any(options.stored_size):
-        matched = "padded" if is_marks else "cropped" if differ else "resized"
-        steps = {matched: len(set(shapes)) > 1, "shrunk": is_large}
-        how = " and ".join(step for step, is_done in steps.items() if is_done)
+        matched = "scaled and padded" if is_marks else "cropped" if differ else "resized"
+        matched += " and shrunk" * (is_large and not is_marks)
+        how = matched if len(set(shapes)) > 1 else "shrunk"
         source.notes.append(f"{RESIZED} {how} to {shape_text(size)}")
     return replace(scale, size=size, fit="pad" if is_marks else "crop")

@@ -21,9 +21,13 @@ def is_deep(image: Image.Image) -> bool:
     return image.mode.startswith(("I", "F"))
 
 
+def is_signed(tiff: Image.Image) -> bool:
+    return bool(tiff.getexif().get(_SAMPLE_FORMAT, 1) != 1)
+
+
 def levels(image: Image.Image) -> Array:
     numbers = np.nan_to_num(np.asarray(image))
-    is_unsigned = image.format == "TIFF" and image.getexif().get(_SAMPLE_FORMAT, 1) == 1
+    is_unsigned = image.format == "TIFF" and not is_signed(image)
     return numbers.view(np.uint32) if image.mode == "I" and is_unsigned else numbers
 
 
