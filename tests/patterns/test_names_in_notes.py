@@ -115,7 +115,7 @@ def test_two_lists_on_each_line_are_a_pair(read):
     assert bits(xs) == [[1, 0, 1], [0, 1, 1]] and bits(ys) == [[1, 0], [0, 1]]
 
 
-@pytest.mark.parametrize("bullet", ["•", "a)"])
+@pytest.mark.parametrize("bullet", ["•", "a)", "A.", "cat\t"])
 def test_a_bullet_before_values_with_commas(read, bullet):
     assert bits(read(typed(bullet + " {row}", "1", "-1", ", "))) == BITS
 

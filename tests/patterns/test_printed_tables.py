@@ -1,5 +1,7 @@
 """Tables as pandas prints them, or in boxes, read as their CSV does."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -45,3 +47,18 @@ def test_numbered_pairs_are_not_all_called_x(read):
 
 def test_json_may_hold_each_vector_as_text(read):
     assert bits(read('{"cat": "1 -1 1", "dog": "-1 1 1"}', "a.json")) == [[1, 0, 1], [0, 1, 1]]
+
+
+@pytest.mark.parametrize(
+    "write", [lambda it: it.to_json(orient="index"), lambda it: json.dumps(it.T.to_dict())]
+)
+def test_json_with_words_for_all_its_keys_asks_which_name_patterns(read, write):
+    text = write(pd.DataFrame(BITS, ["cat", "dog", "hen"], list("abcde")))
+    with pytest.raises(bs.InputError, match="may name the patterns"):
+        read(text, "a.json")
+    found = read(text, "a.json", layout="columns")
+    assert bits(found) == BITS and found.names == ("cat", "dog", "hen")
+
+
+def test_a_bias_is_a_unit(read):
+    assert bits(read("x1,x2,x3,bias\n1,0,1,1\n0,1,1,1\n")) == [[1, 0, 1, 1], [0, 1, 1, 1]]

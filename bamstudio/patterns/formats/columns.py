@@ -295,7 +295,7 @@ def _is_odd(title: str, titles: list[str]) -> bool:
     """Return whether a title is a word beside numbered ones, as in “Muster, U1, U2”."""
     words = [it for it in titles if not re.search(r"\d", it)]
     is_stem = all(it.startswith(title) for it in titles[1:-1])  # as in x, x.1, x.2
-    return title in words and len(words) <= min(2, len(titles) - 2) and not is_stem
+    return title in set(words) - {"bias"} and len(words) <= min(2, len(titles) - 2) and not is_stem
 
 
 def _top(numbers: Array) -> float:

@@ -26,6 +26,7 @@ from bamstudio.patterns.formats.source import Parsed, Source, quoted
 from bamstudio.patterns.vectors import sides_among
 
 _SPACED_BITS = re.compile(r'"((?:-?[01][, ]+){2,}-?[01])"(?!\s*:)')
+_UNIT_KEY = re.compile(r"(?i)[bcfuvx]_?\d+")
 _TWO_LEVELS = re.compile(r"""[(\[]['"]?(.*?)['"]?, ?['"]?(.*?)['"]?[)\]]""")  # ('cat', 0)
 
 
@@ -157,7 +158,7 @@ def _read_frame(content: Any, source: Source) -> Parsed | None:
     found = table.read_lines(table.as_lines([titles, *rows]), source)
     if not is_open or found.labels or not all(map(str.isdigit, names)):
         return found
-    are_units = all(re.fullmatch(r"(?i)[bcfuvx]?_?\d+", it) for it in content)
+    are_units = all(it.isdigit() or _UNIT_KEY.fullmatch(it) for it in content)
     return replace(found, other_layout="keys" if are_units else "named keys")
 
 
@@ -190,6 +191,13 @@ def _is_by_row(content: dict[str, dict[str, Any]], source: Source) -> bool:
     is_shuffled = _count_up(inner) and not _count_up(outer)
     if layout == "auto" and (are_coded or is_shuffled) and all(map(str.isdigit, outer)):
         raise source.either("its outer keys could number rows or columns", "rows", "columns")
+    are_words = not any(it[-1:].isdigit() for it in inner) and not _are_titles(outer)
+    are_words = are_words and not (source.is_paired or _UNIT_KEY.fullmatch(outer[0]))
+    # pandas writes no spaces, and its tables seldom have more patterns than units.
+    is_typed = outer[0].isalpha() and '": ' in source.read_text()[:999]
+    if layout == "auto" and are_words and (is_typed or len(inner) > len(outer)):
+        cause = f"outer keys such as {quoted(outer[0])} are its columns, and may name the patterns"
+        raise source.either(cause, "columns", "rows")
     if not are_coded:
         units = math.prod(source.options.stored_size)
         return layout == "auto" and len(inner) == units != len(outer)

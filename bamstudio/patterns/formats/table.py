@@ -149,9 +149,10 @@ def _read_table(rows: list[Row], source: Source, as_written: bool = False) -> Pa
 
 def _no_numbers(where: str, rows: list[Row], source: Source) -> ReadError:
     cause = f"there are no rows of numbers{where}"
-    for row in rows[-1:]:
-        last = re.split("[ ,;\t]", row.text.strip(",; "))[-1]
-        cause += f"; {quoted(last)} on line {row.line} is not a number"
+    words = {row.line: re.split("[ ,;\t]", row.text.strip(",; ")) for row in rows[:200]}
+    for *_, last in list(words.values())[-1:]:
+        line = next(line for line, own in words.items() if last in own)
+        cause += f"; {quoted(last)} on line {line} is not a number"
     return source.error(f"{cause}; give every unit a number: 1 for on, 0 for off, 0.5 for 50%")
 
 

@@ -19,7 +19,8 @@ _R_TRUTH = re.compile(r"(?<=[\[(, ])[TF](?=[, ]+[TF]\b|[\])])")
 _DRAWN = re.compile(r"\.*([^\s\d\[\](){},])\1*[ .](?:\1|[ .])*")
 # Values with no brackets, after a name, a number or a bullet.
 _LISTED = re.compile(
-    r"(\w[^,;=:]{0,60}[:=]|\d+\)|[A-Za-z]\)|•|[1-9]\d*\.(?!.*\. )|-(?=.*-1)) +"
+    r"(\w[^,;=:]{0,60}[:=]|\d+\)|[A-Za-z][.)]|•|[1-9]\d*\.(?!.*\. )|-(?=.*-1)"
+    r"|[^\W\d][\w ]*(?=\t.*,.*,))[ \t]+"
     r"([-+−\d.?]+(?:[, ]+[-+−\d.?]+)+|[-+−?]{2,}|[01?]{3,}|(?<=\d[:=] )[01]{2})[,;]?"
 )
 # All that may stand between vectors on a line: brackets, commas, a bullet and a name.
