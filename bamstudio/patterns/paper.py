@@ -58,8 +58,10 @@ class Page:
 
     @cached_property
     def sheet(self) -> Array:
-        """A mask of the thumbnail, which leaves out the desk around a page."""
-        found = _page_on_desk(self.thumbnail) if self._is_large else None
+        """A mask of the thumbnail, which leaves out a desk, but not a black frame on pure white."""
+        tones = grey(self.picture[::3, ::3]).round(3)
+        is_pure = np.isin(tones, (0, 1)).mean() > 0.9 and tones.mean() > 0.5
+        found = _page_on_desk(self.thumbnail) if self._is_large and not is_pure else None
         return np.ones(self.thumbnail.shape[:2], bool) if found is None else found
 
     @cached_property
@@ -89,6 +91,15 @@ class Page:
         gap = abs(self.picture - ground).max(axis=2)
         is_lost = (gap > 0.3) & (abs(tones - ground @ LUMINANCE) < 0.1)  # as red on green is
         return np.where(gap == 0, 1, tones) if 3 * is_lost.sum() > (gap > 0).sum() else tones
+
+    @property
+    def is_outlined(self) -> bool:
+        """Whether a light shape has a dark outline, on a flat ground between the two in tone."""
+        if (paper := self._flat_paper) is None:
+            return False
+        steps = grey(self._small - paper)
+        light, near_dark = steps > 0.2, scipy.ndimage.maximum_filter(steps < -0.2, 7)
+        return bool(light.mean() > 0.03 and near_dark[outline_of(light)].mean() > 0.6)
 
     @cached_property
     def _block(self) -> Array:

@@ -132,12 +132,13 @@ def test_each_bold_letter_of_a_word_in_many_colours_is_ink(tmp_path):
     assert min((it > 0).mean() for it in np.hsplit(values, 4)) > 0.1
 
 
-def test_an_outlined_letter_is_not_filled_in(tmp_path):
+@pytest.mark.parametrize("ground", ["white", "skyblue", "green"])
+def test_an_outlined_letter_is_not_filled_in(tmp_path, ground):
     font = ImageFont.truetype(font_manager.findfont("DejaVu Sans:bold"), 90)
-    draw = ImageDraw.Draw(picture := Image.new("RGB", (120, 120), "white"))
-    draw.text((60, 60), "R", "yellow", font, "mm", stroke_width=3, stroke_fill="black")
+    draw = ImageDraw.Draw(picture := Image.new("RGB", (120, 120), ground))
+    draw.text((60, 60), "R", "ivory", font, "mm", stroke_width=3, stroke_fill="black")
     picture.save(tmp_path / "a.png")
-    is_fill = (np.asarray(picture) == (255, 255, 0)).all(axis=2)
+    is_fill = (np.asarray(picture) == (255, 255, 240)).all(axis=2)
     assert bs.read_patterns(tmp_path / "a.png").values[0][is_fill].max() < 0
 
 
@@ -151,3 +152,18 @@ def test_a_tiff_of_signed_bytes_is_refused(tmp_path):
     Image.new("L", (8, 8), 200).save(tmp_path / "a.tif", tiffinfo={339: 2})
     with pytest.raises(bs.InputError, match="8 signed bits"):
         bs.read_patterns(tmp_path / "a.tif")
+
+
+def test_standard_scores_keep_their_range_beside_whole_levels(tmp_path):
+    levels = np.linspace(0, 1, 900, dtype=np.float32).reshape(30, 30)
+    Image.fromarray((levels - levels.mean()) / levels.std()).save(tmp_path / "a.tif")
+    Image.fromarray((65535 * levels).astype(np.uint16)).save(tmp_path / "b.tif")
+    assert np.ptp(bs.read_patterns(tmp_path).values, axis=0).max() < 0.01
+
+
+@pytest.mark.parametrize("width", [2, 5, 10])
+def test_a_black_frame_round_a_clean_letter_is_ink(tmp_path, width):
+    letter = ImageOps.pad(ImageOps.expand(light_text("R", 70), 20), (100, 100))
+    (picture := ImageOps.expand(ImageOps.invert(letter), width)).save(tmp_path / "a.png")
+    values = bs.read_patterns(tmp_path / "a.png").values[0]
+    assert np.array_equal(values > 0, np.asarray(picture) < 128)

@@ -40,7 +40,9 @@ def _own_span(image: Image.Image, span: Span) -> Span:
     if image.mode != "F" or span[1] < 128:
         return span
     low, high = float(levels(image).min()), float(levels(image).max())
-    return (-1 if low < 0 else 0, 1) if max(high, -low) <= 1 and high - low > 0.5 else span
+    if high - low <= 0.5 or max(high, -low) > (10 if low < 0 else 1):
+        return span
+    return (-1 if low < 0 else 0, 1) if max(high, -low) <= 1 else (low, high)  # standard scores
 
 
 def pixels(image: Image.Image, span: Span, is_grey: bool) -> tuple[Array, Array | None]:
@@ -117,7 +119,7 @@ def ink(image: Image.Image, source: Source) -> Array:
     page = replace(page, shared_mix=scale.mix)
     if choice == "auto" and not is_light and len(page.sprite):
         return 1 - 2 * page.sprite
-    if choice == "auto" and page.is_photograph(is_light):
+    if choice == "auto" and (page.is_outlined or page.is_photograph(is_light)):
         return -tones if cover is None else (1 - tones) * cover - 1
     if choice == "auto" and cover is not None and cover.mean() < 0.75 and page.sheet.all():
         tones, is_light, cover = grey(page.picture) * 2 - 1, False, None  # transparent paper
