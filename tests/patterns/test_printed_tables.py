@@ -62,3 +62,22 @@ def test_json_with_words_for_all_its_keys_asks_which_name_patterns(read, write):
 
 def test_a_bias_is_a_unit(read):
     assert bits(read("x1,x2,x3,bias\n1,0,1,1\n0,1,1,1\n")) == [[1, 0, 1, 1], [0, 1, 1, 1]]
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx"])
+@pytest.mark.parametrize(
+    ("on", "off"), [("Yes", "No"), ("TRUE", "FALSE"), ("x", ""), ("X", "O"), ("✓", "-")]
+)
+def test_a_checklist_of_words_or_marks(tmp_path, on, off, ending):
+    titles = ["fur", "wings", "tail", "barks", "swims"]
+    frame = pd.DataFrame(np.where(BITS, on, off), ["cat", "dog", "hen"], titles)
+    getattr(frame, "to_csv" if ending == "csv" else "to_excel")(path := tmp_path / f"a.{ending}")
+    found = bs.read_patterns(path)
+    assert bits(found) == BITS and found.names == ("cat", "dog", "hen")
+
+
+@pytest.mark.parametrize("write", [pd.DataFrame.to_csv, pd.DataFrame.to_string])
+def test_titles_may_be_a_row_and_a_column(read, write):
+    grids = np.array([[[1, 0, 1], [1, 0, 0]], [[0, 1, 1], [0, 1, 0]]])
+    frame = pd.DataFrame(grids.reshape(2, 6), ["cat", "dog"], map(str, np.ndindex(2, 3)))
+    assert np.array_equal(read(write(frame)).values > 0, grids)

@@ -205,8 +205,9 @@ def _arranged(units: Array, titles: list[str]) -> Array | None:
     if is_falling and (len(places) > 2 or places.min() == 0):  # bits are written highest first
         return None
     ordered = units[np.lexsort(places.T[::-1])]
-    if places.min() == 1 and places.max(axis=0).prod() == len(units):
-        return ordered.reshape(places.max(axis=0))
+    size = places.max(axis=0) - places.min() + 1
+    if places.min() <= 1 and size.prod() == len(units):
+        return ordered.reshape(size)
     return ordered if places.shape[1] == 1 else None
 
 

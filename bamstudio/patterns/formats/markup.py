@@ -56,6 +56,11 @@ _NAMED_STRING = (
     r"""["']?([01]{3,}|[-+]{3,})["']?,?(?=\s*$)"""
 )
 _QUOTED = r"""^([^,;"'“‘`$]*)["'“‘`$] *([-+−\d.]+(?:[, ]+[-+−\d.]+){2,}) *["'”’`$](?=[,;]?\s*$)"""
+# Names under a header, with a cross or a tick for each unit that is on.
+_CHECKLIST = (
+    r"\A[\w ]*([,;\t])([^\W\d][\w ]+\1)+[\w ]+\n(?=(?s:.*)\1[xX✓✔])"
+    r"([^\W\d][\w ]+(\1[-oOxX✓✔]?){3,}\n)+\Z"
+)
 # What shows that a text has some markup, the markup in a line, and what takes its place.
 _MARKUP = (
     (r"\A# Created by Octave", r"^# name: (.*)|^#.*", r"\1"),
@@ -79,6 +84,13 @@ _MARKUP = (
     (rf"(?=.*[1+]\W*$){_NAMED_STRING}", _NAMED_STRING, r"\1: \2"),
     (rf"^{_DASHED}.*\n+(?!\1 |[01] ){_DASHED}", f"^{_DASHED}", r"\1: "),
     (rf"\A({_RUN}+; *)+{_RUN}+;?\s*\Z", r".+\d", r"[\g<0>]"),  # 1 0 1; 0 1 1
+    (
+        r"\A[\w ,;\t]*+(\"?\(\d+, ?\d+\)\"?[ ,;\t]*){4,}\n[^(]+\Z",
+        r"\((\d+), ?(\d+)\)",
+        r"r\1c\2",
+    ),  # titles
+    (_CHECKLIST, r"(?<=[,;\t])[-oO]?(?=[,;\t\r\n]|$)", "0"),
+    (_CHECKLIST.replace("-oO", "0"), r"(?<=[,;\t])[xX✓✔](?=[,;\t\r\n]|$)", "1"),
     (r"^( ?\[.\]){3}", r" ?\[(.)\]", r"\1,"),  # [X][ ][X]
     (r"=", rf"{_TYPES}(\w+)(?:\[\w*\])*(?= *=)", r"\1"),  # int A[5] =
     (r"=", r"""^\s*\w+\[["'](\w+)["']\](?= *=)""", r"\1"),  # letters["A"] =
