@@ -23,6 +23,8 @@ from tests.patterns.test_any_header import PETS
         ("0,1,2\n50%,100%,0%\n25%,0%,100%\n", "“100%” on line 2 is not a number"),
         ("# Created by Octave\n# name: C\n# type: cell\n# rows: 1\n1 1 1\n", "no 2-D matrix"),
         ("name,fur,wings,tail\ncat,o,,o\nhen,,o,o\n", "“o” on line 2 is not a number"),
+        ("A,,,,,B\ncat,1,0,1,,1,0,1\ndog,0,1,1,,1,1,0\nhen,1,1,0,,0,1,1\n", "if that is a gap"),
+        ("ξ1,ξ2\n1,1\n1,0\n0,1\n", "a pattern in each column"),
         ("0,1\n1,-1\n-1,1\n1,1\n", "line 1: this row could be a header"),
         ("   px0  px1  px2\n0    1   -1    1\n1   -1    1    1\n", "title it “id”"),
         ("   a  b  c name label\n0  1  0  1  cat x\n1  0  1  1  dog y\n", "title it “id”"),

@@ -66,7 +66,16 @@ def test_a_bias_is_a_unit(read):
 
 @pytest.mark.parametrize("ending", ["csv", "xlsx"])
 @pytest.mark.parametrize(
-    ("on", "off"), [("Yes", "No"), ("TRUE", "FALSE"), ("x", ""), ("X", "O"), ("✓", "-")]
+    ("on", "off"),
+    [
+        ("Yes", "No"),
+        ("TRUE", "FALSE"),
+        ("x", ""),
+        ("X", "O"),
+        ("✓", "-"),
+        ("●", "○"),
+        ("WAHR", "FALSCH"),
+    ],
 )
 def test_a_checklist_of_words_or_marks(tmp_path, on, off, ending):
     titles = ["fur", "wings", "tail", "barks", "swims"]
@@ -81,3 +90,11 @@ def test_titles_may_be_a_row_and_a_column(read, write):
     grids = np.array([[[1, 0, 1], [1, 0, 0]], [[0, 1, 1], [0, 1, 0]]])
     frame = pd.DataFrame(grids.reshape(2, 6), ["cat", "dog"], map(str, np.ndindex(2, 3)))
     assert np.array_equal(read(write(frame)).values > 0, grids)
+
+
+def test_a_sheet_of_other_words_names_one(tmp_path):
+    pd.DataFrame(np.where(BITS, "high", "low"), columns=list("abcde")).to_excel(
+        tmp_path / "a.xlsx", index=False
+    )
+    with pytest.raises(bs.InputError, match="“high” on line 2 is not a number"):
+        bs.read_patterns(tmp_path / "a.xlsx")

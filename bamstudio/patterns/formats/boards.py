@@ -63,7 +63,8 @@ def _side_by_side(bands: list[Array], source: Source) -> list[tuple[list[str], A
         tops, below = [list(filter(None, it[0])) for it in parts], set(band[1:].flat)
         is_named = all(len(top) == 1 for top in tops) and any(top[0] not in below for top in tops)
         is_headed = not is_named and not set(band[0]) <= below | {""}
-        if is_headed or not is_picture(len(band) - is_named, max(widths)):
+        has_names = sum(to_number(it) == TEXT and len(it) > 1 for it in below) > 2
+        if is_headed or has_names or not is_picture(len(band) - is_named, max(widths)):
             return []
         names = tops if is_named else [[]] * len(parts)
         grids += zip(names, (part[is_named:] for part in parts), strict=True)

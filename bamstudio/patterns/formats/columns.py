@@ -163,7 +163,7 @@ def _refuse_turned(
         # No one stores the same pattern twice among so few.
         are_words = all(it[1:].isalpha() for it in titles) and len(values) <= 16
         is_turned |= are_words and len(np.unique(values, axis=0)) < len(values)
-        is_turned |= titles == tuple(f"p{at + 1}" for at in range(len(titles))) and not titles[8:]
+        is_turned |= all(it in (f"p{at}", f"ξ{at}") and at < 9 for at, it in enumerate(titles, 1))
     own = [it for it in names if it.lower() not in KNOWN_TITLES]  # a row may hold the labels
     is_turned |= len(own) > 1 and all(UNIT_TITLE.fullmatch(it.lower()) for it in own)
     if not "".join(titles).isdigit():  # “Neuron, 1, 2, 3” titles the columns instead

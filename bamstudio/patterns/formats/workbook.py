@@ -3,6 +3,7 @@
 import io
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -13,7 +14,6 @@ import numpy as np
 
 from bamstudio.patterns.formats import table
 from bamstudio.patterns.formats.arrays import choose
-from bamstudio.patterns.formats.cells import answer_words
 from bamstudio.patterns.formats.source import Parsed, Source, quoted
 
 _CELL = re.compile(
@@ -138,8 +138,10 @@ def _holds_cells(rows: Sequence[Sequence[object]]) -> bool:
     """Return whether a sheet has numbers or a drawing, not only notes. A list counts as three."""
     texts = [table.as_text(cell) for row in rows[:200] for cell in row if cell != ""]
     texts = [it for text in texts for it in (["0"] * 3 if _VECTOR.fullmatch(text) else [text])]
-    words = {"", "true", "false", *answer_words([" ".join(texts)])}
-    cells = [it for it in texts if len(set(it)) <= 2 or it.lower().strip("0123456789.-") in words]
+    answers = {it for it, count in Counter(texts).most_common(2) if count > 2}  # as yes and no
+    cells = [
+        it for it in texts if it in answers or len(set(it)) <= 2 or not it.strip("0123456789.-")
+    ]
     if len(set(cells)) == len(cells) and all(len(it) == 1 and it.isalpha() for it in cells):
         cells = []  # they are only the names of letters
     return len(cells) * 3 > len(texts) or any(isinstance(it, bool) for it in rows[-1:] and rows[-1])
