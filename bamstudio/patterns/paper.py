@@ -92,6 +92,22 @@ class Page:
         is_lost = (gap > 0.3) & (abs(tones - ground @ LUMINANCE) < 0.1)  # as red on green is
         return np.where(gap == 0, 1, tones) if 3 * is_lost.sum() > (gap > 0).sum() else tones
 
+    @cached_property
+    def is_clip_art(self) -> bool:
+        """Whether wide areas of a few flat colours touch, on a ground that is not white."""
+        if self._has_white_margin or not self.is_coloured:
+            return False
+        small, tones = self.thumbnail, grey(self.thumbnail)
+        steps = scipy.ndimage.morphological_gradient(small, (3, 3, 1)).max(axis=2)
+        if (is_flat := scipy.ndimage.binary_opening(steps < 0.02, np.ones((4, 4)))).mean() < 0.6:
+            return False
+        colours, counts = np.unique((8 * small[is_flat]).round() / 8, axis=0, return_counts=True)
+        is_shape = is_flat & (abs(small - colours[counts.argmax()]).max(axis=2) > 0.2)
+        ends = [
+            scipy.ndimage.maximum_filter(np.where(is_shape, it, -2), 9) for it in (tones, -tones)
+        ]
+        return bool(len(colours) <= 8 and (ends[0] + ends[1] > 0.15).sum() > 40)
+
     @property
     def is_outlined(self) -> bool:
         """Whether a light shape has a dark outline, on a flat ground between the two in tone."""
@@ -538,5 +554,7 @@ def _page_on_desk(small: Array) -> Array | None:
     is_paper = inset_of(sheet & ~holes).max() > 1.5 * inset_of(holes).max()
     is_paper &= inset_of(holes).max() < 5 or are_strokes(1.0 * holes)  # unlike a dot in a ring
     # Within a white margin, what is dark or has white marks is a plot or a tile.
-    is_plot = np.median(rim_of(small)) > 0.96 and (darkest.min() < 0.6 or holes.mean() > 0.02)
+    has_ticks = (grey(small)[inset < -2] < 0.7).sum() > 10
+    is_plot = darkest.min() < 0.6 or holes.mean() > 0.02 or has_ticks
+    is_plot = is_plot and np.median(rim_of(small)) > 0.96
     return sheet if is_paper and not is_plot and (darkest > 0.4 * lightest).all() else None

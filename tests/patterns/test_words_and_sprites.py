@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from matplotlib import cbook, font_manager
+from matplotlib.figure import Figure
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 import bamstudio as bs
@@ -167,3 +168,22 @@ def test_a_black_frame_round_a_clean_letter_is_ink(tmp_path, width):
     (picture := ImageOps.expand(ImageOps.invert(letter), width)).save(tmp_path / "a.png")
     values = bs.read_patterns(tmp_path / "a.png").values[0]
     assert np.array_equal(values > 0, np.asarray(picture) < 128)
+
+
+@pytest.mark.parametrize("sky", ["skyblue", "#00a2e8", "navy"])
+def test_no_shape_of_a_scene_is_lost(tmp_path, sky):
+    draw = ImageDraw.Draw(picture := Image.new("RGB", (240, 160), sky))
+    draw.rectangle([0, 130, 240, 160], "green")
+    draw.rectangle([80, 70, 160, 140], "white")
+    draw.rectangle([100, 30, 140, 70], "black")
+    picture.save(tmp_path / "a.png")
+    values = bs.read_patterns(tmp_path / "a.png").values[0]
+    assert values[100, 120] + 0.1 < values[10, 10] < values[50, 120]
+
+
+def test_a_pale_plot_keeps_its_axes(tmp_path):
+    axes = (figure := Figure((2.4, 2.4))).subplots()
+    axes.imshow(np.pad(cells(A), 1), "YlOrRd")
+    figure.savefig(tmp_path / "a.png", dpi=100)
+    is_black = np.asarray(Image.open(tmp_path / "a.png").convert("RGB")).max(axis=2) < 60
+    assert bs.read_patterns(tmp_path / "a.png").values[0][is_black].min() > 0

@@ -119,6 +119,8 @@ def ink(image: Image.Image, source: Source) -> Array:
     page = replace(page, shared_mix=scale.mix)
     if choice == "auto" and not is_light and len(page.sprite):
         return 1 - 2 * page.sprite
+    if choice == "auto" and cover is None and page.is_clip_art:
+        return -tones if page.contrast_mix is None else 1 - 2 * page.picture @ page.contrast_mix
     if choice == "auto" and (page.is_outlined or page.is_photograph(is_light)):
         return -tones if cover is None else (1 - tones) * cover - 1
     if choice == "auto" and cover is not None and cover.mean() < 0.75 and page.sheet.all():
