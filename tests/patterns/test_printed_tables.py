@@ -98,3 +98,15 @@ def test_a_sheet_of_other_words_names_one(tmp_path):
     )
     with pytest.raises(bs.InputError, match="“high” on line 2 is not a number"):
         bs.read_patterns(tmp_path / "a.xlsx")
+
+
+def test_a_record_may_hold_its_units_in_an_inner_object(read):
+    features = pd.DataFrame(BITS, ["cat", "dog", "hen"], list("abcde")).to_dict("index")
+    found = read(json.dumps([{"name": it, "features": features[it]} for it in features]), "a.json")
+    assert bits(found) == BITS and found.names == tuple(features)
+
+
+def test_the_inner_level_of_an_index_may_have_no_title(read):
+    index = pd.MultiIndex.from_arrays([list("aab"), ["cat", "dog", "hen"]], names=["k", None])
+    found = read(pd.DataFrame(BITS, index, list("vwxyz")).to_csv())
+    assert found.names == ("cat", "dog", "hen") and found.labels == tuple("aab")

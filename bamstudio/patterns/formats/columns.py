@@ -275,7 +275,7 @@ def _roles_by_words(numbers: Array, rows: list[Row], titles: list[str], source: 
         roles[max(texts, key=lambda at: len({row.cells[at] for row in rows}))] = "name"
     for at in np.flatnonzero(roles == "text")[1:] if not titles else ():
         source.note(f"column {at + 1} was taken for notes, and left out")
-    if titles[:2] == ["", ""] and "label" not in roles and "blank" not in roles[:2]:
+    if titles[1:2] == [""] and "label" not in roles and {"blank", "unit"}.isdisjoint(roles[:2]):
         counts = [len({row.cells[at] for row in rows}) for at in (0, 1)]
         if min(counts) < len(rows):  # the less varied level of an index
             roles[0 if counts_afresh(numbers[:, 1]) else np.argmin(counts)] = "label"

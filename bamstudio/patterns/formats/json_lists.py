@@ -139,6 +139,7 @@ def _read_frame(content: Any, source: Source) -> Parsed | None:
     records = list(content.values()) if isinstance(content, dict) else content
     if not _are_records(records):
         return None
+    records = list(map(_with_units_raised, records))
     has_grids = "0" not in records[0] and any(map(_is_list, records[0].values()))
     if has_grids or any(isinstance(it.get("0"), list) for it in records):
         return None
@@ -160,6 +161,15 @@ def _read_frame(content: Any, source: Source) -> Parsed | None:
         return found
     are_units = all(it.isdigit() or _UNIT_KEY.fullmatch(it) for it in content)
     return replace(found, other_layout="keys" if are_units else "named keys")
+
+
+def _with_units_raised(record: dict[str, Any]) -> dict[str, Any]:
+    """Return a record with the fields of its one inner object of numbers as its own."""
+    rest = {key: it for key, it in record.items() if not isinstance(it, dict)}
+    inner = [it for it in record.values() if isinstance(it, dict) and len(it) > 1]
+    inner = [it for it in inner if set(map(type, it.values())) <= {int, float, bool}]
+    is_described = all(_is_word(it) or str(key).lower() in KNOWN_TITLES for key, it in rest.items())
+    return rest | inner[0] if len(inner) == 1 and is_described else record
 
 
 def _is_word(value: object) -> bool:
