@@ -25,10 +25,12 @@ from bamstudio.patterns.regions import (
     is_blurred,
     is_dithered,
     is_framed_cells,
+    is_noise,
     is_panes,
     is_small_drawing,
     is_stark,
     outline_of,
+    parts_its_ground,
     resized,
     rim_of,
     spread,
@@ -255,14 +257,12 @@ class Page:
             return 0  # a light shape, or a dark frame
         if side >= SMALLEST_SCAN and abs(skew) > 0.7 and not self._is_cut_close:
             return 2 if skew > 0 else -2
-        # One light piece that parts the dark from top to bottom is not the paper of a dark letter.
-        pieces, count = scipy.ndimage.label(tones > tones.min() + 0.3 * np.ptp(tones), AROUND)
-        is_letter = (
-            count == 1 < scipy.ndimage.label(pieces == 0, AROUND)[1]
-            and pieces[0].any()
-            and pieces[-1].any()
-        )
         is_telling = (is_grey or side >= SMALLEST_DRAWING) and side < SMALLEST_SCAN
+        if is_telling and not is_grey and is_noise(is_high):
+            return 0
+        if is_telling and on_rim > 0.4 and parts_its_ground(~is_high):
+            return -2
+        is_letter = parts_its_ground(tones > tones.min() + 0.3 * np.ptp(tones))
         is_on_ground = share < 0.3 and inset_of(~is_high).max() > 2.5 * inset_of(is_high).max()
         if (is_letter and is_telling and on_rim < 0.5) or (on_rim < 0.15 and is_on_ground):
             return 1

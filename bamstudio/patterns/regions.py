@@ -55,6 +55,18 @@ def is_framed_cells(region: Array) -> bool:
     return bool(is_whole and np.minimum(cells, 1 - cells).max() < 0.3 < cells.max())
 
 
+def parts_its_ground(region: Array) -> bool:
+    """Return whether a region is one piece of full height that parts the rest, as a letter does."""
+    counts = [scipy.ndimage.label(it, AROUND)[1] for it in (region, ~region)]
+    return bool(counts[0] == 1 < counts[1] and region[0].any() and region[-1].any())
+
+
+def is_noise(region: Array) -> bool:
+    """Return whether neighbouring cells differ about as often as they would by chance."""
+    changes = np.diff(region, axis=0).mean() + np.diff(region, axis=1).mean()
+    return bool(changes > 3 * region.var())
+
+
 def is_stark(tones: Array) -> bool:
     """Return whether the dark and the light each lie near their end of the range, as in print."""
     swing = (2 * tones - tones.min() - tones.max()) / max(np.ptp(tones), 0.3)

@@ -1,4 +1,6 @@
-"""Trimmed words, sprites, small photographs and blank scans arrive as they look, or are refused."""
+"""Words, sprites, clip art, frames and blank scans arrive as they look, or are refused."""
+
+import struct
 
 import numpy as np
 import pytest
@@ -7,6 +9,7 @@ from matplotlib.figure import Figure
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 import bamstudio as bs
+from tests.patterns.files import picture_bytes, read_pasted
 from tests.patterns.test_cells_and_colours import A, cells, grid
 
 pytestmark = pytest.mark.filterwarnings("ignore:The pictures were")
@@ -187,3 +190,22 @@ def test_a_pale_plot_keeps_its_axes(tmp_path):
     figure.savefig(tmp_path / "a.png", dpi=100)
     is_black = np.asarray(Image.open(tmp_path / "a.png").convert("RGB")).max(axis=2) < 60
     assert bs.read_patterns(tmp_path / "a.png").values[0][is_black].min() > 0
+
+
+def test_black_is_ink_in_any_random_pattern():
+    for bits in np.random.default_rng(0).random((200, 10, 10)) > 0.5:
+        assert np.array_equal(read_pasted(picture_bytes(255 * bits))[0] < 0, bits)
+
+
+def test_a_dark_letter_cut_close_stays_ink_among_light_ones(tmp_path):
+    for letter in "BCDE":
+        picture = light_text(letter, 40).resize((16, 20)).point(lambda it: 255 * (it > 150))
+        (ImageOps.invert(picture) if letter == "B" else picture).save(tmp_path / f"{letter}.png")
+    is_black = np.asarray(Image.open(tmp_path / "B.png")) == 0
+    assert np.array_equal(bs.read_patterns(tmp_path / "B.png").values[0] > 0, is_black)
+
+
+def test_a_trimmed_gif_has_no_canvas(tmp_path):
+    data = picture_bytes(255 * ~cells(A), "GIF")
+    (tmp_path / "a.gif").write_bytes(data[:6] + struct.pack("<HH", 30, 30) + data[10:])
+    assert np.array_equal(bs.read_patterns(tmp_path / "a.gif").values[0] > 0, cells(A))

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, PngImagePlugin
+from PIL.GifImagePlugin import GifImageFile
 from pydantic import BaseModel
 
 from bamstudio.core.errors import InputError
@@ -66,7 +67,15 @@ def opened(source: Source) -> Iterator[Image.Image]:
         if image.format == "TIFF" and image.mode == "L" and is_signed(image):
             raise source.error("this kind of TIFF (8 signed bits) is not read; save it as PNG")
         image.verify()  # decoding alone skips a PNG's checksums
-        yield Image.open(io.BytesIO(data), formats=_FORMATS)
+        image = Image.open(io.BytesIO(data), formats=_FORMATS)
+        yield _without_canvas(image) if isinstance(image, GifImageFile) else image
+
+
+def _without_canvas(gif: GifImageFile) -> Image.Image:
+    """Return a trimmed GIF without its old canvas, whose colour differs from viewer to viewer."""
+    box = gif.tile[0].extents
+    is_kept = box == (0, 0, *gif.size) or gif.has_transparency_data or gif.is_animated
+    return gif if is_kept else gif.crop(box)
 
 
 def _why_unread(data: bytes) -> str:
