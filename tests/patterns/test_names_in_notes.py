@@ -165,3 +165,18 @@ def test_a_name_beside_an_index_or_other_signs(read, text):
 
 def test_semicolons_may_part_the_rows_on_one_line(read):
     assert bits(read(typed("{row};").replace("\n", " "))) == BITS
+
+
+@pytest.mark.parametrize("text", [typed("'{row}", between=""), typed("{row}", "↑", "↓")])
+def test_bits_after_an_apostrophe_and_spins(read, text):
+    assert bits(read(text, layout="rows")) == BITS
+
+
+def test_a_last_column_called_output_is_the_label(read):
+    with pytest.warns(bs.PatternWarning, match="column 4 was taken for a name or label"):
+        assert read("fur,wings,tail,output\n1,0,1,1\n0,1,1,0\n").labels == ("1", "0")
+
+
+def test_a_wrong_value_of_y_is_placed_in_y(read):
+    with pytest.raises(bs.InputError, match="in y, line 2, column 2: 5 does not fit"):
+        read("1 0 1 -> 1 0\n0 1 1 -> 1 5\n", reader=bs.read_pairs)

@@ -102,8 +102,11 @@ def check_widths(rows: list[Row], source: Source, model: Row | None = None) -> N
             cause += f"; check {quoted(row.text)}"
             if row.line == model.line:
                 raise source.or_pairs("its vectors differ in length", row.place())
+            bare, named = sorted((row, model), key=len)
+            if len(bare) > 2 and (rest := named.cells[len(bare) :]) and not rest[0].strip():
+                cause = f"{quoted(' '.join(rest).strip())} stands to the right of the table; delete it"
+                raise source.error(f"{cause} if it is a note", named.place(len(named) - 1))
             if row.values.size == model.values.size:
-                bare, named = sorted((row, model), key=len)
                 cause = (
                     f"{quoted(named.text)} has more text beside its values than line {bare.line}; "
                     "name every row, or put a grid's name above it, and leave out any weights"

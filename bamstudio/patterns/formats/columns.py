@@ -23,7 +23,9 @@ KNOWN_TITLES = {
 }
 UNIT_TITLE = re.compile(r"(pixel|pix|px|bit|unit|neuron|feature)[\d_ .]+|r\d+c\d+|\w+_\d+_\d+")
 _QUALIFIED = re.compile(r"^(?:(class|label).(?:id|name)|(?!has|is)[a-z]+[ _.](label|id))$")
-_PATTERN_TITLE = re.compile(r"(pattern|vector|memory|letter|image|sample|example)[ _#]*\w{1,3}")
+_PATTERN_TITLE = re.compile(
+    r"(pattern|pat(?=[ _]?\d)|vector|memory|letter|image|sample|example)[ _#]*\w{1,3}"
+)
 _TOTAL = re.compile(r"(grand |column )?(totals?|sum(me|s)?|mean|average|avg|count|gesamt|σ|∑)")
 _WHOLE = re.compile(r"-?\d+\.(0+|\d+e\+\d\d)")  # a class number as np.savetxt writes it
 # The text before or after the units, if it has caught one of them, as in “x 1” and “-1)”.
@@ -293,7 +295,9 @@ def _is_in_series(title: str, titles: list[str]) -> bool:
 
 
 def _is_odd(title: str, titles: list[str]) -> bool:
-    """Return whether a title is a word beside numbered ones, as in “Muster, U1, U2”."""
+    """Return whether a title is a word beside numbered ones, as in “Muster, U1, U2”, or is y."""
+    if title == titles[-1] and title in ("y", "output") and titles[3:] and "x" not in titles:
+        return titles.count(title) == 1
     words = [it for it in titles if not re.search(r"\d", it)]
     is_stem = all(it.startswith(title) for it in titles[1:-1])  # as in x, x.1, x.2
     return title in set(words) - {"bias"} and len(words) <= min(2, len(titles) - 2) and not is_stem

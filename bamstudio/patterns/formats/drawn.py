@@ -14,7 +14,7 @@ from bamstudio.core.errors import MAX_CELLS
 from bamstudio.patterns.formats.cells import TEXT, Row, to_number
 from bamstudio.patterns.formats.source import Source, quoted
 
-_BACKGROUNDS = " .·⋅∙_-−–░□▫◻⬜○◯⚪,'`:~0oOwWfFnN✗✘"  # the earlier of two is background
+_BACKGROUNDS = " .·⋅∙_-−–░□▫◻⬜○◯⚪,'`:~0oOwWfFnN✗✘↓"  # the earlier of two is background
 _FRAMED = re.compile(r"""\s*([|"'])([^"']*)\1,?\s*""")
 _NUMBERS = re.compile(r"\d[\s,;|]+[-+−]?[\d?]|\?[\s,;|]+[-+−]?\d|^\s*[01]{3}")
 _NAME = re.compile(r"# \w+|\w:")

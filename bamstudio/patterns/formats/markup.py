@@ -57,6 +57,7 @@ _NAMED_STRING = (
 )
 _NAMED_LAST = r"^ *([-+\d.]+(?:[, ]+[-+\d.]+){2,}) +(?:[#%]|//) +([^\W\d][\w ]{0,30})"
 _LAST_COMMENT = r'^([^#%"]*\d[ ,;\t]+[-+]?[\d.]+;?) +(?:[#%]|//) +\w.*'
+_KEPT_AS_TEXT = r"(?<![^,;\t\n])'(?=[01]{3,}\s*$)"  # in a spreadsheet
 _QUOTED = r"""^([^,;"'“‘`$]*)["'“‘`$] *([-+−\d.]+(?:[, ]+[-+−\d.]+){2,}) *["'”’`$](?=[,;]?\s*$)"""
 # Names under a header, with a cross or a tick for each unit that is on.
 _CHECKLIST = (
@@ -82,6 +83,7 @@ _MARKUP = (
     ),  # as R prints a list
     (rf"({_BULLET}.*\n+){{2}}", _BULLET, ""),
     (r"\A([*•] [-+ ]+\n+)+\Z", r"^[*•] ", ""),
+    (_KEPT_AS_TEXT, _KEPT_AS_TEXT, ""),
     (_STRESSED, _STRESSED, r"\2"),
     (_QUOTED, _QUOTED, r"\1[\2]"),
     (rf"(?=.*[1+]\W*$){_NAMED_STRING}", _NAMED_STRING, r"\1: \2"),

@@ -37,6 +37,7 @@ _AS_WRITTEN = "# BAM Studio: names and values (-1 to 1) are as written"
 _PHOTO = " and 1 is white"
 _OUR_HEADER = re.compile(r'name,(label,)?r1c1\b.*\s+"')
 _ONE_PATTERN = re.compile(r"(?i)(?:the )?(?:letter|digit|pattern|shape)\W+\w\W*")
+_GROUP = re.compile(r"(?i)\b(patterns|vectors|cues|examples|inputs|set|data)\W*$")
 _STRING = r"""(?:'[^']*'|"[^"]*")"""
 _NAME_LIST = re.compile(
     rf"(names|labels) *(?:=|<-) *[\w.]*[\[({{ ]+((?:{_STRING}[,; ]*)+)[\])}}]+;?\s*"
@@ -93,7 +94,7 @@ def _read_values(lines: list[str], source: Source) -> Parsed:
             return replace(found, coding="exported", is_light=_PHOTO in lines[0])
         return found
     lines = cells.with_signs_apart(without_markup(lines, source))
-    if source.side:  # its messages count columns from the start of y
+    if is_y := source.side:  # its messages count columns from the start of y
         source = replace(source, name=f"{source.name}, in y")
     if source.side is not None and (own := sides.side_lines(lines, source)):
         lines, source = own, replace(source, side=None)
@@ -106,7 +107,10 @@ def _read_values(lines: list[str], source: Source) -> Parsed:
         if not (rows or cells.answer_words(lines)) and (drawing := drawn_rows(lines, source)):
             return replace(_read_drawing(drawing[0], source), symbols=drawing[1])
     rows = sides.side_rows(rows or cells.split_rows(lines, source), source)
-    return _read_table(cells.with_bits_spread(rows, source), source)
+    found = _read_table(cells.with_bits_spread(rows, source), source)
+    if is_y and (place := found.place):
+        return replace(found, place=lambda at: f"in y, {place(at)}")
+    return found
 
 
 def _read_table(rows: list[Row], source: Source, as_written: bool = False) -> Parsed:
@@ -287,7 +291,8 @@ def _is_grid(blocks: list[Block], header: Row | None, source: Source) -> bool:
         raise source.either(cause, "rows", place=odd[0][0].place())
     if len(filled) < 2 or odd:
         return False
-    if is_picture(*size) or all(titled[1:]):
+    are_groups = any(_GROUP.search(row.text) for it in blocks[1:] for row in it.captions[-1:])
+    if (is_picture(*size) or all(titled[1:])) and not are_groups:
         return True
     cause = f"the rows come in blocks of {len(first)}"
     raise source.either(cause, "grid", "rows", place=filled[1][0].place())
