@@ -96,7 +96,7 @@ class Page:
 
     @cached_property
     def is_clip_art(self) -> bool:
-        """Whether wide areas of a few flat colours touch, on a ground that is not white."""
+        """Whether flat shapes on a coloured ground touch, or are both lighter and darker."""
         if self._has_white_margin or not self.is_coloured:
             return False
         small, tones = self.thumbnail, grey(self.thumbnail)
@@ -108,7 +108,9 @@ class Page:
         ends = [
             scipy.ndimage.maximum_filter(np.where(is_shape, it, -2), 9) for it in (tones, -tones)
         ]
-        return bool(len(colours) <= 8 and (ends[0] + ends[1] > 0.15).sum() > 40)
+        gaps = (colours - colours[counts.argmax()]) @ LUMINANCE
+        is_scene = len(colours) > 3 and min(gaps.max(), -gaps.min()) > 0.15
+        return bool(len(colours) <= 8 and (is_scene or (ends[0] + ends[1] > 0.15).sum() > 40))
 
     @property
     def is_outlined(self) -> bool:
@@ -357,6 +359,8 @@ class Page:
         inset = inset_of(subject)
         is_doubtful = self._doubt > (2 if has_bars and not self.is_coloured else 0.7)
         is_broad = inset.max() > max(_BROAD, 0 if is_doubtful else 0.3 * np.sqrt(subject.sum()))
+        if has_bars and inset.max() > _BROAD:  # the darkest parts of a photograph leave holes in it
+            is_broad |= subject[scipy.ndimage.find_objects(1 * (inset > 2))[0]].mean() > 0.95
         has_backdrop = has_bars or (subject[rim].mean() < 0.1 and subject.mean() < 0.85)
         if not (is_broad and has_backdrop):
             return False

@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 import bamstudio as bs
 from tests.patterns.files import picture_bytes, read_pasted
 from tests.patterns.test_cells_and_colours import A, cells, grid
+from tests.photographs import photographs
 
 pytestmark = pytest.mark.filterwarnings("ignore:The pictures were")
 SPRITE = ["..aaaa..", ".aaaaaa.", ".abaaba.", ".aaaaaa.", ".acccca.", "..aaaa.."]
@@ -209,3 +210,19 @@ def test_a_trimmed_gif_has_no_canvas(tmp_path):
     data = picture_bytes(255 * ~cells(A), "GIF")
     (tmp_path / "a.gif").write_bytes(data[:6] + struct.pack("<HH", 30, 30) + data[10:])
     assert np.array_equal(bs.read_patterns(tmp_path / "a.gif").values[0] > 0, cells(A))
+
+
+def test_a_photograph_in_a_wide_black_margin_is_no_negative():
+    for photo in photographs(128).values.mean(axis=3):
+        levels = np.pad((photo + 1) * 127.5, 30)
+        assert read_pasted(picture_bytes(levels))[0, 0, 0] == 1
+
+
+def test_pictures_of_other_sizes_do_not_sway_a_verdict(tmp_path):
+    portrait = Image.open(cbook.get_sample_data("grace_hopper.jpg", asfileobj=False))
+    letter = grid(A, "yellow", "black", 20)
+    for at, picture in enumerate([portrait.resize(letter.size), letter, letter]):
+        picture.save(tmp_path / f"{at}.png")
+    for at in range(3, 100):
+        Image.new("L", (5, 5)).save(tmp_path / f"{at}.png")
+    assert bs.read_patterns(tmp_path / "1.png").values[0, 10, 50] > 0.9

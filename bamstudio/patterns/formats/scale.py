@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from natsort import natsorted
@@ -20,6 +21,7 @@ from bamstudio.patterns.paper import Page
 from bamstudio.patterns.regions import are_light_letters, grey, has_two_tones, is_stark
 from bamstudio.patterns.sets import Scale
 
+_Item = TypeVar("_Item")
 _OUT_OF_RANGE = (
     "{:g} does not fit the other values, which may run from −1 to 1, 0 to 1, or 0 to 255. For "
     "other greys, give “maximum”; for real numbers as they are, give “real”"
@@ -99,8 +101,8 @@ def to_ink(found: Parsed, source: Source) -> tuple[Array, float]:
     return -values if options.ink == ("dark" if found.is_light else "light") else values, top
 
 
-def _sample(sources: list[Source]) -> list[Source]:
-    return sources[:: len(sources) // _SAMPLE + 1]
+def _sample(items: list[_Item]) -> list[_Item]:
+    return items[:: len(items) // _SAMPLE + 1]
 
 
 def _measure(sources: list[Source]) -> tuple[dict[Source, tuple[int, int]], list[float]]:
@@ -123,9 +125,12 @@ def _sibling_shapes(source: Source) -> dict[Source, tuple[int, int]]:
     if isinstance(path := source.content, Path):
         with suppress(OSError):
             files = natsorted(islice(path.parent.glob(f"[!.]*{path.suffix}"), 50 * _SAMPLE))
-            for other in _sample([replace(source, content=it) for it in files if it.is_file()]):
+            files = [it for it in files if it.is_file()]
+            # A sample of a mixed folder would leave out most of the pictures of this size.
+            small = (it for it in files if len(files) <= 5 * _SAMPLE and it.stat().st_size < 2**18)
+            for file in natsorted({*_sample(files), *small}):
                 with suppress(InputError):
-                    shapes |= _measure([other])[0]
+                    shapes |= _measure([replace(source, content=file)])[0]
     return shapes
 
 

@@ -116,11 +116,11 @@ def ink(image: Image.Image, source: Source) -> Array:
         tones = tones if cover is None else 1 - (1 - tones) * cover
         return tones if is_light else -tones
     page = page_of(image, scale.span) if choice == "auto" else Page((tones[..., None] + 1) / 2)
-    page = replace(page, shared_mix=scale.mix)
     if choice == "auto" and not is_light and len(page.sprite):
         return 1 - 2 * page.sprite
     if choice == "auto" and cover is None and page.is_clip_art:
         return -tones if page.contrast_mix is None else 1 - 2 * page.picture @ page.contrast_mix
+    page = replace(page, shared_mix=scale.mix) if scale.mix else page
     if choice == "auto" and (page.is_outlined or page.is_photograph(is_light)):
         return -tones if cover is None else (1 - tones) * cover - 1
     if choice == "auto" and cover is not None and cover.mean() < 0.75 and page.sheet.all():
