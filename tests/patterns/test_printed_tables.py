@@ -8,7 +8,7 @@ import pytest
 
 import bamstudio as bs
 from tests.patterns.test_labels_and_order import bits
-from tests.patterns.test_names_in_notes import BITS
+from tests.patterns.test_names_in_notes import BITS, typed
 
 
 @pytest.mark.parametrize("titles", ["abcde", ["has fur", "lays eggs", "flies", "swims", "barks"]])
@@ -110,3 +110,33 @@ def test_the_inner_level_of_an_index_may_have_no_title(read):
     index = pd.MultiIndex.from_arrays([list("aab"), ["cat", "dog", "hen"]], names=["k", None])
     found = read(pd.DataFrame(BITS, index, list("vwxyz")).to_csv())
     assert found.names == ("cat", "dog", "hen") and found.labels == tuple("aab")
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "# 3 patterns 5 units",
+        "# lab two first try",
+        "% a letter per row",
+        "One letter of each class",
+        "Hopfield test pattern set one",
+    ],
+)
+def test_a_title_with_a_word_for_each_unit_is_no_header(read, title):
+    assert bits(read(f"{title}\n" + typed("{row}"))) == BITS
+
+
+def test_a_name_loses_the_comma_before_spaced_values(read):
+    assert read(typed("{name}, {row}")).names == ("cat", "dog", "hen")
+
+
+def test_json_may_hold_a_header_and_rows(read):
+    rows = [[name, *row] for name, row in zip("PQR", BITS, strict=True)]
+    found = read(json.dumps({"header": ["name", *"abcde"], "rows": rows}), "a.json")
+    assert bits(found) == BITS and found.names == tuple("PQR")
+
+
+def test_a_sheet_may_hold_each_line_of_a_csv_in_one_cell(tmp_path):
+    lines = ("name,a,b,c,d,e\n" + typed("{name},{row}", between=",")).split()
+    pd.Series(lines).to_excel(tmp_path / "a.xlsx", index=False, header=False)
+    assert bits(bs.read_patterns(tmp_path / "a.xlsx")) == BITS

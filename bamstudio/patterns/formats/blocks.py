@@ -65,9 +65,11 @@ def are_data(rows: list[Row]) -> list[bool]:
     has_names = sum(TEXT in row.numbers for row in full) * 2 >= len(full)
 
     def is_data(row: Row) -> bool:
-        if len(row) == width or row.joined.startswith(("# ", "#\0")):
+        if row.joined.startswith(("# ", "#\0")):
+            return len(row) == width < 2 * row.values.size
+        if len(row) == width:
             is_heading = not has_names and row.numbers[0] == row.numbers[-1] == TEXT
-            return len(row) == width and row.values.size > is_heading  # as “Pattern 1 (T)” is
+            return row.values.size > is_heading  # as “Pattern 1 (T)” is
         words = np.array([to_number(it) for it in re.split(r"[\0\s,;|]+", row.text)])
         if len(words) < 2 or not width:
             return False

@@ -26,6 +26,7 @@ _WORDS = {
 # Pairs of words for 1 and 0. They are values only where they are many, since F may be a name.
 _ANSWERS = [it.split() for it in ("y n", "yes no", "t f", "on off", "j n", "ja nein", "oui non")]
 _ANSWERS += [list(it) for it in ("+-", "✓✗", "✔✘")]
+_SMALL_WORDS = {"the", "The", "of", "for", "my", "My", "from", "with", "to", "are", "each"}
 _DECLARED = re.compile(r'"?sep=([\t;|, ])"?[,;\t]*[\r\n]*', re.IGNORECASE)
 _ENDED = re.compile(r"[\w.?] ?[;,]+\s*$")
 BITS = re.compile(r"\s*[01?]{2,}\s*")
@@ -104,7 +105,9 @@ def check_widths(rows: list[Row], source: Source, model: Row | None = None) -> N
                 raise source.or_pairs("its vectors differ in length", row.place())
             bare, named = sorted((row, model), key=len)
             if len(bare) > 2 and (rest := named.cells[len(bare) :]) and not rest[0].strip():
-                cause = f"{quoted(' '.join(rest).strip())} stands to the right of the table; delete it"
+                cause = (
+                    f"{quoted(' '.join(rest).strip())} stands to the right of the table; delete it"
+                )
                 raise source.error(f"{cause} if it is a note", named.place(len(named) - 1))
             if row.values.size == model.values.size:
                 cause = (
@@ -175,6 +178,8 @@ def split_rows(lines: list[str], source: Source, separator: str = "") -> list[Ro
             is_rule = len(cells) > 1 and all(cells[1:]) and RULE.fullmatch("".join(cells))
             if is_rule and cells[-1].strip() not in words:
                 cells = []
+            if separator == " " and _is_prose(cells):
+                cells = [" ".join(cells)]
             if cells:
                 rows.append(row := Row.of(line, cells, gap))
                 for at, cell in enumerate(cells if words else ()):
@@ -184,6 +189,16 @@ def split_rows(lines: list[str], source: Source, separator: str = "") -> list[Ro
         cause = f"a quotation mark is out of place or never closed ({error})"
         raise source.error(cause, f"line {line}") from None
     return _with_names_joined(rows) if separator == " " else rows
+
+
+def _is_prose(words: list[str]) -> bool:
+    """Return whether words are a comment or a sentence, which only by chance has one a column."""
+    is_marked = words[:1] in (["#"], ["%"], ["//"]) or not _SMALL_WORDS.isdisjoint(words[:20])
+    return (
+        is_marked
+        and 2 * sum(it[-1:].isdigit() for it in words) < len(words)
+        and TEXT in map(to_number, words[-2:])
+    )
 
 
 def _with_names_joined(rows: list[Row]) -> list[Row]:

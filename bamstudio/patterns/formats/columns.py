@@ -92,7 +92,7 @@ def read_columns(rows: list[Row], header: Row | None, source: Source, as_written
 
     def texts(column: int | np.integer) -> tuple[str, ...]:
         cells = [row.cells[column] for row in rows]
-        if not header and all(it.endswith(":") for it in cells):
+        if "r1c1" not in titles and {it[-1:] for it in cells} in ({":"}, {","}, {";"}):
             cells = [it[:-1] for it in cells]
         return tuple(from_cell(cell if as_written else cell.strip()) for cell in cells)
 
@@ -237,8 +237,8 @@ def _roles_by_words(numbers: Array, rows: list[Row], titles: list[str], source: 
             if not is_index and own.max() <= _top(np.delete(numbers, at, 1)):
                 cause = "this column's title is missing; give it one like the others, or “label”"
                 raise source.error(cause, rows[0].place(at))
-        elif at > start and title in ("no", "row"):  # as in “yes, no”
-            roles[at] = "unit"
+        elif at > start and (title in ("no", "row") or (title == "pattern" and own.max() <= 1)):
+            roles[at] = "unit"  # as in “yes, no”, or in a title such as “Test pattern set”
         elif at >= max(width - 2, start + 1) and _TOTAL.fullmatch(title):
             source.note(f"the column {quoted(title)} was left out")
             roles[at] = "note"

@@ -132,9 +132,10 @@ def _read_frame(content: Any, source: Source) -> Parsed | None:
     """Return the patterns in a DataFrame that pandas wrote as JSON, or None if it is not one."""
     names: list[Any]
     keys, names = set(content) - {"index"} if isinstance(content, dict) else set(), []
-    if keys == {"columns", "data"}:
+    head, body = keys & {"columns", "header", "headers", "fields"}, keys & {"data", "rows"}
+    if len(head) == len(body) == len(keys) / 2 == 1 and _are_lists(rows := content[min(body)]):
         names = [it for it in content.get("index", ()) if isinstance(it, str | list)]
-        content = [dict(zip(content["columns"], row, strict=True)) for row in content["data"]]
+        content = [dict(zip(content[min(head)], row, strict=True)) for row in rows]
     content = content["data"] if keys == {"schema", "data"} else content
     records = list(content.values()) if isinstance(content, dict) else content
     if not _are_records(records):

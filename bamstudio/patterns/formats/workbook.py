@@ -20,6 +20,7 @@ _CELL = re.compile(
     r'<(?:\w+:)?c ([^>]*?\br="([A-Z]{1,3})([0-9]{1,9})"[^>]*)(?<!/)>(.*?)</(?:\w+:)?c>', re.S
 )
 _VECTOR = re.compile(r"[\[(]*(?:(?:[-+]?[\d.]+|True|False)(?:[\s,\[\]()]+|$)){3,}")
+_WHOLE_LINE = re.compile(r"[-\w .]*([,;])[-\w.]+(\1[-\w.]+){2,}")  # a CSV that opened in one column
 _FORMULA = re.compile(r"<(\w+:)?f\b")
 _MOST_SHEET_CELLS = 2**26
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -46,6 +47,8 @@ def read(source: Source) -> Parsed:
         for name, sheet in sheets.items():
             merged = _merged_in_ods(data, name) if is_ods else sheet.merged_cell_ranges
             _repeat_index(cells[name], merged)
+            if all(len(row) == 1 and _WHOLE_LINE.fullmatch(str(row[0])) for row in cells[name]):
+                cells[name] = [re.split("[,;]", str(row[0])) for row in cells[name]]
     shapes = {
         name: (sheets[name].height, sheets[name].width)
         for name, rows in cells.items()
