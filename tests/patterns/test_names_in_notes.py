@@ -40,6 +40,8 @@ def test_a_name_before_bits_or_signs(read, form, symbols, between):
     "text",
     [
         typed("{name}:{row}", between=""),
+        typed("{name}={row}", between=""),
+        typed("{row} ({name})"),
         typed('"{name}": "{row}",', between=""),
         typed("{name},{row}", "+", "-", ","),
         typed("{row} {name}", "+", "-"),

@@ -140,3 +140,11 @@ def test_a_sheet_may_hold_each_line_of_a_csv_in_one_cell(tmp_path):
     lines = ("name,a,b,c,d,e\n" + typed("{name},{row}", between=",")).split()
     pd.Series(lines).to_excel(tmp_path / "a.xlsx", index=False, header=False)
     assert bits(bs.read_patterns(tmp_path / "a.xlsx")) == BITS
+
+
+@pytest.mark.parametrize(
+    "write", [lambda it: it.to_json(orient="values"), lambda it: json.dumps(it.to_dict("tight"))]
+)
+def test_json_of_truth_values_may_have_a_label(read, write):
+    found = read(write(pd.DataFrame(np.bool_(BITS)).assign(label=list("aab"))), "a.json")
+    assert bits(found) == BITS and found.labels == tuple("aab")

@@ -94,6 +94,8 @@ def read_columns(rows: list[Row], header: Row | None, source: Source, as_written
         cells = [row.cells[column] for row in rows]
         if "r1c1" not in titles and {it[-1:] for it in cells} in ({":"}, {","}, {";"}):
             cells = [it[:-1] for it in cells]
+        if not header and all(re.fullmatch(r"\(\w[\w ]*\)", it) for it in cells):
+            cells = [it[1:-1] for it in cells]
         return tuple(from_cell(cell if as_written else cell.strip()) for cell in cells)
 
     def first(*kinds: str) -> tuple[str, ...] | None:

@@ -53,7 +53,7 @@ def read(source: Source) -> Parsed:
         as_table = replace(source, name=f"{source.name}, as a table")  # which its messages count
         is_by_row = source.side is None and source.options.layout in ("auto", "rows")
         is_by_row = is_by_row and not _are_labelled(content)
-        if is_by_row and _are_lists(content) and set(map(type, content[-1])) & {int, float}:
+        if is_by_row and _are_lists(content) and set(map(type, content[-1])) & {int, float, bool}:
             return table.read_lines(table.as_lines(content), as_table)
         if found := _read_frame(content, as_table):
             return found
@@ -131,7 +131,8 @@ def _are_lists(items: object) -> TypeGuard[list[list[Any]]]:
 def _read_frame(content: Any, source: Source) -> Parsed | None:
     """Return the patterns in a DataFrame that pandas wrote as JSON, or None if it is not one."""
     names: list[Any]
-    keys, names = set(content) - {"index"} if isinstance(content, dict) else set(), []
+    keys, names = set(content) if isinstance(content, dict) else set(), []
+    keys -= {"index", "index_names", "column_names"}
     head, body = keys & {"columns", "header", "headers", "fields"}, keys & {"data", "rows"}
     if len(head) == len(body) == len(keys) / 2 == 1 and _are_lists(rows := content[min(body)]):
         names = [it for it in content.get("index", ()) if isinstance(it, str | list)]
