@@ -25,6 +25,7 @@ from bamstudio.patterns.regions import (
     is_blurred,
     is_dithered,
     is_framed_cells,
+    is_marked_sheet,
     is_noise,
     is_panes,
     is_small_drawing,
@@ -253,6 +254,8 @@ class Page:
             return -1 - int(is_sparse or (is_grey and share > 0.5))
         if on_rim < 0.03 and (is_panes(is_high) or is_framed_cells(is_high)):
             return 0  # a light shape, or the holes of a dark letter
+        if on_rim < 0.1 and side >= SMALLEST_SCAN and is_marked_sheet(is_high):
+            return 0
         if on_rim < 0.03 and share < 0.6:
             return 1 + int(is_sparse or (is_grey and side < SMALLEST_SCAN))
         if on_rim < 0.03 and scipy.ndimage.label(~is_high)[1] == 1:

@@ -42,6 +42,25 @@ def is_panes(region: Array) -> bool:
     return bool(is_close and is_full)
 
 
+def is_marked_sheet(region: Array) -> bool:
+    """Return whether a region is a convex sheet with a letter in it."""
+    whole = scipy.ndimage.binary_fill_holes(region)
+    (box,) = scipy.ndimage.find_objects(1 * region)
+    if region[box].size > 0.45 * region.size and rim_of(region[box]).mean() > 0.88:
+        whole[box] = True  # the letter may touch the frame
+    holes, count = scipy.ndimage.label(whole & ~region)
+    if not count or _compactness(whole) < 0.93:
+        return False
+    hole = holes == np.bincount(holes.ravel())[1:].argmax() + 1
+    return bool(20 < hole.sum() < 1.5 * region.sum() and _compactness(hole) < 0.85)
+
+
+def _compactness(region: Array) -> float:
+    """Return 1 for an ellipse, 0.95 for a parallelogram, and less for a shape with arms."""
+    scatter = np.cov(np.nonzero(region), bias=True) + np.eye(2) / 12
+    return float(region.sum() / (4 * np.pi * np.sqrt(np.linalg.det(scatter))))
+
+
 def is_framed_cells(region: Array) -> bool:
     """Return whether a region is what a frame encloses in an enlarged grid of up to 7×7 cells."""
     (box,) = scipy.ndimage.find_objects(1 * region)

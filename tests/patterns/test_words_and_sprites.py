@@ -226,3 +226,19 @@ def test_pictures_of_other_sizes_do_not_sway_a_verdict(tmp_path):
     for at in range(3, 100):
         Image.new("L", (5, 5)).save(tmp_path / f"{at}.png")
     assert bs.read_patterns(tmp_path / "1.png").values[0, 10, 50] > 0.9
+
+
+@pytest.mark.parametrize("letter", "ABQL")
+@pytest.mark.parametrize(
+    "surround", [lambda it: ImageOps.expand(it, 8), lambda it: it.rotate(30, expand=True)]
+)
+def test_a_dark_letter_on_a_sheet_with_black_round_it_is_ink(letter, surround):
+    sheet = ImageOps.invert(ImageOps.pad(ImageOps.expand(light_text(letter, 50), 8), (60, 60)))
+    levels = np.asarray(surround(sheet))
+    assert read_pasted(picture_bytes(levels))[0][levels == 255].max() < -0.9
+
+
+@pytest.mark.parametrize("letter", "ODB0Q8EMN")
+def test_a_light_letter_with_a_hole_is_no_sheet(letter):
+    levels = np.asarray(ImageOps.expand(light_text(letter, 50), 12))
+    assert read_pasted(picture_bytes(levels))[0][levels == 255].min() > 0.9
