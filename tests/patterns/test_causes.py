@@ -28,6 +28,8 @@ from tests.patterns.test_any_header import PETS
         ("Training set\n1 0 1 1\n0 1 1 0\n\nTest set\n1 1 0 1\n0 0 1 1\n", "blocks of 2"),
         ("name,a,b,c\nP,1,0,1,,check\nQ,0,1,1\nR,1,1,0\n", "6: “check” stands to the right"),
         ("name,a,b,c\nP,1,0,1,,on,1\nQ,0,1,1,,off,0\nR,1,1,0\n", "line 2, column 7: “on 1” stands"),
+        ("cat, pet: 1, 0, 1\ndog, pet: 0, 1, 1\n", "“pet: 1” mixes a value with other text"),
+        ("0 1 1 0,0\n0 1 0 0,1\n1 1 0 0,2\n", "it mixes spaces and commas"),
         ("0,1\n1,-1\n-1,1\n1,1\n", "line 1: this row could be a header"),
         ("   px0  px1  px2\n0    1   -1    1\n1   -1    1    1\n", "title it “id”"),
         ("   a  b  c name label\n0  1  0  1  cat x\n1  0  1  1  dog y\n", "title it “id”"),

@@ -148,3 +148,8 @@ def test_a_sheet_may_hold_each_line_of_a_csv_in_one_cell(tmp_path):
 def test_json_of_truth_values_may_have_a_label(read, write):
     found = read(write(pd.DataFrame(np.bool_(BITS)).assign(label=list("aab"))), "a.json")
     assert bits(found) == BITS and found.labels == tuple("aab")
+
+
+@pytest.mark.parametrize("title", ["N = 6, P = 2", "1 = on, 0 = off"])
+def test_a_line_of_settings_is_a_title(read, title):
+    assert read(f"{title}\n1 0 1 1 0 0\n0 1 1 0 1 0\n").values.shape == (2, 1, 6)

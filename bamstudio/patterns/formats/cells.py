@@ -193,7 +193,8 @@ def split_rows(lines: list[str], source: Source, separator: str = "") -> list[Ro
 
 def _is_prose(words: list[str]) -> bool:
     """Return whether words are a comment or a sentence, which only by chance has one a column."""
-    is_marked = words[:1] in (["#"], ["%"], ["//"]) or not _SMALL_WORDS.isdisjoint(words[:20])
+    is_marked = words[:1] in (["#"], ["%"], ["//"]) or words.count("=") > 1
+    is_marked = is_marked or not _SMALL_WORDS.isdisjoint(words[:20])
     return (
         is_marked
         and 2 * sum(it[-1:].isdigit() for it in words) < len(words)

@@ -316,7 +316,7 @@ def _refuse_caught_values(rows: list[Row], at: int, end: int, source: Source) ->
         cause = f"{quoted(cells[0])} is not a plain number; write it as a decimal, such as 0.5"
         raise source.error(f"{cause}, or if this is no unit, {_ADVICE}", place)
     stems = {re.sub(" [01]$", "", it) for it in cells}  # “A 0” and “A 1” need their numbers
-    is_numbered = len(stems) < len(set(cells)) and all(re.search(r"\w", it) for it in stems)
+    is_numbered = len(stems) < len(set(cells)) and all(re.search(r"\w[^:=]*$", it) for it in stems)
     is_numbered |= all(_PATTERN_TITLE.fullmatch(it.lower()) for it in cells)
     if all(_CAUGHT[end].fullmatch(it.strip()) for it in cells) and not is_numbered:
         cause = f"{quoted(cells[0])} mixes a value with other text; write each line as"

@@ -17,6 +17,8 @@ _CUT = r"(?s:.*?)^(?:[^#%\n]*\d\.?,? +\.\.\.,? +-?\d| *\.\.\.,?\s*$)"
 _CLASS_AND_LIST = (  # 3,0 128 255
     r"\d+[,;](?:-?(?:[01]|\d+\.[-+\de]*) +-?\d|\d+ (?=[^,\n]*\d\d))[^,\n]*(?:,[^\d-].*)?\n"
 )
+_BITS = r"(?:-?[01] +){3,}-?[01]"
+_COMMA_AMONG_SPACES = "it mixes spaces and commas; part all cells alike, and write decimals as 0.5"
 _RUN = r"[-+]?\d( [-+ ]?\d)"
 _ABREAST = rf"(^ *{_RUN}+(( {{3,}}|\t *){_RUN}{{2,}})+\s*\n)"
 SIDE_BY_SIDE = "if its grids stand side by side, stack them, or if they are pairs, put -> between"
@@ -36,6 +38,7 @@ _REFUSED = {
     r'[,;\t]"[\[( ]*(?:[-+\d.e]+,? +){3}|\w[\t;]\[.*\][\t;]\[': _IN_ONE_CELL,
     r"[^\W\d],-?[\d.]+(?: -?[\d.]+){2,}\s*$": _IN_ONE_CELL,
     rf"\A.*\n({_CLASS_AND_LIST})+\Z": f"{_IN_ONE_CELL}, or if its commas are decimal, use points",
+    rf"\A({_BITS},\d+\n){{2,}}\Z|\A(\d+,{_BITS}\n){{2,}}\Z": _COMMA_AMONG_SPACES,
     r"\A\w+,\w+\n-?[\d.]+(?: -?[\d.]+){2,},\w+$": _IN_ONE_CELL,
     r'\A[\w ]*(,\w[\w ]*)+\n(([^\[\n]*,)?"\[|[^\[\n]*,\[ *[-\w.]+ +[-\w])': _IN_ONE_CELL,
     r"^ *1\.0+e[-+]\d+ +\* *$": "this printout has a scale factor, so save the matrix as CSV",
