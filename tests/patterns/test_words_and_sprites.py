@@ -242,3 +242,16 @@ def test_a_dark_letter_on_a_sheet_with_black_round_it_is_ink(letter, surround):
 def test_a_light_letter_with_a_hole_is_no_sheet(letter):
     levels = np.asarray(ImageOps.expand(light_text(letter, 50), 12))
     assert read_pasted(picture_bytes(levels))[0][levels == 255].min() > 0.9
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.uint16])
+def test_the_highest_of_few_deep_levels_is_white(tmp_path, dtype):
+    Image.fromarray((np.indices((9, 9)).sum(axis=0)).astype(dtype)).save(tmp_path / "a.tif")
+    assert np.ptp(bs.read_patterns(tmp_path / "a.tif").values) == 2
+
+
+def test_a_yellow_letter_beside_a_photograph_is_ink(tmp_path):
+    (letter := ImageOps.expand(grid(A, "yellow", side=10), 20, "white")).save(tmp_path / "a.png")
+    portrait = Image.open(cbook.get_sample_data("grace_hopper.jpg", asfileobj=False))
+    portrait.resize(letter.size).save(tmp_path / "b.png")
+    assert bs.read_patterns(tmp_path).values[0, 25, 45] > 0.9

@@ -151,7 +151,8 @@ def picture_scale(sources: list[Source], like: Scale | None) -> Scale:
     low = 0 if low >= -1 and high >= 128 else low  # a picture from −1 to 1 has its own span
     if options.maximum and not deep:
         raise sources[0].error("its white is fixed at 255, so leave out “maximum”")
-    white = options.maximum or (high if low < 0 else 1 if high <= 1 else full_scale(high))
+    usual = max(high, 1) if high < 64 else full_scale(high)
+    white = options.maximum or (high if low < 0 else usual)
     span = like.span if like and high <= like.span[1] and low >= like.span[0] else (low, white)
     scale = replace(like or Scale(), span=span)
     if is_cue:

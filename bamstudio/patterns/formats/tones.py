@@ -112,7 +112,8 @@ def ink(image: Image.Image, source: Source) -> Array:
         if cover is None:
             raise source.error("it has no transparency, so choose another ink than alpha")
         return cover * 2 - 1
-    if scale.is_photo:  # it lies on white, as in colour
+    is_pale = choice == "auto" and tones.min() > 0 and (tones > 0.98).mean() > 0.5  # on white
+    if scale.is_photo and not is_pale:  # it lies on white, as in colour
         tones = tones if cover is None else 1 - (1 - tones) * cover
         return tones if is_light else -tones
     page = page_of(image, scale.span) if choice == "auto" else Page((tones[..., None] + 1) / 2)
