@@ -30,6 +30,8 @@ from tests.patterns.test_any_header import PETS
         ("name,a,b,c\nP,1,0,1,,on,1\nQ,0,1,1,,off,0\nR,1,1,0\n", "line 2, column 7: “on 1” stands"),
         ("cat, pet: 1, 0, 1\ndog, pet: 0, 1, 1\n", "“pet: 1” mixes a value with other text"),
         ("0 1 1 0,0\n0 1 0 0,1\n1 1 0 0,2\n", "it mixes spaces and commas"),
+        ("cat 0.5,0.2,0.9\ndog 0.1,0.8,0.3\n", "“cat 0.5” mixes a value with other text"),
+        ("x1 = 0.5; 0.2; 0.9\nx2 = 1; 0.8; 0.3\n", "mixes a value with other text"),
         ("0,1\n1,-1\n-1,1\n1,1\n", "line 1: this row could be a header"),
         ("   px0  px1  px2\n0    1   -1    1\n1   -1    1    1\n", "title it “id”"),
         ("   a  b  c name label\n0  1  0  1  cat x\n1  0  1  1  dog y\n", "title it “id”"),

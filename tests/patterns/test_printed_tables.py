@@ -153,3 +153,13 @@ def test_json_of_truth_values_may_have_a_label(read, write):
 @pytest.mark.parametrize("title", ["N = 6, P = 2", "1 = on, 0 = off"])
 def test_a_line_of_settings_is_a_title(read, title):
     assert read(f"{title}\n1 0 1 1 0 0\n0 1 1 0 1 0\n").values.shape == (2, 1, 6)
+
+
+def test_a_vector_may_have_decimal_commas(read):
+    found = read("x1 = (0,5; -0,25; 1)\nx2 = (1; 0,75; 0)\n")
+    assert found.values[:, 0].tolist() == [[0.5, -0.25, 1], [1, 0.75, 0]]
+
+
+def test_a_last_row_of_means_needs_no_name(read):
+    with pytest.warns(bs.PatternWarning, match="this row sums up the others"):
+        assert len(read("cat,1,0,1\ndog,0,1,1\nhen,1,0,0\n,0.67,0.33,0.67\n")) == 3

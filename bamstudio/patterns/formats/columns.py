@@ -298,7 +298,12 @@ def _is_in_series(title: str, titles: list[str]) -> bool:
 
 def _is_odd(title: str, titles: list[str]) -> bool:
     """Return whether a title is a word beside numbered ones, as in “Muster, U1, U2”, or is y."""
-    if title == titles[-1] and title in ("y", "output") and titles[3:] and "x" not in titles:
+    if (
+        title == titles[-1]
+        and title in ("y", "output", "desired output")
+        and titles[3:]
+        and "x" not in titles
+    ):
         return titles.count(title) == 1
     words = [it for it in titles if not re.search(r"\d", it)]
     is_stem = all(it.startswith(title) for it in titles[1:-1])  # as in x, x.1, x.2
@@ -318,7 +323,11 @@ def _refuse_caught_values(rows: list[Row], at: int, end: int, source: Source) ->
     stems = {re.sub(" [01]$", "", it) for it in cells}  # “A 0” and “A 1” need their numbers
     is_numbered = len(stems) < len(set(cells)) and all(re.search(r"\w[^:=]*$", it) for it in stems)
     is_numbered |= all(_PATTERN_TITLE.fullmatch(it.lower()) for it in cells)
-    if all(_CAUGHT[end].fullmatch(it.strip()) for it in cells) and not is_numbered:
+    # Beside greys, “cat 0.5” has caught one, but “noise 0.1” and “noise 0.2” are names.
+    starts = {it[1] for cell in cells if (it := re.fullmatch(r"(.*[\s:=])-?[\d.]+", cell.strip()))}
+    is_grey = not end and len(starts) == len(cells) and any("." in it for it in cells)
+    is_grey = is_grey and any((row.values % 1 > 0).any() for row in rows[:200])
+    if is_grey or (all(_CAUGHT[end].fullmatch(it.strip()) for it in cells) and not is_numbered):
         cause = f"{quoted(cells[0])} mixes a value with other text; write each line as"
         raise source.error(f"{cause} “name: (1, -1, 1)”, or if this is no unit, {_ADVICE}", place)
 
@@ -417,9 +426,10 @@ def without_totals(rows: list[Row], source: Source) -> list[Row]:
     if len(above) < 2 or not own.size:
         return rows
     is_called_so = any(_TOTAL.fullmatch(cell.strip(" :").lower()) for cell in last.cells[:2])
-    is_sum = np.allclose(above.sum(axis=0), own)
+    is_sum, is_mean = (np.allclose(it(above, axis=0), own, atol=0.006) for it in (np.sum, np.mean))
+    is_called_so |= is_mean and not last.cells[0].strip() and bool(rows[-2].cells[0].strip())
     # A row of bits may be a pattern that happens to be called “sum”.
-    is_unlike = is_sum or np.allclose(above.mean(axis=0), own) or not np.isin(own, above).all()
+    is_unlike = is_sum or is_mean or not np.isin(own, above).all()
     if not (is_unlike if is_called_so else is_sum and abs(own).max() > 1 >= abs(above).max()):
         return rows
     source.note("this row sums up the others, so it was left out", last.place())

@@ -61,6 +61,7 @@ _NAMED_STRING = (
 _NAMED_LAST = r"^ *([-+\d.]+(?:[, ]+[-+\d.]+){2,}) +(?:[#%]|//) +([^\W\d][\w ]{0,30})"
 _LAST_COMMENT = r'^([^#%"]*\d[ ,;\t]+[-+]?[\d.]+;?) +(?:[#%]|//) +\w.*'
 _KEPT_AS_TEXT = r"(?<![^,;\t\n])'(?=[01]{3,}\s*$)"  # in a spreadsheet
+_DECIMAL_COMMAS = r"[\[(](?=.*0,(\d\d|[2-9]))((-?0,\d+|-?[01](,0+)?)(; *|(?=[\])]))){2,}[\])]"
 _QUOTED = r"""^([^,;"'“‘`$]*)["'“‘`$] *([-+−\d.]+(?:[, ]+[-+−\d.]+){2,}) *["'”’`$](?=[,;]?\s*$)"""
 # Names under a header, with a cross or a tick for each unit that is on.
 _CHECKLIST = (
@@ -86,6 +87,7 @@ _MARKUP = (
     ),  # as R prints a list
     (rf"({_BULLET}.*\n+){{2}}", _BULLET, ""),
     (r"\A([*•] [-+ ]+\n+)+\Z", r"^[*•] ", ""),
+    (_DECIMAL_COMMAS, r"(?<=\d),(?=\d)", "."),
     (_KEPT_AS_TEXT, _KEPT_AS_TEXT, ""),
     (_STRESSED, _STRESSED, r"\2"),
     (_QUOTED, _QUOTED, r"\1[\2]"),
