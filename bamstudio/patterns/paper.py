@@ -422,7 +422,7 @@ class Page:
             strictness * 6 * pale,
             strictness * (4 * (wide & (share < 0.7))[faint].mean() - 1),  # blurred marks
             min(15 * at_edge, 0.7) if is_crisp else 15 * at_edge,  # marks that run off the sheet
-            1.5 * (~faint & (abs(grey(small) - is_light) < 0.15)).mean(),  # shadows as dark as ink
+            3 * (~faint & (abs(grey(small) - is_light) < 0.15)).mean(),  # shadows as dark as ink
             5 * grain / pen - 1.5,  # rough paper
             2 * core.std() if core.size > 0.1 * faint.sum() else 0,  # shading within a mark
             (is_light or pen < 0.25 or faint.mean() < 0.02) and not is_strokes,  # patches or specks
