@@ -182,3 +182,17 @@ def test_a_last_column_called_output_is_the_label(read):
 def test_a_wrong_value_of_y_is_placed_in_y(read):
     with pytest.raises(bs.InputError, match="in y, line 2, column 2: 5 does not fit"):
         read("1 0 1 -> 1 0\n0 1 1 -> 1 5\n", reader=bs.read_pairs)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        typed("{name}:\n- {row}", "1", "-1", "\n- "),
+        typed("{name}:\n  - {row}", "1", "0", "\n  - "),
+        typed("{name};{row}", between=","),
+        ",pen,file,desk,lamp,book\n" + typed("{name},{row}", between=","),
+    ],
+)
+def test_no_bullet_is_a_unit_and_no_unit_a_name(read, text):
+    found = read(text)
+    assert bits(found) == BITS and found.names == tuple(ROWS)

@@ -239,8 +239,8 @@ def _roles_by_words(numbers: Array, rows: list[Row], titles: list[str], source: 
             if not is_index and own.max() <= _top(np.delete(numbers, at, 1)):
                 cause = "this column's title is missing; give it one like the others, or “label”"
                 raise source.error(cause, rows[0].place(at))
-        elif at > start and (title in ("no", "row") or (title == "pattern" and own.max() <= 1)):
-            roles[at] = "unit"  # as in “yes, no”, or in a title such as “Test pattern set”
+        elif at > start and (title in ("no", "row") or (roles[at] == "name" and own.max() <= 1)):
+            roles[at] = "unit"  # as in “yes, no”, or “pen, file, desk”
         elif at >= max(width - 2, start + 1) and _TOTAL.fullmatch(title):
             source.note(f"the column {quoted(title)} was left out")
             roles[at] = "note"

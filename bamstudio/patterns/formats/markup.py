@@ -62,6 +62,7 @@ _NAMED_LAST = r"^ *([-+\d.]+(?:[, ]+[-+\d.]+){2,}) +(?:[#%]|//) +([^\W\d][\w ]{0
 _LAST_COMMENT = r'^([^#%"]*\d[ ,;\t]+[-+]?[\d.]+;?) +(?:[#%]|//) +\w.*'
 _KEPT_AS_TEXT = r"(?<![^,;\t\n])'(?=[01]{3,}\s*$)"  # in a spreadsheet
 _DECIMAL_COMMAS = r"[\[(](?=.*0,(\d\d|[2-9]))((-?0,\d+|-?[01](,0+)?)(; *|(?=[\])]))){2,}[\])]"
+_BEFORE_COMMAS = r"^([^\W\d][\w ]*); ?(?=(?:-?[\d.]+, ?){2,}-?[\d.]+\s*$)"  # cat;1,0,1
 _QUOTED = r"""^([^,;"'“‘`$]*)["'“‘`$] *([-+−\d.]+(?:[, ]+[-+−\d.]+){2,}) *["'”’`$](?=[,;]?\s*$)"""
 # Names under a header, with a cross or a tick for each unit that is on.
 _CHECKLIST = (
@@ -87,6 +88,8 @@ _MARKUP = (
     ),  # as R prints a list
     (rf"({_BULLET}.*\n+){{2}}", _BULLET, ""),
     (r"\A([*•] [-+ ]+\n+)+\Z", r"^[*•] ", ""),
+    (r":\n( *- -?[\d.]+\n){3}|^ *- -1$", r"^ *- (?=-?[\d.]+\s*$)", ""),  # a value on each line
+    (_BEFORE_COMMAS, _BEFORE_COMMAS, r"\1: "),
     (_DECIMAL_COMMAS, r"(?<=\d),(?=\d)", "."),
     (_KEPT_AS_TEXT, _KEPT_AS_TEXT, ""),
     (_STRESSED, _STRESSED, r"\2"),
