@@ -171,7 +171,9 @@ class Page:
             is_alike &= abs(steps @ LUMINANCE) < 0.28
         is_shared = np.array([tuple(it) == self.shared_mix for it in mixes.tolist()])
         merit = np.where(is_shared, 1.5, is_true) * shown.mean(axis=0)
-        return mixes[merit.argmax()] if is_alike.mean() > 0.15 else None
+        return (
+            mixes[merit.argmax()] if is_alike.mean() > (0.03 if self.shared_mix else 0.15) else None
+        )
 
     @cached_property
     def _cell_colour(self) -> Array | None:

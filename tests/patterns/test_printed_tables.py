@@ -163,3 +163,8 @@ def test_a_vector_may_have_decimal_commas(read):
 def test_a_last_row_of_means_needs_no_name(read):
     with pytest.warns(bs.PatternWarning, match="this row sums up the others"):
         assert len(read("cat,1,0,1\ndog,0,1,1\nhen,1,0,0\n,0.67,0.33,0.67\n")) == 3
+
+
+@pytest.mark.parametrize("header", ["thumb,index,middle,ring,little", "row,swim,run,ski,walk"])
+def test_bits_under_a_word_for_an_index_are_units(read, header):
+    assert bits(read(f"{header}\n" + typed("{row}", between=","))) == BITS

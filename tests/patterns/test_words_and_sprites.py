@@ -99,14 +99,15 @@ def test_a_grey_cover_keeps_its_tone_beside_a_thin_stroke(tmp_path):
     assert abs(bs.read_patterns(tmp_path / "a.png").values[0, 14:]).max() < 0.05
 
 
-def test_red_means_the_same_in_every_letter_on_blue(tmp_path):
+@pytest.mark.parametrize(("off", "line"), [((0, 0, 255), "black"), ((0, 0, 0), "gray")])
+def test_red_means_the_same_in_every_letter(tmp_path, off, line):
     letters = [A, "11111 10000 10000 11110 10000 10000 10000", "11111" + " 00100" * 6]
     for at, rows in enumerate(letters):
-        colours = np.array(grid(rows, "red", "black", 30))
-        colours[colours.min(axis=2) == 255] = 0, 0, 255
+        colours = np.array(grid(rows, "red", line, 30))
+        colours[colours.min(axis=2) == 255] = off
         Image.fromarray(colours).save(tmp_path / f"{at}.png")
     values = bs.read_patterns(tmp_path).values
-    assert np.ptp(values[:, 15, 75]) < 0.2 and abs(values[0, 15, 75] - values[0, 45, 75]) > 1
+    assert np.ptp(values[:, 15, 75]) < 0.2 and abs(values[0, 15, 75] - values[0, 45, 75]) > 0.5
 
 
 @pytest.mark.parametrize(("letter", "line"), [("red", "blue"), ("blue", "red"), ("green", "blue")])

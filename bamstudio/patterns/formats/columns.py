@@ -239,8 +239,8 @@ def _roles_by_words(numbers: Array, rows: list[Row], titles: list[str], source: 
             if not is_index and own.max() <= _top(np.delete(numbers, at, 1)):
                 cause = "this column's title is missing; give it one like the others, or “label”"
                 raise source.error(cause, rows[0].place(at))
-        elif at > start and (title in ("no", "row") or (roles[at] == "name" and own.max() <= 1)):
-            roles[at] = "unit"  # as in “yes, no”, or “pen, file, desk”
+        elif (at > start and title in ("no", "row")) or _is_named_unit(at, roles, titles, own):
+            roles[at] = "unit"  # as in “yes, no”
         elif at >= max(width - 2, start + 1) and _TOTAL.fullmatch(title):
             source.note(f"the column {quoted(title)} was left out")
             roles[at] = "note"
@@ -286,6 +286,15 @@ def _roles_by_words(numbers: Array, rows: list[Row], titles: list[str], source: 
     if "unit" not in roles:
         raise source.error("its titles leave no column of units")
     return roles
+
+
+def _is_named_unit(at: int, roles: Array, titles: list[str], own: Array) -> bool:
+    """Return whether a column holds units though it is titled as names, as in “thumb, index”."""
+    if roles[at] not in ("name", "index") or not titles[at].isalpha() or own.max() > 1:
+        return False
+    is_among_words = not re.search(r"\d", "".join(titles)) and titles[at] != "name"
+    is_inside = "unit" in roles[:at] and "unit" in roles[at:]
+    return is_inside or (is_among_words and len(set(own)) < len(own))
 
 
 def _is_in_series(title: str, titles: list[str]) -> bool:

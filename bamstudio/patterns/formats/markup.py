@@ -44,6 +44,7 @@ _REFUSED = {
     r"^ *1\.0+e[-+]\d+ +\* *$": "this printout has a scale factor, so save the matrix as CSV",
     r"\A# Created by Octave(?s:.*?)^# (ndims|nnz|type: cell)": _NO_MATRIX,
     r"\A(\w[\w ]* - [-+] [-+ ]+\n+)+\Z": "the dash after each name could be a unit; type “name:”",
+    r"\A([^\W\d]\w*[-_][01]{3,}\n+){2,}\Z": "each name is joined to its bits; type “name: 101”",
     _FOREIGN: "",
 }
 _LIST_EDGE = r"""^\s*(?:["']?(\w+)["']?\s*[=:]\s*)?[\[\]()]+,?(?=\s*$)"""
