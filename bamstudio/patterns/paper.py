@@ -171,9 +171,8 @@ class Page:
             is_alike &= abs(steps @ LUMINANCE) < 0.28
         is_shared = np.array([tuple(it) == self.shared_mix for it in mixes.tolist()])
         merit = np.where(is_shared, 1.5, is_true) * shown.mean(axis=0)
-        return (
-            mixes[merit.argmax()] if is_alike.mean() > (0.03 if self.shared_mix else 0.15) else None
-        )
+        least = 0.03 if self.shared_mix and self._flat_paper is None else 0.15
+        return mixes[merit.argmax()] if is_alike.mean() > least else None
 
     @cached_property
     def _cell_colour(self) -> Array | None:

@@ -33,6 +33,8 @@ from tests.patterns.test_any_header import PETS
         ("cat 0.5,0.2,0.9\ndog 0.1,0.8,0.3\n", "“cat 0.5” mixes a value with other text"),
         ("x1 = 0.5; 0.2; 0.9\nx2 = 1; 0.8; 0.3\n", "mixes a value with other text"),
         ("cat-1011\ndog-0110\n", "each name is joined to its bits"),
+        ('input,output\n"1 -1 1","1 -1"\n"-1 1 1","-1 1"\n', "a cell holds a whole pattern"),
+        ("| X | Y |\n|---|---|\n| 1 -1 1 | 1 -1 |\n", "a cell holds a whole pattern"),
         ("0,1\n1,-1\n-1,1\n1,1\n", "line 1: this row could be a header"),
         ("   px0  px1  px2\n0    1   -1    1\n1   -1    1    1\n", "title it “id”"),
         ("   a  b  c name label\n0  1  0  1  cat x\n1  0  1  1  dog y\n", "title it “id”"),

@@ -95,6 +95,8 @@ def test_grey_digits_under_their_names_are_offered_as_columns(read):
         (typed("{name}: {row}", between=", "), "a.txt"),
         (typed("{row} // {name}"), "a.txt"),
         (typed("{row}  # {name}", between=","), "a.txt"),
+        ("---\n" + typed("{name}: [{row}]", between=", "), "a.yaml"),
+        (typed("• {name}:\t{row}", between="\t"), "a.txt"),
         (typed("# {name}\n{row}"), "a.txt"),
         (json.dumps([{name: row} for name, row in zip(ROWS, BITS, strict=True)]), "a.json"),
         (json.dumps(list(zip(BITS, ROWS, strict=True))), "a.json"),

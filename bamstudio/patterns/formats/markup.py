@@ -39,6 +39,8 @@ _REFUSED = {
     r"[^\W\d],-?[\d.]+(?: -?[\d.]+){2,}\s*$": _IN_ONE_CELL,
     rf"\A.*\n({_CLASS_AND_LIST})+\Z": f"{_IN_ONE_CELL}, or if its commas are decimal, use points",
     rf"\A({_BITS},\d+\n){{2,}}\Z|\A(\d+,{_BITS}\n){{2,}}\Z": _COMMA_AMONG_SPACES,
+    r'\A\w+,\w+\n"?-?\d( -?\d){2,}"?,"?-?\d( -?\d)+"?$': _IN_ONE_CELL,
+    r"\A\|.*\n[-|: ]+\n.*\| *-?\d( +-?\d){2,} *\| *-?\d +-?\d": _IN_ONE_CELL,
     r"\A\w+,\w+\n-?[\d.]+(?: -?[\d.]+){2,},\w+$": _IN_ONE_CELL,
     r'\A[\w ]*(,\w[\w ]*)+\n(([^\[\n]*,)?"\[|[^\[\n]*,\[ *[-\w.]+ +[-\w])': _IN_ONE_CELL,
     r"^ *1\.0+e[-+]\d+ +\* *$": "this printout has a scale factor, so save the matrix as CSV",
@@ -52,7 +54,9 @@ _TYPES = (
     r"^\s*(?:(?:const|let|var|static|final|float|double|char|byte|bool|u?int\w*)[\[\]]* +|self\.)+"
 )
 _DASHED = r"(\w[\w ]{0,30}) [-–—] +(?=[-+−]?\d(?!.* [-–—](?!\S)))"  # as in “cat - 1 -1 1”
-_BULLET = r"^ *(?:[-*•]|\d+[.)]) +(?=(?!nan)\**[^\W\d][^,;\t]*[ :=][-+]*[\d+\[(]|[-+]{3,}\s*$)"
+_BULLET = (
+    r"^ *(?:[-*•]|\d+[.)]) +(?=(?!nan)\**[^\W\d][^,;\t]*(?:[ :=]|:\t)[-+]*[\d+\[(]|[-+]{3,}\s*$)"
+)
 _STRESSED = r"(\*\*|`)(\w[^*`]*)\1(?=:| +[-+\d|=\[(])"  # in Markdown
 # A name and a string of bits or signs, as in “"cat": "1101",” or “cat ++-+”.
 _NAMED_STRING = (
@@ -90,6 +94,7 @@ _MARKUP = (
     (rf"({_BULLET}.*\n+){{2}}", _BULLET, ""),
     (r"\A([*•] [-+ ]+\n+)+\Z", r"^[*•] ", ""),
     (r":\n( *- -?[\d.]+\n){3}|^ *- -1$", r"^ *- (?=-?[\d.]+\s*$)", ""),  # a value on each line
+    (r"\A---\n.*\d[, ]+-?\d", r"^---(?=\s*$)", ""),  # as YAML starts
     (_BEFORE_COMMAS, _BEFORE_COMMAS, r"\1: "),
     (_DECIMAL_COMMAS, r"(?<=\d),(?=\d)", "."),
     (_KEPT_AS_TEXT, _KEPT_AS_TEXT, ""),

@@ -30,7 +30,9 @@ _NO_CHARACTER = re.compile(r"[\ud800-\udfff\ufffe\uffff]")
 PICKLE = "it is a pickle, which could run code; load it yourself and save it as .npz with np.savez"
 _NOT_TEXT = {
     rb"BZh\d1AY|\xfd7zXZ|7z\xbc|Rar!\x1a|\(\xb5/\xfd|.{257}ustar": "it is compressed; unpack it",
-    rb"P7\s+[A-Z#]|(/\*|!) XPM|# ImageMagick pixel": "this format is not read; save it as PNG",
+    rb"P7\s+[A-Z#]|P[Ff]\n\d+ \d+\n-?1|(/\*|!) XPM|# ImageMagick pixel": (
+        "this format is not read; save it as PNG"
+    ),
     rb"PK\x03\x04": "it is a zip archive; unzip it, or give a spreadsheet its own ending",
     rb"(RD[XAB][23]\n)?X\n\0\0\0": "R's own formats are not read; save it with write.csv",
     rb"Octave-1-[LB]": "Octave's binary format is not read; save it again with -v7",
