@@ -62,9 +62,8 @@ class Page:
     @cached_property
     def sheet(self) -> Array:
         """A mask of the thumbnail, which leaves out a desk, but not a black frame on pure white."""
-        tones = grey(self.picture[::3, ::3]).round(3)
-        is_pure = np.isin(tones, (0, 1)).mean() > 0.9 and tones.mean() > 0.5
-        found = _page_on_desk(self.thumbnail) if self._is_large and not is_pure else None
+        may_have_desk = self._is_large and not _is_black_on_white(self.picture)
+        found = _page_on_desk(self.thumbnail) if may_have_desk else None
         return np.ones(self.thumbnail.shape[:2], bool) if found is None else found
 
     @cached_property
@@ -132,10 +131,11 @@ class Page:
         is_wide = (
             scipy.ndimage.uniform_filter(1.0 * is_tinted, min(tint.shape) // 3 + 1).max() > 0.8
         )
+        if not is_wide:
+            return np.empty(0)
         steps = scipy.ndimage.morphological_gradient(grey(self._small), 3)[inset_of(is_tinted) > 2]
-        if is_wide and (steps < 0.03).sum() > 0.9 * steps.size:  # each piece has one colour
-            is_wide = not are_strokes(1.0 * is_tinted)
-        is_block = is_wide and (self._has_white_margin or not are_strokes(tint))
+        are_letters = (steps < 0.03).sum() > 0.9 * steps.size and are_strokes(1.0 * is_tinted)
+        is_block = not are_letters and (self._has_white_margin or not are_strokes(tint))
         return grey(self._small)[is_tinted & is_block]
 
     @cached_property
@@ -359,22 +359,23 @@ class Page:
         rim = np.pad(np.zeros(np.subtract(tones.shape, 2), bool), 1, constant_values=True)
         has_bars = (tones[rim] < 0.01).mean() > 0.4
         steps = 2 * tones if has_bars else abs(small - best_slope(small, rim)).max(axis=2)
-        subject = scipy.ndimage.median_filter(steps, 3) > 0.04
+        smooth = scipy.ndimage.median_filter(steps, 3)
+        subject = smooth > 0.04
         inset = inset_of(subject)
-        is_doubtful = self._doubt > (2 if has_bars and not self.is_coloured else 0.7)
-        is_broad = inset.max() > max(_BROAD, 0 if is_doubtful else 0.3 * np.sqrt(subject.sum()))
-        if has_bars and inset.max() > _BROAD:  # the darkest parts of a photograph leave holes in it
-            is_broad |= subject[scipy.ndimage.find_objects(1 * (inset > 2))[0]].mean() > 0.95
         has_backdrop = has_bars or (subject[rim].mean() < 0.1 and subject.mean() < 0.85)
-        if not (is_broad and has_backdrop):
+        if inset.max() <= _BROAD or not has_backdrop:
             return False
         inner, (box,) = inset > inset.max() / 4, scipy.ndimage.find_objects(1 * (inset > 2))
+        is_between_bars = has_bars and subject[box].mean() > 0.95
+        is_doubtful = self._doubt > (2 if has_bars and not self.is_coloured else 0.7)
+        if not (is_between_bars or is_doubtful or inset.max() > 0.3 * np.sqrt(subject.sum())):
+            return False
         is_page = not self.sheet.all() and self._doubt < 1
-        if has_bars and subject[box].mean() > 0.95 and not (is_page and tones[inner].mean() > 0.55):
+        if is_between_bars and not (is_page and tones[inner].mean() > 0.55):
             step = len(self.picture) / len(small)
             box = tuple(slice(int(it.start * step), int(it.stop * step)) for it in box)
             return spread(tones[inner], 0.7) > 0 and Page(self.picture[box])._doubt >= 1
-        core = scipy.ndimage.median_filter(steps, 3) > 0.3 * steps.max()
+        core = smooth > 0.3 * steps.max()
         if self._is_cut_close and inset_of(core).max() <= max(_BROAD, 0.3 * np.sqrt(core.sum())):
             return False  # it is a bold letter, which the halo of JPEG made broad
         most = 50 if has_bars and not self.is_coloured else 95
@@ -533,6 +534,12 @@ def _without_specks(depth: Array, level: float) -> Array:
     middle = depth[tuple(slice(side // 4, -side // 4) for side in depth.shape)]
     is_in_margin = middle.max() <= level and rim_of(rest > level / 3).mean() < 0.01  # and unruled
     return rest if longest < max(depth.shape) / 7 or is_in_margin else depth
+
+
+def _is_black_on_white(picture: Array) -> bool:
+    """Return whether a picture is mostly pure white, and nearly all the rest is pure black."""
+    tones = grey(picture[::3, ::3]).round(3)
+    return bool(np.isin(tones, (0, 1)).mean() > 0.9 and tones.mean() > 0.5)
 
 
 def _page_on_desk(small: Array) -> Array | None:

@@ -208,7 +208,9 @@ def _with_names_joined(rows: list[Row]) -> list[Row]:
         at: int((it.numbers != TEXT).argmax()) for at, it in enumerate(rows) if it.values.size > 1
     }
     counts, rests = set(words.values()), {len(rows[at]) - it for at, it in words.items()}
-    for at, count in words.items() if len(counts) > 1 == len(rests) and min(counts) else ():
+    if len(counts) < 2 or 0 in counts or len(rests) > 1:
+        return rows
+    for at, count in words.items():
         row = rows[at]
         rows[at] = replace(
             row, numbers=row.numbers[count - 1 :], joined=row.joined.replace("\0", " ", count - 1)

@@ -248,8 +248,9 @@ def _roles_by_words(numbers: Array, rows: list[Row], titles: list[str], source: 
         is_margin = not titles[at] if titles else not any(rows[0].cells[:at])
         if is_margin and not any(row.cells[at].strip() for row in rows):
             roles[at] = "blank"
-    if not titles and width > 3 and is_text[:, 1].all() and counts_up(numbers[:, 0]):
-        roles[0] = "index" if len(rows) > 1 else "unit"
+    has_second_names = not titles and width > 3 and is_text[:, 1].all()
+    if has_second_names and len(rows) > 1 and counts_up(numbers[:, 0]):
+        roles[0] = "index"
     for end in (0, -1):
         while len(units := np.flatnonzero(roles == "unit")) > 1:
             at, own = units[end], numbers[:, units[end]]

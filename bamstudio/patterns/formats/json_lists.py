@@ -205,11 +205,11 @@ def _is_by_row(content: dict[str, dict[str, Any]], source: Source) -> bool:
         raise source.either("its outer keys could number rows or columns", "rows", "columns")
     are_words = not any(it[-1:].isdigit() for it in inner) and not _are_titles(outer)
     are_words = are_words and not (source.is_paired or _UNIT_KEY.fullmatch(outer[0]))
-    # pandas writes no spaces, and its tables seldom have more patterns than units.
-    is_typed = outer[0].isalpha() and '": ' in source.read_text()[:999]
-    if layout == "auto" and are_words and (is_typed or len(inner) > len(outer)):
+    if layout == "auto" and are_words:
         cause = f"outer keys such as {quoted(outer[0])} are its columns, and may name the patterns"
-        raise source.either(cause, "columns", "rows")
+        # pandas writes no spaces, and its tables seldom have more patterns than units.
+        if len(inner) > len(outer) or (outer[0].isalpha() and '": ' in source.read_text()[:999]):
+            raise source.either(cause, "columns", "rows")
     if not are_coded:
         units = math.prod(source.options.stored_size)
         return layout == "auto" and len(inner) == units != len(outer)
