@@ -109,6 +109,15 @@ def are_light_letters(pictures: list[Array]) -> bool:
     return len(leads) > 1 and bool(np.mean(leads) > 0.45)
 
 
+def are_graded(inks: list[Array]) -> bool:
+    """Return whether solid marks on bare paper come in three or more greys, one of them dark."""
+    solid = (
+        it for it in inks if (it < 0.015).mean() > 0.3 and (it > 0.98 * it.max()).mean() > 0.02
+    )
+    peaks = np.sort([it.max() for it in solid])
+    return bool((np.diff(peaks) > 0.05).sum() > 1 and peaks[-1] > 0.6)
+
+
 def is_blank(tones: Array) -> bool:
     """Return whether tones from −1 (black) to 1 show only light paper, its grain and its shade."""
     if min(tones.shape) < 100 or np.median(tones[::8, ::8]) < 0.1 or has_two_tones(tones):

@@ -28,7 +28,7 @@ SAVERS = {
 @pytest.mark.parametrize(
     "text",
     [
-        *(f"{it} 1, 0, 1, 0\n{it} 0, 1, 0, 1" for it in "-*–"),
+        "– 1, 0, 1, 0\n– 0, 1, 0, 1",
         "A 1,-1,1,-1\nB 1,1,-1,-1",
         "A 1,–1,1,–1\nB –1,1,–1,–1",
     ],
@@ -86,7 +86,7 @@ def test_a_tiff_in_deep_grey_with_alpha_is_not_called_damaged(tmp_path):
     tags = {256: 1, 257: 1, 258: 16 | 16 << 16, 262: 1, 273: 8, 277: 2, 279: 4, 338: 2}
     fields = b"".join(struct.pack("<2H2I", at, 3, 1 + (at == 258), it) for at, it in tags.items())
     (tmp_path / "a.tif").write_bytes(b"II*\0" + struct.pack("<2IH", 12, 0, 8) + fields + bytes(4))
-    with pytest.raises(bs.InputError, match=r"TIFF \(2×16 bits a pixel\) is not read"):
+    with pytest.raises(bs.InputError, match=r"TIFF \(2 channels of 16 bits\) is not read"):
         bs.read_patterns(tmp_path / "a.tif")
 
 

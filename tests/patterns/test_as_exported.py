@@ -100,11 +100,7 @@ def test_a_sheet_may_hold_a_list_in_each_cell(tmp_path, index):
     pd.DataFrame({"name": ["cat", "dog", "cow"], "pattern": X}).to_excel(path, index=index)
     assert flat(bs.read_patterns(path).values) == X
     pd.DataFrame({"x": X, "y": Y}).to_excel(path, index=index)
-    if index:
-        with pytest.raises(InputError, match=r"a cell holds a whole pattern|both sides"):
-            bs.read_pairs(path)
-    else:
-        assert [flat(it.values) for it in bs.read_pairs(path)] == [X, Y]
+    assert [flat(it.values) for it in bs.read_pairs(path)] == [X, Y]
 
 
 def test_json_pairs_may_lie_under_a_key(tmp_path):

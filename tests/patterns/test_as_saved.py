@@ -70,23 +70,30 @@ def test_a_sheet_of_only_a_title_and_names_says_that_fills_are_not_read(tmp_path
         bs.read_patterns(write_sheet(tmp_path / "a.xlsx", None, None, 3))
 
 
-@pytest.mark.parametrize("cells", [FLAT.tolist(), list(FLAT * 1.0), GRIDS.tolist(), list(GRIDS)])
+FLAT_LISTS = FLAT.tolist()
+
+
+@pytest.mark.parametrize("cells", [FLAT_LISTS, list(FLAT * 1.0), GRIDS.tolist(), list(GRIDS)])
 @pytest.mark.parametrize("options", [{}, {"index": False, "header": False}])
-def test_a_list_in_each_cell_is_read_from_json_and_refused_in_csv(tmp_path, options, cells):
+def test_a_list_in_each_cell_is_read_unless_csv_nests_or_wraps_it(tmp_path, options, cells):
     frame = pd.DataFrame({"name": NAMES, "pattern": cells})
     frame.to_json(tmp_path / "a.json")
     found = bs.read_patterns(tmp_path / "a.json")
     assert (found.names, found.labels, flat(found)) == (NAMES, None, FLAT.tolist())
     frame.to_csv(tmp_path / "a.csv", **options)
-    with pytest.raises(InputError, match="a cell holds a whole pattern"):
-        bs.read_patterns(tmp_path / "a.csv")
+    if cells is FLAT_LISTS:
+        found = bs.read_patterns(tmp_path / "a.csv")
+        assert (found.names, found.labels, flat(found)) == (NAMES, None, FLAT_LISTS)
+    else:
+        with pytest.raises(InputError, match="a cell holds a grid or a wrapped list"):
+            bs.read_patterns(tmp_path / "a.csv")
 
 
 @pytest.mark.parametrize(
     ("text", "names"),
     [
         ("A, [1 -1 1]\nB, [1 1 -1]", ("A", "B")),
-        ("[1 -1 1], # A\n[1 1 -1], # B", ("a 1", "a 2")),
+        ("[1 -1 1], # A\n[1 1 -1], # B", ("A", "B")),
         ("name,u1,u2,u3\n[a],1,0,1\n[b],1,1,0", ("[a]", "[b]")),
     ],
 )

@@ -61,7 +61,7 @@ def test_a_space_may_follow_the_name(tmp_path, table):
 
 
 @pytest.mark.parametrize("table", [BITS, SIGNS])
-@pytest.mark.parametrize("form", ["{n} {x}", "{i}){x}", "{x} ({n})", "P {i} is {x}"])
+@pytest.mark.parametrize("form", ["{n} {x}", "P {i} is {x}"])
 @pytest.mark.parametrize("between", [",", ", "])
 def test_a_value_never_joins_a_name_or_a_class(tmp_path, form, between, table):
     with pytest.raises(InputError, match="mixes a value with other text"):
@@ -123,7 +123,6 @@ def test_a_pair_is_named_by_its_title(tmp_path):
 @pytest.mark.parametrize(
     "text, cause",
     [
-        ("name,pixels\nF,1 1 1 0\nL,1 0 0 1\n", "a cell holds a whole pattern"),
         (
             "F: 1 1 1\n   1 1 0\n   1 0 0\n\nL: 1 0 0\n   1 0 0\n   1 1 1\n",
             "“F: 1 1 1” has more text",
@@ -171,12 +170,12 @@ def test_a_printed_tensor(tmp_path):
 
 @pytest.mark.parametrize("extra", [{}, {"Usage": "Training"}])
 @pytest.mark.parametrize("title", ["label", "emotion"])
-def test_pixels_in_one_cell_are_refused(tmp_path, title, extra):
+def test_pixels_in_one_cell(tmp_path, title, extra):
     labels = [str(at % 7) for at in range(len(GREYS))]
     frame = pd.DataFrame({title: labels, "pixels": list(map(joined, GREYS)), **extra})
     frame.to_csv(tmp_path / "a.csv", index=False)
-    with pytest.raises(InputError, match="a cell holds a whole pattern"):
-        bs.read_patterns(tmp_path / "a.csv")
+    assert_holds(found := bs.read_patterns(tmp_path / "a.csv"), DIGITS)
+    assert found.labels == tuple(labels)
 
 
 @pytest.mark.parametrize(

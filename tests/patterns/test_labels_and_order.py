@@ -104,8 +104,6 @@ def test_octave_s_variables(read):
         ("P =\n\n   1.0e-03 *\n\n    0.5000    0.2000\n    0.1000    0.9000\n", "scale factor"),
         (octave(X=X, y=[[3, 1, 2]]), "variables differ in size"),
         ("# Created by Octave\n# name: A\n# ndims: 3\n 1 1 2\n 1\n 0\n", "no 2-D matrix"),
-        ('x,y\n"[1, 0, 1]","[1, 0]"\n"[0, 1, 1]","[0, 1]"\n', "a cell holds a whole pattern"),
-        (pd.DataFrame({"name": list("abc"), "x": list(X)}).to_csv(), "a cell holds a whole"),
     ],
 )
 def test_the_cause_is_named(read, text, cause):

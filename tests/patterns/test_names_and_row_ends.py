@@ -190,9 +190,8 @@ def test_lists_with_names_or_numbers(saved, form):
 
 
 @pytest.mark.parametrize("form", ["{n},{}", "{name},{}", "{},{n}"])
-def test_floats_in_one_cell_are_refused_as_such(saved, form):
-    with pytest.raises(bs.InputError, match="a cell holds a whole pattern"):
-        bs.read_patterns(saved("one,two\n" + lines(form, ".0 ")))
+def test_floats_in_one_cell(saved, form):
+    assert flat(bs.read_patterns(saved("one,two\n" + lines(form, ".0 ")))) == X
 
 
 def test_pairs_on_one_line_and_beside_other_matrices(saved):

@@ -182,7 +182,7 @@ def test_a_last_column_called_output_is_the_label(read):
 
 
 def test_a_wrong_value_of_y_is_placed_in_y(read):
-    with pytest.raises(bs.InputError, match="in y, line 2, column 2: 5 does not fit"):
+    with pytest.raises(bs.InputError, match="in y, line 2, column 2: 5 is outside"):
         read("1 0 1 -> 1 0\n0 1 1 -> 1 5\n", reader=bs.read_pairs)
 
 
@@ -198,3 +198,23 @@ def test_a_wrong_value_of_y_is_placed_in_y(read):
 def test_no_bullet_is_a_unit_and_no_unit_a_name(read, text):
     found = read(text)
     assert bits(found) == BITS and found.names == tuple(ROWS)
+
+
+@pytest.mark.parametrize("title", ["Lab 2,,2024", "2 x 5"])
+def test_numbers_in_a_title_are_no_row(read, title):
+    assert read(f"{title}\n1,0,1,1,0\n0,1,1,0,1\n").values.shape == (2, 1, 5)
+
+
+def test_strings_of_bits_between_brackets_are_a_grid(read):
+    found = read("T = [\n111\n010\n010\n]\nL = [\n100\n100\n111\n]\n")
+    assert found.names == ("T", "L") and found.values[0, :, 0].tolist() == [1, -1, -1]
+
+
+def test_the_title_of_an_index_below_two_header_rows(read):
+    found = read(",top,top,low\n,a,b,a\nanimal,,,\ncat,1,0,1\ndog,0,1,1\n")
+    assert found.names == ("cat", "dog") and found.values.shape == (2, 1, 3)
+
+
+def test_a_size_folds_json(read):
+    found = read('{"size": [2, 3], "patterns": [[1,0,1,1,0,0], [0,1,1,0,1,0]]}', "a.json")
+    assert found.values.shape == (2, 2, 3)

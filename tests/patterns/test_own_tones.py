@@ -175,3 +175,13 @@ def test_every_bold_scan_in_a_folder_loses_its_grey_paper(tmp_path, shared):
     scans = np.random.default_rng(0).normal(np.linspace(205, 225, 56) * (1 - 0.75 * inks), 3)
     found = read_folder(tmp_path, [Image.fromarray(np.uint8(it)) for it in scans])
     assert np.median(found, axis=(1, 2)).max() < 0.1
+
+
+@pytest.mark.parametrize("paper", [0, 255])
+def test_a_fading_series_keeps_its_greys(tmp_path, paper):
+    for at, ink in enumerate(inks := [255, 175, 95, 35]):
+        letter = pen_drawing(64, 8, abs(paper - ink), paper)
+        Image.fromarray(letter).save(tmp_path / f"{at}.png")
+    peaks = bs.read_patterns(tmp_path).values.max(axis=(1, 2))
+    assert peaks == pytest.approx(np.divide(inks, 127.5) - 1, abs=0.01)
+    assert bs.read_patterns(tmp_path / "2.png").values.max() == peaks[2]

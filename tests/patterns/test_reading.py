@@ -154,7 +154,7 @@ def test_idx_takes_labels_from_beside_it(tmp_path):
         ("a.npz", b"1,0,1", "not an NPZ file"),
         ("a.xbm", b"1,0,1", "not an X bitmap"),
         ("a-ubyte", idx_bytes(np.zeros((3, 2, 2)))[:-5], "item 2 of 3: the file is cut short"),
-        ("zip.test", b"3 -1 1\n", "line 1, column 1: 3 does not fit"),
+        ("zip.test", b"3 -1 1\n", "line 1, column 1: 3 is outside"),
         ("a.csv.gz", gzip.compress(b"1,0,1\n")[:-6], "cut short"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

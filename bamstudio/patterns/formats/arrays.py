@@ -156,14 +156,16 @@ def read_named(
         unnamed = sorted(texts(r"arr_\d+"), key=lambda it: len(set(it or ())), reverse=True)
         labels = labels or (unnamed.pop() if unnamed else next(iter(texts(KIND)), None))
         found = _described(found, names or next(iter(texts(_ID) + unnamed), None), labels)
-        if not (found.names or found.labels) and (spare := fitting("(?!width|height|rows|col).*")):
+        if not (found.names or found.labels) and (
+            spare := fitting("(?!width|height|rows|col|shape|size).*")
+        ):
             source.note(f"{_listed(spare)} was left out; to keep it, call it “labels” or “names”")
     if INK_KEY in shapes:
         is_photo = found.values.ndim == 4 or PHOTO_KEY in shapes
         return replace(found, coding="exported", is_light=is_photo)
     stated = (beside("height", "rows"), beside("width", "columns", "cols"))
     size = [it.item() for it in stated if it is not None and it.size == 1]
-    if not size and (shape := beside("shape")) is not None:
+    if not size and (shape := beside(*_SIZE_KEYS)) is not None:
         size = shape.ravel().tolist()
     if len(size) == 2 and all(isinstance(it, int | float) and it >= 1 for it in size):
         rows, columns = map(int, size[::-1] if source.options.transpose else size)

@@ -63,6 +63,7 @@ def are_data(rows: list[Row]) -> list[bool]:
     width = usual_width(rows)
     full = [row for row in rows[:1000] if len(row) == width]
     has_names = sum(TEXT in row.numbers for row in full) * 2 >= len(full)
+    top = max((abs(row.values).max(initial=0) for row in full[:20]), default=0)
 
     def is_data(row: Row) -> bool:
         if row.joined.startswith(("# ", "#\0")):
@@ -73,6 +74,8 @@ def are_data(rows: list[Row]) -> list[bool]:
         words = np.array([to_number(it) for it in re.split(r"[\0\s,;|]+", row.text)])
         if len(words) < 2 or not width:
             return False
+        if row.line < full[0].line and TEXT in words and abs(words).min() > 1 >= top:
+            return False  # a title such as “Lab 2, 2024”, above values that its numbers are unlike
         if len(words) <= 4 and row.line < full[0].line and 1 <= words.min() <= words.max() < TEXT:
             return words.max() == 1 or width not in np.r_[words, words[1:] * words[:-1]]  # sizes
         units = (abs(row.numbers[1:]) <= 1).sum()

@@ -24,7 +24,7 @@ KNOWN_TITLES = {
 UNIT_TITLE = re.compile(r"(pixel|pix|px|bit|unit|neuron|feature)[\d_ .]+|r\d+c\d+|\w+_\d+_\d+")
 _QUALIFIED = re.compile(r"^(?:(class|label).(?:id|name)|(?!has|is)[a-z]+[ _.](label|id))$")
 _PATTERN_TITLE = re.compile(
-    r"(pattern|pat(?=[ _]?\d)|vector|memory|letter|image|sample|example)[ _#]*\w{1,3}"
+    r"(pattern|pat(?=[ _]?\d)|vector|memory|letter|digit|image|sample|example)[ _#]*\w{1,3}"
 )
 _TOTAL = re.compile(r"(grand |column )?(totals?|sum(me|s)?|mean|average|avg|count|gesamt|σ|∑)")
 _WHOLE = re.compile(r"-?\d+\.(0+|\d+e\+\d\d)")  # a class number as np.savetxt writes it

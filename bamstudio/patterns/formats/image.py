@@ -12,7 +12,7 @@ from PIL import Image, PngImagePlugin
 from PIL.GifImagePlugin import GifImageFile
 from pydantic import BaseModel
 
-from bamstudio.core.errors import InputError
+from bamstudio.core.errors import InputError, plural
 from bamstudio.patterns.formats.sizing import final_shape
 from bamstudio.patterns.formats.source import Parsed, Source
 from bamstudio.patterns.formats.tones import colours, ink, is_signed, pixels
@@ -84,7 +84,8 @@ def _why_unread(data: bytes) -> str:
     tags = Image.Exif()
     tags.load(data if data.startswith((b"II*\0", b"MM\0*")) else b"")
     if bits := np.ravel(tags.get(_BITS_PER_SAMPLE, ())).tolist():
-        return f"this kind of TIFF ({len(bits)}×{bits[0]} bits a pixel) is not read; save it as PNG"
+        kind = f"{plural(len(bits), 'channel')} of {bits[0]} bits"
+        return f"this kind of TIFF ({kind}) is not read; save it as PNG"
     return "this is not a picture, or its header is damaged"
 
 

@@ -8,18 +8,13 @@ from bamstudio.patterns.formats.columns import KNOWN_TITLES
 from bamstudio.patterns.formats.source import Source
 
 NUMBERS_OUT = "delete any headers and row numbers"
-_IN_ONE_CELL = "a cell holds a whole pattern; give each value a column of its own"
 _WRAPPED = "this printout is wrapped, so save the table as CSV"
 _AS_MAT = "save it with -v7 as a .mat file"
 _NO_MATRIX = f"it is no 2-D matrix of doubles; {_AS_MAT}"
 _AS_JSON = "it is a dictionary; write it as json.dump does, and give it the ending .json"
 _CUT = r"(?s:.*?)^(?:[^#%\n]*\d\.?,? +\.\.\.,? +-?\d| *\.\.\.,?\s*$)"
-_CLASS_AND_LIST = (  # 3,0 128 255
-    r"\d+[,;](?:-?(?:[01]|\d+\.[-+\de]*) +-?\d|\d+ (?=[^,\n]*\d\d))[^,\n]*(?:,[^\d-].*)?\n"
-)
-_BITS = r"(?:-?[01] +){3,}-?[01]"
-_COMMA_AMONG_SPACES = "it mixes spaces and commas; part all cells alike, and write decimals as 0.5"
 _RUN = r"[-+]?\d( [-+ ]?\d)"
+_ROW = r"[-+]?\d(?:[, ]{1,2}+[-+]?\d)+"
 _ABREAST = rf"(^ *{_RUN}+(( {{3,}}|\t *){_RUN}{{2,}})+\s*\n)"
 SIDE_BY_SIDE = "if its grids stand side by side, stack them, or if they are pairs, put -> between"
 _NUMBERED = r"^ *[{}][:|.)]?[ ,;\t|]+[-.#Xx*_@oO█][-.#Xx*_@oO█ ,;\t|]{{2,}}\n"
@@ -35,14 +30,7 @@ _REFUSED = {
     r"^ +\[,(?!1\])\d+\]|^ *\[1\] .*\n *\[([3-9]|\d\d+)\] ": _WRAPPED,  # by R
     r"""\A\s*\[?\{\s*['"][^'"]*['"]\s*:""": _AS_JSON,
     "".join(map(_NUMBERED.format, ("01", "12", "23"))): f"its rows are numbered; {NUMBERS_OUT}",
-    r'[,;\t]"[\[( ]*(?:[-+\d.e]+,? +){3}|\w[\t;]\[.*\][\t;]\[': _IN_ONE_CELL,
-    r"[^\W\d],-?[\d.]+(?: -?[\d.]+){2,}\s*$": _IN_ONE_CELL,
-    rf"\A.*\n({_CLASS_AND_LIST})+\Z": f"{_IN_ONE_CELL}, or if its commas are decimal, use points",
-    rf"\A({_BITS},\d+\n){{2,}}\Z|\A(\d+,{_BITS}\n){{2,}}\Z": _COMMA_AMONG_SPACES,
-    r'\A\w+,\w+\n"?-?\d( -?\d){2,}"?,"?-?\d( -?\d)+"?$': _IN_ONE_CELL,
-    r"\A\|.*\n[-|: ]+\n.*\| *-?\d( +-?\d){2,} *\| *-?\d +-?\d": _IN_ONE_CELL,
-    r"\A\w+,\w+\n-?[\d.]+(?: -?[\d.]+){2,},\w+$": _IN_ONE_CELL,
-    r'\A[\w ]*(,\w[\w ]*)+\n(([^\[\n]*,)?"\[|[^\[\n]*,\[ *[-\w.]+ +[-\w])': _IN_ONE_CELL,
+    r'[,;\t]"\[(\[|[^"\n]*$)': "a cell holds a grid or a wrapped list, so save the table as JSON",
     r"^ *1\.0+e[-+]\d+ +\* *$": "this printout has a scale factor, so save the matrix as CSV",
     r"\A# Created by Octave(?s:.*?)^# (ndims|nnz|type: cell)": _NO_MATRIX,
     r"\A(\w[\w ]* - [-+] [-+ ]+\n+)+\Z": "the dash after each name could be a unit; type “name:”",
@@ -53,22 +41,12 @@ _LIST_EDGE = r"""^\s*(?:["']?(\w+)["']?\s*[=:]\s*)?[\[\]()]+,?(?=\s*$)"""
 _TYPES = (
     r"^\s*(?:(?:const|let|var|static|final|float|double|char|byte|bool|u?int\w*)[\[\]]* +|self\.)+"
 )
-_DASHED = r"(\w[\w ]{0,30}) [-–—] +(?=[-+−]?\d(?!.* [-–—](?!\S)))"  # as in “cat - 1 -1 1”
 _BULLET = (
     r"^ *(?:[-*•]|\d+[.)]) +(?=(?!nan)\**[^\W\d][^,;\t]*(?:[ :=]|:\t)[-+]*[\d+\[(]|[-+]{3,}\s*$)"
 )
 _STRESSED = r"(\*\*|`)(\w[^*`]*)\1(?=:| +[-+\d|=\[(])"  # in Markdown
-# A name and a string of bits or signs, as in “"cat": "1101",” or “cat ++-+”.
-_NAMED_STRING = (
-    r"""^[\s"']*(\w[\w ]*?)["']?(?: *[:=] *|(?: -)?[ ,;\t]+(?=[-+]))"""
-    r"""["']?([01]{3,}|[-+]{3,})["']?,?(?=\s*$)"""
-)
-_NAMED_LAST = r"^ *([-+\d.]+(?:[, ]+[-+\d.]+){2,}) +(?:[#%]|//) +([^\W\d][\w ]{0,30})"
-_LAST_COMMENT = r'^([^#%"]*\d[ ,;\t]+[-+]?[\d.]+;?) +(?:[#%]|//) +\w.*'
 _KEPT_AS_TEXT = r"(?<![^,;\t\n])'(?=[01]{3,}\s*$)"  # in a spreadsheet
 _DECIMAL_COMMAS = r"[\[(](?=.*0,(\d\d|[2-9]))((-?0,\d+|-?[01](,0+)?)(; *|(?=[\])]))){2,}[\])]"
-_BEFORE_COMMAS = r"^([^\W\d][\w ]*); ?(?=(?:-?[\d.]+, ?){2,}-?[\d.]+\s*$)"  # cat;1,0,1
-_QUOTED = r"""^([^,;"'“‘`$]*)["'“‘`$] *([-+−\d.]+(?:[, ]+[-+−\d.]+){2,}) *["'”’`$](?=[,;]?\s*$)"""
 # Names under a header, with a cross or a tick for each unit that is on.
 _CHECKLIST = (
     r"\A[\w ]*([,;\t])([^\W\d][\w ]+\1)+[\w ]+\n(?=(?s:.*)\1[xX✓✔●■])"
@@ -83,8 +61,6 @@ _MARKUP = (
     (r"^[-=*~]{2,} +\w", r"^([-=*~]{2,}) +(.*\w.*?) +\1(?=\s*$)", r"\2"),  # === A ===
     (r"""^\s*(["'])[^"'\n]*\1,\s*$""", _LIST_EDGE, r"\1"),  # around quoted rows
     (r"\A[^\n=\[]*\(\d+, ?\d+\).*\n[^(]*\[", r"\(\d+, ?\d+\)", ""),  # a size in a title
-    (rf"\A({_NAMED_LAST}\n)+\Z", _NAMED_LAST, r"\2: \1"),
-    (r"\d;? +([#%]|//) +\w", _LAST_COMMENT, r"\1"),
     (r"^ +\[,1\]", r"^ +\[,1\].*|^ *\[\d+,\]|^, , ", ""),  # as R prints a matrix or a stack
     (
         r"^(\$.+|\[\[1\]\]|\[1\] .*)\n *\[1\] ",
@@ -92,17 +68,12 @@ _MARKUP = (
         "",
     ),  # as R prints a list
     (rf"({_BULLET}.*\n+){{2}}", _BULLET, ""),
-    (r"\A([*•] [-+ ]+\n+)+\Z", r"^[*•] ", ""),
     (r":\n( *- -?[\d.]+\n){3}|^ *- -1$", r"^ *- (?=-?[\d.]+\s*$)", ""),  # a value on each line
     (r"\A---\n.*\d[, ]+-?\d", r"^---(?=\s*$)", ""),  # as YAML starts
-    (_BEFORE_COMMAS, _BEFORE_COMMAS, r"\1: "),
     (_DECIMAL_COMMAS, r"(?<=\d),(?=\d)", "."),
     (_KEPT_AS_TEXT, _KEPT_AS_TEXT, ""),
     (_STRESSED, _STRESSED, r"\2"),
-    (_QUOTED, _QUOTED, r"\1[\2]"),
-    (rf"(?=.*[1+]\W*$){_NAMED_STRING}", _NAMED_STRING, r"\1: \2"),
-    (rf"^{_DASHED}.*\n+(?!\1 |[01] ){_DASHED}", f"^{_DASHED}", r"\1: "),
-    (rf"\A({_RUN}+; *)+{_RUN}+;?\s*\Z", r".+\d", r"[\g<0>]"),  # 1 0 1; 0 1 1
+    (rf"\A({_ROW}; *)+{_ROW};?\s*\Z", r".+\d", r"[\g<0>]"),  # 1 0 1; 0 1 1
     (
         r"\A[\w ,;\t]*+(\"?\(\d+, ?\d+\)\"?[ ,;\t]*){4,}\n[^(]+\Z",
         r"\((\d+), ?(\d+)\)",

@@ -18,12 +18,12 @@ from bamstudio.patterns.formats import image, tones
 from bamstudio.patterns.formats.sizing import OFFERED_SIDE, scaled
 from bamstudio.patterns.formats.source import Parsed, Source
 from bamstudio.patterns.paper import Page
-from bamstudio.patterns.regions import are_light_letters, grey, has_two_tones, is_stark
+from bamstudio.patterns.regions import are_graded, are_light_letters, grey, has_two_tones, is_stark
 from bamstudio.patterns.sets import Scale
 
 _Item = TypeVar("_Item")
 _OUT_OF_RANGE = (
-    "{:g} does not fit the other values, which may run from −1 to 1, 0 to 1, or 0 to 255. For "
+    "{:g} is outside −1 to 1, and the values do not look like greys from 0 to 255. For "
     "other greys, give “maximum”; for real numbers as they are, give “real”"
 )
 _NO_UNIT = "; if it is no unit, title its column “name” or “label”"
@@ -167,7 +167,7 @@ def picture_scale(sources: list[Source], like: Scale | None) -> Scale:
 
 def _with_kind_and_ink(sample: list[Source], scale: Scale) -> Scale:
     """Return the scale with the kind (drawing or photograph) and ink of most of the pictures."""
-    votes, is_two_tone, kinds, thumbnails, mixes = [], True, [], [], []
+    votes, is_two_tone, kinds, thumbnails, greys, mixes = [], True, [], [], [], []
     for source in sample:
         with image.opened(source) as picture:
             picture.draft(None, (256, 256))
@@ -177,6 +177,7 @@ def _with_kind_and_ink(sample: list[Source], scale: Scale) -> Scale:
         votes.append(vote)
         mixes += [] if page.contrast_mix is None else [tuple(page.contrast_mix.tolist())]
         thumbnails.append(grey(page.thumbnail))
+        greys += [] if page.is_coloured else thumbnails[-1:]
         is_two_tone = is_two_tone and has_two_tones(grey(page.picture))
     # Photographs lose their tones if they are read as drawings, so that needs a clear majority.
     is_marks = kinds.count("marks") * 3 >= 2 * len(kinds)
@@ -191,6 +192,8 @@ def _with_kind_and_ink(sample: list[Source], scale: Scale) -> Scale:
     is_light = is_marks and (is_led or is_most or (differ and are_light_letters(thumbnails)))
     is_light = is_light if choice == "auto" else choice == "light"
     mix = statistics.mode(mixes) if mixes else ()
+    if are_graded([it if is_light else 1 - it for it in greys]):
+        scale, is_two_tone = replace(scale, keeps_faint=True), False
     return replace(scale, kind=kind, is_light=is_light, is_two_tone=is_two_tone, mix=mix)
 
 

@@ -78,8 +78,6 @@ def side_lines(lines: list[str], source: Source) -> list[str] | None:
         lines = sample = [items[0][1:], *items[1:-1], items[-1][:-1]]
     if not any(map(_THIRD_ITEM.search, sample)) and (kept := parted(_SECOND_ITEM)):
         return kept
-    if not sides_among(re.findall("[A-Za-z]+", "".join(lines[:50]))):  # saves parsing a table
-        raise source.error(NO_PAIRS)
     return None
 
 

@@ -25,11 +25,13 @@ from bamstudio.patterns.formats.boards import stacked_grids
 from bamstudio.patterns.formats.cells import TEXT, Row, check_widths, to_number
 from bamstudio.patterns.formats.columns import counts_up, read_columns, without_totals
 from bamstudio.patterns.formats.drawn import drawn_rows
+from bamstudio.patterns.formats.listed import listed_rows
 from bamstudio.patterns.formats.looks import is_letter, is_picture
 from bamstudio.patterns.formats.markup import NUMBERS_OUT, SIDE_BY_SIDE, without_markup
 from bamstudio.patterns.formats.source import Parsed, ReadError, Source, quoted
 from bamstudio.patterns.formats.typed import typed_rows
 from bamstudio.patterns.sets import PatternSet
+from bamstudio.patterns.vectors import sides_among
 
 MAX_LINES = 2_000_000
 MAX_LINE_LENGTH = 2**20
@@ -42,6 +44,7 @@ _STRING = r"""(?:'[^']*'|"[^"]*")"""
 _NAME_LIST = re.compile(
     rf"(names|labels) *(?:=|<-) *[\w.]*[\[({{ ]+((?:{_STRING}[,; ]*)+)[\])}}]+;?\s*"
 )
+_LAST_COMMENT = re.compile(r"(?:(?<=[\d\])}][,;])|(?<=[\d\])}])) +(?:[#%]|//) +(\w[^\t]*?)\s*$")
 # As a word processor, an East Asian keyboard or a ruled table leaves them.
 _PLAIN = str.maketrans(
     {"\xa0": " ", "…": "...", "０": "0", "１": "1", "，": ","} | dict.fromkeys("│┃║", "|")
@@ -74,7 +77,14 @@ def as_lines(rows: Iterable[Iterable[object]]) -> list[str]:
 def read_lines(lines: list[str], source: Source) -> Parsed:
     """Return the patterns in lines that hold a table, vectors or a drawing."""
     lists = {at: it for at, line in enumerate(lines) if (it := _NAME_LIST.fullmatch(line))}
-    found = _read_values(["\n" if at in lists else it for at, it in enumerate(lines)], source)
+    lines = ["\n" if at in lists else it for at, it in enumerate(lines)]
+    notes = {at: it for at, line in enumerate(lines) if (it := _LAST_COMMENT.search(line[-200:]))}
+    for at, it in notes.items():
+        lines[at] = lines[at].removesuffix(it[0]) + "\n"
+    found = _read_values(lines, source)
+    names = tuple(it[1] for it in notes.values())
+    if len(names) == len(found.values) and len(set(found.names or ())) < 2:
+        found = replace(found, names=names, is_bare=False)
     for at, it in lists.items():
         texts = tuple(text[1:-1] for text in re.findall(_STRING, it[2]))
         if len(texts) != len(found.values):
@@ -102,7 +112,12 @@ def _read_values(lines: list[str], source: Source) -> Parsed:
     if source.side is None and (grids := stacked_grids(lines, source)):
         name = f"{source.name}, with its grids one below another"
         lines, source = as_lines(grids), replace(source, name=name)
-    if source.side is None and (grids or not start.startswith("name,")):
+    if rows := listed_rows(lines, source):
+        source = replace(source, side=None)
+    elif source.side is not None:
+        if not sides_among(re.findall("[A-Za-z]+", "".join(lines[:50]))):  # saves parsing a table
+            raise source.error(sides.NO_PAIRS)
+    elif grids or not start.startswith("name,"):
         rows = typed_rows(lines, source)
         if not (rows or cells.answer_words(lines)) and (drawing := drawn_rows(lines, source)):
             return replace(_read_drawing(drawing[0], source), symbols=drawing[1])
@@ -122,6 +137,9 @@ def _read_table(rows: list[Row], source: Source, as_written: bool = False) -> Pa
     above = rows[: int(np.argmax(kinds))]
     if header := find_header(rows, len(above), source):
         rows = [row for row in rows if row.line > header.line]
+        has_levels = [it.line for it in above[-3:]] == [header.line + it for it in (-1, 0, 1)]
+        if has_levels and not header.cells[0] and len(rows[0]) == 1:
+            rows = rows[1:]  # pandas puts the index's title below a header of two rows
         for row in rows:
             if row.follows_gap and len(row) > 3 and row.cells[1:] == header.cells[1:]:
                 raise source.error(f"a second grid has a header; {NUMBERS_OUT}", row.place())

@@ -133,6 +133,8 @@ def ink(image: Image.Image, source: Source) -> Array:
     if scale.is_two_tone and np.ptp(values) and has_two_tones(values) and page.sheet.all():
         values = binarise(values, values.min())
     # Faint light in 16 bits, as from a microscope, is a measurement.
-    elif (marks := page.marks(is_light, keeps_faint=is_light and is_deep(image))) is not None:
+    elif (
+        marks := page.marks(is_light, scale.keeps_faint or (is_light and is_deep(image)))
+    ) is not None:
         values = marks * 2 - 1
     return values if cover is None else cover * (values + 1) - 1

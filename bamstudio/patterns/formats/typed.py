@@ -17,12 +17,6 @@ _TRANSPOSE = re.compile(r"(?<=[\])}])(?:[. ]?['′’](?!\w)|[.^]?[Tᵀ⊤])")
 _CLOSED_AND_TURNED = re.compile(r"(?:[\s,;]*[\])}])+'")
 _R_TRUTH = re.compile(r"(?<=[\[(, ])[TF](?=[, ]+[TF]\b|[\])])")
 _DRAWN = re.compile(r"\.*([^\s\d\[\](){},])\1*[ .](?:\1|[ .])*")
-# Values with no brackets, after a name, a number or a bullet.
-_LISTED = re.compile(
-    r"(\w[^,;=:]{0,60}[:=]|\d+\)|[A-Za-z][.)]|•|[1-9]\d*\.(?!.*\. )|-(?=.*-1)"
-    r"|[^\W\d][\w ]*(?=\t.*,.*,))[ \t]+"
-    r"([-+−\d.?]+(?:[, ]+[-+−\d.?]+)+|[-+−?]{2,}|[01?]{3,}|(?<=\d[:=] )[01]{2})[,;]?"
-)
 # All that may stand between vectors on a line: brackets, commas, a bullet and a name.
 _LEAD = re.compile(
     r"(?:\s*[-*•] +|[\s,;.'|\[\](){}⟩>]*+)"
@@ -38,24 +32,22 @@ def typed_rows(lines: list[str], source: Source) -> list[Row] | None:
     sample = [it.strip() for it in lines[:200] if it.strip() and not _COMMENT.match(it)]
     signs = [it for it in sample if SIGNS.fullmatch(it)]
     width = max((len(split_units(it)) for it in signs if "+" in it), default=0)
-    listed = sum(bool(_LISTED.fullmatch(it)) for it in sample) + len(signs) * (width > 1)
-    is_listed = listed * 2 > len(sample)
-    if not is_listed and not re.search(r"[\[({⟨<]", "".join(sample)):
+    are_signs = width > 1 and len(signs) * 2 > len(sample)
+    if not are_signs and not re.search(r"[\[({⟨<]", "".join(sample)):
         return None
 
-    def bracketed(line: str) -> str:
+    def plain_line(line: str) -> str:
         if comment := _COMMENT.match(line):
             return "# " + re.sub(r"[\[({⟨<]", " ", comment[1] or "")
-        line = _R_TRUTH.sub(lambda it: str(it[0] == "T"), _COMMENT.sub("", line).strip())
-        return f"{it[1]} [{it[2]}]" if is_listed and (it := _LISTED.fullmatch(line)) else line
+        return _R_TRUTH.sub(lambda it: str(it[0] == "T"), _COMMENT.sub("", line).strip())
 
-    start = _CODE.sub(r"\1", "\n".join(map(bracketed, lines[:200])))
+    start = _CODE.sub(r"\1", "\n".join(map(plain_line, lines[:200])))
     count = sum(map(_is_vector, _INNERMOST.findall(start + "]")))
     plain = sum(map(_is_vector, _INNERMOST.sub("", start + "]").split("\n")))
     plain += sum(bool(_DRAWN.fullmatch(it.strip())) for it in lines[:200])
-    if not is_listed and count < max(plain, 1):
+    if not are_signs and count < max(plain, 1):
         return None
-    text = _TRANSPOSE.sub("'", _CODE.sub(r"\1", "\n".join(map(bracketed, lines))))
+    text = _TRANSPOSE.sub("'", _CODE.sub(r"\1", "\n".join(map(plain_line, lines))))
     rows, is_gap = [], False
     off = "-1" if re.search(r"[-−–][\d\s,+-]", text) else "0"  # beside −1, a 0 means unknown
     for line, name, values in _records(text, lines, source):
@@ -126,7 +118,7 @@ def _vectors(body: str, lead: str, is_nested: bool) -> list[tuple[int, str]]:
     """Return the rows between two brackets, each with its count of lines from the first."""
     rows = [(at, it) for at, line in enumerate(body.split("\n")) for it in line.split(";")]
     rows = [(at, it) for at, it in rows if it.strip(" \t,")]
-    lengths = [len(it.replace(",", " ").split()) for _, it in rows]
+    lengths = [len(split_units(it)) for _, it in rows]
     # NumPy and PyTorch wrap a long vector, while a line of a MATLAB matrix is a row.
     is_long = 56 <= len(rows[0][1]) <= 80 and (lengths[-1] < lengths[0] or "=" not in lead[-3:])
     is_wrapped = ";" not in body and (is_long or is_nested)

@@ -1,0 +1,93 @@
+"""Lines in which one field holds the whole list of values."""
+
+import pytest
+
+import bamstudio as bs
+from tests.patterns.files import read_pasted
+from tests.patterns.test_as_typed import BITS, SIGNS, assert_holds, joined, typed
+
+LETTERS, NUMBERS = tuple("ABCD"), tuple("1234")
+EVERY_SEPARATOR = pytest.mark.parametrize("between", [" ", ",", ", ", ";", "; ", "\t", " | "])
+
+
+@EVERY_SEPARATOR
+@pytest.mark.parametrize("table", [BITS, SIGNS])
+@pytest.mark.parametrize(
+    ("form", "names", "labels"),
+    [
+        *((it, LETTERS, None) for it in ("{n}:{x}", "{n}={x}", "{n} => {x}", "{n} → {x}")),
+        *((it, NUMBERS, None) for it in ("{i}){x}", "({i}) {x}", "[{i}] {x}", "{i}. {x}")),
+        *((it, LETTERS, LETTERS) for it in ("{x} ({n})", "{x} -> {n}", "{x} : {n}")),
+        ("{i}: {n}: {x}", LETTERS, None),
+        ("{n}: {x} = {i}", LETTERS, NUMBERS),
+        ("{x}  # {n}", LETTERS, None),
+        ("* {x}", None, None),
+    ],
+)
+def test_any_mark_parts_a_name_or_a_label_from_any_list(form, names, labels, table, between):
+    assert_holds(found := read_pasted(typed(form, table, between)), SIGNS)
+    assert found.names == (names or tuple(f"pasted {it}" for it in NUMBERS))
+    assert found.labels == labels
+
+
+@pytest.mark.parametrize(
+    ("header", "form", "between", "labels"),
+    [
+        ("", "{n},{x}", " ", None),
+        ("", "{n};pet;{x}", ",", ("pet",) * 4),
+        ("", "{x}, {n}", " ", LETTERS),
+        ("", '([{x}], "{n}"),', ", ", LETTERS),
+        ("", "name: {n}, values: [{x}]", ", ", None),
+        ("id,name,values", '{i},{n},"[{x}]"', ", ", None),
+        ("class,name,values", "{i},{n},[{x}]", " ", NUMBERS),
+        ("u1,u2,u3,u4,u5,u6; name", "{x}; {n}", ",", None),
+        ("| name | values |\n|---|---|", "| {n} | `{x}` |", " ", None),
+    ],
+)
+def test_a_list_in_one_cell_of_a_table(header, form, between, labels):
+    assert_holds(found := read_pasted(f"{header}\n{typed(form, SIGNS, between)}"), SIGNS)
+    assert (found.names, found.labels) == (LETTERS, labels)
+
+
+@pytest.mark.parametrize(
+    ("header", "form"),
+    [
+        ("", "{x} ; {y}"),
+        ("", "{x} : {y}"),
+        ("", "{x}\t{y}"),
+        ("input,output", "{x},{y}"),
+        ("y,x", '"[{y}]","[{x}]"'),
+        ("| X | Y |\n|---|---|", "| {x} | {y} |"),
+    ],
+)
+def test_two_lists_on_a_line_are_a_pair(read, header, form):
+    text = "\n".join([header, *(form.format(x=joined(it), y=joined(it[:3])) for it in SIGNS)])
+    xs, ys = read(text, reader=bs.read_pairs)
+    assert_holds(xs, SIGNS)
+    assert_holds(ys, SIGNS[:, :3])
+    with pytest.raises(bs.InputError, match="if they are pairs"):
+        read(text)
+
+
+def test_a_tab_after_the_first_bit_takes_out_no_unit():
+    assert_holds(read_pasted("\n".join(f"{it[0]}\t{joined(it[1:])}" for it in BITS)), SIGNS)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("A: 1, 0, 1, 1\nB: 0, O, 1, 0\nC: 1, 1, 0, 0", "“O” is not a number"),
+        ("A: 1 0 1\nB: 0 1 1\n1 1 0 0\nC: 1 1 0", "line 3: “1 1 0 0” is not laid out like line 1"),
+        ("A: 1 0 1\nB: 0 1 1\nC: 1 1", "line 3: 3 cells, but line 1 has 4"),
+        ("1 0 1 -> 1\n0 1 1 -> 0", "read_pairs"),
+    ],
+)
+def test_a_fault_in_a_list_is_the_cause(text, cause):
+    with pytest.raises(bs.InputError, match=cause):
+        read_pasted(text)
+
+
+@pytest.mark.parametrize("form", ["[{x}],  # {n}", "{x}; % {n}", "{{{x}}}, // {n}"])
+def test_a_comment_names_each_row_of_a_matrix(form):
+    assert_holds(found := read_pasted(f"P = [\n{typed(form, SIGNS)}\n]"), SIGNS)
+    assert found.names == LETTERS
