@@ -95,22 +95,29 @@ class Page:
         return np.where(gap == 0, 1, tones) if 3 * is_lost.sum() > (gap > 0).sum() else tones
 
     @cached_property
-    def is_clip_art(self) -> bool:
-        """Whether flat shapes on a coloured ground touch, or are both lighter and darker."""
+    def clip_art(self) -> Array:
+        """The tones of flat shapes off white, if they touch or are both lighter and darker."""
         if self._has_white_margin or not self.is_coloured:
-            return False
+            return np.empty(0)
         small, tones = self.thumbnail, grey(self.thumbnail)
         steps = scipy.ndimage.morphological_gradient(small, (3, 3, 1)).max(axis=2)
         if (is_flat := scipy.ndimage.binary_opening(steps < 0.02, np.ones((4, 4)))).mean() < 0.6:
-            return False
+            return np.empty(0)
         colours, counts = np.unique((8 * small[is_flat]).round() / 8, axis=0, return_counts=True)
-        is_shape = is_flat & (abs(small - colours[counts.argmax()]).max(axis=2) > 0.2)
-        ends = [
-            scipy.ndimage.maximum_filter(np.where(is_shape, it, -2), 9) for it in (tones, -tones)
-        ]
         gaps = (colours - colours[counts.argmax()]) @ LUMINANCE
         is_scene = len(colours) > 3 and min(gaps.max(), -gaps.min()) > 0.15
-        return bool(len(colours) <= 8 and (is_scene or (ends[0] + ends[1] > 0.15).sum() > 40))
+        # A badge may be larger than its ground. The rim of a grid of two colours is only a line.
+        rim = np.median(rim_of(small), axis=0)
+        is_ground = len(colours) > 2 and (abs(colours - rim).max(axis=1) < 0.1).any()
+        for ground, least in [(colours[counts.argmax()], 0.15), (rim, 0.3)][: 1 + int(is_ground)]:
+            ends = np.where(is_flat & (abs(small - ground).max(axis=2) > 0.2), [tones, -tones], -2)
+            steps = scipy.ndimage.maximum_filter(ends, (1, 9, 9)).sum(axis=0)
+            is_scene |= (steps > least).sum() > 40
+        if len(colours) > 8 or not is_scene:
+            return np.empty(0)
+        mixes = LUMINANCE, LUMINANCE if self.contrast_mix is None else self.contrast_mix
+        plain, mixed = (np.diff(np.sort(colours @ it)).min(initial=1) for it in mixes)
+        return self.picture @ mixes[int(plain < 0.1 or mixed > 1.5 * plain)]
 
     @property
     def is_outlined(self) -> bool:
@@ -408,7 +415,9 @@ class Page:
         is_still = scipy.ndimage.morphological_gradient(small, (3, 3, 1)).max(axis=2) < 0.004
         detail = scipy.ndimage.binary_erosion(faint & ~is_still, AROUND, 2).sum() / faint.sum()
         is_flat = is_still[self.sheet].mean() > 0.5 and spread(grey(small), 0.5) < 0.005
-        if is_flat and detail < 0.2 and rim_of(faint).mean() < 0.2:
+        is_enlarged = is_light and self._flat_paper is not None and not self.is_coloured
+        is_drawn = detail < 0.2 or (is_enlarged and small.max() > 0.9 and are_strokes(inner))
+        if is_flat and is_drawn and rim_of(faint).mean() < 0.2:
             return 0  # a program drew it on a flat ground
         wide = scipy.ndimage.binary_opening(faint, np.ones((2, 2)))  # which ruled lines are not
         core = scipy.ndimage.uniform_filter(share)[scipy.ndimage.binary_erosion(faint, AROUND, 3)]

@@ -91,3 +91,15 @@ def test_a_fault_in_a_list_is_the_cause(text, cause):
 def test_a_comment_names_each_row_of_a_matrix(form):
     assert_holds(found := read_pasted(f"P = [\n{typed(form, SIGNS)}\n]"), SIGNS)
     assert found.names == LETTERS
+
+
+@pytest.mark.parametrize("between", [",", "，", "、", " "])
+def test_full_width_marks_are_their_plain_forms(between):
+    assert_holds(found := read_pasted(typed("{n}：{x}", SIGNS, between)), SIGNS)
+    assert found.names == LETTERS
+
+
+@pytest.mark.parametrize("mark", "~@&!")
+def test_no_unknown_mark_joins_a_bit_to_a_name(mark):
+    with pytest.raises(bs.InputError, match="mixes a value"):
+        read_pasted(typed(f"{{n}}{mark}{{x}}", BITS))

@@ -218,3 +218,25 @@ def test_the_title_of_an_index_below_two_header_rows(read):
 def test_a_size_folds_json(read):
     found = read('{"size": [2, 3], "patterns": [[1,0,1,1,0,0], [0,1,1,0,1,0]]}', "a.json")
     assert found.values.shape == (2, 2, 3)
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["{}\nX: {}\nY: 1 -1\n", "# {}\nx = [{}]\ny = [1 -1]", "{}:\n input: [{}]\n output: [1 1]"],
+)
+def test_a_name_above_both_sides_names_the_pair(read, form):
+    text = form.format("cat", "1 -1 1") + "\n" + form.format("big dog", "1 1 -1")
+    xs, ys = read(text, reader=bs.read_pairs)
+    assert xs.names == ys.names == ("cat", "big dog")
+    assert xs.values[:, 0].tolist() == [[1, -1, 1], [1, 1, -1]]
+
+
+@pytest.mark.parametrize("minus", "−–")
+def test_signs_with_a_typeset_minus(read, minus):
+    found = read("name,a,b,c\ncat,+,-,+\ndog,-,+,-\n".replace("-", minus))
+    assert found.values[:, 0].tolist() == [[1, -1, 1], [-1, 1, -1]]
+
+
+def test_a_header_of_two_rows_of_numbers(read):
+    found = read(",0,0,0,1,1,1\n,0,1,2,0,1,2\ncat,1,0,1,1,0,0\ndog,0,1,1,0,1,0\n")
+    assert found.names == ("cat", "dog") and found.values.shape == (2, 1, 6)

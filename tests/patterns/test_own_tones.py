@@ -185,3 +185,20 @@ def test_a_fading_series_keeps_its_greys(tmp_path, paper):
     peaks = bs.read_patterns(tmp_path).values.max(axis=(1, 2))
     assert peaks == pytest.approx(np.divide(inks, 127.5) - 1, abs=0.01)
     assert bs.read_patterns(tmp_path / "2.png").values.max() == peaks[2]
+
+
+@pytest.mark.parametrize("ground", ["black", "#202020"])
+@pytest.mark.parametrize("colour", ["red", "#1877f2", "#22aa44"])
+def test_a_white_symbol_on_a_badge_keeps_its_tones_on_a_dark_ground(tmp_path, colour, ground):
+    draw = ImageDraw.Draw(icon := Image.new("RGB", (96, 96), ground))
+    draw.rounded_rectangle((3, 3, 92, 92), 24, colour)
+    draw.rectangle((20, 42, 76, 54), "white")
+    icon.save(tmp_path / "a.png")
+    tones = 1 - np.asarray(icon.convert("L")) / 127.5
+    assert np.allclose(bs.read_patterns(tmp_path / "a.png")[0], tones, atol=0.02)
+
+
+def test_an_enlarged_light_stroke_is_ink(tmp_path):
+    small = Image.fromarray(pen_drawing(280, 20, 255, 0, "T")).resize((28, 28))
+    small.resize((224, 224), Image.Resampling.BILINEAR).save(tmp_path / "a.png")
+    assert np.median(bs.read_patterns(tmp_path / "a.png").values) == -1

@@ -31,7 +31,7 @@ _WHOLE = re.compile(r"-?\d+\.(0+|\d+e\+\d\d)")  # a class number as np.savetxt w
 # The text before or after the units, if it has caught one of them, as in “x 1” and “-1)”.
 _CAUGHT = (
     re.compile(
-        r".*(?:[\[({⟨,;`$“‘\"]\s*[-+−]?[\d.]+|[\s=:][-+−–][\d.]+|[\s:=|)>*•][01]|[)>|][-+−]1)"
+        r".*(?:[\[({⟨,;`$“‘\"]\s*[-+−]?[\d.]+|[\s=:][-+−–][\d.]+|[^\w.#/-][01]|[)>|][-+−]1)"
     ),
     re.compile(r"[-+−]?(?:[\d.]+\s*[\])}>⟩,;#%\\`$”’\"]|[01](?:\.\d*)?\s+\S).*"),
 )

@@ -25,10 +25,11 @@ _MARKS = (
 )
 _DASH = re.compile(r"^(.*\w) [-–—] +(?=[-+]{3}|[-+−]?\d)|(?<=\d) [-–—] (?=[^\W\d])")
 _BULLET = re.compile(
-    r"(?:[*•]|-(?!.*[-+] |(?!.*-1)[ \d.]*$))\s+"  # a dash that is no minus
+    r"(?:[*•]|-(?!.*[-+] |(?!.*-1)[-+ \d.]*$))\s+"  # a dash that is no minus
     r"|[(\[]?(\w{1,4})(?:[)\]]|\.\s(?!.*\d\.\s))\s*+(?![,;:=])"
 )
-_WRAPPED = re.compile(r"^\((.*\[.*\].*)\),?$|^\$(.*=.*)\$$")  # as a tuple or a formula
+# A line as a tuple, a formula or a sentence.
+_WRAPPED = re.compile(r"^\((.*\[.*\].*)\),?$|^\$(.*=.*)\$$|^(.*\.\d+)\.$")
 _COMMENT = re.compile(r"^(?:#(?!\d+:)|%|//)[#%/ ]*")
 _CODE = re.compile(r"[\[\]{}]|\([^)]*$|^[^(]*\)|\w\.?\(")
 _SUM = re.compile(r"[, ][-+\d.]+[\])}] *[-+*/^.'’′Tᵀ⊤](?!>| +[^\W\d])")  # or a transpose mark
@@ -38,8 +39,7 @@ _MIXED = "it mixes spaces and commas; if its commas are decimal, use points, or 
 def listed_rows(lines: list[str], source: Source) -> list[Row] | None:
     """Return a row for each line that is not empty, or None unless most lines list values."""
     sample = list(_filled(lines[:60]).values())
-    ways = _OUTER[:1] if sample and re.fullmatch(r"(?i)[a-z]*(,[a-z]+){1,3}", sample[0]) else _OUTER
-    outer = max(ways, key=lambda it: sum(_longest(_fields(own[:200], it)) for own in sample))
+    outer = _outer_separators(sample)
     if not _are_listed(sample, outer):
         return None
     texts = _filled(lines)
@@ -53,7 +53,9 @@ def listed_rows(lines: list[str], source: Source) -> list[Row] | None:
     titles = _titles(fields.get(above, []), data[first])
     if shape.count(list) > 1 and source.side is None and source.options.layout == "rows":
         return None
-    if not titles and _is_plain_table({at: texts[at] for at in data}, data[first], outer, source):
+    if not titles and "," in outer and re.search(r"^-?\d+,-?\d|\d,\d+$", texts[first]):
+        raise source.error(f"{_MIXED} such as “label,values”", f"line {first}")
+    if not titles and _is_plain_table([texts[at] for at in data], outer):
         return None
     left_out = _other_side(shape, fields[above] if titles else [], source, first)
     if titles:
@@ -74,14 +76,25 @@ def _filled(lines: list[str]) -> dict[int, str]:
     return {at: it for at, it in texts if it.strip(" \t,;[]{}()") and not RULE.fullmatch(it)}
 
 
+def _outer_separators(sample: list[str]) -> str:
+    """Return the separators that leave the longest lists between them."""
+    ways: tuple[str, ...] = _OUTER
+    with_commas = set(re.findall(r"(?<![\w.,])\d++(?:,-?\d+)++", "\n".join(sample)))
+    if sample and re.fullmatch(r"(?i)[a-z]*(,[a-z]+){1,3}", sample[0]):  # a header
+        ways = _OUTER[:1]
+    elif with_commas - {"0,1"} and all(re.fullmatch(r"0,0*[1-9]\d*", it) for it in with_commas):
+        ways = _OUTER[1:]  # the commas are decimal
+    return max(ways, key=lambda it: sum(_longest(_fields(line[:200], it)) for line in sample))
+
+
 def _fields(line: str, outer: str) -> Fields:
     """Return a line's fields, which the `outer` separators and other marks part."""
     if _COMMENT.match(line):
         return []
-    line, number = _WRAPPED.sub(r"\1\2", line), []
+    line, number = _WRAPPED.sub(r"\1\2\3", line), []
     if bullet := _BULLET.match(line):
         line, number = line[bullet.end() :], [bullet[1] or ""]
-    if len(re.findall(r"[-–—](?!\S)", line.rstrip("+-"))) == 1:
+    if len(re.findall(r"[-–—](?!\S| [^\W\d])", line.rstrip("+-"))) < 2:  # or they are signs
         line = _DASH.sub(r"\1:", line)
     whole = "|".join([_QUOTED_TEXT] * ("," in outer) + [_QUOTED_LIST, _BRACKETED])
     pieces = re.split(rf"({whole})|{_MARKS}|[{outer}]", line)
@@ -95,7 +108,8 @@ def _field(text: str, may_be_bits: bool) -> str | list[str]:
     text = re.sub(rf"^[{_QUOTES}]+(.*?)[{_QUOTES}]+$", r"\1", text.strip(" \t,;")).strip()
     text = re.sub(r"^[\[({]([^\[\](){};]*)[\])}]$", r"\1", text)
     is_mixed = re.search(r"[;\t|]", text) and re.search(r"\d,? +[-+−]?\d|,\d,", text)
-    if is_mixed or _CODE.search(text) or len(text) < 3 or (text.isdecimal() and not may_be_bits):
+    is_number = re.fullmatch(r"-?0,(\d\d+|[2-9])", text) or (text.isdecimal() and not may_be_bits)
+    if is_mixed or is_number or _CODE.search(text) or len(text) < 3:
         return text
     values = split_units(text.replace("|", ";"))
     return values if sum(to_number(it) != TEXT for it in values) > max(1, len(values) / 2) else text
@@ -121,8 +135,9 @@ def _are_listed(sample: list[str], outer: str) -> bool:
         is_series = len(fields) - len(texts) > 2 - ("=" in line)  # several patterns on a line
         if is_code or (length and (is_series or _SUM.search(line))):
             return False
-        # A list of two may be one number with a decimal comma.
-        singles = sum(to_number(it if it in texts else ",".join(it)) != TEXT for it in fields)
+        # Two lists of two may be two numbers with decimal commas.
+        pairs = [it for it in fields if isinstance(it, list) and len(it) == 2]
+        singles = sum(to_number(it) != TEXT for it in texts) + len(pairs) * (len(pairs) > 1)
         is_marked = len(fields) > 1 or re.fullmatch(f"{_QUOTED_LIST},?", line)
         if is_marked and singles < min(3, length):
             lead += 1
@@ -133,23 +148,14 @@ def _are_listed(sample: list[str], outer: str) -> bool:
     return lead > 0
 
 
-def _is_plain_table(lines: dict[int, str], model: Fields, outer: str, source: Source) -> bool:
-    """Return whether a mark may as well lie within a cell, as in “0,5 1 0” or “noise=0.1,1,0”."""
-    text, (first, line) = "\n".join(lines.values()), next(iter(lines.items()))
-    if "," in outer and re.search(r"^-?\d+,-?\d|\d,\d+$", line):
-        is_fraction = re.search(r"(?m)^-?0,(\d\d|[2-9])", text)
-        if is_fraction and max(abs(to_number(it)) for it in text.split()) <= 1:
-            return True
-        raise source.error(f"{_MIXED} such as “label,values”", f"line {first}")
-    if (
-        isinstance(model[0], str)
-        and re.match(r"\w+[:=]\S+?[,;\t]", line)
-        and lines.keys() - {first}
-    ):
-        return all(it.startswith(line[: len(model[0]) + 1]) for it in lines.values())
+def _is_plain_table(lines: list[str], outer: str) -> bool:
+    """Return whether the marks may as well be no marks, as in “noise=0.1,1,0” on every line."""
+    keys = {it[0] if (it := re.search(r"\w+[:=](?=\d[^:=]*$)", line)) else "" for line in lines}
+    if len(keys) == 1 and min(keys)[:1].isalpha() and (lines[1:] or "=0." in lines[0]):
+        return True
     # A first or a last bit may be a unit, or the other side of a pair.
     bit = rf"^-?[01] *[{outer}]+ *-?\d|\d *(?:[{outer}]+|[-=]>|→) *[-+]?[01]+$"
-    return all(re.search(bit, it) for it in lines.values())
+    return all(re.search(bit, it) for it in lines)
 
 
 def _titles(header: Fields, model: Fields) -> Fields:

@@ -33,6 +33,7 @@ _HEADING = re.compile(
 )
 _LETTER = re.compile(r"^[#$\s]*([a-z])(?:[,;\s]*$| *:)")
 _PAIR_TITLE = re.compile(r"\W*((?:pair|association|example|sample|case)[ #]*\w{1,3})\W*", re.I)
+_NAME = re.compile(r"\W*([^\W\d][\w #'-]{0,40}?(?: \([\w ]+\))?)[^\w)]*")
 _BARE_SIDE = re.compile(r"\s*[A-Za-z]+ *[:=] *[\[(]?([-+\d.]+(?:[ ,]+[-+\d.]+)+)[\])]?\s*")
 
 
@@ -58,13 +59,14 @@ def side_lines(lines: list[str], source: Source) -> list[str] | None:
         are_matrices = (
             sum("[[" in it for it, word in zip(lines, words, strict=True) if word in pair) > 1
         )
-        for word, line in zip(words, lines, strict=True):
+        titles = _titles_of_pairs(lines, words, pair)
+        for at, (word, line) in enumerate(zip(words, lines, strict=True)):
             current, count = word if word in pair else current, count + (word == pair[0])
             if are_matrices and word and word not in pair and re.match(r"\w+ *=", line):
                 source.note(f"{quoted(line)} is neither side, so it was left out")
                 current = ""
-            if is_title := _PAIR_TITLE.fullmatch(line):
-                title = is_title[1]
+            if is_title := at in titles:
+                title = titles[at]
             elif word == pair[side] and (bare := _BARE_SIDE.fullmatch(line)):  # “x” names no pair
                 line = f"{title or f'Pair {count}'}: [{bare[1]}]\n"
             kept.append(line if current == pair[side] and not is_title else "\n")
@@ -79,6 +81,15 @@ def side_lines(lines: list[str], source: Source) -> list[str] | None:
     if not any(map(_THIRD_ITEM.search, sample)) and (kept := parted(_SECOND_ITEM)):
         return kept
     return None
+
+
+def _titles_of_pairs(lines: list[str], words: list[str], pair: list[str]) -> dict[int, str]:
+    """Return the name above each pair's two lines, by the index of the name's line."""
+    starts = [at for at, word in enumerate(words) if word in pair][::2]
+    own = {at - 1: _NAME.fullmatch(lines[at - 1]) for at in starts if at}
+    if len(starts) < 2 or len(own) < len(starts) or not all(own.values()):
+        own = {at: _PAIR_TITLE.fullmatch(line) for at, line in enumerate(lines)}
+    return {at: it[1] for at, it in own.items() if it}
 
 
 def side_rows(rows: list[Row], source: Source) -> list[Row]:

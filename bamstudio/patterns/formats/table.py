@@ -23,7 +23,12 @@ from bamstudio.patterns.formats.blocks import (
 )
 from bamstudio.patterns.formats.boards import stacked_grids
 from bamstudio.patterns.formats.cells import TEXT, Row, check_widths, to_number
-from bamstudio.patterns.formats.columns import counts_up, read_columns, without_totals
+from bamstudio.patterns.formats.columns import (
+    counts_afresh,
+    counts_up,
+    read_columns,
+    without_totals,
+)
 from bamstudio.patterns.formats.drawn import drawn_rows
 from bamstudio.patterns.formats.listed import listed_rows
 from bamstudio.patterns.formats.looks import is_letter, is_picture
@@ -47,13 +52,16 @@ _NAME_LIST = re.compile(
 _LAST_COMMENT = re.compile(r"(?:(?<=[\d\])}][,;])|(?<=[\d\])}])) +(?:[#%]|//) +(\w[^\t]*?)\s*$")
 # As a word processor, an East Asian keyboard or a ruled table leaves them.
 _PLAIN = str.maketrans(
-    {"\xa0": " ", "…": "...", "０": "0", "１": "1", "，": ","} | dict.fromkeys("│┃║", "|")
+    {chr(it + 0xFEE0): chr(it) for it in range(33, 127)}  # the full-width forms of ASCII
+    | dict.fromkeys("\xa0\u2009\u202f\u3000", " ")
+    | dict.fromkeys("│┃║", "|")
+    | {"…": "...", "、": ",", "−": "-"}
 )
 
 
 def read(source: Source) -> Parsed:
     text = source.read_text()
-    if not text.startswith(("name,", _AS_WRITTEN)):  # our own exports keep their names exactly
+    if not (text.startswith(_AS_WRITTEN) or _OUR_HEADER.match(text)):  # exports keep their names
         text = text.translate(_PLAIN).replace("\r\r\n", "\r\n")  # as csv may write on Windows
     source.check_limit(max(text.count("\n"), text.count("\r")), MAX_LINES, "lines")
     lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
@@ -130,6 +138,8 @@ def _read_values(lines: list[str], source: Source) -> Parsed:
 
 def _read_table(rows: list[Row], source: Source, as_written: bool = False) -> Parsed:
     """Return the patterns in rows of cells: one a row, or one for each block of rows."""
+    if rows[2:] and _are_levels(*rows[:2]):
+        rows = rows[1:]
     if not any(kinds := are_data(rows)):
         raise _no_numbers(", nor letters drawn in two symbols", rows, source)
     if source.options.layout == "columns":
@@ -167,6 +177,13 @@ def _read_table(rows: list[Row], source: Source, as_written: bool = False) -> Pa
     if source.options.is_open and (found.is_bare or found.other_layout):
         _refuse_narrow_letter(found, above, source)
     return found
+
+
+def _are_levels(outer: Row, inner: Row) -> bool:
+    """Return whether two rows are a header of two levels, such as 0,0,0,1,1,1 and 0,1,2,0,1,2."""
+    if not (outer.values.size == inner.values.size > 0 and counts_afresh(inner.values)):
+        return False
+    return counts_up(outer.values[:: len(set(inner.values))])
 
 
 def _no_numbers(where: str, rows: list[Row], source: Source) -> ReadError:

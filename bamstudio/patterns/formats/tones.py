@@ -119,8 +119,8 @@ def ink(image: Image.Image, source: Source) -> Array:
     page = page_of(image, scale.span) if choice == "auto" else Page((tones[..., None] + 1) / 2)
     if choice == "auto" and not is_light and len(page.sprite):
         return 1 - 2 * page.sprite
-    if choice == "auto" and cover is None and page.is_clip_art:
-        return -tones if page.contrast_mix is None else 1 - 2 * page.picture @ page.contrast_mix
+    if choice == "auto" and cover is None and len(page.clip_art):
+        return 1 - 2 * page.clip_art
     page = replace(page, shared_mix=scale.mix) if scale.mix else page
     if choice == "auto" and (page.is_outlined or page.is_photograph(is_light)):
         return -tones if cover is None else (1 - tones) * cover - 1
