@@ -489,7 +489,7 @@ class Page:
         """Return a grey for each coloured area within the sheet, however bright it is."""
         shares = (self._small + 0.05) / (np.percentile(self._small[self.sheet], 80, 0) + 0.05)
         tint = scipy.ndimage.grey_opening(np.ptp(shares, axis=2) / shares.max(axis=2), 3)
-        is_fill = tint > 0.18
+        is_fill = (tint > 0.18) & (shares.min(axis=2) < 0.92)  # glare darkens no band
         is_surround = scipy.ndimage.binary_propagation(
             outline_of(self.sheet) & is_fill, mask=is_fill
         )

@@ -20,9 +20,17 @@ from bamstudio.patterns.coding import binarise, check_binarisable
 from bamstudio.patterns.folders import CONTAINERS, files_at, read_unknown, reader_for
 from bamstudio.patterns.formats import image, json_lists, table, workbook, xbm
 from bamstudio.patterns.formats.scale import RESIZED, number_scale, picture_scale, to_ink
-from bamstudio.patterns.formats.sides import NO_PAIRS
+from bamstudio.patterns.formats.sides import AS_ARROWS, NO_PAIRS
 from bamstudio.patterns.formats.sizing import fit, regrouped
-from bamstudio.patterns.formats.source import Parsed, ReadOptions, ReadSet, Source, printable
+from bamstudio.patterns.formats.source import (
+    AS_PAIRS,
+    Parsed,
+    ReadError,
+    ReadOptions,
+    ReadSet,
+    Source,
+    printable,
+)
 from bamstudio.patterns.guessing import are_letters_abreast, refuse_single_units, refuse_unlikely
 from bamstudio.patterns.label_files import with_label_files
 from bamstudio.patterns.pairing import in_order_of
@@ -160,7 +168,12 @@ def read_many(
 ) -> ReadSet:
     """Return the files' patterns as one set. Raise ReadError if another layout is likelier."""
     origin, options = tuple(map(Path, paths)), options or ReadOptions()
-    found = find_patterns(origin, options, allow_unknown, progress, like=like, side=side)
+    try:
+        found = find_patterns(origin, options, allow_unknown, progress, like=like, side=side)
+    except ReadError as error:
+        if AS_PAIRS not in str(error) or _holds_pairs(origin):
+            raise
+        raise ReadError(str(error).replace(AS_PAIRS, AS_ARROWS)) from None
     if found.is_exported and found.has_colour and not options.model_fields_set & {"colour", "ink"}:
         found = find_patterns(origin, options.replace(colour=True), allow_unknown, progress)
     is_default = options.is_open and not options.transpose
@@ -170,6 +183,13 @@ def read_many(
         refuse_single_units(found, printable(str(origin[0])))
     notes = tuple(it for it in found.notes if warn_of_size or not it.startswith(RESIZED))
     return warn_of_notes(replace(found, notes=notes))
+
+
+def _holds_pairs(origin: Origin) -> bool:
+    try:
+        return all(len(find_patterns(origin, ReadOptions(), side=it)) for it in (0, 1))
+    except InputError:
+        return False
 
 
 def warn_of_notes(found: ReadSet) -> ReadSet:

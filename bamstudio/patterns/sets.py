@@ -23,6 +23,7 @@ class Scale:
     span: tuple[float, float] = (0, 1)  # black and white in pictures of more than 8 bits
     is_light: bool = False  # the ink is lighter than the background
     is_two_tone: bool = False
+    is_clip_art: bool = False  # most pictures are, so the others keep their tones too
     keeps_faint: bool = False  # the drawings come in several greys, so a pale one is meant so
     mix: tuple[float, ...] = ()  # of red, green and blue, for colours about equally bright
     is_rgb_array: bool = False  # so its ink was chosen as a picture's is, and may be dark

@@ -159,7 +159,7 @@ def test_printouts():
         *((str(np.eye(*it, dtype=int)), "cut short") for it in [(5, 1024), (2000, 3), (40, 40)]),
         (repr(np.ones(2000)), "“...”"),
         ("letter,row,col,value\nF,0,0,1\nF,0,2,1", "one cell a line"),
-        ("10%,20%\n30%,40%", "“40%” on line 2 is not a number"),
+        ("10%,20%\n30%,40%", "“10%” on line 1 is not a number"),
         ("Input,,,Output\n1,0,1,1,0\n0,1,1,0,0", "holds both sides"),
         ("X,,,,Y\n1,0,1,,1,0\n0,1,1,,0,0", "holds both sides"),
     ],

@@ -20,7 +20,7 @@ from tests.patterns.test_any_header import PETS
         ("1,0,50%\n0,1,25%\n", "“50%” is not a plain number"),
         (",cat,dog\nu1,1,0\nu2,0,1\nu3,1,1\n", "a pattern in each column"),
         (",cat,dog\nx1,1,0\nx2,0,1\nx3,1,1\n", "a pattern in each column"),
-        ("0,1,2\n50%,100%,0%\n25%,0%,100%\n", "“100%” on line 2 is not a number"),
+        ("0,1,2\n50%,100%,0%\n25%,0%,100%\n", "“50%” on line 2 is not a number"),
         ("# Created by Octave\n# name: C\n# type: cell\n# rows: 1\n1 1 1\n", "no 2-D matrix"),
         ("name,fur,wings,tail\ncat,o,,o\nhen,,o,o\n", "“o” on line 2 is not a number"),
         ("A,,,,,B\ncat,1,0,1,,1,0,1\ndog,0,1,1,,1,1,0\nhen,1,1,0,,0,1,1\n", "if that is a gap"),

@@ -240,3 +240,26 @@ def test_signs_with_a_typeset_minus(read, minus):
 def test_a_header_of_two_rows_of_numbers(read):
     found = read(",0,0,0,1,1,1\n,0,1,2,0,1,2\ncat,1,0,1,1,0,0\ndog,0,1,1,0,1,0\n")
     assert found.names == ("cat", "dog") and found.values.shape == (2, 1, 6)
+
+
+@pytest.mark.parametrize("title", ["Label (0/1)", "class [1=yes]", "Target?"])
+def test_a_note_in_the_title_of_the_labels(read, title):
+    found = read(f"fur,wings,tail,{title}\n1,0,1,1\n0,1,1,0\n")
+    assert found.labels == ("1", "0") and found.values.shape == (2, 1, 3)
+
+
+@pytest.mark.parametrize("form", ["[{}] - [{}]", "{}\n{}\n"])
+def test_advice_on_pairs_works(read, form):
+    pairs = [("1 -1 1 1", "1 -1"), ("-1 1 1 -1", "-1 1")]
+    with pytest.raises(bs.InputError, match="write each as a line of text, x -> y"):
+        read("\n".join(form.format(*it) for it in pairs))
+    assert len(read("\n".join(map(" -> ".join, pairs)), reader=bs.read_pairs)[1]) == 2
+
+
+def test_two_short_lines_may_be_one_pattern(read):
+    assert read("1 0 1 1\n0 1\n\n0 1 1 0\n0 1\n", columns=6).values.shape == (2, 1, 6)
+
+
+def test_a_line_with_another_separator_is_the_cause(read):
+    with pytest.raises(bs.InputError, match="line 3: “1 1 0” has another separator than line 1"):
+        read("1,0,1\n0,1,1\n1 1 0\n")

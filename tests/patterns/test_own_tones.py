@@ -2,8 +2,10 @@
 
 import numpy as np
 import pytest
+from matplotlib.image import imsave
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 from scipy.ndimage import gaussian_filter
+from sklearn.datasets import load_digits
 
 import bamstudio as bs
 from bamstudio.patterns.digits import digit_sample
@@ -202,3 +204,27 @@ def test_an_enlarged_light_stroke_is_ink(tmp_path):
     small = Image.fromarray(pen_drawing(280, 20, 255, 0, "T")).resize((28, 28))
     small.resize((224, 224), Image.Resampling.BILINEAR).save(tmp_path / "a.png")
     assert np.median(bs.read_patterns(tmp_path / "a.png").values) == -1
+
+
+def test_a_plain_shape_among_clip_art_keeps_its_tones(tmp_path):
+    for at, (colour, symbol) in enumerate([("gold", "black"), ("red", "white"), ("blue", "white")]):
+        draw = ImageDraw.Draw(icon := Image.new("RGB", (96, 96), "black"))
+        draw.ellipse((8, 8, 88, 88), colour)
+        draw.rectangle((24, 42, 72, 54), symbol)
+        icon.save(tmp_path / f"{at}.png")
+    assert (bs.read_patterns(tmp_path).values[:, 0, 0] == 1).all()
+
+
+def test_small_digits_in_jet_share_one_ink(tmp_path):
+    for at, digit in enumerate(digits := load_digits().images[:6]):
+        imsave(tmp_path / f"{at}.png", digit, cmap="jet")
+    for found, digit in zip(bs.read_patterns(tmp_path).values, digits, strict=True):
+        assert np.corrcoef(found.ravel(), digit.ravel())[0, 1] > 0.99
+
+
+def test_glare_on_yellow_paper_is_no_ink():
+    paper = np.multiply.outer(pen_drawing(400, 8, 30) / 255, [230, 215, 90])
+    glare = np.exp(-np.square(np.indices((400, 400)) - 90).sum(axis=0) / 3000)[..., None]
+    lit = paper * np.linspace(1, 0.7, 400)[:, None] + 110 * glare
+    found = read_pasted(picture_bytes(lit.clip(0, 255), "JPEG")).values[0]
+    assert found[10:18, 10:18].max() < -0.9 and found.max() > 0.5

@@ -12,6 +12,7 @@ from functools import lru_cache
 import numpy as np
 
 from bamstudio.core.arrays import Array
+from bamstudio.core.errors import plural
 from bamstudio.patterns.formats.looks import is_picture
 from bamstudio.patterns.formats.source import Source, quoted
 
@@ -99,10 +100,13 @@ def check_widths(rows: list[Row], source: Source, model: Row | None = None) -> N
     model = model or next(row for row in rows if len(row) == width)
     for row in rows:
         if len(row) != len(model):
-            cause = f"{len(row):,} cells, but line {model.line} has {len(model):,}"
+            cause = f"{plural(len(row), 'cell')}, but line {model.line} has {len(model):,}"
             cause += f"; check {quoted(row.text)}"
             if row.line == model.line:
                 raise source.or_pairs("its vectors differ in length", row.place())
+            if len(re.split(r"[\s,;]+", row.text)) == len(model) > len(row):
+                cause = f"{quoted(row.text)} has another separator than line {model.line}"
+                raise source.error(f"{cause}; part all cells alike", row.place())
             bare, named = sorted((row, model), key=len)
             if len(bare) > 2 and (rest := named.cells[len(bare) :]) and not rest[0].strip():
                 cause = (

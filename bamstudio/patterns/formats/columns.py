@@ -228,7 +228,9 @@ def _are_names(own: Array, rest: Array) -> bool:
 def _roles_by_words(numbers: Array, rows: list[Row], titles: list[str], source: Source) -> Array:
     """Return each column's role, as its title or its own text shows. The rest are "unit"."""
     is_text, width = numbers == TEXT, numbers.shape[1]
-    heads = [_QUALIFIED.sub(r"\1\2", it) for it in titles]
+    bare = [re.sub(r"(?<=\w) *(\(.*\)|\[.*\]|[?:])$", "", it) for it in titles]  # “Label (0/1)”
+    heads = [it if bare.count(it) == 1 else own for it, own in zip(bare, titles, strict=True)]
+    heads = [_QUALIFIED.sub(r"\1\2", it) for it in heads]
     roles = np.array([KNOWN_TITLES.get(it, "unit") for it in heads] or ["unit"] * width, object)
     start = np.argmax(roles == "unit")
     for at, title in enumerate(titles):

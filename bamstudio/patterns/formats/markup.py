@@ -70,6 +70,7 @@ _MARKUP = (
     (rf"({_BULLET}.*\n+){{2}}", _BULLET, ""),
     (r":\n( *- -?[\d.]+\n){3}|^ *- -1$", r"^ *- (?=-?[\d.]+\s*$)", ""),  # a value on each line
     (r"\A---\n.*\d[, ]+-?\d", r"^---(?=\s*$)", ""),  # as YAML starts
+    (r"\A +\w", r"^\[\d+ rows x \d+ columns\]", ""),  # below a table that pandas prints
     (_DECIMAL_COMMAS, r"(?<=\d),(?=\d)", "."),
     (_KEPT_AS_TEXT, _KEPT_AS_TEXT, ""),
     (_STRESSED, _STRESSED, r"\2"),

@@ -168,6 +168,7 @@ def picture_scale(sources: list[Source], like: Scale | None) -> Scale:
 def _with_kind_and_ink(sample: list[Source], scale: Scale) -> Scale:
     """Return the scale with the kind (drawing or photograph) and ink of most of the pictures."""
     votes, is_two_tone, kinds, thumbnails, greys, mixes = [], True, [], [], [], []
+    clip_art = 0
     for source in sample:
         with image.opened(source) as picture:
             picture.draft(None, (256, 256))
@@ -178,6 +179,7 @@ def _with_kind_and_ink(sample: list[Source], scale: Scale) -> Scale:
         mixes += [] if page.contrast_mix is None else [tuple(page.contrast_mix.tolist())]
         thumbnails.append(grey(page.thumbnail))
         greys += [] if page.is_coloured else thumbnails[-1:]
+        clip_art += bool(len(page.clip_art))
         is_two_tone = is_two_tone and has_two_tones(grey(page.picture))
     # Photographs lose their tones if they are read as drawings, so that needs a clear majority.
     is_marks = kinds.count("marks") * 3 >= 2 * len(kinds)
@@ -192,6 +194,7 @@ def _with_kind_and_ink(sample: list[Source], scale: Scale) -> Scale:
     is_light = is_marks and (is_led or is_most or (differ and are_light_letters(thumbnails)))
     is_light = is_light if choice == "auto" else choice == "light"
     mix = statistics.mode(mixes) if mixes else ()
+    scale = replace(scale, is_clip_art=2 * clip_art > len(sample))
     if are_graded([it if is_light else 1 - it for it in greys]):
         scale, is_two_tone = replace(scale, keeps_faint=True), False
     return replace(scale, kind=kind, is_light=is_light, is_two_tone=is_two_tone, mix=mix)

@@ -19,6 +19,7 @@ NO_PAIRS = (
     "it does not hold both sides of pairs in a known form, such as titles x1, x2, y1, y2, "
     "arrays or sheets called x and y, or x -> y on each line"
 )
+AS_ARROWS = "if they are pairs, write each as a line of text, x -> y, and use read_pairs"
 OUT_OF_ORDER = "x and y list the same names differently, and were paired in order, not by name"
 # Headings over the columns or the rows of each side, once the numbers are left out.
 _HEADED = re.compile(r"x(\0x?)+\0y(\0y)*|x\ny|inputs?(\0{2,}|\n)(output|target)s?")

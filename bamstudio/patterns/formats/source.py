@@ -28,6 +28,7 @@ _CHUNK = 2**20
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 _NO_CHARACTER = re.compile(r"[\ud800-\udfff\ufffe\uffff]")
 PICKLE = "it is a pickle, which could run code; load it yourself and save it as .npz with np.savez"
+AS_PAIRS = "if they are pairs, read it with read_pairs"
 _NOT_TEXT = {
     rb"BZh\d1AY|\xfd7zXZ|7z\xbc|Rar!\x1a|\(\xb5/\xfd|.{257}ustar": "it is compressed; unpack it",
     rb"P7\s+[A-Z#]|P[Ff]\n\d+ \d+\n-?1|(/\*|!) XPM|# ImageMagick pixel": (
@@ -166,8 +167,7 @@ class Source:
 
     def or_pairs(self, cause: str, place: str) -> ReadError:
         """Return an error that suggests reading the file as pairs, unless that is being done."""
-        advice = "" if self.is_paired else "; if they are pairs, read it with read_pairs"
-        return self.error(cause + advice, place)
+        return self.error(cause if self.is_paired else f"{cause}; {AS_PAIRS}", place)
 
     def note(self, text: str, place: str = "") -> None:
         self.notes.append(str(self.error(text, place)))

@@ -189,9 +189,10 @@ def _are_levels(outer: Row, inner: Row) -> bool:
 def _no_numbers(where: str, rows: list[Row], source: Source) -> ReadError:
     cause = f"there are no rows of numbers{where}"
     words = {row.line: re.split("[ ,;\t]", row.text.strip(",; ")) for row in rows[:200]}
-    for *_, last in list(words.values())[-1:]:
-        line = next(line for line, own in words.items() if last in own)
-        cause += f"; {quoted(last)} on line {line} is not a number"
+    forms = {line: [re.sub(r"\d+", "0", it) for it in own] for line, own in words.items()}
+    for *_, last in list(forms.values())[-1:]:  # the first word like the last, which is no title
+        line = next(line for line, own in forms.items() if last in own)
+        cause += f"; {quoted(words[line][forms[line].index(last)])} on line {line} is not a number"
     return source.error(f"{cause}; give every unit a number: 1 for on, 0 for off, 0.5 for 50%")
 
 
@@ -290,7 +291,11 @@ def _is_wrapped(blocks: list[Block], source: Source) -> bool:
     lengths = [tuple(map(len, block.rows)) for block in blocks if block.rows]
     if len(set(lengths)) != 1 or len(set(lengths[0][:-1])) != 1 or lengths[0][-1] >= lengths[0][0]:
         return False
-    return len(lengths) > 1 or sum(lengths[0]) == math.prod(source.options.stored_size)
+    is_sized = sum(lengths[0]) == source.options.units
+    if lengths[1:] and len(lengths[0]) == 2 and lengths[0][0] < 10 and not is_sized:
+        cause = f"if each two lines are one pattern, give columns={sum(lengths[0])}"
+        raise source.error(f"{cause}; {sides.AS_ARROWS}", choices=[{"columns": sum(lengths[0])}])
+    return len(lengths) > 1 or is_sized
 
 
 def _columns_as_rows(rows: list[Row], first: int, source: Source) -> list[Row]:

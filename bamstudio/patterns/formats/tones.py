@@ -69,8 +69,22 @@ def colours(image: Image.Image, span: Span) -> Array:
     return values if cover is None else 1 - (1 - values) * cover[..., None]
 
 
+def _without_jet(image: Image.Image) -> Image.Image:
+    """Return a picture in the colour map “jet” as its levels, since both of its ends are dark."""
+    if Image.getmodebase(image.mode) == "L" or len(image.getcolors() or ()) < 6:
+        return image
+    found = np.asarray(ImageOps.exif_transpose(image).convert("RGBA"))
+    used, places = np.unique(found.view(np.uint32), return_inverse=True)
+    jet = (1.5 - abs(np.linspace(0, 4, 256)[:, None] - [3, 2, 1])).clip(0, 1)
+    gaps = abs(used.view(np.uint8).reshape(-1, 1, 4) / 255 - np.c_[jet, np.ones(256)]).max(axis=2)
+    if gaps.min(axis=1).max() > 0.15 or gaps[:, 0].min() > 0.07:
+        return image
+    return Image.fromarray(gaps.argmin(axis=1).astype(np.uint8)[places.reshape(found.shape[:2])])
+
+
 def page_of(image: Image.Image, span: Span) -> Page:
     """Return a picture for the model of paper. A shape on a transparent ground becomes dark."""
+    image = _without_jet(image)
     values, cover = pixels(image, span, Image.getmodebase(image.mode) == "L")
     picture = (np.atleast_3d(values) + 1) / 2
     if picture.shape[2] == 3 and (picture[..., 1:] == picture[..., :2]).all():
@@ -99,7 +113,7 @@ def kind_and_ink(page: Page) -> tuple[Kind, int]:
 
 def ink(image: Image.Image, source: Source) -> Array:
     """Return a picture as one grid in [−1, 1], with the ink as +1 and the background as −1."""
-    choice, scale = source.options.ink, source.scale
+    choice, scale, image = source.options.ink, source.scale, _without_jet(image)
     is_mask = image.mode == "L" and image.format != "JPEG" and image.getextrema() == (0, 1)
     if is_mask and choice != "alpha":  # it would look black, so its levels mean off and on
         mask = np.asarray(ImageOps.exif_transpose(image), np.float32) * 2 - 1
@@ -121,6 +135,8 @@ def ink(image: Image.Image, source: Source) -> Array:
         return 1 - 2 * page.sprite
     if choice == "auto" and cover is None and len(page.clip_art):
         return 1 - 2 * page.clip_art
+    if choice == "auto" and cover is None and scale.is_clip_art:
+        return -tones
     page = replace(page, shared_mix=scale.mix) if scale.mix else page
     if choice == "auto" and (page.is_outlined or page.is_photograph(is_light)):
         return -tones if cover is None else (1 - tones) * cover - 1
