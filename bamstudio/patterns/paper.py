@@ -121,10 +121,14 @@ class Page:
 
     @property
     def is_outlined(self) -> bool:
-        """Whether a light shape has a dark outline, on a flat ground between the two in tone."""
+        """Whether, on a flat ground, a light shape has a dark outline, or a dim one a light one."""
         if (paper := self._flat_paper) is None:
             return False
         steps = grey(self._small - paper)
+        pieces, _ = scipy.ndimage.label((steps > 0.1) & (steps < steps.max() / 2))
+        dim = np.bincount(pieces.ravel())[1:].max(initial=0) / steps.size
+        if dim > max(0.25, 3 * (steps > steps.max() / 2).mean()) and self.sheet.all():
+            return True
         light, near_dark = steps > 0.2, scipy.ndimage.maximum_filter(steps < -0.2, 7)
         return bool(light.mean() > 0.03 and near_dark[outline_of(light)].mean() > 0.6)
 

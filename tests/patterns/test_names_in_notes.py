@@ -263,3 +263,22 @@ def test_two_short_lines_may_be_one_pattern(read):
 def test_a_line_with_another_separator_is_the_cause(read):
     with pytest.raises(bs.InputError, match="line 3: “1 1 0” has another separator than line 1"):
         read("1,0,1\n0,1,1\n1 1 0\n")
+
+
+@pytest.mark.filterwarnings("ignore:.*was taken for")
+@pytest.mark.parametrize("header", ["A,B,Output", "p,q,y", "fur,wings,species"])
+def test_a_truth_table_has_labels(read, header):
+    found = read(f"{header}\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n")
+    assert found.labels == tuple("0110") and found.values.shape == (4, 1, 2)
+
+
+@pytest.mark.parametrize("index", [False, True])
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
+def test_titles_beside_strings_of_bits(tmp_path, name, index):
+    columns = {"label": ["pet", "wild"], "name": ["cat", "owl"], "bits": ["0110", "1011"]}
+    getattr(pd.DataFrame(columns), "to_csv" if "csv" in name else "to_excel")(
+        tmp_path / name, index=index
+    )
+    found = bs.read_patterns(tmp_path / name)
+    assert (found.names, found.labels) == (("cat", "owl"), ("pet", "wild"))
+    assert found.values[0].ravel().tolist() == [-1, 1, 1, -1]

@@ -201,7 +201,7 @@ def test_a_white_symbol_on_a_badge_keeps_its_tones_on_a_dark_ground(tmp_path, co
 
 
 def test_an_enlarged_light_stroke_is_ink(tmp_path):
-    small = Image.fromarray(pen_drawing(280, 20, 255, 0, "T")).resize((28, 28))
+    small = Image.fromarray(pen_drawing(280, 18, 255, 0)).resize((20, 20))
     small.resize((224, 224), Image.Resampling.BILINEAR).save(tmp_path / "a.png")
     assert np.median(bs.read_patterns(tmp_path / "a.png").values) == -1
 
@@ -223,8 +223,22 @@ def test_small_digits_in_jet_share_one_ink(tmp_path):
 
 
 def test_glare_on_yellow_paper_is_no_ink():
-    paper = np.multiply.outer(pen_drawing(400, 8, 30) / 255, [230, 215, 90])
-    glare = np.exp(-np.square(np.indices((400, 400)) - 90).sum(axis=0) / 3000)[..., None]
-    lit = paper * np.linspace(1, 0.7, 400)[:, None] + 110 * glare
+    paper = np.multiply.outer(pen_drawing(600, 12, 20, strokes="T") / 255, [250, 235, 110])
+    glare = np.exp(-np.square(np.indices((600, 600)).T - [130, 400]).sum(axis=2) / 6000)[..., None]
+    lit = (paper + 120 * glare) * np.linspace(1, 0.75, 600)[:, None]
+    lit += np.random.default_rng(0).normal(0, 4, lit.shape)
     found = read_pasted(picture_bytes(lit.clip(0, 255), "JPEG")).values[0]
-    assert found[10:18, 10:18].max() < -0.9 and found.max() > 0.5
+    assert found[38:48, 9:19].max() < -0.9 and found.max() > 0.5
+
+
+def test_a_dim_shape_with_a_light_outline_keeps_its_tones():
+    draw = ImageDraw.Draw(scan := Image.new("L", (200, 200)))
+    draw.ellipse((30, 10, 170, 190), 50, 255, 4)
+    draw.ellipse((60, 60, 90, 130), 0)
+    assert np.allclose(read_pasted(picture_bytes(scan))[0], 1 - np.asarray(scan) / 127.5, atol=0.01)
+
+
+def test_hatching_does_not_shrink_to_solid_ink():
+    page = np.full((640, 640), 255)
+    page[200:440:9, 200:440] = 0
+    assert -0.8 < read_pasted(picture_bytes(page)).values[0, 26:38, 26:38].mean() < 0

@@ -244,7 +244,7 @@ def with_bits_spread(rows: list[Row], source: Source) -> list[Row]:
         cause = "its bits come in groups; join those of each pattern, give each pattern a line,"
         raise source.error(f"{cause} put -> between x and y, or for greys, give “maximum”")
     strings = [
-        max(filter(BITS.fullmatch, row.cells if len(row) <= 3 else ()), key=len, default="")
+        max(filter(BITS.fullmatch, row.cells if row.values.size <= 3 else ()), key=len, default="")
         for row in rows
     ]
     data = [
@@ -271,9 +271,12 @@ def with_bits_spread(rows: list[Row], source: Source) -> list[Row]:
         new.numbers[:at] = new.numbers[at + len(bits) :] = TEXT
         return new
 
-    # A header names the string as one column, so it no longer fits.
-    has_header = not strings[0] and len(rows[0]) == len(rows[1]) > 1
-    return list(map(spread, rows, strings))[has_header:]
+    rows, first = list(map(spread, rows, strings)), next(n for n, it in enumerate(strings) if it)
+    if first and len(header := rows[first - 1]) == len(full) > 1:  # it has one title for the bits
+        titles = header.cells
+        titles[at : at + 1] = (f"u{unit + 1}" for unit in range(longest))
+        rows[first - 1] = Row.of(header.line, titles)
+    return rows
 
 
 def with_signs_apart(lines: list[str]) -> list[str]:

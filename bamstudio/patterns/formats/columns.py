@@ -18,7 +18,8 @@ KNOWN_TITLES = {
     **dict.fromkeys(("", "#", "id", "index", "no", "no.", "nr", "row", "unnamed: 0"), "index"),
     **dict.fromkeys(("unnamed: 0.1", "unnamed: 0.2"), "index"),  # pandas adds one at each saving
     **dict.fromkeys(("label", "labels", "class", "digit", "letter", "target", "category"), "label"),
-    **dict.fromkeys(("emotion", "number", "numeral", "outcome"), "label"),
+    **dict.fromkeys(("emotion", "number", "numeral", "outcome", "species"), "label"),
+    **dict.fromkeys(("klasse", "classe", "clase"), "label"),
     **dict.fromkeys(("usage", "split", "fold"), "note"),
 }
 UNIT_TITLE = re.compile(r"(pixel|pix|px|bit|unit|neuron|feature)[\d_ .]+|r\d+c\d+|\w+_\d+_\d+")
@@ -313,7 +314,7 @@ def _is_odd(title: str, titles: list[str]) -> bool:
     if (
         title == titles[-1]
         and title in ("y", "output", "desired output")
-        and titles[3:]
+        and titles[2:]
         and "x" not in titles
     ):
         return titles.count(title) == 1

@@ -145,7 +145,7 @@ def _resampled(values: Array, size: tuple[int, int]) -> Array:
 
 def _thin_strokes(grid: Array, size: tuple[int, int]) -> Array:
     """Return the grid shrunk with its thin strokes darkened, so that averaging keeps them."""
-    from scipy.ndimage import grey_opening, maximum_filter
+    from scipy.ndimage import grey_opening, maximum_filter, uniform_filter
 
     cell = math.ceil(max(np.divide(grid.shape, size)))
     ink = _long_pieces(grid > 0, 2 * cell)
@@ -161,7 +161,9 @@ def _thin_strokes(grid: Array, size: tuple[int, int]) -> Array:
     dark, cover, tone = (
         _resampled(it[None].astype(np.float32), size)[0] for it in (ink, pale, pale * (grid + 1))
     )
-    gain = np.float32(1.8 * cell / pen)
+    gain = np.full(size, 1.8 * cell / pen, np.float32)
+    if max(size) >= OFFERED_SIDE:  # small print and hatching would run together as solid ink
+        gain = np.minimum(gain, 0.3 / (uniform_filter(dark, 7) + 1e-6)).clip(1)
     return np.maximum(2 * np.minimum(dark * gain, 1), tone / np.maximum(cover, 1 / gain)) - 1
 
 

@@ -19,7 +19,7 @@ from bamstudio.patterns.formats.source import Parsed, Source, quoted
 _CELL = re.compile(
     r'<(?:\w+:)?c ([^>]*?\br="([A-Z]{1,3})([0-9]{1,9})"[^>]*)(?<!/)>(.*?)</(?:\w+:)?c>', re.S
 )
-_VECTOR = re.compile(r"[\[(]*(?:(?:[-+]?[\d.]+|True|False)(?:[\s,\[\]()]+|$)){3,}")
+_VECTOR = re.compile(r"[\[(]*(?:(?:[-+]?[\d.]+|True|False)(?:[\s,\[\]()]+|$)){3,}|[01]{3,}")
 _WHOLE_LINE = re.compile(r"[-\w .]*([,;])[-\w.]+(\1[-\w.]+){2,}")  # a CSV that opened in one column
 _FORMULA = re.compile(r"<(\w+:)?f\b")
 _MOST_SHEET_CELLS = 2**26
