@@ -171,9 +171,10 @@ def read_many(
     try:
         found = find_patterns(origin, options, allow_unknown, progress, like=like, side=side)
     except ReadError as error:
-        if AS_PAIRS not in str(error) or _holds_pairs(origin):
+        if side is not None or (AS_PAIRS not in str(error) and AS_ARROWS not in str(error)):
             raise
-        raise ReadError(str(error).replace(AS_PAIRS, AS_ARROWS)) from None
+        advice = (AS_ARROWS, AS_PAIRS) if _holds_pairs(origin) else (AS_PAIRS, AS_ARROWS)
+        raise ReadError(str(error).replace(*advice), error.choices) from None
     if found.is_exported and found.has_colour and not options.model_fields_set & {"colour", "ink"}:
         found = find_patterns(origin, options.replace(colour=True), allow_unknown, progress)
     is_default = options.is_open and not options.transpose

@@ -18,7 +18,10 @@ ARROW = re.compile(r"<?(?:-+|=+)>|[→↔⇄⟶↦⇒⇔|]")
 SECOND_NAME = re.compile(
     r"(?<![:\s])(?:[,;\s]|and\b)+(?!dtype|device)(?=[^\W\d]\w*(?:\(\w+\))?\s*=)"
 )
-_SIDES = "x y, s t, a b, p t, in out, input output, input target, inputs outputs, inputs targets"
+_SIDES = (
+    "x y, s t, a b, p t, in out, input output, input target, inputs outputs, inputs targets, "
+    "cue response, stimulus response, key value"
+)
 SIDE_WORDS = [pair.split() for pair in _SIDES.split(",")]
 _SIDE_NAME = re.compile(r"\b([a-z]+)[^a-z=:]*[=:][^=:]*$")
 _SIDE_COLON = re.compile(

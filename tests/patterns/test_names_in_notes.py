@@ -282,3 +282,41 @@ def test_titles_beside_strings_of_bits(tmp_path, name, index):
     found = bs.read_patterns(tmp_path / name)
     assert (found.names, found.labels) == (("cat", "owl"), ("pet", "wild"))
     assert found.values[0].ravel().tolist() == [-1, 1, 1, -1]
+
+
+@pytest.mark.parametrize("between", [" ", ","])
+@pytest.mark.parametrize("mark", ["#", "# "])
+def test_a_named_row_may_be_commented_out(read, mark, between):
+    text = "name a b c\ncat 1 0 1\n@old 1 1 1\ndog 0 1 1\n".replace(" ", between)
+    assert read(text.replace("@", mark)).names == ("cat", "dog")
+
+
+def test_comments_are_neither_names_nor_labels(read):
+    with pytest.warns(bs.PatternWarning, match="column 6 was taken for notes"):
+        found = read(",a,b,c,kind,comment\ncat,1,0,1,pet,ok\ndog,0,1,1,pet,noisy one\n")
+    assert (found.names, found.labels) == (("cat", "dog"), ("pet", "pet"))
+
+
+@pytest.mark.parametrize(("x", "y"), ["xy", ("cue_", "response_")])
+def test_pairs_keep_their_labels(read, x, y):
+    text = f"name,{x}1,{x}2,{x}3,{y}1,{y}2,label\ncat,1,0,1,1,0,pet\nowl,0,1,1,0,1,wild\n"
+    for side in read(text, reader=bs.read_pairs):
+        assert (side.names, side.labels) == (("cat", "owl"), ("pet", "wild"))
+
+
+def test_named_pairs_on_two_lines_are_sent_to_read_pairs(read):
+    with pytest.raises(bs.InputError, match="read it with read_pairs"):
+        read("cat\nX: 1 0 1 0\nY: 1 0 0\n\ndog\nX: 0 1 1 0\nY: 0 1 1\n")
+
+
+def test_a_merged_header_of_rows_and_columns(tmp_path):
+    titles = pd.MultiIndex.from_product([range(3)] * 2, names=["row", "col"])
+    pd.DataFrame(np.eye(9)[:2], ["a", "b"], titles).to_excel(tmp_path / "a.xlsx")
+    found = bs.read_patterns(tmp_path / "a.xlsx")
+    assert found.names == ("a", "b") and found.values.reshape(2, 9).argmax(1).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("form", ["name: {}\nvalues: {}\n\n", "- name: {}\n  values: [{}]\n"])
+def test_records_of_a_name_and_values(read, form):
+    found = read(form.format("cat", "1, 0, 1") + form.format("dog", "0, 1, 1"))
+    assert found.names == ("cat", "dog") and found.values.shape == (2, 1, 3)

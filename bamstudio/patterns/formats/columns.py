@@ -36,6 +36,7 @@ _CAUGHT = (
     ),
     re.compile(r"[-+−]?(?:[\d.]+\s*[\])}>⟩,;#%\\`$”’\"]|[01](?:\.\d*)?\s+\S).*"),
 )
+_NOTES = ("note", "notes", "comment", "comments", "remark", "remarks")
 _CELL_LISTS = ("pixel value", "unit value", "variable value", "x y value", "row col", "row column")
 _ONE_CELL_A_LINE = "it lists one cell a line; pivot it so that each pattern has one row"
 _CHANCE = 1e-4  # untitled columns are labels only if units would look so with a lower probability
@@ -275,11 +276,12 @@ def _roles_by_words(numbers: Array, rows: list[Row], titles: list[str], source: 
             mark = rows[0].cells[at].strip()
             if not any(map(str.isalnum, mark)) and all(it.cells[at].strip() == mark for it in rows):
                 roles[at] = "note"
-            elif titles and end and not all(it.cells[at].strip() for it in rows):
+            elif titles and end and (titles[at] in _NOTES or not all(it.cells[at] for it in rows)):
                 source.note(f"column {at + 1} was taken for notes, and left out")
                 roles[at] = "note"
     texts = np.flatnonzero(roles == "text")
-    if texts[1:].size and "name" not in roles:  # names vary more than labels do
+    has_names = "name" in roles or is_text[:, roles == "index"].any()
+    if texts[1:].size and not has_names:  # names vary more than labels do
         roles[max(texts, key=lambda at: len({row.cells[at] for row in rows}))] = "name"
     for at in np.flatnonzero(roles == "text")[1:] if not titles else ():
         source.note(f"column {at + 1} was taken for notes, and left out")

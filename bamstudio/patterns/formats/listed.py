@@ -38,7 +38,7 @@ _MIXED = "it mixes spaces and commas; if its commas are decimal, use points, or 
 
 def listed_rows(lines: list[str], source: Source) -> list[Row] | None:
     """Return a row for each line that is not empty, or None unless most lines list values."""
-    sample = list(_filled(lines[:60]).values())
+    sample = list(map(_shortened, _filled(lines[:60]).values()))
     outer = _outer_separators(sample)
     if not _are_listed(sample, outer):
         return None
@@ -50,14 +50,16 @@ def listed_rows(lines: list[str], source: Source) -> list[Row] | None:
     for at in (at for at, it in data.items() if _shape(it) != shape and at > first):
         raise source.error(f"{quoted(texts[at])} is not laid out like line {first}", f"line {at}")
     above = max((at for at in texts if at < first), default=0)
-    titles = _titles(fields.get(above, []), data[first])
+    header = fields.get(above, [])
+    is_repeated = any(it[:1] == header[:1] and it != header for it in fields.values())
+    titles = [] if is_repeated else _titles(header, data[first])  # as “name: cat” is
     if shape.count(list) > 1 and source.side is None and source.options.layout == "rows":
         return None
     if not titles and "," in outer and re.search(r"^-?\d+,-?\d|\d,\d+$", texts[first]):
         raise source.error(f"{_MIXED} such as “label,values”", f"line {first}")
     if not titles and _is_plain_table([texts[at] for at in data], outer):
         return None
-    left_out = _other_side(shape, fields[above] if titles else [], source, first)
+    left_out = _other_side(shape, header if titles else [], source, first)
     if titles:
         data[above] = titles
     else:
@@ -72,8 +74,13 @@ def listed_rows(lines: list[str], source: Source) -> list[Row] | None:
 
 def _filled(lines: list[str]) -> dict[int, str]:
     """Return the lines by number, without those that are empty, a rule or only brackets."""
-    texts = ((at, it.strip()) for at, it in enumerate(lines, 1))
+    texts = ((at, re.sub("  +", " ", it.strip())) for at, it in enumerate(lines, 1))
     return {at: it for at, it in texts if it.strip(" \t,;[]{}()") and not RULE.fullmatch(it)}
+
+
+def _shortened(line: str) -> str:
+    """Return a long line without its middle, which is cut out between two like places."""
+    return line[:500] + line[line.rfind(line[497:500], 497, -500) + 3 :] if line[1500:] else line
 
 
 def _outer_separators(sample: list[str]) -> str:
@@ -139,7 +146,7 @@ def _are_listed(sample: list[str], outer: str) -> bool:
         pairs = [it for it in fields if isinstance(it, list) and len(it) == 2]
         singles = sum(to_number(it) != TEXT for it in texts) + len(pairs) * (len(pairs) > 1)
         is_marked = len(fields) > 1 or re.fullmatch(f"{_QUOTED_LIST},?", line)
-        if is_marked and singles < min(3, length):
+        if is_marked and len(fields) < 20 and singles < min(3, length):
             lead += 1
         elif length or (fields and re.search(r"\d[\s,;|]+[-+]?\d|[01]{3}", line)):
             lead -= 1
@@ -150,7 +157,7 @@ def _are_listed(sample: list[str], outer: str) -> bool:
 
 def _is_plain_table(lines: list[str], outer: str) -> bool:
     """Return whether the marks may as well be no marks, as in “noise=0.1,1,0” on every line."""
-    keys = {it[0] if (it := re.search(r"\w+[:=](?=\d[^:=]*$)", line)) else "" for line in lines}
+    keys = {it[0] if (it := re.search(r"\b\w++[:=](?=\d[^:=]*$)", line)) else "" for line in lines}
     if len(keys) == 1 and min(keys)[:1].isalpha() and (lines[1:] or "=0." in lines[0]):
         return True
     # A first or a last bit may be a unit, or the other side of a pair.

@@ -117,6 +117,20 @@ def without_markup(lines: list[str], source: Source) -> list[str]:
     return _with_printed_columns_parted(_with_index_titled(lines))
 
 
+def without_commented_rows(lines: list[str]) -> list[str]:
+    """Return the lines with only # left of any named row that has # before it, unlike the rest."""
+
+    def form(line: str) -> tuple[bool, int]:
+        return line[:1].isalpha(), sum(to_number(it) != TEXT for it in re.split(r"[\s,;]+", line))
+
+    marked = {at: form(it[1:].lstrip()) for at, it in enumerate(lines) if it[0] == "#"}
+    usual = form(
+        next((it for it in lines[::-1] if it.strip() and it[0] != "#"), "") if marked else ""
+    )
+    is_table = usual[0] and usual[1] > 1 and 2 * len(marked) < len(lines)
+    return ["#\n" if is_table and marked.get(at) == usual else it for at, it in enumerate(lines)]
+
+
 def _with_printed_columns_parted(lines: list[str]) -> list[str]:
     """Return the lines with tabs between cells, if values line up under titles beside names."""
     heads = (at for at, it in enumerate(lines[:9]) if it.startswith("  ") and it.strip())

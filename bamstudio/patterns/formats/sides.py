@@ -125,6 +125,8 @@ def side_rows(rows: list[Row], source: Source) -> list[Row]:
             # Columns in front of both sides hold names, unless they hold nothing.
             names = [min(x, y) - 1] if min(x, y) and any(last.cells[: min(x, y)]) else []
             names = [n for n, it in enumerate(titles) if KNOWN_TITLES.get(it) == "name"] or names
+            labels = (n for n, it in enumerate(titles) if KNOWN_TITLES.get(it) == "label")
+            names += [n for n in labels if n not in names and stems[n] not in pair]
             check_widths(body[at + 1 :], source, None if is_short else row)
             for n, it in enumerate(stems):
                 if it in pair or not it or titles[n] in KNOWN_TITLES:

@@ -32,7 +32,12 @@ from bamstudio.patterns.formats.columns import (
 from bamstudio.patterns.formats.drawn import drawn_rows
 from bamstudio.patterns.formats.listed import listed_rows
 from bamstudio.patterns.formats.looks import is_letter, is_picture
-from bamstudio.patterns.formats.markup import NUMBERS_OUT, SIDE_BY_SIDE, without_markup
+from bamstudio.patterns.formats.markup import (
+    NUMBERS_OUT,
+    SIDE_BY_SIDE,
+    without_commented_rows,
+    without_markup,
+)
 from bamstudio.patterns.formats.source import Parsed, ReadError, Source, quoted
 from bamstudio.patterns.formats.typed import typed_rows
 from bamstudio.patterns.sets import PatternSet
@@ -67,7 +72,7 @@ def read(source: Source) -> Parsed:
     lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
     for number, line in enumerate(lines, 1):
         source.check_limit(len(line), MAX_LINE_LENGTH, "characters", f"line {number}")
-    return read_lines(lines, source)
+    return read_lines(without_commented_rows(lines), source)
 
 
 def as_text(cell: object) -> str:
@@ -181,9 +186,10 @@ def _read_table(rows: list[Row], source: Source, as_written: bool = False) -> Pa
 
 def _are_levels(outer: Row, inner: Row) -> bool:
     """Return whether two rows are a header of two levels, such as 0,0,0,1,1,1 and 0,1,2,0,1,2."""
-    if not (outer.values.size == inner.values.size > 0 and counts_afresh(inner.values)):
+    if not (outer.values.size and inner.values.size and counts_afresh(inner.values)):
         return False
-    return counts_up(outer.values[:: len(set(inner.values))])
+    starts = outer.numbers[np.flatnonzero(inner.numbers[: len(outer)] == inner.values[0])]
+    return len(starts) > 1 and counts_up(starts)  # in a sheet, the cells between them are merged
 
 
 def _no_numbers(where: str, rows: list[Row], source: Source) -> ReadError:
@@ -291,6 +297,9 @@ def _is_wrapped(blocks: list[Block], source: Source) -> bool:
     lengths = [tuple(map(len, block.rows)) for block in blocks if block.rows]
     if len(set(lengths)) != 1 or len(set(lengths[0][:-1])) != 1 or lengths[0][-1] >= lengths[0][0]:
         return False
+    last = next(it.rows for it in blocks if it.rows)[-1]
+    if lengths[1:] and TEXT in last.numbers:
+        raise source.or_pairs(f"{quoted(last.text)} is shorter than the row above", last.place())
     is_sized = sum(lengths[0]) == source.options.units
     if lengths[1:] and len(lengths[0]) == 2 and lengths[0][0] < 10 and not is_sized:
         cause = f"if each two lines are one pattern, give columns={sum(lengths[0])}"
