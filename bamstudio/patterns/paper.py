@@ -235,6 +235,12 @@ class Page:
         gap, darkest = light - dark, np.percentile(grey(self.picture), 0.05)
         ends = [(abs(tones - it) < 0.12 * gap).mean() for it in (dark, light)]
         is_shadow = darkest < dark - 0.35 * gap  # since there are darker marks in it
+        slopes = scipy.ndimage.morphological_gradient(tones, 5)
+        is_wide = scipy.ndimage.binary_opening(tones < dark + gap / 2, AROUND, 8)
+        if (edge := slopes[outline_of(is_wide) & (slopes > 0.1 * gap)]).size and dark > 0.25:
+            is_shadow |= np.percentile(edge, 75) < 0.65 * min(
+                gap, slopes.max()
+            )  # softer than they are
         return bool(gap > 0.15 and 1 - sum(ends) < min(0.2, 0.8 * min(ends)) and not is_shadow)
 
     @cached_property
@@ -452,7 +458,8 @@ class Page:
         """
         if not is_light and (colour := self._cell_colour) is not None:
             share = (1 - self.picture[..., colour.argmin()]) / (1 - colour.min())
-            return ((share - 0.2) / 0.6).clip(0, 1)
+            others = scipy.ndimage.grey_opening(1 - grey(self.picture), max(share.shape) // 50 + 3)
+            return np.maximum((share - 0.2) / 0.6, others * (others > 0.1)).clip(0, 1)
         tones, small = (grey(it if is_light else 1 - it) for it in (self.picture, self._small))
         is_pure = (small < (0.1 if is_light else 0.015)).mean() > 0.3
         is_strong = not self.is_coloured and (keeps_faint or tones.max() > 0.6)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from matplotlib.image import imsave
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 from scipy.ndimage import gaussian_filter
@@ -242,3 +243,27 @@ def test_hatching_does_not_shrink_to_solid_ink():
     page = np.full((640, 640), 255)
     page[200:440:9, 200:440] = 0
     assert -0.8 < read_pasted(picture_bytes(page)).values[0, 26:38, 26:38].mean() < 0
+
+
+def test_a_pale_shape_beside_a_yellow_one_stays():
+    picture = Image.new("RGB", (128, 96), "white")
+    picture.paste("gold", (10, 24, 58, 72))
+    picture.paste("lightgray", (70, 24, 118, 72))
+    found = read_pasted(picture_bytes(picture))[0]
+    assert found[48, 30] == 1 and found[48, 90] == pytest.approx(1 - 211 / 127.5, abs=0.01)
+
+
+def test_a_soft_shadow_beside_a_short_pencil_stroke_is_no_ink():
+    page = Image.new("L", (800, 600), 230)
+    ImageDraw.Draw(page).line((500, 100, 330, 480), 110, 9)
+    shade = gaussian_filter(np.pad(np.ones((250, 400)), ((350, 0), (400, 0))), 20)
+    found = read_pasted(picture_bytes(page * (1 - 0.45 * shade))).values[0]
+    assert found[38:, 45:].max() < -0.8 and found.max() > 0.5
+
+
+def test_a_plot_in_jet_keeps_the_core_of_its_stroke(tmp_path):
+    axes = (figure := Figure((2.4, 2.4))).add_axes((0.2, 0.2, 0.6, 0.6))
+    axes.imshow(digit := load_digits().images[1], cmap="jet")
+    figure.savefig(tmp_path / "a.png", dpi=100)
+    cells = bs.read_patterns(tmp_path / "a.png")[0][57:192:18, 57:192:18]
+    assert np.corrcoef(cells.ravel(), digit.ravel())[0, 1] < -0.99

@@ -9,7 +9,7 @@ from bamstudio.core.arrays import Array
 from bamstudio.patterns.coding import binarise
 from bamstudio.patterns.formats.source import Source
 from bamstudio.patterns.paper import Page
-from bamstudio.patterns.regions import grey, has_two_tones, inset_of, rim_of
+from bamstudio.patterns.regions import LUMINANCE, grey, has_two_tones, inset_of, rim_of
 from bamstudio.patterns.sets import Kind
 
 Span = tuple[float, float]  # the levels of black and of white
@@ -70,16 +70,22 @@ def colours(image: Image.Image, span: Span) -> Array:
 
 
 def _without_jet(image: Image.Image) -> Image.Image:
-    """Return a picture in the colour map “jet” as its levels, since both of its ends are dark."""
-    if Image.getmodebase(image.mode) == "L" or len(image.getcolors() or ()) < 6:
+    """Return a plot in the colour map “jet” as greys by level, since both of its ends are dark."""
+    if Image.getmodebase(image.mode) == "L" or len(image.getcolors(4096) or ()) < 6:
         return image
     found = np.asarray(ImageOps.exif_transpose(image).convert("RGBA"))
-    used, places = np.unique(found.view(np.uint32), return_inverse=True)
-    jet = (1.5 - abs(np.linspace(0, 4, 256)[:, None] - [3, 2, 1])).clip(0, 1)
-    gaps = abs(used.view(np.uint8).reshape(-1, 1, 4) / 255 - np.c_[jet, np.ones(256)]).max(axis=2)
-    if gaps.min(axis=1).max() > 0.15 or gaps[:, 0].min() > 0.07:
+    codes, places, counts = np.unique(found.view(np.uint32), False, True, True)
+    used = codes.view(np.uint8).reshape(-1, 4) / np.float32(255)
+    jet = (1.5 - abs(np.linspace(0, 4, 256, dtype="f4")[:, None] - [3, 2, 1])).clip(0, 1)
+    gaps = abs(used[:, None, :3] - jet).max(axis=2)
+    is_jet, steps = gaps.min(axis=1) < 0.15, gaps.argmin(axis=1)
+    is_known = (is_jet | (np.ptp(used[:, :3], axis=1) < 0.1)) & (used[:, 3] == 1)  # or its axes
+    has_ground = counts[is_jet & (steps < 8)].sum() > 0.05 * counts.sum()
+    has_range = has_ground and len(set(steps[is_jet] // 32)) >= 5
+    if not has_range or counts[is_known].sum() < 0.97 * counts.sum():
         return image
-    return Image.fromarray(gaps.argmin(axis=1).astype(np.uint8)[places.reshape(found.shape[:2])])
+    greys = np.where(is_jet, steps, (used[:, :3] @ LUMINANCE * 255).round()).astype(np.uint8)
+    return Image.fromarray(greys[places.reshape(found.shape[:2])])
 
 
 def page_of(image: Image.Image, span: Span) -> Page:
