@@ -21,6 +21,7 @@ from bamstudio.patterns.regions import (
     grey,
     has_many_tones,
     has_two_tones,
+    hides_details,
     inset_of,
     is_blurred,
     is_dithered,
@@ -492,6 +493,8 @@ class Page:
         if self._flat_paper is not None and self.sheet.all():  # so a pale stroke is no grain
             plain = abs(grey(self.picture - self._flat_paper))
             marks = np.maximum(marks, plain * (plain > min(grain, 0.02) + 0.04))
+            if self.is_coloured and not is_light and hides_details(marks, plain):
+                return plain
         elif self.is_coloured and not is_light:
             marks = np.maximum(marks, resized(self._fills()[..., None], marks.shape)[..., 0])
         return marks.clip(0, 1).astype(np.float32)

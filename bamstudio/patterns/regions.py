@@ -118,6 +118,15 @@ def are_graded(inks: list[Array]) -> bool:
     return bool((np.diff(peaks) > 0.05).sum() > 1 and peaks[-1] > 0.6)
 
 
+def hides_details(marks: Array, depth: Array) -> bool:
+    """Return whether solid marks cover darker strokes, as a highlighted band may cover its text."""
+    width = max(depth.shape) // 20 + 3
+    is_solid = scipy.ndimage.minimum_filter(marks, width // 2) > 0.7
+    is_stroke = scipy.ndimage.white_tophat(depth, width) > 0.4
+    is_wide = scipy.ndimage.grey_opening(marks, width + 2) > 0.7
+    return bool((is_solid & is_wide & is_stroke).sum() > max(depth.shape) / 2)
+
+
 def is_blank(tones: Array) -> bool:
     """Return whether tones from −1 (black) to 1 show only light paper, its grain and its shade."""
     if min(tones.shape) < 100 or np.median(tones[::8, ::8]) < 0.1 or has_two_tones(tones):

@@ -320,3 +320,28 @@ def test_a_merged_header_of_rows_and_columns(tmp_path):
 def test_records_of_a_name_and_values(read, form):
     found = read(form.format("cat", "1, 0, 1") + form.format("dog", "0, 1, 1"))
     assert found.names == ("cat", "dog") and found.values.shape == (2, 1, 3)
+
+
+def test_pairs_of_arrays_in_cells_beside_names(read):
+    xs, ys = read("name,x,y\ncat,[1 0 1],[1 0]\ndog,[0 1 1],[0 1]\n", reader=bs.read_pairs)
+    assert xs.names == ("cat", "dog") and ys.values[:, 0].tolist() == [[1, -1], [-1, 1]]
+
+
+def test_bits_titled_letter_and_number_are_units(read):
+    found = read("name,letter,number,symbol\npw1,1,0,1\npw2,0,1,1\n")
+    assert found.labels is None and found.values.shape == (2, 1, 3)
+
+
+@pytest.mark.parametrize("corner", ["name", ""])
+def test_a_header_of_decimals(read, corner):
+    assert read(f"{corner},0.1,0.2,0.3\ncat,0.1,0.5,1\ndog,0.7,0.2,0\n").names == ("cat", "dog")
+
+
+def test_a_printed_index_that_leaves_out_repeated_classes(read):
+    index = pd.MultiIndex.from_arrays([["pet", "pet", "wild"], ["cat", "dog", "owl"]])
+    found = read(str(pd.DataFrame(np.eye(3), index.set_names(["class", "name"]), list("abc"))))
+    assert (found.names, found.labels) == (("cat", "dog", "owl"), ("pet", "pet", "wild"))
+
+
+def test_a_name_is_preferred_to_a_file(read):
+    assert read("file,name,a,b\n1.png,cat,1,0\n2.png,dog,0,1\n").names == ("cat", "dog")

@@ -267,3 +267,13 @@ def test_a_plot_in_jet_keeps_the_core_of_its_stroke(tmp_path):
     figure.savefig(tmp_path / "a.png", dpi=100)
     cells = bs.read_patterns(tmp_path / "a.png")[0][57:192:18, 57:192:18]
     assert np.corrcoef(cells.ravel(), digit.ravel())[0, 1] < -0.99
+
+
+@pytest.mark.parametrize("colour", ["yellow", "lime", "skyblue"])
+def test_text_on_a_highlighted_band_stays(colour):
+    draw = ImageDraw.Draw(page := Image.new("RGB", (250, 200), "white"))
+    draw.rectangle((30, 75, 220, 125), colour)
+    for left in range(60, 200, 30):
+        draw.rectangle((left, 85, left + 3, 115), "black")
+    found = read_pasted(picture_bytes(page))[0]
+    assert found[100, 61] > found[100, 75] + 1

@@ -70,3 +70,8 @@ def test_a_refused_write_leaves_the_old_file(tmp_path, name, values, message):
     with pytest.raises(InputError, match=f"{name}.*{message}"):
         write_patterns(PatternSet(values[None], ("f",)), tmp_path / name)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_name_like_a_comment_beside_one_unit(tmp_path):
+    write_patterns(PatternSet(-np.ones((2, 1, 1), np.float32), ("a", "# b")), tmp_path / "a.csv")
+    assert read_patterns(tmp_path / "a.csv").names == ("a", "# b")

@@ -58,7 +58,7 @@ class Block:
         return 0
 
 
-def are_data(rows: list[Row]) -> list[bool]:
+def are_data(rows: list[Row], is_export: bool = False) -> list[bool]:
     """Return, for each row, whether it holds a pattern, even a malformed one, and not a caption."""
     width = usual_width(rows)
     full = [row for row in rows[:1000] if len(row) == width]
@@ -67,7 +67,7 @@ def are_data(rows: list[Row]) -> list[bool]:
 
     def is_data(row: Row) -> bool:
         if row.joined.startswith(("# ", "#\0")):
-            return len(row) == width < 2 * row.values.size
+            return len(row) == width and (is_export or width < 2 * row.values.size)
         if len(row) == width:
             is_heading = not has_names and row.numbers[0] == row.numbers[-1] == TEXT
             return row.values.size > is_heading  # as “Pattern 1 (T)” is
@@ -91,6 +91,8 @@ def find_header(rows: list[Row], first: int, source: Source) -> Row | None:
     is_titled = first and len(set(rows[first - 1].cells)) == len(top) == top.values.size
     is_titled = is_titled and not counts_up(top.values)
     if below and len(top) >= width - 1 and not is_titled and _counts_columns(top, below, source):
+        return top
+    if below and not (first and len(rows[first - 1]) >= width - 1) and _is_axis(top, below):
         return top
     if width == 1 and not all(it.values.size or it.joined.startswith("#") for it in below):
         return None  # the first of several names, each above a column of values
@@ -117,6 +119,13 @@ def find_header(rows: list[Row], first: int, source: Source) -> Row | None:
         if len(row) == width or is_short or (is_numbered and any(row is it for it in known)):
             return row
     return None
+
+
+def _is_axis(row: Row, below: list[Row]) -> bool:
+    """Return whether a row of times or positions, such as “name, 0.1, 0.2”, heads named rows."""
+    are_named = all(it.numbers[0] == TEXT and it.cells[0] for it in below[:99])
+    is_rising = row.values.size > 2 and (np.diff(row.values) > 0).all()
+    return bool(are_named and is_rising and row.cells[0].strip().lower() in ("", "name"))
 
 
 def _counts_columns(row: Row, below: list[Row], source: Source) -> bool:

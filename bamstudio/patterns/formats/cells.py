@@ -241,8 +241,10 @@ def with_bits_spread(rows: list[Row], source: Source) -> list[Row]:
     if are_triples or any(_GROUPS.fullmatch(row.joined) for row in rows[:200]):
         if source.options.maximum:
             return rows
-        cause = "its bits come in groups; join those of each pattern, give each pattern a line,"
-        raise source.error(f"{cause} put -> between x and y, or for greys, give “maximum”")
+        raise source.error(
+            "its bits come in groups; join those of each pattern, give each pattern a line, stack "
+            "letters that stand side by side, put -> between x and y, or for greys, give “maximum”"
+        )
     strings = [
         max(filter(BITS.fullmatch, row.cells if row.values.size <= 3 else ()), key=len, default="")
         for row in rows

@@ -36,6 +36,7 @@ _CAUGHT = (
     ),
     re.compile(r"[-+−]?(?:[\d.]+\s*[\])}>⟩,;#%\\`$”’\"]|[01](?:\.\d*)?\s+\S).*"),
 )
+_FEATURES = ("letter", "digit", "number", "numeral")  # which may title labels or a unit
 _NOTES = ("note", "notes", "comment", "comments", "remark", "remarks")
 _CELL_LISTS = ("pixel value", "unit value", "variable value", "x y value", "row col", "row column")
 _ONE_CELL_A_LINE = "it lists one cell a line; pivot it so that each pattern has one row"
@@ -102,6 +103,7 @@ def read_columns(rows: list[Row], header: Row | None, source: Source, as_written
 
     def first(*kinds: str) -> tuple[str, ...] | None:
         own = [at for it in kinds for at in np.flatnonzero(roles == it)]
+        own.sort(key=lambda at: titles[at : at + 1] != ["name"])
         own.sort(key=lambda at: roles[at] == "index" and counts_up(numbers[:, at]))
         return texts(own[0]) if own else None
 
@@ -296,6 +298,9 @@ def _roles_by_words(numbers: Array, rows: list[Row], titles: list[str], source: 
 
 def _is_named_unit(at: int, roles: Array, titles: list[str], own: Array) -> bool:
     """Return whether a column holds units though it is titled as names, as in “thumb, index”."""
+    if titles[at] in _FEATURES and own.max() <= 1:  # as in “letter, number, symbol”
+        is_inside = "unit" in roles[:at] and "unit" in roles[at:]
+        return is_inside or sum(KNOWN_TITLES.get(it) == "label" for it in titles) > 1
     if roles[at] not in ("name", "index") or not titles[at].isalpha() or own.max() > 1:
         return False
     is_among_words = not re.search(r"\d", "".join(titles)) and titles[at] != "name"
@@ -379,7 +384,9 @@ def _add_roles_beyond_chance(
         return
     own = [re.sub(r"^(\d+)\.\d$", r"\1", titles[at]) for at in units if titles]  # 0.1 is a second 0
     stems = {re.sub(r"\d", "", it) for it in own}
-    is_joined = own.count("0") > 1  # pandas numbers each part from 0, so a lone 0 is a Series
+    is_joined = (
+        own.count("0") > 1 and "1" in own
+    )  # pandas numbers each part from 0, so a lone 0 is a Series
     lone = [end for end, it in ((0, 1), (-1, -1)) if is_joined and own[it] == "0"]
     if lone := [end for end in lone if (cells[:, end] == cells[:, end].round()).all()]:
         for end, role in zip(lone[::-1], ("label", "name"), strict=False):

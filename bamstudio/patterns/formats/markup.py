@@ -1,7 +1,7 @@
 """Takes markup out of text, and refuses text that could be mistaken for a table or a drawing."""
 
 import re
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from bamstudio.patterns.formats.cells import TEXT, to_number
 from bamstudio.patterns.formats.columns import KNOWN_TITLES
@@ -159,5 +159,12 @@ def _with_index_titled(lines: list[str]) -> list[str]:
             kinds = [KNOWN_TITLES.get(it) for it in titles]
             spare = iter([it for it in ("name", "label") if it not in kinds])
             own = (it if it in KNOWN_TITLES else next(spare, "label") for it in titles)
-            return [*lines[:at], "\n", " ".join(own) + head, *lines[at + 2 :]]
+            rows = lines[at + 2 :]
+            if titles[1:]:  # an outer level is printed only where it changes
+                rows = list(accumulate(rows, _with_outer_level))
+            return [*lines[:at], "\n", " ".join(own) + head, *rows]
     return lines
+
+
+def _with_outer_level(above: str, row: str) -> str:
+    return above.partition(" ")[0] + row if row.startswith(" ") and row.strip() else row

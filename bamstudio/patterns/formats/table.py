@@ -130,7 +130,7 @@ def _read_values(lines: list[str], source: Source) -> Parsed:
     elif source.side is not None:
         if not sides_among(re.findall("[A-Za-z]+", "".join(lines[:50]))):  # saves parsing a table
             raise source.error(sides.NO_PAIRS)
-    elif grids or not start.startswith("name,"):
+    elif grids or is_y or not start.startswith("name,"):
         rows = typed_rows(lines, source)
         if not (rows or cells.answer_words(lines)) and (drawing := drawn_rows(lines, source)):
             return replace(_read_drawing(drawing[0], source), symbols=drawing[1])
@@ -145,7 +145,8 @@ def _read_table(rows: list[Row], source: Source, as_written: bool = False) -> Pa
     """Return the patterns in rows of cells: one a row, or one for each block of rows."""
     if rows[2:] and _are_levels(*rows[:2]):
         rows = rows[1:]
-    if not any(kinds := are_data(rows)):
+    is_export = bool(rows) and "r1c1" in rows[0].cells  # so a name may start with #
+    if not any(kinds := are_data(rows, is_export)):
         raise _no_numbers(", nor letters drawn in two symbols", rows, source)
     if source.options.layout == "columns":
         kinds = are_data(rows := _columns_as_rows(rows, kinds.index(True), source))
@@ -163,7 +164,7 @@ def _read_table(rows: list[Row], source: Source, as_written: bool = False) -> Pa
             source.note("the header is repeated, and each copy was left out", copies[0].place())
             rows = [row for row in rows if row.joined != header.joined]
     rows = rows if header and "r1c1" in header.cells else without_totals(rows, source)
-    blocks = split_blocks(rows, are_data(rows))
+    blocks = split_blocks(rows, are_data(rows, is_export))
     _refuse_numbered_grids(blocks, source)
     if _is_wrapped(blocks, source):
         runs = [block.rows for block in blocks if block.rows]
@@ -219,6 +220,8 @@ def _check_captions(blocks: list[Block], header: Row | None, source: Source) -> 
             elif at and block.rows[1:]:
                 cause = "heads a second block, but the blocks are not plain grids of one size"
             advice = "if it is a note, delete it or put # before it"
+            if is_heading and source.options.layout == "auto":
+                advice += ", or to leave out all headings, set the layout to rows"
             if header and len(row) == 1:
                 advice += ", and if empty cells mean off, fill them with 0"
             raise source.error(f"{quoted(row.text)} {cause}; {advice}", row.place())
