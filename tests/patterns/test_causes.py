@@ -64,7 +64,6 @@ from tests.patterns.test_any_header import PETS
         ("in1,in2,out1,out2\n1,0,1,1\n0,1,1,0\n", "read_pairs"),
         ("101 → 10\n011 → 01\n", "read_pairs"),
         ("0%,50%,100%\n100%,25%,0%\n", "0.5 for 50%"),
-        ("1,0,1,0;1\n0,1,1,0;0\n", "line 1, column 4: “0;1” mixes"),
         (" V1 V2 V3\n1 1 0 1\n2 0 1 1\n3 1 1 1\n V4 V5\n1 1 0\n2 0 1\n3 1 1\n", "wrapped"),
         ("\1\0\1\1", "raw bytes"),
         ("GIF89a", "it is a picture"),

@@ -103,3 +103,8 @@ def test_full_width_marks_are_their_plain_forms(between):
 def test_no_unknown_mark_joins_a_bit_to_a_name(mark):
     with pytest.raises(bs.InputError, match="mixes a value"):
         read_pasted(typed(f"{{n}}{mark}{{x}}", BITS))
+
+
+def test_a_class_of_one_bit_after_a_semicolon():
+    found = read_pasted("1,0,1;0\n0,1,1;1")
+    assert found.labels == ("0", "1") and found.values.shape == (2, 1, 3)

@@ -345,3 +345,18 @@ def test_a_printed_index_that_leaves_out_repeated_classes(read):
 
 def test_a_name_is_preferred_to_a_file(read):
     assert read("file,name,a,b\n1.png,cat,1,0\n2.png,dog,0,1\n").names == ("cat", "dog")
+
+
+def test_a_word_that_starts_every_row_is_part_of_the_name(read):
+    found = read("letter A  1 0 1\nletter B  0 1 1\n")
+    assert (found.names, found.labels) == (("letter A", "letter B"), None)
+
+
+@pytest.mark.parametrize("title", ["true_class", "class_num", "Target Output", "ground_truth"])
+def test_other_titles_of_classes(read, title):
+    assert read(f"fur,wings,tail,{title}\n1,0,1,1\n0,1,1,0\n").labels == ("1", "0")
+
+
+def test_a_tall_table_under_xi_may_hold_columns(read):
+    with pytest.raises(bs.InputError, match="a pattern in each column"):
+        read("xi1,xi2\n1,0\n0,1\n1,1\n")

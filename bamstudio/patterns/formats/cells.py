@@ -212,7 +212,9 @@ def _with_names_joined(rows: list[Row]) -> list[Row]:
         at: int((it.numbers != TEXT).argmax()) for at, it in enumerate(rows) if it.values.size > 1
     }
     counts, rests = set(words.values()), {len(rows[at]) - it for at, it in words.items()}
-    if len(counts) < 2 or 0 in counts or len(rests) > 1:
+    is_one_start = counts == {2} and len({rows[at].cells[0] for at in words}) == 1 < len(words)
+    is_one_start &= all(it.values.size or len(it) < 4 for it in rows)  # “letter A”, with no header
+    if (len(counts) < 2 and not is_one_start) or 0 in counts or len(rests) > 1:
         return rows
     for at, count in words.items():
         row = rows[at]

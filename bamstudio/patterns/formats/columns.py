@@ -19,11 +19,14 @@ KNOWN_TITLES = {
     **dict.fromkeys(("unnamed: 0.1", "unnamed: 0.2"), "index"),  # pandas adds one at each saving
     **dict.fromkeys(("label", "labels", "class", "digit", "letter", "target", "category"), "label"),
     **dict.fromkeys(("emotion", "number", "numeral", "outcome", "species"), "label"),
-    **dict.fromkeys(("klasse", "classe", "clase"), "label"),
+    **dict.fromkeys(("ground truth", "ground_truth", "klasse", "classe", "clase"), "label"),
     **dict.fromkeys(("usage", "split", "fold"), "note"),
 }
 UNIT_TITLE = re.compile(r"(pixel|pix|px|bit|unit|neuron|feature)[\d_ .]+|r\d+c\d+|\w+_\d+_\d+")
-_QUALIFIED = re.compile(r"^(?:(class|label).(?:id|name)|(?!has|is)[a-z]+[ _.](label|id))$")
+_QUALIFIED = re.compile(
+    r"^(?:(class|label|target).(?:id|name|num|number|class|output)"
+    r"|(?!has|is)[a-z]+[ _.](label|id|class))$"
+)
 _PATTERN_TITLE = re.compile(
     r"(pattern|pat(?=[ _]?\d)|vector|memory|letter|digit|image|sample|example)[ _#]*\w{1,3}"
 )
@@ -171,13 +174,14 @@ def _refuse_turned(
         # No one stores the same pattern twice among so few.
         are_words = all(it[1:].isalpha() for it in titles) and len(values) <= 16
         is_turned |= are_words and len(np.unique(values, axis=0)) < len(values)
-        is_turned |= all(it in (f"p{at}", f"ξ{at}") and at < 9 for at, it in enumerate(titles, 1))
+        series = (re.fullmatch(f"(p|ξ|xi|mem){at}", it) for at, it in enumerate(titles, 1))
+        is_turned |= len(titles) < 9 and all(series)
     own = [it for it in names if it.lower() not in KNOWN_TITLES]  # a row may hold the labels
     is_turned |= len(own) > 1 and all(UNIT_TITLE.fullmatch(it.lower()) for it in own)
     if not "".join(titles).isdigit():  # “Neuron, 1, 2, 3” titles the columns instead
         is_turned |= corner.rstrip("s #.") in ("neuron", "unit", "node", "pixel", "bit", "feature")
-    series = r"[a-z]\d+" if all(it[1:].isalpha() for it in titles) else r"u\d+"
-    is_turned |= len(own) > len(titles) and all(re.fullmatch(series, it) for it in own)
+    code = r"[a-z]\d+" if all(it[1:].isalpha() for it in titles) else r"u\d+"
+    is_turned |= len(own) > len(titles) and all(re.fullmatch(code, it) for it in own)
     if len(own) > 2 and all(re.fullmatch(r"V\d+", it) for it in own):  # as R titles columns
         is_turned |= not all(re.fullmatch(r"[ux]\d+", it) for it in titles)
     if is_turned and titles and not UNIT_TITLE.fullmatch(titles[0]):

@@ -57,7 +57,7 @@ def listed_rows(lines: list[str], source: Source) -> list[Row] | None:
         return None
     if not titles and "," in outer and re.search(r"^-?\d+,-?\d|\d,\d+$", texts[first]):
         raise source.error(f"{_MIXED} such as “label,values”", f"line {first}")
-    if not titles and _is_plain_table([texts[at] for at in data], outer):
+    if not titles and _is_plain_table([texts[at] for at in data]):
         return None
     left_out = _other_side(shape, header if titles else [], source, first)
     if titles:
@@ -155,13 +155,13 @@ def _are_listed(sample: list[str], outer: str) -> bool:
     return lead > 0
 
 
-def _is_plain_table(lines: list[str], outer: str) -> bool:
+def _is_plain_table(lines: list[str]) -> bool:
     """Return whether the marks may as well be no marks, as in “noise=0.1,1,0” on every line."""
     keys = {it[0] if (it := re.search(r"\b\w++[:=](?=\d[^:=]*$)", line)) else "" for line in lines}
     if len(keys) == 1 and min(keys)[:1].isalpha() and (lines[1:] or "=0." in lines[0]):
         return True
-    # A first or a last bit may be a unit, or the other side of a pair.
-    bit = rf"^-?[01] *[{outer}]+ *-?\d|\d *(?:[{outer}]+|[-=]>|→) *[-+]?[01]+$"
+    # A bit beyond a tab may be a unit, and one after an arrow the other side of a pair.
+    bit = r"^-?[01] *\t-?\d+ |\d \S*\d *\t-?[01]$|\d *(?:[-=]>|→) *[-+]?[01]+$"
     return all(re.search(bit, it) for it in lines)
 
 
