@@ -360,3 +360,13 @@ def test_other_titles_of_classes(read, title):
 def test_a_tall_table_under_xi_may_hold_columns(read):
     with pytest.raises(bs.InputError, match="a pattern in each column"):
         read("xi1,xi2\n1,0\n0,1\n1,1\n")
+
+
+@pytest.mark.parametrize("form", ["run {} # a,{}\n", '"run {} # a",{}\n'])
+def test_a_hash_within_a_name_starts_no_comment(read, form):
+    found = read("name,r1c1,r1c2\n" + form.format(1, "1,-1") + form.format(2, "-1,1"))
+    assert found.names == ("run 1 # a", "run 2 # a") and found.values.shape == (2, 1, 2)
+
+
+def test_kinds_of_class_are_units(read):
+    assert read("first_class,second_class,adult\n1,0,1\n0,1,1\n").values.shape == (2, 1, 3)

@@ -25,7 +25,7 @@ KNOWN_TITLES = {
 UNIT_TITLE = re.compile(r"(pixel|pix|px|bit|unit|neuron|feature)[\d_ .]+|r\d+c\d+|\w+_\d+_\d+")
 _QUALIFIED = re.compile(
     r"^(?:(class|label|target).(?:id|name|num|number|class|output)"
-    r"|(?!has|is)[a-z]+[ _.](label|id|class))$"
+    r"|(?!has|is)[a-z]+[ _.](label|id)|(?:true|actual)[ _.](class))$"
 )
 _PATTERN_TITLE = re.compile(
     r"(pattern|pat(?=[ _]?\d)|vector|memory|letter|digit|image|sample|example)[ _#]*\w{1,3}"
@@ -238,7 +238,7 @@ def _roles_by_words(numbers: Array, rows: list[Row], titles: list[str], source: 
     is_text, width = numbers == TEXT, numbers.shape[1]
     bare = [re.sub(r"(?<=\w) *(\(.*\)|\[.*\]|[?:])$", "", it) for it in titles]  # “Label (0/1)”
     heads = [it if bare.count(it) == 1 else own for it, own in zip(bare, titles, strict=True)]
-    heads = [_QUALIFIED.sub(r"\1\2", it) for it in heads]
+    heads = [_QUALIFIED.sub(r"\1\2\3", it) for it in heads]
     roles = np.array([KNOWN_TITLES.get(it, "unit") for it in heads] or ["unit"] * width, object)
     start = np.argmax(roles == "unit")
     for at, title in enumerate(titles):
@@ -388,9 +388,8 @@ def _add_roles_beyond_chance(
         return
     own = [re.sub(r"^(\d+)\.\d$", r"\1", titles[at]) for at in units if titles]  # 0.1 is a second 0
     stems = {re.sub(r"\d", "", it) for it in own}
-    is_joined = (
-        own.count("0") > 1 and "1" in own
-    )  # pandas numbers each part from 0, so a lone 0 is a Series
+    # pandas numbers each part from 0, so a lone 0 is a Series.
+    is_joined = own.count("0") > 1 and "1" in own
     lone = [end for end, it in ((0, 1), (-1, -1)) if is_joined and own[it] == "0"]
     if lone := [end for end in lone if (cells[:, end] == cells[:, end].round()).all()]:
         for end, role in zip(lone[::-1], ("label", "name"), strict=False):

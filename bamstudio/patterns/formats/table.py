@@ -54,7 +54,10 @@ _STRING = r"""(?:'[^']*'|"[^"]*")"""
 _NAME_LIST = re.compile(
     rf"(names|labels) *(?:=|<-) *[\w.]*[\[({{ ]+((?:{_STRING}[,; ]*)+)[\])}}]+;?\s*"
 )
-_LAST_COMMENT = re.compile(r"(?:(?<=[\d\])}][,;])|(?<=[\d\])}])) +(?:[#%]|//) +(\w[^\t]*?)\s*$")
+# A comment after values. In “run 1 # a,1,0”, the values come later, so the mark is part of a name.
+_LAST_COMMENT = re.compile(
+    r"(?:(?<=[\d\])}][,;])|(?<=[\d\])}])) +(?:[#%]|//) +(?!.*[,;]-?[\d.]+\s*$)(\w[^\t]*?)\s*$"
+)
 # As a word processor, an East Asian keyboard or a ruled table leaves them.
 _PLAIN = str.maketrans(
     {chr(it + 0xFEE0): chr(it) for it in range(33, 127)}  # the full-width forms of ASCII
@@ -91,7 +94,8 @@ def read_lines(lines: list[str], source: Source) -> Parsed:
     """Return the patterns in lines that hold a table, vectors or a drawing."""
     lists = {at: it for at, line in enumerate(lines) if (it := _NAME_LIST.fullmatch(line))}
     lines = ["\n" if at in lists else it for at, it in enumerate(lines)]
-    notes = {at: it for at, line in enumerate(lines) if (it := _LAST_COMMENT.search(line[-200:]))}
+    ends = ((at, line[-200:]) for at, line in enumerate(lines) if not line.startswith('"'))
+    notes = {at: it for at, end in ends if (it := _LAST_COMMENT.search(end))}
     for at, it in notes.items():
         lines[at] = lines[at].removesuffix(it[0]) + "\n"
     found = _read_values(lines, source)
