@@ -106,7 +106,8 @@ class Page:
             return np.empty(0)
         colours, counts = np.unique((8 * small[is_flat]).round() / 8, axis=0, return_counts=True)
         gaps = (colours - colours[counts.argmax()]) @ LUMINANCE
-        is_scene = len(colours) > 3 and min(gaps.max(), -gaps.min()) > 0.15
+        has_horizon = np.ptp(np.median(small[[0, -1]], axis=1), axis=0).max() > 0.3
+        is_scene = len(colours) > 3 and (has_horizon or min(gaps.max(), -gaps.min()) > 0.15)
         # A badge may be larger than its ground. The rim of a grid of two colours is only a line.
         rim = np.median(rim_of(small), axis=0)
         is_ground = len(colours) > 2 and (abs(colours - rim).max(axis=1) < 0.1).any()
@@ -474,7 +475,9 @@ class Page:
         )
         if len(self._block) or (is_full and self.sheet.all()):
             # Too little paper shows to measure against, so the tones are only stretched.
-            tones = tones if mix is None else (self.picture if is_light else 1 - self.picture) @ mix
+            if mix is not None:  # on white, a dark colour such as red may pale only a little
+                mixed = (self.picture if is_light else 1 - self.picture) @ mix
+                tones = np.maximum(mixed, tones - 0.25) if self._has_white_margin else mixed
             low, high = np.percentile(tones, [3, 99.9])
             if not self.is_coloured and tones.min() < low - 0.3 and spread(small, 0.3) == 0:
                 low = tones.min()  # a flat grey beside lighter strokes is no paper

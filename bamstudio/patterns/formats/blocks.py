@@ -121,6 +121,14 @@ def find_header(rows: list[Row], first: int, source: Source) -> Row | None:
     return None
 
 
+def are_levels(outer: Row, inner: Row) -> bool:
+    """Return whether two rows are a header of two levels, such as 0,0,0,1,1,1 and 0,1,2,0,1,2."""
+    if not (outer.values.size and inner.values.size and counts_afresh(inner.values)):
+        return False
+    starts = outer.numbers[np.flatnonzero(inner.numbers[: len(outer)] == inner.values[0])]
+    return len(starts) > 1 and counts_up(starts)  # in a sheet, the cells between them are merged
+
+
 def _is_axis(row: Row, below: list[Row]) -> bool:
     """Return whether a row of times or positions, such as “name, 0.1, 0.2”, heads named rows."""
     are_named = all(it.numbers[0] == TEXT and it.cells[0] for it in below[:99])

@@ -46,6 +46,15 @@ def to_number(cell: str) -> float:
     return _WORDS.get(cell.lower(), TEXT)
 
 
+def are_values(cells: list[str]) -> bool:
+    """Return whether several cells are mostly numbers. Any mistyped one is reported later."""
+    return sum(to_number(it) != TEXT for it in cells) > max(1, len(cells) / 2)
+
+
+def unit_titles(count: int) -> list[str]:
+    return [f"u{at + 1}" for at in range(count)]
+
+
 def as_title(cell: str) -> str:
     """Return a header's cell in a form to compare, such as "x1" for “# X₁”."""
     return unicodedata.normalize("NFKC", cell).strip().lower().removeprefix("# ")
@@ -212,9 +221,12 @@ def _with_names_joined(rows: list[Row]) -> list[Row]:
         at: int((it.numbers != TEXT).argmax()) for at, it in enumerate(rows) if it.values.size > 1
     }
     counts, rests = set(words.values()), {len(rows[at]) - it for at, it in words.items()}
-    is_one_start = counts == {2} and len({rows[at].cells[0] for at in words}) == 1 < len(words)
-    is_one_start &= all(it.values.size or len(it) < 4 for it in rows)  # “letter A”, with no header
-    if (len(counts) < 2 and not is_one_start) or 0 in counts or len(rests) > 1:
+    firsts, seconds = ({rows[at].cells[it] for at in words} for it in (0, 1))
+    # “letter A” and “red fox” are names, but a second word that repeats is a label.
+    are_phrases = len(seconds) == len(words) and all(it[1:].isalpha() for it in firsts)
+    is_one_name = counts == {2} and len(words) > 1 and (len(firsts) == 1 or are_phrases)
+    is_one_name &= all(it.values.size or len(it) < 4 for it in rows)  # no header titles them
+    if (len(counts) < 2 and not is_one_name) or 0 in counts or len(rests) > 1:
         return rows
     for at, count in words.items():
         row = rows[at]
@@ -278,7 +290,7 @@ def with_bits_spread(rows: list[Row], source: Source) -> list[Row]:
     rows, first = list(map(spread, rows, strings)), next(n for n, it in enumerate(strings) if it)
     if first and len(header := rows[first - 1]) == len(full) > 1:  # it has one title for the bits
         titles = header.cells
-        titles[at : at + 1] = (f"u{unit + 1}" for unit in range(longest))
+        titles[at : at + 1] = unit_titles(longest)
         rows[first - 1] = Row.of(header.line, titles)
     return rows
 

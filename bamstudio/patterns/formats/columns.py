@@ -40,6 +40,7 @@ _CAUGHT = (
     re.compile(r"[-+−]?(?:[\d.]+\s*[\])}>⟩,;#%\\`$”’\"]|[01](?:\.\d*)?\s+\S).*"),
 )
 _FEATURES = ("letter", "digit", "number", "numeral")  # which may title labels or a unit
+_LAST_LABELS = ("y", "output", "desired output", "result", "diagnosis", "gt", "truth")
 _NOTES = ("note", "notes", "comment", "comments", "remark", "remarks")
 _CELL_LISTS = ("pixel value", "unit value", "variable value", "x y value", "row col", "row column")
 _ONE_CELL_A_LINE = "it lists one cell a line; pivot it so that each pattern has one row"
@@ -279,10 +280,10 @@ def _roles_by_words(numbers: Array, rows: list[Row], titles: list[str], source: 
             elif TEXT not in own:
                 source.note(f"column {at + 1} was taken for a name or label, not for a unit")
             roles[at] = "text" if end or "name" in roles else "name"
-            mark = rows[0].cells[at].strip()
-            if not any(map(str.isalnum, mark)) and all(it.cells[at].strip() == mark for it in rows):
+            own_cells = {row.cells[at].strip() for row in rows}
+            if len(own_cells) == 1 and not any(map(str.isalnum, min(own_cells))):
                 roles[at] = "note"
-            elif titles and end and (titles[at] in _NOTES or not all(it.cells[at] for it in rows)):
+            elif titles and end and (titles[at] in _NOTES or not all(own_cells)):
                 source.note(f"column {at + 1} was taken for notes, and left out")
                 roles[at] = "note"
     texts = np.flatnonzero(roles == "text")
@@ -302,13 +303,16 @@ def _roles_by_words(numbers: Array, rows: list[Row], titles: list[str], source: 
 
 def _is_named_unit(at: int, roles: Array, titles: list[str], own: Array) -> bool:
     """Return whether a column holds units though it is titled as names, as in “thumb, index”."""
-    if titles[at] in _FEATURES and own.max() <= 1:  # as in “letter, number, symbol”
-        is_inside = "unit" in roles[:at] and "unit" in roles[at:]
-        return is_inside or sum(KNOWN_TITLES.get(it) == "label" for it in titles) > 1
-    if roles[at] not in ("name", "index") or not titles[at].isalpha() or own.max() > 1:
+    is_feature = titles[at] in _FEATURES  # as in “letter, number, symbol”
+    if (
+        not (is_feature or (roles[at] in ("name", "index") and titles[at].isalpha()))
+        or own.max() > 1
+    ):
         return False
-    is_among_words = not re.search(r"\d", "".join(titles)) and titles[at] != "name"
     is_inside = "unit" in roles[:at] and "unit" in roles[at:]
+    if is_feature:
+        return is_inside or sum(KNOWN_TITLES.get(it) == "label" for it in titles) > 1
+    is_among_words = not re.search(r"\d", "".join(titles)) and titles[at] != "name"
     return is_inside or (is_among_words and len(set(own)) < len(own))
 
 
@@ -322,12 +326,7 @@ def _is_in_series(title: str, titles: list[str]) -> bool:
 
 def _is_odd(title: str, titles: list[str]) -> bool:
     """Return whether a title is a word beside numbered ones, as in “Muster, U1, U2”, or is y."""
-    if (
-        title == titles[-1]
-        and title in ("y", "output", "desired output")
-        and titles[2:]
-        and "x" not in titles
-    ):
+    if title == titles[-1] and title in _LAST_LABELS and titles[2:] and "x" not in titles:
         return titles.count(title) == 1
     words = [it for it in titles if not re.search(r"\d", it)]
     is_stem = all(it.startswith(title) for it in titles[1:-1])  # as in x, x.1, x.2

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 from bamstudio.core.errors import InputError, plural
 from bamstudio.patterns.formats.sizing import final_shape
 from bamstudio.patterns.formats.source import Parsed, Source
-from bamstudio.patterns.formats.tones import colours, ink, is_signed, pixels
+from bamstudio.patterns.formats.tones import SAMPLE_FORMAT, colours, ink, is_signed, pixels
 from bamstudio.patterns.sets import PatternSet
 
 MAX_PIXELS = 2**26
@@ -84,7 +84,8 @@ def _why_unread(data: bytes) -> str:
     tags = Image.Exif()
     tags.load(data if data.startswith((b"II*\0", b"MM\0*")) else b"")
     if bits := np.ravel(tags.get(_BITS_PER_SAMPLE, ())).tolist():
-        kind = f"{plural(len(bits), 'channel')} of {bits[0]} bits"
+        is_float = 3 in np.ravel(tags.get(SAMPLE_FORMAT, ()))
+        kind = f"{plural(len(bits), 'channel')} of {bits[0]} bits{', floating-point' * is_float}"
         return f"this kind of TIFF ({kind}) is not read; save it as PNG"
     return "this is not a picture, or its header is damaged"
 

@@ -7,7 +7,7 @@ use. The list then gets a cell for each value, so that the line is a row of an o
 import re
 from collections import Counter
 
-from bamstudio.patterns.formats.cells import RULE, TEXT, Row, to_number
+from bamstudio.patterns.formats.cells import RULE, TEXT, Row, are_values, to_number, unit_titles
 from bamstudio.patterns.formats.sides import NO_PAIRS
 from bamstudio.patterns.formats.source import Source, quoted
 from bamstudio.patterns.vectors import SIDE_WORDS, split_units
@@ -45,10 +45,8 @@ def listed_rows(lines: list[str], source: Source) -> list[Row] | None:
     texts = _filled(lines)
     fields = {at: _fields(it, outer) for at, it in texts.items()}
     data = {at: it for at, it in fields.items() if list in _shape(it)}
-    shape = Counter(map(_shape, data.values())).most_common(1)[0][0]
-    first = next(at for at, it in data.items() if _shape(it) == shape)
-    for at in (at for at, it in data.items() if _shape(it) != shape and at > first):
-        raise source.error(f"{quoted(texts[at])} is not laid out like line {first}", f"line {at}")
+    first = _first_of_usual_shape(data, texts, source)
+    shape = _shape(data[first])
     above = max((at for at in texts if at < first), default=0)
     header = fields.get(above, [])
     is_repeated = any(it[:1] == header[:1] and it != header for it in fields.values())
@@ -76,6 +74,15 @@ def _filled(lines: list[str]) -> dict[int, str]:
     """Return the lines by number, without those that are empty, a rule or only brackets."""
     texts = ((at, re.sub("  +", " ", it.strip())) for at, it in enumerate(lines, 1))
     return {at: it for at, it in texts if it.strip(" \t,;[]{}()") and not RULE.fullmatch(it)}
+
+
+def _first_of_usual_shape(data: dict[int, Fields], texts: dict[int, str], source: Source) -> int:
+    """Return the first line that is laid out as most are. Raise ReadError if a later one is not."""
+    shape = Counter(map(_shape, data.values())).most_common(1)[0][0]
+    first = next(at for at, it in data.items() if _shape(it) == shape)
+    if odd := next((at for at, it in data.items() if _shape(it) != shape and at > first), 0):
+        raise source.error(f"{quoted(texts[odd])} is not laid out like line {first}", f"line {odd}")
+    return first
 
 
 def _shortened(line: str) -> str:
@@ -119,7 +126,7 @@ def _field(text: str, may_be_bits: bool) -> str | list[str]:
     if is_mixed or is_number or _CODE.search(text) or len(text) < 3:
         return text
     values = split_units(text.replace("|", ";"))
-    return values if sum(to_number(it) != TEXT for it in values) > max(1, len(values) / 2) else text
+    return values if are_values(values) else text
 
 
 def _shape(fields: Fields) -> tuple[type, ...]:
@@ -173,8 +180,9 @@ def _titles(header: Fields, model: Fields) -> Fields:
     for title, field in zip(map(str, header), model, strict=True):
         own = re.split(r"[\s,;|]+", title)
         is_each = len(own) == len(field) and all(it[-1:].isdigit() for it in own)
-        numbered = [f"u{at + 1}" for at in range(len(field))]
-        titles.append(title if isinstance(field, str) else own if is_each else numbered)
+        titles.append(
+            title if isinstance(field, str) else own if is_each else unit_titles(len(field))
+        )
     return titles
 
 

@@ -47,6 +47,10 @@ _BULLET = (
 _STRESSED = r"(\*\*|`)(\w[^*`]*)\1(?=:| +[-+\d|=\[(])"  # in Markdown
 _KEPT_AS_TEXT = r"(?<![^,;\t\n])'(?=[01]{3,}\s*$)"  # in a spreadsheet
 _DECIMAL_COMMAS = r"[\[(](?=.*0,(\d\d|[2-9]))((-?0,\d+|-?[01](,0+)?)(; *|(?=[\])]))){2,}[\])]"
+# A comment after values. In “run 1 # a,1,0”, the values come later, so the mark is part of a name.
+_LAST_COMMENT = re.compile(
+    r"(?:(?<=[\d\])}][,;])|(?<=[-+\d\])}])) +(?:[#%]|//) +(?!.*[,;]-?[\d.]+\s*$)(\w[^\t]*?)\s*$"
+)
 # Names under a header, with a cross or a tick for each unit that is on.
 _CHECKLIST = (
     r"\A[\w ]*([,;\t])([^\W\d][\w ]+\1)+[\w ]+\n(?=(?s:.*)\1[xX✓✔●■])"
@@ -115,6 +119,14 @@ def without_markup(lines: list[str], source: Source) -> list[str]:
             lines = [re.sub(markup, plain, line) for line in lines]
             text = "".join(lines[at][:2000].rstrip("\r\n") + "\n" for at in sample)
     return _with_printed_columns_parted(_with_index_titled(lines))
+
+
+def split_last_comments(lines: list[str]) -> tuple[list[str], tuple[str, ...]]:
+    """Return the lines without any comment after their values, and those comments."""
+    found = [None if it.startswith('"') else _LAST_COMMENT.search(it[-200:]) for it in lines]
+    pairs = zip(lines, found, strict=True)
+    plain = [line.removesuffix(it[0]) + "\n" if it else line for line, it in pairs]
+    return plain, tuple(it[1] for it in found if it)
 
 
 def without_commented_rows(lines: list[str]) -> list[str]:

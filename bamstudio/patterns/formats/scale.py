@@ -18,8 +18,8 @@ from bamstudio.patterns.formats import image, tones
 from bamstudio.patterns.formats.sizing import OFFERED_SIDE, scaled
 from bamstudio.patterns.formats.source import Parsed, Source
 from bamstudio.patterns.paper import Page
-from bamstudio.patterns.regions import are_graded, are_light_letters, grey, has_two_tones, is_stark
-from bamstudio.patterns.sets import Scale
+from bamstudio.patterns.regions import are_graded, are_light_letters, is_stark
+from bamstudio.patterns.sets import Kind, Scale
 
 _Item = TypeVar("_Item")
 _OUT_OF_RANGE = (
@@ -125,10 +125,7 @@ def _sibling_shapes(source: Source) -> dict[Source, tuple[int, int]]:
     if isinstance(path := source.content, Path):
         with suppress(OSError):
             files = natsorted(islice(path.parent.glob(f"[!.]*{path.suffix}"), 50 * _SAMPLE))
-            files = [it for it in files if it.is_file()]
-            # A sample of a mixed folder would leave out most of the pictures of this size.
-            small = (it for it in files if len(files) <= 5 * _SAMPLE and it.stat().st_size < 2**18)
-            for file in natsorted({*_sample(files), *small}):
+            for file in _sample([it for it in files if it.is_file()]):
                 with suppress(InputError):
                     shapes |= _measure([replace(source, content=file)])[0]
     return shapes
@@ -145,7 +142,8 @@ def picture_scale(sources: list[Source], like: Scale | None) -> Scale:
     is_cue = bool(like and like.kind)
     needs_siblings = len(shapes) == 1 and not is_cue and (is_unsure or all(options.stored_size))
     others = _sibling_shapes(first) if needs_siblings else {}
-    if is_unsure and (peers := [it for it in others if others[it] == shape]):
+    peers = [it for it in others if others[it] == shape]
+    if is_unsure and 2 * len(peers) > len(others):  # among many sizes, they are unrelated
         judged, deep = peers, deep and deep + _measure(peers)[1]
     low, high = min([0, *deep]), max(deep, default=0)
     low = 0 if low >= -1 and high >= 128 else low  # a picture from −1 to 1 has its own span
@@ -165,39 +163,41 @@ def picture_scale(sources: list[Source], like: Scale | None) -> Scale:
     return own if own.size else _with_size(sized, own, sources[0])
 
 
+def _verdict(source: Source, span: tones.Span) -> tones.Verdict:
+    with image.opened(source) as picture:
+        picture.draft(None, (256, 256))
+        page = tones.page_of(picture, span)
+    return tones.Verdict.of(page)
+
+
 def _with_kind_and_ink(sample: list[Source], scale: Scale) -> Scale:
     """Return the scale with the kind (drawing or photograph) and ink of most of the pictures."""
-    votes, is_two_tone, kinds, thumbnails, greys, mixes = [], True, [], [], [], []
-    clip_art = 0
-    for source in sample:
-        with image.opened(source) as picture:
-            picture.draft(None, (256, 256))
-            page = tones.page_of(picture, scale.span)
-        kind, vote = tones.kind_and_ink(page)
-        kinds.append(kind)
-        votes.append(vote)
-        mixes += [] if page.contrast_mix is None else [tuple(page.contrast_mix.tolist())]
-        thumbnails.append(grey(page.thumbnail))
-        greys += [] if page.is_coloured else thumbnails[-1:]
-        clip_art += bool(len(page.clip_art))
-        is_two_tone = is_two_tone and has_two_tones(grey(page.picture))
+    judged = [_verdict(source, scale.span) for source in sample]
+    kinds, votes = [it.kind for it in judged], [it.lightness for it in judged]
+    thumbnails = [it.thumbnail for it in judged]
     # Photographs lose their tones if they are read as drawings, so that needs a clear majority.
     is_marks = kinds.count("marks") * 3 >= 2 * len(kinds)
     differ = len({it.shape for it in thumbnails}) > 1
     # Small print that is trimmed to its own size shows too little paper to be judged alone.
     is_marks |= differ and np.mean([min(it.shape) < 48 and is_stark(it) for it in thumbnails]) > 0.7
-    kind = "marks" if is_marks else "colour" if "colour" in kinds else "grey"
+    kind: Kind = "marks" if is_marks else "colour" if "colour" in kinds else "grey"
     choice = sample[0].options.ink
     # Drawings that are surely light are always turned, so the unclear ones must follow them.
     is_led = 10 * votes.count(2) > len(votes) and -2 not in votes
     is_most = 5 * sum(np.sign(votes).tolist()) > len(votes)
     is_light = is_marks and (is_led or is_most or (differ and are_light_letters(thumbnails)))
     is_light = is_light if choice == "auto" else choice == "light"
-    mix = statistics.mode(mixes) if mixes else ()
-    scale = replace(scale, is_clip_art=2 * clip_art > len(sample))
-    if are_graded([it if is_light else 1 - it for it in greys]):
-        scale, is_two_tone = replace(scale, keeps_faint=True), False
-    return replace(scale, kind=kind, is_light=is_light, is_two_tone=is_two_tone, mix=mix)
+    greys = [it.thumbnail if is_light else 1 - it.thumbnail for it in judged if not it.is_coloured]
+    keeps_faint = are_graded(greys)
+    return replace(
+        scale,
+        kind=kind,
+        is_light=is_light,
+        is_two_tone=not keeps_faint and all(it.is_two_tone for it in judged),
+        is_clip_art=2 * sum(it.is_clip_art for it in judged) > len(sample),
+        keeps_faint=keeps_faint,
+        mix=statistics.mode([it.mix for it in judged if it.mix] or [()]),
+    )
 
 
 def _with_size(shapes: list[tuple[int, int]], scale: Scale, source: Source) -> Scale:

@@ -16,6 +16,7 @@ from bamstudio.patterns.formats import cells, sides
 from bamstudio.patterns.formats.blocks import (
     Block,
     are_data,
+    are_levels,
     as_grids,
     find_header,
     refuse_rows_in_names,
@@ -24,7 +25,6 @@ from bamstudio.patterns.formats.blocks import (
 from bamstudio.patterns.formats.boards import stacked_grids
 from bamstudio.patterns.formats.cells import TEXT, Row, check_widths, to_number
 from bamstudio.patterns.formats.columns import (
-    counts_afresh,
     counts_up,
     read_columns,
     without_totals,
@@ -35,6 +35,7 @@ from bamstudio.patterns.formats.looks import is_letter, is_picture
 from bamstudio.patterns.formats.markup import (
     NUMBERS_OUT,
     SIDE_BY_SIDE,
+    split_last_comments,
     without_commented_rows,
     without_markup,
 )
@@ -53,10 +54,6 @@ _GROUP = re.compile(r"(?i)\b(patterns|vectors|cues|examples|inputs|set|data)\W*$
 _STRING = r"""(?:'[^']*'|"[^"]*")"""
 _NAME_LIST = re.compile(
     rf"(names|labels) *(?:=|<-) *[\w.]*[\[({{ ]+((?:{_STRING}[,; ]*)+)[\])}}]+;?\s*"
-)
-# A comment after values. In “run 1 # a,1,0”, the values come later, so the mark is part of a name.
-_LAST_COMMENT = re.compile(
-    r"(?:(?<=[\d\])}][,;])|(?<=[\d\])}])) +(?:[#%]|//) +(?!.*[,;]-?[\d.]+\s*$)(\w[^\t]*?)\s*$"
 )
 # As a word processor, an East Asian keyboard or a ruled table leaves them.
 _PLAIN = str.maketrans(
@@ -94,12 +91,8 @@ def read_lines(lines: list[str], source: Source) -> Parsed:
     """Return the patterns in lines that hold a table, vectors or a drawing."""
     lists = {at: it for at, line in enumerate(lines) if (it := _NAME_LIST.fullmatch(line))}
     lines = ["\n" if at in lists else it for at, it in enumerate(lines)]
-    ends = ((at, line[-200:]) for at, line in enumerate(lines) if not line.startswith('"'))
-    notes = {at: it for at, end in ends if (it := _LAST_COMMENT.search(end))}
-    for at, it in notes.items():
-        lines[at] = lines[at].removesuffix(it[0]) + "\n"
+    lines, names = split_last_comments(lines)
     found = _read_values(lines, source)
-    names = tuple(it[1] for it in notes.values())
     if len(names) == len(found.values) and len(set(found.names or ())) < 2:
         found = replace(found, names=names, is_bare=False)
     for at, it in lists.items():
@@ -147,7 +140,7 @@ def _read_values(lines: list[str], source: Source) -> Parsed:
 
 def _read_table(rows: list[Row], source: Source, as_written: bool = False) -> Parsed:
     """Return the patterns in rows of cells: one a row, or one for each block of rows."""
-    if rows[2:] and _are_levels(*rows[:2]):
+    if rows[2:] and are_levels(*rows[:2]):
         rows = rows[1:]
     is_export = bool(rows) and "r1c1" in rows[0].cells  # so a name may start with #
     if not any(kinds := are_data(rows, is_export)):
@@ -187,14 +180,6 @@ def _read_table(rows: list[Row], source: Source, as_written: bool = False) -> Pa
     if source.options.is_open and (found.is_bare or found.other_layout):
         _refuse_narrow_letter(found, above, source)
     return found
-
-
-def _are_levels(outer: Row, inner: Row) -> bool:
-    """Return whether two rows are a header of two levels, such as 0,0,0,1,1,1 and 0,1,2,0,1,2."""
-    if not (outer.values.size and inner.values.size and counts_afresh(inner.values)):
-        return False
-    starts = outer.numbers[np.flatnonzero(inner.numbers[: len(outer)] == inner.values[0])]
-    return len(starts) > 1 and counts_up(starts)  # in a sheet, the cells between them are merged
 
 
 def _no_numbers(where: str, rows: list[Row], source: Source) -> ReadError:

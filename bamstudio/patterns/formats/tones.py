@@ -1,6 +1,7 @@
 """Turns a picture's pixels into ink or colour, and tells a photograph from a drawing."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -13,7 +14,7 @@ from bamstudio.patterns.regions import LUMINANCE, grey, has_two_tones, inset_of,
 from bamstudio.patterns.sets import Kind
 
 Span = tuple[float, float]  # the levels of black and of white
-_PHOTOMETRIC, _SAMPLE_FORMAT = 262, 339  # TIFF's tags
+_PHOTOMETRIC, SAMPLE_FORMAT = 262, 339  # TIFF's tags
 
 
 def is_deep(image: Image.Image) -> bool:
@@ -22,7 +23,7 @@ def is_deep(image: Image.Image) -> bool:
 
 
 def is_signed(tiff: Image.Image) -> bool:
-    return bool(tiff.getexif().get(_SAMPLE_FORMAT, 1) != 1)
+    return bool(tiff.getexif().get(SAMPLE_FORMAT, 1) != 1)
 
 
 def levels(image: Image.Image) -> Array:
@@ -73,9 +74,9 @@ def _without_jet(image: Image.Image) -> Image.Image:
     """Return a plot in the colour map “jet” as greys by level, since both of its ends are dark."""
     if Image.getmodebase(image.mode) == "L" or len(image.getcolors(4096) or ()) < 6:
         return image
-    found = np.asarray(ImageOps.exif_transpose(image).convert("RGBA"))
-    codes, places, counts = np.unique(found.view(np.uint32), False, True, True)
-    used = codes.view(np.uint8).reshape(-1, 4) / np.float32(255)
+    found = ImageOps.exif_transpose(image).convert("RGBA")
+    counts, colours = map(np.array, zip(*found.getcolors(4096) or (), strict=True))
+    used = colours / np.float32(255)
     jet = (1.5 - abs(np.linspace(0, 4, 256, dtype="f4")[:, None] - [3, 2, 1])).clip(0, 1)
     gaps = abs(used[:, None, :3] - jet).max(axis=2)
     is_jet, steps = gaps.min(axis=1) < 0.15, gaps.argmin(axis=1)
@@ -85,7 +86,9 @@ def _without_jet(image: Image.Image) -> Image.Image:
     if not has_range or counts[is_known].sum() < 0.97 * counts.sum():
         return image
     greys = np.where(is_jet, steps, (used[:, :3] @ LUMINANCE * 255).round()).astype(np.uint8)
-    return Image.fromarray(greys[places.reshape(found.shape[:2])])
+    codes, all_codes = (np.asarray(it, np.uint8).view(np.uint32)[..., 0] for it in (colours, found))
+    order = codes.argsort()
+    return Image.fromarray(greys[order[codes.searchsorted(all_codes, sorter=order)]])
 
 
 def page_of(image: Image.Image, span: Span) -> Page:
@@ -108,13 +111,30 @@ def page_of(image: Image.Image, span: Span) -> Page:
     return Page(1 - (1 - picture) * cover[..., None])
 
 
-def kind_and_ink(page: Page) -> tuple[Kind, int]:
-    """Return a picture's kind, and how surely its ink is light, as in `Page.lightness`."""
-    if page.is_drawing:
-        return "marks", page.lightness
-    step = -(-min(page.picture.shape[:2]) // 64)
-    is_coloured = (np.ptp(page.picture[::step, ::step], axis=2) > 0.03).mean() > 0.01
-    return "colour" if is_coloured else "grey", 0
+class Verdict(NamedTuple):
+    """What one picture shows about its import. The fields are as in `Page` and `Scale`."""
+
+    kind: Kind
+    lightness: int
+    thumbnail: Array
+    mix: tuple[float, ...]
+    is_coloured: bool
+    is_two_tone: bool
+    is_clip_art: bool
+
+    @classmethod
+    def of(cls, page: Page) -> "Verdict":
+        step = -(-min(page.picture.shape[:2]) // 64)
+        has_colour = (np.ptp(page.picture[::step, ::step], axis=2) > 0.03).mean() > 0.01
+        return cls(
+            "marks" if page.is_drawing else "colour" if has_colour else "grey",
+            page.lightness if page.is_drawing else 0,
+            grey(page.thumbnail),
+            () if page.contrast_mix is None else tuple(page.contrast_mix.tolist()),
+            page.is_coloured,
+            has_two_tones(grey(page.picture)),
+            bool(len(page.clip_art)),
+        )
 
 
 def ink(image: Image.Image, source: Source) -> Array:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from bamstudio.patterns.formats.cells import TEXT, Row, to_number
+from bamstudio.patterns.formats.cells import TEXT, Row, are_values
 from bamstudio.patterns.formats.source import ReadError, Source
 from bamstudio.patterns.vectors import ARROW, SIGNS, split_units
 
@@ -61,10 +61,7 @@ def typed_rows(lines: list[str], source: Source) -> list[Row] | None:
 
 
 def _is_vector(text: str) -> bool:
-    """Return whether the text is mostly values. Any mistyped one is reported later."""
-    rows = re.split("[;\n]", text[:2000])
-    are_numbers = [to_number(it) != TEXT for row in rows for it in split_units(row)]
-    return sum(are_numbers) > max(1, len(are_numbers) / 2)
+    return are_values([it for row in re.split("[;\n]", text[:2000]) for it in split_units(row)])
 
 
 def _records(text: str, lines: list[str], source: Source) -> Iterator[tuple[int, str, str]]:
