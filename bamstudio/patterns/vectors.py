@@ -19,7 +19,7 @@ SECOND_NAME = re.compile(
     r"(?<![:\s])(?:[,;\s]|and\b)+(?!dtype|device)(?=[^\W\d]\w*(?:\(\w+\))?\s*=)"
 )
 _SIDES = (
-    "x y, s t, a b, p t, in out, input output, input target, inputs outputs, inputs targets, "
+    "x y, s t, a b, p t, x t, in out, input output, input target, inputs outputs, inputs targets, "
     "cue response, stimulus response, key value"
 )
 SIDE_WORDS = [pair.split() for pair in _SIDES.split(",")]

@@ -93,3 +93,17 @@ def test_a_place_in_y_is_said_to_be_there(read):
 )
 def test_a_clear_file_is_still_read(read, text, options, shape):
     assert read(text, **options).values.shape == shape
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("cat-1,0,1,1\ndog-0,1,1,0\n", "mixes a value"),
+        ("Patterns:\n1 -1 1 1\n-1 1 1 1\n\nCue:\n1 1 1 -1\n", "heads a second block"),
+        ("1,0,1,1\n0,1,1,1\n1,,,\n1,1,0,1\n0,0,1,1\n", "fill them with 0"),
+        ("x1,x2,x3,t1,t2\n1,0,1,1,0\n0,1,1,0,1\n", "both sides of pairs"),
+    ],
+)
+def test_the_cause_is_the_true_one(read, text, cause):
+    with pytest.raises(bs.InputError, match=cause):
+        read(text)

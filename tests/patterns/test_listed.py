@@ -108,3 +108,41 @@ def test_no_unknown_mark_joins_a_bit_to_a_name(mark):
 def test_a_class_of_one_bit_after_a_semicolon():
     found = read_pasted("1,0,1;0\n0,1,1;1")
     assert found.labels == ("0", "1") and found.values.shape == (2, 1, 3)
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "labels"),
+    [
+        ("big cat 1 0 1\nred fox 0 1 1", ("big cat", "red fox"), None),
+        (
+            "tom cat 1 0 1\nrex dog 0 1 1\nkit cat 1 1 0",
+            ("tom", "rex", "kit"),
+            ("cat", "dog", "cat"),
+        ),
+        ("a1 cat 1 0 1\na2 fox 0 1 1", ("a1", "a2"), ("cat", "fox")),
+        ("+ - +  # cat\n- + +  # fox", ("cat", "fox"), None),
+        ("name,fever,cough,rash,diagnosis\nA,1,0,1,1\nB,0,1,1,0", ("A", "B"), ("1", "0")),
+    ],
+)
+def test_words_beside_values_are_told_apart(text, names, labels):
+    found = read_pasted(text)
+    assert (found.names, found.labels) == (names, labels)
+    assert found.values[:2].tolist() == [[[1, -1, 1]], [[-1, 1, 1]]]
+
+
+def test_equal_blocks_under_train_and_test_need_a_layout():
+    rows = typed("{x}", BITS)
+    with pytest.raises(bs.InputError, match="blocks of 4"):
+        read_pasted(f"Train\n{rows}\n\nTest\n{rows}")
+
+
+def test_a_list_called_no_is_a_pattern():
+    found = read_pasted('{"yes": [1, 0, 1, 1, 0], "no": [0, 1, 1, 0, 1], "or": [1, 1, 0, 0, 0]}')
+    assert found.names == ("yes", "no", "or") and found.values.shape == (3, 1, 5)
+
+
+@pytest.mark.parametrize("is_cue", [False, True])
+def test_a_last_column_of_bits_beside_signs_is_a_class_unless_in_a_cue(is_cue):
+    text = "\n".join(joined([*row, *row, *row, at % 2]) for at, row in enumerate(SIGNS))
+    found = read_pasted(text, allow_unknown=is_cue)
+    assert (found[0].size, found.labels) == ((19, None) if is_cue else (18, tuple("0101")))

@@ -277,3 +277,30 @@ def test_text_on_a_highlighted_band_stays(colour):
         draw.rectangle((left, 85, left + 3, 115), "black")
     found = read_pasted(picture_bytes(page))[0]
     assert found[100, 61] > found[100, 75] + 1
+
+
+def test_a_red_wall_on_white_is_no_paler_than_mid_grey():
+    draw = ImageDraw.Draw(house := Image.new("RGB", (240, 160), "white"))
+    draw.rectangle((60, 70, 150, 150), "red")
+    draw.polygon((50, 70, 105, 15, 160, 70), "brown")
+    draw.rectangle((95, 110, 115, 150), "blue")
+    found = read_pasted(picture_bytes(house)).values[0]
+    assert found[130, 105] > 0.8 > found[90, 75] > -0.15
+
+
+def test_a_landscape_at_night_is_no_negative():
+    draw = ImageDraw.Draw(scene := Image.new("RGB", (300, 200), "navy"))
+    draw.rectangle((0, 160, 300, 200), "green")
+    draw.ellipse((20, 30, 110, 70), "white")
+    draw.ellipse((220, 20, 280, 80), "yellow")
+    found = read_pasted(picture_bytes(scene)).values[0]
+    assert found[50, 65] < -0.9 and found[110, 150] > 0.8
+
+
+def test_a_picture_among_unrelated_ones_keeps_its_own_range(tmp_path):
+    levels = np.linspace(0, 4095, 32 * 32).reshape(32, 32).astype(np.uint16)
+    Image.fromarray(levels).save(path := tmp_path / "a.tif")
+    alone = bs.read_patterns(path).values
+    for side in range(32, 36):
+        Image.fromarray(levels * 16).resize((side, side), 0).save(tmp_path / f"{side}.tif")
+    assert np.array_equal(bs.read_patterns(path).values, alone)

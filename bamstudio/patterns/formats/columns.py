@@ -16,6 +16,7 @@ from bamstudio.patterns.vectors import ARROW
 KNOWN_TITLES = {
     **dict.fromkeys(("name", "names", "pattern", "file", "filename"), "name"),
     **dict.fromkeys(("", "#", "id", "index", "no", "no.", "nr", "row", "unnamed: 0"), "index"),
+    **dict.fromkeys(("idx", "pattern #", "pattern no", "pattern no.", "pattern number"), "index"),
     **dict.fromkeys(("unnamed: 0.1", "unnamed: 0.2"), "index"),  # pandas adds one at each saving
     **dict.fromkeys(("label", "labels", "class", "digit", "letter", "target", "category"), "label"),
     **dict.fromkeys(("emotion", "number", "numeral", "outcome", "species"), "label"),
@@ -350,7 +351,13 @@ def _refuse_caught_values(rows: list[Row], at: int, end: int, source: Source) ->
     starts = {it[1] for cell in cells if (it := re.fullmatch(r"(.*[\s:=])-?[\d.]+", cell.strip()))}
     is_grey = not end and len(starts) == len(cells) and any("." in it for it in cells)
     is_grey = is_grey and any((row.values % 1 > 0).any() for row in rows[:200])
-    if is_grey or (all(_CAUGHT[end].fullmatch(it.strip()) for it in cells) and not is_numbered):
+    is_dashed = not end and {it[-2:] for it in cells} == {"-0", "-1"}  # as in “cat-1,0,1”
+    is_dashed = is_dashed and len({it[:-1] for it in cells}) == len(cells)
+    if (
+        is_grey
+        or is_dashed
+        or (all(_CAUGHT[end].fullmatch(it.strip()) for it in cells) and not is_numbered)
+    ):
         cause = f"{quoted(cells[0])} mixes a value with other text; write each line as"
         raise source.error(f"{cause} “name: (1, -1, 1)”, or if this is no unit, {_ADVICE}", place)
 
@@ -477,6 +484,8 @@ def _ends_with_classes(cells: Array, source: Source) -> list[int]:
     def holds_classes(own: Array) -> bool:
         if not np.isin(own, range(100)).all():
             return False
+        if units >= 15 and own.max() == 1 > own.min() and are_signs(inner):
+            return len(own) > 2 and not source.allow_unknown  # in a cue, 0 is an unknown unit
         if not (is_asked or is_square):  # beside bits, one such number could be a typo
             return units >= 15 and (own > 1).sum() > 1 and bool(np.isin(inner, (-1, 0, 1)).all())
         if own.max() <= 1:

@@ -113,11 +113,21 @@ def _are_columns(content: Any) -> bool:
     lists = list(content.values()) if isinstance(content, dict) else []
     if not _are_lists(lists) or len(set(map(len, lists))) > 1:
         return False
-    units = [key for key in content if KNOWN_TITLES.get(key.lower(), "unit") == "unit"]
+    roles = {key: KNOWN_TITLES.get(key.lower()) for key in content}
+    # A list of bits called “no” or “file” is a pattern, since names do not repeat.
+    units = [
+        key
+        for key, role in roles.items()
+        if not role or (role in ("name", "index") and _has_repeated_numbers(content[key]))
+    ]
     is_described = len(units) < len(lists) or [it for it in units if it.isalpha()] == ["y"]
     kinds = {type(value) for key in units if key != "y" for value in content[key]}
     is_flat = not any(isinstance(value, list | dict) for it in lists for value in it)
     return is_described and len(set(units) - {"y"}) > 1 and is_flat and kinds <= {int, float, bool}
+
+
+def _has_repeated_numbers(items: list[Any]) -> bool:
+    return set(map(type, items)) <= {int, float, bool} and len(set(items)) < len(items)
 
 
 def _are_records(items: object) -> TypeGuard[list[dict[str, Any]]]:

@@ -50,7 +50,7 @@ _AS_WRITTEN = "# BAM Studio: names and values (-1 to 1) are as written"
 _PHOTO = " and 1 is white"
 _OUR_HEADER = re.compile(r'name,(label,)?r1c1\b.*\s+"')
 _ONE_PATTERN = re.compile(r"(?i)(?:the )?(?:letter|digit|pattern|shape)\W+\w\W*")
-_GROUP = re.compile(r"(?i)\b(patterns|vectors|cues|examples|inputs|set|data)\W*$")
+_GROUP = re.compile(r"(?i)\b(patterns|vectors|cues|examples|inputs|set|data|test(ing)?)\W*$")
 _STRING = r"""(?:'[^']*'|"[^"]*")"""
 _NAME_LIST = re.compile(
     rf"(names|labels) *(?:=|<-) *[\w.]*[\[({{ ]+((?:{_STRING}[,; ]*)+)[\])}}]+;?\s*"
@@ -206,12 +206,18 @@ def _check_captions(blocks: list[Block], header: Row | None, source: Source) -> 
             cause = "has no values beside it, nor a plain grid below it"
             if row.values.size and len(row) > 1:
                 cause = "is not a row like the others"
-            elif at and block.rows[1:]:
+            elif is_value:
+                cause = "is the only value in its row"
+            elif at and (block.rows[1:] or (block.rows and row.follows_gap)):
                 cause = "heads a second block, but the blocks are not plain grids of one size"
             advice = "if it is a note, delete it or put # before it"
             if is_heading and source.options.layout == "auto":
                 advice += ", or to leave out all headings, set the layout to rows"
-            if header and len(row) == 1:
+            if is_value:
+                advice = (
+                    "if empty cells mean off, fill them with 0, and put any name above its grid"
+                )
+            elif header and len(row) == 1:
                 advice += ", and if empty cells mean off, fill them with 0"
             raise source.error(f"{quoted(row.text)} {cause}; {advice}", row.place())
 

@@ -4,27 +4,19 @@ import io
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
-from xml.etree import ElementTree
 from zipfile import ZipFile
 
 import numpy as np
 
-from bamstudio.patterns.formats import table
+from bamstudio.patterns.formats import sheet_xml, table
 from bamstudio.patterns.formats.arrays import choose
 from bamstudio.patterns.formats.source import Parsed, Source, quoted
 
-_CELL = re.compile(
-    r'<(?:\w+:)?c ([^>]*?\br="([A-Z]{1,3})([0-9]{1,9})"[^>]*)(?<!/)>(.*?)</(?:\w+:)?c>', re.S
-)
 _VECTOR = re.compile(r"[\[(]*(?:(?:[-+]?[\d.]+|True|False)(?:[\s,\[\]()]+|$)){3,}|[01]{3,}")
 _WHOLE_LINE = re.compile(r"[-\w .]*([,;])[-\w.]+(\1[-\w.]+){2,}")  # a CSV that opened in one column
-_FORMULA = re.compile(r"<(\w+:)?f\b")
-_MOST_SHEET_CELLS = 2**26
-_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
-_Range = tuple[tuple[int, int], tuple[int, int]]  # the row and column of its first and last cell
 
 
 def read(source: Source) -> Parsed:
@@ -33,7 +25,9 @@ def read(source: Source) -> Parsed:
     data = source.read_bytes()
     is_ods = data[:2] == b"PK" and b"xl/workbook." not in data
     with source.decoding("a spreadsheet"):
-        faults = dict(_faults(ZipFile(io.BytesIO(data)), source)) if data[:2] == b"PK" else {}
+        archive = ZipFile(io.BytesIO(data)) if data[:2] == b"PK" else None
+        faults = sheet_xml.faults(archive, source) if archive else {}
+        ods = sheet_xml.ods_sheets(archive) if archive else {}
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = {
             it.name: book.get_sheet_by_name(it.name, load_merged_cells=not is_ods)
@@ -42,11 +36,11 @@ def read(source: Source) -> Parsed:
         }
         for name, sheet in sheets.items():
             size = math.prod(last + 1 for last in sheet.end or ())
-            source.check_limit(size, _MOST_SHEET_CELLS, "cells", f"sheet {quoted(name)}")
+            source.check_limit(size, sheet_xml.MOST_CELLS, "cells", f"sheet {quoted(name)}")
         cells = {name: sheet.to_python(skip_empty_area=False) for name, sheet in sheets.items()}
         for name, sheet in sheets.items():
-            merged = _merged_in_ods(data, name) if is_ods else sheet.merged_cell_ranges
-            _repeat_index(cells[name], merged)
+            merged = sheet_xml.merged_cells(ods[name]) if name in ods else ()
+            _repeat_index(cells[name], merged if is_ods else sheet.merged_cell_ranges)
             if all(len(row) == 1 and _WHOLE_LINE.fullmatch(str(row[0])) for row in cells[name]):
                 cells[name] = [re.split("[,;]", str(row[0])) for row in cells[name]]
     shapes = {
@@ -79,23 +73,7 @@ def read(source: Source) -> Parsed:
     return Parsed(np.stack(grids), tuple(chosen))
 
 
-def _merged_in_ods(data: bytes, name: str) -> Iterator[_Range]:
-    """Yield the merged cells of a sheet, which the library does not list for this format."""
-    if b"rows-spanned" not in (content := ZipFile(io.BytesIO(data)).read("content.xml")):
-        return
-    sheets = {it.get(f"{_ODS}name"): it for it in ElementTree.XML(content).iter(f"{_ODS}table")}
-    top = 0
-    for row in sheets[name].iter(f"{_ODS}table-row"):
-        left = 0
-        for cell in row:
-            if span := cell.get(f"{_ODS}number-rows-spanned"):
-                width = int(cell.get(f"{_ODS}number-columns-spanned", 1))
-                yield (top, left), (top + int(span) - 1, left + width - 1)
-            left += int(cell.get(f"{_ODS}number-columns-repeated", 1))
-        top += int(row.get(f"{_ODS}number-rows-repeated", 1))
-
-
-def _repeat_index(rows: list[list[Any]], merged: Iterable[_Range]) -> None:
+def _repeat_index(rows: list[list[Any]], merged: Iterable[sheet_xml.Range]) -> None:
     """Copy each merged cell of an index, such as pandas writes, into all the rows that it spans."""
     for (top, left), (bottom, right) in merged:
         own = [row for row in rows[top : bottom + 1] if left == right < len(row)]
@@ -103,38 +81,6 @@ def _repeat_index(rows: list[list[Any]], merged: Iterable[_Range]) -> None:
         inner = zip(*(row[left + 1 : left + 3] for row in own), strict=True)
         for row in own if any(len(set(it)) == len(own) for it in inner) else ():
             row[left] = own[0][left]
-
-
-def _faults(archive: ZipFile, source: Source) -> Iterator[tuple[str, tuple[str, str]]]:
-    """Yield (sheet, (message, cell)) for errors and unsaved formulas, which read as empty."""
-    source.check_bytes(sum(member.file_size for member in archive.infolist()))
-    if "content.xml" in archive.namelist() and b'value-type="error"' in archive.read("content.xml"):
-        raise source.error("a cell holds an error, such as #REF!")
-    if "xl/workbook.xml" not in archive.namelist():
-        return
-    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    paths = {it.get("Id"): "xl/" + it.get("Target", "").removeprefix("/xl/") for it in links}
-    book = archive.read("xl/workbook.xml")
-    for sheet in ElementTree.fromstring(book).iterfind(".//{*}sheet"):
-        path = next(paths[it] for key, it in sheet.items() if key.endswith("}id"))
-        cells = _CELL.findall(archive.read(path).decode())
-        # The library lays a sheet out in full, so one stray cell far away could fill the memory.
-        height = max((int(it[2]) for it in cells), default=0)
-        letters = max({it[1] for it in cells}, key=lambda it: (len(it), it), default="")
-        width = sum((ord(it) - 64) * 26**power for power, it in enumerate(letters[::-1]))
-        source.check_limit(height * width, _MOST_SHEET_CELLS, f"cells, up to {letters}{height}")
-        # XlsxWriter saves 0 for every formula, and asks the spreadsheet to work them out.
-        results = (it[3] for it in cells if _FORMULA.search(it[3]))
-        is_stale = b'fullCalcOnLoad="1"' in book and all("v>0</" in it for it in results)
-        for tag, column, row, body in reversed(cells):
-            value = re.search(r"\bv>([^<]+)</", body)
-            if 't="e"' in tag:
-                cause = f"it holds the error {value[1] if value else ''}"
-            elif (is_stale or not value) and 't="str"' not in tag and _FORMULA.search(body):
-                cause = "its formula has no saved value; open the file in a spreadsheet and save it"
-            else:
-                continue
-            yield sheet.get("name", ""), (cause, f"cell {column}{row}")
 
 
 def _holds_cells(rows: Sequence[Sequence[object]]) -> bool:
