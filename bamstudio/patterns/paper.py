@@ -98,16 +98,21 @@ class Page:
     @cached_property
     def clip_art(self) -> Array:
         """The tones of flat shapes off white, if they touch or are both lighter and darker."""
-        if self._has_white_margin or not self.is_coloured:
+        if self._has_white_margin or self.picture.shape[2] == 1:
             return np.empty(0)
         small, tones = self.thumbnail, grey(self.thumbnail)
         steps = scipy.ndimage.morphological_gradient(small, (3, 3, 1)).max(axis=2)
         if (is_flat := scipy.ndimage.binary_opening(steps < 0.02, np.ones((4, 4)))).mean() < 0.6:
             return np.empty(0)
         colours, counts = np.unique((8 * small[is_flat]).round() / 8, axis=0, return_counts=True)
-        gaps = (colours - colours[counts.argmax()]) @ LUMINANCE
+        is_on_dark = (paper := self._flat_paper) is not None and paper @ LUMINANCE < 0.45
+        gaps = (colours - (paper if is_on_dark else colours[counts.argmax()])) @ LUMINANCE
         has_horizon = np.ptp(np.median(small[[0, -1]], axis=1), axis=0).max() > 0.3
-        is_scene = len(colours) > 3 and (has_horizon or min(gaps.max(), -gaps.min()) > 0.15)
+        both_ways = min(gaps.max(), -gaps.min())  # how far shapes are lighter and darker
+        is_scene = len(colours) > 3 and (has_horizon or both_ways > 0.15) and self.is_coloured
+        is_scene |= is_on_dark and both_ways > 0.11  # as ink, the dark ones would be faint
+        if not (is_scene or self.is_coloured):
+            return np.empty(0)
         # A badge may be larger than its ground. The rim of a grid of two colours is only a line.
         rim = np.median(rim_of(small), axis=0)
         is_ground = len(colours) > 2 and (abs(colours - rim).max(axis=1) < 0.1).any()

@@ -101,6 +101,7 @@ def test_a_clear_file_is_still_read(read, text, options, shape):
         ("cat-1,0,1,1\ndog-0,1,1,0\n", "mixes a value"),
         ("Patterns:\n1 -1 1 1\n-1 1 1 1\n\nCue:\n1 1 1 -1\n", "heads a second block"),
         ("1,0,1,1\n0,1,1,1\n1,,,\n1,1,0,1\n0,0,1,1\n", "fill them with 0"),
+        ("↑ ↓ ↑ ↑\n↓ ↑ ↑ ↓\n↑ ↑ ↓ ↓\n", "one drawing or a pattern a row"),
         ("x1,x2,x3,t1,t2\n1,0,1,1,0\n0,1,1,0,1\n", "both sides of pairs"),
     ],
 )

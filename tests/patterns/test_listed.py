@@ -146,3 +146,23 @@ def test_a_last_column_of_bits_beside_signs_is_a_class_unless_in_a_cue(is_cue):
     text = "\n".join(joined([*row, *row, *row, at % 2]) for at, row in enumerate(SIGNS))
     found = read_pasted(text, allow_unknown=is_cue)
     assert (found[0].size, found.labels) == ((19, None) if is_cue else (18, tuple("0101")))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "###\n#.#\n###\n-> 1 -1\n\n###\n.#.\n.#.\n-> -1 1\n",
+        "### -> 1 -1\n#.#\n###\n\n### -> -1 1\n.#.\n.#.\n",
+        "Set A:\nA1 = 1 1 1 1 -1 1 1 1 1\nA2 = 1 1 1 -1 1 -1 -1 1 -1\nSet B:\nB1 = 1 -1\nB2 = -1 1",
+    ],
+)
+def test_each_x_gets_its_own_code(read, text):
+    xs, ys = read(text, reader=bs.read_pairs)
+    assert xs.values[:, 1].tolist() == [[1, -1, 1], [-1, 1, -1]]
+    assert ys.values[:, 0].tolist() == [[1, -1], [-1, 1]]
+
+
+@pytest.mark.parametrize("symbols", ["#,", "★☆"])
+def test_paper_of_commas_or_hollow_stars(symbols):
+    text = "###\n#.#\n###\n\n#.#\n###\n#.#".translate(str.maketrans("#.", symbols))
+    assert read_pasted(text)[1].tolist() == [[1, -1, 1], [1, 1, 1], [1, -1, 1]]

@@ -304,3 +304,22 @@ def test_a_picture_among_unrelated_ones_keeps_its_own_range(tmp_path):
     for side in range(32, 36):
         Image.fromarray(levels * 16).resize((side, side), 0).save(tmp_path / f"{side}.tif")
     assert np.array_equal(bs.read_patterns(path).values, alone)
+
+
+@pytest.mark.parametrize("ground", ["#222233", "teal"])
+def test_black_and_white_shapes_on_a_dark_ground_keep_their_tones(ground):
+    draw = ImageDraw.Draw(picture := Image.new("RGB", (128, 128), ground))
+    draw.ellipse((8, 30, 80, 102), "white")
+    draw.ellipse((92, 50, 120, 78), "black")
+    found = read_pasted(picture_bytes(picture)).values[0]
+    assert found[66, 44] < -0.9 and found[64, 106] > 0.9
+
+
+def test_16_bit_colour_is_refused_only_if_it_would_be_black():
+    def ppm(levels):
+        return b"P6 32 32 65535 " + levels.astype(">u2").tobytes()
+
+    levels = np.linspace(0, 4095, 32 * 32 * 3).round()
+    assert np.ptp(read_pasted(ppm(16 * levels)).values) > 1.9
+    with pytest.raises(bs.InputError, match="at most 12 of its 16 bits"):
+        read_pasted(ppm(levels))

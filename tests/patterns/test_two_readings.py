@@ -176,7 +176,7 @@ def test_markup_and_labels_hold_no_units(text):
         ("\n".join(pd.DataFrame(it).to_csv(index=False) for it in AKZ), "a second grid"),
         (
             "\n\n".join("\n".join(drawing(*it, " ")) for it in zip(AKZ, "AKZ", strict=True)),
-            "not a row",
+            "a symbol of its own",
         ),
     ],
 )

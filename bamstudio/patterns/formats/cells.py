@@ -26,7 +26,7 @@ _WORDS = {
 }
 # Pairs of words for 1 and 0. They are values only where they are many, since F may be a name.
 _ANSWERS = [it.split() for it in ("y n", "yes no", "t f", "on off", "j n", "ja nein", "oui non")]
-_ANSWERS += [list(it) for it in ("+-", "+–", "✓✗", "✔✘", "✅❌")]
+_ANSWERS += [list(it) for it in ("+-", "+–", "✓✗", "✔✘", "✅❌", "☑☐", "☒☐")]
 _SMALL_WORDS = {"the", "The", "of", "for", "my", "My", "from", "with", "to", "are", "each"}
 _DECLARED = re.compile(r'"?sep=([\t;|, ])"?[,;\t]*[\r\n]*', re.IGNORECASE)
 _ENDED = re.compile(r"[\w.?] ?[;,]+\s*$")

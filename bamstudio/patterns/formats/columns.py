@@ -41,7 +41,7 @@ _CAUGHT = (
     re.compile(r"[-+−]?(?:[\d.]+\s*[\])}>⟩,;#%\\`$”’\"]|[01](?:\.\d*)?\s+\S).*"),
 )
 _FEATURES = ("letter", "digit", "number", "numeral")  # which may title labels or a unit
-_LAST_LABELS = ("y", "output", "desired output", "result", "diagnosis", "gt", "truth")
+_LAST_LABELS = ("y", "output", "desired output", "result", "diagnosis", "gt", "truth", "group")
 _NOTES = ("note", "notes", "comment", "comments", "remark", "remarks")
 _CELL_LISTS = ("pixel value", "unit value", "variable value", "x y value", "row col", "row column")
 _ONE_CELL_A_LINE = "it lists one cell a line; pivot it so that each pattern has one row"

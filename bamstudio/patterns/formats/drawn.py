@@ -14,7 +14,7 @@ from bamstudio.core.errors import MAX_CELLS
 from bamstudio.patterns.formats.cells import TEXT, Row, to_number
 from bamstudio.patterns.formats.source import Source, quoted
 
-_BACKGROUNDS = " .·⋅∙_-−–░□▫◻⬜○◯⚪,'`:~0oOwWfFnN✗✘↓"  # the earlier of two is background
+_BACKGROUNDS = " .·⋅∙_-−–░□▫◻⬜○◯⚪☆☐,'`:~0oOwWfFnN✗✘↓"  # the earlier of two is background
 _FRAMED = re.compile(r"""\s*([|"'])([^"']*)\1,?\s*""")
 _NUMBERS = re.compile(r"\d[\s,;|]+[-+−]?[\d?]|\?[\s,;|]+[-+−]?\d|^\s*[01]{3}")
 _NAME = re.compile(r"# \w+|\w:")
@@ -101,7 +101,8 @@ def _separator(lines: list[str]) -> str:
         return sum(all(len(cell.strip().strip('"')) <= 1 for cell in cells) for cells in split)
 
     best = max("\t,;|", key=parted)
-    return best if parted(best) > runs else ""
+    are_even = runs and len({len(it.strip()) for it in lines} - {0, 1}) == 1  # it is the paper
+    return best if parted(best) > runs and not are_even else ""
 
 
 def _plain(line: str, separator: str) -> str:

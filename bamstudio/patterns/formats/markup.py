@@ -18,6 +18,10 @@ _ROW = r"[-+]?\d(?:[, ]{1,2}+[-+]?\d)+"
 _ABREAST = rf"(^ *{_RUN}+(( {{3,}}|\t *){_RUN}{{2,}})+\s*\n)"
 SIDE_BY_SIDE = "if its grids stand side by side, stack them, or if they are pairs, put -> between"
 _NUMBERED = r"^ *[{}][:|.)]?[ ,;\t|]+[-.#Xx*_@oO█][-.#Xx*_@oO█ ,;\t|]{{2,}}\n"
+_OWN_SYMBOLS = (
+    r"^[ .]*+([A-Z])(?:\1|[ .])*+\n(?:(?:\1|[ .])++\n){3,}+\n+"
+    r"[ .]*+(?!\1)([A-Z])(?:\2|[ .])*+\n(?:(?:\2|[ .])++\n){3}"
+)
 # Lines that would pass for values, in LIBSVM, Matrix Market, ARFF, YAML, LaTeX, HTML and R.
 _FOREIGN = (
     r"\A\S+( \d+:[-+.\de]+){2,}$|\A%%MatrixM|^@(?i:attribute) |^- - \S+$|\\begin\{|&.*\\\\"
@@ -35,6 +39,7 @@ _REFUSED = {
     r"\A# Created by Octave(?s:.*?)^# (ndims|nnz|type: cell)": _NO_MATRIX,
     r"\A(\w[\w ]* - [-+] [-+ ]+\n+)+\Z": "the dash after each name could be a unit; type “name:”",
     r"\A([^\W\d]\w*[-_][01]{3,}\n+){2,}\Z": "each name is joined to its bits; type “name: 101”",
+    _OWN_SYMBOLS: "each letter is drawn in a symbol of its own; use one ink, such as #, for all",
     _FOREIGN: "",
 }
 _LIST_EDGE = r"""^\s*(?:["']?(\w+)["']?\s*[=:]\s*)?[\[\]()]+,?(?=\s*$)"""

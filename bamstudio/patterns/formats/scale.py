@@ -148,7 +148,7 @@ def picture_scale(sources: list[Source], like: Scale | None) -> Scale:
     low, high = min([0, *deep]), max(deep, default=0)
     low = 0 if low >= -1 and high >= 128 else low  # a picture from −1 to 1 has its own span
     if options.maximum and not deep:
-        raise sources[0].error("its white is fixed at 255, so leave out “maximum”")
+        raise sources[0].error("it is read with 8 bits a channel, so leave out “maximum”")
     usual = max(high, 1) if high < 64 else full_scale(high)
     white = options.maximum or (high if low < 0 else usual)
     span = like.span if like and high <= like.span[1] and low >= like.span[0] else (low, white)

@@ -34,6 +34,7 @@ _HEADING = re.compile(
 )
 _LETTER = re.compile(r"^[#$\s]*([a-z])(?:[,;\s]*$| *:)")
 _PAIR_TITLE = re.compile(r"\W*((?:pair|association|example|sample|case)[ #]*\w{1,3})\W*", re.I)
+_SET_TITLE = re.compile(r"(?i)(set|layer|field) [a-z]:?\s*")
 _NAME = re.compile(r"\W*([^\W\d][\w #'-]{0,40}?(?: \([\w ]+\))?)[^\w)]*")
 _BARE_SIDE = re.compile(r"\s*[A-Za-z]+ *[:=] *[\[(]?([-+\d.]+(?:[ ,]+[-+\d.]+)+)[\])]?\s*")
 
@@ -46,7 +47,11 @@ def side_lines(lines: list[str], source: Source) -> list[str] | None:
     def parted(mark: re.Pattern[str]) -> list[str] | None:
         if sum(len(mark.split(line.strip())) == 2 for line in sample) * 2 <= len(sample):
             return None
-        return [parts[: side + 1][-1].strip() + "\n" for parts in split_sides(lines, mark)]
+        found = split_sides(lines, mark)
+        counts = [len(parts) for parts in found if any(parts)]
+        if side and counts.count(1) >= 2 * counts.count(2):  # the other lines draw x
+            found = [parts if parts[1:] else [""] for parts in found]
+        return [parts[: side + 1][-1].strip() + "\n" for parts in found]
 
     if kept := parted(ARROW) or parted(SECOND_NAME):
         return kept
@@ -70,6 +75,7 @@ def side_lines(lines: list[str], source: Source) -> list[str] | None:
                 title = titles[at]
             elif word == pair[side] and (bare := _BARE_SIDE.fullmatch(line)):  # “x” names no pair
                 line = f"{title or f'Pair {count}'}: [{bare[1]}]\n"
+            is_title |= bool(_SET_TITLE.fullmatch(line))
             kept.append(line if current == pair[side] and not is_title else "\n")
         names = re.findall(r"(?m)^([^\W\d]\w*)[:,;\t ]+[-+]?\d", "".join(lines))
         first, second = names[: len(names) // 2], names[len(names) // 2 :]

@@ -270,7 +270,7 @@ def _refuse_doubtful_drawing(grids: Array, blocks: list[Block], source: Source) 
     if across and not down and is_picture(rows, columns // 2) and np.diff(grids).any():
         half = {"rows": rows, "columns": columns // 2}
         raise source.either("each cell may be typed at double width", half, "grid")
-    are_answers = all(re.fullmatch(r"(?i)[a-np-wyz✓✗✔✘1-]+", it.joined) for it in blocks[0].rows)
+    are_answers = all(re.fullmatch(r"(?i)[a-np-wyz✓✗✔✘↑↓1-]+", it.joined) for it in blocks[0].rows)
     has_header = any(len(it.joined.split()) == columns > 3 for it in blocks[0].above[-1:])
     may_be_table = count == 1 < rows and (are_answers or has_header or columns > 3 * rows)
     if may_be_table and not is_letter(grids[0]):
@@ -336,7 +336,8 @@ def _is_grid(blocks: list[Block], header: Row | None, source: Source) -> bool:
     if len(odd) == 1 and abs(len(odd[0]) - usual) == 1 and is_picture(usual, size[1]):
         cause = f"this block has {len(odd[0])} rows, not {usual}, so mend it if it is a grid"
         raise source.either(cause, "rows", place=odd[0][0].place())
-    if len(filled) < 2 or odd:
+    is_short_row = any(abs(to_number(row.text)) <= 1 for it in blocks for row in it.captions)
+    if len(filled) < 2 or odd or (is_short_row and blocks[-1].rows and not blocks[0].captions):
         return False
     are_groups = any(_GROUP.search(row.text) for it in blocks[1:] for row in it.captions[-1:])
     if (is_picture(*size) or all(titled[1:])) and not are_groups:
