@@ -41,6 +41,7 @@ from bamstudio.patterns.regions import (
 SMALLEST_SCAN = 24
 _SIDE = 160  # of the thumbnail on which the paper is estimated
 _BROAD = 8  # the radius, in pixels of the thumbnail, of an area that can show a photograph
+_MIXES = np.r_[[LUMINANCE], (LUMINANCE + 2 * np.eye(3)) / 3].astype(np.float32)  # of the bands
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,6 +114,7 @@ class Page:
         is_scene |= is_on_dark and both_ways > 0.11  # as ink, the dark ones would be faint
         if not (is_scene or self.is_coloured):
             return np.empty(0)
+        is_scene |= is_on_dark and len(colours) > 3 and not are_strokes(tones)
         # A badge may be larger than its ground. The rim of a grid of two colours is only a line.
         rim = np.median(rim_of(small), axis=0)
         is_ground = len(colours) > 2 and (abs(colours - rim).max(axis=1) < 0.1).any()
@@ -122,9 +124,7 @@ class Page:
             is_scene |= (steps > least).sum() > 40
         if len(colours) > 8 or not is_scene:
             return np.empty(0)
-        mixes = LUMINANCE, LUMINANCE if self.contrast_mix is None else self.contrast_mix
-        plain, mixed = (np.diff(np.sort(colours @ it)).min(initial=1) for it in mixes)
-        return self.picture @ mixes[int(plain < 0.1 or mixed > 1.5 * plain)]
+        return self.picture @ _clearest_mix(small[is_flat])
 
     @property
     def is_outlined(self) -> bool:
@@ -178,8 +178,7 @@ class Page:
             self._has_white_margin and are_strokes(1.0 * is_tinted)
         ):
             return None
-        mixes = np.r_[[LUMINANCE], (LUMINANCE + 2 * np.eye(3)) / 3].astype(np.float32)
-        shown, tones = abs(steps @ mixes.T) / abs(steps).max(axis=1)[:, None], pixels @ mixes.T
+        shown, tones = abs(steps @ _MIXES.T) / abs(steps).max(axis=1)[:, None], pixels @ _MIXES.T
         # A bright colour must neither turn dark nor be lost against a white margin.
         lost = (tones > 0.9).mean(axis=0) * self._has_white_margin
         is_true = ((tones[:, :1] - tones > 0.3).mean(axis=0) < 0.01) & (lost < lost[0] + 0.15)
@@ -187,10 +186,10 @@ class Page:
         is_alike = shown[:, 0] < 0.42
         if self._has_white_margin or not len(self._block):  # a red shape on black needs the mix
             is_alike &= abs(steps @ LUMINANCE) < 0.28
-        is_shared = np.array([tuple(it) == self.shared_mix for it in mixes.tolist()])
+        is_shared = np.array([tuple(it) == self.shared_mix for it in _MIXES.tolist()])
         merit = np.where(is_shared, 1.5, is_true) * shown.mean(axis=0)
         least = 0.03 if self.shared_mix and self._flat_paper is None else 0.15
-        return mixes[merit.argmax()] if is_alike.mean() > least else None
+        return _MIXES[merit.argmax()] if is_alike.mean() > least else None
 
     @cached_property
     def _cell_colour(self) -> Array | None:
@@ -224,8 +223,9 @@ class Page:
         depth, edge = self._depth(self._small, False), outline_of(self.sheet)
         paper = np.percentile(depth[self.sheet], 40)
         crossings = scipy.ndimage.label(edge & (depth > paper + 0.02), AROUND)[1]
-        is_broad = scipy.ndimage.binary_erosion(depth > paper + 0.04, AROUND, 2).mean() > 0.005
-        if paper > 0.03 or crossings < 12 or is_broad:
+        broad = scipy.ndimage.binary_erosion(depth > paper + 0.04, AROUND, 2)
+        is_bold = not broad[inset_of(self.sheet) < 10].any() and are_strokes(1.0 * broad)
+        if paper > 0.03 or crossings < 12 or (broad.mean() > 0.005 and not is_bold):
             return 0
         depth = self._depth(self.picture, False)
         at_edge = depth[resized(edge[..., None], depth.shape)[..., 0] > 0.5]
@@ -523,6 +523,16 @@ class Page:
         grain, pen = _grain_and_pen(self._without_border(depth), depth)
         floor = np.clip(grain, 0.15 * pen, 0.5 * pen)
         return ((depth - floor) / max(pen - floor, 0.01)).clip(0, 1)
+
+
+def _clearest_mix(pixels: Array) -> Array:
+    """Return brightness, or another mix of bands if that leaves far fewer flat colours alike."""
+    colours, counts = np.unique((32 * pixels).round() / 32, axis=0, return_counts=True)
+    steps = colours[:, None] - colours
+    weights = np.sqrt(np.outer(counts, counts)) * (abs(steps).max(axis=2) > 0.3)
+    mixes = 0.6 * LUMINANCE + 0.4 * _MIXES  # no colour strays far from its brightness
+    lost = np.tensordot(weights, (0.1 - abs(steps @ mixes.T)).clip(0) ** 2, 2)
+    return mixes[(lost * [1, 2, 2, 2]).argmin()]
 
 
 def _without_edge_strokes(paper: Array, tones: Array) -> Array:

@@ -20,7 +20,7 @@ SECOND_NAME = re.compile(
 )
 _SIDES = (
     "x y, s t, a b, p t, x t, in out, input output, input target, inputs outputs, inputs targets, "
-    "cue response, stimulus response, key value"
+    "cue response, cues responses, stimulus response, key value, keys values"
 )
 SIDE_WORDS = [pair.split() for pair in _SIDES.split(",")]
 _SIDE_NAME = re.compile(r"\b([a-z]+)[^a-z=:]*[=:][^=:]*$")

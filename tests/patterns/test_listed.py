@@ -1,5 +1,6 @@
 """Lines in which one field holds the whole list of values."""
 
+import numpy as np
 import pytest
 
 import bamstudio as bs
@@ -153,7 +154,6 @@ def test_a_last_column_of_bits_beside_signs_is_a_class_unless_in_a_cue(is_cue):
     [
         "###\n#.#\n###\n-> 1 -1\n\n###\n.#.\n.#.\n-> -1 1\n",
         "### -> 1 -1\n#.#\n###\n\n### -> -1 1\n.#.\n.#.\n",
-        "Set A:\nA1 = 1 1 1 1 -1 1 1 1 1\nA2 = 1 1 1 -1 1 -1 -1 1 -1\nSet B:\nB1 = 1 -1\nB2 = -1 1",
     ],
 )
 def test_each_x_gets_its_own_code(read, text):
@@ -162,7 +162,30 @@ def test_each_x_gets_its_own_code(read, text):
     assert ys.values[:, 0].tolist() == [[1, -1], [-1, 1]]
 
 
+def test_a_title_above_each_side_is_left_out(read):
+    text = f"Set A:\n{typed('A{i} = {x}', SIGNS, ' ')}\nSet B:\n{typed('B{i} = {x}', SIGNS[:, :3])}"
+    xs, ys = read(text, reader=bs.read_pairs)
+    assert_holds(xs, SIGNS)
+    assert_holds(ys, SIGNS[:, :3])
+
+
 @pytest.mark.parametrize("symbols", ["#,", "★☆"])
 def test_paper_of_commas_or_hollow_stars(symbols):
-    text = "###\n#.#\n###\n\n#.#\n###\n#.#".translate(str.maketrans("#.", symbols))
-    assert read_pasted(text)[1].tolist() == [[1, -1, 1], [1, 1, 1], [1, -1, 1]]
+    text = "###\n.#.\n.#.\n\n#.#\n###\n#.#".translate(str.maketrans("#.", symbols))
+    assert read_pasted(f"{text}\n\n{text[:3]}\n{text[-3:]}\n{text[:3]}")[1].tolist() == [
+        [1, -1, 1],
+        [1, 1, 1],
+        [1, -1, 1],
+    ]
+
+
+def test_rows_that_start_with_a_hash_are_no_comments_beside_lists():
+    found = read_pasted("###\n#.#\n###\nTarget: 1 -1\n\n###\n.#.\n.#.\nTarget: -1 1\n")
+    assert found.values[:, 1].tolist() == [[1, -1, 1], [-1, 1, -1]]
+
+
+def test_keys_and_values_are_sides(tmp_path):
+    np.savez(path := tmp_path / "a.npz", keys=SIGNS, values=SIGNS[:, :3])
+    assert [it.values.shape[2] for it in bs.read_pairs(path)] == [6, 3]
+    with pytest.raises(bs.InputError, match="several arrays"):
+        bs.read_patterns(path)

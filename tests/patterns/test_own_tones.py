@@ -323,3 +323,20 @@ def test_16_bit_colour_is_refused_only_if_it_would_be_black():
     assert np.ptp(read_pasted(ppm(16 * levels)).values) > 1.9
     with pytest.raises(bs.InputError, match="at most 12 of its 16 bits"):
         read_pasted(ppm(levels))
+
+
+def test_ruled_lines_fade_beside_a_bold_pencil_letter():
+    page = np.full((600, 800, 3), [235.0, 228, 210])
+    page[np.arange(600) % 40 // 2 == 9] = 150, 180, 220
+    page[100:500, 200:600][pen_drawing(400, 45) < 128] = 140
+    page += np.random.default_rng(0).normal(0, 4, page.shape)
+    found = read_pasted(picture_bytes(page.clip(0, 255), "JPEG")).values[0]
+    assert found[:, :12].max() < 0 and found.max() > 0.8
+
+
+def test_lamps_on_black_keep_their_order_of_brightness():
+    draw = ImageDraw.Draw(picture := Image.new("RGB", (64, 64), "black"))
+    for at, colour in enumerate(["red", "lime", "yellow"]):
+        draw.ellipse((24, 4 + 20 * at, 40, 20 + 20 * at), colour)
+    found = read_pasted(picture_bytes(picture)).values[0]
+    assert (np.diff([found[0, 0], *found[12::20, 32]]) < -0.3).all()

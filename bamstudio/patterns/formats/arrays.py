@@ -68,7 +68,8 @@ def choose(shapes: Shapes, source: Source, kind: str) -> list[str]:
         if not (likely := [wanted] if wanted in keys else alike):
             raise source.error(f"it has no {kind} called {quoted(wanted)}, only {_listed(keys)}")
     else:
-        likely = [key for key in keys if _field(key).lower() in _PATTERN_KEYS]
+        usual = set(_PATTERN_KEYS) - ({"values"} if "keys" in fields else set())
+        likely = [key for key in keys if _field(key).lower() in usual]
     if not likely and (len(keys) == 1 or _is_one_pattern_each(shapes)):
         return keys
     tables = [key for key in keys if len(shapes[key]) > 1]

@@ -41,7 +41,17 @@ _CAUGHT = (
     re.compile(r"[-+−]?(?:[\d.]+\s*[\])}>⟩,;#%\\`$”’\"]|[01](?:\.\d*)?\s+\S).*"),
 )
 _FEATURES = ("letter", "digit", "number", "numeral")  # which may title labels or a unit
-_LAST_LABELS = ("y", "output", "desired output", "result", "diagnosis", "gt", "truth", "group")
+_LAST_LABELS = (
+    "y",
+    "output",
+    "desired output",
+    "result",
+    "diagnosis",
+    "gt",
+    "truth",
+    "group",
+    "cluster",
+)
 _NOTES = ("note", "notes", "comment", "comments", "remark", "remarks")
 _CELL_LISTS = ("pixel value", "unit value", "variable value", "x y value", "row col", "row column")
 _ONE_CELL_A_LINE = "it lists one cell a line; pivot it so that each pattern has one row"
@@ -119,6 +129,11 @@ def read_columns(rows: list[Row], header: Row | None, source: Source, as_written
         hint = "; write ? for an unknown unit" if source.allow_unknown else "; type 0 if it is off"
         if len(rows) > 1 and not any(texts(units[at % len(units)])):
             hint += ", or delete its column if that is a gap; stack any grids that it parts"
+        if not cell and "blank" in roles[units[0] : (column := units[at % len(units)])] and titles:
+            cause = f"{quoted(titles[column])} stands to the right of the table; delete it"
+            raise source.error(f"{cause} if it is a note", rows[0].place(column))
+        if re.fullmatch(r"[-+]?[\d.]+[,;]", cell):
+            raise source.or_pairs(f"{quoted(cell)} has another separator than the rest", place(at))
         if ARROW.fullmatch(cell):
             raise source.or_pairs(cause, place(at))
         raise source.error(cause if cell else cause + hint, place(at))

@@ -33,6 +33,8 @@ _WRAPPED = re.compile(r"^\((.*\[.*\].*)\),?$|^\$(.*=.*)\$$|^(.*\.\d+)\.$")
 _COMMENT = re.compile(r"^(?:#(?!\d+:)|%|//)[#%/ ]*")
 _CODE = re.compile(r"[\[\]{}]|\([^)]*$|^[^(]*\)|\w\.?\(")
 _SUM = re.compile(r"[, ][-+\d.]+[\])}] *[-+*/^.'’′Tᵀ⊤](?!>| +[^\W\d])")  # or a transpose mark
+_VALUES = re.compile(r"\d[\s,;|]+[-+]?\d|[01]{3}")
+_DRAWN = re.compile(r"(?=.*\.)[#. ]{3,}")  # such a row may start as a comment does
 _MIXED = "it mixes spaces and commas; if its commas are decimal, use points, or else add a header"
 
 
@@ -155,7 +157,7 @@ def _are_listed(sample: list[str], outer: str) -> bool:
         is_marked = len(fields) > 1 or re.fullmatch(f"{_QUOTED_LIST},?", line)
         if is_marked and len(fields) < 20 and singles < min(3, length):
             lead += 1
-        elif length or (fields and re.search(r"\d[\s,;|]+[-+]?\d|[01]{3}", line)):
+        elif length or _DRAWN.fullmatch(line) or (fields and _VALUES.search(line)):
             lead -= 1
         elif fields:  # a title, or a line of a drawing
             lead -= 1 / 3

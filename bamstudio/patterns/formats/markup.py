@@ -40,9 +40,10 @@ _REFUSED = {
     r"\A(\w[\w ]* - [-+] [-+ ]+\n+)+\Z": "the dash after each name could be a unit; type “name:”",
     r"\A([^\W\d]\w*[-_][01]{3,}\n+){2,}\Z": "each name is joined to its bits; type “name: 101”",
     _OWN_SYMBOLS: "each letter is drawn in a symbol of its own; use one ink, such as #, for all",
+    r"""[\[(](["'])[#.Xx*_ ]{3,}\1,""": "it is code; leave only its rows, one on each line",
     _FOREIGN: "",
 }
-_LIST_EDGE = r"""^\s*(?:["']?(\w+)["']?\s*[=:]\s*)?[\[\]()]+,?(?=\s*$)"""
+_LIST_EDGE = r"""^\s*(?:["']?(\w+)["']?\s*[=:]\s*)?[\[\](){}]+,?(?=\s*$)"""
 _TYPES = (
     r"^\s*(?:(?:const|let|var|static|final|float|double|char|byte|bool|u?int\w*)[\[\]]* +|self\.)+"
 )

@@ -194,6 +194,7 @@ def _no_numbers(where: str, rows: list[Row], source: Source) -> ReadError:
 
 def _check_captions(blocks: list[Block], header: Row | None, source: Source) -> None:
     """Raise ReadError for text among the rows of a table. Only titles may stand above it."""
+    first = next(it for it in blocks if it.rows)
     for at, block in enumerate(blocks):
         for row in block.captions:
             is_value = abs(to_number(row.text)) <= 1
@@ -211,7 +212,13 @@ def _check_captions(blocks: list[Block], header: Row | None, source: Source) -> 
             elif at and (block.rows[1:] or (block.rows and row.follows_gap)):
                 cause = "heads a second block, but the blocks are not plain grids of one size"
             advice = "if it is a note, delete it or put # before it"
-            if is_heading and source.options.layout == "auto":
+            if is_heading and not np.array_equal(
+                *(it.rows[0].numbers == TEXT for it in (first, block))
+            ):
+                advice = (
+                    "its rows are unlike the first block's, so delete it if it holds no patterns"
+                )
+            elif is_heading and source.options.layout == "auto":
                 advice += ", or to leave out all headings, set the layout to rows"
             if is_value:
                 advice = (

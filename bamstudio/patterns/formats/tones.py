@@ -133,7 +133,7 @@ class Verdict(NamedTuple):
             () if page.contrast_mix is None else tuple(page.contrast_mix.tolist()),
             page.is_coloured,
             has_two_tones(grey(page.picture)),
-            bool(len(page.clip_art)),
+            bool(len(page.clip_art)) or (page.is_coloured and page.is_outlined),
         )
 
 
@@ -162,7 +162,7 @@ def ink(image: Image.Image, source: Source) -> Array:
     if choice == "auto" and cover is None and len(page.clip_art):
         return 1 - 2 * page.clip_art
     if choice == "auto" and cover is None and scale.is_clip_art:
-        return -tones
+        return -tones if page.contrast_mix is None else 1 - 2 * page.picture @ page.contrast_mix
     page = replace(page, shared_mix=scale.mix) if scale.mix else page
     if choice == "auto" and (page.is_outlined or page.is_photograph(is_light)):
         return -tones if cover is None else (1 - tones) * cover - 1
