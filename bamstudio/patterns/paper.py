@@ -530,9 +530,10 @@ def _clearest_mix(pixels: Array) -> Array:
     colours, counts = np.unique((32 * pixels).round() / 32, axis=0, return_counts=True)
     steps = colours[:, None] - colours
     weights = np.sqrt(np.outer(counts, counts)) * (abs(steps).max(axis=2) > 0.3)
-    mixes = 0.6 * LUMINANCE + 0.4 * _MIXES  # no colour strays far from its brightness
-    lost = np.tensordot(weights, (0.1 - abs(steps @ mixes.T)).clip(0) ** 2, 2)
-    return mixes[(lost * [1, 2, 2, 2]).argmin()]
+    mixes = 0.4 * LUMINANCE + 0.6 * _MIXES  # so that no colour strays far from its brightness
+    lost = np.tensordot(weights, (0.16 - abs(steps @ mixes.T)).clip(0) ** 2, 2)
+    darkens = (colours @ (LUMINANCE - mixes).T).max(axis=0) > 0.25  # as more blue does to yellow
+    return mixes[np.where(darkens, np.inf, lost * [1, 2, 2, 2]).argmin()]
 
 
 def _without_edge_strokes(paper: Array, tones: Array) -> Array:

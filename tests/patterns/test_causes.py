@@ -103,7 +103,7 @@ def test_a_clear_file_is_still_read(read, text, options, shape):
         ("1,0,1,1\n0,1,1,1\n1,,,\n1,1,0,1\n0,0,1,1\n", "fill them with 0"),
         ('T = ["###",\n     ".#.",\n     ".#."]\n', "it is code"),
         ("1 -1 1 1, 1 -1\n-1 1 1 1, -1 1\n", "another separator.*x -> y"),
-        ("name,u1,u2,,limit\nA,1,0,,0\nB,0,1,,\n", "“limit” stands to the right"),
+        ("name,fur,tail,,limit\nA,1,0,,0\nB,0,1,,\n", "“limit” stands to the right"),
         ("name,u1,u2\nA,1,0\nB,0,1\n\nWeights\n0,1,1\n1,0,1\n", "unlike the first block's"),
         ("↑ ↓ ↑ ↑\n↓ ↑ ↑ ↓\n↑ ↑ ↓ ↓\n", "one drawing or a pattern a row"),
         ("x1,x2,x3,t1,t2\n1,0,1,1,0\n0,1,1,0,1\n", "both sides of pairs"),
