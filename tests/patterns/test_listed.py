@@ -121,6 +121,8 @@ def test_a_class_of_one_bit_after_a_semicolon():
             ("cat", "dog", "cat"),
         ),
         ("a1 cat 1 0 1\na2 fox 0 1 1", ("a1", "a2"), ("cat", "fox")),
+        ("cat: + - +.\nfox: - + +.", ("cat", "fox"), None),
+        ("No. 1  1 -1 1\nNo. 2  -1 1 1", ("1", "2"), None),
         ("+ - +  # cat\n- + +  # fox", ("cat", "fox"), None),
         ("name,fever,cough,rash,diagnosis\nA,1,0,1,1\nB,0,1,1,0", ("A", "B"), ("1", "0")),
     ],
@@ -189,3 +191,8 @@ def test_keys_and_values_are_sides(tmp_path):
     assert [it.values.shape[2] for it in bs.read_pairs(path)] == [6, 3]
     with pytest.raises(bs.InputError, match="several arrays"):
         bs.read_patterns(path)
+
+
+def test_bars_may_part_letters_side_by_side():
+    found = read_pasted("### | #..\n.#. | #..\n.#. | ###\n")
+    assert found.values[:, 1].tolist() == [[-1, 1, -1], [1, -1, -1]]

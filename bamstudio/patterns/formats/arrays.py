@@ -158,7 +158,7 @@ def read_named(
         labels = labels or (unnamed.pop() if unnamed else next(iter(texts(KIND)), None))
         found = _described(found, names or next(iter(texts(_ID) + unnamed), None), labels)
         if not (found.names or found.labels) and (
-            spare := fitting("(?!width|height|rows|col|shape|size).*")
+            spare := fitting("(?!width|height|rows|col|shape|size|names?$|labels?$).*")
         ):
             source.note(f"{_listed(spare)} was left out; to keep it, call it “labels” or “names”")
     if INK_KEY in shapes:
@@ -284,7 +284,8 @@ def _texts(array: Array | None, count: int, source: Source) -> Texts:
     if array is None:
         return None
     if array.dtype.kind not in "biufUS":
-        source.note("its names or labels were passed over, as they are not plain text or numbers")
+        cause = "its names or labels were passed over, as they are not plain text or numbers"
+        source.note(f"{cause}; save them with .astype(str)")
         return None
     if array.size == count == max(array.shape, default=1):
         if array.dtype.kind == "S":

@@ -29,7 +29,8 @@ _QUALIFIED = re.compile(
     r"|(?!has|is)[a-z]+[ _.](label|id)|(?:true|actual)[ _.](class))$"
 )
 _PATTERN_TITLE = re.compile(
-    r"(pattern|pat(?=[ _]?\d)|vector|memory|letter|digit|image|sample|example)[ _#]*\w{1,3}"
+    r"(pattern|(pat|n[or]\.)(?=[ _]?\d)|vector|memory|letter|digit|image|sample|example)"
+    r"[ _#]*\w{1,3}"
 )
 _TOTAL = re.compile(r"(grand |column )?(totals?|sum(me|s)?|mean|average|avg|count|gesamt|σ|∑)")
 _WHOLE = re.compile(r"-?\d+\.(0+|\d+e\+\d\d)")  # a class number as np.savetxt writes it

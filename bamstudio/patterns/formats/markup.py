@@ -38,6 +38,7 @@ _REFUSED = {
     r"^ *1\.0+e[-+]\d+ +\* *$": "this printout has a scale factor, so save the matrix as CSV",
     r"\A# Created by Octave(?s:.*?)^# (ndims|nnz|type: cell)": _NO_MATRIX,
     r"\A(\w[\w ]* - [-+] [-+ ]+\n+)+\Z": "the dash after each name could be a unit; type “name:”",
+    r"\A([-+][-+ ]+ - [^\W\d][\w ]*\n+)+\Z": "the last dash could be a unit; type “name: + - +”",
     r"\A([^\W\d]\w*[-_][01]{3,}\n+){2,}\Z": "each name is joined to its bits; type “name: 101”",
     _OWN_SYMBOLS: "each letter is drawn in a symbol of its own; use one ink, such as #, for all",
     r"""[\[(](["'])[#.Xx*_ ]{3,}\1,""": "it is code; leave only its rows, one on each line",
@@ -52,6 +53,9 @@ _BULLET = (
 )
 _STRESSED = r"(\*\*|`)(\w[^*`]*)\1(?=:| +[-+\d|=\[(])"  # in Markdown
 _KEPT_AS_TEXT = r"(?<![^,;\t\n])'(?=[01]{3,}\s*$)"  # in a spreadsheet
+_SENTENCES = (
+    r"\A(?=(?s:.*)(\+ ?-|: *[01]))((.*[-+] ?[-+]|.*: *[01]{3,})\.\n+)+\Z"  # of bits or signs
+)
 _DECIMAL_COMMAS = r"[\[(](?=.*0,(\d\d|[2-9]))((-?0,\d+|-?[01](,0+)?)(; *|(?=[\])]))){2,}[\])]"
 # A comment after values. In “run 1 # a,1,0”, the values come later, so the mark is part of a name.
 _LAST_COMMENT = re.compile(
@@ -81,6 +85,8 @@ _MARKUP = (
     (r":\n( *- -?[\d.]+\n){3}|^ *- -1$", r"^ *- (?=-?[\d.]+\s*$)", ""),  # a value on each line
     (r"\A---\n.*\d[, ]+-?\d", r"^---(?=\s*$)", ""),  # as YAML starts
     (r"\A +\w", r"^\[\d+ rows x \d+ columns\]", ""),  # below a table that pandas prints
+    (_SENTENCES, r"\.(?=\s*$)", ""),
+    (r"^([#.]{3,} *\| *)+[#.]{3,}$", r" *\| *", "  "),  # between letters side by side
     (_DECIMAL_COMMAS, r"(?<=\d),(?=\d)", "."),
     (_KEPT_AS_TEXT, _KEPT_AS_TEXT, ""),
     (_STRESSED, _STRESSED, r"\2"),

@@ -51,6 +51,7 @@ _PHOTO = " and 1 is white"
 _OUR_HEADER = re.compile(r'name,(label,)?r1c1\b.*\s+"')
 _ONE_PATTERN = re.compile(r"(?i)(?:the )?(?:letter|digit|pattern|shape)\W+\w\W*")
 _GROUP = re.compile(r"(?i)\b(patterns|vectors|cues|examples|inputs|set|data|test(ing)?)\W*$")
+_RUN_OF_UNITS = re.compile(r"(?=[-+]*(\+-|-\+))[-+]{4}|(?=[#.]*(#\.|\.#))[#.]{4}")
 _STRING = r"""(?:'[^']*'|"[^"]*")"""
 _NAME_LIST = re.compile(
     rf"(names|labels) *(?:=|<-) *[\w.]*[\[({{ ]+((?:{_STRING}[,; ]*)+)[\])}}]+;?\s*"
@@ -183,6 +184,8 @@ def _read_table(rows: list[Row], source: Source, as_written: bool = False) -> Pa
 
 
 def _no_numbers(where: str, rows: list[Row], source: Source) -> ReadError:
+    if odd := next((row for row in rows[:200] if _RUN_OF_UNITS.search(row.joined)), None):
+        return source.unclear(odd.text, odd.place())
     cause = f"there are no rows of numbers{where}"
     words = {row.line: re.split("[ ,;\t]", row.text.strip(",; ")) for row in rows[:200]}
     forms = {line: [re.sub(r"\d+", "0", it) for it in own] for line, own in words.items()}
@@ -212,9 +215,7 @@ def _check_captions(blocks: list[Block], header: Row | None, source: Source) -> 
             elif at and (block.rows[1:] or (block.rows and row.follows_gap)):
                 cause = "heads a second block, but the blocks are not plain grids of one size"
             advice = "if it is a note, delete it or put # before it"
-            if is_heading and not np.array_equal(
-                *(it.rows[0].numbers == TEXT for it in (first, block))
-            ):
+            if is_heading and _outline(block) != _outline(first):
                 advice = (
                     "its rows are unlike the first block's, so delete it if it holds no patterns"
                 )
@@ -227,6 +228,12 @@ def _check_captions(blocks: list[Block], header: Row | None, source: Source) -> 
             elif header and len(row) == 1:
                 advice += ", and if empty cells mean off, fill them with 0"
             raise source.error(f"{quoted(row.text)} {cause}; {advice}", row.place())
+
+
+def _outline(block: Block) -> tuple[list[bool], bool]:
+    """Return which of a block's columns hold text, and whether its numbers pass 1."""
+    is_large = any((abs(row.values) > 1).any() for row in block.rows[:99])
+    return (block.rows[0].numbers == TEXT).tolist(), is_large
 
 
 def _refuse_named_groups(above: list[Row], header: Row, height: int, source: Source) -> None:
