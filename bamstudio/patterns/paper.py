@@ -17,8 +17,10 @@ from bamstudio.patterns.regions import (
     SMALLEST_DRAWING,
     are_strokes,
     best_slope,
+    distinct_greys,
     filled_from,
     grey,
+    has_cut_corners,
     has_many_tones,
     has_two_tones,
     hides_details,
@@ -98,14 +100,16 @@ class Page:
 
     @cached_property
     def clip_art(self) -> Array:
-        """The tones of flat shapes off white, if they touch or are both lighter and darker."""
-        if self._has_white_margin or self.picture.shape[2] == 1:
+        """The tones of a picture in a few flat colours, if it is no plain drawing on paper."""
+        if self.picture.shape[2] == 1 or (self._has_white_margin and self.contrast_mix is None):
             return np.empty(0)
         small, tones = self.thumbnail, grey(self.thumbnail)
         steps = scipy.ndimage.morphological_gradient(small, (3, 3, 1)).max(axis=2)
         if (is_flat := scipy.ndimage.binary_opening(steps < 0.02, np.ones((4, 4)))).mean() < 0.6:
             return np.empty(0)
         colours, counts = np.unique((8 * small[is_flat]).round() / 8, axis=0, return_counts=True)
+        if len(colours) > 8 or (self._has_white_margin and len(colours) < 4):
+            return np.empty(0)
         is_on_dark = (paper := self._flat_paper) is not None and paper @ LUMINANCE < 0.45
         gaps = (colours - (paper if is_on_dark else colours[counts.argmax()])) @ LUMINANCE
         has_horizon = np.ptp(np.median(small[[0, -1]], axis=1), axis=0).max() > 0.3
@@ -114,7 +118,9 @@ class Page:
         is_scene |= is_on_dark and both_ways > 0.11  # as ink, the dark ones would be faint
         if not (is_scene or self.is_coloured):
             return np.empty(0)
-        is_scene |= is_on_dark and len(colours) > 3 and not are_strokes(tones)
+        is_scene |= self._has_white_margin or (
+            is_on_dark and len(colours) > 3 and not are_strokes(tones)
+        )
         # A badge may be larger than its ground. The rim of a grid of two colours is only a line.
         rim = np.median(rim_of(small), axis=0)
         is_ground = len(colours) > 2 and (abs(colours - rim).max(axis=1) < 0.1).any()
@@ -122,9 +128,7 @@ class Page:
             ends = np.where(is_flat & (abs(small - ground).max(axis=2) > 0.2), [tones, -tones], -2)
             steps = scipy.ndimage.maximum_filter(ends, (1, 9, 9)).sum(axis=0)
             is_scene |= (steps > least).sum() > 40
-        if len(colours) > 8 or not is_scene:
-            return np.empty(0)
-        return self.picture @ _clearest_mix(small[is_flat])
+        return distinct_greys(self.picture, small[is_flat]) if is_scene else np.empty(0)
 
     @property
     def is_outlined(self) -> bool:
@@ -161,7 +165,8 @@ class Page:
         """The paper's colour, if it is the same all round."""
         colour: Array = np.median(rim_of(self._small), axis=0)
         is_paper = abs(self._small - colour).max(axis=2) < 0.02
-        return colour if rim_of(is_paper).mean() > 0.9 and is_paper.mean() > 0.3 else None
+        is_all_round = rim_of(is_paper).mean() > 0.9 and not has_cut_corners(~is_paper)
+        return colour if is_all_round and is_paper.mean() > 0.3 else None
 
     @cached_property
     def contrast_mix(self) -> Array | None:
@@ -277,6 +282,8 @@ class Page:
         is_sparse = side >= SMALLEST_SCAN and abs(share - on_rim) < 0.3
         if on_rim > 0.97:
             return -1 - int(is_sparse or (is_grey and share > 0.5))
+        if side >= SMALLEST_SCAN and tones.max() > 0.93 and has_cut_corners(is_high):
+            return -1  # a dark badge that reaches the edges of a white picture
         if on_rim < 0.03 and (is_panes(is_high) or is_framed_cells(is_high)):
             return 0  # a light shape, or the holes of a dark letter
         if on_rim < 0.1 and side >= SMALLEST_SCAN and is_marked_sheet(is_high):
@@ -523,17 +530,6 @@ class Page:
         grain, pen = _grain_and_pen(self._without_border(depth), depth)
         floor = np.clip(grain, 0.15 * pen, 0.5 * pen)
         return ((depth - floor) / max(pen - floor, 0.01)).clip(0, 1)
-
-
-def _clearest_mix(pixels: Array) -> Array:
-    """Return brightness, or another mix of bands if that leaves far fewer flat colours alike."""
-    colours, counts = np.unique((32 * pixels).round() / 32, axis=0, return_counts=True)
-    steps = colours[:, None] - colours
-    weights = np.sqrt(np.outer(counts, counts)) * (abs(steps).max(axis=2) > 0.3)
-    mixes = 0.4 * LUMINANCE + 0.6 * _MIXES  # so that no colour strays far from its brightness
-    lost = np.tensordot(weights, (0.16 - abs(steps @ mixes.T)).clip(0) ** 2, 2)
-    darkens = (colours @ (LUMINANCE - mixes).T).max(axis=0) > 0.25  # as more blue does to yellow
-    return mixes[np.where(darkens, np.inf, lost * [1, 2, 2, 2]).argmin()]
 
 
 def _without_edge_strokes(paper: Array, tones: Array) -> Array:

@@ -15,6 +15,23 @@ def grey(picture: Array) -> Array:
     return picture[..., 0] if picture.shape[2] == 1 else picture @ LUMINANCE
 
 
+def distinct_greys(picture: Array, flat: Array) -> Array:
+    """Return a picture's brightness, moved just enough to part the colours of `flat` pixels."""
+    found, counts = np.unique((32 * flat).round() / 32, axis=0, return_counts=True)
+    found = found[np.argsort(-counts)]
+    is_copy = np.tril(abs(found[:, None] - found).max(axis=2) < 0.25, -1).any(axis=1)
+    # Of two colours that are equally bright, the warmer one looks lighter.
+    colours = np.array(sorted(found[~is_copy], key=lambda it: it @ LUMINANCE + 0.15 * it[0]))
+    gaps = np.arange(len(colours)) * min(0.17, 1 / len(colours))
+    greys = scipy.optimize.isotonic_regression(colours @ LUMINANCE - gaps).x.clip(0, 1 - gaps[-1])
+    tones = grey(picture)
+    for colour, shift in zip(colours, greys + gaps - colours @ LUMINANCE, strict=True):
+        if abs(shift) > 0.01:
+            likeness = 2 - 8 * abs(picture - colour.astype(np.float32)).max(axis=2)
+            tones = tones + np.float32(shift) * likeness.clip(0, 1)
+    return tones.clip(0, 1)
+
+
 def has_two_tones(values: Array) -> bool:
     return bool(((values == values.min()) | (values == values.max())).all())
 
@@ -40,6 +57,17 @@ def is_panes(region: Array) -> bool:
     is_close = (frame < 1.25 * np.min([it.shape for it in panes], axis=0)).all()
     is_full = region[box].mean() > 0.6 and region.sum() > 0.88 * sum(it.size for it in panes)
     return bool(is_close and is_full)
+
+
+def has_cut_corners(region: Array) -> bool:
+    """Return whether a region has a small piece in each corner, as a rounded square leaves."""
+    pieces, _ = scipy.ndimage.label(region)
+    corners = {pieces[row, column] for row in (0, -1) for column in (0, -1)} - {0}
+    if len(corners) < 4 or len(set(rim_of(pieces)) - {0}) > 4:
+        return False
+    boxes = scipy.ndimage.find_objects(pieces)
+    shares = [(pieces[boxes[it - 1]] == it).mean() for it in corners]
+    return max(shares) < 0.5 and np.ptp(shares) < 0.15
 
 
 def is_marked_sheet(region: Array) -> bool:

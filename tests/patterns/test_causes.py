@@ -107,7 +107,10 @@ def test_a_clear_file_is_still_read(read, text, options, shape):
         ("name,u1,u2\nA,1,0\nB,0,1\n\nWeights\n0,1,1\n1,0,1\n", "unlike the first block's"),
         ("+ - + + - cat\n- + + - - dog\n", "the last dash could be a unit"),
         ("1.) +-++\n2.) -++-\n", "line 1: “1.\\) .*” is not a plain row"),
-        ("Patterns\n1,0,1\n0,1,1\n\nWeights\n0,3,1\n3,0,1\n1,1,0\n", "unlike the first block's"),
+        (
+            "Patterns\n1,0,1\n0,1,1\n\nWeights\n0,3,1\n3,0,1\n1,1,0\n1,1,0\n",
+            "unlike the first block's",
+        ),
         ("↑ ↓ ↑ ↑\n↓ ↑ ↑ ↓\n↑ ↑ ↓ ↓\n", "one drawing or a pattern a row"),
         ("x1,x2,x3,t1,t2\n1,0,1,1,0\n0,1,1,0,1\n", "both sides of pairs"),
     ],

@@ -340,3 +340,27 @@ def test_lamps_on_black_keep_their_order_of_brightness():
         draw.ellipse((24, 4 + 20 * at, 40, 20 + 20 * at), colour)
     found = read_pasted(picture_bytes(picture)).values[0]
     assert (np.diff([found[0, 0], *found[12::20, 32]]) < -0.3).all()
+
+
+def test_the_slices_of_a_pie_stay_apart():
+    draw = ImageDraw.Draw(picture := Image.new("RGB", (240, 240), "white"))
+    for at, colour in enumerate(["#1f77b4", "#2ca02c", "#ff7f0e"]):
+        draw.pieslice((30, 30, 210, 210), 120 * at, 120 * at + 120, colour)
+    found = read_pasted(picture_bytes(picture)).values[0]
+    assert (np.diff(found[[170, 120, 70, 0], [150, 60, 150, 0]]) < -0.25).all()
+
+
+@pytest.mark.parametrize(("tick", "radius"), [("red", 24), ("lime", 8)])
+def test_a_dark_badge_that_reaches_the_edges_stays_dark(tick, radius):
+    draw = ImageDraw.Draw(picture := Image.new("RGB", (128, 128), "white"))
+    draw.rounded_rectangle((0, 0, 127, 127), radius, "#222222")
+    draw.line((30, 66, 54, 94, 100, 34), tick, 12)
+    found = read_pasted(picture_bytes(picture)).values[0]
+    assert found[0, 0] < -0.9 and found[20, 64] > max(0.6, found[64, 77] + 0.3)
+
+
+def test_a_white_letter_beside_a_black_one_on_a_clear_ground_is_ink():
+    is_ink = np.hstack([pen_drawing(64, 8, strokes=it) < 128 for it in "AT"])
+    tones = np.tile(255 * (np.arange(128) < 64), (64, 1))
+    found = read_pasted(picture_bytes(np.dstack([tones] * 3 + [255 * is_ink])))
+    assert np.array_equal(found[0] > 0, is_ink)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from PIL import Image, ImageOps
 
 from bamstudio.core.arrays import Array
@@ -108,6 +109,10 @@ def page_of(image: Image.Image, span: Span) -> Page:
     if is_white or np.ptp(picture[is_solid], axis=0).max() < 0.125:
         is_one_tone = np.ptp(tones[cover == cover.max()]) < 0.125
         picture = np.zeros_like(picture[..., :1]) if is_one_tone else 1 - picture
+    else:  # a white letter beside a dark one
+        pieces, count = scipy.ndimage.label(cover > 0)
+        darkest = scipy.ndimage.minimum(np.where(core, tones, 2), pieces, np.arange(count + 1))
+        picture = picture * ~((darkest > 0.95) & (darkest < 2))[pieces][..., None]
     return Page(1 - (1 - picture) * cover[..., None])
 
 
