@@ -94,7 +94,8 @@ class PatternSet:
         size = shape_text(self.values.shape[1:3]) + (" in colour" if self.values.ndim == 4 else "")
         names = ", ".join(repr(name[:20]) for name in self.names[:3])
         more = ", …" if len(self) > 3 else ""
-        classes = f", in {len(set(self.labels)):,} classes" if self.labels else ""
+        kinds = len(set(self.labels or ()))
+        classes = f", in {kinds:,} class{'es' * (kinds > 1)}" if kinds else ""
         count = plural(len(self), "pattern")
         return f"<PatternSet: {count} of {size}{classes}, named {names}{more}>"
 

@@ -123,6 +123,18 @@ def test_a_class_of_one_bit_after_a_semicolon():
         ("a1 cat 1 0 1\na2 fox 0 1 1", ("a1", "a2"), ("cat", "fox")),
         ("cat: + - +.\nfox: - + +.", ("cat", "fox"), None),
         ("No. 1  1 -1 1\nNo. 2  -1 1 1", ("1", "2"), None),
+        ('"name,a,b,c"\n"cat,1,0,1"\n"fox,0,1,1"', ("cat", "fox"), None),
+        ("X <- rbind( c(1,0,1),\n  c(0,1,1))", ("pasted 1", "pasted 2"), None),
+        (
+            "tf.Tensor(\n[[1 0 1]\n [0 1 1]], shape=(2, 3), dtype=int64)",
+            ("pasted 1", "pasted 2"),
+            None,
+        ),
+        (
+            '{"values": [["name","a","b","c"], ["cat","1","0","1"], ["fox","0","1","1"]]}',
+            ("cat", "fox"),
+            None,
+        ),
         ("+ - +  # cat\n- + +  # fox", ("cat", "fox"), None),
         ("name,fever,cough,rash,diagnosis\nA,1,0,1,1\nB,0,1,1,0", ("A", "B"), ("1", "0")),
     ],

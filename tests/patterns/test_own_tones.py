@@ -364,3 +364,21 @@ def test_a_white_letter_beside_a_black_one_on_a_clear_ground_is_ink():
     tones = np.tile(255 * (np.arange(128) < 64), (64, 1))
     found = read_pasted(picture_bytes(np.dstack([tones] * 3 + [255 * is_ink])))
     assert np.array_equal(found[0] > 0, is_ink)
+
+
+def test_a_gold_letter_on_a_white_badge_is_ink():
+    draw = ImageDraw.Draw(picture := Image.new("RGBA", (64, 64)))
+    draw.ellipse((2, 2, 62, 62), "white")
+    draw.line((20, 20, 44, 20, 32, 20, 32, 48), "gold", 6)
+    found = read_pasted(picture_bytes(picture)).values[0]
+    assert found[36, 32] > 0.5 and found[36, 14] < -0.9
+
+
+@pytest.mark.parametrize("colour", [False, True])
+def test_a_white_icon_among_photographs_is_not_blank(tmp_path, colour):
+    for at in range(2):
+        photograph(at, 64).save(tmp_path / f"{at}.png")
+    is_ink = pen_drawing(64, 8) < 128
+    (tmp_path / "2.png").write_bytes(picture_bytes(np.dstack([255 * is_ink] * 4)))
+    found = bs.read_patterns(tmp_path, colour=colour)[2]
+    assert np.array_equal(np.atleast_3d(found)[..., 0] > 0, is_ink)

@@ -16,7 +16,9 @@ from bamstudio.patterns.vectors import ARROW
 KNOWN_TITLES = {
     **dict.fromkeys(("name", "names", "pattern", "file", "filename"), "name"),
     **dict.fromkeys(("", "#", "id", "index", "no", "no.", "nr", "row", "unnamed: 0"), "index"),
-    **dict.fromkeys(("idx", "pattern #", "pattern no", "pattern no.", "pattern number"), "index"),
+    **dict.fromkeys(
+        ("idx", "level_0", "pattern #", "pattern no", "pattern no.", "pattern number"), "index"
+    ),
     **dict.fromkeys(("unnamed: 0.1", "unnamed: 0.2"), "index"),  # pandas adds one at each saving
     **dict.fromkeys(("label", "labels", "class", "digit", "letter", "target", "category"), "label"),
     **dict.fromkeys(("emotion", "number", "numeral", "outcome", "species"), "label"),

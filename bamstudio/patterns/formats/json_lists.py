@@ -52,9 +52,8 @@ def read(source: Source) -> Parsed:
                 source = replace(source, options=source.options.replace(layout="rows"))
         as_table = replace(source, name=f"{source.name}, as a table")  # which its messages count
         is_by_row = source.side is None and source.options.layout in ("auto", "rows")
-        is_by_row = is_by_row and not _are_labelled(content)
-        if is_by_row and _are_lists(content) and set(map(type, content[-1])) & {int, float, bool}:
-            return table.read_lines(table.as_lines(content), as_table)
+        if is_by_row and (table_rows := _table_rows(content, source)):
+            return table.read_lines(table.as_lines(table_rows), as_table)
         if found := _read_frame(content, as_table):
             return found
         members = {key: _as_array(key, value, source) for key, value in _members(content).items()}
@@ -64,6 +63,19 @@ def read(source: Source) -> Parsed:
         if key in members.keys() - arrays and isinstance(it, list) and len(it) == len(found.values):
             source.note(f"{quoted(key)} was left out; to keep it, call it “labels” or “names”")
     return found
+
+
+def _table_rows(content: Any, source: Source) -> list[list[Any]]:
+    """Return a list of a table's rows, which may lie under a key if it has a header, or []."""
+    parts = content.values() if isinstance(content, dict) and not source.options.array else []
+    lists = [it for it in parts if isinstance(it, list | dict)]
+    rows = lists[0] if len(lists) == 1 else content
+    if not _are_lists(rows) or _are_labelled(rows):
+        return []
+    cells = [it for it in rows[-1] if not isinstance(it, list | dict | None)]
+    is_headed = any(map(_is_word, rows[0])) and sum(not _is_word(it) for it in cells) > 1
+    has_numbers = rows is content and not all(isinstance(it, str) for it in cells)
+    return rows if has_numbers or (is_headed and not _is_drawing(rows)) else []
 
 
 def _as_pairs(content: Any) -> Any:

@@ -85,6 +85,11 @@ _MARKUP = (
     (r":\n( *- -?[\d.]+\n){3}|^ *- -1$", r"^ *- (?=-?[\d.]+\s*$)", ""),  # a value on each line
     (r"\A---\n.*\d[, ]+-?\d", r"^---(?=\s*$)", ""),  # as YAML starts
     (r"\A +\w", r"^\[\d+ rows x \d+ columns\]", ""),  # below a table that pandas prints
+    (
+        r'\A("[^"\n,;]*+(?:[,;][^"\n,;]*+){2,}"\n+)+\Z',
+        '"',
+        "",
+    ),  # a CSV that was pasted in one column
     (_SENTENCES, r"\.(?=\s*$)", ""),
     (r"^([#.]{3,} *\| *)+[#.]{3,}$", r" *\| *", "  "),  # between letters side by side
     (_DECIMAL_COMMAS, r"(?<=\d),(?=\d)", "."),

@@ -51,7 +51,7 @@ _PHOTO = " and 1 is white"
 _OUR_HEADER = re.compile(r'name,(label,)?r1c1\b.*\s+"')
 _ONE_PATTERN = re.compile(r"(?i)(?:the )?(?:letter|digit|pattern|shape)\W+\w\W*")
 _GROUP = re.compile(r"(?i)\b(patterns|vectors|cues|examples|inputs|set|data|test(ing)?)\W*$")
-_RUN_OF_UNITS = re.compile(r"(?=[-+]*(\+-|-\+))[-+]{4}|(?=[#.]*(#\.|\.#))[#.]{4}")
+_RUN_OF_UNITS = re.compile(r"(?=[-+]*(\+-|-\+))[-+]{4}|(?=[#.]*(#\.|\.#))[#.]{4}|\+1[-+]1[-+]1")
 _STRING = r"""(?:'[^']*'|"[^"]*")"""
 _NAME_LIST = re.compile(
     rf"(names|labels) *(?:=|<-) *[\w.]*[\[({{ ]+((?:{_STRING}[,; ]*)+)[\])}}]+;?\s*"

@@ -66,9 +66,12 @@ def pixels(image: Image.Image, span: Span, is_grey: bool) -> tuple[Array, Array 
 
 
 def colours(image: Image.Image, span: Span) -> Array:
-    """Return red, green and blue in [−1, 1], with transparent parts made white."""
+    """Return red, green and blue in [−1, 1], laid on white, or on black if the shape is white."""
     values, cover = pixels(image, span, False)
-    return values if cover is None else 1 - (1 - values) * cover[..., None]
+    if cover is None:
+        return values
+    ground = -1 if cover.any() and values[cover >= cover.max() / 2].min() > 0.9 else 1
+    return ground + (values - ground) * cover[..., None]
 
 
 def _without_jet(image: Image.Image) -> Image.Image:
@@ -105,7 +108,9 @@ def page_of(image: Image.Image, span: Span) -> Page:
     depth = inset_of(is_solid)
     core = depth >= min(2.5, depth.max())  # which leaves out a fringe
     # A white outline would be lost on white, unlike a white letter on a coloured disc.
-    is_white = tones[core].min() > 0.65 and (picture[core & (depth < 4)] > 0.8).all(axis=1).any()
+    white_rim = (picture[core & (depth < 4)] > 0.8).all(axis=1).mean()
+    is_badge = white_rim > 0.9 and picture[core].min() < 0.5  # with a gold letter, say
+    is_white = tones[core].min() > 0.65 and white_rim > 0 and not is_badge
     if is_white or np.ptp(picture[is_solid], axis=0).max() < 0.125:
         is_one_tone = np.ptp(tones[cover == cover.max()]) < 0.125
         picture = np.zeros_like(picture[..., :1]) if is_one_tone else 1 - picture
@@ -157,10 +162,10 @@ def ink(image: Image.Image, source: Source) -> Array:
         if cover is None:
             raise source.error("it has no transparency, so choose another ink than alpha")
         return cover * 2 - 1
-    is_pale = choice == "auto" and tones.min() > 0 and (tones > 0.98).mean() > 0.5  # on white
-    if scale.is_photo and not is_pale:  # it lies on white, as in colour
-        tones = tones if cover is None else 1 - (1 - tones) * cover
-        return tones if is_light else -tones
+    on_white = tones if cover is None else 1 - (1 - tones) * cover  # as in colour
+    is_pale = choice == "auto" and on_white.min() > 0 and (on_white > 0.98).mean() > 0.5
+    if scale.is_photo and not is_pale:
+        return on_white if is_light else -on_white
     page = page_of(image, scale.span) if choice == "auto" else Page((tones[..., None] + 1) / 2)
     if choice == "auto" and not is_light and len(page.sprite):
         return 1 - 2 * page.sprite

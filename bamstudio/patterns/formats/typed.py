@@ -11,7 +11,8 @@ _INNERMOST = re.compile(r"[\[({⟨<]([^\[\](){}⟨⟩<>]*)[\])}⟩>]")
 _COMMENT = re.compile(r"^\s*(?:#|%|//)[#%/ ]*(.*)|\s(?:#|%|//) .*|(?<=[\]);])\s*(?:#|%|//).*")
 _CODE = re.compile(
     r"\b(?:\w+\.)*(?:(?:as)?array|\w*[tT]ensor|constant|matrix|append|[rc]bind|c)(?=\()"
-    r"|,\s*(?:dtype|device|grad_fn|requires_grad)=[^\s,)]+|np\.\w+\(([-\w.]+)\)|\.\.\.\s*\n|[$\"]"
+    r"|,\s*(?:dtype|device|grad_fn|requires_grad)=[^\s,)]+|,\s*shape=\([\d, ]*\)"
+    r"|np\.\w+\(([-\w.]+)\)|\.\.\.\s*\n|[$\"]"
 )
 _TRANSPOSE = re.compile(r"(?<=[\])}])(?:[. ]?['′’](?!\w)|[.^]?[Tᵀ⊤])")
 _CLOSED_AND_TURNED = re.compile(r"(?:[\s,;]*[\])}])+'")
@@ -104,7 +105,7 @@ def _records(text: str, lines: list[str], source: Source) -> Iterator[tuple[int,
             cause = "this matrix is transposed, so its patterns could lie either way; delete the"
             advice = "mark, and set the layout to columns if each column as typed is a pattern"
             raise source.error(f"{cause} {advice}", f"line {line}")
-        if len(vectors) > 1 or (name and re.search(r"[\[{][\s(]*.$|\(\($", lead + group[0][0])):
+        if len(vectors) > 1 or (name and re.search(r"[\[{][\s(]*.$|\(\s*\($", lead + group[0][0])):
             yield from ((line, "", ""), (line, name, ""))
             name = ""
         yield from ((line + at, name, it) for at, it in vectors)

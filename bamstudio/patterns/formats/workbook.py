@@ -24,6 +24,10 @@ def read(source: Source) -> Parsed:
 
     data = source.read_bytes()
     is_ods = data[:2] == b"PK" and b"xl/workbook." not in data
+    if b"\0" not in data[:512]:
+        raise source.error(
+            "this is not a spreadsheet file but text; if it is a table, end it in .csv"
+        )
     with source.decoding("a spreadsheet"):
         archive = ZipFile(io.BytesIO(data)) if data[:2] == b"PK" else None
         faults = sheet_xml.faults(archive, source) if archive else {}
