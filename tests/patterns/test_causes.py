@@ -32,7 +32,6 @@ from tests.patterns.test_any_header import PETS
         ("cat 0.5,0.2,0.9\ndog 0.1,0.8,0.3\n", "“cat 0.5” mixes a value with other text"),
         ("cat-1011\ndog-0110\n", "each name is joined to its bits"),
         ("0,1\n1,-1\n-1,1\n1,1\n", "line 1: this row could be a header"),
-        ("   px0  px1  px2\n0    1   -1    1\n1   -1    1    1\n", "title it “id”"),
         ("   a  b  c name label\n0  1  0  1  cat x\n1  0  1  1  dog y\n", "title it “id”"),
         ("<table>\n<tr><td>1</td><td>0</td></tr>\n</table>\n", "save the values as CSV"),
         ("structure(c(1, 0, 1, 1, 0, 0), dim = 2:3)\n", "save the values as CSV"),
@@ -110,6 +109,10 @@ def test_a_clear_file_is_still_read(read, text, options, shape):
         (
             "Patterns\n1,0,1\n0,1,1\n\nWeights\n0,3,1\n3,0,1\n1,1,0\n1,1,0\n",
             "unlike the first block's",
+        ),
+        (
+            "A\n1,2,3,4\n0,1,1,0\n1,0,0,1\n\nB\n1,2,3,4\n1,1,1,0\n1,0,0,1\n",
+            "second grid has a header",
         ),
         ("↑ ↓ ↑ ↑\n↓ ↑ ↑ ↓\n↑ ↑ ↓ ↓\n", "one drawing or a pattern a row"),
         ("x1,x2,x3,t1,t2\n1,0,1,1,0\n0,1,1,0,1\n", "both sides of pairs"),

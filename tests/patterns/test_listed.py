@@ -135,6 +135,12 @@ def test_a_class_of_one_bit_after_a_semicolon():
             ("cat", "fox"),
             None,
         ),
+        ("   fur  fin  leg\n5    1    0    1\n2    0    1    1", ("5", "2"), None),
+        (
+            "   fur  fin  leg label\n3    1    0    1   cat\n0    0    1    1  fish",
+            ("3", "0"),
+            ("cat", "fish"),
+        ),
         ("+ - +  # cat\n- + +  # fox", ("cat", "fox"), None),
         ("name,fever,cough,rash,diagnosis\nA,1,0,1,1\nB,0,1,1,0", ("A", "B"), ("1", "0")),
     ],
@@ -167,6 +173,7 @@ def test_a_last_column_of_bits_beside_signs_is_a_class_unless_in_a_cue(is_cue):
     "text",
     [
         "###\n#.#\n###\n-> 1 -1\n\n###\n.#.\n.#.\n-> -1 1\n",
+        "X1,1,1,1,1,-1,1,1,1,1\nY1,1,-1,,,,,,,\nX2,1,1,1,-1,1,-1,-1,1,-1\nY2,-1,1,,,,,,,\n",
         "### -> 1 -1\n#.#\n###\n\n### -> -1 1\n.#.\n.#.\n",
     ],
 )

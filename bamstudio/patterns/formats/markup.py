@@ -165,13 +165,13 @@ def _with_printed_columns_parted(lines: list[str]) -> list[str]:
     heads = (at for at, it in enumerate(lines[:9]) if it.startswith("  ") and it.strip())
     at = next(heads, len(lines))
     rows = [it.rstrip() for it in lines[at:] if it.strip()]
-    if len(rows) < 2 or not all(it[0].isalpha() and len(it) == len(rows[0]) for it in rows[1:]):
+    if len(rows) < 2 or not all(it[0].isalnum() and len(it) == len(rows[0]) for it in rows[1:]):
         return lines
     words = [{it.end(): it.start() for it in re.finditer(r"\S+", row)} for row in rows[:50]]
     ends = sorted(set.intersection(*map(set, words)))
     cuts = [0, min(*words[0].values(), *(it[ends[0]] for it in words)), *ends]
     table = [[row[start:stop].strip() for start, stop in pairwise(cuts)] for row in rows]
-    values = (to_number(it) != TEXT for row in table[1:50] for it in row[1:])
+    values = (to_number(it) != TEXT for row in table[1:50] for it in row[1 : max(len(row) - 1, 3)])
     if len(ends) < 2 or not all(values) or any(row[cuts[1] - 1] != " " for row in rows):
         return lines
     parted = iter(table)

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -154,8 +155,9 @@ def _read_table(rows: list[Row], source: Source, as_written: bool = False) -> Pa
         has_levels = [it.line for it in above[-3:]] == [header.line + it for it in (-1, 0, 1)]
         if has_levels and not header.cells[0] and len(rows[0]) == 1:
             rows = rows[1:]  # pandas puts the index's title below a header of two rows
-        for row in rows:
-            if row.follows_gap and len(row) > 3 and row.cells[1:] == header.cells[1:]:
+        for last, row in pairwise(rows):
+            is_apart = row.follows_gap or (header.values.size and not last.values.size)
+            if is_apart and len(row) > 3 and row.cells[1:] == header.cells[1:]:
                 raise source.error(f"a second grid has a header; {NUMBERS_OUT}", row.place())
         copies = [row for row in rows if row.joined == header.joined]
         if 0 < 2 * len(copies) < len(rows):  # appending leaves these; more would be a gradient
