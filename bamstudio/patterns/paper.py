@@ -209,6 +209,8 @@ class Page:
         rows, columns = (it > 0.7 * it.max() for it in (is_edge.mean(1), is_edge.mean(0)))
         if min(scipy.ndimage.label(it)[1] for it in (rows, columns)) < 4:
             return None
+        if max(np.trim_zeros(it).mean() for it in (rows, columns)) > 0.6:
+            return None  # they are print, since ruled lines are narrower than their cells
         within = np.ix_(*(~scipy.ndimage.binary_dilation(it) for it in (rows, columns)))
         is_detail = scipy.ndimage.morphological_gradient(grey(small), 3)[within] > 0.07
         filled = small[~is_edge & (small.min(axis=2) < 0.95)]
@@ -607,7 +609,7 @@ def _page_on_desk(small: Array) -> Array | None:
     is_paper = inset_of(sheet & ~holes).max() > 1.5 * inset_of(holes).max()
     is_paper &= inset_of(holes).max() < 5 or are_strokes(1.0 * holes)  # unlike a dot in a ring
     # Within a white margin, what is dark or has white marks is a plot or a tile.
-    has_ticks = (grey(small)[inset < -2] < 0.7).sum() > 10
+    has_ticks = (grey(small)[inset < -2] < 0.85).sum() > 10
     is_plot = darkest.min() < 0.6 or holes.mean() > 0.02 or has_ticks
     is_plot = is_plot and np.median(rim_of(small)) > 0.96
     return sheet if is_paper and not is_plot and (darkest > 0.4 * lightest).all() else None

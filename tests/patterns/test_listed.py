@@ -141,6 +141,12 @@ def test_a_class_of_one_bit_after_a_semicolon():
             ("3", "0"),
             ("cat", "fish"),
         ),
+        (
+            '{"meta": {"by": "me"}, "patterns": {"cat": [1,0,1], "fox": [0,1,1]}}',
+            ("cat", "fox"),
+            None,
+        ),
+        ("⎡1 -1 1⎤\n⎣-1 1 1⎦", ("pasted 1", "pasted 2"), None),
         ("+ - +  # cat\n- + +  # fox", ("cat", "fox"), None),
         ("name,fever,cough,rash,diagnosis\nA,1,0,1,1\nB,0,1,1,0", ("A", "B"), ("1", "0")),
     ],
@@ -203,6 +209,11 @@ def test_paper_of_commas_or_hollow_stars(symbols):
 def test_rows_that_start_with_a_hash_are_no_comments_beside_lists():
     found = read_pasted("###\n#.#\n###\nTarget: 1 -1\n\n###\n.#.\n.#.\nTarget: -1 1\n")
     assert found.values[:, 1].tolist() == [[1, -1, 1], [-1, 1, -1]]
+
+
+def test_columns_with_other_keys_are_named():
+    with pytest.raises(bs.InputError, match="“u2” has other keys"):
+        read_pasted('{"u1": {"0": 1, "1": 0}, "u2": {"0": 1, "2": 0}}')
 
 
 def test_keys_and_values_are_sides(tmp_path):

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont
 from matplotlib.image import imsave
-from PIL import Image, ImageDraw, ImageFilter, ImageOps
+from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 from scipy.ndimage import gaussian_filter
 from sklearn.datasets import load_digits
 
@@ -382,3 +383,18 @@ def test_a_white_icon_among_photographs_is_not_blank(tmp_path, colour):
     (tmp_path / "2.png").write_bytes(picture_bytes(np.dstack([255 * is_ink] * 4)))
     found = bs.read_patterns(tmp_path, colour=colour)[2]
     assert np.array_equal(np.atleast_3d(found)[..., 0] > 0, is_ink)
+
+
+def test_highlighted_print_stays_legible():
+    draw = ImageDraw.Draw(picture := Image.new("RGB", (240, 100), "white"))
+    draw.rectangle((10, 25, 130, 75), "yellow")
+    draw.text((15, 28), "cat dog", "black", ImageFont.truetype(findfont("DejaVu Sans"), 44))
+    found = read_pasted(picture_bytes(picture)).values[0]
+    assert np.corrcoef(found.ravel(), darkness(picture).ravel())[0, 1] > 0.9
+
+
+def test_a_smoothed_hairline_stays_unbroken():
+    depth = 0.75 * (1 - abs(np.arange(480)[:, None] - np.linspace(400, 396, 480))).clip(0)
+    depth[40:300, [40, 440]] = 1
+    found = read_pasted(picture_bytes(255 * (1 - depth))).values[0]
+    assert (found[48:58].max(axis=0) > 0).all()

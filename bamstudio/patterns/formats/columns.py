@@ -22,7 +22,9 @@ KNOWN_TITLES = {
     **dict.fromkeys(("unnamed: 0.1", "unnamed: 0.2"), "index"),  # pandas adds one at each saving
     **dict.fromkeys(("label", "labels", "class", "digit", "letter", "target", "category"), "label"),
     **dict.fromkeys(("emotion", "number", "numeral", "outcome", "species"), "label"),
-    **dict.fromkeys(("ground truth", "ground_truth", "klasse", "classe", "clase"), "label"),
+    **dict.fromkeys(
+        ("ground truth", "ground_truth", "klasse", "classe", "clase", "etiqueta"), "label"
+    ),
     **dict.fromkeys(("usage", "split", "fold"), "note"),
 }
 UNIT_TITLE = re.compile(r"(pixel|pix|px|bit|unit|neuron|feature)[\d_ .]+|r\d+c\d+|\w+_\d+_\d+")

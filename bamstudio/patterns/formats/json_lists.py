@@ -161,7 +161,7 @@ def _read_frame(content: Any, source: Source) -> Parsed | None:
         content = [dict(zip(content[min(head)], row, strict=True)) for row in rows]
     content = content["data"] if keys == {"schema", "data"} else content
     records = list(content.values()) if isinstance(content, dict) else content
-    if not _are_records(records):
+    if not _are_records(records) or any(it.keys().isdisjoint(records[0]) for it in records):
         return None
     records = list(map(_with_units_raised, records))
     has_grids = "0" not in records[0] and any(map(_is_list, records[0].values()))
@@ -172,6 +172,8 @@ def _read_frame(content: Any, source: Source) -> Parsed | None:
         names = list(content)
         if not _is_by_row(content, source):
             is_open, names = not _are_titles(names), list(records[0])
+            if odd := [key for key, it in content.items() if it.keys() != records[0].keys()]:
+                raise source.error(f"{quoted(odd[0])} has other keys than the first entry")
             records = [{key: it[row] for key, it in content.items()} for row in names]
     if len(names) == len(records):
         records = [own | it for own, it in zip(_index_fields(names), records, strict=True)]

@@ -145,7 +145,7 @@ def _resampled(values: Array, size: tuple[int, int]) -> Array:
 
 def _thin_strokes(grid: Array, size: tuple[int, int]) -> Array:
     """Return the grid shrunk with its thin strokes darkened, so that averaging keeps them."""
-    from scipy.ndimage import grey_opening, maximum_filter, uniform_filter
+    from scipy.ndimage import binary_propagation, grey_opening, maximum_filter, uniform_filter
 
     cell = math.ceil(max(np.divide(grid.shape, size)))
     ink = _long_pieces(grid > 0, 2 * cell)
@@ -155,6 +155,10 @@ def _thin_strokes(grid: Array, size: tuple[int, int]) -> Array:
     pen = np.percentile(np.diff(ends)[::2], 25) if is_sparse else np.inf
     if pen >= 1.4 * cell - 1:  # a slanting stroke is 1.4 times as wide along a row
         return np.full(size, -1, np.float32)
+    # On bare paper, a smoothed hairline is pale wherever it lies between two pixels.
+    if pen < 2 and (grid == -1).mean() > 0.9:
+        ink = binary_propagation(grid > 0, np.ones((3, 3)), _long_pieces(grid > _PALEST, 2 * cell))
+        ink = _long_pieces(ink, 2 * cell)
     ink &= ~grey_opening(ink, 3 * cell)  # wide shapes keep their tones
     # A paler stroke beside them is widened as they are, but keeps its tone.
     pale = _long_pieces((grid > _PALEST) & ~maximum_filter(grid > 0, 5), 2 * cell)

@@ -62,6 +62,8 @@ _PLAIN = str.maketrans(
     {chr(it + 0xFEE0): chr(it) for it in range(33, 127)}  # the full-width forms of ASCII
     | dict.fromkeys("\xa0\u2009\u202f\u3000", " ")
     | dict.fromkeys("│┃║", "|")
+    | dict.fromkeys("⎡⎢⎣⎛⎜⎝", "[")
+    | dict.fromkeys("⎤⎥⎦⎞⎟⎠", "]")
     | {"…": "...", "、": ",", "−": "-"}
 )
 
