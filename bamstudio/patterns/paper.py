@@ -495,7 +495,12 @@ class Page:
             low, high = np.percentile(tones, [3, 99.9])
             if not self.is_coloured and tones.min() < low - 0.3 and spread(small, 0.3) == 0:
                 low = tones.min()  # a flat grey beside lighter strokes is no paper
-            return ((tones - low) / max(high - low, 0.1)).clip(0, 1).astype(np.float32)
+            tones = (tones - low) / max(high - low, 0.1)
+            if self._has_white_margin and (paper := self._flat_paper) is not None:
+                tones = np.maximum(
+                    tones, (paper - self.picture).max(axis=2) / 4
+                )  # so that yellow shows
+            return tones.clip(0, 1).astype(np.float32)
         depth = self._depth(self.picture, is_light)
         grain, pen = _grain_and_pen(self._without_border(depth), depth)
         if ruling := self._ruling * (not is_light):
@@ -561,19 +566,23 @@ def _grain_and_pen(depth: Array, sample: Array) -> tuple[float, float]:
     if deepest <= grain + 0.01:
         return grain, deepest
     strokes = _without_specks(depth, (grain + deepest) / 2)
-    if (paler := np.partition(strokes, -few, None)[-few]) > grain + max(0.1, deepest / 6):
+    is_marked = (paler := np.partition(strokes, -few, None)[-few]) > grain + max(0.1, deepest / 6)
+    if is_marked and not _are_specks(strokes > (grain + paler) / 2):  # as unlit lamps are
         depth, deepest = strokes, paler
     return grain, np.median(depth[depth > (grain + deepest) / 2])
 
 
+def _are_specks(region: Array) -> bool:
+    boxes = scipy.ndimage.find_objects(scipy.ndimage.label(region, AROUND)[0])
+    return all(it.stop - it.start < max(region.shape) / 7 for box in boxes for it in box)
+
+
 def _without_specks(depth: Array, level: float) -> Array:
     """Return the depth with 0 wherever it passes `level`, if that is only specks or margin."""
-    boxes = scipy.ndimage.find_objects(scipy.ndimage.label(depth > level, AROUND)[0])
-    longest = max(it.stop - it.start for box in boxes for it in box)
     rest = depth * ~scipy.ndimage.binary_dilation(depth > level, iterations=2)
     middle = depth[tuple(slice(side // 4, -side // 4) for side in depth.shape)]
     is_in_margin = middle.max() <= level and rim_of(rest > level / 3).mean() < 0.01  # and unruled
-    return rest if longest < max(depth.shape) / 7 or is_in_margin else depth
+    return rest if _are_specks(depth > level) or is_in_margin else depth
 
 
 def _is_black_on_white(picture: Array) -> bool:

@@ -114,6 +114,8 @@ def test_a_clear_file_is_still_read(read, text, options, shape):
             "A\n1,2,3,4\n0,1,1,0\n1,0,0,1\n\nB\n1,2,3,4\n1,1,1,0\n1,0,0,1\n",
             "second grid has a header",
         ),
+        ("cat-1 -1 1\ndog--1 1 1\n", "mixes a value"),
+        ("1.1 -1 1 1\n2.-1 1 1 -1\n", "joined to its first value"),
         ("↑ ↓ ↑ ↑\n↓ ↑ ↑ ↓\n↑ ↑ ↓ ↓\n", "one drawing or a pattern a row"),
         ("x1,x2,x3,t1,t2\n1,0,1,1,0\n0,1,1,0,1\n", "both sides of pairs"),
     ],

@@ -147,6 +147,7 @@ def test_a_class_of_one_bit_after_a_semicolon():
             None,
         ),
         ("⎡1 -1 1⎤\n⎣-1 1 1⎦", ("pasted 1", "pasted 2"), None),
+        ("1,-1,1,,<- first\n-1,1,1,,\n1,1,-1,,\n", ("pasted 1", "pasted 2", "pasted 3"), None),
         ("+ - +  # cat\n- + +  # fox", ("cat", "fox"), None),
         ("name,fever,cough,rash,diagnosis\nA,1,0,1,1\nB,0,1,1,0", ("A", "B"), ("1", "0")),
     ],

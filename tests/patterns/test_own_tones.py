@@ -11,7 +11,7 @@ from sklearn.datasets import load_digits
 
 import bamstudio as bs
 from bamstudio.patterns.digits import digit_sample
-from tests.patterns.files import pen_drawing, picture_bytes, read_pasted
+from tests.patterns.files import F, pen_drawing, picture_bytes, read_pasted
 from tests.photographs import photographs
 
 seeded = pytest.mark.parametrize("seed", range(8))
@@ -398,3 +398,21 @@ def test_a_smoothed_hairline_stays_unbroken():
     depth[40:300, [40, 440]] = 1
     found = read_pasted(picture_bytes(255 * (1 - depth))).values[0]
     assert (found[48:58].max(axis=0) > 0).all()
+
+
+@pytest.mark.parametrize(("ground", "unlit"), [("black", "#330000"), ("white", "#dddddd")])
+def test_the_unlit_lamps_of_a_dot_matrix_stay_off(ground, unlit):
+    draw = ImageDraw.Draw(picture := Image.new("RGB", (560, 720), ground))
+    for (row, column), cell in np.ndenumerate(F):
+        draw.circle((120 + 80 * column, 120 + 80 * row), 32, "red" if cell > 0 else unlit)
+    found = read_pasted(picture_bytes(picture.reduce(4))).values[0]
+    assert np.array_equal(found[30:140:20, 30:120:20] > 0.5, F > 0)
+
+
+def test_a_yellow_letter_on_cream_shows_beside_darker_ones():
+    draw = ImageDraw.Draw(picture := Image.new("RGB", (360, 140), "#ffffcc"))
+    font = ImageFont.truetype(findfont("DejaVu Sans:bold"), 100)
+    for at, colour in enumerate(["red", "yellow", "white", "black"]):
+        draw.text((15 + 82 * at, 10), "ABCD"[at], colour, font)
+    is_yellow = (np.asarray(picture) == (255, 255, 0)).all(axis=2)
+    assert read_pasted(picture_bytes(picture)).values[0][is_yellow].min() > -0.7

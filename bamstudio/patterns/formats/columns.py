@@ -302,9 +302,10 @@ def _roles_by_words(numbers: Array, rows: list[Row], titles: list[str], source: 
                 source.note(f"column {at + 1} was taken for a name or label, not for a unit")
             roles[at] = "text" if end or "name" in roles else "name"
             own_cells = {row.cells[at].strip() for row in rows}
+            is_lone = len(rows) > 2 and not any(row.cells[at].strip() for row in rows[1:])
             if len(own_cells) == 1 and not any(map(str.isalnum, min(own_cells))):
                 roles[at] = "note"
-            elif titles and end and (titles[at] in _NOTES or not all(own_cells)):
+            elif end and (titles[at] in _NOTES or "" in own_cells if titles else is_lone):
                 source.note(f"column {at + 1} was taken for notes, and left out")
                 roles[at] = "note"
     texts = np.flatnonzero(roles == "text")
@@ -371,8 +372,10 @@ def _refuse_caught_values(rows: list[Row], at: int, end: int, source: Source) ->
     starts = {it[1] for cell in cells if (it := re.fullmatch(r"(.*[\s:=])-?[\d.]+", cell.strip()))}
     is_grey = not end and len(starts) == len(cells) and any("." in it for it in cells)
     is_grey = is_grey and any((row.values % 1 > 0).any() for row in rows[:200])
-    is_dashed = not end and {it[-2:] for it in cells} == {"-0", "-1"}  # as in “cat-1,0,1”
-    is_dashed = is_dashed and len({it[:-1] for it in cells}) == len(cells)
+    heads, _, tails = zip(*(it.partition("-") for it in cells), strict=True)  # as in “cat-1,0,1”
+    is_dashed = (
+        not end and set(tails) in ({"0", "1"}, {"-1", "1"}) and len(set(heads)) == len(cells)
+    )
     if (
         is_grey
         or is_dashed

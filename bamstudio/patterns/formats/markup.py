@@ -18,6 +18,7 @@ _ROW = r"[-+]?\d(?:[, ]{1,2}+[-+]?\d)+"
 _ABREAST = rf"(^ *{_RUN}+(( {{3,}}|\t *){_RUN}{{2,}})+\s*\n)"
 SIDE_BY_SIDE = "if its grids stand side by side, stack them, or if they are pairs, put -> between"
 _NUMBERED = r"^ *[{}][:|.)]?[ ,;\t|]+[-.#Xx*_@oO█][-.#Xx*_@oO█ ,;\t|]{{2,}}\n"
+_JOINED_NUMBER = rf"\A(?=(?s:.*)^\d+\.[-+]?1[, ])1\.{_ROW}\n+2\.{_ROW}$"
 _OWN_SYMBOLS = (
     r"^[ .]*+([A-Z])(?:\1|[ .])*+\n(?:(?:\1|[ .])++\n){3,}+\n+"
     r"[ .]*+(?!\1)([A-Z])(?:\2|[ .])*+\n(?:(?:\2|[ .])++\n){3}"
@@ -40,6 +41,7 @@ _REFUSED = {
     r"\A(\w[\w ]* - [-+] [-+ ]+\n+)+\Z": "the dash after each name could be a unit; type “name:”",
     r"\A([-+][-+ ]+ - [^\W\d][\w ]*\n+)+\Z": "the last dash could be a unit; type “name: + - +”",
     r"\A([^\W\d]\w*[-_][01]{3,}\n+){2,}\Z": "each name is joined to its bits; type “name: 101”",
+    _JOINED_NUMBER: "each line's number is joined to its first value; type a space after the dot",
     _OWN_SYMBOLS: "each letter is drawn in a symbol of its own; use one ink, such as #, for all",
     r"""[\[(](["'])[#.Xx*_ ]{3,}\1,""": "it is code; leave only its rows, one on each line",
     _FOREIGN: "",

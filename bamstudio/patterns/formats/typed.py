@@ -7,14 +7,14 @@ from bamstudio.patterns.formats.cells import TEXT, Row, are_values
 from bamstudio.patterns.formats.source import ReadError, Source
 from bamstudio.patterns.vectors import ARROW, SIGNS, split_units
 
-_INNERMOST = re.compile(r"[\[({⟨<]([^\[\](){}⟨⟩<>]*)[\])}⟩>]")
+_INNERMOST = re.compile(r"[\[({⟨<](?!- \w)([^\[\](){}⟨⟩<>]*)[\])}⟩>]")
 _COMMENT = re.compile(r"^\s*(?:#|%|//)[#%/ ]*(.*)|\s(?:#|%|//) .*|(?<=[\]);])\s*(?:#|%|//).*")
 _CODE = re.compile(
     r"\b(?:\w+\.)*(?:(?:as)?array|\w*[tT]ensor|constant|matrix|append|[rc]bind|c)(?=\()"
     r"|,\s*(?:dtype|device|grad_fn|requires_grad)=[^\s,)]+|,\s*shape=\([\d, ]*\)"
     r"|np\.\w+\(([-\w.]+)\)|\.\.\.\s*\n|[$\"]"
 )
-_TRANSPOSE = re.compile(r"(?<=[\])}])(?:[. ]?['′’](?!\w)|[.^]?[Tᵀ⊤])")
+_TRANSPOSE = re.compile(r"(?<=[\])}])(?:[. ]?['′’](?!\w)|[.^]?[Tᵀ⊤]|\^t\b)")
 _CLOSED_AND_TURNED = re.compile(r"(?:[\s,;]*[\])}])+'")
 _R_TRUTH = re.compile(r"(?<=[\[(, ])[TF](?=[, ]+[TF]\b|[\])])")
 _DRAWN = re.compile(r"\.*([^\s\d\[\](){},])\1*[ .](?:\1|[ .])*")
