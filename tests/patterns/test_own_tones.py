@@ -402,11 +402,11 @@ def test_a_smoothed_hairline_stays_unbroken():
 
 @pytest.mark.parametrize(("ground", "unlit"), [("black", "#330000"), ("white", "#dddddd")])
 def test_the_unlit_lamps_of_a_dot_matrix_stay_off(ground, unlit):
-    draw = ImageDraw.Draw(picture := Image.new("RGB", (560, 720), ground))
-    for (row, column), cell in np.ndenumerate(F):
-        draw.circle((120 + 80 * column, 120 + 80 * row), 32, "red" if cell > 0 else unlit)
-    found = read_pasted(picture_bytes(picture.reduce(4))).values[0]
-    assert np.array_equal(found[30:140:20, 30:120:20] > 0.5, F > 0)
+    draw = ImageDraw.Draw(picture := Image.new("RGB", (140, 180), ground))
+    for (row, column), cell in np.ndenumerate(letter := np.r_[F, F[-1:]]):
+        draw.circle((30 + 20 * column, 30 + 20 * row), 7, "red" if cell > 0 else unlit)
+    found = read_pasted(picture_bytes(picture)).values[0]
+    assert np.array_equal(found[30:160:20, 30:120:20] > 0.5, letter > 0)
 
 
 def test_a_yellow_letter_on_cream_shows_beside_darker_ones():

@@ -16,15 +16,13 @@ from bamstudio.patterns.vectors import ARROW
 KNOWN_TITLES = {
     **dict.fromkeys(("name", "names", "pattern", "file", "filename"), "name"),
     **dict.fromkeys(("", "#", "id", "index", "no", "no.", "nr", "row", "unnamed: 0"), "index"),
-    **dict.fromkeys(
-        ("idx", "level_0", "pattern #", "pattern no", "pattern no.", "pattern number"), "index"
-    ),
+    **dict.fromkeys(("idx", "level_0"), "index"),
+    **dict.fromkeys(("pattern #", "pattern no", "pattern no.", "pattern number"), "index"),
     **dict.fromkeys(("unnamed: 0.1", "unnamed: 0.2"), "index"),  # pandas adds one at each saving
     **dict.fromkeys(("label", "labels", "class", "digit", "letter", "target", "category"), "label"),
     **dict.fromkeys(("emotion", "number", "numeral", "outcome", "species"), "label"),
-    **dict.fromkeys(
-        ("ground truth", "ground_truth", "klasse", "classe", "clase", "etiqueta"), "label"
-    ),
+    **dict.fromkeys(("ground truth", "ground_truth"), "label"),
+    **dict.fromkeys(("klasse", "classe", "clase", "etiqueta"), "label"),
     **dict.fromkeys(("usage", "split", "fold"), "note"),
 }
 UNIT_TITLE = re.compile(r"(pixel|pix|px|bit|unit|neuron|feature)[\d_ .]+|r\d+c\d+|\w+_\d+_\d+")
@@ -46,17 +44,7 @@ _CAUGHT = (
     re.compile(r"[-+−]?(?:[\d.]+\s*[\])}>⟩,;#%\\`$”’\"]|[01](?:\.\d*)?\s+\S).*"),
 )
 _FEATURES = ("letter", "digit", "number", "numeral")  # which may title labels or a unit
-_LAST_LABELS = (
-    "y",
-    "output",
-    "desired output",
-    "result",
-    "diagnosis",
-    "gt",
-    "truth",
-    "group",
-    "cluster",
-)
+_LAST_LABELS = re.compile("y|(desired )?output|result|diagnosis|gt|truth|group|cluster")
 _NOTES = ("note", "notes", "comment", "comments", "remark", "remarks")
 _CELL_LISTS = ("pixel value", "unit value", "variable value", "x y value", "row col", "row column")
 _ONE_CELL_A_LINE = "it lists one cell a line; pivot it so that each pattern has one row"
@@ -302,10 +290,13 @@ def _roles_by_words(numbers: Array, rows: list[Row], titles: list[str], source: 
                 source.note(f"column {at + 1} was taken for a name or label, not for a unit")
             roles[at] = "text" if end or "name" in roles else "name"
             own_cells = {row.cells[at].strip() for row in rows}
-            is_lone = len(rows) > 2 and not any(row.cells[at].strip() for row in rows[1:])
+            if titles:
+                is_note = titles[at] in _NOTES or "" in own_cells
+            else:
+                is_note = len(rows) > 2 and not any(row.cells[at].strip() for row in rows[1:])
             if len(own_cells) == 1 and not any(map(str.isalnum, min(own_cells))):
                 roles[at] = "note"
-            elif end and (titles[at] in _NOTES or "" in own_cells if titles else is_lone):
+            elif end and is_note:
                 source.note(f"column {at + 1} was taken for notes, and left out")
                 roles[at] = "note"
     texts = np.flatnonzero(roles == "text")
@@ -326,10 +317,8 @@ def _roles_by_words(numbers: Array, rows: list[Row], titles: list[str], source: 
 def _is_named_unit(at: int, roles: Array, titles: list[str], own: Array) -> bool:
     """Return whether a column holds units though it is titled as names, as in “thumb, index”."""
     is_feature = titles[at] in _FEATURES  # as in “letter, number, symbol”
-    if (
-        not (is_feature or (roles[at] in ("name", "index") and titles[at].isalpha()))
-        or own.max() > 1
-    ):
+    is_word = roles[at] in ("name", "index") and titles[at].isalpha()
+    if not (is_feature or is_word) or own.max() > 1:
         return False
     is_inside = "unit" in roles[:at] and "unit" in roles[at:]
     if is_feature:
@@ -348,7 +337,7 @@ def _is_in_series(title: str, titles: list[str]) -> bool:
 
 def _is_odd(title: str, titles: list[str]) -> bool:
     """Return whether a title is a word beside numbered ones, as in “Muster, U1, U2”, or is y."""
-    if title == titles[-1] and title in _LAST_LABELS and titles[2:] and "x" not in titles:
+    if title == titles[-1] and _LAST_LABELS.fullmatch(title) and titles[2:] and "x" not in titles:
         return titles.count(title) == 1
     words = [it for it in titles if not re.search(r"\d", it)]
     is_stem = all(it.startswith(title) for it in titles[1:-1])  # as in x, x.1, x.2
@@ -373,14 +362,9 @@ def _refuse_caught_values(rows: list[Row], at: int, end: int, source: Source) ->
     is_grey = not end and len(starts) == len(cells) and any("." in it for it in cells)
     is_grey = is_grey and any((row.values % 1 > 0).any() for row in rows[:200])
     heads, _, tails = zip(*(it.partition("-") for it in cells), strict=True)  # as in “cat-1,0,1”
-    is_dashed = (
-        not end and set(tails) in ({"0", "1"}, {"-1", "1"}) and len(set(heads)) == len(cells)
-    )
-    if (
-        is_grey
-        or is_dashed
-        or (all(_CAUGHT[end].fullmatch(it.strip()) for it in cells) and not is_numbered)
-    ):
+    is_dashed = set(tails) in ({"0", "1"}, {"-1", "1"}) and len(set(heads)) == len(cells)
+    is_marked = all(_CAUGHT[end].fullmatch(it.strip()) for it in cells) and not is_numbered
+    if is_grey or is_marked or (is_dashed and not end):
         cause = f"{quoted(cells[0])} mixes a value with other text; write each line as"
         raise source.error(f"{cause} “name: (1, -1, 1)”, or if this is no unit, {_ADVICE}", place)
 

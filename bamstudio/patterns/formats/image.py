@@ -68,15 +68,15 @@ def opened(source: Source) -> Iterator[Image.Image]:
             raise source.error("this kind of TIFF (8 signed bits) is not read; save it as PNG")
         image.verify()  # decoding alone skips a PNG's checksums
         image = Image.open(io.BytesIO(data), formats=_FORMATS)
-        if image.mode in ("RGB", "RGBA") and re.search(
-            r";16|65535", str([it.args for it in image.tile[:1]])
-        ):
-            _refuse_dim_colour(image, source)
+        _refuse_dim_colour(image, source)
         yield _without_canvas(image) if isinstance(image, GifImageFile) else image
 
 
 def _refuse_dim_colour(image: Image.Image, source: Source) -> None:
     """Raise ReadError if 16-bit colour is nearly all lost, since Pillow keeps its top 8 bits."""
+    is_deep = any(re.search(";16|65535", str(it.args)) for it in image.tile[:1])
+    if not is_deep or image.mode not in ("RGB", "RGBA"):
+        return
     ends = np.array(image.getextrema())
     if ends[:3].max() <= 16 and (ends[3:] == 255).all():
         cause = "its colour fills at most 12 of its 16 bits, and only the top 8 can be read"

@@ -55,9 +55,8 @@ _BULLET = (
 )
 _STRESSED = r"(\*\*|`)(\w[^*`]*)\1(?=:| +[-+\d|=\[(])"  # in Markdown
 _KEPT_AS_TEXT = r"(?<![^,;\t\n])'(?=[01]{3,}\s*$)"  # in a spreadsheet
-_SENTENCES = (
-    r"\A(?=(?s:.*)(\+ ?-|: *[01]))((.*[-+] ?[-+]|.*: *[01]{3,})\.\n+)+\Z"  # of bits or signs
-)
+# Lines of bits or signs that each end in a full stop.
+_SENTENCES = r"\A(?=(?s:.*)(\+ ?-|: *[01]))((.*[-+] ?[-+]|.*: *[01]{3,})\.\n+)+\Z"
 _DECIMAL_COMMAS = r"[\[(](?=.*0,(\d\d|[2-9]))((-?0,\d+|-?[01](,0+)?)(; *|(?=[\])]))){2,}[\])]"
 # A comment after values. In “run 1 # a,1,0”, the values come later, so the mark is part of a name.
 _LAST_COMMENT = re.compile(
@@ -87,11 +86,7 @@ _MARKUP = (
     (r":\n( *- -?[\d.]+\n){3}|^ *- -1$", r"^ *- (?=-?[\d.]+\s*$)", ""),  # a value on each line
     (r"\A---\n.*\d[, ]+-?\d", r"^---(?=\s*$)", ""),  # as YAML starts
     (r"\A +\w", r"^\[\d+ rows x \d+ columns\]", ""),  # below a table that pandas prints
-    (
-        r'\A("[^"\n,;]*+(?:[,;][^"\n,;]*+){2,}"\n+)+\Z',
-        '"',
-        "",
-    ),  # a CSV that was pasted in one column
+    (r'\A("[^"\n,;]*+(?:[,;][^"\n,;]*+){2,}"\n+)+\Z', '"', ""),  # a CSV saved from one column
     (_SENTENCES, r"\.(?=\s*$)", ""),
     (r"^([#.]{3,} *\| *)+[#.]{3,}$", r" *\| *", "  "),  # between letters side by side
     (_DECIMAL_COMMAS, r"(?<=\d),(?=\d)", "."),

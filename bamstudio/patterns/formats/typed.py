@@ -7,7 +7,7 @@ from bamstudio.patterns.formats.cells import TEXT, Row, are_values
 from bamstudio.patterns.formats.source import ReadError, Source
 from bamstudio.patterns.vectors import ARROW, SIGNS, split_units
 
-_INNERMOST = re.compile(r"[\[({⟨<](?!- \w)([^\[\](){}⟨⟩<>]*)[\])}⟩>]")
+_INNERMOST = re.compile(r"[\[({⟨<](?!(?<=<)- [^\W\d])([^\[\](){}⟨⟩<>]*)[\])}⟩>]")
 _COMMENT = re.compile(r"^\s*(?:#|%|//)[#%/ ]*(.*)|\s(?:#|%|//) .*|(?<=[\]);])\s*(?:#|%|//).*")
 _CODE = re.compile(
     r"\b(?:\w+\.)*(?:(?:as)?array|\w*[tT]ensor|constant|matrix|append|[rc]bind|c)(?=\()"
