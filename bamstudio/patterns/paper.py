@@ -22,6 +22,7 @@ from bamstudio.patterns.regions import (
     grey,
     has_cut_corners,
     has_many_tones,
+    has_outline,
     has_two_tones,
     hides_details,
     inset_of,
@@ -132,9 +133,11 @@ class Page:
 
     @property
     def is_outlined(self) -> bool:
-        """Whether, on a flat ground, a light shape has a dark outline, or a dim one a light one."""
+        """Whether, on a flat ground, a shape has an outline that contrasts with it."""
         if (paper := self._flat_paper) is None:
             return False
+        if self.is_coloured and not self._has_white_margin and has_outline(self._small - paper):
+            return True
         steps = grey(self._small - paper)
         pieces, _ = scipy.ndimage.label((steps > 0.1) & (steps < steps.max() / 2))
         dim = np.bincount(pieces.ravel())[1:].max(initial=0) / steps.size
@@ -609,7 +612,10 @@ def _page_on_desk(small: Array) -> Array | None:
     # The empty cells of a letter on a grid hold only ruled lines, and a page holds other marks.
     is_plain = (inset > 4) & (relief <= 0.03 + 2 * np.median(relief))
     is_marked = ((inset > 4) & ~is_plain & is_plain.any(0) & is_plain.any(1)[:, None]).sum() >= 20
-    if not (0.95 < roundness < 1.012 and is_marked):
+    line = scipy.ndimage.minimum_filter(tones := grey(small), 7)[outline_of(inset > 1)]
+    darker_side = min(np.median(rim_of(tones)), np.median(tones[inset > 1]))
+    is_outlined = np.percentile(line, 90) < darker_side - 0.2  # as a drawn die is
+    if not (0.95 < roundness < 1.012 and is_marked) or is_outlined:
         return None
     darkest, lightest = np.percentile(small[sheet & (inset < 5)], [2, 98], axis=0)
     # The holes of a square letter have the surround's colour, and are as thick as its strokes.

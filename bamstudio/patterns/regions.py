@@ -70,6 +70,21 @@ def has_cut_corners(region: Array) -> bool:
     return max(shares) < 0.5 and np.ptp(shares) < 0.15
 
 
+def has_outline(steps: Array) -> bool:
+    """Return whether shapes have a border of a second flat colour, given steps from the ground."""
+    inset = inset_of(abs(steps).max(axis=2) > 0.25)
+    if inset.max() < 6:
+        return False
+    parts = steps[(inset > 1.5) & (inset < 2.5)], steps[inset > 0.75 * inset.max()]
+    border, fill = colours = [np.median(it, axis=0) for it in parts]
+    are_flat = (
+        (abs(it - own).max(axis=1) < 0.15).mean() > 0.8
+        for it, own in zip(parts, colours, strict=True)
+    )
+    blend = fill * np.clip(border @ fill / (fill @ fill + 1e-6), 0, 1)  # as at a blurred edge
+    return bool(abs(border - blend).max() > 0.3 and all(are_flat))
+
+
 def is_marked_sheet(region: Array) -> bool:
     """Return whether a region is a convex sheet with a letter in it."""
     whole = scipy.ndimage.binary_fill_holes(region)

@@ -116,6 +116,8 @@ def test_a_clear_file_is_still_read(read, text, options, shape):
         ),
         ("cat-1 -1 1\ndog--1 1 1\n", "mixes a value"),
         ("1.1 -1 1 1\n2.-1 1 1 -1\n", "joined to its first value"),
+        ("x1 = [1 -1 1]\ny1 = [1 -1]\nx2 = [1 1 -1]\ny2 = [-1 1]\n", "read it with read_pairs"),
+        (",1,2,3,4\n1,,1,1,\n2,1,,,1\n3,1,1,1,1\n4,1,,,1\n", "fill it with 0"),
         ("↑ ↓ ↑ ↑\n↓ ↑ ↑ ↓\n↑ ↑ ↓ ↓\n", "one drawing or a pattern a row"),
         ("x1,x2,x3,t1,t2\n1,0,1,1,0\n0,1,1,0,1\n", "both sides of pairs"),
     ],

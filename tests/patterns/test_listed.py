@@ -1,5 +1,7 @@
 """Lines in which one field holds the whole list of values."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -181,6 +183,7 @@ def test_a_last_column_of_bits_beside_signs_is_a_class_unless_in_a_cue(is_cue):
     [
         "###\n#.#\n###\n-> 1 -1\n\n###\n.#.\n.#.\n-> -1 1\n",
         "X1,1,1,1,1,-1,1,1,1,1\nY1,1,-1,,,,,,,\nX2,1,1,1,-1,1,-1,-1,1,-1\nY2,-1,1,,,,,,,\n",
+        "Inputs,,,\n1,1,1,1,-1,1,1,1,1\n1,1,1,-1,1,-1,-1,1,-1\n,,,\nOutputs,,,\n1,-1,,\n-1,1,,\n",
         "### -> 1 -1\n#.#\n###\n\n### -> -1 1\n.#.\n.#.\n",
     ],
 )
@@ -215,6 +218,12 @@ def test_rows_that_start_with_a_hash_are_no_comments_beside_lists():
 def test_columns_with_other_keys_are_named():
     with pytest.raises(bs.InputError, match="“u2” has other keys"):
         read_pasted('{"u1": {"0": 1, "1": 0}, "u2": {"0": 1, "2": 0}}')
+
+
+@pytest.mark.parametrize("size", [{"width": 8, "height": 2}, {"shape": [2, 8]}])
+def test_each_record_may_give_the_size(size):
+    records = [{"name": it, "pixels": [1, 0] * 8, **size} for it in "ABC"]
+    assert read_pasted(json.dumps(records)).values.shape == (3, 2, 8)
 
 
 def test_keys_and_values_are_sides(tmp_path):

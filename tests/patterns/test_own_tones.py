@@ -416,3 +416,20 @@ def test_a_yellow_letter_on_cream_shows_beside_darker_ones():
         draw.text((15 + 82 * at, 10), "ABCD"[at], colour, font)
     is_yellow = (np.asarray(picture) == (255, 255, 0)).all(axis=2)
     assert read_pasted(picture_bytes(picture)).values[0][is_yellow].min() > -0.7
+
+
+def test_an_outlined_die_is_no_page_on_a_desk():
+    draw = ImageDraw.Draw(picture := Image.new("RGB", (128, 128), "skyblue"))
+    draw.rounded_rectangle((14, 14, 114, 114), 12, "white", "black", 2)
+    for at in (40, 64, 88):
+        draw.circle((at, at), 9, "black")
+    assert read_pasted(picture_bytes(picture)).values[0, 14, 64] > 0.9
+
+
+@pytest.mark.parametrize("colours", [("blue", "white", "green"), ("white", "red", "navy")])
+def test_an_outlined_letter_stays_apart_from_its_outline(colours):
+    draw = ImageDraw.Draw(picture := Image.new("RGB", (96, 96), colours[2]))
+    font = ImageFont.truetype(findfont("DejaVu Sans:bold"), 76)
+    draw.text((48, 48), "B", colours[0], font, "mm", stroke_width=4, stroke_fill=colours[1])
+    found = read_pasted(picture_bytes(picture)).values[0]
+    assert np.corrcoef(found.ravel(), darkness(picture).ravel())[0, 1] > 0.95

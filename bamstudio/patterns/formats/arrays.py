@@ -165,9 +165,10 @@ def read_named(
         is_photo = found.values.ndim == 4 or PHOTO_KEY in shapes
         return replace(found, coding="exported", is_light=is_photo)
     stated = (beside("height", "rows"), beside("width", "columns", "cols"))
-    size = [it.item() for it in stated if it is not None and it.size == 1]
+    # Each record may repeat the size.
+    size = [it.item(0) for it in stated if it is not None and np.unique(it).size == 1]
     if not size and (shape := beside(*_SIZE_KEYS)) is not None:
-        size = shape.ravel().tolist()
+        size = (np.unique(shape, axis=0) if shape.size > 2 else shape).ravel().tolist()
     if len(size) == 2 and all(isinstance(it, int | float) and it >= 1 for it in size):
         rows, columns = map(int, size[::-1] if source.options.transpose else size)
         if found.values.shape[1:] == (rows * columns,):

@@ -15,6 +15,7 @@ from bamstudio.core.arrays import Array
 from bamstudio.core.errors import plural
 from bamstudio.patterns.formats.looks import is_picture
 from bamstudio.patterns.formats.source import Source, quoted
+from bamstudio.patterns.vectors import sides_among
 
 TEXT = math.inf  # stands in a row's numbers for a cell that is not one
 _SEPARATORS = ("\t", ";", "|", ",", " ")
@@ -111,7 +112,8 @@ def check_widths(rows: list[Row], source: Source, model: Row | None = None) -> N
         if len(row) != len(model):
             cause = f"{plural(len(row), 'cell')}, but line {model.line} has {len(model):,}"
             cause += f"; check {quoted(row.text)}"
-            if row.line == model.line:
+            stems = re.findall(r"(?m)^([^\W\d]+)_?\d+$", f"{row.cells[0]}\n{model.cells[0]}")
+            if row.line == model.line or sides_among(stems):  # as x1 and y1 are
                 raise source.or_pairs("its vectors differ in length", row.place())
             if len(re.split(r"[\s,;]+", row.text)) == len(model) > len(row):
                 cause = f"{quoted(row.text)} has another separator than line {model.line}"
@@ -122,7 +124,9 @@ def check_widths(rows: list[Row], source: Source, model: Row | None = None) -> N
                     f"{quoted(' '.join(rest).strip())} stands to the right of the table; delete it"
                 )
                 raise source.error(f"{cause} if it is a note", named.place(len(named) - 1))
-            if row.values.size == model.values.size:
+            units = [to_number(it) for it in row.cells[1:] if it]
+            are_ticks = bool(units) and all(0 < it < TEXT for it in units) and row.numbers[0] > 0
+            if row.values.size == model.values.size and (all(named.cells[1:]) or not are_ticks):
                 cause = (
                     f"{quoted(named.text)} has more text beside its values than line {bare.line}; "
                     "name every row, or put a grid's name above it, and leave out any weights"
@@ -130,7 +134,7 @@ def check_widths(rows: list[Row], source: Source, model: Row | None = None) -> N
                 raise source.error(cause, named.place())
             if 2 * row.values.size < len(row) > 2 and row is rows[-1]:
                 cause += ", and if it is a note, delete it or put # before it"
-            elif row.values.size and (row.values > 0).all() and TEXT not in row.numbers[1:]:
+            elif are_ticks:
                 cause += ", and if an empty cell means off, fill it with 0"
             raise source.error(cause, row.place())
 

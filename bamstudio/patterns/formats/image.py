@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, PngImagePlugin
 from PIL.GifImagePlugin import GifImageFile
+from PIL.ImageFile import ImageFile
 from pydantic import BaseModel
 
 from bamstudio.core.errors import InputError, plural
@@ -72,7 +73,7 @@ def opened(source: Source) -> Iterator[Image.Image]:
         yield _without_canvas(image) if isinstance(image, GifImageFile) else image
 
 
-def _refuse_dim_colour(image: Image.Image, source: Source) -> None:
+def _refuse_dim_colour(image: ImageFile, source: Source) -> None:
     """Raise ReadError if 16-bit colour is nearly all lost, since Pillow keeps its top 8 bits."""
     is_deep = any(re.search(";16|65535", str(it.args)) for it in image.tile[:1])
     if not is_deep or image.mode not in ("RGB", "RGBA"):

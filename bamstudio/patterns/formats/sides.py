@@ -31,7 +31,7 @@ _NEXT_PAIR = re.compile(r"(?<=[)\]]{2}),\s*(?=[(\[]{2})")
 # A lone “A:” or “B1:” may name a drawn letter, so it marks no side.
 _HEADING = re.compile(
     r"[#%\s]*(?:([a-z]+)[_ ]?\w{0,5}\s*=|([xy])_?\d+(?:\s*:|[,;\t]-?\d)"
-    r"|([a-z]{2,})(?: pattern)? ?\d*\s*(?::|$))"
+    r"|([a-z]{2,})(?: pattern)? ?\d*\s*(?::|[,;]*$))"
 )
 _LETTER = re.compile(r"^[#$\s]*([a-z])(?:[,;\s]*$| *:)")
 _PAIR_TITLE = re.compile(r"\W*((?:pair|association|example|sample|case)[ #]*\w{1,3})\W*", re.I)

@@ -171,7 +171,7 @@ def ink(image: Image.Image, source: Source) -> Array:
         return 1 - 2 * page.sprite
     if choice == "auto" and cover is None and len(page.clip_art):
         return 1 - 2 * page.clip_art
-    if choice == "auto" and cover is None and scale.is_clip_art:
+    if choice == "auto" and cover is None and scale.is_clip_art and not page.is_outlined:
         return -tones if page.contrast_mix is None else 1 - 2 * page.picture @ page.contrast_mix
     page = replace(page, shared_mix=scale.mix) if scale.mix else page
     if choice == "auto" and (page.is_outlined or page.is_photograph(is_light)):
