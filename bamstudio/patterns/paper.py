@@ -570,7 +570,8 @@ def _grain_and_pen(depth: Array, sample: Array) -> tuple[float, float]:
         return grain, deepest
     strokes = _without_specks(depth, (grain + deepest) / 2)
     is_marked = (paler := np.partition(strokes, -few, None)[-few]) > grain + max(0.1, deepest / 6)
-    if is_marked and not _are_specks(strokes > (grain + paler) / 2):  # as unlit lamps are
+    # On a flat ground, paler specks are the unlit lamps of a dot matrix.
+    if is_marked and not (grain < 0.01 and _are_specks(strokes > (grain + paler) / 2)):
         depth, deepest = strokes, paler
     return grain, np.median(depth[depth > (grain + deepest) / 2])
 

@@ -226,6 +226,16 @@ def test_each_record_may_give_the_size(size):
     assert read_pasted(json.dumps(records)).values.shape == (3, 2, 8)
 
 
+@pytest.mark.parametrize("notes", [{"shape": [32, 32]}, {"seeds": [0, 1]}, {"size": [2, 3]}])
+def test_a_list_among_notes_is_not_the_patterns(notes):
+    assert_holds(read_pasted(json.dumps({"meta": notes, "patterns": SIGNS.tolist()})), SIGNS)
+
+
+def test_a_name_as_long_as_the_rows_leaves_commas_as_separators():
+    found = read_pasted("Mitt:\n.,X,.\nX,X,X\nX,.,X\nBell:\nX,X,X\nX,.,.\nX,X,X\n")
+    assert found.names == ("Mitt", "Bell") and found.values.shape == (2, 3, 3)
+
+
 def test_keys_and_values_are_sides(tmp_path):
     np.savez(path := tmp_path / "a.npz", keys=SIGNS, values=SIGNS[:, :3])
     assert [it.values.shape[2] for it in bs.read_pairs(path)] == [6, 3]

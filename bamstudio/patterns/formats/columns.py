@@ -31,7 +31,7 @@ _QUALIFIED = re.compile(
     r"|(?!has|is)[a-z]+[ _.](label|id)|(?:true|actual)[ _.](class))$"
 )
 _PATTERN_TITLE = re.compile(
-    r"(pattern|(pat|n[or]\.)(?=[ _]?\d)|vector|memory|letter|digit|image|sample|example)"
+    r"(pattern|(pat|n[or]\.)(?=[ _]?\d)|vector|memory|letter|digit|image|img|sample|example)"
     r"[ _#]*\w{1,3}"
 )
 _TOTAL = re.compile(r"(grand |column )?(totals?|sum(me|s)?|mean|average|avg|count|gesamt|σ|∑)")

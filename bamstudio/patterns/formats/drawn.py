@@ -101,8 +101,9 @@ def _separator(lines: list[str]) -> str:
         return sum(all(len(cell.strip().strip('"')) <= 1 for cell in cells) for cells in split)
 
     best = max("\t,;|", key=parted)
-    are_even = runs and len({len(it.strip()) for it in lines} - {0, 1}) == 1  # it is the paper
-    return best if parted(best) > runs and not are_even else ""
+    rows = [it for it in map(str.strip, lines) if it[1:]]
+    is_paper = len(set(map(len, rows))) == 1 and any(set(it) == {it[0]} != {best} for it in rows)
+    return best if parted(best) > runs and not is_paper else ""
 
 
 def _plain(line: str, separator: str) -> str:

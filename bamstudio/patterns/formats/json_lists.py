@@ -272,10 +272,15 @@ def _members(content: object) -> dict[str, object]:
     records = list(content.values())
     if len(records) > 1 and _are_records(records) and len(set(map(tuple, records))) == 1:
         return {"names": list(content), **_members(records)}  # a record under each name
-    found = [members for members in inner.values() if any(map(_is_list, members.values()))]
     plain = {key: it for key, it in content.items() if key not in inner}
     sizes = {key: it for key, it in plain.items() if isinstance(it, int)}
-    return sizes | max(found, key=lambda it: len(str(it))) if found else plain
+    return sizes | max(plain, *inner.values(), key=_count_values) if inner else plain
+
+
+def _count_values(members: dict[str, object]) -> int:
+    """Return about how many values these lists hold, without any that give a size."""
+    lists = (it for key, it in members.items() if _is_list(it) and key not in ("shape", "size"))
+    return sum(len(re.findall(r"\d+|[^\w\s,'\[\]]|\w+", str(it))) for it in lists)
 
 
 def _is_list(value: object) -> bool:
