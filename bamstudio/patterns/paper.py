@@ -131,7 +131,7 @@ class Page:
             is_scene |= (steps > least).sum() > 40
         return distinct_greys(self.picture, small[is_flat]) if is_scene else np.empty(0)
 
-    @property
+    @cached_property
     def is_outlined(self) -> bool:
         """Whether, on a flat ground, a shape has an outline that contrasts with it."""
         if (paper := self._flat_paper) is None:
@@ -233,9 +233,11 @@ class Page:
         depth, edge = self._depth(self._small, False), outline_of(self.sheet)
         paper = np.percentile(depth[self.sheet], 40)
         crossings = scipy.ndimage.label(edge & (depth > paper + 0.02), AROUND)[1]
+        if paper > 0.03 or crossings < 12:
+            return 0
         broad = scipy.ndimage.binary_erosion(depth > paper + 0.04, AROUND, 2)
         is_bold = not broad[inset_of(self.sheet) < 10].any() and are_strokes(1.0 * broad)
-        if paper > 0.03 or crossings < 12 or (broad.mean() > 0.005 and not is_bold):
+        if broad.mean() > 0.005 and not is_bold:
             return 0
         depth = self._depth(self.picture, False)
         at_edge = depth[resized(edge[..., None], depth.shape)[..., 0] > 0.5]
@@ -613,10 +615,11 @@ def _page_on_desk(small: Array) -> Array | None:
     # The empty cells of a letter on a grid hold only ruled lines, and a page holds other marks.
     is_plain = (inset > 4) & (relief <= 0.03 + 2 * np.median(relief))
     is_marked = ((inset > 4) & ~is_plain & is_plain.any(0) & is_plain.any(1)[:, None]).sum() >= 20
+    if not (0.95 < roundness < 1.012 and is_marked):
+        return None
     line = scipy.ndimage.minimum_filter(tones := grey(small), 7)[outline_of(inset > 1)]
     darker_side = min(np.median(rim_of(tones)), np.median(tones[inset > 1]))
-    is_outlined = np.percentile(line, 90) < darker_side - 0.2  # as a drawn die is
-    if not (0.95 < roundness < 1.012 and is_marked) or is_outlined:
+    if np.percentile(line, 90) < darker_side - 0.2:  # it has an outline, as a drawn die has
         return None
     darkest, lightest = np.percentile(small[sheet & (inset < 5)], [2, 98], axis=0)
     # The holes of a square letter have the surround's colour, and are as thick as its strokes.
@@ -625,7 +628,7 @@ def _page_on_desk(small: Array) -> Array | None:
     is_paper = inset_of(sheet & ~holes).max() > 1.5 * inset_of(holes).max()
     is_paper &= inset_of(holes).max() < 5 or are_strokes(1.0 * holes)  # unlike a dot in a ring
     # Within a white margin, what is dark or has white marks is a plot or a tile.
-    has_ticks = (grey(small)[inset < -2] < 0.85).sum() > 10
+    has_ticks = (tones[inset < -2] < 0.85).sum() > 10
     is_plot = darkest.min() < 0.6 or holes.mean() > 0.02 or has_ticks
     is_plot = is_plot and np.median(rim_of(small)) > 0.96
     return sheet if is_paper and not is_plot and (darkest > 0.4 * lightest).all() else None

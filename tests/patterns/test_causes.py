@@ -66,6 +66,29 @@ from tests.patterns.test_any_header import PETS
         (" V1 V2 V3\n1 1 0 1\n2 0 1 1\n3 1 1 1\n V4 V5\n1 1 0\n2 0 1\n3 1 1\n", "wrapped"),
         ("\1\0\1\1", "raw bytes"),
         ("GIF89a", "it is a picture"),
+        ("cat-1,0,1,1\ndog-0,1,1,0\n", "mixes a value"),
+        ("Patterns:\n1 -1 1 1\n-1 1 1 1\n\nCue:\n1 1 1 -1\n", "heads a second block"),
+        ("1,0,1,1\n0,1,1,1\n1,,,\n1,1,0,1\n0,0,1,1\n", "fill them with 0"),
+        ('T = ["###",\n     ".#.",\n     ".#."]\n', "it is code"),
+        ("1 -1 1 1, 1 -1\n-1 1 1 1, -1 1\n", "another separator.*x -> y"),
+        ("name,fur,tail,,limit\nA,1,0,,0\nB,0,1,,\n", "“limit” stands to the right"),
+        ("name,u1,u2\nA,1,0\nB,0,1\n\nWeights\n0,1,1\n1,0,1\n", "unlike the first block's"),
+        ("+ - + + - cat\n- + + - - dog\n", "the last dash could be a unit"),
+        ("1.) +-++\n2.) -++-\n", "line 1: “1.\\) .*” is not a plain row"),
+        (
+            "Patterns\n1,0,1\n0,1,1\n\nWeights\n0,3,1\n3,0,1\n1,1,0\n1,1,0\n",
+            "unlike the first block's",
+        ),
+        (
+            "A\n1,2,3,4\n0,1,1,0\n1,0,0,1\n\nB\n1,2,3,4\n1,1,1,0\n1,0,0,1\n",
+            "second grid has a header",
+        ),
+        ("cat-1 -1 1\ndog--1 1 1\n", "mixes a value"),
+        ("1.1 -1 1 1\n2.-1 1 1 -1\n", "joined to its first value"),
+        ("x1 = [1 -1 1]\ny1 = [1 -1]\nx2 = [1 1 -1]\ny2 = [-1 1]\n", "read it with read_pairs"),
+        (",1,2,3,4\n1,,1,1,\n2,1,,,1\n3,1,1,1,1\n4,1,,,1\n", "fill it with 0"),
+        ("↑ ↓ ↑ ↑\n↓ ↑ ↑ ↓\n↑ ↑ ↓ ↓\n", "one drawing or a pattern a row"),
+        ("x1,x2,x3,t1,t2\n1,0,1,1,0\n0,1,1,0,1\n", "both sides of pairs"),
     ],
 )
 def test_the_error_names_the_cause(read, text, cause):
@@ -92,36 +115,3 @@ def test_a_place_in_y_is_said_to_be_there(read):
 )
 def test_a_clear_file_is_still_read(read, text, options, shape):
     assert read(text, **options).values.shape == shape
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("cat-1,0,1,1\ndog-0,1,1,0\n", "mixes a value"),
-        ("Patterns:\n1 -1 1 1\n-1 1 1 1\n\nCue:\n1 1 1 -1\n", "heads a second block"),
-        ("1,0,1,1\n0,1,1,1\n1,,,\n1,1,0,1\n0,0,1,1\n", "fill them with 0"),
-        ('T = ["###",\n     ".#.",\n     ".#."]\n', "it is code"),
-        ("1 -1 1 1, 1 -1\n-1 1 1 1, -1 1\n", "another separator.*x -> y"),
-        ("name,fur,tail,,limit\nA,1,0,,0\nB,0,1,,\n", "“limit” stands to the right"),
-        ("name,u1,u2\nA,1,0\nB,0,1\n\nWeights\n0,1,1\n1,0,1\n", "unlike the first block's"),
-        ("+ - + + - cat\n- + + - - dog\n", "the last dash could be a unit"),
-        ("1.) +-++\n2.) -++-\n", "line 1: “1.\\) .*” is not a plain row"),
-        (
-            "Patterns\n1,0,1\n0,1,1\n\nWeights\n0,3,1\n3,0,1\n1,1,0\n1,1,0\n",
-            "unlike the first block's",
-        ),
-        (
-            "A\n1,2,3,4\n0,1,1,0\n1,0,0,1\n\nB\n1,2,3,4\n1,1,1,0\n1,0,0,1\n",
-            "second grid has a header",
-        ),
-        ("cat-1 -1 1\ndog--1 1 1\n", "mixes a value"),
-        ("1.1 -1 1 1\n2.-1 1 1 -1\n", "joined to its first value"),
-        ("x1 = [1 -1 1]\ny1 = [1 -1]\nx2 = [1 1 -1]\ny2 = [-1 1]\n", "read it with read_pairs"),
-        (",1,2,3,4\n1,,1,1,\n2,1,,,1\n3,1,1,1,1\n4,1,,,1\n", "fill it with 0"),
-        ("↑ ↓ ↑ ↑\n↓ ↑ ↑ ↓\n↑ ↑ ↓ ↓\n", "one drawing or a pattern a row"),
-        ("x1,x2,x3,t1,t2\n1,0,1,1,0\n0,1,1,0,1\n", "both sides of pairs"),
-    ],
-)
-def test_the_cause_is_the_true_one(read, text, cause):
-    with pytest.raises(bs.InputError, match=cause):
-        read(text)

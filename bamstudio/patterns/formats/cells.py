@@ -225,12 +225,14 @@ def _with_names_joined(rows: list[Row]) -> list[Row]:
         at: int((it.numbers != TEXT).argmax()) for at, it in enumerate(rows) if it.values.size > 1
     }
     counts, rests = set(words.values()), {len(rows[at]) - it for at, it in words.items()}
+    if 0 in counts or len(rests) > 1:
+        return rows
     firsts, seconds = ({rows[at].cells[it] for at in words} for it in (0, 1))
     # “letter A” and “red fox” are names, but a second word that repeats is a label.
     are_phrases = len(seconds) == len(words) and all(it[1:].isalpha() for it in firsts)
     is_one_name = counts == {2} and len(words) > 1 and (len(firsts) == 1 or are_phrases)
     is_one_name &= all(it.values.size or len(it) < 4 for it in rows)  # no header titles them
-    if (len(counts) < 2 and not is_one_name) or 0 in counts or len(rests) > 1:
+    if len(counts) < 2 and not is_one_name:
         return rows
     for at, count in words.items():
         row = rows[at]
